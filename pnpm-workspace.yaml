@@ -1,0 +1,28 @@
+packages:
+  - packages/*
+  - apps/*
+
+allowBuilds:
+  better-sqlite3: true
+  esbuild: true
+
+# One version of each shared dependency. The MCP SDK is pinned exactly: our answers are tested against its server's.
+catalog:
+  "@hono/node-server": ~2.1.13
+  "@modelcontextprotocol/client": 2.6.0
+  "@modelcontextprotocol/sdk": 1.32.3
+  "@modelcontextprotocol/server": 2.6.0
+  "@modelcontextprotocol/server-everything": 2026.8.31
+  "@modelcontextprotocol/server-filesystem": 2026.8.31
+  ajv: ^8.21.0
+  better-sqlite3: ^12.11.1
+  commander: ^14.0.3
+  eventsource-parser: ^3.1.2
+  fastest-levenshtein: ^1.0.16
+  hono: ^4.13.28
+  jsonc-parser: ^3.3.1
+  kysely: ^0.28.21
+  pino: ^10.4.0
+  smol-toml: ^1.9.1
+  undici: ^7.30.5
+  zod: ^4.6.7
