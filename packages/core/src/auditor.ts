@@ -1,0 +1,29 @@
+import type { Principal, Via } from "./principal.js";
+
+export const AUDIT_CATEGORIES = ["tool_call", "prompt", "resource", "admin", "auth"] as const;
+
+export const AUDIT_STATUSES = ["ok", "error", "denied", "cancelled", "input_required", "unknown"] as const;
+
+export type AuditStatus = (typeof AUDIT_STATUSES)[number];
+
+export interface AuditEntry {
+  category: (typeof AUDIT_CATEGORIES)[number];
+  /** The tool, prompt, resource or operation. */
+  name: string;
+  principal: Pick<Principal, "id" | "name"> | undefined;
+  via: Via;
+  status: AuditStatus;
+  server?: string | undefined;
+  /** JSON text, which the log redacts and bounds. */
+  arguments?: string | undefined;
+  detail?: string | undefined;
+  durationMs?: number | undefined;
+}
+
+/** Both methods resolve only once the row is committed. */
+export interface Auditor {
+  /** Records the start of something whose outcome is still unknown. */
+  open(entry: AuditEntry): Promise<number>;
+  /** Records an outcome, in the row that `open` gave if there is one. */
+  record(entry: AuditEntry, opened?: number): Promise<unknown>;
+}

@@ -1,0 +1,62 @@
+import type { AuditEntry, Auditor } from "./auditor.js";
+import { PosternError } from "./errors.js";
+import type { Invocation, Operation } from "./operation.js";
+import { parseInput } from "./parse-input.js";
+import { hasScope } from "./principal.js";
+import { REDACTED } from "./secret-names.js";
+
+export interface DispatcherOptions<Services> {
+  services: Services;
+  audit: Auditor;
+  /** False when only stored state is open, and no upstream is connected. */
+  live: boolean;
+}
+
+type Fields = Record<string, unknown>;
+
+export type Dispatch<Services> = (operation: Operation<Services>, input: Fields, call: Invocation) => Promise<unknown>;
+
+/** The one way to run an operation: it checks the scope, parses the input, and audits writes and refusals. */
+export function createDispatcher<Services>({ services, audit, live }: DispatcherOptions<Services>): Dispatch<Services> {
+  return async (operation, input, call) => {
+    const { name } = operation;
+    const { principal, via } = call;
+    const entry: AuditEntry = { category: "admin", name, principal, via, status: "unknown" };
+
+    const scope = beyondScope(operation, input) ? "admin" : operation.scope;
+    if (!hasScope(principal, scope)) {
+      const detail = `${name} needs the scope "${scope}", which the key "${principal.name}" lacks.`;
+      await audit.record({ ...entry, status: "denied", detail });
+      throw new PosternError("forbidden", detail);
+    }
+    if (operation.live && !live) {
+      throw new PosternError("unavailable", "This needs a running gateway. Start one with: postern serve");
+    }
+    const parsed = parseInput(operation.input, input, `Invalid input for ${name}`);
+    if (operation.http.method === "GET" || operation.auditsItself) return operation.handler(parsed, services, call);
+
+    const started = performance.now();
+    entry.arguments = recordable(operation, input);
+    const opened = await audit.open(entry);
+    try {
+      const output = await operation.handler(parsed, services, call);
+      entry.status = "ok";
+      return output;
+    } catch (thrown) {
+      entry.status = "error";
+      entry.detail = PosternError.from(thrown).message;
+      throw thrown;
+    } finally {
+      await audit.record({ ...entry, durationMs: performance.now() - started }, opened);
+    }
+  };
+}
+
+function beyondScope({ scopeCovers }: Operation, input: Fields): boolean {
+  return scopeCovers !== undefined && Object.keys(input).some((field) => !scopeCovers.includes(field));
+}
+
+function recordable({ writeOnly = [] }: Operation, input: Fields): string {
+  const fields = Object.entries(input).map(([field, value]) => [field, writeOnly.includes(field) ? REDACTED : value]);
+  return JSON.stringify(Object.fromEntries(fields));
+}

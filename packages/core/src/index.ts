@@ -1,0 +1,15 @@
+export { AUDIT_CATEGORIES, AUDIT_STATUSES, type AuditEntry, type Auditor, type AuditStatus } from "./auditor.js";
+export { Cancellation } from "./cancellation.js";
+export { createDispatcher, type Dispatch } from "./dispatcher.js";
+export { EFFECTS, type Effect, onlyReads } from "./effects.js";
+export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
+export { defaultLimits, type Limits, limitsSchema } from "./limits.js";
+export { type Logger, silentLogger } from "./logger.js";
+export { nearest, suggest } from "./nearest.js";
+export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
+export { parseInput, word } from "./parse-input.js";
+export { hasScope, OPERATOR, type Principal, type RateLimit, SCOPES, type Scope, type Via } from "./principal.js";
+export { duration, formatDuration, isoTime, moment, parseDuration, textual } from "./quantities.js";
+export { REDACTED, SECRET_NAME } from "./secret-names.js";
+export { VERSION } from "./version.js";
+export { Serial, settlesWithin } from "./waiting.js";

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { byteSize, duration } from "./quantities.js";
+
+const count = z.int().positive();
+// Node fires a longer timer at once.
+const timeout = duration.refine((ms) => ms < 2 ** 31, "must be under 24 days");
+
+/** The `[limits]` table. Durations come out as milliseconds, and sizes as bytes. */
+export const limitsSchema = z.strictObject({
+  message_size: byteSize.prefault("32MiB").describe("One message, in either direction"),
+  message_depth: count.max(2000).default(256).describe("How deeply one message may nest"),
+  connect_timeout: timeout.prefault("20s").describe("Connecting to one upstream"),
+  call_idle_timeout: timeout.prefault("60s").describe("A call that reports no progress"),
+  call_timeout: timeout.prefault("30m").describe("A call, in all"),
+  question_timeout: timeout.prefault("10m").describe("A client's answer to an upstream's question"),
+  calls_per_key: count.default(256).describe("Calls in flight for one key"),
+  sessions_per_key: count.default(1000).describe("Open MCP sessions and subscription streams for one key"),
+  subscriptions_per_session: count.default(1000).describe("Resources that one session or stream may watch"),
+  session_timeout: timeout.prefault("30m").describe("An MCP session, or an isolated connection, left unused"),
+  isolated_connections: count.default(64).describe('Connections to one upstream with `isolation = "key"`'),
+  stream_backlog: byteSize.prefault("4MiB").describe("Notifications queued for a client that is not reading"),
+  keep_alive: timeout.prefault("15s").describe("The longest silence on a stream to a client"),
+  health_interval: timeout.prefault("30s").describe("Between checks on an idle upstream"),
+  shutdown_timeout: timeout.prefault("10s").describe("How long calls in flight may run on at shutdown"),
+  audit_retention: duration.prefault("90d").describe("How long audit events are kept"),
+});
+
+/** Shared by reference and read at each use, so that a reload changes it everywhere. */
+export type Limits = z.output<typeof limitsSchema>;
+
+export function defaultLimits(): Limits {
+  return limitsSchema.parse({});
+}

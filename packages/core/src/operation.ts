@@ -1,0 +1,54 @@
+import type { z } from "zod";
+import type { Cancellation } from "./cancellation.js";
+import type { Principal, Scope, Via } from "./principal.js";
+
+export type HttpMethod = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+export interface Invocation {
+  principal: Principal;
+  via: Via;
+  cancellation?: Cancellation | undefined;
+}
+
+type Field<Input extends z.ZodObject> = keyof z.output<Input> & string;
+
+/** One thing that can be asked of a gateway. Its REST route, OpenAPI entry and CLI command all derive from this. */
+export interface Operation<
+  Services = never,
+  Name extends string = string,
+  Input extends z.ZodObject = z.ZodObject,
+  Output extends z.ZodType = z.ZodType,
+> {
+  /** `noun.verb`, which is also the CLI command. */
+  name: Name;
+  description: string;
+  scope: Scope;
+  /** The only fields that `scope` suffices for; any other needs `admin`. Absent: all of them. */
+  scopeCovers?: readonly Field<Input>[];
+  input: Input;
+  output: Output;
+  /** Path parameters are written `{field}`. */
+  http: { method: HttpMethod; path: string; status?: 201; alsoPost?: true };
+  /** The management tool that offers this over MCP. Absent: MCP never sees it. */
+  mcp?: string;
+  /** Fields that the CLI takes as positional arguments, and the columns of its table. */
+  cli?: { arguments?: readonly Field<Input>[]; columns?: readonly string[] };
+  /** Needs a running gateway, not only its stored state. */
+  live?: true;
+  /** The dispatcher audits all but GETs, unless the handler keeps its own record. */
+  auditsItself?: true;
+  /** Fields that may hold secrets, and so are never recorded. */
+  writeOnly?: readonly Field<Input>[];
+  /** Fields that reach the handler as the JSON text that came, with every digit. */
+  verbatim?: readonly Field<Input>[];
+  /** Reads a multipart or URL-encoded form as input, adding to `warnings` whatever it had to let pass. */
+  fromForm?(form: Record<string, string>, warnings: string[]): Record<string, unknown>;
+  handler(input: z.output<Input>, services: Services, call: Invocation): z.output<Output> | Promise<z.output<Output>>;
+}
+
+/** Gives `defineOperation` for handlers that need `Services`. */
+export function operationsOn<Services>(): <Name extends string, Input extends z.ZodObject, Output extends z.ZodType>(
+  operation: Operation<Services, Name, Input, Output>,
+) => Operation<Services, Name, Input, Output> {
+  return (operation) => operation;
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { type ErrorCode, PosternError } from "./errors.js";
+import { suggest } from "./nearest.js";
+
+const MOST_ISSUES = 5;
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodObject) {
+    const known = Object.keys(issue.inst.shape);
+    return issue.keys
+      .slice(0, MOST_ISSUES)
+      .map((key) => `unknown key "${key}".${suggest(key, known)}`)
+      .join(" ");
+  }
+  if (issue.input === undefined && (issue.code === "invalid_type" || issue.code === "invalid_value")) return "required";
+  if (issue.code === "invalid_value" && typeof issue.input === "string") {
+    return `"${issue.input}" is not known.${suggest(issue.input, issue.values.map(String))}`;
+  }
+  return issue.code === "invalid_key" ? issue.issues[0]?.message : undefined;
+}
+
+/** Parses, or throws an error that names each faulty field and its likely fix. */
+export function parseInput<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+  subject: string,
+  code: ErrorCode = "invalid_input",
+): z.output<Schema> {
+  const parsed = schema.safeParse(input, { error: explain });
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.slice(0, MOST_ISSUES).map(({ path, message }) => {
+    const fault = message.replace(/^Invalid input: /, "");
+    return path.length > 0 ? `${z.core.toDotPath(path)}: ${fault}` : fault;
+  });
+  throw new PosternError(code, `${subject}: ${faults.join("; ")}`);
+}
+
+/** One of some words, in any letter case. */
+export function word<const Words extends readonly [string, ...string[]]>(
+  words: Words,
+): z.ZodType<Words[number], Words[number]> {
+  const lowered = (value: unknown): unknown => (typeof value === "string" ? value.trim().toLowerCase() : value);
+  return z.preprocess(lowered, z.enum(words)) as z.ZodType<Words[number], Words[number]>;
+}

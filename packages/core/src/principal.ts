@@ -1,0 +1,41 @@
+const AREAS = ["agents", "skills", "schedules", "sessions", "approvals", "tools", "kv", "channels", "eval"] as const;
+
+export const SCOPES = [
+  "admin",
+  "chat",
+  ...AREAS.flatMap((area) => [`${area}:read`, `${area}:write`] as const),
+  "audit:read",
+  "costs:read",
+  "tools:call",
+  "eval:run",
+] as const;
+
+export type Scope = (typeof SCOPES)[number];
+
+/** At most `calls` in any stretch of `perMs`, refilled evenly. */
+export interface RateLimit {
+  readonly calls: number;
+  readonly perMs: number;
+}
+
+/** Who is acting. Immutable, so that what it may see can be cached against the object itself. */
+export interface Principal {
+  /** Outlives key rotation. */
+  readonly id: string;
+  readonly name: string;
+  readonly scopes: readonly Scope[];
+  readonly roles: readonly string[];
+  /** Tool name patterns, in which `*` matches anything. */
+  readonly tools: readonly string[];
+  readonly rateLimit?: RateLimit | undefined;
+}
+
+/** The interface through which something was asked. */
+export type Via = "mcp" | "rest" | "cli" | "library";
+
+/** Whoever has the home: the local CLI, or the program that embeds the gateway. No key can have this name. */
+export const OPERATOR: Principal = { id: "operator", name: "(operator)", scopes: ["admin"], roles: [], tools: [] };
+
+export function hasScope(principal: Principal, scope: Scope): boolean {
+  return principal.scopes.includes(scope) || principal.scopes.includes("admin");
+}
