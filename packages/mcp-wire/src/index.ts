@@ -1,0 +1,49 @@
+export { cannotAsk, QUESTION_METHODS } from "./capabilities.js";
+export { errorReply, failureText, replyFor, toolError } from "./failures.js";
+export { canonical, EMPTY_OBJECT, isObject, Json, type JsonObject } from "./json.js";
+export { LineReader, replyIdAtEdges } from "./line-reader.js";
+export {
+  encodeEvent,
+  encodeNotification,
+  encodeReply,
+  encodeRequest,
+  type Reply,
+  RpcCode,
+  type RpcError,
+  replyIn,
+} from "./messages.js";
+export {
+  decodeHeaderValue,
+  type MirroredParam,
+  mirroredHeaders,
+  mirroredParams,
+  mirroredValue,
+  NAME_FIELDS,
+} from "./mirrored-headers.js";
+export {
+  type Caller,
+  type Era,
+  FEATURES,
+  type Feature,
+  IDENTITY,
+  LEGACY_VERSION,
+  LIST_KINDS,
+  LISTS,
+  type Listing,
+  type ListKind,
+  LOG_LEVELS,
+  type LogLevel,
+  Meta,
+  MODERN_VERSION,
+  type RelayedMethod,
+} from "./protocol.js";
+export { visitSchemas } from "./schema-walk.js";
+export {
+  isInputRequired,
+  questionForEra,
+  replyForModern,
+  resultForLegacy,
+  toolForEra,
+  urlErrorAsQuestions,
+  withMeta,
+} from "./translate.js";

@@ -1,0 +1,97 @@
+// Walks JSON text without building values. Nothing here validates: JSON.parse does, and these only have to terminate.
+
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const BACKSLASH = 0x5c;
+const OPEN_BRACKET = 0x5b;
+const CLOSE_BRACKET = 0x5d;
+const OPEN_BRACE = 0x7b;
+const CLOSE_BRACE = 0x7d;
+
+/** The index of the quote that closes the string opened at `start`. */
+function closingQuote(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((at - before) % 2 === 1) return at;
+  }
+  return text.length;
+}
+
+export interface Outline {
+  /** Where the outermost value's own brackets, colons and commas stand. */
+  marks: number[];
+  /** Object members at every depth. */
+  memberCount: number;
+  tooDeep: boolean;
+}
+
+export function outline(text: string, maxDepth: number): Outline {
+  const marks: number[] = [];
+  let memberCount = 0;
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const char = text.charCodeAt(at);
+    if (char === QUOTE) at = closingQuote(text, at);
+    else if (char === COLON || char === COMMA) {
+      if (char === COLON) memberCount++;
+      if (depth === 1) marks.push(at);
+    } else if (char === OPEN_BRACE || char === OPEN_BRACKET) {
+      if (++depth === 1) marks.push(at);
+      if (depth > maxDepth) return { marks, memberCount, tooDeep: true };
+    } else if ((char === CLOSE_BRACE || char === CLOSE_BRACKET) && depth-- === 1) marks.push(at);
+  }
+  return { marks, memberCount, tooDeep: false };
+}
+
+/** The string that a quoted token spells. */
+export function unquote(token: string): string {
+  return token.includes("\\") ? JSON.parse(token) : token.slice(1, -1);
+}
+
+/** Object members at every depth of a parsed value: fewer than its text has, if a key was repeated. */
+export function countMembers(value: unknown): number {
+  if (typeof value !== "object" || value === null) return 0;
+  let count = 0;
+  if (Array.isArray(value)) for (const item of value) count += countMembers(item);
+  else for (const key in value) count += 1 + countMembers((value as Record<string, unknown>)[key]);
+  return count;
+}
+
+/** Calls `visit` with each quoted token of valid JSON, and puts what it returns in the token's place. */
+export function replaceStrings(text: string, visit: (token: string) => string): string {
+  let output = "";
+  let copied = 0;
+  for (let start = text.indexOf('"'); start !== -1; ) {
+    const end = closingQuote(text, start) + 1;
+    const token = text.slice(start, end);
+    const replacement = visit(token);
+    if (replacement !== token) {
+      output += text.slice(copied, start) + replacement;
+      copied = end;
+    }
+    start = text.indexOf('"', end);
+  }
+  return output + text.slice(copied);
+}
+
+/** The first key that some object in valid JSON has twice. */
+export function repeatedKey(text: string): string | undefined {
+  const open: Set<string>[] = [];
+  let token = "";
+  for (let at = 0; at < text.length; at++) {
+    const char = text.charCodeAt(at);
+    if (char === QUOTE) {
+      token = text.slice(at, closingQuote(text, at) + 1);
+      at += token.length - 1;
+    } else if (char === OPEN_BRACE) open.push(new Set());
+    else if (char === CLOSE_BRACE) open.pop();
+    else if (char === COLON) {
+      const key = unquote(token);
+      if (open.at(-1)?.has(key)) return key;
+      open.at(-1)?.add(key);
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,69 @@
+const NEWLINE = 0x0a;
+const EDGE_BYTES = 256;
+
+export interface LineHandlers {
+  maxBytes(): number;
+  line(text: string): void;
+  /** A line past the limit was dropped; only its two ends were kept. */
+  oversized(head: string, tail: string): void;
+}
+
+/** Splits a byte stream into lines, in time linear in its length and in memory bounded by the limit. */
+export class LineReader {
+  readonly #handlers: LineHandlers;
+  #parts: Buffer[] = [];
+  #size = 0;
+  /** Set while the rest of an oversized line is skipped. */
+  #head: string | undefined;
+
+  constructor(handlers: LineHandlers) {
+    this.#handlers = handlers;
+  }
+
+  feed(chunk: Buffer): void {
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+      if (this.#size === 0 && end - start <= this.#handlers.maxBytes()) {
+        this.#handlers.line(chunk.toString("utf8", start, end));
+      } else {
+        this.#keep(chunk.subarray(start, end));
+        this.flush();
+      }
+      start = end + 1;
+    }
+    if (start < chunk.length) this.#keep(chunk.subarray(start));
+  }
+
+  /** Ends the line in hand, if there is one. */
+  flush(): void {
+    if (this.#size === 0) return;
+    const text = Buffer.concat(this.#parts).toString();
+    const head = this.#head;
+    [this.#parts, this.#size, this.#head] = [[], 0, undefined];
+    if (head === undefined) this.#handlers.line(text);
+    else this.#handlers.oversized(head, text);
+  }
+
+  #keep(part: Buffer): void {
+    this.#parts.push(part);
+    this.#size += part.length;
+    if (this.#size <= this.#handlers.maxBytes()) return;
+    const kept = Buffer.concat(this.#parts);
+    this.#head ??= kept.toString("utf8", 0, EDGE_BYTES);
+    this.#parts = [Buffer.from(kept.subarray(-EDGE_BYTES))];
+  }
+}
+
+const VERSION_MEMBER = String.raw`"jsonrpc"\s*:\s*"2\.0"\s*`;
+const ID_MEMBER = String.raw`"id"\s*:\s*(\d+)\s*`;
+const REPLY_HEAD = new RegExp(
+  String.raw`^\s*\{\s*(?:${VERSION_MEMBER},\s*)?(?:${ID_MEMBER},\s*)?(?:${VERSION_MEMBER},\s*)?"(?:result|error)"`,
+);
+const REPLY_TAIL = new RegExp(String.raw`,\s*${ID_MEMBER}(?:,\s*${VERSION_MEMBER})?\}\s*$`);
+
+/** The numeric id of a response too big to parse. Only one of its members is large, so the id is at one end. */
+export function replyIdAtEdges(head: string, tail: string): number | undefined {
+  const opening = REPLY_HEAD.exec(head.slice(0, EDGE_BYTES));
+  const id = opening && (opening[1] ?? REPLY_TAIL.exec(tail.slice(-EDGE_BYTES))?.[1]);
+  return id ? Number(id) : undefined;
+}

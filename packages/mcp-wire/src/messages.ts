@@ -1,0 +1,52 @@
+import type { Json, JsonObject } from "./json.js";
+
+export interface RpcError {
+  code: number;
+  message: string;
+  data?: unknown;
+}
+
+/** The answer to a request, without its envelope. */
+export type Reply = { result: Json<JsonObject>; error?: undefined } | { error: Json<RpcError>; result?: undefined };
+
+export const RpcCode = {
+  Parse: -32700,
+  InvalidRequest: -32600,
+  MethodNotFound: -32601,
+  InvalidParams: -32602,
+  Internal: -32603,
+  Server: -32000,
+  SessionNotFound: -32001,
+  ResourceNotFound: -32002,
+  HeaderMismatch: -32020,
+  MissingCapability: -32021,
+  UnsupportedVersion: -32022,
+  UrlElicitationRequired: -32042,
+} as const;
+
+// Ids are JSON text, so that a client's id returns exactly as it was spelled.
+
+export function encodeRequest(id: string, method: string, params: Json): string {
+  return `{"jsonrpc":"2.0","id":${id},"method":${JSON.stringify(method)},"params":${params.text}}`;
+}
+
+export function encodeNotification(method: string, params?: Json): string {
+  return `{"jsonrpc":"2.0","method":${JSON.stringify(method)}${params ? `,"params":${params.text}` : ""}}`;
+}
+
+export function encodeReply(id: string, { result, error }: Reply): string {
+  return `{"jsonrpc":"2.0","id":${id},${result ? `"result":${result.text}` : `"error":${error.text}`}}`;
+}
+
+export function encodeEvent(message: string, event = "message"): string {
+  return `event: ${event}\ndata: ${message}\n\n`;
+}
+
+/** The reply in a response message, if it has a well-formed one. */
+export function replyIn(message: Json): Reply | undefined {
+  const result = message.get<JsonObject>("result");
+  if (result?.isObject) return { result };
+  const error = message.get<RpcError>("error");
+  const wellFormed = error?.isObject && typeof error.value.code === "number" && typeof error.value.message === "string";
+  return wellFormed ? { error } : undefined;
+}

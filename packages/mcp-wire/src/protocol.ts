@@ -1,0 +1,65 @@
+import { type Cancellation, type Principal, VERSION, type Via } from "@postern/core";
+import { Json, type JsonObject } from "./json.js";
+import type { Reply } from "./messages.js";
+
+/** "legacy" is every revision with a handshake and sessions; "modern" is 2026-07-28, with neither. */
+export type Era = "legacy" | "modern";
+
+export const MODERN_VERSION = "2026-07-28";
+export const LEGACY_VERSION = "2025-11-25";
+
+export const IDENTITY: Json = Json.of({ name: "postern", version: VERSION });
+
+export const Meta = {
+  version: "io.modelcontextprotocol/protocolVersion",
+  clientInfo: "io.modelcontextprotocol/clientInfo",
+  capabilities: "io.modelcontextprotocol/clientCapabilities",
+  logLevel: "io.modelcontextprotocol/logLevel",
+  serverInfo: "io.modelcontextprotocol/serverInfo",
+  subscriptionId: "io.modelcontextprotocol/subscriptionId",
+  relatedTask: "io.modelcontextprotocol/related-task",
+} as const;
+
+export const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"] as const;
+
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+/** What a server lists, keyed as in its results. `id` is the field that names one item. */
+export const LISTS = {
+  tools: { method: "tools/list", feature: "tools", id: "name" },
+  prompts: { method: "prompts/list", feature: "prompts", id: "name" },
+  resources: { method: "resources/list", feature: "resources", id: "uri" },
+  resourceTemplates: { method: "resources/templates/list", feature: "resources", id: "uriTemplate" },
+} as const;
+
+export type ListKind = keyof typeof LISTS;
+
+export const LIST_KINDS = Object.keys(LISTS) as ListKind[];
+
+export const FEATURES = ["tools", "prompts", "resources"] as const;
+
+export type Feature = (typeof FEATURES)[number];
+
+/** Everything that one server offers. Each list maps an item's name or URI to its definition as it came. */
+export interface Listing extends Readonly<Record<ListKind, ReadonlyMap<string, Json<JsonObject>>>> {
+  readonly capabilities: Readonly<Record<string, JsonObject | undefined>>;
+  readonly instructions: string | undefined;
+}
+
+/** The methods that the gateway passes on to whichever server owns the thing named. */
+export type RelayedMethod = "tools/call" | "prompts/get" | "resources/read" | "completion/complete";
+
+/** The asking side of one request, as whoever serves it sees it. */
+export interface Caller {
+  readonly principal: Principal;
+  readonly via: Via;
+  readonly era: Era;
+  readonly capabilities: Json<JsonObject>;
+  /** The least severe log level that the client asked for, if it asked. */
+  readonly logLevel: LogLevel | undefined;
+  readonly cancellation: Cancellation;
+  /** Takes progress and log notifications. Progress comes under any token; the caller knows its own. */
+  notify(method: string, params: Json<JsonObject>): void;
+  /** Puts a server's question (elicitation, sampling or roots) to the client. */
+  ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply>;
+}
