@@ -1,0 +1,3 @@
+export { tryLock } from "./file-lock.js";
+export { openSqliteStore } from "./sqlite-store.js";
+export type { Migration, Store, Write } from "./store.js";
