@@ -1,0 +1,58 @@
+import { execFile } from "node:child_process";
+import { rmSync } from "node:fs";
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { checkoutRoot } from "./checkout.js";
+import { freePort, LOOPBACK, type RunningServer, startServer } from "./processes.js";
+
+const BINARY = join(checkoutRoot, "apps/cli/bin/postern.js");
+const CLI_TIMEOUT_MS = 60_000;
+
+export interface PosternOptions {
+  /** The text of `postern.toml`. */
+  config: string;
+  /** What follows `postern keys create NAME`: scopes and grants. */
+  keyFlags: string[];
+  /** Node's own flags, for the server only. */
+  nodeFlags?: string[];
+  ipc?: boolean;
+}
+
+export interface RunningPostern extends RunningServer {
+  /** The origin, with no path: the gateway is at `${url}/mcp`. */
+  url: string;
+  key: string;
+  /** Runs the CLI on this gateway's home and resolves to its stdout. */
+  cli(...args: string[]): Promise<string>;
+}
+
+/** Starts the real binary on a temporary home, which `stop` removes. */
+export async function startPostern({ config, keyFlags, nodeFlags = [], ipc }: PosternOptions): Promise<RunningPostern> {
+  const home = await mkdtemp(join(tmpdir(), "postern-"));
+  const removeHome = (): void => {
+    process.off("exit", removeHome);
+    rmSync(home, { recursive: true, force: true });
+  };
+  process.on("exit", removeHome);
+
+  const env = { POSTERN_HOME: home };
+  const cli = async (...args: string[]): Promise<string> => {
+    const options = { env: { ...process.env, ...env }, timeout: CLI_TIMEOUT_MS };
+    return (await promisify(execFile)(process.execPath, [BINARY, ...args], options)).stdout;
+  };
+
+  try {
+    await writeFile(join(home, "postern.toml"), config, { mode: 0o600 });
+    const { key } = JSON.parse(await cli("keys", "create", "bench", ...keyFlags, "--json")) as { key: string };
+    const port = await freePort();
+    const args = [...nodeFlags, BINARY, "serve", "--listen", `${LOOPBACK}:${port}`];
+    const server = await startServer({ name: "Postern", args, port, env, ipc });
+    const stop = (): Promise<void> => server.stop().finally(removeHome);
+    return { ...server, url: `http://${LOOPBACK}:${port}`, key, cli, stop };
+  } catch (error) {
+    removeHome();
+    throw error;
+  }
+}
