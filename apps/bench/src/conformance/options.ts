@@ -1,0 +1,48 @@
+import { parseArgs } from "node:util";
+
+const REVISIONS: string[] = ["2025-11-25", "2026-07-28"];
+const LOOPBACK_HOSTS: string[] = ["127.0.0.1", "localhost", "[::1]"];
+
+export const USAGE = `Usage: npm run conformance -- [flags]
+
+  --direct          Test the upstream itself, without Postern in front
+  --upstream URL    Use a server already running on loopback in place of the fixture
+  --revision DATE   Only ${REVISIONS.join(" or ")}
+  --scenario NAME   Only this scenario, in each revision that has it
+
+The suite needs Node 22 or later. Under an older one, set CONFORMANCE_NODE to the path of a newer one.`;
+
+export interface Options {
+  help: boolean;
+  direct: boolean;
+  upstream: string | undefined;
+  revisions: string[];
+  scenario: string | undefined;
+}
+
+function isLoopbackUrl(text: string): boolean {
+  if (!URL.canParse(text)) return false;
+  const { protocol, hostname } = new URL(text);
+  return ["http:", "https:"].includes(protocol) && LOOPBACK_HOSTS.includes(hostname);
+}
+
+export function parseOptions(args: string[]): Options {
+  const { help, direct, upstream, revision, scenario } = parseArgs({
+    args,
+    options: {
+      help: { type: "boolean", default: false },
+      direct: { type: "boolean", default: false },
+      upstream: { type: "string" },
+      revision: { type: "string" },
+      scenario: { type: "string" },
+    },
+  }).values;
+
+  if (revision !== undefined && !REVISIONS.includes(revision)) {
+    throw new Error(`There is no revision "${revision}" to test. Give --revision ${REVISIONS.join(" or ")}.`);
+  }
+  if (upstream !== undefined && !isLoopbackUrl(upstream)) {
+    throw new Error(`--upstream takes a URL on loopback, such as http://127.0.0.1:3000/mcp, not "${upstream}".`);
+  }
+  return { help, direct, upstream, scenario, revisions: revision ? [revision] : REVISIONS };
+}

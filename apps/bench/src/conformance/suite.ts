@@ -1,0 +1,72 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { mkdtemp, readdir, readFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { installOnDemand } from "../harness/processes.js";
+import { findSuiteNode } from "./suite-node.js";
+
+const PACKAGE = "@modelcontextprotocol/conformance";
+const VERSION = "0.2.0-alpha.12";
+const RUN_TIMEOUT_MS = 600_000;
+const RESULT_FOLDER = /^server-(.+)-\d{4}-\d\d-\d\dT[\d-]+Z$/;
+
+export interface Suite {
+  node: string;
+  folder: string;
+}
+
+export interface Check {
+  id: string;
+  status: "SUCCESS" | "FAILURE" | "WARNING" | "SKIPPED" | "INFO";
+  description: string;
+  errorMessage?: string;
+}
+
+export interface SuiteRun {
+  /** By scenario. One that crashed or never ran is absent. */
+  checks: Map<string, Check[]>;
+  exitedCleanly: boolean;
+  stderr: string;
+}
+
+export async function installSuite(): Promise<Suite> {
+  const node = await findSuiteNode();
+  const cache = await installOnDemand("conformance", [`${PACKAGE}@${VERSION}`]);
+  return { node, folder: join(cache, "node_modules", PACKAGE) };
+}
+
+/** Runs `conformance server` with `flags`, in a temporary folder that is gone afterwards. */
+export async function runSuite({ node, folder }: Suite, url: string, flags: string[]): Promise<SuiteRun> {
+  const output = await mkdtemp(join(tmpdir(), "postern-conformance-"));
+  const args = [join(folder, "dist/index.js"), "server", "--url", url, "--output-dir", output, ...flags];
+  const child = spawn(node, args, { cwd: output, stdio: ["ignore", "ignore", "pipe"], timeout: RUN_TIMEOUT_MS });
+  const cleanUp = (): void => {
+    process.off("exit", cleanUp);
+    child.kill();
+    rmSync(output, { recursive: true, force: true, maxRetries: 3 });
+  };
+  process.on("exit", cleanUp);
+
+  let stderr = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr += text;
+  });
+  try {
+    await once(child, "close");
+    return { checks: await readChecks(output), exitedCleanly: child.exitCode === 0, stderr };
+  } finally {
+    cleanUp();
+  }
+}
+
+async function readChecks(output: string): Promise<Map<string, Check[]>> {
+  const checks = new Map<string, Check[]>();
+  for (const entry of await readdir(output)) {
+    const scenario = RESULT_FOLDER.exec(entry)?.[1];
+    const json = await readFile(join(output, entry, "checks.json"), "utf8").catch(() => undefined);
+    if (scenario && json) checks.set(scenario, JSON.parse(json) as Check[]);
+  }
+  return checks;
+}
