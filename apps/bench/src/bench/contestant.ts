@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { McpClient, readResult } from "./client.js";
+import type { Era } from "./eras.js";
+import { type Outcome, type Result, type Round, summarise } from "./figures.js";
+import { applyLoad, type Bounds, type Load } from "./load.js";
+import type { Scenario } from "./scenarios.js";
+import type { Gateway, Launch, Target } from "./targets.js";
+import { readUsage } from "./usage.js";
+
+const READY_TIMEOUT_MS = 20_000;
+const CALLERS_WHEN_SPAWNING = 2;
+
+interface Lane extends Load {
+  rounds: Round[];
+}
+
+/** One target's part in one stage and era. After its first failure it sits out, and all its figures are withheld. */
+export class Contestant {
+  readonly #target: Target;
+  readonly #era: Era;
+  readonly #scenarios: Scenario[];
+  readonly #lanes = new Map<Scenario, Lane>();
+  #running: { gateway: Gateway; client: McpClient } | undefined;
+  #earlierAuditEvents = 0;
+  #withdrawal: Outcome | undefined;
+
+  constructor(target: Target, era: Era, scenarios: Scenario[]) {
+    this.#target = target;
+    this.#era = era;
+    this.#scenarios = scenarios;
+  }
+
+  get #spawns(): boolean {
+    return this.#target.spawnsPerRequest?.includes(this.#era) ?? false;
+  }
+
+  start(launch: Launch): Promise<void> {
+    return this.#attempt(async () => {
+      const gateway = await this.#target.start(launch);
+      const client = new McpClient(gateway.origin, this.#era, gateway.key);
+      this.#running = { gateway, client };
+      if (!(await client.open())) {
+        this.#withdrawal = { status: "unsupported" };
+        return;
+      }
+      await untilToolsAreListed(client);
+      this.#earlierAuditEvents = (await gateway.countAuditEvents?.()) ?? 0;
+      for (const scenario of this.#scenarios) {
+        const callers = this.#spawns ? Math.min(scenario.callers, CALLERS_WHEN_SPAWNING) : scenario.callers;
+        this.#lanes.set(scenario, { client, callers, nextExchange: scenario.script(gateway.toolPrefix), rounds: [] });
+      }
+    });
+  }
+
+  warmUp(scenario: Scenario, { calls, ms }: Bounds): Promise<void> {
+    // Starting a process costs the same however warm the JIT is.
+    const bounds = { calls: this.#spawns ? Math.min(calls, 10) : calls, ms };
+    return this.#inLane(scenario, async (lane) => void (await applyLoad(lane, bounds)));
+  }
+
+  measureRound(scenario: Scenario, bounds: Bounds): Promise<void> {
+    return this.#inLane(scenario, async (lane, { server }) => {
+      // Reopens, off the clock, the connections that closed during the others' turns.
+      await applyLoad(lane, { calls: lane.callers, ms: bounds.ms });
+      const before = await readUsage(server);
+      const started = performance.now();
+      const latencies = await applyLoad(lane, bounds);
+      const elapsedMs = performance.now() - started;
+      const { cpuMicros, rssBytes } = await readUsage(server);
+      lane.rounds.push({ latencies, elapsedMs, cpuMicros: cpuMicros - before.cpuMicros, rssBytes });
+    });
+  }
+
+  checkAudit(): Promise<void> {
+    return this.#attempt(async () => {
+      const { gateway, client } = this.#running ?? {};
+      if (!gateway?.countAuditEvents || !client?.toolCalls) return;
+      const events = (await gateway.countAuditEvents()) - this.#earlierAuditEvents;
+      if (events < client.toolCalls) throw new Error(`${client.toolCalls} calls left only ${events} audit events`);
+    });
+  }
+
+  async stop(): Promise<void> {
+    await this.#running?.client.close();
+    await this.#running?.gateway.server.stop();
+  }
+
+  results(): Result[] {
+    return this.#scenarios.map((scenario) => {
+      const { callers = 0, rounds = [] } = this.#lanes.get(scenario) ?? {};
+      const outcome: Outcome = this.#withdrawal ?? { status: "measured", callers, ...summarise(rounds) };
+      return { scenario: scenario.id, era: this.#era, target: this.#target.id, ...outcome };
+    });
+  }
+
+  #inLane(scenario: Scenario, work: (lane: Lane, gateway: Gateway) => Promise<void>): Promise<void> {
+    return this.#attempt(async () => {
+      const lane = this.#lanes.get(scenario);
+      if (lane && this.#running) await work(lane, this.#running.gateway);
+    });
+  }
+
+  async #attempt(work: () => Promise<void>): Promise<void> {
+    if (this.#withdrawal) return;
+    try {
+      await work();
+    } catch (error) {
+      const reason = error instanceof Error ? error.message : String(error);
+      this.#withdrawal = { status: "failed", reason };
+      console.error(`${this.#target.title} failed: ${reason}\n${this.#running?.gateway.server.stderr() ?? ""}`);
+    }
+  }
+}
+
+/** A gateway may listen before its upstream has connected. */
+async function untilToolsAreListed(client: McpClient): Promise<void> {
+  const deadline = Date.now() + READY_TIMEOUT_MS;
+  while (readResult<{ tools: unknown[] }>(await client.send({ method: "tools/list" })).tools.length === 0) {
+    if (Date.now() > deadline) throw new Error("it lists none of the upstream's tools");
+    await sleep(100);
+  }
+}

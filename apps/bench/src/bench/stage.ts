@@ -1,0 +1,58 @@
+import { programPath } from "../harness/checkout.js";
+import { freePort, LOOPBACK, startServer } from "../harness/processes.js";
+import { Contestant } from "./contestant.js";
+import type { Era } from "./eras.js";
+import type { Result } from "./figures.js";
+import type { Options } from "./options.js";
+import type { Stage } from "./scenarios.js";
+import type { Launch } from "./targets.js";
+
+const MOST_CALLS_IN_A_ROUND = 50_000;
+
+/** Fresh processes for each era, so that neither its memory nor its compiled code carries over to the other. */
+export async function runStage(stage: Stage, era: Era, options: Options): Promise<Result[]> {
+  const { pace, profileFolder } = options;
+  const scenarios = options.scenarios.filter((scenario) => scenario.stage === stage);
+  const contestants = options.targets
+    .filter((target) => target.transports.includes(stage.transport))
+    .map((target) => new Contestant(target, era, scenarios));
+  if (contestants.length === 0) return [];
+  console.error(`Measuring ${scenarios.map(({ id }) => id).join(", ")} with a ${era} client`);
+
+  const profileFlags = profileFolder
+    ? ["--cpu-prof", `--cpu-prof-dir=${profileFolder}`, `--cpu-prof-name=${stage.id}-${era}.cpuprofile`]
+    : [];
+  const { upstream, stop } = await prepareUpstream(stage);
+  try {
+    for (const contestant of contestants) {
+      await contestant.start({ era, upstream, transport: stage.transport, profileFlags });
+    }
+    for (const [index, scenario] of scenarios.entries()) {
+      // Later scenarios run mostly on code that the first has warmed.
+      const share = index === 0 ? 1 : 0.1;
+      const bounds = { calls: stage.warmUpCalls * share, ms: pace.warmUpMs * share };
+      for (const contestant of contestants) await contestant.warmUp(scenario, bounds);
+    }
+    // Taking turns spreads any drift in the machine's speed over all the figures that get compared.
+    for (let round = 0; round < pace.rounds; round++) {
+      for (const scenario of scenarios) {
+        for (const contestant of contestants) {
+          await contestant.measureRound(scenario, { calls: MOST_CALLS_IN_A_ROUND, ms: pace.roundMs });
+        }
+      }
+    }
+    for (const contestant of contestants) await contestant.checkAudit();
+  } finally {
+    await Promise.all(contestants.map((contestant) => contestant.stop()));
+    await stop?.();
+  }
+  return contestants.flatMap((contestant) => contestant.results());
+}
+
+async function prepareUpstream(stage: Stage): Promise<{ upstream: Launch["upstream"]; stop?(): Promise<void> }> {
+  const args = [programPath("fixture-upstream"), ...stage.fixtureFlags];
+  if (stage.transport === "stdio") return { upstream: [process.execPath, ...args] };
+  const port = await freePort();
+  const { stop } = await startServer({ name: "The fixture upstream", args: [...args, `--port=${port}`], port });
+  return { upstream: [`http://${LOOPBACK}:${port}/mcp`], stop };
+}

@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import { programPath } from "../harness/checkout.js";
+import { startPostern } from "../harness/postern.js";
+import { freePort, installOnDemand, LOOPBACK, type RunningServer, startServer } from "../harness/processes.js";
+import { type Era, MODERN } from "./eras.js";
+import type { Stage } from "./scenarios.js";
+import { preload } from "./usage.js";
+
+export interface Launch {
+  era: Era;
+  /** The stdio upstream's command line, or the HTTP upstream's URL alone. */
+  upstream: [string, ...string[]];
+  transport: Stage["transport"];
+  /** Node flags that make a CPU profile, when one is wanted. */
+  profileFlags: string[];
+}
+
+export interface Gateway {
+  server: RunningServer;
+  origin: string;
+  key?: string;
+  toolPrefix: string;
+  /** How many events its audit log has had. */
+  countAuditEvents?(): Promise<number>;
+}
+
+export interface Target {
+  id: string;
+  title: string;
+  transports: Stage["transport"][];
+  /** Eras in which it starts an upstream process for every request, and so gets few callers. */
+  spawnsPerRequest?: Era[];
+  start(launch: Launch): Promise<Gateway>;
+}
+
+const PROBE = preload("usage-probe");
+
+export const TARGETS: Target[] = [
+  { id: "postern", title: "Postern", transports: ["stdio", "http"], start: startPosternGateway },
+  {
+    id: "relay",
+    title: "bare relay",
+    transports: ["stdio"],
+    start: ({ upstream }) => startGateway("The bare relay", (port) => [programPath("bare-relay"), port, ...upstream]),
+  },
+  {
+    id: "supergateway",
+    title: "supergateway 4.0.0",
+    transports: ["stdio"],
+    spawnsPerRequest: [MODERN],
+    async start({ upstream }) {
+      const script = await peerScript("supergateway", "4.0.0", "dist/index.js");
+      const command = upstream.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+      const flags = ["--stateful", "--outputTransport=streamableHttp", "--logLevel=none", "--stdio", `exec ${command}`];
+      return startGateway("supergateway", (port) => [preload("loopback-only"), script, ...flags, `--port=${port}`]);
+    },
+  },
+  {
+    id: "mcp-proxy",
+    title: "mcp-proxy 6.11.8",
+    transports: ["stdio"],
+    async start({ upstream }) {
+      const script = await peerScript("mcp-proxy", "6.11.8", "dist/bin/mcp-proxy.mjs");
+      const flags = [`--host=${LOOPBACK}`, "--server=stream", "--no-eventStore"];
+      return startGateway("mcp-proxy", (port) => [script, ...flags, `--port=${port}`, "--", ...upstream]);
+    },
+  },
+  {
+    id: "sdk-proxy",
+    title: "SDK proxy",
+    transports: ["http"],
+    start: ({ upstream, era }) =>
+      startGateway("The SDK proxy", (port) => [programPath("sdk-proxy"), port, ...upstream, era]),
+  },
+];
+
+async function peerScript(name: string, version: string, script: string): Promise<string> {
+  return join(await installOnDemand(name, [`${name}@${version}`]), "node_modules", name, script);
+}
+
+async function startGateway(name: string, argsFor: (port: string) => string[]): Promise<Gateway> {
+  const port = await freePort();
+  const args = [PROBE, ...argsFor(String(port))];
+  const server = await startServer({ name, args, port, env: { NODE_ENV: "production" }, ipc: true });
+  return { server, origin: `http://${LOOPBACK}:${port}`, toolPrefix: "" };
+}
+
+async function startPosternGateway({ upstream: [first, ...args], transport, profileFlags }: Launch): Promise<Gateway> {
+  const toolPrefix = "mcp__fixture__";
+  const settings = transport === "http" ? { url: first } : { command: first, args };
+  // JSON's strings and arrays of strings are TOML's too.
+  const lines = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+  const server = await startPostern({
+    config: `[tools.fixture]\n${lines.join("")}`,
+    keyFlags: ["--scopes", "tools:call", "--tools", `${toolPrefix}*`],
+    nodeFlags: [PROBE, ...profileFlags],
+    ipc: true,
+  });
+  const countAuditEvents = async (): Promise<number> => {
+    const newest = await server.cli("audit", "events", "--limit", "1", "--json");
+    return (JSON.parse(newest) as { events: { id: number }[] }).events[0]?.id ?? 0;
+  };
+  return { server, origin: server.url, key: server.key, toolPrefix, countAuditEvents };
+}

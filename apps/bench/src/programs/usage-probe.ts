@@ -1,0 +1,16 @@
+// Preloaded into each measured gateway: answers every IPC message with what the process has used.
+import { isMainThread } from "node:worker_threads";
+import type { Usage } from "../bench/usage.js";
+
+if (isMainThread && process.send) {
+  // `fork` would hand these flags, and so this probe, to the gateway's children.
+  process.execArgv = process.execArgv.filter((flag) => flag !== `--import=${import.meta.url}`);
+
+  process.on("message", () => {
+    const { user, system } = process.cpuUsage();
+    process.send?.({ cpuMicros: user + system, rssBytes: process.memoryUsage.rss() } satisfies Usage);
+  });
+  // A benchmark that was killed outright leaves no gateway behind.
+  process.on("disconnect", () => process.kill(process.pid, "SIGTERM"));
+  process.channel?.unref();
+}
