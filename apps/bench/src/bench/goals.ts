@@ -27,7 +27,7 @@ type Measured = Extract<Result, { status: "measured" }>;
 
 const PEERS = ["supergateway", "mcp-proxy"];
 
-// The peers lean on web streams, which got much cheaper in Node 24.
+// The peers are much cheaper on Node 24 than on 20.
 const SMALL_CALL_SHARE = Number.parseInt(process.versions.node, 10) >= 24 ? 1 / 2 : 1 / 4;
 
 const GOALS: Goal[] = [

@@ -8,6 +8,8 @@ export interface Pace {
   warmUpMs: number;
   rounds: number;
   roundMs: number;
+  /** Whether every target gets warm enough for its figures to decide a goal. */
+  conclusive: boolean;
 }
 
 export interface Options {
@@ -19,14 +21,14 @@ export interface Options {
   profileFolder: string | undefined;
 }
 
-const FULL: Pace = { warmUpMs: 5000, rounds: 5, roundMs: 350 };
-const QUICK: Pace = { warmUpMs: 700, rounds: 3, roundMs: 120 };
+const FULL: Pace = { warmUpMs: 5000, rounds: 5, roundMs: 350, conclusive: true };
+const QUICK: Pace = { warmUpMs: 700, rounds: 3, roundMs: 120, conclusive: false };
 
 export const USAGE = `Usage: npm run bench -- [flags]
 
   --only ID,…      scenarios: ${ids(SCENARIOS)}
   --targets ID,…   targets: ${ids(TARGETS)}
-  --quick          short rounds after a short warm-up: rough figures, too high for the slower targets
+  --quick          short rounds after a short warm-up: rough figures and no verdicts
   --json           print the figures as JSON
   --profile DIR    write CPU profiles of Postern to DIR, which slows it`;
 

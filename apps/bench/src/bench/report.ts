@@ -32,7 +32,8 @@ export function buildReport(results: Result[], pace: Pace): Report {
     cores: availableParallelism(),
     platform: `${process.platform} ${process.arch}`,
   };
-  return { machine, pace, results, comparisons: compare(results) };
+  const comparisons = compare(results).map((row) => (pace.conclusive ? row : { ...row, met: undefined }));
+  return { machine, pace, results, comparisons };
 }
 
 export function formatReport({ machine, pace, results, comparisons }: Report): string {
@@ -74,8 +75,9 @@ function figureRow(result: Result): string[] {
 
 function ratioRow({ scenario, era, label, baseline, ratio, atMost, met }: Comparison): string[] {
   const which = titleOf(TARGETS, baseline.target) + (baseline.era === era ? "" : ` (${baseline.era})`);
-  const verdict = atMost === undefined ? [] : [atMost.toFixed(2), met ? "met" : "MISSED"];
-  return [titleOf(SCENARIOS, scenario), era, label, which, ratio.toFixed(3), ...verdict];
+  const verdict = met ? "met" : "MISSED";
+  const goal = atMost === undefined ? [] : [atMost.toFixed(2), met === undefined ? "not judged" : verdict];
+  return [titleOf(SCENARIOS, scenario), era, label, which, ratio.toFixed(3), ...goal];
 }
 
 function titleOf(rows: { id: string; title: string }[], id: string): string {

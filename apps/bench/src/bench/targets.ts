@@ -49,7 +49,8 @@ export const TARGETS: Target[] = [
     transports: ["stdio"],
     spawnsPerRequest: [MODERN],
     async start({ upstream }) {
-      const script = await peerScript("supergateway", "4.0.0", "dist/index.js");
+      const folder = await installOnDemand("supergateway", ["supergateway@4.0.0"]);
+      const script = join(folder, "node_modules/supergateway/dist/index.js");
       const command = upstream.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
       const flags = ["--stateful", "--outputTransport=streamableHttp", "--logLevel=none", "--stdio", `exec ${command}`];
       return startGateway("supergateway", (port) => [preload("loopback-only"), script, ...flags, `--port=${port}`]);
@@ -60,9 +61,9 @@ export const TARGETS: Target[] = [
     title: "mcp-proxy 6.11.8",
     transports: ["stdio"],
     async start({ upstream }) {
-      const script = await peerScript("mcp-proxy", "6.11.8", "dist/bin/mcp-proxy.mjs");
-      const flags = [`--host=${LOOPBACK}`, "--server=stream", "--no-eventStore"];
-      return startGateway("mcp-proxy", (port) => [script, ...flags, `--port=${port}`, "--", ...upstream]);
+      const sdk = ["@modelcontextprotocol/client@2.6.0", "@modelcontextprotocol/server@2.6.0"];
+      const folder = await installOnDemand("mcp-proxy", ["mcp-proxy@6.11.8", ...sdk]);
+      return startGateway("mcp-proxy", (port) => [programPath("mcp-proxy-json"), folder, port, ...upstream]);
     },
   },
   {
@@ -73,10 +74,6 @@ export const TARGETS: Target[] = [
       startGateway("The SDK proxy", (port) => [programPath("sdk-proxy"), port, ...upstream, era]),
   },
 ];
-
-async function peerScript(name: string, version: string, script: string): Promise<string> {
-  return join(await installOnDemand(name, [`${name}@${version}`]), "node_modules", name, script);
-}
 
 async function startGateway(name: string, argsFor: (port: string) => string[]): Promise<Gateway> {
   const port = await freePort();
