@@ -442,6 +442,9 @@ importers:
       fastest-levenshtein:
         specifier: 'catalog:'
         version: 1.0.16
+      smol-toml:
+        specifier: 'catalog:'
+        version: 1.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -451,6 +454,9 @@ importers:
       '@postern/core':
         specifier: workspace:*
         version: link:../core
+      '@postern/mcp-wire':
+        specifier: workspace:*
+        version: link:../mcp-wire
       '@postern/store':
         specifier: workspace:*
         version: link:../store
@@ -493,9 +499,9 @@ importers:
       jsonc-parser:
         specifier: 'catalog:'
         version: 3.3.1
-      smol-toml:
+      kysely:
         specifier: 'catalog:'
-        version: 1.9.1
+        version: 0.28.21
       undici:
         specifier: 'catalog:'
         version: 7.30.5
@@ -505,12 +511,12 @@ importers:
 
   packages/mcp-wire:
     dependencies:
-      '@modelcontextprotocol/server':
-        specifier: 'catalog:'
-        version: 2.6.0
       '@postern/core':
         specifier: workspace:*
         version: link:../core
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/scopes:
     dependencies:

@@ -31,8 +31,14 @@ export interface Operation<
   http: { method: HttpMethod; path: string; status?: 201; alsoPost?: true };
   /** The management tool that offers this over MCP. Absent: MCP never sees it. */
   mcp?: string;
-  /** Fields that the CLI takes as positional arguments, and the columns of its table. */
-  cli?: { arguments?: readonly Field<Input>[]; columns?: readonly string[] };
+  cli?: {
+    /** Fields taken as positional arguments. */
+    arguments?: readonly Field<Input>[];
+    /** Fields given as the path of a file that holds the value. */
+    files?: readonly Field<Input>[];
+    /** The fields shown in a table. */
+    columns?: readonly string[];
+  };
   /** Needs a running gateway, not only its stored state. */
   live?: true;
   /** The dispatcher audits all but GETs, unless the handler keeps its own record. */

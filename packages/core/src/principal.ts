@@ -30,8 +30,10 @@ export interface Principal {
   readonly rateLimit?: RateLimit | undefined;
 }
 
+export const VIAS = ["mcp", "rest", "cli", "library"] as const;
+
 /** The interface through which something was asked. */
-export type Via = "mcp" | "rest" | "cli" | "library";
+export type Via = (typeof VIAS)[number];
 
 /** Whoever has the home: the local CLI, or the program that embeds the gateway. No key can have this name. */
 export const OPERATOR: Principal = { id: "operator", name: "(operator)", scopes: ["admin"], roles: [], tools: [] };

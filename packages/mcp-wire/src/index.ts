@@ -1,6 +1,7 @@
 export { cannotAsk, QUESTION_METHODS } from "./capabilities.js";
 export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { canonical, EMPTY_OBJECT, isObject, Json, type JsonObject } from "./json.js";
+export { jsonObject } from "./json-schema.js";
 export { LineReader, replyIdAtEdges } from "./line-reader.js";
 export {
   encodeEvent,
@@ -35,6 +36,7 @@ export {
   type LogLevel,
   Meta,
   MODERN_VERSION,
+  type Relayed,
   type RelayedMethod,
 } from "./protocol.js";
 export { visitSchemas } from "./schema-walk.js";

@@ -102,21 +102,20 @@ export class Json<T = unknown> {
 
   /** This object with members replaced in place, added at the end or, where undefined, removed. */
   with(changes: JsonObject): Json<T> {
-    const { members } = this;
+    let members: Map<string, Json> | undefined;
+    for (const key of Object.keys(changes)) {
+      const next = changes[key] === undefined ? undefined : Json.of(changes[key]);
+      if (next?.text === this.get(key)?.text) continue;
+      members ??= new Map(this.members);
+      if (next) members.set(key, next);
+      else members.delete(key);
+    }
+    if (!members) return this;
     let text = "";
-    let changed = false;
-    for (const [key, member] of members) {
-      const next = Object.hasOwn(changes, key) ? stringify(changes[key]) : member.text;
-      if (next !== member.text) changed = true;
-      if (next !== undefined) text += `${text && ","}${JSON.stringify(key)}:${next}`;
-    }
-    for (const key in changes) {
-      const added = members.has(key) ? undefined : stringify(changes[key]);
-      if (added === undefined) continue;
-      changed = true;
-      text += `${text && ","}${JSON.stringify(key)}:${added}`;
-    }
-    return changed ? new Json(`{${text}}`) : this;
+    for (const [key, member] of members) text += `${text && ","}${JSON.stringify(key)}:${member.text}`;
+    const changed = new Json<T>(`{${text}}`);
+    changed.#members = members;
+    return changed;
   }
 
   /** This value with the strings that `mayChange` picks by their JSON text, keys included, passed through `change`. */

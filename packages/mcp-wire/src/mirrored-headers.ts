@@ -1,6 +1,6 @@
 // In the 2026 era a request over HTTP repeats its name, and any arguments marked `x-mcp-header`, in headers.
 import { isUtf8 } from "node:buffer";
-import { isObject, type JsonObject } from "./json.js";
+import { isObject, type Json, type JsonObject } from "./json.js";
 import { visitSchemas } from "./schema-walk.js";
 
 export const NAME_FIELDS: Readonly<Record<string, string | undefined>> = {
@@ -61,14 +61,14 @@ export function decodeHeaderValue(header: string): string | undefined {
 /** The headers that a 2026 request with these params must carry. */
 export function mirroredHeaders(
   method: string,
-  params: JsonObject,
+  params: Json,
   mirrored: readonly MirroredParam[],
 ): Record<string, string> {
   const headers: Record<string, string> = { "mcp-method": method };
-  const name = params[NAME_FIELDS[method] ?? ""];
+  const name = params.get(NAME_FIELDS[method] ?? "")?.value;
   if (typeof name === "string") headers["mcp-name"] = encodeHeaderValue(name);
   for (const param of mirrored) {
-    const value = mirroredValue(params.arguments, param);
+    const value = mirroredValue(params.get("arguments")?.value, param);
     if (value !== undefined) headers[param.header] = encodeHeaderValue(String(value));
   }
   return headers;

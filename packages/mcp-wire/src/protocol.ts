@@ -1,6 +1,7 @@
 import { type Cancellation, type Principal, VERSION, type Via } from "@postern/core";
 import { Json, type JsonObject } from "./json.js";
 import type { Reply } from "./messages.js";
+import type { MirroredParam } from "./mirrored-headers.js";
 
 /** "legacy" is every revision with a handshake and sessions; "modern" is 2026-07-28, with neither. */
 export type Era = "legacy" | "modern";
@@ -48,6 +49,15 @@ export interface Listing extends Readonly<Record<ListKind, ReadonlyMap<string, J
 
 /** The methods that the gateway passes on to whichever server owns the thing named. */
 export type RelayedMethod = "tools/call" | "prompts/get" | "resources/read" | "completion/complete";
+
+/** A request on its way to the server that owns the thing named, under that server's own name for it. */
+export interface Relayed {
+  readonly method: RelayedMethod;
+  readonly params: Json<JsonObject>;
+  /** For a tool call: the server's definition of the tool, and the arguments that it wants in headers too. */
+  readonly tool?: Json<JsonObject>;
+  readonly mirrored?: readonly MirroredParam[];
+}
 
 /** The asking side of one request, as whoever serves it sees it. */
 export interface Caller {
