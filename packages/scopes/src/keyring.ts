@@ -1,0 +1,170 @@
+import { hash, randomBytes, randomUUID } from "node:crypto";
+import { isoTime, PosternError, type Principal, Serial, suggest } from "@postern/core";
+import type { Store } from "@postern/store";
+import type { Kysely } from "kysely";
+import { KEY_MIGRATIONS, type KeyRow, type KeyTables } from "./key-table.js";
+
+export type Access = Omit<Principal, "id" | "name">;
+
+export interface Key {
+  principal: Principal;
+  row: KeyRow;
+}
+
+/** The only time that a secret is seen. */
+export interface IssuedKey extends Key {
+  secret: string;
+}
+
+/** Why a secret was turned away, for the audit log: the caller is told less. */
+export interface Rejection {
+  rejected: string;
+  principal?: Principal;
+}
+
+const SAVE_USE_EVERY_MS = 30_000;
+
+function mint(): { secret: string; hash: string; hint: string } {
+  const secret = `pst_${randomBytes(32).toString("base64url")}`;
+  return { secret, hash: hash("sha256", secret), hint: secret.slice(0, 10) };
+}
+
+function keyOf(row: KeyRow): Key {
+  return { row, principal: { ...(JSON.parse(row.access) as Access), id: row.id, name: row.name } };
+}
+
+/** The API keys. All are held in memory, so that checking one costs a hash and a lookup. */
+export class Keyring {
+  readonly #db: Kysely<KeyTables>;
+  readonly #byHash: Map<string, Key>;
+  readonly #writes = new Serial();
+  readonly #used = new Set<Key>();
+  readonly #expiring = new Set<Key>();
+  readonly #onEnded = new Set<(principal: Principal) => void>();
+  readonly #timers: NodeJS.Timeout[];
+
+  static async open(store: Store): Promise<Keyring> {
+    const db = await store.tables<KeyTables>("scopes", KEY_MIGRATIONS);
+    return new Keyring(db, await db.selectFrom("api_keys").selectAll().execute());
+  }
+
+  private constructor(db: Kysely<KeyTables>, rows: KeyRow[]) {
+    this.#db = db;
+    this.#byHash = new Map(rows.map((row) => [row.hash, keyOf(row)]));
+    this.#timers = [
+      setInterval(() => this.#endExpired(), 1000).unref(),
+      // A use that could not be saved stays noted, for the next try.
+      setInterval(() => this.#saveUse().catch(() => {}), SAVE_USE_EVERY_MS).unref(),
+    ];
+  }
+
+  authenticate(secret: string): Principal | Rejection {
+    const key = this.#byHash.get(hash("sha256", secret));
+    if (!key) return { rejected: "unknown key" };
+    const { row, principal } = key;
+    const now = Date.now();
+    if (row.revoked_at !== null) return { rejected: "revoked key", principal };
+    if (row.expires_at !== null) {
+      if (row.expires_at <= now) return { rejected: "expired key", principal };
+      this.#expiring.add(key);
+    }
+    row.last_used_at = now;
+    this.#used.add(key);
+    return principal;
+  }
+
+  /** Tells `listener` when a secret stops working, so that whatever was opened with it can be closed. */
+  onEnded(listener: (principal: Principal) => void): void {
+    this.#onEnded.add(listener);
+  }
+
+  list(): Key[] {
+    return [...this.#byHash.values()].sort((a, b) => a.row.created_at - b.row.created_at);
+  }
+
+  create(name: string, access: Access, expiresAt: number | null = null): Promise<IssuedKey> {
+    return this.#writes.run(async () => {
+      if (this.#unrevoked().some(({ row }) => row.name === name)) {
+        throw new PosternError(
+          "conflict",
+          `There is already a key "${name}". Rotate or revoke it, or choose another name.`,
+        );
+      }
+      if (expiresAt !== null && expiresAt <= Date.now()) {
+        throw new PosternError("invalid_input", `expires: ${isoTime(expiresAt)} is in the past.`);
+      }
+      const { secret, ...stored } = mint();
+      const times = { created_at: Date.now(), expires_at: expiresAt, last_used_at: null, revoked_at: null };
+      const key = keyOf({ id: randomUUID(), name, access: JSON.stringify(access), ...stored, ...times });
+      await this.#db.insertInto("api_keys").values(key.row).execute();
+      this.#byHash.set(key.row.hash, key);
+      return { ...key, secret };
+    });
+  }
+
+  revoke(name: string): Promise<Key> {
+    return this.#writes.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }));
+  }
+
+  /** Gives the same principal a new secret. The old one stops working at once. */
+  rotate(name: string, expiresAt?: number): Promise<IssuedKey> {
+    return this.#writes.run(async () => {
+      const key = this.#named(name);
+      const expires_at = expiresAt ?? key.row.expires_at;
+      if (expires_at !== null && expires_at <= Date.now()) {
+        throw new PosternError(
+          "invalid_input",
+          `The new secret would have expired at ${isoTime(expires_at)}. Give a later "expires".`,
+        );
+      }
+      const { secret, ...stored } = mint();
+      return { ...(await this.#endSecret(key, { ...stored, expires_at })), secret };
+    });
+  }
+
+  async close(): Promise<void> {
+    for (const timer of this.#timers) clearInterval(timer);
+    await this.#saveUse();
+  }
+
+  #unrevoked(): Key[] {
+    return [...this.#byHash.values()].filter(({ row }) => row.revoked_at === null);
+  }
+
+  #named(name: string): Key {
+    const keys = this.#unrevoked();
+    const key = keys.find(({ row }) => row.name === name);
+    if (key) return key;
+    const names = keys.map(({ row }) => row.name);
+    throw new PosternError("not_found", `There is no key "${name}".${suggest(name, names)}`);
+  }
+
+  async #endSecret(key: Key, changes: Partial<KeyRow>): Promise<Key> {
+    await this.#db.updateTable("api_keys").set(changes).where("id", "=", key.row.id).execute();
+    this.#byHash.delete(key.row.hash);
+    Object.assign(key.row, changes);
+    this.#byHash.set(key.row.hash, key);
+    this.#announceEnd(key);
+    return key;
+  }
+
+  #endExpired(): void {
+    for (const key of this.#expiring) if ((key.row.expires_at ?? Infinity) <= Date.now()) this.#announceEnd(key);
+  }
+
+  #announceEnd(key: Key): void {
+    this.#expiring.delete(key);
+    for (const listener of this.#onEnded) listener(key.principal);
+  }
+
+  async #saveUse(): Promise<void> {
+    const used = [...this.#used];
+    if (used.length === 0) return;
+    await this.#db.transaction().execute(async (db) => {
+      for (const { row } of used) {
+        await db.updateTable("api_keys").set({ last_used_at: row.last_used_at }).where("id", "=", row.id).execute();
+      }
+    });
+    for (const key of used) this.#used.delete(key);
+  }
+}

@@ -1,0 +1,123 @@
+import { isoTime, moment, nearest, operationsOn, PosternError, SCOPES, textual } from "@postern/core";
+import { z } from "zod";
+import type { IssuedKey, Key, Keyring } from "./keyring.js";
+import { formatRateLimit, parseRateLimit } from "./rate-limiter.js";
+
+const defineOperation = operationsOn<{ keys: Keyring }>();
+
+const name = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.@-]{0,63}$/, "use up to 64 letters, digits and . _ @ -, starting with a letter or digit")
+  .describe("The key's name");
+
+const scope = z.enum(SCOPES, {
+  error: ({ input }) => `"${input}" is not a scope. Did you mean "${nearest(String(input), SCOPES)}"?`,
+});
+
+const expires = moment("ahead").optional().describe('When it stops working: "30d", or a date');
+
+const keyView = z.object({
+  id: z.string(),
+  name: z.string(),
+  hint: z.string().describe("The secret's first characters"),
+  status: z.enum(["active", "expired", "revoked"]),
+  scopes: z.array(z.enum(SCOPES)).readonly(),
+  tools: z.array(z.string()).readonly(),
+  roles: z.array(z.string()).readonly(),
+  rate_limit: z.string().nullable(),
+  created_at: z.string(),
+  expires_at: z.string().nullable(),
+  last_used_at: z.string().nullable(),
+});
+
+const issuedView = keyView.extend({
+  key: z.string().describe("The secret, shown only now"),
+  warnings: z.array(z.string()),
+});
+
+function viewOf({ row, principal }: Key): z.output<typeof keyView> {
+  const expired = row.expires_at !== null && row.expires_at <= Date.now();
+  return {
+    id: row.id,
+    name: row.name,
+    hint: row.hint,
+    status: row.revoked_at !== null ? "revoked" : expired ? "expired" : "active",
+    scopes: principal.scopes,
+    tools: principal.tools,
+    roles: principal.roles,
+    rate_limit: principal.rateLimit ? formatRateLimit(principal.rateLimit) : null,
+    created_at: isoTime(row.created_at),
+    expires_at: isoTime(row.expires_at),
+    last_used_at: isoTime(row.last_used_at),
+  };
+}
+
+function issuedViewOf(key: IssuedKey): z.output<typeof issuedView> {
+  const { scopes, tools } = key.principal;
+  const warnings: string[] = [];
+  if (!scopes.includes("admin") && scopes.includes("tools:call") !== tools.length > 0) {
+    warnings.push('This key can call no tool: that takes both the scope "tools:call" and a tools pattern.');
+  }
+  return { key: key.secret, ...viewOf(key), warnings };
+}
+
+export const keyOperations = [
+  defineOperation({
+    name: "keys.create",
+    description: "Make a key. Its secret is shown once, and only a hash of it is stored.",
+    scope: "admin",
+    input: z.strictObject({
+      name,
+      scopes: z.array(scope).min(1).describe("What it may do, such as tools:call"),
+      tools: z.array(z.string().min(1).max(256)).default([]).describe("Tools that it may call; * matches anything"),
+      roles: z.array(z.string().min(1).max(64)).default([]).describe("Roles, for tools that have allowed_roles"),
+      expires,
+      rate_limit: textual(parseRateLimit, 'a rate such as "100/m" or "5/10s"')
+        .optional()
+        .describe('Most calls, such as "100/m"'),
+    }),
+    output: issuedView,
+    http: { method: "POST", path: "/api/v1/keys", status: 201 },
+    cli: { arguments: ["name"] },
+    async handler({ name, scopes, tools, roles, expires, rate_limit }, { keys }) {
+      if (scopes.includes("admin") && tools.length > 0) {
+        throw new PosternError(
+          "invalid_input",
+          'A key with "admin" has every tool, so "tools" would not narrow it. Use the scope "tools:call".',
+        );
+      }
+      const access = { scopes: [...new Set(scopes)], tools, roles, rateLimit: rate_limit };
+      return issuedViewOf(await keys.create(name, access, expires));
+    },
+  }),
+  defineOperation({
+    name: "keys.list",
+    description: "List keys, with when each was last used.",
+    scope: "admin",
+    input: z.strictObject({}),
+    output: z.array(keyView),
+    http: { method: "GET", path: "/api/v1/keys" },
+    cli: { columns: ["name", "hint", "status", "scopes", "tools", "expires_at", "last_used_at"] },
+    handler: (_, { keys }) => keys.list().map(viewOf),
+  }),
+  defineOperation({
+    name: "keys.rotate",
+    description: "Give a key a new secret. The old one stops working at once.",
+    scope: "admin",
+    input: z.strictObject({ name, expires }),
+    output: issuedView,
+    http: { method: "POST", path: "/api/v1/keys/{name}/rotate" },
+    cli: { arguments: ["name"] },
+    handler: async ({ name, expires }, { keys }) => issuedViewOf(await keys.rotate(name, expires)),
+  }),
+  defineOperation({
+    name: "keys.revoke",
+    description: "Revoke a key, cancelling its calls and closing its streams.",
+    scope: "admin",
+    input: z.strictObject({ name }),
+    output: keyView,
+    http: { method: "DELETE", path: "/api/v1/keys/{name}" },
+    cli: { arguments: ["name"] },
+    handler: async ({ name }, { keys }) => viewOf(await keys.revoke(name)),
+  }),
+] as const;
