@@ -1,0 +1,2 @@
+export { Scrubber, type Secrets } from "./scrubber.js";
+export { Vault, type VaultOptions } from "./vault.js";
