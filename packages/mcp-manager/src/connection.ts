@@ -1,0 +1,234 @@
+import { type Cancellation, type Limits, PosternError } from "@postern/core";
+import {
+  type Caller,
+  EMPTY_OBJECT,
+  type Era,
+  encodeNotification,
+  encodeRequest,
+  failureText,
+  Json,
+  type JsonObject,
+  LEGACY_VERSION,
+  Meta,
+  type MirroredParam,
+  MODERN_VERSION,
+  mirroredHeaders,
+  type Reply,
+  replyIdAtEdges,
+  replyIn,
+} from "@postern/mcp-wire";
+import type { Call } from "./attribution.js";
+import { envelop } from "./envelope.js";
+import type { ServerLog } from "./server-log.js";
+import { ServerVoice, type ServerVoiceHooks } from "./server-voice.js";
+import { messageTooLarge, type Transport, type TransportEvents } from "./transports/transport.js";
+
+export interface ConnectionOptions {
+  transport(events: TransportEvents): Transport;
+  limits: Limits;
+  log: ServerLog;
+  hooks: ServerVoiceHooks;
+}
+
+export interface RequestOptions {
+  caller?: Caller;
+  /** Defaults to the caller's. */
+  cancellation?: Cancellation;
+  mirrored?: readonly MirroredParam[] | undefined;
+  /** For a request made before the era is agreed. */
+  era?: Era;
+  /** Takes the acknowledgement of a `subscriptions/listen`. */
+  onAcknowledged?(filter: Json | undefined): void;
+}
+
+/** What a server said of itself when the connection was made. */
+export interface Greeting {
+  era: Era;
+  version: string;
+  capabilities: Record<string, JsonObject | undefined>;
+  instructions: string | undefined;
+  serverInfo: string | undefined;
+}
+
+interface Pending {
+  resolve(reply: Reply): void;
+  reject(error: PosternError): void;
+  call: Call | undefined;
+  onAcknowledged: RequestOptions["onAcknowledged"];
+}
+
+/** One JSON-RPC conversation with a server. Requests go out under ids of its own, so callers' ids never meet. */
+export class Connection {
+  readonly transport: Transport;
+  /** Resolves with the reason, once no more requests can be made. */
+  readonly closed: Promise<string>;
+  greeting: Greeting = {
+    era: "legacy",
+    version: LEGACY_VERSION,
+    capabilities: {},
+    instructions: undefined,
+    serverInfo: undefined,
+  };
+  closeReason: string | undefined;
+  /** When the server last sent anything. */
+  heardAt = performance.now();
+  onSuspect: () => void = () => {};
+  readonly #options: ConnectionOptions;
+  readonly #voice: ServerVoice;
+  readonly #pending = new Map<number, Pending>();
+  #lastId = 0;
+  #calls = 0;
+  #retiring = false;
+  #markClosed: (reason: string) => void = () => {};
+  #released: Promise<void> | undefined;
+
+  constructor(options: ConnectionOptions) {
+    this.#options = options;
+    this.#voice = new ServerVoice(this, options.log, options.hooks);
+    this.closed = new Promise((resolve) => {
+      this.#markClosed = resolve;
+    });
+    this.transport = options.transport({
+      message: (text, relatedId) => this.#receive(text, relatedId),
+      oversized: (head, tail) => this.#drop(replyIdAtEdges(head, tail), messageTooLarge(options.limits)),
+      failed: (id, error) => this.#take(id, true)?.reject(error),
+      suspect: () => this.onSuspect(),
+      closed: (reason) => void this.close(reason),
+    });
+  }
+
+  /** Whether any caller is waiting on it. */
+  get busy(): boolean {
+    return this.#calls > 0;
+  }
+
+  request(method: string, params: Json<JsonObject> = EMPTY_OBJECT, options: RequestOptions = {}): Promise<Reply> {
+    const { caller, cancellation = caller?.cancellation, era = this.greeting.era, onAcknowledged } = options;
+    if (this.closeReason) return Promise.reject(new PosternError("unavailable", this.closeReason));
+    if (cancellation?.reason) return Promise.reject(cancellation.reason);
+    const id = ++this.#lastId;
+    const text = encodeRequest(String(id), method, envelop(params, era, id, caller));
+    const headers =
+      era === "modern" && this.transport.streamsPerRequest
+        ? { "mcp-protocol-version": MODERN_VERSION, ...mirroredHeaders(method, params, options.mirrored ?? []) }
+        : undefined;
+    const call = caller && { caller, subject: (params.get("name") ?? params.get("uri"))?.text, asking: 0 };
+    if (call) {
+      this.#calls++;
+      this.#voice.attribution.begin(call);
+    }
+    return new Promise((resolve, reject) => {
+      this.#pending.set(id, { resolve, reject, call, onAcknowledged });
+      cancellation?.onCancel((reason) => this.#cancel(id, era, reason));
+      this.transport.send({ text, id, headers });
+    });
+  }
+
+  notify(method: string, params?: Json): void | Promise<void> {
+    if (!this.closeReason) return this.transport.send({ text: encodeNotification(method, params) });
+  }
+
+  /** Closes once the calls in flight have ended. */
+  retire(): void {
+    this.#retiring = true;
+    if (!this.busy) void this.close("its session had ended");
+  }
+
+  /** Resolves when the process or the sockets are gone. */
+  close(reason: string): Promise<void> {
+    if (!this.closeReason) {
+      this.closeReason = reason;
+      this.#markClosed(reason);
+      const error = new PosternError("outcome_unknown", reason);
+      for (const id of [...this.#pending.keys()]) this.#take(id, true)?.reject(error);
+      this.#voice.withdrawQuestions(error);
+    }
+    this.#released ??= this.transport.close();
+    return this.#released;
+  }
+
+  #cancel(id: number, era: Era, reason: PosternError): void {
+    if (!this.#pending.has(id)) return;
+    if (era === "legacy" || !this.transport.streamsPerRequest) {
+      this.notify("notifications/cancelled", Json.of({ requestId: id, reason: reason.message }));
+    }
+    this.#take(id, true)?.reject(reason);
+  }
+
+  #take(id: number, abandoned: boolean): Pending | undefined {
+    const pending = this.#pending.get(id);
+    if (!pending) return undefined;
+    this.#pending.delete(id);
+    this.transport.release?.(id, abandoned);
+    if (pending.call) {
+      this.#calls--;
+      this.#voice.attribution.end(pending.call, abandoned);
+      if (this.#retiring) this.retire();
+    }
+    return pending;
+  }
+
+  #drop(id: number | undefined, error: PosternError): void {
+    this.#options.log.add("gateway", error.message);
+    if (id !== undefined) this.#take(id, false)?.reject(error);
+  }
+
+  #receive(text: string, relatedId?: number): void {
+    this.heardAt = performance.now();
+    const { limits, log } = this.#options;
+    let message: Json;
+    try {
+      message = Json.parse(text, { maxDepth: limits.message_depth });
+    } catch (thrown) {
+      const error = PosternError.from(thrown);
+      if (error.code === "too_large") return this.#drop(replyIdAtEdges(text, text) ?? relatedId, error);
+      // A banner printed without its line break runs into the message after it.
+      const start = text.slice(1).search(/\{\s*"(?:jsonrpc|result|id|method)"/) + 1;
+      const recoverable = start > 0 && !text.startsWith("{");
+      log.add("stdout", recoverable ? text.slice(0, start) : text);
+      if (recoverable) this.#receive(text.slice(start), relatedId);
+      return;
+    }
+    const messages = message.isArray ? message.items : [message];
+    if (messages.length === 0 || !messages.every((one) => this.#route(one, relatedId))) log.add("stdout", text);
+  }
+
+  /** Says whether it was a JSON-RPC message at all. */
+  #route(message: Json, relatedId: number | undefined): boolean {
+    if (message.get("jsonrpc")?.value !== "2.0") return false;
+    const method = message.get("method")?.value;
+    const id = message.get("id");
+    if (typeof method !== "string") {
+      // An HTTP server that refuses a request before reading it answers under no id, or one of its own.
+      const pending = this.#take(
+        relatedId !== undefined && message.get("error") ? relatedId : Number(id?.value),
+        false,
+      );
+      if (pending) settle(pending, replyIn(message));
+      return true;
+    }
+    const given = message.get<JsonObject>("params");
+    const params = given?.isObject ? given : EMPTY_OBJECT;
+    const pendingUnder = (key: Json | undefined): Pending | undefined => this.#pending.get(Number(key?.value));
+    if (method === "notifications/progress")
+      pendingUnder(params.get("progressToken"))?.call?.caller.notify(method, params);
+    else if (method === "notifications/subscriptions/acknowledged") {
+      pendingUnder(params.get("_meta")?.get(Meta.subscriptionId))?.onAcknowledged?.(params.get("notifications"));
+    } else {
+      // On a request's own stream it is that caller's or nobody's; anywhere else it has to be worked out.
+      const call = relatedId === undefined ? undefined : (this.#pending.get(relatedId)?.call ?? null);
+      if (id) void this.#voice.answer(id, method, params, call);
+      else this.#voice.hear(method, params, call);
+    }
+    return true;
+  }
+}
+
+function settle({ resolve, reject, call }: Pending, reply: Reply | undefined): void {
+  if (!reply) return reject(new PosternError("outcome_unknown", "its reply had neither a result object nor an error"));
+  const said = call?.refusal && failureText(reply);
+  if (!call?.refusal || said === undefined) return resolve(reply);
+  // It failed after a question that could not be put, and need not say that this was why.
+  const { code, message, data } = call.refusal;
+  reject(new PosternError(code, said.includes(message) ? said : `${message} The server said: ${said}`, { data }));
+}

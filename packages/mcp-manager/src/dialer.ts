@@ -1,0 +1,78 @@
+import type { Cancellation, Limits } from "@postern/core";
+import type { Era } from "@postern/mcp-wire";
+import { Connection, type ConnectionOptions } from "./connection.js";
+import { handshake } from "./handshake.js";
+import type { ServerLog } from "./server-log.js";
+import type { ServerSettings } from "./server-settings.js";
+import type { ServerVoiceHooks } from "./server-voice.js";
+import type { ChildLedger } from "./transports/child-ledger.js";
+import { HttpRefusal } from "./transports/http-refusal.js";
+import { HttpTransport } from "./transports/http-transport.js";
+import { SseTransport } from "./transports/sse-transport.js";
+import { StdioTransport } from "./transports/stdio-transport.js";
+
+export interface DialerOptions {
+  settings: ServerSettings;
+  limits: Limits;
+  log: ServerLog;
+  ledger: ChildLedger;
+}
+
+type TransportName = NonNullable<ServerSettings["transport"]>;
+
+/** Opens connections to one server, and remembers the transport and the era that it turned out to have. */
+export class Dialer {
+  transport: TransportName;
+  /** The newest era that the server speaks. */
+  era: Era | undefined;
+  readonly #options: DialerOptions;
+
+  constructor(options: DialerOptions) {
+    this.#options = options;
+    this.transport = options.settings.transport ?? (options.settings.command ? "stdio" : "http");
+  }
+
+  /** Connects in the era asked for, or else in the server's newest. */
+  async dial(hooks: ServerVoiceHooks, cancellation: Cancellation, era?: Era): Promise<Connection> {
+    if (era) return this.#dial(this.transport, era, hooks, cancellation);
+    try {
+      // An old server is spared the probe, which may have killed it. A new one is asked again, for it costs nothing.
+      const known = this.era === "legacy" ? "legacy" : undefined;
+      const connection = await this.#dial(this.transport, known, hooks, cancellation).catch(async (error: unknown) => {
+        const mayBeSse = error instanceof HttpRefusal && error.misunderstood && !this.#options.settings.transport;
+        if (!mayBeSse) throw error;
+        const old = await this.#dial("sse", "legacy", hooks, cancellation).catch(() => Promise.reject(error));
+        this.transport = "sse";
+        return old;
+      });
+      this.era = connection.greeting.era;
+      return connection;
+    } catch (error) {
+      // It may be failing because it was upgraded.
+      this.era = undefined;
+      throw error;
+    }
+  }
+
+  async #dial(
+    name: TransportName,
+    era: Era | undefined,
+    hooks: ServerVoiceHooks,
+    cancellation: Cancellation,
+  ): Promise<Connection> {
+    const { limits, log } = this.#options;
+    const transport = await this.#transportFactory(name);
+    const open = (): Connection => new Connection({ transport, limits, log, hooks });
+    return handshake({ open, era: name === "sse" ? "legacy" : era, timeoutMs: limits.connect_timeout, cancellation });
+  }
+
+  async #transportFactory(name: TransportName): Promise<ConnectionOptions["transport"]> {
+    const { settings, ...shared } = this.#options;
+    const { command = "", args = [], env = {}, cwd, url = "", headers = {} } = settings;
+    if (name === "stdio") return (events) => new StdioTransport({ command, args, env, cwd, ...shared }, events);
+    // Loaded on first use: undici is large, and many gateways have no HTTP upstream.
+    const { HttpClient } = await import("./transports/http-client.js");
+    const Kind = name === "sse" ? SseTransport : HttpTransport;
+    return (events) => new Kind(new HttpClient(url, headers, shared.limits), events);
+  }
+}

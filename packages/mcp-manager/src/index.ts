@@ -1,0 +1,4 @@
+export { type ServerSettings, serversSchema } from "./server-settings.js";
+export type { ServerView } from "./server-view.js";
+export type { Upstream } from "./upstream.js";
+export { type Server, UpstreamManager, type UpstreamManagerOptions } from "./upstream-manager.js";

@@ -1,0 +1,173 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Cancellation, type Limits, messageOf, PosternError, withTimeout } from "@postern/core";
+import type { Json, JsonObject } from "@postern/mcp-wire";
+import type { Connection } from "./connection.js";
+import { subscribe } from "./subscriptions.js";
+
+export interface LinkOptions {
+  /** Must release whatever it opened, if it fails or is cancelled. */
+  open(link: Link, cancellation: Cancellation): Promise<Connection>;
+  /** Reconnect even when nobody is asking. */
+  keepOpen: boolean;
+  onDown?(reason: string): void;
+  limits: Limits;
+}
+
+export type UpdateListener = (params: Json<JsonObject>) => void;
+
+interface Watch {
+  listeners: Set<UpdateListener>;
+  unsubscribe: Promise<() => void>;
+}
+
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 30_000;
+/** A connection that lasted this long was healthy, so its end starts the backoff afresh. */
+const STABLE_MS = 10_000;
+/** A call waits for the next attempt if it is due this soon. */
+const WORTH_WAITING_MS = 1000;
+
+/** A connection that comes back, with backoff, and with its resource subscriptions. */
+export class Link {
+  current: Connection | undefined;
+  /** Why it is down. */
+  failure: string | undefined;
+  usedAt = performance.now();
+  readonly #options: LinkOptions;
+  readonly #watches = new Map<string, Watch>();
+  readonly #unreleased = new Set<Connection>();
+  #opening: Promise<Connection> | undefined;
+  #attempt: Cancellation | undefined;
+  #failures = 0;
+  #retryAt = 0;
+  #retry: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  constructor(options: LinkOptions) {
+    this.#options = options;
+  }
+
+  get idle(): boolean {
+    return !this.current?.busy && !this.#opening && this.#watches.size === 0;
+  }
+
+  /** The open connection, or else the attempt that all who ask will share. */
+  async connect(): Promise<Connection> {
+    if (this.current) return this.current;
+    if (this.#closed) throw new PosternError("unavailable", "it has been stopped");
+    const wait = this.#retryAt - performance.now();
+    if (wait > WORTH_WAITING_MS) {
+      throw new PosternError("unavailable", String(this.failure), { retryAfterSeconds: Math.ceil(wait / 1000) });
+    }
+    this.#opening ??= this.#open(wait).finally(() => {
+      this.#opening = undefined;
+    });
+    return this.#opening;
+  }
+
+  /** Replaces a connection whose session the server has forgotten. Calls still running on it may finish. */
+  renew(stale: Connection): Promise<Connection> {
+    if (this.current === stale) {
+      this.current = undefined;
+      stale.retire();
+    }
+    return this.connect();
+  }
+
+  /** One subscription at the server serves all who watch that resource. Gives the function that stops watching. */
+  async watch(uri: string, listener: UpdateListener): Promise<() => void> {
+    const connection = await this.connect();
+    const watch = this.#watches.get(uri) ?? { listeners: new Set(), unsubscribe: this.#subscribe(connection, uri) };
+    this.#watches.set(uri, watch);
+    watch.listeners.add(listener);
+    const stop = (): void => {
+      if (!watch.listeners.delete(listener) || watch.listeners.size > 0) return;
+      this.#watches.delete(uri);
+      watch.unsubscribe.then(
+        (unsubscribe) => unsubscribe(),
+        () => {},
+      );
+    };
+    await watch.unsubscribe.catch((error: unknown) => {
+      stop();
+      throw error;
+    });
+    return stop;
+  }
+
+  /** An update may name a part of the resource that was subscribed to. */
+  resourceUpdated(params: Json<JsonObject>): void {
+    const updated = String(params.value.uri);
+    for (const [uri, { listeners }] of this.#watches) {
+      const within = updated.startsWith(uri) && (uri.endsWith("/") || /^(?:$|[/?#])/.test(updated.slice(uri.length)));
+      if (within) for (const listener of listeners) listener(params);
+    }
+  }
+
+  async close(reason: string): Promise<void> {
+    this.#closed = true;
+    this.current = undefined;
+    clearTimeout(this.#retry);
+    this.#attempt?.cancel(new PosternError("unavailable", reason));
+    await this.#opening?.catch(() => {});
+    await Promise.all([...this.#unreleased].map((connection) => connection.close(reason)));
+  }
+
+  async #open(wait: number): Promise<Connection> {
+    let connection: Connection;
+    try {
+      if (wait > 0) await sleep(wait);
+      // A process that is still ending may hold a port or a lock that the next one needs.
+      await Promise.all([...this.#unreleased].map((old) => old.closeReason && old.close(old.closeReason)));
+      if (this.#closed) throw new PosternError("unavailable", "it has been stopped");
+      connection = await this.#withinConnectTimeout((attempt) => {
+        this.#attempt = attempt;
+        return this.#options.open(this, attempt);
+      });
+    } catch (thrown) {
+      this.#down(messageOf(thrown));
+      throw new PosternError("unavailable", messageOf(thrown));
+    }
+    this.#adopt(connection);
+    return connection;
+  }
+
+  #adopt(connection: Connection): void {
+    const openedAt = performance.now();
+    this.#unreleased.add(connection);
+    this.current = this.#closed ? undefined : connection;
+    this.failure = undefined;
+    for (const [uri, watch] of this.#watches) {
+      watch.unsubscribe = this.#subscribe(connection, uri).catch(() => () => {});
+    }
+    void connection.closed.then(async (reason) => {
+      if (this.current === connection) {
+        this.current = undefined;
+        if (performance.now() - openedAt > STABLE_MS) this.#failures = 0;
+        this.#down(reason);
+      }
+      await connection.close(reason);
+      this.#unreleased.delete(connection);
+    });
+  }
+
+  #down(reason: string): void {
+    if (this.#closed) return;
+    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, LONGEST_BACKOFF_MS);
+    this.failure = reason;
+    this.#retryAt = performance.now() + backoff;
+    this.#options.onDown?.(reason);
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => {
+      if (this.#options.keepOpen || this.#watches.size > 0) this.connect().catch(() => {});
+    }, backoff).unref();
+  }
+
+  #subscribe(connection: Connection, uri: string): Promise<() => void> {
+    return this.#withinConnectTimeout((deadline) => subscribe(connection, uri, deadline));
+  }
+
+  #withinConnectTimeout<T>(work: (deadline: Cancellation) => Promise<T>): Promise<T> {
+    return withTimeout(this.#options.limits, "connect_timeout", work);
+  }
+}

@@ -1,0 +1,173 @@
+import { messageOf, operationsOn } from "@postern/core";
+import { z } from "zod";
+import { settingsFromForm } from "./server-form.js";
+import { LOG_STREAMS } from "./server-log.js";
+import { SECRET_FIELDS, settingFields } from "./server-settings.js";
+import { type CatalogueReport, type ServerView, serverView, viewOf } from "./server-view.js";
+import type { Server, UpstreamManager } from "./upstream-manager.js";
+
+interface Services {
+  upstreams: UpstreamManager;
+  registry: CatalogueReport;
+}
+
+const defineOperation = operationsOn<Services>();
+
+const id = z.string().describe("The server's id");
+const name = z.string().trim().min(1).max(100);
+const byId = { input: z.strictObject({ id }), output: serverView, cli: { arguments: ["id"] } } as const;
+
+/** A server once its first attempt to connect has ended, so that the answer can say how that went. */
+async function settled(change: Promise<Server>, { registry }: Services): Promise<ServerView> {
+  const server = await change;
+  await server.upstream.starting;
+  return viewOf(server, registry);
+}
+
+const importedView = z.object({
+  name: z.string(),
+  id: z.string().nullable(),
+  result: z.enum(["added", "would add", "skipped"]),
+  transport: z.string().nullable(),
+  target: z.string().nullable().describe("Its command, or its URL's origin"),
+  notes: z.array(z.string()),
+});
+
+export const serverOperations = [
+  defineOperation({
+    name: "servers.list",
+    description: "List upstream servers, with their status.",
+    scope: "tools:read",
+    input: z.strictObject({}),
+    output: z.array(serverView),
+    http: { method: "GET", path: "/api/mcp/servers" },
+    cli: { columns: ["id", "source", "transport", "status", "tool_count", "error"] },
+    handler: (_, { upstreams, registry }) => Promise.all(upstreams.list().map((server) => viewOf(server, registry))),
+  }),
+  defineOperation({
+    name: "servers.show",
+    description: "Show one upstream's status and settings.",
+    scope: "tools:read",
+    ...byId,
+    http: { method: "GET", path: "/api/mcp/servers/{id}" },
+    handler: ({ id }, { upstreams, registry }) => viewOf(upstreams.get(id), registry),
+  }),
+  defineOperation({
+    name: "servers.add",
+    description: "Add an upstream server and connect to it.",
+    scope: "admin",
+    input: z.strictObject({ name: name.describe("Its name, from which its id is made"), ...settingFields }),
+    output: serverView,
+    http: { method: "POST", path: "/api/mcp/servers", status: 201 },
+    cli: { arguments: ["name"] },
+    writeOnly: SECRET_FIELDS,
+    fromForm: settingsFromForm,
+    handler: ({ name, ...settings }, services) => settled(services.upstreams.add(name, settings), services),
+  }),
+  defineOperation({
+    name: "servers.update",
+    description: "Change an upstream's settings. Each one given is replaced whole.",
+    scope: "tools:write",
+    scopeCovers: ["id", "enabled", "disabled_tools"],
+    input: z.strictObject({ id, name: name.optional().describe("A new name; its id stays"), ...settingFields }),
+    output: serverView,
+    http: { method: "PATCH", path: "/api/mcp/servers/{id}" },
+    cli: { arguments: ["id"] },
+    writeOnly: SECRET_FIELDS,
+    fromForm: settingsFromForm,
+    handler: ({ id, ...changes }, services) =>
+      settled(
+        services.upstreams.update(id, () => changes),
+        services,
+      ),
+  }),
+  ...([true, false] as const).map((enabled) =>
+    defineOperation({
+      name: `servers.${enabled ? "enable" : "disable"}`,
+      description: enabled
+        ? "Connect to an upstream that was disabled."
+        : "Disconnect an upstream, keeping its settings.",
+      scope: "tools:write",
+      ...byId,
+      http: { method: "POST", path: `/api/mcp/servers/{id}/${enabled ? "enable" : "disable"}` },
+      handler: ({ id }, services) =>
+        settled(
+          services.upstreams.update(id, () => ({ enabled })),
+          services,
+        ),
+    }),
+  ),
+  defineOperation({
+    name: "servers.reconnect",
+    description: "Close an upstream's connections, then connect again from its stored settings.",
+    scope: "tools:write",
+    ...byId,
+    http: { method: "POST", path: "/api/mcp/servers/{id}/reconnect" },
+    live: true,
+    handler: ({ id }, services) => settled(services.upstreams.reconnect(id), services),
+  }),
+  defineOperation({
+    name: "servers.remove",
+    description: "Disconnect an upstream and delete its settings.",
+    scope: "admin",
+    ...byId,
+    output: z.object({ id: z.string(), status: z.literal("removed") }),
+    http: { method: "DELETE", path: "/api/mcp/servers/{id}" },
+    handler: async ({ id }, { upstreams }) => ({
+      id: (await upstreams.remove(id)).upstream.id,
+      status: "removed" as const,
+    }),
+  }),
+  defineOperation({
+    name: "servers.logs",
+    description: "Show what an upstream last printed or logged, with its secrets taken out.",
+    scope: "admin",
+    input: z.strictObject({ id, limit: z.int().min(1).max(500).default(100).describe("How many lines") }),
+    output: z.array(z.object({ at: z.string(), stream: z.enum(LOG_STREAMS), text: z.string() })),
+    http: { method: "GET", path: "/api/mcp/servers/{id}/logs" },
+    cli: { arguments: ["id"] },
+    live: true,
+    handler: ({ id, limit }, { upstreams }) => upstreams.get(id).upstream.log.last(limit),
+  }),
+  defineOperation({
+    name: "servers.import",
+    description: "Add the servers in a file of Claude Desktop, Claude Code, Cursor, VS Code or Codex.",
+    scope: "admin",
+    input: z.strictObject({
+      file: z.string().describe("The client's configuration file"),
+      dry_run: z.boolean().default(false).describe("Say what would be added, and add nothing"),
+      variables: z.record(z.string(), z.string()).default({}).describe("Values for the file's placeholders"),
+    }),
+    output: z.array(importedView),
+    http: { method: "POST", path: "/api/v1/servers/import" },
+    cli: { arguments: ["file"], files: ["file"] },
+    writeOnly: ["file", "variables"],
+    async handler({ file, dry_run, variables }, { upstreams }) {
+      const { readClientConfig } = await import("./client-config.js");
+      const views: z.output<typeof importedView>[] = [];
+      for (const { name, settings, notes } of readClientConfig(file, variables)) {
+        const view: (typeof views)[number] = {
+          name,
+          id: null,
+          result: "skipped",
+          transport: null,
+          target: null,
+          notes,
+        };
+        views.push(view);
+        if (!settings) continue;
+        view.transport = settings.transport ?? (settings.command ? "stdio" : "http");
+        view.target = settings.command ?? new URL(String(settings.url)).origin;
+        try {
+          const id = upstreams.admit(name, settings);
+          if (views.some((earlier) => earlier.id === id)) throw new Error(`The file has another server "${id}".`);
+          if (!dry_run) await upstreams.add(name, settings);
+          Object.assign(view, { id, result: dry_run ? "would add" : "added" });
+        } catch (error) {
+          notes.push(messageOf(error));
+        }
+      }
+      return views;
+    },
+  }),
+] as const;

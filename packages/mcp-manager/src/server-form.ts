@@ -1,0 +1,35 @@
+import { isObject } from "@postern/mcp-wire";
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const isScalar = (value: unknown): boolean => ["string", "number", "boolean"].includes(typeof value);
+
+/** Fields whose faults a form lets pass, with what each must be and what stands in for it otherwise. */
+const FORGIVEN: Record<string, { expected: string; fits(value: unknown): boolean; fallback: object }> = {
+  args: { expected: "array", fits: (value) => Array.isArray(value) && value.every(isScalar), fallback: [] },
+  env: { expected: "object", fits: (value) => isObject(value) && Object.values(value).every(isScalar), fallback: {} },
+};
+
+const JSON_FIELDS = ["headers", "enabled", "disabled_tools", "dangerous_tools", "allow_home"];
+
+/** A server's settings from a form, whose fields are text and whose blank ones were not filled in. */
+export function settingsFromForm(form: Record<string, string>, warnings: string[]): Record<string, unknown> {
+  const filled = Object.entries(form).filter(([field, text]) => text.trim() !== "" || field === "prefix");
+  const fields = filled.map(([field, text]) => {
+    if (JSON_FIELDS.includes(field)) return [field, parsed(text) ?? text];
+    const rule = Object.hasOwn(FORGIVEN, field) ? FORGIVEN[field] : undefined;
+    if (!rule) return [field, text];
+    const value = parsed(text);
+    if (rule.fits(value)) return [field, value];
+    const why = value === undefined ? "is not valid JSON" : `is not a JSON ${rule.expected} of strings`;
+    warnings.push(`${field} ${why}, so ${JSON.stringify(rule.fallback)} was used.`);
+    return [field, rule.fallback];
+  });
+  return Object.fromEntries(fields);
+}

@@ -1,0 +1,29 @@
+import { type Caller, Json, type JsonObject, Meta, type Reply, withMeta } from "@postern/mcp-wire";
+import type { Connection } from "./connection.js";
+
+const POLL_MS = 1000;
+
+/** Calls a 2025 tool that runs only as a task, and waits for it, so that to the caller it is an ordinary tool. */
+export async function runAsTask(connection: Connection, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
+  const created = await connection.request("tools/call", params.with({ task: {} }), { caller });
+  const taskId = created.result?.get("task")?.get("taskId");
+  if (!taskId) return created;
+
+  const task = Json.of<JsonObject>({ taskId });
+  let progress = 0;
+  // A task that is still there counts as progress: it has no other way to show that it is alive.
+  const poll = setInterval(async () => {
+    const status = await connection.request("tasks/get", task, { cancellation: caller.cancellation }).catch(() => {});
+    const message = status?.result?.get("statusMessage");
+    if (status?.result) caller.notify("notifications/progress", Json.of({ progress: ++progress, message }));
+  }, POLL_MS);
+  try {
+    const reply = await connection.request("tasks/result", task, { caller });
+    return reply.result ? { result: withMeta(reply.result, { [Meta.relatedTask]: undefined }) } : reply;
+  } catch (error) {
+    connection.request("tasks/cancel", task).catch(() => {});
+    throw error;
+  } finally {
+    clearInterval(poll);
+  }
+}

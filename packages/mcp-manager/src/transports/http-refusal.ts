@@ -1,0 +1,25 @@
+import { PosternError } from "@postern/core";
+
+/** An HTTP response that holds no JSON-RPC message. A server error may have come after the work was done. */
+export class HttpRefusal extends PosternError {
+  readonly httpStatus: number;
+
+  constructor(httpStatus: number) {
+    const hint = httpStatus === 401 || httpStatus === 403 ? "; check its credentials" : "";
+    const message = httpStatus < 300 ? "its answer held no reply" : `it answered HTTP ${httpStatus}${hint}`;
+    super(httpStatus >= 300 && httpStatus < 500 ? "upstream_failed" : "outcome_unknown", message);
+    this.httpStatus = httpStatus;
+  }
+
+  /** Whether the server is there and open to us, but does not know this kind of request. */
+  get misunderstood(): boolean {
+    return this.httpStatus < 500 && ![401, 403, 429].includes(this.httpStatus);
+  }
+}
+
+/** The server no longer knows our session, so it did not run the request, which is safe to send again. */
+export class SessionExpired extends PosternError {
+  constructor() {
+    super("upstream_failed", "it no longer knows the session");
+  }
+}

@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Cancellation, PosternError, settlesWithin } from "@postern/core";
+import type { Era } from "@postern/mcp-wire";
+import type { HttpClient, HttpRequest, HttpResponse } from "./http-client.js";
+import { HttpRefusal, SessionExpired } from "./http-refusal.js";
+import type { Outbound, Transport, TransportEvents } from "./transport.js";
+
+/** An event stream, which in the 2025 era can be taken up again from its last event. */
+interface Stream {
+  /** The request whose reply it will carry. */
+  readonly id: number | undefined;
+  readonly cancellation: Cancellation;
+  lastEventId?: string;
+  retryMs: number;
+}
+
+const MOST_FRUITLESS_RESUMES = 3;
+const DONE = new PosternError("cancelled", "The stream is no longer wanted.");
+
+/** Streamable HTTP, in either era. */
+export class HttpTransport implements Transport {
+  readonly streamsPerRequest = true;
+  readonly #http: HttpClient;
+  readonly #events: TransportEvents;
+  readonly #awaited = new Map<number, Stream>();
+  /** Answered, but not yet ended by the server. They are left to end, so that their sockets can be used again. */
+  readonly #lingering = new Map<number, NodeJS.Timeout>();
+  readonly #standalone: Stream = { id: undefined, cancellation: new Cancellation(), retryMs: 1000 };
+  readonly #headers: Record<string, string> = {};
+  #era: Era | undefined;
+
+  constructor(http: HttpClient, events: TransportEvents) {
+    this.#http = http;
+    this.#events = events;
+  }
+
+  get continuous(): boolean {
+    return "mcp-session-id" in this.#headers;
+  }
+
+  async send({ text, id, headers }: Outbound): Promise<void> {
+    const stream: Stream = { id, cancellation: new Cancellation(), retryMs: 1000 };
+    if (id !== undefined) this.#awaited.set(id, stream);
+    const accept = "application/json, text/event-stream";
+    let failure = await this.#read(stream, "POST", { accept, "content-type": "application/json", ...headers }, text);
+    if (id === undefined) return;
+
+    for (let fruitless = 0; this.#mayResume(id, stream, failure) && fruitless < MOST_FRUITLESS_RESUMES; fruitless++) {
+      const from = stream.lastEventId;
+      const resumed = await this.#resume(stream);
+      if (stream.lastEventId !== from) fruitless = -1;
+      // The call was taken, so whatever stops us hearing the rest leaves its outcome unknown.
+      failure = resumed?.code === "too_large" ? resumed : undefined;
+      if (resumed instanceof HttpRefusal || resumed instanceof SessionExpired) break;
+    }
+    clearTimeout(this.#lingering.get(id));
+    this.#lingering.delete(id);
+    if (!this.#awaited.delete(id)) return;
+    failure ??= new PosternError("outcome_unknown", "its stream ended before the reply");
+    this.#events.failed(id, failure);
+    if (failure.code === "outcome_unknown" || failure.code === "unavailable") this.#events.suspect();
+  }
+
+  release(id: number, abandoned: boolean): void {
+    const stream = this.#awaited.get(id);
+    if (!stream) return;
+    this.#awaited.delete(id);
+    if (abandoned) stream.cancellation.cancel(DONE);
+    else this.#lingering.set(id, setTimeout(() => stream.cancellation.cancel(DONE), 1000).unref());
+  }
+
+  agreed(era: Era, version: string): void {
+    this.#era = era;
+    this.#headers["mcp-protocol-version"] = version;
+  }
+
+  async listen(): Promise<void> {
+    // What the server sends before this stream is open is lost, but some send no head until they have an event.
+    await settlesWithin(new Promise<void>((opened) => void this.#keepListening(opened)), 500);
+  }
+
+  async close(): Promise<void> {
+    this.#standalone.cancellation.cancel(DONE);
+    this.#awaited.clear();
+    if (this.continuous) await settlesWithin(this.#http.request({ method: "DELETE", headers: this.#headers }), 1000);
+    await this.#http.close();
+  }
+
+  #mayResume(id: number, stream: Stream, failure: PosternError | undefined): boolean {
+    const broke = failure === undefined || failure.code === "outcome_unknown";
+    return broke && this.#awaited.has(id) && this.#era === "legacy" && stream.lastEventId !== undefined;
+  }
+
+  async #resume(stream: Stream): Promise<PosternError | undefined> {
+    await sleep(stream.retryMs, undefined, { ref: false });
+    const from: Record<string, string> = stream.lastEventId ? { "last-event-id": stream.lastEventId } : {};
+    return stream.cancellation.reason ?? this.#read(stream, "GET", { accept: "text/event-stream", ...from });
+  }
+
+  async #keepListening(opened: () => void): Promise<void> {
+    const stream = this.#standalone;
+    let failure = await this.#read(stream, "GET", { accept: "text/event-stream" }, undefined, opened);
+    opened();
+    // A server need not offer this stream at all.
+    if (failure instanceof SessionExpired || (failure instanceof HttpRefusal && failure.misunderstood)) return;
+    while (!stream.cancellation.reason) {
+      if (failure) this.#events.suspect();
+      stream.retryMs = Math.max(stream.retryMs, 100);
+      failure = await this.#resume(stream);
+    }
+  }
+
+  /** Makes one request and delivers the messages in its response. Gives what went wrong, if anything did. */
+  async #read(
+    stream: Stream,
+    method: HttpRequest["method"],
+    headers: Record<string, string>,
+    body?: string,
+    onHead?: () => void,
+  ): Promise<PosternError | undefined> {
+    const inSession = this.continuous;
+    let response: HttpResponse;
+    try {
+      response = await this.#http.request({
+        method,
+        headers: { ...this.#headers, ...headers },
+        body,
+        cancellation: stream.cancellation,
+        onHead: ({ status, headers: { "mcp-session-id": session } }) => {
+          const isHandshake = this.#era === undefined && !("mcp-method" in headers) && status === 200;
+          if (isHandshake && typeof session === "string") this.#headers["mcp-session-id"] = session;
+          onHead?.();
+        },
+        onEvent: ({ id, event = "message", data }) => {
+          if (id) stream.lastEventId = id;
+          if (data && event === "message") this.#events.message(data, stream.id);
+        },
+        onRetry: (ms) => {
+          stream.retryMs = Math.min(ms, 60_000);
+        },
+      });
+    } catch (thrown) {
+      return PosternError.from(thrown);
+    }
+    const { status, streamed, body: text } = response;
+    if (streamed) return undefined;
+    // The specification says 404, and many servers say 400.
+    if (inSession && (status === 404 || (status === 400 && /session/i.test(text)))) return new SessionExpired();
+    const mayHoldReply = status < 300 || (status !== 401 && status !== 403 && text.includes('"jsonrpc"'));
+    if (text && stream.id !== undefined && mayHoldReply) this.#events.message(text, stream.id);
+    return stream.id === undefined || this.#awaited.has(stream.id) ? new HttpRefusal(status) : undefined;
+  }
+}

@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** Says whether there was such a group to signal. */
+export function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
+  }
+}
+
+async function goneWithin(group: number, ms: number): Promise<boolean> {
+  for (const deadline = performance.now() + ms; signalGroup(group, 0); await sleep(10)) {
+    if (performance.now() >= deadline) return false;
+  }
+  return true;
+}
+
+/** Ends a process group: first it may leave by itself, then it is asked to, then it is made to. */
+export async function endGroup(group: number, graceMs: number): Promise<void> {
+  if (await goneWithin(group, graceMs)) return;
+  signalGroup(group, "SIGTERM");
+  if (await goneWithin(group, 1500)) return;
+  signalGroup(group, "SIGKILL");
+  await goneWithin(group, 200);
+}

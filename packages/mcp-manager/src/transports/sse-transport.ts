@@ -1,0 +1,49 @@
+import { messageOf, PosternError } from "@postern/core";
+import type { HttpClient } from "./http-client.js";
+import { HttpRefusal } from "./http-refusal.js";
+import type { Outbound, Transport, TransportEvents } from "./transport.js";
+
+/** HTTP+SSE, from the 2024-11-05 revision: one stream brings everything, and names the address to post to. */
+export class SseTransport implements Transport {
+  readonly streamsPerRequest = false;
+  readonly continuous = true;
+  readonly #http: HttpClient;
+  readonly #events: TransportEvents;
+  readonly #endpoint: Promise<string>;
+
+  constructor(http: HttpClient, events: TransportEvents) {
+    this.#http = http;
+    this.#events = events;
+    this.#endpoint = new Promise((named) => {
+      http
+        .request({
+          method: "GET",
+          headers: { accept: "text/event-stream" },
+          onEvent({ event = "message", data }) {
+            if (event === "endpoint") named(http.pathOf(data));
+            else if (event === "message" && data) events.message(data);
+          },
+        })
+        .then(
+          ({ streamed, status }) => (streamed ? "its event stream ended" : new HttpRefusal(status).message),
+          messageOf,
+        )
+        .then(events.closed);
+    });
+  }
+
+  async send({ text, id }: Outbound): Promise<void> {
+    try {
+      const headers = { "content-type": "application/json" };
+      const { status } = await this.#http.request({ method: "POST", path: await this.#endpoint, headers, body: text });
+      if (status >= 300) throw new HttpRefusal(status);
+    } catch (thrown) {
+      if (id !== undefined) this.#events.failed(id, PosternError.from(thrown));
+      this.#events.suspect();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#http.close();
+  }
+}

@@ -1,0 +1,44 @@
+import { type Limits, PosternError } from "@postern/core";
+import type { Era } from "@postern/mcp-wire";
+
+export interface Outbound {
+  text: string;
+  /** Set for a request, whose reply is awaited. */
+  id?: number;
+  /** What HTTP must say of this message beside its body. */
+  headers?: Record<string, string> | undefined;
+}
+
+/** Moves text to and from one server, and never looks inside it. */
+export interface Transport {
+  /** Whether each request has a stream of its own, which is closed to cancel it in the 2026 era. */
+  readonly streamsPerRequest: boolean;
+  /** Whether the server can reach us again after a request: over HTTP, only within a session. */
+  readonly continuous: boolean;
+  /** Never rejects. For a notification, resolves once the server has it, where that can be known. */
+  send(message: Outbound): void | Promise<void>;
+  /** Nothing more is wanted for this request. */
+  release?(id: number, abandoned: boolean): void;
+  agreed?(era: Era, version: string): void;
+  /** Starts taking what the server sends unasked. */
+  listen?(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface TransportEvents {
+  /** `relatedId` is the request on whose own stream the text came. */
+  message(text: string, relatedId?: number): void;
+  oversized(head: string, tail: string): void;
+  /** This request will get no reply. */
+  failed(id: number, error: PosternError): void;
+  /** The server may have gone; worth checking. */
+  suspect(): void;
+  closed(reason: string): void;
+}
+
+export function messageTooLarge({ message_size }: Limits): PosternError {
+  return new PosternError(
+    "too_large",
+    `The server's reply is larger than limits.message_size (${message_size} bytes).`,
+  );
+}

@@ -1,0 +1,200 @@
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { PosternError, parseInput, Serial, suggest } from "@postern/core";
+import type { Vault } from "@postern/credentials";
+import type { Store } from "@postern/store";
+import { homeExposure } from "./home-guard.js";
+import {
+  changedSettings,
+  connectionSettings,
+  idFromName,
+  type ServerSettings,
+  serverSettings,
+} from "./server-settings.js";
+import { type StoredServer, StoredServers } from "./stored-servers.js";
+import { ChildLedger } from "./transports/child-ledger.js";
+import { Upstream, type UpstreamContext } from "./upstream.js";
+
+export interface UpstreamManagerOptions extends Omit<UpstreamContext, "ledger"> {
+  store: Store;
+  vault: Vault;
+  /** The `[tools]` table, in its order. */
+  declared: Record<string, ServerSettings>;
+}
+
+export interface Server {
+  readonly name: string;
+  readonly source: "config" | "api";
+  readonly upstream: Upstream;
+}
+
+/** All the upstreams: those declared in configuration, and then those added at run time. */
+export class UpstreamManager {
+  readonly #context: UpstreamContext;
+  readonly #stored: StoredServers;
+  readonly #changes = new Serial();
+  #declared: Record<string, ServerSettings> = {};
+  #servers = new Map<string, Server>();
+  #survey: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  /** Reads the settings. Nothing is connected until `start`. */
+  static async open({ store, vault, declared, ...context }: UpstreamManagerOptions): Promise<UpstreamManager> {
+    const ledger = new ChildLedger(join(context.home, "children"), context.logger);
+    const manager = new UpstreamManager({ ...context, ledger }, await StoredServers.open(store, vault));
+    await manager.declare(declared);
+    return manager;
+  }
+
+  private constructor(context: UpstreamContext, stored: StoredServers) {
+    this.#context = context;
+    this.#stored = stored;
+  }
+
+  /** Connects to all at once, and does not wait for any. */
+  async start(): Promise<void> {
+    const { ledger, limits } = this.#context;
+    await ledger.endOrphans();
+    this.#survey = setInterval(() => ledger.survey(), limits.health_interval).unref();
+    for (const { upstream } of this.#servers.values()) upstream.start();
+  }
+
+  list(): Server[] {
+    return [...this.#servers.values()];
+  }
+
+  get(id: string): Server {
+    const server = this.#servers.get(id) ?? this.list().find(({ name }) => name === id);
+    if (server) return server;
+    throw new PosternError("not_found", `There is no server "${id}".${suggest(id, [...this.#servers.keys()])}`);
+  }
+
+  /** Puts a new `[tools]` table in force, restarting only what it changes. */
+  declare(declared: Record<string, ServerSettings>): Promise<void> {
+    return this.#changes.run(async () => {
+      const stored = await this.#stored.all();
+      for (const id of Object.keys(declared)) {
+        if (stored.some((server) => server.id.toLowerCase() === id.toLowerCase())) {
+          const remedy = `Rename it here, or take it out and run: postern servers remove ${id}`;
+          throw new PosternError(
+            "invalid_config",
+            `tools.${id}: a server with this id was added at run time. ${remedy}`,
+          );
+        }
+      }
+      this.#declared = declared;
+      await this.#reconcile();
+    });
+  }
+
+  /** Checks a new server as `add` would, and gives its id. */
+  admit(name: string, settings: ServerSettings): string {
+    const id = idFromName(name);
+    if ([...this.#servers.keys()].some((taken) => taken.toLowerCase() === id.toLowerCase())) {
+      throw new PosternError(
+        "conflict",
+        `There is already a server "${id}". Change or remove it, or choose another name.`,
+      );
+    }
+    this.#check(id, settings);
+    return id;
+  }
+
+  add(name: string, settings: ServerSettings): Promise<Server> {
+    return this.#changes.run(() => this.#save({ id: this.admit(name, settings), name, settings }));
+  }
+
+  /** `change` is given the settings as they are when its turn comes, so that changes made at once all hold. */
+  update(
+    id: string,
+    change: (settings: ServerSettings) => ServerSettings & { name?: string | undefined },
+  ): Promise<Server> {
+    return this.#changes.run(() => {
+      const { upstream, name: oldName } = this.#editable(id);
+      const { name = oldName, ...changes } = change(upstream.settings);
+      const settings = changedSettings(upstream.settings, changes);
+      this.#check(upstream.id, settings);
+      return this.#save({ id: upstream.id, name, settings });
+    });
+  }
+
+  remove(id: string): Promise<Server> {
+    return this.#changes.run(async () => {
+      const server = this.#editable(id);
+      await this.#stored.remove(server.upstream.id);
+      await this.#reconcile();
+      return server;
+    });
+  }
+
+  /** Closes the connections first, and then builds the upstream anew from what is stored or declared. */
+  reconnect(id: string): Promise<Server> {
+    return this.#changes.run(async () => {
+      await this.#reconcile(this.get(id).upstream);
+      return this.get(id);
+    });
+  }
+
+  close(): Promise<void> {
+    this.#closed = true;
+    clearInterval(this.#survey);
+    return this.#changes.run(async () => {
+      await Promise.all(this.list().map(({ upstream }) => upstream.close("the gateway is shutting down")));
+    });
+  }
+
+  #editable(id: string): Server {
+    const server = this.get(id);
+    if (server.source === "api") return server;
+    throw new PosternError(
+      "conflict",
+      `"${id}" is declared in postern.toml. Change it there, then run: postern reload`,
+    );
+  }
+
+  #check(id: string, settings: ServerSettings): void {
+    const subject = `Invalid settings for "${id}"`;
+    const exposure = homeExposure(parseInput(serverSettings, settings, subject), this.#context.home);
+    if (exposure) throw new PosternError("invalid_input", `${subject}: ${exposure}`);
+  }
+
+  async #save(server: StoredServer): Promise<Server> {
+    await this.#stored.save(server);
+    await this.#reconcile();
+    return this.get(server.id);
+  }
+
+  /** Makes the running upstreams match what is declared and stored. */
+  async #reconcile(restart?: Upstream): Promise<void> {
+    const wanted = [
+      ...Object.entries(this.#declared).map(([id, settings]) => ({
+        id,
+        name: id,
+        settings,
+        source: "config" as const,
+      })),
+      ...(await this.#stored.all()).map((server) => ({ ...server, source: "api" as const })),
+    ];
+    const retired = new Set(this.list().map(({ upstream }) => upstream));
+    const fresh: Upstream[] = [];
+    const next = new Map<string, Server>();
+    for (const { id, name, settings, source } of wanted) {
+      let upstream = this.#servers.get(id)?.upstream;
+      const unchanged =
+        upstream && isDeepStrictEqual(connectionSettings(upstream.settings), connectionSettings(settings));
+      if (upstream && unchanged && upstream !== restart) {
+        retired.delete(upstream);
+        if (!isDeepStrictEqual(upstream.settings, settings)) upstream.settings = settings;
+      } else {
+        upstream = new Upstream(id, settings, this.#context);
+        fresh.push(upstream);
+      }
+      next.set(id, { name, source, upstream });
+    }
+    this.#servers = next;
+    const gone = Promise.all([...retired].map((upstream) => upstream.close("it was restarted or removed")));
+    if (this.#survey && !this.#closed) for (const upstream of fresh) upstream.start(gone);
+    this.#context.onChange();
+    await gone;
+  }
+}

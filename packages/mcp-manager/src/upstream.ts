@@ -1,0 +1,273 @@
+import { Cancellation, type Limits, type Logger, messageOf, PosternError, settlesWithin } from "@postern/core";
+import type { Secrets } from "@postern/credentials";
+import {
+  type Caller,
+  type Era,
+  FEATURES,
+  type Feature,
+  type Json,
+  type JsonObject,
+  type Listing,
+  type Relayed,
+  type Reply,
+} from "@postern/mcp-wire";
+import type { Connection, Greeting } from "./connection.js";
+import { Dialer } from "./dialer.js";
+import { forward } from "./forward.js";
+import { roundTrip, watchHealth } from "./health.js";
+import { homeExposure, withoutHomeRoots } from "./home-guard.js";
+import { Link, type UpdateListener } from "./link.js";
+import { LinkPool } from "./link-pool.js";
+import { ListingCache } from "./listing-cache.js";
+import { ServerLog } from "./server-log.js";
+import { secretsOf } from "./server-secrets.js";
+import type { ServerSettings } from "./server-settings.js";
+import type { ServerVoiceHooks } from "./server-voice.js";
+import { listen } from "./subscriptions.js";
+import type { ChildLedger } from "./transports/child-ledger.js";
+import { SessionExpired } from "./transports/http-refusal.js";
+import type { UpstreamState } from "./upstream-states.js";
+
+export interface UpstreamContext {
+  home: string;
+  limits: Limits;
+  logger: Logger;
+  ledger: ChildLedger;
+  /** What the upstream offers, or its settings, changed. */
+  onChange(): void;
+  onStray(upstream: Upstream, principalId: string, method: string, params: Json<JsonObject>): void;
+}
+
+export interface UpstreamStatus {
+  state: UpstreamState;
+  error: string | undefined;
+  transport: string;
+  greeting: Greeting | undefined;
+  problems: string[];
+}
+
+/** One MCP server, supervised. It is listed from its main connection; others open as callers need them. */
+export class Upstream {
+  readonly id: string;
+  readonly log: ServerLog;
+  readonly secrets: Secrets;
+  /** Only what needs no new connection may be changed here. */
+  settings: ServerSettings;
+  /** Set until the first attempt to connect has ended. */
+  starting: Promise<void> | undefined;
+  readonly #context: UpstreamContext;
+  readonly #dialer: Dialer;
+  readonly #cache: ListingCache;
+  readonly #main: Link;
+  readonly #others: LinkPool;
+  #poll: NodeJS.Timeout | undefined;
+  /** Set once a 2026 server has failed to take a 2025 connection as well. */
+  #modernOnly = false;
+
+  constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
+    const { limits, logger, ledger } = context;
+    this.id = id;
+    this.settings = settings;
+    this.secrets = secretsOf(settings);
+    this.log = new ServerLog(() => this.secrets.all);
+    this.#context = context;
+    this.#dialer = new Dialer({ settings, limits, log: this.log, ledger });
+    this.#cache = new ListingCache(limits, context.onChange);
+    this.#main = new Link({
+      limits,
+      keepOpen: true,
+      open: (link, attempt) => this.#open(link, attempt),
+      onDown: (reason) => {
+        this.log.add("gateway", `Down: ${reason}`);
+        logger.warn(
+          { server: id, cause: this.secrets.all.text(reason) },
+          "An upstream is down, and will be tried again",
+        );
+      },
+    });
+    this.#others = new LinkPool(
+      limits,
+      (era) => new Link({ limits, keepOpen: false, open: (link, attempt) => this.#open(link, attempt, era) }),
+    );
+  }
+
+  get listing(): Listing {
+    return this.#cache.listing;
+  }
+
+  get status(): UpstreamStatus {
+    const { current, failure } = this.#main;
+    const idle = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
+    return {
+      state: current ? "connected" : failure ? "error" : idle,
+      error: failure && this.secrets.all.text(failure),
+      transport: this.#dialer.transport,
+      greeting: current?.greeting,
+      problems: this.#cache.problems,
+    };
+  }
+
+  /** `after` is the closing of the upstream that this one replaces. */
+  start(after?: Promise<unknown>): void {
+    if (this.settings.enabled === false) return;
+    const started = (): void => {
+      this.starting = undefined;
+    };
+    this.starting = Promise.resolve(after)
+      .then(() => this.#main.connect())
+      .then(started, started);
+    this.#poll = setInterval(() => {
+      this.#others.closeUnused();
+      for (const feature of FEATURES) this.#refreshUnannounced(feature);
+    }, this.#context.limits.health_interval).unref();
+  }
+
+  /** What to wait for before a feature's lists are current, if anything. */
+  freshen(feature: Feature): Promise<void> | undefined {
+    if (feature !== "tools") this.#refreshUnannounced(feature);
+    return this.#cache.reading(feature);
+  }
+
+  async forward(request: Relayed, caller: Caller): Promise<Reply> {
+    try {
+      const link = this.#readyLink(caller) ?? (await caller.cancellation.race(this.#connectLink(caller)));
+      const connection = link.current ?? (await caller.cancellation.race(link.connect()));
+      try {
+        return await forward(connection, request, caller, this.#ask);
+      } catch (error) {
+        if (!(error instanceof SessionExpired)) throw error;
+        return await forward(await caller.cancellation.race(link.renew(connection)), request, caller, this.#ask);
+      }
+    } catch (thrown) {
+      throw caller.cancellation.reason ?? this.#explain(thrown);
+    }
+  }
+
+  async watch(uri: string, watcher: Pick<Caller, "principal" | "era">, listener: UpdateListener): Promise<() => void> {
+    try {
+      return await (await this.#connectLink(watcher)).watch(uri, listener);
+    } catch (thrown) {
+      throw this.#explain(thrown);
+    }
+  }
+
+  /** Ends the connections that one principal has to itself. */
+  release(principalId: string): void {
+    this.#others.closeOf(principalId);
+  }
+
+  async close(reason: string): Promise<void> {
+    clearInterval(this.#poll);
+    await Promise.all([this.#main.close(reason), this.#others.close(reason)]);
+  }
+
+  /** The link for a caller: in its own era where the server has that, and its own where callers are isolated. */
+  #linkFor(caller: Pick<Caller, "principal">, era: Era): Link {
+    if (this.settings.isolation === "key") return this.#others.get(era, caller.principal.id);
+    return era === this.#dialer.era ? this.#main : this.#others.get(era);
+  }
+
+  #readyLink(caller: Caller): Link | undefined {
+    const server = this.#dialer.era;
+    if (!server) return undefined;
+    if (server === "legacy" || caller.era === "modern" || this.#modernOnly) return this.#linkFor(caller, server);
+    const link = this.#linkFor(caller, "legacy");
+    return link.current && this.#serves(link.current, caller) ? link : undefined;
+  }
+
+  async #connectLink(caller: Pick<Caller, "principal" | "era"> & Partial<Caller>): Promise<Link> {
+    const server = (await this.#main.connect()).greeting.era;
+    if (server === "modern" && caller.era === "legacy" && !this.#modernOnly) {
+      const link = this.#linkFor(caller, "legacy");
+      const connection = await link.connect().catch(() => undefined);
+      if (connection && this.#serves(connection, caller)) return link;
+      this.#modernOnly = !connection;
+    }
+    return this.#linkFor(caller, server);
+  }
+
+  /** Without a session a 2025 connection can carry no question or update, and translation can. */
+  #serves(connection: Connection, { capabilities }: Partial<Caller>): boolean {
+    if (connection.transport.continuous) return true;
+    return capabilities !== undefined && !["elicitation", "sampling", "roots"].some((name) => capabilities.get(name));
+  }
+
+  async #open(link: Link, attempt: Cancellation, era?: Era): Promise<Connection> {
+    const { home, limits, logger } = this.#context;
+    const exposure = homeExposure(this.settings, home);
+    if (exposure) throw new PosternError("forbidden", exposure);
+    const connection = await this.#dialer.dial(this.#hooksFor(link), attempt, era);
+    try {
+      if (link === this.#main) {
+        this.#modernOnly = false;
+        await attempt.race(this.#listenForChanges(connection));
+        await this.#cache.load(connection, attempt);
+        this.log.add("gateway", `Connected, speaking ${connection.greeting.version}`);
+        logger.info({ server: this.id, tools: this.listing.tools.size }, "An upstream is connected");
+      } else if (era === "legacy") {
+        // A server that asks for roots as it starts must not get a caller's: it may take them as its permissions.
+        await attempt.race(roundTrip(connection, limits));
+      }
+    } catch (error) {
+      await connection.close(messageOf(error));
+      throw error;
+    }
+    watchHealth(connection, limits, () => void link.renew(connection).catch(() => {}));
+    return connection;
+  }
+
+  async #listenForChanges(connection: Connection): Promise<void> {
+    const { era, capabilities } = connection.greeting;
+    const announced = FEATURES.filter((feature) => capabilities[feature]?.listChanged);
+    if (era === "legacy" || announced.length === 0) return;
+    const filter = Object.fromEntries(announced.map((feature) => [`${feature}ListChanged`, true]));
+    const refreshAll = (): void => {
+      for (const feature of announced) this.#cache.refresh(feature, connection);
+    };
+    const listening = listen(connection, filter, new Cancellation(), refreshAll);
+    await settlesWithin(
+      listening.catch((error) => this.log.add("gateway", messageOf(error))),
+      2000,
+    );
+  }
+
+  #refreshUnannounced(feature: Feature): void {
+    const connection = this.#main.current;
+    const offered = connection?.greeting.capabilities[feature];
+    const reachesUs = connection?.greeting.era === "modern" || connection?.transport.continuous;
+    if (connection && offered && !(offered.listChanged && reachesUs)) this.#cache.refresh(feature, connection);
+  }
+
+  #hooksFor(link: Link): ServerVoiceHooks {
+    return {
+      listChanged: (feature, connection) => {
+        // Over stdio each connection is a process with lists of its own; one key's must not be shown to the others.
+        const own = link === this.#main || (this.settings.isolation !== "key" && this.#dialer.transport === "stdio");
+        const from = own ? connection : this.#main.current;
+        if (from) this.#cache.announce(feature, from);
+      },
+      resourceUpdated: (params) => link.resourceUpdated(params),
+      stray: (...notification) => this.#context.onStray(this, ...notification),
+      ask: this.#ask,
+    };
+  }
+
+  readonly #ask: ServerVoiceHooks["ask"] = async (caller, method, params, withdrawn) => {
+    const reply = await caller.ask(method, params, withdrawn);
+    const guarded = method === "roots/list" && this.settings.command && !this.settings.allow_home;
+    return guarded && reply.result ? { result: withoutHomeRoots(reply.result, this.#context.home) } : reply;
+  };
+
+  /** Turns what a transport says of "it" into a message for a caller. */
+  #explain(thrown: unknown): PosternError {
+    const error = PosternError.from(thrown);
+    const cause = this.secrets.all.text(error.message);
+    const server = `The server "${this.id}"`;
+    const messages: Partial<Record<PosternError["code"], string>> = {
+      unavailable: `${server} is unavailable, so nothing was sent to it: ${cause}`,
+      outcome_unknown: `${server} was lost during the call (${cause}). Its outcome is unknown, and it was not sent again.`,
+      upstream_failed: `${server} failed: ${cause}`,
+    };
+    return new PosternError(error.code, messages[error.code] ?? cause, error);
+  }
+}
