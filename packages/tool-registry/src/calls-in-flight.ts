@@ -1,0 +1,48 @@
+import { type Cancellation, type Limits, PosternError, type Principal } from "@postern/core";
+
+/** The calls that are running, so that they can be limited, cancelled and waited for. */
+export class CallsInFlight {
+  readonly #limits: Limits;
+  readonly #byPrincipal = new Map<string, Set<Cancellation>>();
+  #count = 0;
+  #onDrained: (() => void) | undefined;
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  enter({ id, name }: Principal, call: Cancellation): void {
+    if (this.#onDrained)
+      throw new PosternError("unavailable", "The gateway is shutting down.", { retryAfterSeconds: 1 });
+    let calls = this.#byPrincipal.get(id);
+    if (!calls) {
+      calls = new Set();
+      this.#byPrincipal.set(id, calls);
+    }
+    if (calls.size >= this.#limits.calls_per_key) {
+      const message = `The key "${name}" already has ${calls.size} calls in flight (limits.calls_per_key).`;
+      throw new PosternError("rate_limited", message, { retryAfterSeconds: 1 });
+    }
+    calls.add(call);
+    this.#count++;
+  }
+
+  /** Does nothing for a call that never entered. */
+  leave({ id }: Principal, call: Cancellation): void {
+    if (this.#byPrincipal.get(id)?.delete(call) && --this.#count === 0) this.#onDrained?.();
+  }
+
+  /** Cancels one principal's calls, or else everyone's. */
+  cancel(reason: PosternError, principalId?: string): void {
+    const groups = principalId ? [this.#byPrincipal.get(principalId) ?? []] : this.#byPrincipal.values();
+    for (const calls of groups) for (const call of calls) call.cancel(reason);
+  }
+
+  /** Admits no more, and resolves when the last has left. */
+  drain(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onDrained = resolve;
+      if (this.#count === 0) resolve();
+    });
+  }
+}

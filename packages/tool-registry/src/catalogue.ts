@@ -1,0 +1,74 @@
+import { Scrubber } from "@postern/credentials";
+import type { Item, Mount } from "./mount.js";
+import { defaultPrefix } from "./names.js";
+import type { Tool } from "./tool.js";
+
+/** Everything on offer at one moment, to anyone. Names are routed by these tables, and never by splitting them. */
+export class Catalogue {
+  readonly ownTools: readonly Tool[];
+  readonly mounts: readonly Mount[];
+  /** The enabled tools, each once, in a stable order. */
+  readonly tools: Tool[] = [];
+  readonly prompts: Item[] = [];
+  /** Every secret of every server, for the audit log. */
+  readonly secrets: Scrubber;
+  readonly #toolsByName = new Map<string, Tool>();
+  readonly #promptsByName = new Map<string, Item>();
+  readonly #clashes = new Map<Mount, string[]>();
+
+  /** Where two things want one name, the gateway's own tools win, and then the server that comes first. */
+  constructor(ownTools: readonly Tool[], mounts: readonly Mount[]) {
+    this.ownTools = ownTools;
+    this.mounts = mounts;
+    this.secrets = new Scrubber(mounts.flatMap(({ source }) => source.secrets.all.secrets));
+    for (const tool of ownTools) if (tool.enabled) this.#addTool(tool);
+    for (const mount of mounts) this.#addMount(mount);
+    // Longer spellings come second, so that one can never hide the name that another tool is listed under.
+    for (const tool of this.tools) {
+      for (const name of tool.names) if (!this.#toolsByName.has(name)) this.#toolsByName.set(name, tool);
+    }
+  }
+
+  tool(name: string): Tool | undefined {
+    return this.#toolsByName.get(name);
+  }
+
+  prompt(name: string): Item | undefined {
+    return this.#promptsByName.get(name);
+  }
+
+  problemsOf(mount: Mount): string[] {
+    return [...mount.problems, ...(this.#clashes.get(mount) ?? [])];
+  }
+
+  #addTool(tool: Tool): void {
+    this.tools.push(tool);
+    this.#toolsByName.set(tool.name, tool);
+  }
+
+  #addMount(mount: Mount): void {
+    const clashes: string[] = [];
+    this.#clashes.set(mount, clashes);
+    const hasOwnPrefix = mount.prefix === defaultPrefix(mount.source.id);
+    // A name under another server's prefix would be covered by grants that were meant for that server.
+    const prefixOwner = (name: string): string | undefined =>
+      hasOwnPrefix
+        ? undefined
+        : this.mounts.find((other) => other !== mount && name.startsWith(defaultPrefix(other.source.id)))?.source.id;
+    const isFree = (what: string, name: string, holder: string | undefined): boolean => {
+      const owner = holder ?? prefixOwner(name);
+      if (owner)
+        clashes.push(`The ${what} "${name}" is left out: that name belongs to "${owner}". Give this server a prefix.`);
+      return !owner;
+    };
+    for (const tool of mount.tools) {
+      const holder = this.#toolsByName.get(tool.name);
+      if (tool.enabled && isFree("tool", tool.name, holder && (holder.server ?? "postern"))) this.#addTool(tool);
+    }
+    for (const prompt of mount.prompts) {
+      if (!isFree("prompt", prompt.name, this.#promptsByName.get(prompt.name)?.mount.source.id)) continue;
+      this.prompts.push(prompt);
+      this.#promptsByName.set(mount.prefix + prompt.ownName, prompt).set(prompt.name, prompt);
+    }
+  }
+}

@@ -1,0 +1,172 @@
+import { specTypeSchemas, UriTemplate } from "@modelcontextprotocol/server";
+import {
+  type Caller,
+  Json,
+  type JsonObject,
+  type Listing,
+  type ListKind,
+  mirroredParams,
+  type Relayed,
+  type Reply,
+} from "@postern/mcp-wire";
+import { matcherFor } from "@postern/scopes";
+import { effectsOf } from "./effects.js";
+import { defaultPrefix, safeName } from "./names.js";
+import type { PatternRunner } from "./patterns.js";
+import type { Source } from "./source.js";
+import type { Tool } from "./tool.js";
+import { UriSpace, withAppUris, withResultUris, withUri } from "./uris.js";
+import { Validator } from "./validator.js";
+
+export interface UpstreamTool extends Tool {
+  /** The server's own name for it. */
+  readonly ownName: string;
+  readonly validator: Validator;
+}
+
+/** A prompt, resource or template. */
+export interface Item {
+  readonly mount: Mount;
+  readonly name: string;
+  readonly ownName: string;
+  readonly definition: Json<JsonObject>;
+}
+
+const SPEC_TYPES = {
+  tools: "Tool",
+  prompts: "Prompt",
+  resources: "Resource",
+  resourceTemplates: "ResourceTemplate",
+} as const;
+
+/** A client refuses a whole list for one malformed item, and would so lose every other server's too. */
+function malformation(kind: ListKind, definition: Json): string | undefined {
+  const [issue] = specTypeSchemas[SPEC_TYPES[kind]]["~standard"].validate(definition.value).issues ?? [];
+  return issue && `${issue.path?.join(".")}: ${issue.message}`;
+}
+
+/** One server's listing as clients see it: under its prefix, with its URIs marked. Never changes once made. */
+export class Mount {
+  readonly source: Source;
+  readonly listing: Listing;
+  readonly settings: Source["settings"];
+  readonly prefix: string;
+  readonly tools: UpstreamTool[] = [];
+  readonly prompts: Item[];
+  readonly resources: Item[];
+  readonly resourceTemplates: Item[];
+  readonly problems: string[] = [];
+  /** Absent where URIs are left as they are. */
+  readonly uris: UriSpace | undefined;
+  readonly #templates: UriTemplate[] = [];
+
+  /** `before` is the mount that this replaces, whose compiled schemas it keeps where it can. */
+  constructor(source: Source, patterns: PatternRunner, before?: Mount) {
+    this.source = source;
+    this.listing = source.listing;
+    this.settings = source.settings;
+    this.prefix = source.settings.prefix ?? defaultPrefix(source.id);
+    this.uris = this.prefix === "" ? undefined : new UriSpace(source.id);
+
+    const marked = (uri: string): string => this.uris?.mark(uri) ?? uri;
+    this.prompts = this.#items("prompts", "name", (name) => this.#exposedName(name));
+    this.resources = this.#items("resources", "uri", marked);
+    this.resourceTemplates = this.#items("resourceTemplates", "uriTemplate", marked);
+    for (const { ownName } of this.resourceTemplates) {
+      try {
+        this.#templates.push(new UriTemplate(ownName));
+      } catch {
+        // It is still listed, and what a client makes of it is routed by its mark.
+      }
+    }
+    const validators = new Map(before?.tools.map(({ validator }) => [validator.schema.text, validator]));
+    for (const item of this.#items("tools", "name", (name) => this.#exposedName(name))) {
+      const schema = item.definition.get("inputSchema") as Json<JsonObject>;
+      if (!validators.has(schema.text)) validators.set(schema.text, new Validator(schema, patterns));
+      this.#addTool(item, validators.get(schema.text) as Validator);
+    }
+    for (const setting of ["disabled_tools", "dangerous_tools"] as const) {
+      const strays = this.tools.length > 0 ? this.unmatched(this.settings[setting] ?? []) : [];
+      this.problems.push(...strays.map((name) => `${setting} names "${name}", which it does not list`));
+    }
+  }
+
+  /** A grant on all names with one of these prefixes is a grant on the whole server. */
+  get grantPrefixes(): string[] {
+    return [defaultPrefix(this.source.id), this.prefix];
+  }
+
+  /** The names or patterns that match none of its tools, and so are probably mistyped. */
+  unmatched(patterns: readonly string[]): string[] {
+    const names = this.tools.flatMap((tool) => [tool.ownName, ...tool.names]);
+    return patterns.filter((pattern) => !names.some(matcherFor([pattern])));
+  }
+
+  /** Whether the server lists this URI of its own, or has a template for it. */
+  offers(uri: string): boolean {
+    if (this.listing.resources.has(uri) || this.listing.resourceTemplates.has(uri)) return true;
+    return uri.length < 8192 && this.#templates.some((template) => template.match(uri) !== null);
+  }
+
+  /** A link that the server does not serve itself is left for the client to follow, as it would without us. */
+  readonly exposeUri = (uri: string): string => {
+    const served = this.listing.capabilities.resources && (!/^(?:https?|data):/i.test(uri) || this.offers(uri));
+    return served && this.uris ? this.uris.mark(uri) : uri;
+  };
+
+  /** Forwards a request, and makes the reply fit to leave: credentials scrubbed, and URIs marked. */
+  async relay(request: Relayed, caller: Caller): Promise<Reply> {
+    const { result, error } = await this.source.forward(request, caller);
+    const { all, credentials } = this.source.secrets;
+    if (error) {
+      const data = error.get("data");
+      return { error: all.json(data ? error.with({ data: withUri(data, this.exposeUri) }) : error) };
+    }
+    return { result: credentials.json(this.uris ? withResultUris(result, this.exposeUri) : result) };
+  }
+
+  #exposedName(name: string): string {
+    return this.prefix === "" ? name : safeName(this.prefix + name);
+  }
+
+  #items(kind: ListKind, field: string, expose: (ownName: string) => string): Item[] {
+    return [...this.listing[kind]].flatMap(([ownName, listed]) => {
+      const fault = malformation(kind, listed);
+      if (fault) this.problems.push(`"${ownName}" is left out of its ${kind}: ${fault}`);
+      const name = expose(ownName);
+      const definition = this.source.secrets.credentials
+        .json(withAppUris(listed, this.exposeUri))
+        .with({ [field]: name });
+      return fault ? [] : [{ mount: this, name, ownName, definition }];
+    });
+  }
+
+  #addTool({ name, ownName, definition }: Item, validator: Validator): void {
+    const mirrored = validator.schema.text.includes("x-mcp-header") ? mirroredParams(validator.schema.value) : [];
+    if (typeof mirrored === "string") {
+      this.problems.push(`"${ownName}" is left out of its tools: ${mirrored}`);
+      return;
+    }
+    const names = [...new Set([name, this.prefix + ownName, defaultPrefix(this.source.id) + ownName])];
+    const isIn = (list: string[] = []): boolean => list.length > 0 && [ownName, ...names].some(matcherFor(list));
+    const tool = this.listing.tools.get(ownName);
+    const sentName = Json.of(ownName);
+    this.tools.push({
+      name,
+      names,
+      ownName,
+      definition,
+      validator,
+      mirrored,
+      server: this.source.id,
+      secrets: this.source.secrets,
+      effects: effectsOf(definition.get("annotations")),
+      enabled: !isIn(this.settings.disabled_tools),
+      dangerous: isIn(this.settings.dangerous_tools),
+      allowedRoles: [],
+      validate: (args, principal) => validator.check(args.value, name, principal.id),
+      invoke: (params, caller) =>
+        this.relay({ method: "tools/call", params: params.with({ name: sentName }), tool, mirrored }, caller),
+    });
+  }
+}

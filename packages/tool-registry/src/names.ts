@@ -1,0 +1,25 @@
+import { hash } from "node:crypto";
+import { z } from "zod";
+
+/** Leaves room, under the 64 that model APIs allow, for the `mcp__postern__` that a client adds. */
+const LONGEST_NAME = 50;
+const HASH_LENGTH = 8;
+
+const SAFE_NAME = new RegExp(`^[\\w-]{1,${LONGEST_NAME}}$`);
+
+/** The name of a tool that is not an upstream's. */
+export const ownName = z
+  .string()
+  .regex(SAFE_NAME, `use up to ${LONGEST_NAME} letters, digits, _ and -`)
+  .refine((name) => !name.startsWith("mcp__"), "names that begin with mcp__ are kept for upstream servers");
+
+export function defaultPrefix(serverId: string): string {
+  return `mcp__${serverId}__`;
+}
+
+/** A name that every client accepts. It depends on this name alone, so it never changes with what else is listed. */
+export function safeName(fullName: string): string {
+  if (SAFE_NAME.test(fullName)) return fullName;
+  const readable = fullName.replace(/[^\w-]+/g, "_").slice(0, LONGEST_NAME - HASH_LENGTH - 1);
+  return `${readable}_${hash("sha256", fullName).slice(0, HASH_LENGTH)}`;
+}

@@ -1,0 +1,113 @@
+import { PosternError, type Principal, settlesWithin } from "@postern/core";
+import {
+  type Caller,
+  type Era,
+  type Feature,
+  type Json,
+  type JsonObject,
+  LISTS,
+  type ListKind,
+  type MirroredParam,
+  type RelayedMethod,
+  type Reply,
+} from "@postern/mcp-wire";
+import type { Catalogue } from "./catalogue.js";
+import type { Mount } from "./mount.js";
+import { defaultPrefix } from "./names.js";
+import type { Pipeline } from "./pipeline.js";
+import { resolve, type Subject, subjectOf, unknown } from "./resolve.js";
+import type { UpdateListener, Watcher } from "./source.js";
+import { withUri } from "./uris.js";
+import type { View } from "./view.js";
+
+export interface OfferingOptions {
+  viewFor(principal: Principal): View;
+  pipeline: Pipeline;
+  /** When the catalogue last gained a server that had yet to connect. */
+  startedAt(): number;
+}
+
+/** A list waits this long for servers that are starting or being read; a list change tells of the slower ones. */
+const LIST_PATIENCE_MS = 2500;
+
+/** What is offered at one endpoint: each principal's view, and the way to call into it. */
+export class Offering {
+  readonly #options: OfferingOptions;
+
+  constructor(options: OfferingOptions) {
+    this.#options = options;
+  }
+
+  view(principal: Principal): View {
+    return this.#options.viewFor(principal);
+  }
+
+  /** A principal's view, once what is about to arrive has had a moment to. */
+  async currentView(principal: Principal, feature?: Feature): Promise<View> {
+    const starting = this.view(principal).catalogue.mounts.flatMap(({ source }) => source.starting ?? []);
+    const patience = this.#options.startedAt() + LIST_PATIENCE_MS - performance.now();
+    if (starting.length > 0 && patience > 0) await settlesWithin(Promise.all(starting), patience);
+    const reading = feature ? this.view(principal).mounts.flatMap(({ source }) => source.freshen(feature) ?? []) : [];
+    if (reading.length > 0) await settlesWithin(Promise.all(reading), LIST_PATIENCE_MS);
+    return this.view(principal);
+  }
+
+  async instructions(principal: Principal): Promise<string | undefined> {
+    return (await this.currentView(principal)).instructions;
+  }
+
+  async list(principal: Principal, kind: ListKind, era: Era): Promise<Uint8Array> {
+    return (await this.currentView(principal, LISTS[kind].feature)).list(kind, era);
+  }
+
+  mirroredParams(principal: Principal, tool: string): readonly MirroredParam[] {
+    return this.view(principal).tool(tool)?.mirrored ?? [];
+  }
+
+  request(method: RelayedMethod, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
+    const { pipeline } = this.#options;
+    const view = this.view(caller.principal);
+    const subject = subjectOf(method, params);
+    if (resolve(view, method, subject)) return pipeline.run(view, method, params, caller);
+    return this.#arrival(caller.principal, subject, (later) => resolve(later, method, subject)).then((later) =>
+      pipeline.run(later, method, params, caller),
+    );
+  }
+
+  /** Resolves with the function that stops watching. */
+  async watch(uri: string, watcher: Watcher, listener: UpdateListener): Promise<() => void> {
+    const subject = { category: "resource", name: uri } as const;
+    const located = (await this.#arrival(watcher.principal, subject, (view) => view.locate(uri))).locate(uri);
+    if (!located) throw unknown(subject);
+    const { source, uris, listing } = located.mount;
+    if (!listing.capabilities.resources?.subscribe) {
+      throw new PosternError("invalid_input", `The server "${source.id}" does not offer subscriptions.`);
+    }
+    // Updates come under the spelling that was subscribed to.
+    const expose = (own: string): string => (uris && located.uri !== uri ? uris.mark(own) : own);
+    return source.watch(located.uri, watcher, (params) =>
+      listener(source.secrets.credentials.json(withUri(params, expose))),
+    );
+  }
+
+  changesSince(before: Catalogue, principal: Principal): Feature[] {
+    return this.view(principal).changesSince(before);
+  }
+
+  /** Waits while something that is not found may yet come, from a server that is starting or has just announced it. */
+  async #arrival(principal: Principal, { category, name }: Subject, find: (view: View) => unknown): Promise<View> {
+    const feature = category === "tool_call" ? "tools" : (`${category}s` as const);
+    const mayOwn = ({ prefix, uris, source }: Mount): boolean =>
+      category === "resource"
+        ? !uris || uris.unmark(name) !== undefined
+        : name.startsWith(prefix) || name.startsWith(defaultPrefix(source.id));
+    const awaited = new Set(
+      this.view(principal)
+        .catalogue.mounts.filter(mayOwn)
+        .flatMap(({ source }) => source.starting ?? source.freshen(feature) ?? []),
+    );
+    for (const wait of awaited) void wait.then(() => awaited.delete(wait));
+    while (awaited.size > 0 && !find(this.view(principal))) await Promise.race(awaited);
+    return this.view(principal);
+  }
+}

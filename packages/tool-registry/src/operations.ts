@@ -1,0 +1,183 @@
+import { EFFECTS, OPERATOR, operationsOn, PosternError, suggest } from "@postern/core";
+import { Json, jsonObject } from "@postern/mcp-wire";
+import { z } from "zod";
+import type { Mount } from "./mount.js";
+import type { Registry } from "./registry.js";
+import type { Source } from "./source.js";
+import type { Tool } from "./tool.js";
+
+/** Where an upstream's list of disabled tools is kept. */
+interface Switchboard {
+  get(id: string): { upstream: Source };
+  update(id: string, change: (settings: Source["settings"]) => { disabled_tools: string[] }): Promise<unknown>;
+}
+
+interface Services {
+  registry: Registry;
+  upstreams: Switchboard;
+}
+
+const defineOperation = operationsOn<Services>();
+
+const toolView = z.object({
+  name: z.string().describe("The name to call it by"),
+  server_id: z.string().nullable(),
+  upstream_name: z.string().nullable().describe("Its server's own name for it"),
+  description: z.string(),
+  effects: z.array(z.enum(EFFECTS)).readonly(),
+  dangerous: z.boolean(),
+  enabled: z.boolean(),
+  input_schema: jsonObject,
+});
+
+function viewOf(tool: Tool & { ownName?: string }): z.output<typeof toolView> {
+  return {
+    name: tool.name,
+    server_id: tool.server ?? null,
+    upstream_name: tool.ownName ?? null,
+    description: String(tool.definition.get("description")?.value ?? ""),
+    effects: tool.effects,
+    dangerous: tool.dangerous,
+    enabled: tool.enabled,
+    input_schema: tool.definition.get("inputSchema") ?? Json.of({}),
+  };
+}
+
+const listing = {
+  scope: "tools:read",
+  output: z.array(toolView),
+  live: true,
+  cli: { columns: ["name", "effects", "description"] },
+} as const;
+
+const id = z.string().describe("The server's id");
+const toolName = z.string().describe("The tool's name");
+
+async function mountOf(id: string, { registry, upstreams }: Services): Promise<Mount> {
+  const { upstream } = upstreams.get(id);
+  await upstream.starting;
+  const mount = registry.mount(upstream.id);
+  if (mount) return mount;
+  throw new PosternError("not_found", `The server "${id}" has just been removed.`);
+}
+
+async function switchTool(name: string, enabled: boolean, services: Services): Promise<z.output<typeof toolView>> {
+  const { mounts, ownTools } = (await services.registry.everything.currentView(OPERATOR)).catalogue;
+  const tools = mounts.flatMap((mount) => mount.tools);
+  const tool = tools.find(({ names }) => names.includes(name));
+  if (ownTools.some((own) => own.name === name)) {
+    throw new PosternError(
+      "conflict",
+      `"${name}" is an in-process tool. Set disabled_tools in postern.toml, then run: postern reload`,
+    );
+  }
+  if (!tool?.server) {
+    throw new PosternError(
+      "not_found",
+      `There is no tool "${name}".${suggest(
+        name,
+        tools.map((known) => known.name),
+      )}`,
+    );
+  }
+  await services.upstreams.update(tool.server, ({ disabled_tools = [] }) => {
+    const others = disabled_tools.filter((listed) => listed !== tool.ownName && !tool.names.includes(listed));
+    return { disabled_tools: enabled ? others : [...others, tool.ownName] };
+  });
+  const now = (await mountOf(tool.server, services)).tools.find(({ ownName }) => ownName === tool.ownName) ?? tool;
+  if (now.enabled === enabled) return viewOf(now);
+  throw new PosternError(
+    "conflict",
+    `"${name}" is still disabled by a pattern in the disabled_tools of "${tool.server}".`,
+  );
+}
+
+export const toolOperations = [
+  defineOperation({
+    name: "tools.list",
+    description: "List every tool that is enabled.",
+    input: z.strictObject({}),
+    ...listing,
+    http: { method: "GET", path: "/api/v1/tools" },
+    handler: async (_, { registry }) => (await registry.everything.currentView(OPERATOR)).tools.map(viewOf),
+  }),
+  defineOperation({
+    name: "tools.upstream",
+    description: "List the enabled tools of all upstream servers.",
+    input: z.strictObject({}),
+    ...listing,
+    http: { method: "GET", path: "/api/mcp/tools" },
+    async handler(_, { registry }) {
+      return (await registry.everything.currentView(OPERATOR)).tools.filter(({ server }) => server).map(viewOf);
+    },
+  }),
+  defineOperation({
+    name: "tools.granted",
+    description: "List the tools that this key may call, as MCP's tools/list does.",
+    scope: "tools:call",
+    input: z.strictObject({}),
+    output: z.object({ tools: z.custom<Json>().meta({ type: "array", items: { type: "object" } }) }),
+    http: { method: "GET", path: "/mcp/tools/list", alsoPost: true },
+    cli: { columns: ["name", "description"] },
+    live: true,
+    async handler(_, { registry }, { principal }) {
+      return { tools: Json.trusted((await registry.everything.list(principal, "tools", "modern")).toString()) };
+    },
+  }),
+  defineOperation({
+    name: "tools.call",
+    description: "Call a tool, and answer with its result as MCP's tools/call does.",
+    scope: "tools:call",
+    input: z.strictObject({
+      name: toolName,
+      arguments: jsonObject.optional().describe("Its arguments, as a JSON object"),
+    }),
+    output: jsonObject,
+    http: { method: "POST", path: "/mcp/tools/call" },
+    cli: { arguments: ["name", "arguments"] },
+    verbatim: ["arguments"],
+    live: true,
+    auditsItself: true,
+    handler: (input, { registry }, call) => registry.callTool(input.name, input.arguments, call),
+  }),
+  ...([true, false] as const).map((enabled) =>
+    defineOperation({
+      name: `tools.${enabled ? "enable" : "disable"}`,
+      description: enabled ? "Enable a tool that was disabled." : "Disable a tool, so that nobody sees or calls it.",
+      scope: "tools:write",
+      input: z.strictObject({ name: toolName }),
+      output: toolView,
+      http: { method: "POST", path: `/api/v1/tools/{name}/${enabled ? "enable" : "disable"}` },
+      cli: { arguments: ["name"], columns: ["name", "enabled"] },
+      live: true,
+      handler: ({ name }, services) => switchTool(name, enabled, services),
+    }),
+  ),
+  defineOperation({
+    name: "servers.tools",
+    description: "List one upstream's tools, with whether each is enabled.",
+    input: z.strictObject({ id }),
+    ...listing,
+    http: { method: "GET", path: "/api/mcp/servers/{id}/tools" },
+    cli: { arguments: ["id"], columns: ["name", "enabled", "effects", "description"] },
+    handler: async ({ id }, services) => (await mountOf(id, services)).tools.map(viewOf),
+  }),
+  defineOperation({
+    name: "servers.switch-tools",
+    description: "Set which of an upstream's tools are disabled. All others are enabled.",
+    scope: "tools:write",
+    input: z.strictObject({ id, disabled: z.array(z.string()).describe("The tools to disable") }),
+    output: z.object({ id: z.string(), disabled: z.array(z.string()), warnings: z.array(z.string()) }),
+    http: { method: "PATCH", path: "/api/mcp/servers/{id}/tools" },
+    cli: { arguments: ["id"] },
+    async handler({ id, disabled }, services) {
+      await services.upstreams.update(id, () => ({ disabled_tools: disabled }));
+      const mount = await mountOf(id, services);
+      return {
+        id: mount.source.id,
+        disabled,
+        warnings: mount.unmatched(disabled).map((name) => `It lists no tool "${name}".`),
+      };
+    },
+  }),
+] as const;

@@ -1,0 +1,165 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { type Invocation, PosternError, type Principal, settlesWithin } from "@postern/core";
+import { isInputRequired, Json, type JsonObject, Meta, withMeta } from "@postern/mcp-wire";
+import { grantsOf } from "@postern/scopes";
+import { Catalogue } from "./catalogue.js";
+import { directCaller } from "./direct-caller.js";
+import { Mount } from "./mount.js";
+import { Offering } from "./offering.js";
+import { PatternRunner } from "./patterns.js";
+import { Pipeline, type PipelineOptions } from "./pipeline.js";
+import type { Source } from "./source.js";
+import type { Tool } from "./tool.js";
+import { type Sight, sightOf, View } from "./view.js";
+
+export interface RegistryOptions extends PipelineOptions {
+  /** The gateway's own tools: the same array until they change. */
+  tools(): readonly Tool[];
+  /** In the order that decides a clash of names. */
+  sources(): readonly Source[];
+}
+
+/** Changes that come this close together are announced as one. */
+const NOTICE_DELAY_MS = 25;
+const MOST_CACHED_VIEWS = 64;
+/** A report on a server compiles its schemas to find the bad ones, but this is all that it may add to an answer. */
+const REPORT_BUDGET_MS = 1000;
+
+/** Keeps the catalogue current, and runs every call. */
+export class Registry {
+  /** All that each principal is granted. */
+  readonly everything: Offering;
+  readonly patterns = new PatternRunner();
+  readonly #options: RegistryOptions;
+  readonly #pipeline: Pipeline;
+  readonly #sights = new WeakMap<Principal, Sight>();
+  readonly #views = new Map<string, View>();
+  readonly #listeners = new Set<(before: Catalogue) => void>();
+  #catalogue = new Catalogue([], []);
+  #announced = this.#catalogue;
+  #stale = true;
+  #startedAt = 0;
+  #notice: NodeJS.Timeout | undefined;
+
+  constructor(options: RegistryOptions) {
+    this.#options = options;
+    this.#pipeline = new Pipeline(options);
+    this.everything = new Offering({
+      viewFor: (principal) => this.#view(this.#sightOf(principal)),
+      pipeline: this.#pipeline,
+      startedAt: () => this.#startedAt,
+    });
+  }
+
+  get catalogue(): Catalogue {
+    if (this.#stale) this.#rebuild();
+    return this.#catalogue;
+  }
+
+  /** To be called when the tools, the sources, or any source's listing or settings have changed. */
+  invalidate(): void {
+    this.#stale = true;
+    this.#notice ??= setTimeout(() => {
+      this.#notice = undefined;
+      const before = this.#announced;
+      this.#announced = this.catalogue;
+      for (const listener of this.#listeners) listener(before);
+    }, NOTICE_DELAY_MS).unref();
+  }
+
+  onChange(listener: (before: Catalogue) => void): void {
+    this.#listeners.add(listener);
+  }
+
+  /** Calls a tool for someone who is not an MCP client. An upstream's protocol error is thrown. */
+  async callTool(name: string, args: Json<JsonObject> | undefined, invocation: Invocation): Promise<Json<JsonObject>> {
+    // Progress is asked for only so that a long call can show that it is alive.
+    const params = Json.of<JsonObject>({ name, arguments: args ?? {}, _meta: { progressToken: 0 } });
+    const reply = await this.everything.request("tools/call", params, directCaller(invocation));
+    if (reply.error) {
+      const { code, message } = reply.error.value;
+      throw new PosternError("upstream_failed", `${name} failed (${code}): ${message}`, { data: reply.error });
+    }
+    if (isInputRequired(reply)) {
+      throw new PosternError(
+        "missing_capability",
+        `${name} needs to ask a question, which only an MCP client can answer.`,
+      );
+    }
+    return withMeta(reply.result, { [Meta.serverInfo]: undefined }, { resultType: undefined });
+  }
+
+  mount(serverId: string): Mount | undefined {
+    return this.catalogue.mounts.find(({ source }) => source.id === serverId);
+  }
+
+  async report(serverId: string): Promise<{ prefix: string; toolCount: number; problems: string[] }> {
+    const { catalogue } = this;
+    const mount = this.mount(serverId);
+    if (!mount) return { prefix: "", toolCount: 0, problems: [] };
+    const problems = catalogue.problemsOf(mount);
+    const deadline = performance.now() + REPORT_BUDGET_MS;
+    for (const { ownName, validator } of mount.tools) {
+      if (!validator.isCompiled && (await nextTurn().then(() => performance.now() > deadline))) continue;
+      if (validator.problem)
+        problems.push(`The arguments of "${ownName}" are left to the server to validate: ${validator.problem}`);
+    }
+    return {
+      prefix: mount.prefix,
+      toolCount: mount.tools.filter((tool) => catalogue.tool(tool.name) === tool).length,
+      problems,
+    };
+  }
+
+  cancelCallsOf(principal: Principal): void {
+    const reason = new PosternError("cancelled", `The key "${principal.name}" no longer works.`);
+    this.#pipeline.inFlight.cancel(reason, principal.id);
+  }
+
+  /** Refuses new calls, lets those in flight finish until the deadline, and then cancels them. */
+  async close(): Promise<void> {
+    const { inFlight } = this.#pipeline;
+    const drained = inFlight.drain();
+    await settlesWithin(drained, this.#options.limits.shutdown_timeout);
+    inFlight.cancel(
+      new PosternError("outcome_unknown", "The gateway shut down during the call, so its outcome is unknown."),
+    );
+    await drained;
+    await this.patterns.close();
+    clearTimeout(this.#notice);
+  }
+
+  #sightOf(principal: Principal): Sight {
+    let sight = this.#sights.get(principal);
+    if (!sight) {
+      sight = sightOf(grantsOf(principal));
+      this.#sights.set(principal, sight);
+    }
+    return sight;
+  }
+
+  /** Keys with the same grants share a view, and so the bytes of its lists. */
+  #view(sight: Sight): View {
+    const { catalogue } = this;
+    let view = this.#views.get(sight.signature);
+    if (!view) {
+      if (this.#views.size >= MOST_CACHED_VIEWS) this.#views.delete(this.#views.keys().next().value as string);
+      view = new View(catalogue, sight);
+      this.#views.set(sight.signature, view);
+    }
+    return view;
+  }
+
+  #rebuild(): void {
+    const previous = new Map(this.#catalogue.mounts.map((mount) => [mount.source, mount]));
+    const mounts = this.#options.sources().map((source) => {
+      const before = previous.get(source);
+      if (!before) this.#startedAt = performance.now();
+      const unchanged = before?.listing === source.listing && before.settings === source.settings;
+      return unchanged ? before : new Mount(source, this.patterns, before);
+    });
+    this.#catalogue = new Catalogue(this.#options.tools(), mounts);
+    this.#views.clear();
+    this.#stale = false;
+  }
+}

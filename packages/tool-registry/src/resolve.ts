@@ -1,0 +1,50 @@
+import { type Effect, PosternError } from "@postern/core";
+import { Json, type JsonObject, type RelayedMethod } from "@postern/mcp-wire";
+import type { Mount } from "./mount.js";
+import type { Target } from "./tool.js";
+import type { View } from "./view.js";
+
+const READS: readonly Effect[] = ["read"];
+
+/** What a request names. */
+export interface Subject {
+  category: "tool_call" | "prompt" | "resource";
+  name: string;
+}
+
+export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subject {
+  if (method === "tools/call") return { category: "tool_call", name: String(params.get("name")?.value) };
+  const ref = method === "completion/complete" ? params.get("ref") : params;
+  const isPrompt = method === "prompts/get" || ref?.get("type")?.value === "ref/prompt";
+  return { category: isPrompt ? "prompt" : "resource", name: String(ref?.get(isPrompt ? "name" : "uri")?.value) };
+}
+
+export function unknown({ category, name }: Subject): PosternError {
+  const shown = name.slice(0, 500);
+  if (category === "resource")
+    return new PosternError("not_found", `Resource not found: ${shown}`, { data: { uri: name } });
+  return new PosternError("not_found", `${category === "prompt" ? "Prompt" : "Tool"} ${shown} not found`);
+}
+
+/** Resolves and authorises in one step: only what the caller sees can be found. */
+export function resolve(view: View, method: RelayedMethod, { category, name }: Subject): Target | undefined {
+  if (category === "tool_call") return view.tool(name);
+  const relayed = (mount: Mount, rename: JsonObject): Target => ({
+    name,
+    server: mount.source.id,
+    secrets: mount.source.secrets,
+    effects: READS,
+    async invoke(params, caller) {
+      if (method !== "completion/complete") return mount.relay({ method, params: params.with(rename) }, caller);
+      // We advertise completion for all, so a server that has none must seem to have no suggestions.
+      if (!mount.listing.capabilities.completions) return { result: Json.of({ completion: { values: [] } }) };
+      return mount.relay({ method, params: params.with({ ref: params.get("ref")?.with(rename) }) }, caller);
+    },
+  });
+  if (category === "prompt") {
+    const prompt = view.prompt(name);
+    return prompt && relayed(prompt.mount, { name: prompt.ownName });
+  }
+  const located = view.locate(name);
+  return located && relayed(located.mount, { uri: located.uri });
+}

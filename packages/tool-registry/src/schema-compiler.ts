@@ -1,0 +1,81 @@
+import { messageOf } from "@postern/core";
+import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
+import { Ajv, type FuncKeywordDefinition, type Options, type ValidateFunction } from "ajv";
+import { Ajv2019 } from "ajv/dist/2019.js";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { safeInputLength } from "./patterns.js";
+
+/** Decides a pattern on an input that is too long to try on this thread. */
+export type SlowPatternTest = (pattern: RegExp, input: string) => boolean;
+
+/** Valid arguments are never refused or altered: formats are annotations, and nothing is coerced or defaulted. */
+const OPTIONS: Options = {
+  strict: false,
+  meta: false,
+  validateSchema: false,
+  validateFormats: false,
+  ownProperties: true,
+  multipleOfPrecision: 6,
+  logger: false,
+};
+
+/** In linear time, where Ajv compares every pair. Integers past 2^53 were rounded in parsing, so can't be compared. */
+const UNIQUE_ITEMS: FuncKeywordDefinition = {
+  keyword: "uniqueItems",
+  type: "array",
+  schemaType: "boolean",
+  error: { message: "must not have duplicate items" },
+  errors: false,
+  validate(unique: boolean, items: unknown[]): boolean {
+    if (!unique) return true;
+    const texts = items
+      .map((item) => canonical(Json.of(item)))
+      .filter((text) => !/(?:^|[:,[])-?(?:\d{16}|[\d.]+e\+)/.test(text));
+    return new Set(texts).size === texts.length;
+  },
+};
+
+function dialectsOf(declared: unknown): ((options: Options) => Ajv)[] {
+  const draft7 = (options: Options): Ajv => new Ajv({ ...options, ignoreKeywordsWithRef: true });
+  const draft2020 = (options: Options): Ajv => new Ajv2020(options);
+  const name =
+    declared === undefined ? "" : String(declared).replace(/^https?:\/\/json-schema\.org\/|\/?schema#?$/g, "");
+  // 2020-12 is the default, but generators that name no dialect often write draft-07's tuples.
+  if (name === "") return [draft2020, draft7];
+  if (name === "draft/2020-12") return [draft2020];
+  if (name === "draft/2019-09") return [(options) => new Ajv2019(options)];
+  return name === "draft-07" || name === "draft-06" ? [draft7] : [];
+}
+
+function regExpOf(source: string): RegExp {
+  try {
+    return new RegExp(source, "u");
+  } catch {
+    // Patterns written for other languages escape characters that Unicode mode does not let be escaped.
+    return new RegExp(source);
+  }
+}
+
+/** A validator in the schema's own dialect, or why there can be none. A remote `$ref` is never fetched. */
+export function compileSchema(schema: JsonObject, slowTest: SlowPatternTest): ValidateFunction | string {
+  const regExp = (source: string): { test(input: string): boolean; toString(): string } => {
+    const pattern = regExpOf(source);
+    const safeLength = safeInputLength(source);
+    return {
+      test: (input) => (input.length <= safeLength ? pattern.test(input) : slowTest(pattern, input)),
+      toString: () => source,
+    };
+  };
+  const { $schema, $async, ...body } = schema;
+  let fault: string | undefined;
+  for (const create of dialectsOf($schema)) {
+    try {
+      // An instance for each schema: they can't then clash over an `$id`, and each is freed with its tool.
+      const ajv = create({ ...OPTIONS, code: { regExp: Object.assign(regExp, { code: "" }) } });
+      return ajv.removeKeyword("id").removeKeyword("uniqueItems").addKeyword(UNIQUE_ITEMS).compile(body);
+    } catch (error) {
+      fault ??= messageOf(error);
+    }
+  }
+  return fault ?? `its dialect ${JSON.stringify($schema)} is not supported`;
+}

@@ -1,0 +1,77 @@
+import { type Cancellation, formatDuration, type Limits, PosternError, type Principal, type Via } from "@postern/core";
+import type { Scrubber } from "@postern/credentials";
+import type { Caller, Era, Json, JsonObject, LogLevel, Reply } from "@postern/mcp-wire";
+import type { Target } from "./tool.js";
+
+/** A caller under a call's deadlines. Progress, and waiting for the client's answer, do not count as idleness. */
+export class TimedCaller implements Caller {
+  readonly principal: Principal;
+  readonly via: Via;
+  readonly era: Era;
+  readonly capabilities: Json<JsonObject>;
+  readonly logLevel: LogLevel | undefined;
+  readonly cancellation: Cancellation;
+  readonly #caller: Caller;
+  readonly #target: Target;
+  readonly #limits: Limits;
+  readonly #secrets: Scrubber | undefined;
+  readonly #startedAt = performance.now();
+  #activeAt = this.#startedAt;
+  #asking = 0;
+  #timer: NodeJS.Timeout;
+
+  constructor(caller: Caller, target: Target, limits: Limits) {
+    this.principal = caller.principal;
+    this.via = caller.via;
+    this.era = caller.era;
+    this.capabilities = caller.capabilities;
+    this.logLevel = caller.logLevel;
+    this.cancellation = caller.cancellation;
+    this.#caller = caller;
+    this.#target = target;
+    this.#limits = limits;
+    this.#secrets = target.secrets?.credentials;
+    this.#timer = this.#checkIn(target.timeoutMs ?? Math.min(limits.call_idle_timeout, limits.call_timeout));
+  }
+
+  notify(method: string, params: Json<JsonObject>): void {
+    const isProgress = method === "notifications/progress";
+    if (isProgress) this.#activeAt = performance.now();
+    const secrets = isProgress ? this.#secrets : this.#target.secrets?.all;
+    this.#caller.notify(method, secrets?.json(params) ?? params);
+  }
+
+  async ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply> {
+    this.#asking++;
+    try {
+      return await this.#caller.ask(method, this.#secrets?.json(params) ?? params, withdrawn);
+    } finally {
+      this.#asking--;
+      this.#activeAt = performance.now();
+    }
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+  }
+
+  #checkIn(ms: number): NodeJS.Timeout {
+    return setTimeout(() => this.#check(), ms);
+  }
+
+  #check(): void {
+    const now = performance.now();
+    const { call_idle_timeout, call_timeout } = this.#limits;
+    const { timeoutMs, name } = this.#target;
+    const left = this.#startedAt + (timeoutMs ?? call_timeout) - now;
+    const idleLeft = timeoutMs ? left : (this.#asking > 0 ? now : this.#activeAt) + call_idle_timeout - now;
+    if (left > 0 && idleLeft > 0) {
+      this.#timer = this.#checkIn(Math.ceil(Math.min(left, idleLeft)));
+      return;
+    }
+    const overall = `ran longer than ${formatDuration(timeoutMs ?? call_timeout)} (${timeoutMs ? "timeout_seconds" : "limits.call_timeout"})`;
+    const what =
+      left > 0 ? `reported no progress for ${formatDuration(call_idle_timeout)} (limits.call_idle_timeout)` : overall;
+    this.cancellation.cancel(new PosternError("timeout", `${name} timed out: it ${what}. It may have had an effect.`));
+  }
+}

@@ -1,0 +1,72 @@
+import type { Json, JsonObject } from "@postern/mcp-wire";
+
+const UI = "ui://";
+
+/**
+ * Marks one server's URIs, or URI templates, as its own. The mark goes in the scheme, so a valid URI stays valid
+ * and a template still expands: `file:///a` becomes `mcp.docs+file:///a`. Hosts know an app by `ui://`, which is
+ * kept: `ui://chart` becomes `ui://mcp.docs/chart`.
+ */
+export class UriSpace {
+  readonly #scheme: string;
+  readonly #ui: string;
+
+  constructor(serverId: string) {
+    const mark = `mcp.${serverId.toLowerCase().replaceAll("_", ".")}`;
+    this.#scheme = `${mark}+`;
+    this.#ui = `${UI}${mark}/`;
+  }
+
+  mark(uri: string): string {
+    return uri.startsWith(UI) ? this.#ui + uri.slice(UI.length) : this.#scheme + uri;
+  }
+
+  /** The server's own URI; undefined for one that does not bear this mark. */
+  unmark(uri: string): string | undefined {
+    if (uri.startsWith(this.#scheme)) return uri.slice(this.#scheme.length);
+    return uri.startsWith(this.#ui) ? UI + uri.slice(this.#ui.length) : undefined;
+  }
+}
+
+type Expose = (uri: string) => string;
+
+export function withUri<T>(object: Json<T>, expose: Expose, field = "uri"): Json<T> {
+  const uri = object.get(field)?.value;
+  return typeof uri === "string" ? object.with({ [field]: expose(uri) }) : object;
+}
+
+/** Hosts name an app under several keys of `_meta`; all that they share is the scheme. */
+export function withAppUris<T>(object: Json<T>, expose: Expose): Json<T> {
+  const meta = object.get("_meta");
+  if (!meta?.text.includes('"ui:')) return object;
+  const mapped = meta.mapStrings(
+    (token) => token.startsWith('"ui:'),
+    (text) => (text.startsWith(UI) ? expose(text) : text),
+  );
+  return object.with({ _meta: mapped });
+}
+
+function withBlockUris(block: Json, expose: Expose): Json {
+  const type = block.get("type")?.value;
+  if (type === "resource_link") return withUri(block, expose);
+  const resource = type === "resource" ? block.get("resource") : undefined;
+  return resource ? block.with({ resource: withUri(resource, expose) }) : block;
+}
+
+/** The result of a tool, a prompt or a read, with each URI that a client might follow exposed. */
+export function withResultUris(result: Json<JsonObject>, expose: Expose): Json<JsonObject> {
+  const marked = withAppUris(result, expose);
+  if (!result.text.includes('"uri"')) return marked;
+  const each = (field: string, change: (item: Json) => Json): Json | Json[] | undefined => {
+    const list = result.get(field);
+    return list?.isArray ? list.items.map(change) : list;
+  };
+  return marked.with({
+    content: each("content", (block) => withBlockUris(block, expose)),
+    contents: each("contents", (contents) => withUri(contents, expose)),
+    messages: each("messages", (message) => {
+      const block = message.get("content");
+      return block ? message.with({ content: withBlockUris(block, expose) }) : message;
+    }),
+  });
+}

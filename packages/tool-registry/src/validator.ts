@@ -1,0 +1,92 @@
+import { PosternError } from "@postern/core";
+import type { Json, JsonObject } from "@postern/mcp-wire";
+import type { ErrorObject, ValidateFunction } from "ajv";
+import type { PatternRunner, PatternTest } from "./patterns.js";
+import { compileSchema } from "./schema-compiler.js";
+
+const MOST_FAULTS = 5;
+
+function describe({ instancePath, params, message }: ErrorObject): string {
+  const named = params.missingProperty ?? params.additionalProperty ?? params.unevaluatedProperty;
+  const steps = instancePath
+    .split("/")
+    .slice(1)
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const field = [...steps, ...(named === undefined ? [] : [named])].join(".").slice(0, 200) || "arguments";
+  if (named !== undefined) return `${field}: ${params.missingProperty === undefined ? "is not allowed" : "required"}`;
+  const choices = params.allowedValues ?? params.allowedValue;
+  return `${field}: ${message}${choices === undefined ? "" : ` ${JSON.stringify(choices).slice(0, 300)}`}`;
+}
+
+/** Checks arguments against one JSON Schema, which is compiled when first needed. */
+export class Validator {
+  readonly schema: Json<JsonObject>;
+  readonly #patterns: PatternRunner;
+  #compiled: ValidateFunction | string | undefined;
+  // Ajv can't wait, so a run notes the pattern tests that it could not afford, and is repeated with their answers.
+  #answers: Map<RegExp, Map<string, boolean>> | undefined;
+  #wanted: PatternTest[] = [];
+
+  constructor(schema: Json<JsonObject>, patterns: PatternRunner) {
+    this.schema = schema;
+    this.#patterns = patterns;
+  }
+
+  get isCompiled(): boolean {
+    return this.#compiled !== undefined;
+  }
+
+  /** Why the schema can't be used, in which case all arguments pass. */
+  get problem(): string | undefined {
+    const compiled = this.#compile();
+    return typeof compiled === "string" ? compiled : undefined;
+  }
+
+  /** Throws, or rejects with, `invalid_input`. `caller` says whose time a slow pattern takes. */
+  check(
+    args: unknown,
+    tool: string,
+    caller: string,
+    answers?: Map<RegExp, Map<string, boolean>>,
+  ): Promise<void> | undefined {
+    const validate = this.#compile();
+    if (typeof validate === "string") return undefined;
+    this.#answers = answers;
+    const valid = validate(args);
+    this.#answers = undefined;
+    if (this.#wanted.length > 0) return this.#checkAgain(args, tool, caller, answers ?? new Map());
+    if (valid) return undefined;
+    const faults = [...new Set(validate.errors?.map(describe))].slice(0, MOST_FAULTS);
+    throw new PosternError("invalid_input", `Invalid arguments for ${tool}: ${faults.join("; ")}`);
+  }
+
+  async #checkAgain(
+    args: unknown,
+    tool: string,
+    caller: string,
+    answers: Map<RegExp, Map<string, boolean>>,
+  ): Promise<void> {
+    const tests = this.#wanted.splice(0);
+    const results = await this.#patterns.run(tests, caller);
+    if (!results) {
+      const patterns = [...new Set(tests.map(({ pattern }) => `"${pattern.source}"`))].join(" or ");
+      throw new PosternError(
+        "invalid_input",
+        `Invalid arguments for ${tool}: matching the pattern ${patterns} took too long.`,
+      );
+    }
+    for (const [index, { pattern, input }] of tests.entries()) {
+      answers.set(pattern, (answers.get(pattern) ?? new Map()).set(input, results[index]));
+    }
+    return this.check(args, tool, caller, answers);
+  }
+
+  #compile(): ValidateFunction | string {
+    this.#compiled ??= compileSchema(this.schema.value, (pattern, input) => {
+      const answer = this.#answers?.get(pattern)?.get(input);
+      if (answer === undefined) this.#wanted.push({ pattern, input });
+      return answer ?? true;
+    });
+    return this.#compiled;
+  }
+}
