@@ -399,9 +399,6 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
-      smol-toml:
-        specifier: 'catalog:'
-        version: 1.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7

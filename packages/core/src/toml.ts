@@ -18,11 +18,14 @@ export function parseToml(text: string, subject: string, code: ErrorCode): Recor
 /** A parsed document with each string value passed through `change`, which is told where it stands. */
 export function mapStrings(
   value: unknown,
-  change: (text: string, path: string[]) => string,
+  change: (text: string, path: string[]) => string | undefined,
   path: string[] = [],
 ): unknown {
   if (typeof value === "string") return change(value, path);
-  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, [...path, String(index)]));
+  if (Array.isArray(value))
+    return value
+      .map((item, index) => mapStrings(item, change, [...path, String(index)]))
+      .filter((item) => item !== undefined);
   if (typeof value !== "object" || value === null || value instanceof Date) return value;
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [key, mapStrings(item, change, [...path, key])]),

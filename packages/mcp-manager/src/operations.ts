@@ -6,19 +6,19 @@ import { SECRET_FIELDS, settingFields } from "./server-settings.js";
 import { type CatalogueReport, type ServerView, serverView, viewOf } from "./server-view.js";
 import type { Server, UpstreamManager } from "./upstream-manager.js";
 
-interface Services {
+export interface ServerServices {
   upstreams: UpstreamManager;
   registry: CatalogueReport;
 }
 
-const defineOperation = operationsOn<Services>();
+const defineOperation = operationsOn<ServerServices>();
 
 const id = z.string().describe("The server's id");
 const name = z.string().trim().min(1).max(100);
 const byId = { input: z.strictObject({ id }), output: serverView, cli: { arguments: ["id"] } } as const;
 
 /** A server once its first attempt to connect has ended, so that the answer can say how that went. */
-async function settled(change: Promise<Server>, { registry }: Services): Promise<ServerView> {
+async function settled(change: Promise<Server>, { registry }: ServerServices): Promise<ServerView> {
   const server = await change;
   await server.upstream.starting;
   return viewOf(server, registry);

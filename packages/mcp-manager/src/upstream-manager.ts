@@ -59,6 +59,10 @@ export class UpstreamManager {
     for (const { upstream } of this.#servers.values()) upstream.start();
   }
 
+  get started(): boolean {
+    return this.#survey !== undefined;
+  }
+
   list(): Server[] {
     return [...this.#servers.values()];
   }
@@ -193,7 +197,7 @@ export class UpstreamManager {
     }
     this.#servers = next;
     const gone = Promise.all([...retired].map((upstream) => upstream.close("it was restarted or removed")));
-    if (this.#survey && !this.#closed) for (const upstream of fresh) upstream.start(gone);
+    if (this.started && !this.#closed) for (const upstream of fresh) upstream.start(gone);
     this.#context.onChange();
     await gone;
   }

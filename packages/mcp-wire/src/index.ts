@@ -4,7 +4,6 @@ export { canonical, EMPTY_OBJECT, isObject, Json, type JsonObject } from "./json
 export { jsonObject } from "./json-schema.js";
 export { LineReader, replyIdAtEdges } from "./line-reader.js";
 export {
-  encodeEvent,
   encodeNotification,
   encodeReply,
   encodeRequest,

@@ -38,10 +38,6 @@ export function encodeReply(id: string, { result, error }: Reply): string {
   return `{"jsonrpc":"2.0","id":${id},${result ? `"result":${result.text}` : `"error":${error.text}`}}`;
 }
 
-export function encodeEvent(message: string, event = "message"): string {
-  return `event: ${event}\ndata: ${message}\n\n`;
-}
-
 /** The reply in a response message, if it has a well-formed one. */
 export function replyIn(message: Json): Reply | undefined {
   const result = message.get<JsonObject>("result");

@@ -35,6 +35,8 @@ function keyOf(row: KeyRow): Key {
 
 /** The API keys. All are held in memory, so that checking one costs a hash and a lookup. */
 export class Keyring {
+  /** How many secrets have stopped working: if this has not moved, an earlier check still holds. */
+  endings = 0;
   readonly #db: Kysely<KeyTables>;
   readonly #byHash: Map<string, Key>;
   readonly #writes = new Serial();
@@ -153,6 +155,7 @@ export class Keyring {
   }
 
   #announceEnd(key: Key): void {
+    this.endings++;
     this.#expiring.delete(key);
     for (const listener of this.#onEnded) listener(key.principal);
   }

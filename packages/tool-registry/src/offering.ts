@@ -1,4 +1,4 @@
-import { PosternError, type Principal, settlesWithin } from "@postern/core";
+import { type Principal, settlesWithin } from "@postern/core";
 import {
   type Caller,
   type Era,
@@ -16,8 +16,8 @@ import type { Mount } from "./mount.js";
 import { defaultPrefix } from "./names.js";
 import type { Pipeline } from "./pipeline.js";
 import { resolve, type Subject, subjectOf, unknown } from "./resolve.js";
+import { ResourceWatch } from "./resource-watch.js";
 import type { UpdateListener, Watcher } from "./source.js";
-import { withUri } from "./uris.js";
 import type { View } from "./view.js";
 
 export interface OfferingOptions {
@@ -33,6 +33,7 @@ const LIST_PATIENCE_MS = 2500;
 /** What is offered at one endpoint: each principal's view, and the way to call into it. */
 export class Offering {
   readonly #options: OfferingOptions;
+  readonly #watches = new Set<ResourceWatch>();
 
   constructor(options: OfferingOptions) {
     this.#options = options;
@@ -74,20 +75,24 @@ export class Offering {
     );
   }
 
-  /** Resolves with the function that stops watching. */
+  /** Resolves with the function that stops watching. The watch outlives a restart of its server. */
   async watch(uri: string, watcher: Watcher, listener: UpdateListener): Promise<() => void> {
     const subject = { category: "resource", name: uri } as const;
     const located = (await this.#arrival(watcher.principal, subject, (view) => view.locate(uri))).locate(uri);
     if (!located) throw unknown(subject);
-    const { source, uris, listing } = located.mount;
-    if (!listing.capabilities.resources?.subscribe) {
-      throw new PosternError("invalid_input", `The server "${source.id}" does not offer subscriptions.`);
-    }
-    // Updates come under the spelling that was subscribed to.
-    const expose = (own: string): string => (uris && located.uri !== uri ? uris.mark(own) : own);
-    return source.watch(located.uri, watcher, (params) =>
-      listener(source.secrets.credentials.json(withUri(params, expose))),
-    );
+    const watch = new ResourceWatch(uri, watcher, listener);
+    await watch.moveTo(located);
+    this.#watches.add(watch);
+    return () => {
+      this.#watches.delete(watch);
+      watch.stop();
+    };
+  }
+
+  /** Follows a change of the catalogue, by moving each watch to whichever server now has its resource. */
+  rewatch(): void {
+    for (const watch of this.#watches)
+      watch.moveTo(this.view(watch.watcher.principal).locate(watch.uri)).catch(() => {});
   }
 
   changesSince(before: Catalogue, principal: Principal): Feature[] {

@@ -12,12 +12,12 @@ interface Switchboard {
   update(id: string, change: (settings: Source["settings"]) => { disabled_tools: string[] }): Promise<unknown>;
 }
 
-interface Services {
+export interface ToolServices {
   registry: Registry;
   upstreams: Switchboard;
 }
 
-const defineOperation = operationsOn<Services>();
+const defineOperation = operationsOn<ToolServices>();
 
 const toolView = z.object({
   name: z.string().describe("The name to call it by"),
@@ -53,7 +53,7 @@ const listing = {
 const id = z.string().describe("The server's id");
 const toolName = z.string().describe("The tool's name");
 
-async function mountOf(id: string, { registry, upstreams }: Services): Promise<Mount> {
+async function mountOf(id: string, { registry, upstreams }: ToolServices): Promise<Mount> {
   const { upstream } = upstreams.get(id);
   await upstream.starting;
   const mount = registry.mount(upstream.id);
@@ -61,7 +61,7 @@ async function mountOf(id: string, { registry, upstreams }: Services): Promise<M
   throw new PosternError("not_found", `The server "${id}" has just been removed.`);
 }
 
-async function switchTool(name: string, enabled: boolean, services: Services): Promise<z.output<typeof toolView>> {
+async function switchTool(name: string, enabled: boolean, services: ToolServices): Promise<z.output<typeof toolView>> {
   const { mounts, ownTools } = (await services.registry.everything.currentView(OPERATOR)).catalogue;
   const tools = mounts.flatMap((mount) => mount.tools);
   const tool = tools.find(({ names }) => names.includes(name));

@@ -63,6 +63,7 @@ export class Registry {
       this.#notice = undefined;
       const before = this.#announced;
       this.#announced = this.catalogue;
+      this.everything.rewatch();
       for (const listener of this.#listeners) listener(before);
     }, NOTICE_DELAY_MS).unref();
   }

@@ -1,0 +1,67 @@
+import { readFile } from "node:fs/promises";
+import { text as readAll } from "node:stream/consumers";
+import { messageOf, type Operation, PosternError } from "@postern/core";
+import { Json, type JsonObject } from "@postern/mcp-wire";
+import { type Field, fieldsOf, fromText } from "@postern/server/operations";
+import { type Command, Option } from "commander";
+
+/** Other spellings of a flag, which people bring from other tools. */
+export const ALIASES: Record<string, string> = { arguments: "args", headers: "header" };
+
+export const flagOf = (field: string): string => field.replaceAll("_", "-");
+
+/** A file's text, or standard input's for "-". */
+async function contentsOf(path: string): Promise<string> {
+  try {
+    return await (path === "-" ? readAll(process.stdin) : readFile(path, "utf8"));
+  } catch (error) {
+    throw new PosternError("invalid_input", `Can't read ${path}: ${messageOf(error)}`);
+  }
+}
+
+function jsonIn(field: Field, text: string): Json {
+  try {
+    return Json.parse(text, { maxDepth: 2000, uniqueKeys: true });
+  } catch (error) {
+    throw new PosternError("invalid_input", `${field.name}: ${messageOf(error)}`);
+  }
+}
+
+/** `NAME=value` or `Name: value`. A bare name takes its value from our environment, and so off the command line. */
+function entryIn(field: Field, text: string): [string, string] {
+  const [, name = "", value = process.env[name]] = /^([^=:]*)(?:(?:=|: *)(.*))?$/s.exec(text) ?? [];
+  if (value !== undefined) return [name, value];
+  throw new PosternError("invalid_input", `--${flagOf(field.name)}: write NAME=value, or name a variable that is set.`);
+}
+
+async function fieldValue(field: Field, texts: string[]): Promise<unknown> {
+  const last = texts.at(-1) ?? "";
+  if (field.type === "json")
+    return jsonIn(field, last === "-" || last.startsWith("@") ? await contentsOf(last.replace(/^@/, "")) : last);
+  if (field.type === "map")
+    return last.startsWith("{")
+      ? jsonIn(field, last).value
+      : Object.fromEntries(texts.map((text) => entryIn(field, text)));
+  if (field.type === "list" && last.startsWith("[")) return jsonIn(field, last).value;
+  // A program's arguments may well have commas in them.
+  return field.name === "args" ? texts : fromText(field, texts);
+}
+
+/** An operation's input, from a command's arguments and flags. */
+export async function inputFrom(command: Command, operation: Operation): Promise<JsonObject> {
+  const { arguments: positional = [], files = [] } = operation.cli ?? {};
+  const input: JsonObject = {};
+  for (const field of fieldsOf(operation).values()) {
+    const argument = command.args[positional.indexOf(field.name)];
+    const flag = new Option(`--${flagOf(field.name)}`).attributeName();
+    const aliased: string[] | undefined = command.getOptionValue(ALIASES[field.name] ?? "");
+    const flagged = aliased ? [...(command.getOptionValue(flag) ?? []), ...aliased] : command.getOptionValue(flag);
+    const given: string[] | boolean | undefined = argument === undefined ? flagged : [argument];
+    if (!Array.isArray(given)) input[field.name] = given;
+    else
+      input[field.name] = await (files.includes(field.name)
+        ? contentsOf(given.at(-1) ?? "")
+        : fieldValue(field, given));
+  }
+  return input;
+}

@@ -1,0 +1,112 @@
+import { realpathSync } from "node:fs";
+import { type IncomingMessage, request as socketRequest } from "node:http";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { urlToHttpOptions } from "node:url";
+import { type ErrorCode, messageOf, type Operation, PosternError } from "@postern/core";
+import { Json, type JsonObject } from "@postern/mcp-wire";
+import { homeAt, OPERATIONS, type OutputOf } from "@postern/server/operations";
+
+interface Outgoing {
+  method: string;
+  path: string;
+  body: string | undefined;
+}
+
+interface Incoming {
+  status: number;
+  body: string;
+}
+
+const JSON_TYPE = { "content-type": "application/json" };
+
+function outgoingFor({ http }: Operation, input: JsonObject): Outgoing {
+  const rest = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
+  const path = http.path.replace(/\{(\w+)\}/g, (_, field) => {
+    const value = String(rest[field]);
+    if (/^\.{0,2}$/.test(value)) throw new PosternError("invalid_input", `"${value}" is not a valid ${field}.`);
+    delete rest[field];
+    return encodeURIComponent(value);
+  });
+  if (http.method !== "GET" && http.method !== "DELETE") return { method: http.method, path, body: Json.of(rest).text };
+  const query = new URLSearchParams(Object.entries(rest).map(([field, value]): [string, string] => [field, String(value)]));
+  return { method: http.method, path: query.size > 0 ? `${path}?${query}` : path, body: undefined };
+}
+
+export function keyFromEnvironment(): string {
+  const key = process.env.POSTERN_KEY?.trim();
+  if (key && /^[!-~]+$/.test(key)) return key;
+  throw new PosternError("unauthenticated", "Set POSTERN_KEY to a key of that gateway.");
+}
+
+/** A gateway's base URL, from that or from the URL of its MCP endpoint. */
+export function baseUrl(url: string): string {
+  if (/^https?:\/\/./i.test(url)) return url.replace(/(?:\/mcp)?\/*$/, "");
+  throw new PosternError("invalid_input", `--url must begin with http:// or https://, but is "${url}".`);
+}
+
+async function send(
+  open: typeof socketRequest,
+  target: object,
+  { method, body }: Outgoing,
+  headers?: object,
+): Promise<Incoming> {
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    open({ ...target, method, agent: false, headers: { ...JSON_TYPE, ...headers } }, resolve)
+      .on("error", reject)
+      .end(body);
+  });
+  return { status: response.statusCode ?? 0, body: await text(response) };
+}
+
+async function sendRemote(url: string, outgoing: Outgoing): Promise<Incoming> {
+  const target = baseUrl(url) + outgoing.path;
+  const authorization = `Bearer ${keyFromEnvironment()}`;
+  const { request } = await (/^https/i.test(url) ? import("node:https") : import("node:http"));
+  try {
+    return await send(request, urlToHttpOptions(new URL(target)), outgoing, { authorization });
+  } catch (error) {
+    throw new PosternError("unavailable", `No answer from ${url}: ${messageOf(error)}`);
+  }
+}
+
+/** Asks the running gateway over its socket or, if there is none, opens the stored state here. */
+async function sendLocal(outgoing: Outgoing): Promise<Incoming> {
+  const home = homeAt();
+  for (const deadline = performance.now() + 30_000; performance.now() < deadline; await sleep(50)) {
+    try {
+      return await send(socketRequest, { socketPath: realpathSync(home.socket), path: outgoing.path }, outgoing);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code !== "ENOENT" && code !== "ECONNREFUSED") {
+        throw new PosternError("unavailable", `No answer from the gateway at ${home.socket}: ${messageOf(error)}`);
+      }
+    }
+    const { fetchFromStoredState } = await import("@postern/server");
+    const request = new Request(`http://localhost${outgoing.path}`, { ...outgoing, headers: JSON_TYPE });
+    // Nothing comes back while a gateway is starting or stopping, or another command has the home.
+    const response = await fetchFromStoredState(home, request);
+    if (response) return { status: response.status, body: await response.text() };
+  }
+  throw new PosternError("unavailable", `Another process holds ${home.root}, and does not answer on its socket.`);
+}
+
+/** Runs an operation on the gateway at `url`, or else on this machine's. */
+export async function perform(operation: Operation, input: JsonObject, url: string | undefined): Promise<Json> {
+  const outgoing = outgoingFor(operation, input);
+  const { status, body } = await (url ? sendRemote(url, outgoing) : sendLocal(outgoing));
+  const reply = /^[[{]/.test(body) ? Json.parse(body, { maxDepth: 4096 }) : undefined;
+  if (reply && status < 300) return reply;
+  const error = reply?.get<{ code: ErrorCode; message?: string }>("error")?.value;
+  throw new PosternError(
+    error?.code ?? "unavailable",
+    error?.message ?? `${url} answered HTTP ${status}, and not as Postern does.`,
+  );
+}
+
+/** Where clients reach the gateway: `url` if it is given, or else what the local one says. */
+export async function publicUrl(url: string | undefined): Promise<string> {
+  if (url) return baseUrl(url);
+  const status = OPERATIONS.find(({ name }) => name === "status") as Operation;
+  return ((await perform(status, {}, undefined)).value as OutputOf<"status">).url;
+}

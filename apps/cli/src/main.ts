@@ -1,0 +1,30 @@
+import { PosternError, VERSION } from "@postern/core";
+import { Command } from "commander";
+import { addConnect } from "./connect.js";
+import { addOperations } from "./operation-commands.js";
+import { addServe } from "./serve.js";
+import { addStdio } from "./stdio.js";
+import { printable } from "./table.js";
+
+const program = new Command("postern")
+  .description("A self-hosted MCP gateway. Its home is $POSTERN_HOME, or ~/.postern.")
+  .version(VERSION)
+  .option("--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY")
+  .option("--json", "Print JSON")
+  .enablePositionalOptions()
+  .showHelpAfterError("Add --help for usage.");
+
+addServe(program);
+addOperations(program);
+addConnect(program);
+addStdio(program);
+
+// A reader such as `head` may leave before we are done.
+process.stdout.on("error", () => process.exit());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof PosternError ? `postern: ${printable(error.message)}` : error);
+  process.exitCode = 1;
+}

@@ -1,0 +1,69 @@
+import type { Operation } from "@postern/core";
+import { fieldsOf, OPERATIONS } from "@postern/server/operations";
+import { type Command, Option } from "commander";
+import { ALIASES, flagOf, inputFrom } from "./command-input.js";
+import { perform } from "./gateway-client.js";
+import { present } from "./present.js";
+import { SHORTHANDS } from "./shorthands.js";
+
+const NOUNS: Record<string, string> = {
+  keys: "API keys: who may do what",
+  servers: "Upstream MCP servers",
+  tools: "The tools on offer",
+  audit: "The audit log",
+};
+
+const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+function declareFields(command: Command, operation: Operation): void {
+  const fields = fieldsOf(operation);
+  const positional = operation.cli?.arguments ?? [];
+  for (const name of positional) {
+    const { required, description } = fields.get(name) ?? {};
+    command.argument(required ? `<${name}>` : `[${name}]`, description);
+  }
+  for (const { name, type, required, description, choices, default: fallback } of fields.values()) {
+    if (required && positional.includes(name)) continue;
+    const notes = [
+      required && "required",
+      choices?.join(", "),
+      ["string", "number"].includes(typeof fallback) && `default ${fallback}`,
+    ];
+    const help = [description, ...notes.flatMap((note) => (note ? [`(${note})`] : []))].join(" ");
+    if (type === "boolean") {
+      command.option(`--${flagOf(name)}`, help).addOption(new Option(`--no-${flagOf(name)}`).hideHelp());
+      continue;
+    }
+    command.option(
+      `--${flagOf(name)} <${type === "map" ? "name=value" : type === "string" ? "text" : type}>`,
+      help,
+      collect,
+    );
+    if (ALIASES[name]) command.addOption(new Option(`--${ALIASES[name]} <value>`).argParser(collect).hideHelp());
+  }
+}
+
+function addOperation(program: Command, operation: Operation): void {
+  const [noun = "", verb] = operation.name.split(".");
+  const parent =
+    verb &&
+    (program.commands.find((known) => known.name() === noun) ?? program.command(noun).description(NOUNS[noun] ?? ""));
+  const command = (parent || program).command(verb ?? noun).description(operation.description);
+  const shorthand = SHORTHANDS[operation.name];
+  // Where an operation has a URL of its own, the gateway's goes before the noun.
+  const ownsUrl = fieldsOf(operation).has("url");
+  declareFields(command, operation);
+  if (shorthand?.rest) command.argument(...shorthand.rest);
+  if (!ownsUrl) command.option("--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY");
+  command.option("--json", "Print JSON").action(async () => {
+    const url: string | undefined = (ownsUrl ? undefined : command.opts().url) ?? program.opts().url;
+    const input = await inputFrom(command, operation);
+    await shorthand?.complete(input, command.args.slice(operation.cli?.arguments?.length), url === undefined);
+    present(operation, await perform(operation, input, url), command.opts().json ?? program.opts().json);
+  });
+}
+
+/** A command for every operation in the table. */
+export function addOperations(program: Command): void {
+  for (const operation of OPERATIONS) addOperation(program, operation as Operation);
+}

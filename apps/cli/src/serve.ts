@@ -1,0 +1,51 @@
+import { messageOf } from "@postern/core";
+import type { Gateway } from "@postern/server";
+import { homeAt } from "@postern/server/operations";
+import type { Command } from "commander";
+import { claudeCodeCommand } from "./connect.js";
+
+async function greeting(gateway: Gateway, listeningAt: string): Promise<string> {
+  const { url, servers, keys } = await gateway.run("status", {});
+  const postern = process.env.npm_command ? "npx postern" : "postern";
+  const steps = [
+    servers === 0 && [
+      "Add a server",
+      `${postern} servers add everything -- npx -y @modelcontextprotocol/server-everything`,
+    ],
+    keys === 0 && [
+      "Make a narrow key",
+      `${postern} keys create ide --scopes tools:call --tools 'mcp__${servers === 0 ? "everything" : "SERVER"}__*'`,
+    ],
+    keys === 0 && ["Connect Claude Code", claudeCodeCommand(`${url}/mcp`, "YOUR_KEY")],
+  ].filter((step) => step !== false);
+  const next = steps.map(([title, command], index) => `\n  ${index + 1}. ${title}\n     ${command}\n`).join("");
+  return `Postern is serving MCP at ${listeningAt}/mcp\nIts home is ${homeAt().root}\n${next && `\nNext, in another terminal:\n${next}`}`;
+}
+
+async function serve({ listen }: { listen?: string }): Promise<void> {
+  const stopped = new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, resolve);
+  });
+  const { createGateway } = await import("@postern/server");
+  const gateway = await createGateway();
+  process.on("SIGHUP", () => {
+    gateway.run("reload", {}).then(
+      ({ warnings }) => console.error(["Reloaded.", ...warnings].join(" ")),
+      (error) => console.error(`Not reloaded, so the running configuration stays: ${messageOf(error)}`),
+    );
+  });
+  try {
+    console.log(await greeting(gateway, (await gateway.listen(listen)).url));
+    await stopped;
+  } finally {
+    await gateway.close();
+  }
+}
+
+export function addServe(program: Command): void {
+  program
+    .command("serve")
+    .description("Run the gateway. SIGHUP reloads postern.toml; SIGTERM lets calls finish, then stops.")
+    .option("--listen <host:port>", "Where to serve, in place of api.listen")
+    .action(serve);
+}

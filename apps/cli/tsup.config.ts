@@ -1,0 +1,4 @@
+import { defineConfig } from "tsup";
+
+// The workspace's libraries are dev dependencies, and so are bundled: the CLI's tarball stands alone.
+export default defineConfig({ entry: ["src/main.ts"], format: "esm", target: "node20", clean: true, silent: true });

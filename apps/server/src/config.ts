@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { limitsSchema, mapStrings, messageOf, PosternError, parseInput, parseToml } from "@postern/core";
+import { serversSchema } from "@postern/mcp-manager";
+import { z } from "zod";
+import { address } from "./address.js";
+
+export const configSchema = z.strictObject({
+  disabled_tools: z.array(z.string()).default([]).describe("In-process tools that nobody may see or call"),
+  api: z
+    .strictObject({
+      listen: address.prefault("127.0.0.1:8080").describe("Where to serve. A change needs a restart"),
+      external_url: z
+        .url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" })
+        .transform((url) => url.replace(/\/+$/, ""))
+        .optional()
+        .describe("The address that clients use, behind a proxy"),
+      allowed_hosts: z.array(z.string()).default([]).describe("Further names that `Host` and `Origin` may have"),
+    })
+    .prefault({}),
+  limits: limitsSchema.prefault({}),
+  tools: serversSchema.default({}),
+});
+
+export type Config = z.output<typeof configSchema>;
+
+/** What `postern.toml` may hold, as an object. */
+export type ConfigInput = z.input<typeof configSchema>;
+
+function readText(file: string): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return "";
+    throw new PosternError("invalid_config", `${file} can't be read: ${messageOf(error)}`);
+  }
+}
+
+/**
+ * Reads a configuration file, which need not exist. Where nothing will be connected, `forgiving` lets a variable be
+ * unset: an administrator's shell need not hold the gateway's secrets.
+ */
+export function readConfig(file: string, forgiving = false): Config {
+  const expanded = mapStrings(parseToml(readText(file), file, "invalid_config"), (text, path) => {
+    let unset: string | undefined;
+    const value = text.replace(/\$(\$)?\{(\w+)\}/g, (reference, escaped, name) => {
+      if (!escaped && process.env[name] === undefined) unset ??= name;
+      return escaped ? reference.slice(1) : (process.env[name] ?? reference);
+    });
+    if (unset === undefined) return value;
+    if (!forgiving) {
+      throw new PosternError(
+        "invalid_config",
+        `${file}: ${path.join(".")}: the environment variable ${unset} is not set.`,
+      );
+    }
+    return path[0] !== "tools" ? undefined : path[2] === "url" ? "http://unset.invalid" : value;
+  });
+  return parseInput(configSchema, expanded, file, "invalid_config");
+}

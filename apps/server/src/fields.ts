@@ -1,0 +1,65 @@
+import type { Operation } from "@postern/core";
+import { z } from "zod";
+
+/** One field of an operation's input, for the interfaces that take text: queries and command lines. */
+export interface Field {
+  name: string;
+  type: "string" | "number" | "boolean" | "list" | "map" | "json";
+  required: boolean;
+  description: string;
+  choices: string[] | undefined;
+  default: unknown;
+}
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): Schema {
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io, unrepresentable: "any" });
+  return rest;
+}
+
+function typeOf({ type, items, additionalProperties }: Schema): Field["type"] {
+  const holdsText = (inner: unknown): boolean => (inner as Schema | undefined)?.type === "string";
+  if (type === "integer") return "number";
+  if (type === "array") return holdsText(items) ? "list" : "json";
+  if (type === "object") return holdsText(additionalProperties) ? "map" : "json";
+  return type === "number" || type === "boolean" ? type : "string";
+}
+
+const known = new WeakMap<Operation, Map<string, Field>>();
+
+export function fieldsOf(operation: Operation): Map<string, Field> {
+  let fields = known.get(operation);
+  if (fields) return fields;
+  const { properties = {}, required = [] } = jsonSchemaOf(operation.input, "input");
+  fields = new Map();
+  for (const [name, property] of Object.entries(properties as Record<string, Schema>)) {
+    // A field that may be null is described by its other form.
+    const schema = { ...(property.anyOf?.[0] as Schema | undefined), ...property };
+    const { description = "" } = schema;
+    const choices = schema.enum?.map(String);
+    fields.set(name, {
+      name,
+      type: typeOf(schema),
+      required: required.includes(name),
+      description,
+      choices,
+      default: schema.default,
+    });
+  }
+  known.set(operation, fields);
+  return fields;
+}
+
+/** A field's value from text. What does not fit is passed on as it is, for the schema to refuse by name. */
+export function fromText(field: Field | undefined, texts: string[]): unknown {
+  const text = texts.at(-1) ?? "";
+  if (field?.type === "list")
+    return texts
+      .flatMap((each) => each.split(","))
+      .map((item) => item.trim())
+      .filter(Boolean);
+  if (field?.type === "number" && /^-?\d+(?:\.\d+)?$/.test(text)) return Number(text);
+  if (field?.type === "boolean" && /^(?:true|false)$/i.test(text)) return text.toLowerCase() === "true";
+  return text;
+}

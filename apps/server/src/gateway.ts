@@ -1,0 +1,140 @@
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  createDispatcher,
+  type Logger,
+  OPERATOR,
+  type Operation,
+  PosternError,
+  parseInput,
+  suggest,
+} from "@postern/core";
+import { NodeExchange, WebExchange } from "@postern/mcp-endpoint";
+import { Json } from "@postern/mcp-wire";
+import type { Tool } from "@postern/tool-registry";
+import { pino } from "pino";
+import { address, urlOf } from "./address.js";
+import { type ConfigInput, configSchema, readConfig } from "./config.js";
+import { Door } from "./door.js";
+import { homeAt } from "./home.js";
+import { closeAround, listenerFor, listenOn, listenOnSocket } from "./listeners.js";
+import { createMcpRouter } from "./mcp-routes.js";
+import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./operations.js";
+import { createOperatorApp, createRestApp } from "./rest-app.js";
+import { openServices, type Services, type ServicesOptions } from "./services.js";
+
+export interface GatewayOptions {
+  /** By default `$POSTERN_HOME`, or `~/.postern`. */
+  home?: string;
+  /** Used in place of the home's `postern.toml`. */
+  config?: ConfigInput;
+  /** The host's own tools, made with `defineTool`. */
+  tools?: readonly Tool[];
+  /** By default, JSON lines on stderr at the level in `$POSTERN_LOG`, or "warn". */
+  logger?: Logger;
+}
+
+export interface Gateway {
+  /** Answers any of the gateway's routes. Mount it in a Hono app, or in any server that speaks `fetch`. */
+  fetch(request: Request): Promise<Response>;
+  /** Serves on an address such as "127.0.0.1:0", by default `api.listen`. */
+  listen(address?: string): Promise<{ url: string; port: number }>;
+  /** Runs an operation with the operator's authority, and gives what its REST route would. */
+  run<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>>;
+  /** Resolves when every upstream has connected, or failed its first attempt. Serving does not wait for this. */
+  ready(): Promise<void>;
+  /** Lets calls in flight finish, up to `limits.shutdown_timeout`, and then ends every child and connection. */
+  close(): Promise<void>;
+}
+
+/** A CLI command that found no gateway running holds the home for a moment. */
+async function openWhenFree(options: ServicesOptions): Promise<Services> {
+  for (const deadline = performance.now() + 3000; performance.now() < deadline; await sleep(50)) {
+    const services = await openServices(options);
+    if (services) return services;
+  }
+  throw new PosternError(
+    "conflict",
+    `Another gateway is using ${options.home.root}. Stop it, or give this one another home.`,
+  );
+}
+
+/** Opens a home, and starts connecting to its upstreams. */
+export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
+  const { config, tools = [], logger = pino({ level: process.env.POSTERN_LOG || "warn" }, process.stderr) } = options;
+  const home = homeAt(options.home);
+  const loadConfig: ServicesOptions["loadConfig"] = () =>
+    config ? parseInput(configSchema, config, "config", "invalid_config") : readConfig(home.config);
+  const services = await openWhenFree({ home, logger, loadConfig, tools });
+
+  const dispatch = createDispatcher({ services, audit: services.audit, live: true });
+  const door = new Door(services);
+  const mcpRoute = createMcpRouter(services, door);
+  const headed = ({ headers, url }: Request): Parameters<Door["checkSite"]>[0] => ({
+    header: (name) => headers.get(name) ?? (name === "host" ? new URL(url).host : undefined),
+  });
+  const rest = createRestApp({
+    services,
+    dispatch,
+    via: "rest",
+    guard: (request) => door.checkSite(headed(request)),
+    admit: (request, read) => door.admit(headed(request), "rest", read),
+  });
+
+  const servers: Server[] = [];
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    closing ??= closeAround(servers, services.close);
+    return closing;
+  };
+  try {
+    await services.upstreams.start();
+    servers.push(await listenOnSocket(home.socket, listenerFor(createOperatorApp(services, dispatch))));
+  } catch (error) {
+    await close();
+    throw error;
+  }
+
+  return {
+    async fetch(request) {
+      const serve = mcpRoute(new URL(request.url).pathname);
+      if (!serve) return rest.fetch(request);
+      const exchange = new WebExchange(request);
+      void serve(exchange);
+      return exchange.response;
+    },
+    async listen(text) {
+      const wanted = text === undefined ? services.config.api.listen : parseInput(address, text, "Invalid address");
+      const restListener = listenerFor(rest);
+      const server = await listenOn(wanted, (request, response) => {
+        const serve = mcpRoute(request.url?.split("?", 1)[0] ?? "");
+        if (serve) void serve(new NodeExchange(request, response));
+        else restListener(request, response);
+      });
+      servers.push(server);
+      door.listeningOn(wanted.host);
+      const { port } = server.address() as AddressInfo;
+      services.url = urlOf({ host: wanted.host, port });
+      return { url: services.url, port };
+    },
+    async run(name, input) {
+      const operation = (OPERATIONS as readonly Operation<Services>[]).find((known) => known.name === name);
+      if (!operation) {
+        throw new PosternError(
+          "not_found",
+          `There is no operation "${name}".${suggest(
+            name,
+            OPERATIONS.map((known) => known.name),
+          )}`,
+        );
+      }
+      const output = await dispatch(operation, input ?? {}, { principal: OPERATOR, via: "library" });
+      return JSON.parse(Json.of(output).text);
+    },
+    async ready() {
+      await Promise.all(services.upstreams.list().map(({ upstream }) => upstream.starting));
+    },
+    close,
+  };
+}

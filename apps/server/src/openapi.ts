@@ -1,0 +1,69 @@
+import { ERRORS, type Operation, VERSION } from "@postern/core";
+import { jsonSchemaOf } from "./fields.js";
+
+const asJson = (schema: object): object => ({ "application/json": { schema } });
+
+const ERROR = {
+  type: "object",
+  required: ["error"],
+  properties: {
+    error: {
+      type: "object",
+      required: ["code", "message"],
+      properties: { code: { enum: Object.keys(ERRORS) }, message: { type: "string" }, data: {} },
+    },
+  },
+};
+
+export function methodsOf({ http }: Operation): string[] {
+  return http.alsoPost ? [http.method, "POST"] : [http.method];
+}
+
+function describe(operation: Operation, method: string): object {
+  const { name, description, scope, http } = operation;
+  const { properties = {}, required = [], ...input } = jsonSchemaOf(operation.input, "input");
+  const inPath = (field: string): boolean => http.path.includes(`{${field}}`);
+  const inBody = (field: string): boolean => !inPath(field) && method !== "GET" && method !== "DELETE";
+  const fields = Object.entries(properties);
+  const body = fields.filter(([field]) => inBody(field));
+  const bodySchema = { ...input, properties: Object.fromEntries(body), required: required.filter(inBody) };
+  return {
+    operationId: method === http.method ? name : `${name}.post`,
+    summary: description,
+    tags: [name.split(".")[0]],
+    security: [{ key: [scope] }],
+    parameters: fields
+      .filter(([field]) => !inBody(field))
+      .map(([field, schema]) => ({
+        name: field,
+        in: inPath(field) ? "path" : "query",
+        required: required.includes(field),
+        schema,
+      })),
+    requestBody:
+      body.length > 0 ? { required: bodySchema.required.length > 0, content: asJson(bodySchema) } : undefined,
+    responses: {
+      [http.status ?? 200]: { description: "Success", content: asJson(jsonSchemaOf(operation.output, "output")) },
+      default: { description: "An error", content: asJson({ $ref: "#/components/schemas/Error" }) },
+    },
+  };
+}
+
+export function openApiDocument(operations: readonly Operation[], externalUrl: string | undefined): object {
+  const paths: Record<string, Record<string, object>> = {};
+  for (const operation of operations) {
+    for (const method of methodsOf(operation)) {
+      paths[operation.http.path] = {
+        ...paths[operation.http.path],
+        [method.toLowerCase()]: describe(operation, method),
+      };
+    }
+  }
+  return {
+    openapi: "3.1.0",
+    info: { title: "Postern", version: VERSION },
+    servers: [{ url: externalUrl ?? "/" }],
+    paths,
+    components: { schemas: { Error: ERROR }, securitySchemes: { key: { type: "http", scheme: "bearer" } } },
+  };
+}

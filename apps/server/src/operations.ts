@@ -1,0 +1,70 @@
+// The operation table. It loads no database, transport or SDK, so the CLI can read it and still start quickly.
+import { auditOperations } from "@postern/audit/operations";
+import { operationsOn, VERSION } from "@postern/core";
+import { serverOperations } from "@postern/mcp-manager/operations";
+import { keyOperations } from "@postern/scopes/operations";
+import { toolOperations } from "@postern/tool-registry/operations";
+import { z } from "zod";
+import { urlOf } from "./address.js";
+import type { Services } from "./services.js";
+
+export { type Field, fieldsOf, fromText } from "./fields.js";
+export { type Home, homeAt } from "./home.js";
+
+const defineOperation = operationsOn<Services>();
+
+const gatewayOperations = [
+  defineOperation({
+    name: "status",
+    description: "Show whether the gateway is running, and where clients reach it.",
+    scope: "tools:read",
+    input: z.strictObject({}),
+    output: z.object({
+      version: z.string(),
+      running: z.boolean(),
+      url: z.string(),
+      servers: z.int(),
+      connected: z.int(),
+      keys: z.int(),
+    }),
+    http: { method: "GET", path: "/api/v1/status" },
+    handler: (_, { config: { api }, url, upstreams, keys }) => ({
+      version: VERSION,
+      running: upstreams.started,
+      url: api.external_url ?? url ?? urlOf(api.listen),
+      servers: upstreams.list().length,
+      connected: upstreams.list().filter(({ upstream }) => upstream.status.state === "connected").length,
+      keys: keys.list().filter(({ row }) => row.revoked_at === null).length,
+    }),
+  }),
+  defineOperation({
+    name: "reload",
+    description: "Apply postern.toml as it now is, restarting only what changed.",
+    scope: "admin",
+    input: z.strictObject({}),
+    output: z.object({ status: z.literal("reloaded"), warnings: z.array(z.string()) }),
+    http: { method: "POST", path: "/api/v1/reload" },
+    live: true,
+    handler: async (_, services) => ({ status: "reloaded" as const, warnings: await services.reload() }),
+  }),
+] as const;
+
+export const OPERATIONS = [
+  ...keyOperations,
+  ...serverOperations,
+  ...toolOperations,
+  ...auditOperations,
+  ...gatewayOperations,
+] as const;
+
+type Named<Name> = (typeof OPERATIONS)[number] extends infer Each
+  ? Each extends { name: infer Names; input: z.ZodType; output: z.ZodType }
+    ? Name extends Names
+      ? Each
+      : never
+    : never
+  : never;
+
+export type OperationName = (typeof OPERATIONS)[number]["name"];
+export type InputOf<Name extends OperationName> = z.input<Named<Name>["input"]>;
+export type OutputOf<Name extends OperationName> = z.output<Named<Name>["output"]>;

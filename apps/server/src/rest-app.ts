@@ -1,0 +1,89 @@
+import {
+  Cancellation,
+  type Dispatch,
+  OPERATOR,
+  type Operation,
+  PosternError,
+  type Principal,
+  VERSION,
+  type Via,
+} from "@postern/core";
+import { readBytes } from "@postern/mcp-endpoint";
+import { Json } from "@postern/mcp-wire";
+import { type Context, Hono } from "hono";
+import { CHALLENGE } from "./door.js";
+import { methodsOf, openApiDocument } from "./openapi.js";
+import { OPERATIONS } from "./operations.js";
+import { inputOf } from "./rest-input.js";
+import type { Services } from "./services.js";
+
+export interface RestOptions {
+  services: Services;
+  dispatch: Dispatch<Services>;
+  via: Via;
+  /** Runs first, for every request. */
+  guard?(request: Request): void;
+  /** Says who is asking, and only then calls `read`. */
+  admit(request: Request, read: () => Promise<Buffer>): Promise<[Principal, Buffer]>;
+}
+
+const HEADERS = {
+  "content-type": "application/json",
+  "cache-control": "no-store",
+  "x-content-type-options": "nosniff",
+};
+
+function reply(value: unknown, status = 200, headers?: Record<string, string>): Response {
+  return new Response(Json.of(value).text, { status, headers: { ...HEADERS, ...headers } });
+}
+
+/** The REST routes, all made from the operation table. */
+export function createRestApp({ services, dispatch, via, guard, admit }: RestOptions): Hono {
+  const { limits, logger } = services;
+  const app = new Hono();
+
+  app.use((context, next) => {
+    guard?.(context.req.raw);
+    return next();
+  });
+  app.get("/api/v1/health", () => reply({ status: "ok", version: VERSION }));
+  app.get("/api/v1/openapi.json", () => reply(openApiDocument(OPERATIONS, services.config.api.external_url)));
+
+  const serve = async (operation: Operation<Services>, { req }: Context): Promise<Response> => {
+    const [principal, body] = await admit(req.raw, () => readBytes(req.raw, limits.message_size));
+    const warnings: string[] = [];
+    const request = { params: req.param(), query: req.queries(), contentType: req.header("content-type") ?? "", body };
+    const input = await inputOf(operation, request, limits, warnings);
+    const cancellation = new Cancellation();
+    req.raw.signal.addEventListener("abort", () =>
+      cancellation.cancel(new PosternError("cancelled", "The client hung up.")),
+    );
+    const output = await dispatch(operation, input, { principal, via, cancellation });
+    return reply(warnings.length > 0 ? { ...(output as object), warnings } : output, operation.http.status);
+  };
+  for (const operation of OPERATIONS as readonly Operation<Services>[]) {
+    app.on(methodsOf(operation), operation.http.path.replace(/\{(\w+)\}/g, ":$1"), (context) =>
+      serve(operation, context),
+    );
+  }
+
+  app.notFound(({ req }) => {
+    throw new PosternError(
+      "not_found",
+      `There is no route ${req.method} ${req.path}. See /api/v1/openapi.json; MCP is at /mcp.`,
+    );
+  });
+  app.onError((thrown) => {
+    const error = PosternError.from(thrown);
+    if (error !== thrown) logger.error({ err: thrown }, "A request failed unexpectedly");
+    const { code, message, data, status, retryAfterSeconds } = error;
+    const wait = retryAfterSeconds ? { "retry-after": String(retryAfterSeconds) } : undefined;
+    return reply({ error: { code, message, data } }, status, code === "unauthenticated" ? CHALLENGE : wait);
+  });
+  return app;
+}
+
+/** The same routes for the local CLI, whose authority is its access to the home. */
+export function createOperatorApp(services: Services, dispatch: Dispatch<Services>): Hono {
+  return createRestApp({ services, dispatch, via: "cli", admit: async (_, read) => [OPERATOR, await read()] });
+}

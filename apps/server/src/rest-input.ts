@@ -1,0 +1,52 @@
+import { type Limits, type Operation, PosternError } from "@postern/core";
+import { Json, type JsonObject } from "@postern/mcp-wire";
+import { fieldsOf, fromText } from "./fields.js";
+
+export interface RestRequest {
+  params: Record<string, string>;
+  query: Record<string, string[]>;
+  contentType: string;
+  body: Buffer;
+}
+
+async function formOf({ body, contentType }: RestRequest): Promise<Record<string, string>> {
+  try {
+    const form = await new Response(body, { headers: { "content-type": contentType } }).formData();
+    const fields = [...form].map(async ([name, value]) => [
+      name,
+      typeof value === "string" ? value : await value.text(),
+    ]);
+    return Object.fromEntries(await Promise.all(fields));
+  } catch {
+    throw new PosternError("invalid_input", "The form is malformed.");
+  }
+}
+
+async function bodyOf(
+  operation: Operation,
+  request: RestRequest,
+  limits: Limits,
+  warnings: string[],
+): Promise<JsonObject> {
+  const text = request.body.toString();
+  if (text.trim() === "") return {};
+  // curl labels JSON as a form unless it is told otherwise.
+  const isForm = /^(?:multipart\/form-data|application\/x-www-form)/i.test(request.contentType) && !/^\s*\{/.test(text);
+  if (isForm && operation.fromForm) return operation.fromForm(await formOf(request), warnings);
+  const json = Json.parse<JsonObject>(text, { maxDepth: limits.message_depth, uniqueKeys: true });
+  if (!json.isObject) throw new PosternError("invalid_input", "The body must be a JSON object.");
+  const exact = (operation.verbatim ?? []).flatMap((field) => (json.get(field) ? [[field, json.get(field)]] : []));
+  return { ...json.value, ...Object.fromEntries(exact) };
+}
+
+/** An operation's input, from a request's path, query and body. */
+export async function inputOf(
+  operation: Operation,
+  request: RestRequest,
+  limits: Limits,
+  warnings: string[],
+): Promise<JsonObject> {
+  const fields = fieldsOf(operation);
+  const query = Object.entries(request.query).map(([name, texts]) => [name, fromText(fields.get(name), texts)]);
+  return { ...Object.fromEntries(query), ...(await bodyOf(operation, request, limits, warnings)), ...request.params };
+}

@@ -1,0 +1,158 @@
+import { chmodSync, mkdirSync, readdirSync } from "node:fs";
+import { AuditLog, FailedSignIns } from "@postern/audit";
+import { type Limits, type Logger, PosternError, Serial } from "@postern/core";
+import { Vault } from "@postern/credentials";
+import { Endpoint } from "@postern/mcp-endpoint";
+import { UpstreamManager } from "@postern/mcp-manager";
+import { Keyring, matcherFor } from "@postern/scopes";
+import { openSqliteStore, tryLock } from "@postern/store";
+import { appVersion, Registry, type Tool } from "@postern/tool-registry";
+import type { Config } from "./config.js";
+import type { Home } from "./home.js";
+
+export interface ServicesOptions {
+  home: Home;
+  logger: Logger;
+  /** Called at the start, and at each reload. */
+  loadConfig(): Config;
+  tools: readonly Tool[];
+}
+
+/** The parts of one gateway, wired together. */
+export interface Services {
+  readonly config: Config;
+  readonly limits: Limits;
+  readonly logger: Logger;
+  readonly keys: Keyring;
+  readonly audit: AuditLog;
+  readonly failedSignIns: FailedSignIns;
+  readonly upstreams: UpstreamManager;
+  readonly registry: Registry;
+  readonly endpoint: Endpoint;
+  /** Where it is being served, once it is. */
+  url: string | undefined;
+  /** Applies the configuration as it now is, or throws and leaves the running one in force. Gives warnings. */
+  reload(): Promise<string[]>;
+  close(): Promise<void>;
+}
+
+function ownTools(tools: readonly Tool[], { disabled_tools }: Config): Tool[] {
+  const all = [appVersion, ...tools];
+  const twice = all.find((tool, index) => all.findIndex(({ name }) => name === tool.name) !== index);
+  if (twice) throw new PosternError("conflict", `Two in-process tools are named "${twice.name}".`);
+  const stray = disabled_tools.find((pattern) => pattern.startsWith("mcp__"));
+  if (stray) {
+    throw new PosternError(
+      "invalid_config",
+      `disabled_tools: "${stray}" is an upstream's tool. List it in that server's own disabled_tools.`,
+    );
+  }
+  const isDisabled = matcherFor(disabled_tools);
+  return all.filter(({ name }) => !isDisabled(name));
+}
+
+/** Opens a home's stored state, and connects to nothing. Undefined if another process has the home. */
+export async function openServices(options: ServicesOptions): Promise<Services | undefined> {
+  const { home } = options;
+  mkdirSync(home.root, { recursive: true, mode: 0o700 });
+  // A folder that holds other things too is not ours to close off; our own files are private in any case.
+  if (readdirSync(home.root).every((name) => name.startsWith("postern."))) chmodSync(home.root, 0o700);
+  const unlock = tryLock(home.lock);
+  if (!unlock) return undefined;
+
+  const closers: (() => unknown)[] = [unlock];
+  const close = async (): Promise<void> => {
+    for (const closer of closers.splice(0).reverse()) {
+      await Promise.resolve(closer()).catch((err: unknown) => options.logger.error({ err }, "A part failed to close"));
+    }
+  };
+  try {
+    return await compose(options, (closer) => closers.push(closer), close);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** `onClose` takes what to undo, which is done last first. */
+async function compose(
+  options: ServicesOptions,
+  onClose: (closer: () => unknown) => void,
+  close: Services["close"],
+): Promise<Services> {
+  const { home, logger, loadConfig } = options;
+  let config = loadConfig();
+  let tools = ownTools(options.tools, config);
+  const limits = { ...config.limits };
+
+  const store = openSqliteStore(home.database);
+  onClose(() => store.close());
+  const vault = await Vault.open({ store, keyFile: home.secretKey, key: process.env.POSTERN_SECRET_KEY });
+  const audit = await AuditLog.open({ store, limits, logger });
+  const failedSignIns = new FailedSignIns(audit);
+  onClose(() => failedSignIns.flush().then(() => audit.close()));
+  const keys = await Keyring.open(store);
+  onClose(() => keys.close());
+
+  const registry: Registry = new Registry({
+    audit,
+    limits,
+    logger,
+    tools: () => tools,
+    sources: () => upstreams.list().map(({ upstream }) => upstream),
+  });
+  const endpoint = new Endpoint({
+    catalogue: registry.everything,
+    limits,
+    logger,
+    stateKey: vault.keyFor("request state"),
+  });
+  const upstreams = await UpstreamManager.open({
+    store,
+    vault,
+    limits,
+    logger,
+    home: home.root,
+    declared: config.tools,
+    onChange: () => registry.invalidate(),
+    onStray: ({ secrets }, principalId, method, params) => endpoint.tell(principalId, method, secrets.all.json(params)),
+  });
+  onClose(() => upstreams.close());
+  onClose(() => registry.close().then(() => endpoint.evict()));
+
+  registry.onChange((before) => endpoint.announce((principal) => registry.everything.changesSince(before, principal)));
+  keys.onEnded((principal) => {
+    registry.cancelCallsOf(principal);
+    endpoint.evict(principal.id);
+    for (const { upstream } of upstreams.list()) upstream.release(principal.id);
+  });
+
+  const reloads = new Serial();
+  const reload = async (): Promise<string[]> => {
+    const next = loadConfig();
+    const nextTools = ownTools(options.tools, next);
+    await upstreams.declare(next.tools);
+    const moved = JSON.stringify(next.api.listen) !== JSON.stringify(config.api.listen);
+    [config, tools] = [next, nextTools];
+    Object.assign(limits, next.limits);
+    registry.invalidate();
+    return moved ? ["api.listen takes effect at the next start."] : [];
+  };
+
+  return {
+    get config() {
+      return config;
+    },
+    limits,
+    logger,
+    keys,
+    audit,
+    failedSignIns,
+    upstreams,
+    registry,
+    endpoint,
+    url: undefined,
+    reload: () => reloads.run(reload),
+    close,
+  };
+}

@@ -1,0 +1,87 @@
+import { type Limits, PosternError, type Principal } from "@postern/core";
+import type { Era, Feature, Json, JsonObject } from "@postern/mcp-wire";
+import type { Catalogue } from "./catalogue.js";
+
+/** A client that stays to hear of changes: a 2025 session, or a 2026 `subscriptions/listen` stream. */
+export interface Listener {
+  readonly principal: Principal;
+  listChanged(feature: Feature): void;
+  /** A notification that belongs to no call. */
+  stray?(method: string, params: Json<JsonObject>): void;
+  close(): void;
+}
+
+/** All who are listening, by principal. */
+export class Audience {
+  readonly #limits: Limits;
+  readonly #byPrincipal = new Map<string, Set<Listener>>();
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  join(listener: Listener): void {
+    const { id, name } = listener.principal;
+    const own = this.#byPrincipal.get(id) ?? new Set();
+    if (own.size >= this.#limits.sessions_per_key) {
+      const message = `The key "${name}" already has ${own.size} sessions and streams open (limits.sessions_per_key).`;
+      throw new PosternError("rate_limited", message, { retryAfterSeconds: 60 });
+    }
+    this.#byPrincipal.set(id, own.add(listener));
+  }
+
+  leave(listener: Listener): void {
+    const own = this.#byPrincipal.get(listener.principal.id);
+    if (own?.delete(listener) && own.size === 0) this.#byPrincipal.delete(listener.principal.id);
+  }
+
+  /** One principal's listeners, or else everyone's. */
+  of(principalId?: string): Listener[] {
+    const groups = principalId ? [this.#byPrincipal.get(principalId) ?? []] : [...this.#byPrincipal.values()];
+    return groups.flatMap((own) => [...own]);
+  }
+}
+
+/** The resources that one listener watches. */
+export class Watches {
+  readonly #stops = new Map<string, Promise<() => void>>();
+  readonly #start: (uri: string) => Promise<() => void>;
+  readonly #limits: Limits;
+
+  constructor(
+    { catalogue, limits }: { catalogue: Catalogue; limits: Limits },
+    watcher: { principal: Principal; era: Era },
+    onUpdate: (params: Json<JsonObject>) => void,
+  ) {
+    this.#start = (uri) => catalogue.watch(uri, watcher, onUpdate);
+    this.#limits = limits;
+  }
+
+  async add(uri: string): Promise<void> {
+    const most = this.#limits.subscriptions_per_session;
+    if (!this.#stops.has(uri) && this.#stops.size >= most) {
+      throw new PosternError(
+        "too_large",
+        `At most ${most} resources can be watched (limits.subscriptions_per_session).`,
+      );
+    }
+    const stop = this.#stops.get(uri) ?? this.#start(uri);
+    this.#stops.set(uri, stop);
+    await stop.catch((error: unknown) => {
+      this.#stops.delete(uri);
+      throw error;
+    });
+  }
+
+  remove(uri: string): void {
+    this.#stops.get(uri)?.then(
+      (stop) => stop(),
+      () => {},
+    );
+    this.#stops.delete(uri);
+  }
+
+  clear(): void {
+    for (const uri of this.#stops.keys()) this.remove(uri);
+  }
+}

@@ -1,0 +1,57 @@
+import type { Limits } from "@postern/core";
+import { type Body, type Exchange, type HeaderMap, piecesOf, type Sink } from "./exchange.js";
+
+const HEADERS = {
+  "content-type": "text/event-stream",
+  "cache-control": "no-cache, no-transform",
+  "x-accel-buffering": "no",
+};
+
+/** Server-sent events, with keep-alives and a bound on what may wait for a client that is not reading. */
+export class EventStream {
+  readonly #sink: Sink;
+  readonly #limits: Limits;
+  readonly #keepAlive: NodeJS.Timeout;
+  #open = true;
+
+  constructor(exchange: Exchange, limits: Limits, headers?: HeaderMap) {
+    this.#sink = exchange.stream({ ...HEADERS, ...headers });
+    this.#limits = limits;
+    this.#keepAlive = setInterval(
+      () => this.#sink.backlog === 0 && this.#sink.write(": keep-alive\n\n"),
+      limits.keep_alive,
+    ).unref();
+    exchange.onHangUp(() => this.#stop());
+  }
+
+  get open(): boolean {
+    return this.#open;
+  }
+
+  /** Whether the client is so far behind that it should be sent nothing that it can do without. */
+  get congested(): boolean {
+    return this.#sink.backlog > this.#limits.stream_backlog;
+  }
+
+  /** For what must arrive. A client too far behind even for that is cut off. */
+  send(message: Body, event = "message"): void {
+    if (this.#sink.backlog > this.#limits.stream_backlog + 2 * this.#limits.message_size) this.destroy();
+    if (!this.#open) return;
+    for (const piece of [`event: ${event}\ndata: `, ...piecesOf(message), "\n\n"]) this.#sink.write(piece);
+  }
+
+  end(): void {
+    if (this.#stop()) this.#sink.end();
+  }
+
+  destroy(): void {
+    if (this.#stop()) this.#sink.destroy();
+  }
+
+  #stop(): boolean {
+    const wasOpen = this.#open;
+    this.#open = false;
+    clearInterval(this.#keepAlive);
+    return wasOpen;
+  }
+}

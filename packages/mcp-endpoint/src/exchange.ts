@@ -1,0 +1,38 @@
+import { PosternError } from "@postern/core";
+
+export type HeaderMap = Record<string, string>;
+
+/** Text, or pieces to be sent one after another so that a large cached one is never copied. */
+export type Body = string | readonly (string | Uint8Array)[];
+
+export interface Sink {
+  /** Bytes that were written and that the client has not yet taken. */
+  readonly backlog: number;
+  write(piece: string | Uint8Array): void;
+  end(): void;
+  /** Drops the connection, and whatever is waiting to be sent. */
+  destroy(): void;
+}
+
+/** One HTTP request and its response: all that the endpoint needs of Node's pair, or of `fetch`'s. */
+export interface Exchange {
+  readonly method: string;
+  /** The path or URL, with its query. */
+  readonly url: string;
+  /** `name` is in lower case. */
+  header(name: string): string | undefined;
+  /** Rejects with `too_large` as soon as the limit is passed. */
+  text(maxBytes: number): Promise<string>;
+  respond(status: number, headers: HeaderMap, body?: Body): void;
+  stream(headers: HeaderMap): Sink;
+  /** Tells `listener` if the client goes before the response has ended. */
+  onHangUp(listener: () => void): void;
+}
+
+export function requestTooLarge(maxBytes: number): PosternError {
+  return new PosternError("too_large", `The request is larger than limits.message_size (${maxBytes} bytes).`);
+}
+
+export function piecesOf(body: Body): readonly (string | Uint8Array)[] {
+  return typeof body === "string" ? [body] : body;
+}

@@ -1,0 +1,48 @@
+import {
+  decodeHeaderValue,
+  type MirroredParam,
+  MODERN_VERSION,
+  mirroredValue,
+  NAME_FIELDS,
+  RpcCode,
+} from "@postern/mcp-wire";
+import { type Inbound, rejection } from "./answers.js";
+import type { Exchange } from "./exchange.js";
+import type { Answer } from "./outlet.js";
+
+function agrees(header: string | undefined, value: string | number | boolean): boolean {
+  const decoded = header === undefined ? undefined : decodeHeaderValue(header);
+  if (typeof value === "number") return /^-?\d+(?:\.\d+)?$/.test(decoded ?? "") && Number(decoded) === value;
+  return decoded === String(value);
+}
+
+function mismatch({ id }: Inbound, name: string, header: string | undefined): Answer {
+  const fault = header === undefined ? "is required, and absent" : "does not match the body";
+  return rejection(400, RpcCode.HeaderMismatch, `Bad Request: the header ${name} ${fault}.`, id);
+}
+
+/** What the SDK's classifier leaves unchecked of a 2026 request. Gives the rejection, if there is one. */
+export function checkHeaders(
+  exchange: Exchange,
+  request: Inbound,
+  version: string | undefined,
+  mirroredOf: (tool: string) => readonly MirroredParam[],
+): Answer | undefined {
+  const { id, method, params } = request;
+  if (version !== MODERN_VERSION) {
+    const data = { supported: [MODERN_VERSION], requested: version ?? "unknown" };
+    return rejection(400, RpcCode.UnsupportedVersion, `Unsupported protocol version: ${data.requested}`, id, data);
+  }
+  if (id === "null") return undefined;
+  for (const name of ["mcp-protocol-version", "mcp-method"]) {
+    if (exchange.header(name) === undefined) return mismatch(request, name, undefined);
+  }
+  const name = Object.hasOwn(NAME_FIELDS, method) ? params.value[NAME_FIELDS[method] as string] : undefined;
+  if (typeof name !== "string") return undefined;
+  if (!agrees(exchange.header("mcp-name"), name)) return mismatch(request, "mcp-name", exchange.header("mcp-name"));
+  for (const param of method === "tools/call" ? mirroredOf(name) : []) {
+    const [header, value] = [exchange.header(param.header), mirroredValue(params.value.arguments, param)];
+    if (value !== undefined && !agrees(header, value)) return mismatch(request, param.header, header);
+  }
+  return undefined;
+}

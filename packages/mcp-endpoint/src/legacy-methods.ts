@@ -1,0 +1,109 @@
+import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
+import { Cancellation } from "@postern/core";
+import {
+  type Caller,
+  EMPTY_OBJECT,
+  IDENTITY,
+  Json,
+  type JsonObject,
+  LEGACY_VERSION,
+  type LogLevel,
+  replyIn,
+} from "@postern/mcp-wire";
+import { answerForFailure, answerWith, type Inbound, methodNotFound } from "./answers.js";
+import type { EndpointOptions } from "./catalogue.js";
+import type { Exchange } from "./exchange.js";
+import { answerList, CAPABILITIES, checkParams, isRelayed, notificationFor, relayedParams } from "./methods.js";
+import type { Answer, Outlet } from "./outlet.js";
+import type { Running, Session } from "./session.js";
+
+export function isRequest(message: Json): boolean {
+  return message.get("method") !== undefined && message.get("id") !== undefined;
+}
+
+/** Takes a notification, or the answer to a question. */
+export function takeMessage(session: Session, message: Json): void {
+  const reply = replyIn(message);
+  if (reply) session.answered(message.get("id")?.text ?? "", reply);
+  else if (message.get("method")?.value === "notifications/cancelled") {
+    session.cancel(message.get("params")?.get("requestId")?.text ?? "");
+  }
+}
+
+export async function initialize({ catalogue }: EndpointOptions, session: Session, request: Inbound): Promise<Answer> {
+  checkParams("initialize", request.params);
+  const wanted = String(request.params.value.protocolVersion);
+  // A copy, for a piece of the request would keep all of it in memory for the life of the session.
+  session.capabilities = Json.of(request.params.value.capabilities);
+  const result = Json.of<JsonObject>({
+    protocolVersion: SUPPORTED_PROTOCOL_VERSIONS.includes(wanted) ? wanted : LEGACY_VERSION,
+    capabilities: CAPABILITIES,
+    serverInfo: IDENTITY,
+    instructions: await catalogue.instructions(session.principal),
+  });
+  return answerWith(request, { result });
+}
+
+/** Serves one request of a 2025 client, whichever transport brought it. */
+export async function serveLegacy(
+  options: EndpointOptions,
+  session: Session,
+  request: Inbound,
+  exchange: Exchange,
+  outlet: Outlet,
+): Promise<void> {
+  const running: Running = { id: request.id, cancellation: new Cancellation(), withdrawn: false };
+  session.running.add(running);
+  let answer: Answer;
+  try {
+    const { method } = request;
+    if (isRelayed(method)) {
+      const params = relayedParams(method, request.params, exchange);
+      answer = answerWith(
+        request,
+        await options.catalogue.request(method, params, callerFor(session, params, running, outlet)),
+      );
+    } else
+      answer = await (answerList(options.catalogue, session.principal, request) ??
+        answerOwn(options, session, request));
+  } catch (thrown) {
+    answer = answerForFailure(request, thrown, options.logger);
+  }
+  session.running.delete(running);
+  session.usedAt = performance.now();
+  outlet.finish(running.withdrawn ? undefined : answer);
+}
+
+function callerFor(session: Session, params: Json<JsonObject>, { cancellation }: Running, outlet: Outlet): Caller {
+  return {
+    principal: session.principal,
+    via: "mcp",
+    era: "legacy",
+    capabilities: session.capabilities,
+    logLevel: session.logLevel,
+    cancellation,
+    notify(method, notification) {
+      const message = notificationFor(
+        method,
+        notification,
+        params.get("_meta")?.get("progressToken"),
+        session.logLevel ?? "debug",
+      );
+      if (message) outlet.notify(message);
+    },
+    ask: (method, question, withdrawn) => session.ask(method, question, outlet, withdrawn),
+  };
+}
+
+async function answerOwn(options: EndpointOptions, session: Session, request: Inbound): Promise<Answer> {
+  const { method, params } = request;
+  if (method === "initialize") return initialize(options, session, request);
+  if (method === "logging/setLevel") {
+    checkParams(method, params);
+    session.logLevel = params.value.level as LogLevel;
+  } else if (method === "resources/subscribe" || method === "resources/unsubscribe") {
+    checkParams(method, params);
+    await session.watches[method === "resources/subscribe" ? "add" : "remove"](String(params.value.uri));
+  } else if (method !== "ping") return methodNotFound(request);
+  return answerWith(request, { result: EMPTY_OBJECT });
+}

@@ -1,0 +1,106 @@
+// What the two eras have in common.
+import { specTypeSchemas } from "@modelcontextprotocol/server";
+import { PosternError, type Principal } from "@postern/core";
+import {
+  EMPTY_OBJECT,
+  encodeNotification,
+  Json,
+  type JsonObject,
+  LIST_KINDS,
+  LISTS,
+  type ListKind,
+  LOG_LEVELS,
+  type LogLevel,
+  type RelayedMethod,
+  replyForModern,
+  withMeta,
+} from "@postern/mcp-wire";
+import type { Inbound } from "./answers.js";
+import type { Catalogue } from "./catalogue.js";
+import type { Exchange } from "./exchange.js";
+import type { Answer } from "./outlet.js";
+
+/** What is relayed, whichever upstreams there are now: more can be added while a session is open. */
+export const CAPABILITIES: Json = Json.of({
+  tools: { listChanged: true },
+  prompts: { listChanged: true },
+  resources: { subscribe: true, listChanged: true },
+  completions: {},
+  logging: {},
+});
+
+const PARAMS = {
+  initialize: "InitializeRequestParams",
+  "tools/call": "CallToolRequestParams",
+  "prompts/get": "GetPromptRequestParams",
+  "resources/read": "ReadResourceRequestParams",
+  "completion/complete": "CompleteRequestParams",
+  "resources/subscribe": "SubscribeRequestParams",
+  "resources/unsubscribe": "UnsubscribeRequestParams",
+  "logging/setLevel": "SetLevelRequestParams",
+  "subscriptions/listen": "SubscriptionsListenRequestParams",
+} as const;
+
+const RELAYED: ReadonlySet<string> = new Set<RelayedMethod>([
+  "tools/call",
+  "prompts/get",
+  "resources/read",
+  "completion/complete",
+]);
+const LISTED = new Map<string, ListKind>(LIST_KINDS.map((kind) => [LISTS[kind].method, kind]));
+const CHECKED_MEMBERS = new Set(["name", "arguments", "uri", "ref", "_meta"]);
+const TRACE_PARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
+
+export function isRelayed(method: string): method is RelayedMethod {
+  return RELAYED.has(method);
+}
+
+/** Throws unless the params are what the specification asks of that method. */
+export function checkParams(method: keyof typeof PARAMS, params: Json<JsonObject>): void {
+  const [issue] = specTypeSchemas[PARAMS[method]]["~standard"].validate(params.value).issues ?? [];
+  if (issue)
+    throw new PosternError("invalid_input", `Invalid params for ${method}: ${issue.path?.join(".")}: ${issue.message}`);
+}
+
+/** A relayed request's params, checked and ready to pass on. */
+export function relayedParams(method: RelayedMethod, params: Json<JsonObject>, exchange: Exchange): Json<JsonObject> {
+  checkParams(method, params);
+  // Some servers' parsers ignore letter case, and would read "Name" in place of the "name" that was authorised.
+  for (const key of [...params.members.keys(), ...(params.get("ref")?.members.keys() ?? [])]) {
+    if (!CHECKED_MEMBERS.has(key) && CHECKED_MEMBERS.has(key.toUpperCase().toLowerCase())) {
+      throw new PosternError("invalid_input", `Invalid params for ${method}: "${key}" must be in lower case.`);
+    }
+  }
+  const plain = params.get("task") ? params.with({ task: undefined }) : params;
+  const traceparent = exchange.header("traceparent");
+  if (!traceparent || !TRACE_PARENT.test(traceparent) || params.get("_meta")?.get("traceparent")) return plain;
+  return withMeta(plain, { traceparent, tracestate: exchange.header("tracestate") });
+}
+
+/** The answer to a request for a list, which is never paged; undefined for any other method. */
+export function answerList(catalogue: Catalogue, principal: Principal, request: Inbound): Promise<Answer> | undefined {
+  const { id, method, params, era } = request;
+  const kind = LISTED.get(method);
+  if (!kind) return undefined;
+  if (params.get("cursor")?.value)
+    throw new PosternError("invalid_input", "Invalid cursor: this list comes whole, in one page.");
+  const rest = era === "modern" ? `,${replyForModern(method, { result: EMPTY_OBJECT }).result?.text.slice(1)}` : "}";
+  return catalogue.list(principal, kind, era).then((items) => ({
+    body: [`{"jsonrpc":"2.0","id":${id},"result":{"${kind}":`, items, `${rest}}`],
+  }));
+}
+
+/** A notification from a call as its client should get it; undefined if the client did not ask for it. */
+export function notificationFor(
+  method: string,
+  params: Json<JsonObject>,
+  progressToken: Json | undefined,
+  level: LogLevel | undefined,
+): string | undefined {
+  if (method === "notifications/progress")
+    return progressToken && encodeNotification(method, params.with({ progressToken }));
+  const quiet =
+    method === "notifications/message" &&
+    (!level || LOG_LEVELS.indexOf(params.get("level")?.value as LogLevel) < LOG_LEVELS.indexOf(level));
+  return quiet ? undefined : encodeNotification(method, params);
+}

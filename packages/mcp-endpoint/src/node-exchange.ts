@@ -1,0 +1,77 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { PosternError } from "@postern/core";
+import { type Body, type Exchange, type HeaderMap, requestTooLarge, type Sink } from "./exchange.js";
+
+/** A reply that a client takes none of for this long is dropped, so that it does not hold memory for ever. */
+const UNREAD_MS = 60_000;
+const SMALL_BODY = 16_384;
+
+export class NodeExchange implements Exchange {
+  readonly method: string;
+  readonly url: string;
+  readonly #request: IncomingMessage;
+  readonly #response: ServerResponse;
+
+  constructor(request: IncomingMessage, response: ServerResponse) {
+    this.method = request.method ?? "GET";
+    this.url = request.url ?? "/";
+    this.#request = request;
+    this.#response = response;
+  }
+
+  header(name: string): string | undefined {
+    return this.#request.headers[name] as string | undefined;
+  }
+
+  text(maxBytes: number): Promise<string> {
+    if (Number(this.header("content-length")) > maxBytes) return Promise.reject(requestTooLarge(maxBytes));
+    return new Promise((resolve, reject) => {
+      const chunks: Buffer[] = [];
+      let size = 0;
+      this.#request.on("data", (chunk: Buffer) => {
+        size += chunk.length;
+        if (size <= maxBytes) chunks.push(chunk);
+        else if (chunks.splice(0).length > 0 || size === chunk.length) reject(requestTooLarge(maxBytes));
+      });
+      this.#request.on("end", () =>
+        resolve((chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)).toString()),
+      );
+      this.#request.on("error", () => reject(new PosternError("cancelled", "The client hung up.")));
+    });
+  }
+
+  respond(status: number, headers: HeaderMap, body: Body = ""): void {
+    const response = this.#response;
+    if (typeof body === "string" && body.length <= SMALL_BODY) {
+      response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
+      return;
+    }
+    const pieces = (typeof body === "string" ? [body] : body).map((piece) =>
+      typeof piece === "string" ? Buffer.from(piece) : piece,
+    );
+    response.writeHead(status, { ...headers, "content-length": pieces.reduce((sum, { length }) => sum + length, 0) });
+    response.setTimeout(UNREAD_MS);
+    for (const piece of pieces) response.write(piece);
+    response.end();
+  }
+
+  stream(headers: HeaderMap): Sink {
+    const response = this.#response;
+    response.socket?.setTimeout(0);
+    response.writeHead(200, headers).flushHeaders();
+    return {
+      get backlog() {
+        return response.writableLength;
+      },
+      write: (piece) => void response.write(piece),
+      end: () => void response.setTimeout(UNREAD_MS).end(),
+      destroy: () => void response.destroy(),
+    };
+  }
+
+  onHangUp(listener: () => void): void {
+    const response = this.#response;
+    if (response.destroyed) listener();
+    else response.on("close", () => response.writableEnded || listener());
+  }
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from "node:crypto";
+import { type Cancellation, PosternError, type Principal, withTimeout } from "@postern/core";
+import {
+  EMPTY_OBJECT,
+  encodeNotification,
+  encodeRequest,
+  type Feature,
+  Json,
+  type JsonObject,
+  type LogLevel,
+  questionForEra,
+  type Reply,
+} from "@postern/mcp-wire";
+import { type Listener, Watches } from "./audience.js";
+import type { EndpointOptions } from "./catalogue.js";
+import type { EventStream } from "./event-stream.js";
+import { notificationFor } from "./methods.js";
+import type { Outlet } from "./outlet.js";
+
+/** A request that is being served. Two may have the same id. */
+export interface Running {
+  readonly id: string;
+  readonly cancellation: Cancellation;
+  /** The client cancelled it, and so expects no reply. */
+  withdrawn: boolean;
+}
+
+/** What the gateway remembers of a 2025 client. It belongs to the key that opened it. */
+export class Session implements Listener {
+  readonly id: string = randomUUID();
+  readonly principal: Principal;
+  readonly watches: Watches;
+  readonly running = new Set<Running>();
+  capabilities: Json<JsonObject> = EMPTY_OBJECT;
+  logLevel: LogLevel | undefined;
+  usedAt = performance.now();
+  /** Carries what belongs to no request; over HTTP+SSE, everything. */
+  stream: EventStream | undefined;
+  readonly #options: EndpointOptions;
+  readonly #onClose: () => void;
+  readonly #questions = new Map<string, { resolve(reply: Reply): void; reject(error: PosternError): void }>();
+  /** Changes that came while there was no stream to tell of them. */
+  readonly #missed = new Set<Feature>();
+  #expiry: NodeJS.Timeout | undefined;
+  #lastQuestion = 0;
+
+  constructor(principal: Principal, options: EndpointOptions, onClose: () => void) {
+    this.principal = principal;
+    this.#options = options;
+    this.#onClose = onClose;
+    this.watches = new Watches(options, { principal, era: "legacy" }, (params) =>
+      this.#emit(encodeNotification("notifications/resources/updated", params)),
+    );
+  }
+
+  /** Closes the session once it has been unused, with no stream open, for the session timeout. */
+  expireWhenIdle(): void {
+    if (this.stream?.open || this.running.size > 0) this.usedAt = performance.now();
+    const left = this.usedAt + this.#options.limits.session_timeout - performance.now();
+    if (left <= 0) this.close();
+    else this.#expiry = setTimeout(() => this.expireWhenIdle(), Math.ceil(left)).unref();
+  }
+
+  attach(stream: EventStream): void {
+    this.stream = stream;
+    for (const feature of this.#missed) this.listChanged(feature);
+    this.#missed.clear();
+  }
+
+  listChanged(feature: Feature): void {
+    if (!this.#emit(encodeNotification(`notifications/${feature}/list_changed`))) this.#missed.add(feature);
+  }
+
+  stray(method: string, params: Json<JsonObject>): void {
+    const message = notificationFor(method, params, undefined, this.logLevel ?? "debug");
+    if (message) this.#emit(message);
+  }
+
+  /** Sends a question on the stream of the call that raised it or, if that has gone, on the session's own. */
+  ask(method: string, params: Json<JsonObject>, outlet: Outlet, withdrawn: Cancellation): Promise<Reply> {
+    const requestId = ++this.#lastQuestion;
+    const id = String(requestId);
+    const send = (message: string): boolean => outlet.send(message) || this.#emit(message);
+    return withTimeout(this.#options.limits, "question_timeout", (deadline) =>
+      new Promise<Reply>((resolve, reject) => {
+        this.#questions.set(id, { resolve, reject });
+        const giveUp = (reason: PosternError): void => {
+          if (this.#questions.has(id)) send(encodeNotification("notifications/cancelled", Json.of({ requestId })));
+          reject(reason);
+        };
+        if (!send(encodeRequest(id, method, questionForEra(params, "legacy")))) {
+          reject(new PosternError("unavailable", "The client has no stream open on which to be asked."));
+        }
+        withdrawn.onCancel(giveUp);
+        deadline.onCancel(giveUp);
+      }).finally(() => this.#questions.delete(id)),
+    );
+  }
+
+  answered(id: string, reply: Reply): void {
+    this.#questions.get(id)?.resolve(reply);
+  }
+
+  /** Cancels the newest request with that id. */
+  cancel(id: string): void {
+    const request = [...this.running].findLast((running) => running.id === id && !running.withdrawn);
+    if (!request) return;
+    request.withdrawn = true;
+    request.cancellation.cancel(new PosternError("cancelled", "The client cancelled the request."));
+  }
+
+  close(): void {
+    const reason = new PosternError("cancelled", "The session has ended.");
+    clearTimeout(this.#expiry);
+    for (const { cancellation } of this.running) cancellation.cancel(reason);
+    for (const { reject } of this.#questions.values()) reject(reason);
+    this.watches.clear();
+    this.stream?.end();
+    this.#onClose();
+  }
+
+  #emit(message: string): boolean {
+    // A client that is cut off connects again and rereads, where one that was skipped would never know.
+    if (this.stream?.congested) this.stream.destroy();
+    this.stream?.send(message);
+    return this.stream?.open ?? false;
+  }
+}

@@ -1,0 +1,45 @@
+import { PosternError } from "@postern/core";
+import type { Source, UpdateListener, Watcher } from "./source.js";
+import { withUri } from "./uris.js";
+import type { Located } from "./view.js";
+
+/** One client's interest in one resource. */
+export class ResourceWatch {
+  readonly uri: string;
+  readonly watcher: Watcher;
+  readonly #listener: UpdateListener;
+  #source: Source | undefined;
+  #subscription: Promise<() => void> | undefined;
+
+  constructor(uri: string, watcher: Watcher, listener: UpdateListener) {
+    this.uri = uri;
+    this.watcher = watcher;
+    this.#listener = listener;
+  }
+
+  async moveTo(located: Located | undefined): Promise<void> {
+    if (located?.mount.source === this.#source) return;
+    this.stop();
+    if (!located) return;
+    const { source, uris, listing } = located.mount;
+    if (!listing.capabilities.resources?.subscribe) {
+      throw new PosternError("invalid_input", `The server "${source.id}" does not offer subscriptions.`);
+    }
+    // Updates come under the spelling that was subscribed to.
+    const expose = (own: string): string => (uris && located.uri !== this.uri ? uris.mark(own) : own);
+    this.#source = source;
+    this.#subscription = source.watch(located.uri, this.watcher, (params) =>
+      this.#listener(source.secrets.credentials.json(withUri(params, expose))),
+    );
+    await this.#subscription;
+  }
+
+  stop(): void {
+    this.#subscription?.then(
+      (unsubscribe) => unsubscribe(),
+      () => {},
+    );
+    this.#source = undefined;
+    this.#subscription = undefined;
+  }
+}
