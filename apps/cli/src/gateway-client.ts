@@ -29,7 +29,9 @@ function outgoingFor({ http }: Operation, input: JsonObject): Outgoing {
     return encodeURIComponent(value);
   });
   if (http.method !== "GET" && http.method !== "DELETE") return { method: http.method, path, body: Json.of(rest).text };
-  const query = new URLSearchParams(Object.entries(rest).map(([field, value]): [string, string] => [field, String(value)]));
+  const query = new URLSearchParams(
+    Object.entries(rest).map(([field, value]): [string, string] => [field, String(value)]),
+  );
   return { method: http.method, path: query.size > 0 ? `${path}?${query}` : path, body: undefined };
 }
 

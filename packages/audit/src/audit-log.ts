@@ -70,7 +70,7 @@ export class AuditLog implements Auditor {
       entry.category === "tool_call" && status !== "denied" ? entry.name : redactText(entry.name, MOST_NAME_CHARS);
     return this.#enqueue(this.#insert, [
       ++this.#lastId,
-      Date.now() - Math.round(durationMs ?? 0),
+      Date.now(),
       entry.category,
       name,
       entry.server ?? null,

@@ -3,7 +3,7 @@ import type { Migration } from "@postern/store";
 
 export interface EventRow {
   id: number;
-  /** When the thing began, in epoch milliseconds. */
+  /** When it was first recorded, in epoch milliseconds. */
   at: number;
   category: AuditEntry["category"];
   name: string;

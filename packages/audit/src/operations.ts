@@ -6,7 +6,7 @@ const defineOperation = operationsOn<{ audit: AuditLog }>();
 
 const eventView = z.object({
   id: z.int(),
-  at: z.string().describe("When it began"),
+  at: z.string().describe("When it was first recorded"),
   category: z.enum(AUDIT_CATEGORIES),
   name: z.string().describe("The tool, prompt, resource or operation"),
   server: z.string().nullable(),

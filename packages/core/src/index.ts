@@ -3,6 +3,7 @@ export { Cancellation } from "./cancellation.js";
 export { createDispatcher, type Dispatch } from "./dispatcher.js";
 export { EFFECTS, type Effect, onlyReads } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
+export { InFlightMap, InFlightSet } from "./in-flight.js";
 export { defaultLimits, type Limits, limitsSchema } from "./limits.js";
 export { type Logger, silentLogger } from "./logger.js";
 export { nearest, suggest } from "./nearest.js";

@@ -50,7 +50,7 @@ export class Scrubber {
   /** Changes only strings, so the result is always valid JSON. */
   json<T>(json: Json<T>): Json<T> {
     const clue = this.#clue;
-    if (!clue?.test(json.text)) return json;
+    if (!clue || !json.mentions(clue)) return json;
     return json.mapStrings(
       (token) => clue.test(token),
       (text) => this.text(text),

@@ -2,12 +2,12 @@ import { type Logger, PosternError } from "@postern/core";
 import {
   EMPTY_OBJECT,
   type Era,
-  encodeReply,
   errorReply,
   type Json,
   type JsonObject,
   type Reply,
   RpcCode,
+  replyBody,
   replyFor,
   replyForModern,
 } from "@postern/mcp-wire";
@@ -28,13 +28,13 @@ export function inboundOf(message: Json, era: Era): Inbound {
 
 /** A request turned away before it reached a method. */
 export function rejection(status: number, code: number, message: string, id = "null", data?: unknown): Answer {
-  return { status, body: encodeReply(id, errorReply(code, message, data)) };
+  return { status, body: replyBody(id, errorReply(code, message, data)) };
 }
 
 /** A refusal under its own HTTP status, for when no request has been read. */
 export function refusal(error: PosternError, id = "null"): Answer {
   const headers = error.retryAfterSeconds ? { "retry-after": String(error.retryAfterSeconds) } : undefined;
-  return { status: error.status, headers, body: encodeReply(id, replyFor(error)) };
+  return { status: error.status, headers, body: replyBody(id, replyFor(error)) };
 }
 
 export function methodNotFound({ id, era }: Inbound): Answer {
@@ -42,9 +42,9 @@ export function methodNotFound({ id, era }: Inbound): Answer {
 }
 
 export function answerWith({ id, method, era }: Inbound, reply: Reply): Answer {
-  if (era === "legacy") return { body: encodeReply(id, reply) };
+  if (era === "legacy") return { body: replyBody(id, reply) };
   const status = reply.error?.value.code === RpcCode.MissingCapability ? 400 : 200;
-  return { status, body: encodeReply(id, replyForModern(method, reply)) };
+  return { status, body: replyBody(id, replyForModern(method, reply)) };
 }
 
 export function answerForFailure(request: Inbound, thrown: unknown, logger: Logger): Answer {

@@ -1,9 +1,10 @@
-import { classifyInboundRequest, isJsonContentType } from "@modelcontextprotocol/server";
+import { isJsonContentType } from "@modelcontextprotocol/server";
 import { PosternError, type Principal } from "@postern/core";
 import { type Feature, Json, type JsonObject, RpcCode } from "@postern/mcp-wire";
 import { inboundOf, refusal, rejection } from "./answers.js";
 import { Audience } from "./audience.js";
 import type { EndpointOptions } from "./catalogue.js";
+import { Classifier } from "./classifier.js";
 import type { Exchange } from "./exchange.js";
 import { LegacyTransport } from "./legacy-transport.js";
 import { ModernTransport } from "./modern-transport.js";
@@ -16,6 +17,7 @@ export type TransportKind = "streamable" | "sse";
 export class Endpoint {
   readonly #options: EndpointOptions;
   readonly #audience: Audience;
+  readonly #classifier = new Classifier();
   readonly #legacy: LegacyTransport;
   readonly #modern: ModernTransport;
 
@@ -76,12 +78,7 @@ export class Endpoint {
       if (!(error instanceof PosternError) || error.code !== "invalid_input") throw error;
       return respond(exchange, rejection(400, RpcCode.Parse, `Parse error: ${error.message}`));
     }
-    const route = classifyInboundRequest({
-      httpMethod: "POST",
-      protocolVersionHeader: exchange.header("mcp-protocol-version"),
-      mcpMethodHeader: exchange.header("mcp-method"),
-      body: body.value,
-    });
+    const route = this.#classifier.classify(exchange, body);
     if (route.kind === "reject") {
       const id = body.get("method") && body.get("id");
       const echoed = typeof id?.value === "string" || typeof id?.value === "number" ? id.text : undefined;
@@ -89,7 +86,7 @@ export class Endpoint {
     }
     if (kind === "sse") return this.#legacy.postSse(exchange, principal, body);
     if (route.kind === "legacy") return this.#legacy.post(exchange, principal, body);
-    return this.#modern.post(exchange, principal, inboundOf(body, "modern"), route.classification.revision);
+    return this.#modern.post(exchange, principal, inboundOf(body, "modern"), route.version);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Limits } from "@postern/core";
-import { type Body, type Exchange, type HeaderMap, piecesOf, type Sink } from "./exchange.js";
+import type { Body } from "@postern/mcp-wire";
+import { type Exchange, type HeaderMap, piecesOf, type Sink } from "./exchange.js";
 
 const HEADERS = {
   "content-type": "text/event-stream",

@@ -1,9 +1,7 @@
 import { PosternError } from "@postern/core";
+import type { Body } from "@postern/mcp-wire";
 
 export type HeaderMap = Record<string, string>;
-
-/** Text, or pieces to be sent one after another so that a large cached one is never copied. */
-export type Body = string | readonly (string | Uint8Array)[];
 
 export interface Sink {
   /** Bytes that were written and that the client has not yet taken. */

@@ -66,7 +66,8 @@ export function checkParams(method: keyof typeof PARAMS, params: Json<JsonObject
 export function relayedParams(method: RelayedMethod, params: Json<JsonObject>, exchange: Exchange): Json<JsonObject> {
   checkParams(method, params);
   // Some servers' parsers ignore letter case, and would read "Name" in place of the "name" that was authorised.
-  for (const key of [...params.members.keys(), ...(params.get("ref")?.members.keys() ?? [])]) {
+  const ref = params.get("ref");
+  for (const key of ref ? [...params.members.keys(), ...ref.members.keys()] : params.members.keys()) {
     if (!CHECKED_MEMBERS.has(key) && CHECKED_MEMBERS.has(key.toUpperCase().toLowerCase())) {
       throw new PosternError("invalid_input", `Invalid params for ${method}: "${key}" must be in lower case.`);
     }

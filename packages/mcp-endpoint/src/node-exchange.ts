@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PosternError } from "@postern/core";
-import { type Body, type Exchange, type HeaderMap, requestTooLarge, type Sink } from "./exchange.js";
+import type { Body } from "@postern/mcp-wire";
+import { type Exchange, type HeaderMap, requestTooLarge, type Sink } from "./exchange.js";
 
 /** A reply that a client takes none of for this long is dropped, so that it does not hold memory for ever. */
 const UNREAD_MS = 60_000;

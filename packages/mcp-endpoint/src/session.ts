@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Cancellation, PosternError, type Principal, withTimeout } from "@postern/core";
+import { type Cancellation, InFlightSet, PosternError, type Principal, withTimeout } from "@postern/core";
 import {
   EMPTY_OBJECT,
   encodeNotification,
@@ -30,7 +30,7 @@ export class Session implements Listener {
   readonly id: string = randomUUID();
   readonly principal: Principal;
   readonly watches: Watches;
-  readonly running = new Set<Running>();
+  readonly running = new InFlightSet<Running>();
   capabilities: Json<JsonObject> = EMPTY_OBJECT;
   logLevel: LogLevel | undefined;
   usedAt = performance.now();

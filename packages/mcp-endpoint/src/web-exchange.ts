@@ -1,4 +1,5 @@
-import { type Body, type Exchange, type HeaderMap, piecesOf, requestTooLarge, type Sink } from "./exchange.js";
+import type { Body } from "@postern/mcp-wire";
+import { type Exchange, type HeaderMap, piecesOf, requestTooLarge, type Sink } from "./exchange.js";
 
 export async function readBytes(request: Request, maxBytes: number): Promise<Buffer> {
   if (Number(request.headers.get("content-length")) > maxBytes) throw requestTooLarge(maxBytes);

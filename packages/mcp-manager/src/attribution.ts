@@ -1,4 +1,4 @@
-import { PosternError } from "@postern/core";
+import { InFlightSet, PosternError } from "@postern/core";
 import type { Caller } from "@postern/mcp-wire";
 
 /** A caller's request, while it is at the server. */
@@ -17,7 +17,7 @@ const AFTERMATH_MS = 5000;
 
 /** Works out whose call an unlabelled log or question belongs to. It may answer "nobody", but never another key. */
 export class Attribution {
-  readonly #calls = new Set<Call>();
+  readonly #calls = new InFlightSet<Call>();
   readonly #abandonedAt = new Map<string, number>();
   /** The one principal that has ever used the connection; null once there have been two. */
   #onlyUser: string | null | undefined;

@@ -1,4 +1,4 @@
-import { type Cancellation, type Limits, PosternError } from "@postern/core";
+import { type Cancellation, InFlightMap, type Limits, PosternError } from "@postern/core";
 import {
   type Caller,
   EMPTY_OBJECT,
@@ -75,7 +75,7 @@ export class Connection {
   onSuspect: () => void = () => {};
   readonly #options: ConnectionOptions;
   readonly #voice: ServerVoice;
-  readonly #pending = new Map<number, Pending>();
+  readonly #pending = new InFlightMap<Pending>();
   #lastId = 0;
   #calls = 0;
   #retiring = false;
@@ -89,7 +89,7 @@ export class Connection {
       this.#markClosed = resolve;
     });
     this.transport = options.transport({
-      message: (text, relatedId) => this.#receive(text, relatedId),
+      message: (bytes, relatedId) => this.#receive(bytes, relatedId),
       oversized: (head, tail) => this.#drop(replyIdAtEdges(head, tail), messageTooLarge(options.limits)),
       failed: (id, error) => this.#take(id, true)?.reject(error),
       suspect: () => this.onSuspect(),
@@ -140,7 +140,7 @@ export class Connection {
       this.closeReason = reason;
       this.#markClosed(reason);
       const error = new PosternError("outcome_unknown", reason);
-      for (const id of [...this.#pending.keys()]) this.#take(id, true)?.reject(error);
+      for (const id of this.#pending.ids()) this.#take(id, true)?.reject(error);
       this.#voice.withdrawQuestions(error);
     }
     this.#released ??= this.transport.close();
@@ -148,7 +148,7 @@ export class Connection {
   }
 
   #cancel(id: number, era: Era, reason: PosternError): void {
-    if (!this.#pending.has(id)) return;
+    if (!this.#pending.get(id)) return;
     if (era === "legacy" || !this.transport.streamsPerRequest) {
       this.notify("notifications/cancelled", Json.of({ requestId: id, reason: reason.message }));
     }
@@ -156,9 +156,8 @@ export class Connection {
   }
 
   #take(id: number, abandoned: boolean): Pending | undefined {
-    const pending = this.#pending.get(id);
+    const pending = this.#pending.take(id);
     if (!pending) return undefined;
-    this.#pending.delete(id);
     this.transport.release?.(id, abandoned);
     if (pending.call) {
       this.#calls--;
@@ -173,24 +172,25 @@ export class Connection {
     if (id !== undefined) this.#take(id, false)?.reject(error);
   }
 
-  #receive(text: string, relatedId?: number): void {
+  #receive(bytes: Buffer, relatedId?: number): void {
     this.heardAt = performance.now();
     const { limits, log } = this.#options;
     let message: Json;
     try {
-      message = Json.parse(text, { maxDepth: limits.message_depth });
+      message = Json.parse(bytes, { maxDepth: limits.message_depth });
     } catch (thrown) {
       const error = PosternError.from(thrown);
+      const text = bytes.toString();
       if (error.code === "too_large") return this.#drop(replyIdAtEdges(text, text) ?? relatedId, error);
       // A banner printed without its line break runs into the message after it.
       const start = text.slice(1).search(/\{\s*"(?:jsonrpc|result|id|method)"/) + 1;
       const recoverable = start > 0 && !text.startsWith("{");
       log.add("stdout", recoverable ? text.slice(0, start) : text);
-      if (recoverable) this.#receive(text.slice(start), relatedId);
+      if (recoverable) this.#receive(Buffer.from(text.slice(start)), relatedId);
       return;
     }
     const messages = message.isArray ? message.items : [message];
-    if (messages.length === 0 || !messages.every((one) => this.#route(one, relatedId))) log.add("stdout", text);
+    if (messages.length === 0 || !messages.every((one) => this.#route(one, relatedId))) log.add("stdout", message.text);
   }
 
   /** Says whether it was a JSON-RPC message at all. */

@@ -58,7 +58,7 @@ class Bridge {
       oversized: () =>
         this.#write(encodeReply("null", errorReply(RpcCode.Server, "The message is larger than 32 MiB."))),
       line: (line) => {
-        const work = this.#take(line).finally(() => running.delete(work));
+        const work = this.#take(line.toString()).finally(() => running.delete(work));
         running.add(work);
       },
     });
@@ -155,7 +155,8 @@ class Bridge {
 
   #connect(): HttpTransport {
     return new HttpTransport(new HttpClient(this.#options.url, this.#options.headers, this.#limits), {
-      message: (text, exchange) => {
+      message: (bytes, exchange) => {
+        const text = bytes.toString();
         if (!text.startsWith("{")) return;
         const message = Json.trusted(text.replace(/[\r\n]/g, " "));
         const awaited = exchange === undefined || message.get("method") ? undefined : this.#awaited.get(exchange);

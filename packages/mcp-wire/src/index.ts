@@ -4,12 +4,14 @@ export { canonical, EMPTY_OBJECT, isObject, Json, type JsonObject } from "./json
 export { jsonObject } from "./json-schema.js";
 export { LineReader, replyIdAtEdges } from "./line-reader.js";
 export {
+  type Body,
   encodeNotification,
   encodeReply,
   encodeRequest,
   type Reply,
   RpcCode,
   type RpcError,
+  replyBody,
   replyIn,
 } from "./messages.js";
 export {

@@ -45,6 +45,13 @@ export function outline(text: string, maxDepth: number): Outline {
   return { marks, memberCount, tooDeep: false };
 }
 
+const PLAIN = /^[\w./ -]*$/;
+
+/** A string as a quoted token. */
+export function quote(text: string): string {
+  return PLAIN.test(text) ? `"${text}"` : JSON.stringify(text);
+}
+
 /** The string that a quoted token spells. */
 export function unquote(token: string): string {
   return token.includes("\\") ? JSON.parse(token) : token.slice(1, -1);

@@ -1,5 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { PosternError } from "@postern/core";
-import { countMembers, outline, repeatedKey, replaceStrings, unquote } from "./json-scan.js";
+import { countMembers, outline, quote, repeatedKey, replaceStrings, unquote } from "./json-scan.js";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -13,24 +14,37 @@ export interface ParseOptions {
   uniqueKeys?: boolean;
 }
 
+/** From this size, bytes are relayed without being decoded. */
+const PACK_FROM_BYTES = 16_384;
+
+const pack = (text: string): string => Buffer.from(text).toString("latin1");
+const unpack = (packed: string): string => Buffer.from(packed, "latin1").toString();
+
 /**
  * A JSON value held as its text, so that relaying it keeps every digit and unknown field. The text is one line.
  * Immutable; its value and its members are worked out when first asked for.
+ *
+ * A large message is held "packed", one character for each byte of its UTF-8. JSON's structure is all ASCII, so it
+ * can be checked, taken apart and sent on in that form, and only the parts that are looked at get decoded.
  */
 export class Json<T = unknown> {
-  readonly text: string;
+  readonly #source: string;
+  readonly #packed: boolean;
   #value: T | undefined;
   #marks: number[] | undefined;
   #members: Map<string, Json> | undefined;
 
-  private constructor(text: string, value?: T) {
-    this.text = text;
+  private constructor(source: string, packed = false, value?: T) {
+    this.#source = source;
+    this.#packed = packed;
     this.#value = value;
   }
 
-  /** Reads text from outside. Throws `too_large` past the depth limit, and `invalid_input` for any other fault. */
-  static parse<T = unknown>(source: string, { maxDepth, uniqueKeys }: ParseOptions): Json<T> {
-    const text = source.trim();
+  /** Reads JSON from outside. Throws `too_large` past the depth limit, and `invalid_input` for any other fault. */
+  static parse<T = unknown>(input: string | Buffer, { maxDepth, uniqueKeys }: ParseOptions): Json<T> {
+    const packed =
+      typeof input !== "string" && input.length >= PACK_FROM_BYTES && !uniqueKeys && input[0] === 0x7b && isUtf8(input);
+    const text = input.toString(packed ? "latin1" : "utf8").trim();
     const { marks, memberCount, tooDeep } = outline(text, maxDepth);
     if (tooDeep) {
       throw new PosternError("too_large", `The message nests deeper than limits.message_depth (${maxDepth}).`);
@@ -47,7 +61,8 @@ export class Json<T = unknown> {
       throw new PosternError("invalid_input", `Invalid JSON: the key "${repeatedKey(text)}" appears twice.`);
     }
     // In valid JSON a raw line break can only be white space.
-    const json = new Json(text.includes("\n") || text.includes("\r") ? text.replace(/[\r\n]/g, " ") : text, value);
+    const line = text.includes("\n") || text.includes("\r") ? text.replace(/[\r\n]/g, " ") : text;
+    const json = new Json(line, packed, packed ? undefined : value);
     json.#marks = marks;
     return json;
   }
@@ -62,17 +77,31 @@ export class Json<T = unknown> {
     return value instanceof Json ? value : new Json(stringify(value) ?? "null");
   }
 
+  get text(): string {
+    return this.#packed ? unpack(this.#source) : this.#source;
+  }
+
+  /** The text in whichever form is cheaper to send. */
+  get wire(): string | Buffer {
+    return this.#packed ? Buffer.from(this.#source, "latin1") : this.#source;
+  }
+
+  /** Whether the text has this in it, which must be all ASCII. */
+  mentions(ascii: string | RegExp): boolean {
+    return typeof ascii === "string" ? this.#source.includes(ascii) : ascii.test(this.#source);
+  }
+
   get value(): T {
     if (this.#value === undefined) this.#value = JSON.parse(this.text);
     return this.#value as T;
   }
 
   get isObject(): boolean {
-    return this.text.charCodeAt(0) === 0x7b;
+    return this.#source.charCodeAt(0) === 0x7b;
   }
 
   get isArray(): boolean {
-    return this.text.charCodeAt(0) === 0x5b;
+    return this.#source.charCodeAt(0) === 0x5b;
   }
 
   /** An object's members in order; none for any other value. */
@@ -82,8 +111,9 @@ export class Json<T = unknown> {
     const parsed = this.#value as JsonObject | undefined;
     const marks = this.isObject ? this.#outline() : [];
     for (let at = 0; at + 2 < marks.length; at += 2) {
-      const key = unquote(this.#between(marks, at));
-      this.#members.set(key, new Json(this.#between(marks, at + 1), parsed?.[key]));
+      const token = this.#between(marks, at);
+      const key = unquote(this.#packed ? unpack(token) : token);
+      this.#members.set(key, new Json(this.#between(marks, at + 1), this.#packed, parsed?.[key]));
     }
     return this.#members;
   }
@@ -92,8 +122,8 @@ export class Json<T = unknown> {
   get items(): Json[] {
     const parsed = this.#value as unknown[] | undefined;
     const marks = this.isArray ? this.#outline() : [];
-    const items = marks.slice(1).map((_, at) => new Json(this.#between(marks, at), parsed?.[at]));
-    return items[0]?.text === "" ? [] : items;
+    const items = marks.slice(1).map((_, at) => new Json(this.#between(marks, at), this.#packed, parsed?.[at]));
+    return items[0] && items[0].#source === "" ? [] : items;
   }
 
   get<Member = unknown>(key: string): Json<Member> | undefined {
@@ -104,42 +134,55 @@ export class Json<T = unknown> {
   with(changes: JsonObject): Json<T> {
     let members: Map<string, Json> | undefined;
     for (const key of Object.keys(changes)) {
+      const before = this.get(key);
       const next = changes[key] === undefined ? undefined : Json.of(changes[key]);
-      if (next?.text === this.get(key)?.text) continue;
+      if (next === before || (next && before && next.#sameAs(before))) continue;
       members ??= new Map(this.members);
       if (next) members.set(key, next);
       else members.delete(key);
     }
     if (!members) return this;
-    let text = "";
-    for (const [key, member] of members) text += `${text && ","}${JSON.stringify(key)}:${member.text}`;
-    const changed = new Json<T>(`{${text}}`);
+    const packed = this.#packed;
+    let source = "";
+    for (const [key, member] of members) {
+      const name = quote(key);
+      source += `${source && ","}${packed ? pack(name) : name}:${packed ? member.#asPacked() : member.text}`;
+    }
+    const changed = new Json<T>(`{${source}}`, packed);
     changed.#members = members;
     return changed;
   }
 
-  /** This value with the strings that `mayChange` picks by their JSON text, keys included, passed through `change`. */
+  /** This value with the strings that `mayChange` picks by the ASCII in their JSON text, keys included, passed through `change`. */
   mapStrings(mayChange: (token: string) => boolean, change: (text: string) => string): Json<T> {
-    const text = replaceStrings(this.text, (token) => {
+    const source = replaceStrings(this.#source, (token) => {
       if (!mayChange(token)) return token;
-      const before = unquote(token);
+      const before = unquote(this.#packed ? unpack(token) : token);
       const after = change(before);
-      return after === before ? token : JSON.stringify(after);
+      return after === before ? token : this.#packed ? pack(JSON.stringify(after)) : JSON.stringify(after);
     });
-    return text === this.text ? this : new Json(text);
+    return source === this.#source ? this : new Json(source, this.#packed);
   }
 
   toJSON(): T {
     return this.value;
   }
 
+  #sameAs(other: Json): boolean {
+    return this.#packed === other.#packed && this.#source === other.#source;
+  }
+
+  #asPacked(): string {
+    return this.#packed ? this.#source : pack(this.#source);
+  }
+
   #outline(): number[] {
-    this.#marks ??= outline(this.text, Number.POSITIVE_INFINITY).marks;
+    this.#marks ??= outline(this.#source, Number.POSITIVE_INFINITY).marks;
     return this.#marks;
   }
 
   #between(marks: number[], at: number): string {
-    return this.text.slice((marks[at] as number) + 1, marks[at + 1]).trim();
+    return this.#source.slice((marks[at] as number) + 1, marks[at + 1]).trim();
   }
 }
 
@@ -153,7 +196,7 @@ function stringify(value: unknown): string | undefined {
   let text = "";
   for (const key of Object.keys(value)) {
     const member = stringify(value[key]);
-    if (member !== undefined) text += `${text && ","}${JSON.stringify(key)}:${member}`;
+    if (member !== undefined) text += `${text && ","}${quote(key)}:${member}`;
   }
   return `{${text}}`;
 }

@@ -3,7 +3,7 @@ const EDGE_BYTES = 256;
 
 export interface LineHandlers {
   maxBytes(): number;
-  line(text: string): void;
+  line(bytes: Buffer): void;
   /** A line past the limit was dropped; only its two ends were kept. */
   oversized(head: string, tail: string): void;
 }
@@ -24,7 +24,7 @@ export class LineReader {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
       if (this.#size === 0 && end - start <= this.#handlers.maxBytes()) {
-        this.#handlers.line(chunk.toString("utf8", start, end));
+        this.#handlers.line(chunk.subarray(start, end));
       } else {
         this.#keep(chunk.subarray(start, end));
         this.flush();
@@ -37,11 +37,11 @@ export class LineReader {
   /** Ends the line in hand, if there is one. */
   flush(): void {
     if (this.#size === 0) return;
-    const text = Buffer.concat(this.#parts).toString();
+    const bytes = Buffer.concat(this.#parts);
     const head = this.#head;
     [this.#parts, this.#size, this.#head] = [[], 0, undefined];
-    if (head === undefined) this.#handlers.line(text);
-    else this.#handlers.oversized(head, text);
+    if (head === undefined) this.#handlers.line(bytes);
+    else this.#handlers.oversized(head, bytes.toString());
   }
 
   #keep(part: Buffer): void {

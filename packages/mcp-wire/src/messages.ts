@@ -34,8 +34,18 @@ export function encodeNotification(method: string, params?: Json): string {
   return `{"jsonrpc":"2.0","method":${JSON.stringify(method)}${params ? `,"params":${params.text}` : ""}}`;
 }
 
-export function encodeReply(id: string, { result, error }: Reply): string {
-  return `{"jsonrpc":"2.0","id":${id},${result ? `"result":${result.text}` : `"error":${error.text}`}}`;
+/** Text, or pieces to be sent one after another so that a large one is neither decoded nor copied. */
+export type Body = string | readonly (string | Uint8Array)[];
+
+export function replyBody(id: string, { result, error }: Reply): Body {
+  const head = `{"jsonrpc":"2.0","id":${id},"${result ? "result" : "error"}":`;
+  const { wire } = result ?? error;
+  return typeof wire === "string" ? `${head}${wire}}` : [head, wire, "}"];
+}
+
+export function encodeReply(id: string, reply: Reply): string {
+  const body = replyBody(id, reply);
+  return typeof body === "string" ? body : body.join("");
 }
 
 /** The reply in a response message, if it has a well-formed one. */

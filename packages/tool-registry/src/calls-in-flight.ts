@@ -1,9 +1,9 @@
-import { type Cancellation, type Limits, PosternError, type Principal } from "@postern/core";
+import { type Cancellation, InFlightSet, type Limits, PosternError, type Principal } from "@postern/core";
 
 /** The calls that are running, so that they can be limited, cancelled and waited for. */
 export class CallsInFlight {
   readonly #limits: Limits;
-  readonly #byPrincipal = new Map<string, Set<Cancellation>>();
+  readonly #byPrincipal = new Map<string, InFlightSet<Cancellation>>();
   #count = 0;
   #onDrained: (() => void) | undefined;
 
@@ -16,7 +16,7 @@ export class CallsInFlight {
       throw new PosternError("unavailable", "The gateway is shutting down.", { retryAfterSeconds: 1 });
     let calls = this.#byPrincipal.get(id);
     if (!calls) {
-      calls = new Set();
+      calls = new InFlightSet();
       this.#byPrincipal.set(id, calls);
     }
     if (calls.size >= this.#limits.calls_per_key) {

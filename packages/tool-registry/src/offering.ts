@@ -69,9 +69,10 @@ export class Offering {
     const { pipeline } = this.#options;
     const view = this.view(caller.principal);
     const subject = subjectOf(method, params);
-    if (resolve(view, method, subject)) return pipeline.run(view, method, params, caller);
+    const target = resolve(view, method, subject);
+    if (target) return pipeline.run({ view, subject, target }, params, caller);
     return this.#arrival(caller.principal, subject, (later) => resolve(later, method, subject)).then((later) =>
-      pipeline.run(later, method, params, caller),
+      pipeline.run({ view: later, subject, target: resolve(later, method, subject) }, params, caller),
     );
   }
 

@@ -15,15 +15,13 @@ import {
   isInputRequired,
   type Json,
   type JsonObject,
-  type RelayedMethod,
   type Reply,
   toolError,
 } from "@postern/mcp-wire";
 import { RateLimiter } from "@postern/scopes";
 import { CallsInFlight } from "./calls-in-flight.js";
-import { resolve, subjectOf, unknown } from "./resolve.js";
+import { type Resolution, unknown } from "./resolve.js";
 import { TimedCaller } from "./timed-caller.js";
-import type { View } from "./view.js";
 
 export interface PipelineOptions {
   audit: Auditor;
@@ -56,14 +54,12 @@ export class Pipeline {
   }
 
   /** Settles only once the call's audit row is committed. Rejects with a `PosternError`. */
-  async run(view: View, method: RelayedMethod, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
+  async run({ view, subject, target }: Resolution, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
     const { audit, limits, logger } = this.#options;
     const { principal, via, cancellation } = caller;
     const { secrets } = view.catalogue;
     const startedAt = performance.now();
-    const subject = subjectOf(method, params);
     const args = params.get<JsonObject>("arguments") ?? EMPTY_OBJECT;
-    const target = resolve(view, method, subject);
     const entry: AuditEntry = {
       category: subject.category,
       name: subject.category === "tool_call" && target ? target.name : secrets.text(subject.name),
@@ -112,7 +108,7 @@ export class Pipeline {
     if (!(outcome instanceof PosternError)) return outcome;
     const isProtocolError =
       FOR_THE_CLIENT.includes(outcome.code) || (outcome.code === "missing_capability" && caller.era === "modern");
-    if (method !== "tools/call" || isProtocolError) throw outcome;
+    if (subject.category !== "tool_call" || isProtocolError) throw outcome;
     return { result: toolError(outcome.message) };
   }
 }

@@ -12,6 +12,13 @@ export interface Subject {
   name: string;
 }
 
+/** What a caller's view made of a subject. Without a target, it is unknown to that caller. */
+export interface Resolution {
+  view: View;
+  subject: Subject;
+  target: Target | undefined;
+}
+
 export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subject {
   if (method === "tools/call") return { category: "tool_call", name: String(params.get("name")?.value) };
   const ref = method === "completion/complete" ? params.get("ref") : params;

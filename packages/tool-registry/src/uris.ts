@@ -38,7 +38,7 @@ export function withUri<T>(object: Json<T>, expose: Expose, field = "uri"): Json
 /** Hosts name an app under several keys of `_meta`; all that they share is the scheme. */
 export function withAppUris<T>(object: Json<T>, expose: Expose): Json<T> {
   const meta = object.get("_meta");
-  if (!meta?.text.includes('"ui:')) return object;
+  if (!meta?.mentions('"ui:')) return object;
   const mapped = meta.mapStrings(
     (token) => token.startsWith('"ui:'),
     (text) => (text.startsWith(UI) ? expose(text) : text),
@@ -56,7 +56,7 @@ function withBlockUris(block: Json, expose: Expose): Json {
 /** The result of a tool, a prompt or a read, with each URI that a client might follow exposed. */
 export function withResultUris(result: Json<JsonObject>, expose: Expose): Json<JsonObject> {
   const marked = withAppUris(result, expose);
-  if (!result.text.includes('"uri"')) return marked;
+  if (!result.mentions(/"uri"/)) return marked;
   const each = (field: string, change: (item: Json) => Json): Json | Json[] | undefined => {
     const list = result.get(field);
     return list?.isArray ? list.items.map(change) : list;

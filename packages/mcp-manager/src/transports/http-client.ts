@@ -1,6 +1,5 @@
-import { StringDecoder } from "node:string_decoder";
 import { type Cancellation, type Limits, messageOf, PosternError } from "@postern/core";
-import { createParser, type EventSourceMessage } from "eventsource-parser";
+import { createParser } from "eventsource-parser";
 import { type Dispatcher, Pool } from "undici";
 import { messageTooLarge } from "./transport.js";
 
@@ -13,7 +12,7 @@ export interface HttpRequest {
   cancellation?: Cancellation;
   onHead?(response: HttpResponse): void;
   /** Takes the events of a successful event stream, as they come. */
-  onEvent?(event: EventSourceMessage): void;
+  onEvent?(event: { id: string | undefined; event: string; data: Buffer }): void;
   onRetry?(ms: number): void;
 }
 
@@ -22,10 +21,11 @@ export interface HttpResponse {
   headers: Record<string, string | string[] | undefined>;
   streamed: boolean;
   /** Empty where it was streamed. */
-  body: string;
+  body: Buffer;
 }
 
 const MOST_REDIRECTS = 3;
+const NOTHING = Buffer.alloc(0);
 
 /** Keep-alive HTTP to one origin. Requests are built afresh, so nothing of a caller's own request is in them. */
 export class HttpClient {
@@ -87,7 +87,7 @@ export class HttpClient {
         },
         onResponseStart(controller, status, headers) {
           const streamed = status === 200 && /^text\/event-stream/i.test(String(headers["content-type"]));
-          response = { status, headers, streamed, body: "" };
+          response = { status, headers, streamed, body: NOTHING };
           if (streamed) feed = eventReader(request, limits, () => controller.abort(messageTooLarge(limits)));
           request.onHead?.(response);
         },
@@ -98,7 +98,7 @@ export class HttpClient {
           else chunks.push(chunk);
         },
         onResponseEnd() {
-          response.body = (chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)).toString();
+          response.body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
           resolve(response);
         },
         onResponseError(_, cause) {
@@ -113,12 +113,15 @@ export class HttpClient {
 }
 
 function eventReader(request: HttpRequest, limits: Limits, overflow: () => void): (chunk: Buffer) => void {
-  const decoder = new StringDecoder();
   const parser = createParser({
     maxBufferSize: limits.message_size,
-    onEvent: (event) => (event.data.length > limits.message_size ? overflow() : request.onEvent?.(event)),
+    onEvent: ({ id, event = "message", data }) =>
+      data.length > limits.message_size
+        ? overflow()
+        : request.onEvent?.({ id, event, data: Buffer.from(data, "latin1") }),
     onRetry: request.onRetry,
     onError: ({ type }) => type === "max-buffer-size-exceeded" && overflow(),
   });
-  return (chunk) => parser.feed(decoder.write(chunk));
+  // The framing is ASCII, so it is parsed a byte to a character and the data is left undecoded.
+  return (chunk) => parser.feed(chunk.toString("latin1"));
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Cancellation, PosternError, settlesWithin } from "@postern/core";
+import { Cancellation, InFlightMap, PosternError, settlesWithin } from "@postern/core";
 import type { Era } from "@postern/mcp-wire";
 import type { HttpClient, HttpRequest, HttpResponse } from "./http-client.js";
 import { HttpRefusal, SessionExpired } from "./http-refusal.js";
@@ -22,9 +22,9 @@ export class HttpTransport implements Transport {
   readonly streamsPerRequest = true;
   readonly #http: HttpClient;
   readonly #events: TransportEvents;
-  readonly #awaited = new Map<number, Stream>();
+  readonly #awaited = new InFlightMap<Stream>();
   /** Answered, but not yet ended by the server. They are left to end, so that their sockets can be used again. */
-  readonly #lingering = new Map<number, NodeJS.Timeout>();
+  readonly #lingering = new InFlightMap<NodeJS.Timeout>();
   readonly #standalone: Stream = { id: undefined, cancellation: new Cancellation(), retryMs: 1000 };
   readonly #headers: Record<string, string> = {};
   #era: Era | undefined;
@@ -53,18 +53,16 @@ export class HttpTransport implements Transport {
       failure = resumed?.code === "too_large" ? resumed : undefined;
       if (resumed instanceof HttpRefusal || resumed instanceof SessionExpired) break;
     }
-    clearTimeout(this.#lingering.get(id));
-    this.#lingering.delete(id);
-    if (!this.#awaited.delete(id)) return;
+    clearTimeout(this.#lingering.take(id));
+    if (!this.#awaited.take(id)) return;
     failure ??= new PosternError("outcome_unknown", "its stream ended before the reply");
     this.#events.failed(id, failure);
     if (failure.code === "outcome_unknown" || failure.code === "unavailable") this.#events.suspect();
   }
 
   release(id: number, abandoned: boolean): void {
-    const stream = this.#awaited.get(id);
+    const stream = this.#awaited.take(id);
     if (!stream) return;
-    this.#awaited.delete(id);
     if (abandoned) stream.cancellation.cancel(DONE);
     else this.#lingering.set(id, setTimeout(() => stream.cancellation.cancel(DONE), 1000).unref());
   }
@@ -81,14 +79,14 @@ export class HttpTransport implements Transport {
 
   async close(): Promise<void> {
     this.#standalone.cancellation.cancel(DONE);
-    this.#awaited.clear();
+    for (const id of this.#awaited.ids()) this.release(id, true);
     if (this.continuous) await settlesWithin(this.#http.request({ method: "DELETE", headers: this.#headers }), 1000);
     await this.#http.close();
   }
 
   #mayResume(id: number, stream: Stream, failure: PosternError | undefined): boolean {
     const broke = failure === undefined || failure.code === "outcome_unknown";
-    return broke && this.#awaited.has(id) && this.#era === "legacy" && stream.lastEventId !== undefined;
+    return broke && this.#awaited.get(id) !== undefined && this.#era === "legacy" && stream.lastEventId !== undefined;
   }
 
   async #resume(stream: Stream): Promise<PosternError | undefined> {
@@ -131,9 +129,9 @@ export class HttpTransport implements Transport {
           if (isHandshake && typeof session === "string") this.#headers["mcp-session-id"] = session;
           onHead?.();
         },
-        onEvent: ({ id, event = "message", data }) => {
+        onEvent: ({ id, event, data }) => {
           if (id) stream.lastEventId = id;
-          if (data && event === "message") this.#events.message(data, stream.id);
+          if (data.length > 0 && event === "message") this.#events.message(data, stream.id);
         },
         onRetry: (ms) => {
           stream.retryMs = Math.min(ms, 60_000);
@@ -142,12 +140,13 @@ export class HttpTransport implements Transport {
     } catch (thrown) {
       return PosternError.from(thrown);
     }
-    const { status, streamed, body: text } = response;
+    const { status, streamed, body: bytes } = response;
     if (streamed) return undefined;
     // The specification says 404, and many servers say 400.
-    if (inSession && (status === 404 || (status === 400 && /session/i.test(text)))) return new SessionExpired();
-    const mayHoldReply = status < 300 || (status !== 401 && status !== 403 && text.includes('"jsonrpc"'));
-    if (text && stream.id !== undefined && mayHoldReply) this.#events.message(text, stream.id);
-    return stream.id === undefined || this.#awaited.has(stream.id) ? new HttpRefusal(status) : undefined;
+    if (inSession && (status === 404 || (status === 400 && /session/i.test(bytes.toString()))))
+      return new SessionExpired();
+    const mayHoldReply = status < 300 || (status !== 401 && status !== 403 && bytes.includes('"jsonrpc"'));
+    if (bytes.length > 0 && stream.id !== undefined && mayHoldReply) this.#events.message(bytes, stream.id);
+    return stream.id === undefined || this.#awaited.get(stream.id) ? new HttpRefusal(status) : undefined;
   }
 }

@@ -19,9 +19,9 @@ export class SseTransport implements Transport {
         .request({
           method: "GET",
           headers: { accept: "text/event-stream" },
-          onEvent({ event = "message", data }) {
-            if (event === "endpoint") named(http.pathOf(data));
-            else if (event === "message" && data) events.message(data);
+          onEvent({ event, data }) {
+            if (event === "endpoint") named(http.pathOf(data.toString()));
+            else if (event === "message" && data.length > 0) events.message(data);
           },
         })
         .then(

@@ -55,7 +55,7 @@ export class StdioTransport implements Transport {
     });
     const stderr = new LineReader({
       maxBytes: () => LONGEST_STDERR_LINE,
-      line: (line) => log.add("stderr", line),
+      line: (line) => log.add("stderr", line.toString()),
       oversized: () => log.add("stderr", "(a line too long to keep)"),
     });
     child.stdout.on("data", (chunk: Buffer) => stdout.feed(chunk));

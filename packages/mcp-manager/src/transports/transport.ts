@@ -26,8 +26,8 @@ export interface Transport {
 }
 
 export interface TransportEvents {
-  /** `relatedId` is the request on whose own stream the text came. */
-  message(text: string, relatedId?: number): void;
+  /** `relatedId` is the request on whose own stream they came. */
+  message(bytes: Buffer, relatedId?: number): void;
   oversized(head: string, tail: string): void;
   /** This request will get no reply. */
   failed(id: number, error: PosternError): void;

@@ -1,0 +1,53 @@
+import { classifyInboundRequest, type InboundLadderRejection } from "@modelcontextprotocol/server";
+import type { Json } from "@postern/mcp-wire";
+import type { Exchange } from "./exchange.js";
+
+export type Route = { kind: "legacy" } | { kind: "modern"; version: string | undefined } | InboundLadderRejection;
+
+const MOST_REMEMBERED = 256;
+const LONGEST_SHAPE = 2048;
+
+const isId = (value: unknown): boolean => typeof value === "string" || Number.isSafeInteger(value);
+
+/** All that the SDK's verdict on an ordinary request depends on; undefined for any other message. */
+function shapeOf(body: Json, version: string | undefined, method: string | undefined): string | undefined {
+  const params = body.get("params");
+  const meta = params?.get("_meta");
+  const ordinary = body.members.size === 4 && body.get("jsonrpc")?.value === "2.0" && isId(body.get("id")?.value);
+  if (!ordinary || !params?.isObject || (meta && !meta.isObject)) return undefined;
+  let shape = `${version}\n${method}\n${body.get("method")?.text}`;
+  for (const [key, member] of meta?.members ?? []) {
+    if (key === "progressToken" && !isId(member.value)) return undefined;
+    if (key.startsWith("io.modelcontextprotocol/")) shape += `\n${key.length}${key}${member.text}`;
+  }
+  return shape.length <= LONGEST_SHAPE ? shape : undefined;
+}
+
+/**
+ * Asks the SDK which era a message belongs to, or why it is malformed. A client sends the same envelope with every
+ * request, so the shapes that were accepted are remembered.
+ */
+export class Classifier {
+  readonly #accepted = new Map<string, Route>();
+
+  classify(exchange: Exchange, body: Json): Route {
+    const protocolVersionHeader = exchange.header("mcp-protocol-version");
+    const mcpMethodHeader = exchange.header("mcp-method");
+    const shape = shapeOf(body, protocolVersionHeader, mcpMethodHeader);
+    const known = shape && this.#accepted.get(shape);
+    if (known) return known;
+
+    const outcome = classifyInboundRequest({
+      httpMethod: "POST",
+      protocolVersionHeader,
+      mcpMethodHeader,
+      body: body.value,
+    });
+    if (outcome.kind === "reject") return outcome;
+    const route: Route =
+      outcome.kind === "modern" ? { kind: "modern", version: outcome.classification.revision } : { kind: "legacy" };
+    if (this.#accepted.size >= MOST_REMEMBERED) this.#accepted.clear();
+    if (shape) this.#accepted.set(shape, route);
+    return route;
+  }
+}
