@@ -1,0 +1,57 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { createGateway } from "../../dist/index.js";
+
+export function tempFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "postern-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/**
+ * A real gateway on a loopback port, closed when the test ends. `config` is an object, or the text of postern.toml.
+ * Pass an earlier gateway's `home` to restart it.
+ */
+export async function startGateway({ config = {}, tools = [], home = tempFolder(), wait = true } = {}) {
+  const logs = [];
+  const log = (fields, message) => logs.push({ ...fields, message });
+  if (typeof config === "string") writeFileSync(join(home, "postern.toml"), config);
+  const gateway = await createGateway({
+    home,
+    tools,
+    config: typeof config === "string" ? undefined : config,
+    logger: { info: log, warn: log, error: log },
+  });
+  onTestFinished(() => gateway.close());
+  const { url } = await gateway.listen("127.0.0.1:0");
+  if (wait) await gateway.ready();
+  let keys = 0;
+
+  return {
+    ...gateway,
+    url,
+    home,
+    logs,
+    /** By default, a key that may call every tool. */
+    async key(input = {}) {
+      const tools = input.scopes?.includes("admin") ? [] : ["*"];
+      return (await gateway.run("keys.create", { name: `key-${++keys}`, scopes: ["tools:call"], tools, ...input })).key;
+    },
+    /** Audit events, oldest first. */
+    async events(filter = {}) {
+      return (await gateway.run("audit.events", { limit: 10_000, ...filter })).events.reverse();
+    },
+    /** `body` is sent as it is if it is text or a form, and else as JSON. */
+    async rest(key, method, path, body) {
+      const response = await fetch(url + path, {
+        method,
+        headers: key ? { authorization: `Bearer ${key}` } : {},
+        body: typeof body === "object" && !(body instanceof FormData) ? JSON.stringify(body) : body,
+      });
+      const text = await response.text();
+      return { status: response.status, headers: response.headers, text, json: text ? JSON.parse(text) : undefined };
+    },
+  };
+}
