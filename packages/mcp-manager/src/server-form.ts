@@ -8,7 +8,8 @@ function parsed(text: string): unknown {
   }
 }
 
-const isScalar = (value: unknown): boolean => ["string", "number", "boolean"].includes(typeof value);
+const isScalar = (value: unknown): boolean =>
+  ["string", "boolean"].includes(typeof value) || Number.isSafeInteger(value);
 
 /** Fields whose faults a form lets pass, with what each must be and what stands in for it otherwise. */
 const FORGIVEN: Record<string, { expected: string; fits(value: unknown): boolean; fallback: object }> = {
@@ -21,14 +22,18 @@ const JSON_FIELDS = ["headers", "enabled", "disabled_tools", "dangerous_tools", 
 /** A server's settings from a form, whose fields are text and whose blank ones were not filled in. */
 export function settingsFromForm(form: Record<string, string>, warnings: string[]): Record<string, unknown> {
   const filled = Object.entries(form).filter(([field, text]) => text.trim() !== "" || field === "prefix");
+  const { url, command } = Object.fromEntries(filled);
   const fields = filled.map(([field, text]) => {
     if (JSON_FIELDS.includes(field)) return [field, parsed(text) ?? text];
     const rule = Object.hasOwn(FORGIVEN, field) ? FORGIVEN[field] : undefined;
     if (!rule) return [field, text];
     const value = parsed(text);
-    if (rule.fits(value)) return [field, value];
-    const why = value === undefined ? "is not valid JSON" : `is not a JSON ${rule.expected} of strings`;
-    warnings.push(`${field} ${why}, so ${JSON.stringify(rule.fallback)} was used.`);
+    if (!rule.fits(value)) {
+      const why = value === undefined ? "is not valid JSON" : `is not a JSON ${rule.expected} of strings`;
+      warnings.push(`${field} ${why}, so ${JSON.stringify(rule.fallback)} was used.`);
+    } else if (url && !command && Object.keys(value as object).length > 0) {
+      warnings.push(`${field} is only for a command, so it was left out.`);
+    } else return [field, value];
     return [field, rule.fallback];
   });
   return Object.fromEntries(fields);

@@ -1,0 +1,29 @@
+const PROGRAM = `
+  const tools = ["report", "other"].map((name) => ({ name, inputSchema: { type: "object" } }));
+  const report = { pid: process.pid, args: process.argv.slice(1), env: process.env };
+  const results = {
+    initialize: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "self", version: "1" } },
+    "tools/list": { tools },
+    "tools/call": { content: [], structuredContent: report },
+  };
+  console.error("started with", ...report.args);
+  require("readline").createInterface(process.stdin).on("line", (line) => {
+    const { id, method } = JSON.parse(line);
+    const outcome = results[method] ? { result: results[method] } : { error: { code: -32601, message: "Unknown" } };
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...outcome }));
+  });`;
+
+/** The settings of a stdio server whose tools, `report` and `other`, answer with its pid, arguments and environment. */
+export const selfReporting = (...args) => ({ command: process.execPath, args: ["-e", PROGRAM, "--", ...args] });
+
+export async function reportOf(gateway, id) {
+  const result = await gateway.run("tools.call", { name: `mcp__${id}__report` });
+  if (result.isError) throw new Error(result.content[0].text);
+  return result.structuredContent;
+}
+
+/** A `[tools.*]` table for flat settings. */
+export function tomlFor(id, settings) {
+  const lines = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+  return `[tools.${id}]\n${lines.join("")}`;
+}
