@@ -4,6 +4,16 @@ import { suggest } from "./nearest.js";
 
 const MOST_ISSUES = 5;
 
+/** The likely mend for a value of the wrong type. The value may be a secret, so it is not quoted. */
+function mendFor(expected: string, input: unknown): string | undefined {
+  if (expected === "array") return 'Write a list, as in ["a", "b"]';
+  if (expected === "record") return "Write names with their values, inside { }";
+  if (expected === "boolean") return "Write true or false, without quotes";
+  if (expected === "string" && typeof input === "number") return "Put it in quotes";
+  if (expected === "number" && typeof input === "string" && /^-?[\d.]+$/.test(input)) return "Leave out the quotes";
+  return undefined;
+}
+
 function explain(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodObject) {
     const known = Object.keys(issue.inst.shape);
@@ -13,6 +23,11 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
       .join(" ");
   }
   if (issue.input === undefined && (issue.code === "invalid_type" || issue.code === "invalid_value")) return "required";
+  if (issue.code === "invalid_type") {
+    const mend = mendFor(issue.expected, issue.input);
+    return mend && `expected ${issue.expected}, received ${z.core.util.getParsedType(issue.input)}. ${mend}`;
+  }
+  if (issue.code === "too_small" && issue.input === "") return "must not be empty";
   if (issue.code === "invalid_value" && typeof issue.input === "string") {
     return `"${issue.input}" is not known.${suggest(issue.input, issue.values.map(String))}`;
   }

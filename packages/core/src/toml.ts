@@ -1,6 +1,9 @@
 import { parse, TomlError } from "smol-toml";
 import { type ErrorCode, PosternError } from "./errors.js";
 
+/** What an editor does not show: a no-break or zero-width space, or a control character that is no tab or line end. */
+const INVISIBLE = /(?![ \t])[\p{Z}\p{Cc}\u200b]/u;
+
 export function parseToml(text: string, subject: string, code: ErrorCode): Record<string, unknown> {
   try {
     return parse(text);
@@ -8,9 +11,13 @@ export function parseToml(text: string, subject: string, code: ErrorCode): Recor
     if (!(error instanceof TomlError)) throw error;
     // The rest of its message quotes the file, which may hold secrets.
     const fault = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    const unseen = INVISIBLE.exec(text.split(/\r?\n/)[error.line - 1] ?? "")?.[0]
+      .charCodeAt(0)
+      .toString(16);
+    const hint = unseen ? ` That line holds the invisible character U+${unseen.toUpperCase().padStart(4, "0")}.` : "";
     throw new PosternError(
       code,
-      `${subject} is not valid TOML, at line ${error.line}, column ${error.column}: ${fault}.`,
+      `${subject} is not valid TOML, at line ${error.line}, column ${error.column}: ${fault}.${hint}`,
     );
   }
 }
