@@ -1,4 +1,3 @@
-import { realpathSync } from "node:fs";
 import { type IncomingMessage, request as socketRequest } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -61,6 +60,15 @@ async function send(
   return { status: response.statusCode ?? 0, body: await text(response) };
 }
 
+function noAnswer(from: string, { method }: Outgoing, error: unknown): PosternError {
+  const lost = method !== "GET" && (error as NodeJS.ErrnoException).code === "ECONNRESET";
+  const caution = lost ? ". The request may have taken effect: check before you repeat it." : "";
+  return new PosternError(
+    lost ? "outcome_unknown" : "unavailable",
+    `No answer from ${from}: ${messageOf(error)}${caution}`,
+  );
+}
+
 async function sendRemote(url: string, outgoing: Outgoing): Promise<Incoming> {
   const target = baseUrl(url) + outgoing.path;
   const authorization = `Bearer ${keyFromEnvironment()}`;
@@ -68,7 +76,7 @@ async function sendRemote(url: string, outgoing: Outgoing): Promise<Incoming> {
   try {
     return await send(request, urlToHttpOptions(new URL(target)), outgoing, { authorization });
   } catch (error) {
-    throw new PosternError("unavailable", `No answer from ${url}: ${messageOf(error)}`);
+    throw noAnswer(url, outgoing, error);
   }
 }
 
@@ -77,12 +85,11 @@ async function sendLocal(outgoing: Outgoing): Promise<Incoming> {
   const home = homeAt();
   for (const deadline = performance.now() + 30_000; performance.now() < deadline; await sleep(50)) {
     try {
-      return await send(socketRequest, { socketPath: realpathSync(home.socket), path: outgoing.path }, outgoing);
+      return await home.atSocket((socketPath) => send(socketRequest, { socketPath, path: outgoing.path }, outgoing));
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      if (code !== "ENOENT" && code !== "ECONNREFUSED") {
-        throw new PosternError("unavailable", `No answer from the gateway at ${home.socket}: ${messageOf(error)}`);
-      }
+      if (code !== "ENOENT" && code !== "ECONNREFUSED")
+        throw noAnswer(`the gateway at ${home.socket}`, outgoing, error);
     }
     const { fetchFromStoredState } = await import("@postern/server");
     const request = new Request(`http://localhost${outgoing.path}`, { ...outgoing, headers: JSON_TYPE });

@@ -1,5 +1,9 @@
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+
+/** The least that any system allows in a socket's path. Node cuts a longer one short without a word. */
+const LONGEST_SOCKET_PATH = 100;
 
 /** Where one gateway keeps everything. */
 export interface Home {
@@ -9,16 +13,32 @@ export interface Home {
   secretKey: string;
   lock: string;
   socket: string;
+  /** Lends a path to the socket that is short enough to connect to. */
+  atSocket<T>(use: (path: string) => Promise<T>): Promise<T>;
+}
+
+/** A long path is reached through a link that lasts only for `use`, so the socket itself never leaves its folder. */
+export async function byShortPath<T>(socket: string, use: (path: string) => Promise<T>): Promise<T> {
+  if (Buffer.byteLength(socket) <= LONGEST_SOCKET_PATH) return use(socket);
+  const folder = mkdtempSync(join(tmpdir(), "postern-"));
+  try {
+    symlinkSync(dirname(socket), join(folder, "home"));
+    return await use(join(folder, "home", basename(socket)));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 export function homeAt(path: string = process.env.POSTERN_HOME || join(homedir(), ".postern")): Home {
   const root = resolve(path);
+  const socket = join(root, "postern.sock");
   return {
     root,
     config: join(root, "postern.toml"),
     database: join(root, "postern.db"),
     secretKey: join(root, "secret.key"),
     lock: join(root, "postern.lock"),
-    socket: join(root, "postern.sock"),
+    socket,
+    atSocket: (use) => byShortPath(socket, use),
   };
 }

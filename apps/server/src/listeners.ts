@@ -1,15 +1,11 @@
 import { once } from "node:events";
-import { chmodSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { createServer, type RequestListener, type Server } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, PosternError, settlesWithin } from "@postern/core";
 import type { Hono } from "hono";
 import { type Address, urlOf } from "./address.js";
-
-/** The least that any system allows in a socket's path. Node cuts a longer one short without a word. */
-const LONGEST_SOCKET_PATH = 100;
+import { byShortPath } from "./home.js";
 
 export function listenerFor(app: Hono): RequestListener {
   // The gateway may be a guest in another program, whose globals are not ours to replace.
@@ -30,16 +26,10 @@ export async function listenOn(address: Address, listener: RequestListener): Pro
 
 /** Serves the local CLI on a socket that only the home's owner can reach. The caller holds the home's lock. */
 export async function listenOnSocket(path: string, listener: RequestListener): Promise<Server> {
-  const elsewhere = Buffer.byteLength(path) > LONGEST_SOCKET_PATH ? mkdtempSync(join(tmpdir(), "postern-")) : undefined;
-  const actual = elsewhere ? join(elsewhere, "sock") : path;
   rmSync(path, { force: true });
   const server = createServer(listener);
-  await once(server.listen(actual), "listening");
-  chmodSync(actual, 0o600);
-  if (elsewhere) {
-    symlinkSync(actual, path);
-    server.on("close", () => rmSync(elsewhere, { recursive: true, force: true }));
-  }
+  await byShortPath(path, (short) => once(server.listen(short), "listening"));
+  chmodSync(path, 0o600);
   return server.unref();
 }
 
