@@ -26,6 +26,8 @@ async function serve({ listen }: { listen?: string }): Promise<void> {
   const stopped = new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, resolve);
   });
+  // Whoever reads the log may go away, which is no reason to stop serving.
+  process.stderr.on("error", () => {});
   const { createGateway } = await import("@postern/server");
   const gateway = await createGateway();
   process.on("SIGHUP", () => {
