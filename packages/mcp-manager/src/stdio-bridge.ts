@@ -4,6 +4,7 @@ import {
   EMPTY_OBJECT,
   encodeReply,
   errorReply,
+  FEATURES,
   Json,
   type JsonObject,
   LineReader,
@@ -25,13 +26,19 @@ export interface BridgeOptions {
   output: Writable;
 }
 
+/** A reply, why there is none, or nothing for a request that was cancelled. */
+type Outcome = Json | PosternError | undefined;
+
 interface Awaited {
   request: Json;
   transport: HttpTransport;
-  settle(outcome: Json | PosternError | undefined): void;
+  settle(outcome: Outcome): void;
 }
 
 const INITIALIZED = '{"jsonrpc":"2.0","method":"notifications/initialized"}';
+const PING = Json.trusted('{"jsonrpc":"2.0","id":"bridge","method":"ping"}');
+
+const resultOf = (outcome: Outcome): Json | undefined => (outcome instanceof Json ? outcome.get("result") : undefined);
 
 /** Carries a stdio client's messages, in either era and as they are, to a server over HTTP. */
 class Bridge {
@@ -39,11 +46,18 @@ class Bridge {
   readonly #limits = defaultLimits();
   readonly #awaited = new Map<number, Awaited>();
   readonly #mirrored = new Map<unknown, MirroredParam[]>();
+  /** The requests that a new session must be sent again, by what each one sets: a log level, or a subscription. */
+  readonly #standing = new Map<string, Json>();
+  /** Sessions that were replaced. Each is closed once its last request has been answered. */
+  readonly #retired = new Set<HttpTransport>();
+  readonly #running = new Set<Promise<unknown>>();
   readonly #modern: HttpTransport;
   /** The 2025 session, once its handshake is done. */
   #session: Promise<HttpTransport>;
   #initialize: Json | undefined;
   #lastExchange = 0;
+  #probing = false;
+  #ended = false;
 
   constructor(options: BridgeOptions) {
     this.#options = options;
@@ -52,22 +66,24 @@ class Bridge {
   }
 
   async run(): Promise<void> {
-    const running = new Set<Promise<void>>();
     const reader = new LineReader({
       maxBytes: () => this.#limits.message_size,
       oversized: () =>
         this.#write(encodeReply("null", errorReply(RpcCode.Server, "The message is larger than 32 MiB."))),
-      line: (line) => {
-        const work = this.#take(line.toString()).finally(() => running.delete(work));
-        running.add(work);
-      },
+      line: (line) => this.#track(this.#take(line.toString())),
     });
     for await (const chunk of this.#options.input) reader.feed(chunk);
     reader.flush();
+    this.#ended = true;
     for (const [exchange, { request }] of this.#awaited)
       if (request.get("method")?.value === "subscriptions/listen") this.#settle(exchange);
-    await Promise.all(running);
+    while (this.#running.size > 0) await Promise.all(this.#running);
     await Promise.all([...new Set([this.#modern, await this.#session])].map((transport) => transport.close()));
+  }
+
+  #track(work: Promise<unknown>): void {
+    const tracked = work.finally(() => this.#running.delete(tracked));
+    this.#running.add(tracked);
   }
 
   async #take(line: string): Promise<void> {
@@ -97,7 +113,7 @@ class Bridge {
       );
   }
 
-  async #request(request: Json, method: string): Promise<Json | PosternError | undefined> {
+  async #request(request: Json, method: string): Promise<Outcome> {
     const params = request.get("params") ?? EMPTY_OBJECT;
     const version = params.get("_meta")?.get(Meta.version)?.value;
     if (typeof version === "string") {
@@ -109,36 +125,70 @@ class Bridge {
       if (method === "tools/list" && reply instanceof Json) this.#noteMirroredParams(reply);
       return reply;
     }
-    if (method === "initialize") return this.#beginSession(request);
+    if (method === "initialize") return this.#begin(request);
+    const outcome = await this.#inSession(request);
+    if (resultOf(outcome)) {
+      const setting = params.get("uri")?.text ?? method;
+      if (method === "resources/unsubscribe") this.#standing.delete(setting);
+      if (method === "resources/subscribe" || method === "logging/setLevel") this.#standing.set(setting, request);
+    }
+    return outcome;
+  }
+
+  async #inSession(request: Json): Promise<Outcome> {
     const session = this.#session;
     const outcome = await this.#exchange(await session, request);
     if (!(outcome instanceof SessionExpired) || !this.#initialize) return outcome;
     // The gateway was restarted. The client can't know, so the handshake is made again on its behalf.
-    if (this.#session === session) void this.#beginSession(this.#initialize, true);
+    if (this.#session === session) void this.#begin(this.#initialize, true);
     return this.#exchange(await this.#session, request);
   }
 
-  #beginSession(initialize: Json, again = false): Promise<Json | PosternError | undefined> {
+  /** If the handshake fails the old session stays, so that its next refusal brings another try. */
+  #begin(initialize: Json, again = false): Promise<Outcome> {
     this.#initialize = initialize;
-    void this.#session.then((old) => (old === this.#modern ? undefined : old.close()));
     const transport = this.#connect();
     const outcome = this.#exchange(transport, initialize);
-    this.#session = outcome.then(async (reply) => {
-      const version = reply instanceof Json ? reply.get("result")?.get("protocolVersion")?.value : undefined;
-      if (typeof version !== "string") return transport;
+    this.#session = Promise.all([this.#session, outcome.then(resultOf)]).then(async ([old, result]) => {
+      const version = result?.get("protocolVersion")?.value;
+      this.#retire(typeof version === "string" ? old : transport);
+      if (typeof version !== "string") return old;
       transport.agreed("legacy", version);
       if (again) await transport.send({ text: INITIALIZED });
       await transport.listen();
+      if (again) this.#track(this.#catchUp(transport, result?.get("capabilities")));
       return transport;
     });
     return outcome;
   }
 
-  #exchange(
-    transport: HttpTransport,
-    request: Json,
-    headers?: Record<string, string>,
-  ): Promise<Json | PosternError | undefined> {
+  /** Gives a new session what the old one had, and has the client read again the lists that may have changed. */
+  async #catchUp(transport: HttpTransport, capabilities: Json | undefined): Promise<void> {
+    await Promise.all([...this.#standing.values()].map((request) => this.#exchange(transport, request)));
+    for (const feature of FEATURES.filter((name) => capabilities?.get(name)?.get("listChanged")?.value))
+      this.#write(`{"jsonrpc":"2.0","method":"notifications/${feature}/list_changed"}`);
+  }
+
+  /** A client that only listens would never learn that its session is gone. */
+  #probe(): void {
+    if (this.#probing || this.#ended || !this.#initialize) return;
+    this.#probing = true;
+    this.#track(
+      this.#inSession(PING).then(() => {
+        this.#probing = false;
+      }),
+    );
+  }
+
+  #retire(transport: HttpTransport): void {
+    if (transport === this.#modern) return;
+    this.#retired.add(transport);
+    if ([...this.#awaited.values()].some((awaited) => awaited.transport === transport)) return;
+    this.#retired.delete(transport);
+    void transport.close();
+  }
+
+  #exchange(transport: HttpTransport, request: Json, headers?: Record<string, string>): Promise<Outcome> {
     const exchange = ++this.#lastExchange;
     return new Promise((settle) => {
       this.#awaited.set(exchange, { request, transport, settle });
@@ -146,11 +196,13 @@ class Bridge {
     });
   }
 
-  #settle(exchange: number, outcome?: Json | PosternError): void {
+  #settle(exchange: number, outcome?: Outcome): void {
     const awaited = this.#awaited.get(exchange);
+    if (!awaited) return;
     this.#awaited.delete(exchange);
-    awaited?.transport.release(exchange, !(outcome instanceof Json));
-    awaited?.settle(outcome);
+    awaited.transport.release(exchange, !(outcome instanceof Json));
+    awaited.settle(outcome);
+    if (this.#retired.has(awaited.transport)) this.#retire(awaited.transport);
   }
 
   #connect(): HttpTransport {
@@ -165,7 +217,7 @@ class Bridge {
       },
       failed: (exchange, error) => this.#settle(exchange, error),
       oversized() {},
-      suspect() {},
+      suspect: () => this.#probe(),
       closed() {},
     });
   }
