@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { tempFolder } from "../../server/test/support/gateway.js";
@@ -12,6 +14,14 @@ import { postern, serve } from "./support/cli.js";
 function configure(home, text) {
   writeFileSync(join(home, "postern.toml"), text);
   return home;
+}
+
+/** Asks with a new connection, since one that was busy as the gateway began to stop is still served. */
+async function accepts(url) {
+  const socket = connect(new URL(url).port, "127.0.0.1");
+  const connected = await once(socket, "connect").catch(() => false);
+  socket.destroy();
+  return connected !== false;
 }
 
 /** An upstream that leaves its calls to the test, behind a shell whose other child outlives the server's input. */
@@ -87,7 +97,7 @@ test("T4: SIGTERM lets a call finish, and leaves no child", async () => {
   expect(upstream.pids().map(isRunning)).toEqual([true, true]);
 
   const stopped = stop();
-  await expect.poll(() => fetch(`${url}/api/v1/health`).catch(() => "refused")).toBe("refused");
+  await expect.poll(() => accepts(url)).toBe(false);
   upstream.send({ id: upstream.calls()[0].id, result: said("Written.") });
   expect(await call).toMatchObject({ status: 0, stdout: "Written.\n" });
   expect((await stopped).status).toBe(0);
