@@ -1,4 +1,4 @@
-import { type Cancellation, InFlightMap, type Limits, PosternError } from "@postern/core";
+import { type Cancellation, InFlightMap, type Limits, messageOf, PosternError } from "@postern/core";
 import {
   type Caller,
   EMPTY_OBJECT,
@@ -128,6 +128,16 @@ export class Connection {
     if (!this.closeReason) return this.transport.send({ text: encodeNotification(method, params) });
   }
 
+  /** Counts as busy while a caller that will send again waits for something else. */
+  async reserve<T>(wait: Promise<T>): Promise<T> {
+    this.#calls++;
+    try {
+      return await wait;
+    } finally {
+      this.#calls--;
+    }
+  }
+
   /** Closes once the calls in flight have ended. */
   retire(): void {
     this.#retiring = true;
@@ -190,7 +200,13 @@ export class Connection {
       return;
     }
     const messages = message.isArray ? message.items : [message];
-    if (messages.length === 0 || !messages.every((one) => this.#route(one, relatedId))) log.add("stdout", message.text);
+    try {
+      if (messages.length > 0 && messages.every((one) => this.#route(one, relatedId))) return;
+    } catch (thrown) {
+      // This runs in a stream's listener, where a throw would end the process.
+      log.add("gateway", `Skipped a malformed message: ${messageOf(thrown)}`);
+    }
+    log.add("stdout", message.text);
   }
 
   /** Says whether it was a JSON-RPC message at all. */

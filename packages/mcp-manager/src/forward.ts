@@ -43,7 +43,7 @@ async function toLegacyServer(
 ): Promise<Reply> {
   if (caller.logLevel && connection.greeting.capabilities.logging && !verbose.has(connection)) {
     verbose.add(connection);
-    await connection.request("logging/setLevel", Json.of({ level: "debug" }), { cancellation: caller.cancellation });
+    await connection.request("logging/setLevel", Json.of({ level: "debug" }), { caller });
   }
   const plain = params.with({ inputResponses: undefined, requestState: undefined });
   const mustBeTask = tool?.get("execution")?.get("taskSupport")?.value === "required";
@@ -61,6 +61,7 @@ async function answerOnBehalf(
   ask: ServerVoiceHooks["ask"],
 ): Promise<Reply> {
   const { method, mirrored, tool } = request;
+  const wait = <T>(work: Promise<T>): Promise<T> => connection.reserve(caller.cancellation.race(work));
   let params = request.params.with({ inputResponses: undefined, requestState: undefined });
   for (let rounds = 0; rounds < MOST_ROUNDS; ) {
     const reply = await connection.request(method, params, { caller, mirrored });
@@ -69,10 +70,10 @@ async function answerOnBehalf(
 
     const questions = [...(reply.result.get("inputRequests")?.members ?? [])];
     if (questions.length > 0) rounds++;
-    else await caller.cancellation.race(sleep(POLL_MS));
+    else await wait(sleep(POLL_MS));
     const withdrawn = new Cancellation();
     const answering = questions.map(async ([key, question]) => [key, await answer(question, caller, ask, withdrawn)]);
-    const answers = await caller.cancellation.race(Promise.all(answering)).catch((error: PosternError) => {
+    const answers = await wait(Promise.all(answering)).catch((error: PosternError) => {
       withdrawn.cancel(error);
       throw error;
     });
