@@ -1,7 +1,7 @@
 import type { Cancellation, Limits } from "@postern/core";
 import type { Era } from "@postern/mcp-wire";
 import { Connection, type ConnectionOptions } from "./connection.js";
-import { handshake } from "./handshake.js";
+import { HandshakeRefusal, handshake } from "./handshake.js";
 import type { ServerLog } from "./server-log.js";
 import type { ServerSettings } from "./server-settings.js";
 import type { ServerVoiceHooks } from "./server-voice.js";
@@ -26,6 +26,8 @@ export class Dialer {
   /** The newest era that the server speaks. */
   era: Era | undefined;
   readonly #options: DialerOptions;
+  /** Set for a 2026 server that may not have the time to be probed and then started again. */
+  #slow = false;
 
   constructor(options: DialerOptions) {
     this.#options = options;
@@ -35,11 +37,12 @@ export class Dialer {
   /** Connects in the era asked for, or else in the server's newest. */
   async dial(hooks: ServerVoiceHooks, cancellation: Cancellation, era?: Era): Promise<Connection> {
     if (era) return this.#dial(this.transport, era, hooks, cancellation);
+    // An old server is spared the probe, which may have killed it. A new one is asked again, unless that is slow.
+    const known = this.era === "legacy" ? "legacy" : this.#slow ? "modern" : undefined;
     try {
-      // An old server is spared the probe, which may have killed it. A new one is asked again, for it costs nothing.
-      const known = this.era === "legacy" ? "legacy" : undefined;
       const connection = await this.#dial(this.transport, known, hooks, cancellation).catch(async (error: unknown) => {
-        const mayBeSse = error instanceof HttpRefusal && error.misunderstood && !this.#options.settings.transport;
+        const refused = error instanceof HandshakeRefusal || (error instanceof HttpRefusal && error.misunderstood);
+        const mayBeSse = refused && this.transport !== "stdio" && !this.#options.settings.transport;
         if (!mayBeSse) throw error;
         const old = await this.#dial("sse", "legacy", hooks, cancellation).catch(() => Promise.reject(error));
         this.transport = "sse";
@@ -50,6 +53,7 @@ export class Dialer {
     } catch (error) {
       // It may be failing because it was upgraded.
       this.era = undefined;
+      if (known) this.#slow = false;
       throw error;
     }
   }
@@ -63,7 +67,11 @@ export class Dialer {
     const { limits, log } = this.#options;
     const transport = await this.#transportFactory(name);
     const open = (): Connection => new Connection({ transport, limits, log, hooks });
-    return handshake({ open, era: name === "sse" ? "legacy" : era, timeoutMs: limits.connect_timeout, cancellation });
+    const onSlow = (): void => {
+      this.#slow = true;
+    };
+    const timeoutMs = limits.connect_timeout;
+    return handshake({ open, era: name === "sse" ? "legacy" : era, timeoutMs, cancellation, onSlow });
   }
 
   async #transportFactory(name: TransportName): Promise<ConnectionOptions["transport"]> {

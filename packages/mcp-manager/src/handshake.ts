@@ -18,6 +18,13 @@ import { HttpRefusal } from "./transports/http-refusal.js";
 /** How long a silent server gets to answer the probe before the old handshake is tried behind it. */
 const PROBE_PATIENCE_MS = 2000;
 
+/** The server answered `initialize` with an error. */
+export class HandshakeRefusal extends PosternError {
+  constructor(said: string) {
+    super("upstream_failed", `it refused the handshake: ${said}`);
+  }
+}
+
 function greetingFrom(era: Era, version: string, result: Json<JsonObject>): Greeting {
   const { capabilities, instructions } = result.value;
   const info = (result.get("serverInfo") ?? result.get("_meta")?.get(Meta.serverInfo))?.value;
@@ -46,7 +53,7 @@ async function discover(connection: Connection): Promise<Greeting | undefined> {
 async function initialize(connection: Connection): Promise<Greeting> {
   const offer = { protocolVersion: LEGACY_VERSION, capabilities: OUR_CAPABILITIES, clientInfo: IDENTITY };
   const { result, error } = await connection.request("initialize", Json.of(offer), { era: "legacy" });
-  if (error) throw new PosternError("upstream_failed", `it refused the handshake: ${error.value.message}`);
+  if (error) throw new HandshakeRefusal(error.value.message);
   const version = String(result.value.protocolVersion);
   if (SUPPORTED_PROTOCOL_VERSIONS.includes(version)) return greetingFrom("legacy", version, result);
   throw new PosternError("upstream_failed", `it speaks the protocol version "${version}", which Postern does not`);
@@ -69,7 +76,7 @@ async function greet(connection: Connection, era: Era): Promise<Connection> {
 }
 
 /** Finds the era of a server that may speak either, and may be slow to start or ignore the probe. */
-async function probe(open: () => Connection, connection: Connection): Promise<Connection> {
+async function probe(open: () => Connection, connection: Connection, onSlow: () => void): Promise<Connection> {
   const discovery = discover(connection);
   if (await settlesWithin(discovery, PROBE_PATIENCE_MS)) {
     return agree(connection, (await discovery) ?? (await initialize(connection)));
@@ -81,6 +88,7 @@ async function probe(open: () => Connection, connection: Connection): Promise<Co
   ]);
   if (greeting.era === "legacy") return agree(connection, greeting);
   // It was only slow. The handshake behind the probe may have tied this connection to the old era.
+  onSlow();
   await connection.close("it is being connected again");
   return greet(open(), "modern");
 }
@@ -91,10 +99,13 @@ export interface HandshakeOptions {
   era: Era | undefined;
   timeoutMs: number;
   cancellation: Cancellation;
+  /** It is of the 2026 era, and so slow to start that finding this out takes two starts. */
+  onSlow(): void;
 }
 
 /** Connects and agrees on an era. Whatever it opened, but for the connection that it gives, is closed. */
-export async function handshake({ open, era, timeoutMs, cancellation }: HandshakeOptions): Promise<Connection> {
+export async function handshake(options: HandshakeOptions): Promise<Connection> {
+  const { open, era, timeoutMs, cancellation, onSlow } = options;
   const opened: Connection[] = [];
   let chosen: Connection | undefined;
   let over = false;
@@ -106,7 +117,7 @@ export async function handshake({ open, era, timeoutMs, cancellation }: Handshak
   };
   const negotiate = async (): Promise<Connection> => {
     if (era) return greet(openOne(), era);
-    const probing = probe(openOne, openOne());
+    const probing = probe(openOne, openOne(), onSlow);
     // Some old servers exit on the probe, and some never answer anything again. Those get a fresh start without it.
     const afresh = settlesWithin(probing, timeoutMs / 2).then(async (settled) => {
       const survived =
