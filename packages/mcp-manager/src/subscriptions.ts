@@ -22,8 +22,12 @@ export function listen(
       accepted = (honoured?.members.size ?? 0) > 0;
       resolve();
     };
+    // Each request has a cancellation of its own, since `until` would keep every one that had listened to it.
+    let current: Cancellation | undefined;
+    until.onCancel((reason) => current?.cancel(reason));
     const open = async (): Promise<void> => {
-      const options = { cancellation: until, onAcknowledged };
+      current = until.reason ? until : new Cancellation();
+      const options = { cancellation: current, onAcknowledged };
       const failure = await connection
         .request("subscriptions/listen", Json.of({ notifications: filter }), options)
         .then(

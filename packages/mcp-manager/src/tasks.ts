@@ -1,5 +1,7 @@
+import { messageOf, PosternError } from "@postern/core";
 import { type Caller, Json, type JsonObject, Meta, type Reply, withMeta } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
+import { SessionExpired } from "./transports/http-refusal.js";
 
 const POLL_MS = 1000;
 
@@ -22,7 +24,9 @@ export async function runAsTask(connection: Connection, params: Json<JsonObject>
     return reply.result ? { result: withMeta(reply.result, { [Meta.relatedTask]: undefined }) } : reply;
   } catch (error) {
     connection.request("tasks/cancel", task).catch(() => {});
-    throw error;
+    // The tool has begun, so this must not pass for a request that was never run, and be sent again.
+    const neverArrived = error instanceof SessionExpired || PosternError.from(error).code === "unavailable";
+    throw neverArrived ? new PosternError("outcome_unknown", messageOf(error)) : error;
   } finally {
     clearInterval(poll);
   }

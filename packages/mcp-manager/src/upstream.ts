@@ -61,8 +61,8 @@ export class Upstream {
   readonly #main: Link;
   readonly #others: LinkPool;
   #poll: NodeJS.Timeout | undefined;
-  /** Set once a 2026 server has failed to take a 2025 connection as well. */
-  #modernOnly = false;
+  /** Whether a 2026 server takes a 2025 connection as well; undefined until one has been tried. */
+  #bothEras: boolean | undefined;
 
   constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
     const { limits, logger, ledger } = context;
@@ -145,7 +145,13 @@ export class Upstream {
 
   async watch(uri: string, watcher: Pick<Caller, "principal" | "era">, listener: UpdateListener): Promise<() => void> {
     try {
-      return await (await this.#connectLink(watcher)).watch(uri, listener);
+      const link = await this.#connectLink(watcher);
+      const connection = await link.connect();
+      return await link.watch(uri, listener).catch(async (error: unknown) => {
+        if (!(error instanceof SessionExpired)) throw error;
+        await link.renew(connection);
+        return link.watch(uri, listener);
+      });
     } catch (thrown) {
       throw this.#explain(thrown);
     }
@@ -170,18 +176,19 @@ export class Upstream {
   #readyLink(caller: Caller): Link | undefined {
     const server = this.#dialer.era;
     if (!server) return undefined;
-    if (server === "legacy" || caller.era === "modern" || this.#modernOnly) return this.#linkFor(caller, server);
+    if (server === "legacy" || caller.era === "modern" || this.#bothEras === false)
+      return this.#linkFor(caller, server);
     const link = this.#linkFor(caller, "legacy");
     return link.current && this.#serves(link.current, caller) ? link : undefined;
   }
 
   async #connectLink(caller: Pick<Caller, "principal" | "era"> & Partial<Caller>): Promise<Link> {
     const server = (await this.#main.connect()).greeting.era;
-    if (server === "modern" && caller.era === "legacy" && !this.#modernOnly) {
+    if (server === "modern" && caller.era === "legacy" && this.#bothEras !== false) {
       const link = this.#linkFor(caller, "legacy");
       const connection = await link.connect().catch(() => undefined);
+      this.#bothEras ||= connection !== undefined;
       if (connection && this.#serves(connection, caller)) return link;
-      this.#modernOnly = !connection;
     }
     return this.#linkFor(caller, server);
   }
@@ -199,7 +206,7 @@ export class Upstream {
     const connection = await this.#dialer.dial(this.#hooksFor(link), attempt, era);
     try {
       if (link === this.#main) {
-        this.#modernOnly = false;
+        this.#bothEras = undefined;
         await attempt.race(this.#listenForChanges(connection));
         await this.#cache.load(connection, attempt);
         this.log.add("gateway", `Connected, speaking ${connection.greeting.version}`);

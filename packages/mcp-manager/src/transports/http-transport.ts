@@ -9,8 +9,9 @@ import type { Outbound, Transport, TransportEvents } from "./transport.js";
 interface Stream {
   /** The request whose reply it will carry. */
   readonly id: number | undefined;
-  readonly cancellation: Cancellation;
-  lastEventId?: string;
+  /** Made anew for each HTTP request, since it keeps every one that has listened to it. */
+  cancellation: Cancellation;
+  lastEventId?: string | undefined;
   retryMs: number;
 }
 
@@ -92,7 +93,9 @@ export class HttpTransport implements Transport {
   async #resume(stream: Stream): Promise<PosternError | undefined> {
     await sleep(stream.retryMs, undefined, { ref: false });
     const from: Record<string, string> = stream.lastEventId ? { "last-event-id": stream.lastEventId } : {};
-    return stream.cancellation.reason ?? this.#read(stream, "GET", { accept: "text/event-stream", ...from });
+    if (stream.cancellation.reason) return stream.cancellation.reason;
+    stream.cancellation = new Cancellation();
+    return this.#read(stream, "GET", { accept: "text/event-stream", ...from });
   }
 
   async #keepListening(opened: () => void): Promise<void> {
@@ -103,6 +106,8 @@ export class HttpTransport implements Transport {
     if (failure instanceof SessionExpired || (failure instanceof HttpRefusal && failure.misunderstood)) return;
     while (!stream.cancellation.reason) {
       if (failure) this.#events.suspect();
+      // It may no longer have that event, and would refuse it for ever.
+      if (failure instanceof HttpRefusal) stream.lastEventId = undefined;
       stream.retryMs = Math.max(stream.retryMs, 100);
       failure = await this.#resume(stream);
     }
