@@ -1,0 +1,107 @@
+import { expect, test } from "vitest";
+import { callTool, connectClient, ERAS, textOf } from "./support/clients.js";
+import { startGateway } from "./support/gateway.js";
+import { attentive } from "./support/questions.js";
+import { rawUpstream, tool } from "./support/raw-upstream.js";
+import { relayTo, subscribe } from "./support/relay.js";
+import { NOTE, stockUpstream, UPSTREAM_KINDS } from "./support/stock-upstream.js";
+
+const MARKED_NOTE = `mcp.up+${NOTE}`;
+const LISTS = ["tools", "prompts", "resources"];
+const changed = (list) => `notifications/${list}/list_changed`;
+const methodsOf = (messages) => messages.map(({ method }) => method);
+const updatesOf = ({ heard }) =>
+  heard.filter(({ method }) => method === "notifications/resources/updated").map(({ params }) => params.uri);
+
+test.each(UPSTREAM_KINDS)(
+  "list changes and updates of a %s upstream over %s reach both eras, also after a crash and a reconnect",
+  async (eras, transport) => {
+    const upstream = await stockUpstream(eras, transport);
+    const gateway = await relayTo(upstream);
+    const people = ERAS.map(() => attentive());
+    const clients = await Promise.all(ERAS.map((era, index) => gateway.connect(era, people[index])));
+    await Promise.all(clients.map((client) => subscribe(client, MARKED_NOTE)));
+
+    const upsets = {
+      start() {},
+      crash: upstream.crash,
+      reconnect: () => gateway.run("servers.reconnect", { id: "up" }),
+    };
+    for (const [name, upset] of Object.entries(upsets)) {
+      await upset();
+      // An update is not queued, so they go on until one finds the subscription in place.
+      const uri = () => {
+        upstream.touch();
+        return people.map((person) => updatesOf(person)[0]);
+      };
+      for (const { heard } of people) heard.length = 0;
+      await expect.poll(uri).toEqual([MARKED_NOTE, MARKED_NOTE]);
+
+      for (const { heard } of people) heard.length = 0;
+      upstream.extend(name);
+      for (const [index, client] of clients.entries()) {
+        await expect.poll(() => methodsOf(people[index].heard)).toEqual(expect.arrayContaining(LISTS.map(changed)));
+        const listed = async () =>
+          [
+            (await client.listTools()).tools,
+            (await client.listPrompts()).prompts,
+            (await client.listResources()).resources,
+          ].map((items) => items.at(-1).name);
+        await expect.poll(listed).toEqual([`mcp__up__${name}`, `mcp__up__${name}`, name]);
+      }
+    }
+  },
+);
+
+test("watchers of one resource share a subscription, which ends when the last has gone", async () => {
+  const upstream = await rawUpstream({
+    tools: [tool("echo")],
+    capabilities: { tools: {}, resources: { subscribe: true } },
+    methods: { "resources/subscribe": () => ({}), "resources/unsubscribe": () => ({}) },
+  });
+  const gateway = await relayTo(upstream);
+  const [leaving, staying] = [attentive(), attentive()];
+  const first = await gateway.connect("legacy", leaving);
+  const leave = await subscribe(first, MARKED_NOTE);
+  const leaveLast = await subscribe(await gateway.connect("modern", staying), MARKED_NOTE);
+  const seen = () => methodsOf(upstream.received).filter((method) => method.endsWith("subscribe"));
+
+  await leave();
+  for (const uri of [`${NOTE}-not`, `${NOTE}/part`])
+    upstream.send({ method: "notifications/resources/updated", params: { uri } });
+  await expect.poll(() => updatesOf(staying)).toEqual([`${MARKED_NOTE}/part`]);
+  await callTool(first, "mcp__up__echo");
+  expect([updatesOf(leaving), seen()]).toEqual([[], ["resources/subscribe"]]);
+  await leaveLast();
+  await expect.poll(seen).toEqual(["resources/subscribe", "resources/unsubscribe"]);
+});
+
+test("N4: endless list changes are coalesced, and told only to clients that can see that upstream", async () => {
+  const [noisy, quiet] = [await rawUpstream({ tools: [tool("t0")] }), await rawUpstream({ tools: [tool("calm")] })];
+  const gateway = await startGateway({ config: { tools: { noisy: noisy.settings, quiet: quiet.settings } } });
+  const listen = async (era, tools) => {
+    const person = attentive();
+    const client = await connectClient(era, `${gateway.url}/mcp`, await gateway.key({ tools }), person);
+    await subscribe(client);
+    return { client, notices: () => methodsOf(person.heard).filter((method) => method === changed("tools")).length };
+  };
+  const seeing = await Promise.all(ERAS.map((era) => listen(era, ["mcp__noisy__*"])));
+  const blind = await Promise.all(ERAS.map((era) => listen(era, ["app_version"])));
+
+  for (let count = 1; count <= 2000; count++) {
+    noisy.tools = [tool(`t${count}`)];
+    noisy.send({ method: changed("tools") });
+    if (count % 10 === 0) await new Promise(setImmediate);
+  }
+  for (const { client, notices } of seeing) {
+    await expect
+      .poll(async () => (await client.listTools()).tools.map(({ name }) => name))
+      .toEqual(["mcp__noisy__t2000"]);
+    await expect.poll(notices).toBeGreaterThan(0);
+    expect(notices()).toBeLessThan(30);
+    expect(textOf(await callTool(client, "mcp__noisy__t2000"))).toBe("t2000");
+  }
+  expect(methodsOf(noisy.received).filter((method) => method === "tools/list").length).toBeLessThan(30);
+  expect(methodsOf(quiet.received).filter((method) => method === "tools/list")).toHaveLength(1);
+  expect(blind.map(({ notices }) => notices())).toEqual([0, 0]);
+});
