@@ -191,7 +191,7 @@ export const EMPTY_OBJECT: Json<JsonObject> = Json.trusted("{}");
 function stringify(value: unknown): string | undefined {
   if (value instanceof Json) return value.text;
   if (typeof value === "bigint") return String(value);
-  if (Array.isArray(value)) return `[${value.map((item) => stringify(item) ?? "null").join(",")}]`;
+  if (Array.isArray(value)) return `[${Array.from(value, (item) => stringify(item) ?? "null").join(",")}]`;
   if (!isObject(value) || typeof value.toJSON === "function") return JSON.stringify(value);
   let text = "";
   for (const key of Object.keys(value)) {
