@@ -19,13 +19,14 @@ const IDLE_MS = 60_000;
 export function safeInputLength(source: string): number {
   if (/\\[1-9k]/.test(source)) return -1;
   const shape = source
-    .replace(/\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]/gs, "x")
+    .replace(/\\[pP]\{[A-Z_a-z][\w=]*\}|\\u\{\w{1,6}\}|\\.|\[(?:\\.|[^\]\\])*\]/gs, "x")
     .replace(/\(\?(?:<?[:=!]|<\w+>)/g, "(");
   if (/\)[*+{]/.test(shape)) return -1;
   const count = (mark: RegExp): number => shape.match(mark)?.length ?? 0;
   const anchored = shape.startsWith("^") && !shape.includes("|");
   const degree = count(/[*+]|\{\d*,\d*\}/g) + (anchored ? 0 : 1);
-  const room = INLINE_STEPS / 2 ** count(/[?|]/g);
+  const onePass = [...shape.matchAll(/\{(\d+)/g)].reduce((steps, [, least]) => steps + Number(least), shape.length + 1);
+  const room = INLINE_STEPS / onePass / 2 ** count(/[?|]/g);
   return room < 1 ? -1 : room ** (1 / Math.max(degree, 1));
 }
 

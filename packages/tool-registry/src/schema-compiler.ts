@@ -5,8 +5,8 @@ import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { safeInputLength } from "./patterns.js";
 
-/** Decides a pattern on an input that is too long to try on this thread. */
-export type SlowPatternTest = (pattern: RegExp, input: string) => boolean;
+/** Decides a pattern. Unless `affordable`, the input is too long to try it on this thread. */
+export type PatternJudge = (pattern: RegExp, input: string, affordable: boolean) => boolean;
 
 /** Valid arguments are never refused or altered: formats are annotations, and nothing is coerced or defaulted. */
 const OPTIONS: Options = {
@@ -15,7 +15,6 @@ const OPTIONS: Options = {
   validateSchema: false,
   validateFormats: false,
   ownProperties: true,
-  multipleOfPrecision: 6,
   logger: false,
 };
 
@@ -32,6 +31,19 @@ const UNIQUE_ITEMS: FuncKeywordDefinition = {
       .map((item) => canonical(Json.of(item)))
       .filter((text) => !/(?:^|[:,[])-?(?:\d{16}|[\d.]+e\+)/.test(text));
     return new Set(texts).size === texts.length;
+  },
+};
+
+/** Allows for binary rounding, which grows with the quotient: 1234567890.11 is a multiple of 0.01. */
+const MULTIPLE_OF: FuncKeywordDefinition = {
+  keyword: "multipleOf",
+  type: "number",
+  schemaType: "number",
+  error: { message: ({ schema }) => `must be a multiple of ${schema}` },
+  errors: false,
+  validate(step: number, value: number): boolean {
+    const times = Math.abs(value / step);
+    return !Number.isFinite(times) || Math.abs(times - Math.round(times)) <= 1e-9 + 2 * Number.EPSILON * times;
   },
 };
 
@@ -57,12 +69,12 @@ function regExpOf(source: string): RegExp {
 }
 
 /** A validator in the schema's own dialect, or why there can be none. A remote `$ref` is never fetched. */
-export function compileSchema(schema: JsonObject, slowTest: SlowPatternTest): ValidateFunction | string {
+export function compileSchema(schema: JsonObject, judge: PatternJudge): ValidateFunction | string {
   const regExp = (source: string): { test(input: string): boolean; toString(): string } => {
     const pattern = regExpOf(source);
     const safeLength = safeInputLength(source);
     return {
-      test: (input) => (input.length <= safeLength ? pattern.test(input) : slowTest(pattern, input)),
+      test: (input) => judge(pattern, input, input.length <= safeLength),
       toString: () => source,
     };
   };
@@ -72,7 +84,8 @@ export function compileSchema(schema: JsonObject, slowTest: SlowPatternTest): Va
     try {
       // An instance for each schema: they can't then clash over an `$id`, and each is freed with its tool.
       const ajv = create({ ...OPTIONS, code: { regExp: Object.assign(regExp, { code: "" }) } });
-      return ajv.removeKeyword("id").removeKeyword("uniqueItems").addKeyword(UNIQUE_ITEMS).compile(body);
+      for (const keyword of ["id", "uniqueItems", "multipleOf"]) ajv.removeKeyword(keyword);
+      return ajv.addKeyword(UNIQUE_ITEMS).addKeyword(MULTIPLE_OF).compile(body);
     } catch (error) {
       fault ??= messageOf(error);
     }

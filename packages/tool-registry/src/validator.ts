@@ -5,6 +5,8 @@ import type { PatternRunner, PatternTest } from "./patterns.js";
 import { compileSchema } from "./schema-compiler.js";
 
 const MOST_FAULTS = 5;
+/** Matches that are each affordable can add up, so one run may spend only this long on them. */
+const INLINE_MS = 50;
 
 function describe({ instancePath, params, message }: ErrorObject): string {
   const named = params.missingProperty ?? params.additionalProperty ?? params.unevaluatedProperty;
@@ -26,6 +28,8 @@ export class Validator {
   // Ajv can't wait, so a run notes the pattern tests that it could not afford, and is repeated with their answers.
   #answers: Map<RegExp, Map<string, boolean>> | undefined;
   #wanted: PatternTest[] = [];
+  #inlineMs = 0;
+  #runFault: string | undefined;
 
   constructor(schema: Json<JsonObject>, patterns: PatternRunner) {
     this.schema = schema;
@@ -36,10 +40,10 @@ export class Validator {
     return this.#compiled !== undefined;
   }
 
-  /** Why the schema can't be used, in which case all arguments pass. */
+  /** Why arguments pass unchecked, if they do. */
   get problem(): string | undefined {
     const compiled = this.#compile();
-    return typeof compiled === "string" ? compiled : undefined;
+    return typeof compiled === "string" ? compiled : this.#runFault;
   }
 
   /** Throws, or rejects with, `invalid_input`. `caller` says whose time a slow pattern takes. */
@@ -51,9 +55,7 @@ export class Validator {
   ): Promise<void> | undefined {
     const validate = this.#compile();
     if (typeof validate === "string") return undefined;
-    this.#answers = answers;
-    const valid = validate(args);
-    this.#answers = undefined;
+    const valid = this.#run(validate, args, answers);
     if (this.#wanted.length > 0) return this.#checkAgain(args, tool, caller, answers ?? new Map());
     if (valid) return undefined;
     const faults = [...new Set(validate.errors?.map(describe))].slice(0, MOST_FAULTS);
@@ -81,12 +83,37 @@ export class Validator {
     return this.check(args, tool, caller, answers);
   }
 
+  #run(validate: ValidateFunction, args: unknown, answers: Map<RegExp, Map<string, boolean>> | undefined): boolean {
+    this.#answers = answers;
+    this.#inlineMs = 0;
+    try {
+      return validate(args);
+    } catch (error) {
+      // Only this call is left to the server: no caller's arguments may switch validation off for the others.
+      if (!(error instanceof RangeError)) throw error;
+      this.#runFault = "a $ref in it leads back to itself without end";
+      this.#wanted = [];
+      return true;
+    } finally {
+      this.#answers = undefined;
+    }
+  }
+
+  #judge(pattern: RegExp, input: string, affordable: boolean): boolean {
+    const answer = this.#answers?.get(pattern)?.get(input);
+    if (answer !== undefined) return answer;
+    if (!affordable || this.#inlineMs > INLINE_MS) {
+      this.#wanted.push({ pattern, input });
+      return true;
+    }
+    const startedAt = performance.now();
+    const matches = pattern.test(input);
+    this.#inlineMs += performance.now() - startedAt;
+    return matches;
+  }
+
   #compile(): ValidateFunction | string {
-    this.#compiled ??= compileSchema(this.schema.value, (pattern, input) => {
-      const answer = this.#answers?.get(pattern)?.get(input);
-      if (answer === undefined) this.#wanted.push({ pattern, input });
-      return answer ?? true;
-    });
+    this.#compiled ??= compileSchema(this.schema.value, (...test) => this.#judge(...test));
     return this.#compiled;
   }
 }
