@@ -15,7 +15,8 @@ function shapeOf(body: Json, version: string | undefined, method: string | undef
   const meta = params?.get("_meta");
   const ordinary = body.members.size === 4 && body.get("jsonrpc")?.value === "2.0" && isId(body.get("id")?.value);
   if (!ordinary || !params?.isObject || (meta && !meta.isObject)) return undefined;
-  let shape = `${version}\n${method}\n${body.get("method")?.text}`;
+  // No header can hold a NUL, so an absent one is told from any that is present.
+  let shape = `${version ?? "\0"}\n${method ?? "\0"}\n${body.get("method")?.text}`;
   for (const [key, member] of meta?.members ?? []) {
     if (key === "progressToken" && !isId(member.value)) return undefined;
     if (key.startsWith("io.modelcontextprotocol/")) shape += `\n${key.length}${key}${member.text}`;

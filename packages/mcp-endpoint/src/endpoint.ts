@@ -80,7 +80,7 @@ export class Endpoint {
     }
     const route = this.#classifier.classify(exchange, body);
     if (route.kind === "reject") {
-      const id = body.get("method") && body.get("id");
+      const id = typeof body.get("method")?.value === "string" ? body.get("id") : undefined;
       const echoed = typeof id?.value === "string" || typeof id?.value === "number" ? id.text : undefined;
       return respond(exchange, rejection(route.httpStatus, route.code, route.message, echoed, route.data));
     }

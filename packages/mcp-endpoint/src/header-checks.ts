@@ -1,5 +1,6 @@
 import {
   decodeHeaderValue,
+  hasHeaderForm,
   type MirroredParam,
   MODERN_VERSION,
   mirroredValue,
@@ -10,7 +11,8 @@ import { type Inbound, rejection } from "./answers.js";
 import type { Exchange } from "./exchange.js";
 import type { Answer } from "./outlet.js";
 
-function agrees(header: string | undefined, value: string | number | boolean): boolean {
+function agrees(header: string | undefined, value: unknown): boolean {
+  if (!hasHeaderForm(value)) return header === undefined;
   const decoded = header === undefined ? undefined : decodeHeaderValue(header);
   if (typeof value === "number") return /^-?\d+(?:\.\d+)?$/.test(decoded ?? "") && Number(decoded) === value;
   return decoded === String(value);
@@ -42,7 +44,7 @@ export function checkHeaders(
   if (!agrees(exchange.header("mcp-name"), name)) return mismatch(request, "mcp-name", exchange.header("mcp-name"));
   for (const param of method === "tools/call" ? mirroredOf(name) : []) {
     const [header, value] = [exchange.header(param.header), mirroredValue(params.value.arguments, param)];
-    if (value !== undefined && !agrees(header, value)) return mismatch(request, param.header, header);
+    if (value !== undefined && value !== null && !agrees(header, value)) return mismatch(request, param.header, header);
   }
   return undefined;
 }

@@ -12,6 +12,10 @@ import { Session } from "./session.js";
 
 const MOST_IN_BATCH = 100;
 
+function isInitialize(message: Json): boolean {
+  return message.get("method")?.value === "initialize" && isRequest(message);
+}
+
 function accepts(exchange: Exchange, ...types: string[]): boolean {
   const accept = exchange.header("accept") ?? "*/*";
   if (types.every((type) => accept.includes(type)) || accept.includes("*/*")) return true;
@@ -32,7 +36,10 @@ export class LegacyTransport {
 
   post(exchange: Exchange, principal: Principal, body: Json): Promise<void> | void {
     if (!accepts(exchange, "application/json", "text/event-stream")) return;
-    if (body.get("method")?.text === '"initialize"' && isRequest(body)) return this.#begin(exchange, principal, body);
+    if (isInitialize(body)) return this.#begin(exchange, principal, body);
+    if (body.isArray && body.items.some(isInitialize)) {
+      return respond(exchange, rejection(400, RpcCode.InvalidRequest, "initialize can't be part of a batch."));
+    }
     const session = this.#find(exchange, principal, exchange.header("mcp-session-id"));
     if (!session) return;
     if (isRequest(body)) {

@@ -83,7 +83,7 @@ export function answerList(catalogue: Catalogue, principal: Principal, request: 
   const { id, method, params, era } = request;
   const kind = LISTED.get(method);
   if (!kind) return undefined;
-  if (params.get("cursor")?.value)
+  if ((params.get("cursor")?.value ?? "") !== "")
     throw new PosternError("invalid_input", "Invalid cursor: this list comes whole, in one page.");
   const rest = era === "modern" ? `,${replyForModern(method, { result: EMPTY_OBJECT }).result?.text.slice(1)}` : "}";
   return catalogue.list(principal, kind, era).then((items) => ({

@@ -16,6 +16,7 @@ export {
 } from "./messages.js";
 export {
   decodeHeaderValue,
+  hasHeaderForm,
   type MirroredParam,
   mirroredHeaders,
   mirroredParams,

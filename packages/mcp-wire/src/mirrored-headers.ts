@@ -38,11 +38,13 @@ export function mirroredParams(schema: JsonObject): MirroredParam[] | string {
   return fault ?? params;
 }
 
-/** The argument that a header mirrors; undefined where there is none to mirror. */
-export function mirroredValue(args: unknown, { path }: MirroredParam): string | number | boolean | undefined {
-  const value = path.reduce((node, key) => (isObject(node) && Object.hasOwn(node, key) ? node[key] : undefined), args);
-  const primitive = typeof value === "string" || typeof value === "boolean" || Number.isSafeInteger(value);
-  return primitive ? (value as string | number | boolean) : undefined;
+/** The argument that a header mirrors, whatever its type. */
+export function mirroredValue(args: unknown, { path }: MirroredParam): unknown {
+  return path.reduce((node, key) => (isObject(node) && Object.hasOwn(node, key) ? node[key] : undefined), args);
+}
+
+export function hasHeaderForm(value: unknown): boolean {
+  return typeof value === "string" || typeof value === "boolean" || Number.isSafeInteger(value);
 }
 
 export function encodeHeaderValue(value: string): string {
@@ -69,7 +71,7 @@ export function mirroredHeaders(
   if (typeof name === "string") headers["mcp-name"] = encodeHeaderValue(name);
   for (const param of mirrored) {
     const value = mirroredValue(params.get("arguments")?.value, param);
-    if (value !== undefined) headers[param.header] = encodeHeaderValue(String(value));
+    if (hasHeaderForm(value)) headers[param.header] = encodeHeaderValue(String(value));
   }
   return headers;
 }
