@@ -183,6 +183,9 @@ settings:
 
 catalogs:
   default:
+    '@apidevtools/json-schema-ref-parser':
+      specifier: ^15.5.1
+      version: 15.5.2
     '@hono/node-server':
       specifier: ~2.1.13
       version: 2.1.13
@@ -201,15 +204,24 @@ catalogs:
     '@modelcontextprotocol/server-filesystem':
       specifier: 2026.8.31
       version: 2026.8.31
+    '@types/aws4':
+      specifier: ^1.11.6
+      version: 1.11.6
     ajv:
       specifier: ^8.21.0
       version: 8.21.0
+    aws4:
+      specifier: ^1.13.2
+      version: 1.13.2
     better-sqlite3:
       specifier: ^12.11.1
       version: 12.11.1
     commander:
       specifier: ^14.0.3
       version: 14.0.3
+    csv-parse:
+      specifier: ^6.1.0
+      version: 6.2.1
     eventsource-parser:
       specifier: ^3.1.2
       version: 3.1.2
@@ -231,6 +243,9 @@ catalogs:
     smol-toml:
       specifier: ^1.9.1
       version: 1.9.1
+    stemmer:
+      specifier: ^2.0.1
+      version: 2.0.1
     undici:
       specifier: ^7.30.5
       version: 7.30.5
@@ -278,6 +293,12 @@ importers:
       '@modelcontextprotocol/server':
         specifier: 'catalog:'
         version: 2.6.0
+      '@postern/tool-registry':
+        specifier: workspace:*
+        version: link:../../packages/tool-registry
+      csv-parse:
+        specifier: 'catalog:'
+        version: 6.2.1
       hono:
         specifier: 'catalog:'
         version: 4.13.28
@@ -290,6 +311,9 @@ importers:
 
   apps/cli:
     dependencies:
+      '@apidevtools/json-schema-ref-parser':
+        specifier: 'catalog:'
+        version: 15.5.2(@types/json-schema@7.0.15)
       '@hono/node-server':
         specifier: 'catalog:'
         version: 2.1.13(hono@4.13.28)
@@ -302,6 +326,9 @@ importers:
       ajv:
         specifier: 'catalog:'
         version: 8.21.0
+      aws4:
+        specifier: 'catalog:'
+        version: 1.13.2
       better-sqlite3:
         specifier: 'catalog:'
         version: 12.11.1
@@ -329,6 +356,9 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
+      stemmer:
+        specifier: 'catalog:'
+        version: 2.0.1
       undici:
         specifier: 'catalog:'
         version: 7.30.5
@@ -393,6 +423,9 @@ importers:
       '@postern/tool-registry':
         specifier: workspace:*
         version: link:../../packages/tool-registry
+      '@postern/toolkits':
+        specifier: workspace:*
+        version: link:../../packages/toolkits
       hono:
         specifier: 'catalog:'
         version: 4.13.28
@@ -457,9 +490,19 @@ importers:
       '@postern/store':
         specifier: workspace:*
         version: link:../store
+      aws4:
+        specifier: 'catalog:'
+        version: 1.13.2
+      kysely:
+        specifier: 'catalog:'
+        version: 0.28.21
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@types/aws4':
+        specifier: 'catalog:'
+        version: 1.11.6
 
   packages/mcp-endpoint:
     dependencies:
@@ -511,6 +554,9 @@ importers:
       '@postern/core':
         specifier: workspace:*
         version: link:../core
+      undici:
+        specifier: 'catalog:'
+        version: 7.30.5
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -563,14 +609,62 @@ importers:
       '@postern/scopes':
         specifier: workspace:*
         version: link:../scopes
+      '@postern/store':
+        specifier: workspace:*
+        version: link:../store
       ajv:
         specifier: 'catalog:'
         version: 8.21.0
+      kysely:
+        specifier: 'catalog:'
+        version: 0.28.21
+      stemmer:
+        specifier: 'catalog:'
+        version: 2.0.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/toolkits:
+    dependencies:
+      '@apidevtools/json-schema-ref-parser':
+        specifier: 'catalog:'
+        version: 15.5.2(@types/json-schema@7.0.15)
+      '@postern/core':
+        specifier: workspace:*
+        version: link:../core
+      '@postern/credentials':
+        specifier: workspace:*
+        version: link:../credentials
+      '@postern/mcp-wire':
+        specifier: workspace:*
+        version: link:../mcp-wire
+      '@postern/scopes':
+        specifier: workspace:*
+        version: link:../scopes
+      '@postern/store':
+        specifier: workspace:*
+        version: link:../store
+      '@postern/tool-registry':
+        specifier: workspace:*
+        version: link:../tool-registry
+      kysely:
+        specifier: 'catalog:'
+        version: 0.28.21
+      undici:
+        specifier: 'catalog:'
+        version: 7.30.5
       zod:
         specifier: 'catalog:'
         version: 4.6.7
 
 packages:
+
+  '@apidevtools/json-schema-ref-parser@15.5.2':
+    resolution: {integrity: sha512-B+C9Ok0DF/rjANIUHgwcV5/d4C72MB7f2IbKFL8jDGcGq2qn3yr893s8vAn2kbhmyaelAin0JK8EKF9P1+y7aQ==}
+    engines: {node: '>=20'}
+    peerDependencies:
+      '@types/json-schema': ^7.0.15
 
   '@biomejs/biome@2.6.12':
     resolution: {integrity: sha512-gOBoblH1yDwGDBlg0uk8lc+Gwynfcj38FzUljRRR+6bG8m+ehK+FjRf3NbrcwRR90v3/4lBs09/Whmfzx+viRA==}
@@ -1136,6 +1230,9 @@ packages:
     cpu: [arm64]
     os: [win32]
 
+  '@types/aws4@1.11.6':
+    resolution: {integrity: sha512-5CnVUkHNyLGpD9AnOcK66YyP0qvIh6nhJJoeK8zSl5YKikUcUbdB7SlHevUYVqicgeh6j5AJa1qa/h08dSZHoA==}
+
   '@types/better-sqlite3@9.6.0':
     resolution: {integrity: sha512-ZEEwBSgMu7GYJOynoagg5X9JbxfL6dTJDsgViJIqh67jV44kyOr9RXfmFjLK5rzC4MWssP06t9hu/JwGDnUbCg==}
 
@@ -1147,6 +1244,9 @@ packages:
 
   '@types/estree@1.0.11':
     resolution: {integrity: sha512-YBdNe5JcjYR0sPhJW1QIeRCmI11YhYvaRuGCs9+WCeTTb+Yhb2BE2XMe5/wAqF10FK5g3+q1PDhQABfT7aX0gg==}
+
+  '@types/json-schema@7.0.15':
+    resolution: {integrity: sha512-5+fP8P8MFNC+AyZCDxrB2pkZFPGzqQWUzpSeuuVLvm8VMcorNYavBqoFcxK8bQz4Qsbn4oUEEem4wDLfcysGHA==}
 
   '@types/node@20.19.43':
     resolution: {integrity: sha512-6oYBAi5ikg4Pl+kGsoYtawUMBT2zZMCvPNF7pVLnHZfd1zf38DRiWn/gT01RYCdUqkv7Fhr+C9ot4/tb+2sVvA==}
@@ -1332,6 +1432,9 @@ packages:
   any-promise@1.3.0:
     resolution: {integrity: sha512-7UvmKalWRt1wgjL1RrGxoSJW/0QZFIegpeGvZG9kjp8vrRu55XTHbwnqq2GpXm9uLbcuhxm3IqX9OB4MZR1b2A==}
 
+  argparse@3.0.5:
+    resolution: {integrity: sha512-U1dXhyJkpza1NJXMyVfCTWtELao3TFxb8BW060AdsHFNCOtfRxPCCB9vQTthvAJJv7WdSX1wFBc6r4/y/zeiyw==}
+
   assertion-error@2.0.1:
     resolution: {integrity: sha512-Izi8RQcffqCeNVgFigKli1ssklIbpHnCYc6AknXGYoB6grJqyeby7jv12JUQgmTAnIDnbck1uxksT4dzN3PWBA==}
     engines: {node: '>=12'}
@@ -1347,6 +1450,9 @@ packages:
   atomic-sleep@1.0.0:
     resolution: {integrity: sha512-kNOjDqAh7px0XWNI+4QbzoiR/nTkHAWNud2uvnJquD1/x5a7EQZMJT0AczqK0Qn67oY/TTQ1LbUKajZpp3I9tQ==}
     engines: {node: '>=8.0.0'}
+
+  aws4@1.13.2:
+    resolution: {integrity: sha512-lHe62zvbTB5eEABUVi/AwVh0ZKY9rMMDhmm+eeyuuUQbQ3+J+fONVQOZyj+DdrvD4BY33uYniyRJ4UJIaSKAfw==}
 
   balanced-match@4.0.4:
     resolution: {integrity: sha512-BLrgEcRTwX2o6gGxGOCNyMvGSp35YofuYzw9h1IMTRmKqttAZZVU67bdb9Pr2vUHA8+j3i2tJfjO6C6+4myGTA==}
@@ -1457,6 +1563,9 @@ packages:
   cross-spawn@7.1.2:
     resolution: {integrity: sha512-8BPK2r+sKWC8sDinRwLwrFMq2lXTBBwzYYEB9LiCznfMurOi4FOvQflq3XOLGG+HPdMSVpe+k/s96+AtDEOgPg==}
     engines: {node: '>= 8'}
+
+  csv-parse@6.2.1:
+    resolution: {integrity: sha512-LRLMV+UCyfMokp8Wb411duBf1gaBKJfOfBWU9eHMJ+b+cJYZsNu3AFmjJf3+yPGd59Exz1TsMjaSFyxnYB9+IQ==}
 
   debug@4.4.3:
     resolution: {integrity: sha512-RGwwWnwQvkVfavKVt22FGLw+xYSdzARwm0ru6DhTVA3umU5hZc28V3kO4stgYryrTlLpuvgI9GiijltAjNbcqA==}
@@ -1687,6 +1796,10 @@ packages:
   joycon@3.1.1:
     resolution: {integrity: sha512-34wB/Y7MW7bzjKRjUKTa46I2Z7eV62Rkhva+KkopW7Qvv/OSWBqvkSY7vusOPrNuZcUG3tApvdVgNB8POj3SPw==}
     engines: {node: '>=10'}
+
+  js-yaml@5.6.2:
+    resolution: {integrity: sha512-sdRI1lX9CcF2TGbGBgpzy7A4+IBwOKVtasPmXuU/L/vrW2IJABgSUpsZu0+N1OoSSsIgarWLaFCR7VvqQv2/5w==}
+    hasBin: true
 
   json-schema-traverse@1.1.0:
     resolution: {integrity: sha512-//F+WGC8uFp9ueYWUKQhHohF6O7Gud7No1BI/o8OsZ/i/m3AshiQbfgyz3tsTrdpATdM9o8/ngzoK2OmGRGeWw==}
@@ -2132,6 +2245,10 @@ packages:
   std-env@4.3.0:
     resolution: {integrity: sha512-OtU/EgQ1kIm5KwqQpBC6ZEMXrZRui11w8zgfTWp8cdO9B8OaPsbA8bTHO2P+HNo1VlUTGMVBwPhydu6poeXiag==}
 
+  stemmer@2.0.1:
+    resolution: {integrity: sha512-bkWvSX2JR4nSZFfs113kd4C6X13bBBrg4fBKv2pVdzpdQI2LA5pZcWzTFNdkYsiUNl13E4EzymSRjZ0D55jBYg==}
+    hasBin: true
+
   string_decoder@1.1.1:
     resolution: {integrity: sha512-n/ShnvDi6FHbbVfviro+WojiFzv+s8MPMHBczVePfUpDJLwoLT0ht1l4YwBCbi8pJAveEEdnkHyPyTP/mzRfwg==}
 
@@ -2237,6 +2354,10 @@ packages:
 
   undici-types@8.9.0:
     resolution: {integrity: sha512-KTDyRTYX8sWmKXAikPHHSyc63CRPETMctyjKFupcC6OBLXT3xsN0e9aF7m+mIXutFWpUXuedtowG7iLOzp0kQg==}
+
+  undici@6.29.2:
+    resolution: {integrity: sha512-C+UmjyhIX6k9Mtr3VtxoPU6FmxV44MSEX/y/TSJG67OkAAYdrCUyBf9V9WGGejinKm/x3vj9CYCTmF5NV0cq2w==}
+    engines: {node: '>=18.17'}
 
   undici@7.30.5:
     resolution: {integrity: sha512-i3Q7zyqV+qOwVSWUtILr0mXTQt0oUevFobbyCKiQ2MZKgYufbel4+RtdTcfvFt89g0kIaLkTzuYsNZNrUNnwHA==}
@@ -2359,6 +2480,12 @@ packages:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
 
 snapshots:
+
+  '@apidevtools/json-schema-ref-parser@15.5.2(@types/json-schema@7.0.15)':
+    dependencies:
+      '@types/json-schema': 7.0.15
+      js-yaml: 5.6.2
+      undici: 6.29.2
 
   '@biomejs/biome@2.6.12':
     optionalDependencies:
@@ -2720,6 +2847,10 @@ snapshots:
   '@turbo/windows-arm64@2.11.18':
     optional: true
 
+  '@types/aws4@1.11.6':
+    dependencies:
+      '@types/node': 26.6.12
+
   '@types/better-sqlite3@9.6.0':
     dependencies:
       '@types/node': 26.6.12
@@ -2732,6 +2863,8 @@ snapshots:
   '@types/deep-eql@4.0.2': {}
 
   '@types/estree@1.0.11': {}
+
+  '@types/json-schema@7.0.15': {}
 
   '@types/node@20.19.43':
     dependencies:
@@ -2865,6 +2998,8 @@ snapshots:
 
   any-promise@1.3.0: {}
 
+  argparse@3.0.5: {}
+
   assertion-error@2.0.1: {}
 
   async-function@1.0.0: {}
@@ -2872,6 +3007,8 @@ snapshots:
   async-generator-function@1.0.0: {}
 
   atomic-sleep@1.0.0: {}
+
+  aws4@1.13.2: {}
 
   balanced-match@4.0.4: {}
 
@@ -2974,6 +3111,8 @@ snapshots:
       path-key: 3.1.1
       shebang-command: 2.0.0
       which: 2.0.2
+
+  csv-parse@6.2.1: {}
 
   debug@4.4.3:
     dependencies:
@@ -3221,6 +3360,10 @@ snapshots:
   jose@6.3.1: {}
 
   joycon@3.1.1: {}
+
+  js-yaml@5.6.2:
+    dependencies:
+      argparse: 3.0.5
 
   json-schema-traverse@1.1.0: {}
 
@@ -3676,6 +3819,8 @@ snapshots:
 
   std-env@4.3.0: {}
 
+  stemmer@2.0.1: {}
+
   string_decoder@1.1.1:
     dependencies:
       safe-buffer: 5.1.2
@@ -3818,6 +3963,8 @@ snapshots:
   undici-types@6.21.0: {}
 
   undici-types@8.9.0: {}
+
+  undici@6.29.2: {}
 
   undici@7.30.5: {}
 

@@ -8,15 +8,19 @@ allowBuilds:
 
 # One version of each shared dependency. The MCP SDK is pinned exactly: our answers are tested against its server's.
 catalog:
+  "@apidevtools/json-schema-ref-parser": ^15.5.1
   "@hono/node-server": ~2.1.13
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/sdk": 1.32.3
   "@modelcontextprotocol/server": 2.6.0
   "@modelcontextprotocol/server-everything": 2026.8.31
   "@modelcontextprotocol/server-filesystem": 2026.8.31
+  "@types/aws4": ^1.11.6
   ajv: ^8.21.0
+  aws4: ^1.13.2
   better-sqlite3: ^12.11.1
   commander: ^14.0.3
+  csv-parse: ^6.1.0
   eventsource-parser: ^3.1.2
   fastest-levenshtein: ^1.0.16
   hono: ^4.13.28
@@ -24,5 +28,6 @@ catalog:
   kysely: ^0.28.21
   pino: ^10.4.0
   smol-toml: ^1.9.1
+  stemmer: ^2.0.1
   undici: ^7.30.5
   zod: ^4.6.7

@@ -6,7 +6,16 @@ import { type Field, fieldsOf, fromText } from "@postern/server/operations";
 import { type Command, Option } from "commander";
 
 /** Other spellings of a flag, which people bring from other tools. */
-export const ALIASES: Record<string, string> = { arguments: "args", headers: "header" };
+export const ALIASES: Record<string, string> = {
+  arguments: "args",
+  headers: "header",
+  hosts: "host",
+  tags: "tag",
+  operations: "operation",
+  toolkit_id: "toolkit",
+  credential_provider_name: "credential",
+  function_name: "function",
+};
 
 export const flagOf = (field: string): string => field.replaceAll("_", "-");
 

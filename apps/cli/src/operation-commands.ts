@@ -10,6 +10,9 @@ const NOUNS: Record<string, string> = {
   keys: "API keys: who may do what",
   servers: "Upstream MCP servers",
   tools: "The tools on offer",
+  toolkits: "Sets of tools backed by HTTP endpoints and functions",
+  credentials: "Secrets that are injected into calls",
+  "virtual-servers": "Selections of tools, each at an endpoint of its own",
   audit: "The audit log",
 };
 

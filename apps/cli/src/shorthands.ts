@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { PosternError } from "@postern/core";
 import type { JsonObject } from "@postern/mcp-wire";
+import { readSecret } from "./read-secret.js";
 
 /** What only a command line can add to an operation's input: further words, the working folder, the environment. */
 interface Shorthand {
@@ -36,9 +37,27 @@ const target: Shorthand = {
   },
 };
 
+/** A secret is read from standard input or a prompt, since a command line is kept in history and shown by `ps`. */
+function secret(isWanted: (input: JsonObject) => boolean): Shorthand {
+  return {
+    async complete(input, _, isLocal) {
+      if (input.value !== undefined && input.value !== "-") {
+        throw new PosternError(
+          "invalid_input",
+          "Keep the secret off the command line: give --value - and type it, or pipe it in.",
+        );
+      }
+      if (isLocal && typeof input.value_file === "string") input.value_file = resolve(input.value_file);
+      if (input.value === "-" || isWanted(input)) input.value = await readSecret(`The secret of "${input.name}": `);
+    },
+  };
+}
+
 export const SHORTHANDS: Record<string, Shorthand | undefined> = {
   "servers.add": target,
   "servers.update": target,
+  "credentials.create": secret((input) => !input.value_env && !input.value_file),
+  "credentials.update": secret((input) => Object.values(input).filter((value) => value !== undefined).length === 1),
   "servers.import": {
     complete(input) {
       // Only the variables that the file mentions leave this process.

@@ -11,6 +11,7 @@ export interface Home {
   config: string;
   database: string;
   secretKey: string;
+  functions: string;
   lock: string;
   socket: string;
   /** Lends a path to the socket that is short enough to connect to. */
@@ -37,6 +38,7 @@ export function homeAt(path: string = process.env.POSTERN_HOME || join(homedir()
     config: join(root, "postern.toml"),
     database: join(root, "postern.db"),
     secretKey: join(root, "secret.key"),
+    functions: join(root, "functions"),
     lock: join(root, "postern.lock"),
     socket,
     atSocket: (use) => byShortPath(socket, use),

@@ -7,13 +7,14 @@ type Handler = (exchange: Exchange) => Promise<void>;
 
 /** Gives the handler for a path at which MCP is served, and undefined for any other. */
 export function createMcpRouter(services: Services, door: Door): (path: string) => Handler | undefined {
-  const { endpoint, limits, logger } = services;
+  const { endpoints, limits, logger } = services;
   const serve =
-    (kind: TransportKind): Handler =>
+    (kind: TransportKind, virtualServer?: string): Handler =>
     async (exchange) => {
       try {
         door.checkSite(exchange);
         const [principal, text] = await door.admit(exchange, "mcp", () => exchange.text(limits.message_size));
+        const endpoint = virtualServer ? endpoints.virtual(virtualServer) : endpoints.main;
         await endpoint.handle(exchange, principal, text, kind);
       } catch (thrown) {
         const error = PosternError.from(thrown);
@@ -26,5 +27,8 @@ export function createMcpRouter(services: Services, door: Door): (path: string) 
     ["/mcp/", serve("streamable")],
     ["/sse", serve("sse")],
   ]);
-  return (path) => routes.get(path);
+  return (path) => {
+    const [, name, kind] = (path.startsWith("/servers/") && /^\/servers\/([\w-]+)\/(mcp|sse)\/?$/.exec(path)) || [];
+    return name ? serve(kind === "sse" ? "sse" : "streamable", name) : routes.get(path);
+  };
 }

@@ -16,7 +16,7 @@ const ERROR = {
 };
 
 export function methodsOf({ http }: Operation): string[] {
-  return http.alsoPost ? [http.method, "POST"] : [http.method];
+  return http.also ? [http.method, http.also] : [http.method];
 }
 
 function describe(operation: Operation, method: string): object {
@@ -28,7 +28,7 @@ function describe(operation: Operation, method: string): object {
   const body = fields.filter(([field]) => inBody(field));
   const bodySchema = { ...input, properties: Object.fromEntries(body), required: required.filter(inBody) };
   return {
-    operationId: method === http.method ? name : `${name}.post`,
+    operationId: method === http.method ? name : `${name}.${method.toLowerCase()}`,
     summary: description,
     tags: [name.split(".")[0]],
     security: [{ key: [scope] }],

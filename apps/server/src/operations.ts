@@ -1,11 +1,12 @@
 // The operation table. It loads no database, transport or SDK, so the CLI can read it and still start quickly.
 import { auditOperations } from "@postern/audit/operations";
 import { operationsOn, VERSION } from "@postern/core";
+import { credentialOperations } from "@postern/credentials/operations";
 import { serverOperations } from "@postern/mcp-manager/operations";
 import { keyOperations } from "@postern/scopes/operations";
-import { toolOperations } from "@postern/tool-registry/operations";
+import { toolOperations, virtualServerOperations } from "@postern/tool-registry/operations";
+import { toolkitOperations } from "@postern/toolkits/operations";
 import { z } from "zod";
-import { urlOf } from "./address.js";
 import type { Services } from "./services.js";
 
 export { type Field, fieldsOf, fromText } from "./fields.js";
@@ -28,10 +29,10 @@ const gatewayOperations = [
       keys: z.int(),
     }),
     http: { method: "GET", path: "/api/v1/status" },
-    handler: (_, { config: { api }, url, upstreams, keys }) => ({
+    handler: (_, { publicUrl, upstreams, keys }) => ({
       version: VERSION,
       running: upstreams.started,
-      url: api.external_url ?? url ?? urlOf(api.listen),
+      url: publicUrl(),
       servers: upstreams.list().length,
       connected: upstreams.list().filter(({ upstream }) => upstream.status.state === "connected").length,
       keys: keys.list().filter(({ row }) => row.revoked_at === null).length,
@@ -53,6 +54,9 @@ export const OPERATIONS = [
   ...keyOperations,
   ...serverOperations,
   ...toolOperations,
+  ...toolkitOperations,
+  ...credentialOperations,
+  ...virtualServerOperations,
   ...auditOperations,
   ...gatewayOperations,
 ] as const;

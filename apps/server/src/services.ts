@@ -1,13 +1,22 @@
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
 import { AuditLog, FailedSignIns } from "@postern/audit";
 import { type Limits, type Logger, PosternError, Serial } from "@postern/core";
-import { Vault } from "@postern/credentials";
-import { Endpoint } from "@postern/mcp-endpoint";
+import { Providers, Vault } from "@postern/credentials";
 import { UpstreamManager } from "@postern/mcp-manager";
 import { Keyring, matcherFor } from "@postern/scopes";
 import { openSqliteStore, tryLock } from "@postern/store";
-import { appVersion, Registry, type Tool } from "@postern/tool-registry";
+import {
+  appVersion,
+  META_TOOL_NAMES,
+  PatternRunner,
+  Registry,
+  type Tool,
+  VirtualServers,
+} from "@postern/tool-registry";
+import { Toolkits } from "@postern/toolkits";
+import { urlOf } from "./address.js";
 import type { Config } from "./config.js";
+import { Endpoints } from "./endpoints.js";
 import type { Home } from "./home.js";
 
 export interface ServicesOptions {
@@ -28,9 +37,15 @@ export interface Services {
   readonly failedSignIns: FailedSignIns;
   readonly upstreams: UpstreamManager;
   readonly registry: Registry;
-  readonly endpoint: Endpoint;
+  readonly providers: Providers;
+  readonly toolkits: Toolkits;
+  readonly virtualServers: VirtualServers;
+  readonly endpoints: Endpoints;
   /** Where it is being served, once it is. */
   url: string | undefined;
+  /** Where clients reach it. */
+  publicUrl(): string;
+  usersOfProvider(name: string): string[];
   /** Applies the configuration as it now is, or throws and leaves the running one in force. Gives warnings. */
   reload(): Promise<string[]>;
   close(): Promise<void>;
@@ -94,36 +109,58 @@ async function compose(
   const keys = await Keyring.open(store);
   onClose(() => keys.close());
 
+  const patterns = new PatternRunner();
+  onClose(() => patterns.close());
+
   const registry: Registry = new Registry({
     audit,
     limits,
     logger,
-    tools: () => tools,
+    patterns,
+    tools: () => [...tools, ...toolkits.tools()],
     sources: () => upstreams.list().map(({ upstream }) => upstream),
+    secrets: () => providers.list().flatMap(({ scrubber }) => scrubber.secrets),
   });
-  const endpoint = new Endpoint({
-    catalogue: registry.everything,
+  const onChange = (): void => registry.invalidate();
+  const providers = await Providers.open({ store, vault, onChange });
+  const toolkits = await Toolkits.open({
+    store,
+    vault,
+    providers,
+    patterns,
     limits,
     logger,
-    stateKey: vault.keyFor("request state"),
+    onChange,
+    functionsFolder: home.functions,
+    alongsideAudit: (write) => audit.alongside(write),
+    isReserved: (name) =>
+      META_TOOL_NAMES.includes(name) || [appVersion, ...options.tools].some((tool) => tool.name === name),
   });
+  onClose(() => toolkits.close());
+  const virtualServers = await VirtualServers.open(store);
+  const endpoints = new Endpoints(
+    { limits, logger, stateKey: vault.keyFor("request state") },
+    registry,
+    virtualServers,
+  );
   const upstreams = await UpstreamManager.open({
     store,
     vault,
     limits,
     logger,
+    onChange,
     home: home.root,
     declared: config.tools,
-    onChange: () => registry.invalidate(),
-    onStray: ({ secrets }, principalId, method, params) => endpoint.tell(principalId, method, secrets.all.json(params)),
+    onStray: ({ id, secrets }, principalId, method, params) =>
+      endpoints.tell(principalId, id, method, secrets.all.json(params)),
   });
   onClose(() => upstreams.close());
-  onClose(() => registry.close().then(() => endpoint.evict()));
+  onClose(() => registry.close().then(() => endpoints.evict()));
+  registry.open();
 
-  registry.onChange((before) => endpoint.announce((principal) => registry.everything.changesSince(before, principal)));
   keys.onEnded((principal) => {
     registry.cancelCallsOf(principal);
-    endpoint.evict(principal.id);
+    endpoints.evict(principal.id);
     for (const { upstream } of upstreams.list()) upstream.release(principal.id);
   });
 
@@ -139,7 +176,7 @@ async function compose(
     return moved ? ["api.listen takes effect at the next start."] : [];
   };
 
-  return {
+  const services: Services = {
     get config() {
       return config;
     },
@@ -150,9 +187,16 @@ async function compose(
     failedSignIns,
     upstreams,
     registry,
-    endpoint,
+    providers,
+    toolkits,
+    virtualServers,
+    endpoints,
     url: undefined,
+    publicUrl: () => config.api.external_url ?? services.url ?? urlOf(config.api.listen),
+    usersOfProvider: (name) =>
+      toolkits.records().flatMap((tool) => (tool.credential_provider_name === name ? [tool.name] : [])),
     reload: () => reloads.run(reload),
     close,
   };
+  return services;
 }

@@ -84,6 +84,12 @@ export class AuditLog implements Auditor {
     ]);
   }
 
+  /** Commits another package's write with the next events, at no extra cost and no later than they are. */
+  alongside({ sql, parameters }: Write): void {
+    // A failure is reported by the events that share the transaction.
+    this.#enqueue(sql, parameters).catch(() => {});
+  }
+
   events(filter: EventFilter): Promise<EventRow[]> {
     return findEvents(this.#db, filter);
   }
@@ -103,7 +109,7 @@ export class AuditLog implements Auditor {
     await this.#committed.catch(() => {});
   }
 
-  #enqueue(sql: string, parameters: unknown[]): Promise<void> {
+  #enqueue(sql: string, parameters: readonly unknown[]): Promise<void> {
     if (this.#batch.push({ sql, parameters }) === 1) this.#committed = this.#commitSoon();
     return this.#committed;
   }

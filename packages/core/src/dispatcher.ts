@@ -24,7 +24,7 @@ export function createDispatcher<Services>({ services, audit, live }: Dispatcher
     const entry: AuditEntry = { category: "admin", name, principal, via, status: "unknown" };
 
     const scope = beyondScope(operation, input) ? "admin" : operation.scope;
-    if (!hasScope(principal, scope)) {
+    if (!hasScope(principal, scope) && !(operation.orScope && hasScope(principal, operation.orScope))) {
       const detail = `${name} needs the scope "${scope}", which the key "${principal.name}" lacks.`;
       await audit.record({ ...entry, status: "denied", detail });
       throw new PosternError("forbidden", detail);

@@ -22,6 +22,8 @@ export const limitsSchema = z.strictObject({
   keep_alive: timeout.prefault("15s").describe("The longest silence on a stream to a client"),
   health_interval: timeout.prefault("30s").describe("Between checks on an idle upstream"),
   shutdown_timeout: timeout.prefault("10s").describe("How long calls in flight may run on at shutdown"),
+  function_memory: byteSize.prefault("256MiB").describe("The memory of one process that runs a function"),
+  function_workers: count.default(16).describe("Processes that run functions; one function may have half of them"),
   audit_retention: duration.prefault("90d").describe("How long audit events are kept"),
 });
 

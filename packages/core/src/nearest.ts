@@ -18,3 +18,8 @@ export function suggest(word: string, candidates: readonly string[]): string {
   const close = distance(word.slice(0, 100).toLowerCase(), best.toLowerCase()) <= Math.max(2, word.length / 2);
   return close || candidates.length > 30 ? ` Did you mean "${best}"?` : ` Choose from: ${candidates.join(", ")}.`;
 }
+
+/** Some names for a message, however many there are. */
+export function listed(names: readonly string[]): string {
+  return names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
+}

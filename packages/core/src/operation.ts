@@ -23,12 +23,14 @@ export interface Operation<
   name: Name;
   description: string;
   scope: Scope;
+  /** Another scope that will do instead. */
+  orScope?: Scope;
   /** The only fields that `scope` suffices for; any other needs `admin`. Absent: all of them. */
   scopeCovers?: readonly Field<Input>[];
   input: Input;
   output: Output;
   /** Path parameters are written `{field}`. */
-  http: { method: HttpMethod; path: string; status?: 201; alsoPost?: true };
+  http: { method: HttpMethod; path: string; status?: 201; also?: HttpMethod };
   /** The management tool that offers this over MCP. Absent: MCP never sees it. */
   mcp?: string;
   cli?: {

@@ -35,23 +35,29 @@ function plainestPart(secret: string): string {
 export class Scrubber {
   readonly secrets: readonly string[];
   readonly #clue: RegExp | undefined;
-  readonly #spelled: RegExp;
+  readonly #next: (() => Scrubber) | undefined;
+  #spelled: RegExp | undefined;
 
-  constructor(secrets: Iterable<string>) {
+  /** `next` gives a scrubber to apply as well, for secrets that change. */
+  constructor(secrets: Iterable<string>, next?: () => Scrubber) {
     this.secrets = [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET);
     this.#clue = this.secrets.length > 0 ? anyOf(this.secrets.map(plainestPart)) : undefined;
-    this.#spelled = anyOf(this.secrets.flatMap(spellings), "g");
+    this.#next = next;
   }
 
   text(text: string): string {
-    return this.#clue ? text.replace(this.#spelled, REDACTED) : text;
+    const rest = this.#next?.().text(text) ?? text;
+    if (!this.#clue) return rest;
+    this.#spelled ??= anyOf(this.secrets.flatMap(spellings), "g");
+    return rest.replace(this.#spelled, REDACTED);
   }
 
   /** Changes only strings, so the result is always valid JSON. */
   json<T>(json: Json<T>): Json<T> {
+    const rest = this.#next?.().json(json) ?? json;
     const clue = this.#clue;
-    if (!clue || !json.mentions(clue)) return json;
-    return json.mapStrings(
+    if (!clue || !rest.mentions(clue)) return rest;
+    return rest.mapStrings(
       (token) => clue.test(token),
       (text) => this.text(text),
     );

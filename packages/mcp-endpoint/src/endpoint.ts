@@ -53,8 +53,14 @@ export class Endpoint {
   }
 
   /** Passes a notification that belongs to no call to one principal's sessions. */
-  tell(principalId: string, method: string, params: Json<JsonObject>): void {
-    for (const listener of this.#audience.of(principalId)) listener.stray?.(method, params);
+  tell(
+    principalId: string,
+    method: string,
+    params: Json<JsonObject>,
+    mayHear: (principal: Principal) => boolean,
+  ): void {
+    for (const listener of this.#audience.of(principalId))
+      if (mayHear(listener.principal)) listener.stray?.(method, params);
   }
 
   /** Ends one principal's sessions, streams and parked calls, or else everyone's. */

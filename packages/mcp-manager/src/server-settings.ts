@@ -1,4 +1,5 @@
-import { PosternError, word } from "@postern/core";
+import { PosternError, slugOf, word } from "@postern/core";
+import { headerName, httpUrl } from "@postern/credentials";
 import { z } from "zod";
 
 export const serverId = z
@@ -10,12 +11,8 @@ export const serverId = z
 /** "Project Tools" becomes "project-tools"; a name that is already a valid id stays as it is. */
 export function idFromName(name: string): string {
   if (serverId.safeParse(name).success) return name;
-  const words = name
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
-  if (words) return words.join("-").slice(0, 32).replace(/-$/, "");
+  const slug = slugOf(name);
+  if (slug) return slug;
   throw new PosternError("invalid_input", `name: "${name}" needs a Latin letter or digit, from which to make its id.`);
 }
 
@@ -26,14 +23,6 @@ const scalar = (text: z.ZodString): z.ZodType<string, string> =>
     (value) => (typeof value === "boolean" || Number.isSafeInteger(value) ? String(value) : value),
     text,
   ) as z.ZodType<string, string>;
-
-const RESERVED_HEADER =
-  /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect|mcp-(?:session-id|method|name))$/i;
-
-export const headerName = z
-  .string()
-  .regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a header name")
-  .refine((name) => !RESERVED_HEADER.test(name), "is a header that Postern sets itself");
 
 /** Every setting of an upstream, all optional. */
 export const settingFields = {
@@ -47,10 +36,7 @@ export const settingFields = {
     .optional()
     .describe("Its environment, beside HOME, PATH and a few others"),
   cwd: noNul.min(1).optional().describe("Its working folder"),
-  url: z
-    .url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" })
-    .optional()
-    .describe("The server's address"),
+  url: httpUrl.optional().describe("The server's address"),
   headers: z
     .record(headerName, scalar(z.string().regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII text")))
     .optional()

@@ -1,5 +1,5 @@
 import { Cancellation, type Limits, type Logger, messageOf, PosternError, settlesWithin } from "@postern/core";
-import type { Secrets } from "@postern/credentials";
+import { type Secrets, secretsOf } from "@postern/credentials";
 import {
   type Caller,
   type Era,
@@ -20,7 +20,6 @@ import { Link, type UpdateListener } from "./link.js";
 import { LinkPool } from "./link-pool.js";
 import { ListingCache } from "./listing-cache.js";
 import { ServerLog } from "./server-log.js";
-import { secretsOf } from "./server-secrets.js";
 import type { ServerSettings } from "./server-settings.js";
 import type { ServerVoiceHooks } from "./server-voice.js";
 import { listen } from "./subscriptions.js";

@@ -1,6 +1,7 @@
 import { Scrubber } from "@postern/credentials";
 import type { Item, Mount } from "./mount.js";
 import { defaultPrefix } from "./names.js";
+import { SearchIndex } from "./search-index.js";
 import type { Tool } from "./tool.js";
 
 /** Everything on offer at one moment, to anyone. Names are routed by these tables, and never by splitting them. */
@@ -10,17 +11,18 @@ export class Catalogue {
   /** The enabled tools, each once, in a stable order. */
   readonly tools: Tool[] = [];
   readonly prompts: Item[] = [];
-  /** Every secret of every server, for the audit log. */
+  /** Every credential, and every secret of every server, for the audit log. */
   readonly secrets: Scrubber;
   readonly #toolsByName = new Map<string, Tool>();
   readonly #promptsByName = new Map<string, Item>();
   readonly #clashes = new Map<Mount, string[]>();
+  #index: Promise<SearchIndex<Tool>> | undefined;
 
   /** Where two things want one name, the gateway's own tools win, and then the server that comes first. */
-  constructor(ownTools: readonly Tool[], mounts: readonly Mount[]) {
+  constructor(ownTools: readonly Tool[], mounts: readonly Mount[], injected: readonly string[] = []) {
     this.ownTools = ownTools;
     this.mounts = mounts;
-    this.secrets = new Scrubber(mounts.flatMap(({ source }) => source.secrets.all.secrets));
+    this.secrets = new Scrubber([...injected, ...mounts.flatMap(({ source }) => source.secrets.all.secrets)]);
     for (const tool of ownTools) if (tool.enabled) this.#addTool(tool);
     for (const mount of mounts) this.#addMount(mount);
     // Longer spellings come second, so that one can never hide the name that another tool is listed under.
@@ -35,6 +37,22 @@ export class Catalogue {
 
   prompt(name: string): Item | undefined {
     return this.#promptsByName.get(name);
+  }
+
+  /** Built when first asked for. */
+  index(): Promise<SearchIndex<Tool>> {
+    this.#index ??= SearchIndex.build(this.tools, ({ name, definition }) => ({
+      name,
+      description: ["title", "description"].map((field) => definition.get(field)?.value ?? "").join(" "),
+    }));
+    return this.#index;
+  }
+
+  /** Takes over the search index of the catalogue that this replaces, if the tools are the same. */
+  inherit(before: Catalogue): this {
+    const same = before.tools.length === this.tools.length && before.tools.every((tool, at) => tool === this.tools[at]);
+    if (same) this.#index = before.#index;
+    return this;
   }
 
   problemsOf(mount: Mount): string[] {

@@ -1,6 +1,15 @@
 export type { Catalogue } from "./catalogue.js";
 export { appVersion, defineTool, type ToolContext, type ToolDefinition } from "./define-tool.js";
+export { annotationsOf } from "./effects.js";
+export { META_TOOL_NAMES } from "./meta-tools.js";
+export { safeName } from "./names.js";
 export type { Offering } from "./offering.js";
+export { PatternRunner } from "./patterns.js";
 export { Registry, type RegistryOptions } from "./registry.js";
+export { schemaFault } from "./schema-fault.js";
+export { type Searchable, SearchIndex } from "./search-index.js";
 export type { Source } from "./source.js";
 export type { Target, Tool } from "./tool.js";
+export { toolResult } from "./tool-result.js";
+export { Validator } from "./validator.js";
+export { type VirtualServer, VirtualServers } from "./virtual-servers.js";

@@ -1,4 +1,4 @@
-import { type Principal, settlesWithin } from "@postern/core";
+import { type PosternError, type Principal, settlesWithin } from "@postern/core";
 import {
   type Caller,
   type Era,
@@ -10,8 +10,10 @@ import {
   type MirroredParam,
   type RelayedMethod,
   type Reply,
+  toolError,
 } from "@postern/mcp-wire";
 import type { Catalogue } from "./catalogue.js";
+import { unwrapToolCall } from "./meta-tools.js";
 import type { Mount } from "./mount.js";
 import { defaultPrefix } from "./names.js";
 import type { Pipeline } from "./pipeline.js";
@@ -29,6 +31,12 @@ export interface OfferingOptions {
 
 /** A list waits this long for servers that are starting or being read; a list change tells of the slower ones. */
 const LIST_PATIENCE_MS = 2500;
+
+/** Inside `tool_call` the name is an argument, so a wrong one is the model's to hear of and correct. */
+function unknownAsToolError(error: PosternError): Reply {
+  if (error.code !== "not_found") throw error;
+  return { result: toolError(`${error.message}. Find one with tool_search.`) };
+}
 
 /** What is offered at one endpoint: each principal's view, and the way to call into it. */
 export class Offering {
@@ -68,6 +76,8 @@ export class Offering {
   request(method: RelayedMethod, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
     const { pipeline } = this.#options;
     const view = this.view(caller.principal);
+    const inner = view.sight.bySearch && method === "tools/call" ? unwrapToolCall(params) : undefined;
+    if (inner) return this.request(method, inner, caller).catch(unknownAsToolError);
     const subject = subjectOf(method, params);
     const target = resolve(view, method, subject);
     if (target) return pipeline.run({ view, subject, target }, params, caller);

@@ -1,10 +1,14 @@
-import { EFFECTS, OPERATOR, operationsOn, PosternError, suggest } from "@postern/core";
+import { EFFECTS, hasScope, OPERATOR, operationsOn, PosternError, suggest } from "@postern/core";
 import { Json, jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import type { Mount } from "./mount.js";
 import type { Registry } from "./registry.js";
+import { searchFields } from "./search-fields.js";
 import type { Source } from "./source.js";
 import type { Tool } from "./tool.js";
+
+export { ownName } from "./names.js";
+export { type VirtualServerServices, virtualServerOperations } from "./virtual-server-operations.js";
 
 /** Where an upstream's list of disabled tools is kept. */
 interface Switchboard {
@@ -15,6 +19,7 @@ interface Switchboard {
 export interface ToolServices {
   registry: Registry;
   upstreams: Switchboard;
+  toolkits: { change(name: string, changes: { is_active: boolean }): Promise<unknown> };
 }
 
 const defineOperation = operationsOn<ToolServices>();
@@ -65,7 +70,12 @@ async function switchTool(name: string, enabled: boolean, services: ToolServices
   const { mounts, ownTools } = (await services.registry.everything.currentView(OPERATOR)).catalogue;
   const tools = mounts.flatMap((mount) => mount.tools);
   const tool = tools.find(({ names }) => names.includes(name));
-  if (ownTools.some((own) => own.name === name)) {
+  const own = ownTools.find((known) => known.name === name);
+  if (own?.toolkit) {
+    await services.toolkits.change(name, { is_active: enabled });
+    return viewOf({ ...own, enabled });
+  }
+  if (own) {
     throw new PosternError(
       "conflict",
       `"${name}" is an in-process tool. Set disabled_tools in postern.toml, then run: postern reload`,
@@ -112,12 +122,25 @@ export const toolOperations = [
     },
   }),
   defineOperation({
+    name: "tools.search",
+    description: "Find tools by their names and descriptions. Without tools:read, only those that the key may call.",
+    input: z.strictObject({ q: searchFields.query, limit: searchFields.limit }),
+    ...listing,
+    orScope: "tools:call",
+    http: { method: "GET", path: "/api/v1/tools/search" },
+    cli: { ...listing.cli, arguments: ["q"] },
+    async handler({ q, limit }, { registry }, { principal }) {
+      const view = await registry.everything.currentView(hasScope(principal, "tools:read") ? OPERATOR : principal);
+      return (await view.search(q, limit)).map(viewOf);
+    },
+  }),
+  defineOperation({
     name: "tools.granted",
     description: "List the tools that this key may call, as MCP's tools/list does.",
     scope: "tools:call",
     input: z.strictObject({}),
     output: z.object({ tools: z.custom<Json>().meta({ type: "array", items: { type: "object" } }) }),
-    http: { method: "GET", path: "/mcp/tools/list", alsoPost: true },
+    http: { method: "GET", path: "/mcp/tools/list", also: "POST" },
     cli: { columns: ["name", "description"] },
     live: true,
     async handler(_, { registry }, { principal }) {

@@ -6,14 +6,18 @@ import { Catalogue } from "./catalogue.js";
 import { directCaller } from "./direct-caller.js";
 import { Mount } from "./mount.js";
 import { Offering } from "./offering.js";
-import { PatternRunner } from "./patterns.js";
+import type { PatternRunner } from "./patterns.js";
 import { Pipeline, type PipelineOptions } from "./pipeline.js";
 import type { Source } from "./source.js";
 import type { Tool } from "./tool.js";
 import { type Sight, sightOf, View } from "./view.js";
+import { narrowed, type VirtualServer } from "./virtual-servers.js";
 
 export interface RegistryOptions extends PipelineOptions {
-  /** The gateway's own tools: the same array until they change. */
+  patterns: PatternRunner;
+  /** Credentials that may be injected, to be kept out of the audit log. */
+  secrets?(): string[];
+  /** In-process tools and toolkits' tools. */
   tools(): readonly Tool[];
   /** In the order that decides a clash of names. */
   sources(): readonly Source[];
@@ -25,11 +29,12 @@ const MOST_CACHED_VIEWS = 64;
 /** A report on a server compiles its schemas to find the bad ones, but this is all that it may add to an answer. */
 const REPORT_BUDGET_MS = 1000;
 
+const BLIND: Sight = { signature: "", tool: () => false, server: () => false };
+
 /** Keeps the catalogue current, and runs every call. */
 export class Registry {
   /** All that each principal is granted. */
   readonly everything: Offering;
-  readonly patterns = new PatternRunner();
   readonly #options: RegistryOptions;
   readonly #pipeline: Pipeline;
   readonly #sights = new WeakMap<Principal, Sight>();
@@ -38,17 +43,14 @@ export class Registry {
   #catalogue = new Catalogue([], []);
   #announced = this.#catalogue;
   #stale = true;
+  #open = false;
   #startedAt = 0;
   #notice: NodeJS.Timeout | undefined;
 
   constructor(options: RegistryOptions) {
     this.#options = options;
     this.#pipeline = new Pipeline(options);
-    this.everything = new Offering({
-      viewFor: (principal) => this.#view(this.#sightOf(principal)),
-      pipeline: this.#pipeline,
-      startedAt: () => this.#startedAt,
-    });
+    this.everything = this.#offering((principal) => this.#sightOf(principal));
   }
 
   get catalogue(): Catalogue {
@@ -56,14 +58,32 @@ export class Registry {
     return this.#catalogue;
   }
 
+  /** Starts announcing changes. Until then the tools and sources may still be loading, and are not asked for. */
+  open(): void {
+    this.#open = true;
+  }
+
+  /** What each principal is granted of a virtual server, as that is at the time; nothing, once it has gone. */
+  narrowedTo(current: () => VirtualServer | undefined): Offering {
+    const known = new WeakMap<Principal, { server: VirtualServer; sight: Sight }>();
+    return this.#offering((principal) => {
+      const server = current();
+      if (!server) return BLIND;
+      const last = known.get(principal);
+      const sight = last?.server === server ? last.sight : narrowed(this.#sightOf(principal), server);
+      if (sight !== last?.sight) known.set(principal, { server, sight });
+      return sight;
+    });
+  }
+
   /** To be called when the tools, the sources, or any source's listing or settings have changed. */
   invalidate(): void {
     this.#stale = true;
+    if (!this.#open) return;
     this.#notice ??= setTimeout(() => {
       this.#notice = undefined;
       const before = this.#announced;
       this.#announced = this.catalogue;
-      this.everything.rewatch();
       for (const listener of this.#listeners) listener(before);
     }, NOTICE_DELAY_MS).unref();
   }
@@ -126,8 +146,16 @@ export class Registry {
       new PosternError("outcome_unknown", "The gateway shut down during the call, so its outcome is unknown."),
     );
     await drained;
-    await this.patterns.close();
+    this.#open = false;
     clearTimeout(this.#notice);
+  }
+
+  #offering(sightOf: (principal: Principal) => Sight): Offering {
+    return new Offering({
+      viewFor: (principal) => this.#view(sightOf(principal)),
+      pipeline: this.#pipeline,
+      startedAt: () => this.#startedAt,
+    });
   }
 
   #sightOf(principal: Principal): Sight {
@@ -157,9 +185,9 @@ export class Registry {
       const before = previous.get(source);
       if (!before) this.#startedAt = performance.now();
       const unchanged = before?.listing === source.listing && before.settings === source.settings;
-      return unchanged ? before : new Mount(source, this.patterns, before);
+      return unchanged ? before : new Mount(source, this.#options.patterns, before);
     });
-    this.#catalogue = new Catalogue(this.#options.tools(), mounts);
+    this.#catalogue = new Catalogue(this.#options.tools(), mounts, this.#options.secrets?.()).inherit(this.#catalogue);
     this.#views.clear();
     this.#stale = false;
   }

@@ -22,6 +22,8 @@ export interface Target {
 export interface Tool extends Target {
   /** Every name that calls and grants may use for it. */
   readonly names: readonly string[];
+  /** The id of the toolkit that it belongs to. */
+  readonly toolkit?: string;
   /** Its MCP definition, under `name`. */
   readonly definition: Json<JsonObject>;
   readonly dangerous: boolean;

@@ -1,6 +1,7 @@
 import { type Era, FEATURES, type Feature, Json, type JsonObject, type ListKind, toolForEra } from "@postern/mcp-wire";
 import type { Grants } from "@postern/scopes";
 import type { Catalogue } from "./catalogue.js";
+import { metaTools } from "./meta-tools.js";
 import type { Item, Mount } from "./mount.js";
 import type { Tool } from "./tool.js";
 
@@ -8,6 +9,8 @@ import type { Tool } from "./tool.js";
 export interface Sight {
   /** Equal for any two that see the same. */
   readonly signature: string;
+  /** Tools are found by searching, and not listed. */
+  readonly bySearch?: boolean;
   tool(tool: Tool): boolean;
   /** Whether all of a server is granted, and so its prompts and resources. */
   server(mount: Mount): boolean;
@@ -32,10 +35,12 @@ export class View {
   readonly catalogue: Catalogue;
   readonly sight: Sight;
   readonly #lists = new Map<string, Buffer>();
+  readonly #metaTools: Tool[];
 
   constructor(catalogue: Catalogue, sight: Sight) {
     this.catalogue = catalogue;
     this.sight = sight;
+    this.#metaTools = sight.bySearch ? metaTools((query, limit) => this.search(query, limit)) : [];
   }
 
   get tools(): Tool[] {
@@ -56,8 +61,13 @@ export class View {
   }
 
   tool(name: string): Tool | undefined {
+    const meta = this.sight.bySearch && this.#metaTools.find((tool) => tool.name === name);
     const tool = this.catalogue.tool(name);
-    return tool && this.sight.tool(tool) ? tool : undefined;
+    return meta || (tool && this.sight.tool(tool) ? tool : undefined);
+  }
+
+  async search(query: string, limit: number): Promise<Tool[]> {
+    return (await this.catalogue.index()).search(query, limit, (tool) => this.sight.tool(tool));
   }
 
   prompt(name: string): Item | undefined {
@@ -115,7 +125,8 @@ export class View {
   }
 
   #definitions(kind: ListKind, era: Era): Json<JsonObject>[] {
-    if (kind === "tools") return this.tools.map(({ definition }) => toolForEra(definition, era));
+    if (kind === "tools")
+      return (this.sight.bySearch ? this.#metaTools : this.tools).map(({ definition }) => toolForEra(definition, era));
     const items = kind === "prompts" ? this.catalogue.prompts : this.catalogue.mounts.flatMap((mount) => mount[kind]);
     const names = new Set<string>();
     return items.flatMap(({ mount, name, definition }) =>

@@ -1,8 +1,14 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { SECRET_NAME } from "@postern/core";
-import { Scrubber, type Secrets } from "@postern/credentials";
-import type { ServerSettings } from "./server-settings.js";
+import { Scrubber, type Secrets } from "./scrubber.js";
+
+interface Settings {
+  args?: string[] | undefined;
+  env?: Record<string, string> | undefined;
+  headers?: Record<string, string> | undefined;
+  url?: string | undefined;
+}
 
 type Named = [name: string, value: string];
 
@@ -34,15 +40,24 @@ function pieces(value: string): string[] {
   return [value, value.replace(/^(?:Bearer|Basic|Token) +/i, ""), ...value.split(/\r?\n/)];
 }
 
-/** Any value in a server's settings might be a secret. Those marked by their name, or their place in a URL, are credentials. */
-export function secretsOf({ args = [], env = {}, headers = {}, url = "" }: ServerSettings): Secrets {
+/** Any value in a backend's settings might be a secret. Those marked by their name, or their place in a URL, are credentials. */
+export function secretsOf(
+  { args = [], env = {}, headers = {}, url = "" }: Settings,
+  injected?: () => Scrubber,
+): Secrets {
   const given = [...valuesInArgs(args), ...Object.entries(env), ...Object.entries(headers)];
   const named = [...given, ...[url, ...given.map(([, value]) => value)].flatMap(valuesInUrl)];
   // A path on this machine says where something is, which is what a person reading an error needs to know.
   const values = named.filter(([, value]) => !(isAbsolute(value) && existsSync(value)));
   const isCredential = ([name, value]: Named): boolean => SECRET_NAME.test(name) && !/^https?:/.test(value);
   return {
-    all: new Scrubber(values.flatMap(([, value]) => pieces(value))),
-    credentials: new Scrubber(values.filter(isCredential).flatMap(([, value]) => pieces(value))),
+    all: new Scrubber(
+      values.flatMap(([, value]) => pieces(value)),
+      injected,
+    ),
+    credentials: new Scrubber(
+      values.filter(isCredential).flatMap(([, value]) => pieces(value)),
+      injected,
+    ),
   };
 }

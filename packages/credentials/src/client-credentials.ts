@@ -1,0 +1,67 @@
+import { messageOf, PosternError } from "@postern/core";
+import type { ProviderSettings } from "./provider-settings.js";
+
+const REQUEST_TIMEOUT_MS = 20_000;
+/** For a token that does not say how long it lasts. */
+const ASSUMED_LIFETIME_S = 300;
+
+const formEncoded = (text: string): string => new URLSearchParams({ "": text }).toString().slice(1);
+
+/** An access token from OAuth's client credentials grant: cached, and fetched once however many are waiting. */
+export class ClientCredentials {
+  readonly #settings: ProviderSettings;
+  #token: { value: string; renewAt: number } | undefined;
+  #fetching: Promise<string> | undefined;
+
+  constructor(settings: ProviderSettings) {
+    this.#settings = settings;
+  }
+
+  token(clientSecret: string): string | Promise<string> {
+    if (this.#token && performance.now() < this.#token.renewAt) return this.#token.value;
+    this.#fetching ??= this.#fetch(clientSecret).finally(() => {
+      this.#fetching = undefined;
+    });
+    return this.#fetching;
+  }
+
+  /** Forgets the token, unless it has been replaced since it was refused. */
+  forget(refused: string): void {
+    if (this.#token?.value === refused) this.#token = undefined;
+  }
+
+  async #fetch(clientSecret: string): Promise<string> {
+    const { token_url = "", client_id = "", scopes = [], audience, client_auth } = this.#settings;
+    const form = new URLSearchParams({ grant_type: "client_credentials" });
+    const headers = new Headers({ accept: "application/json" });
+    if (scopes.length > 0) form.set("scope", scopes.join(" "));
+    if (audience) form.set("audience", audience);
+    if (client_auth === "post") {
+      form.set("client_id", client_id);
+      form.set("client_secret", clientSecret);
+    } else headers.set("authorization", `Basic ${btoa(`${formEncoded(client_id)}:${formEncoded(clientSecret)}`)}`);
+
+    const askedAt = performance.now();
+    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    const response = await fetch(token_url, { method: "POST", headers, body: form, redirect: "manual", signal }).catch(
+      (error: Error) => {
+        throw new PosternError(
+          "unavailable",
+          `its token endpoint can't be reached: ${messageOf(error.cause ?? error)}`,
+        );
+      },
+    );
+    const { access_token, expires_in, error } = Object(await response.json().catch(() => ({})));
+    if (!response.ok || typeof access_token !== "string") {
+      // Only the error's code is passed on: its description may quote what was sent.
+      const code = /^[a-z_]{1,40}$/.test(error ?? "") ? ` (${error})` : "";
+      throw new PosternError(
+        "unavailable",
+        `its token endpoint answered HTTP ${response.status}${code}, with no token`,
+      );
+    }
+    const lifetimeMs = 1000 * (Number(expires_in) > 0 ? Number(expires_in) : ASSUMED_LIFETIME_S);
+    this.#token = { value: access_token, renewAt: askedAt + lifetimeMs - Math.min(60_000, lifetimeMs / 10) };
+    return access_token;
+  }
+}

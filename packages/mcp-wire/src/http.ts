@@ -1,0 +1,76 @@
+import { type Cancellation, type Limits, messageOf, PosternError } from "@postern/core";
+import type { Dispatcher } from "undici";
+
+export interface Exchanged {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+  /** Empty where it was streamed. */
+  body: Buffer;
+}
+
+export interface ExchangeOptions {
+  limits: Limits;
+  cancellation?: Cancellation | undefined;
+  /** Sees the head. If it gives a function, that takes the body piece by piece, and may throw to abort it. */
+  onHead?(response: Exchanged): ((chunk: Buffer) => void) | undefined;
+}
+
+const NOTHING = Buffer.alloc(0);
+
+export function replyTooLarge({ message_size }: Limits): PosternError {
+  return new PosternError(
+    "too_large",
+    `The server's reply is larger than limits.message_size (${message_size} bytes).`,
+  );
+}
+
+/**
+ * One HTTP request, with no stream or web object made for it, and never a retry. Resolves when the response has
+ * ended. A broken connection is `unavailable` if nothing was sent, and else `outcome_unknown`.
+ */
+export function exchange(
+  dispatcher: Dispatcher,
+  request: Dispatcher.DispatchOptions,
+  options: ExchangeOptions,
+): Promise<Exchanged> {
+  const { limits, cancellation, onHead } = options;
+  return new Promise((resolve, reject) => {
+    let running: Dispatcher.DispatchController | undefined;
+    let response: Exchanged;
+    let feed: ((chunk: Buffer) => void) | undefined;
+    const chunks: Buffer[] = [];
+    let size = 0;
+    cancellation?.onCancel((reason) => {
+      reject(reason);
+      running?.abort(reason);
+    });
+    dispatcher.dispatch(request, {
+      onRequestStart(controller) {
+        running = controller;
+        if (cancellation?.reason) controller.abort(cancellation.reason);
+      },
+      onResponseStart(_, status, headers) {
+        response = { status, headers, body: NOTHING };
+        feed = onHead?.(response);
+      },
+      onResponseData(controller, chunk) {
+        if (feed) return feed(chunk);
+        size += chunk.length;
+        if (size > limits.message_size) controller.abort(replyTooLarge(limits));
+        else chunks.push(chunk);
+      },
+      onResponseEnd() {
+        running = undefined;
+        response.body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+        resolve(response);
+      },
+      onResponseError(_, cause) {
+        reject(
+          cause instanceof PosternError
+            ? cause
+            : new PosternError(running ? "outcome_unknown" : "unavailable", messageOf(cause)),
+        );
+      },
+    });
+  });
+}

@@ -1,0 +1,107 @@
+import { operationsOn, word } from "@postern/core";
+import { z } from "zod";
+import type { VirtualServer, VirtualServers } from "./virtual-servers.js";
+
+export interface VirtualServerServices {
+  virtualServers: VirtualServers;
+  toolkits: { get(name: string): { id: string }; find(id: string): { slug: string } | undefined };
+  upstreams: { get(id: string): { upstream: { id: string } } };
+  /** Where clients reach the gateway. */
+  publicUrl(): string;
+}
+
+const defineOperation = operationsOn<VirtualServerServices>();
+
+const name = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w-]{0,63}$/, "use up to 64 letters, digits, _ and -")
+  .describe("Its name, which is in its URL");
+
+const fields = z.strictObject({
+  name,
+  description: z.string().max(4096).optional().describe("What it is for"),
+  toolkits: z.array(z.string()).optional().describe("Toolkits to attach"),
+  servers: z.array(z.string()).optional().describe("Upstream servers to attach, with their prompts and resources"),
+  tools: z.array(z.string()).optional().describe("Single tools to attach; * matches anything"),
+  discovery: word(["list", "search"]).optional().describe('"search" lists only tool_search and tool_call'),
+});
+
+const serverView = z.object({ ...fields.required().shape, url: z.string() });
+
+function viewOf(server: VirtualServer, services: VirtualServerServices): z.output<typeof serverView> {
+  const toolkits = server.toolkits.flatMap((id) => services.toolkits.find(id)?.slug ?? []);
+  return { ...server, toolkits, url: `${services.publicUrl()}/servers/${server.name}/mcp` };
+}
+
+/** The given fields, with what they name checked and turned into ids. */
+function attached(
+  input: z.output<typeof fields>,
+  { toolkits, upstreams }: VirtualServerServices,
+): Partial<VirtualServer> & { name: string } {
+  const ids = {
+    toolkits: input.toolkits?.map((name) => toolkits.get(name).id),
+    servers: input.servers?.map((id) => upstreams.get(id).upstream.id),
+  };
+  return {
+    name: input.name,
+    ...Object.fromEntries(Object.entries({ ...input, ...ids }).filter(([, value]) => value !== undefined)),
+  };
+}
+
+const byName = { input: z.strictObject({ name }), cli: { arguments: ["name"] } } as const;
+
+export const virtualServerOperations = [
+  defineOperation({
+    name: "virtual-servers.create",
+    description: "Serve some toolkits, upstreams and tools at /servers/NAME/mcp.",
+    scope: "admin",
+    ...byName,
+    input: fields,
+    output: serverView,
+    http: { method: "POST", path: "/api/v1/virtual-servers", status: 201 },
+    handler: async (input, services) =>
+      viewOf(await services.virtualServers.create(attached(input, services)), services),
+  }),
+  defineOperation({
+    name: "virtual-servers.list",
+    description: "List virtual servers.",
+    scope: "tools:read",
+    input: z.strictObject({}),
+    output: z.array(serverView),
+    http: { method: "GET", path: "/api/v1/virtual-servers" },
+    cli: { columns: ["name", "toolkits", "servers", "tools", "discovery", "url"] },
+    handler: (_, services) => services.virtualServers.list().map((server) => viewOf(server, services)),
+  }),
+  defineOperation({
+    name: "virtual-servers.show",
+    description: "Show one virtual server.",
+    scope: "tools:read",
+    ...byName,
+    output: serverView,
+    http: { method: "GET", path: "/api/v1/virtual-servers/{name}" },
+    handler: ({ name }, services) => viewOf(services.virtualServers.get(name), services),
+  }),
+  defineOperation({
+    name: "virtual-servers.update",
+    description: "Change a virtual server. Each list given is replaced whole.",
+    scope: "admin",
+    ...byName,
+    input: fields,
+    output: serverView,
+    http: { method: "PATCH", path: "/api/v1/virtual-servers/{name}" },
+    handler: async (input, services) =>
+      viewOf(await services.virtualServers.update(attached(input, services)), services),
+  }),
+  defineOperation({
+    name: "virtual-servers.delete",
+    description: "Delete a virtual server, closing its sessions. What was attached stays.",
+    scope: "admin",
+    ...byName,
+    output: z.object({ name, status: z.literal("deleted") }),
+    http: { method: "DELETE", path: "/api/v1/virtual-servers/{name}" },
+    async handler({ name }, { virtualServers }) {
+      await virtualServers.remove(name);
+      return { name, status: "deleted" as const };
+    },
+  }),
+] as const;

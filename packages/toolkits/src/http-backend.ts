@@ -1,0 +1,98 @@
+import { promisify } from "node:util";
+import { unzip } from "node:zlib";
+import { type Cancellation, type Limits, PosternError } from "@postern/core";
+import type { Provider, Signable } from "@postern/credentials";
+import { type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
+import type { Agent } from "undici";
+import type { HttpReply } from "./http-result.js";
+
+const MOST_REDIRECTS = 5;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const DEFAULT_HEADERS = { "user-agent": "postern", accept: "application/json, */*;q=0.8" };
+
+/** Sends tools' requests over keep-alive pools. Nothing is ever sent twice. */
+export class HttpBackend {
+  readonly #limits: Limits;
+  #agent: Agent | undefined;
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  /** Follows redirects within the origin only, so a credential never goes anywhere else. */
+  async send(first: Signable, provider: Provider | undefined, cancellation: Cancellation): Promise<HttpReply> {
+    let request = first;
+    for (let redirects = 0; ; redirects++) {
+      const { status, headers, body } = await this.#sendOnce(request, provider, cancellation, redirects > 0);
+      const location =
+        REDIRECTS.includes(status) &&
+        typeof headers.location === "string" &&
+        URL.parse(headers.location, request.url.href);
+      if (!location)
+        return {
+          status,
+          contentType: String(headers["content-type"] ?? "").toLowerCase(),
+          body: await this.#inflate(body, headers),
+        };
+      if (location.origin !== first.url.origin || redirects === MOST_REDIRECTS) {
+        const where = redirects === MOST_REDIRECTS ? "without end" : `to another origin (${location.origin})`;
+        throw new PosternError("upstream_failed", `The backend redirected ${where}, which is not followed.`);
+      }
+      const { "content-type": _, ...others } = request.headers;
+      request = status >= 307 ? { ...request, url: location } : { method: "GET", url: location, headers: others };
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#agent?.destroy();
+  }
+
+  async #sendOnce(
+    request: Signable,
+    provider: Provider | undefined,
+    cancellation: Cancellation,
+    redirected: boolean,
+  ): Promise<Exchanged> {
+    if (!this.#agent) {
+      // Loaded on first use: undici is large.
+      const { Agent } = await import("undici");
+      this.#agent ??= new Agent({ headersTimeout: 0, bodyTimeout: 0, connectTimeout: this.#limits.connect_timeout });
+    }
+    const { method, body } = request;
+    const signed: Signable = {
+      method,
+      body,
+      url: provider ? new URL(request.url) : request.url,
+      headers: { ...DEFAULT_HEADERS, ...request.headers },
+    };
+    const { url, headers } = signed;
+    if (url.username || url.password)
+      headers.authorization = `Basic ${btoa(unescape(`${url.username}:${url.password}`))}`;
+    const onRefused = provider && (await cancellation.race(provider.authorize(signed)));
+    try {
+      const options = { origin: url.origin, path: url.pathname + url.search, method, headers, body };
+      const response = await exchange(this.#agent, options, { limits: this.#limits, cancellation });
+      if (response.status === 401) onRefused?.();
+      return response;
+    } catch (thrown) {
+      const { code, message } = PosternError.from(thrown);
+      if (code === "unavailable" && !redirected)
+        throw new PosternError(code, `${url.host} can't be reached, so nothing was sent: ${message}`);
+      if (code !== "unavailable" && code !== "outcome_unknown") throw thrown;
+      throw new PosternError(
+        "outcome_unknown",
+        `${url.host} was lost during the call (${message}). Its outcome is unknown, and it was not sent again.`,
+      );
+    }
+  }
+
+  /** Compression is never asked for, but some servers use it all the same. */
+  async #inflate(body: Buffer, headers: Exchanged["headers"]): Promise<Buffer> {
+    if (body.length === 0 || !/gzip|deflate/i.test(String(headers["content-encoding"]))) return body;
+    return promisify(unzip)(body, { maxOutputLength: this.#limits.message_size }).catch((error: Error) => {
+      throw error instanceof RangeError
+        ? replyTooLarge(this.#limits)
+        : new PosternError("upstream_failed", "The backend's reply can't be decompressed.");
+    });
+  }
+}

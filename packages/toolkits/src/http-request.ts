@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import { PosternError } from "@postern/core";
+import type { Signable } from "@postern/credentials";
+import type { Json, JsonObject } from "@postern/mcp-wire";
+import type { HttpMapping } from "./tool-fields.js";
+
+type Pair = [name: string, value: string];
+
+const PLACEHOLDER = /\{([^{}/]+)\}/g;
+const SEPARATORS = { comma: ",", space: " ", pipe: "|" };
+const BODILESS = ["GET", "HEAD", "DELETE", "OPTIONS"];
+
+const refuse = (argument: string, fault: string): PosternError =>
+  new PosternError("invalid_input", `Invalid arguments: ${argument}: ${fault}`);
+
+/** A lone surrogate would make `encodeURIComponent` throw. */
+const encode = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
+
+/** A string as it is, and any other value as its JSON, with every digit. */
+const textOf = (value: Json): string => (value.mentions(/^"/) ? (value.value as string) : value.text);
+
+function partsOf(value: Json): string[] {
+  if (value.isArray) return value.items.map(textOf);
+  return value.isObject ? [...value.members].flatMap(([key, member]) => [key, textOf(member)]) : [textOf(value)];
+}
+
+/** A value as query or form pairs. Without a style, a list repeats the name and an object gives one pair to a member. */
+function pairsOf(name: string, value: Json, style: NonNullable<HttpMapping["styles"]>[string] | undefined): Pair[] {
+  if (value.text === "null") return [];
+  if (!value.isArray && !value.isObject) return [[name, textOf(value)]];
+  const children = [...(value.isArray ? value.items.entries() : value.members)];
+  if (style === "deep") return children.flatMap(([key, child]) => pairsOf(`${name}[${key}]`, child, style));
+  if (style) return [[name, partsOf(value).join(SEPARATORS[style])]];
+  return children.map(([key, child]) => [typeof key === "string" ? key : name, textOf(child)]);
+}
+
+const joined = (pairs: Pair[]): string => pairs.map(([name, value]) => `${encode(name)}=${encode(value)}`).join("&");
+
+/** A URL's parts as written, since parsing it would escape its placeholders. */
+function split(functionName: string, mapping: HttpMapping): { origin: string; template: string; query: string } {
+  const [, origin = "", path = "", query = ""] = /^(\w+:\/\/[^/?#]*)([^?#]*)\??([^#]*)/.exec(functionName) ?? [];
+  return { origin, template: mapping.path ? path.replace(/\/$/, "") + mapping.path : path, query };
+}
+
+/** The arguments that a tool's path takes. */
+export function pathArguments(functionName: string, mapping: HttpMapping): string[] {
+  return [...split(functionName, mapping).template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
+}
+
+function fillPath(template: string, take: (name: string) => Json | undefined): string {
+  const segments = template.split("/").map((segment) => {
+    let argument: string | undefined;
+    const filled = segment.replace(PLACEHOLDER, (_, name: string) => {
+      const value = take(name);
+      if (!value) throw refuse(name, "required");
+      argument = name;
+      return partsOf(value).map(encode).join(",");
+    });
+    // Encoding can't tame these: servers resolve dots even when they are escaped, or come between escaped slashes.
+    if (argument && (filled === "" || /(?:^|%2F|%5C)\.\.?(?:$|%2F|%5C|%3B)/.test(filled))) {
+      throw refuse(argument, 'must not be empty, nor have "." or ".." as a step');
+    }
+    return filled;
+  });
+  return segments.join("/");
+}
+
+function encodeBody(body: Json, contentType: string, mapping: HttpMapping): [body: string, contentType: string] {
+  if (/json/i.test(contentType)) return [body.text, contentType];
+  const fields = (): Pair[] =>
+    [...body.members].flatMap(([name, value]) =>
+      pairsOf(name, value, mapping.styles?.[name] ?? (value.isObject ? "deep" : undefined)),
+    );
+  if (/x-www-form-urlencoded/i.test(contentType) && body.isObject) return [joined(fields()), contentType];
+  if (!/multipart\/form-data/i.test(contentType)) return [textOf(body), contentType];
+  const boundary = randomUUID();
+  const parts = [...body.members].flatMap(([name, value]) =>
+    (value.isArray ? value.items : [value]).map(
+      (item) =>
+        `--${boundary}\r\nContent-Disposition: form-data; name="${name.replace(/["\r\n]/g, encode)}"\r\n\r\n${textOf(item)}\r\n`,
+    ),
+  );
+  return [`${parts.join("")}--${boundary}--\r\n`, `multipart/form-data; boundary=${boundary}`];
+}
+
+/** Builds a tool's request. An argument can only ever fill its own place: never another path, host or header. */
+export function requestFor(functionName: string, mapping: HttpMapping, given: Json<JsonObject>): Signable {
+  const { method, content_type = "application/json" } = mapping;
+  const args = mapping.fixed ? given.with(mapping.fixed) : given;
+  const placed: JsonObject = Object.create(null);
+  const take = (name: string): Json | undefined => {
+    placed[name] = undefined;
+    return args.get(name)?.text === "null" ? undefined : args.get(name);
+  };
+  const each = (placement: Record<string, string> = {}): [argument: string, wireName: string, value: Json][] =>
+    Object.entries(placement).flatMap(([argument, wireName]) => {
+      const value = take(argument);
+      return value ? [[argument, wireName, value]] : [];
+    });
+
+  const { origin, template, query: ownQuery } = split(functionName, mapping);
+  const path = template.includes("{") ? fillPath(template, take) : template;
+  const headers: Record<string, string> = {};
+  for (const [argument, name, value] of each(mapping.headers)) {
+    const text = partsOf(value).join(",");
+    if (/[^\t -~]/.test(text)) throw refuse(argument, "goes in a header, so must be one line of ASCII text");
+    headers[name.toLowerCase()] = text;
+  }
+  const cookies = each(mapping.cookies).map(([, name, value]) => `${name}=${encode(partsOf(value).join(","))}`);
+  if (cookies.length > 0) headers.cookie = cookies.join("; ");
+
+  const inQuery = each(mapping.query);
+  const whole = mapping.body === undefined ? undefined : take(mapping.body);
+  const rest = args.with(placed);
+  const restIsBody = mapping.body === undefined && !BODILESS.includes(method);
+  if (!restIsBody) for (const [name, value] of rest.members) inQuery.push([name, name, value]);
+
+  // The operator's own parameters can't be given again, for many servers would take the later one.
+  const setByOperator =
+    inQuery.length > 0 ? [...new URLSearchParams(ownQuery).keys(), ...Object.keys(mapping.fixed ?? {})] : [];
+  const pairs = inQuery.flatMap(([argument, name, value]) => {
+    const own = pairsOf(name, value, mapping.styles?.[argument]);
+    const overrides = !Object.hasOwn(mapping.fixed ?? {}, argument) && own.some(([key]) => setByOperator.includes(key));
+    if (overrides) throw refuse(argument, "is set by the tool itself");
+    return own;
+  });
+  const query = [ownQuery, joined(pairs)].filter(Boolean).join("&");
+  const request: Signable = { method, url: new URL(`${origin}${path}${query && `?${query}`}`), headers };
+  const body = restIsBody ? rest : whole;
+  if (body) [request.body, headers["content-type"]] = encodeBody(body, content_type, mapping);
+  return request;
+}

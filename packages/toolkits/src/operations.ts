@@ -1,0 +1,212 @@
+import { operationsOn } from "@postern/core";
+import { httpUrl, type Providers } from "@postern/credentials";
+import { z } from "zod";
+import { shownFunctionName, type Toolkit, type ToolRecord, toolFields } from "./tool-fields.js";
+import type { Toolkits } from "./toolkits.js";
+
+export interface ToolkitServices {
+  toolkits: Toolkits;
+  providers: Providers;
+}
+
+const defineOperation = operationsOn<ToolkitServices>();
+
+const toolkitId = z.string().describe("The toolkit's id, name or slug");
+const toolId = z.string().describe("The tool's id or name");
+const toolkitName = z.string().trim().min(1).max(100).describe("The toolkit's name");
+const about = z.string().max(4096).optional().describe("What its tools are for");
+const optionalFields = z.object(toolFields).partial().shape;
+
+const toolView = z.object({
+  id: z.uuid(),
+  ...toolFields,
+  usage_count: z.int().describe("How many times it has been invoked"),
+  warnings: z.array(z.string()).optional(),
+});
+
+const toolkitView = z.object({
+  id: z.uuid(),
+  name: z.string(),
+  slug: z.string().describe("The grant @SLUG/* covers all of its tools"),
+  description: z.string(),
+  tool_count: z.int(),
+});
+
+function toolViewOf(record: ToolRecord, toolkits: Toolkits): z.output<typeof toolView> {
+  const { id, toolkit_id, name, operation, ...rest } = record;
+  const warnings = toolkits.warningsFor(record);
+  return {
+    id,
+    toolkit_id,
+    name,
+    ...rest,
+    function_name: shownFunctionName(record.function_name),
+    ...(warnings.length > 0 && { warnings }),
+  };
+}
+
+function toolkitViewOf(toolkit: Toolkit, toolkits: Toolkits): z.output<typeof toolkitView> {
+  return { ...toolkit, tool_count: toolkits.records(toolkit).length };
+}
+
+const deleted = z.object({ id: z.uuid(), name: z.string(), status: z.literal("deleted") });
+const toolWrite = { output: toolView, verbatim: ["input_schema"], writeOnly: ["function_name", "http"] } as const;
+
+export const toolkitOperations = [
+  defineOperation({
+    name: "toolkits.create",
+    description: "Make a toolkit, to register tools in.",
+    scope: "admin",
+    input: z.strictObject({ name: toolkitName, description: about }),
+    output: toolkitView,
+    http: { method: "POST", path: "/api/v1/toolkits", status: 201 },
+    cli: { arguments: ["name"] },
+    handler: async ({ name, description }, { toolkits }) =>
+      toolkitViewOf(await toolkits.create(name, description), toolkits),
+  }),
+  defineOperation({
+    name: "toolkits.list",
+    description: "List toolkits.",
+    scope: "tools:read",
+    input: z.strictObject({}),
+    output: z.array(toolkitView),
+    http: { method: "GET", path: "/api/v1/toolkits" },
+    cli: { columns: ["slug", "name", "tool_count", "description"] },
+    handler: (_, { toolkits }) => toolkits.list().map((toolkit) => toolkitViewOf(toolkit, toolkits)),
+  }),
+  defineOperation({
+    name: "toolkits.show",
+    description: "Show one toolkit.",
+    scope: "tools:read",
+    input: z.strictObject({ id: toolkitId }),
+    output: toolkitView,
+    http: { method: "GET", path: "/api/v1/toolkits/{id}" },
+    cli: { arguments: ["id"] },
+    handler: ({ id }, { toolkits }) => toolkitViewOf(toolkits.get(id), toolkits),
+  }),
+  defineOperation({
+    name: "toolkits.tools",
+    description: "List a toolkit's tools, active or not.",
+    scope: "tools:read",
+    input: z.strictObject({ id: toolkitId }),
+    output: z.array(toolView),
+    http: { method: "GET", path: "/api/v1/toolkits/{id}/tools" },
+    cli: { arguments: ["id"], columns: ["name", "is_active", "dangerous", "usage_count", "function_name"] },
+    handler: ({ id }, { toolkits }) => toolkits.records(toolkits.get(id)).map((record) => toolViewOf(record, toolkits)),
+  }),
+  defineOperation({
+    name: "toolkits.update",
+    description: "Change a toolkit's name or description. Its slug stays.",
+    scope: "admin",
+    input: z.strictObject({ id: toolkitId, name: toolkitName.optional(), description: about }),
+    output: toolkitView,
+    http: { method: "PATCH", path: "/api/v1/toolkits/{id}" },
+    cli: { arguments: ["id"] },
+    handler: async ({ id, ...changes }, { toolkits }) => toolkitViewOf(await toolkits.update(id, changes), toolkits),
+  }),
+  defineOperation({
+    name: "toolkits.delete",
+    description: "Delete a toolkit.",
+    scope: "admin",
+    input: z.strictObject({ id: toolkitId, force: z.boolean().default(false).describe("Delete its tools with it") }),
+    output: deleted,
+    http: { method: "DELETE", path: "/api/v1/toolkits/{id}" },
+    cli: { arguments: ["id"] },
+    async handler(input, { toolkits }) {
+      const { id, name } = await toolkits.remove(input.id, input.force);
+      return { id, name, status: "deleted" as const };
+    },
+  }),
+  defineOperation({
+    name: "toolkits.import-openapi",
+    description: "Make a tool of each operation in an OpenAPI 3.0 or 3.1 document. Importing again updates in place.",
+    scope: "admin",
+    input: z.strictObject({
+      file: z.string().describe("The document, in JSON or YAML"),
+      toolkit: toolkitName.optional().describe("The toolkit to fill; by default the document's title"),
+      base_url: httpUrl.optional().describe("The API's address, in place of the document's"),
+      prefix: z
+        .string()
+        .regex(/^[\w-]{0,30}$/, "use up to 30 letters, digits, _ and -")
+        .optional()
+        .describe("Put before each new tool's name"),
+      tags: z.array(z.string()).optional().describe("Only operations with these tags"),
+      operations: z
+        .array(z.string())
+        .optional()
+        .describe('Only these operationIds or "METHOD /path"; * matches anything'),
+      credential_provider_name: z.string().optional().describe("The credential provider to use"),
+    }),
+    output: z.object({
+      toolkit: z.string(),
+      toolkit_id: z.uuid(),
+      added: z.array(z.string()),
+      updated: z.array(z.string()),
+      deactivated: z.array(z.string()).describe("Tools whose operations are no longer in the document"),
+      skipped: z.array(z.string()).describe("Operations that were left out, and why"),
+    }),
+    http: { method: "POST", path: "/api/v1/toolkits/import-openapi" },
+    cli: { arguments: ["file"], files: ["file"] },
+    writeOnly: ["file", "base_url"],
+    async handler(request, { toolkits, providers }) {
+      if (request.credential_provider_name) providers.get(request.credential_provider_name, "invalid_input");
+      const { importOpenApi } = await import("./openapi/import.js");
+      const { toolkit, ...report } = await importOpenApi(toolkits, request);
+      return { toolkit: toolkit.slug, toolkit_id: toolkit.id, ...report };
+    },
+  }),
+  defineOperation({
+    name: "tools.register",
+    description: "Register a tool in a toolkit, backed by a URL or a function.",
+    scope: "admin",
+    input: z.strictObject({
+      ...optionalFields,
+      name: toolFields.name,
+      toolkit_id: toolFields.toolkit_id,
+      function_name: toolFields.function_name,
+    }),
+    ...toolWrite,
+    http: { method: "POST", path: "/mcp/tools", status: 201 },
+    cli: { arguments: ["name"] },
+    handler: async (fields, { toolkits }) => toolViewOf(await toolkits.register(fields.toolkit_id, fields), toolkits),
+  }),
+  defineOperation({
+    name: "tools.show",
+    description: "Show a toolkit's tool, with all its properties.",
+    scope: "tools:read",
+    input: z.strictObject({ id: toolId }),
+    output: toolView,
+    http: { method: "GET", path: "/mcp/tools/{id}" },
+    cli: { arguments: ["id"] },
+    handler: ({ id }, { toolkits }) => toolViewOf(toolkits.record(id), toolkits),
+  }),
+  defineOperation({
+    name: "tools.update",
+    description: "Change the given properties of a toolkit's tool.",
+    scope: "tools:write",
+    scopeCovers: ["id", "is_active"],
+    input: z.strictObject({
+      id: toolId,
+      ...optionalFields,
+      usage_count: z.int().optional().describe("Ignored, so that a tool can be written back as read"),
+    }),
+    ...toolWrite,
+    http: { method: "PATCH", path: "/mcp/tools/{id}", also: "PUT" },
+    cli: { arguments: ["id"] },
+    handler: async ({ id, usage_count, ...changes }, { toolkits }) =>
+      toolViewOf(await toolkits.change(id, changes), toolkits),
+  }),
+  defineOperation({
+    name: "tools.delete",
+    description: "Delete a toolkit's tool.",
+    scope: "admin",
+    input: z.strictObject({ id: toolId }),
+    output: deleted,
+    http: { method: "DELETE", path: "/mcp/tools/{id}" },
+    cli: { arguments: ["id"] },
+    async handler(input, { toolkits }) {
+      const { id, name } = await toolkits.unregister(input.id);
+      return { id, name, status: "deleted" as const };
+    },
+  }),
+] as const;

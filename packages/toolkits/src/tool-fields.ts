@@ -1,0 +1,106 @@
+import { EFFECTS, REDACTED, word } from "@postern/core";
+import { headerName, httpUrl } from "@postern/credentials";
+import { jsonObject } from "@postern/mcp-wire";
+import { ownName } from "@postern/tool-registry/operations";
+import { z } from "zod";
+
+export const HTTP_METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"] as const;
+
+/** Arguments by name, or a map from each argument to what it is called on the wire. */
+function placement(wireName: z.ZodString): z.ZodType<Record<string, string>, string[] | Record<string, string>> {
+  const asMap = (given: unknown): unknown =>
+    Array.isArray(given) ? Object.fromEntries(given.map((name) => [name, name])) : given;
+  return z.preprocess(asMap, z.record(z.string(), wireName)) as z.ZodType<
+    Record<string, string>,
+    string[] | Record<string, string>
+  >;
+}
+
+/** Where each argument goes in an HTTP request. Those not placed go in the body or, for a method without one, the query. */
+export const httpMapping = z.strictObject({
+  method: z
+    .preprocess((text) => (typeof text === "string" ? text.toUpperCase() : text), z.enum(HTTP_METHODS))
+    .default("POST"),
+  path: z
+    .string()
+    .regex(/^\/[^?#\\]*$/, "must begin with / and have no query")
+    .optional()
+    .describe("Added to the URL; {name} takes that argument"),
+  query: placement(z.string().min(1)).optional(),
+  headers: placement(
+    headerName.refine((name) => name.toLowerCase() !== "host", "can't come from an argument"),
+  ).optional(),
+  cookies: placement(z.string().regex(/^[\w.-]+$/)).optional(),
+  body: z.string().optional().describe("The argument that is the whole body"),
+  content_type: z
+    .string()
+    .regex(/^[\w.+-]+\/[ -~]+$/, "expected a media type")
+    .optional()
+    .describe("By default application/json"),
+  styles: z
+    .record(z.string(), word(["comma", "space", "pipe", "deep"]))
+    .optional()
+    .describe("How a list or object is written in the query"),
+  fixed: z
+    .record(z.string(), z.json())
+    .optional()
+    .describe("Arguments that are always sent, and that a caller can't change"),
+});
+
+export type HttpMapping = z.output<typeof httpMapping>;
+
+export const isUrl = (functionName: string): boolean => /^https?:\/\//i.test(functionName);
+
+/** A URL as it may be shown: without its password or the values in its query. */
+export function shownFunctionName(functionName: string): string {
+  return functionName
+    .replace(/(?<=^\w+:\/\/)[^/?#]*@/, `${REDACTED}@`)
+    .replace(/(?<=[?&])(?:([^=&#]*=)[^&#]*|[^&#]+)/g, `$1${REDACTED}`);
+}
+
+const functionName = z
+  .string()
+  .refine(
+    (name) => (isUrl(name) ? httpUrl.safeParse(name).success : /^\w[\w.-]{0,99}$/.test(name)),
+    "expected an http:// or https:// URL, or the name of a module in functions/",
+  )
+  .refine((name) => !/^https?:\/\/[^/?]*\{/i.test(name), "an argument can't be part of the host");
+
+export const toolFields = {
+  toolkit_id: z.string().describe("Its toolkit's id or name"),
+  name: ownName.describe("The name that clients call it by"),
+  display_name: z.string().max(200).describe("A name for people"),
+  description: z.string().max(65_536).describe("What it does, for the model"),
+  function_name: functionName.describe("A URL, or NAME for functions/NAME.mjs"),
+  input_schema: jsonObject.describe("The JSON Schema of its arguments"),
+  requires_credentials: z.boolean().describe("Whether a credential is injected; by default, if one is named"),
+  credential_provider_name: z.string().nullable().describe("The credential provider to use"),
+  allowed_roles: z.array(z.string().min(1)).describe("A key needs one of these roles, if there are any"),
+  dangerous: z.boolean().describe("Whether it does something destructive or irreversible"),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .max(86_400)
+    .nullable()
+    .describe("When a call is aborted; by default as in [limits]"),
+  is_active: z.boolean().describe("Whether it is listed and can be called"),
+  http: httpMapping.nullable().describe("For a URL: the method, and where each argument goes"),
+  effects: z.array(z.enum(EFFECTS)).min(1).nullable().describe("What it may do; by default from its HTTP method"),
+};
+
+export type ToolFields = z.output<z.ZodObject<typeof toolFields>>;
+
+export interface ToolRecord extends ToolFields {
+  id: string;
+  usage_count: number;
+  /** "METHOD /path", for a tool that came from an OpenAPI document. */
+  operation: string | null;
+}
+
+export interface Toolkit {
+  id: string;
+  name: string;
+  /** The name as grants spell it: `@slug/*` is all of its tools. */
+  slug: string;
+  description: string;
+}

@@ -1,0 +1,90 @@
+import { type Effect, type Limits, PosternError } from "@postern/core";
+import { type Providers, type Signable, secretsOf } from "@postern/credentials";
+import { EMPTY_OBJECT, Json, type JsonObject } from "@postern/mcp-wire";
+import { annotationsOf, type PatternRunner, type Tool, Validator } from "@postern/tool-registry";
+import type { FunctionPool } from "./function-pool.js";
+import type { HttpBackend } from "./http-backend.js";
+import { requestFor } from "./http-request.js";
+import { resultOf } from "./http-result.js";
+import { type HttpMapping, isUrl, type Toolkit, type ToolRecord } from "./tool-fields.js";
+
+export interface Backends {
+  http: HttpBackend;
+  functions: FunctionPool;
+  providers: Providers;
+  patterns: PatternRunner;
+  limits: Limits;
+  countUse(id: string): void;
+}
+
+export const POST_AS_JSON: HttpMapping = { method: "POST" };
+
+/** Nothing says what a function does, so it counts as the worst. */
+function effectsOf({ effects, function_name, http }: ToolRecord): Effect[] {
+  if (effects) return effects;
+  const method = isUrl(function_name) ? (http ?? POST_AS_JSON).method : undefined;
+  if (method === "GET" || method === "HEAD" || method === "OPTIONS") return ["read", "outside"];
+  return method && method !== "DELETE" ? ["write", "outside"] : ["write", "destructive", "outside"];
+}
+
+/** A stored tool as the catalogue takes it. */
+export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends): Tool {
+  const { id, name, display_name, description, input_schema, function_name, timeout_seconds } = record;
+  const { providers, limits } = backends;
+  const providerName = record.requires_credentials ? record.credential_provider_name : null;
+  const mapping = isUrl(function_name) ? (record.http ?? POST_AS_JSON) : undefined;
+  const secrets = secretsOf({ url: function_name }, providers.scrubberOf(providerName));
+  const validator = new Validator(input_schema, backends.patterns);
+  const effects = effectsOf(record);
+  const annotations = annotationsOf(record.dangerous ? [...effects, "destructive"] : effects);
+
+  return {
+    name,
+    names: [name, `@${toolkit.slug}/${name}`],
+    toolkit: toolkit.id,
+    definition: Json.of({
+      name,
+      title: display_name === name ? undefined : display_name,
+      description,
+      inputSchema: input_schema,
+      annotations,
+    }),
+    effects,
+    secrets,
+    dangerous: record.dangerous,
+    enabled: record.is_active,
+    allowedRoles: record.allowed_roles,
+    timeoutMs: timeout_seconds === null ? undefined : Math.ceil(timeout_seconds * 1000),
+    mirrored: [],
+    validate(args, principal) {
+      const build = (): Signable | undefined => mapping && requestFor(function_name, mapping, args);
+      return validator.check(args.value, name, principal.id)?.then(build) ?? build();
+    },
+    async invoke(params, { cancellation }, request) {
+      let result: Json<JsonObject>;
+      try {
+        const provider = providerName ? providers.get(providerName, "invalid_input") : undefined;
+        backends.countUse(id);
+        if (request)
+          result = resultOf(
+            await backends.http.send(request as Signable, provider, cancellation),
+            secrets.credentials,
+            limits,
+          );
+        else {
+          const credentials = provider && (await cancellation.race(provider.credentials()));
+          result = await backends.functions.call(
+            function_name,
+            params.get("arguments") ?? EMPTY_OBJECT,
+            credentials,
+            cancellation,
+          );
+        }
+      } catch (thrown) {
+        if (!(thrown instanceof PosternError)) throw thrown;
+        throw new PosternError(thrown.code, secrets.all.text(thrown.message), thrown);
+      }
+      return { result: (result.get("isError") ? secrets.all : secrets.credentials).json(result) };
+    },
+  };
+}

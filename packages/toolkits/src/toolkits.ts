@@ -1,0 +1,258 @@
+import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { type Limits, type Logger, messageOf, PosternError, Serial, slugOf, suggest } from "@postern/core";
+import type { Providers, Vault } from "@postern/credentials";
+import type { Store, Write } from "@postern/store";
+import type { PatternRunner, Tool } from "@postern/tool-registry";
+import { FunctionPool } from "./function-pool.js";
+import { HttpBackend } from "./http-backend.js";
+import { isUrl, type Toolkit, type ToolRecord } from "./tool-fields.js";
+import { changedTool, checkTool, type NewTool, newTool, type ToolChanges } from "./tool-rules.js";
+import { ToolkitStore } from "./toolkit-store.js";
+import { type Backends, toolOf } from "./toolkit-tool.js";
+
+export interface ToolkitsOptions {
+  store: Store;
+  vault: Vault;
+  providers: Providers;
+  patterns: PatternRunner;
+  limits: Limits;
+  logger: Logger;
+  functionsFolder: string;
+  /** Commits a write with the audit row of the call that caused it. */
+  alongsideAudit(write: Write): void;
+  /** Whether a tool that is not a toolkit's has this name. */
+  isReserved(name: string): boolean;
+  onChange(): void;
+}
+
+/** The toolkits and their tools. */
+export class Toolkits {
+  readonly #options: ToolkitsOptions;
+  readonly #stored: ToolkitStore;
+  readonly #backends: Backends;
+  readonly #writes = new Serial();
+  readonly #toolkits = new Map<string, Toolkit>();
+  readonly #entries = new Map<string, { record: ToolRecord; tool: Tool }>();
+  readonly #idsByName = new Map<string, string>();
+
+  static async open(options: ToolkitsOptions): Promise<Toolkits> {
+    const stored = await ToolkitStore.open(options.store, options.vault);
+    const toolkits = new Toolkits(options, stored);
+    for (const toolkit of await stored.toolkits()) toolkits.#toolkits.set(toolkit.id, toolkit);
+    for (const record of await stored.tools()) toolkits.#hold(record);
+    return toolkits;
+  }
+
+  private constructor(options: ToolkitsOptions, stored: ToolkitStore) {
+    const { providers, patterns, limits, logger } = options;
+    this.#options = options;
+    this.#stored = stored;
+    const onOutput = (name: string, line: string): void =>
+      logger.info(
+        { function: name, line: providers.list().reduce((text, { scrubber }) => scrubber.text(text), line) },
+        "A function printed",
+      );
+    this.#backends = {
+      providers,
+      patterns,
+      limits,
+      http: new HttpBackend(limits),
+      functions: new FunctionPool({ folder: options.functionsFolder, limits, onOutput }),
+      countUse: (id) => {
+        const entry = this.#entries.get(id);
+        if (entry) entry.record.usage_count++;
+        options.alongsideAudit(stored.useOf(id));
+      },
+    };
+  }
+
+  /** For the catalogue, by name. */
+  tools(): Tool[] {
+    return [...this.#entries.values()].map(({ tool }) => tool).sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  list(): Toolkit[] {
+    return [...this.#toolkits.values()];
+  }
+
+  /** By id, name or slug. */
+  find(given: string): Toolkit | undefined {
+    return this.#toolkits.get(given) ?? this.list().find(({ name, slug }) => name === given || slug === given);
+  }
+
+  get(given: string, code: "not_found" | "invalid_input" = "not_found"): Toolkit {
+    const toolkit = this.find(given);
+    if (toolkit) return toolkit;
+    throw new PosternError(
+      code,
+      `There is no toolkit "${given}".${suggest(
+        given,
+        this.list().map(({ slug }) => slug),
+      )}`,
+    );
+  }
+
+  records(toolkit?: Toolkit): ToolRecord[] {
+    return [...this.#entries.values()].flatMap(({ record }) =>
+      !toolkit || record.toolkit_id === toolkit.id ? [record] : [],
+    );
+  }
+
+  /** By id or name. */
+  record(given: string): ToolRecord {
+    const entry = this.#entries.get(given) ?? this.#entries.get(this.#idsByName.get(given) ?? "");
+    if (entry) return entry.record;
+    throw new PosternError(
+      "not_found",
+      `No toolkit has a tool "${given}".${suggest(given, [...this.#idsByName.keys()])}`,
+    );
+  }
+
+  /** What is worth saying of a tool that was accepted. */
+  warningsFor({ function_name }: ToolRecord): string[] {
+    const missing = !isUrl(function_name) && this.#backends.functions.find(function_name).version === undefined;
+    return missing ? [`There is no functions/${function_name}.mjs in the home yet.`] : [];
+  }
+
+  create(name: string, description = ""): Promise<Toolkit> {
+    return this.#writes.run(() => this.#save(this.#newToolkit(name, description), []));
+  }
+
+  /** Its slug stays, since grants name it. */
+  update(
+    given: string,
+    { name, description }: { name?: string | undefined; description?: string | undefined },
+  ): Promise<Toolkit> {
+    return this.#writes.run(() => {
+      const toolkit = this.get(given);
+      if (name && (this.find(name) ?? toolkit) !== toolkit)
+        throw new PosternError("conflict", `There is already a toolkit "${name}".`);
+      return this.#save(
+        { ...toolkit, name: name ?? toolkit.name, description: description ?? toolkit.description },
+        [],
+      );
+    });
+  }
+
+  remove(given: string, withTools: boolean): Promise<Toolkit> {
+    return this.#writes.run(async () => {
+      const toolkit = this.get(given);
+      const records = this.records(toolkit);
+      if (records.length > 0 && !withTools) {
+        throw new PosternError(
+          "conflict",
+          `"${toolkit.name}" still has ${records.length} tools. Delete them with it by giving "force".`,
+        );
+      }
+      await this.#stored.remove("toolkits", toolkit.id);
+      this.#toolkits.delete(toolkit.id);
+      this.#drop(records);
+      return toolkit;
+    });
+  }
+
+  register(toolkit: string, fields: NewTool): Promise<ToolRecord> {
+    return this.#writes.run(() => this.#saveTool(newTool(toolkit, fields), fields));
+  }
+
+  change(given: string, changes: ToolChanges): Promise<ToolRecord> {
+    return this.#writes.run(() => this.#saveTool(this.record(given), changes));
+  }
+
+  unregister(given: string): Promise<ToolRecord> {
+    return this.#writes.run(async () => {
+      const record = this.record(given);
+      await this.#stored.remove("toolkit_tools", record.id);
+      this.#drop([record]);
+      return record;
+    });
+  }
+
+  /**
+   * Saves many tools in one toolkit, which is made if need be. `plan` is given its present tools. Those that can't be
+   * taken are left out, and come back with the reason.
+   */
+  saveMany(
+    name: string,
+    description: string,
+    plan: (toolkit: Toolkit, present: ToolRecord[]) => ToolRecord[],
+  ): Promise<{ toolkit: Toolkit; refused: Map<ToolRecord, string> }> {
+    return this.#writes.run(async () => {
+      const toolkit = this.find(name) ?? this.#newToolkit(name, description);
+      const records = plan(toolkit, this.records(toolkit));
+      const refused = new Map<ToolRecord, string>();
+      for (const record of records) {
+        await nextTurn();
+        try {
+          this.#check(record);
+        } catch (error) {
+          refused.set(record, messageOf(error));
+        }
+      }
+      return {
+        toolkit: await this.#save(
+          toolkit,
+          records.filter((record) => !refused.has(record)),
+        ),
+        refused,
+      };
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#backends.http.close(), this.#backends.functions.close()]);
+  }
+
+  #newToolkit(name: string, description: string): Toolkit {
+    const id = randomUUID();
+    const slug = slugOf(name) ?? id.slice(0, 8);
+    if (!this.find(name) && !this.find(slug)) return { id, name, slug, description };
+    throw new PosternError("conflict", `There is already a toolkit "${slug}". Choose another name.`);
+  }
+
+  #check(record: ToolRecord): void {
+    const { id, name } = record;
+    if ((this.#idsByName.get(name) ?? id) !== id || this.#options.isReserved(name)) {
+      throw new PosternError("conflict", `There is already a tool "${name}". Names are unique across toolkits.`);
+    }
+    checkTool(record, this.#options.providers);
+  }
+
+  async #saveTool(before: ToolRecord, changes: ToolChanges): Promise<ToolRecord> {
+    const toolkit = this.get(changes.toolkit_id ?? before.toolkit_id, "invalid_input");
+    const record = changedTool(before, { ...changes, toolkit_id: toolkit.id });
+    // Switching a tool off must always work, even one that its credential no longer fits.
+    const onlySwitchesOff = changes.is_active === false && Object.keys(changes).length === 1;
+    if (!onlySwitchesOff) this.#check(record);
+    await this.#save(toolkit, [record]);
+    return record;
+  }
+
+  async #save(toolkit: Toolkit, records: ToolRecord[]): Promise<Toolkit> {
+    await this.#stored.save(toolkit, records);
+    this.#toolkits.set(toolkit.id, toolkit);
+    for (const record of records) this.#hold(record);
+    this.#options.onChange();
+    return toolkit;
+  }
+
+  #hold(record: ToolRecord): void {
+    const before = this.#entries.get(record.id)?.record;
+    if (before) {
+      // Calls went on while it was being saved.
+      record.usage_count = before.usage_count;
+      this.#idsByName.delete(before.name);
+    }
+    this.#entries.set(record.id, { record, tool: toolOf(record, this.get(record.toolkit_id), this.#backends) });
+    this.#idsByName.set(record.name, record.id);
+  }
+
+  #drop(records: ToolRecord[]): void {
+    for (const { id, name } of records) {
+      this.#entries.delete(id);
+      this.#idsByName.delete(name);
+    }
+    this.#options.onChange();
+  }
+}
