@@ -65,8 +65,9 @@ function styleOf({ style = "form", explode = style === "form" }: JsonObject): st
   return style === "spaceDelimited" ? "space" : style === "pipeDelimited" ? "pipe" : "comma";
 }
 
+/** A parameter is sent even if its schema, shared with a response, is marked as read-only. */
 function described(schema: unknown, description: unknown): unknown {
-  return isObject(schema) && typeof description === "string" && description ? { ...schema, description } : schema;
+  return isObject(schema) ? { ...schema, readOnly: undefined, description: description || schema.description } : schema;
 }
 
 /** Parameters become arguments of their own, and the body is the argument `body`, so that none can hide another. */
