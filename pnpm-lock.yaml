@@ -222,6 +222,9 @@ catalogs:
     csv-parse:
       specifier: ^6.1.0
       version: 6.2.1
+    diff:
+      specifier: ^10.0.1
+      version: 10.0.1
     eventsource-parser:
       specifier: ^3.1.2
       version: 3.1.2
@@ -335,6 +338,9 @@ importers:
       commander:
         specifier: 'catalog:'
         version: 14.0.3
+      diff:
+        specifier: 'catalog:'
+        version: 10.0.1
       eventsource-parser:
         specifier: 'catalog:'
         version: 3.1.2
@@ -396,6 +402,9 @@ importers:
       '@modelcontextprotocol/server':
         specifier: 'catalog:'
         version: 2.6.0
+      '@postern/approvals':
+        specifier: workspace:*
+        version: link:../../packages/approvals
       '@postern/audit':
         specifier: workspace:*
         version: link:../../packages/audit
@@ -448,6 +457,36 @@ importers:
       '@modelcontextprotocol/server-filesystem':
         specifier: 'catalog:'
         version: 2026.8.31(zod@4.6.7)
+
+  packages/approvals:
+    dependencies:
+      '@postern/core':
+        specifier: workspace:*
+        version: link:../core
+      '@postern/credentials':
+        specifier: workspace:*
+        version: link:../credentials
+      '@postern/mcp-wire':
+        specifier: workspace:*
+        version: link:../mcp-wire
+      '@postern/scopes':
+        specifier: workspace:*
+        version: link:../scopes
+      '@postern/store':
+        specifier: workspace:*
+        version: link:../store
+      '@postern/tool-registry':
+        specifier: workspace:*
+        version: link:../tool-registry
+      diff:
+        specifier: 'catalog:'
+        version: 10.0.1
+      kysely:
+        specifier: 'catalog:'
+        version: 0.28.21
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/audit:
     dependencies:
@@ -1591,6 +1630,9 @@ packages:
   detect-libc@2.1.2:
     resolution: {integrity: sha512-Btj2BOOO83o3WyH59e8MgXsxEQVcarkUOpEYrubB0urwnN10yQ364rsiByU11nZlqWYZm05i/of7io4mzihBtQ==}
     engines: {node: '>=8'}
+
+  diff@10.0.1:
+    resolution: {integrity: sha512-fWUzbsVHDNoW/++dd0s3nrRiidk2uU12VJYV+km5D1KrDmYeBytG2aNcdHQqB/M2dHGBtrKAV2/sFVCvk1392w==}
 
   diff@8.0.4:
     resolution: {integrity: sha512-DPi0FmjiSU5EvQV0++GFDOJ9ASQUVFh5kD+OzOnYdi7n3Wpm9hWWGfB/O2blfHcMVTL5WkQXSnRiK9makhrcnw==}
@@ -3127,6 +3169,8 @@ snapshots:
   depd@2.0.0: {}
 
   detect-libc@2.1.2: {}
+
+  diff@10.0.1: {}
 
   diff@8.0.4: {}
 

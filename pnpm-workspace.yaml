@@ -21,6 +21,7 @@ catalog:
   better-sqlite3: ^12.11.1
   commander: ^14.0.3
   csv-parse: ^6.1.0
+  diff: ^10.0.1
   eventsource-parser: ^3.1.2
   fastest-levenshtein: ^1.0.16
   hono: ^4.13.28

@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import { shellWord } from "@postern/core";
 import { Argument, type Command } from "commander";
 import { publicUrl } from "./gateway-client.js";
 
@@ -10,7 +11,6 @@ interface Snippet {
 
 const json = (value: object): string => JSON.stringify(value, null, 2);
 const bearer = (key: string): object => ({ Authorization: `Bearer ${key}` });
-const shellWord = (text: string): string => (/^[\w:/.=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 export function claudeCodeCommand(endpoint: string, key: string): string {
   return `claude mcp add --transport http postern ${shellWord(endpoint)} --header ${shellWord(`Authorization: Bearer ${key}`)}`;

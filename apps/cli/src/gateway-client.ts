@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { urlToHttpOptions } from "node:url";
 import { type ErrorCode, messageOf, type Operation, PosternError } from "@postern/core";
 import { Json, type JsonObject } from "@postern/mcp-wire";
-import { homeAt, OPERATIONS, type OutputOf } from "@postern/server/operations";
+import { homeAt, OPERATIONS, type OperationName } from "@postern/server/operations";
 
 interface Outgoing {
   method: string;
@@ -113,9 +113,11 @@ export async function perform(operation: Operation, input: JsonObject, url: stri
   );
 }
 
+export function performNamed(name: OperationName, input: JsonObject, url: string | undefined): Promise<Json> {
+  return perform(OPERATIONS.find((operation) => operation.name === name) as Operation, input, url);
+}
+
 /** Where clients reach the gateway: `url` if it is given, or else what the local one says. */
 export async function publicUrl(url: string | undefined): Promise<string> {
-  if (url) return baseUrl(url);
-  const status = OPERATIONS.find(({ name }) => name === "status") as Operation;
-  return ((await perform(status, {}, undefined)).value as OutputOf<"status">).url;
+  return url ? baseUrl(url) : String((await performNamed("status", {}, undefined)).get("url")?.value);
 }

@@ -5,6 +5,7 @@ import { addOperations } from "./operation-commands.js";
 import { addServe } from "./serve.js";
 import { addStdio } from "./stdio.js";
 import { printable } from "./table.js";
+import { addWatchApprovals } from "./watch-approvals.js";
 
 const program = new Command("postern")
   .description("A self-hosted MCP gateway. Its home is $POSTERN_HOME, or ~/.postern.")
@@ -16,6 +17,7 @@ const program = new Command("postern")
 
 addServe(program);
 addOperations(program);
+addWatchApprovals(program);
 addConnect(program);
 addStdio(program);
 

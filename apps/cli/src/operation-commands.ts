@@ -13,6 +13,8 @@ const NOUNS: Record<string, string> = {
   toolkits: "Sets of tools backed by HTTP endpoints and functions",
   credentials: "Secrets that are injected into calls",
   "virtual-servers": "Selections of tools, each at an endpoint of its own",
+  approvals: "Calls that wait for a person",
+  rules: "Standing approvals",
   audit: "The audit log",
 };
 

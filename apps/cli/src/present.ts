@@ -14,16 +14,34 @@ function toolResult(result: Json): string {
   return process.stdout.isTTY ? printable(text) : text;
 }
 
+function changes(diffs: Json): string {
+  const sections = diffs.items.map((each) => {
+    const { tool, change, held, diff } = each.value as JsonObject;
+    return printable(`${tool} (${change}; ${held ? "held back" : "served under its pinned text"})\n${diff}`);
+  });
+  return sections.join("\n\n") || "No changes.";
+}
+
+/** Outputs that are neither a table nor a list of fields. */
+const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
+  "tools.call": toolResult,
+  "servers.diff": changes,
+};
+
 function forPeople({ name, cli }: Operation, output: Json): string {
-  if (name === "tools.call") return toolResult(output);
-  if (output.isArray) return table(output.value as JsonObject[], cli?.columns);
-  const { warnings, key, has_more, ...thing } = output.value as JsonObject;
-  const [first, ...others] = Object.values(thing);
-  if (Array.isArray(first) && others.length === 0) {
-    return table(first, cli?.columns) + (has_more ? "\nThere are more: use --offset or --limit." : "");
+  const special = SPECIAL[name];
+  if (special) return special(output);
+  if (output.isArray) return table(output.items, cli?.columns);
+  const key = name.startsWith("keys.") ? output.get("key") : undefined;
+  const thing = output.with({ warnings: undefined, has_more: undefined, ...(key && { key: undefined }) });
+  const [first, ...others] = thing.members.values();
+  if (first?.isArray && others.length === 0) {
+    return (
+      table(first.items, cli?.columns) +
+      (output.get("has_more")?.value ? "\nThere are more: use --offset or --limit." : "")
+    );
   }
-  const secret = typeof key === "string" ? `\n\nThe key, which is shown only now:\n\n  ${key}\n` : "";
-  return details(thing, cli?.columns) + secret;
+  return details(thing, cli?.columns) + (key ? `\n\nThe key, which is shown only now:\n\n  ${key.value}\n` : "");
 }
 
 /** Prints an operation's output. A tool's own failure goes to stderr, and makes the command fail. */

@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import { claudeCodeCommand } from "./connect.js";
 
 async function greeting(gateway: Gateway, listeningAt: string): Promise<string> {
-  const { url, servers, keys } = await gateway.run("status", {});
+  const { url, servers, keys, emergency_stop } = await gateway.run("status", {});
   const postern = process.env.npm_command ? "npx postern" : "postern";
   const steps = [
     servers === 0 && [
@@ -19,7 +19,8 @@ async function greeting(gateway: Gateway, listeningAt: string): Promise<string> 
     keys === 0 && ["Connect Claude Code", claudeCodeCommand(`${url}/mcp`, "YOUR_KEY")],
   ].filter((step) => step !== false);
   const next = steps.map(([title, command], index) => `\n  ${index + 1}. ${title}\n     ${command}\n`).join("");
-  return `Postern is serving MCP at ${listeningAt}/mcp\nIts home is ${homeAt().root}\n${next && `\nNext, in another terminal:\n${next}`}`;
+  const stop = emergency_stop ? `The emergency stop is on, so no call will run. End it with: ${postern} resume\n` : "";
+  return `Postern is serving MCP at ${listeningAt}/mcp\nIts home is ${homeAt().root}\n${stop}${next && `\nNext, in another terminal:\n${next}`}`;
 }
 
 async function serve({ listen }: { listen?: string }): Promise<void> {

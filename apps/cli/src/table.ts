@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "@postern/mcp-wire";
+import type { Json } from "@postern/mcp-wire";
 
 const WIDEST_CELL = 60;
 
@@ -7,18 +7,19 @@ export function printable(text: string): string {
   return text.replace(/\r\n/g, "\n").replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
 
-function cell(value: unknown): string {
-  if (Array.isArray(value) && !value.some(isObject)) return value.map(cell).join(", ");
-  const text = typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? "");
-  return printable(text).replace(/\s+/g, " ").trim();
+/** An object is shown as its own JSON, with every digit and space, since a person may be approving it. */
+function cell(json: Json | undefined): string {
+  if (!json || json.text === "null") return "";
+  if (json.isArray && !json.items.some((item) => item.isObject)) return json.items.map(cell).join(", ");
+  return typeof json.value === "string" ? printable(json.value).replace(/\s+/g, " ").trim() : printable(json.text);
 }
 
 /** The last column is left whole, and is cut only to fit a terminal. */
-export function table(rows: JsonObject[], columns: readonly string[] = Object.keys(rows[0] ?? {})): string {
+export function table(rows: Json[], columns: readonly string[] = [...(rows[0]?.members.keys() ?? [])]): string {
   if (rows.length === 0) return "None.";
   const lines = [
     columns.map((name) => name.toUpperCase()),
-    ...rows.map((row) => columns.map((name) => cell(row[name]) || "-")),
+    ...rows.map((row) => columns.map((name) => cell(row.get(name)) || "-")),
   ];
   const widths = columns.map((_, at) =>
     Math.min(
@@ -34,10 +35,12 @@ export function table(rows: JsonObject[], columns: readonly string[] = Object.ke
 }
 
 /** One thing, a field to a line. Empty fields are left out, and sentences in a list each get a line. */
-export function details(thing: JsonObject, fields: readonly string[] = Object.keys(thing)): string {
-  const shown = fields.filter((name) => cell(thing[name]) !== "");
+export function details(thing: Json, fields: readonly string[] = [...thing.members.keys()]): string {
+  const shown = fields.filter((name) => cell(thing.get(name)) !== "");
   const width = Math.max(...shown.map((name) => name.length)) + 2;
-  const linesOf = (value: unknown): string[] =>
-    Array.isArray(value) && value.some((item) => /\s|^\{/.test(cell(item))) ? value.map(cell) : [cell(value)];
-  return shown.map((name) => name.padEnd(width) + linesOf(thing[name]).join(`\n${" ".repeat(width)}`)).join("\n");
+  const linesOf = (json: Json | undefined): string[] => {
+    const items = json?.items.map(cell) ?? [];
+    return items.some((item) => /\s|^\{/.test(item)) ? items : [cell(json)];
+  };
+  return shown.map((name) => name.padEnd(width) + linesOf(thing.get(name)).join(`\n${" ".repeat(width)}`)).join("\n");
 }

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
+import { approvalsSchema } from "@postern/approvals";
 import { limitsSchema, mapStrings, messageOf, PosternError, parseInput, parseToml } from "@postern/core";
 import { serversSchema } from "@postern/mcp-manager";
+import { classifySchema } from "@postern/tool-registry";
 import { z } from "zod";
 import { address } from "./address.js";
 
@@ -19,6 +21,8 @@ export const configSchema = z.strictObject({
     .prefault({}),
   limits: limitsSchema.prefault({}),
   tools: serversSchema.default({}),
+  classify: classifySchema.default([]),
+  approvals: approvalsSchema.prefault({}),
 });
 
 export type Config = z.output<typeof configSchema>;
@@ -53,7 +57,8 @@ export function readConfig(file: string, forgiving = false): Config {
         `${file}: ${path.join(".")}: the environment variable ${unset} is not set.`,
       );
     }
-    return path[0] !== "tools" ? undefined : path[2] === "url" ? "http://unset.invalid" : value;
+    if (path.at(-1) === "url") return "http://unset.invalid";
+    return path[0] === "api" || path[0] === "limits" ? undefined : value.padEnd(16);
   });
   return parseInput(configSchema, expanded, file, "invalid_config");
 }

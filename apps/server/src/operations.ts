@@ -1,4 +1,5 @@
 // The operation table. It loads no database, transport or SDK, so the CLI can read it and still start quickly.
+import { approvalOperations } from "@postern/approvals/operations";
 import { auditOperations } from "@postern/audit/operations";
 import { operationsOn, VERSION } from "@postern/core";
 import { credentialOperations } from "@postern/credentials/operations";
@@ -23,15 +24,17 @@ const gatewayOperations = [
     output: z.object({
       version: z.string(),
       running: z.boolean(),
+      emergency_stop: z.boolean(),
       url: z.string(),
       servers: z.int(),
       connected: z.int(),
       keys: z.int(),
     }),
     http: { method: "GET", path: "/api/v1/status" },
-    handler: (_, { publicUrl, upstreams, keys }) => ({
+    handler: (_, { publicUrl, upstreams, keys, approvals }) => ({
       version: VERSION,
       running: upstreams.started,
+      emergency_stop: approvals.stop.current !== undefined,
       url: publicUrl(),
       servers: upstreams.list().length,
       connected: upstreams.list().filter(({ upstream }) => upstream.status.state === "connected").length,
@@ -57,6 +60,7 @@ export const OPERATIONS = [
   ...toolkitOperations,
   ...credentialOperations,
   ...virtualServerOperations,
+  ...approvalOperations,
   ...auditOperations,
   ...gatewayOperations,
 ] as const;

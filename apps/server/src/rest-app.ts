@@ -59,7 +59,12 @@ export function createRestApp({ services, dispatch, via, guard, admit }: RestOpt
       cancellation.cancel(new PosternError("cancelled", "The client hung up.")),
     );
     const output = await dispatch(operation, input, { principal, via, cancellation });
-    return reply(warnings.length > 0 ? { ...(output as object), warnings } : output, operation.http.status);
+    return reply(
+      warnings.length > 0
+        ? { ...(output as object), warnings: [...warnings, ...(Object(output).warnings ?? [])] }
+        : output,
+      operation.http.status,
+    );
   };
   for (const operation of OPERATIONS as readonly Operation<Services>[]) {
     app.on(methodsOf(operation), operation.http.path.replace(/\{(\w+)\}/g, ":$1"), (context) =>

@@ -1,4 +1,5 @@
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
+import { type Approvals, openApprovals } from "@postern/approvals";
 import { AuditLog, FailedSignIns } from "@postern/audit";
 import { type Limits, type Logger, PosternError, Serial } from "@postern/core";
 import { Providers, Vault } from "@postern/credentials";
@@ -7,6 +8,7 @@ import { Keyring, matcherFor } from "@postern/scopes";
 import { openSqliteStore, tryLock } from "@postern/store";
 import {
   appVersion,
+  classifierFor,
   META_TOOL_NAMES,
   PatternRunner,
   Registry,
@@ -37,6 +39,7 @@ export interface Services {
   readonly failedSignIns: FailedSignIns;
   readonly upstreams: UpstreamManager;
   readonly registry: Registry;
+  readonly approvals: Approvals;
   readonly providers: Providers;
   readonly toolkits: Toolkits;
   readonly virtualServers: VirtualServers;
@@ -98,6 +101,7 @@ async function compose(
   const { home, logger, loadConfig } = options;
   let config = loadConfig();
   let tools = ownTools(options.tools, config);
+  let classifier = classifierFor(config.classify);
   const limits = { ...config.limits };
 
   const store = openSqliteStore(home.database);
@@ -112,7 +116,23 @@ async function compose(
   const patterns = new PatternRunner();
   onClose(() => patterns.close());
 
+  const onChange = (): void => registry.invalidate();
+  const alongsideAudit = audit.alongside.bind(audit);
+  const approvals = await openApprovals({
+    store,
+    vault,
+    audit,
+    limits,
+    logger,
+    alongsideAudit,
+    config: () => config.approvals,
+    onPinsChange: onChange,
+  });
+  onClose(() => approvals.close());
   const registry: Registry = new Registry({
+    gate: approvals.gate,
+    pins: approvals.pins,
+    classifier: () => classifier,
     audit,
     limits,
     logger,
@@ -121,7 +141,6 @@ async function compose(
     sources: () => upstreams.list().map(({ upstream }) => upstream),
     secrets: () => providers.list().flatMap(({ scrubber }) => scrubber.secrets),
   });
-  const onChange = (): void => registry.invalidate();
   const providers = await Providers.open({ store, vault, onChange });
   const toolkits = await Toolkits.open({
     store,
@@ -132,7 +151,7 @@ async function compose(
     logger,
     onChange,
     functionsFolder: home.functions,
-    alongsideAudit: (write) => audit.alongside(write),
+    alongsideAudit,
     isReserved: (name) =>
       META_TOOL_NAMES.includes(name) || [appVersion, ...options.tools].some((tool) => tool.name === name),
   });
@@ -158,6 +177,7 @@ async function compose(
   onClose(() => registry.close().then(() => endpoints.evict()));
   registry.open();
 
+  approvals.stop.onPull((reason) => registry.cancelAll(reason));
   keys.onEnded((principal) => {
     registry.cancelCallsOf(principal);
     endpoints.evict(principal.id);
@@ -170,7 +190,7 @@ async function compose(
     const nextTools = ownTools(options.tools, next);
     await upstreams.declare(next.tools);
     const moved = JSON.stringify(next.api.listen) !== JSON.stringify(config.api.listen);
-    [config, tools] = [next, nextTools];
+    [config, tools, classifier] = [next, nextTools, classifierFor(next.classify)];
     Object.assign(limits, next.limits);
     registry.invalidate();
     return moved ? ["api.listen takes effect at the next start."] : [];
@@ -187,6 +207,7 @@ async function compose(
     failedSignIns,
     upstreams,
     registry,
+    approvals,
     providers,
     toolkits,
     virtualServers,

@@ -1,8 +1,8 @@
 import type { Principal, Via } from "./principal.js";
 
-export const AUDIT_CATEGORIES = ["tool_call", "prompt", "resource", "admin", "auth"] as const;
+export const AUDIT_CATEGORIES = ["tool_call", "prompt", "resource", "approval", "admin", "auth"] as const;
 
-export const AUDIT_STATUSES = ["ok", "error", "denied", "cancelled", "input_required", "unknown"] as const;
+export const AUDIT_STATUSES = ["ok", "error", "denied", "held", "cancelled", "input_required", "unknown"] as const;
 
 export type AuditStatus = (typeof AUDIT_STATUSES)[number];
 

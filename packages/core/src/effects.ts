@@ -7,3 +7,11 @@ export type Effect = (typeof EFFECTS)[number];
 export function onlyReads(effects: readonly Effect[]): boolean {
   return effects.includes("read") && effects.every((effect) => effect === "read" || effect === "outside");
 }
+
+export const TRUST_LEVELS = ["ours", "workspace", "external"] as const;
+
+/** Where a result's content comes from. Any but our own may hold someone else's instructions. */
+export type Trust = (typeof TRUST_LEVELS)[number];
+
+/** What a tool that nobody has classified is taken to do. */
+export const WORST_EFFECTS: readonly Effect[] = ["write", "destructive", "outside", "executes"];

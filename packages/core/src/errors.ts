@@ -5,6 +5,8 @@ export const ERRORS = {
   missing_capability: { status: 400, remedy: "Use a client that declares the capability named." },
   unauthenticated: { status: 401, remedy: "Send a live key as `Authorization: Bearer`." },
   forbidden: { status: 403, remedy: "Use a key with the scope named, or an allowed host name." },
+  held: { status: 403, remedy: "Have a person approve it, then repeat the same call." },
+  denied: { status: 403, remedy: "None: a person refused the call, or its approval was spent. It did not run." },
   not_found: { status: 404, remedy: "Check the name, and that the key has a grant for it." },
   conflict: { status: 409, remedy: "Choose another name, or change the thing where it is declared." },
   too_large: { status: 413, remedy: "Send less, or raise the limit named." },
@@ -15,6 +17,8 @@ export const ERRORS = {
   upstream_failed: { status: 502, remedy: "Read `postern servers logs NAME`." },
   outcome_unknown: { status: 502, remedy: "Check whether the call took effect before you repeat it." },
   unavailable: { status: 503, remedy: "Nothing was run. Try again once the part named is back." },
+  stopped: { status: 503, remedy: "Nothing was run. An administrator ends the stop with `postern resume`." },
+  halted: { status: 503, remedy: "An emergency stop cancelled the call. Check whether it took effect." },
   timeout: { status: 504, remedy: "Check whether the call took effect; raise the limit named if it needs longer." },
 } as const satisfies Record<string, { status: number; remedy: string }>;
 

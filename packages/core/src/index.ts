@@ -1,7 +1,7 @@
 export { AUDIT_CATEGORIES, AUDIT_STATUSES, type AuditEntry, type Auditor, type AuditStatus } from "./auditor.js";
 export { Cancellation } from "./cancellation.js";
 export { createDispatcher, type Dispatch } from "./dispatcher.js";
-export { EFFECTS, type Effect, onlyReads } from "./effects.js";
+export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECTS } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
 export { InFlightMap, InFlightSet } from "./in-flight.js";
 export { defaultLimits, type Limits, limitsSchema } from "./limits.js";
@@ -9,10 +9,23 @@ export { type Logger, silentLogger } from "./logger.js";
 export { listed, nearest, suggest } from "./nearest.js";
 export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
 export { parseInput, word } from "./parse-input.js";
-export { hasScope, OPERATOR, type Principal, type RateLimit, SCOPES, type Scope, VIAS, type Via } from "./principal.js";
+export {
+  APPROVAL_POLICIES,
+  type ApprovalPolicy,
+  hasScope,
+  OPERATOR,
+  type Principal,
+  type RateLimit,
+  SCOPES,
+  type Scope,
+  VIAS,
+  type Via,
+} from "./principal.js";
 export { duration, formatDuration, isoTime, moment, parseDuration, textual } from "./quantities.js";
 export { REDACTED, SECRET_NAME } from "./secret-names.js";
+export { shellWord } from "./shell-word.js";
 export { slugOf } from "./slug.js";
 export { mapStrings, parseToml } from "./toml.js";
 export { VERSION } from "./version.js";
 export { Serial, settlesWithin, withTimeout } from "./waiting.js";
+export { httpUrl, postWebhook, type Webhook } from "./webhook.js";

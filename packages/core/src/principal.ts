@@ -18,6 +18,11 @@ export interface RateLimit {
   readonly perMs: number;
 }
 
+export const APPROVAL_POLICIES = ["dangerous", "tainted", "always"] as const;
+
+/** Which of a key's calls wait for a person. Each holds all that the one before it does. */
+export type ApprovalPolicy = (typeof APPROVAL_POLICIES)[number];
+
 /** Who is acting. Immutable, so that what it may see can be cached against the object itself. */
 export interface Principal {
   /** Outlives key rotation. */
@@ -28,6 +33,8 @@ export interface Principal {
   /** Tool name patterns, in which `*` matches anything. */
   readonly tools: readonly string[];
   readonly rateLimit?: RateLimit | undefined;
+  /** By default "dangerous". */
+  readonly approval?: ApprovalPolicy | undefined;
 }
 
 export const VIAS = ["mcp", "rest", "cli", "library"] as const;

@@ -1,4 +1,4 @@
-import { word } from "@postern/core";
+import { httpUrl, word } from "@postern/core";
 import { z } from "zod";
 
 export const providerName = z
@@ -12,8 +12,6 @@ export const headerName = z
   .string()
   .regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a header name")
   .refine((name) => !RESERVED_HEADER.test(name), "is a header that Postern sets itself");
-
-export const httpUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" });
 
 const host = z
   .string()

@@ -17,6 +17,8 @@ export interface Exchange {
   readonly method: string;
   /** The path or URL, with its query. */
   readonly url: string;
+  /** Whether the client has hung up. */
+  readonly gone: boolean;
   /** `name` is in lower case. */
   header(name: string): string | undefined;
   /** Rejects with `too_large` as soon as the limit is passed. */

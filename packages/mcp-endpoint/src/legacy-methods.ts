@@ -1,7 +1,6 @@
 import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
 import { Cancellation } from "@postern/core";
 import {
-  type Caller,
   EMPTY_OBJECT,
   IDENTITY,
   Json,
@@ -13,7 +12,8 @@ import {
 import { answerForFailure, answerWith, type Inbound, methodNotFound } from "./answers.js";
 import type { EndpointOptions } from "./catalogue.js";
 import type { Exchange } from "./exchange.js";
-import { answerList, CAPABILITIES, checkParams, isRelayed, notificationFor, relayedParams } from "./methods.js";
+import { LegacyCaller } from "./legacy-caller.js";
+import { answerList, CAPABILITIES, checkParams, isRelayed, relayedParams } from "./methods.js";
 import type { Answer, Outlet } from "./outlet.js";
 import type { Running, Session } from "./session.js";
 
@@ -61,7 +61,11 @@ export async function serveLegacy(
       const params = relayedParams(method, request.params, exchange);
       answer = answerWith(
         request,
-        await options.catalogue.request(method, params, callerFor(session, params, running, outlet)),
+        await options.catalogue.request(
+          method,
+          params,
+          new LegacyCaller(session, params, running.cancellation, outlet),
+        ),
       );
     } else
       answer = await (answerList(options.catalogue, session.principal, request) ??
@@ -72,27 +76,6 @@ export async function serveLegacy(
   session.running.delete(running);
   session.usedAt = performance.now();
   outlet.finish(running.withdrawn ? undefined : answer);
-}
-
-function callerFor(session: Session, params: Json<JsonObject>, { cancellation }: Running, outlet: Outlet): Caller {
-  return {
-    principal: session.principal,
-    via: "mcp",
-    era: "legacy",
-    capabilities: session.capabilities,
-    logLevel: session.logLevel,
-    cancellation,
-    notify(method, notification) {
-      const message = notificationFor(
-        method,
-        notification,
-        params.get("_meta")?.get("progressToken"),
-        session.logLevel ?? "debug",
-      );
-      if (message) outlet.notify(message);
-    },
-    ask: (method, question, withdrawn) => session.ask(method, question, outlet, withdrawn),
-  };
 }
 
 async function answerOwn(options: EndpointOptions, session: Session, request: Inbound): Promise<Answer> {

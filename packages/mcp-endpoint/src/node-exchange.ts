@@ -20,6 +20,10 @@ export class NodeExchange implements Exchange {
     this.#response = response;
   }
 
+  get gone(): boolean {
+    return this.#response.destroyed;
+  }
+
   header(name: string): string | undefined {
     return this.#request.headers[name] as string | undefined;
   }

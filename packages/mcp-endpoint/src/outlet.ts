@@ -14,6 +14,8 @@ export interface Answer {
 
 /** Where the messages that belong to one request go. */
 export interface Outlet {
+  /** Whether nothing more can reach the client this way. */
+  readonly gone: boolean;
   /** Dropped if the client is too far behind. */
   notify(message: string): void;
   /** Says whether there is still a stream to carry it. */
@@ -37,6 +39,10 @@ export class PostOutlet implements Outlet {
     this.#exchange = exchange;
     this.#limits = limits;
     this.#quiet = setTimeout(() => this.#streaming(), limits.keep_alive);
+  }
+
+  get gone(): boolean {
+    return this.#exchange.gone;
   }
 
   notify(message: string): void {
@@ -73,6 +79,9 @@ export function respond(exchange: Exchange, { body, status = 200, headers }: Ans
 /** For a request whose messages share a stream with others'. */
 export function sharedOutlet(stream: EventStream): Outlet {
   return {
+    get gone() {
+      return !stream.open;
+    },
     notify: (message) => stream.congested || stream.send(message),
     send(message) {
       stream.send(message);

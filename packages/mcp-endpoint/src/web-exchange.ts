@@ -36,6 +36,10 @@ export class WebExchange implements Exchange {
     else request.signal.addEventListener("abort", () => this.#hangUp());
   }
 
+  get gone(): boolean {
+    return this.#state === "gone";
+  }
+
   header(name: string): string | undefined {
     return this.#request.headers.get(name) ?? (name === "host" ? new URL(this.url).host : undefined);
   }

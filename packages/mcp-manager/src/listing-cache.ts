@@ -29,6 +29,7 @@ export class ListingCache {
     resourceTemplates: new Map(),
     capabilities: {},
     instructions: undefined,
+    complete: false,
   };
   readonly #limits: Limits;
   readonly #onChange: () => void;
@@ -49,7 +50,7 @@ export class ListingCache {
     const others = (["prompts", "resources"] as const).map((feature) => this.#readOrReport(connection, feature));
     await this.#read(connection, "tools", deadline);
     const { capabilities, instructions } = connection.greeting;
-    this.listing = { ...this.listing, capabilities, instructions };
+    this.listing = { ...this.listing, capabilities, instructions, complete: true };
     await settlesWithin(Promise.all(others), this.#limits.connect_timeout / 4);
     this.#onChange();
   }

@@ -1,4 +1,4 @@
-import { messageOf, operationsOn } from "@postern/core";
+import { messageOf, operationsOn, shellWord } from "@postern/core";
 import { z } from "zod";
 import { settingsFromForm } from "./server-form.js";
 import { LOG_STREAMS } from "./server-log.js";
@@ -62,7 +62,17 @@ export const serverOperations = [
     cli: { arguments: ["name"] },
     writeOnly: SECRET_FIELDS,
     fromForm: settingsFromForm,
-    handler: ({ name, ...settings }, services) => settled(services.upstreams.add(name, settings), services),
+    async handler({ name, ...settings }, services) {
+      const view = await settled(services.upstreams.add(name, settings), services);
+      if (view.destructive_tools.length === 0) return view;
+      const command = `postern servers update ${view.id} --dangerous-tools ${shellWord([...view.dangerous_tools, ...view.destructive_tools].join(","))}`;
+      return {
+        ...view,
+        warnings: [
+          `Some of its tools call themselves destructive, and will run unasked. To hold them for approval: ${command}`,
+        ],
+      };
+    },
   }),
   defineOperation({
     name: "servers.update",

@@ -1,5 +1,5 @@
-import { PosternError, slugOf, word } from "@postern/core";
-import { headerName, httpUrl } from "@postern/credentials";
+import { httpUrl, PosternError, slugOf, word } from "@postern/core";
+import { headerName } from "@postern/credentials";
 import { z } from "zod";
 
 export const serverId = z
@@ -52,6 +52,9 @@ export const settingFields = {
   isolation: word(["shared", "key"])
     .optional()
     .describe('"key" gives each caller a connection of its own; by default "shared"'),
+  pin: word(["hold", "off"])
+    .optional()
+    .describe('"hold", the default, keeps back tools that are new or changed; "off" serves them'),
   allow_home: z.boolean().optional().describe("Let it be given a folder that contains Postern's home"),
 };
 
@@ -91,6 +94,6 @@ export function changedSettings(settings: ServerSettings, changes: ServerSetting
 
 /** The settings that can't change without connecting again. */
 export function connectionSettings(settings: ServerSettings): object {
-  const { prefix, disabled_tools, dangerous_tools, enabled = true, ...connection } = settings;
+  const { prefix, disabled_tools, dangerous_tools, pin, enabled = true, ...connection } = settings;
   return { ...connection, enabled };
 }

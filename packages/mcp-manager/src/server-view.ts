@@ -4,7 +4,7 @@ import { UPSTREAM_STATES } from "./upstream-states.js";
 
 /** What the catalogue made of an upstream's listing. */
 export interface CatalogueReport {
-  report(serverId: string): Promise<{ prefix: string; toolCount: number; problems: string[] }>;
+  report(serverId: string): Promise<{ prefix: string; toolCount: number; destructive: string[]; problems: string[] }>;
 }
 
 export const serverView = z.object({
@@ -30,6 +30,10 @@ export const serverView = z.object({
   isolation: z.enum(["shared", "key"]),
   disabled_tools: z.array(z.string()),
   dangerous_tools: z.array(z.string()),
+  destructive_tools: z
+    .array(z.string())
+    .describe("Tools that call themselves destructive, and are not marked as dangerous"),
+  pin: z.enum(["hold", "off"]),
 });
 
 export type ServerView = z.output<typeof serverView>;
@@ -37,7 +41,7 @@ export type ServerView = z.output<typeof serverView>;
 /** A server as anyone may be shown it: no value of its arguments, environment, headers or URL is here. */
 export async function viewOf({ name, source, upstream }: Server, catalogue: CatalogueReport): Promise<ServerView> {
   const { id, settings, secrets } = upstream;
-  const { prefix, toolCount, problems } = await catalogue.report(id);
+  const { prefix, toolCount, destructive, problems } = await catalogue.report(id);
   const { state, error, transport, greeting, problems: listingProblems } = upstream.status;
   return {
     id,
@@ -62,5 +66,7 @@ export async function viewOf({ name, source, upstream }: Server, catalogue: Cata
     isolation: settings.isolation ?? "shared",
     disabled_tools: settings.disabled_tools ?? [],
     dangerous_tools: settings.dangerous_tools ?? [],
+    destructive_tools: destructive,
+    pin: settings.pin ?? "hold",
   };
 }

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { Cancellation, type Limits, type Logger, messageOf, PosternError, settlesWithin } from "@postern/core";
 import { type Secrets, secretsOf } from "@postern/credentials";
 import {
@@ -48,6 +49,8 @@ export interface UpstreamStatus {
 /** One MCP server, supervised. It is listed from its main connection; others open as callers need them. */
 export class Upstream {
   readonly id: string;
+  /** Changes when its command or URL does. */
+  readonly identity: string;
   readonly log: ServerLog;
   readonly secrets: Secrets;
   /** Only what needs no new connection may be changed here. */
@@ -66,6 +69,7 @@ export class Upstream {
   constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
     const { limits, logger, ledger } = context;
     this.id = id;
+    this.identity = hash("sha256", JSON.stringify([settings.command, settings.args ?? [], settings.url]));
     this.settings = settings;
     this.secrets = secretsOf(settings);
     this.log = new ServerLog(() => this.secrets.all);

@@ -21,8 +21,8 @@ export function replyFor(error: PosternError): Reply {
 }
 
 /** A failure in the form that a model gets to read. */
-export function toolError(text: string): Json<JsonObject> {
-  return Json.of({ content: [{ type: "text", text }], isError: true });
+export function toolError(text: string, _meta?: JsonObject): Json<JsonObject> {
+  return Json.of({ content: [{ type: "text", text }], isError: true, _meta });
 }
 
 /** What a failed reply says; undefined for one that succeeded. */

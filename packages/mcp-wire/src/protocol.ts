@@ -45,6 +45,8 @@ export type Feature = (typeof FEATURES)[number];
 export interface Listing extends Readonly<Record<ListKind, ReadonlyMap<string, Json<JsonObject>>>> {
   readonly capabilities: Readonly<Record<string, JsonObject | undefined>>;
   readonly instructions: string | undefined;
+  /** False until the server has been read for the first time. */
+  readonly complete: boolean;
 }
 
 /** The methods that the gateway passes on to whichever server owns the thing named. */
@@ -68,6 +70,8 @@ export interface Caller {
   /** The least severe log level that the client asked for, if it asked. */
   readonly logLevel: LogLevel | undefined;
   readonly cancellation: Cancellation;
+  /** Whether the client has left without cancelling, and so would never hear the reply. */
+  readonly gone?: boolean;
   /** Takes progress and log notifications. Progress comes under any token; the caller knows its own. */
   notify(method: string, params: Json<JsonObject>): void;
   /** Puts a server's question (elicitation, sampling or roots) to the client. */

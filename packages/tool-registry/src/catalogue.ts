@@ -13,13 +13,21 @@ export class Catalogue {
   readonly prompts: Item[] = [];
   /** Every credential, and every secret of every server, for the audit log. */
   readonly secrets: Scrubber;
+  /** A tool with the operator's word on its effects and trust. */
+  readonly classify: (tool: Tool) => Tool;
   readonly #toolsByName = new Map<string, Tool>();
   readonly #promptsByName = new Map<string, Item>();
   readonly #clashes = new Map<Mount, string[]>();
   #index: Promise<SearchIndex<Tool>> | undefined;
 
   /** Where two things want one name, the gateway's own tools win, and then the server that comes first. */
-  constructor(ownTools: readonly Tool[], mounts: readonly Mount[], injected: readonly string[] = []) {
+  constructor(
+    ownTools: readonly Tool[],
+    mounts: readonly Mount[],
+    injected: readonly string[] = [],
+    classify = (tool: Tool): Tool => tool,
+  ) {
+    this.classify = classify;
     this.ownTools = ownTools;
     this.mounts = mounts;
     this.secrets = new Scrubber([...injected, ...mounts.flatMap(({ source }) => source.secrets.all.secrets)]);
@@ -56,10 +64,11 @@ export class Catalogue {
   }
 
   problemsOf(mount: Mount): string[] {
-    return [...mount.problems, ...(this.#clashes.get(mount) ?? [])];
+    return [...mount.vetted.problems, ...mount.problems, ...(this.#clashes.get(mount) ?? [])];
   }
 
-  #addTool(tool: Tool): void {
+  #addTool(given: Tool): void {
+    const tool = this.classify(given);
     this.tools.push(tool);
     this.#toolsByName.set(tool.name, tool);
   }

@@ -1,4 +1,14 @@
-import { type Cancellation, EFFECTS, type Effect, messageOf, type Principal, parseInput, VERSION } from "@postern/core";
+import {
+  type Cancellation,
+  EFFECTS,
+  type Effect,
+  messageOf,
+  type Principal,
+  parseInput,
+  TRUST_LEVELS,
+  type Trust,
+  VERSION,
+} from "@postern/core";
 import { Json, toolError } from "@postern/mcp-wire";
 import { z } from "zod";
 import { annotationsOf } from "./effects.js";
@@ -20,6 +30,8 @@ export interface ToolDefinition<Input extends z.ZodObject> {
   description: string;
   input: Input;
   effects: Effect | readonly Effect[];
+  /** Where its results come from. By default "external" if it reaches outside or executes code, and else "ours". */
+  trust?: Trust;
   /** A key needs one of these roles, beside its grant. */
   allowed_roles?: readonly string[];
   dangerous?: boolean;
@@ -35,6 +47,7 @@ const definitionSchema = z.strictObject({
     (effects) => (typeof effects === "string" ? [effects] : effects),
     z.array(z.enum(EFFECTS)).min(1),
   ),
+  trust: z.enum(TRUST_LEVELS).optional(),
   allowed_roles: z.array(z.string()).default([]),
   dangerous: z.boolean().default(false),
   handler: z.function(),
@@ -60,6 +73,7 @@ export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition
     names: [name],
     definition: Json.of({ name, description, inputSchema, annotations: annotationsOf(effects) }),
     effects,
+    trust: checked.trust ?? (effects.includes("outside") || effects.includes("executes") ? "external" : "ours"),
     dangerous,
     enabled: true,
     allowedRoles: allowed_roles,

@@ -1,6 +1,8 @@
 export type { Catalogue } from "./catalogue.js";
+export { classifierFor, classifySchema } from "./classify.js";
 export { appVersion, defineTool, type ToolContext, type ToolDefinition } from "./define-tool.js";
 export { annotationsOf } from "./effects.js";
+export type { Gate, GatedCall, Pinning, Vetted } from "./gate.js";
 export { META_TOOL_NAMES } from "./meta-tools.js";
 export { safeName } from "./names.js";
 export type { Offering } from "./offering.js";

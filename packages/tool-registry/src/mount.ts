@@ -11,6 +11,7 @@ import {
 } from "@postern/mcp-wire";
 import { matcherFor } from "@postern/scopes";
 import { effectsOf } from "./effects.js";
+import type { Vetted } from "./gate.js";
 import { defaultPrefix, safeName } from "./names.js";
 import type { PatternRunner } from "./patterns.js";
 import type { Source } from "./source.js";
@@ -22,6 +23,8 @@ export interface UpstreamTool extends Tool {
   /** The server's own name for it. */
   readonly ownName: string;
   readonly validator: Validator;
+  /** It differs from its pin, and is not enabled until that is accepted. */
+  readonly held: boolean;
 }
 
 /** A prompt, resource or template. */
@@ -49,6 +52,7 @@ function malformation(kind: ListKind, definition: Json): string | undefined {
 export class Mount {
   readonly source: Source;
   readonly listing: Listing;
+  readonly vetted: Vetted;
   readonly settings: Source["settings"];
   readonly prefix: string;
   readonly tools: UpstreamTool[] = [];
@@ -61,9 +65,10 @@ export class Mount {
   readonly #templates: UriTemplate[] = [];
 
   /** `before` is the mount that this replaces, whose compiled schemas it keeps where it can. */
-  constructor(source: Source, patterns: PatternRunner, before?: Mount) {
+  constructor(source: Source, vetted: Vetted, patterns: PatternRunner, before?: Mount) {
     this.source = source;
     this.listing = source.listing;
+    this.vetted = vetted;
     this.settings = source.settings;
     this.prefix = source.settings.prefix ?? defaultPrefix(source.id);
     this.uris = this.prefix === "" ? undefined : new UriSpace(source.id);
@@ -130,7 +135,7 @@ export class Mount {
   }
 
   #items(kind: ListKind, field: string, expose: (ownName: string) => string): Item[] {
-    return [...this.listing[kind]].flatMap(([ownName, listed]) => {
+    return [...(kind === "tools" ? this.vetted.tools : this.listing[kind])].flatMap(([ownName, listed]) => {
       const fault = malformation(kind, listed);
       if (fault) this.problems.push(`"${ownName}" is left out of its ${kind}: ${fault}`);
       const name = expose(ownName);
@@ -150,6 +155,8 @@ export class Mount {
     const names = [...new Set([name, this.prefix + ownName, defaultPrefix(this.source.id) + ownName])];
     const isIn = (list: string[] = []): boolean => list.length > 0 && [ownName, ...names].some(matcherFor(list));
     const tool = this.listing.tools.get(ownName);
+    const effects = effectsOf(definition.get("annotations"));
+    const disabled = isIn(this.settings.disabled_tools);
     const sentName = Json.of(ownName);
     this.tools.push({
       name,
@@ -160,8 +167,11 @@ export class Mount {
       mirrored,
       server: this.source.id,
       secrets: this.source.secrets,
-      effects: effectsOf(definition.get("annotations")),
-      enabled: !isIn(this.settings.disabled_tools),
+      backend: this.source.identity,
+      effects,
+      trust: effects.includes("outside") ? "external" : "workspace",
+      held: !disabled && this.vetted.held.has(ownName),
+      enabled: !disabled && !this.vetted.held.has(ownName),
       dangerous: isIn(this.settings.dangerous_tools),
       allowedRoles: [],
       validate: (args, principal) => validator.check(args.value, name, principal.id),

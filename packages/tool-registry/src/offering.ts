@@ -20,6 +20,7 @@ import type { Pipeline } from "./pipeline.js";
 import { resolve, type Subject, subjectOf, unknown } from "./resolve.js";
 import { ResourceWatch } from "./resource-watch.js";
 import type { UpdateListener, Watcher } from "./source.js";
+import type { Target } from "./tool.js";
 import type { View } from "./view.js";
 
 export interface OfferingOptions {
@@ -79,10 +80,11 @@ export class Offering {
     const inner = view.sight.bySearch && method === "tools/call" ? unwrapToolCall(params) : undefined;
     if (inner) return this.request(method, inner, caller).catch(unknownAsToolError);
     const subject = subjectOf(method, params);
+    const again = (): Target | undefined => resolve(this.view(caller.principal), method, subject);
     const target = resolve(view, method, subject);
-    if (target) return pipeline.run({ view, subject, target }, params, caller);
-    return this.#arrival(caller.principal, subject, (later) => resolve(later, method, subject)).then((later) =>
-      pipeline.run({ view: later, subject, target: resolve(later, method, subject) }, params, caller),
+    if (target) return pipeline.run({ view, subject, target, again }, params, caller);
+    return this.#arrival(caller.principal, subject, again).then((later) =>
+      pipeline.run({ view: later, subject, target: again(), again }, params, caller),
     );
   }
 

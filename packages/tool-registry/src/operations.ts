@@ -1,4 +1,4 @@
-import { EFFECTS, hasScope, OPERATOR, operationsOn, PosternError, suggest } from "@postern/core";
+import { EFFECTS, hasScope, OPERATOR, operationsOn, PosternError, suggest, TRUST_LEVELS } from "@postern/core";
 import { Json, jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import type { Mount } from "./mount.js";
@@ -30,6 +30,7 @@ const toolView = z.object({
   upstream_name: z.string().nullable().describe("Its server's own name for it"),
   description: z.string(),
   effects: z.array(z.enum(EFFECTS)).readonly(),
+  trust: z.enum(TRUST_LEVELS),
   dangerous: z.boolean(),
   enabled: z.boolean(),
   input_schema: jsonObject,
@@ -42,6 +43,7 @@ function viewOf(tool: Tool & { ownName?: string }): z.output<typeof toolView> {
     upstream_name: tool.ownName ?? null,
     description: String(tool.definition.get("description")?.value ?? ""),
     effects: tool.effects,
+    trust: tool.trust,
     dangerous: tool.dangerous,
     enabled: tool.enabled,
     input_schema: tool.definition.get("inputSchema") ?? Json.of({}),
@@ -98,7 +100,7 @@ async function switchTool(name: string, enabled: boolean, services: ToolServices
   if (now.enabled === enabled) return viewOf(now);
   throw new PosternError(
     "conflict",
-    `"${name}" is still disabled by a pattern in the disabled_tools of "${tool.server}".`,
+    `"${name}" is still not enabled: a pattern disables it, or its pin holds it. See: postern servers show ${tool.server}`,
   );
 }
 
@@ -183,7 +185,8 @@ export const toolOperations = [
     ...listing,
     http: { method: "GET", path: "/api/mcp/servers/{id}/tools" },
     cli: { arguments: ["id"], columns: ["name", "enabled", "effects", "description"] },
-    handler: async ({ id }, services) => (await mountOf(id, services)).tools.map(viewOf),
+    handler: async ({ id }, services) =>
+      (await mountOf(id, services)).tools.map(services.registry.catalogue.classify).map(viewOf),
   }),
   defineOperation({
     name: "servers.switch-tools",

@@ -20,11 +20,14 @@ import {
 } from "@postern/mcp-wire";
 import { RateLimiter } from "@postern/scopes";
 import { CallsInFlight } from "./calls-in-flight.js";
+import type { Gate, GatedCall } from "./gate.js";
 import { type Resolution, unknown } from "./resolve.js";
 import { TimedCaller } from "./timed-caller.js";
+import { isTool, type Tool } from "./tool.js";
 
 export interface PipelineOptions {
   audit: Auditor;
+  gate: Gate;
   limits: Limits;
   logger: Logger;
 }
@@ -34,7 +37,11 @@ const STATUS_OF: Partial<Record<ErrorCode, AuditStatus>> = {
   forbidden: "denied",
   rate_limited: "denied",
   invalid_input: "denied",
+  stopped: "denied",
+  denied: "denied",
+  held: "held",
   cancelled: "cancelled",
+  halted: "cancelled",
   outcome_unknown: "unknown",
   timeout: "unknown",
 };
@@ -54,8 +61,8 @@ export class Pipeline {
   }
 
   /** Settles only once the call's audit row is committed. Rejects with a `PosternError`. */
-  async run({ view, subject, target }: Resolution, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
-    const { audit, limits, logger } = this.#options;
+  async run({ view, subject, target, again }: Resolution, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
+    const { audit, gate, limits, logger } = this.#options;
     const { principal, via, cancellation } = caller;
     const { secrets } = view.catalogue;
     const startedAt = performance.now();
@@ -72,20 +79,29 @@ export class Pipeline {
 
     let outcome: Reply | PosternError;
     let opened: number | undefined;
+    let note: string | undefined;
     let timed: TimedCaller | undefined;
     try {
-      if (!target) throw unknown(subject);
+      if (!target) throw unknown(subject, view);
+      gate.checkOpen();
       this.inFlight.enter(principal, cancellation);
       this.#rates.take(principal);
       let validated = target.validate?.(args, principal);
       if (validated instanceof Promise) validated = await validated;
+      const gated: GatedCall | undefined = isTool(target)
+        ? { tool: target, params, caller, current: again as () => Tool | undefined }
+        : undefined;
+      const held = gated && gate.admit(gated);
+      if (held) note = await held;
       // A crash from here on leaves "unknown" in the log, rather than nothing.
       if (!onlyReads(target.effects)) opened = await audit.open(entry);
       if (cancellation.reason) throw cancellation.reason;
-      timed = new TimedCaller(caller, target, limits);
-      outcome = await target.invoke(params, timed, validated);
+      timed = new TimedCaller(caller, target, limits, gate);
+      // The gate has seen to it that this is the same tool, but its server may have been restarted meanwhile.
+      outcome = await ((held && again()) || target).invoke(params, timed, validated);
       entry.detail = failureText(outcome);
       entry.status = entry.detail !== undefined ? "error" : isInputRequired(outcome) ? "input_required" : "ok";
+      if (gated && entry.status === "input_required") gate.expectRetry(gated);
     } catch (thrown) {
       outcome = PosternError.from(thrown);
       if (outcome.code === "internal")
@@ -94,8 +110,10 @@ export class Pipeline {
       entry.status = STATUS_OF[outcome.code] ?? "error";
     }
     timed?.stop();
+    if (timed && target) gate.received(caller, target);
     entry.durationMs = performance.now() - startedAt;
     if (entry.detail) entry.detail = secrets.text(entry.detail);
+    if (note) entry.detail = entry.detail ? `${note}; ${entry.detail}` : note;
 
     try {
       await audit.record(entry, opened);
@@ -109,6 +127,8 @@ export class Pipeline {
     const isProtocolError =
       FOR_THE_CLIENT.includes(outcome.code) || (outcome.code === "missing_capability" && caller.era === "modern");
     if (subject.category !== "tool_call" || isProtocolError) throw outcome;
-    return { result: toolError(outcome.message) };
+    return {
+      result: toolError(outcome.message, outcome.code === "held" ? { "postern/approval": outcome.data } : undefined),
+    };
   }
 }

@@ -4,6 +4,7 @@ import { isInputRequired, Json, type JsonObject, Meta, withMeta } from "@postern
 import { grantsOf } from "@postern/scopes";
 import { Catalogue } from "./catalogue.js";
 import { directCaller } from "./direct-caller.js";
+import type { Pinning } from "./gate.js";
 import { Mount } from "./mount.js";
 import { Offering } from "./offering.js";
 import type { PatternRunner } from "./patterns.js";
@@ -15,8 +16,11 @@ import { narrowed, type VirtualServer } from "./virtual-servers.js";
 
 export interface RegistryOptions extends PipelineOptions {
   patterns: PatternRunner;
+  pins: Pinning;
+  /** The operator's word on tools' effects: the same function until that changes. */
+  classifier(): (tool: Tool) => Tool;
   /** Credentials that may be injected, to be kept out of the audit log. */
-  secrets?(): string[];
+  secrets(): string[];
   /** In-process tools and toolkits' tools. */
   tools(): readonly Tool[];
   /** In the order that decides a clash of names. */
@@ -114,10 +118,12 @@ export class Registry {
     return this.catalogue.mounts.find(({ source }) => source.id === serverId);
   }
 
-  async report(serverId: string): Promise<{ prefix: string; toolCount: number; problems: string[] }> {
+  async report(
+    serverId: string,
+  ): Promise<{ prefix: string; toolCount: number; destructive: string[]; problems: string[] }> {
     const { catalogue } = this;
     const mount = this.mount(serverId);
-    if (!mount) return { prefix: "", toolCount: 0, problems: [] };
+    if (!mount) return { prefix: "", toolCount: 0, destructive: [], problems: [] };
     const problems = catalogue.problemsOf(mount);
     const deadline = performance.now() + REPORT_BUDGET_MS;
     for (const { ownName, validator } of mount.tools) {
@@ -127,9 +133,16 @@ export class Registry {
     }
     return {
       prefix: mount.prefix,
+      destructive: mount.tools.flatMap(({ ownName, definition, enabled, dangerous }) =>
+        enabled && !dangerous && definition.get("annotations")?.get("destructiveHint")?.value === true ? [ownName] : [],
+      ),
       toolCount: mount.tools.filter((tool) => catalogue.tool(tool.name) === tool).length,
       problems,
     };
+  }
+
+  cancelAll(reason: PosternError): void {
+    this.#pipeline.inFlight.cancel(reason);
   }
 
   cancelCallsOf(principal: Principal): void {
@@ -180,14 +193,18 @@ export class Registry {
   }
 
   #rebuild(): void {
+    const { sources, tools, pins, patterns, secrets, classifier } = this.#options;
     const previous = new Map(this.#catalogue.mounts.map((mount) => [mount.source, mount]));
-    const mounts = this.#options.sources().map((source) => {
+    const mounts = sources().map((source) => {
       const before = previous.get(source);
       if (!before) this.#startedAt = performance.now();
-      const unchanged = before?.listing === source.listing && before.settings === source.settings;
-      return unchanged ? before : new Mount(source, this.#options.patterns, before);
+      const vetted = pins.vet(source);
+      const unchanged =
+        before?.listing === source.listing && before.settings === source.settings && before.vetted === vetted;
+      return unchanged ? before : new Mount(source, vetted, patterns, before);
     });
-    this.#catalogue = new Catalogue(this.#options.tools(), mounts, this.#options.secrets?.()).inherit(this.#catalogue);
+    pins.keepOnly(mounts.map(({ source }) => source.id));
+    this.#catalogue = new Catalogue(tools(), mounts, secrets(), classifier()).inherit(this.#catalogue);
     this.#views.clear();
     this.#stale = false;
   }

@@ -17,6 +17,8 @@ export interface Resolution {
   view: View;
   subject: Subject;
   target: Target | undefined;
+  /** The target as it would be resolved now. */
+  again(): Target | undefined;
 }
 
 export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subject {
@@ -26,7 +28,15 @@ export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subj
   return { category: isPrompt ? "prompt" : "resource", name: String(ref?.get(isPrompt ? "name" : "uri")?.value) };
 }
 
-export function unknown({ category, name }: Subject): PosternError {
+/** One that the caller would be granted is said to be held; for anyone else it does not exist. */
+export function unknown({ category, name }: Subject, view?: View): PosternError {
+  const held = category === "tool_call" ? view?.heldTool(name) : undefined;
+  if (held) {
+    return new PosternError(
+      "not_found",
+      `Tool ${held.name} is new or has changed, and waits for an administrator to run: postern servers accept ${held.server}`,
+    );
+  }
   const shown = name.slice(0, 500);
   if (category === "resource")
     return new PosternError("not_found", `Resource not found: ${shown}`, { data: { uri: name } });
@@ -41,6 +51,7 @@ export function resolve(view: View, method: RelayedMethod, { category, name }: S
     server: mount.source.id,
     secrets: mount.source.secrets,
     effects: READS,
+    trust: "external",
     async invoke(params, caller) {
       if (method !== "completion/complete") return mount.relay({ method, params: params.with(rename) }, caller);
       // We advertise completion for all, so a server that has none must seem to have no suggestions.

@@ -8,11 +8,14 @@ export type UpdateListener = (params: Json<JsonObject>) => void;
 /** What the catalogue needs of an MCP server. `listing` and `settings` are replaced when they change. */
 export interface Source {
   readonly id: string;
+  /** Changes when its command or URL does. */
+  readonly identity: string;
   readonly listing: Listing;
   readonly settings: {
     readonly prefix?: string | undefined;
     readonly disabled_tools?: string[] | undefined;
     readonly dangerous_tools?: string[] | undefined;
+    readonly pin?: "hold" | "off" | undefined;
   };
   readonly secrets: Secrets;
   /** Set until its first attempt to connect has ended. */

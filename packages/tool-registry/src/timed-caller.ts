@@ -1,6 +1,7 @@
 import { type Cancellation, formatDuration, type Limits, PosternError, type Principal, type Via } from "@postern/core";
 import type { Scrubber } from "@postern/credentials";
 import type { Caller, Era, Json, JsonObject, LogLevel, Reply } from "@postern/mcp-wire";
+import type { Gate } from "./gate.js";
 import type { Target } from "./tool.js";
 
 /** A caller under a call's deadlines. Progress, and waiting for the client's answer, do not count as idleness. */
@@ -14,13 +15,15 @@ export class TimedCaller implements Caller {
   readonly #caller: Caller;
   readonly #target: Target;
   readonly #limits: Limits;
+  readonly #gate: Gate;
   readonly #secrets: Scrubber | undefined;
   readonly #startedAt = performance.now();
   #activeAt = this.#startedAt;
   #asking = 0;
   #timer: NodeJS.Timeout;
 
-  constructor(caller: Caller, target: Target, limits: Limits) {
+  constructor(caller: Caller, target: Target, limits: Limits, gate: Gate) {
+    this.#gate = gate;
     this.principal = caller.principal;
     this.via = caller.via;
     this.era = caller.era;
@@ -38,11 +41,13 @@ export class TimedCaller implements Caller {
     const isProgress = method === "notifications/progress";
     if (isProgress) this.#activeAt = performance.now();
     const secrets = isProgress ? this.#secrets : this.#target.secrets?.all;
+    if (!isProgress || params.get("message")) this.#gate.received(this.#caller, this.#target);
     this.#caller.notify(method, secrets?.json(params) ?? params);
   }
 
   async ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply> {
     this.#asking++;
+    this.#gate.received(this.#caller, this.#target);
     try {
       return await this.#caller.ask(method, this.#secrets?.json(params) ?? params, withdrawn);
     } finally {

@@ -1,4 +1,4 @@
-import type { Effect, Principal } from "@postern/core";
+import type { Effect, Principal, Trust } from "@postern/core";
 import type { Secrets } from "@postern/credentials";
 import type { Caller, Json, JsonObject, MirroredParam, Reply } from "@postern/mcp-wire";
 
@@ -9,6 +9,7 @@ export interface Target {
   /** The upstream that it belongs to. */
   readonly server?: string | undefined;
   readonly effects: readonly Effect[];
+  readonly trust: Trust;
   /** What must be kept out of its notifications and questions. */
   readonly secrets?: Secrets | undefined;
   /** Replaces both the idle and the overall limit on a call. */
@@ -22,6 +23,8 @@ export interface Target {
 export interface Tool extends Target {
   /** Every name that calls and grants may use for it. */
   readonly names: readonly string[];
+  /** What backs it, as text that changes when that does. */
+  readonly backend?: string;
   /** The id of the toolkit that it belongs to. */
   readonly toolkit?: string;
   /** Its MCP definition, under `name`. */
@@ -31,4 +34,8 @@ export interface Tool extends Target {
   /** A key needs one of these, if there are any. */
   readonly allowedRoles: readonly string[];
   readonly mirrored: readonly MirroredParam[];
+}
+
+export function isTool(target: Target): target is Tool {
+  return "definition" in target;
 }

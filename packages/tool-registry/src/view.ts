@@ -53,8 +53,8 @@ export class View {
   }
 
   get instructions(): string | undefined {
-    const sections = this.mounts.flatMap(({ source, listing, prefix }) => {
-      const text = source.secrets.credentials.text(listing.instructions ?? "").trim();
+    const sections = this.mounts.flatMap(({ source, vetted, prefix }) => {
+      const text = source.secrets.credentials.text(vetted.instructions ?? "").trim();
       return text ? [`# Server "${source.id}"${prefix && ` (its names begin with ${prefix})`}\n\n${text}`] : [];
     });
     return sections.join("\n\n") || undefined;
@@ -64,6 +64,13 @@ export class View {
     const meta = this.sight.bySearch && this.#metaTools.find((tool) => tool.name === name);
     const tool = this.catalogue.tool(name);
     return meta || (tool && this.sight.tool(tool) ? tool : undefined);
+  }
+
+  heldTool(name: string): Tool | undefined {
+    const holding = this.catalogue.mounts.filter(({ vetted }) => vetted.held.size > 0);
+    return holding
+      .flatMap(({ tools }) => tools)
+      .find((tool) => tool.held && tool.names.includes(name) && this.sight.tool(tool));
   }
 
   async search(query: string, limit: number): Promise<Tool[]> {
@@ -114,7 +121,10 @@ export class View {
         const other = moved.find((candidate) => candidate !== mount && candidate.source.id === mount.source.id);
         const kinds = feature === "resources" ? (["resources", "resourceTemplates"] as const) : [feature];
         const differs = (kind: ListKind): boolean =>
-          mount[kind].length > 0 && (other?.listing[kind] !== mount.listing[kind] || other.settings !== mount.settings);
+          mount[kind].length > 0 &&
+          (other?.listing[kind] !== mount.listing[kind] ||
+            other.settings !== mount.settings ||
+            (kind === "tools" && other.listing === mount.listing && other.vetted !== mount.vetted));
         return kinds.some(differs) && (feature === "tools" ? this.#seesAnyOf(mount) : this.sight.server(mount));
       });
     });

@@ -1,5 +1,5 @@
-import { operationsOn } from "@postern/core";
-import { httpUrl, type Providers } from "@postern/credentials";
+import { httpUrl, operationsOn } from "@postern/core";
+import type { Providers } from "@postern/credentials";
 import { z } from "zod";
 import { shownFunctionName, type Toolkit, type ToolRecord, toolFields } from "./tool-fields.js";
 import type { Toolkits } from "./toolkits.js";

@@ -1,5 +1,5 @@
-import { EFFECTS, REDACTED, word } from "@postern/core";
-import { headerName, httpUrl } from "@postern/credentials";
+import { EFFECTS, httpUrl, REDACTED, TRUST_LEVELS, word } from "@postern/core";
+import { headerName } from "@postern/credentials";
 import { jsonObject } from "@postern/mcp-wire";
 import { ownName } from "@postern/tool-registry/operations";
 import { z } from "zod";
@@ -86,6 +86,7 @@ export const toolFields = {
   is_active: z.boolean().describe("Whether it is listed and can be called"),
   http: httpMapping.nullable().describe("For a URL: the method, and where each argument goes"),
   effects: z.array(z.enum(EFFECTS)).min(1).nullable().describe("What it may do; by default from its HTTP method"),
+  trust: z.enum(TRUST_LEVELS).describe("Where its results come from; by default external"),
 };
 
 export type ToolFields = z.output<z.ZodObject<typeof toolFields>>;

@@ -28,6 +28,7 @@ export function newTool(toolkitId: string, { name, function_name }: NewTool): To
     usage_count: 0,
     http: null,
     effects: null,
+    trust: "external",
     operation: null,
   };
 }

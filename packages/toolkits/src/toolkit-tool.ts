@@ -1,4 +1,4 @@
-import { type Effect, type Limits, PosternError } from "@postern/core";
+import { type Effect, type Limits, PosternError, WORST_EFFECTS } from "@postern/core";
 import { type Providers, type Signable, secretsOf } from "@postern/credentials";
 import { EMPTY_OBJECT, Json, type JsonObject } from "@postern/mcp-wire";
 import { annotationsOf, type PatternRunner, type Tool, Validator } from "@postern/tool-registry";
@@ -20,11 +20,12 @@ export interface Backends {
 export const POST_AS_JSON: HttpMapping = { method: "POST" };
 
 /** Nothing says what a function does, so it counts as the worst. */
-function effectsOf({ effects, function_name, http }: ToolRecord): Effect[] {
+function effectsOf({ effects, function_name, http }: ToolRecord): readonly Effect[] {
   if (effects) return effects;
   const method = isUrl(function_name) ? (http ?? POST_AS_JSON).method : undefined;
   if (method === "GET" || method === "HEAD" || method === "OPTIONS") return ["read", "outside"];
-  return method && method !== "DELETE" ? ["write", "outside"] : ["write", "destructive", "outside"];
+  if (!method) return WORST_EFFECTS;
+  return method === "DELETE" ? ["write", "destructive", "outside"] : ["write", "outside"];
 }
 
 /** A stored tool as the catalogue takes it. */
@@ -50,6 +51,8 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
       annotations,
     }),
     effects,
+    trust: record.trust,
+    backend: JSON.stringify([function_name, mapping, providerName]),
     secrets,
     dangerous: record.dangerous,
     enabled: record.is_active,

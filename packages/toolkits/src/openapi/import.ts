@@ -1,5 +1,4 @@
-import { messageOf, PosternError, suggest } from "@postern/core";
-import { httpUrl } from "@postern/credentials";
+import { httpUrl, messageOf, PosternError, suggest } from "@postern/core";
 import { matcherFor } from "@postern/scopes";
 import { safeName } from "@postern/tool-registry";
 import type { Toolkit, ToolRecord } from "../tool-fields.js";

@@ -1,0 +1,60 @@
+import { createInterface } from "node:readline/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@postern/core";
+import type { Json } from "@postern/mcp-wire";
+import type { Command } from "commander";
+import { performNamed } from "./gateway-client.js";
+import { details, printable } from "./table.js";
+
+const POLL_MS = 500;
+
+type Ask = (question: string) => Promise<string>;
+
+/** Shows a held call in full, and puts the decision to the person at the terminal. */
+export async function decideAtTerminal(approval: Json, ask: Ask, url: string | undefined): Promise<void> {
+  const id = approval.get("id")?.value;
+  const answer = (await ask("Approve? [y]es, [n]o, or Enter to leave it: ")).trim().toLowerCase();
+  if (!/^(?:y|yes|n|no)$/.test(answer)) return;
+  const reason = answer.startsWith("n") ? await ask("Reason, for the caller: ") : "";
+  try {
+    const decided = await performNamed(
+      answer.startsWith("y") ? "approvals.approve" : "approvals.deny",
+      { id, reason: reason || undefined },
+      url,
+    );
+    console.log(`${id} is ${decided.get("status")?.value}.`);
+  } catch (error) {
+    console.error(printable(messageOf(error)));
+  }
+}
+
+export function showApproval(approval: Json): void {
+  console.log(`\n${details(approval, ["id", "caller", "tool", "effects", "held_because", "arguments"])}`);
+}
+
+async function watch(url: string | undefined, asJson: boolean): Promise<never> {
+  const terminal =
+    process.stdin.isTTY && !asJson ? createInterface({ input: process.stdin, output: process.stdout }) : undefined;
+  terminal?.on("close", () => process.exit());
+  console.error("Watching for calls that need approval. Ctrl-C stops.");
+  for (let seen = new Set<unknown>(); ; await sleep(POLL_MS)) {
+    const pending =
+      (await performNamed("approvals.list", { limit: 1000 }, url)).get("approvals")?.items.reverse() ?? [];
+    for (const approval of pending.filter((each) => !seen.has(each.get("id")?.value))) {
+      if (asJson) console.log(approval.text);
+      else showApproval(approval);
+      if (terminal) await decideAtTerminal(approval, (question) => terminal.question(question), url);
+    }
+    seen = new Set(pending.map((approval) => approval.get("id")?.value));
+  }
+}
+
+export function addWatchApprovals(program: Command): void {
+  program.commands
+    .find((command) => command.name() === "approvals")
+    ?.command("watch")
+    .description("Show each held call as it arrives and, at a terminal, ask what to do with it.")
+    .option("--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY")
+    .option("--json", "Print JSON, a line for each")
+    .action(({ url = program.opts().url, json = program.opts().json }) => watch(url, Boolean(json)));
+}

@@ -1,0 +1,127 @@
+import { hash } from "node:crypto";
+import { type Auditor, type Limits, OPERATOR, PosternError } from "@postern/core";
+import { type Caller, canonical, EMPTY_OBJECT } from "@postern/mcp-wire";
+import type { Gate, GatedCall, Target, Tool } from "@postern/tool-registry";
+import type { EmergencyStop } from "./emergency-stop.js";
+import { awaitDecision, refusalFor } from "./hold.js";
+import type { Marks } from "./marks.js";
+import { reasonToHold } from "./policy.js";
+import type { ApprovalQueue } from "./queue.js";
+import type { Rules } from "./rules.js";
+
+export interface GateParts {
+  queue: ApprovalQueue;
+  rules: Rules;
+  marks: Marks;
+  stop: EmergencyStop;
+  audit: Auditor;
+  limits: Limits;
+}
+
+/** What an approval is bound to. Key order and spacing make no difference; a single digit does. */
+function fingerprintOf({ caller, params }: GatedCall, tool: Tool): string {
+  const args = params.get("arguments") ?? EMPTY_OBJECT;
+  return hash(
+    "sha256",
+    JSON.stringify([caller.principal.id, tool.backend, canonical(tool.definition), canonical(args)]),
+  );
+}
+
+/** The pipeline's gate: the gateway, not the model, decides what runs. */
+export class ApprovalGate implements Gate {
+  readonly #parts: GateParts;
+  /** Calls that were let through and came back with a question, and until when their retry is the same call. */
+  readonly #retries = new Map<string, number>();
+
+  constructor(parts: GateParts) {
+    this.#parts = parts;
+  }
+
+  checkOpen(): void {
+    this.#parts.stop.check();
+  }
+
+  admit(call: GatedCall): Promise<string> | undefined {
+    const { tool, caller } = call;
+    const { principal } = caller;
+    const policy = principal.approval ?? "dangerous";
+    // The operator may decide any approval, so asking would only be asking them twice.
+    if ((policy === "dangerous" && !tool.dangerous) || principal === OPERATOR) return undefined;
+    const reason = reasonToHold(tool, policy, this.#parts.marks.markedBy(principal.id));
+    // Searching runs nothing, and the call that it leads to is gated.
+    return reason === undefined || (tool.name === "tool_search" && !tool.server) ? undefined : this.#hold(call, reason);
+  }
+
+  received({ principal }: Caller, { trust, name }: Target): void {
+    if (principal.approval === "tainted" && trust !== "ours")
+      this.#parts.marks.mark(principal.id, name.slice(0, 200).replace(/\?.*/, ""));
+  }
+
+  expectRetry(call: GatedCall): void {
+    if (!call.tool.dangerous && (call.caller.principal.approval ?? "dangerous") === "dangerous") return;
+    for (const [fingerprint, until] of this.#retries) if (until < Date.now()) this.#retries.delete(fingerprint);
+    this.#retries.set(fingerprintOf(call, call.tool), Date.now() + this.#parts.limits.question_timeout);
+  }
+
+  async #hold(call: GatedCall, reason: string): Promise<string> {
+    const { queue, rules, audit, limits } = this.#parts;
+    const { tool, params, caller } = call;
+    const { principal, via } = caller;
+    const fingerprint = fingerprintOf(call, tool);
+
+    const bringsAnswers = params.get("inputResponses") ?? params.get("requestState");
+    if (bringsAnswers && (this.#retries.get(fingerprint) ?? 0) > Date.now()) {
+      this.#retries.delete(fingerprint);
+      return "continues a call that was let through";
+    }
+    const rule = rules.covering(principal.name, tool.names);
+    if (rule) {
+      const detail = `approved for ${principal.name} by the rule ${rule.id}`;
+      await audit.record({
+        category: "approval",
+        name: tool.name,
+        server: tool.server,
+        principal: { id: rule.id, name: `rule:${rule.id}` },
+        via,
+        status: "ok",
+        detail,
+      });
+      return detail;
+    }
+
+    const approval = await queue.join(
+      {
+        fingerprint,
+        caller_id: principal.id,
+        caller: principal.name,
+        caused_by: JSON.stringify([principal.id]),
+        source: via,
+        tool: tool.name,
+        server: tool.server ?? null,
+        effects: JSON.stringify(tool.effects),
+        held_because: reason,
+      },
+      params.get("arguments") ?? EMPTY_OBJECT,
+    );
+    await awaitDecision(queue, approval, caller, limits);
+    // An approval is not spent on a client that would never hear the result: its repeat will use it.
+    if (caller.gone) throw new PosternError("cancelled", `The client left while ${approval.id} was awaited.`);
+    if (await queue.claim(approval, () => this.#checkAgain(call, fingerprint)))
+      return `approved by ${approval.decided_by} (${approval.id})`;
+    if (approval.status === "denied") await queue.denialHeard(approval);
+    throw refusalFor(approval);
+  }
+
+  /** Much may have changed during the wait. */
+  #checkAgain(call: GatedCall, fingerprint: string): void {
+    this.checkOpen();
+    if (call.caller.cancellation.reason) throw call.caller.cancellation.reason;
+    const tool = call.current();
+    if (!tool) throw new PosternError("not_found", `Tool ${call.tool.name} not found`);
+    if (fingerprintOf(call, tool) === fingerprint) return;
+    throw new PosternError(
+      "denied",
+      `${tool.name} changed while the call waited, so the approval does not cover it. Repeat the call to ask again.`,
+    );
+  }
+}

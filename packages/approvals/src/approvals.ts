@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Auditor, isoTime, type Limits, type Logger, postWebhook } from "@postern/core";
+import type { Vault } from "@postern/credentials";
+import type { Store, Write } from "@postern/store";
+import { ApprovalGate } from "./approval-gate.js";
+import type { ApprovalsConfig } from "./config.js";
+import { EmergencyStop } from "./emergency-stop.js";
+import { Marks } from "./marks.js";
+import { Pins } from "./pins.js";
+import { ApprovalQueue } from "./queue.js";
+import { Rules } from "./rules.js";
+import { type ApprovalRow, openTables } from "./tables.js";
+
+export interface ApprovalsOptions {
+  store: Store;
+  vault: Vault;
+  audit: Auditor;
+  limits: Limits;
+  logger: Logger;
+  config(): ApprovalsConfig;
+  /** Commits a write no later than the audit row of the call that caused it. */
+  alongsideAudit(write: Write): void;
+  /** What may be served of some upstream has changed. */
+  onPinsChange(): void;
+}
+
+export interface Approvals {
+  gate: ApprovalGate;
+  queue: ApprovalQueue;
+  rules: Rules;
+  pins: Pins;
+  stop: EmergencyStop;
+  close(): Promise<void>;
+}
+
+const WEBHOOK_DELAYS_MS = [0, 1000, 5000, 30_000];
+
+/** The arguments stay behind: they may hold secrets, and a webhook often ends in a chat room. */
+async function announce(
+  approval: ApprovalRow,
+  { config, logger }: ApprovalsOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  const { id, caller, tool, held_because } = approval;
+  const command = `postern approvals approve ${id}`;
+  const data = {
+    id,
+    caller,
+    tool,
+    effects: JSON.parse(approval.effects),
+    held_because,
+    expires_at: isoTime(approval.expires_at),
+    command,
+  };
+  const payload = { type: "approval.pending", timestamp: isoTime(approval.created_at), data };
+  logger.warn({ approval: id, caller, tool }, `A call is waiting for approval. See: postern approvals show ${id}`);
+  for (const delay of WEBHOOK_DELAYS_MS) {
+    await sleep(delay, undefined, { ref: false });
+    const { webhook } = config();
+    if (!webhook || signal.aborted || (delay > 0 && approval.status !== "pending")) return;
+    const failure = await postWebhook(webhook, id, payload, signal);
+    if (!failure) return;
+    logger.warn({ approval: id, cause: failure }, "The approvals webhook failed");
+  }
+}
+
+export async function openApprovals(options: ApprovalsOptions): Promise<Approvals> {
+  const { audit, limits, logger } = options;
+  const db = await openTables(options.store);
+  const closed = new AbortController();
+  const rules = await Rules.open(db, options.config);
+  const marks = await Marks.open({ ...options, db });
+  const stop = await EmergencyStop.open(db);
+  const pins = await Pins.open({ db, logger, onChange: options.onPinsChange });
+  const queue = await ApprovalQueue.open({
+    ...options,
+    db,
+    onPending: (approval) => void announce(approval, options, closed.signal),
+  });
+  return {
+    gate: new ApprovalGate({ queue, rules, marks, stop, audit, limits }),
+    queue,
+    rules,
+    pins,
+    stop,
+    async close() {
+      closed.abort();
+      await Promise.all([queue.close(), pins.close()]);
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import { type Limits, PosternError } from "@postern/core";
+import { type Caller, Json } from "@postern/mcp-wire";
+import type { ApprovalQueue } from "./queue.js";
+import type { ApprovalRow } from "./tables.js";
+
+const PROGRESS_EVERY_MS = 5000;
+
+/** Waits for a decision, but no longer than most clients would, telling the caller what it is waiting for. */
+export async function awaitDecision(
+  queue: ApprovalQueue,
+  approval: ApprovalRow,
+  caller: Caller,
+  limits: Limits,
+): Promise<void> {
+  if (approval.status !== "pending") return;
+  const message = `Waiting for approval: postern approvals approve ${approval.id}`;
+  let reports = 0;
+  // Progress must rise, and the tool's own may follow from any number, so ours rises towards zero.
+  const report = (): void => caller.notify("notifications/progress", Json.of({ progress: -1 / ++reports, message }));
+  const reporter = setInterval(report, PROGRESS_EVERY_MS);
+  let unwatch = (): void => {};
+  let timer: NodeJS.Timeout | undefined;
+  report();
+  try {
+    await caller.cancellation.race(
+      new Promise<void>((resolve) => {
+        unwatch = queue.watch(approval, resolve);
+        timer = setTimeout(resolve, limits.approval_wait);
+      }),
+    );
+  } finally {
+    clearInterval(reporter);
+    clearTimeout(timer);
+    unwatch();
+  }
+}
+
+/** Why a call whose approval it could not claim did not run. */
+export function refusalFor({ id, tool, status, held_because, decided_by, reason }: ApprovalRow): PosternError {
+  if (status === "denied")
+    return new PosternError("denied", `${tool} was denied by ${decided_by} (${id})${reason ? `: ${reason}` : "."}`);
+  if (status === "expired")
+    return new PosternError("denied", `${id} expired, so ${tool} did not run. Repeat the call to ask again.`);
+  if (status === "used") {
+    return new PosternError(
+      "denied",
+      `${id} was approved, and an identical call has used it. ${tool} ran once, and was not run again.`,
+    );
+  }
+  const message = `${tool} has not run: it needs approval, because ${held_because}. Ask a person to run: postern approvals approve ${id}
+Once it is approved, repeat the same call with the same arguments.`;
+  return new PosternError("held", message, { data: { approval_id: id } });
+}

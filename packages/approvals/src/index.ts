@@ -1,0 +1,2 @@
+export { type Approvals, type ApprovalsOptions, openApprovals } from "./approvals.js";
+export { type ApprovalsConfig, approvalsSchema } from "./config.js";

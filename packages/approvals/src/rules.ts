@@ -1,0 +1,79 @@
+import { randomBytes } from "node:crypto";
+import { PosternError } from "@postern/core";
+import { matcherFor } from "@postern/scopes";
+import type { ApprovalsConfig } from "./config.js";
+import type { Database } from "./tables.js";
+
+export interface Rule {
+  id: string;
+  source: "config" | "api";
+  caller: string;
+  tools: string[];
+  expiresAt: number | null;
+}
+
+/** Standing approvals, by caller and tool. */
+export class Rules {
+  readonly #db: Database;
+  readonly #config: () => ApprovalsConfig;
+  #stored: Rule[];
+
+  static async open(db: Database, config: () => ApprovalsConfig): Promise<Rules> {
+    await db.deleteFrom("approval_rules").where("expires_at", "<=", Date.now()).execute();
+    const rows = await db.selectFrom("approval_rules").selectAll().execute();
+    return new Rules(
+      db,
+      config,
+      rows.map(({ id, caller, tools, expires_at }) => ({
+        id,
+        source: "api",
+        caller,
+        tools: JSON.parse(tools),
+        expiresAt: expires_at,
+      })),
+    );
+  }
+
+  private constructor(db: Database, config: () => ApprovalsConfig, stored: Rule[]) {
+    this.#db = db;
+    this.#config = config;
+    this.#stored = stored;
+  }
+
+  /** Those in force. */
+  list(): Rule[] {
+    const declared = this.#config().auto_approve.map(
+      (rule, at): Rule => ({ id: `config-${at + 1}`, source: "config", ...rule, expiresAt: null }),
+    );
+    return [...declared, ...this.#stored.filter(({ expiresAt }) => expiresAt === null || expiresAt > Date.now())];
+  }
+
+  covering(caller: string, toolNames: readonly string[]): Rule | undefined {
+    return this.list().find((rule) => matcherFor([rule.caller])(caller) && toolNames.some(matcherFor(rule.tools)));
+  }
+
+  async add(caller: string, tools: string[], expiresAt: number | null): Promise<Rule> {
+    if (expiresAt !== null && expiresAt <= Date.now())
+      throw new PosternError("invalid_input", "expires: that is in the past.");
+    const rule: Rule = { id: `rule_${randomBytes(4).toString("hex")}`, source: "api", caller, tools, expiresAt };
+    await this.#db
+      .insertInto("approval_rules")
+      .values({ id: rule.id, caller, tools: JSON.stringify(tools), expires_at: expiresAt })
+      .execute();
+    this.#stored.push(rule);
+    return rule;
+  }
+
+  async remove(id: string): Promise<Rule> {
+    const rule = this.list().find((known) => known.id === id);
+    if (!rule) throw new PosternError("not_found", `There is no rule "${id}".`);
+    if (rule.source === "config")
+      throw new PosternError(
+        "conflict",
+        `"${id}" is declared in postern.toml. Remove it there, then run: postern reload`,
+      );
+    await this.#db.deleteFrom("approval_rules").where("id", "=", id).execute();
+    this.#stored = this.#stored.filter((known) => known !== rule);
+    return rule;
+  }
+}

@@ -1,0 +1,28 @@
+import { EFFECTS, TRUST_LEVELS, word } from "@postern/core";
+import { matcherFor } from "@postern/scopes";
+import { z } from "zod";
+import type { Tool } from "./tool.js";
+
+/** The `[[classify]]` tables: the operator's word on what tools do, over their own. */
+export const classifySchema = z.array(
+  z
+    .strictObject({
+      tools: z.array(z.string()).min(1).describe("Tool names; * matches anything"),
+      effects: z.array(word(EFFECTS)).min(1).optional().describe("What they may do"),
+      trust: word(TRUST_LEVELS).optional().describe("Where their results come from"),
+    })
+    .refine(({ effects, trust }) => effects || trust, 'give "effects", "trust" or both'),
+);
+
+/** Applies the rules, later ones over earlier. The same tool always gives the same object. */
+export function classifierFor(rules: z.output<typeof classifySchema>): (tool: Tool) => Tool {
+  const matchers = rules.map(({ tools, ...classes }) => ({ matches: matcherFor(tools), classes }));
+  const known = new WeakMap<Tool, Tool>();
+  return (tool) => {
+    if (matchers.length === 0) return tool;
+    const applying = matchers.filter(({ matches }) => tool.names.some(matches));
+    const classified: Tool = known.get(tool) ?? Object.assign({}, tool, ...applying.map(({ classes }) => classes));
+    known.set(tool, classified);
+    return classified;
+  };
+}
