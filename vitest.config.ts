@@ -6,7 +6,7 @@ export default defineConfig({
     // Generous, because tests start real processes; none of them asserts on speed.
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    expect: { poll: { timeout: 30_000, interval: 20 } },
+    expect: { poll: { timeout: 15_000, interval: 20 } },
     maxWorkers: 3,
   },
 });

@@ -46,13 +46,20 @@ export class Door {
 
   /** The key's principal, or else a promise that rejects once the failure has been audited. */
   authenticate(request: Headed, via: Via): Principal | Promise<never> {
-    const { keys, failedSignIns } = this.#services;
+    const { keys, audit } = this.#services;
     const header = request.header("authorization") ?? "";
     const verdict = /^bearer /i.test(header) ? keys.authenticate(header.slice(7).trim()) : { rejected: "no key" };
     if (!("rejected" in verdict)) return verdict;
     const message = header ? "That key is unknown, expired or revoked." : "Send a key, as: Authorization: Bearer pst_…";
-    return failedSignIns
-      .record({ principal: verdict.principal, via, detail: verdict.rejected })
+    return audit
+      .recordRefusal({
+        category: "auth",
+        name: "sign_in",
+        status: "denied",
+        principal: verdict.principal,
+        via,
+        detail: verdict.rejected,
+      })
       .then(() => Promise.reject(new PosternError("unauthenticated", message)));
   }
 

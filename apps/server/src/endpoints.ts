@@ -57,6 +57,10 @@ export class Endpoints {
     }
   }
 
+  abandonParked(): void {
+    for (const { endpoint } of this.#served.values()) endpoint.abandonParked();
+  }
+
   evict(principalId?: string): void {
     for (const { endpoint } of this.#served.values()) endpoint.evict(principalId);
   }

@@ -31,7 +31,7 @@ function describe(operation: Operation, method: string): object {
     operationId: method === http.method ? name : `${name}.${method.toLowerCase()}`,
     summary: description,
     tags: [name.split(".")[0]],
-    security: [{ key: [scope] }],
+    security: [scope, operation.orScope].flatMap((enough) => (enough ? [{ key: [enough] }] : [])),
     parameters: fields
       .filter(([field]) => !inBody(field))
       .map(([field, schema]) => ({

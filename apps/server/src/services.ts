@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
 import { type Approvals, openApprovals } from "@postern/approvals";
-import { AuditLog, FailedSignIns } from "@postern/audit";
+import { AuditLog } from "@postern/audit";
 import { type Limits, type Logger, PosternError, Serial } from "@postern/core";
 import { Providers, Vault } from "@postern/credentials";
 import { UpstreamManager } from "@postern/mcp-manager";
@@ -36,7 +36,6 @@ export interface Services {
   readonly logger: Logger;
   readonly keys: Keyring;
   readonly audit: AuditLog;
-  readonly failedSignIns: FailedSignIns;
   readonly upstreams: UpstreamManager;
   readonly registry: Registry;
   readonly approvals: Approvals;
@@ -108,8 +107,7 @@ async function compose(
   onClose(() => store.close());
   const vault = await Vault.open({ store, keyFile: home.secretKey, key: process.env.POSTERN_SECRET_KEY });
   const audit = await AuditLog.open({ store, limits, logger });
-  const failedSignIns = new FailedSignIns(audit);
-  onClose(() => failedSignIns.flush().then(() => audit.close()));
+  onClose(() => audit.close());
   const keys = await Keyring.open(store);
   onClose(() => keys.close());
 
@@ -168,13 +166,19 @@ async function compose(
     limits,
     logger,
     onChange,
+    providers,
     home: home.root,
     declared: config.tools,
     onStray: ({ id, secrets }, principalId, method, params) =>
       endpoints.tell(principalId, id, method, secrets.all.json(params)),
   });
   onClose(() => upstreams.close());
-  onClose(() => registry.close().then(() => endpoints.evict()));
+  onClose(async () => {
+    // Their clients can no longer come back, so there is nothing to wait for.
+    endpoints.abandonParked();
+    await registry.close();
+    endpoints.evict();
+  });
   registry.open();
 
   approvals.stop.onPull((reason) => registry.cancelAll(reason));
@@ -204,7 +208,6 @@ async function compose(
     logger,
     keys,
     audit,
-    failedSignIns,
     upstreams,
     registry,
     approvals,
@@ -214,8 +217,12 @@ async function compose(
     endpoints,
     url: undefined,
     publicUrl: () => config.api.external_url ?? services.url ?? urlOf(config.api.listen),
-    usersOfProvider: (name) =>
-      toolkits.records().flatMap((tool) => (tool.credential_provider_name === name ? [tool.name] : [])),
+    usersOfProvider: (name) => [
+      ...toolkits.records().flatMap((tool) => (tool.credential_provider_name === name ? [tool.name] : [])),
+      ...upstreams
+        .list()
+        .flatMap(({ upstream }) => (upstream.settings.credential_provider_name === name ? [upstream.id] : [])),
+    ],
     reload: () => reloads.run(reload),
     close,
   };

@@ -21,16 +21,16 @@ test("each call and refusal is recorded with who, what, how and the outcome", as
     methods: { "tools/call": (params) => ({ ...said("Out of paper"), isError: params.arguments.fail }) },
   });
   const gateway = await startGateway({ config: { tools: { up: upstream.settings } } });
-  const key = await gateway.key({ name: "ide", tools: ["mcp__*"], rate_limit: "3/h" });
+  const key = await gateway.key({ name: "ide", tools: ["mcp__*"], rate_limit: "6/h" });
   const [legacy, modern] = await Promise.all(ERAS.map((era) => rawClient(era, `${gateway.url}/mcp`, key)));
   const name = "mcp__up__t";
   await legacy.call(name, { fail: false });
   await modern.call(name, { fail: true });
   await gateway.rest(key, "POST", "/mcp/tools/call", { name, arguments: { fail: 1 } });
-  await modern.call(name);
   await modern.call("app_version");
   await legacy.request("prompts/get", { name: "greet" });
   await legacy.request("resources/read", { uri: "file:///a" });
+  await modern.call(name);
   await gateway.rest(key, "GET", "/api/v1/keys");
 
   const call = { category: "tool_call", name, server: "up", source: "mcp", duration_ms: expect.any(Number) };
@@ -39,10 +39,10 @@ test("each call and refusal is recorded with who, what, how and the outcome", as
     { ...call, status: "ok", arguments: '{"fail":false}', detail: null },
     { ...call, status: "error", detail: "Out of paper" },
     { ...call, source: "rest", ...denied("fail: must be boolean") },
-    { ...call, ...denied("rate limit") },
     { ...call, name: "app_version", server: null, ...denied("not found") },
     { category: "prompt", name: "greet", ...denied("not found") },
     { category: "resource", name: "file:///a", ...denied("not found") },
+    { ...call, ...denied("rate limit") },
     { category: "admin", name: "keys.list", ...denied('"admin"') },
   ]);
   expect(await gateway.events({ name: "keys.create" })).toMatchObject([

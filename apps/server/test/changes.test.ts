@@ -17,7 +17,7 @@ test.each(UPSTREAM_KINDS)(
   "list changes and updates of a %s upstream over %s reach both eras, also after a crash and a reconnect",
   async (eras, transport) => {
     const upstream = await stockUpstream(eras, transport);
-    const gateway = await relayTo(upstream);
+    const gateway = await relayTo(upstream, { pin: "off" });
     const people = ERAS.map(() => attentive());
     const clients = await Promise.all(ERAS.map((era, index) => gateway.connect(era, people[index])));
     await Promise.all(clients.map((client) => subscribe(client, MARKED_NOTE)));
@@ -78,7 +78,9 @@ test("watchers of one resource share a subscription, which ends when the last ha
 
 test("N4: endless list changes are coalesced, and told only to clients that can see that upstream", async () => {
   const [noisy, quiet] = [await rawUpstream({ tools: [tool("t0")] }), await rawUpstream({ tools: [tool("calm")] })];
-  const gateway = await startGateway({ config: { tools: { noisy: noisy.settings, quiet: quiet.settings } } });
+  const gateway = await startGateway({
+    config: { tools: { noisy: { ...noisy.settings, pin: "off" }, quiet: quiet.settings } },
+  });
   const listen = async (era, tools) => {
     const person = attentive();
     const client = await connectClient(era, `${gateway.url}/mcp`, await gateway.key({ tools }), person);
@@ -104,4 +106,16 @@ test("N4: endless list changes are coalesced, and told only to clients that can 
   expect(methodsOf(noisy.received).filter((method) => method === "tools/list").length).toBeLessThan(30);
   expect(methodsOf(quiet.received).filter((method) => method === "tools/list")).toHaveLength(1);
   expect(blind.map(({ notices }) => notices())).toEqual([0, 0]);
+});
+
+test("a subscription outlives an upstream that dies while it is being made again after a reconnect", async () => {
+  let subscribes = 0;
+  const upstream = await rawUpstream({
+    capabilities: { resources: { subscribe: true } },
+    methods: { "resources/subscribe": (_, { socket }) => (++subscribes === 2 ? void socket.destroy() : {}) },
+  });
+  const gateway = await relayTo(upstream);
+  await subscribe(await gateway.connect("legacy"), "mcp.up+note://a");
+  await gateway.run("servers.reconnect", { id: "up" });
+  await expect.poll(() => subscribes).toBe(3);
 });

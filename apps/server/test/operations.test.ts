@@ -3,10 +3,11 @@ import { expect, test } from "vitest";
 import { OPERATIONS } from "../dist/operations.js";
 import { startGateway } from "./support/gateway.js";
 
-const ROUTES = OPERATIONS.flatMap(({ name, scope, http }) =>
-  [http.method, ...(http.alsoPost ? ["POST"] : [])].map((method) => ({
+const ROUTES = OPERATIONS.flatMap(({ name, scope, orScope, http }) =>
+  [http.method, ...(http.also ? [http.also] : [])].map((method) => ({
     name,
     scope,
+    orScope,
     method,
     template: http.path,
     path: http.path.replace(/\{\w+\}/g, "nothing"),
@@ -36,8 +37,8 @@ test("only health and the OpenAPI document answer without a good key", async () 
 
 test("every operation admits its own scope, and refuses a key with all the others", async () => {
   const gateway = await startGateway();
-  for (const { name, scope, method, path } of ROUTES) {
-    const others = await gateway.key({ scopes: SCOPES.filter((other) => other !== scope && other !== "admin") });
+  for (const { name, scope, orScope, method, path } of ROUTES) {
+    const others = await gateway.key({ scopes: SCOPES.filter((other) => ![scope, orScope, "admin"].includes(other)) });
     const refused = await gateway.rest(others, method, path);
     expect([refused.status, refused.json.error?.message]).toEqual([
       403,
@@ -67,11 +68,11 @@ test("the OpenAPI document has every route of the operation table, with its scop
   const { paths } = (await (await startGateway()).rest(undefined, "GET", "/api/v1/openapi.json")).json;
   const ids = Object.values(paths).flatMap((methods) => Object.values(methods).map(({ operationId }) => operationId));
   expect(new Set(ids).size).toBe(ROUTES.length);
-  for (const { name, scope, method, template } of ROUTES) {
+  for (const { name, scope, orScope, method, template } of ROUTES) {
     const { security, parameters, requestBody } = paths[template][method.toLowerCase()];
     const inBody = Object.keys(requestBody?.content["application/json"].schema.properties ?? {});
     const fields = Object.keys(OPERATIONS.find((operation) => operation.name === name).input.shape);
-    expect(security).toEqual([{ key: [scope] }]);
+    expect(security).toEqual([scope, orScope].filter(Boolean).map((enough) => ({ key: [enough] })));
     expect([...parameters.map((parameter) => parameter.name), ...inBody].sort(), name).toEqual(fields.sort());
     expect(
       parameters

@@ -111,3 +111,15 @@ test("a 2026 upstream's own state comes back to it only from the key that was gi
   expect(await gateway.request("tools/call", { ...CALL, requestState: "its own" })).toMatchObject(STALE);
   expect((await gateway.request("tools/call", { ...CALL, requestState })).result).toMatchObject(said("its own"));
 });
+
+test("shutdown does not wait for a parked call, whose client can no longer come back", async () => {
+  const upstream = await rawUpstream({
+    tools: [tool("ask")],
+    methods: { "tools/call": (_, { send }) => void send({ id: "q", ...QUESTIONS.roots.request }) },
+  });
+  const gateway = await relayTo(upstream, { limits: { shutdown_timeout: "8s" } });
+  await gateway.request("tools/call", { name: "mcp__up__ask" });
+  await gateway.close();
+  const reason = () => upstream.received.find(({ method }) => method === "notifications/cancelled")?.params.reason;
+  await expect.poll(reason).toContain("can no longer answer");
+});

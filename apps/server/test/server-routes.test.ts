@@ -198,7 +198,7 @@ test("a reconnect closes the old connection before it opens the new one, and lis
   };
   const upstream = await rawUpstream({ tools: [tool("a")], methods: { "tools/list": list } });
   const { admin } = await administered();
-  await admin("POST", SERVERS, { name: "s", ...upstream.settings });
+  await admin("POST", SERVERS, { name: "s", ...upstream.settings, pin: "off" });
 
   upstream.tools.push(tool("b"));
   expect((await admin("POST", `${SERVERS}/s/reconnect`)).json).toMatchObject({ status: "connected", tool_count: 2 });

@@ -65,13 +65,13 @@ async function announce(
 }
 
 export async function openApprovals(options: ApprovalsOptions): Promise<Approvals> {
-  const { audit, limits, logger } = options;
+  const { audit, limits } = options;
   const db = await openTables(options.store);
   const closed = new AbortController();
   const rules = await Rules.open(db, options.config);
   const marks = await Marks.open({ ...options, db });
   const stop = await EmergencyStop.open(db);
-  const pins = await Pins.open({ db, logger, onChange: options.onPinsChange });
+  const pins = await Pins.open({ ...options, db, onChange: options.onPinsChange });
   const queue = await ApprovalQueue.open({
     ...options,
     db,

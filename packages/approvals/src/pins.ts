@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { type Logger, listed, PosternError, Serial } from "@postern/core";
+import type { Vault } from "@postern/credentials";
 import { Json, type JsonObject, type Listing } from "@postern/mcp-wire";
 import type { Pinning, Source, Vetted } from "@postern/tool-registry";
 import { changeBetween } from "./definition-change.js";
@@ -7,6 +8,7 @@ import type { Database } from "./tables.js";
 
 export interface PinsOptions {
   db: Database;
+  vault: Vault;
   logger: Logger;
   onChange(): void;
 }
@@ -24,7 +26,7 @@ export interface Change {
   current: Json;
 }
 
-export const INSTRUCTIONS = "(instructions)";
+const INSTRUCTIONS = "(instructions)";
 
 function changesOf(pin: Pin, { tools, instructions }: Listing): Change[] {
   const changes = [...tools].flatMap(([name, current]): Change[] => {
@@ -38,6 +40,8 @@ function changesOf(pin: Pin, { tools, instructions }: Listing): Change[] {
     { name: INSTRUCTIONS, change: "prose", pinned: Json.of(pin.instructions ?? ""), current: Json.of(instructions) },
   ];
 }
+
+const placeOf = (server: string): string => `the pins of ${server}`;
 
 const digestOf = (changes: Change[]): string => hash("sha256", changes.map(({ current }) => current.text).join("\n"));
 
@@ -53,10 +57,13 @@ export class Pins implements Pinning {
 
   static async open(options: PinsOptions): Promise<Pins> {
     const pins = new Pins(options);
-    for (const { server, identity, pinned } of await options.db.selectFrom("tool_pins").selectAll().execute()) {
-      const stored = Json.trusted(pinned);
-      const tools = stored.get("tools")?.members as Pin["tools"];
-      pins.#pins.set(server, { identity, tools, instructions: stored.get<string>("instructions")?.value });
+    for (const { server, sealed_pin } of await options.db.selectFrom("tool_pins").selectAll().execute()) {
+      const stored = Json.trusted<Omit<Pin, "tools">>(options.vault.unseal(sealed_pin, placeOf(server)));
+      const [identity, instructions] = [
+        String(stored.get("identity")?.value),
+        stored.get<string>("instructions")?.value,
+      ];
+      pins.#pins.set(server, { identity, instructions, tools: stored.get("tools")?.members as Pin["tools"] });
     }
     return pins;
   }
@@ -161,19 +168,16 @@ export class Pins implements Pinning {
   }
 
   #store(server: string, pin: Pin | undefined): Promise<unknown> {
-    const { db } = this.#options;
-    if (!pin) return this.#writes.run(() => db.deleteFrom("tool_pins").where("server", "=", server).execute());
-    const row = {
-      server,
-      identity: pin.identity,
-      pinned: Json.of({ tools: Object.fromEntries(pin.tools), instructions: pin.instructions }).text,
-    };
-    return this.#writes.run(() =>
-      db
+    const { db, vault } = this.#options;
+    return this.#writes.run<unknown>(async () => {
+      if (!pin) return db.deleteFrom("tool_pins").where("server", "=", server).execute();
+      const { text } = Json.of({ ...pin, tools: Object.fromEntries(pin.tools) });
+      const row = { server, sealed_pin: await vault.seal(text, placeOf(server)) };
+      return db
         .insertInto("tool_pins")
         .values(row)
         .onConflict((conflict) => conflict.column("server").doUpdateSet(row))
-        .execute(),
-    );
+        .execute();
+    });
   }
 }

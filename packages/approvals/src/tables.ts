@@ -39,7 +39,8 @@ export interface Tables {
   approval_rules: RuleRow;
   untrusted_marks: { holder: string; marked_at: number; tool: string };
   emergency_stop: { id: number; stopped_at: number; stopped_by: string; reason: string | null };
-  tool_pins: { server: string; identity: string; pinned: string };
+  /** Sealed, since a server may echo its own secrets in a description. */
+  tool_pins: { server: string; sealed_pin: string };
 }
 
 export type Database = Kysely<Tables>;
@@ -93,8 +94,7 @@ const MIGRATIONS: Migration[] = [
     await schema
       .createTable("tool_pins")
       .addColumn("server", "text", (column) => column.primaryKey())
-      .addColumn("identity", "text", (column) => column.notNull())
-      .addColumn("pinned", "text", (column) => column.notNull())
+      .addColumn("sealed_pin", "text", (column) => column.notNull())
       .execute();
   },
 ];

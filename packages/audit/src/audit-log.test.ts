@@ -5,7 +5,6 @@ import { defaultLimits, silentLogger } from "@postern/core";
 import { openSqliteStore } from "@postern/store";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { AuditLog } from "./audit-log.js";
-import { FailedSignIns } from "./failed-sign-ins.js";
 
 const HOUR = 3_600_000;
 
@@ -53,9 +52,10 @@ test("rows that are opened together each get their own outcome", async () => {
 
 test("each minute of a flood of failed sign-ins takes eleven rows", async () => {
   const log = await openLog();
-  const failures = new FailedSignIns(log);
   for (const rows of [11, 22]) {
-    await Promise.all(Array.from({ length: 500 }, () => failures.record({ principal: undefined, via: "mcp" })));
+    await Promise.all(
+      Array.from({ length: 500 }, () => log.recordRefusal({ ...entry("sign_in", "denied"), category: "auth" })),
+    );
     await vi.advanceTimersByTimeAsync(60_000);
     await log.record(entry("marks the end of the minute"));
     const events = await log.events({ category: "auth", limit: 5000 });

@@ -5,6 +5,7 @@ import type { Kysely } from "kysely";
 import { AUDIT_MIGRATIONS, type AuditTables, type EventRow } from "./event-table.js";
 import { type EventFilter, findEvents } from "./queries.js";
 import { redactArguments, redactText } from "./redact.js";
+import { RefusalCounter } from "./refusal-counter.js";
 
 export interface AuditLogOptions {
   store: Store;
@@ -32,6 +33,7 @@ export class AuditLog implements Auditor {
   readonly #insert: string;
   readonly #update: string;
   #pruner: NodeJS.Timeout;
+  readonly #refusals = new RefusalCounter((entry) => this.record(entry));
   #lastId: number;
   #batch: Write[] = [];
   #committed: Promise<void> = Promise.resolve();
@@ -84,6 +86,10 @@ export class AuditLog implements Auditor {
     ]);
   }
 
+  recordRefusal(entry: AuditEntry): Promise<void> {
+    return this.#refusals.add(entry);
+  }
+
   /** Commits another package's write with the next events, at no extra cost and no later than they are. */
   alongside({ sql, parameters }: Write): void {
     // A failure is reported by the events that share the transaction.
@@ -106,6 +112,7 @@ export class AuditLog implements Auditor {
 
   async close(): Promise<void> {
     clearTimeout(this.#pruner);
+    await this.#refusals.flush();
     await this.#committed.catch(() => {});
   }
 

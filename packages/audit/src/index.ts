@@ -1,4 +1,3 @@
 export { AuditLog, type AuditLogOptions } from "./audit-log.js";
 export type { EventRow } from "./event-table.js";
-export { FailedSignIns } from "./failed-sign-ins.js";
 export type { EventFilter } from "./queries.js";

@@ -20,10 +20,12 @@ export interface AuditEntry {
   durationMs?: number | undefined;
 }
 
-/** Both methods resolve only once the row is committed. */
+/** Methods resolve only once the row is committed. */
 export interface Auditor {
   /** Records the start of something whose outcome is still unknown. */
   open(entry: AuditEntry): Promise<number>;
   /** Records an outcome, in the row that `open` gave if there is one. */
   record(entry: AuditEntry, opened?: number): Promise<unknown>;
+  /** Records a refusal that can be provoked without limit. In a flood, most are only counted. */
+  recordRefusal(entry: AuditEntry): Promise<unknown>;
 }

@@ -17,8 +17,12 @@ export class ClientCredentials {
     this.#settings = settings;
   }
 
+  get isFresh(): boolean {
+    return performance.now() < (this.#token?.renewAt ?? 0);
+  }
+
   token(clientSecret: string): string | Promise<string> {
-    if (this.#token && performance.now() < this.#token.renewAt) return this.#token.value;
+    if (this.#token && this.isFresh) return this.#token.value;
     this.#fetching ??= this.#fetch(clientSecret).finally(() => {
       this.#fetching = undefined;
     });

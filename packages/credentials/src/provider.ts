@@ -30,6 +30,42 @@ const REREAD_FILE_MS = 1000;
 /** A reply may echo a token that has since been replaced, so a few old ones are still scrubbed. */
 const MOST_REMEMBERED = 16;
 
+async function signed(unsigned: Signable, credentials: Credentials): Promise<Signable> {
+  const { type, value, headers, query, access_key_id, session_token, region, service } = credentials;
+  const request = {
+    ...unsigned,
+    url: type === "query" ? new URL(unsigned.url) : unsigned.url,
+    headers: { ...unsigned.headers, ...headers },
+  };
+  for (const [name, secret] of Object.entries(query)) {
+    const others = request.url.search
+      .slice(1)
+      .split("&")
+      .filter((pair) => pair && !new URLSearchParams(pair).has(name));
+    request.url.search = [...others, new URLSearchParams({ [name]: secret })].join("&");
+  }
+  if (type === "aws_sigv4") {
+    const { method, url, body } = request;
+    const { sign } = (await import("aws4")).default;
+    const keys = { accessKeyId: access_key_id, secretAccessKey: value, sessionToken: session_token };
+    const signature = sign(
+      {
+        method,
+        host: url.host,
+        path: url.pathname + url.search,
+        headers: { ...request.headers },
+        body,
+        region,
+        service,
+      },
+      keys,
+    );
+    for (const [name, header] of Object.entries(signature.headers ?? {}))
+      request.headers[name.toLowerCase()] = String(header);
+  }
+  return request;
+}
+
 /** One stored credential, and how it is sent. */
 export class Provider {
   readonly name: string;
@@ -80,38 +116,21 @@ export class Provider {
     }
   }
 
-  /** Adds the credential to a request. Gives a function to call if the server refuses it. */
-  async authorize(request: Signable): Promise<() => void> {
+  /**
+   * Sends a request with the credential added. If a cached token is refused, the request was not carried out, and
+   * goes once more with a new one.
+   */
+  async send<Response extends { status: number }>(
+    request: Signable,
+    send: (signed: Signable) => Promise<Response>,
+  ): Promise<Response> {
     this.checkHost(request.url);
-    const { type, value, headers, query, access_key_id, session_token, region, service } = await this.credentials();
-    Object.assign(request.headers, headers);
-    for (const [name, secret] of Object.entries(query)) {
-      const others = request.url.search
-        .slice(1)
-        .split("&")
-        .filter((pair) => pair && !new URLSearchParams(pair).has(name));
-      request.url.search = [...others, new URLSearchParams({ [name]: secret })].join("&");
-    }
-    if (type === "aws_sigv4") {
-      const { method, url, body } = request;
-      const { sign } = (await import("aws4")).default;
-      const keys = { accessKeyId: access_key_id, secretAccessKey: value, sessionToken: session_token };
-      const signed = sign(
-        {
-          method,
-          host: url.host,
-          path: url.pathname + url.search,
-          headers: { ...request.headers },
-          body,
-          region,
-          service,
-        },
-        keys,
-      );
-      for (const [name, header] of Object.entries(signed.headers ?? {}))
-        request.headers[name.toLowerCase()] = String(header);
-    }
-    return () => this.#oauth?.forget(value);
+    const cached = this.#oauth?.isFresh;
+    const credentials = await this.credentials();
+    const response = await send(await signed(request, credentials));
+    if (response.status !== 401 || !this.#oauth) return response;
+    this.#oauth.forget(credentials.value);
+    return cached ? send(await signed(request, await this.credentials())) : response;
   }
 
   #secret(): string {

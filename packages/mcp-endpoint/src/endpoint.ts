@@ -66,6 +66,11 @@ export class Endpoint {
   /** Ends one principal's sessions, streams and parked calls, or else everyone's. */
   evict(principalId?: string): void {
     for (const listener of this.#audience.of(principalId)) listener.close();
+    this.abandonParked(principalId);
+  }
+
+  /** Gives up the calls that wait for a client to come back with an answer. */
+  abandonParked(principalId?: string): void {
     this.#modern.abandonParked(new PosternError("cancelled", "The client can no longer answer."), principalId);
   }
 

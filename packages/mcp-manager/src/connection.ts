@@ -16,12 +16,13 @@ import {
   type Reply,
   replyIdAtEdges,
   replyIn,
+  replyTooLarge,
 } from "@postern/mcp-wire";
 import type { Call } from "./attribution.js";
 import { envelop } from "./envelope.js";
 import type { ServerLog } from "./server-log.js";
 import { ServerVoice, type ServerVoiceHooks } from "./server-voice.js";
-import { messageTooLarge, type Transport, type TransportEvents } from "./transports/transport.js";
+import type { Transport, TransportEvents } from "./transports/transport.js";
 
 export interface ConnectionOptions {
   transport(events: TransportEvents): Transport;
@@ -90,7 +91,7 @@ export class Connection {
     });
     this.transport = options.transport({
       message: (bytes, relatedId) => this.#receive(bytes, relatedId),
-      oversized: (head, tail) => this.#drop(replyIdAtEdges(head, tail), messageTooLarge(options.limits)),
+      oversized: (head, tail) => this.#drop(replyIdAtEdges(head, tail), replyTooLarge(options.limits)),
       failed: (id, error) => this.#take(id, true)?.reject(error),
       suspect: () => this.onSuspect(),
       closed: (reason) => void this.close(reason),

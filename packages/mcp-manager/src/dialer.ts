@@ -1,4 +1,5 @@
 import type { Cancellation, Limits } from "@postern/core";
+import type { Providers } from "@postern/credentials";
 import type { Era } from "@postern/mcp-wire";
 import { Connection, type ConnectionOptions } from "./connection.js";
 import { HandshakeRefusal, handshake } from "./handshake.js";
@@ -16,6 +17,7 @@ export interface DialerOptions {
   limits: Limits;
   log: ServerLog;
   ledger: ChildLedger;
+  providers: Providers;
 }
 
 type TransportName = NonNullable<ServerSettings["transport"]>;
@@ -75,12 +77,24 @@ export class Dialer {
   }
 
   async #transportFactory(name: TransportName): Promise<ConnectionOptions["transport"]> {
-    const { settings, ...shared } = this.#options;
-    const { command = "", args = [], env = {}, cwd, url = "", headers = {} } = settings;
+    const { settings, providers, ...shared } = this.#options;
+    const {
+      command = "",
+      args = [],
+      env = {},
+      cwd,
+      url = "",
+      headers = {},
+      credential_provider_name: credential,
+    } = settings;
     if (name === "stdio") return (events) => new StdioTransport({ command, args, env, cwd, ...shared }, events);
     // Loaded on first use: undici is large, and many gateways have no HTTP upstream.
     const { HttpClient } = await import("./transports/http-client.js");
     const Kind = name === "sse" ? SseTransport : HttpTransport;
-    return (events) => new Kind(new HttpClient(url, headers, shared.limits), events);
+    return (events) =>
+      new Kind(
+        new HttpClient(url, headers, shared.limits, credential ? () => providers.get(credential) : undefined),
+        events,
+      );
   }
 }

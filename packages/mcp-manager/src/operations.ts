@@ -64,6 +64,8 @@ export const serverOperations = [
     fromForm: settingsFromForm,
     async handler({ name, ...settings }, services) {
       const view = await settled(services.upstreams.add(name, settings), services);
+      if (view.error)
+        return { ...view, warnings: [`It was added, but is down, and will be tried again: ${view.error}`] };
       if (view.destructive_tools.length === 0) return view;
       const command = `postern servers update ${view.id} --dangerous-tools ${shellWord([...view.dangerous_tools, ...view.destructive_tools].join(","))}`;
       return {

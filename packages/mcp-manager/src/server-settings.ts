@@ -41,6 +41,7 @@ export const settingFields = {
     .record(headerName, scalar(z.string().regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII text")))
     .optional()
     .describe("Sent with every request"),
+  credential_provider_name: z.string().optional().describe('A credential provider to authenticate with; "" for none'),
   enabled: z.boolean().optional().describe("False keeps the settings but does not connect"),
   prefix: z
     .string()
@@ -59,7 +60,7 @@ export const settingFields = {
 };
 
 const PROCESS_FIELDS = ["command", "args", "env", "cwd"] as const;
-const NETWORK_FIELDS = ["url", "headers"] as const;
+const NETWORK_FIELDS = ["url", "headers", "credential_provider_name"] as const;
 
 export const SECRET_FIELDS = ["args", "env", "url", "headers"] as const;
 

@@ -159,6 +159,8 @@ export class UpstreamManager {
   #check(id: string, settings: ServerSettings): void {
     const subject = `Invalid settings for "${id}"`;
     const exposure = homeExposure(parseInput(serverSettings, settings, subject), this.#context.home);
+    const { url, credential_provider_name: credential } = settings;
+    if (url && credential) this.#context.providers.get(credential, "invalid_input").checkHost(new URL(url));
     if (exposure) throw new PosternError("invalid_input", `${subject}: ${exposure}`);
   }
 

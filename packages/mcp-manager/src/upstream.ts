@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { Cancellation, type Limits, type Logger, messageOf, PosternError, settlesWithin } from "@postern/core";
-import { type Secrets, secretsOf } from "@postern/credentials";
+import { type Providers, type Secrets, secretsOf } from "@postern/credentials";
 import {
   type Caller,
   type Era,
@@ -33,6 +33,7 @@ export interface UpstreamContext {
   limits: Limits;
   logger: Logger;
   ledger: ChildLedger;
+  providers: Providers;
   /** What the upstream offers, or its settings, changed. */
   onChange(): void;
   onStray(upstream: Upstream, principalId: string, method: string, params: Json<JsonObject>): void;
@@ -67,14 +68,14 @@ export class Upstream {
   #bothEras: boolean | undefined;
 
   constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
-    const { limits, logger, ledger } = context;
+    const { limits, logger, ledger, providers } = context;
     this.id = id;
     this.identity = hash("sha256", JSON.stringify([settings.command, settings.args ?? [], settings.url]));
     this.settings = settings;
-    this.secrets = secretsOf(settings);
+    this.secrets = secretsOf(settings, providers.scrubberOf(settings.credential_provider_name));
     this.log = new ServerLog(() => this.secrets.all);
     this.#context = context;
-    this.#dialer = new Dialer({ settings, limits, log: this.log, ledger });
+    this.#dialer = new Dialer({ settings, limits, log: this.log, ledger, providers });
     this.#cache = new ListingCache(limits, context.onChange);
     this.#main = new Link({
       limits,

@@ -74,3 +74,8 @@ export function exchange(
     });
   });
 }
+
+/** The header that a URL's user and password stand for. */
+export function basicAuthOf({ username, password }: URL): { authorization: string } | undefined {
+  return username || password ? { authorization: `Basic ${btoa(unescape(`${username}:${password}`))}` } : undefined;
+}

@@ -1,6 +1,6 @@
 export { cannotAsk, QUESTION_METHODS } from "./capabilities.js";
 export { errorReply, failureText, replyFor, toolError } from "./failures.js";
-export { type Exchanged, exchange, replyTooLarge } from "./http.js";
+export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
 export { canonical, EMPTY_OBJECT, isObject, Json, type JsonObject } from "./json.js";
 export { jsonObject } from "./json-schema.js";
 export { LineReader, replyIdAtEdges } from "./line-reader.js";

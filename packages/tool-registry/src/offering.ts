@@ -119,10 +119,14 @@ export class Offering {
       category === "resource"
         ? !uris || uris.unmark(name) !== undefined
         : name.startsWith(prefix) || name.startsWith(defaultPrefix(source.id));
+    const view = this.view(principal);
+    const seen = view.mounts;
     const awaited = new Set(
-      this.view(principal)
-        .catalogue.mounts.filter(mayOwn)
-        .flatMap(({ source }) => source.starting ?? source.freshen(feature) ?? []),
+      view.catalogue.mounts
+        .filter(mayOwn)
+        .flatMap(
+          (mount) => mount.source.starting ?? (seen.includes(mount) ? mount.source.freshen(feature) : undefined) ?? [],
+        ),
     );
     for (const wait of awaited) void wait.then(() => awaited.delete(wait));
     while (awaited.size > 0 && !find(this.view(principal))) await Promise.race(awaited);

@@ -82,10 +82,11 @@ export class Pipeline {
     let note: string | undefined;
     let timed: TimedCaller | undefined;
     try {
+      // Before anything else, so that guessing at names is limited too.
+      this.#rates.take(principal);
       if (!target) throw unknown(subject, view);
       gate.checkOpen();
       this.inFlight.enter(principal, cancellation);
-      this.#rates.take(principal);
       let validated = target.validate?.(args, principal);
       if (validated instanceof Promise) validated = await validated;
       const gated: GatedCall | undefined = isTool(target)
@@ -116,7 +117,8 @@ export class Pipeline {
     if (note) entry.detail = entry.detail ? `${note}; ${entry.detail}` : note;
 
     try {
-      await audit.record(entry, opened);
+      const limited = !timed && outcome instanceof PosternError && outcome.code === "rate_limited";
+      await (limited ? audit.recordRefusal(entry) : audit.record(entry, opened));
     } catch (error) {
       // What has had its effect is already in the log, and its caller needs to hear how it went.
       if (opened === undefined) throw error;

@@ -31,7 +31,12 @@ export class ResourceWatch {
     this.#subscription = source.watch(located.uri, this.watcher, (params) =>
       this.#listener(source.secrets.credentials.json(withUri(params, expose))),
     );
-    await this.#subscription;
+    const made = this.#subscription;
+    await made.catch((error: unknown) => {
+      // So that the next change of the catalogue tries again.
+      if (this.#subscription === made) this.stop();
+      throw error;
+    });
   }
 
   stop(): void {

@@ -2,7 +2,7 @@ import { promisify } from "node:util";
 import { unzip } from "node:zlib";
 import { type Cancellation, type Limits, PosternError } from "@postern/core";
 import type { Provider, Signable } from "@postern/credentials";
-import { type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
+import { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
 import type { Agent } from "undici";
 import type { HttpReply } from "./http-result.js";
 
@@ -58,26 +58,21 @@ export class HttpBackend {
       const { Agent } = await import("undici");
       this.#agent ??= new Agent({ headersTimeout: 0, bodyTimeout: 0, connectTimeout: this.#limits.connect_timeout });
     }
-    const { method, body } = request;
-    const signed: Signable = {
-      method,
-      body,
-      url: provider ? new URL(request.url) : request.url,
-      headers: { ...DEFAULT_HEADERS, ...request.headers },
-    };
-    const { url, headers } = signed;
-    if (url.username || url.password)
-      headers.authorization = `Basic ${btoa(unescape(`${url.username}:${url.password}`))}`;
-    const onRefused = provider && (await cancellation.race(provider.authorize(signed)));
+    const agent = this.#agent;
+    const { url } = request;
+    const plain = { ...request, headers: { ...DEFAULT_HEADERS, ...basicAuthOf(url), ...request.headers } };
+    const send = ({ method, url, headers, body }: Signable): Promise<Exchanged> =>
+      exchange(
+        agent,
+        { origin: url.origin, path: url.pathname + url.search, method, headers, body },
+        { limits: this.#limits, cancellation },
+      );
     try {
-      const options = { origin: url.origin, path: url.pathname + url.search, method, headers, body };
-      const response = await exchange(this.#agent, options, { limits: this.#limits, cancellation });
-      if (response.status === 401) onRefused?.();
-      return response;
+      return await (provider ? cancellation.race(provider.send(plain, send)) : send(plain));
     } catch (thrown) {
       const { code, message } = PosternError.from(thrown);
       if (code === "unavailable" && !redirected)
-        throw new PosternError(code, `${url.host} can't be reached, so nothing was sent: ${message}`);
+        throw new PosternError(code, `Nothing was sent to ${url.host}: ${message}`);
       if (code !== "unavailable" && code !== "outcome_unknown") throw thrown;
       throw new PosternError(
         "outcome_unknown",

@@ -1,7 +1,9 @@
-import { type Cancellation, type Limits, messageOf, PosternError } from "@postern/core";
+import { type Cancellation, type Limits, PosternError } from "@postern/core";
+import type { Provider } from "@postern/credentials";
+import { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
 import { createParser } from "eventsource-parser";
-import { type Dispatcher, Pool } from "undici";
-import { messageTooLarge } from "./transport.js";
+import { Pool } from "undici";
+import { isEventStream } from "./transport.js";
 
 export interface HttpRequest {
   method: "GET" | "POST" | "DELETE";
@@ -10,22 +12,13 @@ export interface HttpRequest {
   headers: Record<string, string>;
   body?: string;
   cancellation?: Cancellation;
-  onHead?(response: HttpResponse): void;
+  onHead?(response: Exchanged): void;
   /** Takes the events of a successful event stream, as they come. */
   onEvent?(event: { id: string | undefined; event: string; data: Buffer }): void;
   onRetry?(ms: number): void;
 }
 
-export interface HttpResponse {
-  status: number;
-  headers: Record<string, string | string[] | undefined>;
-  streamed: boolean;
-  /** Empty where it was streamed. */
-  body: Buffer;
-}
-
 const MOST_REDIRECTS = 3;
-const NOTHING = Buffer.alloc(0);
 
 /** Keep-alive HTTP to one origin. Requests are built afresh, so nothing of a caller's own request is in them. */
 export class HttpClient {
@@ -33,21 +26,22 @@ export class HttpClient {
   readonly #pool: Pool;
   readonly #headers: Record<string, string>;
   readonly #limits: Limits;
+  readonly #provider: (() => Provider) | undefined;
   #path: string;
 
-  constructor(url: string, headers: Record<string, string>, limits: Limits) {
+  constructor(url: string, headers: Record<string, string>, limits: Limits, provider?: () => Provider) {
+    this.#provider = provider;
     this.url = new URL(url);
-    const { origin, pathname, search, username, password } = this.url;
+    const { origin, pathname, search } = this.url;
     this.#pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0, connectTimeout: limits.connect_timeout });
     this.#path = pathname + search;
     this.#limits = limits;
-    this.#headers = { "user-agent": "postern" };
-    if (username || password) this.#headers.authorization = `Basic ${btoa(unescape(`${username}:${password}`))}`;
+    this.#headers = { "user-agent": "postern", ...basicAuthOf(this.url) };
     for (const [name, value] of Object.entries(headers)) this.#headers[name.toLowerCase()] = value;
   }
 
   /** Resolves when the response has ended. Rejects with `unavailable` only if nothing was sent. */
-  async request(request: HttpRequest): Promise<HttpResponse> {
+  async request(request: HttpRequest): Promise<Exchanged> {
     let path = request.path ?? this.#path;
     for (let redirects = 0; ; redirects++) {
       const response = await this.#exchange(request, path);
@@ -72,47 +66,26 @@ export class HttpClient {
     return this.#pool.destroy();
   }
 
-  #exchange(request: HttpRequest, path: string): Promise<HttpResponse> {
+  #exchange(request: HttpRequest, path: string): Promise<Exchanged> {
+    const { method, body, cancellation } = request;
     const limits = this.#limits;
-    return new Promise((resolve, reject) => {
-      let sent = false;
-      let response: HttpResponse;
-      let feed: ((chunk: Buffer) => void) | undefined;
-      const chunks: Buffer[] = [];
-      let size = 0;
-      const handler: Dispatcher.DispatchHandler = {
-        onRequestStart(controller) {
-          sent = true;
-          request.cancellation?.onCancel((reason) => controller.abort(reason));
-        },
-        onResponseStart(controller, status, headers) {
-          const streamed = status === 200 && /^text\/event-stream/i.test(String(headers["content-type"]));
-          response = { status, headers, streamed, body: NOTHING };
-          if (streamed) feed = eventReader(request, limits, () => controller.abort(messageTooLarge(limits)));
-          request.onHead?.(response);
-        },
-        onResponseData(controller, chunk) {
-          if (feed) return feed(chunk);
-          size += chunk.length;
-          if (size > limits.message_size) controller.abort(messageTooLarge(limits));
-          else chunks.push(chunk);
-        },
-        onResponseEnd() {
-          response.body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-          resolve(response);
-        },
-        onResponseError(_, cause) {
-          const code = sent ? "outcome_unknown" : "unavailable";
-          reject(cause instanceof PosternError ? cause : new PosternError(code, messageOf(cause)));
-        },
-      };
-      const headers = { ...this.#headers, ...request.headers };
-      this.#pool.dispatch({ path, method: request.method, headers, body: request.body ?? null }, handler);
-    });
+    const onHead = (response: Exchanged): ReturnType<typeof eventReader> | undefined => {
+      request.onHead?.(response);
+      return isEventStream(response) ? eventReader(request, limits) : undefined;
+    };
+    const send = (path: string, headers: Record<string, string>): Promise<Exchanged> =>
+      exchange(this.#pool, { path, method, headers, body }, { limits, cancellation, onHead });
+    const headers = { ...this.#headers, ...request.headers };
+    if (!this.#provider) return send(path, headers);
+    const unsigned = { method, url: new URL(this.url.origin + path), headers, body };
+    return this.#provider().send(unsigned, (signed) => send(signed.url.pathname + signed.url.search, signed.headers));
   }
 }
 
-function eventReader(request: HttpRequest, limits: Limits, overflow: () => void): (chunk: Buffer) => void {
+function eventReader(request: HttpRequest, limits: Limits): (chunk: Buffer) => void {
+  const overflow = (): never => {
+    throw replyTooLarge(limits);
+  };
   const parser = createParser({
     maxBufferSize: limits.message_size,
     onEvent: ({ id, event = "message", data }) =>

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Cancellation, InFlightMap, PosternError, settlesWithin } from "@postern/core";
-import type { Era } from "@postern/mcp-wire";
-import type { HttpClient, HttpRequest, HttpResponse } from "./http-client.js";
+import type { Era, Exchanged } from "@postern/mcp-wire";
+import type { HttpClient, HttpRequest } from "./http-client.js";
 import { HttpRefusal, SessionExpired } from "./http-refusal.js";
-import type { Outbound, Transport, TransportEvents } from "./transport.js";
+import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";
 
 /** An event stream, which in the 2025 era can be taken up again from its last event. */
 interface Stream {
@@ -122,7 +122,7 @@ export class HttpTransport implements Transport {
     onHead?: () => void,
   ): Promise<PosternError | undefined> {
     const inSession = this.continuous;
-    let response: HttpResponse;
+    let response: Exchanged;
     try {
       response = await this.#http.request({
         method,
@@ -145,8 +145,8 @@ export class HttpTransport implements Transport {
     } catch (thrown) {
       return PosternError.from(thrown);
     }
-    const { status, streamed, body: bytes } = response;
-    if (streamed) return undefined;
+    const { status, body: bytes } = response;
+    if (isEventStream(response)) return undefined;
     // The specification says 404, and many servers say 400.
     if (inSession && (status === 404 || (status === 400 && /session/i.test(bytes.toString()))))
       return new SessionExpired();

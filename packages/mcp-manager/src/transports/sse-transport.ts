@@ -1,7 +1,7 @@
 import { messageOf, PosternError } from "@postern/core";
 import type { HttpClient } from "./http-client.js";
 import { HttpRefusal } from "./http-refusal.js";
-import type { Outbound, Transport, TransportEvents } from "./transport.js";
+import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";
 
 /** HTTP+SSE, from the 2024-11-05 revision: one stream brings everything, and names the address to post to. */
 export class SseTransport implements Transport {
@@ -25,7 +25,7 @@ export class SseTransport implements Transport {
           },
         })
         .then(
-          ({ streamed, status }) => (streamed ? "its event stream ended" : new HttpRefusal(status).message),
+          (response) => (isEventStream(response) ? "its event stream ended" : new HttpRefusal(response.status).message),
           messageOf,
         )
         .then(events.closed);

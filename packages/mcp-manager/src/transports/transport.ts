@@ -1,5 +1,5 @@
-import { type Limits, PosternError } from "@postern/core";
-import type { Era } from "@postern/mcp-wire";
+import type { PosternError } from "@postern/core";
+import type { Era, Exchanged } from "@postern/mcp-wire";
 
 export interface Outbound {
   text: string;
@@ -36,9 +36,6 @@ export interface TransportEvents {
   closed(reason: string): void;
 }
 
-export function messageTooLarge({ message_size }: Limits): PosternError {
-  return new PosternError(
-    "too_large",
-    `The server's reply is larger than limits.message_size (${message_size} bytes).`,
-  );
+export function isEventStream({ status, headers }: Exchanged): boolean {
+  return status === 200 && /^text\/event-stream/i.test(String(headers["content-type"]));
 }

@@ -1,0 +1,47 @@
+import type { AuditEntry } from "@postern/core";
+
+const WINDOW_MS = 60_000;
+const ROWS_PER_WINDOW = 10;
+
+/** Keeps refusals that cost their sender nothing from filling the disk: ten a minute get a row, and the rest a count. */
+export class RefusalCounter {
+  readonly #record: (entry: AuditEntry) => Promise<unknown>;
+  readonly #counts = new Map<string, { first: AuditEntry; count: number }>();
+  #window: NodeJS.Timeout | undefined;
+
+  constructor(record: (entry: AuditEntry) => Promise<unknown>) {
+    // The sender is turned away whether or not this can be written, and the log reports its own trouble.
+    this.#record = (entry) => record(entry).catch(() => {});
+  }
+
+  async add(entry: AuditEntry): Promise<void> {
+    this.#window ??= setTimeout(() => void this.flush(), WINDOW_MS).unref();
+    // Anyone can fail to sign in, so those are counted together.
+    const key = entry.category === "auth" ? "" : String(entry.principal?.id);
+    const counted = this.#counts.get(key) ?? { first: entry, count: 0 };
+    this.#counts.set(key, counted);
+    if (++counted.count <= ROWS_PER_WINDOW) await this.#record(entry);
+  }
+
+  /** Ends the current minute, recording how many were only counted. */
+  async flush(): Promise<void> {
+    const floods = [...this.#counts.values()].filter(({ count }) => count > ROWS_PER_WINDOW);
+    clearTimeout(this.#window);
+    this.#window = undefined;
+    this.#counts.clear();
+    for (const {
+      first: { category, via, principal },
+      count,
+    } of floods) {
+      const subject =
+        category === "auth" ? { name: "sign_in", principal: undefined } : { name: "(rate limited)", principal };
+      await this.#record({
+        category,
+        via,
+        ...subject,
+        status: "denied",
+        detail: `${count - ROWS_PER_WINDOW} more within a minute`,
+      });
+    }
+  }
+}
