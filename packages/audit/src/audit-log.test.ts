@@ -58,7 +58,7 @@ test("each minute of a flood of failed sign-ins takes eleven rows", async () => 
     );
     await vi.advanceTimersByTimeAsync(60_000);
     await log.record(entry("marks the end of the minute"));
-    const events = await log.events({ category: "auth", limit: 5000 });
+    const events = await log.events({ category: ["auth"], limit: 5000 });
     expect([events.length, events[0].detail]).toEqual([rows, "490 more within a minute"]);
   }
 });

@@ -2,10 +2,12 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { type AuditEntry, type Auditor, type Limits, type Logger, messageOf, PosternError } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import type { Kysely } from "kysely";
+import { BLOCK_SIZE, Blocks, blockOf, type Period } from "./blocks.js";
 import { AUDIT_MIGRATIONS, type AuditTables, type EventRow } from "./event-table.js";
-import { type EventFilter, findEvents } from "./queries.js";
+import { type Counts, countEvents, type EventFilter, findEvents } from "./queries.js";
 import { redactArguments, redactText } from "./redact.js";
 import { RefusalCounter } from "./refusal-counter.js";
+import { type Telemetry, telemetryOf } from "./telemetry.js";
 
 export interface AuditLogOptions {
   store: Store;
@@ -15,12 +17,25 @@ export interface AuditLogOptions {
 
 const MOST_NAME_CHARS = 256;
 const MOST_DETAIL_CHARS = 512;
+const SUMMARISE_AFTER_MS = 1000;
 const PRUNE_EVERY_MS = 3_600_000;
-const PRUNE_ROWS_AT_ONCE = 1000;
+const PRUNE_ROWS_AT_ONCE = 1024;
 
 // The order of the parameters in `record`.
 const OUTCOME = ["status", "duration_ms", "detail"] as const;
-const SUBJECT = ["id", "at", "category", "name", "server", "actor_id", "actor", "source", "arguments"] as const;
+const SUBJECT = [
+  "id",
+  "at",
+  "category",
+  "name",
+  "server",
+  "actor_id",
+  "actor",
+  "agent",
+  "context",
+  "source",
+  "arguments",
+] as const;
 
 function placeholders<Column extends keyof EventRow>(columns: readonly Column[]): Pick<EventRow, Column> {
   return Object.fromEntries(columns.map((column) => [column, ""])) as Pick<EventRow, Column>;
@@ -29,12 +44,17 @@ function placeholders<Column extends keyof EventRow>(columns: readonly Column[])
 /** The event log. All that is recorded in one turn of the event loop is committed in one transaction. */
 export class AuditLog implements Auditor {
   readonly #options: AuditLogOptions;
-  readonly #db: Kysely<AuditTables>;
   readonly #insert: string;
   readonly #update: string;
   #pruner: NodeJS.Timeout;
   readonly #refusals = new RefusalCounter((entry) => this.record(entry));
+  readonly #reader: Kysely<AuditTables>;
+  readonly #blocks: Blocks;
+  /** For each block, how many of its events still await their outcome. */
+  readonly #undecided = new Map<number, number>();
   #lastId: number;
+  #lastCommittedId: number;
+  #closed = false;
   #batch: Write[] = [];
   #committed: Promise<void> = Promise.resolve();
 
@@ -46,8 +66,14 @@ export class AuditLog implements Auditor {
 
   private constructor(options: AuditLogOptions, db: Kysely<AuditTables>, lastId: number) {
     this.#options = options;
-    this.#db = db;
     this.#lastId = lastId;
+    this.#lastCommittedId = lastId;
+    this.#reader = options.store.reader();
+    this.#blocks = new Blocks(
+      db,
+      this.#reader,
+      (block) => block < blockOf(this.#lastCommittedId + 1) && !this.#undecided.get(block),
+    );
     this.#insert = db
       .insertInto("audit_events")
       .values(placeholders([...SUBJECT, ...OUTCOME]))
@@ -59,14 +85,25 @@ export class AuditLog implements Auditor {
   open(entry: AuditEntry): Promise<number> {
     const committed = this.record(entry);
     const id = this.#lastId;
-    return committed.then(() => id);
+    this.#countUndecided(id, 1);
+    return committed.then(
+      () => id,
+      (error: unknown) => {
+        this.#countUndecided(id, -1);
+        throw error;
+      },
+    );
   }
 
   record(entry: AuditEntry, opened?: number): Promise<void> {
     const { principal, status, durationMs } = entry;
     const duration = durationMs === undefined ? null : Math.round(durationMs * 1000) / 1000;
     const detail = entry.detail ? redactText(entry.detail, MOST_DETAIL_CHARS) : null;
-    if (opened !== undefined) return this.#enqueue(this.#update, [status, duration, detail, opened]);
+    if (opened !== undefined) {
+      return this.#enqueue(this.#update, [status, duration, detail, opened]).finally(() =>
+        this.#countUndecided(opened, -1),
+      );
+    }
     // A name that was found is the catalogue's own, but a URI or an unknown name is whatever the caller sent.
     const name =
       entry.category === "tool_call" && status !== "denied" ? entry.name : redactText(entry.name, MOST_NAME_CHARS);
@@ -78,6 +115,8 @@ export class AuditLog implements Auditor {
       entry.server ?? null,
       principal?.id ?? null,
       principal?.name ?? null,
+      principal?.acting?.agent ?? entry.agent ?? null,
+      principal?.acting?.context ?? null,
       entry.via,
       entry.arguments === undefined ? null : redactArguments(entry.arguments),
       status,
@@ -97,23 +136,53 @@ export class AuditLog implements Auditor {
   }
 
   events(filter: EventFilter): Promise<EventRow[]> {
-    return findEvents(this.#db, filter);
+    return findEvents(this.#reader, this.#blocks, filter);
+  }
+
+  counts(filter: Period & Pick<EventFilter, "exclude_source">): Promise<Counts> {
+    return countEvents(this.#reader, this.#blocks, filter);
+  }
+
+  telemetry(period: Period): Promise<Telemetry> {
+    return telemetryOf(this.#reader, this.#blocks, period);
+  }
+
+  /** Brings the index up to date. Queries are right without it, only slower. */
+  async summarise(): Promise<void> {
+    if (this.#closed) return;
+    await this.#blocks
+      .summarise(() => this.#closed)
+      .catch((err: unknown) => this.#options.logger.warn({ err }, "The audit log could not be indexed"));
   }
 
   /** Deletes events past their retention, a few at a time so that calls are not held up. */
   async prune(now: number = Date.now()): Promise<void> {
-    const old = this.#db
-      .selectFrom("audit_events")
-      .select("id")
-      .where("at", "<", now - this.#options.limits.audit_retention);
-    const deletion = this.#db.deleteFrom("audit_events").where("id", "in", old.limit(PRUNE_ROWS_AT_ONCE));
-    while ((await deletion.executeTakeFirst()).numDeletedRows > 0) await nextTurn();
+    const cutoff = now - this.#options.limits.audit_retention;
+    for (const { number } of await this.#blocks.within({ until: cutoff })) {
+      for (let from = number * BLOCK_SIZE; blockOf(from) === number && !this.#closed; from += PRUNE_ROWS_AT_ONCE) {
+        const ids = [from, from + PRUNE_ROWS_AT_ONCE - 1] as const;
+        await this.#blocks.alter(number, (db) =>
+          db
+            .deleteFrom("audit_events")
+            .where((where) => where.between("id", ...ids))
+            .where("at", "<", cutoff)
+            .execute(),
+        );
+        await nextTurn();
+      }
+    }
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     clearTimeout(this.#pruner);
+    await this.#blocks.idle();
     await this.#refusals.flush();
     await this.#committed.catch(() => {});
+  }
+
+  #countUndecided(id: number, change: number): void {
+    this.#undecided.set(blockOf(id), (this.#undecided.get(blockOf(id)) ?? 0) + change);
   }
 
   #enqueue(sql: string, parameters: readonly unknown[]): Promise<void> {
@@ -124,9 +193,14 @@ export class AuditLog implements Auditor {
   async #commitSoon(): Promise<void> {
     await nextTurn();
     const batch = this.#batch;
+    const lastId = this.#lastId;
     this.#batch = [];
     try {
       await this.#options.store.append(batch);
+      const filledBlock = blockOf(lastId) !== blockOf(this.#lastCommittedId);
+      this.#lastCommittedId = lastId;
+      // Later, so that most calls of that block have ended.
+      if (filledBlock) setTimeout(() => this.summarise(), SUMMARISE_AFTER_MS).unref();
     } catch (cause) {
       this.#options.logger.error({ err: cause }, "The audit log can't be written");
       throw new PosternError("unavailable", `The audit log can't be written: ${messageOf(cause)}`, { cause });
@@ -134,7 +208,9 @@ export class AuditLog implements Auditor {
   }
 
   #pruneOnSchedule(): void {
-    this.prune().catch((err: unknown) => this.#options.logger.warn({ err }, "Old audit events could not be deleted"));
+    this.prune()
+      .then(() => this.summarise())
+      .catch((err: unknown) => this.#options.logger.warn({ err }, "Old audit events could not be deleted"));
     this.#pruner = setTimeout(() => this.#pruneOnSchedule(), PRUNE_EVERY_MS).unref();
   }
 }

@@ -10,6 +10,8 @@ export interface EventRow {
   server: string | null;
   actor_id: string | null;
   actor: string | null;
+  agent: string | null;
+  context: string | null;
   source: Via;
   arguments: string | null;
   status: AuditStatus;
@@ -17,8 +19,15 @@ export interface EventRow {
   detail: string | null;
 }
 
+/** The columns that events are filtered and counted by. */
+export const DIMENSIONS = ["category", "name", "server", "actor", "agent", "source", "status"] as const;
+
+export type Dimension = (typeof DIMENSIONS)[number];
+
 export interface AuditTables {
   audit_events: EventRow;
+  audit_blocks: { block: number; first_at: number; last_at: number };
+  audit_counts: { dimension: Dimension; value: string; block: number; source: Via; count: number };
 }
 
 export const AUDIT_MIGRATIONS: Migration[] = [
@@ -32,12 +41,33 @@ export const AUDIT_MIGRATIONS: Migration[] = [
       .addColumn("server", "text")
       .addColumn("actor_id", "text")
       .addColumn("actor", "text")
+      .addColumn("agent", "text")
       .addColumn("source", "text", (column) => column.notNull())
       .addColumn("status", "text", (column) => column.notNull())
       .addColumn("duration_ms", "double precision")
       .addColumn("detail", "text")
+      .addColumn("context", "text")
       .addColumn("arguments", "text")
       .execute();
-    await db.schema.createIndex("audit_events_at").on("audit_events").column("at").execute();
+    await db.schema
+      .createTable("audit_blocks")
+      .addColumn("block", "integer", (column) => column.primaryKey())
+      .addColumn("first_at", "bigint", (column) => column.notNull())
+      .addColumn("last_at", "bigint", (column) => column.notNull())
+      .execute();
+    await db.schema
+      .createTable("audit_counts")
+      .addColumn("block", "integer", (column) => column.notNull())
+      .addColumn("dimension", "text", (column) => column.notNull())
+      .addColumn("value", "text", (column) => column.notNull())
+      .addColumn("source", "text", (column) => column.notNull())
+      .addColumn("count", "integer", (column) => column.notNull())
+      .execute();
+    await db.schema
+      .createIndex("audit_counts_value")
+      .on("audit_counts")
+      .columns(["dimension", "value", "block"])
+      .execute();
+    await db.schema.createIndex("audit_counts_block").on("audit_counts").column("block").execute();
   },
 ];

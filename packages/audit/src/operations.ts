@@ -1,4 +1,13 @@
-import { AUDIT_CATEGORIES, AUDIT_STATUSES, isoTime, moment, operationsOn, VIAS } from "@postern/core";
+import {
+  AUDIT_CATEGORIES,
+  AUDIT_STATUSES,
+  isoTime,
+  oneOrMore,
+  operationsOn,
+  periodFields,
+  VIAS,
+  word,
+} from "@postern/core";
 import { z } from "zod";
 import type { AuditLog } from "./audit-log.js";
 
@@ -8,43 +17,99 @@ const eventView = z.object({
   id: z.int(),
   at: z.string().describe("When it was first recorded"),
   category: z.enum(AUDIT_CATEGORIES),
-  name: z.string().describe("The tool, prompt, resource or operation"),
+  name: z.string().describe("The tool, prompt, resource, model or operation"),
   server: z.string().nullable(),
-  actor: z.string().nullable().describe("The key's name"),
+  actor: z.string().nullable().describe("The key's name, or agent:NAME"),
   actor_id: z.string().nullable(),
+  agent: z.string().nullable(),
   source: z.enum(VIAS),
   status: z.enum(AUDIT_STATUSES),
   duration_ms: z.number().nullable(),
   detail: z.string().nullable(),
+  context: z
+    .string()
+    .nullable()
+    .describe("For an agent: its conversation, and the schedule and run or the key behind it"),
   arguments: z.string().nullable().describe("JSON text, redacted and bounded"),
 });
+
+export const EVENT_COLUMNS: readonly string[] = Object.keys(eventView.shape);
+
+const exclude_source = oneOrMore(word(VIAS)).optional().describe("Nothing that came through these interfaces");
+const counts = z.record(z.string(), z.int());
+const milliseconds = z.number().nullable();
+const statistics = z.object({
+  calls: z.int(),
+  failures: z.int(),
+  denials: z.int(),
+  p50_ms: milliseconds,
+  p95_ms: milliseconds,
+  p99_ms: milliseconds,
+});
+const byName = z.array(z.object({ name: z.string(), ...statistics.shape }));
 
 export const auditOperations = [
   defineOperation({
     name: "audit.events",
-    description: "List audit events, newest first.",
+    description: "List audit events, newest first. Filters that take several values take them separated by commas.",
     scope: "audit:read",
     input: z.strictObject({
-      category: z.enum(AUDIT_CATEGORIES).optional().describe("Only this kind of event"),
-      name: z.string().optional().describe("Only this tool, prompt, resource or operation"),
-      server: z.string().optional().describe("Only this upstream"),
-      actor: z.string().optional().describe("Only the key with this name"),
-      status: z.enum(AUDIT_STATUSES).optional().describe("Only this outcome"),
-      source: z.enum(VIAS).optional().describe("Only what came through this interface"),
-      exclude_source: z.enum(VIAS).optional().describe("Nothing that came through this interface"),
-      search: z.string().max(200).optional().describe("Text in the name, actor, detail or arguments"),
-      since: moment("ago").optional().describe('From this time, or this long ago ("24h")'),
-      until: moment("ago").optional().describe("Before this time, or this long ago"),
+      category: oneOrMore(word(AUDIT_CATEGORIES))
+        .optional()
+        .describe(`Only these kinds: ${AUDIT_CATEGORIES.join(", ")}`),
+      name: z.string().optional().describe("Only this tool, prompt, resource, model or operation"),
+      server: oneOrMore(z.string()).optional().describe("Only these upstreams"),
+      actor: oneOrMore(z.string()).optional().describe("Only the keys with these names"),
+      agent: oneOrMore(z.string()).optional().describe("Only these agents"),
+      status: oneOrMore(word(AUDIT_STATUSES))
+        .optional()
+        .describe(`Only these outcomes: ${AUDIT_STATUSES.join(", ")}`),
+      source: oneOrMore(word(VIAS))
+        .optional()
+        .describe(`Only these interfaces: ${VIAS.join(", ")}`),
+      exclude_source,
+      search: z.string().max(200).optional().describe("Text in the name, actor, detail, context or arguments"),
+      ...periodFields,
+      after_id: z.int().min(0).optional().describe("Only events after this one, and then oldest first"),
       limit: z.int().min(1).max(10_000).default(50).describe("Events in a page"),
       offset: z.int().min(0).default(0).describe("Events to skip"),
     }),
     output: z.object({ events: z.array(eventView), has_more: z.boolean() }),
     http: { method: "GET", path: "/api/v1/audit/events" },
+    mcp: "audit_events",
     cli: { columns: ["at", "actor", "source", "name", "status", "duration_ms", "detail"] },
-    async handler(filter, { audit }) {
-      const rows = await audit.events({ ...filter, limit: filter.limit + 1 });
+    async handler({ name, ...filter }, { audit }) {
+      const rows = await audit.events({ ...filter, name: name ? [name] : undefined, limit: filter.limit + 1 });
       const events = rows.slice(0, filter.limit).map((row) => ({ ...row, at: isoTime(row.at) }));
       return { events, has_more: rows.length > filter.limit };
     },
+  }),
+  defineOperation({
+    name: "audit.summary",
+    description: "Count audit events by category, status and source.",
+    scope: "audit:read",
+    input: z.strictObject({ ...periodFields, exclude_source }),
+    output: z.object({ total: z.int(), by_category: counts, by_status: counts, by_source: counts }),
+    http: { method: "GET", path: "/api/v1/audit/summary" },
+    mcp: "audit_summary",
+    async handler(filter, { audit }) {
+      const { category, status, source } = await audit.counts(filter);
+      return {
+        total: Object.values(category).reduce((sum, count) => sum + count, 0),
+        by_category: category,
+        by_status: status,
+        by_source: source,
+      };
+    },
+  }),
+  defineOperation({
+    name: "audit.telemetry",
+    description: "Show tool calls, failures, denials and latency percentiles, by tool, server and key.",
+    scope: "costs:read",
+    input: z.strictObject(periodFields),
+    output: z.object({ total: statistics, by_tool: byName, by_server: byName, by_key: byName }),
+    http: { method: "GET", path: "/api/v1/telemetry" },
+    mcp: "telemetry_summary",
+    handler: (period, { audit }) => audit.telemetry(period),
   }),
 ] as const;

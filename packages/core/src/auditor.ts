@@ -1,6 +1,15 @@
 import type { Principal, Via } from "./principal.js";
 
-export const AUDIT_CATEGORIES = ["tool_call", "prompt", "resource", "approval", "admin", "auth"] as const;
+export const AUDIT_CATEGORIES = [
+  "tool_call",
+  "prompt",
+  "resource",
+  "llm",
+  "schedule",
+  "approval",
+  "admin",
+  "auth",
+] as const;
 
 export const AUDIT_STATUSES = ["ok", "error", "denied", "held", "cancelled", "input_required", "unknown"] as const;
 
@@ -10,9 +19,11 @@ export interface AuditEntry {
   category: (typeof AUDIT_CATEGORIES)[number];
   /** The tool, prompt, resource or operation. */
   name: string;
-  principal: Pick<Principal, "id" | "name"> | undefined;
+  principal: Pick<Principal, "id" | "name" | "acting"> | undefined;
   via: Via;
   status: AuditStatus;
+  /** The agent that it concerns, where the principal is not that agent. */
+  agent?: string | undefined;
   server?: string | undefined;
   /** JSON text, which the log redacts and bounds. */
   arguments?: string | undefined;

@@ -2,12 +2,14 @@ import type { AuditEntry, Auditor } from "./auditor.js";
 import { PosternError } from "./errors.js";
 import type { Invocation, Operation } from "./operation.js";
 import { parseInput } from "./parse-input.js";
-import { hasScope } from "./principal.js";
+import { hasScope, type Principal } from "./principal.js";
 import { REDACTED } from "./secret-names.js";
 
 export interface DispatcherOptions<Services> {
   services: Services;
   audit: Auditor;
+  /** Throws when a principal is past its rate limit. */
+  rates: { take(principal: Principal): void };
   /** False when only stored state is open, and no upstream is connected. */
   live: boolean;
 }
@@ -17,14 +19,25 @@ type Fields = Record<string, unknown>;
 export type Dispatch<Services> = (operation: Operation<Services>, input: Fields, call: Invocation) => Promise<unknown>;
 
 /** The one way to run an operation: it checks the scope, parses the input, and audits writes and refusals. */
-export function createDispatcher<Services>({ services, audit, live }: DispatcherOptions<Services>): Dispatch<Services> {
+export function createDispatcher<Services>({
+  services,
+  audit,
+  rates,
+  live,
+}: DispatcherOptions<Services>): Dispatch<Services> {
   return async (operation, input, call) => {
     const { name } = operation;
     const { principal, via } = call;
     const entry: AuditEntry = { category: "admin", name, principal, via, status: "unknown" };
 
+    try {
+      if (!operation.auditsItself) rates.take(principal);
+    } catch (thrown) {
+      await audit.recordRefusal({ ...entry, status: "denied", detail: PosternError.from(thrown).message });
+      throw thrown;
+    }
     const scope = beyondScope(operation, input) ? "admin" : operation.scope;
-    if (!hasScope(principal, scope) && !(operation.orScope && hasScope(principal, operation.orScope))) {
+    if (scope === "admin" ? !hasScope(principal, scope) : !isAllowed(operation, principal)) {
       const detail = `${name} needs the scope "${scope}", which the key "${principal.name}" lacks.`;
       await audit.record({ ...entry, status: "denied", detail });
       throw new PosternError("forbidden", detail);
@@ -36,6 +49,7 @@ export function createDispatcher<Services>({ services, audit, live }: Dispatcher
     if (operation.http.method === "GET" || operation.auditsItself) return operation.handler(parsed, services, call);
 
     const started = performance.now();
+    if (typeof input.agent === "string") entry.agent = input.agent.slice(0, 64);
     entry.arguments = recordable(operation, input);
     const opened = await audit.open(entry);
     try {
@@ -50,6 +64,10 @@ export function createDispatcher<Services>({ services, audit, live }: Dispatcher
       await audit.record({ ...entry, durationMs: performance.now() - started }, opened);
     }
   };
+}
+
+export function isAllowed({ scope, orScope }: Operation, principal: Principal): boolean {
+  return hasScope(principal, scope) || hasScope(principal, orScope ?? scope);
 }
 
 function beyondScope({ scopeCovers }: Operation, input: Fields): boolean {

@@ -1,6 +1,6 @@
 export { AUDIT_CATEGORIES, AUDIT_STATUSES, type AuditEntry, type Auditor, type AuditStatus } from "./auditor.js";
 export { Cancellation } from "./cancellation.js";
-export { createDispatcher, type Dispatch } from "./dispatcher.js";
+export { createDispatcher, type Dispatch, isAllowed } from "./dispatcher.js";
 export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECTS } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
 export { InFlightMap, InFlightSet } from "./in-flight.js";
@@ -8,8 +8,9 @@ export { defaultLimits, type Limits, limitsSchema } from "./limits.js";
 export { type Logger, silentLogger } from "./logger.js";
 export { listed, nearest, suggest } from "./nearest.js";
 export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
-export { parseInput, word } from "./parse-input.js";
+export { jsonSchemaOf, oneOrMore, parseInput, word } from "./parse-input.js";
 export {
+  type Acting,
   APPROVAL_POLICIES,
   type ApprovalPolicy,
   hasScope,
@@ -21,7 +22,16 @@ export {
   VIAS,
   type Via,
 } from "./principal.js";
-export { duration, formatDuration, isoTime, moment, parseDuration, textual } from "./quantities.js";
+export {
+  duration,
+  formatDuration,
+  isoTime,
+  moment,
+  parseDuration,
+  periodFields,
+  textual,
+  timeout,
+} from "./quantities.js";
 export { REDACTED, SECRET_NAME } from "./secret-names.js";
 export { shellWord } from "./shell-word.js";
 export { slugOf } from "./slug.js";

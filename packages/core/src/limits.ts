@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { byteSize, duration } from "./quantities.js";
+import { byteSize, duration, timeout } from "./quantities.js";
 
 const count = z.int().positive();
-// Node fires a longer timer at once.
-const timeout = duration.refine((ms) => ms < 2 ** 31, "must be under 24 days");
 
 /** The `[limits]` table. Durations come out as milliseconds, and sizes as bytes. */
 export const limitsSchema = z.strictObject({
@@ -29,6 +27,7 @@ export const limitsSchema = z.strictObject({
   untrusted_timeout: duration.prefault("30m").describe("How long a key stays marked after untrusted content"),
   function_memory: byteSize.prefault("256MiB").describe("The memory of one process that runs a function"),
   function_workers: count.default(16).describe("Processes that run functions; one function may have half of them"),
+  skill_size: byteSize.prefault("1MiB").describe("One skill's Markdown file"),
   audit_retention: duration.prefault("90d").describe("How long audit events are kept"),
 });
 

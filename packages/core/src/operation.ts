@@ -8,6 +8,8 @@ export interface Invocation {
   principal: Principal;
   via: Via;
   cancellation?: Cancellation | undefined;
+  /** Tells a caller that is waiting what is going on. */
+  progress?(message: string): void;
 }
 
 type Field<Input extends z.ZodObject> = keyof z.output<Input> & string;
@@ -31,8 +33,11 @@ export interface Operation<
   output: Output;
   /** Path parameters are written `{field}`. */
   http: { method: HttpMethod; path: string; status?: 201; also?: HttpMethod };
-  /** The management tool that offers this over MCP. Absent: MCP never sees it. */
-  mcp?: string;
+  /**
+   * The management tool that offers this over MCP. Absent: MCP never sees it. A tool may have another name for the
+   * field `id`, and must give a name to an output that is a list.
+   */
+  mcp?: string | { name: string; idAs?: string; listAs?: string };
   cli?: {
     /** Fields taken as positional arguments. */
     arguments?: readonly Field<Input>[];
@@ -43,7 +48,7 @@ export interface Operation<
   };
   /** Needs a running gateway, not only its stored state. */
   live?: true;
-  /** The dispatcher audits all but GETs, unless the handler keeps its own record. */
+  /** The dispatcher audits all but GETs, and counts each against the rate limit, unless the handler does both. */
   auditsItself?: true;
   /** Fields that may hold secrets, and so are never recorded. */
   writeOnly?: readonly Field<Input>[];

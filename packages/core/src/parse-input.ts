@@ -57,3 +57,27 @@ export function word<const Words extends readonly [string, ...string[]]>(
   const lowered = (value: unknown): unknown => (typeof value === "string" ? value.trim().toLowerCase() : value);
   return z.preprocess(lowered, z.enum(words)) as z.ZodType<Words[number], Words[number]>;
 }
+
+/** One value or several, given as text with commas between them. */
+export function oneOrMore<Item>(item: z.ZodType<Item>): z.ZodType<Item[], string> {
+  return z
+    .string()
+    .transform((text) =>
+      text
+        .split(",")
+        .map((piece): unknown => piece.trim())
+        .filter(Boolean),
+    )
+    .pipe(z.array(item));
+}
+
+/** Outputs may gain fields, so their schemas don't forbid others. */
+export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.JSONSchema {
+  const override = ({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void => {
+    if (io === "output" && jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
+    if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+  };
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io, unrepresentable: "any", override });
+  return rest;
+}

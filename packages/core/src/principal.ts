@@ -23,6 +23,15 @@ export const APPROVAL_POLICIES = ["dangerous", "tainted", "always"] as const;
 /** Which of a key's calls wait for a person. Each holds all that the one before it does. */
 export type ApprovalPolicy = (typeof APPROVAL_POLICIES)[number];
 
+/** What an agent's turn is part of. */
+export interface Acting {
+  readonly agent: string;
+  /** For the audit log, such as "conversation=c schedule=s run=r". */
+  readonly context: string;
+  /** The ids of the principals that started the turn, or the schedule. */
+  readonly causedBy: readonly string[];
+}
+
 /** Who is acting. Immutable, so that what it may see can be cached against the object itself. */
 export interface Principal {
   /** Outlives key rotation. */
@@ -35,9 +44,13 @@ export interface Principal {
   readonly rateLimit?: RateLimit | undefined;
   /** By default "dangerous". */
   readonly approval?: ApprovalPolicy | undefined;
+  /** The agents that it may use. Absent: all. */
+  readonly agents?: readonly string[] | undefined;
+  /** Set for an agent in the middle of a turn. */
+  readonly acting?: Acting | undefined;
 }
 
-export const VIAS = ["mcp", "rest", "cli", "library"] as const;
+export const VIAS = ["mcp", "rest", "cli", "library", "agent", "schedule", "eval"] as const;
 
 /** The interface through which something was asked. */
 export type Via = (typeof VIAS)[number];

@@ -44,6 +44,9 @@ export function textual<T>(parse: (text: string) => T | undefined, expected: str
 
 export const duration = textual(parseDuration, 'a duration such as "30s", "5m", "1h30m" or "90d"');
 
+/** A duration for a timer. Node fires a longer one at once. */
+export const timeout = duration.refine((ms) => ms < 2 ** 31, "must be under 24 days");
+
 export const byteSize = textual((text) => parseQuantity(text, SIZE_UNITS), 'a size such as "512KiB" or "32MiB"');
 
 /** An ISO 8601 date or time, or a duration counted from now in the given direction, as epoch milliseconds. */
@@ -56,6 +59,11 @@ export function moment(direction: "ago" | "ahead"): z.ZodType<number, string> {
     return Number.isNaN(time) ? undefined : time;
   }, 'a duration such as "24h", a date, or a time with its zone such as "2030-01-31T09:00:00Z"');
 }
+
+export const periodFields = {
+  since: moment("ago").optional().describe('From this time, or this long ago ("24h")'),
+  until: moment("ago").optional().describe("Before this time, or this long ago"),
+};
 
 export function isoTime(ms: number): string;
 export function isoTime(ms: number | null): string | null;

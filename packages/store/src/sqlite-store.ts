@@ -3,6 +3,7 @@ import Database from "better-sqlite3";
 import { Kysely, SqliteDialect } from "kysely";
 import { migrate } from "./migrate.js";
 import { createPrivately } from "./private-file.js";
+import { openSqliteReader } from "./sqlite-reader.js";
 import type { Migration, Store, Write } from "./store.js";
 
 function connect(file: string, synchronous: "FULL" | "NORMAL"): Database.Database {
@@ -33,7 +34,10 @@ export function openSqliteStore(file: string): Store {
     }
   });
 
+  const reader = openSqliteReader(file);
+
   return {
+    reader: <Tables>() => reader as Kysely<Tables>,
     async tables<Tables>(owner: string, migrations: readonly Migration[]): Promise<Kysely<Tables>> {
       await migrate(db, owner, migrations);
       return db as Kysely<Tables>;
@@ -44,6 +48,7 @@ export function openSqliteStore(file: string): Store {
       else commit(writes);
     },
     async close(): Promise<void> {
+      await reader.destroy();
       await db.destroy();
       main.close();
       appender.close();

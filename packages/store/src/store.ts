@@ -12,6 +12,8 @@ export type Migration = (db: Kysely<unknown>) => Promise<void>;
 export interface Store {
   /** Brings one package's tables up to date, and gives typed access to them. */
   tables<Tables>(owner: string, migrations: readonly Migration[]): Promise<Kysely<Tables>>;
+  /** For queries that may take long: they run elsewhere, and hold up no call. It sees what has been committed. */
+  reader<Tables>(): Kysely<Tables>;
   /**
    * Commits writes as one transaction, as cheaply as can be. They survive a crash of the process, but unlike
    * other writes the latest may not survive a loss of power.
