@@ -21,6 +21,7 @@ catalog:
   better-sqlite3: ^12.11.1
   commander: ^14.0.3
   csv-parse: ^6.1.0
+  csv-stringify: ^6.6.0
   diff: ^10.0.1
   eventsource-parser: ^3.1.2
   fastest-levenshtein: ^1.0.16
@@ -31,4 +32,5 @@ catalog:
   smol-toml: ^1.9.1
   stemmer: ^2.0.1
   undici: ^7.30.5
+  yaml: ^2.9.1
   zod: ^4.6.7

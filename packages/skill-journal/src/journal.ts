@@ -1,0 +1,238 @@
+import { randomBytes } from "node:crypto";
+import * as nodeFileSystem from "node:fs/promises";
+import { join } from "node:path";
+import { type Limits, type Logger, messageOf, PosternError, Serial, suggest } from "@postern/core";
+import type { Store } from "@postern/store";
+import { Disk, type FileSystem } from "./disk.js";
+import { Plan, sameBytes } from "./plan.js";
+import { type FileChange, type Revision, Revisions } from "./revisions.js";
+import type { SkillChange } from "./skill-fields.js";
+import { type Skill, SkillFolder } from "./skill-folder.js";
+
+export interface SkillJournalOptions {
+  store: Store;
+  /** Holds `skills/` and `agents/NAME/skills/`. */
+  home: string;
+  limits: Limits;
+  logger: Logger;
+  fs?: FileSystem;
+}
+
+export interface RevertRequest {
+  skill?: string | undefined;
+  transition_id?: string | undefined;
+  revision_id?: number | undefined;
+  force?: boolean | undefined;
+}
+
+export interface AgentSkills {
+  /** By name; an agent's own skill hides a global one. */
+  skills: Skill[];
+  problems: string[];
+}
+
+/** What several steps do in all to each path. Arrivals come first, so that a move never leaves a skill nowhere. */
+function netChanges(steps: FileChange[]): FileChange[] {
+  const net = new Map<string, FileChange>();
+  for (const step of steps) net.set(step.path, { ...(net.get(step.path) ?? step), after: step.after });
+  const real = [...net.values()].filter(
+    ({ before, after }) => !sameBytes(before, after) || before?.mode !== after?.mode,
+  );
+  return real.sort((a, b) => Number(!a.after) - Number(!b.after));
+}
+
+/**
+ * Skills, and every change made to them. A write records the exact bytes before and after, then changes the files,
+ * and only then counts. Whatever was recorded but does not count is rolled back: at once, or at the next start.
+ */
+export class SkillJournal {
+  readonly shared: SkillFolder;
+  readonly #options: SkillJournalOptions;
+  readonly #revisions: Revisions;
+  readonly #disk: Disk;
+  readonly #folders = new Map<string, SkillFolder>();
+  /** Reads wait their turn too, so that none sees half of a transition. */
+  readonly #turns = new Serial();
+  /** Set while files may be left half changed. */
+  #inDoubt = true;
+
+  static async open(options: SkillJournalOptions): Promise<SkillJournal> {
+    const journal = new SkillJournal(options, await Revisions.open(options.store));
+    await journal
+      .#rollBack()
+      .catch((err: unknown) =>
+        options.logger.error({ err }, "An unfinished change of skills could not be rolled back"),
+      );
+    return journal;
+  }
+
+  private constructor(options: SkillJournalOptions, revisions: Revisions) {
+    this.#options = options;
+    this.#revisions = revisions;
+    this.#disk = new Disk(options.fs ?? nodeFileSystem);
+    this.shared = new SkillFolder(join(options.home, "skills"), options.limits);
+  }
+
+  /** As the files now are, so that an edit made by hand holds at once. Without an agent, the global skills alone. */
+  list(agent?: string): Promise<AgentSkills> {
+    return this.#turns.run(async () => {
+      await this.#rollBack().catch(() => {});
+      const folder = agent === undefined ? undefined : this.#folderOf(agent);
+      const [shared, own] = [this.shared.scan(), this.#inDoubt ? folder?.last : folder?.scan()];
+      return {
+        skills: [...new Map([...shared.skills, ...(own?.skills ?? [])]).values()].sort((a, b) =>
+          a.name < b.name ? -1 : 1,
+        ),
+        problems: [
+          ...shared.problems.map((problem) => `skills/${problem}`),
+          ...(own?.problems ?? []).map((problem) => `agents/${agent}/skills/${problem}`),
+        ],
+      };
+    });
+  }
+
+  async get(agent: string, name: string): Promise<Skill> {
+    const { skills, problems } = await this.list(agent);
+    const skill = skills.find((each) => each.name === name);
+    if (skill) return skill;
+    const broken = problems.find(
+      (problem) => problem.includes(`skills/${name}.md:`) || problem.includes(`skills/${name}/`),
+    );
+    throw new PosternError(
+      "not_found",
+      broken ??
+        `There is no skill "${name}".${suggest(
+          name,
+          skills.map((each) => each.name),
+        )}`,
+    );
+  }
+
+  /** Makes the changes in order, as one transition: all or none. */
+  apply(agent: string, changes: readonly SkillChange[], actor: string): Promise<Revision[]> {
+    return this.#write(agent, actor, async (plan) => {
+      for (const change of changes) plan.change(change);
+    });
+  }
+
+  /** Undoes one revision or one transition, newest step first. Gives the revisions that record it. */
+  revert(agent: string, request: RevertRequest, actor: string): Promise<Revision[]> {
+    return this.#write(agent, actor, async (plan) => {
+      const targets = await this.#targets(agent, request);
+      for (const revision of targets) if (revision.reverted_by !== null) throw await this.#spent(revision, request);
+      for (const revision of targets)
+        plan.revert(revision, await this.#revisions.filesOf(revision.id), request.force ?? false);
+    });
+  }
+
+  /** Newest first. */
+  history(agent: string, skill?: string, limit?: number): Promise<Revision[]> {
+    return this.#revisions.find(agent, { skill, limit });
+  }
+
+  async revision(agent: string, id: number): Promise<{ revision: Revision; files: FileChange[] }> {
+    const [revision] = await this.#targets(agent, { revision_id: id });
+    return { revision: revision as Revision, files: await this.#revisions.filesOf(id) };
+  }
+
+  close(): Promise<void> {
+    return this.#turns.run(() => {});
+  }
+
+  #folderOf(agent: string): SkillFolder {
+    const folder =
+      this.#folders.get(agent) ??
+      new SkillFolder(join(this.#options.home, "agents", agent, "skills"), this.#options.limits);
+    this.#folders.set(agent, folder);
+    return folder;
+  }
+
+  /** Never empty. */
+  async #targets(agent: string, { skill, transition_id, revision_id }: RevertRequest): Promise<Revision[]> {
+    if ([skill, transition_id, revision_id].filter((given) => given !== undefined).length > 1) {
+      throw new PosternError("invalid_input", "Give only one of skill, transition_id and revision_id.");
+    }
+    const [latest] = await this.#revisions.find(agent, { skill, transition_id, id: revision_id, limit: 1 });
+    if (!latest) {
+      const what = revision_id
+        ? `revision ${revision_id}`
+        : transition_id
+          ? `transition ${transition_id}`
+          : `change${skill ? ` to "${skill}"` : ""}`;
+      throw new PosternError("not_found", `The journal of "${agent}" has no ${what}.`);
+    }
+    return skill === undefined && revision_id === undefined
+      ? this.#revisions.find(agent, { transition_id: latest.transition_id })
+      : [latest];
+  }
+
+  /** Each revert spends the one before it, so the chain's last link is the one that can still be used. */
+  async #spent(revision: Revision, { transition_id }: RevertRequest): Promise<PosternError> {
+    let [last, undone] = [revision, false];
+    while (last.reverted_by !== null)
+      [last, undone] = [(await this.revision(revision.agent, last.reverted_by)).revision, !undone];
+    const subject = transition_id
+      ? `Revision ${revision.id} of the transition ${transition_id}`
+      : `Revision ${revision.id}`;
+    const next = `To ${undone ? "redo it" : "undo it again"}, revert revision ${last.id} (transition ${last.transition_id}).`;
+    const data = { revision_id: last.id, transition_id: last.transition_id };
+    return new PosternError("conflict", `${subject} has already been reverted, so nothing was changed. ${next}`, {
+      data,
+    });
+  }
+
+  #write(agent: string, actor: string, fill: (plan: Plan) => Promise<void>): Promise<Revision[]> {
+    return this.#turns.run(async () => {
+      try {
+        await this.#rollBack();
+        const folder = this.#folderOf(agent);
+        const plan = new Plan(folder, this.shared, this.#options.limits);
+        await fill(plan);
+        this.#inDoubt = true;
+        const transition_id = `tr_${randomBytes(6).toString("hex")}`;
+        const revisions = await this.#revisions.begin({ transition_id, agent, actor, at: Date.now() }, plan.drafts);
+        for (const change of netChanges(plan.drafts.flatMap(({ files }) => files))) {
+          if (!sameBytes(folder.read(change.path), change.before))
+            throw new PosternError("conflict", `${change.path} was edited meanwhile. Try again.`);
+          await this.#move(folder, change);
+        }
+        await this.#revisions.settle(revisions);
+        this.#inDoubt = false;
+        folder.scan();
+        return revisions;
+      } catch (cause) {
+        await this.#rollBack().catch((err: unknown) =>
+          this.#options.logger.error({ err }, "A change of skills will be rolled back later"),
+        );
+        if (cause instanceof PosternError) throw cause;
+        throw new PosternError(
+          "unavailable",
+          `The change could not be written, and does not hold: ${messageOf(cause)}`,
+          { cause },
+        );
+      }
+    });
+  }
+
+  #move({ root }: SkillFolder, { path, before, after }: FileChange): Promise<void> {
+    return after ? this.#disk.write(root, path, after, before !== undefined) : this.#disk.remove(root, path);
+  }
+
+  /** Undoes what unsettled revisions did. A file that is neither as it was nor as they left it was edited since, and stays. */
+  async #rollBack(): Promise<void> {
+    if (!this.#inDoubt) return;
+    const unsettled = await this.#revisions.unsettled();
+    for (const agent of new Set(unsettled.map((revision) => revision.agent))) {
+      const folder = this.#folderOf(agent);
+      const steps: FileChange[] = [];
+      for (const { id } of unsettled.filter((revision) => revision.agent === agent))
+        steps.push(...(await this.#revisions.filesOf(id)));
+      for (const { path, before, after } of netChanges(steps).reverse()) {
+        if (sameBytes(folder.read(path), after)) await this.#move(folder, { path, before: after, after: before });
+        await this.#disk.tidy(folder.root, path);
+      }
+      await this.#revisions.discardUnsettled(agent);
+    }
+    this.#inDoubt = false;
+  }
+}

@@ -1,0 +1,217 @@
+import { isUtf8 } from "node:buffer";
+import { type Invocation, isoTime, operationsOn, type Principal } from "@postern/core";
+import { z } from "zod";
+import type { SkillJournal } from "./journal.js";
+import { type FileChange, type Revision, SKILL_OPS } from "./revisions.js";
+import { alteration, creation, type SkillChange, skillChange, skillName } from "./skill-fields.js";
+import type { Skill } from "./skill-folder.js";
+
+export interface SkillServices {
+  skills: SkillJournal;
+  /** Throws unless there is such an agent, and the principal may use it. */
+  agents: { get(name: string, principal: Principal): { name: string } };
+}
+
+const defineOperation = operationsOn<SkillServices>();
+
+const agent = z.string().describe("The agent's name");
+const revisionId = z.preprocess(
+  (given) => (typeof given === "string" && /^\d+$/.test(given) ? Number(given) : given),
+  z.int().positive(),
+);
+
+const skillView = z.object({
+  name: z.string(),
+  description: z.string(),
+  version: z.string().nullable(),
+  triggers: z.array(z.string()),
+  requires_tools: z.array(z.string()),
+  max_tool_rounds: z.int().nullable(),
+  scope: z.enum(["agent", "global"]),
+  path: z.string().describe("Within its folder of skills"),
+});
+
+const revisionView = z.object({
+  revision_id: z.int(),
+  transition_id: z.string(),
+  at: z.string(),
+  actor: z.string(),
+  op: z.enum(SKILL_OPS).describe("What it did, a revert included"),
+  skill: z.string(),
+  previous_name: z.string().nullable(),
+  reverts: z.int().nullable(),
+  reverted_by: z.int().nullable(),
+});
+
+const writtenView = z.object({
+  revision_id: z.int().describe("The last of its revisions"),
+  transition_id: z.string(),
+  revisions: z.array(revisionView),
+});
+
+function skillViewOf({ folder, matter, body, ...skill }: Skill, { shared }: SkillJournal): z.output<typeof skillView> {
+  return { ...skill, scope: folder === shared ? "global" : "agent" };
+}
+
+function revisionViewOf({ id, agent, at, ...revision }: Revision): z.output<typeof revisionView> {
+  return { revision_id: id, at: isoTime(at), ...revision };
+}
+
+function writtenViewOf(revisions: Revision[]): z.output<typeof writtenView> {
+  const { id, transition_id } = revisions.at(-1) as Revision;
+  return { revision_id: id, transition_id, revisions: revisions.map(revisionViewOf) };
+}
+
+async function apply(
+  agent: string,
+  changes: SkillChange[],
+  { skills, agents }: SkillServices,
+  { principal }: Invocation,
+): Promise<z.output<typeof writtenView>> {
+  return writtenViewOf(await skills.apply(agents.get(agent, principal).name, changes, principal.name));
+}
+
+async function diffOf({ path, before, after }: FileChange): Promise<string> {
+  const [from, to] = [before ? `a/${path}` : "/dev/null", after ? `b/${path}` : "/dev/null"];
+  if ([before, after].some((file) => file && !isUtf8(file.bytes))) return `Binary files ${from} and ${to} differ\n`;
+  const { createTwoFilesPatch } = await import("diff");
+  const patch = createTwoFilesPatch(
+    from,
+    to,
+    before?.bytes.toString() ?? "",
+    after?.bytes.toString() ?? "",
+    undefined,
+    undefined,
+    { timeout: 200 },
+  );
+  return patch?.replace(/^=+\n/, "") ?? `Files ${from} and ${to} differ in too many lines to show\n`;
+}
+
+const BASE = "/api/v1/agents/{agent}";
+const write = {
+  scope: "skills:write",
+  output: writtenView,
+  cli: { arguments: ["agent", "name"], columns: ["revision_id", "transition_id"] },
+} as const;
+
+export const skillOperations = [
+  defineOperation({
+    name: "skills.list",
+    description: "List an agent's skills, and the files that could not be read as skills.",
+    scope: "skills:read",
+    input: z.strictObject({ agent }),
+    output: z.object({ skills: z.array(skillView), warnings: z.array(z.string()) }),
+    http: { method: "GET", path: `${BASE}/skills` },
+    mcp: "skill_list",
+    cli: { arguments: ["agent"], columns: ["name", "scope", "version", "triggers", "description"] },
+    async handler({ agent }, { skills, agents }, { principal }) {
+      const found = await skills.list(agents.get(agent, principal).name);
+      return { skills: found.skills.map((skill) => skillViewOf(skill, skills)), warnings: found.problems };
+    },
+  }),
+  defineOperation({
+    name: "skills.get",
+    description: "Show a skill, with its instructions.",
+    scope: "skills:read",
+    input: z.strictObject({ agent, name: creation.name }),
+    output: skillView.extend({ body: z.string() }),
+    http: { method: "GET", path: `${BASE}/skills/{name}` },
+    mcp: "skill_get",
+    cli: { arguments: ["agent", "name"] },
+    async handler({ agent, name }, { skills, agents }, { principal }) {
+      const skill = await skills.get(agents.get(agent, principal).name, name);
+      return { ...skillViewOf(skill, skills), body: skill.body };
+    },
+  }),
+  defineOperation({
+    name: "skills.create",
+    description: "Write a new skill for an agent. It never overwrites.",
+    ...write,
+    input: z.strictObject({ agent, ...creation }),
+    http: { method: "POST", path: `${BASE}/skills`, status: 201 },
+    mcp: "skill_create",
+    handler: ({ agent, ...change }, services, call) => apply(agent, [{ op: "create", ...change }], services, call),
+  }),
+  defineOperation({
+    name: "skills.update",
+    description:
+      "Change or rename a skill. What is not given stays. A global skill is changed in a copy of the agent's own.",
+    ...write,
+    input: z.strictObject({ agent, ...alteration }),
+    http: { method: "PATCH", path: `${BASE}/skills/{name}` },
+    mcp: "skill_update",
+    handler: ({ agent, ...change }, services, call) => apply(agent, [{ op: "update", ...change }], services, call),
+  }),
+  defineOperation({
+    name: "skills.delete",
+    description: "Delete an agent's own skill. A revert brings it back.",
+    ...write,
+    input: z.strictObject({ agent, name: creation.name }),
+    http: { method: "DELETE", path: `${BASE}/skills/{name}` },
+    mcp: "skill_delete",
+    handler: ({ agent, name }, services, call) => apply(agent, [{ op: "delete", name }], services, call),
+  }),
+  defineOperation({
+    name: "skills.apply",
+    description: "Make several changes to an agent's skills, in order, as one transition: all or none.",
+    ...write,
+    input: z.strictObject({
+      agent,
+      changes: z.array(skillChange).min(1).max(100).describe('Each has an "op": create, update, rename or delete'),
+    }),
+    http: { method: "POST", path: `${BASE}/skill-transitions`, status: 201 },
+    mcp: "skill_apply",
+    cli: { arguments: ["agent", "changes"] },
+    handler: ({ agent, changes }, services, call) => apply(agent, changes, services, call),
+  }),
+  defineOperation({
+    name: "skills.revert",
+    description:
+      "Undo a skill's last change, a whole transition or one revision; with none named, the agent's last transition. " +
+      "A revert is itself a change, so a second one redoes. Only skill files are restored.",
+    ...write,
+    input: z.strictObject({
+      agent,
+      skill: skillName.optional().describe("Undo this skill's last change, even its deletion"),
+      transition_id: z.string().optional().describe("Undo all of this transition, newest change first"),
+      revision_id: revisionId.optional().describe("Undo this revision; safe to retry"),
+      force: z.boolean().optional().describe("Revert even if a file has changed since"),
+    }),
+    http: { method: "POST", path: `${BASE}/skill-reverts`, status: 201 },
+    mcp: "skill_revert",
+    cli: { arguments: ["agent", "skill"], columns: ["revision_id", "transition_id"] },
+    handler: async ({ agent, ...request }, { skills, agents }, { principal }) =>
+      writtenViewOf(await skills.revert(agents.get(agent, principal).name, request, principal.name)),
+  }),
+  defineOperation({
+    name: "skills.history",
+    description: "List the changes to an agent's skills, newest first, with who made each.",
+    scope: "skills:read",
+    input: z.strictObject({
+      agent,
+      skill: skillName.optional().describe("Only this skill"),
+      limit: z.int().min(1).max(10_000).default(100).describe("How many"),
+    }),
+    output: z.object({ revisions: z.array(revisionView) }),
+    http: { method: "GET", path: `${BASE}/skill-revisions` },
+    mcp: "skill_history",
+    cli: { arguments: ["agent", "skill"] },
+    handler: async ({ agent, skill, limit }, { skills, agents }, { principal }) => ({
+      revisions: (await skills.history(agents.get(agent, principal).name, skill, limit)).map(revisionViewOf),
+    }),
+  }),
+  defineOperation({
+    name: "skills.diff",
+    description: "Show what one revision changed.",
+    scope: "skills:read",
+    input: z.strictObject({ agent, revision_id: revisionId.describe("The revision") }),
+    output: revisionView.extend({ diff: z.string() }),
+    http: { method: "GET", path: `${BASE}/skill-revisions/{revision_id}` },
+    mcp: "skill_diff",
+    cli: { arguments: ["agent", "revision_id"] },
+    async handler({ agent, revision_id }, { skills, agents }, { principal }) {
+      const { revision, files } = await skills.revision(agents.get(agent, principal).name, revision_id);
+      return { ...revisionViewOf(revision), diff: (await Promise.all(files.map(diffOf))).join("") };
+    },
+  }),
+] as const;

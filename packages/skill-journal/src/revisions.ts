@@ -1,0 +1,190 @@
+import type { Migration, Store } from "@postern/store";
+import type { Generated, Kysely } from "kysely";
+import type { StoredFile } from "./skill-folder.js";
+
+export const SKILL_OPS = ["create", "update", "rename", "delete"] as const;
+
+/** One path before and after a revision. Undefined is "no such file". */
+export interface FileChange {
+  path: string;
+  before: StoredFile | undefined;
+  after: StoredFile | undefined;
+}
+
+export interface Step {
+  op: (typeof SKILL_OPS)[number];
+  skill: string;
+  /** For a rename. */
+  previous_name: string | null;
+  /** The revision that this one undoes. */
+  reverts: number | null;
+}
+
+export interface Draft extends Step {
+  files: FileChange[];
+}
+
+export interface Revision extends Step {
+  id: number;
+  transition_id: string;
+  agent: string;
+  actor: string;
+  at: number;
+  reverted_by: number | null;
+}
+
+interface Tables {
+  /** `settled` is 0 from before the first file is touched until after the last is on disk. */
+  skill_revisions: Omit<Revision, "id"> & { id: Generated<number>; settled: number };
+  skill_revision_files: {
+    revision_id: number;
+    path: string;
+    before: Buffer | null;
+    before_mode: number | null;
+    after: Buffer | null;
+    after_mode: number | null;
+  };
+}
+
+const MIGRATIONS: Migration[] = [
+  async ({ schema }) => {
+    let revisions = schema.createTable("skill_revisions").addColumn("id", "integer", (column) => column.primaryKey());
+    for (const name of ["transition_id", "agent", "op", "skill", "actor"])
+      revisions = revisions.addColumn(name, "text", (column) => column.notNull());
+    await revisions
+      .addColumn("previous_name", "text")
+      .addColumn("at", "bigint", (column) => column.notNull())
+      .addColumn("reverts", "integer")
+      .addColumn("reverted_by", "integer")
+      .addColumn("settled", "integer", (column) => column.notNull())
+      .execute();
+    await schema
+      .createIndex("skill_revisions_agent")
+      .on("skill_revisions")
+      .columns(["agent", "settled", "id"])
+      .execute();
+    await schema.createIndex("skill_revisions_transition").on("skill_revisions").column("transition_id").execute();
+    await schema
+      .createTable("skill_revision_files")
+      .addColumn("revision_id", "integer", (column) =>
+        column.notNull().references("skill_revisions.id").onDelete("cascade"),
+      )
+      .addColumn("path", "text", (column) => column.notNull())
+      .addColumn("before_mode", "integer")
+      .addColumn("after_mode", "integer")
+      .addColumn("before", "blob")
+      .addColumn("after", "blob")
+      .addPrimaryKeyConstraint("skill_revision_files_key", ["revision_id", "path"])
+      .execute();
+  },
+];
+
+const COLUMNS = [
+  "id",
+  "transition_id",
+  "agent",
+  "op",
+  "skill",
+  "previous_name",
+  "actor",
+  "at",
+  "reverts",
+  "reverted_by",
+] as const;
+
+export interface RevisionFilter {
+  skill?: string | undefined;
+  transition_id?: string | undefined;
+  id?: number | undefined;
+  limit?: number | undefined;
+}
+
+/** The journal's storage. A revision counts only once it is settled. */
+export class Revisions {
+  readonly #db: Kysely<Tables>;
+
+  static async open(store: Store): Promise<Revisions> {
+    return new Revisions(await store.tables<Tables>("skill-journal", MIGRATIONS));
+  }
+
+  private constructor(db: Kysely<Tables>) {
+    this.#db = db;
+  }
+
+  /** Newest first. */
+  find(agent: string, { skill, transition_id, id, limit }: RevisionFilter): Promise<Revision[]> {
+    let query = this.#db
+      .selectFrom("skill_revisions")
+      .select(COLUMNS)
+      .where("agent", "=", agent)
+      .where("settled", "=", 1);
+    if (skill !== undefined) query = query.where((where) => where("skill", "=", skill).or("previous_name", "=", skill));
+    if (transition_id !== undefined) query = query.where("transition_id", "=", transition_id);
+    if (id !== undefined) query = query.where("id", "=", id);
+    return (limit ? query.limit(limit) : query).orderBy("id", "desc").execute();
+  }
+
+  /** Oldest first. */
+  unsettled(): Promise<Revision[]> {
+    return this.#db.selectFrom("skill_revisions").select(COLUMNS).where("settled", "=", 0).orderBy("id").execute();
+  }
+
+  async filesOf(revisionId: number): Promise<FileChange[]> {
+    const rows = await this.#db
+      .selectFrom("skill_revision_files")
+      .selectAll()
+      .where("revision_id", "=", revisionId)
+      .orderBy("path")
+      .execute();
+    const stored = (bytes: Buffer | null, mode: number | null): StoredFile | undefined =>
+      bytes ? { bytes, mode: mode ?? 0o600 } : undefined;
+    return rows.map((row) => ({
+      path: row.path,
+      before: stored(row.before, row.before_mode),
+      after: stored(row.after, row.after_mode),
+    }));
+  }
+
+  /** Records what is about to be done. */
+  begin(shared: Pick<Revision, "transition_id" | "agent" | "actor" | "at">, drafts: Draft[]): Promise<Revision[]> {
+    return this.#db.transaction().execute(async (db) => {
+      const revisions: Revision[] = [];
+      for (const { files, ...step } of drafts) {
+        const row = { ...shared, ...step, reverted_by: null };
+        const { id } = await db
+          .insertInto("skill_revisions")
+          .values({ ...row, settled: 0 })
+          .returning("id")
+          .executeTakeFirstOrThrow();
+        for (const { path, before, after } of files) {
+          const file = {
+            revision_id: id,
+            path,
+            before: before?.bytes,
+            before_mode: before?.mode,
+            after: after?.bytes,
+            after_mode: after?.mode,
+          };
+          await db.insertInto("skill_revision_files").values(file).execute();
+        }
+        revisions.push({ id, ...row });
+      }
+      return revisions;
+    });
+  }
+
+  /** Only now are the revisions that these undo spent. */
+  settle(revisions: Revision[]): Promise<void> {
+    return this.#db.transaction().execute(async (db) => {
+      for (const { id, reverts } of revisions) {
+        await db.updateTable("skill_revisions").set({ settled: 1 }).where("id", "=", id).execute();
+        if (reverts !== null)
+          await db.updateTable("skill_revisions").set({ reverted_by: id }).where("id", "=", reverts).execute();
+      }
+    });
+  }
+
+  async discardUnsettled(agent: string): Promise<void> {
+    await this.#db.deleteFrom("skill_revisions").where("agent", "=", agent).where("settled", "=", 0).execute();
+  }
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+
+/** Safe as a file's name everywhere: no path, nothing hidden. */
+export const skillName = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w-]{0,63}$/, "use up to 64 letters, digits, _ and -, starting with a letter or digit");
+
+export const skillFields = {
+  description: z.string().max(1024).optional().describe("What it is for"),
+  version: z.string().max(64).optional().describe('Such as "1.0.0"'),
+  triggers: z
+    .array(z.string().min(1))
+    .optional()
+    .describe('"command:NAME" or "schedule:NAME"; with none it is always on'),
+  requires_tools: z.array(z.string().min(1)).optional().describe("Tools without which it is not used"),
+  max_tool_rounds: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("Lowers the agent's cap on rounds of tool calls; 0 for no cap of its own"),
+};
+
+const body = z.string().describe("Its instructions, in Markdown. On a command line, @FILE or - reads them");
+const name = skillName.describe("The skill's name");
+
+export const creation = { name, body, ...skillFields };
+export const alteration = {
+  name,
+  new_name: skillName.optional().describe("Renames it"),
+  body: body.optional(),
+  ...skillFields,
+};
+
+export const skillChange = z.discriminatedUnion("op", [
+  z.strictObject({ op: z.literal("create"), ...creation }),
+  z.strictObject({ op: z.literal("update"), ...alteration }),
+  z.strictObject({ op: z.literal("rename"), ...alteration, new_name: skillName }),
+  z.strictObject({ op: z.literal("delete"), name }),
+]);
+
+export type SkillChange = z.output<typeof skillChange>;
+
+export type SkillEdits = Partial<z.output<z.ZodObject<typeof creation>>>;

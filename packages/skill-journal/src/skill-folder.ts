@@ -1,0 +1,159 @@
+import {
+  type BigIntStats,
+  closeSync,
+  constants,
+  existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type Limits, messageOf, PosternError } from "@postern/core";
+import { readSkill, type SkillContent } from "./skill-file.js";
+
+export interface Skill extends SkillContent {
+  /** Its Markdown file, from the folder of skills: `name.md` or `name/SKILL.md`. */
+  path: string;
+  folder: SkillFolder;
+}
+
+export interface Contents {
+  skills: ReadonlyMap<string, Skill>;
+  /** Files that could not be taken, and why. */
+  problems: string[];
+}
+
+export interface StoredFile {
+  bytes: Buffer;
+  mode: number;
+}
+
+/** What the skills extension allows of one skill. */
+const MOST_FILES = 512;
+const MOST_BYTES = 16 * 2 ** 20;
+/** A file's times may not move when it changes twice within one tick of its clock. */
+const CLOCK_TICK_MS = 50;
+
+const refuse = (message: string): PosternError => new PosternError("conflict", message);
+
+/** One folder of skills, as it is on disk. No link within it is ever followed. */
+export class SkillFolder {
+  readonly root: string;
+  readonly #limits: Limits;
+  #parsed = new Map<string, { stamp: string; skill: Skill | string }>();
+  #last: Contents = { skills: new Map(), problems: [] };
+
+  constructor(root: string, limits: Limits) {
+    this.root = root;
+    this.#limits = limits;
+  }
+
+  get last(): Contents {
+    return this.#last;
+  }
+
+  /** Looks at every file, and reads those that changed. Gives the same object as before if none did. */
+  scan(): Contents {
+    const parsed = new Map<string, { stamp: string; skill: Skill | string }>();
+    for (const [path, fileName] of this.#candidates()) {
+      const stats = this.#stat(path);
+      const stamp = `${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`;
+      const known = this.#parsed.get(path);
+      const fresh = known?.stamp === stamp ? known.skill : this.#load(path, fileName);
+      const skill = known && isDeepStrictEqual(known.skill, fresh) ? known.skill : fresh;
+      parsed.set(path, { skill, stamp: Date.now() - Number(stats?.ctimeMs) < CLOCK_TICK_MS ? "" : stamp });
+    }
+    const same =
+      parsed.size === this.#parsed.size &&
+      [...parsed].every(([path, { skill }]) => this.#parsed.get(path)?.skill === skill);
+    this.#parsed = parsed;
+    if (!same) this.#last = contentsOf([...parsed].map(([path, { skill }]) => [path, skill]));
+    return this.#last;
+  }
+
+  /** Undefined if there is no such file. Throws if the way to it is not through plain folders. */
+  read(path: string): StoredFile | undefined {
+    const steps = path.split("/");
+    for (let depth = 1; depth < steps.length; depth++) {
+      const folder = steps.slice(0, depth).join("/");
+      if (this.#stat(folder)?.isDirectory() === false) throw refuse(`${folder} is a link or a file, and not a folder.`);
+    }
+    const stats = this.#stat(path);
+    if (!stats) return undefined;
+    if (!stats.isFile()) throw refuse(`${path} is not a plain file; links are not followed.`);
+    if (stats.size > MOST_BYTES) throw new PosternError("too_large", `${path} is larger than 16 MiB.`);
+    const descriptor = openSync(join(this.root, path), constants.O_RDONLY | constants.O_NOFOLLOW);
+    try {
+      return { bytes: readFileSync(descriptor), mode: Number(stats.mode) & 0o777 };
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  /** Every file under a skill's own folder. */
+  filesUnder(folder: string): { path: string; stamp: string }[] {
+    const files: { path: string; stamp: string }[] = [];
+    let bytes = 0n;
+    const walk = (path: string): void => {
+      const stats = this.#stat(path);
+      if (stats?.isDirectory()) for (const name of readdirSync(join(this.root, path)).sort()) walk(`${path}/${name}`);
+      else if (stats) {
+        bytes += stats.size;
+        if (files.push({ path, stamp: `${stats.ino} ${stats.ctimeNs}` }) > MOST_FILES || bytes > MOST_BYTES) {
+          throw new PosternError("too_large", `${folder} holds more than ${MOST_FILES} files or 16 MiB.`);
+        }
+      }
+    };
+    walk(folder);
+    return files;
+  }
+
+  #stat(path: string): BigIntStats | undefined {
+    return lstatSync(join(this.root, path), { bigint: true, throwIfNoEntry: false });
+  }
+
+  /** Each file that may be a skill, with the name that it would go by. */
+  #candidates(): [path: string, fileName: string][] {
+    const entries = existsSync(this.root) ? readdirSync(this.root, { withFileTypes: true }) : [];
+    return entries.flatMap((entry): [string, string][] => {
+      const { name } = entry;
+      if (name.startsWith(".") || /^readme\.md$/i.test(name)) return [];
+      if (!entry.isDirectory())
+        return /\.md$/i.test(name) || entry.isSymbolicLink() ? [[name, name.replace(/\.md$/i, "")]] : [];
+      try {
+        const main = readdirSync(join(this.root, name)).find((inner) => inner.toLowerCase() === "skill.md");
+        return main ? [[`${name}/${main}`, name]] : [];
+      } catch {
+        return [[name, name]]; // Reported when it is read.
+      }
+    });
+  }
+
+  #load(path: string, fileName: string): Skill | string {
+    try {
+      const most = this.#limits.skill_size;
+      if ((this.#stat(path)?.size ?? 0) > most) return `it is larger than limits.skill_size (${most} bytes)`;
+      const file = this.read(path);
+      return file ? { ...readSkill(file.bytes, fileName), path, folder: this } : "it has just been removed";
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+}
+
+/** Of two files that claim one name, the one that is also called so wins. */
+function contentsOf(files: [path: string, skill: Skill | string][]): Contents {
+  const skills = new Map<string, Skill>();
+  const problems = files.flatMap(([path, skill]) => (typeof skill === "string" ? [`${path}: ${skill}`] : []));
+  const rank = ({ name, path }: Skill): string =>
+    `${name} ${path === `${name}.md` ? 0 : path.startsWith(`${name}/`) ? 1 : 2} ${path}`;
+  const readable = files.flatMap(([, skill]) => (typeof skill === "string" ? [] : [skill]));
+  for (const skill of readable.sort((a, b) => (rank(a) < rank(b) ? -1 : 1))) {
+    const winner = skills.get(skill.name);
+    if (winner) problems.push(`${skill.path}: the name "${skill.name}" is taken by ${winner.path}`);
+    else skills.set(skill.name, skill);
+  }
+  return { skills, problems };
+}
