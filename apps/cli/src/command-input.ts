@@ -47,6 +47,7 @@ async function fieldValue(field: Field, texts: string[]): Promise<unknown> {
   const last = texts.at(-1) ?? "";
   if (field.type === "json")
     return jsonIn(field, last === "-" || last.startsWith("@") ? await contentsOf(last.replace(/^@/, "")) : last);
+  if (field.name === "body" && (last === "-" || /^@\S+$/.test(last))) return contentsOf(last.replace(/^@/, ""));
   if (field.type === "map")
     return last.startsWith("{")
       ? jsonIn(field, last).value

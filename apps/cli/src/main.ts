@@ -1,5 +1,6 @@
 import { PosternError, VERSION } from "@postern/core";
 import { Command } from "commander";
+import { addAuditCommands } from "./audit-commands.js";
 import { addConnect } from "./connect.js";
 import { addOperations } from "./operation-commands.js";
 import { addServe } from "./serve.js";
@@ -18,6 +19,7 @@ const program = new Command("postern")
 addServe(program);
 addOperations(program);
 addWatchApprovals(program);
+addAuditCommands(program);
 addConnect(program);
 addStdio(program);
 

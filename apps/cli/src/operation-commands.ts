@@ -15,12 +15,13 @@ const NOUNS: Record<string, string> = {
   "virtual-servers": "Selections of tools, each at an endpoint of its own",
   approvals: "Calls that wait for a person",
   rules: "Standing approvals",
+  skills: "Agents' skills, and their journal",
   audit: "The audit log",
 };
 
 const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
-function declareFields(command: Command, operation: Operation): void {
+export function declareFields(command: Command, operation: Operation): void {
   const fields = fieldsOf(operation);
   const positional = operation.cli?.arguments ?? [];
   for (const name of positional) {

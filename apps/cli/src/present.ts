@@ -26,6 +26,10 @@ function changes(diffs: Json): string {
 const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
   "tools.call": toolResult,
   "servers.diff": changes,
+  "skills.get": (skill) =>
+    `${details(skill.with({ body: undefined }))}\n\n${printable(String(skill.get("body")?.value))}`,
+  "skills.diff": (revision) =>
+    `${details(revision.with({ diff: undefined }))}\n\n${printable(String(revision.get("diff")?.value))}`,
 };
 
 function forPeople({ name, cli }: Operation, output: Json): string {
@@ -34,6 +38,15 @@ function forPeople({ name, cli }: Operation, output: Json): string {
   if (output.isArray) return table(output.items, cli?.columns);
   const key = name.startsWith("keys.") ? output.get("key") : undefined;
   const thing = output.with({ warnings: undefined, has_more: undefined, ...(key && { key: undefined }) });
+  const tables = [...thing.members].filter(
+    ([, member]) => member.items[0]?.isObject && thing.members.size > 1 && !cli?.columns,
+  );
+  if (tables.length > 0) {
+    const rest = thing.with(Object.fromEntries(tables.map(([field]) => [field, undefined])));
+    return [details(rest), ...tables.map(([field, rows]) => `${field}:\n${table(rows.items)}`)]
+      .filter(Boolean)
+      .join("\n\n");
+  }
   const [first, ...others] = thing.members.values();
   if (first?.isArray && others.length === 0) {
     return (

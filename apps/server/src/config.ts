@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
+import { agentsSchema } from "@postern/agents";
 import { approvalsSchema } from "@postern/approvals";
-import { limitsSchema, mapStrings, messageOf, PosternError, parseInput, parseToml } from "@postern/core";
+import { limitsSchema, mapStrings, messageOf, PosternError, parseInput, parseToml, timeout, word } from "@postern/core";
 import { serversSchema } from "@postern/mcp-manager";
 import { classifySchema } from "@postern/tool-registry";
 import { z } from "zod";
@@ -17,10 +18,22 @@ export const configSchema = z.strictObject({
         .optional()
         .describe("The address that clients use, behind a proxy"),
       allowed_hosts: z.array(z.string()).default([]).describe("Further names that `Host` and `Origin` may have"),
+      mcp_server: z
+        .strictObject({
+          enabled: z.boolean().default(false).describe("Serve the management tools at /api/v1/mcp"),
+          transport: word(["streamable", "sse"])
+            .default("streamable")
+            .describe("Streamable HTTP, or the older HTTP+SSE"),
+          session_timeout: timeout.prefault("30m").describe("How long an unused session lasts"),
+          chat_timeout: timeout.prefault("2m").describe("How long chat waits for a reply"),
+          stateless: z.boolean().default(false).describe("Keep no sessions"),
+        })
+        .prefault({}),
     })
     .prefault({}),
   limits: limitsSchema.prefault({}),
   tools: serversSchema.default({}),
+  agents: agentsSchema.prefault([]),
   classify: classifySchema.default([]),
   approvals: approvalsSchema.prefault({}),
 });

@@ -1,27 +1,44 @@
+import { isDeepStrictEqual } from "node:util";
 import { PosternError, type Principal } from "@postern/core";
-import { Endpoint, type EndpointOptions } from "@postern/mcp-endpoint";
+import { type Catalogue, Endpoint, type EndpointOptions, supplemented } from "@postern/mcp-endpoint";
 import { FEATURES, type Json, type JsonObject } from "@postern/mcp-wire";
+import type { PublishedSkills } from "@postern/skill-journal";
 import type { Offering, Registry, VirtualServers } from "@postern/tool-registry";
+import type { Config } from "./config.js";
+
+export interface EndpointsOptions extends Omit<EndpointOptions, "catalogue" | "sseUrl" | "stateless"> {
+  registry: Registry;
+  virtualServers: VirtualServers;
+  skills: PublishedSkills;
+  /** The management tools. */
+  management: Catalogue;
+  api(): Config["api"];
+}
 
 interface Served {
   endpoint: Endpoint;
   offering: Offering;
 }
 
-/** The gateway's own MCP endpoint, and one for each virtual server that has been asked for. */
+const SKILL_POLL_MS = 1000;
+
+/** Every MCP endpoint: the gateway's own, the management one, and one for each virtual server that has been asked for. */
 export class Endpoints {
   readonly main: Endpoint;
-  readonly #options: Omit<EndpointOptions, "catalogue">;
-  readonly #registry: Registry;
-  readonly #virtualServers: VirtualServers;
+  readonly #options: EndpointsOptions;
   /** By virtual server; "" is the gateway's own. */
   readonly #served = new Map<string, Served>();
+  readonly #skillPoll: NodeJS.Timeout;
+  #management: { endpoint: Endpoint; settings: Config["api"]["mcp_server"] } | undefined;
 
-  constructor(options: Omit<EndpointOptions, "catalogue">, registry: Registry, virtualServers: VirtualServers) {
+  constructor(options: EndpointsOptions) {
+    const { registry, virtualServers, skills, logger } = options;
     this.#options = options;
-    this.#registry = registry;
-    this.#virtualServers = virtualServers;
-    this.main = this.#serve("", registry.everything);
+    this.main = this.#serve("", registry.everything, supplemented(registry.everything, skills));
+    this.#skillPoll = setInterval(
+      () => this.#announceSkills().catch((err: unknown) => logger.warn({ err }, "Skills can't be read")),
+      SKILL_POLL_MS,
+    ).unref();
     registry.onChange((before) => {
       for (const { endpoint, offering } of this.#served.values()) {
         offering.rewatch();
@@ -38,14 +55,34 @@ export class Endpoints {
   }
 
   virtual(name: string): Endpoint {
-    if (!this.#virtualServers.find(name)) throw new PosternError("not_found", `There is no virtual server "${name}".`);
+    const { virtualServers, registry } = this.#options;
+    if (!virtualServers.find(name)) throw new PosternError("not_found", `There is no virtual server "${name}".`);
     return (
       this.#served.get(name)?.endpoint ??
       this.#serve(
         name,
-        this.#registry.narrowedTo(() => this.#virtualServers.find(name)),
+        registry.narrowedTo(() => virtualServers.find(name)),
       )
     );
+  }
+
+  /** Undefined while it is disabled. A change of its settings ends its sessions. */
+  management(): Endpoint | undefined {
+    const { api, limits, management, skills } = this.#options;
+    const settings = api().mcp_server;
+    if (this.#management && isDeepStrictEqual(this.#management.settings, settings)) return this.#management.endpoint;
+    this.#management?.endpoint.evict();
+    this.#management = undefined;
+    if (!settings.enabled) return undefined;
+    const endpoint = new Endpoint({
+      ...this.#options,
+      catalogue: supplemented(management, skills),
+      limits: Object.create(limits, { session_timeout: { value: settings.session_timeout } }),
+      stateless: settings.stateless,
+      sseUrl: () => this.#urlOf("/api/v1/mcp"),
+    });
+    this.#management = { endpoint, settings };
+    return endpoint;
   }
 
   /** Passes on what an upstream said outside any call, wherever that principal can see the upstream. */
@@ -63,11 +100,34 @@ export class Endpoints {
 
   evict(principalId?: string): void {
     for (const { endpoint } of this.#served.values()) endpoint.evict(principalId);
+    this.#management?.endpoint.evict(principalId);
   }
 
-  #serve(name: string, offering: Offering): Endpoint {
-    const endpoint = new Endpoint({ ...this.#options, catalogue: offering });
+  close(): void {
+    clearInterval(this.#skillPoll);
+    this.evict();
+  }
+
+  #serve(name: string, offering: Offering, catalogue: Catalogue = offering): Endpoint {
+    const endpoint = new Endpoint({
+      ...this.#options,
+      catalogue,
+      sseUrl: () => this.#urlOf(name ? `/servers/${name}/sse` : "/sse"),
+    });
     this.#served.set(name, { endpoint, offering });
     return endpoint;
+  }
+
+  #urlOf(path: string): string | undefined {
+    const { external_url } = this.#options.api();
+    return external_url && external_url + path;
+  }
+
+  /** Skills are files that anyone may edit, so while a client listens for them they are looked at every second. */
+  async #announceSkills(): Promise<void> {
+    const endpoints = [this.main, this.#management?.endpoint].filter((endpoint) => endpoint !== undefined);
+    const changed = await this.#options.skills.changedFor(endpoints.flatMap((endpoint) => endpoint.listening()));
+    for (const endpoint of changed.size > 0 ? endpoints : [])
+      endpoint.announce((principal) => (changed.has(principal) ? ["prompts", "resources"] : []));
   }
 }

@@ -1,5 +1,5 @@
-import type { Operation } from "@postern/core";
-import { z } from "zod";
+import { jsonSchemaOf, type Operation } from "@postern/core";
+import type { z } from "zod";
 
 /** One field of an operation's input, for the interfaces that take text: queries and command lines. */
 export interface Field {
@@ -12,11 +12,6 @@ export interface Field {
 }
 
 type Schema = z.core.JSONSchema.JSONSchema;
-
-export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): Schema {
-  const { $schema, ...rest } = z.toJSONSchema(schema, { io, unrepresentable: "any" });
-  return rest;
-}
 
 function typeOf({ type, items, additionalProperties }: Schema): Field["type"] {
   const holdsText = (inner: unknown): boolean => (inner as Schema | undefined)?.type === "string";

@@ -1,15 +1,7 @@
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  createDispatcher,
-  type Logger,
-  OPERATOR,
-  type Operation,
-  PosternError,
-  parseInput,
-  suggest,
-} from "@postern/core";
+import { type Logger, OPERATOR, type Operation, PosternError, parseInput, suggest } from "@postern/core";
 import { NodeExchange, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import type { Tool } from "@postern/tool-registry";
@@ -66,9 +58,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   const home = homeAt(options.home);
   const loadConfig: ServicesOptions["loadConfig"] = () =>
     config ? parseInput(configSchema, config, "config", "invalid_config") : readConfig(home.config);
-  const services = await openWhenFree({ home, logger, loadConfig, tools });
+  const services = await openWhenFree({ home, logger, loadConfig, tools, live: true });
 
-  const dispatch = createDispatcher({ services, audit: services.audit, live: true });
   const door = new Door(services);
   const mcpRoute = createMcpRouter(services, door);
   const headed = ({ headers, url }: Request): Parameters<Door["checkSite"]>[0] => ({
@@ -76,7 +67,6 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   });
   const rest = createRestApp({
     services,
-    dispatch,
     via: "rest",
     guard: (request) => door.checkSite(headed(request)),
     admit: (request, read) => door.admit(headed(request), "rest", read),
@@ -90,7 +80,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   };
   try {
     await services.upstreams.start();
-    servers.push(await listenOnSocket(home.socket, listenerFor(createOperatorApp(services, dispatch))));
+    void services.audit.summarise();
+    servers.push(await listenOnSocket(home.socket, listenerFor(createOperatorApp(services))));
   } catch (error) {
     await close();
     throw error;
@@ -129,11 +120,12 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
           )}`,
         );
       }
-      const output = await dispatch(operation, input ?? {}, { principal: OPERATOR, via: "library" });
+      const output = await services.dispatch(operation, input ?? {}, { principal: OPERATOR, via: "library" });
       return JSON.parse(Json.of(output).text);
     },
     async ready() {
       await Promise.all(services.upstreams.list().map(({ upstream }) => upstream.starting));
+      services.registry.announce();
     },
     close,
   };

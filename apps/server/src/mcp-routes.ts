@@ -1,5 +1,5 @@
 import { PosternError } from "@postern/core";
-import { type Exchange, refuse, type TransportKind } from "@postern/mcp-endpoint";
+import { type Endpoint, type Exchange, refuse, type TransportKind } from "@postern/mcp-endpoint";
 import { CHALLENGE, type Door } from "./door.js";
 import type { Services } from "./services.js";
 
@@ -9,26 +9,28 @@ type Handler = (exchange: Exchange) => Promise<void>;
 export function createMcpRouter(services: Services, door: Door): (path: string) => Handler | undefined {
   const { endpoints, limits, logger } = services;
   const serve =
-    (kind: TransportKind, virtualServer?: string): Handler =>
+    (kind: TransportKind, endpointOf: () => Endpoint): Handler =>
     async (exchange) => {
       try {
         door.checkSite(exchange);
         const [principal, text] = await door.admit(exchange, "mcp", () => exchange.text(limits.message_size));
-        const endpoint = virtualServer ? endpoints.virtual(virtualServer) : endpoints.main;
-        await endpoint.handle(exchange, principal, text, kind);
+        await endpointOf().handle(exchange, principal, text, kind);
       } catch (thrown) {
         const error = PosternError.from(thrown);
         if (error !== thrown) logger.error({ err: thrown }, "A request failed unexpectedly");
         refuse(exchange, error, error.code === "unauthenticated" ? CHALLENGE : undefined);
       }
     };
-  const routes = new Map([
-    ["/mcp", serve("streamable")],
-    ["/mcp/", serve("streamable")],
-    ["/sse", serve("sse")],
-  ]);
+  const main = serve("streamable", () => endpoints.main);
   return (path) => {
-    const [, name, kind] = (path.startsWith("/servers/") && /^\/servers\/([\w-]+)\/(mcp|sse)\/?$/.exec(path)) || [];
-    return name ? serve(kind === "sse" ? "sse" : "streamable", name) : routes.get(path);
+    if (path === "/mcp" || path === "/mcp/") return main;
+    if (path === "/sse") return serve("sse", () => endpoints.main);
+    if (path === "/api/v1/mcp" || path === "/api/v1/mcp/") {
+      // While it is disabled the path is like any other that does not exist.
+      const endpoint = endpoints.management();
+      return endpoint && serve(services.config.api.mcp_server.transport, () => endpoint);
+    }
+    const [, name, kind] = /^\/servers\/([\w-]+)\/(mcp|sse)\/?$/.exec(path) ?? [];
+    return name ? serve(kind === "sse" ? "sse" : "streamable", () => endpoints.virtual(name)) : undefined;
   };
 }

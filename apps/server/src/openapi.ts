@@ -1,5 +1,4 @@
-import { ERRORS, type Operation, VERSION } from "@postern/core";
-import { jsonSchemaOf } from "./fields.js";
+import { ERRORS, jsonSchemaOf, type Operation, VERSION } from "@postern/core";
 
 const asJson = (schema: object): object => ({ "application/json": { schema } });
 

@@ -5,11 +5,13 @@ import { operationsOn, VERSION } from "@postern/core";
 import { credentialOperations } from "@postern/credentials/operations";
 import { serverOperations } from "@postern/mcp-manager/operations";
 import { keyOperations } from "@postern/scopes/operations";
+import { skillOperations } from "@postern/skill-journal/operations";
 import { toolOperations, virtualServerOperations } from "@postern/tool-registry/operations";
 import { toolkitOperations } from "@postern/toolkits/operations";
 import { z } from "zod";
 import type { Services } from "./services.js";
 
+export { EVENT_COLUMNS } from "@postern/audit/operations";
 export { type Field, fieldsOf, fromText } from "./fields.js";
 export { type Home, homeAt } from "./home.js";
 
@@ -61,6 +63,7 @@ export const OPERATIONS = [
   ...credentialOperations,
   ...virtualServerOperations,
   ...approvalOperations,
+  ...skillOperations,
   ...auditOperations,
   ...gatewayOperations,
 ] as const;

@@ -1,13 +1,4 @@
-import {
-  Cancellation,
-  type Dispatch,
-  OPERATOR,
-  type Operation,
-  PosternError,
-  type Principal,
-  VERSION,
-  type Via,
-} from "@postern/core";
+import { Cancellation, OPERATOR, type Operation, PosternError, type Principal, VERSION, type Via } from "@postern/core";
 import { readBytes } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import { type Context, Hono } from "hono";
@@ -19,7 +10,6 @@ import type { Services } from "./services.js";
 
 export interface RestOptions {
   services: Services;
-  dispatch: Dispatch<Services>;
   via: Via;
   /** Runs first, for every request. */
   guard?(request: Request): void;
@@ -38,8 +28,8 @@ function reply(value: unknown, status = 200, headers?: Record<string, string>): 
 }
 
 /** The REST routes, all made from the operation table. */
-export function createRestApp({ services, dispatch, via, guard, admit }: RestOptions): Hono {
-  const { limits, logger } = services;
+export function createRestApp({ services, via, guard, admit }: RestOptions): Hono {
+  const { limits, logger, dispatch } = services;
   const app = new Hono();
 
   app.use((context, next) => {
@@ -89,6 +79,6 @@ export function createRestApp({ services, dispatch, via, guard, admit }: RestOpt
 }
 
 /** The same routes for the local CLI, whose authority is its access to the home. */
-export function createOperatorApp(services: Services, dispatch: Dispatch<Services>): Hono {
-  return createRestApp({ services, dispatch, via: "cli", admit: async (_, read) => [OPERATOR, await read()] });
+export function createOperatorApp(services: Services): Hono {
+  return createRestApp({ services, via: "cli", admit: async (_, read) => [OPERATOR, await read()] });
 }

@@ -1,10 +1,22 @@
+import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
+import { Roster } from "@postern/agents";
 import { type Approvals, openApprovals } from "@postern/approvals";
 import { AuditLog } from "@postern/audit";
-import { type Limits, type Logger, PosternError, Serial } from "@postern/core";
+import {
+  createDispatcher,
+  type Dispatch,
+  type Limits,
+  type Logger,
+  type Operation,
+  PosternError,
+  Serial,
+} from "@postern/core";
 import { Providers, Vault } from "@postern/credentials";
+import { OperationTools } from "@postern/mcp-endpoint";
 import { UpstreamManager } from "@postern/mcp-manager";
-import { Keyring, matcherFor } from "@postern/scopes";
+import { Keyring, matcherFor, RateLimiter } from "@postern/scopes";
+import { PublishedSkills, SkillJournal } from "@postern/skill-journal";
 import { openSqliteStore, tryLock } from "@postern/store";
 import {
   appVersion,
@@ -20,6 +32,7 @@ import { urlOf } from "./address.js";
 import type { Config } from "./config.js";
 import { Endpoints } from "./endpoints.js";
 import type { Home } from "./home.js";
+import { OPERATIONS } from "./operations.js";
 
 export interface ServicesOptions {
   home: Home;
@@ -27,6 +40,8 @@ export interface ServicesOptions {
   /** Called at the start, and at each reload. */
   loadConfig(): Config;
   tools: readonly Tool[];
+  /** False to open the stored state alone. */
+  live: boolean;
 }
 
 /** The parts of one gateway, wired together. */
@@ -42,7 +57,10 @@ export interface Services {
   readonly providers: Providers;
   readonly toolkits: Toolkits;
   readonly virtualServers: VirtualServers;
+  readonly skills: SkillJournal;
+  readonly agents: Roster;
   readonly endpoints: Endpoints;
+  readonly dispatch: Dispatch<Services>;
   /** Where it is being served, once it is. */
   url: string | undefined;
   /** Where clients reach it. */
@@ -111,6 +129,7 @@ async function compose(
   const keys = await Keyring.open(store);
   onClose(() => keys.close());
 
+  const rates = new RateLimiter();
   const patterns = new PatternRunner();
   onClose(() => patterns.close());
 
@@ -129,6 +148,7 @@ async function compose(
   onClose(() => approvals.close());
   const registry: Registry = new Registry({
     gate: approvals.gate,
+    rates,
     pins: approvals.pins,
     classifier: () => classifier,
     audit,
@@ -155,11 +175,28 @@ async function compose(
   });
   onClose(() => toolkits.close());
   const virtualServers = await VirtualServers.open(store);
-  const endpoints = new Endpoints(
-    { limits, logger, stateKey: vault.keyFor("request state") },
+  const skills = await SkillJournal.open({ store, home: home.root, limits, logger });
+  onClose(() => skills.close());
+  const agents = new Roster(() => config.agents);
+
+  const instance = randomUUID();
+  const dispatch: Dispatch<Services> = (...request) =>
+    createDispatcher({ services, audit, rates, live: options.live })(...request);
+  const endpoints = new Endpoints({
+    limits,
+    logger,
+    instance,
     registry,
     virtualServers,
-  );
+    stateKey: vault.keyFor("request state"),
+    skills: new PublishedSkills({
+      journal: skills,
+      logger,
+      agentsFor: (principal) => agents.list(principal).map(({ name }) => name),
+    }),
+    management: new OperationTools(OPERATIONS as readonly Operation<Services>[], dispatch),
+    api: () => config.api,
+  });
   const upstreams = await UpstreamManager.open({
     store,
     vault,
@@ -167,6 +204,7 @@ async function compose(
     logger,
     onChange,
     providers,
+    instance,
     home: home.root,
     declared: config.tools,
     onStray: ({ id, secrets }, principalId, method, params) =>
@@ -177,7 +215,7 @@ async function compose(
     // Their clients can no longer come back, so there is nothing to wait for.
     endpoints.abandonParked();
     await registry.close();
-    endpoints.evict();
+    endpoints.close();
   });
   registry.open();
 
@@ -197,6 +235,7 @@ async function compose(
     [config, tools, classifier] = [next, nextTools, classifierFor(next.classify)];
     Object.assign(limits, next.limits);
     registry.invalidate();
+    endpoints.management();
     return moved ? ["api.listen takes effect at the next start."] : [];
   };
 
@@ -214,7 +253,10 @@ async function compose(
     providers,
     toolkits,
     virtualServers,
+    skills,
+    agents,
     endpoints,
+    dispatch,
     url: undefined,
     publicUrl: () => config.api.external_url ?? services.url ?? urlOf(config.api.listen),
     usersOfProvider: (name) => [

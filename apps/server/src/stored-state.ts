@@ -1,4 +1,4 @@
-import { createDispatcher, silentLogger } from "@postern/core";
+import { silentLogger } from "@postern/core";
 import { readConfig } from "./config.js";
 import type { Home } from "./home.js";
 import { createOperatorApp } from "./rest-app.js";
@@ -15,12 +15,11 @@ export async function fetchFromStoredState(home: Home, request: Request): Promis
     logger: silentLogger,
     loadConfig: () => readConfig(home.config, true),
     tools: [],
+    live: false,
   });
   if (!services) return undefined;
   try {
-    return await createOperatorApp(services, createDispatcher({ services, audit: services.audit, live: false })).fetch(
-      request,
-    );
+    return await createOperatorApp(services).fetch(request);
   } finally {
     await services.close();
   }

@@ -21,7 +21,7 @@ test("each call and refusal is recorded with who, what, how and the outcome", as
     methods: { "tools/call": (params) => ({ ...said("Out of paper"), isError: params.arguments.fail }) },
   });
   const gateway = await startGateway({ config: { tools: { up: upstream.settings } } });
-  const key = await gateway.key({ name: "ide", tools: ["mcp__*"], rate_limit: "6/h" });
+  const key = await gateway.key({ name: "ide", tools: ["mcp__*"], rate_limit: "7/h" });
   const [legacy, modern] = await Promise.all(ERAS.map((era) => rawClient(era, `${gateway.url}/mcp`, key)));
   const name = "mcp__up__t";
   await legacy.call(name, { fail: false });
@@ -30,8 +30,8 @@ test("each call and refusal is recorded with who, what, how and the outcome", as
   await modern.call("app_version");
   await legacy.request("prompts/get", { name: "greet" });
   await legacy.request("resources/read", { uri: "file:///a" });
-  await modern.call(name);
   await gateway.rest(key, "GET", "/api/v1/keys");
+  await modern.call(name);
 
   const call = { category: "tool_call", name, server: "up", source: "mcp", duration_ms: expect.any(Number) };
   const denied = (reason) => ({ status: "denied", detail: expect.stringContaining(reason) });
@@ -42,8 +42,8 @@ test("each call and refusal is recorded with who, what, how and the outcome", as
     { ...call, name: "app_version", server: null, ...denied("not found") },
     { category: "prompt", name: "greet", ...denied("not found") },
     { category: "resource", name: "file:///a", ...denied("not found") },
-    { ...call, ...denied("rate limit") },
     { category: "admin", name: "keys.list", ...denied('"admin"') },
+    { ...call, ...denied("rate limit") },
   ]);
   expect(await gateway.events({ name: "keys.create" })).toMatchObject([
     { actor: "(operator)", source: "library", status: "ok" },

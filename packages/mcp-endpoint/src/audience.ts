@@ -35,6 +35,10 @@ export class Audience {
     if (own?.delete(listener) && own.size === 0) this.#byPrincipal.delete(listener.principal.id);
   }
 
+  principals(): Principal[] {
+    return [...this.#byPrincipal.values()].flatMap(([first]) => first?.principal ?? []);
+  }
+
   /** One principal's listeners, or else everyone's. */
   of(principalId?: string): Listener[] {
     const groups = principalId ? [this.#byPrincipal.get(principalId) ?? []] : [...this.#byPrincipal.values()];

@@ -9,6 +9,10 @@ export interface Catalogue {
   /** The arguments of a tool that a 2026 client must repeat in headers. */
   mirroredParams(principal: Principal, tool: string): readonly MirroredParam[];
   request(method: RelayedMethod, params: Json<JsonObject>, caller: Caller): Promise<Reply>;
+  /** The protocol extensions to advertise. */
+  extensions?(principal: Principal): JsonObject | undefined;
+  /** Serves an extension's method; undefined for one that is not known. */
+  extension?(principal: Principal, method: string, params: Json<JsonObject>): Promise<Reply> | undefined;
   /** Resolves with the function that stops watching. */
   watch(
     uri: string,
@@ -23,4 +27,10 @@ export interface EndpointOptions {
   logger: Logger;
   /** Signs the state that a 2026 client brings back with its answers. At least 32 bytes. */
   stateKey: Uint8Array;
+  /** What this gateway calls itself when it connects to an upstream, by which it knows a connection from itself. */
+  instance?: string;
+  /** Serve 2025 clients without sessions: each request stands alone. */
+  stateless?: boolean;
+  /** The URL of the HTTP+SSE transport, where it is known. */
+  sseUrl?(): string | undefined;
 }

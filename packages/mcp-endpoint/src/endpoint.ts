@@ -36,10 +36,17 @@ export class Endpoint {
     kind: TransportKind = "streamable",
   ): Promise<void> | void {
     if (exchange.method === "POST") return this.#post(exchange, principal, text, kind);
-    if (exchange.method === "GET") return this.#legacy[kind === "sse" ? "openSse" : "get"](exchange, principal);
-    if (exchange.method === "DELETE" && kind === "streamable") return this.#legacy.delete(exchange, principal);
-    const allow = kind === "sse" ? "GET, POST" : "GET, POST, DELETE";
+    const postOnly = this.#options.stateless && kind === "streamable";
+    if (exchange.method === "GET" && !postOnly)
+      return this.#legacy[kind === "sse" ? "openSse" : "get"](exchange, principal);
+    if (exchange.method === "DELETE" && kind === "streamable" && !postOnly)
+      return this.#legacy.delete(exchange, principal);
+    const allow = postOnly ? "POST" : kind === "sse" ? "GET, POST" : "GET, POST, DELETE";
     respond(exchange, { ...rejection(405, RpcCode.Server, "Method not allowed."), headers: { allow } });
+  }
+
+  listening(): Principal[] {
+    return this.#audience.principals();
   }
 
   /** Tells each listening client of the lists that have changed for it. */

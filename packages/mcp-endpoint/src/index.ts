@@ -1,5 +1,7 @@
 export type { Catalogue, EndpointOptions } from "./catalogue.js";
 export { Endpoint, refuse, type TransportKind } from "./endpoint.js";
 export type { Exchange } from "./exchange.js";
+export { type Supplement, supplemented } from "./extended-catalogue.js";
 export { NodeExchange } from "./node-exchange.js";
+export { OperationTools } from "./operation-tools.js";
 export { readBytes, WebExchange } from "./web-exchange.js";

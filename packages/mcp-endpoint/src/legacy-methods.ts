@@ -13,7 +13,7 @@ import { answerForFailure, answerWith, type Inbound, methodNotFound } from "./an
 import type { EndpointOptions } from "./catalogue.js";
 import type { Exchange } from "./exchange.js";
 import { LegacyCaller } from "./legacy-caller.js";
-import { answerList, CAPABILITIES, checkParams, isRelayed, relayedParams } from "./methods.js";
+import { answerList, checkParams, greeting, isRelayed, relayedParams } from "./methods.js";
 import type { Answer, Outlet } from "./outlet.js";
 import type { Running, Session } from "./session.js";
 
@@ -30,16 +30,15 @@ export function takeMessage(session: Session, message: Json): void {
   }
 }
 
-export async function initialize({ catalogue }: EndpointOptions, session: Session, request: Inbound): Promise<Answer> {
+export async function initialize(options: EndpointOptions, session: Session, request: Inbound): Promise<Answer> {
   checkParams("initialize", request.params);
   const wanted = String(request.params.value.protocolVersion);
   // A copy, for a piece of the request would keep all of it in memory for the life of the session.
   session.capabilities = Json.of(request.params.value.capabilities);
   const result = Json.of<JsonObject>({
     protocolVersion: SUPPORTED_PROTOCOL_VERSIONS.includes(wanted) ? wanted : LEGACY_VERSION,
-    capabilities: CAPABILITIES,
     serverInfo: IDENTITY,
-    instructions: await catalogue.instructions(session.principal),
+    ...(await greeting(options, session.principal, request.params)),
   });
   return answerWith(request, { result });
 }

@@ -36,12 +36,25 @@ export class LegacyTransport {
 
   post(exchange: Exchange, principal: Principal, body: Json): Promise<void> | void {
     if (!accepts(exchange, "application/json", "text/event-stream")) return;
+    if (this.#options.stateless) return this.#postAlone(exchange, principal, body);
     if (isInitialize(body)) return this.#begin(exchange, principal, body);
     if (body.isArray && body.items.some(isInitialize)) {
       return respond(exchange, rejection(400, RpcCode.InvalidRequest, "initialize can't be part of a batch."));
     }
     const session = this.#find(exchange, principal, exchange.header("mcp-session-id"));
-    if (!session) return;
+    if (session) return this.#postIn(session, exchange, body);
+  }
+
+  /** With no session to be cancelled through, a client that hangs up has cancelled. */
+  async #postAlone(exchange: Exchange, principal: Principal, body: Json): Promise<void> {
+    const session: Session = new Session(principal, this.#options, () => this.#audience.leave(session));
+    this.#audience.join(session);
+    exchange.onHangUp(() => session.close());
+    await this.#postIn(session, exchange, body);
+    session.close();
+  }
+
+  #postIn(session: Session, exchange: Exchange, body: Json): Promise<void> | void {
     if (isRequest(body)) {
       const outlet = new PostOutlet(exchange, this.#options.limits);
       return serveLegacy(this.#options, session, inboundOf(body, "legacy"), exchange, outlet);
@@ -74,8 +87,8 @@ export class LegacyTransport {
   openSse(exchange: Exchange, principal: Principal): void {
     const session = this.#create(principal);
     const stream = new EventStream(exchange, this.#options.limits);
-    // Relative, so that it holds behind any proxy and under any mount point.
-    stream.send(`?sessionId=${session.id}`, "endpoint");
+    // Unless it is known, the URL is relative, so that it holds under any mount point.
+    stream.send(`${this.#options.sseUrl?.() ?? ""}?sessionId=${session.id}`, "endpoint");
     session.attach(stream);
     exchange.onHangUp(() => session.close());
   }

@@ -11,23 +11,37 @@ import {
   type ListKind,
   LOG_LEVELS,
   type LogLevel,
+  Meta,
   type RelayedMethod,
   replyForModern,
   withMeta,
 } from "@postern/mcp-wire";
-import type { Inbound } from "./answers.js";
-import type { Catalogue } from "./catalogue.js";
+import { answerWith, type Inbound } from "./answers.js";
+import type { Catalogue, EndpointOptions } from "./catalogue.js";
 import type { Exchange } from "./exchange.js";
 import type { Answer } from "./outlet.js";
 
 /** What is relayed, whichever upstreams there are now: more can be added while a session is open. */
-export const CAPABILITIES: Json = Json.of({
+const CAPABILITIES: Json = Json.of({
   tools: { listChanged: true },
   prompts: { listChanged: true },
   resources: { subscribe: true, listChanged: true },
   completions: {},
   logging: {},
 });
+
+/** What a client is told when it first connects. Throws if that client is this very gateway. */
+export async function greeting(
+  { catalogue, instance }: EndpointOptions,
+  principal: Principal,
+  params: Json<JsonObject>,
+): Promise<JsonObject> {
+  if (instance && params.get("_meta")?.get(Meta.instance)?.value === instance) {
+    throw new PosternError("invalid_input", "This gateway can't be its own upstream.");
+  }
+  const capabilities = CAPABILITIES.with({ extensions: catalogue.extensions?.(principal) });
+  return { capabilities, instructions: await catalogue.instructions(principal) };
+}
 
 const PARAMS = {
   initialize: "InitializeRequestParams",
@@ -78,11 +92,11 @@ export function relayedParams(method: RelayedMethod, params: Json<JsonObject>, e
   return withMeta(plain, { traceparent, tracestate: exchange.header("tracestate") });
 }
 
-/** The answer to a request for a list, which is never paged; undefined for any other method. */
+/** The answer to a request for a list, which is never paged, or for an extension's method; undefined for any other method. */
 export function answerList(catalogue: Catalogue, principal: Principal, request: Inbound): Promise<Answer> | undefined {
   const { id, method, params, era } = request;
   const kind = LISTED.get(method);
-  if (!kind) return undefined;
+  if (!kind) return catalogue.extension?.(principal, method, params)?.then((reply) => answerWith(request, reply));
   if ((params.get("cursor")?.value ?? "") !== "")
     throw new PosternError("invalid_input", "Invalid cursor: this list comes whole, in one page.");
   const rest = era === "modern" ? `,${replyForModern(method, { result: EMPTY_OBJECT }).result?.text.slice(1)}` : "}";

@@ -6,7 +6,7 @@ import type { EndpointOptions } from "./catalogue.js";
 import type { Exchange } from "./exchange.js";
 import { checkHeaders } from "./header-checks.js";
 import { serveListen } from "./listen-stream.js";
-import { answerList, CAPABILITIES, isRelayed, relayedParams } from "./methods.js";
+import { answerList, greeting, isRelayed, relayedParams } from "./methods.js";
 import { ModernCall } from "./modern-call.js";
 import { type Answer, respond } from "./outlet.js";
 import { STALE_STATE, verifyState } from "./request-state.js";
@@ -63,9 +63,7 @@ export class ModernTransport {
   }
 
   async #discover(principal: Principal, request: Inbound): Promise<Answer> {
-    const instructions = await this.#options.catalogue.instructions(principal);
-    return answerWith(request, {
-      result: Json.of({ supportedVersions: [MODERN_VERSION], capabilities: CAPABILITIES, instructions }),
-    });
+    const rest = await greeting(this.#options, principal, request.params);
+    return answerWith(request, { result: Json.of({ supportedVersions: [MODERN_VERSION], ...rest }) });
   }
 }

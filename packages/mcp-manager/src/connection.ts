@@ -29,6 +29,8 @@ export interface ConnectionOptions {
   limits: Limits;
   log: ServerLog;
   hooks: ServerVoiceHooks;
+  /** What this gateway calls itself. */
+  instance: string;
 }
 
 export interface RequestOptions {
@@ -96,6 +98,11 @@ export class Connection {
       suspect: () => this.onSuspect(),
       closed: (reason) => void this.close(reason),
     });
+  }
+
+  /** The params of a first request, by which a gateway that has been pointed at itself can tell. */
+  get introduction(): Json<JsonObject> {
+    return Json.of({ _meta: { [Meta.instance]: this.#options.instance } });
   }
 
   /** Whether any caller is waiting on it. */

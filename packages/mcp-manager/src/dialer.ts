@@ -18,6 +18,7 @@ export interface DialerOptions {
   log: ServerLog;
   ledger: ChildLedger;
   providers: Providers;
+  instance: string;
 }
 
 type TransportName = NonNullable<ServerSettings["transport"]>;
@@ -66,9 +67,9 @@ export class Dialer {
     hooks: ServerVoiceHooks,
     cancellation: Cancellation,
   ): Promise<Connection> {
-    const { limits, log } = this.#options;
+    const { limits, log, instance } = this.#options;
     const transport = await this.#transportFactory(name);
-    const open = (): Connection => new Connection({ transport, limits, log, hooks });
+    const open = (): Connection => new Connection({ transport, limits, log, hooks, instance });
     const onSlow = (): void => {
       this.#slow = true;
     };

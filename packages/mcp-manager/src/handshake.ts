@@ -1,11 +1,10 @@
 import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/client";
 import { type Cancellation, PosternError, settlesWithin } from "@postern/core";
 import {
-  EMPTY_OBJECT,
   type Era,
   IDENTITY,
   isObject,
-  Json,
+  type Json,
   type JsonObject,
   LEGACY_VERSION,
   Meta,
@@ -40,7 +39,7 @@ function greetingFrom(era: Era, version: string, result: Json<JsonObject>): Gree
 /** Undefined when the server answered in any way but as one of the 2026 era. */
 async function discover(connection: Connection): Promise<Greeting | undefined> {
   try {
-    const { result } = await connection.request("server/discover", EMPTY_OBJECT, { era: "modern" });
+    const { result } = await connection.request("server/discover", connection.introduction, { era: "modern" });
     const versions = result?.value.supportedVersions;
     const modern = result && Array.isArray(versions) && versions.includes(MODERN_VERSION);
     return modern ? greetingFrom("modern", MODERN_VERSION, result) : undefined;
@@ -52,7 +51,9 @@ async function discover(connection: Connection): Promise<Greeting | undefined> {
 
 async function initialize(connection: Connection): Promise<Greeting> {
   const offer = { protocolVersion: LEGACY_VERSION, capabilities: OUR_CAPABILITIES, clientInfo: IDENTITY };
-  const { result, error } = await connection.request("initialize", Json.of(offer), { era: "legacy" });
+  const { result, error } = await connection.request("initialize", connection.introduction.with(offer), {
+    era: "legacy",
+  });
   if (error) throw new HandshakeRefusal(error.value.message);
   const version = String(result.value.protocolVersion);
   if (SUPPORTED_PROTOCOL_VERSIONS.includes(version)) return greetingFrom("legacy", version, result);

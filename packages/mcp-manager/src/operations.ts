@@ -41,6 +41,7 @@ export const serverOperations = [
     input: z.strictObject({}),
     output: z.array(serverView),
     http: { method: "GET", path: "/api/mcp/servers" },
+    mcp: { name: "tool_list", listAs: "servers" },
     cli: { columns: ["id", "source", "transport", "status", "tool_count", "error"] },
     handler: (_, { upstreams, registry }) => Promise.all(upstreams.list().map((server) => viewOf(server, registry))),
   }),
@@ -50,6 +51,7 @@ export const serverOperations = [
     scope: "tools:read",
     ...byId,
     http: { method: "GET", path: "/api/mcp/servers/{id}" },
+    mcp: { name: "tool_health", idAs: "name" },
     handler: ({ id }, { upstreams, registry }) => viewOf(upstreams.get(id), registry),
   }),
   defineOperation({
@@ -115,6 +117,7 @@ export const serverOperations = [
     scope: "tools:write",
     ...byId,
     http: { method: "POST", path: "/api/mcp/servers/{id}/reconnect" },
+    mcp: { name: "tool_restart", idAs: "name" },
     live: true,
     handler: ({ id }, services) => settled(services.upstreams.reconnect(id), services),
   }),

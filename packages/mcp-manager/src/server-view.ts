@@ -4,7 +4,7 @@ import { UPSTREAM_STATES } from "./upstream-states.js";
 
 /** What the catalogue made of an upstream's listing. */
 export interface CatalogueReport {
-  report(serverId: string): Promise<{ prefix: string; toolCount: number; destructive: string[]; problems: string[] }>;
+  report(serverId: string): Promise<{ prefix: string; tools: string[]; destructive: string[]; problems: string[] }>;
 }
 
 export const serverView = z.object({
@@ -15,6 +15,7 @@ export const serverView = z.object({
   error: z.string().nullable().describe("Why it is down"),
   stderr: z.array(z.string()).describe("While it is down, the last lines that it printed"),
   tool_count: z.int(),
+  tools: z.array(z.string()).describe("The names of those that are served"),
   problems: z.array(z.string()).describe("What is left out or not validated, and why"),
   warnings: z.array(z.string()).describe("What the request that was just made got wrong"),
   server_info: z.string().nullable(),
@@ -42,7 +43,7 @@ export type ServerView = z.output<typeof serverView>;
 /** A server as anyone may be shown it: no value of its arguments, environment, headers or URL is here. */
 export async function viewOf({ name, source, upstream }: Server, catalogue: CatalogueReport): Promise<ServerView> {
   const { id, settings, secrets } = upstream;
-  const { prefix, toolCount, destructive, problems } = await catalogue.report(id);
+  const { prefix, tools, destructive, problems } = await catalogue.report(id);
   const { state, error, transport, greeting, problems: listingProblems } = upstream.status;
   return {
     id,
@@ -51,7 +52,8 @@ export async function viewOf({ name, source, upstream }: Server, catalogue: Cata
     status: state,
     error: error ?? null,
     stderr: state === "error" ? upstream.log.last(10, "stderr").map(({ text }) => text) : [],
-    tool_count: toolCount,
+    tool_count: tools.length,
+    tools,
     problems: [...listingProblems, ...problems].map((problem) => secrets.all.text(problem)),
     warnings: [],
     server_info: greeting?.serverInfo ?? null,

@@ -34,6 +34,8 @@ export interface UpstreamContext {
   logger: Logger;
   ledger: ChildLedger;
   providers: Providers;
+  /** What this gateway calls itself, so that it can refuse to be its own upstream. */
+  instance: string;
   /** What the upstream offers, or its settings, changed. */
   onChange(): void;
   onStray(upstream: Upstream, principalId: string, method: string, params: Json<JsonObject>): void;
@@ -68,14 +70,14 @@ export class Upstream {
   #bothEras: boolean | undefined;
 
   constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
-    const { limits, logger, ledger, providers } = context;
+    const { limits, logger, ledger, providers, instance } = context;
     this.id = id;
     this.identity = hash("sha256", JSON.stringify([settings.command, settings.args ?? [], settings.url]));
     this.settings = settings;
     this.secrets = secretsOf(settings, providers.scrubberOf(settings.credential_provider_name));
     this.log = new ServerLog(() => this.secrets.all);
     this.#context = context;
-    this.#dialer = new Dialer({ settings, limits, log: this.log, ledger, providers });
+    this.#dialer = new Dialer({ settings, limits, log: this.log, ledger, providers, instance });
     this.#cache = new ListingCache(limits, context.onChange);
     this.#main = new Link({
       limits,

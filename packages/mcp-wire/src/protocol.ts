@@ -18,6 +18,7 @@ export const Meta = {
   logLevel: "io.modelcontextprotocol/logLevel",
   serverInfo: "io.modelcontextprotocol/serverInfo",
   subscriptionId: "io.modelcontextprotocol/subscriptionId",
+  instance: "postern/instance",
   relatedTask: "io.modelcontextprotocol/related-task",
 } as const;
 

@@ -31,7 +31,7 @@ export function replyForModern(method: string, reply: Reply): Reply {
     resultType: result.get("resultType") ?? COMPLETE,
     _meta: meta?.isObject ? meta.with({ [Meta.serverInfo]: meta.get(Meta.serverInfo) ?? IDENTITY }) : OUR_META,
   };
-  const cacheable = method === "resources/read" || method === "server/discover" || method.endsWith("/list");
+  const cacheable = ["resources/read", "server/discover", "skills/get"].includes(method) || method.endsWith("/list");
   if (cacheable && !isInputRequired(reply)) {
     changes.ttlMs = result.get("ttlMs") ?? 0;
     changes.cacheScope = "private";

@@ -35,6 +35,7 @@ const keyView = z.object({
   tools: z.array(z.string()).readonly(),
   roles: z.array(z.string()).readonly(),
   rate_limit: z.string().nullable(),
+  agents: z.array(z.string()).readonly().nullable().describe("Null for all"),
   approval: z.enum(APPROVAL_POLICIES),
   created_at: z.string(),
   expires_at: z.string().nullable(),
@@ -57,6 +58,7 @@ function viewOf({ row, principal }: Key): z.output<typeof keyView> {
     tools: principal.tools,
     roles: principal.roles,
     rate_limit: principal.rateLimit ? formatRateLimit(principal.rateLimit) : null,
+    agents: principal.agents ?? null,
     approval: principal.approval ?? "dangerous",
     created_at: isoTime(row.created_at),
     expires_at: isoTime(row.expires_at),
@@ -83,6 +85,7 @@ export const keyOperations = [
       scopes: z.array(scope).min(1).describe("What it may do, such as tools:call"),
       tools: z.array(z.string().min(1).max(256)).default([]).describe("Tools that it may call; * matches anything"),
       roles: z.array(z.string().min(1).max(64)).default([]).describe("Roles, for tools that have allowed_roles"),
+      agents: z.array(z.string().min(1)).optional().describe("The agents that it may use; by default all"),
       approval: word(APPROVAL_POLICIES).default("dangerous").describe("Which of its calls wait for a person"),
       expires,
       rate_limit: textual(parseRateLimit, 'a rate such as "100/m" or "5/10s"')
@@ -92,14 +95,14 @@ export const keyOperations = [
     output: issuedView,
     http: { method: "POST", path: "/api/v1/keys", status: 201 },
     cli: { arguments: ["name"] },
-    async handler({ name, scopes, tools, roles, approval, expires, rate_limit }, { keys }) {
+    async handler({ name, scopes, tools, roles, agents, approval, expires, rate_limit }, { keys }) {
       if (scopes.includes("admin") && tools.length > 0) {
         throw new PosternError(
           "invalid_input",
           'A key with "admin" has every tool, so "tools" would not narrow it. Use the scope "tools:call".',
         );
       }
-      const access = { scopes: [...new Set(scopes)], tools, roles, approval, rateLimit: rate_limit };
+      const access = { scopes: [...new Set(scopes)], tools, roles, agents, approval, rateLimit: rate_limit };
       return issuedViewOf(await keys.create(name, access, expires));
     },
   }),

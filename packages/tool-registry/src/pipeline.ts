@@ -18,7 +18,7 @@ import {
   type Reply,
   toolError,
 } from "@postern/mcp-wire";
-import { RateLimiter } from "@postern/scopes";
+import type { RateLimiter } from "@postern/scopes";
 import { CallsInFlight } from "./calls-in-flight.js";
 import type { Gate, GatedCall } from "./gate.js";
 import { type Resolution, unknown } from "./resolve.js";
@@ -28,6 +28,7 @@ import { isTool, type Tool } from "./tool.js";
 export interface PipelineOptions {
   audit: Auditor;
   gate: Gate;
+  rates: RateLimiter;
   limits: Limits;
   logger: Logger;
 }
@@ -53,7 +54,6 @@ const FOR_THE_CLIENT: readonly ErrorCode[] = ["not_found", "rate_limited", "canc
 export class Pipeline {
   readonly inFlight: CallsInFlight;
   readonly #options: PipelineOptions;
-  readonly #rates = new RateLimiter();
 
   constructor(options: PipelineOptions) {
     this.#options = options;
@@ -62,7 +62,7 @@ export class Pipeline {
 
   /** Settles only once the call's audit row is committed. Rejects with a `PosternError`. */
   async run({ view, subject, target, again }: Resolution, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
-    const { audit, gate, limits, logger } = this.#options;
+    const { audit, gate, rates, limits, logger } = this.#options;
     const { principal, via, cancellation } = caller;
     const { secrets } = view.catalogue;
     const startedAt = performance.now();
@@ -83,7 +83,7 @@ export class Pipeline {
     let timed: TimedCaller | undefined;
     try {
       // Before anything else, so that guessing at names is limited too.
-      this.#rates.take(principal);
+      rates.take(principal);
       if (!target) throw unknown(subject, view);
       gate.checkOpen();
       this.inFlight.enter(principal, cancellation);

@@ -65,6 +65,7 @@ export class Registry {
   /** Starts announcing changes. Until then the tools and sources may still be loading, and are not asked for. */
   open(): void {
     this.#open = true;
+    this.announce();
   }
 
   /** What each principal is granted of a virtual server, as that is at the time; nothing, once it has gone. */
@@ -84,12 +85,16 @@ export class Registry {
   invalidate(): void {
     this.#stale = true;
     if (!this.#open) return;
-    this.#notice ??= setTimeout(() => {
-      this.#notice = undefined;
-      const before = this.#announced;
-      this.#announced = this.catalogue;
-      for (const listener of this.#listeners) listener(before);
-    }, NOTICE_DELAY_MS).unref();
+    this.#notice ??= setTimeout(() => this.announce(), NOTICE_DELAY_MS).unref();
+  }
+
+  /** Tells the listeners now of any change that they have yet to hear of. */
+  announce(): void {
+    clearTimeout(this.#notice);
+    this.#notice = undefined;
+    const before = this.#announced;
+    this.#announced = this.catalogue;
+    if (before !== this.#announced) for (const listener of this.#listeners) listener(before);
   }
 
   onChange(listener: (before: Catalogue) => void): void {
@@ -120,10 +125,10 @@ export class Registry {
 
   async report(
     serverId: string,
-  ): Promise<{ prefix: string; toolCount: number; destructive: string[]; problems: string[] }> {
+  ): Promise<{ prefix: string; tools: string[]; destructive: string[]; problems: string[] }> {
     const { catalogue } = this;
     const mount = this.mount(serverId);
-    if (!mount) return { prefix: "", toolCount: 0, destructive: [], problems: [] };
+    if (!mount) return { prefix: "", tools: [], destructive: [], problems: [] };
     const problems = catalogue.problemsOf(mount);
     const deadline = performance.now() + REPORT_BUDGET_MS;
     for (const { ownName, validator } of mount.tools) {
@@ -136,7 +141,7 @@ export class Registry {
       destructive: mount.tools.flatMap(({ ownName, definition, enabled, dangerous }) =>
         enabled && !dangerous && definition.get("annotations")?.get("destructiveHint")?.value === true ? [ownName] : [],
       ),
-      toolCount: mount.tools.filter((tool) => catalogue.tool(tool.name) === tool).length,
+      tools: mount.tools.flatMap((tool) => (catalogue.tool(tool.name) === catalogue.classify(tool) ? [tool.name] : [])),
       problems,
     };
   }

@@ -1,0 +1,91 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Operation } from "@postern/core";
+import type { Json, JsonObject } from "@postern/mcp-wire";
+import { EVENT_COLUMNS, OPERATIONS } from "@postern/server/operations";
+import { type Command, Option } from "commander";
+import { inputFrom } from "./command-input.js";
+import { performNamed } from "./gateway-client.js";
+import { declareFields } from "./operation-commands.js";
+import { printable } from "./table.js";
+
+const PAGE = 2000;
+const POLL_MS = 500;
+
+const events = OPERATIONS.find(({ name }) => name === "audit.events") as Operation;
+/** The same filters as `audit events`, without its paging. */
+const filters: Operation = { ...events, input: events.input.omit({ limit: true, offset: true, after_id: true }) };
+
+async function page(filter: JsonObject, url: string | undefined): Promise<Json[]> {
+  return (await performNamed("audit.events", filter, url)).get("events")?.items ?? [];
+}
+
+/** Matching events after an id, oldest first, a page at a time. With `follow` it never ends. */
+async function* pagesAfter(
+  id: unknown,
+  filter: JsonObject,
+  url: string | undefined,
+  follow: boolean,
+): AsyncGenerator<Json[]> {
+  for (let after_id = id; ; ) {
+    const found = await page({ ...filter, after_id, limit: PAGE }, url);
+    after_id = found.at(-1)?.get("id")?.value ?? after_id;
+    yield found;
+    if (found.length < PAGE && !follow) return;
+    if (found.length < PAGE) await sleep(POLL_MS);
+  }
+}
+
+async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+function lineOf(event: Json): string {
+  const fields = ["at", "actor", "source", "name", "status", "detail"].map((name) => event.get(name)?.value ?? "-");
+  return printable(fields.join("  ").replace(/[\r\n\t]+/g, " "));
+}
+
+const asLines = (found: Json[], line = (event: Json): string => event.text): string =>
+  found.map((event) => `${line(event)}\n`).join("");
+
+export function addAuditCommands(program: Command): void {
+  const add = (
+    name: string,
+    description: string,
+    run: (filter: JsonObject, url: string | undefined, options: JsonObject) => Promise<void>,
+  ): Command => {
+    const command = program.commands
+      .find((noun) => noun.name() === "audit")
+      ?.command(name)
+      .description(description) as Command;
+    declareFields(command, filters);
+    return command
+      .option("--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY")
+      .action(async (options) =>
+        run(await inputFrom(command, filters), options.url ?? program.opts().url, { ...program.opts(), ...options }),
+      );
+  };
+
+  add("tail", "Show the last ten events, and then each new one.", async (filter, url, { json }) => {
+    const last = (await page({ ...filter, limit: 10 }, url)).reverse();
+    const line = json ? undefined : lineOf;
+    await write(asLines(last, line));
+    for await (const found of pagesAfter(last.at(-1)?.get("id")?.value ?? 0, filter, url, true))
+      await write(asLines(found, line));
+  }).option("--json", "Print JSON, a line for each");
+
+  add("export", "Print every matching event, oldest first.", async (filter, url, { format }) => {
+    const { stringify } = await import("csv-stringify/sync");
+    // Names and arguments are callers' text, which a spreadsheet must not take for a formula.
+    const asCsv = (rows: unknown[]): string =>
+      stringify(rows, {
+        columns: [...EVENT_COLUMNS],
+        escape_formulas: true,
+        record_delimiter: "windows",
+        quoted_match: /[\r\n;\t]/,
+      });
+    if (format === "csv") await write(`${EVENT_COLUMNS.join(",")}\r\n`);
+    for await (const found of pagesAfter(0, filter, url, false))
+      await write(format === "csv" ? asCsv(found.map(({ value }) => value)) : asLines(found));
+  }).addOption(new Option("--format <format>", "What to print").choices(["jsonl", "csv"]).default("jsonl"));
+}

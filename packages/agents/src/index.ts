@@ -1,0 +1,2 @@
+export { type AgentConfig, agentsSchema } from "./config.js";
+export { Roster } from "./roster.js";

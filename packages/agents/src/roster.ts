@@ -1,0 +1,25 @@
+import { PosternError, type Principal, suggest } from "@postern/core";
+import type { AgentConfig } from "./config.js";
+
+/** The agents as they are configured now. One that a key may not use looks, to that key, like one that does not exist. */
+export class Roster {
+  readonly #configured: () => readonly AgentConfig[];
+
+  constructor(configured: () => readonly AgentConfig[]) {
+    this.#configured = configured;
+  }
+
+  list({ agents }: Pick<Principal, "agents">): AgentConfig[] {
+    return this.#configured().filter(({ name }) => agents?.includes(name) ?? true);
+  }
+
+  /** Without a name, "default" or else the first. */
+  get(name: string | undefined, principal: Pick<Principal, "agents">): AgentConfig {
+    const usable = this.list(principal);
+    const agent =
+      usable.find((each) => each.name === (name ?? "default")) ?? (name === undefined ? usable[0] : undefined);
+    if (agent) return agent;
+    const names = usable.map((each) => each.name);
+    throw new PosternError("not_found", `There is no agent "${name ?? "default"}".${suggest(name ?? "", names)}`);
+  }
+}
