@@ -5,7 +5,7 @@ import type { Gate, GatedCall, Target, Tool } from "@postern/tool-registry";
 import type { EmergencyStop } from "./emergency-stop.js";
 import { awaitDecision, refusalFor } from "./hold.js";
 import type { Marks } from "./marks.js";
-import { reasonToHold } from "./policy.js";
+import { isSearch, reasonToHold } from "./policy.js";
 import type { ApprovalQueue } from "./queue.js";
 import type { Rules } from "./rules.js";
 
@@ -47,9 +47,11 @@ export class ApprovalGate implements Gate {
     const policy = principal.approval ?? "dangerous";
     // The operator may decide any approval, so asking would only be asking them twice.
     if ((policy === "dangerous" && !tool.dangerous) || principal === OPERATOR) return undefined;
+    // Taken even where it is not needed, so that it can't be saved for when it is.
+    const continues = this.#takeRetry(call);
     const reason = reasonToHold(tool, policy, this.#parts.marks.markedBy(principal.id));
-    // Searching runs nothing, and the call that it leads to is gated.
-    return reason === undefined || (tool.name === "tool_search" && !tool.server) ? undefined : this.#hold(call, reason);
+    if (reason === undefined || isSearch(tool)) return undefined;
+    return continues ? Promise.resolve("continues a call that was let through") : this.#hold(call, reason);
   }
 
   received({ principal }: Caller, { trust, name }: Target): void {
@@ -58,9 +60,20 @@ export class ApprovalGate implements Gate {
   }
 
   expectRetry(call: GatedCall): void {
+    if (call.caller.via !== "mcp") return;
     if (!call.tool.dangerous && (call.caller.principal.approval ?? "dangerous") === "dangerous") return;
     for (const [fingerprint, until] of this.#retries) if (until < Date.now()) this.#retries.delete(fingerprint);
     this.#retries.set(fingerprintOf(call, call.tool), Date.now() + this.#parts.limits.question_timeout);
+  }
+
+  /** Only a 2026 client retries: another's answers are dropped on the way, and the tool would start afresh. */
+  #takeRetry(call: GatedCall): boolean {
+    const { params, caller, tool } = call;
+    if (caller.era !== "modern" || !(params.get("inputResponses") ?? params.get("requestState"))) return false;
+    const fingerprint = fingerprintOf(call, tool);
+    const until = this.#retries.get(fingerprint) ?? 0;
+    this.#retries.delete(fingerprint);
+    return until > Date.now();
   }
 
   async #hold(call: GatedCall, reason: string): Promise<string> {
@@ -69,11 +82,6 @@ export class ApprovalGate implements Gate {
     const { principal, via } = caller;
     const fingerprint = fingerprintOf(call, tool);
 
-    const bringsAnswers = params.get("inputResponses") ?? params.get("requestState");
-    if (bringsAnswers && (this.#retries.get(fingerprint) ?? 0) > Date.now()) {
-      this.#retries.delete(fingerprint);
-      return "continues a call that was let through";
-    }
     const rule = rules.covering(principal.name, tool.names);
     if (rule) {
       const detail = `approved for ${principal.name} by the rule ${rule.id}`;
@@ -104,6 +112,10 @@ export class ApprovalGate implements Gate {
       params.get("arguments") ?? EMPTY_OBJECT,
     );
     await awaitDecision(queue, approval, caller, limits);
+    // A stop or a shutdown tells the calls that it cancels that they may have had an effect. This one has had none.
+    this.checkOpen();
+    const { reason: cancelled } = caller.cancellation;
+    if (cancelled) throw cancelled.code === "outcome_unknown" ? refusalFor(approval) : cancelled;
     // An approval is not spent on a client that would never hear the result: its repeat will use it.
     if (caller.gone) throw new PosternError("cancelled", `The client left while ${approval.id} was awaited.`);
     if (await queue.claim(approval, () => this.#checkAgain(call, fingerprint)))

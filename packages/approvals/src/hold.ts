@@ -5,7 +5,7 @@ import type { ApprovalRow } from "./tables.js";
 
 const PROGRESS_EVERY_MS = 5000;
 
-/** Waits for a decision, but no longer than most clients would, telling the caller what it is waiting for. */
+/** Waits for a decision or a cancellation, but no longer than most clients would, telling the caller what it is waiting for. */
 export async function awaitDecision(
   queue: ApprovalQueue,
   approval: ApprovalRow,
@@ -22,12 +22,11 @@ export async function awaitDecision(
   let timer: NodeJS.Timeout | undefined;
   report();
   try {
-    await caller.cancellation.race(
-      new Promise<void>((resolve) => {
-        unwatch = queue.watch(approval, resolve);
-        timer = setTimeout(resolve, limits.approval_wait);
-      }),
-    );
+    await new Promise<void>((resolve) => {
+      unwatch = queue.watch(approval, resolve);
+      timer = setTimeout(resolve, limits.approval_wait);
+      caller.cancellation.onCancel(() => resolve());
+    });
   } finally {
     clearInterval(reporter);
     clearTimeout(timer);

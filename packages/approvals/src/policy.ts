@@ -6,6 +6,11 @@ export function staysInside({ effects }: Tool): boolean {
   return onlyReads(effects) && !effects.includes("outside");
 }
 
+/** Searching runs nothing, and the call that it leads to is gated. A host's own tool may have the same name. */
+export function isSearch(tool: Tool): boolean {
+  return tool.name === "tool_search" && !tool.server && !tool.dangerous && staysInside(tool);
+}
+
 /** Why a key's call must wait for a person; undefined if it need not. `markedBy` is where untrusted content came from. */
 export function reasonToHold(tool: Tool, policy: ApprovalPolicy, markedBy: string | undefined): string | undefined {
   if (tool.dangerous) return "the tool is marked as dangerous";

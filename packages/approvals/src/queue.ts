@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { type Auditor, type Invocation, type Limits, type Logger, OPERATOR, PosternError, Serial } from "@postern/core";
 import type { Vault } from "@postern/credentials";
-import { Json, type JsonObject } from "@postern/mcp-wire";
+import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
 import { APPROVAL_COLUMNS, type ApprovalRow, type Database } from "./tables.js";
 
 export interface QueueOptions {
@@ -190,7 +190,8 @@ export class ApprovalQueue {
       created_at,
       expires_at: created_at + limits.approval_timeout,
     };
-    const sealed_arguments = await vault.seal(args.text, placeOf(approval.id));
+    // As the approval is bound to them: no padding or escape can hide anything from whoever reads them.
+    const sealed_arguments = await vault.seal(canonical(args), placeOf(approval.id));
     await db
       .insertInto("approvals")
       .values({ ...approval, sealed_arguments })
