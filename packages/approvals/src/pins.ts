@@ -54,6 +54,7 @@ export class Pins implements Pinning {
   readonly #shown = new Map<string, string>();
   readonly #logged = new Map<string, string>();
   readonly #writes = new Serial();
+  readonly #acceptances = new Serial();
 
   static async open(options: PinsOptions): Promise<Pins> {
     const pins = new Pins(options);
@@ -116,7 +117,15 @@ export class Pins implements Pinning {
   }
 
   /** Takes the named changes, or all. Refuses if the server has changed again since its changes were last shown. */
-  async accept(source: Source, names: readonly string[] | undefined): Promise<Change[]> {
+  accept(source: Source, names: readonly string[] | undefined): Promise<Change[]> {
+    return this.#acceptances.run(() => this.#accept(source, names));
+  }
+
+  close(): Promise<void> {
+    return this.#writes.run(() => {});
+  }
+
+  async #accept(source: Source, names: readonly string[] | undefined): Promise<Change[]> {
     const pin = this.#pinOf(source);
     const changes = this.changes(source);
     if (changes.length > 0 && (this.#shown.get(source.id) ?? digestOf(changes)) !== digestOf(changes)) {
@@ -138,13 +147,10 @@ export class Pins implements Pinning {
     const next = { identity: pin.identity, tools, instructions };
     await this.#store(source.id, next);
     this.#pins.set(source.id, next);
-    this.#shown.delete(source.id);
+    const left = changes.filter((change) => !taken.includes(change));
+    if (this.#shown.delete(source.id) && left.length > 0) this.#shown.set(source.id, digestOf(left));
     this.#options.onChange();
     return taken;
-  }
-
-  close(): Promise<void> {
-    return this.#writes.run(() => {});
   }
 
   /** Pins a server that is seen for the first time, or whose command or URL has been edited. */
