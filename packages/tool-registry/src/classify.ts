@@ -16,12 +16,16 @@ export const classifySchema = z.array(
 
 /** Applies the rules, later ones over earlier. The same tool always gives the same object. */
 export function classifierFor(rules: z.output<typeof classifySchema>): (tool: Tool) => Tool {
-  const matchers = rules.map(({ tools, ...classes }) => ({ matches: matcherFor(tools), classes }));
+  const matchers = rules.map(({ tools, ...classes }) => ({ matches: matcherFor(tools), ...classes }));
   const known = new WeakMap<Tool, Tool>();
   return (tool) => {
-    if (matchers.length === 0) return tool;
-    const applying = matchers.filter(({ matches }) => tool.names.some(matches));
-    const classified: Tool = known.get(tool) ?? Object.assign({}, tool, ...applying.map(({ classes }) => classes));
+    let classified = known.get(tool);
+    if (classified) return classified;
+    classified = tool;
+    for (const { matches, effects, trust } of matchers) {
+      if (tool.names.some(matches))
+        classified = { ...classified, effects: effects ?? classified.effects, trust: trust ?? classified.trust };
+    }
     known.set(tool, classified);
     return classified;
   };
