@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@postern/core";
+import { messageOf, PosternError } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 import type { Command } from "commander";
 import { performNamed } from "./gateway-client.js";
@@ -32,14 +32,31 @@ export function showApproval(approval: Json): void {
   console.log(`\n${details(approval, ["id", "caller", "tool", "effects", "held_because", "arguments"])}`);
 }
 
+/** Oldest first. */
+async function pendingAt(url: string | undefined): Promise<Json[]> {
+  return (await performNamed("approvals.list", { limit: 1000 }, url)).get("approvals")?.items.reverse() ?? [];
+}
+
+/** Waits out a gateway that has stopped answering, since held calls outlast its restart. */
+async function nextPending(url: string | undefined): Promise<Json[]> {
+  for (let told = false; ; told = true) {
+    await sleep(POLL_MS);
+    try {
+      return await pendingAt(url);
+    } catch (error) {
+      if (PosternError.from(error).code !== "unavailable") throw error;
+      if (!told) console.error(`${printable(messageOf(error))}\nStill watching.`);
+    }
+  }
+}
+
 async function watch(url: string | undefined, asJson: boolean): Promise<never> {
   const terminal =
     process.stdin.isTTY && !asJson ? createInterface({ input: process.stdin, output: process.stdout }) : undefined;
   terminal?.on("close", () => process.exit());
   console.error("Watching for calls that need approval. Ctrl-C stops.");
-  for (let seen = new Set<unknown>(); ; await sleep(POLL_MS)) {
-    const pending =
-      (await performNamed("approvals.list", { limit: 1000 }, url)).get("approvals")?.items.reverse() ?? [];
+  let seen = new Set<unknown>();
+  for (let pending = await pendingAt(url); ; pending = await nextPending(url)) {
     for (const approval of pending.filter((each) => !seen.has(each.get("id")?.value))) {
       if (asJson) console.log(approval.text);
       else showApproval(approval);
