@@ -1,5 +1,8 @@
 // What the callers ask, and how each reply is checked.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { checkoutRoot } from "../harness/checkout.js";
 import { type Reply, type Request, readResult } from "./client.js";
 import {
   buildLog,
@@ -37,6 +40,12 @@ export const largeCalls: Script = (prefix) => {
   const log = buildLog();
   const params = { name: prefix + LARGE_TOOL.name, arguments: { project: "acme/storage" } };
   return repeated({ request: { method: "tools/call", params }, check: (reply) => expectText(reply, log) });
+};
+
+export const versionCalls: Script = () => {
+  const { version } = JSON.parse(readFileSync(join(checkoutRoot, "packages/core/package.json"), "utf8"));
+  const request = { method: "tools/call", params: { name: "app_version", arguments: {} } };
+  return () => ({ request, check: (reply) => expectText(reply, version) });
 };
 
 export const catalogueLists: Script = (prefix) => {

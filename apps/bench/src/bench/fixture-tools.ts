@@ -41,6 +41,9 @@ export const WRITING_TOOL: ToolDefinition = {
   annotations: { readOnlyHint: false },
 };
 
+/** The bearer token without which the fixture API refuses a request. */
+export const API_TOKEN = "fixture-api-token-0123456789";
+
 export const LARGE_TOOL: ToolDefinition = {
   name: "read_build_log",
   description: "Returns the whole log of a project's latest build.",

@@ -1,15 +1,17 @@
 import { ERAS, type Era } from "./eras.js";
 import type { Result } from "./figures.js";
 
-/** Postern's CPU per call in `scenario`, over the lowest among the targets `against`. */
+/** Postern's figure in `scenario`, against that of the cheapest among the targets `against`. */
 interface Goal {
   scenario: string;
   label: string;
   against: string[];
   againstScenario?: string;
+  /** By default "cpuRatio". */
+  measure?: Measure;
   /** Takes a target's better era, whichever the client's is. */
   anyEra?: boolean;
-  /** Absent where the ratio is only reported. */
+  /** Absent where the value is only reported. */
   atMost?: number;
 }
 
@@ -18,12 +20,20 @@ export interface Comparison {
   era: Era;
   label: string;
   baseline: { target: string; scenario: string; era: Era };
-  ratio: number;
+  measure: Measure;
+  value: number;
   atMost: number | undefined;
   met: boolean | undefined;
 }
 
 type Measured = Extract<Result, { status: "measured" }>;
+
+const MEASURES = {
+  cpuRatio: (ours: Measured, theirs: Measured): number => ours.cpuMicrosPerCall / theirs.cpuMicrosPerCall,
+  addedP50Ms: (ours: Measured, theirs: Measured): number => ours.p50Ms - theirs.p50Ms,
+};
+
+export type Measure = keyof typeof MEASURES;
 
 const PEERS = ["supergateway", "mcp-proxy"];
 
@@ -36,6 +46,15 @@ const GOALS: Goal[] = [
   { scenario: "large", label: "better peer", against: PEERS, atMost: 1 / 2 },
   { scenario: "write", label: "its own read", against: ["postern"], againstScenario: "read", atMost: 1.3 },
   { scenario: "http", label: "SDK proxy", against: ["sdk-proxy"], atMost: 1 / 2 },
+  { scenario: "toolkit", label: "bare relay", against: ["undici-relay"], atMost: 2.5 },
+  {
+    scenario: "function",
+    label: "an in-process call",
+    against: ["postern"],
+    againstScenario: "in-process",
+    measure: "addedP50Ms",
+    atMost: 1,
+  },
   { scenario: "read", label: "better peer, in its better era", against: PEERS, anyEra: true },
   ...["read", "latency", "list", "large"].map((scenario) => ({ scenario, label: "bare relay", against: ["relay"] })),
 ];
@@ -46,14 +65,15 @@ export function compare(results: Result[]): Comparison[] {
 }
 
 function compareOne(results: Result[], goal: Goal, era: Era): Comparison | undefined {
-  const { scenario, label, atMost } = goal;
+  const { scenario, label, measure = "cpuRatio", atMost } = goal;
   const ours = results.find((row) => row.target === "postern" && row.scenario === scenario && row.era === era);
   const theirs = goal.against.map((target) => baselineOf(results, goal, target, era));
   const best = theirs.includes(undefined) ? undefined : cheapest(theirs);
   if (ours?.status !== "measured" || !best) return undefined;
-  const ratio = ours.cpuMicrosPerCall / best.cpuMicrosPerCall;
+  const value = MEASURES[measure](ours, best);
   const baseline = { target: best.target, scenario: best.scenario, era: best.era };
-  return { scenario, era, label, baseline, ratio, atMost, met: atMost === undefined ? undefined : ratio <= atMost };
+  const met = atMost === undefined ? undefined : value <= atMost;
+  return { scenario, era, label, baseline, measure, value, atMost, met };
 }
 
 /** A target that can't serve an era is represented by its figure for the other. */

@@ -1,6 +1,6 @@
 import { availableParallelism, cpus } from "node:os";
 import type { Result } from "./figures.js";
-import { type Comparison, compare } from "./goals.js";
+import { type Comparison, compare, type Measure } from "./goals.js";
 import type { Pace } from "./options.js";
 import { SCENARIOS } from "./scenarios.js";
 import { TARGETS } from "./targets.js";
@@ -23,7 +23,10 @@ const FIGURE_COLUMNS = [
   "p99 ms",
   "RSS MiB",
 ];
-const RATIO_COLUMNS = ["Scenario", "Client", "Postern over", "Which is", "Ratio", "At most", ""];
+const COMPARISON_TABLES: { measure: Measure; title: string; column: string }[] = [
+  { measure: "cpuRatio", title: "Ratios of CPU per call", column: "Ratio" },
+  { measure: "addedP50Ms", title: "Added median latency", column: "ms" },
+];
 
 export function buildReport(results: Result[], pace: Pace): Report {
   const machine = {
@@ -51,8 +54,10 @@ export function formatReport({ machine, pace, results, comparisons }: Report): s
       sections.push(`${title} starts an upstream process for each ${era} request, so it was given fewer callers.`);
     }
   }
-  if (comparisons.length > 0) {
-    sections.push(`Ratios of CPU per call\n${table([RATIO_COLUMNS, ...comparisons.map(ratioRow)], 4)}`);
+  for (const { measure, title, column } of COMPARISON_TABLES) {
+    const columns = ["Scenario", "Client", "Postern over", "Which is", column, "At most", ""];
+    const rows = comparisons.filter((row) => row.measure === measure).map(comparisonRow);
+    if (rows.length > 0) sections.push(`${title}\n${table([columns, ...rows], 4)}`);
   }
   return sections.join("\n\n");
 }
@@ -73,11 +78,11 @@ function figureRow(result: Result): string[] {
   ];
 }
 
-function ratioRow({ scenario, era, label, baseline, ratio, atMost, met }: Comparison): string[] {
+function comparisonRow({ scenario, era, label, baseline, value, atMost, met }: Comparison): string[] {
   const which = titleOf(TARGETS, baseline.target) + (baseline.era === era ? "" : ` (${baseline.era})`);
   const verdict = met ? "met" : "MISSED";
   const goal = atMost === undefined ? [] : [atMost.toFixed(2), met === undefined ? "not judged" : verdict];
-  return [titleOf(SCENARIOS, scenario), era, label, which, ratio.toFixed(3), ...goal];
+  return [titleOf(SCENARIOS, scenario), era, label, which, value.toFixed(3), ...goal];
 }
 
 function titleOf(rows: { id: string; title: string }[], id: string): string {

@@ -1,10 +1,11 @@
-import { catalogueLists, largeCalls, type Script, smallCalls } from "./exchanges.js";
+import { catalogueLists, largeCalls, type Script, smallCalls, versionCalls } from "./exchanges.js";
 import { READING_TOOL, WRITING_TOOL } from "./fixture-tools.js";
 
 /** An upstream and the gateways in front of it. Scenarios of one stage share those processes and take turns. */
 export interface Stage {
   id: string;
-  transport: "stdio" | "http";
+  /** What is behind the gateways: an MCP server over that transport, a plain HTTP API, or a function. */
+  transport: "stdio" | "http" | "api" | "function";
   fixtureFlags: string[];
   /** Enough calls for the JIT to settle. */
   warmUpCalls: number;
@@ -22,6 +23,8 @@ const small: Stage = { id: "small", transport: "stdio", fixtureFlags: [], warmUp
 const list: Stage = { id: "list", transport: "stdio", fixtureFlags: ["--catalogue"], warmUpCalls: 100 };
 const large: Stage = { id: "large", transport: "stdio", fixtureFlags: [], warmUpCalls: 100 };
 const http: Stage = { id: "http", transport: "http", fixtureFlags: [], warmUpCalls: 15_000 };
+const api: Stage = { id: "api", transport: "api", fixtureFlags: [], warmUpCalls: 15_000 };
+const local: Stage = { id: "function", transport: "function", fixtureFlags: [], warmUpCalls: 15_000 };
 
 const reads = smallCalls(READING_TOOL);
 
@@ -32,4 +35,7 @@ export const SCENARIOS: Scenario[] = [
   { id: "list", title: "List of 1,000 tools", stage: list, callers: 4, script: catalogueLists },
   { id: "large", title: "1 MB result", stage: large, callers: 4, script: largeCalls },
   { id: "http", title: "Small read, HTTP upstream", stage: http, callers: 32, script: reads },
+  { id: "toolkit", title: "Small read, HTTP toolkit tool", stage: api, callers: 32, script: reads },
+  { id: "function", title: "Warm function, one caller", stage: local, callers: 1, script: reads },
+  { id: "in-process", title: "In-process tool, one caller", stage: local, callers: 1, script: versionCalls },
 ];

@@ -50,9 +50,11 @@ export async function runStage(stage: Stage, era: Era, options: Options): Promis
 }
 
 async function prepareUpstream(stage: Stage): Promise<{ upstream: Launch["upstream"]; stop?(): Promise<void> }> {
-  const args = [programPath("fixture-upstream"), ...stage.fixtureFlags];
+  if (stage.transport === "function") return { upstream: [programPath("fixture-function")] };
+  const isApi = stage.transport === "api";
+  const args = [programPath(isApi ? "fixture-api" : "fixture-upstream"), ...stage.fixtureFlags];
   if (stage.transport === "stdio") return { upstream: [process.execPath, ...args] };
   const port = await freePort();
   const { stop } = await startServer({ name: "The fixture upstream", args: [...args, `--port=${port}`], port });
-  return { upstream: [`http://${LOOPBACK}:${port}/mcp`], stop };
+  return { upstream: [`http://${LOOPBACK}:${port}/${isApi ? "search" : "mcp"}`], stop };
 }

@@ -4,11 +4,12 @@ import { startPostern } from "../harness/postern.js";
 import { freePort, installOnDemand, LOOPBACK, type RunningServer, startServer } from "../harness/processes.js";
 import { type Era, MODERN } from "./eras.js";
 import type { Stage } from "./scenarios.js";
+import { fillToolkit } from "./toolkit.js";
 import { preload } from "./usage.js";
 
 export interface Launch {
   era: Era;
-  /** The stdio upstream's command line, or the HTTP upstream's URL alone. */
+  /** The stdio upstream's command line, or else a URL or a function's module alone. */
   upstream: [string, ...string[]];
   transport: Stage["transport"];
   /** Node flags that make a CPU profile, when one is wanted. */
@@ -36,12 +37,19 @@ export interface Target {
 const PROBE = preload("usage-probe");
 
 export const TARGETS: Target[] = [
-  { id: "postern", title: "Postern", transports: ["stdio", "http"], start: startPosternGateway },
+  { id: "postern", title: "Postern", transports: ["stdio", "http", "api", "function"], start: startPosternGateway },
   {
     id: "relay",
     title: "bare relay",
     transports: ["stdio"],
     start: ({ upstream }) => startGateway("The bare relay", (port) => [programPath("bare-relay"), port, ...upstream]),
+  },
+  {
+    id: "undici-relay",
+    title: "bare undici relay",
+    transports: ["api"],
+    start: ({ upstream }) =>
+      startGateway("The bare undici relay", (port) => [programPath("undici-relay"), port, ...upstream]),
   },
   {
     id: "supergateway",
@@ -83,12 +91,14 @@ async function startGateway(name: string, argsFor: (port: string) => string[]): 
 }
 
 async function startPosternGateway({ upstream: [first, ...args], transport, profileFlags }: Launch): Promise<Gateway> {
-  const toolPrefix = "mcp__fixture__";
+  const inToolkit = transport === "api" || transport === "function";
+  const toolPrefix = inToolkit ? "" : "mcp__fixture__";
   const settings = transport === "http" ? { url: first } : { command: first, args };
   // JSON's strings and arrays of strings are TOML's too.
   const lines = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
   const server = await startPostern({
-    config: `[tools.fixture]\n${lines.join("")}`,
+    config: inToolkit ? "" : `[tools.fixture]\n${lines.join("")}`,
+    prepare: inToolkit ? (home) => fillToolkit(home, transport, first) : undefined,
     keyFlags: ["--scopes", "tools:call", "--tools", `${toolPrefix}*`],
     nodeFlags: [PROBE, ...profileFlags],
     ipc: true,

@@ -10,6 +10,12 @@ import { freePort, LOOPBACK, type RunningServer, startServer } from "./processes
 const BINARY = join(checkoutRoot, "apps/cli/bin/postern.js");
 const CLI_TIMEOUT_MS = 60_000;
 
+export interface PosternHome {
+  folder: string;
+  /** Runs the CLI on this home and resolves to its stdout. */
+  cli(...args: string[]): Promise<string>;
+}
+
 export interface PosternOptions {
   /** The text of `postern.toml`. */
   config: string;
@@ -18,18 +24,20 @@ export interface PosternOptions {
   /** Node's own flags, for the server only. */
   nodeFlags?: string[];
   ipc?: boolean;
+  /** Fills the home before the server starts. */
+  prepare?: ((home: PosternHome) => Promise<void>) | undefined;
 }
 
 export interface RunningPostern extends RunningServer {
   /** The origin, with no path: the gateway is at `${url}/mcp`. */
   url: string;
   key: string;
-  /** Runs the CLI on this gateway's home and resolves to its stdout. */
-  cli(...args: string[]): Promise<string>;
+  cli: PosternHome["cli"];
 }
 
 /** Starts the real binary on a temporary home, which `stop` removes. */
-export async function startPostern({ config, keyFlags, nodeFlags = [], ipc }: PosternOptions): Promise<RunningPostern> {
+export async function startPostern(options: PosternOptions): Promise<RunningPostern> {
+  const { config, keyFlags, nodeFlags = [], ipc, prepare } = options;
   const home = await mkdtemp(join(tmpdir(), "postern-"));
   const removeHome = (): void => {
     process.off("exit", removeHome);
@@ -39,13 +47,14 @@ export async function startPostern({ config, keyFlags, nodeFlags = [], ipc }: Po
 
   const env = { POSTERN_HOME: home };
   const cli = async (...args: string[]): Promise<string> => {
-    const options = { env: { ...process.env, ...env }, timeout: CLI_TIMEOUT_MS };
-    return (await promisify(execFile)(process.execPath, [BINARY, ...args], options)).stdout;
+    const launch = { env: { ...process.env, ...env }, timeout: CLI_TIMEOUT_MS };
+    return (await promisify(execFile)(process.execPath, [BINARY, ...args], launch)).stdout;
   };
 
   try {
     await writeFile(join(home, "postern.toml"), config, { mode: 0o600 });
     const { key } = JSON.parse(await cli("keys", "create", "bench", ...keyFlags, "--json")) as { key: string };
+    await prepare?.({ folder: home, cli });
     const port = await freePort();
     const args = [...nodeFlags, BINARY, "serve", "--listen", `${LOOPBACK}:${port}`];
     const server = await startServer({ name: "Postern", args, port, env, ipc });
