@@ -5,6 +5,7 @@ import type { Credentials } from "@postern/credentials";
 import { Json, type JsonObject, replyTooLarge, toolError } from "@postern/mcp-wire";
 import { toolResult } from "@postern/tool-registry";
 import { FunctionWorker } from "./function-worker.js";
+import { jsonResult } from "./json-result.js";
 
 export interface FunctionPoolOptions {
   /** The folder of modules. */
@@ -43,7 +44,7 @@ export class FunctionPool {
   /** The module's path and when it was last changed; no time if there is no such file. */
   find(name: string): { file: string; version: number | undefined } {
     const file = join(this.#options.folder, `${name}.mjs`);
-    return { file, version: statSync(file, { throwIfNoEntry: false })?.mtimeMs };
+    return { file, version: statSync(file, { throwIfNoEntry: false })?.ctimeMs };
   }
 
   async call(
@@ -72,7 +73,7 @@ export class FunctionPool {
     const { text, json, error } = await cancellation.race(granted.then(run));
     if ((text ?? json ?? error ?? "").length > limits.message_size) throw replyTooLarge(limits);
     if (error !== undefined) return toolError(error);
-    return toolResult(json === undefined ? text : Json.parse(json, { maxDepth: limits.message_depth }));
+    return json === undefined ? toolResult(text) : jsonResult(Json.parse(json, { maxDepth: limits.message_depth }));
   }
 
   async close(): Promise<void> {

@@ -7,6 +7,8 @@ import { FUNCTION_HOST, type HostReply, type HostRequest } from "./function-host
 
 /** How long a function that was told to abort gets to stop, before its process is killed. */
 const ABORT_GRACE_MS = 500;
+/** How long its pipes are read after it has ended. */
+const LAST_WORDS_MS = 250;
 
 /** A process that runs one module's function, one call at a time, so that killing it ends that call alone. */
 export class FunctionWorker {
@@ -52,7 +54,14 @@ export class FunctionWorker {
       this.#call?.resolve(Object(reply));
     });
     // What it started may hold its pipes open, and they must close for us to hear its last words.
-    child.on("exit", () => this.kill());
+    child.on("exit", () => {
+      this.kill();
+      // A daemon has left the group, and would hold them for ever.
+      const cut = setTimeout(() => {
+        for (const output of [child.stdout, child.stderr]) output?.destroy();
+      }, LAST_WORDS_MS);
+      child.on("close", () => clearTimeout(cut));
+    });
     this.gone = new Promise((resolve) => {
       const ended = (how: string): void => {
         this.alive = false;

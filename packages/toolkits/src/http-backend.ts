@@ -39,7 +39,9 @@ export class HttpBackend {
         throw new PosternError("upstream_failed", `The backend redirected ${where}, which is not followed.`);
       }
       const { "content-type": _, ...others } = request.headers;
-      request = status >= 307 ? { ...request, url: location } : { method: "GET", url: location, headers: others };
+      // As in fetch. A DELETE that turned into a GET would seem to succeed, having done nothing.
+      const becomesGet = status === 303 ? request.method !== "HEAD" : status < 303 && request.method === "POST";
+      request = becomesGet ? { method: "GET", url: location, headers: others } : { ...request, url: location };
     }
   }
 

@@ -47,6 +47,11 @@ export function pathArguments(functionName: string, mapping: HttpMapping): strin
   return [...split(functionName, mapping).template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
 }
 
+/** What look like placeholders in a URL's query, where none is filled. */
+export function placeholdersInQuery(functionName: string): string[] {
+  return [...split(functionName, { method: "GET" }).query.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
+}
+
 function fillPath(template: string, take: (name: string) => Json | undefined): string {
   const segments = template.split("/").map((segment) => {
     let argument: string | undefined;
@@ -115,13 +120,15 @@ export function requestFor(functionName: string, mapping: HttpMapping, given: Js
   const restIsBody = mapping.body === undefined && !BODILESS.includes(method);
   if (!restIsBody) for (const [name, value] of rest.members) inQuery.push([name, name, value]);
 
-  // The operator's own parameters can't be given again, for many servers would take the later one.
-  const setByOperator =
-    inQuery.length > 0 ? [...new URLSearchParams(ownQuery).keys(), ...Object.keys(mapping.fixed ?? {})] : [];
+  // A parameter that is the operator's or another argument's can't be given again: many servers take the later one.
+  const { fixed = {}, query: wireNames = {} } = mapping;
+  const setByOperator = inQuery.length > 0 ? [...new URLSearchParams(ownQuery).keys(), ...Object.keys(fixed)] : [];
   const pairs = inQuery.flatMap(([argument, name, value]) => {
     const own = pairsOf(name, value, mapping.styles?.[argument]);
-    const overrides = !Object.hasOwn(mapping.fixed ?? {}, argument) && own.some(([key]) => setByOperator.includes(key));
-    if (overrides) throw refuse(argument, "is set by the tool itself");
+    const isTaken = ([key]: Pair): boolean =>
+      setByOperator.includes(key) || (key !== wireNames[argument] && Object.values(wireNames).includes(key));
+    const taken = Object.hasOwn(fixed, argument) ? undefined : own.find(isTaken);
+    if (taken) throw refuse(argument, `can't set the parameter "${taken[0]}", which the tool sets in another way`);
     return own;
   });
   const query = [ownQuery, joined(pairs)].filter(Boolean).join("&");

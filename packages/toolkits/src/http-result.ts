@@ -1,8 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import type { Limits } from "@postern/core";
-import type { Scrubber } from "@postern/credentials";
+import type { Secrets } from "@postern/credentials";
 import { Json, type JsonObject, toolError } from "@postern/mcp-wire";
 import { toolResult } from "@postern/tool-registry";
+import { jsonResult } from "./json-result.js";
 
 export interface HttpReply {
   status: number;
@@ -11,7 +12,7 @@ export interface HttpReply {
 }
 
 const MOST_ERROR_CHARS = 2000;
-const TEXTUAL = /^text\/|json|xml|yaml|javascript|x-www-form|^$/;
+const TEXTUAL = /^text\/|[/+-](?:json|xml|yaml|javascript|urlencoded)$/;
 
 function decode({ body, contentType }: HttpReply): string {
   const charset = /charset="?([\w-]+)/.exec(contentType)?.[1];
@@ -23,29 +24,30 @@ function decode({ body, contentType }: HttpReply): string {
 }
 
 /** An HTTP reply as a tool's result. */
-export function resultOf(reply: HttpReply, secrets: Scrubber, limits: Limits): Json<JsonObject> {
+export function resultOf(reply: HttpReply, secrets: Secrets, limits: Limits): Json<JsonObject> {
   const { status, body } = reply;
-  const mimeType = reply.contentType.split(";")[0]?.trim() ?? "";
+  const mimeType = reply.contentType.split(";")[0]?.trim() || "application/octet-stream";
+  const isText = TEXTUAL.test(mimeType) || isUtf8(body);
   if (status < 200 || status >= 300) {
     // Scrubbed before it is cut, so that the cut can't leave half a secret.
-    const text = TEXTUAL.test(mimeType) ? secrets.text(decode(reply)) : "";
+    const text = isText ? secrets.all.text(decode(reply)) : "";
     return toolError(
       `HTTP ${status}${text && `: ${text.slice(0, MOST_ERROR_CHARS)}`}${text.length > MOST_ERROR_CHARS ? "…" : ""}`,
     );
   }
   if (body.length === 0) return toolResult(`HTTP ${status}`);
   const kind = /^(image|audio)\/(?!svg)/.exec(mimeType)?.[1];
-  if (!kind && (TEXTUAL.test(mimeType) || isUtf8(body))) {
+  if (!kind && isText) {
     const text = decode(reply);
     try {
       if (mimeType.includes("json"))
-        return toolResult(secrets.json(Json.parse(text, { maxDepth: limits.message_depth })));
+        return jsonResult(secrets.credentials.json(Json.parse(text, { maxDepth: limits.message_depth })));
     } catch {
       // Labelled as JSON, but only text.
     }
     return toolResult(text);
   }
-  const data = Buffer.from(secrets.text(body.toString("latin1")), "latin1").toString("base64");
+  const data = Buffer.from(secrets.credentials.text(body.toString("latin1")), "latin1").toString("base64");
   const block = kind
     ? { type: kind, data, mimeType }
     : { type: "resource", resource: { uri: "http-reply:body", mimeType, blob: data } };

@@ -189,11 +189,12 @@ export const toolkitOperations = [
       id: toolId,
       ...optionalFields,
       usage_count: z.int().optional().describe("Ignored, so that a tool can be written back as read"),
+      warnings: z.array(z.string()).optional().describe("Ignored likewise"),
     }),
     ...toolWrite,
     http: { method: "PATCH", path: "/mcp/tools/{id}", also: "PUT" },
     cli: { arguments: ["id"] },
-    handler: async ({ id, usage_count, ...changes }, { toolkits }) =>
+    handler: async ({ id, usage_count, warnings, ...changes }, { toolkits }) =>
       toolViewOf(await toolkits.change(id, changes), toolkits),
   }),
   defineOperation({

@@ -3,7 +3,7 @@ import { PosternError, REDACTED } from "@postern/core";
 import type { Providers } from "@postern/credentials";
 import { Json } from "@postern/mcp-wire";
 import { schemaFault } from "@postern/tool-registry";
-import { pathArguments } from "./http-request.js";
+import { pathArguments, placeholdersInQuery } from "./http-request.js";
 import { isUrl, shownFunctionName, type ToolFields, type ToolRecord } from "./tool-fields.js";
 import { POST_AS_JSON } from "./toolkit-tool.js";
 
@@ -63,6 +63,10 @@ export function checkTool(tool: ToolRecord, providers: Providers): void {
   const provider = credential_provider_name ? providers.get(credential_provider_name, "invalid_input") : undefined;
   if (!isUrl(function_name)) return http ? refuse("http", "goes only with a URL") : undefined;
   if (requires_credentials) provider?.checkHost(new URL(function_name));
+  const misplaced = placeholdersInQuery(function_name).find((argument) =>
+    input_schema.get("properties")?.get(argument),
+  );
+  if (misplaced) refuse("function_name", `only the path takes {${misplaced}}; list it in http.query instead`);
   for (const argument of pathArguments(function_name, http ?? POST_AS_JSON)) {
     const known = input_schema.get("properties")?.get(argument) ?? http?.fixed?.[argument];
     if (known === undefined) refuse("input_schema", `has no property "${argument}", which the path takes`);

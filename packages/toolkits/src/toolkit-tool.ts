@@ -69,11 +69,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
         const provider = providerName ? providers.get(providerName, "invalid_input") : undefined;
         backends.countUse(id);
         if (request)
-          result = resultOf(
-            await backends.http.send(request as Signable, provider, cancellation),
-            secrets.credentials,
-            limits,
-          );
+          result = resultOf(await backends.http.send(request as Signable, provider, cancellation), secrets, limits);
         else {
           const credentials = provider && (await cancellation.race(provider.credentials()));
           result = await backends.functions.call(
@@ -87,7 +83,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
         if (!(thrown instanceof PosternError)) throw thrown;
         throw new PosternError(thrown.code, secrets.all.text(thrown.message), thrown);
       }
-      return { result: (result.get("isError") ? secrets.all : secrets.credentials).json(result) };
+      return { result: (result.get("isError")?.value ? secrets.all : secrets.credentials).json(result) };
     },
   };
 }

@@ -1,0 +1,30 @@
+import { Json, type JsonObject } from "@postern/mcp-wire";
+
+const RESULT_FIELDS = ["content", "structuredContent", "isError", "_meta"];
+/** The field that each type of content block must have. */
+const PAYLOAD_OF = new Map<unknown, string>([
+  ["text", "text"],
+  ["image", "data"],
+  ["audio", "data"],
+  ["resource", "resource"],
+  ["resource_link", "uri"],
+]);
+
+/** Many APIs have a `content` of their own (a page of rows, a model's message), so having one is not enough. */
+function isMcpResult(json: Json): boolean {
+  const content = json.get("content");
+  return (
+    content?.isArray === true &&
+    [...json.members.keys()].every((field) => RESULT_FIELDS.includes(field)) &&
+    content.items.every((block) => {
+      const payload = PAYLOAD_OF.get(block.get("type")?.value);
+      return payload && block.get(payload);
+    })
+  );
+}
+
+/** A backend's JSON as a tool's result: itself if it is one, and else as text and structured content. */
+export function jsonResult(json: Json): Json<JsonObject> {
+  if (isMcpResult(json)) return json as Json<JsonObject>;
+  return Json.of({ content: [{ type: "text", text: json.text }], structuredContent: json.isObject ? json : undefined });
+}
