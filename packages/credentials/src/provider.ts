@@ -71,18 +71,21 @@ export class Provider {
   readonly name: string;
   readonly settings: ProviderSettings;
   /** Knows every form in which the secret has been handed out. */
-  scrubber = new Scrubber([]);
+  scrubber: Scrubber;
   readonly #oauth: ClientCredentials | undefined;
   readonly #onNewSecret: () => void;
   #file: { text: string; readAt: number } | undefined;
   #last: Credentials | undefined;
-  #tokens: string[] = [];
+  #tokens: string[];
 
-  constructor(name: string, settings: ProviderSettings, onNewSecret: () => void) {
+  /** Calls made with the provider that this `replaces` may still be in flight, so its secrets are scrubbed too. */
+  constructor(name: string, settings: ProviderSettings, onNewSecret: () => void, replaces?: Provider) {
     this.name = name;
     this.settings = settings;
     this.#oauth = settings.type === "oauth_client_credentials" ? new ClientCredentials(settings) : undefined;
     this.#onNewSecret = onNewSecret;
+    this.#tokens = [...(replaces?.scrubber.secrets ?? [])];
+    this.scrubber = new Scrubber(this.#tokens);
     try {
       this.#remember(this.#secret(), []);
     } catch {
@@ -178,7 +181,7 @@ export class Provider {
     const { client_id, session_token = "" } = this.settings;
     const clientAuth = client_id ? Buffer.from(`${client_id}:${secret}`).toString("base64") : "";
     this.#tokens = [...this.#tokens, ...handedOut].slice(-MOST_REMEMBERED);
-    this.scrubber = new Scrubber([secret, clientAuth, session_token, ...this.#tokens]);
+    this.scrubber = new Scrubber([...this.#tokens, secret, clientAuth, session_token]);
     this.#onNewSecret();
   }
 }

@@ -92,7 +92,7 @@ export class Providers {
         hosts,
         ...source,
         ...((changes.type ?? ofType.type) === ofType.type && ofType),
-        ...changes,
+        ...Object.fromEntries(Object.entries(changes).filter(([, given]) => given !== undefined)),
       });
     });
   }
@@ -116,7 +116,7 @@ export class Providers {
   }
 
   #hold(name: string, settings: ProviderSettings): Provider {
-    const provider = new Provider(name, settings, this.#options.onChange);
+    const provider = new Provider(name, settings, this.#options.onChange, this.#byName.get(name));
     this.#byName.set(name, provider);
     return provider;
   }

@@ -10,10 +10,16 @@ export interface Secrets {
 
 /** Anything shorter would be found in ordinary text, and replacing it there would garble results. */
 const SHORTEST_SECRET = 6;
+/** A regular expression can be too large to compile, so anything longer is looked for as plain text. */
+const LONGEST_PATTERN = 1024;
+const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 
-function anyOf(texts: Iterable<string>, flags?: string): RegExp {
-  const longestFirst = [...new Set(texts)].sort((a, b) => b.length - a.length);
-  return new RegExp(longestFirst.map((text) => text.replace(/[^\w]/g, "\\$&")).join("|"), flags);
+const longestFirst = (texts: Iterable<string>): string[] => [...new Set(texts)].sort((a, b) => b.length - a.length);
+
+function anyOf(texts: Iterable<string>): string {
+  return longestFirst(texts)
+    .map((text) => text.replace(/[^\w]/g, "\\$&"))
+    .join("|");
 }
 
 /** The ways that a backend may echo a secret: as it is, inside JSON, or inside a URL. */
@@ -26,9 +32,34 @@ function spellings(secret: string): string[] {
   return [secret, inJson, inJson.replaceAll("/", "\\/"), asciiOnly(/[^ -~]/g), asciiOnly(/[<>&]/g), inUrl, inForm];
 }
 
+/** One symbol as JSON, a URL or HTML may write it. */
+function spellingsOfSymbol(symbol: string): string[] {
+  const point = symbol.codePointAt(0) as number;
+  const units = symbol.split("").map((unit) => unit.charCodeAt(0).toString(16).padStart(4, "0"));
+  const inHex = [String.prototype.toLowerCase, String.prototype.toUpperCase].flatMap((cased) => [
+    units.map((unit) => `\\u${cased.call(unit)}`).join(""),
+    cased.call(Buffer.from(symbol).toString("hex").replace(/../g, "%$&")),
+    `&#x${cased.call(point.toString(16))};`,
+  ]);
+  return [...spellings(symbol), ...inHex, `&#${point};`, `&${ENTITIES[symbol] ?? `#0${point}`};`];
+}
+
+/** Encoders differ in which symbols they escape, so each may be spelled in its own way. */
+function patternOf(secret: string): string {
+  return secret.replace(/\W/gu, (symbol) => `(?:${anyOf(spellingsOfSymbol(symbol))})`);
+}
+
 /** The longest stretch of a secret that no encoder escapes; "" if there is none, which is found everywhere. */
 function plainestPart(secret: string): string {
-  return secret.split(/[^\w.-]+/).reduce((longest, part) => (part.length > longest.length ? part : longest));
+  return (longestFirst(secret.split(/[^\w.-]+/))[0] ?? "").slice(0, LONGEST_PATTERN);
+}
+
+function replacerOf(secrets: readonly string[]): (text: string) => string {
+  const sorted = longestFirst(secrets);
+  const long = sorted.filter(({ length }) => length > LONGEST_PATTERN).flatMap(spellings);
+  const short = sorted.filter(({ length }) => length <= LONGEST_PATTERN).map(patternOf);
+  const sought = short.length > 0 ? [...long, new RegExp(short.join("|"), "g")] : long;
+  return (text) => sought.reduce<string>((rest, secret) => rest.replaceAll(secret, REDACTED), text);
 }
 
 /** Takes known secrets out of text that is leaving the gateway. */
@@ -36,20 +67,20 @@ export class Scrubber {
   readonly secrets: readonly string[];
   readonly #clue: RegExp | undefined;
   readonly #next: (() => Scrubber) | undefined;
-  #spelled: RegExp | undefined;
+  #replace: ((text: string) => string) | undefined;
 
   /** `next` gives a scrubber to apply as well, for secrets that change. */
   constructor(secrets: Iterable<string>, next?: () => Scrubber) {
     this.secrets = [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET);
-    this.#clue = this.secrets.length > 0 ? anyOf(this.secrets.map(plainestPart)) : undefined;
+    this.#clue = this.secrets.length > 0 ? new RegExp(anyOf(this.secrets.map(plainestPart))) : undefined;
     this.#next = next;
   }
 
   text(text: string): string {
     const rest = this.#next?.().text(text) ?? text;
-    if (!this.#clue) return rest;
-    this.#spelled ??= anyOf(this.secrets.flatMap(spellings), "g");
-    return rest.replace(this.#spelled, REDACTED);
+    if (!this.#clue?.test(rest)) return rest;
+    this.#replace ??= replacerOf(this.secrets);
+    return this.#replace(rest);
   }
 
   /** Changes only strings, so the result is always valid JSON. */
