@@ -11,6 +11,8 @@ export interface ApiOperation {
   path: string;
   /** Its operationId, or else a name made from its method and path. */
   id: string;
+  /** The same, in the characters that a tool's name may have. */
+  name: string;
   tags: string[];
   summary: string;
   description: string;
@@ -43,11 +45,13 @@ export function operationsOf({ root }: OpenApiDocument): ApiOperation[] {
       // An operation's own parameter replaces its path's of the same name and place.
       const given = [...objectsIn(item, "parameters"), ...objectsIn(definition, "parameters")];
       const text = (field: string): string => String(definition[field] ?? "").trim();
+      const byPath = `${method.toLowerCase()}_${path.match(/[A-Za-z0-9]+/g)?.join("_") ?? "root"}`;
       return {
         key: `${method} ${path}`,
         method,
         path,
-        id: text("operationId") || `${method.toLowerCase()}_${path.match(/[A-Za-z0-9]+/g)?.join("_") ?? "root"}`,
+        id: text("operationId") || byPath,
+        name: /[a-z]/i.test(text("operationId")) ? text("operationId").replace(/[^\w-]+/g, "_") : byPath,
         tags: Array.isArray(definition.tags) ? definition.tags.map(String) : [],
         summary: text("summary"),
         description: text("description"),

@@ -1,4 +1,4 @@
-import { dereference } from "@apidevtools/json-schema-ref-parser";
+import { dereference, parse } from "@apidevtools/json-schema-ref-parser";
 import { messageOf, PosternError } from "@postern/core";
 import { isObject, type JsonObject } from "@postern/mcp-wire";
 
@@ -8,15 +8,33 @@ export interface OpenApiDocument {
   names: Map<unknown, string>;
 }
 
+/** Carries out YAML's `<<: *anchor`, which the parser leaves as a plain key. */
+function merge(node: unknown, seen = new Set<unknown>()): void {
+  if (typeof node !== "object" || node === null || seen.has(node)) return;
+  seen.add(node);
+  for (const child of Object.values(node)) merge(child, seen);
+  if (!isObject(node) || !("<<" in node)) return;
+  const inherited = [node["<<"]].flat().filter(isObject).flatMap(Object.entries);
+  delete node["<<"];
+  for (const [key, value] of inherited) if (!(key in node)) node[key] = value;
+}
+
 /** Parses JSON or YAML and resolves the references within it. It reads no file and fetches nothing. */
 export async function readDocument(text: string): Promise<OpenApiDocument> {
   const names = new Map<unknown, string>();
   const source = text.replace(/^\uFEFF/, "");
+  const isJson = source.trimStart().startsWith("{");
+  const url = `memory:///document.${isJson ? "json" : "yaml"}`;
+  const options = {
+    parse: { text: false, binary: false },
+    resolve: { external: false, file: false, http: false, memory: { order: 1, canRead: true, read: () => source } },
+  } as const;
   let root: unknown;
   try {
-    root = await dereference(`memory:///document.${source.trimStart().startsWith("{") ? "json" : "yaml"}`, {
-      parse: { text: false, binary: false },
-      resolve: { external: false, file: false, http: false, memory: { order: 1, canRead: true, read: () => source } },
+    root = await parse(url, options);
+    if (!isJson) merge(root);
+    root = await dereference(url, root as object, {
+      ...options,
       dereference: {
         // Neither is read, and a broken reference in an example should not stop an import.
         excludedPathMatcher: (path: string) =>
@@ -29,7 +47,8 @@ export async function readDocument(text: string): Promise<OpenApiDocument> {
   } catch (error) {
     const fault = messageOf(error)
       .split("\n")[0]
-      ?.replace(/memory:\S*document\.\w+:? ?/g, "");
+      ?.replace(/(?:Error parsing )?memory:\S*document\.\w+:? ?/g, "")
+      .replace(/.*is not a valid JSON Schema/, "it is empty, or is not a JSON or YAML object");
     throw new PosternError("invalid_input", `The document can't be read: ${fault}`);
   }
   if (isObject(root) && /^3(?:\.[01](?:\.|$)|$)/.test(String(root.openapi))) return { root, names };

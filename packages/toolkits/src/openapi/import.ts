@@ -1,4 +1,5 @@
 import { httpUrl, messageOf, PosternError, suggest } from "@postern/core";
+import { isObject } from "@postern/mcp-wire";
 import { matcherFor } from "@postern/scopes";
 import { safeName } from "@postern/tool-registry";
 import type { Toolkit, ToolRecord } from "../tool-fields.js";
@@ -50,10 +51,13 @@ export async function importOpenApi(toolkits: Toolkits, request: ImportRequest):
   const document = await readDocument(request.file);
   const all = operationsOf(document);
   const wanted = chosen(all, request);
-  if (wanted.length === 0) throw new PosternError("invalid_input", "The document has no operations.");
+  const skipped = Object.entries(objectIn(document.root, "paths")).flatMap(([path, item]) =>
+    isObject(item) && item.$ref ? [`${path}: it refers to another document (${item.$ref}); bundle them first`] : [],
+  );
+  if (wanted.length === 0)
+    throw new PosternError("invalid_input", `The document has no operations. ${skipped[0] ?? ""}`.trim());
   const title = String(objectIn(document.root, "info").title ?? "").trim();
   const outcomes = new Map<ToolRecord, "added" | "updated" | "deactivated">();
-  const skipped: string[] = [];
 
   const plan = (toolkit: Toolkit, present: ToolRecord[]): ToolRecord[] => {
     const byKey = new Map(present.map((record) => [record.operation, record]));
@@ -69,14 +73,15 @@ export async function importOpenApi(toolkits: Toolkits, request: ImportRequest):
           `The document gives no absolute server URL for ${operation.key}. Give "base_url".`,
         );
       }
-      const plain = (request.prefix ?? "") + operation.id.replace(/[^\w-]+/g, "_");
-      const name =
-        before?.name ?? safeName(taken.has(plain) ? `${plain} ${operation.key}` : plain).replace(/^mcp__/, "mcp_");
+      const plain = `${request.prefix ?? ""}${operation.name}`.replace(/^mcp__+/, "mcp_");
+      const name = before?.name ?? safeName(taken.has(safeName(plain)) ? `${plain} ${operation.key}` : plain);
       taken.add(name);
       try {
         const { summary, description, key } = operation;
+        const { input_schema, http } = argumentsOf(operation, document);
         const record = changedTool(before ?? { ...newTool(toolkit.id, { name, function_name }), operation: key }, {
-          ...argumentsOf(operation, document),
+          input_schema,
+          http: before?.http?.fixed ? { ...http, fixed: before.http.fixed } : http,
           function_name,
           display_name: summary.slice(0, 200) || name,
           description: [...new Set([summary, description])].filter(Boolean).join("\n\n") || key,
