@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { text as readAll } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { messageOf, type Operation, PosternError } from "@postern/core";
 import { Json, type JsonObject } from "@postern/mcp-wire";
 import { type Field, fieldsOf, fromText } from "@postern/server/operations";
@@ -22,7 +22,8 @@ export const flagOf = (field: string): string => field.replaceAll("_", "-");
 /** A file's text, or standard input's for "-". */
 async function contentsOf(path: string): Promise<string> {
   try {
-    return await (path === "-" ? readAll(process.stdin) : readFile(path, "utf8"));
+    const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path));
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch (error) {
     throw new PosternError("invalid_input", `Can't read ${path}: ${messageOf(error)}`);
   }

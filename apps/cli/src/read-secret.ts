@@ -10,7 +10,8 @@ export async function readSecret(prompt: string): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: silent, terminal: true });
   terminal.on("SIGINT", () => process.exit(130));
   try {
-    return await terminal.question("");
+    // Ctrl-D rejects the question, and means that nothing was typed.
+    return await terminal.question("").catch(() => "");
   } finally {
     terminal.close();
     process.stderr.write("\n");
