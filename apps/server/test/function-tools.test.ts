@@ -96,7 +96,8 @@ test("a timeout aborts a function's signal, and kills one that loops, leaving ot
   await expect.poll(() => isRunning(pid)).toBe(false);
 
   await warm();
-  const code = "new Promise((done) => { context.signal.onabort = () => done(console.log('aborted')) })";
+  const code =
+    "(async ({ signal }) => { signal.aborted || await new Promise((go) => { signal.onabort = go }); console.log('aborted') })(context)";
   expect(await kit.call("brief", { code })).toMatchObject(failure("timeout_seconds"));
   await expect.poll(() => kit.logs).toContainEqual(expect.objectContaining({ line: "aborted" }));
   held[0].end();
