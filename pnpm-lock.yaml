@@ -302,6 +302,21 @@ importers:
       '@modelcontextprotocol/server':
         specifier: 'catalog:'
         version: 2.6.0
+      '@postern/audit':
+        specifier: workspace:*
+        version: link:../../packages/audit
+      '@postern/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@postern/server':
+        specifier: workspace:*
+        version: link:../server
+      '@postern/skill-journal':
+        specifier: workspace:*
+        version: link:../../packages/skill-journal
+      '@postern/store':
+        specifier: workspace:*
+        version: link:../../packages/store
       '@postern/tool-registry':
         specifier: workspace:*
         version: link:../../packages/tool-registry
