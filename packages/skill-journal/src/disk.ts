@@ -1,12 +1,12 @@
 import type * as fileSystem from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import type { StoredFile } from "./skill-folder.js";
 
 /** The calls by which files are changed. */
 export type FileSystem = Pick<typeof fileSystem, "open" | "rename" | "link" | "rm" | "mkdir" | "rmdir">;
 
-/** Hidden, so never taken for a skill; and predictable, so that a crash's leavings can be found. */
-const draftOf = (file: string): string => join(dirname(file), `.${basename(file)}.postern-draft`);
+/** Hidden, so never taken for a skill; and always the same, so that a crash's leavings can be found. */
+const draftOf = (file: string): string => join(dirname(file), ".postern-draft");
 
 /** Changes files one whole file at a time, and only reports success once the change would survive a loss of power. */
 export class Disk {

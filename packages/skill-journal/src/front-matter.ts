@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { PosternError, parseToml } from "@postern/core";
 import { isObject, type JsonObject } from "@postern/mcp-wire";
 import { parse as parseTomlOrThrow, stringify as stringifyToml } from "smol-toml";
-import { isScalar, parseDocument } from "yaml";
+import { type Document, isNode, isScalar, parseDocument, stringify as stringifyYaml } from "yaml";
 
 /** A Markdown file taken apart, so that putting it together again gives the same text. */
 export interface Sections {
-  /** A byte order mark, blank lines, and the opening fence. Empty for a file with no front matter. */
+  /** A byte order mark, blank lines, and the opening fence. With no front matter, the mark alone. */
   opening: string;
   fence: "+++" | "---" | undefined;
   matter: string;
@@ -18,7 +18,10 @@ const invalid = (message: string): PosternError => new PosternError("invalid_inp
 
 export function sectionsOf(text: string): Sections {
   const [opening, fence] = /^\uFEFF?\s*?(\+\+\+|---)[ \t]*(?:\r\n|\n|\r)/.exec(text) ?? [];
-  if (!opening) return { opening: "", fence: undefined, matter: "", closing: "", body: text.replace(/^\uFEFF/, "") };
+  if (!opening) {
+    const mark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
+    return { opening: mark, fence: undefined, matter: "", closing: "", body: text.slice(mark.length) };
+  }
   const rest = text.slice(opening.length);
   const closing = (
     fence === "+++" ? /^\+\+\+[ \t]*$(?:[ \t]*(?:\r\n|\n|\r))*/m : /^---[ \t]*$(?:[ \t]*(?:\r\n|\n|\r))*/m
@@ -44,6 +47,8 @@ export function valuesOf({ fence, matter }: Sections): JsonObject {
     const [, key = "", written] = /^[ \t]*(version)[ \t]*=[ \t]*([\d.]+)/im.exec(text) ?? [];
     return typeof values[key] === "number" ? { ...values, [key]: written } : values;
   }
+  // YAML forbids these, but its parser would take one as part of a key, and that key would then go unseen.
+  if (/(?![\t\n\x85])\p{Cc}/u.test(text)) throw invalid("its front matter holds a control character");
   const document = parseDocument(text);
   const [error] = document.errors;
   if (error) throw invalid(`its front matter is not valid YAML: ${error.message.split("\n")[0]?.replace(/:$/, "")}`);
@@ -72,6 +77,12 @@ function parses(lines: string[]): JsonObject | undefined {
   }
 }
 
+/** The comment that follows a key and its value, with the space before it. */
+function remarkAfter(entry: string): string {
+  const mark = [...entry.matchAll(/(?<![ \t])[ \t]*#/g)].find(({ index }) => parses([entry.slice(0, index)]));
+  return mark ? entry.slice(mark.index) : "";
+}
+
 /** Rewrites one key's own lines, which keeps comments. If the layout defeats that, the values are written afresh. */
 function editToml(text: string, [path, value]: Edit): string {
   const wanted: JsonObject = parseTomlOrThrow(text);
@@ -93,7 +104,9 @@ function editToml(text: string, [path, value]: Edit): string {
   const start = lines.findIndex((line, at) => at > header && at < end && line.split("=")[0]?.trim() === spelled);
   const length =
     start === -1 ? 0 : lines.slice(start).findIndex((_, at) => parses(lines.slice(start, start + at + 1))) + 1;
-  const written = value === undefined ? [] : [spelled + stringifyToml({ key: value }).trimEnd().slice("key".length)];
+  const remark = remarkAfter(lines.slice(start, start + length).join("\n"));
+  const written =
+    value === undefined ? [] : [spelled + stringifyToml({ key: value }).trimEnd().slice("key".length) + remark];
   lines.splice(start === -1 ? end : start, length, ...written);
   return JSON.stringify(parses(lines), sortedKeys) === JSON.stringify(wanted, sortedKeys)
     ? `${lines.join("\n")}\n`
@@ -104,10 +117,16 @@ function sortedKeys(_: string, value: unknown): unknown {
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
+/** Reads every value as text, so that it is written back as it was: 007 is not 7, and a long number keeps its digits. */
+const asWritten = (text: string): Document => parseDocument(text, { schema: "failsafe" });
+
 function editYaml(text: string, edits: Edit[]): string {
-  const document = parseDocument(text);
+  const document = asWritten(text);
   for (const [path, value] of edits) {
-    if (value !== undefined) document.setIn(path, value);
+    const old = document.getIn(path, true);
+    const comments = isNode(old) && { comment: old.comment, commentBefore: old.commentBefore };
+    if (value !== undefined)
+      document.setIn(path, Object.assign(asWritten(stringifyYaml(value)).contents ?? {}, comments));
     else if (document.hasIn(path)) document.deleteIn(path);
   }
   return document.toString({ lineWidth: 0 });
@@ -115,10 +134,11 @@ function editYaml(text: string, edits: Edit[]): string {
 
 /** A file with some values, or its body, changed. All else stays: other keys, comments, line ends, a byte order mark. */
 export function edited(sections: Sections, edits: Edit[], body: string | undefined): string {
+  const crlf = (sections.fence ? sections.opening : sections.body).includes("\r\n");
+  const inStyle = (text: string): string => (crlf ? text.replace(/\r?\n/g, "\r\n") : text);
   const { fence, opening, closing } = sections.fence
     ? sections
-    : { fence: "+++", opening: "+++\n", closing: "+++\n\n" };
-  const inStyle = (text: string): string => (opening.endsWith("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text);
+    : { fence: "+++", opening: inStyle(`${sections.opening}+++\n`), closing: inStyle("+++\n\n") };
   const plain = withLf(sections.matter);
   const matter =
     edits.length === 0

@@ -7,7 +7,7 @@ import { Disk, type FileSystem } from "./disk.js";
 import { Plan, sameBytes } from "./plan.js";
 import { type FileChange, type Revision, Revisions } from "./revisions.js";
 import type { SkillChange } from "./skill-fields.js";
-import { type Skill, SkillFolder } from "./skill-folder.js";
+import { type Contents, type Skill, SkillFolder } from "./skill-folder.js";
 
 export interface SkillJournalOptions {
   store: Store;
@@ -53,16 +53,13 @@ export class SkillJournal {
   readonly #folders = new Map<string, SkillFolder>();
   /** Reads wait their turn too, so that none sees half of a transition. */
   readonly #turns = new Serial();
-  /** Set while files may be left half changed. */
-  #inDoubt = true;
+  /** The agents whose files may be left half changed. */
+  readonly #inDoubt = new Set<string>();
 
   static async open(options: SkillJournalOptions): Promise<SkillJournal> {
     const journal = new SkillJournal(options, await Revisions.open(options.store));
-    await journal
-      .#rollBack()
-      .catch((err: unknown) =>
-        options.logger.error({ err }, "An unfinished change of skills could not be rolled back"),
-      );
+    for (const { agent } of await journal.#revisions.unsettled()) journal.#inDoubt.add(agent);
+    for (const agent of [...journal.#inDoubt]) await journal.#tryRollBack(agent);
     return journal;
   }
 
@@ -76,9 +73,8 @@ export class SkillJournal {
   /** As the files now are, so that an edit made by hand holds at once. Without an agent, the global skills alone. */
   list(agent?: string): Promise<AgentSkills> {
     return this.#turns.run(async () => {
-      await this.#rollBack().catch(() => {});
-      const folder = agent === undefined ? undefined : this.#folderOf(agent);
-      const [shared, own] = [this.shared.scan(), this.#inDoubt ? folder?.last : folder?.scan()];
+      const shared = this.shared.scan();
+      const own = agent === undefined ? undefined : await this.#contentsOf(agent);
       return {
         skills: [...new Map([...shared.skills, ...(own?.skills ?? [])]).values()].sort((a, b) =>
           a.name < b.name ? -1 : 1,
@@ -147,6 +143,18 @@ export class SkillJournal {
     return folder;
   }
 
+  /** While half of a change is on disk, the skills as they were last seen whole. */
+  #contentsOf(agent: string): Promise<Contents> {
+    const folder = this.#folderOf(agent);
+    return this.#rollBack(agent).then(
+      () => folder.scan(),
+      (cause: unknown) => {
+        const problem = `: an unfinished change can't be rolled back, so the files are not read: ${messageOf(cause)}`;
+        return { skills: folder.last.skills, problems: [problem] };
+      },
+    );
+  }
+
   /** Never empty. */
   async #targets(agent: string, { skill, transition_id, revision_id }: RevertRequest): Promise<Revision[]> {
     if ([skill, transition_id, revision_id].filter((given) => given !== undefined).length > 1) {
@@ -184,11 +192,11 @@ export class SkillJournal {
   #write(agent: string, actor: string, fill: (plan: Plan) => Promise<void>): Promise<Revision[]> {
     return this.#turns.run(async () => {
       try {
-        await this.#rollBack();
+        await this.#rollBack(agent);
         const folder = this.#folderOf(agent);
         const plan = new Plan(folder, this.shared, this.#options.limits);
         await fill(plan);
-        this.#inDoubt = true;
+        this.#inDoubt.add(agent);
         const transition_id = `tr_${randomBytes(6).toString("hex")}`;
         const revisions = await this.#revisions.begin({ transition_id, agent, actor, at: Date.now() }, plan.drafts);
         for (const change of netChanges(plan.drafts.flatMap(({ files }) => files))) {
@@ -197,13 +205,10 @@ export class SkillJournal {
           await this.#move(folder, change);
         }
         await this.#revisions.settle(revisions);
-        this.#inDoubt = false;
-        folder.scan();
+        this.#inDoubt.delete(agent);
         return revisions;
       } catch (cause) {
-        await this.#rollBack().catch((err: unknown) =>
-          this.#options.logger.error({ err }, "A change of skills will be rolled back later"),
-        );
+        await this.#tryRollBack(agent);
         if (cause instanceof PosternError) throw cause;
         throw new PosternError(
           "unavailable",
@@ -219,20 +224,28 @@ export class SkillJournal {
   }
 
   /** Undoes what unsettled revisions did. A file that is neither as it was nor as they left it was edited since, and stays. */
-  async #rollBack(): Promise<void> {
-    if (!this.#inDoubt) return;
-    const unsettled = await this.#revisions.unsettled();
-    for (const agent of new Set(unsettled.map((revision) => revision.agent))) {
-      const folder = this.#folderOf(agent);
-      const steps: FileChange[] = [];
-      for (const { id } of unsettled.filter((revision) => revision.agent === agent))
-        steps.push(...(await this.#revisions.filesOf(id)));
-      for (const { path, before, after } of netChanges(steps).reverse()) {
+  async #rollBack(agent: string): Promise<void> {
+    if (!this.#inDoubt.has(agent)) return;
+    const folder = this.#folderOf(agent);
+    const steps: FileChange[] = [];
+    for (const { id } of (await this.#revisions.unsettled()).filter((revision) => revision.agent === agent))
+      steps.push(...(await this.#revisions.filesOf(id)));
+    for (const { path, before, after } of netChanges(steps).reverse()) {
+      try {
         if (sameBytes(folder.read(path), after)) await this.#move(folder, { path, before: after, after: before });
         await this.#disk.tidy(folder.root, path);
+      } catch (error) {
+        // The folder refuses a link, or the like, that has been put there since. That too stays.
+        if (!(error instanceof PosternError)) throw error;
       }
-      await this.#revisions.discardUnsettled(agent);
     }
-    this.#inDoubt = false;
+    await this.#revisions.discardUnsettled(agent);
+    this.#inDoubt.delete(agent);
+  }
+
+  #tryRollBack(agent: string): Promise<void> {
+    return this.#rollBack(agent).catch((err: unknown) =>
+      this.#options.logger.error({ err, agent }, "An unfinished change of skills will be rolled back later"),
+    );
   }
 }

@@ -1,8 +1,8 @@
-import { type Limits, PosternError, suggest } from "@postern/core";
+import { type Limits, PosternError, parseInput, suggest } from "@postern/core";
 import type { Draft, FileChange, Revision, Step } from "./revisions.js";
-import type { SkillChange, SkillEdits } from "./skill-fields.js";
+import { type SkillChange, type SkillEdits, skillName } from "./skill-fields.js";
 import { readSkill, writeSkill } from "./skill-file.js";
-import type { Skill, SkillFolder, StoredFile } from "./skill-folder.js";
+import { isReadme, type Skill, type SkillFolder, type StoredFile } from "./skill-folder.js";
 
 const INVERSE = { create: "delete", delete: "create", update: "update", rename: "rename" } as const;
 
@@ -62,10 +62,9 @@ export class Plan {
     const { id, op, skill, previous_name } = revision;
     const changed = files.find(({ path, after }) => !sameBytes(this.#read(path), after));
     const restored = op === "create" ? undefined : (previous_name ?? skill);
-    const rival = restored && this.#paths.get(restored);
-    const obstacle = changed
-      ? `${changed.path} has changed`
-      : rival && !files.some(({ path }) => path === rival) && `${rival} has taken the name "${restored}"`;
+    const holder = restored && this.#paths.get(restored);
+    const rival = files.some(({ path }) => path === holder) ? undefined : holder;
+    const obstacle = changed ? `${changed.path} has changed` : rival && `${rival} has taken the name "${restored}"`;
     if (obstacle && !force) {
       throw new PosternError(
         "conflict",
@@ -73,9 +72,10 @@ export class Plan {
       );
     }
     const step = { op: INVERSE[op], skill: previous_name ?? skill, previous_name: previous_name && skill, reverts: id };
+    const displaced = (rival ? this.#filesOf(rival) : []).map((path) => ({ path, before: undefined }));
     this.#add(
       step,
-      files.map(({ path, before }) => [path, before]),
+      [...displaced, ...files].map(({ path, before }) => [path, before]),
     );
   }
 
@@ -123,6 +123,9 @@ export class Plan {
 
   /** Names that differ only in letter case would be one file on many disks. `own` is the file that is moving. */
   #checkFree(name: string, path: string, own?: string): void {
+    parseInput(skillName, name, `"${name}" is not a valid name`);
+    if (isReadme(path))
+      throw new PosternError("invalid_input", `${path} is never read as a skill. Choose another name.`);
     const holder = [...this.#paths.keys(), ...this.#shared.keys()].find(
       (other) => other.toLowerCase() === name.toLowerCase(),
     );

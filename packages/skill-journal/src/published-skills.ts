@@ -80,6 +80,7 @@ export class PublishedSkills {
 
   /** The result of a request; undefined if it names no skill of this principal's. */
   async request(principal: Principal, method: string, params: JsonObject): Promise<Json<JsonObject> | undefined> {
+    if (!this.#seen.has(principal)) await this.changedFor([principal]);
     if (method === "skills/list") return Json.of({ skills: await this.#entries(principal) });
     if (method === "prompts/get") {
       const skill = (await this.offered(principal)).find(({ prompt }) => prompt === params.name)?.skill;

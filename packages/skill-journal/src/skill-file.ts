@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { PosternError, parseInput } from "@postern/core";
-import type { JsonObject } from "@postern/mcp-wire";
+import { isObject, type JsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import { type Edit, edited, keyIn, sectionsOf, valuesOf, withLf } from "./front-matter.js";
 import { type SkillEdits, skillName } from "./skill-fields.js";
@@ -42,6 +42,7 @@ function textOf(bytes: Buffer): string {
 /** A skill goes by the name in its front matter or, failing that, by its file's. */
 export function readSkill(bytes: Buffer, fileName: string): SkillContent {
   const sections = sectionsOf(textOf(bytes));
+  if (!sections.fence && !sections.body.trim()) throw new PosternError("invalid_input", "it is empty");
   const matter = valuesOf(sections);
   const given = Object.fromEntries(Object.keys(known.shape).map((key) => [key, valueIn(matter, key)]));
   given.requires_tools ??= valueIn(valueIn(matter, "requires"), "tools");
@@ -58,8 +59,11 @@ export function writeSkill(bytes: Buffer | undefined, { body, ...changes }: Skil
   const edits = Object.entries(changes).flatMap(([field, value]): Edit[] => {
     if (value === undefined) return [];
     const kept = value === "" || value === 0 || (Array.isArray(value) && value.length === 0) ? undefined : value;
-    const nested = field === "requires_tools" && !(keyIn(matter, field) in matter);
     const requires = keyIn(matter, "requires");
+    const nested =
+      field === "requires_tools" &&
+      !(keyIn(matter, field) in matter) &&
+      (!(requires in matter) || isObject(matter[requires]));
     return [[nested ? [requires, keyIn(matter[requires], "tools")] : [keyIn(matter, field)], kept]];
   });
   return Buffer.from(edited(sections, edits, body));

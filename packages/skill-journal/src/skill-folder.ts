@@ -36,6 +36,8 @@ const MOST_BYTES = 16 * 2 ** 20;
 /** A file's times may not move when it changes twice within one tick of its clock. */
 const CLOCK_TICK_MS = 50;
 
+export const isReadme = (path: string): boolean => /^readme\.md$/i.test(path);
+
 const refuse = (message: string): PosternError => new PosternError("conflict", message);
 
 /** One folder of skills, as it is on disk. No link within it is ever followed. */
@@ -58,12 +60,11 @@ export class SkillFolder {
   scan(): Contents {
     const parsed = new Map<string, { stamp: string; skill: Skill | string }>();
     for (const [path, fileName] of this.#candidates()) {
-      const stats = this.#stat(path);
-      const stamp = `${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`;
+      const stamp = this.#stampOf(path);
       const known = this.#parsed.get(path);
-      const fresh = known?.stamp === stamp ? known.skill : this.#load(path, fileName);
+      const fresh = stamp && known?.stamp === stamp ? known.skill : this.#load(path, fileName);
       const skill = known && isDeepStrictEqual(known.skill, fresh) ? known.skill : fresh;
-      parsed.set(path, { skill, stamp: Date.now() - Number(stats?.ctimeMs) < CLOCK_TICK_MS ? "" : stamp });
+      parsed.set(path, { skill, stamp });
     }
     const same =
       parsed.size === this.#parsed.size &&
@@ -114,12 +115,23 @@ export class SkillFolder {
     return lstatSync(join(this.root, path), { bigint: true, throwIfNoEntry: false });
   }
 
+  /** What stays the same for as long as reading the file would; empty where that can't be told. */
+  #stampOf(path: string): string {
+    try {
+      const stats = this.#stat(path);
+      const settled = stats && Date.now() - Number(stats.ctimeMs) >= CLOCK_TICK_MS;
+      return settled ? `${stats.ino} ${stats.size} ${stats.ctimeNs} ${this.#limits.skill_size}` : "";
+    } catch {
+      return ""; // Reported when it is read.
+    }
+  }
+
   /** Each file that may be a skill, with the name that it would go by. */
   #candidates(): [path: string, fileName: string][] {
     const entries = existsSync(this.root) ? readdirSync(this.root, { withFileTypes: true }) : [];
     return entries.flatMap((entry): [string, string][] => {
       const { name } = entry;
-      if (name.startsWith(".") || /^readme\.md$/i.test(name)) return [];
+      if (name.startsWith(".") || isReadme(name)) return [];
       if (!entry.isDirectory())
         return /\.md$/i.test(name) || entry.isSymbolicLink() ? [[name, name.replace(/\.md$/i, "")]] : [];
       try {
