@@ -48,6 +48,7 @@ export class AuditLog implements Auditor {
   readonly #update: string;
   #pruner: NodeJS.Timeout;
   readonly #refusals = new RefusalCounter((entry) => this.record(entry));
+  readonly #db: Kysely<AuditTables>;
   readonly #reader: Kysely<AuditTables>;
   readonly #blocks: Blocks;
   /** For each block, how many of its events still await their outcome. */
@@ -61,17 +62,25 @@ export class AuditLog implements Auditor {
   static async open(options: AuditLogOptions): Promise<AuditLog> {
     const db = await options.store.tables<AuditTables>("audit", AUDIT_MIGRATIONS);
     const last = await db.selectFrom("audit_events").select("id").orderBy("id", "desc").limit(1).executeTakeFirst();
-    return new AuditLog(options, db, last?.id ?? 0);
+    // The newest events may have been pruned, and none may be added to a block that has a summary.
+    const closed = await db
+      .selectFrom("audit_blocks")
+      .select("block")
+      .orderBy("block", "desc")
+      .limit(1)
+      .executeTakeFirst();
+    return new AuditLog(options, db, Math.max(last?.id ?? 0, closed ? (closed.block + 1) * BLOCK_SIZE - 1 : 0));
   }
 
   private constructor(options: AuditLogOptions, db: Kysely<AuditTables>, lastId: number) {
     this.#options = options;
     this.#lastId = lastId;
     this.#lastCommittedId = lastId;
+    this.#db = db;
     this.#reader = options.store.reader();
     this.#blocks = new Blocks(
+      options.store,
       db,
-      this.#reader,
       (block) => block < blockOf(this.#lastCommittedId + 1) && !this.#undecided.get(block),
     );
     this.#insert = db
@@ -161,13 +170,11 @@ export class AuditLog implements Auditor {
     for (const { number } of await this.#blocks.within({ until: cutoff })) {
       for (let from = number * BLOCK_SIZE; blockOf(from) === number && !this.#closed; from += PRUNE_ROWS_AT_ONCE) {
         const ids = [from, from + PRUNE_ROWS_AT_ONCE - 1] as const;
-        await this.#blocks.alter(number, (db) =>
-          db
-            .deleteFrom("audit_events")
-            .where((where) => where.between("id", ...ids))
-            .where("at", "<", cutoff)
-            .execute(),
-        );
+        const old = this.#db
+          .deleteFrom("audit_events")
+          .where((where) => where.between("id", ...ids))
+          .where("at", "<", cutoff);
+        await this.#blocks.alter(number, old.compile());
         await nextTurn();
       }
     }

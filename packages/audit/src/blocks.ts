@@ -1,8 +1,12 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Serial } from "@postern/core";
-import type { Kysely, SelectQueryBuilder } from "kysely";
+import type { Store, Write } from "@postern/store";
+import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
 import { type AuditTables, DIMENSIONS, type Dimension } from "./event-table.js";
 
 export const BLOCK_SIZE = 8192;
+const MOST_PLACES = 512;
+const COUNTS_AT_ONCE = 250;
 
 export const blockOf = (id: number): number => Math.floor(id / BLOCK_SIZE);
 
@@ -19,19 +23,21 @@ export interface Period {
 
 /**
  * The log's index. An ordinary one on each column would be paid for by every call, so instead each full block of
- * events is summarised afterwards: when it was, and how often each value occurs in it. A query reads only the
- * blocks that may match, and a count reads none that it covers whole.
+ * events is summarised afterwards: when it was, and how often and where each value occurs in it. A query reads only
+ * the events that may match, and a count reads no block that it covers whole.
  */
 export class Blocks {
+  readonly #store: Store;
   readonly #db: Kysely<AuditTables>;
   readonly #reader: Kysely<AuditTables>;
   readonly #isSettled: (block: number) => boolean;
   readonly #work = new Serial();
 
   /** `isSettled` says whether no event will be added to a block, or changed in it. */
-  constructor(db: Kysely<AuditTables>, reader: Kysely<AuditTables>, isSettled: (block: number) => boolean) {
+  constructor(store: Store, db: Kysely<AuditTables>, isSettled: (block: number) => boolean) {
+    this.#store = store;
     this.#db = db;
-    this.#reader = reader;
+    this.#reader = store.reader();
     this.#isSettled = isSettled;
   }
 
@@ -50,14 +56,24 @@ export class Blocks {
       .filter(({ span }) => !span || (span.last_at >= since && span.first_at < until));
   }
 
-  /** The summarised blocks in which any of these values occurs. */
-  async having(dimension: Dimension, values: readonly string[]): Promise<Set<number>> {
-    const counts = this.#reader.selectFrom("audit_counts").select("block").distinct();
-    return new Set(
-      (await counts.where("dimension", "=", dimension).where("value", "in", values).execute()).map(
-        ({ block }) => block,
-      ),
-    );
+  /**
+   * For each summarised block, the lists of places at which any of these values occurs. One query gives both which
+   * blocks those are and what they hold, so a summary that is dropped meanwhile is never taken for an empty one.
+   */
+  async placesOf(dimension: Dimension, values: readonly string[]): Promise<Map<number, (string | null)[]>> {
+    const rows = await this.#reader
+      .selectFrom("audit_blocks")
+      .leftJoin("audit_counts", (join) =>
+        join
+          .onRef("audit_counts.block", "=", "audit_blocks.block")
+          .on("dimension", "=", dimension)
+          .on("value", "in", values),
+      )
+      .select(["audit_blocks.block", "count", "places"])
+      .execute();
+    const lists = new Map(rows.map(({ block }): [number, (string | null)[]] => [block, []]));
+    for (const { block, count, places } of rows) if (count) lists.get(block)?.push(places);
+    return lists;
   }
 
   /** Summarises every settled block that has no summary yet. */
@@ -72,52 +88,44 @@ export class Blocks {
     return this.#work.run(() => {});
   }
 
-  /** Runs `change` on one block's events, and forgets that block's summary. */
-  alter<T>(block: number, change: (db: Kysely<AuditTables>) => Promise<T>): Promise<T> {
-    return this.#work.run(() =>
-      this.#db.transaction().execute(async (db) => {
-        await db.deleteFrom("audit_blocks").where("block", "=", block).execute();
-        await db.deleteFrom("audit_counts").where("block", "=", block).execute();
-        return change(db);
-      }),
+  /** Makes a change to one block's events, and forgets that block's summary. */
+  alter(block: number, change: Write): Promise<void> {
+    return this.#work.run(() => this.#store.append([...this.#forgetting(block), change]));
+  }
+
+  #forgetting(block: number): Write[] {
+    return (["audit_blocks", "audit_counts"] as const).map((table) =>
+      this.#db.deleteFrom(table).where("block", "=", block).compile(),
     );
   }
 
+  /** Writes a little at a time and never waits for the disk, so that no call is held up. The last write makes it count. */
   async #summariseOne(block: number): Promise<void> {
-    const groups = await eventsIn(this.#reader, block, block)
-      .select(({ fn }) => [
-        ...DIMENSIONS,
-        fn.countAll<number>().as("count"),
-        fn.min("at").as("first_at"),
-        fn.max("at").as("last_at"),
-      ])
-      .groupBy([...DIMENSIONS])
-      .execute();
-    const counts = new Map<string, AuditTables["audit_counts"]>();
-    for (const group of groups) {
-      for (const dimension of DIMENSIONS) {
-        const [value, source] = [group[dimension], group.source];
-        if (value === null) continue;
-        const key = `${dimension} ${source} ${value}`;
-        counts.set(key, { block, dimension, value, source, count: (counts.get(key)?.count ?? 0) + group.count });
-      }
-    }
-    const rows = [...counts.values()];
-    const [first_at, last_at] = [
-      Math.min(...groups.map((group) => group.first_at)),
-      Math.max(0, ...groups.map((group) => group.last_at)),
-    ];
-    await this.#db.transaction().execute(async (db) => {
-      await db
-        .insertInto("audit_blocks")
-        .values({ block, first_at: Math.min(first_at, last_at), last_at })
+    const events = eventsIn(this.#reader, block, block);
+    const places = sql<string | null>`case when count(*) <= ${sql.lit(MOST_PLACES)}
+      then string_agg(cast(id % ${sql.lit(BLOCK_SIZE)} as text), ',') end`;
+    const insert = this.#db
+      .insertInto("audit_counts")
+      .values({ block, dimension: "name", value: "", source: "mcp", count: 0, places: "" })
+      .compile().sql;
+    await this.#store.append(this.#forgetting(block));
+    for (const dimension of DIMENSIONS) {
+      const groups = await events
+        .select(({ fn, ref }) => [ref(dimension).as("value"), "source", fn.countAll().as("count"), places.as("places")])
+        .where(dimension, "is not", null)
+        .groupBy([dimension, "source"])
         .execute();
-      for (let at = 0; at < rows.length; at += 1000)
-        await db
-          .insertInto("audit_counts")
-          .values(rows.slice(at, at + 1000))
-          .execute();
-    });
+      const writes = groups.map(({ value, source, count, places }) => ({
+        sql: insert,
+        parameters: [block, dimension, value, source, count, places],
+      }));
+      for (; writes.length > 0; await nextTurn()) await this.#store.append(writes.splice(0, COUNTS_AT_ONCE));
+    }
+    const { first_at, last_at } = await events
+      .select(({ fn }) => [fn.min<number | null>("at").as("first_at"), fn.max<number | null>("at").as("last_at")])
+      .executeTakeFirstOrThrow();
+    const span = { block, first_at: first_at ?? 0, last_at: last_at ?? 0 };
+    await this.#store.append([this.#db.insertInto("audit_blocks").values(span).compile()]);
   }
 }
 

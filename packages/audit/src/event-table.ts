@@ -27,7 +27,16 @@ export type Dimension = (typeof DIMENSIONS)[number];
 export interface AuditTables {
   audit_events: EventRow;
   audit_blocks: { block: number; first_at: number; last_at: number };
-  audit_counts: { dimension: Dimension; value: string; block: number; source: Via; count: number };
+  /** These count only while their block has a row in `audit_blocks`. */
+  audit_counts: {
+    dimension: Dimension;
+    value: string;
+    block: number;
+    source: Via;
+    count: number;
+    /** Where in the block those events are, separated by commas; null if they are too many to be worth listing. */
+    places: string | null;
+  };
 }
 
 export const AUDIT_MIGRATIONS: Migration[] = [
@@ -62,6 +71,7 @@ export const AUDIT_MIGRATIONS: Migration[] = [
       .addColumn("value", "text", (column) => column.notNull())
       .addColumn("source", "text", (column) => column.notNull())
       .addColumn("count", "integer", (column) => column.notNull())
+      .addColumn("places", "text")
       .execute();
     await db.schema
       .createIndex("audit_counts_value")

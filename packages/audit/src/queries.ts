@@ -1,6 +1,6 @@
 import { VIAS } from "@postern/core";
 import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
-import { type Block, type Blocks, blockOf, eventsIn, type Period } from "./blocks.js";
+import { BLOCK_SIZE, type Blocks, blockOf, eventsIn, type Period } from "./blocks.js";
 import { type AuditTables, DIMENSIONS, type Dimension, type EventRow } from "./event-table.js";
 
 const SEARCHED_COLUMNS = ["name", "actor", "detail", "arguments", "context"] as const;
@@ -35,18 +35,31 @@ export function filtered(events: Events, filter: Omit<EventFilter, "limit">): Ev
   );
 }
 
-/** The blocks that may hold a match. */
-async function candidates(blocks: Blocks, filter: EventFilter): Promise<Block[]> {
-  let found = (await blocks.within(filter)).filter(({ number }) => number >= blockOf(filter.after_id ?? 0));
+/** Those places in a block that are in a list of every group; undefined if no group narrows it down. */
+function placesIn(groups: ((string | null)[] | undefined)[]): string[] | undefined {
+  const [first, ...others] = groups.flatMap((lists) =>
+    lists && !lists.includes(null) ? [new Set(lists.flatMap((list) => list?.split(",") ?? []))] : [],
+  );
+  return first && [...first].filter((place) => others.every((other) => other.has(place)));
+}
+
+/** The events that may match, a block at a time. */
+async function* candidates(reader: Kysely<AuditTables>, blocks: Blocks, filter: EventFilter): AsyncGenerator<Events> {
+  const found = (await blocks.within(filter)).filter(({ number }) => number >= blockOf(filter.after_id ?? 0));
   const { exclude_source: excluded = [] } = filter;
   const source = excluded.length > 0 ? (filter.source ?? VIAS).filter((via) => !excluded.includes(via)) : filter.source;
-  for (const dimension of DIMENSIONS) {
+  const indexes = [];
+  for (const dimension of found.some(({ span }) => span) ? DIMENSIONS : []) {
     const values = dimension === "source" ? source : filter[dimension];
-    const having =
-      values?.length && found.some(({ span }) => span) ? await blocks.having(dimension, values) : undefined;
-    if (having) found = found.filter(({ number, span }) => !span || having.has(number));
+    if (values?.length) indexes.push(await blocks.placesOf(dimension, values));
   }
-  return found;
+  for (const { number } of filter.after_id === undefined ? found.reverse() : found) {
+    const ids = placesIn(indexes.map((index) => index.get(number)))?.map(
+      (place) => number * BLOCK_SIZE + Number(place),
+    );
+    if (!ids) yield eventsIn(reader, number, number);
+    else if (ids.length > 0) yield reader.selectFrom("audit_events").where("id", "in", ids);
+  }
 }
 
 /** Matching events, newest first. A block is read at a time, so that a long search makes no other query wait. */
@@ -56,11 +69,10 @@ export async function findEvents(
   filter: EventFilter,
 ): Promise<EventRow[]> {
   const order = filter.after_id === undefined ? "desc" : "asc";
-  const wanted = await candidates(blocks, filter);
   const events: EventRow[] = [];
   let skip = filter.offset ?? 0;
-  for (const { number } of order === "desc" ? wanted.reverse() : wanted) {
-    const matching = filtered(eventsIn(reader, number, number), filter);
+  for await (const some of candidates(reader, blocks, filter)) {
+    const matching = filtered(some, filter);
     const page = await matching
       .selectAll()
       .orderBy("id", order)
@@ -81,29 +93,32 @@ export async function countEvents(
   blocks: Blocks,
   filter: Period & Pick<EventFilter, "exclude_source">,
 ): Promise<Counts> {
-  const { since = 0, until = Number.POSITIVE_INFINITY, exclude_source = [] } = filter;
+  const { since = 0, until = Number.MAX_SAFE_INTEGER, exclude_source = [] } = filter;
   const counts: Counts = { category: {}, status: {}, source: {} };
   const add = (dimension: keyof Counts, value: string, count: number): void => {
     counts[dimension][value] = (counts[dimension][value] ?? 0) + count;
   };
-  const whole = new Set<number>();
-  for (const { number, span } of await blocks.within(filter)) {
-    if (span && span.first_at >= since && span.last_at < until) whole.add(number);
-    else {
-      const groups = filtered(eventsIn(reader, number, number), filter).select(({ fn }) => [
-        ...COUNTED,
-        fn.countAll<number>().as("count"),
-      ]);
-      for (const group of await groups.groupBy([...COUNTED]).execute())
-        for (const dimension of COUNTED) add(dimension, group[dimension], group.count);
-    }
-  }
-  const summaries =
-    whole.size > 0
-      ? await reader.selectFrom("audit_counts").selectAll().where("dimension", "in", COUNTED).execute()
-      : [];
-  for (const { block, dimension, value, source, count } of summaries) {
-    if (whole.has(block) && !exclude_source.includes(source)) add(dimension as keyof Counts, value, count);
+  const within = await blocks.within(filter);
+  const [first, last] = [within[0]?.number ?? 0, within.at(-1)?.number ?? -1];
+  const summaries = await reader
+    .selectFrom("audit_counts")
+    .innerJoin("audit_blocks", "audit_blocks.block", "audit_counts.block")
+    .select(["audit_blocks.block", "dimension", "value", "source", "count"])
+    .where("dimension", "in", COUNTED)
+    .where((where) => where.between("audit_blocks.block", first, last))
+    .where("first_at", ">=", since)
+    .where("last_at", "<", until)
+    .execute();
+  for (const { dimension, value, source, count } of summaries)
+    if (!exclude_source.includes(source)) add(dimension as keyof Counts, value, count);
+  const counted = new Set(summaries.map(({ block }) => block));
+  for (const { number } of within.filter(({ number }) => !counted.has(number))) {
+    const groups = filtered(eventsIn(reader, number, number), filter).select(({ fn }) => [
+      ...COUNTED,
+      fn.countAll<number>().as("count"),
+    ]);
+    for (const group of await groups.groupBy([...COUNTED]).execute())
+      for (const dimension of COUNTED) add(dimension, group[dimension], group.count);
   }
   return counts;
 }

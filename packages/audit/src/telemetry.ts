@@ -1,5 +1,5 @@
 import { type Kysely, sql } from "kysely";
-import { type Blocks, eventsIn, type Period } from "./blocks.js";
+import { BLOCK_SIZE, type Blocks, type Period } from "./blocks.js";
 import type { AuditTables } from "./event-table.js";
 import { filtered } from "./queries.js";
 
@@ -24,6 +24,8 @@ export interface Telemetry {
 const GROWTH = 1.1;
 const SHORTEST_MS = 0.001;
 const MOST_ROWS = 100;
+/** Few calls fall into the same group, so a whole block's groups would take too long to receive at once. */
+const EVENTS_AT_ONCE = 2048;
 
 class Tally {
   calls = 0;
@@ -68,8 +70,14 @@ export async function telemetryOf(reader: Kysely<AuditTables>, blocks: Blocks, p
   const bucket = sql<number | null>`round(ln(duration_ms + ${sql.lit(SHORTEST_MS)}) / ${sql.lit(Math.log(GROWTH))})`.as(
     "bucket",
   );
-  for (const { number } of await blocks.within(period)) {
-    const groups = await filtered(eventsIn(reader, number, number), { ...period, category: ["tool_call"] })
+  const starts = (await blocks.within(period)).flatMap(({ number }) =>
+    Array.from({ length: BLOCK_SIZE / EVENTS_AT_ONCE }, (_, part) => number * BLOCK_SIZE + part * EVENTS_AT_ONCE),
+  );
+  for (const start of starts) {
+    const events = reader
+      .selectFrom("audit_events")
+      .where((where) => where.between("id", start, start + EVENTS_AT_ONCE - 1));
+    const groups = await filtered(events, { ...period, category: ["tool_call"] })
       .select(({ fn }) => ["name", "server", "actor", "status", bucket, fn.countAll<number>().as("count")])
       .groupBy(["name", "server", "actor", "status", "bucket"])
       .execute();
