@@ -22,13 +22,18 @@ export function createMcpRouter(services: Services, door: Door): (path: string) 
       }
     };
   const main = serve("streamable", () => endpoints.main);
+  /** Asked again once the body has come, since a reload may have replaced or disabled it meanwhile. */
+  const management = (): Endpoint => {
+    const endpoint = endpoints.management();
+    if (endpoint) return endpoint;
+    throw new PosternError("not_found", "The management endpoint has just been disabled.");
+  };
   return (path) => {
     if (path === "/mcp" || path === "/mcp/") return main;
     if (path === "/sse") return serve("sse", () => endpoints.main);
     if (path === "/api/v1/mcp" || path === "/api/v1/mcp/") {
       // While it is disabled the path is like any other that does not exist.
-      const endpoint = endpoints.management();
-      return endpoint && serve(services.config.api.mcp_server.transport, () => endpoint);
+      return endpoints.management() && serve(services.config.api.mcp_server.transport, management);
     }
     const [, name, kind] = /^\/servers\/([\w-]+)\/(mcp|sse)\/?$/.exec(path) ?? [];
     return name ? serve(kind === "sse" ? "sse" : "streamable", () => endpoints.virtual(name)) : undefined;

@@ -1,4 +1,12 @@
-import { type Dispatch, isAllowed, jsonSchemaOf, type Operation, PosternError, type Principal } from "@postern/core";
+import {
+  type Dispatch,
+  isAllowed,
+  jsonSchemaOf,
+  type Operation,
+  PosternError,
+  type Principal,
+  parseInput,
+} from "@postern/core";
 import {
   type Caller,
   EMPTY_OBJECT,
@@ -68,6 +76,9 @@ export class OperationTools<Services> implements Catalogue {
     try {
       const { idAs, listAs } = shapeOf(operation);
       const given = params.get<JsonObject>("arguments") ?? EMPTY_OBJECT;
+      // Checked under the tool's own names first, so that a complaint names a field that the caller can give.
+      if (idAs && isAllowed(operation, principal))
+        parseInput(inputOf(operation), given.value, `Invalid input for ${name}`);
       const input = idAs ? given.with({ [idAs]: undefined, id: given.get(idAs) }) : given;
       const returned = await this.#dispatch(operation, input.value, { principal, via, cancellation, progress });
       const output = Json.of(listAs ? { [listAs]: returned } : returned);

@@ -1,0 +1,134 @@
+import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { databaseOf } from "../../server/test/support/database.js";
+import { startGateway, tempFolder } from "../../server/test/support/gateway.js";
+import { putFiles } from "../../server/test/support/management.js";
+import { BINARY, postern } from "./support/cli.js";
+
+/** A running gateway whose log holds a tool call by each of these names, and then whatever comes. */
+async function gatewayWithCalls(names) {
+  const first = await startGateway();
+  await first.close();
+  const { db } = await databaseOf(first.home);
+  const call = { at: Date.now(), category: "tool_call", source: "mcp", status: "ok", actor: "ada" };
+  await db
+    .insertInto("audit_events")
+    .values(names.map((name) => ({ ...call, name })))
+    .execute();
+  return startGateway({ home: first.home });
+}
+
+test("a skill is written with the gateway stopped, and shown and undone with it running", async () => {
+  const home = tempFolder();
+  const skills = (...args) => postern(home, "skills", ...args);
+  const file = () => readFileSync(join(home, "agents/default/skills/brief.md"), "utf8");
+  await skills("create", "default", "brief", "--body", "-", "--triggers", "command:a,command:b", { input: "one\n" });
+  const before = file();
+  await startGateway({ home });
+  putFiles(home, { "two.txt": "two\n", "skills/broken.md": "+++\n" });
+  const { json } = await skills("update", "default", "brief", "--body", `@${join(home, "two.txt")}`, "--json");
+  const revision = String(json.revision_id);
+  const [list, get, diff] = await Promise.all([
+    skills("list", "default"),
+    skills("get", "default", "brief"),
+    skills("diff", "default", revision),
+  ]);
+  expect(list).toMatchObject({
+    stdout: expect.stringMatching(/brief +agent.*command:a.*command:b/),
+    stderr: expect.stringContaining("skills/broken.md"),
+  });
+  expect(get.stdout).toContain("\n\ntwo\n");
+  expect(diff.stdout).toMatch(/\(operator\).*-one\n\+two/s);
+  await skills("revert", "default", "brief");
+  expect(file()).toBe(before);
+  expect(await skills("revert", "default", "--revision-id", revision)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("To redo it, revert revision 3"),
+  });
+});
+
+test("audit events and summary are filtered, and export gives every page, oldest first", async () => {
+  const names = Array.from({ length: 2100 }, (_, at) => `tool${at}`);
+  const gateway = await gatewayWithCalls(names);
+  await gateway.key();
+  const audit = (...args) => postern(gateway.home, "audit", ...args);
+  const [events, summary, exported] = await Promise.all([
+    audit("events", "--actor", "ada", "--limit", "1"),
+    audit("summary", "--since", "1h", "--json"),
+    audit("export", "--exclude-source", "library"),
+  ]);
+  expect(events.stdout).toMatch(/ada +mcp +tool2099 +ok.*\nThere are more/);
+  expect(summary.json).toMatchObject({ total: 2101, by_category: { tool_call: 2100, admin: 1 } });
+  expect(
+    exported.stdout
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line).name),
+  ).toEqual(names);
+});
+
+test("an export as CSV holds nothing that a spreadsheet would run, or split", async () => {
+  const cells = {
+    "=1+1": "'=1+1",
+    "+1": "'+1",
+    "-1": "'-1",
+    "@SUM(A1)": "'@SUM(A1)",
+    "\t=1": '"\'\t=1"',
+    'a,"b"': '"a,""b"""',
+    "a\n=1": '"a\n=1"',
+    "a;b": '"a;b"',
+  };
+  const gateway = await gatewayWithCalls(Object.keys(cells));
+  const [header, ...rows] = (await postern(gateway.home, "audit", "export", "--format", "csv")).stdout.split("\r\n");
+  expect(header).toMatch(/^id,at,category,name,server,actor,/);
+  expect(rows.map((row) => /tool_call,(.*),,ada,/s.exec(row)?.[1])).toEqual([...Object.values(cells), undefined]);
+});
+
+test("audit tail shows the last ten events, one line each, and then each new one", async () => {
+  const gateway = await gatewayWithCalls(Array.from({ length: 12 }, (_, at) => `tool${at}\n\x1b[2J`));
+  const child = spawn(process.execPath, [BINARY, "audit", "tail"], { env: { POSTERN_HOME: gateway.home } });
+  onTestFinished(() => void child.kill());
+  let output = "";
+  child.stdout.on("data", (text) => {
+    output += text;
+  });
+  const names = () =>
+    output
+      .trimEnd()
+      .split("\n")
+      .map((line) => line.split(/ +/)[3]);
+  const last = Array.from({ length: 10 }, (_, at) => `tool${at + 2}`);
+  await expect.poll(names).toEqual(last);
+  await gateway.key();
+  await expect.poll(names).toEqual([...last, "keys.create"]);
+  expect(output).not.toContain("\x1b");
+});
+
+test("a key made with --agents is limited to them", async () => {
+  const gateway = await startGateway({ config: { agents: [{ name: "a" }, { name: "b" }, { name: "c" }] } });
+  const { json } = await postern(
+    gateway.home,
+    "keys",
+    "create",
+    "k",
+    "--scopes",
+    "skills:read",
+    "--agents",
+    "a,b",
+    "--json",
+  );
+  const answers = await Promise.all(
+    ["a", "b", "c"].map((agent) => gateway.rest(json.key, "GET", `/api/v1/agents/${agent}/skills`)),
+  );
+  expect(answers.map(({ status }) => status)).toEqual([200, 200, 404]);
+});
+
+test("a gateway that is its own upstream through postern stdio fails and says why", async () => {
+  const gateway = await startGateway();
+  const env = { POSTERN_KEY: await gateway.key({ scopes: ["admin"] }) };
+  const args = [BINARY, "stdio", "--url", gateway.url];
+  const added = await gateway.run("servers.add", { name: "me", command: process.execPath, args, env });
+  expect(added).toMatchObject({ tool_count: 0, error: expect.stringContaining("its own upstream") });
+});
