@@ -72,7 +72,9 @@ async function fill(store: Store, start: number, span: number): Promise<void> {
   await (await AuditLog.open(options)).close();
   for (let first = 1; first <= ROWS; first += 10_000) {
     const ids = Array.from({ length: Math.min(10_000, ROWS - first + 1) }, (_, at) => first + at);
-    await store.append(ids.map((id) => ({ sql: INSERT, parameters: rowOf(id, start + Math.floor((span * id) / ROWS)) })));
+    await store.append(
+      ids.map((id) => ({ sql: INSERT, parameters: rowOf(id, start + Math.floor((span * id) / ROWS)) })),
+    );
   }
   const log = await AuditLog.open(options);
   const { ms, stall } = await timed(() => log.summarise());

@@ -1,7 +1,7 @@
 // Kills a process that is writing skills, again and again, and checks after each restart that no acknowledged write
 // was lost and that no other was left half done.
 import { deepStrictEqual, ok } from "node:assert";
-import { fork } from "node:child_process";
+import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -70,23 +70,31 @@ async function check(): Promise<void> {
   deepStrictEqual([recorded.size, onDisk()], [states.length - 1, filesOf(states.at(-1) as State)]);
 }
 
-/** Starts a writer, checks what it has reconciled, and kills it at some moment after its first write. */
+const startWriter = (): ChildProcess =>
+  fork(programPath("skill-writer"), [home], { stdio: ["ignore", "pipe", "inherit", "ipc"] });
+
+/** Loads its code during the round before its own. */
+let next = startWriter();
+
+/** Has a writer open the journal, checks what it has reconciled, and kills it some time after its first write. */
 async function round(writes: number): Promise<void> {
-  const child = fork(programPath("skill-writer"), [home, String(writes)], {
-    stdio: ["ignore", "pipe", "inherit", "ipc"],
-  });
+  const child = next;
+  next = startWriter();
   const ended = once(child, "exit");
   try {
+    child.send("open");
     await Promise.race([once(child, "message"), ended]);
     await check();
-    child.send("write");
-    let timer: NodeJS.Timeout | undefined;
+    child.send(writes);
+    const started = performance.now();
+    const before = acknowledged.length;
     for await (const line of createInterface({ input: child.stdout as NodeJS.ReadableStream })) {
       const { intent, done } = JSON.parse(line);
       if (done) {
         acknowledged.push(done);
         advance(unanswered as string);
-        timer ??= setTimeout(() => child.kill("SIGKILL"), Math.random() * 40);
+        if (acknowledged.length === before + 1)
+          setTimeout(() => child.kill("SIGKILL"), Math.random() * (performance.now() - started));
       }
       unanswered = intent;
     }
@@ -107,6 +115,7 @@ try {
   console.log(`${KILLS} kills: none of ${acknowledged.length} acknowledged writes was lost.`);
   console.log(`${halfDone} writes were cut short and rolled back; ${heldAnyway} were whole but had not been answered.`);
 } finally {
+  next.kill("SIGKILL");
   await store.close();
   rmSync(home, { recursive: true, force: true });
 }
