@@ -214,6 +214,7 @@ async function compose(
   onClose(async () => {
     // Their clients can no longer come back, so there is nothing to wait for.
     endpoints.abandonParked();
+    approvals.queue.endWaits();
     await registry.close();
     endpoints.close();
   });

@@ -95,8 +95,8 @@ describe("a held call", () => {
     expect(storedText(second.home)).not.toContain("marker-hunter2");
   });
 
-  test("is told, at a shutdown, that it has not run", async () => {
-    const gateway = await gatedGateway({ patient: true });
+  test("does not hold up a shutdown, and is told that it has not run", async () => {
+    const gateway = await gatedGateway({ limits: { approval_wait: "1h", shutdown_timeout: "1h" } });
     const { ended } = await startWaiting(gateway.client);
     const id = await gateway.waiting();
     await gateway.close();

@@ -10,10 +10,11 @@ const { request: question, answer } = QUESTIONS.elicitation;
 const CALL = { name: "mcp__up__ask", arguments: { kind: "elicitation" } };
 const ANSWERED = { ...CALL, inputResponses: { question: answer } };
 
-/** A gateway before a 2026 server whose tool `ask` completes once it has an answer. */
-async function asking({ dangerous_tools = ["ask"], classify, key } = {}) {
-  const call = ({ inputResponses }) =>
-    inputResponses ? said("done") : { resultType: "input_required", inputRequests: { question } };
+const askOnce = ({ inputResponses }) =>
+  inputResponses ? said("done") : { resultType: "input_required", inputRequests: { question } };
+
+/** A gateway before a 2026 server whose tool `ask`, by default, completes once it has an answer. */
+async function asking({ call = askOnce, dangerous_tools = ["ask"], classify, key } = {}) {
   const upstream = await rawUpstream({
     era: "modern",
     tools: [tool("ask"), tool("fetch")],
@@ -64,6 +65,29 @@ test("answers continue only the call that asked, and only once", async () => {
   for (const [what, result] of Object.entries(others)) expect(heldAs(result), what).toBeDefined();
   const results = await Promise.all(Array.from({ length: 5 }, () => send(ANSWERED)));
   expect([results.filter(heldAs).length, upstream.calls().length]).toEqual([4, 2]);
+});
+
+test.each([
+  ["state", (step) => ({ inputRequests: { question }, requestState: step })],
+  ["the question's name", (step) => ({ inputRequests: { [step]: question } })],
+])("a tool that keeps its place by %s can't be taken back to an earlier step", async (_, askAt) => {
+  const steps = [];
+  const call = ({ requestState, inputResponses = {} }) => {
+    steps.push(requestState ?? Object.keys(inputResponses)[0] ?? "start");
+    const next = { start: "charge", charge: "receipt" }[steps.at(-1)];
+    return next ? { resultType: "input_required", ...askAt(next) } : said("done");
+  };
+  const { send, approve } = await asking({ call });
+  const retryOf = ({ inputRequests, requestState }) => ({
+    ...CALL,
+    requestState,
+    inputResponses: { [Object.keys(inputRequests)[0]]: answer },
+  });
+  await approve(heldAs(await send(CALL)));
+  const charge = retryOf(await send(CALL));
+  const receipt = retryOf(await send(charge));
+  for (const earlier of [charge, { ...CALL, inputResponses: {} }]) expect(heldAs(await send(earlier))).toBeDefined();
+  expect([textOf(await send(receipt)), steps]).toEqual(["done", ["start", "charge", "receipt"]]);
 });
 
 test("answers that come after limits.question_timeout need a new approval", async () => {

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { type Auditor, type Limits, OPERATOR, PosternError } from "@postern/core";
-import { type Caller, canonical, EMPTY_OBJECT } from "@postern/mcp-wire";
+import { type Caller, canonical, EMPTY_OBJECT, type Json, type JsonObject } from "@postern/mcp-wire";
 import type { Gate, GatedCall, Target, Tool } from "@postern/tool-registry";
 import type { EmergencyStop } from "./emergency-stop.js";
 import { awaitDecision, refusalFor } from "./hold.js";
@@ -27,11 +27,25 @@ function fingerprintOf({ caller, params }: GatedCall, tool: Tool): string {
   );
 }
 
+/** What the retry of a call must bring, and by when. */
+interface Retry {
+  state: unknown;
+  questions: string[];
+  until: number;
+}
+
+/** Whether a request takes up where the tool left off. With other state or answers, it would do an earlier step again. */
+function takesUp({ state, questions, until }: Retry, params: Json<JsonObject>): boolean {
+  if (until <= Date.now() || params.get("requestState")?.value !== state) return false;
+  const answered = [...(params.get("inputResponses")?.members.keys() ?? [])];
+  return state !== undefined || (answered.length > 0 && answered.every((key) => questions.includes(key)));
+}
+
 /** The pipeline's gate: the gateway, not the model, decides what runs. */
 export class ApprovalGate implements Gate {
   readonly #parts: GateParts;
-  /** Calls that were let through and came back with a question, and until when their retry is the same call. */
-  readonly #retries = new Map<string, number>();
+  /** Calls that were let through and came back with a question, by fingerprint. */
+  readonly #retries = new Map<string, Retry>();
 
   constructor(parts: GateParts) {
     this.#parts = parts;
@@ -59,11 +73,15 @@ export class ApprovalGate implements Gate {
       this.#parts.marks.mark(principal.id, name.slice(0, 200).replace(/\?.*/, ""));
   }
 
-  expectRetry(call: GatedCall): void {
+  expectRetry(call: GatedCall, asked: Json<JsonObject>): void {
     if (call.caller.via !== "mcp") return;
     if (!call.tool.dangerous && (call.caller.principal.approval ?? "dangerous") === "dangerous") return;
-    for (const [fingerprint, until] of this.#retries) if (until < Date.now()) this.#retries.delete(fingerprint);
-    this.#retries.set(fingerprintOf(call, call.tool), Date.now() + this.#parts.limits.question_timeout);
+    for (const [fingerprint, { until }] of this.#retries) if (until < Date.now()) this.#retries.delete(fingerprint);
+    this.#retries.set(fingerprintOf(call, call.tool), {
+      state: asked.get("requestState")?.value ?? undefined,
+      questions: [...(asked.get("inputRequests")?.members.keys() ?? [])],
+      until: Date.now() + this.#parts.limits.question_timeout,
+    });
   }
 
   /** Only a 2026 client retries: another's answers are dropped on the way, and the tool would start afresh. */
@@ -71,9 +89,8 @@ export class ApprovalGate implements Gate {
     const { params, caller, tool } = call;
     if (caller.era !== "modern" || !(params.get("inputResponses") ?? params.get("requestState"))) return false;
     const fingerprint = fingerprintOf(call, tool);
-    const until = this.#retries.get(fingerprint) ?? 0;
-    this.#retries.delete(fingerprint);
-    return until > Date.now();
+    const retry = this.#retries.get(fingerprint);
+    return retry !== undefined && takesUp(retry, params) && this.#retries.delete(fingerprint);
   }
 
   async #hold(call: GatedCall, reason: string): Promise<string> {
@@ -112,10 +129,9 @@ export class ApprovalGate implements Gate {
       params.get("arguments") ?? EMPTY_OBJECT,
     );
     await awaitDecision(queue, approval, caller, limits);
-    // A stop or a shutdown tells the calls that it cancels that they may have had an effect. This one has had none.
+    // A stop tells the calls that it cancels that they may have had an effect. This one has had none.
     this.checkOpen();
-    const { reason: cancelled } = caller.cancellation;
-    if (cancelled) throw cancelled.code === "outcome_unknown" ? refusalFor(approval) : cancelled;
+    if (caller.cancellation.reason) throw caller.cancellation.reason;
     // An approval is not spent on a client that would never hear the result: its repeat will use it.
     if (caller.gone) throw new PosternError("cancelled", `The client left while ${approval.id} was awaited.`);
     if (await queue.claim(approval, () => this.#checkAgain(call, fingerprint)))

@@ -12,7 +12,7 @@ export async function awaitDecision(
   caller: Caller,
   limits: Limits,
 ): Promise<void> {
-  if (approval.status !== "pending") return;
+  if (approval.status !== "pending" || queue.waitsEnded) return;
   const message = `Waiting for approval: postern approvals approve ${approval.id}`;
   let reports = 0;
   // Progress must rise, and the tool's own may follow from any number, so ours rises towards zero.

@@ -31,6 +31,8 @@ const placeOf = (id: string): string => `approval ${id}`;
 
 /** The durable queue of held calls. Every change is made in turn, and stored before it is acted on. */
 export class ApprovalQueue {
+  /** Set at shutdown, when nobody can bring a decision any more. */
+  waitsEnded = false;
   readonly #options: QueueOptions;
   readonly #changes = new Serial();
   /** Those that a repeat of the call would join, by fingerprint. A row is changed in place. */
@@ -82,6 +84,12 @@ export class ApprovalQueue {
     const listeners = this.#waiters.get(approval) ?? new Set();
     this.#waiters.set(approval, listeners.add(listener));
     return () => listeners.delete(listener) && listeners.size === 0 && this.#waiters.delete(approval);
+  }
+
+  /** Has every held call told to come back. Its approval stays. */
+  endWaits(): void {
+    this.waitsEnded = true;
+    for (const listeners of this.#waiters.values()) for (const listener of listeners) listener();
   }
 
   /** Spends an approval. Of all who try, one is told yes. `check` runs in turn, and what it throws spends nothing. */

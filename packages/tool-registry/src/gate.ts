@@ -19,7 +19,7 @@ export interface Gate {
   /** Something from this target is about to reach the caller. */
   received(caller: Caller, target: Target): void;
   /** The tool asked the client a question, and the client's retry will be the same call. */
-  expectRetry(call: GatedCall): void;
+  expectRetry(call: GatedCall, asked: Json<JsonObject>): void;
 }
 
 /** What of a server's listing may be served. */

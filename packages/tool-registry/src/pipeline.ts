@@ -102,7 +102,7 @@ export class Pipeline {
       outcome = await ((held && again()) || target).invoke(params, timed, validated);
       entry.detail = failureText(outcome);
       entry.status = entry.detail !== undefined ? "error" : isInputRequired(outcome) ? "input_required" : "ok";
-      if (gated && entry.status === "input_required") gate.expectRetry(gated);
+      if (gated && outcome.result && entry.status === "input_required") gate.expectRetry(gated, outcome.result);
     } catch (thrown) {
       outcome = PosternError.from(thrown);
       if (outcome.code === "internal")
