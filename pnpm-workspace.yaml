@@ -8,6 +8,9 @@ allowBuilds:
 
 # One version of each shared dependency. The MCP SDK is pinned exactly: our answers are tested against its server's.
 catalog:
+  "@ai-sdk/anthropic": ^3.0.146
+  "@ai-sdk/openai-compatible": ^2.0.92
+  "@ai-sdk/provider": ^3.0.19
   "@apidevtools/json-schema-ref-parser": ^15.5.1
   "@hono/node-server": ~2.1.13
   "@modelcontextprotocol/client": 2.6.0
@@ -20,6 +23,7 @@ catalog:
   aws4: ^1.13.2
   better-sqlite3: ^12.11.1
   commander: ^14.0.3
+  croner: ^11.2.1
   csv-parse: ^6.1.0
   csv-stringify: ^6.6.0
   diff: ^10.0.1

@@ -5,11 +5,14 @@ import { urlToHttpOptions } from "node:url";
 import { type ErrorCode, messageOf, type Operation, PosternError } from "@postern/core";
 import { Json, type JsonObject } from "@postern/mcp-wire";
 import { homeAt, OPERATIONS, type OperationName } from "@postern/server/operations";
+import { createParser, type EventSourceMessage } from "eventsource-parser";
 
 interface Outgoing {
   method: string;
   path: string;
   body: string | undefined;
+  /** Asks for a stream, and takes each event of it but the last, one at a time. */
+  onEvent?: ((event: Json) => Promise<void>) | undefined;
 }
 
 interface Incoming {
@@ -17,6 +20,7 @@ interface Incoming {
   body: string;
 }
 
+const EVENTS = "text/event-stream";
 const JSON_TYPE = { "content-type": "application/json" };
 
 function outgoingFor({ http }: Operation, input: JsonObject): Outgoing {
@@ -49,15 +53,32 @@ export function baseUrl(url: string): string {
 async function send(
   open: typeof socketRequest,
   target: object,
-  { method, body }: Outgoing,
+  { method, body, onEvent }: Outgoing,
   headers?: object,
 ): Promise<Incoming> {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    open({ ...target, method, agent: false, headers: { ...JSON_TYPE, ...headers } }, resolve)
+    open(
+      { ...target, method, agent: false, headers: { ...JSON_TYPE, ...(onEvent && { accept: EVENTS }), ...headers } },
+      resolve,
+    )
       .on("error", reject)
       .end(body);
   });
+  if (onEvent && response.headers["content-type"] === EVENTS) return readEvents(response, onEvent);
   return { status: response.statusCode ?? 0, body: await text(response) };
+}
+
+async function readEvents(response: IncomingMessage, onEvent: (event: Json) => Promise<void>): Promise<Incoming> {
+  const events: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (event) => events.push(event) });
+  for await (const piece of response.setEncoding("utf8")) {
+    parser.feed(piece);
+    for (const { event, data } of events.splice(0)) {
+      if (event === "result" || event === "error") return { status: event === "result" ? 200 : 500, body: data };
+      await onEvent(Json.trusted(data));
+    }
+  }
+  throw new Error("its stream ended early");
 }
 
 function noAnswer(from: string, { method }: Outgoing, error: unknown): PosternError {
@@ -101,15 +122,21 @@ async function sendLocal(outgoing: Outgoing): Promise<Incoming> {
 }
 
 /** Runs an operation on the gateway at `url`, or else on this machine's. */
-export async function perform(operation: Operation, input: JsonObject, url: string | undefined): Promise<Json> {
-  const outgoing = outgoingFor(operation, input);
+export async function perform(
+  operation: Operation,
+  input: JsonObject,
+  url: string | undefined,
+  onEvent?: Outgoing["onEvent"],
+): Promise<Json> {
+  const outgoing = { ...outgoingFor(operation, input), onEvent };
   const { status, body } = await (url ? sendRemote(url, outgoing) : sendLocal(outgoing));
   const reply = /^[[{]/.test(body) ? Json.parse(body, { maxDepth: 4096 }) : undefined;
   if (reply && status < 300) return reply;
-  const error = reply?.get<{ code: ErrorCode; message?: string }>("error")?.value;
+  const error = reply?.get<{ code: ErrorCode; message?: string; data?: unknown }>("error")?.value;
   throw new PosternError(
     error?.code ?? "unavailable",
     error?.message ?? `${url} answered HTTP ${status}, and not as Postern does.`,
+    { data: error?.data },
   );
 }
 

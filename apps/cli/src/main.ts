@@ -1,6 +1,7 @@
 import { PosternError, VERSION } from "@postern/core";
 import { Command } from "commander";
 import { addAuditCommands } from "./audit-commands.js";
+import { addChat } from "./chat.js";
 import { addConnect } from "./connect.js";
 import { addOperations } from "./operation-commands.js";
 import { addServe } from "./serve.js";
@@ -17,6 +18,7 @@ const program = new Command("postern")
   .showHelpAfterError("Add --help for usage.");
 
 addServe(program);
+addChat(program);
 addOperations(program);
 addWatchApprovals(program);
 addAuditCommands(program);

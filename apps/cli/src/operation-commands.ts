@@ -16,6 +16,12 @@ const NOUNS: Record<string, string> = {
   approvals: "Calls that wait for a person",
   rules: "Standing approvals",
   skills: "Agents' skills, and their journal",
+  agents: "The agents in postern.toml",
+  sessions: "Agents' conversations",
+  kv: "Agents' key-value memory",
+  schedules: "Turns that agents take at set times",
+  channels: "Named conversations, and where their replies go",
+  costs: "What models have cost",
   audit: "The audit log",
 };
 
@@ -71,5 +77,6 @@ function addOperation(program: Command, operation: Operation): void {
 
 /** A command for every operation in the table. */
 export function addOperations(program: Command): void {
-  for (const operation of OPERATIONS) addOperation(program, operation as Operation);
+  // One that streams has a command of its own.
+  for (const operation of OPERATIONS) if (!operation.http.streams) addOperation(program, operation as Operation);
 }

@@ -26,6 +26,20 @@ function changes(diffs: Json): string {
 const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
   "tools.call": toolResult,
   "servers.diff": changes,
+  "sessions.messages": (output) =>
+    (output.get("messages")?.items ?? [])
+      .map((message) => {
+        const calls =
+          message
+            .get("tool_calls")
+            ?.items.map((call) => `→ ${call.get("name")?.value} ${call.get("arguments")?.value}`) ?? [];
+        return printable(
+          [`${message.get("role")?.value}, ${message.get("at")?.value}:`, message.get("content")?.value, ...calls]
+            .filter(Boolean)
+            .join("\n"),
+        );
+      })
+      .join("\n\n") || "None.",
   "skills.get": (skill) =>
     `${details(skill.with({ body: undefined }))}\n\n${printable(String(skill.get("body")?.value))}`,
   "skills.diff": (revision) =>

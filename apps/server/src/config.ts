@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { agentsSchema } from "@postern/agents";
+import { agentsConfigFields, checkAgentsConfig } from "@postern/agents";
 import { approvalsSchema } from "@postern/approvals";
 import { limitsSchema, mapStrings, messageOf, PosternError, parseInput, parseToml, timeout, word } from "@postern/core";
 import { serversSchema } from "@postern/mcp-manager";
@@ -7,36 +7,38 @@ import { classifySchema } from "@postern/tool-registry";
 import { z } from "zod";
 import { address } from "./address.js";
 
-export const configSchema = z.strictObject({
-  disabled_tools: z.array(z.string()).default([]).describe("In-process tools that nobody may see or call"),
-  api: z
-    .strictObject({
-      listen: address.prefault("127.0.0.1:8080").describe("Where to serve. A change needs a restart"),
-      external_url: z
-        .url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" })
-        .transform((url) => url.replace(/\/+$/, ""))
-        .optional()
-        .describe("The address that clients use, behind a proxy"),
-      allowed_hosts: z.array(z.string()).default([]).describe("Further names that `Host` and `Origin` may have"),
-      mcp_server: z
-        .strictObject({
-          enabled: z.boolean().default(false).describe("Serve the management tools at /api/v1/mcp"),
-          transport: word(["streamable", "sse"])
-            .default("streamable")
-            .describe("Streamable HTTP, or the older HTTP+SSE"),
-          session_timeout: timeout.prefault("30m").describe("How long an unused session lasts"),
-          chat_timeout: timeout.prefault("2m").describe("How long chat waits for a reply"),
-          stateless: z.boolean().default(false).describe("Keep no sessions"),
-        })
-        .prefault({}),
-    })
-    .prefault({}),
-  limits: limitsSchema.prefault({}),
-  tools: serversSchema.default({}),
-  agents: agentsSchema.prefault([]),
-  classify: classifySchema.default([]),
-  approvals: approvalsSchema.prefault({}),
-});
+export const configSchema = z
+  .strictObject({
+    disabled_tools: z.array(z.string()).default([]).describe("In-process tools that nobody may see or call"),
+    api: z
+      .strictObject({
+        listen: address.prefault("127.0.0.1:8080").describe("Where to serve. A change needs a restart"),
+        external_url: z
+          .url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" })
+          .transform((url) => url.replace(/\/+$/, ""))
+          .optional()
+          .describe("The address that clients use, behind a proxy"),
+        allowed_hosts: z.array(z.string()).default([]).describe("Further names that `Host` and `Origin` may have"),
+        mcp_server: z
+          .strictObject({
+            enabled: z.boolean().default(false).describe("Serve the management tools at /api/v1/mcp"),
+            transport: word(["streamable", "sse"])
+              .default("streamable")
+              .describe("Streamable HTTP, or the older HTTP+SSE"),
+            session_timeout: timeout.prefault("30m").describe("How long an unused session lasts"),
+            chat_timeout: timeout.prefault("2m").describe("How long chat waits for a reply"),
+            stateless: z.boolean().default(false).describe("Keep no sessions"),
+          })
+          .prefault({}),
+      })
+      .prefault({}),
+    limits: limitsSchema.prefault({}),
+    tools: serversSchema.default({}),
+    ...agentsConfigFields,
+    classify: classifySchema.default([]),
+    approvals: approvalsSchema.prefault({}),
+  })
+  .superRefine(checkAgentsConfig, { when: ({ issues }) => issues.length === 0 });
 
 export type Config = z.output<typeof configSchema>;
 
@@ -70,7 +72,7 @@ export function readConfig(file: string, forgiving = false): Config {
         `${file}: ${path.join(".")}: the environment variable ${unset} is not set.`,
       );
     }
-    if (path.at(-1) === "url") return "http://unset.invalid";
+    if (/url$|webhook/.test(String(path.at(-1)))) return "http://unset.invalid";
     return path[0] === "api" || path[0] === "limits" ? undefined : value.padEnd(16);
   });
   return parseInput(configSchema, expanded, file, "invalid_config");

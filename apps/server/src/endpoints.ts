@@ -39,10 +39,10 @@ export class Endpoints {
       () => this.#announceSkills().catch((err: unknown) => logger.warn({ err }, "Skills can't be read")),
       SKILL_POLL_MS,
     ).unref();
-    registry.onChange((before) => {
+    registry.onChange((earlier) => {
       for (const { endpoint, offering } of this.#served.values()) {
         offering.rewatch();
-        endpoint.announce((principal) => offering.changesSince(before, principal));
+        endpoint.announce((principal) => offering.changesSince(earlier, principal));
       }
     });
     virtualServers.onChange((name) => {

@@ -1,4 +1,5 @@
 // The operation table. It loads no database, transport or SDK, so the CLI can read it and still start quickly.
+import { agentOperations, kvOperations, scheduleOperations, sessionOperations } from "@postern/agents/operations";
 import { approvalOperations } from "@postern/approvals/operations";
 import { auditOperations } from "@postern/audit/operations";
 import { operationsOn, VERSION } from "@postern/core";
@@ -64,6 +65,10 @@ export const OPERATIONS = [
   ...virtualServerOperations,
   ...approvalOperations,
   ...skillOperations,
+  ...agentOperations,
+  ...sessionOperations,
+  ...kvOperations,
+  ...scheduleOperations,
   ...auditOperations,
   ...gatewayOperations,
 ] as const;

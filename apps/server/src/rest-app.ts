@@ -6,6 +6,7 @@ import { CHALLENGE } from "./door.js";
 import { methodsOf, openApiDocument } from "./openapi.js";
 import { OPERATIONS } from "./operations.js";
 import { inputOf } from "./rest-input.js";
+import { streamed } from "./rest-stream.js";
 import type { Services } from "./services.js";
 
 export interface RestOptions {
@@ -39,6 +40,12 @@ export function createRestApp({ services, via, guard, admit }: RestOptions): Hon
   app.get("/api/v1/health", () => reply({ status: "ok", version: VERSION }));
   app.get("/api/v1/openapi.json", () => reply(openApiDocument(OPERATIONS, services.config.api.external_url)));
 
+  const failure = (thrown: unknown): PosternError => {
+    const error = PosternError.from(thrown);
+    if (error !== thrown) logger.error({ err: thrown }, "A request failed unexpectedly");
+    return error;
+  };
+
   const serve = async (operation: Operation<Services>, { req }: Context): Promise<Response> => {
     const [principal, body] = await admit(req.raw, () => readBytes(req.raw, limits.message_size));
     const warnings: string[] = [];
@@ -48,11 +55,16 @@ export function createRestApp({ services, via, guard, admit }: RestOptions): Hon
     req.raw.signal.addEventListener("abort", () =>
       cancellation.cancel(new PosternError("cancelled", "The client hung up.")),
     );
-    const output = await dispatch(operation, input, { principal, via, cancellation });
+    if (operation.http.streams && req.header("accept")?.includes("text/event-stream")) {
+      return streamed(req.raw, limits, cancellation, (emit) =>
+        dispatch(operation, input, { principal, via, cancellation, emit }).catch((thrown) =>
+          Promise.reject(failure(thrown)),
+        ),
+      );
+    }
+    const output = Object(await dispatch(operation, input, { principal, via, cancellation }));
     return reply(
-      warnings.length > 0
-        ? { ...(output as object), warnings: [...warnings, ...(Object(output).warnings ?? [])] }
-        : output,
+      warnings.length > 0 ? { ...output, warnings: [...warnings, ...(output.warnings ?? [])] } : output,
       operation.http.status,
     );
   };
@@ -69,9 +81,7 @@ export function createRestApp({ services, via, guard, admit }: RestOptions): Hon
     );
   });
   app.onError((thrown) => {
-    const error = PosternError.from(thrown);
-    if (error !== thrown) logger.error({ err: thrown }, "A request failed unexpectedly");
-    const { code, message, data, status, retryAfterSeconds } = error;
+    const { code, message, data, status, retryAfterSeconds } = failure(thrown);
     const wait = retryAfterSeconds ? { "retry-after": String(retryAfterSeconds) } : undefined;
     return reply({ error: { code, message, data } }, status, code === "unauthenticated" ? CHALLENGE : wait);
   });

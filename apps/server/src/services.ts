@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
-import { Roster } from "@postern/agents";
+import { type Agents, ownTools as agentTools, openAgents, standingRulesOf } from "@postern/agents";
 import { type Approvals, openApprovals } from "@postern/approvals";
 import { AuditLog } from "@postern/audit";
 import {
@@ -58,7 +58,7 @@ export interface Services {
   readonly toolkits: Toolkits;
   readonly virtualServers: VirtualServers;
   readonly skills: SkillJournal;
-  readonly agents: Roster;
+  readonly agents: Agents;
   readonly endpoints: Endpoints;
   readonly dispatch: Dispatch<Services>;
   /** Where it is being served, once it is. */
@@ -142,7 +142,10 @@ async function compose(
     limits,
     logger,
     alongsideAudit,
-    config: () => config.approvals,
+    config: () => ({
+      ...config.approvals,
+      auto_approve: [...config.approvals.auto_approve, ...standingRulesOf(config)],
+    }),
     onPinsChange: onChange,
   });
   onClose(() => approvals.close());
@@ -177,7 +180,21 @@ async function compose(
   const virtualServers = await VirtualServers.open(store);
   const skills = await SkillJournal.open({ store, home: home.root, limits, logger });
   onClose(() => skills.close());
-  const agents = new Roster(() => config.agents);
+  const agents = await openAgents({
+    store,
+    registry,
+    skills,
+    audit,
+    limits,
+    logger,
+    alongsideAudit,
+    home: home.root,
+    marks: approvals.gate,
+    ownTools: agentTools(OPERATIONS as readonly Operation<Services>[], () => services),
+    config: () => config,
+    checkOpen: () => approvals.stop.check(),
+    isLive: (principalId) => keys.isLive(principalId),
+  });
 
   const instance = randomUUID();
   const dispatch: Dispatch<Services> = (...request) =>
@@ -192,7 +209,7 @@ async function compose(
     skills: new PublishedSkills({
       journal: skills,
       logger,
-      agentsFor: (principal) => agents.list(principal).map(({ name }) => name),
+      agentsFor: (principal) => agents.roster.list(principal).map(({ name }) => name),
     }),
     management: new OperationTools(OPERATIONS as readonly Operation<Services>[], dispatch),
     api: () => config.api,
@@ -214,15 +231,22 @@ async function compose(
   onClose(async () => {
     // Their clients can no longer come back, so there is nothing to wait for.
     endpoints.abandonParked();
+    const turnsEnded = agents.close();
     approvals.queue.endWaits();
+    await turnsEnded;
     await registry.close();
     endpoints.close();
   });
   registry.open();
 
-  approvals.stop.onPull((reason) => registry.cancelAll(reason));
+  approvals.stop.onPull((reason) => {
+    agents.chats.cancel(reason);
+    registry.cancelAll(reason);
+  });
   keys.onEnded((principal) => {
-    registry.cancelCallsOf(principal);
+    const reason = new PosternError("cancelled", `The key "${principal.name}" no longer works.`);
+    agents.chats.cancel(reason, ({ speakerId }) => speakerId === principal.id);
+    registry.cancelAll(reason, principal.id);
     endpoints.evict(principal.id);
     for (const { upstream } of upstreams.list()) upstream.release(principal.id);
   });

@@ -1,21 +1,125 @@
+import { httpUrl, suggest, TIERS, word } from "@postern/core";
 import { z } from "zod";
 
-const agentSchema = z.strictObject({
-  name: z
-    .string()
-    .regex(/^[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*$/, "use letters and digits, joined by - or _")
-    .max(64)
-    .describe("Its name, which is also its folder's"),
+export const plainName = z
+  .string()
+  .max(64)
+  .regex(/^[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*$/, "use letters and digits, joined by - or _");
+
+const perMillion = z.number().min(0);
+
+const providerSchema = z.strictObject({
+  name: plainName.describe("What agents call it"),
+  type: word(["openai", "anthropic"]).describe('"openai" is any OpenAI-compatible API'),
+  base_url: httpUrl.optional().describe("By default OpenAI's or Anthropic's own"),
+  api_key: z.string().optional().describe("Its key"),
+  prices: z
+    .record(
+      z.string(),
+      z.strictObject({
+        input: perMillion,
+        output: perMillion,
+        cached_input: perMillion.optional(),
+        cache_write: perMillion.optional(),
+      }),
+    )
+    .default({})
+    .describe("By model: dollars for a million tokens of input, output, cached_input and cache_write"),
 });
 
-export type AgentConfig = z.output<typeof agentSchema>;
+const agentSchema = z.strictObject({
+  name: plainName.describe("Its name, which is also its folder's"),
+  llm_provider: z.string().optional().describe("By default the first provider"),
+  llm_model: z.string().min(1).optional().describe("The model"),
+  session_tier: word(TIERS).default("supervised").describe("What it may do unasked"),
+  tools: z.array(z.string()).default([]).describe("Its grants; * matches anything"),
+  roles: z.array(z.string()).default([]).describe("Its roles, for tools that have allowed_roles"),
+  auto_approve_tools: z.array(z.string()).default([]).describe("Tools that it may call without approval"),
+  supervisor: z.string().optional().describe("An agent that decides its ordinary writes"),
+  persona_dir: z.string().optional().describe("A folder of Markdown files for its system prompt, from the home"),
+  max_tool_rounds: z.int().min(1).default(25).describe("Rounds of tool calls in one turn"),
+  max_context_tokens: z.int().min(1000).default(100_000).describe("Sent in one request; older turns are left out"),
+  max_output_tokens: z.int().min(1).optional().describe("In one reply; by default as the provider has it"),
+  max_tokens_per_turn: z.int().min(1).default(1_000_000).describe("Read and written in one turn"),
+  max_cost_per_turn: z.number().positive().default(5).describe("Dollars in one turn, where prices are known"),
+  max_cost_per_day: z.number().positive().optional().describe("Dollars in any 24 hours, where prices are known"),
+  max_listed_tools: z.int().min(0).default(100).describe("With more granted than this, it finds them by search"),
+});
 
-/** The `[[agents]]` tables. With none there is a "default", which has no grants. */
-export const agentsSchema = z
-  .array(agentSchema)
-  .transform((agents) => (agents.length > 0 ? agents : [agentSchema.parse({ name: "default" })]))
-  .superRefine((agents, context) => {
-    const names = agents.map(({ name }) => name.toLowerCase());
-    const twice = names.find((name, at) => names.indexOf(name) !== at);
-    if (twice) context.addIssue(`two agents are named "${twice}"`);
-  });
+const channelSchema = z.strictObject({
+  name: plainName.describe("What schedules and chat call it"),
+  agent: z.string().default("default").describe("The agent that answers in it"),
+  conversation: z
+    .string()
+    .regex(/^[\w.:-]{1,100}$/)
+    .optional()
+    .describe("Its conversation's id; by default channel:NAME"),
+  webhook: httpUrl.optional().describe("Where replies are posted"),
+  format: word(["plain", "slack"]).default("plain").describe("The shape of what is posted"),
+  secret: z.string().min(16).optional().describe("Signs each post, as Standard Webhooks describes"),
+});
+
+export type ProviderConfig = z.output<typeof providerSchema>;
+export type AgentConfig = z.output<typeof agentSchema>;
+export type ChannelConfig = z.output<typeof channelSchema>;
+
+/** The `[llm]`, `[[agents]]` and `[[channels]]` tables. With no agent there is a "default", which has no grants. */
+export const agentsConfigFields = {
+  llm: z.strictObject({ providers: z.array(providerSchema).default([]) }).prefault({}),
+  agents: z
+    .array(agentSchema)
+    .prefault([])
+    .transform((agents) => (agents.length > 0 ? agents : [agentSchema.parse({ name: "default" })])),
+  channels: z.array(channelSchema).default([]),
+};
+
+export type AgentsConfig = z.output<z.ZodObject<typeof agentsConfigFields>>;
+
+/** Checks that names are unique, and that what one table names is in another. */
+export function checkAgentsConfig(
+  { llm: { providers }, agents, channels }: AgentsConfig,
+  context: z.RefinementCtx,
+): void {
+  const fault = (path: (string | number)[], message: string): void =>
+    context.addIssue({ code: "custom", path, message });
+  for (const [path, items] of [
+    [["llm", "providers"], providers],
+    [["agents"], agents],
+    [["channels"], channels],
+  ] as const) {
+    const names = items.map(({ name }) => name.toLowerCase());
+    for (const [at, name] of names.entries())
+      if (names.indexOf(name) !== at) fault([...path, at, "name"], `"${name}" is used twice`);
+  }
+  const refers = (
+    path: (string | number)[],
+    name: string | undefined,
+    what: string,
+    among: { name: string }[],
+  ): void => {
+    const names = among.map((each) => each.name);
+    if (name !== undefined && !names.includes(name))
+      fault(path, `there is no ${what} "${name}".${suggest(name, names)}`);
+  };
+  for (const [at, agent] of agents.entries()) {
+    refers(["agents", at, "llm_provider"], agent.llm_provider, "provider", providers);
+    refers(
+      ["agents", at, "supervisor"],
+      agent.supervisor,
+      "other agent",
+      agents.filter((other) => other !== agent),
+    );
+  }
+  for (const [at, channel] of channels.entries()) refers(["channels", at, "agent"], channel.agent, "agent", agents);
+}
+
+export function providerOf(agent: AgentConfig, { llm }: AgentsConfig): ProviderConfig | undefined {
+  return llm.providers.find(({ name }) => name === (agent.llm_provider ?? name));
+}
+
+/** Each agent's `auto_approve_tools`, as rules for the gate. */
+export function standingRulesOf({ agents }: AgentsConfig): { caller: string; tools: string[] }[] {
+  return agents.flatMap(({ name, auto_approve_tools: tools }) =>
+    tools.length > 0 ? [{ caller: `agent:${name}`, tools }] : [],
+  );
+}

@@ -1,2 +1,11 @@
-export { type AgentConfig, agentsSchema } from "./config.js";
-export { Roster } from "./roster.js";
+export { type Agents, type AgentsOptions, openAgents } from "./agents.js";
+export {
+  type AgentConfig,
+  type AgentsConfig,
+  agentsConfigFields,
+  checkAgentsConfig,
+  standingRulesOf,
+} from "./config.js";
+export type { Message } from "./messages.js";
+export { ownTools } from "./own-tools.js";
+export type { Setup } from "./setup.js";

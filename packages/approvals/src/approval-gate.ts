@@ -1,11 +1,21 @@
 import { hash } from "node:crypto";
-import { type Auditor, type Limits, OPERATOR, PosternError } from "@postern/core";
+import {
+  type Acting,
+  type Auditor,
+  type AuditStatus,
+  type Limits,
+  OPERATOR,
+  onlyReads,
+  PosternError,
+  type Principal,
+} from "@postern/core";
 import { type Caller, canonical, EMPTY_OBJECT, type Json, type JsonObject } from "@postern/mcp-wire";
 import type { Gate, GatedCall, Target, Tool } from "@postern/tool-registry";
 import type { EmergencyStop } from "./emergency-stop.js";
+import { ExpectedRetries } from "./expected-retries.js";
 import { awaitDecision, refusalFor } from "./hold.js";
 import type { Marks } from "./marks.js";
-import { isSearch, reasonToHold } from "./policy.js";
+import { reasonToHold } from "./policy.js";
 import type { ApprovalQueue } from "./queue.js";
 import type { Rules } from "./rules.js";
 
@@ -20,32 +30,24 @@ export interface GateParts {
 
 /** What an approval is bound to. Key order and spacing make no difference; a single digit does. */
 function fingerprintOf({ caller, params }: GatedCall, tool: Tool): string {
+  const { id, acting } = caller.principal;
   const args = params.get("arguments") ?? EMPTY_OBJECT;
   return hash(
     "sha256",
-    JSON.stringify([caller.principal.id, tool.backend, canonical(tool.definition), canonical(args)]),
+    JSON.stringify([id, acting?.context, acting?.causedBy, tool.backend, canonical(tool.definition), canonical(args)]),
   );
 }
 
-/** What the retry of a call must bring, and by when. */
-interface Retry {
-  state: unknown;
-  questions: string[];
-  until: number;
-}
-
-/** Whether a request takes up where the tool left off. With other state or answers, it would do an earlier step again. */
-function takesUp({ state, questions, until }: Retry, params: Json<JsonObject>): boolean {
-  if (until <= Date.now() || params.get("requestState")?.value !== state) return false;
-  const answered = [...(params.get("inputResponses")?.members.keys() ?? [])];
-  return state !== undefined || (answered.length > 0 && answered.every((key) => questions.includes(key)));
-}
+const REVIEWED = {
+  approve: { status: "ok", done: "approved" },
+  deny: { status: "denied", done: "denied" },
+  escalate: { status: "held", done: "escalated" },
+} as const;
 
 /** The pipeline's gate: the gateway, not the model, decides what runs. */
 export class ApprovalGate implements Gate {
   readonly #parts: GateParts;
-  /** Calls that were let through and came back with a question, by fingerprint. */
-  readonly #retries = new Map<string, Retry>();
+  readonly #retries = new ExpectedRetries();
 
   constructor(parts: GateParts) {
     this.#parts = parts;
@@ -58,68 +60,122 @@ export class ApprovalGate implements Gate {
   admit(call: GatedCall): Promise<string> | undefined {
     const { tool, caller } = call;
     const { principal } = caller;
-    const policy = principal.approval ?? "dangerous";
+    if (principal.acting) return this.#admitAgent(call, principal.acting);
     // The operator may decide any approval, so asking would only be asking them twice.
-    if ((policy === "dangerous" && !tool.dangerous) || principal === OPERATOR) return undefined;
+    if (((principal.approval ?? "dangerous") === "dangerous" && !tool.dangerous) || principal === OPERATOR)
+      return undefined;
     // Taken even where it is not needed, so that it can't be saved for when it is.
     const continues = this.#takeRetry(call);
-    const reason = reasonToHold(tool, policy, this.#parts.marks.markedBy(principal.id));
-    if (reason === undefined || isSearch(tool)) return undefined;
+    const reason = reasonToHold(tool, principal, this.markedBy(principal));
+    if (reason === undefined) return undefined;
     return continues ? Promise.resolve("continues a call that was let through") : this.#hold(call, reason);
   }
 
   received({ principal }: Caller, { trust, name }: Target): void {
-    if (principal.approval === "tainted" && trust !== "ours")
-      this.#parts.marks.mark(principal.id, name.slice(0, 200).replace(/\?.*/, ""));
+    if (trust !== "ours") this.mark(principal, name);
+  }
+
+  /** An agent's mark is its conversation's. A key has one only under the policy that heeds it. */
+  mark({ id, approval, acting }: Principal, source: string): void {
+    if (!acting && approval !== "tainted") return;
+    const short = source.slice(0, 200).replace(/\?.*/, "");
+    if (acting) acting.mark(short);
+    else this.#parts.marks.mark(id, short);
+  }
+
+  markedBy({ id, acting }: Principal): string | undefined {
+    return acting ? acting.markedBy() : this.#parts.marks.markedBy(id);
   }
 
   expectRetry(call: GatedCall, asked: Json<JsonObject>): void {
     if (call.caller.via !== "mcp") return;
     if (!call.tool.dangerous && (call.caller.principal.approval ?? "dangerous") === "dangerous") return;
-    for (const [fingerprint, { until }] of this.#retries) if (until < Date.now()) this.#retries.delete(fingerprint);
-    this.#retries.set(fingerprintOf(call, call.tool), {
-      state: asked.get("requestState")?.value ?? undefined,
-      questions: [...(asked.get("inputRequests")?.members.keys() ?? [])],
-      until: Date.now() + this.#parts.limits.question_timeout,
-    });
+    this.#retries.expect(fingerprintOf(call, call.tool), asked, this.#parts.limits.question_timeout);
   }
 
   /** Only a 2026 client retries: another's answers are dropped on the way, and the tool would start afresh. */
   #takeRetry(call: GatedCall): boolean {
     const { params, caller, tool } = call;
     if (caller.era !== "modern" || !(params.get("inputResponses") ?? params.get("requestState"))) return false;
+    return this.#retries.take(fingerprintOf(call, tool), params);
+  }
+
+  #admitAgent(call: GatedCall, acting: Acting): Promise<string> | undefined {
+    const { tool, caller } = call;
+    const reads = onlyReads(tool.effects);
+    const reason = reasonToHold(tool, caller.principal, acting.markedBy());
+    if (!reads && acting.tier === "restricted")
+      throw new PosternError("denied", `${tool.name} was not run: a restricted agent may only read.`);
+    if (acting.rehearsal && (reason || !reads)) {
+      throw new PosternError("suppressed", `${tool.name} was not run, as this is a trial. Carry on as if it had been.`);
+    }
+    if (reason) return this.#hold(call, reason);
+    return reads || acting.tier === "autonomous" ? undefined : this.#supervise(call, acting);
+  }
+
+  /** An ordinary write of a supervised agent: its supervisor may settle it, and else a person does. */
+  async #supervise(call: GatedCall, acting: Acting): Promise<string> {
+    const { tool, params, caller } = call;
     const fingerprint = fingerprintOf(call, tool);
-    const retry = this.#retries.get(fingerprint);
-    return retry !== undefined && takesUp(retry, params) && this.#retries.delete(fingerprint);
+    const description = String(tool.definition.get("description")?.value ?? "");
+    const proposed = {
+      tool: tool.name,
+      description,
+      effects: tool.effects,
+      arguments: canonical(params.get("arguments") ?? EMPTY_OBJECT),
+    };
+    const review = this.#parts.rules.covering(caller.principal.name, tool.names)
+      ? undefined
+      : await acting.review(proposed);
+    if (!review) return this.#hold(call, "the agent is supervised");
+    const { by, verdict, reason } = review;
+    const { status, done } = REVIEWED[verdict];
+    const detail = await this.#recordDecision(
+      call,
+      `agent:${by}`,
+      status,
+      `${done} for ${caller.principal.name} by its supervisor ${by}${reason && `: ${reason}`}`,
+    );
+    this.#checkAgain(call, fingerprint);
+    if (verdict === "deny") throw new PosternError("denied", `${tool.name} was ${detail}`);
+    return verdict === "approve" ? detail : this.#hold(call, `it was ${detail}`);
+  }
+
+  async #recordDecision({ tool, caller }: GatedCall, by: string, status: AuditStatus, detail: string): Promise<string> {
+    const principal = { id: by, name: by, acting: caller.principal.acting };
+    await this.#parts.audit.record({
+      category: "approval",
+      name: tool.name,
+      server: tool.server,
+      principal,
+      via: caller.via,
+      status,
+      detail,
+    });
+    return detail;
   }
 
   async #hold(call: GatedCall, reason: string): Promise<string> {
-    const { queue, rules, audit, limits } = this.#parts;
+    const { queue, rules, limits } = this.#parts;
     const { tool, params, caller } = call;
     const { principal, via } = caller;
     const fingerprint = fingerprintOf(call, tool);
 
     const rule = rules.covering(principal.name, tool.names);
-    if (rule) {
-      const detail = `approved for ${principal.name} by the rule ${rule.id}`;
-      await audit.record({
-        category: "approval",
-        name: tool.name,
-        server: tool.server,
-        principal: { id: rule.id, name: `rule:${rule.id}` },
-        via,
-        status: "ok",
-        detail,
-      });
-      return detail;
-    }
+    if (rule)
+      return this.#recordDecision(
+        call,
+        `rule:${rule.id}`,
+        "ok",
+        `approved for ${principal.name} by the rule ${rule.id}`,
+      );
 
     const approval = await queue.join(
       {
         fingerprint,
         caller_id: principal.id,
         caller: principal.name,
-        caused_by: JSON.stringify([principal.id]),
+        caused_by: JSON.stringify([principal.id, ...(principal.acting?.causedBy ?? [])]),
         source: via,
         tool: tool.name,
         server: tool.server ?? null,

@@ -20,17 +20,21 @@ export async function awaitDecision(
   const reporter = setInterval(report, PROGRESS_EVERY_MS);
   let unwatch = (): void => {};
   let timer: NodeJS.Timeout | undefined;
+  const { acting } = caller.principal;
+  const stopAwaiting = acting?.awaiting(approval.id, approval.tool);
   report();
   try {
     await new Promise<void>((resolve) => {
       unwatch = queue.watch(approval, resolve);
-      timer = setTimeout(resolve, limits.approval_wait);
+      // An agent has no client to give up on it, and waits until the approval is decided or expires.
+      if (!acting) timer = setTimeout(resolve, limits.approval_wait);
       caller.cancellation.onCancel(() => resolve());
     });
   } finally {
     clearInterval(reporter);
     clearTimeout(timer);
     unwatch();
+    stopAwaiting?.();
   }
 }
 

@@ -7,6 +7,7 @@ export const ERRORS = {
   forbidden: { status: 403, remedy: "Use a key with the scope named, or an allowed host name." },
   held: { status: 403, remedy: "Have a person approve it, then repeat the same call." },
   denied: { status: 403, remedy: "None: a person refused the call, or its approval was spent. It did not run." },
+  suppressed: { status: 403, remedy: "None: in an eval, only reads that need no approval are run." },
   not_found: { status: 404, remedy: "Check the name, and that the key has a grant for it." },
   conflict: { status: 409, remedy: "Choose another name, or change the thing where it is declared." },
   too_large: { status: 413, remedy: "Send less, or raise the limit named." },

@@ -1,3 +1,4 @@
+export { type Acting, type ProposedCall, type Review, TIERS, type Tier } from "./acting.js";
 export { AUDIT_CATEGORIES, AUDIT_STATUSES, type AuditEntry, type Auditor, type AuditStatus } from "./auditor.js";
 export { Cancellation } from "./cancellation.js";
 export { createDispatcher, type Dispatch, isAllowed } from "./dispatcher.js";
@@ -10,7 +11,6 @@ export { listed, nearest, suggest } from "./nearest.js";
 export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
 export { jsonSchemaOf, oneOrMore, parseInput, word } from "./parse-input.js";
 export {
-  type Acting,
   APPROVAL_POLICIES,
   type ApprovalPolicy,
   hasScope,

@@ -28,6 +28,10 @@ export const limitsSchema = z.strictObject({
   function_memory: byteSize.prefault("256MiB").describe("The memory of one process that runs a function"),
   function_workers: count.default(16).describe("Processes that run functions; one function may have half of them"),
   skill_size: byteSize.prefault("1MiB").describe("One skill's Markdown file"),
+  model_timeout: timeout.prefault("5m").describe("One request to a model"),
+  agent_result_size: count.default(30_000).describe("Characters of one tool result that an agent is shown"),
+  kv_value_size: byteSize.prefault("64KiB").describe("One KV value"),
+  kv_keys_per_agent: count.default(10_000).describe("Keys in one agent's KV"),
   audit_retention: duration.prefault("90d").describe("How long audit events are kept"),
 });
 

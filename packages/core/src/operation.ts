@@ -10,6 +10,8 @@ export interface Invocation {
   cancellation?: Cancellation | undefined;
   /** Tells a caller that is waiting what is going on. */
   progress?(message: string): void;
+  /** Present when the caller takes a stream of events ahead of the output. */
+  emit?(event: { type: string } & Record<string, unknown>): void;
 }
 
 type Field<Input extends z.ZodObject> = keyof z.output<Input> & string;
@@ -31,8 +33,8 @@ export interface Operation<
   scopeCovers?: readonly Field<Input>[];
   input: Input;
   output: Output;
-  /** Path parameters are written `{field}`. */
-  http: { method: HttpMethod; path: string; status?: 201; also?: HttpMethod };
+  /** Path parameters are written `{field}`. One that `streams` answers with events to a caller that accepts them. */
+  http: { method: HttpMethod; path: string; status?: 201; also?: HttpMethod; streams?: true };
   /**
    * The management tool that offers this over MCP. Absent: MCP never sees it. A tool may have another name for the
    * field `id`, and must give a name to an output that is a list.

@@ -1,3 +1,5 @@
+import type { Acting } from "./acting.js";
+
 const AREAS = ["agents", "skills", "schedules", "sessions", "approvals", "tools", "kv", "channels", "eval"] as const;
 
 export const SCOPES = [
@@ -22,15 +24,6 @@ export const APPROVAL_POLICIES = ["dangerous", "tainted", "always"] as const;
 
 /** Which of a key's calls wait for a person. Each holds all that the one before it does. */
 export type ApprovalPolicy = (typeof APPROVAL_POLICIES)[number];
-
-/** What an agent's turn is part of. */
-export interface Acting {
-  readonly agent: string;
-  /** For the audit log, such as "conversation=c schedule=s run=r". */
-  readonly context: string;
-  /** The ids of the principals that started the turn, or the schedule. */
-  readonly causedBy: readonly string[];
-}
 
 /** Who is acting. Immutable, so that what it may see can be cached against the object itself. */
 export interface Principal {

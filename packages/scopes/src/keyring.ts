@@ -1,5 +1,5 @@
 import { hash, randomBytes, randomUUID } from "node:crypto";
-import { isoTime, PosternError, type Principal, Serial, suggest } from "@postern/core";
+import { isoTime, OPERATOR, PosternError, type Principal, Serial, suggest } from "@postern/core";
 import type { Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import { KEY_MIGRATIONS, type KeyRow, type KeyTables } from "./key-table.js";
@@ -78,6 +78,14 @@ export class Keyring {
   /** Tells `listener` when a secret stops working, so that whatever was opened with it can be closed. */
   onEnded(listener: (principal: Principal) => void): void {
     this.#onEnded.add(listener);
+  }
+
+  /** Whether a principal has a key that works, or needs none. */
+  isLive(principalId: string): boolean {
+    const row = this.#unrevoked().find((key) => key.row.id === principalId)?.row;
+    return (
+      principalId === OPERATOR.id || (row !== undefined && (row.expires_at ?? Number.POSITIVE_INFINITY) > Date.now())
+    );
   }
 
   list(): Key[] {

@@ -1,3 +1,4 @@
+export { createTable } from "./create-table.js";
 export { tryLock } from "./file-lock.js";
 export { openSqliteStore } from "./sqlite-store.js";
 export type { Migration, Store, Write } from "./store.js";

@@ -14,4 +14,5 @@ export type { Source } from "./source.js";
 export type { Target, Tool } from "./tool.js";
 export { toolResult } from "./tool-result.js";
 export { Validator } from "./validator.js";
+export type { View } from "./view.js";
 export { type VirtualServer, VirtualServers } from "./virtual-servers.js";

@@ -1,18 +1,22 @@
-import { type PosternError, type Principal, settlesWithin } from "@postern/core";
+import { type Invocation, PosternError, type Principal, settlesWithin } from "@postern/core";
 import {
   type Caller,
   type Era,
   type Feature,
-  type Json,
+  isInputRequired,
+  Json,
   type JsonObject,
   LISTS,
   type ListKind,
+  Meta,
   type MirroredParam,
   type RelayedMethod,
   type Reply,
   toolError,
+  withMeta,
 } from "@postern/mcp-wire";
 import type { Catalogue } from "./catalogue.js";
+import { directCaller } from "./direct-caller.js";
 import { unwrapToolCall } from "./meta-tools.js";
 import type { Mount } from "./mount.js";
 import { defaultPrefix } from "./names.js";
@@ -78,7 +82,10 @@ export class Offering {
     const { pipeline } = this.#options;
     const view = this.view(caller.principal);
     const inner = view.sight.bySearch && method === "tools/call" ? unwrapToolCall(params) : undefined;
-    if (inner) return this.request(method, inner, caller).catch(unknownAsToolError);
+    if (inner)
+      return this.request(method, inner, caller).catch((error) =>
+        caller.principal.acting ? Promise.reject(error) : unknownAsToolError(error),
+      );
     const subject = subjectOf(method, params);
     const again = (): Target | undefined => resolve(this.view(caller.principal), method, subject);
     const target = resolve(view, method, subject);
@@ -86,6 +93,24 @@ export class Offering {
     return this.#arrival(caller.principal, subject, again).then((later) =>
       pipeline.run({ view: later, subject, target: again(), again }, params, caller),
     );
+  }
+
+  /** Calls a tool for someone who is not an MCP client. An upstream's protocol error is thrown. */
+  async callTool(name: string, args: Json<JsonObject> | undefined, invocation: Invocation): Promise<Json<JsonObject>> {
+    // Progress is asked for only so that a long call can show that it is alive.
+    const params = Json.of<JsonObject>({ name, arguments: args ?? {}, _meta: { progressToken: 0 } });
+    const reply = await this.request("tools/call", params, directCaller(invocation));
+    if (reply.error) {
+      const { code, message } = reply.error.value;
+      throw new PosternError("upstream_failed", `${name} failed (${code}): ${message}`, { data: reply.error });
+    }
+    if (isInputRequired(reply)) {
+      throw new PosternError(
+        "missing_capability",
+        `${name} needs to ask a question, which only an MCP client can answer.`,
+      );
+    }
+    return withMeta(reply.result, { [Meta.serverInfo]: undefined }, { resultType: undefined });
   }
 
   /** Resolves with the function that stops watching. The watch outlives a restart of its server. */
@@ -108,8 +133,8 @@ export class Offering {
       watch.moveTo(this.view(watch.watcher.principal).locate(watch.uri)).catch(() => {});
   }
 
-  changesSince(before: Catalogue, principal: Principal): Feature[] {
-    return this.view(principal).changesSince(before);
+  changesSince(earlier: Catalogue[], principal: Principal): Feature[] {
+    return [...new Set(earlier.flatMap((before) => this.view(principal).changesSince(before)))];
   }
 
   /** Waits while something that is not found may yet come, from a server that is starting or has just announced it. */

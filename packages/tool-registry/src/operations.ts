@@ -163,7 +163,7 @@ export const toolOperations = [
     verbatim: ["arguments"],
     live: true,
     auditsItself: true,
-    handler: (input, { registry }, call) => registry.callTool(input.name, input.arguments, call),
+    handler: (input, { registry }, call) => registry.everything.callTool(input.name, input.arguments, call),
   }),
   ...([true, false] as const).map((enabled) =>
     defineOperation({

@@ -40,6 +40,7 @@ const STATUS_OF: Partial<Record<ErrorCode, AuditStatus>> = {
   invalid_input: "denied",
   stopped: "denied",
   denied: "denied",
+  suppressed: "denied",
   held: "held",
   cancelled: "cancelled",
   halted: "cancelled",
@@ -128,7 +129,8 @@ export class Pipeline {
     if (!(outcome instanceof PosternError)) return outcome;
     const isProtocolError =
       FOR_THE_CLIENT.includes(outcome.code) || (outcome.code === "missing_capability" && caller.era === "modern");
-    if (subject.category !== "tool_call" || isProtocolError) throw outcome;
+    // An agent words failures for its model itself, and needs to know which kind each is.
+    if (subject.category !== "tool_call" || isProtocolError || principal.acting) throw outcome;
     return {
       result: toolError(outcome.message, outcome.code === "held" ? { "postern/approval": outcome.data } : undefined),
     };

@@ -1,9 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Invocation, PosternError, type Principal, settlesWithin } from "@postern/core";
-import { isInputRequired, Json, type JsonObject, Meta, withMeta } from "@postern/mcp-wire";
+import { onlyReads, PosternError, type Principal, settlesWithin } from "@postern/core";
 import { grantsOf } from "@postern/scopes";
 import { Catalogue } from "./catalogue.js";
-import { directCaller } from "./direct-caller.js";
 import type { Pinning } from "./gate.js";
 import { Mount } from "./mount.js";
 import { Offering } from "./offering.js";
@@ -43,9 +41,10 @@ export class Registry {
   readonly #pipeline: Pipeline;
   readonly #sights = new WeakMap<Principal, Sight>();
   readonly #views = new Map<string, View>();
-  readonly #listeners = new Set<(before: Catalogue) => void>();
+  readonly #listeners = new Set<(earlier: Catalogue[]) => void>();
   #catalogue = new Catalogue([], []);
-  #announced = this.#catalogue;
+  /** Those that a client may have seen since the last notice. */
+  readonly #superseded: Catalogue[] = [];
   #stale = true;
   #open = false;
   #startedAt = 0;
@@ -81,6 +80,30 @@ export class Registry {
     });
   }
 
+  /** What an agent is granted, with the tools that are its own. `ownTools` must be the same at every call. */
+  forAgents({
+    ownTools,
+    readsOnly,
+    bySearch,
+  }: {
+    ownTools: readonly Tool[];
+    readsOnly: boolean;
+    bySearch: boolean;
+  }): Offering {
+    const fits = (tool: Tool): boolean => !readsOnly || onlyReads(tool.effects);
+    return this.#offering((principal) => {
+      const granted = this.#sightOf(principal);
+      const signature = `agent ${readsOnly} ${bySearch} ${granted.signature}`;
+      return {
+        signature,
+        bySearch,
+        extras: ownTools.filter(fits),
+        tool: (tool) => fits(tool) && granted.tool(tool),
+        server: () => false,
+      };
+    });
+  }
+
   /** To be called when the tools, the sources, or any source's listing or settings have changed. */
   invalidate(): void {
     this.#stale = true;
@@ -92,31 +115,13 @@ export class Registry {
   announce(): void {
     clearTimeout(this.#notice);
     this.#notice = undefined;
-    const before = this.#announced;
-    this.#announced = this.catalogue;
-    if (before !== this.#announced) for (const listener of this.#listeners) listener(before);
+    if (this.#stale) this.#rebuild();
+    const earlier = this.#superseded.splice(0);
+    if (earlier.length > 0) for (const listener of this.#listeners) listener(earlier);
   }
 
-  onChange(listener: (before: Catalogue) => void): void {
+  onChange(listener: (earlier: Catalogue[]) => void): void {
     this.#listeners.add(listener);
-  }
-
-  /** Calls a tool for someone who is not an MCP client. An upstream's protocol error is thrown. */
-  async callTool(name: string, args: Json<JsonObject> | undefined, invocation: Invocation): Promise<Json<JsonObject>> {
-    // Progress is asked for only so that a long call can show that it is alive.
-    const params = Json.of<JsonObject>({ name, arguments: args ?? {}, _meta: { progressToken: 0 } });
-    const reply = await this.everything.request("tools/call", params, directCaller(invocation));
-    if (reply.error) {
-      const { code, message } = reply.error.value;
-      throw new PosternError("upstream_failed", `${name} failed (${code}): ${message}`, { data: reply.error });
-    }
-    if (isInputRequired(reply)) {
-      throw new PosternError(
-        "missing_capability",
-        `${name} needs to ask a question, which only an MCP client can answer.`,
-      );
-    }
-    return withMeta(reply.result, { [Meta.serverInfo]: undefined }, { resultType: undefined });
   }
 
   mount(serverId: string): Mount | undefined {
@@ -146,13 +151,9 @@ export class Registry {
     };
   }
 
-  cancelAll(reason: PosternError): void {
-    this.#pipeline.inFlight.cancel(reason);
-  }
-
-  cancelCallsOf(principal: Principal): void {
-    const reason = new PosternError("cancelled", `The key "${principal.name}" no longer works.`);
-    this.#pipeline.inFlight.cancel(reason, principal.id);
+  /** Cancels one principal's calls, or else everyone's. */
+  cancelAll(reason: PosternError, principalId?: string): void {
+    this.#pipeline.inFlight.cancel(reason, principalId);
   }
 
   /** Refuses new calls, lets those in flight finish until the deadline, and then cancels them. */
@@ -209,6 +210,7 @@ export class Registry {
       return unchanged ? before : new Mount(source, vetted, patterns, before);
     });
     pins.keepOnly(mounts.map(({ source }) => source.id));
+    this.#superseded.push(this.#catalogue);
     this.#catalogue = new Catalogue(tools(), mounts, secrets(), classifier()).inherit(this.#catalogue);
     this.#views.clear();
     this.#stale = false;

@@ -11,6 +11,8 @@ export interface Sight {
   readonly signature: string;
   /** Tools are found by searching, and not listed. */
   readonly bySearch?: boolean;
+  /** Tools that are not in the catalogue, and hide any there of the same name. */
+  readonly extras?: readonly Tool[];
   tool(tool: Tool): boolean;
   /** Whether all of a server is granted, and so its prompts and resources. */
   server(mount: Mount): boolean;
@@ -35,16 +37,27 @@ export class View {
   readonly catalogue: Catalogue;
   readonly sight: Sight;
   readonly #lists = new Map<string, Buffer>();
-  readonly #metaTools: Tool[];
+  readonly #extras: Tool[];
 
   constructor(catalogue: Catalogue, sight: Sight) {
     this.catalogue = catalogue;
     this.sight = sight;
-    this.#metaTools = sight.bySearch ? metaTools((query, limit) => this.search(query, limit)) : [];
+    this.#extras = [
+      ...(sight.bySearch ? metaTools((query, limit) => this.search(query, limit)) : []),
+      ...(sight.extras ?? []),
+    ];
   }
 
   get tools(): Tool[] {
     return this.catalogue.tools.filter((tool) => this.sight.tool(tool));
+  }
+
+  /** The tools that a client or a model is told of. */
+  get listed(): Tool[] {
+    const granted = this.sight.bySearch
+      ? []
+      : this.tools.filter(({ name }) => !this.#extras.some((extra) => extra.name === name));
+    return [...this.#extras, ...granted];
   }
 
   /** The servers of which anything is seen. */
@@ -61,9 +74,9 @@ export class View {
   }
 
   tool(name: string): Tool | undefined {
-    const meta = this.sight.bySearch && this.#metaTools.find((tool) => tool.name === name);
+    const extra = this.#extras.length > 0 && this.#extras.find((tool) => tool.name === name);
     const tool = this.catalogue.tool(name);
-    return meta || (tool && this.sight.tool(tool) ? tool : undefined);
+    return extra || (tool && this.sight.tool(tool) ? tool : undefined);
   }
 
   heldTool(name: string): Tool | undefined {
@@ -135,8 +148,7 @@ export class View {
   }
 
   #definitions(kind: ListKind, era: Era): Json<JsonObject>[] {
-    if (kind === "tools")
-      return (this.sight.bySearch ? this.#metaTools : this.tools).map(({ definition }) => toolForEra(definition, era));
+    if (kind === "tools") return this.listed.map(({ definition }) => toolForEra(definition, era));
     const items = kind === "prompts" ? this.catalogue.prompts : this.catalogue.mounts.flatMap((mount) => mount[kind]);
     const names = new Set<string>();
     return items.flatMap(({ mount, name, definition }) =>

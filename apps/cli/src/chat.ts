@@ -1,0 +1,85 @@
+import { createInterface } from "node:readline";
+import { messageOf, type Operation, PosternError } from "@postern/core";
+import type { Json, JsonObject } from "@postern/mcp-wire";
+import { OPERATIONS } from "@postern/server/operations";
+import type { Command } from "commander";
+import { inputFrom } from "./command-input.js";
+import { perform, performNamed } from "./gateway-client.js";
+import { declareFields } from "./operation-commands.js";
+import { printable } from "./table.js";
+import { decideAtTerminal, showApproval } from "./watch-approvals.js";
+
+const chat = OPERATIONS.find(({ name }) => name === "chat") as Operation;
+const withOptionalMessage: Operation = { ...chat, input: chat.input.partial({ message: true }) };
+
+const note = (text: string): void => console.error(printable(`  ${text}`).slice(0, 200));
+
+function costOf(result: Json): string {
+  const { cost_usd, input_tokens, output_tokens } = result.value as JsonObject;
+  return `${input_tokens} tokens in, ${output_tokens} out, ${cost_usd === null ? "cost unknown" : `$${cost_usd}`}`;
+}
+
+/** Holds a conversation: the reply streams to standard output, and all else goes to standard error. */
+async function converse(input: JsonObject, url: string | undefined): Promise<void> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const lines = terminal[Symbol.asyncIterator]();
+  terminal.on("SIGINT", () => process.exit(130));
+  const ask = async (prompt: string): Promise<string | undefined> => {
+    if (process.stdin.isTTY) terminal.setPrompt(prompt);
+    if (process.stdin.isTTY) terminal.prompt();
+    return (await lines.next()).value;
+  };
+  let midLine = false;
+  const onEvent = async (event: Json): Promise<void> => {
+    const { type, text, name, id, outcome, reason, conversation_id } = event.value as Record<string, string>;
+    if (type === "text") process.stdout.write(printable(text ?? ""));
+    else if (midLine) console.log();
+    midLine = type === "text";
+    if (type === "conversation" && !input.channel) input.conversation_id = conversation_id;
+    if (type === "tool_call") note(`→ ${name} ${event.get("arguments")?.value}`);
+    if (type === "tool_result" && outcome !== "ok") note(`← ${outcome}: ${text}`);
+    if (type === "retry") note(`Asking again: ${reason}`);
+    if (type !== "approval") return;
+    // A remote key can't decide what it caused, and piped lines are messages, not answers.
+    if (url || !process.stdin.isTTY) return note(`Waiting for a person to run: postern approvals approve ${id}`);
+    const approval = await performNamed("approvals.show", { id }, url);
+    showApproval(approval);
+    await decideAtTerminal(approval, async (question) => (await ask(question)) ?? "", url);
+  };
+  const say = async (message: unknown): Promise<void> => {
+    const result = await perform(chat, { ...input, message }, url, onEvent);
+    if (midLine) console.log();
+    midLine = false;
+    if (/^max_to|^max_cost/.test(String(result.get("status")?.value))) console.log(result.get("reply")?.value);
+    note(`(${result.get("conversation_id")?.value}; ${costOf(result)})`);
+  };
+
+  try {
+    if (input.message !== undefined) return await say(input.message);
+    for (let line = await ask("> "); line !== undefined; line = await ask("> ")) {
+      if (line.trim() === "") continue;
+      await say(line).catch((error: unknown) => {
+        if (!process.stdin.isTTY || !(error instanceof PosternError)) throw error;
+        console.error(printable(messageOf(error)));
+        if (!error.data) input.conversation_id = undefined;
+      });
+    }
+  } finally {
+    terminal.close();
+  }
+}
+
+export function addChat(program: Command): void {
+  const command = program
+    .command("chat")
+    .description("Talk to an agent, deciding its approvals as they come. With a message, send just that.");
+  declareFields(command, withOptionalMessage);
+  command
+    .option("--url <url>", "Use a remote gateway, with the key in $POSTERN_KEY")
+    .option("--json", "Print the result of one message as JSON")
+    .action(async (_, { url = program.opts().url, json = program.opts().json }) => {
+      const input = await inputFrom(command, withOptionalMessage);
+      if (json) console.log((await perform(chat, input, url)).text);
+      else await converse(input, url);
+    });
+}

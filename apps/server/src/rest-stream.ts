@@ -1,0 +1,32 @@
+import { type Cancellation, type Invocation, type Limits, PosternError } from "@postern/core";
+import { EventStream, WebExchange } from "@postern/mcp-endpoint";
+import { Json } from "@postern/mcp-wire";
+
+type Emit = NonNullable<Invocation["emit"]>;
+
+/**
+ * Answers with an operation's events, and then a "result" or an "error". The stream opens with the first event,
+ * so a refusal that comes before any still has its own HTTP status.
+ */
+export function streamed(
+  request: Request,
+  limits: Limits,
+  cancellation: Cancellation,
+  run: (emit: Emit) => Promise<unknown>,
+): Promise<Response> {
+  const exchange = new WebExchange(request);
+  exchange.onHangUp(() => cancellation.cancel(new PosternError("cancelled", "The client hung up.")));
+  let stream: EventStream | undefined;
+  const emit: Emit = (event) => {
+    stream ??= new EventStream(exchange, limits);
+    stream.send(Json.of(event).text, event.type);
+  };
+  const ended = run(emit).then(
+    (output) => emit({ type: "result", ...Object(output) }),
+    (error: PosternError) => {
+      if (!stream) throw error;
+      emit({ type: "error", error: { code: error.code, message: error.message, data: error.data } });
+    },
+  );
+  return Promise.race([exchange.response, ended.then(() => stream?.end()).then(() => exchange.response)]);
+}

@@ -1,0 +1,128 @@
+import { type Auditor, type Invocation, type Limits, type Logger, onlyReads, type Principal } from "@postern/core";
+import type { SkillJournal } from "@postern/skill-journal";
+import type { Store, Write } from "@postern/store";
+import type { Registry, Tool } from "@postern/tool-registry";
+import { Channels } from "./channels.js";
+import { type ChatInput, type ChatOutput, chat } from "./chat.js";
+import { Chats } from "./chats.js";
+import type { AgentsConfig } from "./config.js";
+import { Conversations } from "./conversations.js";
+import { Costs } from "./costs.js";
+import { Kv } from "./kv.js";
+import { ModelCalls } from "./model-calls.js";
+import { Roster } from "./roster.js";
+import { Scheduler } from "./scheduler.js";
+import { Schedules } from "./schedules.js";
+import { personaOf, type Setup } from "./setup.js";
+import { openTables } from "./tables.js";
+import type { TurnServices } from "./turn.js";
+
+/** Untrusted-context marks, wherever a principal keeps its own. */
+export interface MarkKeeper {
+  markedBy(principal: Principal): string | undefined;
+  mark(principal: Principal, source: string): void;
+}
+
+export interface AgentsOptions {
+  store: Store;
+  registry: Registry;
+  skills: SkillJournal;
+  marks: MarkKeeper;
+  audit: Auditor;
+  limits: Limits;
+  logger: Logger;
+  home: string;
+  /** The tools that every agent has for its own KV and skills. */
+  ownTools: readonly Tool[];
+  config(): AgentsConfig;
+  alongsideAudit(write: Write): void;
+  /** Throws while nothing may run. */
+  checkOpen(): void;
+  /** Whether that principal's key still works. */
+  isLive(principalId: string): boolean;
+}
+
+export interface Agents extends TurnServices {
+  roster: Roster;
+  chats: Chats;
+  conversations: Conversations;
+  kv: Kv;
+  costs: Costs;
+  channels: Channels;
+  schedules: Schedules;
+  scheduler: Scheduler;
+  marks: MarkKeeper;
+  get: Roster["get"];
+  chat(input: ChatInput, call: Invocation, timeoutMs: number): Promise<ChatOutput>;
+  /** The agent as it is now: its settings, its persona and its skills. */
+  setupOf(agent: string): Promise<Setup>;
+  /** Mends what a stop cut short, and begins to fire schedules and deliver replies. */
+  start(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export async function openAgents(options: AgentsOptions): Promise<Agents> {
+  const { store, registry, skills, limits, home, config, marks } = options;
+  const db = await openTables(store);
+  const roster = new Roster(() => config().agents);
+  const conversations = new Conversations(db, store);
+  const costs = new Costs(db, store);
+  const channels = new Channels({ ...options, db });
+
+  const turnServices: TurnServices = {
+    models: new ModelCalls({ ...options, costs }),
+    limits,
+    home,
+    config,
+    async offeringFor(agent, principal) {
+      const allowed =
+        principal.acting?.tier === "restricted" ? (tool: Tool): boolean => onlyReads(tool.effects) : undefined;
+      const granted = (await registry.everything.currentView(principal)).tools.filter(allowed ?? Boolean);
+      return registry.forAgents({
+        ownTools: options.ownTools,
+        readsOnly: allowed !== undefined,
+        bySearch: granted.length > agent.max_listed_tools,
+      });
+    },
+  };
+  const setupOf = async (name: string): Promise<Setup> => {
+    const agent = roster.get(name, {});
+    const found = (await skills.list(name)).skills.map(({ matter, path, folder, ...skill }) => skill);
+    return { agent, persona: personaOf(agent, home), skills: found };
+  };
+  const chats = new Chats({ ...turnServices, conversations, setupOf, checkOpen: options.checkOpen });
+  const schedules = new Schedules({
+    db,
+    roster,
+    channels,
+    checkSkill: (agent, skill) => skills.get(agent, skill),
+    onChange: () => scheduler.wake(),
+  });
+  const scheduler: Scheduler = new Scheduler({ ...options, db, schedules, chats, channels });
+
+  const agents: Agents = {
+    ...turnServices,
+    chat: (...request) => chat(agents, ...request),
+    roster,
+    chats,
+    conversations,
+    kv: new Kv(db, limits),
+    costs,
+    channels,
+    schedules,
+    scheduler,
+    marks,
+    get: (name, principal) => roster.get(name, principal),
+    setupOf,
+    async start() {
+      await conversations.recover();
+      await channels.start();
+      await scheduler.start();
+    },
+    async close() {
+      await Promise.all([scheduler.stop(), chats.close()]);
+      await channels.close();
+    },
+  };
+  return agents;
+}

@@ -1,0 +1,152 @@
+import { randomBytes } from "node:crypto";
+import { isoTime, type Limits, type Logger, PosternError, type Principal, postWebhook, suggest } from "@postern/core";
+import type { AgentsConfig, ChannelConfig } from "./config.js";
+import type { Database, DeliveryRow } from "./tables.js";
+
+export interface ChannelsOptions {
+  db: Database;
+  limits: Limits;
+  logger: Logger;
+  config(): AgentsConfig;
+}
+
+export type Channel = ChannelConfig & { conversation: string };
+
+const RETRY_AFTER_MS = [1000, 5000, 30_000, 120_000, 600_000, 3_600_000];
+
+function payloadOf({ name, agent, format }: Channel, { text, conversation_id, created_at }: DeliveryRow): object {
+  if (format === "plain") return { channel: name, agent, conversation_id, text, timestamp: isoTime(created_at) };
+  // So that a reply can't ping a whole room, or have Slack fetch a link that carries data out.
+  const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  return { text: escaped, unfurl_links: false, unfurl_media: false };
+}
+
+/** Named conversations, and the delivery of their replies. A delivery is stored first, and so outlasts a restart. */
+export class Channels {
+  readonly #options: ChannelsOptions;
+  readonly #stopped = new AbortController();
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+  readonly #sending = new Set<Promise<void>>();
+
+  constructor(options: ChannelsOptions) {
+    this.#options = options;
+  }
+
+  async start(): Promise<void> {
+    const { db, limits } = this.#options;
+    await db
+      .deleteFrom("deliveries")
+      .where("status", "=", "delivered")
+      .where("created_at", "<", Date.now() - limits.audit_retention)
+      .execute();
+    for (const delivery of await db
+      .selectFrom("deliveries")
+      .selectAll()
+      .where("status", "=", "pending")
+      .orderBy("created_at")
+      .execute())
+      this.#plan(delivery);
+  }
+
+  list({ agents }: Pick<Principal, "agents">): Channel[] {
+    const channels = this.#options.config().channels.filter(({ agent }) => agents?.includes(agent) ?? true);
+    return channels.map((channel) => ({ ...channel, conversation: channel.conversation ?? `channel:${channel.name}` }));
+  }
+
+  /** By its name, with or without an @ before it. */
+  get(given: string, principal: Pick<Principal, "agents">): Channel {
+    const channels = this.list(principal);
+    const channel = channels.find(({ name }) => name === given.replace(/^@/, ""));
+    if (channel) return channel;
+    throw new PosternError(
+      "not_found",
+      `There is no channel "${given}".${suggest(
+        given,
+        channels.map(({ name }) => name),
+      )}`,
+    );
+  }
+
+  async deliver({ name, webhook }: Channel, conversation_id: string, text: string): Promise<void> {
+    if (!webhook || text.trim() === "") return;
+    const now = Date.now();
+    const id = `msg_${randomBytes(8).toString("hex")}`;
+    const delivery: DeliveryRow = {
+      id,
+      channel: name,
+      conversation_id,
+      text,
+      status: "pending",
+      attempts: 0,
+      created_at: now,
+      next_at: now,
+      last_error: null,
+    };
+    await this.#options.db.insertInto("deliveries").values(delivery).execute();
+    this.#plan(delivery);
+  }
+
+  /** Newest first. */
+  deliveries(channel: string, statuses: DeliveryRow["status"][], limit = 1000): Promise<DeliveryRow[]> {
+    const all = this.#options.db
+      .selectFrom("deliveries")
+      .selectAll()
+      .where("status", "in", statuses)
+      .where("channel", "=", channel);
+    return all.orderBy("created_at", "desc").limit(limit).execute();
+  }
+
+  /** Starts afresh on a channel's deliveries that were given up. Gives how many. */
+  async retry(channel: string): Promise<number> {
+    const again = this.#options.db
+      .updateTable("deliveries")
+      .set({ status: "pending", attempts: 0, next_at: Date.now() });
+    const failed = await again.where("channel", "=", channel).where("status", "=", "failed").returningAll().execute();
+    for (const delivery of failed) this.#plan(delivery);
+    return failed.length;
+  }
+
+  async close(): Promise<void> {
+    this.#stopped.abort();
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    await Promise.all(this.#sending);
+  }
+
+  #plan(delivery: DeliveryRow): void {
+    if (this.#stopped.signal.aborted) return;
+    const send = (): void => {
+      this.#timers.delete(delivery.id);
+      const sending = this.#send(delivery).catch((err: unknown) =>
+        this.#options.logger.error({ err }, "A delivery could not be recorded"),
+      );
+      this.#sending.add(sending);
+      void sending.then(() => this.#sending.delete(sending));
+    };
+    this.#timers.set(delivery.id, setTimeout(send, Math.max(0, delivery.next_at - Date.now())).unref());
+  }
+
+  async #send(delivery: DeliveryRow): Promise<void> {
+    const { db, logger } = this.#options;
+    const channel = this.list({}).find(({ name }) => name === delivery.channel);
+    const failure = channel?.webhook
+      ? await postWebhook(
+          { url: channel.webhook, secret: channel.secret },
+          delivery.id,
+          payloadOf(channel, delivery),
+          this.#stopped.signal,
+        )
+      : "the channel no longer has a webhook";
+    if (failure && this.#stopped.signal.aborted) return;
+    const wait = RETRY_AFTER_MS[delivery.attempts];
+    const status = !failure ? "delivered" : wait === undefined ? "failed" : "pending";
+    const changes = {
+      status,
+      attempts: delivery.attempts + 1,
+      next_at: Date.now() + (wait ?? 0),
+      last_error: failure ?? null,
+    } as const;
+    if (failure) logger.warn({ channel: delivery.channel, cause: failure, status }, "A reply could not be delivered");
+    if (status === "pending") this.#plan({ ...delivery, ...changes });
+    await db.updateTable("deliveries").set(changes).where("id", "=", delivery.id).execute();
+  }
+}

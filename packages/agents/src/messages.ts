@@ -1,0 +1,54 @@
+import type { JsonObject } from "@postern/mcp-wire";
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model wrote them, which need not be valid JSON. */
+  arguments: string;
+  /** What the provider wants back with the call, such as a signature of its reasoning. */
+  provider?: JsonObject | undefined;
+}
+
+/** "rejected" is the model's own fault: an unknown tool or bad arguments. "suppressed" happens only in a rehearsal. */
+export const OUTCOMES = ["ok", "error", "rejected", "denied", "suppressed"] as const;
+
+export interface ToolMessage {
+  role: "tool";
+  call_id: string;
+  name: string;
+  text: string;
+  outcome: (typeof OUTCOMES)[number];
+}
+
+export interface AssistantMessage {
+  role: "assistant";
+  text: string;
+  calls: ToolCall[];
+  reasoning?: { text: string; provider?: JsonObject | undefined }[] | undefined;
+}
+
+export type Message = { role: "user" | "summary"; text: string } | AssistantMessage | ToolMessage;
+
+/** A conversation as a turn sees it. */
+export interface Transcript {
+  readonly messages: readonly Message[];
+  markedBy: string | undefined;
+  /** Resolves once the messages, and the mark as it now is, are stored. */
+  append(messages: Message[]): Promise<void>;
+}
+
+export function resultFor({ id, name }: ToolCall, outcome: ToolMessage["outcome"], text: string): ToolMessage {
+  return { role: "tool", call_id: id, name, outcome, text };
+}
+
+/** Results for the calls of a turn that was cut short, without which no provider would take the conversation. */
+export function missingResults(messages: readonly Message[]): ToolMessage[] {
+  const at = messages.findLastIndex(({ role }) => role !== "tool");
+  const last = messages[at];
+  const answered = new Set(messages.slice(at + 1).map((message) => (message as ToolMessage).call_id));
+  const text =
+    "The gateway stopped during this call, so its outcome is unknown. It was not run again; check before you repeat it.";
+  return (last?.role === "assistant" ? last.calls : []).flatMap((call) =>
+    answered.has(call.id) ? [] : [resultFor(call, "error", text)],
+  );
+}

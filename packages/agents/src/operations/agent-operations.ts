@@ -1,0 +1,132 @@
+import { isoTime, oneOrMore, periodFields, TIERS, word } from "@postern/core";
+import { z } from "zod";
+import type { Agents } from "../agents.js";
+import { type AgentConfig, providerOf } from "../config.js";
+import { COST_GROUPS, ENDINGS } from "../vocabulary.js";
+import { agentName, defineOperation, spendFields } from "./define.js";
+
+const agentView = z.object({
+  name: z.string(),
+  permission_tier: z.enum(TIERS),
+  provider: z.string().nullable(),
+  model: z.string().nullable(),
+  supervisor: z.string().optional(),
+});
+
+function viewOf(agent: AgentConfig, { config }: Agents): z.output<typeof agentView> {
+  const { name, session_tier, llm_model = null, supervisor } = agent;
+  return {
+    name,
+    permission_tier: session_tier,
+    provider: providerOf(agent, config())?.name ?? null,
+    model: llm_model,
+    supervisor,
+  };
+}
+
+const groupColumns = Object.fromEntries(COST_GROUPS.map((column) => [column, z.string().nullable().optional()]));
+
+export const agentOperations = [
+  defineOperation({
+    name: "chat",
+    description: "Send a message to an agent, and get its reply, the conversation's id and the cost.",
+    scope: "chat",
+    input: z.strictObject({
+      message: z.string().regex(/\S/, "must not be empty").describe("What to say"),
+      agent: agentName.optional().describe('The agent; by default "default"'),
+      conversation_id: z
+        .string()
+        .regex(/^[\w.:-]{1,100}$/, "use up to 100 letters, digits and . _ -")
+        .optional()
+        .describe("A conversation to continue; by default a new one"),
+      channel: z.string().optional().describe("A channel to speak in, in place of a conversation"),
+    }),
+    output: z.object({
+      conversation_id: z.string(),
+      agent: z.string(),
+      status: z.enum([...ENDINGS, "awaiting_approval"]),
+      reply: z.string(),
+      approval_ids: z.array(z.string()).describe("What the turn is waiting for"),
+      rounds: z.int().describe("Rounds of tool calls"),
+      ...spendFields,
+    }),
+    http: { method: "POST", path: "/api/v1/chat", streams: true },
+    mcp: "chat",
+    cli: { arguments: ["message"] },
+    live: true,
+    // What is said is in the conversation, which takes another scope to read.
+    writeOnly: ["message"],
+    handler: (input, { agents, config }, call) => agents.chat(input, call, config.api.mcp_server.chat_timeout),
+  }),
+  defineOperation({
+    name: "agents.list",
+    description: "List the agents.",
+    scope: "agents:read",
+    input: z.strictObject({}),
+    output: z.object({ agents: z.array(agentView) }),
+    http: { method: "GET", path: "/api/v1/agents" },
+    mcp: "agent_list",
+    cli: { columns: ["name", "permission_tier", "provider", "model", "supervisor"] },
+    handler: (_, { agents }, { principal }) => ({
+      agents: agents.roster.list(principal).map((agent) => viewOf(agent, agents)),
+    }),
+  }),
+  defineOperation({
+    name: "agents.info",
+    description:
+      "Show an agent's tier, provider, model and skills and, where it has any, its supervisor, persona sections and channels.",
+    scope: "agents:read",
+    input: z.strictObject({ agent: agentName }),
+    output: agentView.extend({
+      skills: z.array(z.object({ name: z.string(), description: z.string() })),
+      persona_sections: z.array(z.string()).optional(),
+      channels: z.array(z.object({ name: z.string(), delivery: z.string().nullable() })).optional(),
+    }),
+    http: { method: "GET", path: "/api/v1/agents/{agent}" },
+    mcp: "agent_info",
+    cli: { arguments: ["agent"] },
+    async handler(input, { agents }, { principal }) {
+      const { agent, persona, skills } = await agents.setupOf(agents.get(input.agent, principal).name);
+      const channels = agents.channels
+        .list({ agents: [agent.name] })
+        .map(({ name, webhook, format }) => ({ name, delivery: webhook ? format : null }));
+      const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+      return {
+        ...viewOf(agent, agents),
+        skills: skills.map(({ name, description }) => ({ name, description })),
+        persona_sections: unlessEmpty(Object.keys(persona)),
+        channels: unlessEmpty(channels),
+      };
+    },
+  }),
+  defineOperation({
+    name: "costs.summary",
+    description:
+      "Show tokens and money spent on models, dearest first. Search audit_events for a run or conversation to see why.",
+    scope: "costs:read",
+    input: z.strictObject({
+      ...periodFields,
+      group_by: oneOrMore(word(COST_GROUPS))
+        .prefault("agent,model,schedule")
+        .describe(`One or more of: ${COST_GROUPS.join(", ")}`),
+    }),
+    output: z.object({
+      ...spendFields,
+      groups: z.array(z.object({ ...groupColumns, ...spendFields, first_at: z.string(), last_at: z.string() })),
+    }),
+    http: { method: "GET", path: "/api/v1/costs" },
+    mcp: "cost_summary",
+    async handler({ group_by, ...period }, { agents: { costs } }, { principal }) {
+      const filter = { ...period, agents: principal.agents };
+      const groups = group_by.length > 0 ? await costs.groups([...new Set(group_by)], filter) : [];
+      return {
+        ...(await costs.total(filter)),
+        groups: groups.map((group) => ({
+          ...group,
+          first_at: isoTime(group.first_at),
+          last_at: isoTime(group.last_at),
+        })),
+      };
+    },
+  }),
+] as const;

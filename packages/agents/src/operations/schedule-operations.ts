@@ -1,0 +1,205 @@
+import { isoTime, TIERS, word } from "@postern/core";
+import { z } from "zod";
+import type { Agents } from "../agents.js";
+import type { RunRow, ScheduleRow } from "../tables.js";
+import { RUN_STATUSES } from "../vocabulary.js";
+import { agentName, defineOperation } from "./define.js";
+
+const name = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "use up to 64 letters, digits and . _ -")
+  .describe("The schedule's name");
+const expression = z.string().min(1).max(200).describe('Cron, such as "0 7 * * 1-5"; or "@daily", or "@every 5m"');
+
+const fields = {
+  timezone: z.string().min(1).optional().describe("Such as Europe/Paris; by default the gateway's"),
+  agent: agentName.min(1).optional().describe('The agent; by default the channel\'s, or "default"'),
+  skill: z.string().optional().describe("A skill to carry out"),
+  message: z.string().max(65_536).optional().describe("What to tell the agent"),
+  channel: z.string().optional().describe("A channel to deliver the reply to"),
+  session_mode: word(["isolated", "shared"])
+    .optional()
+    .describe('"isolated", the default, begins a conversation for each run'),
+  session_tier: word(TIERS).nullable().optional().describe("A tier lower than the agent's"),
+  tags: z.array(z.string().max(64)).max(32).optional().describe("Labels of your own"),
+  enabled: z.boolean().optional().describe("False pauses it"),
+};
+
+const runView = z.object({
+  id: z.string(),
+  trigger: z.enum(["schedule", "catch-up", "manual"]),
+  status: z.enum(RUN_STATUSES),
+  started_at: z.string(),
+  ended_at: z.string().nullable(),
+  conversation_id: z.string().nullable(),
+  detail: z.string().nullable(),
+});
+
+const optionalText = z.string().nullable();
+
+const scheduleView = z.object({
+  name: z.string(),
+  schedule: z.string(),
+  timezone: z.string(),
+  agent: z.string(),
+  skill: optionalText,
+  message: optionalText,
+  channel: optionalText,
+  session_mode: z.enum(["isolated", "shared"]),
+  session_tier: z.enum(TIERS).nullable(),
+  tags: z.array(z.string()),
+  enabled: z.boolean(),
+  owner: z.string().describe("Who last changed it. It runs only while that key works"),
+  next_run: optionalText,
+  last_run: optionalText,
+  last_status: z.enum(RUN_STATUSES).nullable(),
+});
+
+function runViewOf({ schedule, agent, ...run }: RunRow): z.output<typeof runView> {
+  return { ...run, started_at: isoTime(run.started_at), ended_at: isoTime(run.ended_at) };
+}
+
+async function viewOf(row: ScheduleRow, { schedules }: Agents): Promise<z.output<typeof scheduleView>> {
+  const { owner_id, authors, next_at, ...shown } = row;
+  const [last] = await schedules.runs(row, 1);
+  return {
+    ...shown,
+    tags: JSON.parse(row.tags),
+    enabled: row.enabled === 1,
+    next_run: isoTime(next_at),
+    last_run: isoTime(last?.started_at ?? null),
+    last_status: last?.status ?? null,
+  };
+}
+
+const byName = { input: z.strictObject({ name }), cli: { arguments: ["name"] } } as const;
+const channelName = z.string().describe("The channel's name");
+
+export const scheduleOperations = [
+  defineOperation({
+    name: "schedules.list",
+    description: "List schedules, with their next and last runs.",
+    scope: "schedules:read",
+    input: z.strictObject({ agent: agentName.optional().describe("Only this agent's") }),
+    output: z.object({ schedules: z.array(scheduleView) }),
+    http: { method: "GET", path: "/api/v1/schedules" },
+    mcp: "schedule_list",
+    cli: { columns: ["name", "schedule", "timezone", "agent", "enabled", "next_run", "last_status"] },
+    async handler({ agent }, { agents }, { principal }) {
+      const rows = await agents.schedules.list(
+        agent === undefined ? principal : { agents: [agents.get(agent, principal).name] },
+      );
+      return { schedules: await Promise.all(rows.map((row) => viewOf(row, agents))) };
+    },
+  }),
+  defineOperation({
+    name: "schedules.create",
+    description: "Have an agent take a turn at set times.",
+    scope: "schedules:write",
+    input: z.strictObject({ name, schedule: expression, ...fields }),
+    output: scheduleView,
+    http: { method: "POST", path: "/api/v1/schedules", status: 201 },
+    mcp: "schedule_create",
+    cli: { arguments: ["name", "schedule"] },
+    handler: async ({ name, ...given }, { agents }, { principal }) =>
+      viewOf(await agents.schedules.create(name, given, principal), agents),
+  }),
+  defineOperation({
+    name: "schedules.update",
+    description: 'Change a schedule. What is not given stays; "" takes away a skill, message or channel.',
+    scope: "schedules:write",
+    ...byName,
+    input: z.strictObject({ name, schedule: expression.optional(), ...fields }),
+    output: scheduleView,
+    http: { method: "PATCH", path: "/api/v1/schedules/{name}" },
+    mcp: "schedule_update",
+    handler: async ({ name, ...given }, { agents }, { principal }) =>
+      viewOf(await agents.schedules.update(name, given, principal), agents),
+  }),
+  defineOperation({
+    name: "schedules.delete",
+    description: "Delete a schedule and its list of runs. Their conversations, costs and audit events stay.",
+    scope: "schedules:write",
+    ...byName,
+    output: z.object({ name: z.string(), status: z.literal("deleted") }),
+    http: { method: "DELETE", path: "/api/v1/schedules/{name}" },
+    mcp: "schedule_delete",
+    handler: ({ name }, { agents }, { principal }) =>
+      agents.schedules.remove(name, principal).then(() => ({ name, status: "deleted" as const })),
+  }),
+  defineOperation({
+    name: "schedules.run",
+    description: "Start a run of a schedule now, without waiting for it to end.",
+    scope: "schedules:write",
+    ...byName,
+    output: runView,
+    http: { method: "POST", path: "/api/v1/schedules/{name}/runs", status: 201 },
+    live: true,
+    handler: async ({ name }, { agents }, { principal }) =>
+      runViewOf(await agents.scheduler.runNow(await agents.schedules.get(name, principal), principal)),
+  }),
+  defineOperation({
+    name: "schedules.runs",
+    description: "List a schedule's runs, newest first.",
+    scope: "schedules:read",
+    ...byName,
+    input: z.strictObject({ name, limit: z.int().min(1).max(1000).default(20).describe("How many") }),
+    output: z.object({ runs: z.array(runView) }),
+    http: { method: "GET", path: "/api/v1/schedules/{name}/runs" },
+    handler: async ({ name, limit }, { agents: { schedules } }, { principal }) => ({
+      runs: (await schedules.runs(await schedules.get(name, principal), limit)).map(runViewOf),
+    }),
+  }),
+  defineOperation({
+    name: "channels.list",
+    description: "List channels, with the replies that have not been delivered.",
+    scope: "channels:read",
+    input: z.strictObject({}),
+    output: z.object({
+      channels: z.array(
+        z.object({
+          name: z.string(),
+          agent: z.string(),
+          conversation_id: z.string(),
+          delivery: optionalText,
+          pending: z.int(),
+          failed: z.int(),
+          last_error: optionalText,
+        }),
+      ),
+    }),
+    http: { method: "GET", path: "/api/v1/channels" },
+    mcp: "channel_list",
+    async handler(_, { agents: { channels } }, { principal }) {
+      const views = channels.list(principal).map(async ({ name, agent, conversation, webhook, format }) => {
+        const undelivered = await channels.deliveries(name, ["pending", "failed"]);
+        const failed = undelivered.filter(({ status }) => status === "failed").length;
+        const last_error = undelivered.find((delivery) => delivery.last_error)?.last_error ?? null;
+        return {
+          name,
+          agent,
+          conversation_id: conversation,
+          delivery: webhook ? format : null,
+          pending: undelivered.length - failed,
+          failed,
+          last_error,
+        };
+      });
+      return { channels: await Promise.all(views) };
+    },
+  }),
+  defineOperation({
+    name: "channels.retry",
+    description: "Try again to deliver a channel's replies that were given up.",
+    scope: "channels:write",
+    ...byName,
+    input: z.strictObject({ name: channelName }),
+    output: z.object({ name: z.string(), retried: z.int() }),
+    http: { method: "POST", path: "/api/v1/channels/{name}/retry" },
+    live: true,
+    handler: async ({ name }, { agents: { channels } }, { principal }) => ({
+      name,
+      retried: await channels.retry(channels.get(name, principal).name),
+    }),
+  }),
+] as const;

@@ -1,0 +1,197 @@
+import { randomBytes } from "node:crypto";
+import { type Auditor, type Logger, PosternError } from "@postern/core";
+import type { Channels } from "./channels.js";
+import { type Chats, newConversationId } from "./chats.js";
+import type { Schedules } from "./schedules.js";
+import type { Database, RunRow, ScheduleRow } from "./tables.js";
+import { nextTime } from "./timing.js";
+
+export interface SchedulerOptions {
+  db: Database;
+  schedules: Schedules;
+  chats: Chats;
+  channels: Channels;
+  audit: Auditor;
+  logger: Logger;
+  /** Throws while nothing may run. */
+  checkOpen(): void;
+  /** Whether that principal's key still works. */
+  isLive(principalId: string): boolean;
+}
+
+/** Timers don't count time asleep, and the clock may be set, so it is looked at this often at least. */
+const LONGEST_SLEEP_MS = 30_000;
+const PAUSED_SLEEP_MS = 500;
+const LATE_MS = 60_000;
+const RUNS_KEPT = 1000;
+
+/** Fires schedules. A run is stored, and the next time moved on, before it starts: a restart never runs it again. */
+export class Scheduler {
+  readonly #options: SchedulerOptions;
+  readonly #running = new Map<string, Promise<void>>();
+  #timer: NodeJS.Timeout | undefined;
+  #startedAt: number | undefined;
+
+  constructor(options: SchedulerOptions) {
+    this.#options = options;
+  }
+
+  async start(): Promise<void> {
+    const cutShort = { status: "interrupted", detail: "The gateway stopped during the run." } as const;
+    await this.#options.db.updateTable("schedule_runs").set(cutShort).where("status", "=", "running").execute();
+    this.#startedAt = Date.now();
+    this.wake();
+  }
+
+  /** Looks again at what is due. */
+  wake(ms = 0): void {
+    clearTimeout(this.#timer);
+    if (this.#startedAt === undefined) return;
+    const failed = (err: unknown): void => {
+      this.#options.logger.error({ err }, "Schedules could not be fired");
+      this.wake(LONGEST_SLEEP_MS / 10);
+    };
+    this.#timer = setTimeout(
+      () => this.#options.schedules.changes.run(() => this.#fireDue()).catch(failed),
+      ms,
+    ).unref();
+  }
+
+  runNow(schedule: ScheduleRow, by: { id: string; name: string }): Promise<RunRow> {
+    return this.#options.schedules.changes.run(() => {
+      this.#options.checkOpen();
+      if (this.#running.has(schedule.name))
+        throw new PosternError("conflict", `"${schedule.name}" is already running.`);
+      return this.#fire({ ...schedule, owner_id: by.id, owner: by.name }, "manual");
+    });
+  }
+
+  /** Fires no more. Gives a promise for the end of the runs under way. */
+  async stop(): Promise<void> {
+    this.#startedAt = undefined;
+    clearTimeout(this.#timer);
+    await this.#options.schedules.changes.run(() => {});
+    await Promise.all(this.#running.values());
+  }
+
+  async #fireDue(): Promise<void> {
+    const { db, checkOpen } = this.#options;
+    try {
+      checkOpen();
+    } catch {
+      return this.wake(PAUSED_SLEEP_MS);
+    }
+    const now = Date.now();
+    for (const schedule of await db.selectFrom("schedules").selectAll().where("next_at", "<=", now).execute()) {
+      if (this.#startedAt === undefined) return;
+      const due = schedule.next_at as number;
+      // However many times were missed, the next is after now: one run catches up for all.
+      const next_at = nextTime(schedule.schedule, schedule.timezone, now, due);
+      await db.updateTable("schedules").set({ next_at }).where("name", "=", schedule.name).execute();
+      await this.#fire(schedule, due < this.#startedAt || now - due > LATE_MS ? "catch-up" : "schedule");
+    }
+    const { next } = await db
+      .selectFrom("schedules")
+      .select(({ fn }) => fn.min("next_at").as("next"))
+      .executeTakeFirstOrThrow();
+    this.wake(Math.max(0, Math.min((next ?? Number.POSITIVE_INFINITY) - Date.now(), LONGEST_SLEEP_MS)));
+  }
+
+  async #fire(schedule: ScheduleRow, trigger: RunRow["trigger"]): Promise<RunRow> {
+    const { db, isLive } = this.#options;
+    const { name, agent, owner } = schedule;
+    const orphaned = `The key "${owner}" that last changed it no longer works. Update the schedule to take it over.`;
+    const obstacle = this.#running.has(name)
+      ? "The run before it had not ended."
+      : isLive(schedule.owner_id)
+        ? null
+        : orphaned;
+    const started_at = Date.now();
+    const outcome = obstacle
+      ? ({ status: "skipped", ended_at: started_at } as const)
+      : ({ status: "running", ended_at: null } as const);
+    const run: RunRow = {
+      id: `run_${randomBytes(8).toString("hex")}`,
+      schedule: name,
+      agent,
+      trigger,
+      started_at,
+      conversation_id: null,
+      detail: obstacle,
+      ...outcome,
+    };
+    const kept = db
+      .selectFrom("schedule_runs")
+      .select("started_at")
+      .where("schedule", "=", name)
+      .orderBy("started_at", "desc")
+      .limit(1)
+      .offset(RUNS_KEPT);
+    await db
+      .deleteFrom("schedule_runs")
+      .where("schedule", "=", name)
+      .where("started_at", "<", kept)
+      .where("status", "!=", "running")
+      .execute();
+    if (!obstacle) run.conversation_id = this.#conversationOf(schedule);
+    await db.insertInto("schedule_runs").values(run).execute();
+    if (obstacle) return run;
+    const finished = this.#carryOut(schedule, run).catch((err: unknown) =>
+      this.#options.logger.error({ err, run: run.id }, "A run could not be recorded"),
+    );
+    this.#running.set(
+      name,
+      finished.finally(() => this.#running.delete(name)),
+    );
+    return run;
+  }
+
+  #conversationOf({ name, agent, session_mode, channel }: ScheduleRow): string {
+    if (session_mode === "isolated") return newConversationId();
+    return (
+      this.#options.channels.list({}).find((each) => each.name === channel)?.conversation ?? `schedule:${agent}:${name}`
+    );
+  }
+
+  async #carryOut(schedule: ScheduleRow, run: RunRow): Promise<void> {
+    const { db, chats, channels, audit } = this.#options;
+    const { name, agent, skill, channel } = schedule;
+    const conversationId = run.conversation_id as string;
+    const speaker = { id: schedule.owner_id, name: schedule.owner };
+    const message = schedule.message ?? (skill ? `Carry out the skill "${skill}".` : `The schedule "${name}" is due.`);
+    let [status, detail]: [RunRow["status"], string] = ["failed", ""];
+    try {
+      const job = chats.start({
+        conversationId,
+        agent,
+        speaker,
+        message,
+        skill,
+        shared: schedule.session_mode === "shared",
+        alsoCausedBy: JSON.parse(schedule.authors),
+        tier: schedule.session_tier,
+        schedule: name,
+        run: run.id,
+        via: "schedule",
+      });
+      const result = await job.done;
+      const cost = job.turn?.spend.cost_usd ?? null;
+      detail = `${result.status} after ${job.turn?.rounds} rounds of tool calls; ${cost === null ? "cost unknown" : `$${cost}`}`;
+      if (channel) await channels.deliver(channels.get(channel, {}), conversationId, result.reply);
+      status = result.status === "completed" ? "ok" : "failed";
+    } catch (thrown) {
+      detail = PosternError.from(thrown).message;
+      if (this.#startedAt === undefined) status = "interrupted";
+    }
+    const ended_at = Date.now();
+    await db.updateTable("schedule_runs").set({ status, detail, ended_at }).where("id", "=", run.id).execute();
+    const entry = {
+      name,
+      agent,
+      principal: speaker,
+      detail: `run=${run.id} conversation=${conversationId}: ${detail}`,
+      durationMs: ended_at - run.started_at,
+    };
+    await audit.record({ category: "schedule", via: "schedule", status: status === "ok" ? "ok" : "error", ...entry });
+  }
+}

@@ -1,0 +1,220 @@
+import type { Tier } from "@postern/core";
+import { createTable, type Migration, type Store } from "@postern/store";
+import { type Generated, type Kysely, sql } from "kysely";
+import type { RUN_STATUSES } from "./vocabulary.js";
+
+export interface ConversationRow {
+  id: string;
+  agent: string;
+  /** The principal that began it. A channel's has none. */
+  owner_id: string | null;
+  owner: string | null;
+  /** The ids of all who have spoken in it, as JSON. */
+  speakers: string;
+  title: string;
+  marked_by: string | null;
+  /** 1 during a turn, so that the next start knows of one that was cut short. */
+  busy: number;
+  created_at: number;
+  updated_at: number;
+}
+
+export interface ScheduleRow {
+  name: string;
+  schedule: string;
+  timezone: string;
+  agent: string;
+  skill: string | null;
+  message: string | null;
+  channel: string | null;
+  session_mode: "isolated" | "shared";
+  session_tier: Tier | null;
+  /** As JSON. */
+  tags: string;
+  enabled: number;
+  /** Who last changed it, and on whose authority it runs. */
+  owner_id: string;
+  owner: string;
+  /** The ids of all who have written it, as JSON. */
+  authors: string;
+  next_at: number | null;
+}
+
+export interface RunRow {
+  id: string;
+  schedule: string;
+  agent: string;
+  trigger: "schedule" | "catch-up" | "manual";
+  status: (typeof RUN_STATUSES)[number];
+  started_at: number;
+  ended_at: number | null;
+  conversation_id: string | null;
+  detail: string | null;
+}
+
+export interface DeliveryRow {
+  id: string;
+  channel: string;
+  conversation_id: string;
+  text: string;
+  status: "pending" | "delivered" | "failed";
+  attempts: number;
+  created_at: number;
+  next_at: number;
+  last_error: string | null;
+}
+
+export interface ModelCallRow {
+  at: number;
+  agent: string;
+  provider: string;
+  model: string;
+  conversation: string | null;
+  schedule: string | null;
+  run: string | null;
+  skill: string | null;
+  /** Null where the provider did not say. Input includes what was cached. */
+  input_tokens: number | null;
+  cached_tokens: number | null;
+  output_tokens: number | null;
+  /** Null where the price is not known. */
+  cost_usd: number | null;
+}
+
+export interface Tables {
+  conversations: ConversationRow;
+  messages: {
+    id: Generated<number>;
+    conversation_id: string;
+    at: number;
+    role: string;
+    text: string;
+    /** `text` as it is indexed, where that differs. */
+    search_text: string | null;
+    /** The rest of the message, as JSON. */
+    details: string;
+    /** 1 once a summary stands in for it. */
+    compacted: number;
+  };
+  kv_entries: {
+    agent: string;
+    key: string;
+    value: string;
+    marked_by: string | null;
+    updated_at: number;
+    expires_at: number | null;
+  };
+  schedules: ScheduleRow;
+  schedule_runs: RunRow;
+  deliveries: DeliveryRow;
+  model_calls: ModelCallRow;
+}
+
+export type Database = Kysely<Tables>;
+
+const MIGRATIONS: Migration[] = [
+  async (db) => {
+    const index = (table: string, ...columns: string[]): Promise<void> =>
+      db.schema.createIndex(`${table}_${columns[0]}`).on(table).columns(columns).execute();
+    await createTable(db, "conversations", {
+      id: "key",
+      agent: "text",
+      owner_id: "text?",
+      owner: "text?",
+      speakers: "text",
+      title: "text",
+      marked_by: "text?",
+      busy: "integer",
+      created_at: "bigint",
+      updated_at: "bigint",
+    });
+    await index("conversations", "updated_at");
+    await createTable(db, "messages", {
+      id: "serial",
+      conversation_id: "text",
+      at: "bigint",
+      role: "text",
+      compacted: "integer",
+      details: "text",
+      text: "text",
+      search_text: "text?",
+    });
+    await index("messages", "conversation_id", "compacted", "id");
+    await sql`create virtual table messages_search using fts5(text, content = '', contentless_delete = 1, tokenize = 'porter unicode61')`.execute(
+      db,
+    );
+    await sql`create trigger messages_added after insert on messages begin
+      insert into messages_search (rowid, text) values (new.id, coalesce(new.search_text, new.text)); end`.execute(db);
+    await sql`create trigger messages_deleted after delete on messages begin delete from messages_search where rowid = old.id; end`.execute(
+      db,
+    );
+    await createTable(db, "kv_entries", {
+      agent: "key",
+      key: "key",
+      marked_by: "text?",
+      updated_at: "bigint",
+      expires_at: "bigint?",
+      value: "text",
+    });
+    await createTable(db, "schedules", {
+      name: "key",
+      schedule: "text",
+      timezone: "text",
+      agent: "text",
+      skill: "text?",
+      message: "text?",
+      channel: "text?",
+      session_mode: "text",
+      session_tier: "text?",
+      tags: "text",
+      enabled: "integer",
+      owner_id: "text",
+      owner: "text",
+      authors: "text",
+      next_at: "bigint?",
+    });
+    await createTable(db, "schedule_runs", {
+      id: "key",
+      schedule: "text",
+      agent: "text",
+      trigger: "text",
+      status: "text",
+      started_at: "bigint",
+      ended_at: "bigint?",
+      conversation_id: "text?",
+      detail: "text?",
+    });
+    await index("schedule_runs", "schedule", "started_at");
+    await createTable(db, "deliveries", {
+      id: "key",
+      channel: "text",
+      conversation_id: "text",
+      status: "text",
+      attempts: "integer",
+      created_at: "bigint",
+      next_at: "bigint",
+      last_error: "text?",
+      text: "text",
+    });
+    await index("deliveries", "status", "next_at");
+    await createTable(db, "model_calls", {
+      at: "bigint",
+      agent: "text",
+      provider: "text",
+      model: "text",
+      conversation: "text?",
+      schedule: "text?",
+      run: "text?",
+      skill: "text?",
+      input_tokens: "integer?",
+      cached_tokens: "integer?",
+      output_tokens: "integer?",
+      cost_usd: "real?",
+    });
+    await index("model_calls", "at");
+  },
+];
+
+export function openTables(store: Store): Promise<Database> {
+  return store.tables<Tables>("agents", MIGRATIONS);
+}

@@ -1,0 +1,105 @@
+import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
+import { Cancellation, type ErrorCode, type Invocation, type Limits, onlyReads, PosternError } from "@postern/core";
+import { Json, type JsonObject } from "@postern/mcp-wire";
+import { type Offering, safeName, type View } from "@postern/tool-registry";
+import { resultFor, type ToolCall, type ToolMessage } from "./messages.js";
+import { estimateTokens } from "./prompt.js";
+
+const OUTCOME_OF: Partial<Record<ErrorCode, ToolMessage["outcome"]>> = {
+  not_found: "rejected",
+  invalid_input: "rejected",
+  denied: "denied",
+  held: "denied",
+  stopped: "denied",
+  suppressed: "suppressed",
+};
+
+interface Offered {
+  definitions: LanguageModelV3FunctionTool[];
+  tokens: number;
+  /** A provider takes only safe names, which a server with no prefix need not have. */
+  realNames: Map<string, string>;
+}
+
+const offeredIn = new WeakMap<View, Offered>();
+
+function offer(view: View): Offered {
+  const tools = view.listed;
+  const definitions = tools.map(({ name, definition }): LanguageModelV3FunctionTool => {
+    const inputSchema = definition.get<JsonObject>("inputSchema")?.value;
+    return {
+      type: "function",
+      name: safeName(name),
+      description: definition.get<string>("description")?.value,
+      inputSchema: { properties: {}, ...inputSchema },
+    };
+  });
+  return {
+    definitions,
+    tokens: estimateTokens(JSON.stringify(definitions)),
+    realNames: new Map(tools.map(({ name }) => [safeName(name), name])),
+  };
+}
+
+/** A result as text for a model. What is not text is only named. */
+function textOf(result: Json<JsonObject>): string {
+  const blocks = (result.get("content")?.items ?? []).map((block) => {
+    const text = (block.get("text") ?? block.get("resource")?.get("text"))?.value;
+    const about = block.get("uri") ?? block.get("resource")?.get("uri") ?? block.get("mimeType");
+    return typeof text === "string" ? text : `[${block.get("type")?.value}: ${about?.value}]`;
+  });
+  return blocks.join("\n") || (result.get("structuredContent")?.text ?? "");
+}
+
+/** An agent's tools for one turn. Its calls take the pipeline, like anyone's. */
+export class Toolbox {
+  readonly offered: Offered;
+  readonly #offering: Offering;
+  readonly #view: View;
+  readonly #invocation: Invocation;
+  readonly #limits: Limits;
+
+  constructor(offering: Offering, view: View, invocation: Invocation, limits: Limits) {
+    this.offered = offeredIn.get(view) ?? offer(view);
+    offeredIn.set(view, this.offered);
+    this.#offering = offering;
+    this.#view = view;
+    this.#invocation = invocation;
+    this.#limits = limits;
+  }
+
+  has(name: string): boolean {
+    return this.#view.tool(name) !== undefined;
+  }
+
+  onlyReads({ name }: ToolCall): boolean {
+    return onlyReads(this.#view.tool(this.offered.realNames.get(name) ?? name)?.effects ?? ["read"]);
+  }
+
+  /** Never rejects: whatever happens, the call gets its one result. */
+  async run(call: ToolCall): Promise<ToolMessage> {
+    const { principal, via, cancellation: turn } = this.#invocation;
+    if (turn?.reason) return resultFor(call, "error", `Not run: ${turn.reason.message}`);
+    // Its own, since a call that times out is cancelled, and the turn must go on.
+    const cancellation = new Cancellation();
+    turn?.onCancel((reason) => cancellation.cancel(reason));
+    try {
+      const args = Json.parse<JsonObject>(call.arguments, { maxDepth: this.#limits.message_depth, uniqueKeys: true });
+      if (!args.isObject) throw new PosternError("invalid_input", "The arguments must be a JSON object.");
+      const result = await this.#offering.callTool(this.offered.realNames.get(call.name) ?? call.name, args, {
+        principal,
+        via,
+        cancellation,
+      });
+      return resultFor(call, result.get("isError")?.value === true ? "error" : "ok", this.#bounded(textOf(result)));
+    } catch (thrown) {
+      const { code, message } = PosternError.from(thrown);
+      return resultFor(call, OUTCOME_OF[code] ?? "error", this.#bounded(message));
+    }
+  }
+
+  #bounded(text: string): string {
+    const most = this.#limits.agent_result_size;
+    return text.length <= most ? text : `${text.slice(0, most)}\n[cut: ${text.length - most} more characters]`;
+  }
+}
