@@ -73,7 +73,10 @@ export function oneOrMore<Item>(item: z.ZodType<Item>): z.ZodType<Item[], string
 
 /** Outputs may gain fields, so their schemas don't forbid others. */
 export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.JSONSchema {
-  const override = ({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void => {
+  const override: z.core.ToJSONSchemaParams["override"] = ({ zodSchema, jsonSchema }) => {
+    // zod leaves out the default of whatever is transformed, but a `word` is the same on both sides.
+    const { def } = zodSchema._zod;
+    if (def.type === "default" && jsonSchema.enum) jsonSchema.default = def.defaultValue;
     if (io === "output" && jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
     if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
     if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
