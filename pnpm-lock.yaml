@@ -252,6 +252,9 @@ catalogs:
     jsonc-parser:
       specifier: ^3.3.1
       version: 3.3.1
+    jstat:
+      specifier: ^1.9.6
+      version: 1.9.6
     kysely:
       specifier: ^0.28.21
       version: 0.28.21
@@ -465,6 +468,9 @@ importers:
       '@postern/credentials':
         specifier: workspace:*
         version: link:../../packages/credentials
+      '@postern/eval':
+        specifier: workspace:*
+        version: link:../../packages/eval
       '@postern/mcp-endpoint':
         specifier: workspace:*
         version: link:../../packages/mcp-endpoint
@@ -638,6 +644,30 @@ importers:
       '@types/aws4':
         specifier: 'catalog:'
         version: 1.11.6
+
+  packages/eval:
+    dependencies:
+      '@postern/core':
+        specifier: workspace:*
+        version: link:../core
+      '@postern/mcp-wire':
+        specifier: workspace:*
+        version: link:../mcp-wire
+      '@postern/store':
+        specifier: workspace:*
+        version: link:../store
+      csv-parse:
+        specifier: 'catalog:'
+        version: 6.2.1
+      jstat:
+        specifier: 'catalog:'
+        version: 1.9.6
+      kysely:
+        specifier: 'catalog:'
+        version: 0.28.21
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/mcp-endpoint:
     dependencies:
@@ -2018,6 +2048,9 @@ packages:
 
   jsonc-parser@3.3.1:
     resolution: {integrity: sha512-HUgH65KyejrUFPvHFPbqOY0rsFip3Bo5wb4ngvdi1EpCYWUQDC5V+Y7mZws+DLkr4M//zQJoanu1SP+87Dv1oQ==}
+
+  jstat@1.9.6:
+    resolution: {integrity: sha512-rPBkJbK2TnA8pzs93QcDDPlKcrtZWuuCo2dVR0TFLOJSxhqfWOVCSp8aV3/oSbn+4uY4yw1URtLpHQedtmXfug==}
 
   jszip@3.10.2:
     resolution: {integrity: sha512-3l+rb15IOWtUhU0H5MFqES/T6Kh7abYwjosBey/vD6hDt8zoEffkSC5Ws5SGtgVw3gBx2NEbhTeSW1+kWkpyTQ==}
@@ -3624,6 +3657,8 @@ snapshots:
   json-schema@0.4.0: {}
 
   jsonc-parser@3.3.1: {}
+
+  jstat@1.9.6: {}
 
   jszip@3.10.2:
     dependencies:

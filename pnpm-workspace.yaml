@@ -31,6 +31,7 @@ catalog:
   fastest-levenshtein: ^1.0.16
   hono: ^4.13.28
   jsonc-parser: ^3.3.1
+  jstat: ^1.9.6
   kysely: ^0.28.21
   pino: ^10.4.0
   smol-toml: ^1.9.1

@@ -9,6 +9,7 @@ import { type Command, Option } from "commander";
 export const ALIASES: Record<string, string> = {
   arguments: "args",
   headers: "header",
+  candidates: "candidate",
   hosts: "host",
   tags: "tag",
   operations: "operation",

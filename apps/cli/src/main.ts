@@ -8,6 +8,7 @@ import { addServe } from "./serve.js";
 import { addStdio } from "./stdio.js";
 import { printable } from "./table.js";
 import { addWatchApprovals } from "./watch-approvals.js";
+import { addWatchEval } from "./watch-eval.js";
 
 const program = new Command("postern")
   .description("A self-hosted MCP gateway. Its home is $POSTERN_HOME, or ~/.postern.")
@@ -21,6 +22,7 @@ addServe(program);
 addChat(program);
 addOperations(program);
 addWatchApprovals(program);
+addWatchEval(program);
 addAuditCommands(program);
 addConnect(program);
 addStdio(program);

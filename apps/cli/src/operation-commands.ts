@@ -1,4 +1,5 @@
 import type { Operation } from "@postern/core";
+import type { JsonObject } from "@postern/mcp-wire";
 import { fieldsOf, OPERATIONS } from "@postern/server/operations";
 import { type Command, Option } from "commander";
 import { ALIASES, flagOf, inputFrom } from "./command-input.js";
@@ -22,6 +23,8 @@ const NOUNS: Record<string, string> = {
   schedules: "Turns that agents take at set times",
   channels: "Named conversations, and where their replies go",
   costs: "What models have cost",
+  tasks: "Sets of tasks for evals",
+  eval: "Blinded comparisons of an agent's variants",
   audit: "The audit log",
 };
 
@@ -70,8 +73,11 @@ function addOperation(program: Command, operation: Operation): void {
   command.option("--json", "Print JSON").action(async () => {
     const url: string | undefined = (ownsUrl ? undefined : command.opts().url) ?? program.opts().url;
     const input = await inputFrom(command, operation);
-    await shorthand?.complete(input, command.args.slice(operation.cli?.arguments?.length), url === undefined);
-    present(operation, await perform(operation, input, url), command.opts().json ?? program.opts().json);
+    await shorthand?.complete?.(input, command.args.slice(operation.cli?.arguments?.length), url === undefined);
+    const output = await perform(operation, input, url);
+    const asJson: boolean | undefined = command.opts().json ?? program.opts().json;
+    if (shorthand?.follow && !asJson) await shorthand.follow(output.value as JsonObject, url);
+    else present(operation, output, asJson);
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Operation } from "@postern/core";
 import { isObject, type Json, type JsonObject } from "@postern/mcp-wire";
+import { evalPair, evalReport } from "./eval-report.js";
 import { details, printable, table } from "./table.js";
 
 function toolResult(result: Json): string {
@@ -26,6 +27,8 @@ function changes(diffs: Json): string {
 const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
   "tools.call": toolResult,
   "servers.diff": changes,
+  "eval.summary": evalReport,
+  "eval.pair": evalPair,
   "sessions.messages": (output) =>
     (output.get("messages")?.items ?? [])
       .map((message) => {

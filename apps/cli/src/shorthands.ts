@@ -4,11 +4,14 @@ import { resolve } from "node:path";
 import { PosternError } from "@postern/core";
 import type { JsonObject } from "@postern/mcp-wire";
 import { readSecret } from "./read-secret.js";
+import { watchEval } from "./watch-eval.js";
 
 /** What only a command line can add to an operation's input: further words, the working folder, the environment. */
 interface Shorthand {
   rest?: [name: string, description: string];
-  complete(input: JsonObject, words: string[], isLocal: boolean): void | Promise<void>;
+  complete?(input: JsonObject, words: string[], isLocal: boolean): void | Promise<void>;
+  /** Takes the place of the output, for a person who is waiting. */
+  follow?(output: JsonObject, url: string | undefined): Promise<void>;
 }
 
 /** The gateway has a working folder of its own, so a path relative to ours would mean nothing to it. */
@@ -53,11 +56,20 @@ function secret(isWanted: (input: JsonObject) => boolean): Shorthand {
   };
 }
 
+const progress: Shorthand = {
+  follow({ run_id }, url) {
+    console.error(`Run ${run_id} is sampling. It goes on if you leave; to end it: postern eval stop ${run_id}`);
+    return watchEval(run_id, url);
+  },
+};
+
 export const SHORTHANDS: Record<string, Shorthand | undefined> = {
   "servers.add": target,
   "servers.update": target,
   "credentials.create": secret((input) => !input.value_env && !input.value_file),
   "credentials.update": secret((input) => Object.values(input).filter((value) => value !== undefined).length === 1),
+  "eval.run": progress,
+  "eval.resume": progress,
   "servers.import": {
     complete(input) {
       // Only the variables that the file mentions leave this process.

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { PosternError, type Principal } from "@postern/core";
+import { judgePrompt } from "@postern/eval";
 import { type Catalogue, Endpoint, type EndpointOptions, supplemented } from "@postern/mcp-endpoint";
 import { FEATURES, type Json, type JsonObject } from "@postern/mcp-wire";
 import type { PublishedSkills } from "@postern/skill-journal";
@@ -76,7 +77,7 @@ export class Endpoints {
     if (!settings.enabled) return undefined;
     const endpoint = new Endpoint({
       ...this.#options,
-      catalogue: supplemented(management, skills),
+      catalogue: supplemented(supplemented(management, judgePrompt), skills),
       limits: Object.create(limits, { session_timeout: { value: settings.session_timeout } }),
       stateless: settings.stateless,
       sseUrl: () => this.#urlOf("/api/v1/mcp"),

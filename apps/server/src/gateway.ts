@@ -81,6 +81,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   try {
     await services.upstreams.start();
     await services.agents.start();
+    await services.evals.runner.start();
     void services.audit.summarise();
     servers.push(await listenOnSocket(home.socket, listenerFor(createOperatorApp(services))));
   } catch (error) {

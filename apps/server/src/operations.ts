@@ -4,6 +4,7 @@ import { approvalOperations } from "@postern/approvals/operations";
 import { auditOperations } from "@postern/audit/operations";
 import { operationsOn, VERSION } from "@postern/core";
 import { credentialOperations } from "@postern/credentials/operations";
+import { judgingOperations, runOperations, taskSetOperations } from "@postern/eval/operations";
 import { serverOperations } from "@postern/mcp-manager/operations";
 import { keyOperations } from "@postern/scopes/operations";
 import { skillOperations } from "@postern/skill-journal/operations";
@@ -69,6 +70,9 @@ export const OPERATIONS = [
   ...sessionOperations,
   ...kvOperations,
   ...scheduleOperations,
+  ...taskSetOperations,
+  ...runOperations,
+  ...judgingOperations,
   ...auditOperations,
   ...gatewayOperations,
 ] as const;

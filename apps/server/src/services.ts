@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
-import { type Agents, ownTools as agentTools, openAgents, standingRulesOf } from "@postern/agents";
+import { type Agents, ownTools as agentTools, openAgents, Rehearsals, standingRulesOf } from "@postern/agents";
 import { type Approvals, openApprovals } from "@postern/approvals";
 import { AuditLog } from "@postern/audit";
 import {
@@ -13,6 +13,7 @@ import {
   Serial,
 } from "@postern/core";
 import { Providers, Vault } from "@postern/credentials";
+import { type Evals, openEvals } from "@postern/eval";
 import { OperationTools } from "@postern/mcp-endpoint";
 import { UpstreamManager } from "@postern/mcp-manager";
 import { Keyring, matcherFor, RateLimiter } from "@postern/scopes";
@@ -59,6 +60,7 @@ export interface Services {
   readonly virtualServers: VirtualServers;
   readonly skills: SkillJournal;
   readonly agents: Agents;
+  readonly evals: Evals;
   readonly endpoints: Endpoints;
   readonly dispatch: Dispatch<Services>;
   /** Where it is being served, once it is. */
@@ -180,7 +182,12 @@ async function compose(
   const virtualServers = await VirtualServers.open(store);
   const skills = await SkillJournal.open({ store, home: home.root, limits, logger });
   onClose(() => skills.close());
+  const guards = {
+    checkOpen: (): void => approvals.stop.check(),
+    isLive: (principalId: string): boolean => keys.isLive(principalId),
+  };
   const agents = await openAgents({
+    ...guards,
     store,
     registry,
     skills,
@@ -192,9 +199,8 @@ async function compose(
     marks: approvals.gate,
     ownTools: agentTools(OPERATIONS as readonly Operation<Services>[], () => services),
     config: () => config,
-    checkOpen: () => approvals.stop.check(),
-    isLive: (principalId) => keys.isLive(principalId),
   });
+  const evals = await openEvals({ ...guards, store, logger, subjects: new Rehearsals(agents, skills) });
 
   const instance = randomUUID();
   const dispatch: Dispatch<Services> = (...request) =>
@@ -231,7 +237,7 @@ async function compose(
   onClose(async () => {
     // Their clients can no longer come back, so there is nothing to wait for.
     endpoints.abandonParked();
-    const turnsEnded = agents.close();
+    const turnsEnded = Promise.all([evals.runner.close(), agents.close()]);
     approvals.queue.endWaits();
     await turnsEnded;
     await registry.close();
@@ -241,6 +247,7 @@ async function compose(
 
   approvals.stop.onPull((reason) => {
     agents.chats.cancel(reason);
+    evals.runner.stopAll(reason);
     registry.cancelAll(reason);
   });
   keys.onEnded((principal) => {
@@ -280,6 +287,7 @@ async function compose(
     virtualServers,
     skills,
     agents,
+    evals,
     endpoints,
     dispatch,
     url: undefined,

@@ -8,4 +8,5 @@ export {
 } from "./config.js";
 export type { Message } from "./messages.js";
 export { ownTools } from "./own-tools.js";
+export { Rehearsals } from "./rehearsals.js";
 export type { Setup } from "./setup.js";

@@ -7,6 +7,7 @@ import { Disk, type FileSystem } from "./disk.js";
 import { Plan, sameBytes } from "./plan.js";
 import { type FileChange, type Revision, Revisions } from "./revisions.js";
 import type { SkillChange } from "./skill-fields.js";
+import { readSkill, type SkillContent } from "./skill-file.js";
 import { type Contents, type Skill, SkillFolder } from "./skill-folder.js";
 
 export interface SkillJournalOptions {
@@ -85,6 +86,24 @@ export class SkillJournal {
         ],
       };
     });
+  }
+
+  /** The agent's skills as they are now, but for the one that a revision changed, which is as that left it. */
+  async listWith(agent: string, revisionId: number): Promise<Omit<SkillContent, "matter">[]> {
+    const { revision, files } = await this.revision(agent, revisionId);
+    const later = (await this.history(agent)).filter(({ id }) => id > revisionId).reverse();
+    const nameNow = later.reduce(
+      (name, { previous_name, skill }) => (previous_name === name ? skill : name),
+      revision.skill,
+    );
+    const bytes = files.find(({ path, after }) => after && /^(?:[^/]+|[^/]+\/skill)\.md$/i.test(path))?.after?.bytes;
+    const then = bytes
+      ? [readSkill(bytes, revision.skill)]
+      : (await this.list()).skills.filter(({ name }) => name === revision.skill);
+    const others = (await this.list(agent)).skills.filter(({ name }) => name !== nameNow && name !== revision.skill);
+    return [...others, ...then]
+      .map(({ matter, path, folder, ...skill }: SkillContent & Partial<Skill>) => skill)
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   async get(agent: string, name: string): Promise<Skill> {

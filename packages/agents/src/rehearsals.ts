@@ -1,0 +1,168 @@
+import { type Cancellation, type ErrorCode, PosternError, type Principal, suggest } from "@postern/core";
+import type { SkillJournal } from "@postern/skill-journal";
+import type { Agents } from "./agents.js";
+import type { Message, Transcript } from "./messages.js";
+import { modelOf } from "./model.js";
+import { tokensOf } from "./prompt.js";
+import type { Setup } from "./setup.js";
+import { Turn } from "./turn.js";
+
+interface Scene {
+  prompt: string;
+  history: { role: "user" | "assistant"; content: string }[];
+  marked_by?: string | undefined;
+}
+
+interface Changes {
+  provider?: string | undefined;
+  model?: string | undefined;
+  skill_revision?: number | undefined;
+}
+
+interface Occasion {
+  runId: number;
+  owner: Pick<Principal, "id" | "name">;
+  cap: { usd: number; tokens: number };
+  cancellation: Cancellation;
+}
+
+interface Performance {
+  response: string;
+  tool_trace: { tool: string; arguments: string; outcome: string; result: string }[];
+  telltales: string[];
+  failure: string | null;
+  interruption: PosternError | undefined;
+  rounds: number;
+  calls: number;
+  rejected_calls: number;
+  tokens: number;
+  cost_usd: number | null;
+  known_cost_usd: number;
+}
+
+/** Errors that are the variant's own doing. */
+const FAILURES: ErrorCode[] = ["upstream_failed", "too_large"];
+const MOST_HISTORY = 20;
+
+function traceOf(messages: readonly Message[]): Pick<Performance, "tool_trace" | "telltales"> {
+  const results = new Map(messages.flatMap((message) => (message.role === "tool" ? [[message.call_id, message]] : [])));
+  const calls = messages.flatMap((message) => (message.role === "assistant" ? message.calls : []));
+  return {
+    telltales: calls.map(({ id }) => id).filter((id) => id.length > 8),
+    tool_trace: calls.map(({ id, name, arguments: given }) => {
+      const { outcome = "error", text = "" } = results.get(id) ?? {};
+      return { tool: name, arguments: given, outcome, result: text };
+    }),
+  };
+}
+
+/** Turns that leave no trace but their cost and their audit events: what an eval runs. */
+export class Rehearsals {
+  readonly #agents: Agents;
+  readonly #skills: SkillJournal;
+
+  constructor(agents: Agents, skills: SkillJournal) {
+    this.#agents = agents;
+    this.#skills = skills;
+  }
+
+  agentFor(name: string | undefined, principal: Principal): string {
+    return this.#agents.get(name, principal).name;
+  }
+
+  async freeze(
+    name: string,
+    { provider, model, skill_revision }: Changes,
+  ): Promise<{ provider: string; model: string; setup: Setup }> {
+    const config = this.#agents.config();
+    const providers = config.llm.providers.map((each) => each.name);
+    if (provider !== undefined && !providers.includes(provider))
+      throw new PosternError("not_found", `There is no provider "${provider}".${suggest(provider, providers)}`);
+    const now = await this.#agents.setupOf(name);
+    const changed = {
+      ...now.agent,
+      llm_provider: provider ?? now.agent.llm_provider,
+      llm_model: model ?? now.agent.llm_model,
+    };
+    const used = modelOf(changed, config);
+    const skills = skill_revision ? await this.#skills.listWith(name, skill_revision) : now.skills;
+    const setup = { ...now, agent: { ...changed, llm_provider: used.provider.name }, skills };
+    return { provider: used.provider.name, model: used.name, setup };
+  }
+
+  async run(
+    setup: Setup,
+    { prompt, history, marked_by }: Scene,
+    { runId, owner, cap, cancellation }: Occasion,
+  ): Promise<Performance> {
+    const messages = history.map(
+      ({ role, content: text }): Message => (role === "user" ? { role, text } : { role, text, calls: [] }),
+    );
+    const transcript: Transcript = {
+      messages,
+      markedBy: marked_by,
+      append: async (added) => void messages.push(...added),
+    };
+    const agent = {
+      ...setup.agent,
+      max_cost_per_turn: Math.min(setup.agent.max_cost_per_turn, cap.usd),
+      max_tokens_per_turn: Math.min(setup.agent.max_tokens_per_turn, cap.tokens),
+    };
+    const turn = new Turn(this.#agents, {
+      setup: { ...setup, agent },
+      transcript,
+      message: prompt,
+      tier: agent.session_tier,
+      labels: { conversation: null, schedule: null, run: `eval-${runId}` },
+      askedBy: owner.name,
+      causedBy: [owner.id],
+      via: "eval",
+      rehearsal: true,
+      cancellation,
+    });
+
+    let [response, failure, interruption]: [string, string | null, PosternError?] = ["", null];
+    try {
+      const { status, reply } = await turn.run();
+      if (status !== "completed" && status !== "max_output_tokens") failure = `It reached ${status}.`;
+      else if (reply.trim() === "") failure = "Its reply was empty.";
+      else response = reply;
+    } catch (thrown) {
+      const error = PosternError.from(thrown);
+      if (FAILURES.includes(error.code)) failure = error.message;
+      else interruption = error;
+    }
+    const trace = traceOf(messages);
+    const { input_tokens, output_tokens, cost_usd, known_cost_usd } = turn.spend;
+    return {
+      response,
+      ...trace,
+      failure,
+      interruption: interruption && (cancellation.reason ?? interruption),
+      rounds: turn.rounds,
+      calls: trace.tool_trace.length,
+      rejected_calls: trace.tool_trace.filter(({ outcome }) => outcome === "rejected").length,
+      tokens: input_tokens + output_tokens || messages.reduce((sum, message) => sum + tokensOf(message), 0),
+      cost_usd,
+      known_cost_usd,
+    };
+  }
+
+  /** The last thing asked in each conversation, after what was said before it. Tool calls and results are left out. */
+  async draw(agent: string, limit: number): Promise<(Scene & { category: string; notes: string })[]> {
+    const { conversations } = this.#agents;
+    const scenes = [];
+    for (const { id, marked_by } of await conversations.list([agent], limit, 0)) {
+      const said = (await conversations.messages(id)).flatMap(({ role, text: content }) =>
+        role === "tool" || !content.trim()
+          ? []
+          : [{ role: role === "assistant" ? role : ("user" as const), content, asks: role === "user" }],
+      );
+      const at = said.findLastIndex(({ asks }) => asks);
+      const history = said.slice(Math.max(0, at - MOST_HISTORY), at).map(({ role, content }) => ({ role, content }));
+      const prompt = said[at]?.content;
+      if (prompt) scenes.push({ prompt, history, marked_by: marked_by ?? undefined, category: "general", notes: "" });
+    }
+    return scenes;
+  }
+}

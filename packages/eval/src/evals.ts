@@ -1,0 +1,33 @@
+import type { Store } from "@postern/store";
+import { Judging } from "./judging.js";
+import { Runner, type RunnerOptions } from "./runner.js";
+import { type Run, Runs } from "./runs.js";
+import { type Summary, summarise } from "./summary.js";
+import { openTables, type Tables } from "./tables.js";
+import { TaskSets } from "./task-sets.js";
+
+export interface EvalsOptions extends Pick<RunnerOptions, "subjects" | "logger" | "isLive" | "checkOpen"> {
+  store: Store;
+}
+
+export interface Evals {
+  taskSets: TaskSets;
+  runs: Runs;
+  runner: Runner;
+  judging: Judging;
+  summarise(run: Run): Promise<Summary>;
+}
+
+export async function openEvals(options: EvalsOptions): Promise<Evals> {
+  const { store, subjects } = options;
+  const db = await openTables(store);
+  const runs = new Runs(db, subjects);
+  const judging = new Judging(db, runs);
+  return {
+    taskSets: new TaskSets(db, subjects),
+    runs,
+    runner: new Runner({ ...options, db, runs, judging }),
+    judging,
+    summarise: (run) => summarise(store.reader<Tables>(), runs, run),
+  };
+}

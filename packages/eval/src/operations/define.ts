@@ -1,0 +1,58 @@
+import { isoTime, operationsOn } from "@postern/core";
+import { z } from "zod";
+import type { Evals } from "../evals.js";
+import type { Run } from "../runs.js";
+import { RUN_STATUSES } from "../shapes.js";
+
+export const defineOperation = operationsOn<{ evals: Evals }>();
+
+export const runId = z.int().positive().describe("The run's id");
+
+export const oneRun = { input: z.strictObject({ run_id: runId }), cli: { arguments: ["run_id"] } } as const;
+
+/** A judge can read this, so it says nothing of either side alone. */
+export const statusView = z.object({
+  run_id: z.int(),
+  status: z.enum(RUN_STATUSES),
+  note: z.string().nullable().describe("Why it is not sampling, if it has pairs left"),
+  agent: z.string(),
+  task_set: z.string(),
+  owner: z.string(),
+  created_at: z.string(),
+  tasks: z.int(),
+  candidates: z.int(),
+  k: z.int(),
+  pairs_planned: z.int(),
+  pairs_sampled: z.int(),
+  items: z.int().describe("Two for each pair in which both sides answered"),
+  pending_items: z.int(),
+  known_cost_usd: z.number(),
+  max_cost: z.number(),
+  tokens: z.int(),
+  max_tokens: z.int(),
+});
+
+export async function statusOf(run: Run, { judging }: Evals): Promise<z.output<typeof statusView>> {
+  const { status, note, agent, task_set, owner, pairs_planned, pairs_sampled, plan } = run;
+  const { items, judged } = await judging.countsOf(run.id);
+  return {
+    run_id: run.id,
+    status,
+    note,
+    agent,
+    task_set,
+    owner,
+    created_at: isoTime(run.created_at),
+    tasks: plan.tasks,
+    candidates: plan.variants.length - 1,
+    k: plan.k,
+    pairs_planned,
+    pairs_sampled,
+    items,
+    pending_items: status === "closed" ? 0 : items - judged,
+    known_cost_usd: Number(run.spent_usd.toFixed(6)),
+    max_cost: plan.cap.usd,
+    tokens: run.spent_tokens,
+    max_tokens: plan.cap.tokens,
+  };
+}

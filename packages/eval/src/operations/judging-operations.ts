@@ -1,0 +1,107 @@
+import { word } from "@postern/core";
+import { z } from "zod";
+import { decisionView, responseView, thresholdsSchema, variantView, WINNERS } from "../shapes.js";
+import { defineOperation, oneRun, runId, statusOf, statusView } from "./define.js";
+
+const itemId = z.int().positive().describe("An item from eval_pending");
+const winners = z
+  .record(z.string().max(64), word(WINNERS))
+  .refine((given) => Object.keys(given).length <= 32, "at most 32");
+
+const winnersAsText = z.string().transform((text, context): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return context.addIssue("not JSON");
+  }
+});
+
+export const judgingOperations = [
+  defineOperation({
+    name: "eval.status",
+    description: "Show how far a run has come in sampling and in judging.",
+    scope: "eval:read",
+    ...oneRun,
+    output: statusView,
+    http: { method: "GET", path: "/api/v1/eval/runs/{run_id}" },
+    mcp: "eval_run_status",
+    handler: async ({ run_id }, { evals }, { principal }) => statusOf(await evals.runs.get(run_id, principal), evals),
+  }),
+  defineOperation({
+    name: "eval.pending",
+    description:
+      "List the blinded items that wait for a verdict, in shuffled order. A run offers none while it is sampling.",
+    scope: "eval:read",
+    input: z.strictObject({
+      run_id: runId.optional().describe("Only this run's"),
+      sample_n: z.int().min(1).max(500).optional().describe("Draw this many at random"),
+      limit: z.int().min(1).max(500).default(50).describe("How many"),
+    }),
+    output: z.object({ items: z.array(z.object({ item_id: z.int(), run_id: z.int() })), total: z.int() }),
+    http: { method: "GET", path: "/api/v1/eval/pending" },
+    mcp: "eval_pending",
+    handler: (request, { evals }, { principal }) => evals.judging.pending(request, principal),
+  }),
+  defineOperation({
+    name: "eval.pair",
+    description: "Show one item: a task, and two responses with their tool traces. Nothing says which side is which.",
+    scope: "eval:read",
+    input: z.strictObject({ item_id: itemId }),
+    output: z.object({
+      item_id: z.int(),
+      task: z.object({
+        prompt: z.string(),
+        category: z.string(),
+        notes: z.string(),
+        history: z.array(z.object({ role: z.string(), content: z.string() })),
+      }),
+      a: responseView,
+      b: responseView,
+    }),
+    http: { method: "GET", path: "/api/v1/eval/items/{item_id}" },
+    mcp: "eval_get_pair",
+    cli: { arguments: ["item_id"] },
+    handler: ({ item_id }, { evals }, { principal }) => evals.judging.pair(item_id, principal),
+  }),
+  defineOperation({
+    name: "eval.verdict",
+    description: "Record which response of an item is better. The key is the judge, and its latest verdict counts.",
+    scope: "eval:write",
+    input: z.strictObject({
+      item_id: itemId,
+      winner: word(WINNERS).describe("The better response"),
+      notes: z.string().max(10_000).optional().describe("Why"),
+      dimensions: z
+        .union([winners, winnersAsText.pipe(winners)])
+        .optional()
+        .describe('A winner for each, such as {"task_success": "a"}'),
+    }),
+    output: z.object({ item_id: z.int(), judge: z.string(), judging_closed: z.boolean() }),
+    http: { method: "POST", path: "/api/v1/eval/items/{item_id}/verdicts", status: 201 },
+    mcp: "eval_verdict",
+    cli: { arguments: ["item_id", "winner"] },
+    handler: async ({ item_id, ...verdict }, { evals }, { principal }) => ({
+      item_id,
+      judge: principal.name,
+      judging_closed: await evals.judging.record(item_id, verdict, principal),
+    }),
+  }),
+  defineOperation({
+    name: "eval.summary",
+    description:
+      "Unblind a run and apply the decision rule. Until judging closes it shows only progress and the gates.",
+    scope: "eval:read",
+    ...oneRun,
+    output: statusView.omit({ candidates: true }).extend({
+      thresholds: thresholdsSchema,
+      baseline: variantView.optional(),
+      candidates: z.array(decisionView.extend({ candidate: z.int(), variant: variantView.optional() })),
+    }),
+    http: { method: "GET", path: "/api/v1/eval/runs/{run_id}/summary" },
+    mcp: "eval_summary",
+    async handler({ run_id }, { evals }, { principal }) {
+      const run = await evals.runs.get(run_id, principal);
+      return { ...(await statusOf(run, evals)), thresholds: run.plan.thresholds, ...(await evals.summarise(run)) };
+    },
+  }),
+] as const;

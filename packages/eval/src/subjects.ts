@@ -1,0 +1,27 @@
+import type { Cancellation, PosternError, Principal } from "@postern/core";
+import type { Sample, Task, VariantRequest } from "./shapes.js";
+
+/** Money where prices are known, and tokens in any case. */
+export interface Amount {
+  usd: number;
+  tokens: number;
+}
+
+export interface Trial {
+  runId: number;
+  owner: Pick<Principal, "id" | "name">;
+  /** The sample is to stop once it has spent this. */
+  cap: Amount;
+  cancellation: Cancellation;
+}
+
+/** What an eval needs of whatever it evaluates. A setup is plain data, and opaque here. */
+export interface Subjects<Setup = unknown> {
+  /** The agent's name; throws if the principal can't use it. */
+  agentFor(name: string | undefined, principal: Principal): string;
+  freeze(agent: string, variant: VariantRequest): Promise<{ provider: string; model: string; setup: Setup }>;
+  /** Runs a task and changes nothing. `interruption` is whatever cut it short that is not the variant's fault. */
+  run(setup: Setup, task: Task, trial: Trial): Promise<Sample & { interruption?: PosternError | undefined }>;
+  /** A task from each of an agent's latest conversations. */
+  draw(agent: string, limit: number): Promise<Task[]>;
+}
