@@ -27,6 +27,10 @@ function changes(diffs: Json): string {
 const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
   "tools.call": toolResult,
   "servers.diff": changes,
+  "servers.accept": (output) => {
+    const names = output.get<string[]>("accepted")?.value ?? [];
+    return names.length > 0 ? printable(`Accepted: ${names.join(", ")}`) : "No changes.";
+  },
   "eval.summary": evalReport,
   "eval.pair": evalPair,
   "sessions.messages": (output) =>

@@ -120,7 +120,8 @@ test("adding a server names its destructive tools, with a command that marks the
   upstream.tools = [tool("cp")];
   await run("servers.reconnect", { id: "up" });
   expect((await postern(home, "servers", "diff", "up")).stdout).toMatch(/^cp \(new; held back\).*^\+ +"name": "cp"/ms);
-  await postern(home, "servers", "accept", "up");
+  expect((await postern(home, "servers", "accept", "up")).stdout).toBe("Accepted: cp\n");
+  expect((await postern(home, "servers", "accept", "up")).stdout).toBe("No changes.\n");
   expect(textOf(await call("mcp__up__cp"))).toBe("cp");
 });
 
