@@ -249,6 +249,9 @@ catalogs:
     hono:
       specifier: ^4.13.28
       version: 4.13.28
+    jose:
+      specifier: ^6.3.1
+      version: 6.3.1
     jsonc-parser:
       specifier: ^3.3.1
       version: 3.3.1
@@ -622,6 +625,9 @@ importers:
 
   packages/credentials:
     dependencies:
+      '@modelcontextprotocol/client':
+        specifier: 'catalog:'
+        version: 2.6.0
       '@postern/core':
         specifier: workspace:*
         version: link:../core
@@ -637,6 +643,9 @@ importers:
       kysely:
         specifier: 'catalog:'
         version: 0.28.21
+      undici:
+        specifier: 'catalog:'
+        version: 7.30.5
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -737,6 +746,9 @@ importers:
       '@postern/store':
         specifier: workspace:*
         version: link:../store
+      jose:
+        specifier: 'catalog:'
+        version: 6.3.1
       kysely:
         specifier: 'catalog:'
         version: 0.28.21

@@ -30,6 +30,7 @@ catalog:
   eventsource-parser: ^3.1.2
   fastest-levenshtein: ^1.0.16
   hono: ^4.13.28
+  jose: ^6.3.1
   jsonc-parser: ^3.3.1
   jstat: ^1.9.6
   kysely: ^0.28.21

@@ -13,6 +13,7 @@ const NOUNS: Record<string, string> = {
   tools: "The tools on offer",
   toolkits: "Sets of tools backed by HTTP endpoints and functions",
   credentials: "Secrets that are injected into calls",
+  connections: "People's own accounts at upstreams and toolkits",
   "virtual-servers": "Selections of tools, each at an endpoint of its own",
   approvals: "Calls that wait for a person",
   rules: "Standing approvals",

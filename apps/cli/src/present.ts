@@ -31,6 +31,8 @@ const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
     const names = output.get<string[]>("accepted")?.value ?? [];
     return names.length > 0 ? printable(`Accepted: ${names.join(", ")}`) : "No changes.";
   },
+  "servers.login": (output) =>
+    `Open this in a browser. It works once:\n\n  ${printable(String(output.get("url")?.value))}\n`,
   "eval.summary": evalReport,
   "eval.pair": evalPair,
   "sessions.messages": (output) =>

@@ -41,17 +41,20 @@ const target: Shorthand = {
 };
 
 /** A secret is read from standard input or a prompt, since a command line is kept in history and shown by `ps`. */
+function secretFor(given: unknown, flag: string, prompt: string): Promise<string> {
+  if (given === undefined || given === "-") return readSecret(prompt);
+  throw new PosternError(
+    "invalid_input",
+    `Keep the secret off the command line: give --${flag} - and type it, or pipe it in.`,
+  );
+}
+
 function secret(isWanted: (input: JsonObject) => boolean): Shorthand {
   return {
     async complete(input, _, isLocal) {
-      if (input.value !== undefined && input.value !== "-") {
-        throw new PosternError(
-          "invalid_input",
-          "Keep the secret off the command line: give --value - and type it, or pipe it in.",
-        );
-      }
       if (isLocal && typeof input.value_file === "string") input.value_file = resolve(input.value_file);
-      if (input.value === "-" || isWanted(input)) input.value = await readSecret(`The secret of "${input.name}": `);
+      if (input.value !== undefined || isWanted(input))
+        input.value = await secretFor(input.value, "value", `The secret of "${input.name}": `);
     },
   };
 }
@@ -70,6 +73,12 @@ export const SHORTHANDS: Record<string, Shorthand | undefined> = {
   "credentials.update": secret((input) => Object.values(input).filter((value) => value !== undefined).length === 1),
   "eval.run": progress,
   "eval.resume": progress,
+  "connections.connect": {
+    async complete(input) {
+      if (input.token !== undefined)
+        input.token = await secretFor(input.token, "token", `The token for "${input.target}": `);
+    },
+  },
   "servers.import": {
     complete(input) {
       // Only the variables that the file mentions leave this process.

@@ -3,6 +3,7 @@ import { agentsConfigFields, checkAgentsConfig } from "@postern/agents";
 import { approvalsSchema } from "@postern/approvals";
 import { limitsSchema, mapStrings, messageOf, PosternError, parseInput, parseToml, timeout, word } from "@postern/core";
 import { serversSchema } from "@postern/mcp-manager";
+import { oidcSchema } from "@postern/scopes";
 import { classifySchema } from "@postern/tool-registry";
 import { z } from "zod";
 import { address } from "./address.js";
@@ -32,6 +33,7 @@ export const configSchema = z
           .prefault({}),
       })
       .prefault({}),
+    auth: z.strictObject({ oidc: oidcSchema.optional() }).prefault({}),
     limits: limitsSchema.prefault({}),
     tools: serversSchema.default({}),
     ...agentsConfigFields,
@@ -72,7 +74,7 @@ export function readConfig(file: string, forgiving = false): Config {
         `${file}: ${path.join(".")}: the environment variable ${unset} is not set.`,
       );
     }
-    if (/url$|webhook/.test(String(path.at(-1)))) return "http://unset.invalid";
+    if (/url$|webhook|issuer/.test(String(path.at(-1)))) return "https://unset.invalid";
     return path[0] === "api" || path[0] === "limits" ? undefined : value.padEnd(16);
   });
   return parseInput(configSchema, expanded, file, "invalid_config");

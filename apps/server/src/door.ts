@@ -2,13 +2,20 @@ import { networkInterfaces } from "node:os";
 import { localhostAllowedHostnames, validateHostHeader, validateOriginHeader } from "@modelcontextprotocol/server";
 import { PosternError, type Principal, type Via } from "@postern/core";
 import type { Exchange } from "@postern/mcp-endpoint";
+import type { Rejection } from "@postern/scopes";
 import { bracketed, isWildcard } from "./address.js";
 import type { Config } from "./config.js";
 import type { Services } from "./services.js";
 
-export const CHALLENGE = { "www-authenticate": 'Bearer realm="postern"' };
+export type Headed = Pick<Exchange, "header" | "url">;
 
-type Headed = Pick<Exchange, "header">;
+const MCP_PATH = /^(\/(?:servers\/[\w-]+\/)?(?:mcp|sse)|\/api\/v1\/mcp)\/?(?:\?|$)/;
+
+const pathOf = ({ url }: Headed): string => (url.startsWith("/") ? url : new URL(url).pathname);
+
+export function headed({ headers, url }: Request): Headed {
+  return { url, header: (name) => headers.get(name) ?? (name === "host" ? new URL(url).host : undefined) };
+}
 
 /** The checks that every request over the network passes: where it was meant for, and whose key it bears. */
 export class Door {
@@ -44,32 +51,67 @@ export class Door {
     this.#passed = { host, config };
   }
 
-  /** The key's principal, or else a promise that rejects once the failure has been audited. */
-  authenticate(request: Headed, via: Via): Principal | Promise<never> {
-    const { keys, audit } = this.#services;
-    const header = request.header("authorization") ?? "";
-    const verdict = /^bearer /i.test(header) ? keys.authenticate(header.slice(7).trim()) : { rejected: "no key" };
+  /** What a token for the endpoint at that path has as its audience. Any path but an MCP endpoint's counts as /mcp. */
+  resourceAt(path: string): string {
+    return this.#services.publicUrl() + (MCP_PATH.exec(path)?.[1] ?? "/mcp");
+  }
+
+  /** The `WWW-Authenticate` of a 401, which with an issuer says where to learn of it. */
+  challenge(request: Headed): Record<string, string> {
+    const { config } = this.#services.people;
+    const metadata = `${this.#services.publicUrl()}/.well-known/oauth-protected-resource${MCP_PATH.exec(pathOf(request))?.[1] ?? "/mcp"}`;
+    const parts = [
+      'realm="postern"',
+      config && request.header("authorization") && 'error="invalid_token"',
+      config && `resource_metadata="${metadata}"`,
+      config?.scopes_supported && `scope="${config.scopes_supported.join(" ")}"`,
+    ];
+    return { "www-authenticate": `Bearer ${parts.filter(Boolean).join(", ")}` };
+  }
+
+  /** The principal of a key or a token. A promise rejects only once the failure has been audited. */
+  bearerOf(secret: string, via: Via, path = ""): Principal | Promise<Principal> {
+    const { keys, people } = this.#services;
+    if (people.config && secret.includes(".")) {
+      const own = people.config.audience ?? this.resourceAt("");
+      const principal = people.authenticate(secret, path === "/mcp" ? [own] : [own, this.resourceAt(path)]);
+      if (!(principal instanceof Promise)) return principal;
+      return principal.catch(({ code, message, retryAfterSeconds }: PosternError) => {
+        const said = code === "unauthenticated" ? `That token is refused: ${message}.` : message;
+        return this.#refuse({ rejected: message }, via, new PosternError(code, said, { retryAfterSeconds }));
+      });
+    }
+    const verdict = secret ? keys.authenticate(secret) : { rejected: "no key" };
     if (!("rejected" in verdict)) return verdict;
-    const message = header ? "That key is unknown, expired or revoked." : "Send a key, as: Authorization: Bearer pst_…";
-    return audit
-      .recordRefusal({
-        category: "auth",
-        name: "sign_in",
-        status: "denied",
-        principal: verdict.principal,
-        via,
-        detail: verdict.rejected,
-      })
-      .then(() => Promise.reject(new PosternError("unauthenticated", message)));
+    const message = secret ? "That key is unknown, expired or revoked." : "Send a key, as: Authorization: Bearer pst_…";
+    return this.#refuse(verdict, via, new PosternError("unauthenticated", message));
   }
 
   /** Authenticates, and only then reads the body. A key that stops working while that arrives is turned away. */
   async admit<Body>(request: Headed, via: Via, read: () => Promise<Body>): Promise<[Principal, Body]> {
-    const { keys } = this.#services;
+    const { keys, config } = this.#services;
     const { endings } = keys;
-    const principal = this.authenticate(request, via);
-    if (principal instanceof Promise) return principal;
+    const verdict = this.#authenticate(request, via);
+    const principal = verdict instanceof Promise ? await verdict : verdict;
     const body = await read();
-    return [keys.endings === endings ? principal : await this.authenticate(request, via), body];
+    const holds = keys.endings === endings && this.#services.config === config;
+    return [holds ? principal : await this.#authenticate(request, via), body];
+  }
+
+  #authenticate(request: Headed, via: Via): Principal | Promise<Principal> {
+    const header = request.header("authorization") ?? "";
+    return this.bearerOf(/^bearer /i.test(header) ? header.slice(7).trim() : "", via, pathOf(request));
+  }
+
+  async #refuse({ rejected: detail, principal }: Rejection, via: Via, error: PosternError): Promise<never> {
+    await this.#services.audit.recordRefusal({
+      category: "auth",
+      name: "sign_in",
+      status: "denied",
+      principal,
+      via,
+      detail,
+    });
+    throw error;
   }
 }

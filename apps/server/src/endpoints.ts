@@ -104,6 +104,11 @@ export class Endpoints {
     this.#management?.endpoint.evict(principalId);
   }
 
+  endStreams(principalId: string): void {
+    for (const { endpoint } of this.#served.values()) endpoint.endStreams(principalId);
+    this.#management?.endpoint.endStreams(principalId);
+  }
+
   close(): void {
     clearInterval(this.#skillPoll);
     this.evict();

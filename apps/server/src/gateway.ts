@@ -1,22 +1,25 @@
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Logger, OPERATOR, type Operation, PosternError, parseInput, suggest } from "@postern/core";
+import { type Logger, OPERATOR, type Operation, PosternError, parseInput, suggest, word } from "@postern/core";
 import { NodeExchange, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import type { Tool } from "@postern/tool-registry";
 import { pino } from "pino";
 import { address, urlOf } from "./address.js";
 import { type ConfigInput, configSchema, readConfig } from "./config.js";
-import { Door } from "./door.js";
+import { Door, headed } from "./door.js";
 import { homeAt } from "./home.js";
 import { closeAround, listenerFor, listenOn, listenOnSocket } from "./listeners.js";
 import { createMcpRouter } from "./mcp-routes.js";
+import { createOAuthRoutes } from "./oauth-routes.js";
 import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./operations.js";
 import { createOperatorApp, createRestApp } from "./rest-app.js";
 import { openServices, type Services, type ServicesOptions } from "./services.js";
 
 export interface GatewayOptions {
+  /** Finds the addresses of hosts that OAuth metadata names; by default the system does. */
+  resolver?: ServicesOptions["resolver"];
   /** By default `$POSTERN_HOME`, or `~/.postern`. */
   home?: string;
   /** Used in place of the home's `postern.toml`. */
@@ -52,23 +55,30 @@ async function openWhenFree(options: ServicesOptions): Promise<Services> {
   );
 }
 
+function defaultLogger(): Logger {
+  const levels = word(["trace", "debug", "info", "warn", "error", "fatal", "silent"]);
+  return pino(
+    { level: parseInput(levels, process.env.POSTERN_LOG || "warn", "POSTERN_LOG", "invalid_config") },
+    process.stderr,
+  );
+}
+
 /** Opens a home, and starts connecting to its upstreams. */
 export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
-  const { config, tools = [], logger = pino({ level: process.env.POSTERN_LOG || "warn" }, process.stderr) } = options;
+  const { config, tools = [], logger = defaultLogger() } = options;
   const home = homeAt(options.home);
   const loadConfig: ServicesOptions["loadConfig"] = () =>
     config ? parseInput(configSchema, config, "config", "invalid_config") : readConfig(home.config);
-  const services = await openWhenFree({ home, logger, loadConfig, tools, live: true });
+  const services = await openWhenFree({ home, logger, loadConfig, tools, resolver: options.resolver, live: true });
 
   const door = new Door(services);
   const mcpRoute = createMcpRouter(services, door);
-  const headed = ({ headers, url }: Request): Parameters<Door["checkSite"]>[0] => ({
-    header: (name) => headers.get(name) ?? (name === "host" ? new URL(url).host : undefined),
-  });
   const rest = createRestApp({
     services,
     via: "rest",
     guard: (request) => door.checkSite(headed(request)),
+    routes: [createOAuthRoutes(services, door)],
+    challenge: (request) => door.challenge(headed(request)),
     admit: (request, read) => door.admit(headed(request), "rest", read),
   });
 

@@ -1,6 +1,6 @@
 import { PosternError } from "@postern/core";
 import { type Endpoint, type Exchange, refuse, type TransportKind } from "@postern/mcp-endpoint";
-import { CHALLENGE, type Door } from "./door.js";
+import type { Door } from "./door.js";
 import type { Services } from "./services.js";
 
 type Handler = (exchange: Exchange) => Promise<void>;
@@ -18,7 +18,7 @@ export function createMcpRouter(services: Services, door: Door): (path: string) 
       } catch (thrown) {
         const error = PosternError.from(thrown);
         if (error !== thrown) logger.error({ err: thrown }, "A request failed unexpectedly");
-        refuse(exchange, error, error.code === "unauthenticated" ? CHALLENGE : undefined);
+        refuse(exchange, error, error.code === "unauthenticated" ? door.challenge(exchange) : undefined);
       }
     };
   const main = serve("streamable", () => endpoints.main);

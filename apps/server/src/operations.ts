@@ -3,7 +3,7 @@ import { agentOperations, kvOperations, scheduleOperations, sessionOperations } 
 import { approvalOperations } from "@postern/approvals/operations";
 import { auditOperations } from "@postern/audit/operations";
 import { operationsOn, VERSION } from "@postern/core";
-import { credentialOperations } from "@postern/credentials/operations";
+import { connectionOperations, credentialOperations } from "@postern/credentials/operations";
 import { judgingOperations, runOperations, taskSetOperations } from "@postern/eval/operations";
 import { serverOperations } from "@postern/mcp-manager/operations";
 import { keyOperations } from "@postern/scopes/operations";
@@ -63,6 +63,7 @@ export const OPERATIONS = [
   ...toolOperations,
   ...toolkitOperations,
   ...credentialOperations,
+  ...connectionOperations,
   ...virtualServerOperations,
   ...approvalOperations,
   ...skillOperations,

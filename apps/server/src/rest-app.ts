@@ -2,7 +2,6 @@ import { Cancellation, OPERATOR, type Operation, PosternError, type Principal, V
 import { readBytes } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import { type Context, Hono } from "hono";
-import { CHALLENGE } from "./door.js";
 import { methodsOf, openApiDocument } from "./openapi.js";
 import { OPERATIONS } from "./operations.js";
 import { inputOf } from "./rest-input.js";
@@ -14,6 +13,10 @@ export interface RestOptions {
   via: Via;
   /** Runs first, for every request. */
   guard?(request: Request): void;
+  /** Routes beside the operations. */
+  routes?: Hono[];
+  /** The headers of a 401. */
+  challenge?(request: Request): Record<string, string>;
   /** Says who is asking, and only then calls `read`. */
   admit(request: Request, read: () => Promise<Buffer>): Promise<[Principal, Buffer]>;
 }
@@ -29,7 +32,7 @@ function reply(value: unknown, status = 200, headers?: Record<string, string>): 
 }
 
 /** The REST routes, all made from the operation table. */
-export function createRestApp({ services, via, guard, admit }: RestOptions): Hono {
+export function createRestApp({ services, via, guard, routes = [], challenge, admit }: RestOptions): Hono {
   const { limits, logger, dispatch } = services;
   const app = new Hono();
 
@@ -74,16 +77,18 @@ export function createRestApp({ services, via, guard, admit }: RestOptions): Hon
     );
   }
 
+  for (const others of routes) app.route("/", others);
+
   app.notFound(({ req }) => {
     throw new PosternError(
       "not_found",
       `There is no route ${req.method} ${req.path}. See /api/v1/openapi.json; MCP is at /mcp.`,
     );
   });
-  app.onError((thrown) => {
+  app.onError((thrown, { req }) => {
     const { code, message, data, status, retryAfterSeconds } = failure(thrown);
     const wait = retryAfterSeconds ? { "retry-after": String(retryAfterSeconds) } : undefined;
-    return reply({ error: { code, message, data } }, status, code === "unauthenticated" ? CHALLENGE : wait);
+    return reply({ error: { code, message, data } }, status, code === "unauthenticated" ? challenge?.(req.raw) : wait);
   });
   return app;
 }

@@ -10,13 +10,14 @@ import {
   type Logger,
   type Operation,
   PosternError,
+  type Principal,
   Serial,
 } from "@postern/core";
-import { Providers, Vault } from "@postern/credentials";
+import { Accounts, Providers, type Resolver, Vault } from "@postern/credentials";
 import { type Evals, openEvals } from "@postern/eval";
 import { OperationTools } from "@postern/mcp-endpoint";
 import { UpstreamManager } from "@postern/mcp-manager";
-import { Keyring, matcherFor, RateLimiter } from "@postern/scopes";
+import { Keyring, matcherFor, People, RateLimiter } from "@postern/scopes";
 import { PublishedSkills, SkillJournal } from "@postern/skill-journal";
 import { openSqliteStore, tryLock } from "@postern/store";
 import {
@@ -33,7 +34,9 @@ import { urlOf } from "./address.js";
 import type { Config } from "./config.js";
 import { Endpoints } from "./endpoints.js";
 import type { Home } from "./home.js";
+import { CONNECT_PATH } from "./oauth-routes.js";
 import { OPERATIONS } from "./operations.js";
+import { CALLBACK_PATH, Redirects } from "./redirects.js";
 
 export interface ServicesOptions {
   home: Home;
@@ -41,6 +44,7 @@ export interface ServicesOptions {
   /** Called at the start, and at each reload. */
   loadConfig(): Config;
   tools: readonly Tool[];
+  resolver?: Resolver | undefined;
   /** False to open the stored state alone. */
   live: boolean;
 }
@@ -51,6 +55,9 @@ export interface Services {
   readonly limits: Limits;
   readonly logger: Logger;
   readonly keys: Keyring;
+  readonly people: People;
+  readonly accounts: Accounts;
+  readonly redirects: Redirects;
   readonly audit: AuditLog;
   readonly upstreams: UpstreamManager;
   readonly registry: Registry;
@@ -165,10 +172,26 @@ async function compose(
     secrets: () => providers.list().flatMap(({ scrubber }) => scrubber.secrets),
   });
   const providers = await Providers.open({ store, vault, onChange });
+  const accounts: Accounts = await Accounts.open({
+    store,
+    vault,
+    audit,
+    limits,
+    resolver: options.resolver,
+    targets: () => [
+      ...upstreams.list().flatMap(({ upstream: { target } }) => (target.url ? [target] : [])),
+      ...toolkits.targets(),
+    ],
+    callbackUrl: () => services.publicUrl() + CALLBACK_PATH,
+    linkFor: (ticket) => `${services.publicUrl()}${CONNECT_PATH}/${ticket}`,
+    onChange: (target, user) => upstreams.accountChanged(target, user),
+  });
+  onClose(() => accounts.close());
   const toolkits = await Toolkits.open({
     store,
     vault,
     providers,
+    accounts,
     patterns,
     limits,
     logger,
@@ -184,7 +207,7 @@ async function compose(
   onClose(() => skills.close());
   const guards = {
     checkOpen: (): void => approvals.stop.check(),
-    isLive: (principalId: string): boolean => keys.isLive(principalId),
+    isLive: (principalId: string): boolean => keys.isLive(principalId) || people.isLive(principalId),
   };
   const agents = await openAgents({
     ...guards,
@@ -227,6 +250,7 @@ async function compose(
     logger,
     onChange,
     providers,
+    accounts,
     instance,
     home: home.root,
     declared: config.tools,
@@ -250,13 +274,17 @@ async function compose(
     evals.runner.stopAll(reason);
     registry.cancelAll(reason);
   });
-  keys.onEnded((principal) => {
+  const onEnded = (principal: Principal): void => {
     const reason = new PosternError("cancelled", `The key "${principal.name}" no longer works.`);
     agents.chats.cancel(reason, ({ speakerId }) => speakerId === principal.id);
     registry.cancelAll(reason, principal.id);
     endpoints.evict(principal.id);
     for (const { upstream } of upstreams.list()) upstream.release(principal.id);
-  });
+  };
+  keys.onEnded(onEnded);
+  const people = new People({ onEnded, onLapse: ({ id }) => endpoints.endStreams(id) });
+  people.configure(config.auth.oidc);
+  onClose(() => people.close());
 
   const reloads = new Serial();
   const reload = async (): Promise<string[]> => {
@@ -266,6 +294,7 @@ async function compose(
     const moved = JSON.stringify(next.api.listen) !== JSON.stringify(config.api.listen);
     [config, tools, classifier] = [next, nextTools, classifierFor(next.classify)];
     Object.assign(limits, next.limits);
+    people.configure(next.auth.oidc);
     registry.invalidate();
     endpoints.management();
     return moved ? ["api.listen takes effect at the next start."] : [];
@@ -278,6 +307,9 @@ async function compose(
     limits,
     logger,
     keys,
+    people,
+    accounts,
+    redirects: new Redirects(limits, () => services.publicUrl()),
     audit,
     upstreams,
     registry,

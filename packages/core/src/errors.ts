@@ -5,6 +5,7 @@ export const ERRORS = {
   missing_capability: { status: 400, remedy: "Use a client that declares the capability named." },
   unauthenticated: { status: 401, remedy: "Send a live key as `Authorization: Bearer`." },
   forbidden: { status: 403, remedy: "Use a key with the scope named, or an allowed host name." },
+  login_required: { status: 403, remedy: "Follow the link, or run the command, in the message. Nothing was run." },
   held: { status: 403, remedy: "Have a person approve it, then repeat the same call." },
   denied: { status: 403, remedy: "None: a person refused the call, or its approval was spent. It did not run." },
   suppressed: { status: 403, remedy: "None: in an eval, only reads that need no approval are run." },

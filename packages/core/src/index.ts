@@ -35,6 +35,7 @@ export {
 export { REDACTED, SECRET_NAME } from "./secret-names.js";
 export { shellWord } from "./shell-word.js";
 export { slugOf } from "./slug.js";
+export { Tickets } from "./tickets.js";
 export { mapStrings, parseToml } from "./toml.js";
 export { VERSION } from "./version.js";
 export { Serial, settlesWithin, withTimeout } from "./waiting.js";

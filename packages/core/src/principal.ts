@@ -30,6 +30,8 @@ export interface Principal {
   /** Outlives key rotation. */
   readonly id: string;
   readonly name: string;
+  /** The person behind it, whose own accounts it uses. */
+  readonly user?: string | undefined;
   readonly scopes: readonly Scope[];
   readonly roles: readonly string[];
   /** Tool name patterns, in which `*` matches anything. */

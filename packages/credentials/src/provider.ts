@@ -1,73 +1,24 @@
 import { readFileSync } from "node:fs";
 import { messageOf, PosternError } from "@postern/core";
 import { ClientCredentials } from "./client-credentials.js";
-import { allowsHost, type ProviderSettings, type ProviderType } from "./provider-settings.js";
+import { allowsHost, type ProviderSettings } from "./provider-settings.js";
 import { Scrubber } from "./scrubber.js";
-
-/** A request about to be sent. Header names are in lower case. */
-export interface Signable {
-  method: string;
-  url: URL;
-  headers: Record<string, string>;
-  body?: string | Buffer | undefined;
-}
-
-/** A credential as a function gets it: the secret, and what to add to a request in order to send it. */
-export interface Credentials {
-  type: ProviderType;
-  /** The token, key or password. */
-  value: string;
-  headers: Record<string, string>;
-  query: Record<string, string>;
-  username?: string | undefined;
-  access_key_id?: string | undefined;
-  session_token?: string | undefined;
-  region?: string | undefined;
-  service?: string | undefined;
-}
+import {
+  type Answered,
+  type Authorizer,
+  type Credentials,
+  credentialsOf,
+  formsOf,
+  type Signable,
+  signed,
+} from "./signing.js";
 
 const REREAD_FILE_MS = 1000;
 /** A reply may echo a token that has since been replaced, so a few old ones are still scrubbed. */
 const MOST_REMEMBERED = 16;
 
-async function signed(unsigned: Signable, credentials: Credentials): Promise<Signable> {
-  const { type, value, headers, query, access_key_id, session_token, region, service } = credentials;
-  const request = {
-    ...unsigned,
-    url: type === "query" ? new URL(unsigned.url) : unsigned.url,
-    headers: { ...unsigned.headers, ...headers },
-  };
-  for (const [name, secret] of Object.entries(query)) {
-    const others = request.url.search
-      .slice(1)
-      .split("&")
-      .filter((pair) => pair && !new URLSearchParams(pair).has(name));
-    request.url.search = [...others, new URLSearchParams({ [name]: secret })].join("&");
-  }
-  if (type === "aws_sigv4") {
-    const { method, url, body } = request;
-    const { sign } = (await import("aws4")).default;
-    const keys = { accessKeyId: access_key_id, secretAccessKey: value, sessionToken: session_token };
-    const signature = sign(
-      {
-        method,
-        host: url.host,
-        path: url.pathname + url.search,
-        headers: { ...request.headers },
-        body,
-        region,
-        service,
-      },
-      keys,
-    );
-    for (const [name, header] of Object.entries(signature.headers ?? {}))
-      request.headers[name.toLowerCase()] = String(header);
-  }
-  return request;
-}
-
 /** One stored credential, and how it is sent. */
-export class Provider {
+export class Provider implements Authorizer {
   readonly name: string;
   readonly settings: ProviderSettings;
   /** Knows every form in which the secret has been handed out. */
@@ -107,11 +58,8 @@ export class Provider {
       const secret = this.#secret();
       const value = this.#oauth ? await this.#oauth.token(secret) : secret;
       if (this.#last?.value !== value) {
-        this.#last = this.#describe(value);
-        this.#remember(secret, [
-          value,
-          ...Object.values(this.#last.headers).map((header) => header.replace(/^(?:Bearer|Basic) /, "")),
-        ]);
+        this.#last = credentialsOf(this.settings, value);
+        this.#remember(secret, formsOf(this.#last));
       }
       return this.#last;
     } catch (error) {
@@ -123,7 +71,7 @@ export class Provider {
    * Sends a request with the credential added. If a cached token is refused, the request was not carried out, and
    * goes once more with a new one.
    */
-  async send<Response extends { status: number }>(
+  async send<Response extends Answered>(
     request: Signable,
     send: (signed: Signable) => Promise<Response>,
   ): Promise<Response> {
@@ -144,37 +92,6 @@ export class Provider {
     const secret = value ?? (value_env ? process.env[value_env] : this.#file?.text)?.trim();
     if (secret) return secret;
     throw new Error(value_env ? `the environment variable ${value_env} is not set` : `${value_file} is empty`);
-  }
-
-  #describe(value: string): Credentials {
-    const {
-      type,
-      header = "",
-      prefix = "",
-      parameter,
-      username,
-      access_key_id,
-      session_token,
-      region,
-      service,
-    } = this.settings;
-    const headers: Record<string, string> = {};
-    if (type === "bearer" || this.#oauth) headers.authorization = `Bearer ${value}`;
-    if (type === "basic") headers.authorization = `Basic ${Buffer.from(`${username}:${value}`).toString("base64")}`;
-    if (type === "header") headers[header.toLowerCase()] = prefix + value;
-    if (Object.values(headers).some((text) => /[^\t -~]/.test(text)))
-      throw new Error("a header must be one line of ASCII text");
-    return {
-      type,
-      value,
-      headers,
-      query: parameter ? { [parameter]: value } : {},
-      username,
-      access_key_id,
-      session_token,
-      region,
-      service,
-    };
   }
 
   #remember(secret: string, handedOut: string[]): void {

@@ -8,6 +8,8 @@ export interface Listener {
   listChanged(feature: Feature): void;
   /** A notification that belongs to no call. */
   stray?(method: string, params: Json<JsonObject>): void;
+  /** Ends its stream, where it is more than one. The client can open another with a live token. */
+  endStream?(): void;
   close(): void;
 }
 

@@ -76,6 +76,11 @@ export class Endpoint {
     this.abandonParked(principalId);
   }
 
+  /** Ends the streams on which a principal hears things unasked. Its sessions and its calls go on. */
+  endStreams(principalId: string): void {
+    for (const listener of this.#audience.of(principalId)) (listener.endStream ?? listener.close).call(listener);
+  }
+
   /** Gives up the calls that wait for a client to come back with an answer. */
   abandonParked(principalId?: string): void {
     this.#modern.abandonParked(new PosternError("cancelled", "The client can no longer answer."), principalId);

@@ -109,6 +109,10 @@ export class Session implements Listener {
     request.cancellation.cancel(new PosternError("cancelled", "The client cancelled the request."));
   }
 
+  endStream(): void {
+    this.stream?.end();
+  }
+
   close(): void {
     const reason = new PosternError("cancelled", "The session has ended.");
     clearTimeout(this.#expiry);

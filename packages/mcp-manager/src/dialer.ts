@@ -1,5 +1,5 @@
 import type { Cancellation, Limits } from "@postern/core";
-import type { Providers } from "@postern/credentials";
+import type { Authorizer } from "@postern/credentials";
 import type { Era } from "@postern/mcp-wire";
 import { Connection, type ConnectionOptions } from "./connection.js";
 import { HandshakeRefusal, handshake } from "./handshake.js";
@@ -17,8 +17,13 @@ export interface DialerOptions {
   limits: Limits;
   log: ServerLog;
   ledger: ChildLedger;
-  providers: Providers;
   instance: string;
+}
+
+/** What one connection has of its own. */
+export interface Line {
+  hooks: ServerVoiceHooks;
+  authorizer: (() => Authorizer) | undefined;
 }
 
 type TransportName = NonNullable<ServerSettings["transport"]>;
@@ -38,16 +43,16 @@ export class Dialer {
   }
 
   /** Connects in the era asked for, or else in the server's newest. */
-  async dial(hooks: ServerVoiceHooks, cancellation: Cancellation, era?: Era): Promise<Connection> {
-    if (era) return this.#dial(this.transport, era, hooks, cancellation);
+  async dial(line: Line, cancellation: Cancellation, era?: Era): Promise<Connection> {
+    if (era) return this.#dial(this.transport, era, line, cancellation);
     // An old server is spared the probe, which may have killed it. A new one is asked again, unless that is slow.
     const known = this.era === "legacy" ? "legacy" : this.#slow ? "modern" : undefined;
     try {
-      const connection = await this.#dial(this.transport, known, hooks, cancellation).catch(async (error: unknown) => {
+      const connection = await this.#dial(this.transport, known, line, cancellation).catch(async (error: unknown) => {
         const refused = error instanceof HandshakeRefusal || (error instanceof HttpRefusal && error.misunderstood);
         const mayBeSse = refused && this.transport !== "stdio" && !this.#options.settings.transport;
         if (!mayBeSse) throw error;
-        const old = await this.#dial("sse", "legacy", hooks, cancellation).catch(() => Promise.reject(error));
+        const old = await this.#dial("sse", "legacy", line, cancellation).catch(() => Promise.reject(error));
         this.transport = "sse";
         return old;
       });
@@ -64,11 +69,11 @@ export class Dialer {
   async #dial(
     name: TransportName,
     era: Era | undefined,
-    hooks: ServerVoiceHooks,
+    { hooks, authorizer }: Line,
     cancellation: Cancellation,
   ): Promise<Connection> {
     const { limits, log, instance } = this.#options;
-    const transport = await this.#transportFactory(name);
+    const transport = await this.#transportFactory(name, authorizer);
     const open = (): Connection => new Connection({ transport, limits, log, hooks, instance });
     const onSlow = (): void => {
       this.#slow = true;
@@ -77,25 +82,16 @@ export class Dialer {
     return handshake({ open, era: name === "sse" ? "legacy" : era, timeoutMs, cancellation, onSlow });
   }
 
-  async #transportFactory(name: TransportName): Promise<ConnectionOptions["transport"]> {
-    const { settings, providers, ...shared } = this.#options;
-    const {
-      command = "",
-      args = [],
-      env = {},
-      cwd,
-      url = "",
-      headers = {},
-      credential_provider_name: credential,
-    } = settings;
+  async #transportFactory(
+    name: TransportName,
+    authorizer: Line["authorizer"],
+  ): Promise<ConnectionOptions["transport"]> {
+    const { settings, ...shared } = this.#options;
+    const { command = "", args = [], env = {}, cwd, url = "", headers = {} } = settings;
     if (name === "stdio") return (events) => new StdioTransport({ command, args, env, cwd, ...shared }, events);
     // Loaded on first use: undici is large, and many gateways have no HTTP upstream.
     const { HttpClient } = await import("./transports/http-client.js");
     const Kind = name === "sse" ? SseTransport : HttpTransport;
-    return (events) =>
-      new Kind(
-        new HttpClient(url, headers, shared.limits, credential ? () => providers.get(credential) : undefined),
-        events,
-      );
+    return (events) => new Kind(new HttpClient(url, headers, shared.limits, authorizer), events);
   }
 }

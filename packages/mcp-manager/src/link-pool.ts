@@ -1,4 +1,4 @@
-import { type Limits, PosternError } from "@postern/core";
+import { type Limits, PosternError, type Principal } from "@postern/core";
 import type { Era } from "@postern/mcp-wire";
 import type { Link } from "./link.js";
 
@@ -7,23 +7,26 @@ const ERAS: readonly Era[] = ["legacy", "modern"];
 /** An upstream's connections beside its main one: for its other era, and for each isolated caller. */
 export class LinkPool {
   readonly #limits: Limits;
-  readonly #create: (era: Era) => Link;
+  readonly #create: (era: Era, owner?: Principal) => Link;
   readonly #links = new Map<string, Link>();
   readonly #closing = new Set<Promise<void>>();
+  readonly #users = new WeakMap<Link, string | undefined>();
   #closed = false;
 
-  constructor(limits: Limits, create: (era: Era) => Link) {
+  constructor(limits: Limits, create: (era: Era, owner?: Principal) => Link) {
     this.#limits = limits;
     this.#create = create;
   }
 
   /** Without a principal, the link that all callers of that era share. */
-  get(era: Era, principalId = ""): Link {
+  get(era: Era, owner?: Principal): Link {
+    const principalId = owner?.id ?? "";
     let link = this.#links.get(era + principalId);
     if (!link) {
       if (this.#closed) throw new PosternError("unavailable", "it has been stopped");
       this.#makeRoom();
-      link = this.#create(era);
+      link = this.#create(era, owner);
+      this.#users.set(link, owner?.user);
       this.#links.set(era + principalId, link);
     }
     link.usedAt = performance.now();
@@ -32,6 +35,11 @@ export class LinkPool {
 
   closeOf(principalId: string): void {
     for (const era of ERAS) this.#drop(era + principalId, "its key no longer works");
+  }
+
+  closeOfUser(user: string): void {
+    for (const [key, link] of this.#links)
+      if (this.#users.get(link) === user) this.#drop(key, "its account was changed");
   }
 
   /** A shared link is kept, for its process may hold state that callers expect to find again. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Cancellation, type Limits, messageOf, PosternError, withTimeout } from "@postern/core";
+import { LoginRequired } from "@postern/credentials";
 import type { Json, JsonObject } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
 import { subscribe } from "./subscriptions.js";
@@ -32,6 +33,8 @@ export class Link {
   current: Connection | undefined;
   /** Why it is down. */
   failure: string | undefined;
+  /** Set while that is for want of a login. */
+  loginRequired: LoginRequired | undefined;
   usedAt = performance.now();
   readonly #options: LinkOptions;
   readonly #watches = new Map<string, Watch>();
@@ -57,7 +60,10 @@ export class Link {
     if (this.#closed) throw new PosternError("unavailable", "it has been stopped");
     const wait = this.#retryAt - performance.now();
     if (wait > WORTH_WAITING_MS) {
-      throw new PosternError("unavailable", String(this.failure), { retryAfterSeconds: Math.ceil(wait / 1000) });
+      throw (
+        this.loginRequired ??
+        new PosternError("unavailable", String(this.failure), { retryAfterSeconds: Math.ceil(wait / 1000) })
+      );
     }
     this.#opening ??= this.#open(wait).finally(() => {
       this.#opening = undefined;
@@ -125,8 +131,9 @@ export class Link {
         return this.#options.open(this, attempt);
       });
     } catch (thrown) {
+      this.loginRequired = thrown instanceof LoginRequired ? thrown : undefined;
       this.#down(messageOf(thrown));
-      throw new PosternError("unavailable", messageOf(thrown));
+      throw this.loginRequired ?? new PosternError("unavailable", messageOf(thrown));
     }
     this.#adopt(connection);
     return connection;
@@ -137,6 +144,7 @@ export class Link {
     this.#unreleased.add(connection);
     this.current = this.#closed ? undefined : connection;
     this.failure = undefined;
+    this.loginRequired = undefined;
     for (const [uri, watch] of this.#watches) {
       watch.unsubscribe = this.#subscribe(connection, uri).catch(() => () => {});
     }

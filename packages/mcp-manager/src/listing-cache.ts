@@ -33,10 +33,12 @@ export class ListingCache {
   };
   readonly #limits: Limits;
   readonly #onChange: () => void;
+  readonly #kinds: readonly ListKind[];
   readonly #problems = new Map<ListKind, string[]>();
   readonly #refreshes: Record<Feature, Refresh> = { tools: {}, prompts: {}, resources: {} };
 
-  constructor(limits: Limits, onChange: () => void) {
+  constructor(limits: Limits, onChange: () => void, kinds: readonly ListKind[] = LIST_KINDS) {
+    this.#kinds = kinds;
     this.#limits = limits;
     this.#onChange = onChange;
   }
@@ -92,7 +94,7 @@ export class ListingCache {
   async #read(connection: Connection, feature: Feature, deadline: Cancellation): Promise<void> {
     const { announced } = this.#refreshes[feature];
     this.#refreshes[feature].announced = false;
-    for (const kind of LIST_KINDS.filter((kind) => LISTS[kind].feature === feature)) {
+    for (const kind of this.#kinds.filter((kind) => LISTS[kind].feature === feature)) {
       const { items, problems } = await fetchList(connection, kind, deadline);
       this.#problems.set(kind, problems);
       if (!announced && same(this.listing[kind], items)) continue;

@@ -66,6 +66,8 @@ export const serverOperations = [
     fromForm: settingsFromForm,
     async handler({ name, ...settings }, services) {
       const view = await settled(services.upstreams.add(name, settings), services);
+      if (view.status === "needs_login")
+        return { ...view, warnings: [`It was added, and needs a login: postern servers login ${view.id}`] };
       if (view.error)
         return { ...view, warnings: [`It was added, but is down, and will be tried again: ${view.error}`] };
       if (view.destructive_tools.length === 0) return view;

@@ -1,5 +1,5 @@
 import { httpUrl, PosternError, slugOf, word } from "@postern/core";
-import { headerName } from "@postern/credentials";
+import { accountFields, headerName } from "@postern/credentials/operations";
 import { z } from "zod";
 
 export const serverId = z
@@ -42,6 +42,7 @@ export const settingFields = {
     .optional()
     .describe("Sent with every request"),
   credential_provider_name: z.string().optional().describe('A credential provider to authenticate with; "" for none'),
+  ...accountFields,
   enabled: z.boolean().optional().describe("False keeps the settings but does not connect"),
   prefix: z
     .string()
@@ -60,9 +61,14 @@ export const settingFields = {
 };
 
 const PROCESS_FIELDS = ["command", "args", "env", "cwd"] as const;
-const NETWORK_FIELDS = ["url", "headers", "credential_provider_name"] as const;
+const NETWORK_FIELDS = [
+  "url",
+  "headers",
+  "credential_provider_name",
+  ...(Object.keys(accountFields) as (keyof typeof accountFields)[]),
+] as const;
 
-export const SECRET_FIELDS = ["args", "env", "url", "headers"] as const;
+export const SECRET_FIELDS = ["args", "env", "url", "headers", "oauth_client_secret"] as const;
 
 export const serverSettings = z.strictObject(settingFields).superRefine((settings, context) => {
   const { command, url, transport } = settings;

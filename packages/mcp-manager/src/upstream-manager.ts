@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { PosternError, parseInput, Serial, suggest } from "@postern/core";
-import type { Vault } from "@postern/credentials";
+import type { Target, Vault } from "@postern/credentials";
 import type { Store } from "@postern/store";
 import { homeExposure } from "./home-guard.js";
 import {
@@ -127,6 +127,7 @@ export class UpstreamManager {
       const server = this.#editable(id);
       await this.#stored.remove(server.upstream.id);
       await this.#reconcile();
+      await this.#context.accounts.forget(server.upstream.target);
       return server;
     });
   }
@@ -137,6 +138,13 @@ export class UpstreamManager {
       await this.#reconcile(this.get(id).upstream);
       return this.get(id);
     });
+  }
+
+  /** Connects afresh wherever an account was in use that has been changed. */
+  async accountChanged({ key }: Target, user: string): Promise<void> {
+    const upstream = this.list().find((server) => server.upstream.target.key === key)?.upstream;
+    if (user) upstream?.releaseUser(user);
+    else if (upstream) await (await this.reconnect(upstream.id)).upstream.starting;
   }
 
   close(): Promise<void> {

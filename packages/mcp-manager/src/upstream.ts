@@ -1,6 +1,21 @@
 import { hash } from "node:crypto";
-import { Cancellation, type Limits, type Logger, messageOf, PosternError, settlesWithin } from "@postern/core";
-import { type Providers, type Secrets, secretsOf } from "@postern/credentials";
+import {
+  Cancellation,
+  type Limits,
+  type Logger,
+  messageOf,
+  PosternError,
+  type Principal,
+  settlesWithin,
+} from "@postern/core";
+import {
+  type Accounts,
+  LoginRequired,
+  type Providers,
+  type Secrets,
+  secretsOf,
+  type Target,
+} from "@postern/credentials";
 import {
   type Caller,
   type Era,
@@ -8,10 +23,12 @@ import {
   type Feature,
   type Json,
   type JsonObject,
+  LIST_KINDS,
   type Listing,
   type Relayed,
   type Reply,
 } from "@postern/mcp-wire";
+import { authorizerFor } from "./authorizers.js";
 import type { Connection, Greeting } from "./connection.js";
 import { Dialer } from "./dialer.js";
 import { forward } from "./forward.js";
@@ -34,6 +51,7 @@ export interface UpstreamContext {
   logger: Logger;
   ledger: ChildLedger;
   providers: Providers;
+  accounts: Accounts;
   /** What this gateway calls itself, so that it can refuse to be its own upstream. */
   instance: string;
   /** What the upstream offers, or its settings, changed. */
@@ -54,6 +72,8 @@ export class Upstream {
   readonly id: string;
   /** Changes when its command or URL does. */
   readonly identity: string;
+  /** What its accounts are held at. */
+  readonly target: Target;
   readonly log: ServerLog;
   readonly secrets: Secrets;
   /** Only what needs no new connection may be changed here. */
@@ -70,15 +90,19 @@ export class Upstream {
   #bothEras: boolean | undefined;
 
   constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
-    const { limits, logger, ledger, providers, instance } = context;
+    const { limits, logger, ledger, providers, accounts, instance } = context;
     this.id = id;
     this.identity = hash("sha256", JSON.stringify([settings.command, settings.args ?? [], settings.url]));
     this.settings = settings;
-    this.secrets = secretsOf(settings, providers.scrubberOf(settings.credential_provider_name));
+    this.target = { key: `server ${id} ${this.identity}`, name: id, url: settings.url, settings };
+    const injected = providers.scrubberOf(settings.credential_provider_name);
+    this.secrets = secretsOf(settings, settings.url ? accounts.scrubberOf(this.target, injected) : injected);
     this.log = new ServerLog(() => this.secrets.all);
     this.#context = context;
-    this.#dialer = new Dialer({ settings, limits, log: this.log, ledger, providers, instance });
-    this.#cache = new ListingCache(limits, context.onChange);
+    this.#dialer = new Dialer({ settings, limits, log: this.log, ledger, instance });
+    // Which resources there are depends on the account, and the one that lists for everyone is not theirs.
+    const kinds = LIST_KINDS.filter((kind) => kind !== "resources" || !this.#perUser);
+    this.#cache = new ListingCache(limits, context.onChange, kinds);
     this.#main = new Link({
       limits,
       keepOpen: true,
@@ -93,7 +117,8 @@ export class Upstream {
     });
     this.#others = new LinkPool(
       limits,
-      (era) => new Link({ limits, keepOpen: false, open: (link, attempt) => this.#open(link, attempt, era) }),
+      (era, owner) =>
+        new Link({ limits, keepOpen: false, open: (link, attempt) => this.#open(link, attempt, era, owner) }),
     );
   }
 
@@ -102,10 +127,10 @@ export class Upstream {
   }
 
   get status(): UpstreamStatus {
-    const { current, failure } = this.#main;
+    const { current, failure, loginRequired } = this.#main;
     const idle = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
     return {
-      state: current ? "connected" : failure ? "error" : idle,
+      state: current ? "connected" : loginRequired ? "needs_login" : failure ? "error" : idle,
       error: failure && this.secrets.all.text(failure),
       transport: this.#dialer.transport,
       greeting: current?.greeting,
@@ -136,6 +161,7 @@ export class Upstream {
 
   async forward(request: Relayed, caller: Caller): Promise<Reply> {
     try {
+      this.#checkAccount(caller.principal);
       const link = this.#readyLink(caller) ?? (await caller.cancellation.race(this.#connectLink(caller)));
       const connection = link.current ?? (await caller.cancellation.race(link.connect()));
       try {
@@ -151,6 +177,7 @@ export class Upstream {
 
   async watch(uri: string, watcher: Pick<Caller, "principal" | "era">, listener: UpdateListener): Promise<() => void> {
     try {
+      this.#checkAccount(watcher.principal);
       const link = await this.#connectLink(watcher);
       const connection = await link.connect();
       return await link.watch(uri, listener).catch(async (error: unknown) => {
@@ -168,14 +195,31 @@ export class Upstream {
     this.#others.closeOf(principalId);
   }
 
+  /** Ends the connections that were made with one person's account. */
+  releaseUser(user: string): void {
+    this.#others.closeOfUser(user);
+  }
+
   async close(reason: string): Promise<void> {
     clearInterval(this.#poll);
     await Promise.all([this.#main.close(reason), this.#others.close(reason)]);
   }
 
+  get #perUser(): boolean {
+    return this.settings.credentials === "per-user";
+  }
+
+  get #isolated(): boolean {
+    return this.#perUser || this.settings.isolation === "key";
+  }
+
+  #checkAccount(principal: Principal): void {
+    if (this.#perUser) this.#context.accounts.of(this.target, principal).check(this.target);
+  }
+
   /** The link for a caller: in its own era where the server has that, and its own where callers are isolated. */
   #linkFor(caller: Pick<Caller, "principal">, era: Era): Link {
-    if (this.settings.isolation === "key") return this.#others.get(era, caller.principal.id);
+    if (this.#isolated) return this.#others.get(era, caller.principal);
     return era === this.#dialer.era ? this.#main : this.#others.get(era);
   }
 
@@ -205,11 +249,12 @@ export class Upstream {
     return capabilities !== undefined && !["elicitation", "sampling", "roots"].some((name) => capabilities.get(name));
   }
 
-  async #open(link: Link, attempt: Cancellation, era?: Era): Promise<Connection> {
+  async #open(link: Link, attempt: Cancellation, era?: Era, owner?: Principal): Promise<Connection> {
     const { home, limits, logger } = this.#context;
     const exposure = homeExposure(this.settings, home);
     if (exposure) throw new PosternError("forbidden", exposure);
-    const connection = await this.#dialer.dial(this.#hooksFor(link), attempt, era);
+    const authorizer = authorizerFor(this.settings, this.target, this.#context, this.#perUser ? owner : undefined);
+    const connection = await this.#dialer.dial({ hooks: this.#hooksFor(link), authorizer }, attempt, era);
     try {
       if (link === this.#main) {
         this.#bothEras = undefined;
@@ -255,7 +300,7 @@ export class Upstream {
     return {
       listChanged: (feature, connection) => {
         // Over stdio each connection is a process with lists of its own; one key's must not be shown to the others.
-        const own = link === this.#main || (this.settings.isolation !== "key" && this.#dialer.transport === "stdio");
+        const own = link === this.#main || (!this.#isolated && this.#dialer.transport === "stdio");
         const from = own ? connection : this.#main.current;
         if (from) this.#cache.announce(feature, from);
       },
@@ -273,6 +318,7 @@ export class Upstream {
 
   /** Turns what a transport says of "it" into a message for a caller. */
   #explain(thrown: unknown): PosternError {
+    if (thrown instanceof LoginRequired) return thrown;
     const error = PosternError.from(thrown);
     const cause = this.secrets.all.text(error.message);
     const server = `The server "${this.id}"`;

@@ -1,3 +1,5 @@
 export { type Grants, grantsOf, matcherFor } from "./grants.js";
 export { type Access, type IssuedKey, type Key, Keyring, type Rejection } from "./keyring.js";
+export { type OidcConfig, oidcSchema } from "./oidc-config.js";
+export { People, type PeopleOptions, type Vouched } from "./people.js";
 export { RateLimiter } from "./rate-limiter.js";

@@ -1,17 +1,8 @@
-import {
-  APPROVAL_POLICIES,
-  isoTime,
-  moment,
-  nearest,
-  operationsOn,
-  PosternError,
-  SCOPES,
-  textual,
-  word,
-} from "@postern/core";
+import { APPROVAL_POLICIES, isoTime, moment, operationsOn, PosternError, SCOPES } from "@postern/core";
 import { z } from "zod";
+import { accessFields } from "./access-fields.js";
 import type { IssuedKey, Key, Keyring } from "./keyring.js";
-import { formatRateLimit, parseRateLimit } from "./rate-limiter.js";
+import { formatRateLimit } from "./rate-limiter.js";
 
 const defineOperation = operationsOn<{ keys: Keyring }>();
 
@@ -20,15 +11,12 @@ const name = z
   .regex(/^[A-Za-z0-9][\w.@-]{0,63}$/, "use up to 64 letters, digits and . _ @ -, starting with a letter or digit")
   .describe("The key's name");
 
-const scope = z.enum(SCOPES, {
-  error: ({ input }) => `"${input}" is not a scope. Did you mean "${nearest(String(input), SCOPES)}"?`,
-});
-
 const expires = moment("ahead").optional().describe('When it stops working: "30d", or a date');
 
 const keyView = z.object({
   id: z.string(),
   name: z.string(),
+  user: z.string().nullable(),
   hint: z.string().describe("The secret's first characters"),
   status: z.enum(["active", "expired", "revoked"]),
   scopes: z.array(z.enum(SCOPES)).readonly(),
@@ -52,6 +40,7 @@ function viewOf({ row, principal }: Key): z.output<typeof keyView> {
   return {
     id: row.id,
     name: row.name,
+    user: principal.user ?? null,
     hint: row.hint,
     status: row.revoked_at !== null ? "revoked" : expired ? "expired" : "active",
     scopes: principal.scopes,
@@ -82,27 +71,21 @@ export const keyOperations = [
     scope: "admin",
     input: z.strictObject({
       name,
-      scopes: z.array(scope).min(1).describe("What it may do, such as tools:call"),
-      tools: z.array(z.string().min(1).max(256)).default([]).describe("Tools that it may call; * matches anything"),
-      roles: z.array(z.string().min(1).max(64)).default([]).describe("Roles, for tools that have allowed_roles"),
-      agents: z.array(z.string().min(1)).optional().describe("The agents that it may use; by default all"),
-      approval: word(APPROVAL_POLICIES).default("dangerous").describe("Which of its calls wait for a person"),
+      ...accessFields,
+      user: z.string().trim().min(1).max(255).optional().describe("The person whose own upstream accounts it uses"),
       expires,
-      rate_limit: textual(parseRateLimit, 'a rate such as "100/m" or "5/10s"')
-        .optional()
-        .describe('Most calls, such as "100/m"'),
     }),
     output: issuedView,
     http: { method: "POST", path: "/api/v1/keys", status: 201 },
     cli: { arguments: ["name"] },
-    async handler({ name, scopes, tools, roles, agents, approval, expires, rate_limit }, { keys }) {
+    async handler({ name, scopes, tools, roles, agents, approval, user, expires, rate_limit }, { keys }) {
       if (scopes.includes("admin") && tools.length > 0) {
         throw new PosternError(
           "invalid_input",
           'A key with "admin" has every tool, so "tools" would not narrow it. Use the scope "tools:call".',
         );
       }
-      const access = { scopes: [...new Set(scopes)], tools, roles, agents, approval, rateLimit: rate_limit };
+      const access = { scopes: [...new Set(scopes)], tools, roles, agents, approval, user, rateLimit: rate_limit };
       return issuedViewOf(await keys.create(name, access, expires));
     },
   }),

@@ -8,6 +8,7 @@ import {
   onlyReads,
   PosternError,
 } from "@postern/core";
+import { askToConnect, LoginRequired } from "@postern/credentials";
 import {
   type Caller,
   EMPTY_OBJECT,
@@ -41,6 +42,7 @@ const STATUS_OF: Partial<Record<ErrorCode, AuditStatus>> = {
   stopped: "denied",
   denied: "denied",
   suppressed: "denied",
+  login_required: "denied",
   held: "held",
   cancelled: "cancelled",
   halted: "cancelled",
@@ -100,7 +102,14 @@ export class Pipeline {
       if (cancellation.reason) throw cancellation.reason;
       timed = new TimedCaller(caller, target, limits, gate);
       // The gate has seen to it that this is the same tool, but its server may have been restarted meanwhile.
-      outcome = await ((held && again()) || target).invoke(params, timed, validated);
+      const current = (held && again()) || target;
+      try {
+        outcome = await current.invoke(params, timed, validated);
+      } catch (thrown) {
+        if (!(thrown instanceof LoginRequired)) throw thrown;
+        const retry = current.invoke.bind(current, params, timed, validated);
+        outcome = await askToConnect(thrown, params, timed, limits, retry);
+      }
       entry.detail = failureText(outcome);
       entry.status = entry.detail !== undefined ? "error" : isInputRequired(outcome) ? "input_required" : "ok";
       if (gated && outcome.result && entry.status === "input_required") gate.expectRetry(gated, outcome.result);

@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { unzip } from "node:zlib";
 import { type Cancellation, type Limits, PosternError } from "@postern/core";
-import type { Provider, Signable } from "@postern/credentials";
+import type { Authorizer, Signable } from "@postern/credentials";
 import { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
 import type { Agent } from "undici";
 import type { HttpReply } from "./http-result.js";
@@ -20,7 +20,7 @@ export class HttpBackend {
   }
 
   /** Follows redirects within the origin only, so a credential never goes anywhere else. */
-  async send(first: Signable, provider: Provider | undefined, cancellation: Cancellation): Promise<HttpReply> {
+  async send(first: Signable, provider: Authorizer | undefined, cancellation: Cancellation): Promise<HttpReply> {
     let request = first;
     for (let redirects = 0; ; redirects++) {
       const { status, headers, body } = await this.#sendOnce(request, provider, cancellation, redirects > 0);
@@ -51,7 +51,7 @@ export class HttpBackend {
 
   async #sendOnce(
     request: Signable,
-    provider: Provider | undefined,
+    provider: Authorizer | undefined,
     cancellation: Cancellation,
     redirected: boolean,
   ): Promise<Exchanged> {

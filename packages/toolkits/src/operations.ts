@@ -1,5 +1,6 @@
 import { httpUrl, operationsOn } from "@postern/core";
 import type { Providers } from "@postern/credentials";
+import { accountFields } from "@postern/credentials/operations";
 import { z } from "zod";
 import { shownFunctionName, type Toolkit, type ToolRecord, toolFields } from "./tool-fields.js";
 import type { Toolkits } from "./toolkits.js";
@@ -29,6 +30,7 @@ const toolkitView = z.object({
   name: z.string(),
   slug: z.string().describe("The grant @SLUG/* covers all of its tools"),
   description: z.string(),
+  credentials: z.enum(["shared", "per-user"]),
   tool_count: z.int(),
 });
 
@@ -46,7 +48,8 @@ function toolViewOf(record: ToolRecord, toolkits: Toolkits): z.output<typeof too
 }
 
 function toolkitViewOf(toolkit: Toolkit, toolkits: Toolkits): z.output<typeof toolkitView> {
-  return { ...toolkit, tool_count: toolkits.records(toolkit).length };
+  const { account, ...shown } = toolkit;
+  return { ...shown, credentials: account.credentials ?? "shared", tool_count: toolkits.records(toolkit).length };
 }
 
 const deleted = z.object({ id: z.uuid(), name: z.string(), status: z.literal("deleted") });
@@ -57,12 +60,13 @@ export const toolkitOperations = [
     name: "toolkits.create",
     description: "Make a toolkit, to register tools in.",
     scope: "admin",
-    input: z.strictObject({ name: toolkitName, description: about }),
+    input: z.strictObject({ name: toolkitName, description: about, ...accountFields }),
+    writeOnly: ["oauth_client_secret"],
     output: toolkitView,
     http: { method: "POST", path: "/api/v1/toolkits", status: 201 },
     cli: { arguments: ["name"] },
-    handler: async ({ name, description }, { toolkits }) =>
-      toolkitViewOf(await toolkits.create(name, description), toolkits),
+    handler: async ({ name, description, ...account }, { toolkits }) =>
+      toolkitViewOf(await toolkits.create(name, description, account), toolkits),
   }),
   defineOperation({
     name: "toolkits.list",
@@ -96,9 +100,10 @@ export const toolkitOperations = [
   }),
   defineOperation({
     name: "toolkits.update",
-    description: "Change a toolkit's name or description. Its slug stays.",
+    description: "Change a toolkit's settings. Its slug stays.",
     scope: "admin",
-    input: z.strictObject({ id: toolkitId, name: toolkitName.optional(), description: about }),
+    input: z.strictObject({ id: toolkitId, name: toolkitName.optional(), description: about, ...accountFields }),
+    writeOnly: ["oauth_client_secret"],
     output: toolkitView,
     http: { method: "PATCH", path: "/api/v1/toolkits/{id}" },
     cli: { arguments: ["id"] },

@@ -1,5 +1,6 @@
 import { EFFECTS, httpUrl, REDACTED, TRUST_LEVELS, word } from "@postern/core";
-import { headerName } from "@postern/credentials";
+import type { Target } from "@postern/credentials";
+import { type AccountSettings, headerName } from "@postern/credentials/operations";
 import { jsonObject } from "@postern/mcp-wire";
 import { ownName } from "@postern/tool-registry/operations";
 import { z } from "zod";
@@ -104,4 +105,10 @@ export interface Toolkit {
   /** The name as grants spell it: `@slug/*` is all of its tools. */
   slug: string;
   description: string;
+  /** How people connect their own accounts. */
+  account: AccountSettings;
+}
+
+export function targetOf({ id, slug, account }: Toolkit): Target {
+  return { key: `toolkit ${id}`, name: `@${slug}`, settings: account };
 }

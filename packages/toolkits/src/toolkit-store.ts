@@ -17,7 +17,7 @@ interface ToolRow {
 }
 
 interface Tables {
-  toolkits: Toolkit;
+  toolkits: Omit<Toolkit, "account"> & { sealed_account: string | null };
   toolkit_tools: ToolRow;
 }
 
@@ -41,6 +41,7 @@ const MIGRATIONS: Migration[] = [
       .addColumn("input_schema", "text", (column) => column.notNull())
       .execute();
   },
+  (db) => db.schema.alterTable("toolkits").addColumn("sealed_account", "text").execute(),
 ];
 
 const placeOf = (id: string): string => `tool ${id}`;
@@ -64,8 +65,12 @@ export class ToolkitStore {
       .compile().sql;
   }
 
-  toolkits(): Promise<Toolkit[]> {
-    return this.#db.selectFrom("toolkits").selectAll().orderBy("slug").execute();
+  async toolkits(): Promise<Toolkit[]> {
+    const rows = await this.#db.selectFrom("toolkits").selectAll().orderBy("slug").execute();
+    return rows.map(({ sealed_account, ...row }) => ({
+      ...row,
+      account: sealed_account ? this.#vault.unseal(sealed_account, `toolkit ${row.id}`) : {},
+    }));
   }
 
   async tools(): Promise<ToolRecord[]> {
@@ -79,7 +84,10 @@ export class ToolkitStore {
   }
 
   /** All or nothing. A tool's `usage_count` is left as it is: only `useOf` changes it. */
-  async save(toolkit: Toolkit, tools: readonly ToolRecord[]): Promise<void> {
+  async save({ account, ...plain }: Toolkit, tools: readonly ToolRecord[]): Promise<void> {
+    const sealed_account =
+      Object.keys(account).length > 0 ? await this.#vault.seal(account, `toolkit ${plain.id}`) : null;
+    const toolkit = { ...plain, sealed_account };
     const rows: Omit<ToolRow, "usage_count">[] = [];
     for (const { id, toolkit_id, name, input_schema, function_name, http, usage_count, ...settings } of tools) {
       const sealed_backend = await this.#vault.seal({ function_name, http }, placeOf(id));

@@ -1,17 +1,18 @@
 import { type Effect, type Limits, PosternError, WORST_EFFECTS } from "@postern/core";
-import { type Providers, type Signable, secretsOf } from "@postern/credentials";
+import { type Accounts, LoginRequired, type Providers, type Signable, secretsOf } from "@postern/credentials";
 import { EMPTY_OBJECT, Json, type JsonObject } from "@postern/mcp-wire";
 import { annotationsOf, type PatternRunner, type Tool, Validator } from "@postern/tool-registry";
 import type { FunctionPool } from "./function-pool.js";
 import type { HttpBackend } from "./http-backend.js";
 import { requestFor } from "./http-request.js";
 import { resultOf } from "./http-result.js";
-import { type HttpMapping, isUrl, type Toolkit, type ToolRecord } from "./tool-fields.js";
+import { type HttpMapping, isUrl, type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
 
 export interface Backends {
   http: HttpBackend;
   functions: FunctionPool;
   providers: Providers;
+  accounts: Accounts;
   patterns: PatternRunner;
   limits: Limits;
   countUse(id: string): void;
@@ -31,10 +32,12 @@ function effectsOf({ effects, function_name, http }: ToolRecord): readonly Effec
 /** A stored tool as the catalogue takes it. */
 export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends): Tool {
   const { id, name, display_name, description, input_schema, function_name, timeout_seconds } = record;
-  const { providers, limits } = backends;
+  const { providers, accounts, limits } = backends;
+  const target = toolkit.account.credentials === "per-user" ? targetOf(toolkit) : undefined;
   const providerName = record.requires_credentials ? record.credential_provider_name : null;
   const mapping = isUrl(function_name) ? (record.http ?? POST_AS_JSON) : undefined;
-  const secrets = secretsOf({ url: function_name }, providers.scrubberOf(providerName));
+  const injected = providers.scrubberOf(providerName);
+  const secrets = secretsOf({ url: function_name }, target ? accounts.scrubberOf(target, injected) : injected);
   const validator = new Validator(input_schema, backends.patterns);
   const effects = effectsOf(record);
   const annotations = annotationsOf(record.dangerous ? [...effects, "destructive"] : effects);
@@ -52,7 +55,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
     }),
     effects,
     trust: record.trust,
-    backend: JSON.stringify([function_name, mapping, providerName]),
+    backend: JSON.stringify([function_name, mapping, providerName, target?.key]),
     secrets,
     dangerous: record.dangerous,
     enabled: record.is_active,
@@ -63,10 +66,12 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
       const build = (): Signable | undefined => mapping && requestFor(function_name, mapping, args);
       return validator.check(args.value, name, principal.id)?.then(build) ?? build();
     },
-    async invoke(params, { cancellation }, request) {
+    async invoke(params, { cancellation, principal }, request) {
       let result: Json<JsonObject>;
       try {
-        const provider = providerName ? providers.get(providerName, "invalid_input") : undefined;
+        const shared = providerName ? providers.get(providerName, "invalid_input") : undefined;
+        if (target) accounts.of(target, principal).check(target);
+        const provider = target ? accounts.of(target, principal).authorizer(target, shared) : shared;
         backends.countUse(id);
         if (request)
           result = resultOf(await backends.http.send(request as Signable, provider, cancellation), secrets, limits);
@@ -80,7 +85,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
           );
         }
       } catch (thrown) {
-        if (!(thrown instanceof PosternError)) throw thrown;
+        if (!(thrown instanceof PosternError) || thrown instanceof LoginRequired) throw thrown;
         throw new PosternError(thrown.code, secrets.all.text(thrown.message), thrown);
       }
       return { result: (result.get("isError")?.value ? secrets.all : secrets.credentials).json(result) };

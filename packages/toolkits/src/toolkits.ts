@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Limits, type Logger, messageOf, PosternError, Serial, slugOf, suggest } from "@postern/core";
-import type { Providers, Vault } from "@postern/credentials";
+import type { Accounts, Providers, Scrubber, Target, Vault } from "@postern/credentials";
+import type { AccountSettings } from "@postern/credentials/operations";
 import type { Store, Write } from "@postern/store";
 import type { PatternRunner, Tool } from "@postern/tool-registry";
 import { FunctionPool } from "./function-pool.js";
 import { HttpBackend } from "./http-backend.js";
-import { isUrl, type Toolkit, type ToolRecord } from "./tool-fields.js";
+import { isUrl, type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
 import { changedTool, checkTool, type NewTool, newTool, type ToolChanges } from "./tool-rules.js";
 import { ToolkitStore } from "./toolkit-store.js";
 import { type Backends, toolOf } from "./toolkit-tool.js";
@@ -15,6 +16,7 @@ export interface ToolkitsOptions {
   store: Store;
   vault: Vault;
   providers: Providers;
+  accounts: Accounts;
   patterns: PatternRunner;
   limits: Limits;
   logger: Logger;
@@ -45,16 +47,21 @@ export class Toolkits {
   }
 
   private constructor(options: ToolkitsOptions, stored: ToolkitStore) {
-    const { providers, patterns, limits, logger } = options;
+    const { providers, accounts, patterns, limits, logger } = options;
     this.#options = options;
     this.#stored = stored;
+    const scrubbers = (): Scrubber[] => [
+      ...providers.list().map(({ scrubber }) => scrubber),
+      ...this.targets().map((target) => accounts.scrubberOf(target)()),
+    ];
     const onOutput = (name: string, line: string): void =>
       logger.info(
-        { function: name, line: providers.list().reduce((text, { scrubber }) => scrubber.text(text), line) },
+        { function: name, line: scrubbers().reduce((text, scrubber) => scrubber.text(text), line) },
         "A function printed",
       );
     this.#backends = {
       providers,
+      accounts,
       patterns,
       limits,
       http: new HttpBackend(limits),
@@ -74,6 +81,13 @@ export class Toolkits {
 
   list(): Toolkit[] {
     return [...this.#toolkits.values()];
+  }
+
+  /** Those at which people hold accounts. */
+  targets(): Target[] {
+    return this.list()
+      .filter(({ account }) => account.credentials === "per-user")
+      .map(targetOf);
   }
 
   /** By id, name or slug. */
@@ -115,22 +129,31 @@ export class Toolkits {
     return missing ? [`There is no functions/${function_name}.mjs in the home yet.`] : [];
   }
 
-  create(name: string, description = ""): Promise<Toolkit> {
-    return this.#writes.run(() => this.#save(this.#newToolkit(name, description), []));
+  create(name: string, description = "", account: AccountSettings = {}): Promise<Toolkit> {
+    return this.#writes.run(() => this.#save({ ...this.#newToolkit(name, description), account }, []));
   }
 
   /** Its slug stays, since grants name it. */
   update(
     given: string,
-    { name, description }: { name?: string | undefined; description?: string | undefined },
+    {
+      name,
+      description,
+      ...account
+    }: AccountSettings & { name?: string | undefined; description?: string | undefined },
   ): Promise<Toolkit> {
     return this.#writes.run(() => {
       const toolkit = this.get(given);
       if (name && (this.find(name) ?? toolkit) !== toolkit)
         throw new PosternError("conflict", `There is already a toolkit "${name}".`);
       return this.#save(
-        { ...toolkit, name: name ?? toolkit.name, description: description ?? toolkit.description },
-        [],
+        {
+          ...toolkit,
+          name: name ?? toolkit.name,
+          description: description ?? toolkit.description,
+          account: { ...toolkit.account, ...account },
+        },
+        this.records(toolkit),
       );
     });
   }
@@ -148,6 +171,7 @@ export class Toolkits {
       await this.#stored.remove("toolkits", toolkit.id);
       this.#toolkits.delete(toolkit.id);
       this.#drop(records);
+      await this.#options.accounts.forget(targetOf(toolkit));
       return toolkit;
     });
   }
@@ -207,7 +231,7 @@ export class Toolkits {
   #newToolkit(name: string, description: string): Toolkit {
     const id = randomUUID();
     const slug = slugOf(name) ?? id.slice(0, 8);
-    if (!this.find(name) && !this.find(slug)) return { id, name, slug, description };
+    if (!this.find(name) && !this.find(slug)) return { id, name, slug, description, account: {} };
     throw new PosternError("conflict", `There is already a toolkit "${slug}". Choose another name.`);
   }
 

@@ -1,5 +1,5 @@
 import { type Cancellation, type Limits, PosternError } from "@postern/core";
-import type { Provider } from "@postern/credentials";
+import type { Authorizer } from "@postern/credentials";
 import { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
 import { createParser } from "eventsource-parser";
 import { Pool } from "undici";
@@ -26,11 +26,11 @@ export class HttpClient {
   readonly #pool: Pool;
   readonly #headers: Record<string, string>;
   readonly #limits: Limits;
-  readonly #provider: (() => Provider) | undefined;
+  readonly #authorizer: (() => Authorizer) | undefined;
   #path: string;
 
-  constructor(url: string, headers: Record<string, string>, limits: Limits, provider?: () => Provider) {
-    this.#provider = provider;
+  constructor(url: string, headers: Record<string, string>, limits: Limits, authorizer?: () => Authorizer) {
+    this.#authorizer = authorizer;
     this.url = new URL(url);
     const { origin, pathname, search } = this.url;
     this.#pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0, connectTimeout: limits.connect_timeout });
@@ -76,9 +76,9 @@ export class HttpClient {
     const send = (path: string, headers: Record<string, string>): Promise<Exchanged> =>
       exchange(this.#pool, { path, method, headers, body }, { limits, cancellation, onHead });
     const headers = { ...this.#headers, ...request.headers };
-    if (!this.#provider) return send(path, headers);
+    if (!this.#authorizer) return send(path, headers);
     const unsigned = { method, url: new URL(this.url.origin + path), headers, body };
-    return this.#provider().send(unsigned, (signed) => send(signed.url.pathname + signed.url.search, signed.headers));
+    return this.#authorizer().send(unsigned, (signed) => send(signed.url.pathname + signed.url.search, signed.headers));
   }
 }
 

@@ -1,0 +1,102 @@
+import { PosternError, type Principal } from "@postern/core";
+import { clientMetadataFor, type Ticket } from "@postern/credentials";
+import { readBytes } from "@postern/mcp-endpoint";
+import { type Context, Hono } from "hono";
+import { html } from "hono/html";
+import type { Door } from "./door.js";
+import { page } from "./page.js";
+import { CALLBACK_PATH } from "./redirects.js";
+import type { Services } from "./services.js";
+
+export const CONNECT_PATH = "/api/v1/connect";
+
+const CLIENT_PATH = "/api/v1/oauth/client.json";
+const FORM_BYTES = 32_768;
+
+function connectForm({ target, user }: Ticket, canSignIn: boolean): ReturnType<typeof html> {
+  const hasOAuth = target.url !== undefined || target.settings.oauth_issuer !== undefined;
+  return html`<p>Calls that <b>${user}</b> makes to <b>${target.name}</b> will use the account that you connect here.</p>
+<form method="post">
+  <label>Your personal token for ${target.name}${hasOAuth ? ", or leave this empty to log in there" : ""}
+    <input type="password" name="token" autocomplete="off" ${hasOAuth ? "" : "required"}></label>
+  <label>Your Postern key, to show that you are ${user}${canSignIn ? ", or leave this empty to sign in" : ""}
+    <input type="password" name="key" autocomplete="off" ${canSignIn ? "" : "required"}></label>
+  <button>Connect</button>
+</form>`;
+}
+
+/** OAuth's metadata and callback, and the page at which a person connects an account. None takes a bearer key. */
+export function createOAuthRoutes(services: Services, door: Door): Hono {
+  const { accounts, people, redirects, logger } = services;
+  const app = new Hono();
+  const connected = (context: Context): ReturnType<typeof page> =>
+    page(context, "Connected", "You can close this page.");
+
+  app.get("/.well-known/oauth-protected-resource/*", (context) => {
+    const { issuer, scopes_supported } = people.config ?? {};
+    const resource = door.resourceAt(context.req.path.slice("/.well-known/oauth-protected-resource".length));
+    if (!issuer) return context.json({ error: { code: "not_found", message: "There is no [auth.oidc]." } }, 404);
+    return context.json({
+      resource,
+      resource_name: "Postern",
+      authorization_servers: [issuer],
+      bearer_methods_supported: ["header"],
+      scopes_supported,
+    });
+  });
+
+  app.get(CLIENT_PATH, (context) =>
+    context.json({
+      client_id: services.publicUrl() + CLIENT_PATH,
+      token_endpoint_auth_method: "none",
+      ...clientMetadataFor(services.publicUrl() + CALLBACK_PATH),
+    }),
+  );
+
+  app.get(
+    CALLBACK_PATH,
+    async (context) => ((await redirects.finish(context)) as Response | undefined) ?? connected(context),
+  );
+
+  const ticketOf = (id: string): Ticket => {
+    const ticket = accounts.links.peek(id);
+    if (ticket) return ticket;
+    throw new PosternError("not_found", "This link has expired, or has been used. Call the tool again for a new one.");
+  };
+
+  app.get(`${CONNECT_PATH}/:id`, (context) => {
+    const ticket = ticketOf(context.req.param("id"));
+    return page(context, `Connect ${ticket.target.name}`, connectForm(ticket, people.config?.client_id !== undefined));
+  });
+
+  app.post(`${CONNECT_PATH}/:id`, async (context) => {
+    const id = context.req.param("id");
+    ticketOf(id);
+    const form = new URLSearchParams((await readBytes(context.req.raw, FORM_BYTES)).toString());
+    const [key, token] = ["key", "token"].map((field) => form.get(field)?.trim());
+
+    const connectAs = async ({ user }: Principal, context: Context): Promise<Response> => {
+      const ticket = ticketOf(id);
+      if (user !== ticket.user)
+        throw new PosternError("forbidden", "This link was made for someone else, so nothing was connected.");
+      accounts.links.take(id);
+      if (!token)
+        return context.redirect(await redirects.begin((state) => accounts.login(ticket, state), context), 303);
+      await accounts.connect(ticket, token);
+      return connected(context);
+    };
+    if (key) return connectAs(await door.bearerOf(key, "rest"), context);
+    const toIssuer = await redirects.begin(async (state) => {
+      const { url, finish } = await people.signIn(services.publicUrl() + CALLBACK_PATH, state);
+      return { url, finish: async (query, context) => connectAs((await finish(query)).principal, context) };
+    }, context);
+    return context.redirect(toIssuer, 303);
+  });
+
+  app.onError((thrown, context) => {
+    const { message, status, cause } = PosternError.from(thrown);
+    if (cause) logger.error({ err: cause }, "A request failed unexpectedly");
+    return page(context, "That did not work", message, status);
+  });
+  return app;
+}

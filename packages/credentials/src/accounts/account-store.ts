@@ -1,0 +1,108 @@
+import type { AuthorizationServerMetadata, OAuthClientInformationMixed } from "@modelcontextprotocol/client";
+import { createTable, type Migration, type Store } from "@postern/store";
+import type { Kysely } from "kysely";
+import type { Vault } from "../vault.js";
+
+/** All that a refresh needs, so that a refresh token goes to the issuer that gave it and nowhere else. */
+export interface Issuance {
+  metadata: AuthorizationServerMetadata;
+  client: OAuthClientInformationMixed;
+  resource: string | undefined;
+  wentPublic: boolean;
+}
+
+/** A personal token or, with an `issuance`, OAuth's tokens. */
+export interface Grant {
+  token: string;
+  connectedAt: number;
+  issuance?: Issuance | undefined;
+  refreshToken?: string | undefined;
+  renewAt?: number | undefined;
+  scope?: string | undefined;
+}
+
+interface Tables {
+  /** `user` is "" for a server's shared login. */
+  accounts: { target: string; user: string; sealed: string };
+  oauth_clients: { target: string; issuer: string; sealed: string };
+}
+
+/** A client as one issuer knows it. */
+export interface Registration {
+  client: OAuthClientInformationMixed;
+  callbackUrl: string;
+  scope: string | undefined;
+}
+
+const MIGRATIONS: Migration[] = [
+  async (db) => {
+    await createTable(db, "accounts", { target: "key", user: "key", sealed: "text" });
+    await createTable(db, "oauth_clients", { target: "key", issuer: "key", sealed: "text" });
+  },
+];
+
+export class AccountStore {
+  readonly #db: Kysely<Tables>;
+  readonly #vault: Vault;
+
+  static async open(store: Store, vault: Vault): Promise<AccountStore> {
+    return new AccountStore(await store.tables<Tables>("accounts", MIGRATIONS), vault);
+  }
+
+  private constructor(db: Kysely<Tables>, vault: Vault) {
+    this.#db = db;
+    this.#vault = vault;
+  }
+
+  async grants(): Promise<{ target: string; user: string; grant: Grant }[]> {
+    const rows = await this.#db.selectFrom("accounts").selectAll().execute();
+    return rows.map(({ target, user, sealed }) => ({
+      target,
+      user,
+      grant: this.#vault.unseal(sealed, `account ${target} ${user}`),
+    }));
+  }
+
+  async saveGrant(target: string, user: string, grant: Grant | undefined): Promise<void> {
+    if (!grant)
+      return void (await this.#db
+        .deleteFrom("accounts")
+        .where("target", "=", target)
+        .where("user", "=", user)
+        .execute());
+    const sealed = await this.#vault.seal(grant, `account ${target} ${user}`);
+    await this.#db
+      .insertInto("accounts")
+      .values({ target, user, sealed })
+      .onConflict((conflict) => conflict.columns(["target", "user"]).doUpdateSet({ sealed }))
+      .execute();
+  }
+
+  /** By issuer. */
+  async registrations(target: string): Promise<Map<string, Registration>> {
+    const rows = await this.#db.selectFrom("oauth_clients").selectAll().where("target", "=", target).execute();
+    return new Map(
+      rows.map(({ issuer, sealed }) => [issuer, this.#vault.unseal(sealed, `client ${target} ${issuer}`)]),
+    );
+  }
+
+  async saveRegistration(target: string, issuer: string, registration: Registration | undefined): Promise<void> {
+    if (!registration)
+      return void (await this.#db
+        .deleteFrom("oauth_clients")
+        .where("target", "=", target)
+        .where("issuer", "=", issuer)
+        .execute());
+    const sealed = await this.#vault.seal(registration, `client ${target} ${issuer}`);
+    await this.#db
+      .insertInto("oauth_clients")
+      .values({ target, issuer, sealed })
+      .onConflict((conflict) => conflict.columns(["target", "issuer"]).doUpdateSet({ sealed }))
+      .execute();
+  }
+
+  async forget(target: string): Promise<void> {
+    for (const table of ["accounts", "oauth_clients"] as const)
+      await this.#db.deleteFrom(table).where("target", "=", target).execute();
+  }
+}

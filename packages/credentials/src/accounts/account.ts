@@ -1,0 +1,163 @@
+import { messageOf, PosternError, Serial } from "@postern/core";
+import type { Provider } from "../provider.js";
+import type { ProviderSettings } from "../provider-settings.js";
+import {
+  type Answered,
+  type Authorizer,
+  type Credentials,
+  credentialsOf,
+  formsOf,
+  type Signable,
+  signed,
+} from "../signing.js";
+import type { Grant } from "./account-store.js";
+import { type Invitation, LoginRequired } from "./login-required.js";
+import type { Target } from "./target.js";
+
+export interface AccountHooks {
+  save(grant: Grant | undefined): Promise<void>;
+  refresh(target: Target, grant: Grant): Promise<Grant | undefined>;
+  invite(target: Target): Invitation;
+  /** A secret that was not known before is about to go out. */
+  onSecret(): void;
+}
+
+const BEARER: ProviderSettings = { type: "bearer" };
+const MOST_LOGINS = 3;
+const LOGIN_WINDOW_MS = 600_000;
+const MOST_REMEMBERED = 6;
+
+/** One person's account at one target or, for the user "", the login that all its callers share. */
+export class Account {
+  readonly user: string;
+  grant: Grant | undefined;
+  /** The `WWW-Authenticate` with which it was last refused. */
+  challenge: string | undefined;
+  /** The latest that have gone out, for scrubbing. */
+  secrets: string[] = [];
+  readonly #hooks: AccountHooks;
+  /** A refresh token may work only once, so changes take turns, and each is stored before it is used. */
+  readonly #changes = new Serial();
+  #refreshing: Promise<Grant | undefined> | undefined;
+  /** Refused although it had just been refreshed, so refreshing again is no use. */
+  #hopeless: Grant | undefined;
+  #loggedInAt: number[] = [];
+
+  constructor(user: string, grant: Grant | undefined, hooks: AccountHooks) {
+    this.user = user;
+    this.grant = grant;
+    this.#hooks = hooks;
+  }
+
+  replace(grant: Grant | undefined): Promise<void> {
+    return this.#changes.run(async () => {
+      await this.#store(grant);
+      this.#loggedInAt = grant?.issuance ? [...this.#loggedInAt, Date.now()].slice(-MOST_LOGINS) : [];
+    });
+  }
+
+  idle(): Promise<void> {
+    return this.#changes.run(() => {});
+  }
+
+  /** Throws for a person who has not connected. A shared login is asked for only once the server wants one. */
+  check(target: Target): void {
+    if (this.user && !this.grant) throw this.#loginRequired(target, "has no account of yours");
+  }
+
+  /** The token goes as a bearer token, or in the place of `like`'s own secret, and only to that provider's hosts. */
+  authorizer(target: Target, like?: Provider): Authorizer {
+    const style = like && ["header", "query", "basic"].includes(like.settings.type) ? like.settings : BEARER;
+    return {
+      credentials: async () => this.#credentialsOf((await this.#current(target)) as Grant, style),
+      send: async (request, send) => {
+        like?.checkHost(request.url);
+        return this.#send(target, style, request, send);
+      },
+    };
+  }
+
+  async #send<Response extends Answered>(
+    target: Target,
+    style: ProviderSettings,
+    request: Signable,
+    send: (signed: Signable) => Promise<Response>,
+  ): Promise<Response> {
+    const sendWith = async (grant: Grant | undefined): Promise<Response> =>
+      send(grant ? await signed(request, this.#credentialsOf(grant, style)) : request);
+    const grant = await this.#current(target);
+    let response = await sendWith(grant);
+    // A request that was refused with 401 was not carried out, so it can go again.
+    if (response.status === 401 && grant?.refreshToken && grant !== this.#hopeless) {
+      const renewed = await this.#refresh(target, grant);
+      if (renewed) response = await sendWith(renewed);
+      if (response.status === 401) this.#hopeless = renewed;
+    }
+    if (response.status !== 401 && response.status !== 403) return response;
+
+    const challenge = response.headers?.["www-authenticate"]?.toString();
+    const lacksScope = /error="?insufficient_scope/.test(challenge ?? "");
+    // With no account and no word of bearer tokens, it wants credentials of some other kind.
+    if (!lacksScope && (response.status === 403 || (!grant && !/^bearer\b/i.test(challenge ?? "")))) return response;
+    this.challenge = challenge;
+    if (this.#loggedInAt.filter((at) => Date.now() - at < LOGIN_WINDOW_MS).length === MOST_LOGINS)
+      throw new PosternError(
+        "upstream_failed",
+        `it still answers HTTP ${response.status} after ${MOST_LOGINS} logins, so no more are asked for`,
+      );
+    throw this.#loginRequired(
+      target,
+      lacksScope ? "needs more scopes" : grant ? "no longer takes its token" : "answered HTTP 401",
+    );
+  }
+
+  async #current(target: Target): Promise<Grant | undefined> {
+    const { grant } = this;
+    const current =
+      grant?.refreshToken && Date.now() >= (grant.renewAt ?? Number.POSITIVE_INFINITY)
+        ? await this.#refresh(target, grant)
+        : grant;
+    if (!current) this.check(target);
+    return current;
+  }
+
+  #refresh(target: Target, stale: Grant): Promise<Grant | undefined> {
+    this.#refreshing ??= this.#changes
+      .run(async () => {
+        if (this.grant === stale) await this.#store(await this.#hooks.refresh(target, stale));
+        return this.grant;
+      })
+      .catch((error) =>
+        Promise.reject(new PosternError("unavailable", `its token can't be refreshed: ${messageOf(error)}`)),
+      )
+      .finally(() => {
+        this.#refreshing = undefined;
+      });
+    return this.#refreshing;
+  }
+
+  async #store(grant: Grant | undefined): Promise<void> {
+    await this.#hooks.save(grant);
+    this.grant = grant;
+  }
+
+  #credentialsOf({ token }: Grant, style: ProviderSettings): Credentials {
+    const credentials = credentialsOf(style, token);
+    const fresh = formsOf(credentials).filter((form) => !this.secrets.includes(form));
+    if (fresh.length > 0) {
+      this.secrets = [...this.secrets, ...new Set(fresh)].slice(-MOST_REMEMBERED);
+      this.#hooks.onSecret();
+    }
+    return credentials;
+  }
+
+  #loginRequired(target: Target, why: string): LoginRequired {
+    const { name } = target;
+    if (!this.user)
+      return new LoginRequired(
+        `"${name}" ${why}, and needs a login. An administrator runs: postern servers login ${name}`,
+      );
+    const invitation = this.#hooks.invite(target);
+    return new LoginRequired(`"${name}" ${why}. Connect at ${invitation.url} and then call again.`, invitation);
+  }
+}

@@ -1,0 +1,212 @@
+import { type Auditor, type Limits, messageOf, PosternError, type Principal, suggest, Tickets } from "@postern/core";
+import type { Store } from "@postern/store";
+import { Scrubber } from "../scrubber.js";
+import type { Vault } from "../vault.js";
+import { Account } from "./account.js";
+import { AccountStore, type Grant } from "./account-store.js";
+import type { Resolver } from "./address-guard.js";
+import { type Invitation, LoginRequired } from "./login-required.js";
+import type { Login } from "./oauth-client.js";
+import { OAuthClient } from "./oauth-client.js";
+import type { Target } from "./target.js";
+
+export interface AccountsOptions {
+  store: Store;
+  vault: Vault;
+  audit: Auditor;
+  limits: Limits;
+  resolver?: Resolver | undefined;
+  /** All that accounts can now be held at. */
+  targets(): Target[];
+  /** Where an issuer sends a browser back to. */
+  callbackUrl(): string;
+  /** The page at which a ticket is used. */
+  linkFor(ticket: string): string;
+  /** An account was connected or revoked. A refresh is no change. */
+  onChange(target: Target, user: string): unknown;
+}
+
+/** What a link stands for. */
+export interface Ticket {
+  target: Target;
+  user: string;
+}
+
+interface Holdings {
+  accounts: Map<string, Account>;
+  scrubber: Scrubber | undefined;
+}
+
+/** The accounts that people, and the gateway itself, hold at upstreams and toolkits. */
+export class Accounts {
+  readonly links: Tickets<Ticket>;
+  readonly #options: AccountsOptions;
+  readonly #stored: AccountStore;
+  readonly #oauth: OAuthClient;
+  readonly #byTarget = new Map<string, Holdings>();
+  readonly #invited = new WeakMap<Account, { id: string; connected: Promise<void>; settle(): void }>();
+
+  static async open(options: AccountsOptions): Promise<Accounts> {
+    const accounts = new Accounts(options, await AccountStore.open(options.store, options.vault));
+    for (const { target, user, grant } of await accounts.#stored.grants())
+      accounts.#account(target, user).grant = grant;
+    return accounts;
+  }
+
+  private constructor(options: AccountsOptions, stored: AccountStore) {
+    this.#options = options;
+    this.#stored = stored;
+    this.#oauth = new OAuthClient({ ...options, stored });
+    this.links = new Tickets(options.limits);
+  }
+
+  target(name: string): Target {
+    const targets = this.#options.targets();
+    const target = targets.find((each) => each.name === name) ?? targets.find((each) => each.name === `@${name}`);
+    if (target) return target;
+    throw new PosternError(
+      "not_found",
+      `There is nothing called "${name}" to log in to.${suggest(
+        name,
+        targets.map((each) => each.name),
+      )}`,
+    );
+  }
+
+  shared({ key }: Target): Account {
+    return this.#account(key, "");
+  }
+
+  /** The account of the person behind a principal, connected or not. */
+  of({ key, name }: Target, principal: Principal): Account {
+    if (principal.user) return this.#account(key, principal.user);
+    throw new LoginRequired(
+      `"${name}" is used with each person's own account, and "${principal.name}" is no person's. Use a key made with --user.`,
+    );
+  }
+
+  /** Those that are connected. */
+  list(): { target: Target; user: string; grant: Grant }[] {
+    return this.#options
+      .targets()
+      .flatMap((target) =>
+        [...this.#holdings(target.key).accounts.values()].flatMap(({ user, grant }) =>
+          grant ? [{ target, user, grant }] : [],
+        ),
+      );
+  }
+
+  /** Scrubs the tokens that have gone to a target, and then whatever `next` does. */
+  scrubberOf({ key }: Target, next?: () => Scrubber): () => Scrubber {
+    let chained: { own: Scrubber; whole: Scrubber } | undefined;
+    return () => {
+      const holdings = this.#holdings(key);
+      holdings.scrubber ??= new Scrubber([...holdings.accounts.values()].flatMap(({ secrets }) => secrets));
+      if (!next) return holdings.scrubber;
+      if (chained?.own !== holdings.scrubber)
+        chained = { own: holdings.scrubber, whole: new Scrubber(holdings.scrubber.secrets, next) };
+      return chained.whole;
+    };
+  }
+
+  /** The link at which a person connects. It stays the same until it is used or expires. */
+  invite(target: Target, user: string): Invitation {
+    const account = this.#account(target.key, user);
+    let invited = this.#invited.get(account);
+    if (!invited) {
+      let settle = (): void => {};
+      invited = { id: "", connected: new Promise((resolve) => (settle = resolve)), settle: () => settle() };
+      this.#invited.set(account, invited);
+    }
+    if (!this.links.peek(invited.id)) invited.id = this.links.issue({ target, user });
+    return { url: this.#options.linkFor(invited.id), connected: invited.connected };
+  }
+
+  /** Begins an OAuth login, whose `finish` stores the account. */
+  async login(
+    { target, user }: Ticket,
+    state: string,
+  ): Promise<{ url: string; finish(query: URLSearchParams): Promise<void> }> {
+    const { challenge = this.shared(target).challenge, grant } = this.#account(target.key, user);
+    const failed = (error: unknown): never => {
+      throw new PosternError("upstream_failed", `Can't log in to "${target.name}": ${messageOf(error).slice(0, 1000)}`);
+    };
+    const login: Login = await this.#oauth.begin(target, challenge, grant?.scope, state).catch(failed);
+    return {
+      url: login.url,
+      finish: async (query) => this.#replace({ target, user }, await login.finish(query).catch(failed)),
+    };
+  }
+
+  /** Stores a personal token. */
+  connect(ticket: Ticket, token: string): Promise<void> {
+    if (/^[ -~]{1,16384}$/.test(token.trim()))
+      return this.#replace(ticket, { token: token.trim(), connectedAt: Date.now() });
+    throw new PosternError("invalid_input", "A token is one line of ASCII text.");
+  }
+
+  revoke({ target, user }: Ticket): Promise<void> {
+    if (this.#holdings(target.key).accounts.get(user)?.grant) return this.#replace({ target, user }, undefined);
+    throw new PosternError("not_found", `"${target.name}" has no ${user ? `account of "${user}"` : "login"}.`);
+  }
+
+  /** Deletes all that is held at a target that has been removed. */
+  async forget({ key }: Target): Promise<void> {
+    await Promise.all(
+      [...this.#holdings(key).accounts.values()].map((account) => account.grant && account.replace(undefined)),
+    );
+    await this.#stored.forget(key);
+  }
+
+  /** A refresh under way has spent the old token, so it is left to store the new one. */
+  async close(): Promise<void> {
+    await Promise.all(
+      [...this.#byTarget.values()].flatMap(({ accounts }) => [...accounts.values()].map((account) => account.idle())),
+    );
+  }
+
+  async #replace({ target, user }: Ticket, grant: Grant | undefined): Promise<void> {
+    const { audit, targets, onChange } = this.#options;
+    if (!targets().some(({ key }) => key === target.key))
+      throw new PosternError("not_found", `"${target.name}" has been changed or removed meanwhile.`);
+    const account = this.#account(target.key, user);
+    await account.replace(grant);
+    const detail = user ? `the account of ${user}` : "the shared login";
+    await audit.record({
+      category: "auth",
+      name: grant ? "connect" : "disconnect",
+      server: target.name,
+      principal: undefined,
+      via: "rest",
+      status: "ok",
+      detail,
+    });
+    await onChange(target, user);
+    const invited = this.#invited.get(account);
+    this.#invited.delete(account);
+    this.links.take(invited?.id ?? "");
+    invited?.settle();
+  }
+
+  #holdings(key: string): Holdings {
+    const holdings = this.#byTarget.get(key) ?? { accounts: new Map(), scrubber: undefined };
+    this.#byTarget.set(key, holdings);
+    return holdings;
+  }
+
+  #account(key: string, user: string): Account {
+    const holdings = this.#holdings(key);
+    let account = holdings.accounts.get(user);
+    if (account) return account;
+    account = new Account(user, undefined, {
+      save: (grant) => this.#stored.saveGrant(key, user, grant),
+      refresh: (target, grant) => this.#oauth.refresh(target, grant),
+      invite: (target) => this.invite(target, user),
+      onSecret() {
+        holdings.scrubber = undefined;
+      },
+    });
+    holdings.accounts.set(user, account);
+    return account;
+  }
+}

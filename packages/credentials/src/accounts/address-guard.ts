@@ -1,0 +1,107 @@
+import { lookup } from "node:dns/promises";
+import { BlockList, isIP } from "node:net";
+import { messageOf, PosternError } from "@postern/core";
+
+/** A host name's addresses. */
+export type Resolver = (hostname: string) => Promise<string[]>;
+
+const systemResolver: Resolver = async (hostname) =>
+  (await lookup(hostname, { all: true })).map(({ address }) => address);
+
+const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
+
+/** IPv4 ranges hold in their mapped and NAT64 forms too. */
+function ranges(...subnets: string[]): (address: string) => boolean {
+  const list = new BlockList();
+  for (const [network = "", bits] of subnets.map((subnet) => subnet.split("/"))) {
+    list.addSubnet(network, Number(bits), familyOf(network));
+    if (isIP(network) === 4) list.addSubnet(`64:ff9b::${network}`, 96 + Number(bits), "ipv6");
+  }
+  return (address) => list.check(address, familyOf(address));
+}
+
+/** Link-local ranges, and the other addresses at which clouds serve a machine's own credentials. */
+const isLinkLocal = ranges("169.254.0.0/16", "fe80::/10", "fd00:ec2::/32", "100.100.100.200/32");
+const isPrivate = ranges(
+  "0.0.0.0/8",
+  "10.0.0.0/8",
+  "100.64.0.0/10",
+  "127.0.0.0/8",
+  "172.16.0.0/12",
+  "192.0.0.0/24",
+  "192.168.0.0/16",
+  "198.18.0.0/15",
+  "224.0.0.0/3",
+  "::/96",
+  "fc00::/7",
+  "fec0::/10",
+  "ff00::/8",
+);
+
+const TIMEOUT_MS = 20_000;
+const MOST_BYTES = 1 << 20;
+
+/**
+ * Follows a trail of addresses that begins at one the operator gave. It never leads to a link-local address and, once
+ * it has passed a public one, never to a private one.
+ */
+export class AddressGuard {
+  /** Whether the trail has passed a public address. */
+  wentPublic: boolean;
+  /** The first address that it refused, since a caller may swallow the error. */
+  refusal: PosternError | undefined;
+  readonly #given: string[];
+  readonly #resolve: Resolver;
+
+  /** `given` are the operator's own URLs, whose origins may be private in any case. */
+  constructor(given: (string | undefined)[], resolve: Resolver = systemResolver, wentPublic = false) {
+    this.#given = given.flatMap((url) => (url ? [new URL(url).origin] : []));
+    this.#resolve = resolve;
+    this.wentPublic = wentPublic;
+  }
+
+  /** Gives the addresses to which a URL may be followed. */
+  async check(url: URL): Promise<string[]> {
+    const refuse = (why: string): never => {
+      this.refusal ??= new PosternError("upstream_failed", `it points to ${url.protocol}//${url.host}, which ${why}`);
+      throw this.refusal;
+    };
+    if (!/^https?:$/.test(url.protocol)) refuse("is not an HTTP address");
+    const host = url.hostname.replace(/^\[|\]$/g, "");
+    const addresses = isIP(host) ? [host] : await this.#resolve(host);
+    if (addresses.some(isLinkLocal)) refuse("is a link-local address");
+    if (this.wentPublic && addresses.some(isPrivate) && !this.#given.includes(url.origin))
+      refuse("is private, while what named it is public");
+    this.wentPublic ||= !addresses.every(isPrivate);
+    return addresses;
+  }
+
+  /** Connects only to the addresses that were checked, and follows no redirect. */
+  readonly fetch = async (input: string | URL, init: RequestInit = {}): Promise<Response> => {
+    const url = new URL(input);
+    const checked = (await this.check(url)).map((address) => ({ address, family: isIP(address) }));
+    const { Agent, fetch } = await import("undici");
+    const dispatcher = new Agent({
+      maxResponseSize: MOST_BYTES,
+      connect: { autoSelectFamily: true, lookup: (_name, _options, found) => found(null, checked) },
+    });
+    try {
+      const headers = [...new Headers(init.headers)];
+      const { method, body } = init as { method?: string; body?: string };
+      const response = await fetch(url, {
+        method,
+        body: body?.toString(),
+        headers,
+        dispatcher,
+        redirect: "manual",
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      return new Response((await response.text()) || null, { status: response.status, headers: [...response.headers] });
+    } catch (error) {
+      // As a TypeError, which the SDK takes for a failure of the network and not for a missing document.
+      throw new TypeError(`${url.origin} can't be reached: ${messageOf((error as Error).cause ?? error)}`);
+    } finally {
+      await dispatcher.destroy();
+    }
+  };
+}

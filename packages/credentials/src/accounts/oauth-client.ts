@@ -1,0 +1,255 @@
+import {
+  checkResourceAllowed,
+  computeScopeUnion,
+  discoverAuthorizationServerMetadata,
+  discoverOAuthServerInfo,
+  exchangeAuthorization,
+  extractWWWAuthenticateParams,
+  isStrictScopeSuperset,
+  type OAuthClientInformationMixed,
+  OAuthError,
+  type OAuthTokens,
+  refreshAuthorization,
+  registerClient,
+  resolveClientMetadata,
+  startAuthorization,
+  validateAuthorizationResponseIssuer,
+} from "@modelcontextprotocol/client";
+import { messageOf, PosternError } from "@postern/core";
+import { Scrubber } from "../scrubber.js";
+import type { AccountStore, Grant, Issuance } from "./account-store.js";
+import { AddressGuard, type Resolver } from "./address-guard.js";
+import { clientMetadataFor } from "./client-metadata.js";
+import type { Target } from "./target.js";
+
+export interface OAuthClientOptions {
+  stored: AccountStore;
+  resolver?: Resolver | undefined;
+  callbackUrl(): string;
+}
+
+/** A login that has begun. `finish` takes the query with which the browser came back. */
+export interface Login {
+  url: string;
+  finish(query: URLSearchParams): Promise<Grant>;
+}
+
+const sameUrl = (a: string, b: string): boolean => a.replace(/\/$/, "") === b.replace(/\/$/, "");
+const failure = (message: string): PosternError => new PosternError("upstream_failed", message);
+const isAbout = (error: unknown, ...codes: string[]): boolean =>
+  error instanceof OAuthError && codes.includes(error.code);
+
+export function challengeOf(header: string | undefined): ReturnType<typeof extractWWWAuthenticateParams> {
+  return extractWWWAuthenticateParams(new Response(null, { headers: { "www-authenticate": header ?? "" } }));
+}
+
+function grantOf(
+  tokens: OAuthTokens,
+  before: Pick<Grant, "issuance" | "scope" | "connectedAt">,
+  askedAt: number,
+): Grant {
+  const lifetimeMs = (tokens.expires_in ?? 0) * 1000;
+  return {
+    ...before,
+    token: tokens.access_token,
+    refreshToken: tokens.refresh_token,
+    renewAt: lifetimeMs > 0 ? askedAt + lifetimeMs - Math.min(60_000, lifetimeMs / 10) : undefined,
+    scope: tokens.scope ?? before.scope,
+  };
+}
+
+/** The SDK's steps of the authorization code flow, with the checks that it leaves to its caller. */
+export class OAuthClient {
+  readonly #options: OAuthClientOptions;
+
+  constructor(options: OAuthClientOptions) {
+    this.#options = options;
+  }
+
+  /** Discovers afresh each time. `header` is the server's last challenge, and `held` the scopes that must not be lost. */
+  async begin(target: Target, header: string | undefined, held: string | undefined, state: string): Promise<Login> {
+    const callbackUrl = this.#options.callbackUrl();
+    const guard = this.#guardFor(target);
+    const challenge = challengeOf(header);
+    const { metadata, resource, offered } = await this.#discover(target, challenge.resourceMetadataUrl, guard);
+    const configured = target.settings.oauth_scopes?.join(" ");
+    const asked =
+      challenge.error === "insufficient_scope"
+        ? computeScopeUnion(configured, challenge.scope)
+        : (configured ?? challenge.scope ?? offered);
+    const wanted = computeScopeUnion(held, asked);
+    const scope =
+      wanted && metadata.scopes_supported?.includes("offline_access")
+        ? computeScopeUnion(wanted, "offline_access")
+        : wanted;
+    const client = await this.#clientAt(target, metadata, scope, guard);
+    const shared = { metadata, clientInformation: client, resource };
+    const { authorizationUrl, codeVerifier } = await startAuthorization(metadata.issuer, {
+      ...shared,
+      redirectUrl: callbackUrl,
+      scope,
+      state,
+    });
+    await guard.check(authorizationUrl);
+
+    const finish = async (query: URLSearchParams): Promise<Grant> => {
+      const iss = query.get("iss") ?? undefined;
+      const issParameterSupported = metadata.authorization_response_iss_parameter_supported === true;
+      // An error from another issuer is no more to be believed than a code.
+      validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata.issuer, issParameterSupported });
+      const authorizationCode = query.get("code");
+      if (!authorizationCode)
+        throw failure(
+          `the issuer answered ${query.get("error") ?? "with no code"}. ${query.get("error_description") ?? ""}`,
+        );
+      const askedAt = Date.now();
+      const request = {
+        ...shared,
+        authorizationCode,
+        iss,
+        codeVerifier,
+        redirectUri: callbackUrl,
+        fetchFn: guard.fetch,
+      };
+      const tokens = await exchangeAuthorization(metadata.issuer, request).catch((error) =>
+        this.#refused(error, target, metadata.issuer, [client.client_secret]),
+      );
+      return grantOf(
+        tokens,
+        { issuance: { metadata, client, resource, wentPublic: guard.wentPublic }, scope, connectedAt: askedAt },
+        askedAt,
+      );
+    };
+    return { url: authorizationUrl.href, finish };
+  }
+
+  /** Undefined if the issuer will never renew this grant. Rejects if it may yet. */
+  async refresh(target: Target, grant: Grant): Promise<Grant | undefined> {
+    const { issuance, refreshToken } = grant;
+    if (!issuance || !refreshToken) return undefined;
+    const { metadata, resource, wentPublic } = issuance;
+    const { oauth_client_id, oauth_client_secret } = target.settings;
+    // The secret may have been changed in the settings since.
+    const client =
+      issuance.client.client_id === oauth_client_id
+        ? { ...issuance.client, client_secret: oauth_client_secret }
+        : issuance.client;
+    const askedAt = Date.now();
+    const request = {
+      metadata,
+      clientInformation: client,
+      refreshToken,
+      resource,
+      fetchFn: this.#guardFor(target, wentPublic).fetch,
+    };
+    return refreshAuthorization(metadata.issuer, request).then(
+      (tokens) => grantOf(tokens, grant, askedAt),
+      async (error) => {
+        const refusal = this.#refused(error, target, metadata.issuer, [client.client_secret, refreshToken]);
+        const unknownClient =
+          isAbout(error, "invalid_client", "unauthorized_client") && client.client_id !== oauth_client_id;
+        return isAbout(error, "invalid_grant") || unknownClient ? refusal.catch(() => undefined) : refusal;
+      },
+    );
+  }
+
+  #guardFor({ url, settings }: Target, wentPublic?: boolean): AddressGuard {
+    return new AddressGuard([url, settings.oauth_issuer], this.#options.resolver, wentPublic);
+  }
+
+  async #discover(
+    { url, settings: { oauth_issuer } }: Target,
+    resourceMetadataUrl: URL | undefined,
+    guard: AddressGuard,
+  ): Promise<Pick<Issuance, "metadata" | "resource"> & { offered: string | undefined }> {
+    const fetchFn = guard.fetch;
+    // The rest of a server's URL may be a secret, which is not the issuer's to know.
+    const serverUrl = url && new URL(new URL(url).pathname, new URL(url).origin);
+    if (serverUrl) await guard.check(serverUrl);
+    const found = serverUrl ? await discoverOAuthServerInfo(serverUrl, { resourceMetadataUrl, fetchFn }) : undefined;
+    if (guard.refusal) throw guard.refusal;
+    const { resource, scopes_supported, authorization_servers = [] } = found?.resourceMetadata ?? {};
+    if (serverUrl && resource && !checkResourceAllowed({ requestedResource: serverUrl, configuredResource: resource }))
+      throw failure(`its metadata is that of another resource, ${resource}`);
+    if (
+      oauth_issuer &&
+      authorization_servers.length > 0 &&
+      !authorization_servers.some((issuer) => sameUrl(issuer, oauth_issuer))
+    )
+      throw failure(`it names the issuer ${authorization_servers[0]}, which is not its oauth_issuer`);
+
+    const metadata = oauth_issuer
+      ? await discoverAuthorizationServerMetadata(oauth_issuer, { fetchFn })
+      : found?.authorizationServerMetadata;
+    if (!metadata) throw failure("it publishes no OAuth metadata, so it needs a token or other credentials instead");
+    if (!metadata.code_challenge_methods_supported?.includes("S256"))
+      throw failure(`its issuer ${metadata.issuer} does not advertise PKCE with S256`);
+    return {
+      metadata,
+      resource: resource ?? (serverUrl ? serverUrl.href : undefined),
+      offered: scopes_supported?.join(" "),
+    };
+  }
+
+  /** The operator's client, else the metadata document, else one that is registered here and now. */
+  async #clientAt(
+    { key, settings }: Target,
+    metadata: Issuance["metadata"],
+    scope: string | undefined,
+    guard: AddressGuard,
+  ): Promise<OAuthClientInformationMixed> {
+    const { stored } = this.#options;
+    const {
+      oauth_client_id: client_id,
+      oauth_client_secret: client_secret,
+      oauth_issuer,
+      client_metadata_url,
+    } = settings;
+    const { issuer } = metadata;
+    const callbackUrl = this.#options.callbackUrl();
+    const known = await stored.registrations(key);
+    if (client_id) {
+      const [home] = [...known].find(([, { client }]) => client.client_id === client_id) ?? [];
+      if (home === undefined) await stored.saveRegistration(key, issuer, { client: { client_id }, callbackUrl, scope });
+      else if (home !== issuer && !oauth_issuer)
+        throw failure(
+          `it now names the issuer ${issuer}, but its client is registered at ${home}. If that is right, set oauth_issuer`,
+        );
+      return { client_id, client_secret };
+    }
+    if (client_metadata_url && metadata.client_id_metadata_document_supported)
+      return { client_id: client_metadata_url };
+
+    const last = known.get(issuer);
+    const expired = (last?.client.client_secret_expires_at || Number.POSITIVE_INFINITY) * 1000 < Date.now();
+    if (
+      last?.callbackUrl === callbackUrl &&
+      !expired &&
+      !isStrictScopeSuperset(computeScopeUnion(last.scope, scope), last.scope)
+    )
+      return last.client;
+    if (!metadata.registration_endpoint)
+      throw failure(
+        `its issuer takes no new clients. Register one with the redirect URI ${callbackUrl}, and set oauth_client_id`,
+      );
+    const clientMetadata = resolveClientMetadata({
+      clientMetadata: clientMetadataFor(callbackUrl),
+      redirectUrl: callbackUrl,
+    });
+    const client = await registerClient(issuer, { metadata, clientMetadata, scope, fetchFn: guard.fetch });
+    await stored.saveRegistration(key, issuer, { client, callbackUrl, scope });
+    return client;
+  }
+
+  /** Forgets a registration that the issuer has forgotten. Its answer may quote what was sent. */
+  async #refused(
+    error: unknown,
+    { key, settings }: Target,
+    issuer: string,
+    sent: (string | undefined)[],
+  ): Promise<never> {
+    if (isAbout(error, "invalid_client", "unauthorized_client") && !settings.oauth_client_id)
+      await this.#options.stored.saveRegistration(key, issuer, undefined);
+    throw failure(new Scrubber(sent.map((secret) => secret ?? "")).text(messageOf(error)).slice(0, 500));
+  }
+}

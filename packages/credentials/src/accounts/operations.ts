@@ -1,0 +1,128 @@
+import { hasScope, isoTime, operationsOn, PosternError, type Principal } from "@postern/core";
+import { z } from "zod";
+import type { Accounts, Ticket } from "./accounts.js";
+
+export interface ConnectionServices {
+  accounts: Accounts;
+  /** Sends a browser to an issuer, and has `finish` called when it comes back. Gives the address to open. */
+  redirects: { begin(start: (state: string) => ReturnType<Accounts["login"]>): Promise<string> };
+}
+
+const defineOperation = operationsOn<ConnectionServices>();
+
+const serverId = z.string().describe("The server's id");
+const target = z.string().describe("A server's id, or @ and a toolkit's slug");
+const user = z.string().min(1).optional().describe("Whose, for an administrator; by default the caller's own");
+
+function ticketFor(
+  input: { target: string; user?: string | undefined },
+  accounts: Accounts,
+  principal: Principal,
+): Ticket {
+  const target = accounts.target(input.target);
+  if (input.user !== undefined && input.user !== principal.user && !hasScope(principal, "admin"))
+    throw new PosternError("forbidden", 'Another person\'s connections need the scope "admin".');
+  return { target, user: input.user ?? accounts.of(target, principal).user };
+}
+
+export const connectionOperations = [
+  defineOperation({
+    name: "servers.login",
+    description: "Give the link at which to log in to an upstream that uses OAuth.",
+    scope: "admin",
+    input: z.strictObject({ id: serverId }),
+    output: z.object({ url: z.string().describe("Open this in a browser. It works once") }),
+    http: { method: "POST", path: "/api/mcp/servers/{id}/login" },
+    cli: { arguments: ["id"] },
+    live: true,
+    async handler({ id }, { accounts, redirects }) {
+      const target = accounts.target(id);
+      if (!target.url)
+        throw new PosternError(
+          "invalid_input",
+          `"${id}" is a toolkit, at which each person connects their own account.`,
+        );
+      return { url: await redirects.begin((state) => accounts.login({ target, user: "" }, state)) };
+    },
+  }),
+  defineOperation({
+    name: "servers.logout",
+    description: "Delete an upstream's shared login.",
+    scope: "admin",
+    input: z.strictObject({ id: serverId }),
+    output: z.object({ status: z.literal("logged out") }),
+    http: { method: "DELETE", path: "/api/mcp/servers/{id}/login" },
+    cli: { arguments: ["id"] },
+    async handler({ id }, { accounts }) {
+      await accounts.revoke({ target: accounts.target(id), user: "" });
+      return { status: "logged out" as const };
+    },
+  }),
+  defineOperation({
+    name: "connections.list",
+    description: "List your connected accounts; for an administrator, everyone's.",
+    scope: "tools:call",
+    input: z.strictObject({}),
+    output: z.array(
+      z.object({
+        target: z.string(),
+        user: z.string().nullable().describe("Null for a server's shared login"),
+        issuer: z.string().nullable().describe("Null for a personal token"),
+        scope: z.string().nullable(),
+        connected_at: z.string(),
+      }),
+    ),
+    http: { method: "GET", path: "/api/v1/connections" },
+    handler: (_, { accounts }, { principal }) =>
+      accounts
+        .list()
+        .filter(({ user }) => user === principal.user || hasScope(principal, "admin"))
+        .map(({ target, user, grant }) => ({
+          target: target.name,
+          user: user || null,
+          issuer: grant.issuance?.metadata.issuer ?? null,
+          scope: grant.scope ?? null,
+          connected_at: isoTime(grant.connectedAt),
+        })),
+  }),
+  defineOperation({
+    name: "connections.connect",
+    description: "Give the link at which a person connects their account, or store their personal token.",
+    scope: "tools:call",
+    input: z.strictObject({
+      target,
+      user,
+      token: z.string().optional().describe("A personal token. On a command line, - reads it"),
+    }),
+    output: z.object({
+      status: z.enum(["connected", "invited"]),
+      url: z.string().nullable().describe("Only that person can use it"),
+    }),
+    http: { method: "POST", path: "/api/v1/connections" },
+    cli: { arguments: ["target"] },
+    writeOnly: ["token"],
+    live: true,
+    async handler(input, { accounts }, { principal }) {
+      const ticket = ticketFor(input, accounts, principal);
+      if (ticket.target.settings.credentials !== "per-user")
+        throw new PosternError("invalid_input", `"${ticket.target.name}" does not have credentials = "per-user".`);
+      if (input.token === undefined)
+        return { status: "invited" as const, url: accounts.invite(ticket.target, ticket.user).url };
+      await accounts.connect(ticket, input.token);
+      return { status: "connected" as const, url: null };
+    },
+  }),
+  defineOperation({
+    name: "connections.revoke",
+    description: "Delete a connected account's tokens.",
+    scope: "tools:call",
+    input: z.strictObject({ target, user }),
+    output: z.object({ status: z.literal("revoked") }),
+    http: { method: "DELETE", path: "/api/v1/connections/{target}" },
+    cli: { arguments: ["target"] },
+    async handler(input, { accounts }, { principal }) {
+      await accounts.revoke(ticketFor(input, accounts, principal));
+      return { status: "revoked" as const };
+    },
+  }),
+] as const;

@@ -1,0 +1,106 @@
+import type { ProviderSettings, ProviderType } from "./provider-settings.js";
+
+/** A request about to be sent. Header names are in lower case. */
+export interface Signable {
+  method: string;
+  url: URL;
+  headers: Record<string, string>;
+  body?: string | Buffer | undefined;
+}
+
+/** A credential as a function gets it: the secret, and what to add to a request in order to send it. */
+export interface Credentials {
+  type: ProviderType;
+  /** The token, key or password. */
+  value: string;
+  headers: Record<string, string>;
+  query: Record<string, string>;
+  username?: string | undefined;
+  access_key_id?: string | undefined;
+  session_token?: string | undefined;
+  region?: string | undefined;
+  service?: string | undefined;
+}
+
+export interface Answered {
+  status: number;
+  headers?: Record<string, string | string[] | undefined>;
+}
+
+/** Whatever adds a credential to requests: a provider, or someone's account. */
+export interface Authorizer {
+  credentials(): Promise<Credentials>;
+  send<Response extends Answered>(request: Signable, send: (signed: Signable) => Promise<Response>): Promise<Response>;
+}
+
+export function credentialsOf(settings: ProviderSettings, value: string): Credentials {
+  const {
+    type,
+    header = "",
+    prefix = "",
+    parameter,
+    username,
+    access_key_id,
+    session_token,
+    region,
+    service,
+  } = settings;
+  const headers: Record<string, string> = {};
+  if (type === "bearer" || type === "oauth_client_credentials") headers.authorization = `Bearer ${value}`;
+  if (type === "basic") headers.authorization = `Basic ${Buffer.from(`${username}:${value}`).toString("base64")}`;
+  if (type === "header") headers[header.toLowerCase()] = prefix + value;
+  if (Object.values(headers).some((text) => /[^\t -~]/.test(text)))
+    throw new Error("a header must be one line of ASCII text");
+  return {
+    type,
+    value,
+    headers,
+    query: parameter ? { [parameter]: value } : {},
+    username,
+    access_key_id,
+    session_token,
+    region,
+    service,
+  };
+}
+
+/** A secret in each form in which it goes out. */
+export function formsOf({ value, headers }: Credentials): string[] {
+  return [value, ...Object.values(headers).map((header) => header.replace(/^(?:Bearer|Basic) /, ""))];
+}
+
+export async function signed(unsigned: Signable, credentials: Credentials): Promise<Signable> {
+  const { type, value, headers, query, access_key_id, session_token, region, service } = credentials;
+  const request = {
+    ...unsigned,
+    url: type === "query" ? new URL(unsigned.url) : unsigned.url,
+    headers: { ...unsigned.headers, ...headers },
+  };
+  for (const [name, secret] of Object.entries(query)) {
+    const others = request.url.search
+      .slice(1)
+      .split("&")
+      .filter((pair) => pair && !new URLSearchParams(pair).has(name));
+    request.url.search = [...others, new URLSearchParams({ [name]: secret })].join("&");
+  }
+  if (type === "aws_sigv4") {
+    const { method, url, body } = request;
+    const { sign } = (await import("aws4")).default;
+    const keys = { accessKeyId: access_key_id, secretAccessKey: value, sessionToken: session_token };
+    const signature = sign(
+      {
+        method,
+        host: url.host,
+        path: url.pathname + url.search,
+        headers: { ...request.headers },
+        body,
+        region,
+        service,
+      },
+      keys,
+    );
+    for (const [name, header] of Object.entries(signature.headers ?? {}))
+      request.headers[name.toLowerCase()] = String(header);
+  }
+  return request;
+}

@@ -1,0 +1,19 @@
+import { APPROVAL_POLICIES, nearest, SCOPES, textual, word } from "@postern/core";
+import { z } from "zod";
+import { parseRateLimit } from "./rate-limiter.js";
+
+const scope = z.enum(SCOPES, {
+  error: ({ input }) => `"${input}" is not a scope. Did you mean "${nearest(String(input), SCOPES)}"?`,
+});
+
+/** What a key, or a group of people, is given. */
+export const accessFields = {
+  scopes: z.array(scope).min(1).describe("What it may do, such as tools:call"),
+  tools: z.array(z.string().min(1).max(256)).default([]).describe("Tools that it may call; * matches anything"),
+  roles: z.array(z.string().min(1).max(64)).default([]).describe("Roles, for tools that have allowed_roles"),
+  agents: z.array(z.string().min(1)).optional().describe("The agents that it may use; by default all"),
+  approval: word(APPROVAL_POLICIES).default("dangerous").describe("Which of its calls wait for a person"),
+  rate_limit: textual(parseRateLimit, 'a rate such as "100/m" or "5/10s"')
+    .optional()
+    .describe('Most calls, such as "100/m"'),
+};

@@ -1,0 +1,65 @@
+import { APPROVAL_POLICIES, httpUrl, type Principal } from "@postern/core";
+import { z } from "zod";
+import { accessFields } from "./access-fields.js";
+import type { Access } from "./keyring.js";
+
+const groupSchema = z.strictObject({
+  name: z.string().min(1).describe("The value to find in the token's claim"),
+  claim: z.string().min(1).default("groups").describe('The claim, such as "email" or "realm_access.roles"'),
+  ...accessFields,
+});
+
+/** The `[auth.oidc]` table. */
+export const oidcSchema = z.strictObject({
+  issuer: httpUrl
+    .refine(
+      (url) => /^https:|^http:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$)/.test(url),
+      "must be https, unless it is on loopback",
+    )
+    .describe("Exactly as its tokens name it"),
+  audience: z.string().min(1).optional().describe("A token's audience; by default <external_url>/mcp"),
+  user_claim: z.string().min(1).default("sub").describe("The claim that names the person, as a key's --user does"),
+  scopes_supported: z.array(z.string()).optional().describe("The OAuth scopes that clients are told to ask for"),
+  client_id: z.string().min(1).optional().describe("Postern's own client at the issuer, for signing in from a browser"),
+  client_secret: z.string().min(1).optional().describe("That client's secret"),
+  groups: z.array(groupSchema).default([]),
+});
+
+export type OidcConfig = z.output<typeof oidcSchema>;
+
+type Claims = Record<string, unknown>;
+
+/** A claim's name may have dots in it, or be a path. */
+function valuesOf(claims: Claims, name: string): unknown[] {
+  // Anyone can put any address on an account, until the issuer has checked it.
+  if (name === "email" && claims.email_verified !== true) return [];
+  return [claims[name] ?? name.split(".").reduce<unknown>((inner, step) => Object(inner)[step], claims)].flat();
+}
+
+/** What all of a person's groups give together, under the strictest of their policies. With no group, nothing. */
+function accessOf(claims: Claims, { groups }: OidcConfig): Access {
+  const mine = groups.filter(({ name, claim }) => valuesOf(claims, claim).includes(name));
+  const union = <Item>(of: (group: (typeof groups)[number]) => Item[]): Item[] => [...new Set(mine.flatMap(of))];
+  const rates = mine
+    .flatMap(({ rate_limit }) => rate_limit ?? [])
+    .sort((a, b) => a.calls / a.perMs - b.calls / b.perMs);
+  // A group that gives nothing to do with agents does not widen another's list of them.
+  const withAgents = mine.filter(({ agents, scopes }) => agents || scopes.some((scope) => !scope.startsWith("tools:")));
+  return {
+    scopes: union(({ scopes }) => scopes),
+    tools: union(({ tools }) => tools),
+    roles: union(({ roles }) => roles),
+    agents: withAgents.every(({ agents }) => agents) ? union(({ agents = [] }) => agents) : undefined,
+    approval: APPROVAL_POLICIES.findLast((policy) => mine.some(({ approval }) => approval === policy)),
+    rateLimit: rates[0],
+  };
+}
+
+export const PERSON_PREFIX = "oidc:";
+
+/** Undefined if the token names nobody. No key's name or id has a colon, so none can pass for a person's. */
+export function principalOf(claims: Claims, config: OidcConfig): Principal | undefined {
+  const [user] = valuesOf(claims, config.user_claim);
+  if (typeof user !== "string" || !user) return undefined;
+  return { id: PERSON_PREFIX + user, name: PERSON_PREFIX + user, user, ...accessOf(claims, config) };
+}
