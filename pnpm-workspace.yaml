@@ -34,6 +34,7 @@ catalog:
   jsonc-parser: ^3.3.1
   jstat: ^1.9.6
   kysely: ^0.28.21
+  oidc-provider: ^8.8.1
   pino: ^10.4.0
   smol-toml: ^1.9.1
   stemmer: ^2.0.1

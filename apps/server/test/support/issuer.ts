@@ -1,0 +1,142 @@
+import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { SignJWT } from "jose";
+import Provider from "oidc-provider";
+import { onTestFinished } from "vitest";
+
+const SCOPES = ["read", "write", "admin"];
+const LIFETIMES = ["AccessToken", "Grant", "IdToken", "Interaction", "RefreshToken", "Session"];
+const SIGN_IN_FORM = `<!doctype html><title>Issuer</title>
+<form method="post"><label>Person <input name="person"></label><button>Continue</button></form>`;
+
+function newKey() {
+  const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  const kid = randomUUID();
+  return { privateKey, kid, jwk: { ...privateKey.export({ format: "jwk" }), kid, alg: "ES256" } };
+}
+
+/** oidc-provider's own storage is shared by every issuer in the process. */
+function adapterOver(records) {
+  return (model) => ({
+    upsert: (id, payload) => records.set(`${model} ${id}`, payload),
+    find: async (id) => records.get(`${model} ${id}`),
+    findByUid: async (uid) => [...records.values()].find((record) => record.kind === model && record.uid === uid),
+    consume: (id) => Object.assign(records.get(`${model} ${id}`), { consumed: Date.now() }),
+    destroy: (id) => records.delete(`${model} ${id}`),
+    revokeByGrantId(grantId) {
+      for (const [key, record] of records) if (record.grantId === grantId) records.delete(key);
+    },
+  });
+}
+
+/** Whoever is named in the form is signed in, and consents to all that was asked. */
+async function interact(provider, request, response) {
+  if (request.method === "GET") return response.writeHead(200, { "content-type": "text/html" }).end(SIGN_IN_FORM);
+  const accountId = new URLSearchParams(await text(request)).get("person");
+  const { client_id, scope, resource } = (await provider.interactionDetails(request, response)).params;
+  const grant = new provider.Grant({ accountId, clientId: client_id });
+  if (scope) grant.addOIDCScope(scope);
+  if (scope && resource) grant.addResourceScope(resource, scope);
+  const result = { login: { accountId }, consent: { grantId: await grant.save() } };
+  await provider.interactionFinished(request, response, result);
+}
+
+/**
+ * A real authorization server on loopback, closed when the test ends. It registers any client, gives JWTs for any
+ * resource and refresh tokens that work once, and puts `people[name]` among a person's claims. Its sign-in page has
+ * one field, "Person". `metadata` is laid over its discovery document.
+ */
+export async function startIssuer({ people = {}, metadata = {} } = {}) {
+  const records = new Map();
+  let keys = [newKey()];
+  let provider;
+  let handle;
+  const server = createServer((request, response) => {
+    if (issuer.down) return void response.writeHead(503).end();
+    if (!request.url.startsWith("/interaction/")) return void handle(request, response);
+    interact(provider, request, response).catch((error) => response.writeHead(400).end(String(error)));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  const url = `http://127.0.0.1:${server.address().port}`;
+
+  const issuer = {
+    url,
+    people,
+    metadata,
+    /** Set this, and it answers 503. */
+    down: false,
+    /** How long the next access tokens last. */
+    lifetimeSeconds: 600,
+    /** What it has answered, as `{ path, params, body }`. */
+    exchanges: [],
+    /** Its answers at the token endpoint, to one type of grant. */
+    grants: (type) => issuer.exchanges.filter(({ path, params }) => path === "/token" && params.grant_type === type),
+    /** Registers a client by hand. Without a `client_secret` it is a public one. */
+    addClient(client) {
+      records.set(`Client ${client.client_id}`, {
+        grant_types: ["authorization_code", "refresh_token"],
+        token_endpoint_auth_method: client.client_secret ? "client_secret_basic" : "none",
+        ...client,
+      });
+    },
+    /** Loses all records of a kind, such as "Client" or "RefreshToken". */
+    forget(model) {
+      for (const key of records.keys()) if (key.startsWith(`${model} `)) records.delete(key);
+    },
+    /** A token under its current key, without the trip through a browser. */
+    sign: (claims) =>
+      new SignJWT({ iss: url, exp: Math.floor(Date.now() / 1000) + 600, ...people[claims.sub], ...claims })
+        .setProtectedHeader({ alg: "ES256", kid: keys[0].kid })
+        .sign(keys[0].privateKey),
+    /** Signs with a new key from now on, and goes on publishing the old ones. */
+    rotate() {
+      keys = [newKey(), ...keys];
+      open();
+    },
+  };
+
+  function open() {
+    provider = new Provider(url, {
+      adapter: adapterOver(records),
+      jwks: { keys: keys.map(({ jwk }) => jwk) },
+      cookies: { keys: ["test"] },
+      scopes: ["openid", "offline_access", ...SCOPES],
+      claims: { openid: ["sub", "groups", "email", "email_verified"] },
+      conformIdTokenClaims: false,
+      clientDefaults: { id_token_signed_response_alg: "ES256" },
+      ttl: { ...Object.fromEntries(LIFETIMES.map((kind) => [kind, 600])), AccessToken: () => issuer.lifetimeSeconds },
+      findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...people[sub] }) }),
+      extraTokenClaims: (_, { accountId }) => people[accountId],
+      rotateRefreshToken: true,
+      renderError(context, out) {
+        context.body = out;
+      },
+      features: {
+        devInteractions: { enabled: false },
+        registration: { enabled: true },
+        resourceIndicators: {
+          getResourceServerInfo: (_, audience) => ({
+            audience,
+            scope: SCOPES.join(" "),
+            accessTokenFormat: "jwt",
+            jwt: { sign: { alg: "ES256", kid: keys[0].kid } },
+          }),
+        },
+      },
+    });
+    provider.use(async (context, next) => {
+      await next();
+      if (context.oidc?.route === "discovery") Object.assign(context.body, metadata);
+      issuer.exchanges.push({ path: context.path, params: { ...context.oidc?.params }, body: context.body });
+    });
+    handle = provider.callback();
+  }
+  open();
+  return issuer;
+}
