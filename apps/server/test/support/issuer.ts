@@ -51,12 +51,11 @@ async function interact(provider, request, response) {
 export async function startIssuer({ people = {}, metadata = {} } = {}) {
   const records = new Map();
   let keys = [newKey()];
-  let provider;
-  let handle;
+  const current = {};
   const server = createServer((request, response) => {
     if (issuer.down) return void response.writeHead(503).end();
-    if (!request.url.startsWith("/interaction/")) return void handle(request, response);
-    interact(provider, request, response).catch((error) => response.writeHead(400).end(String(error)));
+    if (!request.url.startsWith("/interaction/")) return void current.handle(request, response);
+    interact(current.provider, request, response).catch((error) => response.writeHead(400).end(String(error)));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {
@@ -102,7 +101,7 @@ export async function startIssuer({ people = {}, metadata = {} } = {}) {
   };
 
   function open() {
-    provider = new Provider(url, {
+    const provider = new Provider(url, {
       adapter: adapterOver(records),
       jwks: { keys: keys.map(({ jwk }) => jwk) },
       cookies: { keys: ["test"] },
@@ -135,7 +134,7 @@ export async function startIssuer({ people = {}, metadata = {} } = {}) {
       if (context.oidc?.route === "discovery") Object.assign(context.body, metadata);
       issuer.exchanges.push({ path: context.path, params: { ...context.oidc?.params }, body: context.body });
     });
-    handle = provider.callback();
+    Object.assign(current, { provider, handle: provider.callback() });
   }
   open();
   return issuer;
