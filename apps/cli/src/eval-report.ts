@@ -5,6 +5,8 @@ import { printable, table } from "./table.js";
 type Summary = OutputOf<"eval.summary">;
 type Candidate = Summary["candidates"][number];
 
+const BAR = 30;
+
 const percent = (share: number | null): string => (share === null ? "-" : `${Number((share * 100).toFixed(1))}%`);
 const figure = (value: number): number => Number(value.toPrecision(3));
 const rows = (items: object[]): string => table(Json.of(items).items);
@@ -14,6 +16,8 @@ function describe({ name, provider, model, skill_revision }: NonNullable<Summary
 }
 
 function gateRow({ name, unit, baseline, candidate, limit, p_value, status }: Candidate["gates"][number]): object {
+  if (baseline === undefined || candidate === undefined || limit === undefined || p_value === undefined)
+    return { gate: name, status };
   const shown = (value: number): string =>
     unit === "share" ? percent(value) : unit === "usd" ? `$${figure(value)}` : `${figure(value)} ${unit}`;
   return {
@@ -26,9 +30,10 @@ function gateRow({ name, unit, baseline, candidate, limit, p_value, status }: Ca
   };
 }
 
-function section({ candidate, variant, verdict, reason, gates, tally }: Candidate): string[] {
+function section({ candidate, variant, verdict, reason, gates, failures = [], tally }: Candidate): string[] {
   const heading = `Candidate ${candidate}${variant ? `, ${describe(variant)}` : ""}: ${verdict.toUpperCase()}\n${reason}`;
-  const parts = [heading, ...(gates.length > 0 ? [rows(gates.map(gateRow))] : [])];
+  const failed = failures.map(({ side, samples, reason }) => `${samples} of the ${side}'s samples failed: ${reason}`);
+  const parts = [heading, gates.length > 0 ? rows(gates.map(gateRow)) : "", failed.join("\n")].filter(Boolean);
   if (!tally) return parts;
   const { tasks, pairs, win_rate, interval, position, categories } = tally;
   const lines = [
@@ -38,6 +43,12 @@ function section({ candidate, variant, verdict, reason, gates, tally }: Candidat
     `Position  the first response was chosen ${percent(position.chose_a)} of the time; the two orders agree on ${percent(position.orders_agree)}`,
   ];
   return [...parts, lines.join("\n"), rows(categories)];
+}
+
+export function progressLine({ run_id, pairs_sampled, pairs_planned, known_cost_usd }: OutputOf<"eval.status">): string {
+  const bar = "█".repeat((BAR * pairs_sampled) / pairs_planned).padEnd(BAR, "░");
+  const spend = known_cost_usd ? `, $${known_cost_usd.toFixed(2)}` : "";
+  return `Run ${run_id} ${bar} ${pairs_sampled}/${pairs_planned} pairs${spend}`;
 }
 
 export function evalReport(output: Json): string {
@@ -55,9 +66,10 @@ export function evalReport(output: Json): string {
     baseline,
     candidates,
   } = output.value as Summary;
+  const spend = tokens === null ? "" : `; ${tokens} tokens, $${known_cost_usd} where prices are known`;
   const opening = [
     `Run ${run_id} of ${agent} on ${task_set}: ${status}. ${note ?? ""}`.trim(),
-    `${pairs_sampled} of ${pairs_planned} pairs sampled, ${pending_items} items to judge; ${tokens} tokens, $${known_cost_usd} where prices are known`,
+    `${pairs_sampled} of ${pairs_planned} pairs sampled, ${pending_items} items to judge${spend}`,
     ...(baseline ? [`Baseline: ${describe(baseline)}`] : []),
   ];
   return printable([opening.join("\n"), ...candidates.flatMap(section)].join("\n\n"));

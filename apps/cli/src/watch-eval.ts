@@ -1,19 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { OutputOf } from "@postern/server/operations";
 import type { Command } from "commander";
-import { evalReport } from "./eval-report.js";
+import { evalReport, progressLine } from "./eval-report.js";
 import { performNamed } from "./gateway-client.js";
 
 const POLL_MS = 250;
-const BAR = 30;
 
 /** Shows a bar while the run is sampling, and then its report. */
 export async function watchEval(run_id: unknown, url: string | undefined): Promise<void> {
   for (; ; await sleep(POLL_MS)) {
     const run = (await performNamed("eval.status", { run_id }, url)).value as OutputOf<"eval.status">;
-    const bar = "█".repeat((BAR * run.pairs_sampled) / run.pairs_planned).padEnd(BAR, "░");
-    const line = `Run ${run_id} ${bar} ${run.pairs_sampled}/${run.pairs_planned} pairs, $${run.known_cost_usd.toFixed(2)}`;
-    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${run.status === "running" ? line : ""}`);
+    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${run.status === "running" ? progressLine(run) : ""}`);
     if (run.status !== "running") break;
   }
   console.log(evalReport(await performNamed("eval.summary", { run_id }, url)));

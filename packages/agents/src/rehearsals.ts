@@ -133,7 +133,9 @@ export class Rehearsals {
       else interruption = error;
     }
     const trace = traceOf(messages);
-    const { input_tokens, output_tokens, cost_usd, known_cost_usd } = turn.spend;
+    const { output_tokens, cost_usd, known_cost_usd } = turn.spend;
+    // Where the provider counts nothing, the turn has estimated only what was sent.
+    const uncounted = output_tokens ? [] : messages.slice(history.length).filter(({ role }) => role === "assistant");
     return {
       response,
       ...trace,
@@ -142,7 +144,7 @@ export class Rehearsals {
       rounds: turn.rounds,
       calls: trace.tool_trace.length,
       rejected_calls: trace.tool_trace.filter(({ outcome }) => outcome === "rejected").length,
-      tokens: input_tokens + output_tokens || messages.reduce((sum, message) => sum + tokensOf(message), 0),
+      tokens: uncounted.reduce((sum, message) => sum + tokensOf(message), turn.tokens),
       cost_usd,
       known_cost_usd,
     };
@@ -159,7 +161,9 @@ export class Rehearsals {
           : [{ role: role === "assistant" ? role : ("user" as const), content, asks: role === "user" }],
       );
       const at = said.findLastIndex(({ asks }) => asks);
-      const history = said.slice(Math.max(0, at - MOST_HISTORY), at).map(({ role, content }) => ({ role, content }));
+      // Some providers refuse a conversation that the user did not begin.
+      const from = said.findIndex(({ role }, place) => role === "user" && place >= at - MOST_HISTORY);
+      const history = said.slice(from, at).map(({ role, content }) => ({ role, content }));
       const prompt = said[at]?.content;
       if (prompt) scenes.push({ prompt, history, marked_by: marked_by ?? undefined, category: "general", notes: "" });
     }

@@ -67,7 +67,7 @@ export class Turn {
   readonly #principal: Principal;
   #labels: Labels;
   /** Counted where the provider says, and else estimated, so that the cap binds either way. */
-  #tokens = 0;
+  tokens = 0;
 
   constructor(services: TurnServices, request: TurnRequest) {
     const { name, tools, roles } = request.setup.agent;
@@ -162,12 +162,12 @@ export class Turn {
 
   #pay(charge: Charge, estimate: () => number): void {
     this.spend = plus(this.spend, charge);
-    this.#tokens += charge.input_tokens === null ? estimate() : charge.input_tokens + (charge.output_tokens ?? 0);
+    this.tokens += charge.input_tokens === null ? estimate() : charge.input_tokens + (charge.output_tokens ?? 0);
   }
 
   #capReached(): TurnResult["status"] | undefined {
     const { max_tokens_per_turn, max_cost_per_turn } = this.#request.setup.agent;
-    if (this.#tokens >= max_tokens_per_turn) return "max_tokens_per_turn";
+    if (this.tokens >= max_tokens_per_turn) return "max_tokens_per_turn";
     return this.spend.known_cost_usd >= max_cost_per_turn ? "max_cost_per_turn" : undefined;
   }
 

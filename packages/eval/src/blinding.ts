@@ -1,64 +1,55 @@
-import type { Response, Task, Variant } from "./shapes.js";
+import { hasScope, type Principal } from "@postern/core";
+import { MASK, type Mask } from "./masking.js";
+import type { Run } from "./runs.js";
+import type { Response, Sample, Task } from "./shapes.js";
 
-const MASK = "[masked]";
+const STRING_OR_SPACE = /"[^"\\]*(?:\\.[^"\\]*)*"?|\s+/gs;
+const TIMESTAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)/g;
+const CLOCK_SKEW_MS = 60_000;
 
-/** A model often calls itself by its family or its maker, and not by its full name. */
-const FAMILIES: Record<string, string[]> = {
-  claude: ["anthropic"],
-  gpt: ["chatgpt", "openai"],
-  gemini: [],
-  gemma: [],
-  llama: [],
-  qwen: [],
-  mistral: [],
-  deepseek: [],
-  grok: ["xai"],
-  kimi: [],
-};
+/** Whether figures that could be matched to responses are kept from this key. One that can start runs knows the sides. */
+export const isBlindTo = ({ status }: Run, principal: Principal): boolean =>
+  status !== "closed" && !hasScope(principal, "eval:run");
 
-/** Every name that a run's variants go by. */
-export function namesOf(variants: readonly Variant[]): string[] {
-  return variants.flatMap(({ name, provider, model }) => [
-    name,
-    provider,
-    model,
-    model.replace(/^.*\/|:.*$/g, ""),
-    ...Object.entries(FAMILIES).flatMap(([family, others]) =>
-      model.toLowerCase().includes(family) ? [family, ...others] : [],
-    ),
-  ]);
+/** Each provider spaces and escapes its JSON in a way of its own. */
+function respelled(json: string): string {
+  return json.replace(STRING_OR_SPACE, (token) => {
+    if (!token.startsWith('"')) return "";
+    try {
+      return JSON.stringify(JSON.parse(token));
+    } catch {
+      return token;
+    }
+  });
 }
-
-/** Hides names in any letter case, however their parts are joined. A short one is hidden only as a word of its own. */
-export function maskerFor(names: readonly string[]): (text: string) => string {
-  const patterns = [...new Set(names)]
-    .sort((a, b) => b.length - a.length)
-    .flatMap((name) => {
-      const parts = name.match(/\p{L}+|\p{N}+/gu)?.join("[-_ .:/]{0,2}");
-      return parts ? [name.length > 8 ? parts : `(?:(?<![a-z0-9])|(?<=\\\\[nrt]))${parts}(?![a-z])`] : [];
-    });
-  const pattern = new RegExp(patterns.join("|") || "(?!)", "giu");
-  return (text) => text.replace(pattern, MASK);
-}
-
-/** Each provider spaces its JSON in a way of its own. */
-const compact = (json: string): string => json.replace(/("(?:[^"\\]|\\.)*")|\s+/gs, "$1");
 
 // What a judge sees is built field by field, so that nothing added to a sample or a task can reach it unawares.
 
-export function blindResponse({ response, tool_trace }: Response, mask: (text: string) => string): Response {
+/** `took` is when the sample ran. A time within it, as a clock tool gives, would say which side was quicker. */
+export function blindResponse(
+  { response, tool_trace, telltales }: Response & Pick<Sample, "telltales">,
+  maskNames: Mask,
+  took: { from: number; to: number },
+): Response {
+  const isMeanwhile = (time: number): boolean => time > took.from - CLOCK_SKEW_MS && time < took.to + CLOCK_SKEW_MS;
+  const mask: Mask = (text) =>
+    maskNames(
+      telltales
+        .reduce((rest, telltale) => rest.replaceAll(telltale, MASK), text)
+        .replace(TIMESTAMP, (time) => (isMeanwhile(Date.parse(time)) ? MASK : time)),
+    );
   return {
     response: mask(response).trim(),
     tool_trace: tool_trace.map((call) => ({
       tool: mask(call.tool),
-      arguments: mask(compact(call.arguments)),
+      arguments: mask(respelled(call.arguments)),
       outcome: call.outcome,
       result: mask(call.result),
     })),
   };
 }
 
-export function blindTask({ prompt, category, notes, history }: Task, mask: (text: string) => string): Task {
+export function blindTask({ prompt, category, notes, history }: Task, mask: Mask): Task {
   return {
     prompt: mask(prompt),
     category: mask(category),

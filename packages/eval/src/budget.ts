@@ -1,3 +1,4 @@
+import { ROUNDING } from "./statistics.js";
 import type { Amount } from "./subjects.js";
 
 const UNITS = ["usd", "tokens"] as const;
@@ -17,13 +18,16 @@ export class Budget {
 
   /** Whether that many pairs can be under way together. */
   covers(pairs: number): boolean {
-    return UNITS.every((unit) => pairs * 2 * this.#sample[unit] <= this.#left[unit]);
+    return UNITS.every((unit) => pairs * 2 * this.#sample[unit] <= this.#left[unit] + ROUNDING);
   }
 
   pay(amount: Amount): void {
-    for (const unit of UNITS) {
-      this.#left[unit] -= amount[unit];
-      this.#sample[unit] = Math.max(this.#sample[unit], amount[unit]);
-    }
+    for (const unit of UNITS) this.#left[unit] -= amount[unit];
+    this.expect(amount);
+  }
+
+  /** A sample has cost this, so another may. */
+  expect(amount: Amount): void {
+    for (const unit of UNITS) this.#sample[unit] = Math.max(this.#sample[unit], amount[unit]);
   }
 }

@@ -1,3 +1,4 @@
+import type { Principal } from "@postern/core";
 import type { Store } from "@postern/store";
 import { Judging } from "./judging.js";
 import { Runner, type RunnerOptions } from "./runner.js";
@@ -15,7 +16,7 @@ export interface Evals {
   runs: Runs;
   runner: Runner;
   judging: Judging;
-  summarise(run: Run): Promise<Summary>;
+  summarise(run: Run, principal: Principal): Promise<Summary>;
 }
 
 export async function openEvals(options: EvalsOptions): Promise<Evals> {
@@ -28,6 +29,6 @@ export async function openEvals(options: EvalsOptions): Promise<Evals> {
     runs,
     runner: new Runner({ ...options, db, runs, judging }),
     judging,
-    summarise: (run) => summarise(store.reader<Tables>(), runs, run),
+    summarise: (run, principal) => summarise(store.reader<Tables>(), runs, run, principal),
   };
 }

@@ -1,5 +1,5 @@
 import type { Gate, Measures, Thresholds } from "./shapes.js";
-import { groupBy, mean, pairedTest, sum } from "./statistics.js";
+import { groupBy, mean, pairedTest, ROUNDING, sum } from "./statistics.js";
 
 export interface MeasuredPair {
   task: number;
@@ -18,8 +18,6 @@ const average =
 const rejectedShare: Measure = (samples) =>
   sum(samples.map(({ rejected_calls }) => rejected_calls)) / (sum(samples.map(({ calls }) => calls)) || 1);
 
-const ROUNDING = 1e-12;
-
 /** A gate fails when the candidate is past its limit, and the rise is also significant in a test paired by task. */
 export function gatesOf(pairs: readonly MeasuredPair[], thresholds: Thresholds): Gate[] {
   const gate = (name: Gate["name"], unit: Gate["unit"], among: readonly MeasuredPair[], measure: Measure): Gate => {
@@ -37,7 +35,9 @@ export function gatesOf(pairs: readonly MeasuredPair[], thresholds: Thresholds):
 
   // Failing early is cheap, so rounds and cost are compared only where both sides answered.
   const answered = pairs.filter(isOffered);
-  const priced = answered.every(({ baseline, candidate }) => baseline.cost_usd !== null && candidate.cost_usd !== null);
+  const priced = answered.filter(({ baseline, candidate }) => baseline.cost_usd !== null && candidate.cost_usd !== null);
+  // A reply that broke off has no price. A few of those must not turn a dearer model's dollars into tokens.
+  const inDollars = priced.length * 2 > answered.length;
   return [
     gate(
       "failures",
@@ -54,9 +54,9 @@ export function gatesOf(pairs: readonly MeasuredPair[], thresholds: Thresholds):
     ),
     gate(
       "cost",
-      priced ? "usd" : "tokens",
-      answered,
-      average(({ cost_usd, tokens }) => (priced ? (cost_usd ?? 0) : tokens)),
+      inDollars ? "usd" : "tokens",
+      inDollars ? priced : answered,
+      average(({ cost_usd, tokens }) => (inDollars ? (cost_usd ?? 0) : tokens)),
     ),
   ];
 }

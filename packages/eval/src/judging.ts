@@ -1,6 +1,7 @@
 import { PosternError, type Principal } from "@postern/core";
 import { sql } from "kysely";
-import { blindTask, maskerFor, namesOf } from "./blinding.js";
+import { blindTask } from "./blinding.js";
+import { maskFor } from "./masking.js";
 import { placeOf, type Run, type Runs } from "./runs.js";
 import type { Response, Task, Winner } from "./shapes.js";
 import type { Database, Tables } from "./tables.js";
@@ -75,7 +76,7 @@ export class Judging {
     const [a, b] = (samples[0]?.side === item.first ? samples : samples.reverse()).map(({ shown }) =>
       JSON.parse(shown),
     );
-    return { item_id: itemId, task: blindTask(task as Task, maskerFor(namesOf(run.plan.variants))), a, b };
+    return { item_id: itemId, task: blindTask(task as Task, maskFor(run.plan.variants)), a, b };
   }
 
   /** Gives whether that closed the judging. */

@@ -1,5 +1,6 @@
 import { gatesOf, isOffered } from "./gates.js";
 import type { Decision, Tally, Thresholds } from "./shapes.js";
+import { ROUNDING } from "./statistics.js";
 import { isJudged, type JudgedPair, type TaskLabel, tallyOf } from "./tally.js";
 
 /** One candidate against the baseline. */
@@ -40,7 +41,7 @@ export function decide({ pairs, planned, labels, candidates, thresholds, closed 
     offered: pairs.filter(isOffered).length,
     judged: pairs.filter(isJudged).length,
   };
-  const neededOf = (all: number): number => Math.max(thresholds.min_pairs, Math.ceil(all * thresholds.min_coverage));
+  const neededOf = (all: number): number => Math.max(thresholds.min_pairs, Math.ceil(all * thresholds.min_coverage - ROUNDING));
   const gates = gatesOf(pairs, thresholds);
   const failed = gates.filter(({ status }) => status === "fail").map(({ name }) => name);
   const tally = closed ? tallyOf(pairs, labels, thresholds.alpha / candidates) : undefined;

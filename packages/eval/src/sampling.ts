@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { Cancellation, PosternError } from "@postern/core";
-import { blindResponse, maskerFor, namesOf } from "./blinding.js";
+import { blindResponse } from "./blinding.js";
+import { type Mask, maskFor } from "./masking.js";
 import { Budget } from "./budget.js";
 import { placeOf, type Run, type Runs } from "./runs.js";
 import type { Task } from "./shapes.js";
@@ -27,6 +28,7 @@ export class Sampling {
   readonly #options: SamplingOptions;
   readonly #run: Run;
   readonly #budget: Budget;
+  readonly #mask: Mask;
   readonly #inFlight = new Map<Promise<void>, Cancellation>();
   #stoppedBy: PosternError | undefined;
   #tasks: Task[] = [];
@@ -35,6 +37,7 @@ export class Sampling {
   constructor(options: SamplingOptions, run: Run) {
     this.#options = options;
     this.#run = run;
+    this.#mask = maskFor(run.plan.variants);
     this.#budget = new Budget(run.plan.cap, { usd: run.spent_usd, tokens: run.spent_tokens }, run.plan.sampleCap);
   }
 
@@ -49,7 +52,8 @@ export class Sampling {
     const { id, plan, pairs_planned, owner, owner_id } = this.#run;
     this.#tasks = await runs.frozen(id, "task");
     this.#setups = await runs.frozen(id, "setup");
-    const stored = await db.selectFrom("eval_samples").select(["pair", "side"]).where("run_id", "=", id).execute();
+    const stored = await db.selectFrom("eval_samples").select(["pair", "side", "tokens", "cost_usd"]).where("run_id", "=", id).execute();
+    for (const { tokens, cost_usd } of stored) this.#budget.expect({ usd: cost_usd ?? 0, tokens });
     const taken = new Set(stored.map(({ pair, side }) => `${pair} ${side}`));
 
     let pair = 0;
@@ -62,7 +66,8 @@ export class Sampling {
       while (this.#inFlight.size > 0 && !fits()) await Promise.race(this.#inFlight.keys());
       if (!isLive(owner_id)) this.stop(new PosternError("cancelled", `The key "${owner}" no longer works.`));
       if (this.#stoppedBy || !fits()) break;
-      this.#begin(pair, sides);
+      // Whatever a tool counts or times must not tell the side that began first.
+      this.#begin(pair, randomInt(2) ? sides : sides.reverse());
     }
     await Promise.all(this.#inFlight.keys());
     if (this.#stoppedBy) throw this.#stoppedBy;
@@ -82,6 +87,7 @@ export class Sampling {
     const { id: run_id, plan, owner, owner_id } = this.#run;
     const { variant, task } = placeOf(pair, plan);
     const trial = { runId: run_id, owner: { id: owner_id, name: owner }, cap: plan.sampleCap, cancellation };
+    const from = Date.now();
     const sample = await this.#options.subjects.run(
       this.#setups[side === "baseline" ? 0 : variant],
       this.#tasks[task] as Task,
@@ -89,7 +95,7 @@ export class Sampling {
     );
     const { failure, rounds, calls, rejected_calls, tokens, cost_usd, known_cost_usd, interruption } = sample;
     this.#budget.pay({ usd: known_cost_usd, tokens });
-    const shown = JSON.stringify(blindResponse(sample, maskerFor([...namesOf(plan.variants), ...sample.telltales])));
+    const shown = JSON.stringify(blindResponse(sample, this.#mask, { from, to: Date.now() }));
 
     await this.#options.db.transaction().execute(async (db) => {
       const run = db.updateTable("eval_runs").where("id", "=", run_id);

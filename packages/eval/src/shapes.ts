@@ -10,7 +10,7 @@ const text = z.string().transform((given) => given.replace(/\r\n?/g, "\n").trim(
 
 export const taskSchema = z.strictObject({
   prompt: text.pipe(z.string().min(1)),
-  category: text.default("").transform((category) => category.toLowerCase() || "general"),
+  category: text.default("").transform((category) => category.normalize("NFKC").toLowerCase().replace(/\.$/, "") || "general"),
   notes: text.default(""),
   history: z
     .array(z.strictObject({ role: word(["user", "assistant"]), content: text.pipe(z.string().min(1)) }))
@@ -122,3 +122,17 @@ export const decisionView = z.object({
 });
 
 export type Decision = z.output<typeof decisionView>;
+
+const failureView = z.object({ side: z.enum(["baseline", "candidate"]), reason: z.string(), samples: z.int() });
+
+/** A decision as one key may see it. */
+export const candidateView = decisionView.extend({
+  candidate: z.int(),
+  variant: variantView.optional(),
+  gates: z
+    .array(gateView.partial().required({ name: true, status: true }))
+    .describe("Until judging closes, only a key with eval:run is given their figures"),
+  failures: z.array(failureView).optional().describe("The commonest reasons that samples failed for"),
+});
+
+export type Candidate = z.output<typeof candidateView>;

@@ -1,5 +1,8 @@
 import jStat from "jstat";
 
+/** Allowed for in comparing a sum or product of decimals with a limit. */
+export const ROUNDING = 1e-10;
+
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 export const mean = (values: readonly number[]): number => (values.length > 0 ? sum(values) / values.length : 0);

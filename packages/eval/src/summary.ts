@@ -1,18 +1,21 @@
+import type { Principal } from "@postern/core";
+import { isBlindTo } from "./blinding.js";
 import { decide } from "./rule.js";
 import { placeOf, type Run, type Runs } from "./runs.js";
-import type { Decision, Task, Variant } from "./shapes.js";
+import type { Candidate, Decision, Task, Variant } from "./shapes.js";
 import { groupBy } from "./statistics.js";
 import type { Database } from "./tables.js";
 import type { JudgedPair } from "./tally.js";
 
 export interface Summary {
   baseline?: Variant | undefined;
-  candidates: (Decision & { candidate: number; variant?: Variant | undefined })[];
+  candidates: Candidate[];
 }
 
 const PROMPT_CHARS = 80;
-/** With fewer pairs than this, a side's averages could be matched to its responses. */
+const MOST_REASONS = 3;
 const FEWEST_TO_HIDE_AMONG = 10;
+const UNFINISHED = { verdict: "inconclusive", reason: "Sampling has not finished." } as const;
 
 async function pairsOf(db: Database, { id, plan }: Run): Promise<(JudgedPair & { variant: number })[]> {
   const columns = ["pair", "side", "failure", "rounds", "calls", "rejected_calls", "tokens", "cost_usd"] as const;
@@ -44,11 +47,30 @@ async function pairsOf(db: Database, { id, plan }: Run): Promise<(JudgedPair & {
   });
 }
 
+function failuresIn(pairs: readonly JudgedPair[]): Candidate["failures"] {
+  return (["baseline", "candidate"] as const).flatMap((side) =>
+    [...groupBy(pairs, (pair) => pair[side].failure)]
+      .flatMap(([reason, { length: samples }]) => (reason === null ? [] : [{ side, reason, samples }]))
+      .sort((a, b) => b.samples - a.samples)
+      .slice(0, MOST_REASONS),
+  );
+}
+
+/**
+ * A side's average rounds or tokens would tell a judge which responses are that side's, so it gets only each gate's
+ * status. Even that could be matched to a pair while there are few, or while it can be watched from one to the next.
+ */
+function gatesForJudge({ gates, pairs }: Decision, { status }: Run): Candidate["gates"] {
+  const hides = status !== "running" && pairs.offered >= FEWEST_TO_HIDE_AMONG;
+  return hides ? gates.map((gate) => ({ name: gate.name, status: gate.status })) : [];
+}
+
 /** The rule's decision on each candidate. Until judging closes, whatever could unblind the queue is left out. */
-export async function summarise(db: Database, runs: Runs, run: Run): Promise<Summary> {
+export async function summarise(db: Database, runs: Runs, run: Run, principal: Principal): Promise<Summary> {
   const [baseline, ...candidates] = run.plan.variants;
   const closed = run.status === "closed";
-  const pairs = await pairsOf(db, run);
+  const blind = isBlindTo(run, principal);
+  const byVariant = groupBy(await pairsOf(db, run), ({ variant }) => variant);
   const tasks = closed ? await runs.frozen<Task>(run.id, "task") : [];
   const shared = {
     planned: run.pairs_planned / candidates.length,
@@ -58,17 +80,17 @@ export async function summarise(db: Database, runs: Runs, run: Run): Promise<Sum
     closed,
   };
   return {
-    baseline: closed ? baseline : undefined,
+    baseline: blind ? undefined : baseline,
     candidates: candidates.map((variant, at) => {
+      const pairs = byVariant.get(at + 1) ?? [];
       const decision = {
         candidate: at + 1,
-        ...decide({ ...shared, pairs: pairs.filter((pair) => pair.variant === at + 1) }),
+        ...decide({ ...shared, pairs }),
+        ...(!closed && run.status !== "judging" && UNFINISHED),
       };
-      if (closed) return { variant, ...decision };
-      // Gates that could be watched from one pair to the next would give each pair's figures away.
-      if (run.status !== "judging")
-        return { ...decision, verdict: "inconclusive", reason: "Sampling has not finished.", gates: [] };
-      return decision.pairs.offered < FEWEST_TO_HIDE_AMONG ? { ...decision, gates: [] } : decision;
+      return blind
+        ? { ...decision, gates: gatesForJudge(decision, run) }
+        : { ...decision, variant, failures: failuresIn(pairs) };
     }),
   };
 }

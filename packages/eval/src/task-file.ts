@@ -7,6 +7,7 @@ export const MOST_TASKS = 10_000;
 
 type Row = [line: number, fields: [name: string, value: unknown][]];
 
+const NO_HEADER = 'it is neither a JSON object nor a CSV header with the column "prompt". Remove whatever comes first';
 const COMMENT = /^\s*(?:#|\/\/)/;
 const isContent = (line: string): boolean => line.trim() !== "" && !COMMENT.test(line);
 
@@ -47,10 +48,11 @@ function csvRecords(text: string, delimiter: string): { record: string[]; raw: s
 function csvRows(lines: string[], headerAt: number): Row[] {
   // Spreadsheets save with semicolons where the decimal mark is a comma.
   const delimiter = /[,;\t]/.exec(lines[headerAt]?.trim() ?? "")?.[0] ?? ",";
+  if (!/prompt/i.test(lines[headerAt] ?? "")) throw fault(headerAt + 1, NO_HEADER);
   const [header, ...records] = csvRecords(lines.map((line, at) => (at < headerAt ? "" : line)).join("\n"), delimiter);
   const names = header?.record ?? [];
   if (!names.some((name) => name.trim().toLowerCase() === "prompt"))
-    throw fault(headerAt + 1, 'a CSV file begins with a header that has the column "prompt"');
+    throw fault(headerAt + 1, NO_HEADER);
   return records.flatMap(({ record, raw, info: { lines: line } }): Row[] => {
     if (record.every((value) => value === "")) return [];
     if (COMMENT.test(raw))
@@ -73,7 +75,7 @@ export const identityOf = ({ prompt, history }: Task): string => JSON.stringify(
 
 /** Reads JSONL, or CSV with a header. */
 export function readTasks(text: string): Task[] {
-  const lines = text.replace(/^\ufeff/, "").split(/\r\n?|\n/);
+  const lines = text.replace(/^\ufeff?(?:sep=[,;\t])?/, "").split(/\r\n?|\n/);
   const first = lines.findIndex(isContent);
   const control = lines.findIndex((line) => /(?!\t)\p{Cc}/u.test(line));
   if (control !== -1) throw fault(control + 1, "it has a control character. Save the file as plain UTF-8 text");

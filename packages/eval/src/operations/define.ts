@@ -1,6 +1,8 @@
-import { isoTime, operationsOn } from "@postern/core";
+import { isoTime, operationsOn, type Principal } from "@postern/core";
 import { z } from "zod";
 import type { Evals } from "../evals.js";
+import { isBlindTo } from "../blinding.js";
+import { maskFor } from "../masking.js";
 import type { Run } from "../runs.js";
 import { RUN_STATUSES } from "../shapes.js";
 
@@ -10,7 +12,9 @@ export const runId = z.int().positive().describe("The run's id");
 
 export const oneRun = { input: z.strictObject({ run_id: runId }), cli: { arguments: ["run_id"] } } as const;
 
-/** A judge can read this, so it says nothing of either side alone. */
+const SPEND = "Until judging closes, null for a key without eval:run";
+
+/** A judge can read this. Spend that it watched grow would give it each sample's tokens and price. */
 export const statusView = z.object({
   run_id: z.int(),
   status: z.enum(RUN_STATUSES),
@@ -26,19 +30,20 @@ export const statusView = z.object({
   pairs_sampled: z.int(),
   items: z.int().describe("Two for each pair in which both sides answered"),
   pending_items: z.int(),
-  known_cost_usd: z.number(),
+  known_cost_usd: z.number().nullable().describe(SPEND),
   max_cost: z.number(),
-  tokens: z.int(),
+  tokens: z.int().nullable().describe(SPEND),
   max_tokens: z.int(),
 });
 
-export async function statusOf(run: Run, { judging }: Evals): Promise<z.output<typeof statusView>> {
+export async function statusOf(run: Run, { judging }: Evals, principal: Principal): Promise<z.output<typeof statusView>> {
   const { status, note, agent, task_set, owner, pairs_planned, pairs_sampled, plan } = run;
   const { items, judged } = await judging.countsOf(run.id);
+  const blind = isBlindTo(run, principal);
   return {
     run_id: run.id,
     status,
-    note,
+    note: blind && note ? maskFor(plan.variants)(note) : note,
     agent,
     task_set,
     owner,
@@ -50,9 +55,9 @@ export async function statusOf(run: Run, { judging }: Evals): Promise<z.output<t
     pairs_sampled,
     items,
     pending_items: status === "closed" ? 0 : items - judged,
-    known_cost_usd: Number(run.spent_usd.toFixed(6)),
+    known_cost_usd: blind ? null : Number(run.spent_usd.toFixed(6)),
     max_cost: plan.cap.usd,
-    tokens: run.spent_tokens,
+    tokens: blind ? null : run.spent_tokens,
     max_tokens: plan.cap.tokens,
   };
 }

@@ -1,6 +1,6 @@
 import { word } from "@postern/core";
 import { z } from "zod";
-import { decisionView, responseView, thresholdsSchema, variantView, WINNERS } from "../shapes.js";
+import { candidateView, responseView, thresholdsSchema, variantView, WINNERS } from "../shapes.js";
 import { defineOperation, oneRun, runId, statusOf, statusView } from "./define.js";
 
 const itemId = z.int().positive().describe("An item from eval_pending");
@@ -25,7 +25,7 @@ export const judgingOperations = [
     output: statusView,
     http: { method: "GET", path: "/api/v1/eval/runs/{run_id}" },
     mcp: "eval_run_status",
-    handler: async ({ run_id }, { evals }, { principal }) => statusOf(await evals.runs.get(run_id, principal), evals),
+    handler: async ({ run_id }, { evals }, { principal }) => statusOf(await evals.runs.get(run_id, principal), evals, principal),
   }),
   defineOperation({
     name: "eval.pending",
@@ -95,13 +95,13 @@ export const judgingOperations = [
     output: statusView.omit({ candidates: true }).extend({
       thresholds: thresholdsSchema,
       baseline: variantView.optional(),
-      candidates: z.array(decisionView.extend({ candidate: z.int(), variant: variantView.optional() })),
+      candidates: z.array(candidateView),
     }),
     http: { method: "GET", path: "/api/v1/eval/runs/{run_id}/summary" },
     mcp: "eval_summary",
     async handler({ run_id }, { evals }, { principal }) {
       const run = await evals.runs.get(run_id, principal);
-      return { ...(await statusOf(run, evals)), thresholds: run.plan.thresholds, ...(await evals.summarise(run)) };
+      return { ...(await statusOf(run, evals, principal)), thresholds: run.plan.thresholds, ...(await evals.summarise(run, principal)) };
     },
   }),
 ] as const;

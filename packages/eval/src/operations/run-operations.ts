@@ -29,7 +29,7 @@ const change = <Verb extends string>(verb: Verb, method: "stop" | "resume" | "cl
     ...(method === "resume" && { live: true as const }),
     async handler({ run_id }, { evals }, { principal }) {
       await evals.runner[method](run_id, principal);
-      return statusOf(await evals.runs.get(run_id, principal), evals);
+      return statusOf(await evals.runs.get(run_id, principal), evals, principal);
     },
   });
 
@@ -83,7 +83,7 @@ export const runOperations = [
           tokens: input.max_sample_tokens ?? Math.floor(max_tokens * SAMPLE_SHARE),
         },
       };
-      return statusOf(await evals.runner.begin(request, principal), evals);
+      return statusOf(await evals.runner.begin(request, principal), evals, principal);
     },
   }),
   defineOperation({
@@ -107,7 +107,7 @@ export const runOperations = [
       ],
     },
     handler: async (_, { evals }, { principal }) => ({
-      runs: await Promise.all((await evals.runs.list(principal)).map((run) => statusOf(run, evals))),
+      runs: await Promise.all((await evals.runs.list(principal)).map((run) => statusOf(run, evals, principal))),
     }),
   }),
   change("stop", "stop", "Stop a run. Its finished samples are kept."),
