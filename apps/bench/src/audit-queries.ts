@@ -2,12 +2,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { AuditLog } from "@postern/audit";
 import { defaultLimits, isoTime, silentLogger } from "@postern/core";
 import { createGateway, type Gateway, type InputOf } from "@postern/server";
 import { openSqliteStore, type Store } from "@postern/store";
+import { report, reportMedian, timed } from "./harness/timing.js";
 
 const { values } = parseArgs({ options: { rows: { type: "string", default: "1000000" } } });
 const ROWS = Number(values.rows);
@@ -44,27 +44,6 @@ function rowOf(id: number, at: number): unknown[] {
   const detail = status === "error" ? `The upstream did not find the ${word()} ${hex()}.` : null;
   const [source, duration] = [random() < 0.9 ? "mcp" : "rest", Math.exp(3 * (random() + random()))];
   return [id, at, category, name, server, `id-${actor}`, actor, source, status, duration, detail, input];
-}
-
-/** How long `work` takes, and the longest that a timer is kept waiting meanwhile. */
-async function timed(work: () => Promise<unknown>): Promise<{ ms: number; stall: number }> {
-  await nextTurn();
-  const started = performance.now();
-  let [last, stall] = [started, 0];
-  const tick = (): void => {
-    stall = Math.max(stall, performance.now() - last);
-    last = performance.now();
-  };
-  const timer = setInterval(tick, 1);
-  await work().finally(() => clearInterval(timer));
-  tick();
-  return { ms: last - started, stall };
-}
-
-function report(name: string, ms: number, stall: number, goal?: number): void {
-  const verdict = goal === undefined ? "" : `  ${ms < goal ? "meets" : "MISSES"} ${goal} ms`;
-  const figure = (value: number): string => `${value.toFixed(1).padStart(7)} ms`;
-  console.log(`  ${name.padEnd(34)}${figure(ms)}, longest stall${figure(stall)}${verdict}`);
 }
 
 async function fill(store: Store, start: number, span: number): Promise<void> {
@@ -104,12 +83,7 @@ async function measure({ run }: Gateway, start: number, span: number): Promise<v
     ["a day's summary", () => run("audit.summary", { since: "24h" }), SUMMARY_GOAL_MS],
     ["a day's telemetry", () => run("audit.telemetry", { since: "24h" })],
   ];
-  for (const [name, query, goal] of queries) {
-    const runs = [];
-    for (let round = 0; round < 5; round++) runs.push(await timed(query));
-    const median = runs.map(({ ms }) => ms).sort((a, b) => a - b)[2] as number;
-    report(name, median, Math.max(...runs.map(({ stall }) => stall)), goal);
-  }
+  for (const query of queries) await reportMedian(...query);
 }
 
 for (const days of [90, 1]) {

@@ -48,5 +48,7 @@ export async function inputOf(
 ): Promise<JsonObject> {
   const fields = fieldsOf(operation);
   const query = Object.entries(request.query).map(([name, texts]) => [name, fromText(fields.get(name), texts)]);
-  return { ...Object.fromEntries(query), ...(await bodyOf(operation, request, limits, warnings)), ...request.params };
+  const path = Object.entries(request.params).map(([name, text]) => [name, fromText(fields.get(name), [text])]);
+  const body = await bodyOf(operation, request, limits, warnings);
+  return { ...Object.fromEntries(query), ...body, ...Object.fromEntries(path) };
 }

@@ -33,10 +33,10 @@ test("no marker in an identifying field is in anything that a judging key can re
   for (const { name, http } of OPERATIONS.filter(({ http }) => http.method === "GET")) {
     const path = http.path.replace("{run_id}", run_id).replace("{item_id}", pairs[0].item_id).replace(/\{\w+\}/g, "default");
     const { status, text } = await gateway.rest(key, "GET", path);
-    if (status !== 403) open.push(name);
+    if (status !== 403) open.push(`${name} ${status}`);
     read.push(text);
   }
-  expect(open.sort()).toEqual(["eval.list", "eval.pair", "eval.pending", "eval.status", "eval.summary"]);
+  expect(open.sort()).toEqual(["eval.list", "eval.pair", "eval.pending", "eval.status", "eval.summary"].map((name) => `${name} 200`));
   expect(JSON.stringify(read, (field, value) => (field === "item_id" ? 0 : value)).replace(/item_id\\":\d+/g, "")).not.toMatch(/zq|7001|3331|20664|413280|0\.0171|0\.0343/i);
 
   // With the names gone the two sides are the same, so anything else that set one apart would show here.

@@ -12,7 +12,7 @@ export async function agentGateway(script, options = {}) {
   const { provider = "openai", prices, agent, agents = [], channels, limits, tools = [], settings } = options;
   const { home, runs = [], model = await serveModel(script) } = options;
   const config = {
-    llm: { providers: [model.provider(provider, { prices })] },
+    llm: { providers: options.providers ?? [model.provider(provider, { prices })] },
     agents: [{ name: "default", ...agent }, ...agents].map((each) => ({ llm_model: each.name, tools: ["*"], ...each })),
     channels,
     limits: { shutdown_timeout: "1ms", ...limits },
