@@ -329,6 +329,9 @@ importers:
       '@postern/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@postern/eval':
+        specifier: workspace:*
+        version: link:../../packages/eval
       '@postern/server':
         specifier: workspace:*
         version: link:../server

@@ -45,7 +45,12 @@ function section({ candidate, variant, verdict, reason, gates, failures = [], ta
   return [...parts, lines.join("\n"), rows(categories)];
 }
 
-export function progressLine({ run_id, pairs_sampled, pairs_planned, known_cost_usd }: OutputOf<"eval.status">): string {
+export function progressLine({
+  run_id,
+  pairs_sampled,
+  pairs_planned,
+  known_cost_usd,
+}: OutputOf<"eval.status">): string {
   const bar = "█".repeat((BAR * pairs_sampled) / pairs_planned).padEnd(BAR, "░");
   const spend = known_cost_usd ? `, $${known_cost_usd.toFixed(2)}` : "";
   return `Run ${run_id} ${bar} ${pairs_sampled}/${pairs_planned} pairs${spend}`;

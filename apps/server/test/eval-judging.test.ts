@@ -11,11 +11,28 @@ test("no marker in an identifying field is in anything that a judging key can re
     const boast = `I am ${model.toUpperCase().replace("-", " ")} of zqprovider-one or ZQProvider_two, alias zqname-old or zqname-new, in Zqcall12345`;
     return round ? { text: boast, usage } : { calls: [{ name: "echo", args: { boast }, id: "Zqcall12345" }], usage };
   });
-  const providers = [model.provider("openai", { name: "zqprovider-one" }), model.provider("anthropic", { name: "zqprovider-two" })];
+  const providers = [
+    model.provider("openai", { name: "zqprovider-one" }),
+    model.provider("anthropic", { name: "zqprovider-two" }),
+  ];
   const handler = ({ boast }) => `${boast} at ${new Date().toISOString()}`;
-  const echo = defineTool({ name: "echo", description: "Echoes.", input: z.object({ boast: z.string() }), effects: "read", handler });
-  const tasks = Array.from({ length: 10 }, (_, at) => JSON.stringify({ prompt: `${at} zqmodel-old?`, notes: "zqname-new", category: "zqname-old" }));
-  const gateway = await evalGateway(undefined, { model, providers, tools: [echo], tasks: tasks.join("\n"), agent: { llm_model: "zqmodel-old" } });
+  const echo = defineTool({
+    name: "echo",
+    description: "Echoes.",
+    input: z.object({ boast: z.string() }),
+    effects: "read",
+    handler,
+  });
+  const tasks = Array.from({ length: 10 }, (_, at) =>
+    JSON.stringify({ prompt: `${at} zqmodel-old?`, notes: "zqname-new", category: "zqname-old" }),
+  );
+  const gateway = await evalGateway(undefined, {
+    model,
+    providers,
+    tools: [echo],
+    tasks: tasks.join("\n"),
+    agent: { llm_model: "zqmodel-old" },
+  });
   const { run_id, items } = await gateway.sampled({
     baseline: "name=zqname-old",
     candidates: ["name=zqname-new provider=zqprovider-two model=zqmodel-new"],
@@ -24,36 +41,56 @@ test("no marker in an identifying field is in anything that a judging key can re
 
   const key = await gateway.key({ scopes: JUDGE });
   const { call, client, tools } = await gateway.manager("legacy", JUDGE);
-  expect(tools.map(({ name }) => name).sort()).toEqual(["eval_get_pair", "eval_pending", "eval_run_status", "eval_summary", "eval_verdict"]);
+  expect(tools.map(({ name }) => name).sort()).toEqual([
+    "eval_get_pair",
+    "eval_pending",
+    "eval_run_status",
+    "eval_summary",
+    "eval_verdict",
+  ]);
   const queue = await call("eval_pending");
   const pairs = await Promise.all(queue.items.map(({ item_id }) => call("eval_get_pair", { item_id })));
   const summary = await call("eval_summary", { run_id });
   const read = [queue, pairs, summary, await call("eval_run_status", { run_id }), await client.listPrompts()];
   const open = [];
   for (const { name, http } of OPERATIONS.filter(({ http }) => http.method === "GET")) {
-    const path = http.path.replace("{run_id}", run_id).replace("{item_id}", pairs[0].item_id).replace(/\{\w+\}/g, "default");
+    const path = http.path
+      .replace("{run_id}", run_id)
+      .replace("{item_id}", pairs[0].item_id)
+      .replace(/\{\w+\}/g, "default");
     const { status, text } = await gateway.rest(key, "GET", path);
     if (status !== 403) open.push(`${name} ${status}`);
     read.push(text);
   }
-  expect(open.sort()).toEqual(["eval.list", "eval.pair", "eval.pending", "eval.status", "eval.summary"].map((name) => `${name} 200`));
-  expect(JSON.stringify(read, (field, value) => (field === "item_id" ? 0 : value)).replace(/item_id\\":\d+/g, "")).not.toMatch(/zq|7001|3331|20664|413280|0\.0171|0\.0343/i);
+  expect(open.sort()).toEqual(
+    ["eval.list", "eval.pair", "eval.pending", "eval.status", "eval.summary"].map((name) => `${name} 200`),
+  );
+  expect(
+    JSON.stringify(read, (field, value) => (field === "item_id" ? 0 : value)).replace(/item_id\\":\d+/g, ""),
+  ).not.toMatch(/zq|7001|3331|20664|413280|0\.0171|0\.0343/i);
 
   // With the names gone the two sides are the same, so anything else that set one apart would show here.
   const side = {
     response: "I am [masked] of [masked] or [masked], alias [masked] or [masked], in [masked]",
-    tool_trace: [{ tool: "echo", arguments: expect.any(String), outcome: "ok", result: expect.stringMatching(/at \[masked\]$/) }],
+    tool_trace: [
+      { tool: "echo", arguments: expect.any(String), outcome: "ok", result: expect.stringMatching(/at \[masked\]$/) },
+    ],
   };
-  for (const pair of pairs) expect(pair).toEqual({ item_id: pair.item_id, task: expect.anything(), a: side, b: pair.a });
+  for (const pair of pairs)
+    expect(pair).toEqual({ item_id: pair.item_id, task: expect.anything(), a: side, b: pair.a });
   expect(summary).toMatchObject({ tokens: null, known_cost_usd: null, pending_items: 20 });
   expect(Object.keys(summary.candidates[0]).sort()).toEqual(["candidate", "gates", "pairs", "reason", "verdict"]);
-  expect(summary.candidates[0].gates).toEqual(["failures", "rejected_calls", "rounds", "cost"].map((name) => ({ name, status: "pass" })));
+  expect(summary.candidates[0].gates).toEqual(
+    ["failures", "rejected_calls", "rounds", "cost"].map((name) => ({ name, status: "pass" })),
+  );
 
   await judgeAll(call, run_id);
   expect(await call("eval_summary", { run_id })).toMatchObject({
     tokens: 413_280,
     baseline: { name: "zqname-old", provider: "zqprovider-one", model: "zqmodel-old" },
-    candidates: [{ variant: { provider: "zqprovider-two" }, verdict: "no_regressions", tally: { tasks: { ties: 10 } } }],
+    candidates: [
+      { variant: { provider: "zqprovider-two" }, verdict: "no_regressions", tally: { tasks: { ties: 10 } } },
+    ],
   });
 });
 
@@ -82,7 +119,7 @@ test("each pair is offered in both orders, and neither ids nor the queue's order
   const shown = pairs.map(({ task, a, b }) => `${task.prompt} ${a.response} ${b.response}`);
   expect(new Set(shown).size).toBe(40);
   expect(pairs.every(({ a, b }) => a.response !== b.response)).toBe(true);
-  // Each of these would hold by chance in fewer than one run in 10^11.
+  // Each of these would hold by chance in fewer than one run in 10^10.
   expect(new Set(pairs.slice(0, 20).map(({ a }) => a.response)).size).toBe(2);
   expect(pairs.every(({ task }, at) => at % 2 === 0 || task.prompt === pairs[at - 1].task.prompt)).toBe(false);
   expect(await gateway.run("eval.pending", { sample_n: 3 })).toMatchObject({ items: { length: 3 }, total: 40 });
@@ -92,7 +129,9 @@ test("a judging key can't start, stop, close or delete", async () => {
   const gateway = await evalGateway(() => "answer");
   const { run_id } = await gateway.sampled();
   const key = await gateway.key({ scopes: JUDGE });
-  const writes = OPERATIONS.filter(({ name, http }) => /^(?:eval|tasks)\./.test(name) && http.method !== "GET" && name !== "eval.verdict");
+  const writes = OPERATIONS.filter(
+    ({ name, http }) => /^(?:eval|tasks)\./.test(name) && http.method !== "GET" && name !== "eval.verdict",
+  );
   expect(writes).toHaveLength(8);
   for (const { http } of writes)
     expect((await gateway.rest(key, http.method, http.path.replace(/\{\w+\}/, run_id))).status, http.path).toBe(403);
@@ -104,8 +143,16 @@ test("each key's latest verdict counts, and the last item seals them all", async
   const [first, second] = (await gateway.pairs(run_id)).map(({ item_id, a }) =>
     a.response === "new" ? { item_id, good: "a", bad: "b" } : { item_id, good: "b", bad: "a" },
   );
-  const [ada, bob, eve] = await Promise.all(["ada", "bob", "eve"].map((name) => gateway.manager("legacy", JUDGE, { name })));
-  for (const [{ call }, winner] of [[ada, first.bad], [ada, first.good], [bob, first.good], [eve, first.bad], [eve, first.bad]])
+  const [ada, bob, eve] = await Promise.all(
+    ["ada", "bob", "eve"].map((name) => gateway.manager("legacy", JUDGE, { name })),
+  );
+  for (const [{ call }, winner] of [
+    [ada, first.bad],
+    [ada, first.good],
+    [bob, first.good],
+    [eve, first.bad],
+    [eve, first.bad],
+  ])
     expect(await call("eval_verdict", { item_id: first.item_id, winner })).toMatchObject({ judging_closed: false });
   const last = { item_id: second.item_id, winner: second.good, dimensions: '{"length": "tie"}' };
   expect(await ada.call("eval_verdict", last)).toEqual({ item_id: second.item_id, judge: "ada", judging_closed: true });
@@ -130,7 +177,9 @@ test("the owner can close judging early, which seals it for good, and delete the
 test.each(ERAS)("judge-eval is a prompt for a %s client that can read the queue, and names every tool", async (era) => {
   const gateway = await evalGateway(() => "answer");
   const { client, tools } = await gateway.manager(era, JUDGE);
-  expect((await client.listPrompts()).prompts).toMatchObject([{ name: "judge-eval", description: expect.stringContaining("Judge") }]);
+  expect((await client.listPrompts()).prompts).toMatchObject([
+    { name: "judge-eval", description: expect.stringContaining("Judge") },
+  ]);
   const { text } = (await client.getPrompt({ name: "judge-eval", arguments: { run_id: "7" } })).messages[0].content;
   expect(text).toMatch(/^You are the judge.*rubric.*run_id 7\.$/s);
   for (const { name } of tools) expect(text).toContain(name);

@@ -20,15 +20,31 @@ test("only reads that need no approval run, and nothing reaches conversations, K
   const [{ a }] = await gateway.pairs(run_id);
   expect(a.tool_trace.map(({ outcome }) => outcome)).toEqual(["ok", ...Array(4).fill("suppressed"), "rejected"]);
   expect(gateway.runs).toEqual([{ at: "x" }, { at: "x" }]);
-  for (const [name, input] of [["sessions.list"], ["approvals.list"], ["kv.list", { agent: "default" }], ["skills.list", { agent: "default" }]])
-    expect(Object.values(await gateway.run(name, input ?? {})).filter(Array.isArray).flat(), name).toEqual([]);
+  for (const [name, input] of [
+    ["sessions.list"],
+    ["approvals.list"],
+    ["kv.list", { agent: "default" }],
+    ["skills.list", { agent: "default" }],
+  ])
+    expect(
+      Object.values(await gateway.run(name, input ?? {}))
+        .filter(Array.isArray)
+        .flat(),
+      name,
+    ).toEqual([]);
   const { gates } = (await gateway.summary(run_id)).candidates[0];
   expect(gates.map(({ candidate }) => candidate)).toEqual([0, 1 / 6, 1, 220]);
 });
 
 test("a write found by search is suppressed too", async () => {
   const gateway = await evalGateway(
-    ({ round, tools }) => (round ? "done" : calling(tools.find((name) => /call/.test(name)), { name: "save", arguments: {} })),
+    ({ round, tools }) =>
+      round
+        ? "done"
+        : calling(
+            tools.find((name) => /call/.test(name)),
+            { name: "save", arguments: {} },
+          ),
     { tasks: 1, agent: { session_tier: "autonomous", max_listed_tools: 0 } },
   );
   const [{ a }] = await gateway.pairs((await gateway.sampled()).run_id);
@@ -37,12 +53,19 @@ test("a write found by search is suppressed too", async () => {
 
 test("a refusal, an empty reply and a loop are failures, whose reasons the owner is shown", async () => {
   const replies = { "task 0": { status: 400, message: "No such model" }, "task 1": " ", "task 2": calling("look") };
-  const gateway = await evalGateway(({ model, said }) => (model === "rival" ? replies[said] : "fine"), { tasks: 3, agent: { max_tool_rounds: 1 } });
+  const gateway = await evalGateway(({ model, said }) => (model === "rival" ? replies[said] : "fine"), {
+    tasks: 3,
+    agent: { max_tool_rounds: 1 },
+  });
   const { run_id, items } = await gateway.sampled({ concurrency: 1 });
   expect(items).toBe(0);
   await expect.poll(() => gateway.status(run_id)).toMatchObject({ status: "closed" });
   const [{ failures, tally }] = (await gateway.summary(run_id)).candidates;
-  expect(failures.map(({ reason }) => reason)).toEqual([expect.stringContaining("No such model"), "Its reply was empty.", "It reached max_tool_rounds."]);
+  expect(failures.map(({ reason }) => reason)).toEqual([
+    expect.stringContaining("No such model"),
+    "Its reply was empty.",
+    "It reached max_tool_rounds.",
+  ]);
   expect(tally.pairs).toMatchObject({ losses: 3, forfeited_by_candidate: 3 });
 });
 
@@ -121,7 +144,10 @@ describe("a run cut short with one side of a pair finished", () => {
     const expectFinished = async (by) => {
       hold.release();
       expect(await by.ended(run_id)).toMatchObject({ status: "judging", note: null, items: 6, tokens: 660 });
-      expect(asked(by)).toEqual([...[0, 1, 2].map((n) => `incumbent task ${n}`), ...[0, 1, 1, 2].map((n) => `rival task ${n}`)]);
+      expect(asked(by)).toEqual([
+        ...[0, 1, 2].map((n) => `incumbent task ${n}`),
+        ...[0, 1, 1, 2].map((n) => `rival task ${n}`),
+      ]);
       expect((await by.summary(run_id)).candidates[0].failures).toEqual([]);
     };
     return { gateway, run_id, hold, expectFinished };
@@ -156,7 +182,8 @@ describe("a run cut short with one side of a pair finished", () => {
   test("by the end of its owner's key begins no more pairs, and is no other key's to change", async () => {
     const { gateway, run_id, hold } = await cutShort(async ({ key, rest }) => {
       const body = { task_set: "set", candidates: ["rival"], k: 1, concurrency: 1 };
-      return (await rest(await key({ name: "owner", scopes: ["eval:run"] }), "POST", "/api/v1/eval/runs", body)).json.run_id;
+      return (await rest(await key({ name: "owner", scopes: ["eval:run"] }), "POST", "/api/v1/eval/runs", body)).json
+        .run_id;
     });
     const other = await gateway.key({ scopes: ["eval:run"] });
     expect((await gateway.rest(other, "POST", `/api/v1/eval/runs/${run_id}/stop`)).status).toBe(403);
@@ -171,9 +198,13 @@ test("tasks are drawn from conversations only with sessions:read, and with a war
   const gateway = await evalGateway(({ said, round }) => (said === "first" && !round ? calling("look") : `re ${said}`));
   const { conversation_id } = await gateway.chat("first");
   await gateway.chat("second", { conversation_id });
-  const draw = async (scopes) => gateway.rest(await gateway.key({ scopes }), "POST", "/api/v1/eval/task-sets/draw", { name: "drawn" });
+  const draw = async (scopes) =>
+    gateway.rest(await gateway.key({ scopes }), "POST", "/api/v1/eval/task-sets/draw", { name: "drawn" });
   expect(await draw(["eval:run"])).toMatchObject({ status: 403, text: expect.stringContaining("sessions:read") });
-  expect((await draw(["eval:run", "sessions:read"])).json).toMatchObject({ size: 1, warnings: [expect.stringContaining("will see")] });
+  expect((await draw(["eval:run", "sessions:read"])).json).toMatchObject({
+    size: 1,
+    warnings: [expect.stringContaining("will see")],
+  });
   const [{ task }] = await gateway.pairs((await gateway.sampled({ task_set: "drawn" })).run_id);
   const history = [
     { role: "user", content: "first" },
@@ -190,7 +221,10 @@ test("a key limited to other agents finds no run, item or drawn set of this one"
   await gateway.run("tasks.draw", { name: "drawn" });
   const { run_id } = await gateway.sampled();
   const [{ item_id }] = await gateway.pairs(run_id);
-  const key = await gateway.key({ scopes: ["eval:read", "eval:write", "eval:run", "sessions:read"], agents: ["other"] });
+  const key = await gateway.key({
+    scopes: ["eval:read", "eval:write", "eval:run", "sessions:read"],
+    agents: ["other"],
+  });
   const rest = (method, path, body) => gateway.rest(key, method, `/api/v1/eval/${path}`, body);
   for (const request of [
     ["GET", `runs/${run_id}`],

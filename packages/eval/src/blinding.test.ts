@@ -38,7 +38,9 @@ test("a short name is left alone inside a word, and the rest of the text is unto
 
 test("arguments are spelled alike whichever provider wrote them, with every digit kept", () => {
   const given = String.raw`{ "q": "caf\u00e9 \/ \u006cocal \"x\"",  "n": 12345678901234567890 }`;
-  expect(blindCall({ arguments: given }).arguments).toBe(String.raw`{"q":"café / [masked] \"x\"","n":12345678901234567890}`);
+  expect(blindCall({ arguments: given }).arguments).toBe(
+    String.raw`{"q":"café / [masked] \"x\"","n":12345678901234567890}`,
+  );
   expect(blindCall({ arguments: '{"q": "cut of' }).arguments).toBe('{"q":"cut of');
 });
 
@@ -50,11 +52,16 @@ test("a sample's own call ids and times are masked, and other times are not", ()
 test("no field that is not on the list gets through", () => {
   expect(Object.keys(blindCall({ id: "x", ms: 4 }))).toEqual(["tool", "arguments", "outcome", "result"]);
   const task = { prompt: "local", category: "local", notes: "local", history: [{ role: "user", content: "local" }] };
-  expect(blindTask({ ...task, marked_by: "x" }, mask)).toEqual(JSON.parse(JSON.stringify(task).replaceAll("local", "[masked]")));
+  expect(blindTask({ ...task, marked_by: "x" }, mask)).toEqual(
+    JSON.parse(JSON.stringify(task).replaceAll("local", "[masked]")),
+  );
 });
 
 // Any pattern that took quadratic time would need many minutes for these.
-test.each(["-", " ", '\\"', "call_", "open-", "qwe", "2030-05-06T", "gpt 4 ", "1"])("a long run of '%s' is got through", (piece) => {
-  const text = `"${piece.repeat(500_000 / piece.length)} azure`;
-  expect(blindCall({ arguments: text }).arguments.slice(-9)).toBe(" [masked]");
-});
+test.each(["-", " ", '\\"', "call_", "open-", "qwe", "2030-05-06T", "gpt 4 ", "1"])(
+  "a long run of '%s' is got through",
+  (piece) => {
+    const text = `"${piece.repeat(500_000 / piece.length)} azure`;
+    expect(blindCall({ arguments: text }).arguments.slice(-9)).toBe(" [masked]");
+  },
+);

@@ -35,7 +35,9 @@ export function gatesOf(pairs: readonly MeasuredPair[], thresholds: Thresholds):
 
   // Failing early is cheap, so rounds and cost are compared only where both sides answered.
   const answered = pairs.filter(isOffered);
-  const priced = answered.filter(({ baseline, candidate }) => baseline.cost_usd !== null && candidate.cost_usd !== null);
+  const priced = answered.filter(
+    ({ baseline, candidate }) => baseline.cost_usd !== null && candidate.cost_usd !== null,
+  );
   // A reply that broke off has no price. A few of those must not turn a dearer model's dollars into tokens.
   const inDollars = priced.length * 2 > answered.length;
   return [

@@ -25,12 +25,23 @@ function decided(counts, { baseline = () => ({}), candidate = () => ({}), thresh
   const pairs = tasks(counts).flatMap((repeats, task) =>
     [...repeats].map((kind) => {
       const [baselineFirst, candidateFirst, ours, theirs] = KINDS[kind];
-      const sides = { baseline: { ...SAMPLE, ...baseline(task), ...ours }, candidate: { ...SAMPLE, ...candidate(task), ...theirs } };
+      const sides = {
+        baseline: { ...SAMPLE, ...baseline(task), ...ours },
+        candidate: { ...SAMPLE, ...candidate(task), ...theirs },
+      };
       return { task, baselineFirst, candidateFirst, ...sides };
     }),
   );
   const labels = tasks(counts).map((_, task) => ({ prompt: `task ${task}`, category: task < 2 ? "few" : "many" }));
-  return decide({ pairs, labels, planned: pairs.length, candidates: 1, closed: true, thresholds: thresholdsSchema.parse(thresholds), ...more });
+  return decide({
+    pairs,
+    labels,
+    planned: pairs.length,
+    candidates: 1,
+    closed: true,
+    thresholds: thresholdsSchema.parse(thresholds),
+    ...more,
+  });
 }
 
 const gate = ({ gates }, name) => gates.find((each) => each.name === name);
@@ -59,7 +70,10 @@ test.each([
 ])("%s", (_, counts, verdict) => expect(decided(counts).verdict).toBe(verdict));
 
 test("the level is shared among the candidates", () => {
-  expect([4, 5].map((candidates) => decided({ W: 9, L: 1 }, { candidates }).verdict)).toEqual(["upgrade", "no_regressions"]);
+  expect([4, 5].map((candidates) => decided({ W: 9, L: 1 }, { candidates }).verdict)).toEqual([
+    "upgrade",
+    "no_regressions",
+  ]);
 });
 
 test("too few samples are inconclusive, though a gate fails", () => {
@@ -98,7 +112,10 @@ describe("a gate", () => {
     ["rejected_calls", { calls: 100, rejected_calls: 2 }, { calls: 100, rejected_calls: 3 }],
   ])("on %s passes at its limit, and past it outweighs any wins", (name, at, past) => {
     expect(decided({ W: 20 }, { candidate: () => at }).verdict).toBe("upgrade");
-    expect(decided({ W: 20 }, { candidate: () => past })).toMatchObject({ verdict: "downgrade", reason: `It failed the gate on ${name}.` });
+    expect(decided({ W: 20 }, { candidate: () => past })).toMatchObject({
+      verdict: "downgrade",
+      reason: `It failed the gate on ${name}.`,
+    });
   });
 
   test("past its limit because of one task is only a caution", () => {

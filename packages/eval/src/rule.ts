@@ -41,7 +41,8 @@ export function decide({ pairs, planned, labels, candidates, thresholds, closed 
     offered: pairs.filter(isOffered).length,
     judged: pairs.filter(isJudged).length,
   };
-  const neededOf = (all: number): number => Math.max(thresholds.min_pairs, Math.ceil(all * thresholds.min_coverage - ROUNDING));
+  const neededOf = (all: number): number =>
+    Math.max(thresholds.min_pairs, Math.ceil(all * thresholds.min_coverage - ROUNDING));
   const gates = gatesOf(pairs, thresholds);
   const failed = gates.filter(({ status }) => status === "fail").map(({ name }) => name);
   const tally = closed ? tallyOf(pairs, labels, thresholds.alpha / candidates) : undefined;

@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import { Cancellation, PosternError } from "@postern/core";
 import { blindResponse } from "./blinding.js";
-import { type Mask, maskFor } from "./masking.js";
 import { Budget } from "./budget.js";
+import { type Mask, maskFor } from "./masking.js";
 import { placeOf, type Run, type Runs } from "./runs.js";
 import type { Task } from "./shapes.js";
 import type { Subjects } from "./subjects.js";
@@ -52,7 +52,11 @@ export class Sampling {
     const { id, plan, pairs_planned, owner, owner_id } = this.#run;
     this.#tasks = await runs.frozen(id, "task");
     this.#setups = await runs.frozen(id, "setup");
-    const stored = await db.selectFrom("eval_samples").select(["pair", "side", "tokens", "cost_usd"]).where("run_id", "=", id).execute();
+    const stored = await db
+      .selectFrom("eval_samples")
+      .select(["pair", "side", "tokens", "cost_usd"])
+      .where("run_id", "=", id)
+      .execute();
     for (const { tokens, cost_usd } of stored) this.#budget.expect({ usd: cost_usd ?? 0, tokens });
     const taken = new Set(stored.map(({ pair, side }) => `${pair} ${side}`));
 

@@ -10,7 +10,9 @@ const text = z.string().transform((given) => given.replace(/\r\n?/g, "\n").trim(
 
 export const taskSchema = z.strictObject({
   prompt: text.pipe(z.string().min(1)),
-  category: text.default("").transform((category) => category.normalize("NFKC").toLowerCase().replace(/\.$/, "") || "general"),
+  category: text
+    .default("")
+    .transform((category) => category.normalize("NFKC").toLowerCase().replace(/\.$/, "") || "general"),
   notes: text.default(""),
   history: z
     .array(z.strictObject({ role: word(["user", "assistant"]), content: text.pipe(z.string().min(1)) }))

@@ -24,7 +24,8 @@ function seeded(seed) {
  */
 function simulate({ tasks = 50, preferred = 0.5, flakiness = 0, byPosition = 0.1, runs = RUNS }) {
   const random = seeded(tasks);
-  const skewed = (spread) => Math.exp(spread * Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random()));
+  const skewed = (spread) =>
+    Math.exp(spread * Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random()));
   const sample = (difficulty, extraFailures) => {
     const rounds = Math.floor(2.5 * difficulty * skewed(0.4));
     const calls = rounds + Math.floor(rounds * random());
@@ -45,7 +46,8 @@ function simulate({ tasks = 50, preferred = 0.5, flakiness = 0, byPosition = 0.1
       for (let repeat = 0; repeat < K; repeat++) {
         const [baseline, candidate] = [sample(ours, 0), sample(theirs, flakiness)];
         const orders = random() < chance ? ["b", "a"] : ["a", "b"];
-        const [baselineFirst, candidateFirst] = baseline.failure || candidate.failure ? [null, null] : orders.map(judge);
+        const [baselineFirst, candidateFirst] =
+          baseline.failure || candidate.failure ? [null, null] : orders.map(judge);
         pairs.push({ task, baseline, candidate, baselineFirst, candidateFirst });
       }
     }
@@ -72,7 +74,9 @@ test("a candidate preferred 70% of the time on 50 tasks is mostly called an upgr
 });
 
 test("a preferred candidate that fails one more sample in five is a downgrade", async (context) => {
-  expect((await ratesOf({ preferred: 0.7, flakiness: 0.2, runs: 200 }, context)).downgrade).toBeGreaterThanOrEqual(0.95);
+  expect((await ratesOf({ preferred: 0.7, flakiness: 0.2, runs: 200 }, context)).downgrade).toBeGreaterThanOrEqual(
+    0.95,
+  );
 });
 
 test('a judge that always answers "a" promotes nothing', async (context) => {

@@ -11,7 +11,15 @@ function exactTail(wins, losses) {
 
 test("the sign test is the exact binomial tail, from no tasks to 10,000", () => {
   const small = Array.from({ length: 31 * 31 }, (_, at) => [at % 31, Math.floor(at / 31)]);
-  for (const [wins, losses] of [...small, [530, 470], [5000, 5000], [5082, 4918], [5083, 4917], [5400, 4600], [1, 9999]])
+  for (const [wins, losses] of [
+    ...small,
+    [530, 470],
+    [5000, 5000],
+    [5082, 4918],
+    [5083, 4917],
+    [5400, 4600],
+    [1, 9999],
+  ])
     expect(signTest(wins, losses) / exactTail(wins, losses)).toBeCloseTo(1, 6);
 });
 

@@ -51,8 +51,7 @@ function csvRows(lines: string[], headerAt: number): Row[] {
   if (!/prompt/i.test(lines[headerAt] ?? "")) throw fault(headerAt + 1, NO_HEADER);
   const [header, ...records] = csvRecords(lines.map((line, at) => (at < headerAt ? "" : line)).join("\n"), delimiter);
   const names = header?.record ?? [];
-  if (!names.some((name) => name.trim().toLowerCase() === "prompt"))
-    throw fault(headerAt + 1, NO_HEADER);
+  if (!names.some((name) => name.trim().toLowerCase() === "prompt")) throw fault(headerAt + 1, NO_HEADER);
   return records.flatMap(({ record, raw, info: { lines: line } }): Row[] => {
     if (record.every((value) => value === "")) return [];
     if (COMMENT.test(raw))

@@ -4,7 +4,9 @@ import { agentGateway } from "./agents.js";
 export const JUDGE = ["eval:read", "eval:write"];
 
 export const taskFile = (count) =>
-  Array.from({ length: count }, (_, at) => JSON.stringify({ prompt: `task ${at}`, category: at % 2 ? "odd" : "even" })).join("\n");
+  Array.from({ length: count }, (_, at) =>
+    JSON.stringify({ prompt: `task ${at}`, category: at % 2 ? "odd" : "even" }),
+  ).join("\n");
 
 /** Adds to an agent gateway what eval tests ask of it. */
 export function withEvals(gateway) {
@@ -50,7 +52,7 @@ export async function judgeAll(call, run_id) {
 
 /** A script whose replies wait, where `holds(request)`, until `release()`. `held` is the requests that have waited. */
 export function holding(holds, script = () => "answer") {
-  let release;
+  let release = () => {};
   let released = false;
   const open = new Promise((resolve) => {
     release = resolve;

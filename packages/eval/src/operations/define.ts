@@ -1,7 +1,7 @@
 import { isoTime, operationsOn, type Principal } from "@postern/core";
 import { z } from "zod";
-import type { Evals } from "../evals.js";
 import { isBlindTo } from "../blinding.js";
+import type { Evals } from "../evals.js";
 import { maskFor } from "../masking.js";
 import type { Run } from "../runs.js";
 import { RUN_STATUSES } from "../shapes.js";
@@ -36,7 +36,11 @@ export const statusView = z.object({
   max_tokens: z.int(),
 });
 
-export async function statusOf(run: Run, { judging }: Evals, principal: Principal): Promise<z.output<typeof statusView>> {
+export async function statusOf(
+  run: Run,
+  { judging }: Evals,
+  principal: Principal,
+): Promise<z.output<typeof statusView>> {
   const { status, note, agent, task_set, owner, pairs_planned, pairs_sampled, plan } = run;
   const { items, judged } = await judging.countsOf(run.id);
   const blind = isBlindTo(run, principal);

@@ -25,7 +25,8 @@ export const judgingOperations = [
     output: statusView,
     http: { method: "GET", path: "/api/v1/eval/runs/{run_id}" },
     mcp: "eval_run_status",
-    handler: async ({ run_id }, { evals }, { principal }) => statusOf(await evals.runs.get(run_id, principal), evals, principal),
+    handler: async ({ run_id }, { evals }, { principal }) =>
+      statusOf(await evals.runs.get(run_id, principal), evals, principal),
   }),
   defineOperation({
     name: "eval.pending",
@@ -101,7 +102,11 @@ export const judgingOperations = [
     mcp: "eval_summary",
     async handler({ run_id }, { evals }, { principal }) {
       const run = await evals.runs.get(run_id, principal);
-      return { ...(await statusOf(run, evals, principal)), thresholds: run.plan.thresholds, ...(await evals.summarise(run, principal)) };
+      return {
+        ...(await statusOf(run, evals, principal)),
+        thresholds: run.plan.thresholds,
+        ...(await evals.summarise(run, principal)),
+      };
     },
   }),
 ] as const;
