@@ -18,9 +18,13 @@ catalog:
   "@modelcontextprotocol/server": 2.6.0
   "@modelcontextprotocol/server-everything": 2026.8.31
   "@modelcontextprotocol/server-filesystem": 2026.8.31
+  "@tanstack/react-query": ^5.109.0
+  "@types/react": ^19.3.4
+  "@types/react-dom": ^19.2.0
   "@types/aws4": ^1.11.6
   ajv: ^8.21.0
   aws4: ^1.13.2
+  axe-core: ^4.14.1
   better-sqlite3: ^12.11.1
   commander: ^14.0.3
   croner: ^11.2.1
@@ -36,8 +40,12 @@ catalog:
   kysely: ^0.28.21
   oidc-provider: ^8.8.1
   pino: ^10.4.0
+  playwright-core: ^1.64.1
+  react: ^19.3.1
+  react-dom: ^19.3.1
   smol-toml: ^1.9.1
   stemmer: ^2.0.1
   undici: ^7.30.5
+  vite: ^8.4.6
   yaml: ^2.9.1
   zod: ^4.6.7

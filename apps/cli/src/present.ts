@@ -23,6 +23,9 @@ function changes(diffs: Json): string {
   return sections.join("\n\n") || "No changes.";
 }
 
+const link = (output: Json): string =>
+  `Open this in a browser. It works once:\n\n  ${printable(String(output.get("url")?.value))}\n`;
+
 /** Outputs that are neither a table nor a list of fields. */
 const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
   "tools.call": toolResult,
@@ -31,8 +34,8 @@ const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
     const names = output.get<string[]>("accepted")?.value ?? [];
     return names.length > 0 ? printable(`Accepted: ${names.join(", ")}`) : "No changes.";
   },
-  "servers.login": (output) =>
-    `Open this in a browser. It works once:\n\n  ${printable(String(output.get("url")?.value))}\n`,
+  "servers.login": link,
+  console: link,
   "eval.summary": evalReport,
   "eval.pair": evalPair,
   "sessions.messages": (output) =>

@@ -1,8 +1,8 @@
+import { join } from "node:path";
 import { messageOf } from "@postern/core";
 import type { Gateway } from "@postern/server";
-import { homeAt } from "@postern/server/operations";
+import { homeAt, SNIPPETS } from "@postern/server/operations";
 import type { Command } from "commander";
-import { claudeCodeCommand } from "./connect.js";
 
 async function greeting(gateway: Gateway, listeningAt: string): Promise<string> {
   const { url, servers, keys, emergency_stop } = await gateway.run("status", {});
@@ -16,11 +16,11 @@ async function greeting(gateway: Gateway, listeningAt: string): Promise<string> 
       "Make a narrow key",
       `${postern} keys create ide --scopes tools:call --tools 'mcp__${servers === 0 ? "everything" : "SERVER"}__*'`,
     ],
-    keys === 0 && ["Connect Claude Code", claudeCodeCommand(`${url}/mcp`, "YOUR_KEY")],
+    keys === 0 && ["Connect Claude Code", SNIPPETS["claude-code"].text(`${url}/mcp`, "YOUR_KEY")],
   ].filter((step) => step !== false);
   const next = steps.map(([title, command], index) => `\n  ${index + 1}. ${title}\n     ${command}\n`).join("");
   const stop = emergency_stop ? `The emergency stop is on, so no call will run. End it with: ${postern} resume\n` : "";
-  return `Postern is serving MCP at ${listeningAt}/mcp\nIts home is ${homeAt().root}\n${stop}${next && `\nNext, in another terminal:\n${next}`}`;
+  return `Postern is serving MCP at ${listeningAt}/mcp\nIts home is ${homeAt().root}\nFor its console, run: ${postern} console\n${stop}${next && `\nNext, in another terminal:\n${next}`}`;
 }
 
 async function serve({ listen }: { listen?: string }): Promise<void> {
@@ -30,7 +30,7 @@ async function serve({ listen }: { listen?: string }): Promise<void> {
   // Whoever reads the log may go away, which is no reason to stop serving.
   process.stderr.on("error", () => {});
   const { createGateway } = await import("@postern/server");
-  const gateway = await createGateway();
+  const gateway = await createGateway({ console: join(import.meta.dirname, "console") });
   process.on("SIGHUP", () => {
     gateway.run("reload", {}).then(
       ({ warnings }) => console.error(["Reloaded.", ...warnings].join(" ")),

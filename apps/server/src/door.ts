@@ -6,6 +6,7 @@ import type { Rejection } from "@postern/scopes";
 import { bracketed, isWildcard } from "./address.js";
 import type { Config } from "./config.js";
 import type { Services } from "./services.js";
+import { checkSameOrigin, sessionIn } from "./session-cookie.js";
 
 export type Headed = Pick<Exchange, "header" | "url">;
 
@@ -96,6 +97,25 @@ export class Door {
     const body = await read();
     const holds = keys.endings === endings && this.#services.config === config;
     return [holds ? principal : await this.#authenticate(request, via), body];
+  }
+
+  /** As `admit`, but a request with no key may have a console's session instead. */
+  async admitBrowser<Body>(raw: Request, read: () => Promise<Body>): Promise<[Principal, Body]> {
+    const { browsers, publicUrl } = this.#services;
+    const request = headed(raw);
+    const secret = request.header("authorization") === undefined ? sessionIn(request, publicUrl()) : undefined;
+    if (!secret) return this.admit(request, "rest", read);
+    checkSameOrigin(request, raw.method, publicUrl());
+    const principalNow = (): Principal | Promise<never> =>
+      browsers.principalOf(secret) ??
+      this.#refuse(
+        { rejected: "ended session" },
+        "rest",
+        new PosternError("unauthenticated", "The session has ended. Sign in again."),
+      );
+    await principalNow();
+    const body = await read();
+    return [await principalNow(), body];
   }
 
   #authenticate(request: Headed, via: Via): Principal | Promise<Principal> {

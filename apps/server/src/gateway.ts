@@ -8,6 +8,7 @@ import type { Tool } from "@postern/tool-registry";
 import { pino } from "pino";
 import { address, urlOf } from "./address.js";
 import { type ConfigInput, configSchema, readConfig } from "./config.js";
+import { createConsoleRoutes } from "./console-routes.js";
 import { Door, headed } from "./door.js";
 import { homeAt } from "./home.js";
 import { closeAround, listenerFor, listenOn, listenOnSocket } from "./listeners.js";
@@ -18,6 +19,8 @@ import { createOperatorApp, createRestApp } from "./rest-app.js";
 import { openServices, type Services, type ServicesOptions } from "./services.js";
 
 export interface GatewayOptions {
+  /** The folder of the console's files, to serve at `/`. By default there is no console. */
+  console?: string;
   /** Finds the addresses of hosts that OAuth metadata names; by default the system does. */
   resolver?: ServicesOptions["resolver"];
   /** By default `$POSTERN_HOME`, or `~/.postern`. */
@@ -69,7 +72,15 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   const home = homeAt(options.home);
   const loadConfig: ServicesOptions["loadConfig"] = () =>
     config ? parseInput(configSchema, config, "config", "invalid_config") : readConfig(home.config);
-  const services = await openWhenFree({ home, logger, loadConfig, tools, resolver: options.resolver, live: true });
+  const services = await openWhenFree({
+    home,
+    logger,
+    loadConfig,
+    tools,
+    resolver: options.resolver,
+    servesConsole: options.console !== undefined,
+    live: true,
+  });
 
   const door = new Door(services);
   const mcpRoute = createMcpRouter(services, door);
@@ -77,9 +88,12 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     services,
     via: "rest",
     guard: (request) => door.checkSite(headed(request)),
-    routes: [createOAuthRoutes(services, door)],
+    routes: [
+      createOAuthRoutes(services, door),
+      ...(options.console ? [createConsoleRoutes(services, door, options.console)] : []),
+    ],
     challenge: (request) => door.challenge(headed(request)),
-    admit: (request, read) => door.admit(headed(request), "rest", read),
+    admit: (request, read) => door.admitBrowser(request, read),
   });
 
   const servers: Server[] = [];

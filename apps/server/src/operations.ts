@@ -2,7 +2,7 @@
 import { agentOperations, kvOperations, scheduleOperations, sessionOperations } from "@postern/agents/operations";
 import { approvalOperations } from "@postern/approvals/operations";
 import { auditOperations } from "@postern/audit/operations";
-import { operationsOn, VERSION } from "@postern/core";
+import { OPERATOR, operationsOn, PosternError, VERSION } from "@postern/core";
 import { connectionOperations, credentialOperations } from "@postern/credentials/operations";
 import { judgingOperations, runOperations, taskSetOperations } from "@postern/eval/operations";
 import { serverOperations } from "@postern/mcp-manager/operations";
@@ -11,9 +11,12 @@ import { skillOperations } from "@postern/skill-journal/operations";
 import { toolOperations, virtualServerOperations } from "@postern/tool-registry/operations";
 import { toolkitOperations } from "@postern/toolkits/operations";
 import { z } from "zod";
+import { SNIPPETS } from "./client-snippets.js";
 import type { Services } from "./services.js";
 
 export { EVENT_COLUMNS } from "@postern/audit/operations";
+export { claudeDesktopSnippet, SNIPPETS } from "./client-snippets.js";
+export type { SessionView } from "./console-routes.js";
 export { type Field, fieldsOf, fromText } from "./fields.js";
 export { type Home, homeAt } from "./home.js";
 
@@ -44,6 +47,38 @@ const gatewayOperations = [
       connected: upstreams.list().filter(({ upstream }) => upstream.status.state === "connected").length,
       keys: keys.list().filter(({ row }) => row.revoked_at === null).length,
     }),
+  }),
+  defineOperation({
+    name: "console",
+    description: "Give a one-time link that signs a browser in to the console, as whoever asks.",
+    scope: "admin",
+    input: z.strictObject({}),
+    output: z.object({ url: z.string() }),
+    http: { method: "POST", path: "/api/v1/console-links" },
+    live: true,
+    handler(_, { browsers, consoleUrl }, { principal, via }) {
+      // Else the operator's session could renew itself for ever.
+      if (principal === OPERATOR && via === "rest")
+        throw new PosternError("forbidden", "Run this on the gateway's host.");
+      const url = consoleUrl(`link/${browsers.links.issue(browsers.footingOf(principal))}`);
+      if (url) return { url };
+      throw new PosternError("not_found", "This gateway serves no console.");
+    },
+  }),
+  defineOperation({
+    name: "clients",
+    description: "Show what each kind of client needs to reach this gateway, with YOUR_KEY for its key.",
+    scope: "tools:read",
+    orScope: "tools:call",
+    input: z.strictObject({}),
+    output: z.array(z.object({ client: z.string(), place: z.string(), text: z.string() })),
+    http: { method: "GET", path: "/api/v1/clients" },
+    handler: (_, { publicUrl }) =>
+      Object.entries(SNIPPETS).map(([client, { place, text }]) => ({
+        client,
+        place,
+        text: text(`${publicUrl()}/mcp`, "YOUR_KEY"),
+      })),
   }),
   defineOperation({
     name: "reload",

@@ -2,6 +2,7 @@ import { Cancellation, OPERATOR, type Operation, PosternError, type Principal, V
 import { readBytes } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import { type Context, Hono } from "hono";
+import { compress } from "hono/compress";
 import { methodsOf, openApiDocument } from "./openapi.js";
 import { OPERATIONS } from "./operations.js";
 import { inputOf } from "./rest-input.js";
@@ -41,7 +42,9 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
     return next();
   });
   app.get("/api/v1/health", () => reply({ status: "ok", version: VERSION }));
-  app.get("/api/v1/openapi.json", () => reply(openApiDocument(OPERATIONS, services.config.api.external_url)));
+  app.get("/api/v1/openapi.json", compress(), () =>
+    reply(openApiDocument(OPERATIONS, services.config.api.external_url)),
+  );
 
   const failure = (thrown: unknown): PosternError => {
     const error = PosternError.from(thrown);

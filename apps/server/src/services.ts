@@ -17,7 +17,7 @@ import { Accounts, Providers, type Resolver, Vault } from "@postern/credentials"
 import { type Evals, openEvals } from "@postern/eval";
 import { OperationTools } from "@postern/mcp-endpoint";
 import { UpstreamManager } from "@postern/mcp-manager";
-import { Keyring, matcherFor, People, RateLimiter } from "@postern/scopes";
+import { BrowserSessions, Keyring, matcherFor, People, RateLimiter } from "@postern/scopes";
 import { PublishedSkills, SkillJournal } from "@postern/skill-journal";
 import { openSqliteStore, tryLock } from "@postern/store";
 import {
@@ -45,6 +45,7 @@ export interface ServicesOptions {
   loadConfig(): Config;
   tools: readonly Tool[];
   resolver?: Resolver | undefined;
+  servesConsole?: boolean;
   /** False to open the stored state alone. */
   live: boolean;
 }
@@ -56,6 +57,7 @@ export interface Services {
   readonly logger: Logger;
   readonly keys: Keyring;
   readonly people: People;
+  readonly browsers: BrowserSessions;
   readonly accounts: Accounts;
   readonly redirects: Redirects;
   readonly audit: AuditLog;
@@ -74,6 +76,8 @@ export interface Services {
   url: string | undefined;
   /** Where clients reach it. */
   publicUrl(): string;
+  /** One of the console's pages, if it is served. */
+  consoleUrl(page: string): string | undefined;
   usersOfProvider(name: string): string[];
   /** Applies the configuration as it now is, or throws and leaves the running one in force. Gives warnings. */
   reload(): Promise<string[]>;
@@ -156,6 +160,7 @@ async function compose(
       auto_approve: [...config.approvals.auto_approve, ...standingRulesOf(config)],
     }),
     onPinsChange: onChange,
+    pageOf: (id) => services.consoleUrl(`approvals/${id}`),
   });
   onClose(() => approvals.close());
   const registry: Registry = new Registry({
@@ -308,6 +313,7 @@ async function compose(
     logger,
     keys,
     people,
+    browsers: await BrowserSessions.open({ store, keys, people, limits }),
     accounts,
     redirects: new Redirects(limits, () => services.publicUrl()),
     audit,
@@ -324,6 +330,7 @@ async function compose(
     dispatch,
     url: undefined,
     publicUrl: () => config.api.external_url ?? services.url ?? urlOf(config.api.listen),
+    consoleUrl: (page) => (options.servesConsole ? `${services.publicUrl()}/#/${page}` : undefined),
     usersOfProvider: (name) => [
       ...toolkits.records().flatMap((tool) => (tool.credential_provider_name === name ? [tool.name] : [])),
       ...upstreams

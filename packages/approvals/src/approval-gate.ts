@@ -26,6 +26,7 @@ export interface GateParts {
   stop: EmergencyStop;
   audit: Auditor;
   limits: Limits;
+  pageOf?: ((id: string) => string | undefined) | undefined;
 }
 
 /** What an approval is bound to. Key order and spacing make no difference; a single digit does. */
@@ -193,7 +194,7 @@ export class ApprovalGate implements Gate {
     if (await queue.claim(approval, () => this.#checkAgain(call, fingerprint)))
       return `approved by ${approval.decided_by} (${approval.id})`;
     if (approval.status === "denied") await queue.denialHeard(approval);
-    throw refusalFor(approval);
+    throw refusalFor(approval, this.#parts.pageOf?.(approval.id));
   }
 
   /** Much may have changed during the wait. */

@@ -20,6 +20,8 @@ export interface ApprovalsOptions {
   config(): ApprovalsConfig;
   /** Commits a write no later than the audit row of the call that caused it. */
   alongsideAudit(write: Write): void;
+  /** The page at which a person can decide an approval, if there is one. */
+  pageOf?(id: string): string | undefined;
   /** What may be served of some upstream has changed. */
   onPinsChange(): void;
 }
@@ -38,7 +40,7 @@ const WEBHOOK_DELAYS_MS = [0, 1000, 5000, 30_000];
 /** The arguments stay behind: they may hold secrets, and a webhook often ends in a chat room. */
 async function announce(
   approval: ApprovalRow,
-  { config, logger }: ApprovalsOptions,
+  { config, logger, pageOf }: ApprovalsOptions,
   signal: AbortSignal,
 ): Promise<void> {
   const { id, caller, tool, held_because } = approval;
@@ -51,6 +53,7 @@ async function announce(
     held_because,
     expires_at: isoTime(approval.expires_at),
     command,
+    url: pageOf?.(id),
   };
   const payload = { type: "approval.pending", timestamp: isoTime(approval.created_at), data };
   logger.warn({ approval: id, caller, tool }, `A call is waiting for approval. See: postern approvals show ${id}`);
@@ -78,7 +81,7 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
     onPending: (approval) => void announce(approval, options, closed.signal),
   });
   return {
-    gate: new ApprovalGate({ queue, rules, marks, stop, audit, limits }),
+    gate: new ApprovalGate({ queue, rules, marks, stop, audit, limits, pageOf: options.pageOf }),
     queue,
     rules,
     pins,

@@ -39,7 +39,10 @@ export async function awaitDecision(
 }
 
 /** Why a call whose approval it could not claim did not run. */
-export function refusalFor({ id, tool, status, held_because, decided_by, reason }: ApprovalRow): PosternError {
+export function refusalFor(
+  { id, tool, status, held_because, decided_by, reason }: ApprovalRow,
+  url?: string,
+): PosternError {
   if (status === "denied")
     return new PosternError("denied", `${tool} was denied by ${decided_by} (${id})${reason ? `: ${reason}` : "."}`);
   if (status === "expired")
@@ -50,7 +53,7 @@ export function refusalFor({ id, tool, status, held_because, decided_by, reason 
       `${id} was approved, and an identical call has used it. ${tool} ran once, and was not run again.`,
     );
   }
-  const message = `${tool} has not run: it needs approval, because ${held_because}. Ask a person to run: postern approvals approve ${id}
+  const message = `${tool} has not run: it needs approval, because ${held_because}. Ask a person to run: postern approvals approve ${id}${url ? `\nor to open: ${url}` : ""}
 Once it is approved, repeat the same call with the same arguments.`;
-  return new PosternError("held", message, { data: { approval_id: id } });
+  return new PosternError("held", message, { data: { approval_id: id, url } });
 }

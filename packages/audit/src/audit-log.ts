@@ -1,5 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type AuditEntry, type Auditor, type Limits, type Logger, messageOf, PosternError } from "@postern/core";
+import {
+  type AuditEntry,
+  type Auditor,
+  type Limits,
+  type Logger,
+  messageOf,
+  PosternError,
+  type Slots,
+} from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import type { Kysely } from "kysely";
 import { BLOCK_SIZE, Blocks, blockOf, type Period } from "./blocks.js";
@@ -152,8 +160,8 @@ export class AuditLog implements Auditor {
     return countEvents(this.#reader, this.#blocks, filter);
   }
 
-  telemetry(period: Period): Promise<Telemetry> {
-    return telemetryOf(this.#reader, this.#blocks, period);
+  telemetry(period: Period, slots?: Slots): Promise<Telemetry> {
+    return telemetryOf(this.#reader, this.#blocks, period, slots);
   }
 
   /** Brings the index up to date. Queries are right without it, only slower. */

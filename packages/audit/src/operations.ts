@@ -5,6 +5,8 @@ import {
   oneOrMore,
   operationsOn,
   periodFields,
+  slotsField,
+  slotsOf,
   VIAS,
   word,
 } from "@postern/core";
@@ -106,10 +108,16 @@ export const auditOperations = [
     name: "audit.telemetry",
     description: "Show tool calls, failures, denials and latency percentiles, by tool, server and key.",
     scope: "costs:read",
-    input: z.strictObject(periodFields),
-    output: z.object({ total: statistics, by_tool: byName, by_server: byName, by_key: byName }),
+    input: z.strictObject({ ...periodFields, slots: slotsField }),
+    output: z.object({
+      total: statistics,
+      by_tool: byName,
+      by_server: byName,
+      by_key: byName,
+      by_time: z.array(statistics.extend({ at: z.string() })).optional(),
+    }),
     http: { method: "GET", path: "/api/v1/telemetry" },
     mcp: "telemetry_summary",
-    handler: (period, { audit }) => audit.telemetry(period),
+    handler: (period, { audit }) => audit.telemetry(period, slotsOf(period)),
   }),
 ] as const;

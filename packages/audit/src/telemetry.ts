@@ -1,3 +1,4 @@
+import { isoTime, type Slots } from "@postern/core";
 import { type Kysely, sql } from "kysely";
 import { BLOCK_SIZE, type Blocks, type Period } from "./blocks.js";
 import type { AuditTables } from "./event-table.js";
@@ -18,6 +19,7 @@ export interface Telemetry {
   by_tool: (CallStatistics & { name: string })[];
   by_server: (CallStatistics & { name: string })[];
   by_key: (CallStatistics & { name: string })[];
+  by_time?: (CallStatistics & { at: string })[] | undefined;
 }
 
 /** Durations are counted in buckets that are each this much wider than the last, so a percentile is within 5%. */
@@ -64,7 +66,16 @@ class Tally {
 }
 
 /** Tool calls by tool, server and key: for each, the hundred with the most calls. */
-export async function telemetryOf(reader: Kysely<AuditTables>, blocks: Blocks, period: Period): Promise<Telemetry> {
+export async function telemetryOf(
+  reader: Kysely<AuditTables>,
+  blocks: Blocks,
+  period: Period,
+  slots?: Slots,
+): Promise<Telemetry> {
+  const inSlots = slots?.starts.map((at) => ({ at, tally: new Tally() }));
+  const slot = slots
+    ? sql<number>`(at - ${sql.lit(slots.starts[0])}) / ${sql.lit(slots.width)}`
+    : sql<number>`cast(0 as integer)`;
   const total = new Tally();
   const tallies = { name: new Map<string, Tally>(), server: new Map<string, Tally>(), actor: new Map<string, Tally>() };
   const bucket = sql<number | null>`round(ln(duration_ms + ${sql.lit(SHORTEST_MS)}) / ${sql.lit(Math.log(GROWTH))})`.as(
@@ -78,11 +89,20 @@ export async function telemetryOf(reader: Kysely<AuditTables>, blocks: Blocks, p
       .selectFrom("audit_events")
       .where((where) => where.between("id", start, start + EVENTS_AT_ONCE - 1));
     const groups = await filtered(events, { ...period, category: ["tool_call"] })
-      .select(({ fn }) => ["name", "server", "actor", "status", bucket, fn.countAll<number>().as("count")])
-      .groupBy(["name", "server", "actor", "status", "bucket"])
+      .select(({ fn }) => [
+        "name",
+        "server",
+        "actor",
+        "status",
+        bucket,
+        slot.as("slot"),
+        fn.countAll<number>().as("count"),
+      ])
+      .groupBy(["name", "server", "actor", "status", "bucket", "slot"])
       .execute();
     for (const group of groups) {
       total.add(group.status, group.bucket, group.count);
+      inSlots?.[Math.min(group.slot, inSlots.length - 1)]?.tally.add(group.status, group.bucket, group.count);
       for (const dimension of ["name", "server", "actor"] as const) {
         const value = group[dimension];
         if (value === null) continue;
@@ -102,5 +122,6 @@ export async function telemetryOf(reader: Kysely<AuditTables>, blocks: Blocks, p
     by_tool: busiest(tallies.name),
     by_server: busiest(tallies.server),
     by_key: busiest(tallies.actor),
+    by_time: inSlots?.map(({ at, tally }) => ({ at: isoTime(at), ...tally.statistics() })),
   };
 }

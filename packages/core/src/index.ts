@@ -34,6 +34,7 @@ export {
 } from "./quantities.js";
 export { REDACTED, SECRET_NAME } from "./secret-names.js";
 export { shellWord } from "./shell-word.js";
+export { type Slots, slotsField, slotsOf } from "./slots.js";
 export { slugOf } from "./slug.js";
 export { Tickets } from "./tickets.js";
 export { mapStrings, parseToml } from "./toml.js";

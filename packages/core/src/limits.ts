@@ -26,6 +26,7 @@ export const limitsSchema = z.strictObject({
   approval_size: byteSize.prefault("1MiB").describe("The arguments of a call that needs approval"),
   untrusted_timeout: duration.prefault("30m").describe("How long a key stays marked after untrusted content"),
   login_timeout: duration.prefault("10m").describe("How long a link to log in or connect an account lasts"),
+  console_session: duration.prefault("12h").describe("How long a browser stays signed in to the console"),
   function_memory: byteSize.prefault("256MiB").describe("The memory of one process that runs a function"),
   function_workers: count.default(16).describe("Processes that run functions; one function may have half of them"),
   skill_size: byteSize.prefault("1MiB").describe("One skill's Markdown file"),

@@ -1,3 +1,4 @@
+export { BrowserSessions } from "./browser-sessions.js";
 export { type Grants, grantsOf, matcherFor } from "./grants.js";
 export { type Access, type IssuedKey, type Key, Keyring, type Rejection } from "./keyring.js";
 export { type OidcConfig, oidcSchema } from "./oidc-config.js";

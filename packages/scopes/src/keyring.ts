@@ -61,7 +61,11 @@ export class Keyring {
   }
 
   authenticate(secret: string): Principal | Rejection {
-    const key = this.#byHash.get(hash("sha256", secret));
+    return this.authenticateHash(hash("sha256", secret));
+  }
+
+  authenticateHash(secretHash: string): Principal | Rejection {
+    const key = this.#byHash.get(secretHash);
     if (!key) return { rejected: "unknown key" };
     const { row, principal } = key;
     const now = Date.now();

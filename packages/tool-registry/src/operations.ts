@@ -1,5 +1,6 @@
 import { EFFECTS, hasScope, OPERATOR, operationsOn, PosternError, suggest, TRUST_LEVELS } from "@postern/core";
 import { Json, jsonObject } from "@postern/mcp-wire";
+import { grantsOf } from "@postern/scopes/grants";
 import { z } from "zod";
 import type { Mount } from "./mount.js";
 import type { Registry } from "./registry.js";
@@ -107,11 +108,40 @@ async function switchTool(name: string, enabled: boolean, services: ToolServices
 export const toolOperations = [
   defineOperation({
     name: "tools.list",
-    description: "List every tool that is enabled.",
-    input: z.strictObject({}),
+    description: "List every tool that is enabled. Without tools:read, only those that the key may call.",
+    input: z.strictObject({
+      name: toolName.optional().describe("Only this one"),
+      limit: z.int().min(1).optional().describe("Only the first so many"),
+    }),
     ...listing,
+    orScope: "tools:call",
     http: { method: "GET", path: "/api/v1/tools" },
-    handler: async (_, { registry }) => (await registry.everything.currentView(OPERATOR)).tools.map(viewOf),
+    async handler({ name, limit }, { registry }, { principal }) {
+      const { tools } = await registry.everything.currentView(hasScope(principal, "tools:read") ? OPERATOR : principal);
+      return tools
+        .filter(({ names }) => name === undefined || names.includes(name))
+        .slice(0, limit)
+        .map(viewOf);
+    },
+  }),
+  defineOperation({
+    name: "tools.preview",
+    description: "Show which tools a key with tools:call and these grants would get.",
+    scope: "admin",
+    input: z.strictObject({
+      tools: z.array(z.string()).default([]).describe("Its patterns"),
+      roles: z.array(z.string()).default([]).describe("Its roles"),
+    }),
+    output: z.object({ count: z.int(), names: z.array(z.string()).describe("The first hundred") }),
+    http: { method: "GET", path: "/api/v1/tools/preview" },
+    live: true,
+    async handler(grants, { registry }) {
+      const { allowsTool } = grantsOf({ ...OPERATOR, ...grants, scopes: ["tools:call"] });
+      const granted = (await registry.everything.currentView(OPERATOR)).tools.filter((tool) =>
+        allowsTool(tool.names, tool.allowedRoles),
+      );
+      return { count: granted.length, names: granted.slice(0, 100).map(({ name }) => name) };
+    },
   }),
   defineOperation({
     name: "tools.upstream",

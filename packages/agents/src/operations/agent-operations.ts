@@ -1,4 +1,4 @@
-import { isoTime, oneOrMore, periodFields, TIERS, word } from "@postern/core";
+import { isoTime, oneOrMore, periodFields, slotsField, slotsOf, TIERS, word } from "@postern/core";
 import { z } from "zod";
 import type { Agents } from "../agents.js";
 import { type AgentConfig, providerOf } from "../config.js";
@@ -24,7 +24,11 @@ function viewOf(agent: AgentConfig, { config }: Agents): z.output<typeof agentVi
   };
 }
 
-const groupColumns = Object.fromEntries(COST_GROUPS.map((column) => [column, z.string().nullable().optional()]));
+const label = z.string().nullable().optional();
+const groupColumns = Object.fromEntries(COST_GROUPS.map((column) => [column, label])) as Record<
+  (typeof COST_GROUPS)[number],
+  typeof label
+>;
 
 export const agentOperations = [
   defineOperation({
@@ -106,6 +110,7 @@ export const agentOperations = [
     scope: "costs:read",
     input: z.strictObject({
       ...periodFields,
+      slots: slotsField,
       group_by: oneOrMore(word(COST_GROUPS))
         .prefault("agent,model,schedule")
         .describe(`One or more of: ${COST_GROUPS.join(", ")}`),
@@ -113,13 +118,20 @@ export const agentOperations = [
     output: z.object({
       ...spendFields,
       groups: z.array(z.object({ ...groupColumns, ...spendFields, first_at: z.string(), last_at: z.string() })),
+      by_time: z.array(z.object({ at: z.string(), ...spendFields })).optional(),
     }),
     http: { method: "GET", path: "/api/v1/costs" },
     mcp: "cost_summary",
     async handler({ group_by, ...period }, { agents: { costs } }, { principal }) {
       const filter = { ...period, agents: principal.agents };
       const groups = group_by.length > 0 ? await costs.groups([...new Set(group_by)], filter) : [];
+      const slots = slotsOf(period);
+      const inSlots = slots?.starts.map(async (since) => ({
+        at: isoTime(since),
+        ...(await costs.total({ ...filter, since, until: since + slots.width })),
+      }));
       return {
+        by_time: inSlots && (await Promise.all(inSlots)),
         ...(await costs.total(filter)),
         groups: groups.map((group) => ({
           ...group,

@@ -1,0 +1,32 @@
+const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+  ["second", 1],
+] as const;
+
+export const count = (value: number): string => value.toLocaleString("en");
+
+export const percent = (share: number | null): string =>
+  share === null ? "–" : `${Number((share * 100).toFixed(1))}%`;
+
+export function duration(ms: number | null): string {
+  if (ms === null) return "–";
+  return ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+}
+
+export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+
+/** An unknown price is never shown as nothing. */
+export function spend({ cost_usd, known_cost_usd }: { cost_usd: number | null; known_cost_usd: number }): string {
+  return cost_usd !== null ? dollars(cost_usd) : known_cost_usd > 0 ? `over ${dollars(known_cost_usd)}` : "unknown";
+}
+
+export function fromNow(time: string): string {
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? [];
+  return unit && size ? relative.format(Math.round(seconds / size), unit) : "now";
+}
+
+export const words = (name: string): string => name.replace(/_/g, " ");

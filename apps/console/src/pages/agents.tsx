@@ -1,0 +1,84 @@
+import type { ReactNode } from "react";
+import { count, spend } from "../format";
+import { can, useRead } from "../queries";
+import { href } from "../route";
+import { Action } from "../ui/action";
+import { Loaded } from "../ui/loaded";
+import { Badge, Card, Page } from "../ui/parts";
+import { Table } from "../ui/table";
+import { Chat } from "./chat";
+
+export function Agents(): ReactNode {
+  const agents = useRead("agents.list", {});
+  const costs = useRead("costs.summary", { since: "30d" }).data?.groups;
+  const channels = useRead("channels.list", {}).data?.channels ?? [];
+  if (!can("agents.list")) return <Chat />;
+  return (
+    <Page title="Agents" about="Declared in postern.toml. Open one to chat with it.">
+      <Card>
+        <Loaded query={agents}>
+          {({ agents: rows }) => (
+            <Table
+              rows={rows}
+              keyOf={({ name }) => name}
+              fill="Model"
+              empty="This key may use no agent."
+              columns={{
+                Agent: ({ name }) => <a href={href("agents", name)}>{name}</a>,
+                Tier: ({ permission_tier }) => <Badge>{permission_tier}</Badge>,
+                Model: ({ provider, model }) => (model ? `${model} at ${provider}` : "None yet: set llm_model"),
+                Supervisor: ({ supervisor }) => supervisor ?? "–",
+              }}
+              actions={({ name }) => can("skills.list") && <a href={href("skills", name)}>Skills</a>}
+            />
+          )}
+        </Loaded>
+      </Card>
+      {channels.length > 0 && (
+        <Card title="Channels">
+          <Table
+            rows={channels}
+            keyOf={({ name }) => name}
+            fill="Last error"
+            empty=""
+            columns={{
+              Channel: ({ name }) => name,
+              Agent: ({ agent }) => agent,
+              Delivery: ({ delivery }) => delivery ?? "–",
+              Pending: ({ pending }) => pending,
+              Failed: ({ failed }) => failed,
+              "Last error": ({ last_error }) => last_error ?? "–",
+            }}
+            actions={({ name, failed }) =>
+              failed > 0 && (
+                <Action operation="channels.retry" input={{ name }}>
+                  Retry
+                </Action>
+              )
+            }
+          />
+        </Card>
+      )}
+      {costs && (
+        <Card title="Spend in the last 30 days">
+          <Table
+            rows={costs}
+            keyOf={({ agent, model, schedule }) => `${agent} ${model} ${schedule}`}
+            fill="Schedule"
+            empty="No model has been called."
+            columns={{
+              Agent: ({ agent }) => agent,
+              Model: ({ model }) => model,
+              Schedule: ({ schedule }) => schedule ?? "–",
+              Requests: ({ calls }) => count(calls),
+              "Tokens in": ({ input_tokens }) => count(input_tokens),
+              Cached: ({ cached_tokens }) => count(cached_tokens),
+              "Tokens out": ({ output_tokens }) => count(output_tokens),
+              Cost: spend,
+            }}
+          />
+        </Card>
+      )}
+    </Page>
+  );
+}

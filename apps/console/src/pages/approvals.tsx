@@ -1,0 +1,138 @@
+import type { ReactNode } from "react";
+import type { OutputOf } from "../api";
+import { pretty } from "../exact-json";
+import { useRead } from "../queries";
+import { href } from "../route";
+import { Action } from "../ui/action";
+import { Loaded } from "../ui/loaded";
+import { FormButton } from "../ui/operation-form";
+import { Badge, Badges, Card, Code, Facts, Page, Time } from "../ui/parts";
+import { Table } from "../ui/table";
+import { toast } from "../ui/toasts";
+
+const LIVE = { every: 2000 };
+
+function HeldCall({ approval }: { approval: OutputOf<"approvals.show"> }): ReactNode {
+  const { id, status, tool, caller, source, effects, held_because, decided_by, reason } = approval;
+  return (
+    <Card title={tool} actions={<Badge>{status}</Badge>}>
+      <Facts
+        of={{
+          Caller: (
+            <>
+              {caller}, by {source}, <Time of={approval.created_at} />
+            </>
+          ),
+          "Held because": held_because,
+          Effects: <Badges of={effects} />,
+          Expires: status === "pending" && <Time of={approval.expires_at} />,
+          "Decided by": decided_by,
+          Reason: reason,
+        }}
+      />
+      <Code>{pretty(approval.arguments)}</Code>
+      {status === "pending" && (
+        <div className="row decide">
+          <Action
+            operation="approvals.approve"
+            input={{ id }}
+            kind="primary"
+            onDone={() => toast(`Approved ${tool}.`, "good")}
+          >
+            Approve
+          </Action>
+          <FormButton operation="approvals.deny" fixed={{ id }} kind="danger" submit="Deny the call">
+            Deny
+          </FormButton>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+export function LiveApproval({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useRead("approvals.show", { id }, LIVE)}>{(approval) => <HeldCall approval={approval} />}</Loaded>
+  );
+}
+
+export function Approval({ id }: { id: string }): ReactNode {
+  return (
+    <Page title="Approval" about={<code>{id}</code>}>
+      <LiveApproval id={id} />
+    </Page>
+  );
+}
+
+function Rules(): ReactNode {
+  return (
+    <Card title="Standing rules" actions={<FormButton operation="rules.add">New rule</FormButton>}>
+      <Loaded query={useRead("rules.list", {})}>
+        {(rules) => (
+          <Table
+            rows={rules}
+            keyOf={({ id }) => id}
+            fill="Tools"
+            empty="No call is approved without asking."
+            columns={{
+              Caller: ({ caller }) => caller,
+              Tools: ({ tools }) => tools.join(", "),
+              Ends: ({ expires_at }) => <Time of={expires_at} />,
+            }}
+            actions={({ id, source }) =>
+              source === "api" ? (
+                <Action operation="rules.remove" input={{ id }} kind="danger">
+                  Remove
+                </Action>
+              ) : (
+                <small>in postern.toml</small>
+              )
+            }
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+export function Approvals(): ReactNode {
+  const recent = useRead("approvals.list", { status: "all", limit: 25 }, { every: 5000 });
+  return (
+    <Page title="Approvals" about="Calls that wait for a person. An approval covers these exact arguments, once.">
+      <Loaded query={useRead("approvals.list", {}, LIVE)}>
+        {({ approvals }) =>
+          approvals.length === 0 ? (
+            <Card>
+              <p className="empty">Nothing is waiting.</p>
+            </Card>
+          ) : (
+            // Oldest first, so that a new one never moves under a finger that is about to approve another.
+            approvals
+              .toSorted((a, b) => a.created_at.localeCompare(b.created_at))
+              .map((approval) => <HeldCall key={approval.id} approval={approval} />)
+          )
+        }
+      </Loaded>
+      <Card title="Recently decided">
+        <Loaded query={recent}>
+          {({ approvals }) => (
+            <Table
+              rows={approvals.filter(({ status }) => status !== "pending")}
+              keyOf={({ id }) => id}
+              fill="Tool"
+              empty="None yet."
+              columns={{
+                Tool: ({ id, tool }) => <a href={href("approvals", id)}>{tool}</a>,
+                Status: ({ status }) => <Badge>{status}</Badge>,
+                Caller: ({ caller }) => caller,
+                "Decided by": ({ decided_by }) => decided_by ?? "–",
+                Asked: ({ created_at }) => <Time of={created_at} />,
+              }}
+            />
+          )}
+        </Loaded>
+      </Card>
+      <Rules />
+    </Page>
+  );
+}

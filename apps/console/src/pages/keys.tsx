@@ -1,0 +1,102 @@
+import type { ReactNode } from "react";
+import type { OutputOf } from "../api";
+import { count } from "../format";
+import { useRead } from "../queries";
+import { Action } from "../ui/action";
+import { linesOf, type Texts } from "../ui/field-values";
+import { Loaded } from "../ui/loaded";
+import { FormButton } from "../ui/operation-form";
+import { Badge, Card, Code, Notice, Page, Time } from "../ui/parts";
+import { useSettled } from "../ui/search-box";
+import { Table } from "../ui/table";
+import { ClientSnippet, CopyButton } from "./client-snippet";
+
+function Preview({ texts }: { texts: Texts }): ReactNode {
+  const { scopes, tools, roles } = useSettled(texts);
+  const { data } = useRead("tools.preview", { tools: linesOf(tools), roles: linesOf(roles) }, { keep: true });
+  if (linesOf(scopes).includes("admin"))
+    return <Notice tone="warn">An admin key can call every tool, and change everything.</Notice>;
+  if (!linesOf(scopes).includes("tools:call")) return <Notice>Without tools:call, this key gets no tools.</Notice>;
+  if (!data?.count) return <Notice>This key would get no tools. Give it a pattern, such as mcp__SERVER__*.</Notice>;
+  return (
+    <>
+      <p>
+        This key would get {count(data.count)} {data.count === 1 ? "tool" : "tools"}:
+      </p>
+      <Code>{data.names.join("  ") + (data.count > data.names.length ? "  …" : "")}</Code>
+    </>
+  );
+}
+
+const issued = ({ key }: OutputOf<"keys.create">): ReactNode => (
+  <>
+    <div className="heading">
+      <p>This is the only time that the key is shown.</p>
+      <CopyButton text={key}>Copy key</CopyButton>
+    </div>
+    <Code>{key}</Code>
+    <ClientSnippet secret={key} />
+  </>
+);
+
+export function NewKey({ primary, onMade }: { primary: boolean; onMade?(secret: string): void }): ReactNode {
+  return (
+    <FormButton
+      operation="keys.create"
+      kind={primary ? "primary" : undefined}
+      first={["name", "scopes", "tools"]}
+      preset={{ scopes: "tools:call" }}
+      submit="Make key"
+      preview={(texts) => <Preview texts={texts} />}
+      result={issued}
+      onDone={({ key }) => onMade?.(key)}
+    >
+      New key
+    </FormButton>
+  );
+}
+
+export function Keys(): ReactNode {
+  return (
+    <Page title="Keys" about="Who may do what. Only a hash of each key is stored." actions={<NewKey primary />}>
+      <Card>
+        <Loaded query={useRead("keys.list", {})}>
+          {(keys) => (
+            <Table
+              rows={keys.toSorted((a, b) => Number(a.status === "revoked") - Number(b.status === "revoked"))}
+              keyOf={({ id }) => id}
+              fill="Scopes and tools"
+              empty="No keys yet, so no client can connect."
+              columns={{
+                Name: ({ name, user }) => (user ? `${name} (${user})` : name),
+                Status: ({ status }) => <Badge>{status}</Badge>,
+                Key: ({ hint }) => <code>{hint}…</code>,
+                "Scopes and tools": ({ scopes, tools }) => [...scopes, ...tools].join(", "),
+                Approval: ({ approval }) => approval,
+                Expires: ({ expires_at }) => <Time of={expires_at} />,
+                "Last used": ({ last_used_at }) => <Time of={last_used_at} />,
+              }}
+              actions={({ name, status }) =>
+                status !== "revoked" && (
+                  <>
+                    <FormButton operation="keys.rotate" fixed={{ name }} submit="Rotate" result={issued}>
+                      Rotate
+                    </FormButton>
+                    <Action
+                      operation="keys.revoke"
+                      input={{ name }}
+                      kind="danger"
+                      confirm={`Revoke "${name}"? Its clients stop working at once.`}
+                    >
+                      Revoke
+                    </Action>
+                  </>
+                )
+              }
+            />
+          )}
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}

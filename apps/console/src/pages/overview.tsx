@@ -1,0 +1,105 @@
+import { type ReactNode, useState } from "react";
+import { count, dollars, duration, spend } from "../format";
+import { can, useRead } from "../queries";
+import { href } from "../route";
+import { Chart } from "../ui/chart";
+import { Loaded } from "../ui/loaded";
+import { Card, Page } from "../ui/parts";
+import { Table } from "../ui/table";
+import { FirstSteps } from "./first-steps";
+import { ServerTable } from "./servers";
+
+const PERIODS = { "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days" };
+const EVERY = { every: 30_000, keep: true };
+
+export function Overview(): ReactNode {
+  const [since, setSince] = useState("24h");
+  const status = useRead("status", {}).data;
+  const telemetry = useRead("audit.telemetry", { since, slots: 24 }, EVERY);
+  const costs = useRead("costs.summary", { since, slots: 24, group_by: "" }, EVERY).data;
+  // Once shown, the steps stay until the page is left, since the last of them comes after the key is made.
+  const [guiding, setGuiding] = useState(false);
+  if (status?.keys === 0 && !guiding && can("keys.create")) setGuiding(true);
+
+  return (
+    <Page
+      title="Overview"
+      about={
+        status && (
+          <>
+            Serving MCP at <code>{status.url}/mcp</code>
+          </>
+        )
+      }
+      actions={
+        can("audit.telemetry") && (
+          <select aria-label="Period" value={since} onChange={({ target }) => setSince(target.value)}>
+            {Object.entries(PERIODS).map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </select>
+        )
+      }
+    >
+      {guiding && status && <FirstSteps servers={status.servers} />}
+      <Loaded query={telemetry}>
+        {({ total, by_time = [] }) => (
+          <div className="charts">
+            <Chart
+              title="Calls"
+              headline={count(total.calls)}
+              format={count}
+              points={by_time.map(({ at, calls }) => ({ at, value: calls }))}
+            />
+            <Chart
+              title="Errors"
+              tone="bad"
+              headline={count(total.failures)}
+              format={count}
+              points={by_time.map(({ at, failures }) => ({ at, value: failures }))}
+            />
+            <Chart
+              title="Latency, p95"
+              headline={duration(total.p95_ms)}
+              format={duration}
+              points={by_time.map(({ at, p95_ms }) => ({ at, value: p95_ms }))}
+            />
+            {costs && (
+              <Chart
+                title="Model spend"
+                headline={spend(costs)}
+                format={dollars}
+                points={(costs.by_time ?? []).map(({ at, known_cost_usd }) => ({ at, value: known_cost_usd }))}
+              />
+            )}
+          </div>
+        )}
+      </Loaded>
+      {can("servers.list") && (
+        <Card title="Upstream servers">
+          <ServerTable />
+        </Card>
+      )}
+      {telemetry.data && (
+        <Card title="Busiest tools">
+          <Table
+            rows={telemetry.data.by_tool.slice(0, 8)}
+            keyOf={({ name }) => name}
+            fill="Tool"
+            empty="No calls in this period."
+            columns={{
+              Tool: ({ name }) => <a href={href("tools", name)}>{name}</a>,
+              Calls: ({ calls }) => count(calls),
+              Errors: ({ failures }) => count(failures),
+              Refused: ({ denials }) => count(denials),
+              p50: ({ p50_ms }) => duration(p50_ms),
+              p95: ({ p95_ms }) => duration(p95_ms),
+            }}
+          />
+        </Card>
+      )}
+    </Page>
+  );
+}

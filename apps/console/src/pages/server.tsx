@@ -1,0 +1,162 @@
+import type { ReactNode } from "react";
+import type { OutputOf } from "../api";
+import { can, useRead } from "../queries";
+import { go, href } from "../route";
+import { Action, ToolSwitch } from "../ui/action";
+import { Loaded } from "../ui/loaded";
+import { FormButton } from "../ui/operation-form";
+import { Badge, Badges, Card, Code, Diff, Facts, Notice, Page } from "../ui/parts";
+import { useSearchBox } from "../ui/search-box";
+import { Table } from "../ui/table";
+
+type View = OutputOf<"servers.show">;
+
+function Controls({ server }: { server: View }): ReactNode {
+  const { id, origin, status, enabled, source } = server;
+  return (
+    <>
+      {origin && (
+        <Action
+          operation="servers.login"
+          input={{ id }}
+          kind={status === "needs_login" ? "primary" : undefined}
+          onDone={({ url }) => location.assign(url)}
+        >
+          Log in
+        </Action>
+      )}
+      {enabled && (
+        <Action operation="servers.reconnect" input={{ id }}>
+          Reconnect
+        </Action>
+      )}
+      {source === "api" && (
+        <>
+          <Action operation={enabled ? "servers.disable" : "servers.enable"} input={{ id }}>
+            {enabled ? "Disable" : "Enable"}
+          </Action>
+          {can("servers.add") && (
+            <FormButton
+              operation="servers.update"
+              fixed={{ id }}
+              current={server}
+              first={["name", "dangerous_tools", "isolation", "pin"]}
+            >
+              Edit
+            </FormButton>
+          )}
+          <Action
+            operation="servers.remove"
+            input={{ id }}
+            kind="danger"
+            confirm={`Remove "${id}", with its settings and logins?`}
+            onDone={() => go("servers")}
+          >
+            Remove
+          </Action>
+        </>
+      )}
+    </>
+  );
+}
+
+function Changes({ id }: { id: string }): ReactNode {
+  const changes = useRead("servers.diff", { id }, { every: 5000 }).data ?? [];
+  if (changes.length === 0) return null;
+  return (
+    <Card title="Changed since it was pinned">
+      {changes.slice(0, 50).map(({ tool, change, held, diff }) => (
+        <div key={tool} className="stack">
+          <div className="heading">
+            <p className="row">
+              <code>{tool}</code> <Badges of={[change, held && "held"]} />
+            </p>
+            <Action operation="servers.accept" input={{ id, tools: [tool] }}>
+              Accept
+            </Action>
+          </div>
+          <Diff text={diff} />
+        </div>
+      ))}
+    </Card>
+  );
+}
+
+function ServerTools({ server: { id, source } }: { server: View }): ReactNode {
+  const [text, box] = useSearchBox("Filter tools");
+  return (
+    <Card title="Tools" actions={box}>
+      <Loaded query={useRead("servers.tools", { id })}>
+        {(tools) => (
+          <Table
+            rows={tools.filter(({ name }) => name.toLowerCase().includes(text.toLowerCase()))}
+            keyOf={({ name }) => name}
+            fill="Description"
+            empty={text ? "No tool's name has that in it." : "It lists no tools."}
+            columns={{
+              On: (tool) => (source === "api" ? <ToolSwitch {...tool} /> : tool.enabled ? "yes" : "no"),
+              Tool: ({ name, upstream_name, enabled }) =>
+                enabled ? <a href={href("tools", name)}>{upstream_name}</a> : upstream_name,
+              Effects: ({ effects, dangerous }) => <Badges of={[dangerous && "dangerous", ...effects]} />,
+              Description: ({ description }) => description,
+            }}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Log({ id }: { id: string }): ReactNode {
+  return (
+    <Card title="Log">
+      <Loaded query={useRead("servers.logs", { id }, { every: 3000 })}>
+        {(lines) => (
+          <Code>
+            {lines
+              .map(({ at, stream, text }) => `${new Date(at).toLocaleTimeString()}  ${stream.padEnd(7)}  ${text}`)
+              .join("\n") || "Nothing yet."}
+          </Code>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+export function Server({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useRead("servers.show", { id }, { every: 5000 })}>
+      {(server) => (
+        <Page
+          title={
+            <>
+              {server.name} <Badge>{server.status}</Badge>
+            </>
+          }
+          about={server.source === "config" && "Declared in postern.toml, and changed there."}
+          actions={<Controls server={server} />}
+        >
+          {server.error && <Notice tone="bad">{[server.error, ...server.stderr].join("\n")}</Notice>}
+          {server.problems.length > 0 && <Notice tone="warn">{server.problems.slice(0, 20).join("\n")}</Notice>}
+          {server.status === "connected" && <Changes id={id} />}
+          <Card>
+            <Facts
+              of={{
+                [server.command ? "Command" : "Origin"]: <code>{server.command ?? server.origin}</code>,
+                Server: server.server_info,
+                Protocol: server.protocol_version && `${server.protocol_version} over ${server.transport}`,
+                Prefix: server.prefix && <code>{server.prefix}</code>,
+                Environment: server.env_names.join(", "),
+                Headers: server.header_names.join(", "),
+                Credentials: server.credential_provider_name ?? server.credentials,
+                Isolation: server.isolation,
+              }}
+            />
+          </Card>
+          <ServerTools key={server.status} server={server} />
+          {can("servers.logs") && <Log id={id} />}
+        </Page>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,58 @@
+import type { ReactNode } from "react";
+import { can, useRead } from "../queries";
+import { go } from "../route";
+import { Action } from "../ui/action";
+import { Loaded } from "../ui/loaded";
+import { OperationForm } from "../ui/operation-form";
+import { Card, Code, Page } from "../ui/parts";
+import { toast } from "../ui/toasts";
+import { SkillHistory } from "./skill-history";
+
+export function Skill({ agent, name }: { agent: string; name: string }): ReactNode {
+  const query = useRead("skills.get", { agent, name });
+  const remove = (
+    <Action
+      operation="skills.delete"
+      input={{ agent, name }}
+      kind="danger"
+      confirm={`Delete "${name}"? Its history can bring it back.`}
+      onDone={() => go("skills", agent)}
+    >
+      Delete
+    </Action>
+  );
+  return (
+    <Page
+      title={name}
+      about={
+        query.data?.scope === "global"
+          ? `A global skill. Saving gives ${agent} a copy of its own.`
+          : `A skill of ${agent}.`
+      }
+      actions={query.data?.scope === "agent" && remove}
+    >
+      <Loaded query={query}>
+        {(skill) => (
+          <Card>
+            {can("skills.update") ? (
+              <OperationForm
+                key={JSON.stringify(skill)}
+                operation="skills.update"
+                fixed={{ agent, name }}
+                current={skill}
+                first={["description", "body"]}
+                onDone={({ revision_id, revisions }) => {
+                  toast(`Saved as revision ${revision_id}.`, "good");
+                  go("skills", agent, revisions[0]?.skill ?? name);
+                }}
+              />
+            ) : (
+              <Code>{skill.body}</Code>
+            )}
+          </Card>
+        )}
+      </Loaded>
+      <SkillHistory agent={agent} skill={name} />
+    </Page>
+  );
+}

@@ -1,0 +1,151 @@
+import type { ReactNode } from "react";
+import { count } from "../format";
+import { useRead } from "../queries";
+import { go, href } from "../route";
+import { Action, ToolSwitch } from "../ui/action";
+import { Loaded } from "../ui/loaded";
+import { FormButton } from "../ui/operation-form";
+import { Badge, Card, Facts, Page } from "../ui/parts";
+import { Table } from "../ui/table";
+
+const TOOL_FIELDS = [
+  "name",
+  "description",
+  "function_name",
+  "input_schema",
+  "credential_provider_name",
+  "dangerous",
+] as const;
+
+export function Toolkits(): ReactNode {
+  const actions = (
+    <>
+      <FormButton
+        operation="toolkits.import-openapi"
+        first={["file", "toolkit", "base_url", "credential_provider_name"]}
+        submit="Import"
+        result={({ toolkit, added, updated, deactivated, skipped }) => (
+          <Facts
+            of={{
+              Toolkit: toolkit,
+              Added: added.length,
+              Updated: updated.length,
+              Deactivated: deactivated.join(", "),
+              Skipped: skipped.join("; "),
+            }}
+          />
+        )}
+      >
+        Import OpenAPI
+      </FormButton>
+      <FormButton
+        operation="toolkits.create"
+        kind="primary"
+        first={["name", "description"]}
+        onDone={({ slug }) => go("toolkits", slug)}
+      >
+        New toolkit
+      </FormButton>
+    </>
+  );
+  return (
+    <Page title="Toolkits" about="Tools that are backed by HTTP endpoints and functions." actions={actions}>
+      <Card>
+        <Loaded query={useRead("toolkits.list", {})}>
+          {(toolkits) => (
+            <Table
+              rows={toolkits}
+              keyOf={({ id }) => id}
+              fill="Description"
+              empty="No toolkits yet. Any HTTP API can be one."
+              columns={{
+                Toolkit: ({ name, slug }) => <a href={href("toolkits", slug)}>{name}</a>,
+                Grant: ({ slug }) => <code>@{slug}/*</code>,
+                Tools: ({ tool_count }) => count(tool_count),
+                Credentials: ({ credentials }) => credentials,
+                Description: ({ description }) => description,
+              }}
+            />
+          )}
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}
+
+export function Toolkit({ id }: { id: string }): ReactNode {
+  const tools = useRead("toolkits.tools", { id });
+  return (
+    <Loaded query={useRead("toolkits.show", { id })}>
+      {(toolkit) => (
+        <Page
+          title={toolkit.name}
+          about={toolkit.description}
+          actions={
+            <>
+              <FormButton operation="toolkits.update" fixed={{ id }} current={toolkit} first={["name", "description"]}>
+                Edit
+              </FormButton>
+              <Action
+                operation="toolkits.delete"
+                input={{ id, force: true }}
+                kind="danger"
+                confirm={`Delete "${toolkit.name}" and its ${toolkit.tool_count} tools?`}
+                onDone={() => go("toolkits")}
+              >
+                Delete
+              </Action>
+              <FormButton operation="tools.register" kind="primary" fixed={{ toolkit_id: id }} first={[...TOOL_FIELDS]}>
+                New tool
+              </FormButton>
+            </>
+          }
+        >
+          <Card>
+            <Loaded query={tools}>
+              {(rows) => (
+                <Table
+                  rows={rows}
+                  keyOf={(tool) => tool.id}
+                  fill="Backend"
+                  empty="No tools yet."
+                  columns={{
+                    On: ({ name, is_active }) => <ToolSwitch name={name} enabled={is_active} />,
+                    Tool: ({ name, dangerous }) => (
+                      <>
+                        <a href={href("tools", name)}>{name}</a> {dangerous && <Badge>dangerous</Badge>}
+                      </>
+                    ),
+                    Backend: ({ http, function_name }) => `${http?.method ?? ""} ${function_name}${http?.path ?? ""}`,
+                    Credential: ({ credential_provider_name }) => credential_provider_name ?? "–",
+                    Calls: ({ usage_count }) => count(usage_count),
+                  }}
+                  actions={(tool) => (
+                    <>
+                      <FormButton
+                        operation="tools.update"
+                        fixed={{ id: tool.id }}
+                        current={tool}
+                        first={[...TOOL_FIELDS]}
+                      >
+                        Edit
+                      </FormButton>
+                      <Action
+                        operation="tools.delete"
+                        input={{ id: tool.id }}
+                        kind="danger"
+                        confirm={`Delete "${tool.name}"?`}
+                      >
+                        Delete
+                      </Action>
+                    </>
+                  )}
+                />
+              )}
+            </Loaded>
+          </Card>
+        </Page>
+      )}
+    </Loaded>
+  );
+}

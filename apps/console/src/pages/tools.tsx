@@ -1,0 +1,40 @@
+import type { ReactNode } from "react";
+import { useRead } from "../queries";
+import { href } from "../route";
+import { Loaded } from "../ui/loaded";
+import { Badges, Card, Page } from "../ui/parts";
+import { useSearchBox } from "../ui/search-box";
+import { Table } from "../ui/table";
+
+const MOST = 100;
+
+export function Tools(): ReactNode {
+  const [q, box] = useSearchBox("Search names and descriptions");
+  const first = useRead("tools.list", { limit: MOST });
+  const found = useRead("tools.search", { q, limit: 50 }, { enabled: q !== "", keep: true });
+  return (
+    <Page title="Tools" about="All that is on offer. Open one to try it.">
+      <Card>
+        <div className="row">{box}</div>
+        <Loaded query={q ? found : first}>
+          {(tools) => (
+            <Table
+              rows={tools}
+              keyOf={({ name }) => name}
+              fill="Description"
+              empty={q ? "Nothing matches that." : "This key has no tools."}
+              columns={{
+                Tool: ({ name }) => <a href={href("tools", name)}>{name}</a>,
+                Effects: ({ effects, dangerous }) => <Badges of={[dangerous && "dangerous", ...effects]} />,
+                Description: ({ description }) => description,
+              }}
+            />
+          )}
+        </Loaded>
+        {!q && first.data?.length === MOST && (
+          <p className="muted">These are the first {MOST}. Search finds the others.</p>
+        )}
+      </Card>
+    </Page>
+  );
+}

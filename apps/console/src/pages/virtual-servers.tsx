@@ -1,0 +1,55 @@
+import type { ReactNode } from "react";
+import { useRead } from "../queries";
+import { Action } from "../ui/action";
+import { Loaded } from "../ui/loaded";
+import { FormButton } from "../ui/operation-form";
+import { Card, Page } from "../ui/parts";
+import { Table } from "../ui/table";
+
+export function VirtualServers(): ReactNode {
+  return (
+    <Page
+      title="Virtual servers"
+      about="A selection of tools at an endpoint of its own. It narrows a key's grants, and never widens them."
+      actions={
+        <FormButton operation="virtual-servers.create" kind="primary">
+          New virtual server
+        </FormButton>
+      }
+    >
+      <Card>
+        <Loaded query={useRead("virtual-servers.list", {})}>
+          {(rows) => (
+            <Table
+              rows={rows}
+              keyOf={({ name }) => name}
+              fill="Holds"
+              empty="No virtual servers yet."
+              columns={{
+                Name: ({ name }) => name,
+                Endpoint: ({ url }) => <code>{url}</code>,
+                Discovery: ({ discovery }) => discovery,
+                Holds: ({ toolkits, servers, tools }) => [...servers, ...toolkits, ...tools].join(", "),
+              }}
+              actions={(row) => (
+                <>
+                  <FormButton operation="virtual-servers.update" fixed={{ name: row.name }} current={row}>
+                    Edit
+                  </FormButton>
+                  <Action
+                    operation="virtual-servers.delete"
+                    input={{ name: row.name }}
+                    kind="danger"
+                    confirm={`Delete "${row.name}"? Its clients are disconnected.`}
+                  >
+                    Delete
+                  </Action>
+                </>
+              )}
+            />
+          )}
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,62 @@
+import type { SessionView } from "@postern/server/operations";
+import {
+  keepPreviousData,
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  type UseQueryResult,
+  useQuery,
+} from "@tanstack/react-query";
+import { ApiError, call, type InputOf, type OperationName, type OutputOf, routeOf } from "./api";
+
+const SESSION = ["session"];
+
+function onError(error: Error): void {
+  if (error instanceof ApiError && error.code === "unauthenticated" && caller())
+    void client.invalidateQueries({ queryKey: SESSION });
+}
+
+export const client: QueryClient = new QueryClient({
+  defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+  queryCache: new QueryCache({ onError }),
+  // Any write may show in any list, and only what is on the screen is fetched again.
+  mutationCache: new MutationCache({
+    onError,
+    onSettled: () => void client.invalidateQueries({ queryKey: ["operation"] }),
+  }),
+});
+
+export const caller = (): SessionView["caller"] => client.getQueryData<SessionView>(SESSION)?.caller ?? null;
+
+/** Nothing that one caller has seen is kept for the next. */
+export function setSession(session: SessionView): void {
+  client.removeQueries({ queryKey: ["operation"] });
+  client.setQueryData(SESSION, session);
+}
+
+export function can(name: OperationName): boolean {
+  return caller()?.scopes.some((scope) => scope === "admin" || routeOf(name).scopes.includes(scope)) ?? false;
+}
+
+interface ReadOptions {
+  /** Milliseconds between readings. */
+  every?: number | false;
+  enabled?: boolean;
+  /** Shows the last answer until the one for a new input has come. */
+  keep?: boolean;
+}
+
+/** Reads an operation's output, if the key may. */
+export function useRead<Name extends OperationName>(
+  name: Name,
+  input: InputOf<Name>,
+  { every = false, enabled = true, keep = false }: ReadOptions = {},
+): UseQueryResult<OutputOf<Name>> {
+  return useQuery({
+    queryKey: ["operation", name, input],
+    queryFn: () => call(name, input),
+    refetchInterval: every,
+    enabled: enabled && can(name),
+    placeholderData: keep ? keepPreviousData : undefined,
+  });
+}

@@ -1,0 +1,85 @@
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { call, type InputOf, type OperationName, type OutputOf, type Values } from "../api";
+import { can } from "../queries";
+import { Dialog } from "./parts";
+import { toast } from "./toasts";
+
+export type Kind = "primary" | "danger";
+
+/** Runs an operation that writes, and shows its warnings. */
+export function useWrite<Name extends OperationName>(
+  name: Name,
+  onDone?: (output: OutputOf<Name>) => void,
+): UseMutationResult<OutputOf<Name>, Error, Values> {
+  return useMutation({
+    mutationFn: (input: Values) => call(name, input),
+    onSuccess(output) {
+      // A tool's result is the tool's own, whatever fields it has.
+      for (const warning of (name !== "tools.call" && Object(output).warnings) || []) toast(warning, "warn");
+      onDone?.(output);
+    },
+  });
+}
+
+interface ActionProps<Name extends OperationName> {
+  operation: Name;
+  input: InputOf<Name>;
+  kind?: Kind;
+  /** A question to put first. */
+  confirm?: string;
+  onDone?(output: OutputOf<Name>): void;
+  children: string;
+}
+
+/** A button for an operation, if the key may run it. */
+export function Action<Name extends OperationName>({
+  operation,
+  input,
+  kind,
+  confirm,
+  onDone,
+  children,
+}: ActionProps<Name>): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const write = useWrite(operation, onDone);
+  const run = (): void => {
+    setAsking(false);
+    write.mutateAsync(input as Values).catch(({ message }: Error) => toast(message, "bad"));
+  };
+  if (!can(operation)) return null;
+  return (
+    <>
+      <button type="button" className={kind} disabled={write.isPending} onClick={confirm ? () => setAsking(true) : run}>
+        {children}
+      </button>
+      {asking && (
+        <Dialog title={confirm} onClose={() => setAsking(false)}>
+          <div className="heading">
+            <button type="button" onClick={() => setAsking(false)}>
+              Cancel
+            </button>
+            <button type="button" className={kind ?? "primary"} onClick={run}>
+              {children}
+            </button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+/** A checkbox that enables or disables a tool. */
+export function ToolSwitch({ name, enabled }: { name: string; enabled: boolean }): ReactNode {
+  const write = useWrite(enabled ? "tools.disable" : "tools.enable");
+  const onChange = (): void => write.mutate({ name }, { onError: ({ message }) => toast(message, "bad") });
+  return (
+    <input
+      type="checkbox"
+      aria-label={`Enable ${name}`}
+      checked={enabled}
+      disabled={!can("tools.enable")}
+      onChange={onChange}
+    />
+  );
+}

@@ -1,0 +1,101 @@
+import { parseExactly, pretty } from "../exact-json";
+
+/** As much of JSON Schema as a form can use. A tool's schema is its server's, so none of it is taken on trust. */
+export interface Schema {
+  type?: unknown;
+  description?: unknown;
+  default?: unknown;
+  enum?: unknown;
+  items?: Schema;
+  anyOf?: Schema[];
+  additionalProperties?: Schema;
+  properties?: Record<string, Schema>;
+  required?: string[];
+}
+
+export interface Field {
+  name: string;
+  kind: "text" | "number" | "choice" | "choices" | "list" | "map" | "json";
+  required: boolean;
+  description: string;
+  choices: unknown[];
+  fallback: unknown;
+}
+
+/** What is typed in each field. A list has an item to a line. */
+export type Texts = Record<string, string>;
+
+function fieldOf(name: string, given: Schema, required: boolean): Field {
+  const forms = Array.isArray(given?.anyOf) ? given.anyOf.filter((form) => form?.type !== "null") : [];
+  const {
+    type: types,
+    items,
+    additionalProperties,
+    description,
+    ...schema
+  } = { ...(forms.length === 1 && forms[0]), ...given };
+  const type = [types]
+    .flat()
+    .filter((each) => each !== "null")
+    .join();
+  const listed = (values: unknown): unknown[] | undefined => (Array.isArray(values) ? values : undefined);
+  const choices = type === "boolean" ? [true, false] : listed(schema.enum);
+  const kinds: [Field["kind"], unknown][] = [
+    ["choice", choices],
+    ["text", type === "string"],
+    ["number", type === "number" || type === "integer"],
+    ["choices", type === "array" && items?.type === "string" && listed(items.enum)],
+    ["list", type === "array" && items?.type === "string"],
+    ["map", type === "object" && additionalProperties?.type === "string"],
+  ];
+  return {
+    name,
+    kind: kinds.find(([, fits]) => fits)?.[0] ?? "json",
+    required,
+    description: typeof description === "string" ? description : "",
+    choices: choices ?? listed(items?.enum) ?? [],
+    fallback: schema.default,
+  };
+}
+
+export function fieldsOf({ properties, required }: Schema): Field[] {
+  return Object.entries(properties ?? {}).map(([name, schema]) =>
+    fieldOf(name, schema, Array.isArray(required) && required.includes(name)),
+  );
+}
+
+export const labelOf = (choice: unknown): string => (typeof choice === "string" ? choice : JSON.stringify(choice));
+
+export const linesOf = (text = ""): string[] =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+export function textOf({ kind }: Field, value: unknown): string {
+  if (value === undefined || value === null) return "";
+  if (kind === "json") return pretty(value);
+  if (Array.isArray(value)) return value.join("\n");
+  return kind === "map"
+    ? Object.entries(value)
+        .map((entry) => entry.join("="))
+        .join("\n")
+    : labelOf(value);
+}
+
+/** Throws for text that is not of the field's kind. */
+export function valueIn({ name, kind, choices }: Field, text: string): unknown {
+  if (kind === "text") return text;
+  if (kind === "list" || kind === "choices") return linesOf(text);
+  if (kind === "choice") return choices.find((choice) => labelOf(choice) === text) ?? null;
+  if (kind === "map") {
+    const entries = linesOf(text).map((line) => /^([^=:]+)(?:=|: *)(.*)$/.exec(line)?.slice(1));
+    if (entries.includes(undefined)) throw new Error(`${name}: write NAME=value on each line.`);
+    return Object.fromEntries(entries as string[][]);
+  }
+  try {
+    return parseExactly(text.trim() || "null");
+  } catch {
+    throw new Error(`${name}: that is not ${kind === "number" ? "a number" : "JSON"}.`);
+  }
+}

@@ -1,0 +1,86 @@
+import { type ChangeEvent, type ReactNode, useId } from "react";
+import { type Field, labelOf, linesOf, textOf } from "./field-values";
+
+interface FieldProps {
+  field: Field;
+  label: string;
+  text: string;
+  onChange(text: string): void;
+}
+
+const SECRETS = ["value", "token", "session_token", "oauth_client_secret"];
+const LONG = ["body", "file"];
+const HINTS: Partial<Record<Field["kind"], string>> = {
+  list: "One to a line",
+  map: "NAME=value, one to a line",
+  json: "JSON",
+};
+
+function Choices({ field, label, text, onChange }: FieldProps): ReactNode {
+  const chosen = linesOf(text);
+  const toggle = (choice: string): void =>
+    onChange((chosen.includes(choice) ? chosen.filter((each) => each !== choice) : [...chosen, choice]).join("\n"));
+  return (
+    <fieldset className="field">
+      <legend>{label}</legend>
+      <div className="choices">
+        {field.choices.map(labelOf).map((choice) => (
+          <label key={choice} className="check">
+            <input type="checkbox" checked={chosen.includes(choice)} onChange={() => toggle(choice)} />
+            {choice}
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+/** `own` is for the gateway's own operations, whose fields' names say how they are best typed. */
+export function FieldInput({ own, ...props }: FieldProps & { own: boolean }): ReactNode {
+  const { field, label, text, onChange } = props;
+  const { name, kind, required, description, choices, fallback } = field;
+  const id = useId();
+  if (kind === "choices") return <Choices {...props} />;
+  const preset = kind === "json" ? "" : textOf(field, fallback);
+  const shared = {
+    id,
+    required,
+    value: text,
+    "aria-describedby": `${id}-about`,
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement>) =>
+      onChange(target.value),
+  };
+  const typed = {
+    ...shared,
+    placeholder: preset || HINTS[kind],
+    spellCheck: false,
+    autoComplete: "off",
+    autoCapitalize: "off",
+  };
+  const isLong = own && LONG.includes(name);
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {kind === "choice" ? (
+        <select {...shared}>
+          <option value="">{preset && `${preset} (default)`}</option>
+          {choices.map(labelOf).map((choice) => (
+            <option key={choice}>{choice}</option>
+          ))}
+        </select>
+      ) : kind === "number" || (kind === "text" && own && !isLong && !text.includes("\n")) ? (
+        <input {...typed} type={own && SECRETS.includes(name) ? "password" : "text"} />
+      ) : (
+        <textarea {...typed} rows={1} className={isLong ? "long" : undefined} />
+      )}
+      {own && name === "file" && (
+        <input
+          type="file"
+          aria-label="Choose a file"
+          onChange={({ target }) => target.files?.[0]?.text().then(onChange)}
+        />
+      )}
+      <small id={`${id}-about`}>{own ? description.replace(/\.? On a command line.*/, "") : description}</small>
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Notice } from "./parts";
+
+/** A query's data once there is any, under its error if the last reading failed. One that the key may not make shows nothing. */
+export function Loaded<Data>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<Data>;
+  children(data: Data): ReactNode;
+}): ReactNode {
+  const { data, error, isLoading, refetch } = query;
+  return (
+    <>
+      {error && (
+        <Notice tone="bad">
+          {error.message}{" "}
+          <button type="button" className="link" onClick={() => refetch()}>
+            Try again
+          </button>
+        </Notice>
+      )}
+      {data !== undefined
+        ? children(data)
+        : isLoading && (
+            <p className="empty" role="status">
+              Loading…
+            </p>
+          )}
+    </>
+  );
+}

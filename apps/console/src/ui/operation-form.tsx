@@ -1,0 +1,88 @@
+import { type ReactNode, useState } from "react";
+import { type InputOf, type OperationName, type OutputOf, routeOf } from "../api";
+import { can } from "../queries";
+import { type Kind, useWrite } from "./action";
+import { fieldsOf } from "./field-values";
+import { Dialog } from "./parts";
+import { SchemaForm, type SchemaFormProps } from "./schema-form";
+
+interface OperationFormProps<Name extends OperationName>
+  extends Pick<SchemaFormProps, "current" | "preset" | "preview" | "onCancel"> {
+  operation: Name;
+  /** Sent as they are, and not shown. */
+  fixed?: Partial<InputOf<Name>>;
+  first?: (keyof InputOf<Name> & string)[];
+  submit?: string;
+  onDone?(output: OutputOf<Name>): void;
+}
+
+/** A form made from an operation's own input schema. */
+export function OperationForm<Name extends OperationName>({
+  operation,
+  fixed,
+  onDone,
+  submit = "Save",
+  ...form
+}: OperationFormProps<Name>): ReactNode {
+  const write = useWrite(operation, onDone);
+  const fields = fieldsOf(routeOf(operation).input).filter(({ name }) => !(name in Object(fixed)));
+  return (
+    <SchemaForm
+      {...form}
+      own
+      fields={fields}
+      submit={submit}
+      onSubmit={(values) => write.mutateAsync({ ...values, ...fixed })}
+    />
+  );
+}
+
+interface FormButtonProps<Name extends OperationName> extends OperationFormProps<Name> {
+  kind?: Kind;
+  /** Takes the form's place once it has been sent. */
+  result?(output: OutputOf<Name>): ReactNode;
+  children: string;
+}
+
+/** A button that opens an operation's form, if the key may run it. */
+export function FormButton<Name extends OperationName>({
+  kind,
+  result,
+  onDone,
+  children,
+  ...form
+}: FormButtonProps<Name>): ReactNode {
+  const [opened, setOpened] = useState<{ shown?: ReactNode }>();
+  const close = (): void => setOpened(undefined);
+  const done = (output: OutputOf<Name>): void => {
+    setOpened(result && { shown: result(output) });
+    onDone?.(output);
+  };
+  if (!can(form.operation)) return null;
+  return (
+    <>
+      <button type="button" className={kind} onClick={() => setOpened({})}>
+        {children}
+      </button>
+      {opened && (
+        <Dialog title={children} onClose={close}>
+          {opened.shown ? (
+            <>
+              {opened.shown}
+              <p>
+                <button type="button" className="primary" onClick={close}>
+                  Done
+                </button>
+              </p>
+            </>
+          ) : (
+            <>
+              <p className="muted">{routeOf(form.operation).summary}</p>
+              <OperationForm {...form} onDone={done} onCancel={close} />
+            </>
+          )}
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+import { prettyText } from "../exact-json";
+import { Badge, Code } from "./parts";
+
+export interface TracedCall {
+  tool: string;
+  arguments: string;
+  outcome?: string | undefined;
+  result?: string | undefined;
+}
+
+/** One tool call of an agent's, with its result. */
+export function Trace({ call, open }: { call: TracedCall; open?: boolean }): ReactNode {
+  return (
+    <details className="trace" open={open}>
+      <summary>
+        <code>{call.tool}</code> <Badge>{call.outcome ?? "running"}</Badge>
+      </summary>
+      <div className="stack">
+        <Code>{prettyText(call.arguments)}</Code>
+        {call.result && <Code>{call.result}</Code>}
+      </div>
+    </details>
+  );
+}

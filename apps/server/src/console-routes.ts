@@ -1,0 +1,114 @@
+import { serveStatic } from "@hono/node-server/serve-static";
+import { PosternError, type Principal, parseInput, type Scope } from "@postern/core";
+import { readBytes } from "@postern/mcp-endpoint";
+import { Json } from "@postern/mcp-wire";
+import { type Context, Hono } from "hono";
+import { compress } from "hono/compress";
+import { z } from "zod";
+import { type Door, headed } from "./door.js";
+import { CALLBACK_PATH } from "./redirects.js";
+import type { Services } from "./services.js";
+import { checkSameOrigin, sessionIn, setSession } from "./session-cookie.js";
+
+/** The answer of `/api/v1/session`. */
+export interface SessionView {
+  caller: { name: string; scopes: readonly Scope[]; user: string | null } | null;
+  /** Whether one can sign in at an issuer. */
+  oidc: boolean;
+}
+
+const SESSION_PATH = "/api/v1/session";
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+const signIn = z.union(
+  [z.strictObject({ key: z.string() }), z.strictObject({ link: z.string() })],
+  'give "key" or "link"',
+);
+
+/** The console's files, and signing in to it. */
+export function createConsoleRoutes(services: Services, door: Door, folder: string): Hono {
+  const { browsers, people, redirects, audit, publicUrl } = services;
+  const app = new Hono();
+  const view = (context: Context, principal: Principal | undefined): Response => {
+    const caller = principal ? { name: principal.name, scopes: principal.scopes, user: principal.user ?? null } : null;
+    return context.json({ caller, oidc: people.config?.client_id !== undefined } satisfies SessionView, 200, {
+      "cache-control": "no-store",
+    });
+  };
+  const enter = async (
+    context: Context,
+    session: { secret: string; until: number },
+  ): Promise<Principal | undefined> => {
+    const principal = browsers.principalOf(session.secret);
+    if (!principal) throw new PosternError("unauthenticated", "The key that made this link no longer works.");
+    await audit.record({
+      category: "auth",
+      name: "sign_in",
+      principal,
+      via: "rest",
+      status: "ok",
+      detail: "to the console",
+    });
+    setSession(context, publicUrl(), session);
+    return principal;
+  };
+
+  app.use(SESSION_PATH, ({ req }, next) => {
+    checkSameOrigin(headed(req.raw), req.method, publicUrl());
+    return next();
+  });
+  app.get(SESSION_PATH, (context) =>
+    view(context, browsers.principalOf(sessionIn(headed(context.req.raw), publicUrl()) ?? "")),
+  );
+  app.post(SESSION_PATH, async (context) => {
+    const body = Json.parse((await readBytes(context.req.raw, 32_768)).toString(), { maxDepth: 2 }).value;
+    const given = parseInput(signIn, body, "Invalid sign-in");
+    const footing =
+      "key" in given
+        ? browsers.footingOf(await door.bearerOf(given.key.trim(), "rest"))
+        : browsers.links.take(given.link);
+    if (!footing)
+      throw new PosternError(
+        "unauthenticated",
+        "That link has expired, or has been used. Get another with: postern console",
+      );
+    return view(context, await enter(context, await browsers.begin(footing)));
+  });
+  app.delete(SESSION_PATH, async (context) => {
+    await browsers.end(sessionIn(headed(context.req.raw), publicUrl()) ?? "");
+    setSession(context, publicUrl(), { secret: "", until: 0 });
+    return view(context, undefined);
+  });
+  app.get(`${SESSION_PATH}/oidc`, async (context) => {
+    const page = encodeURI(context.req.query("page") ?? "");
+    const toIssuer = await redirects.begin(async (state) => {
+      const { url, finish } = await people.signIn(publicUrl() + CALLBACK_PATH, state);
+      return {
+        url,
+        async finish(query, context) {
+          await enter(context, await browsers.beginFor(await finish(query)));
+          return context.redirect(`${publicUrl()}/#/${page}`, 303);
+        },
+      };
+    }, context);
+    return context.redirect(toIssuer, 303);
+  });
+
+  for (const path of ["/", "/assets/*"]) {
+    app.get(
+      path,
+      compress(),
+      async (context, next) => {
+        await next();
+        const lasting = path !== "/" && context.res.ok;
+        context.header("cache-control", lasting ? "public, max-age=31536000, immutable" : "no-cache");
+        context.header("content-security-policy", POLICY);
+        context.header("x-content-type-options", "nosniff");
+        context.header("referrer-policy", "same-origin");
+      },
+      serveStatic({ root: folder }),
+    );
+  }
+  return app;
+}

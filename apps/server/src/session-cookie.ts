@@ -1,0 +1,43 @@
+import { PosternError } from "@postern/core";
+import type { Context } from "hono";
+import { setCookie } from "hono/cookie";
+import { parse } from "hono/utils/cookie";
+import type { Headed } from "./door.js";
+
+/** Over HTTPS no other host, not even a sibling, can plant a cookie of this name. */
+const nameAt = (publicUrl: string): string =>
+  publicUrl.startsWith("https:") ? "__Host-postern_session" : "postern_session";
+
+/**
+ * A browser sends a cookie with whatever request any page makes, and SameSite does not tell ports or siblings apart.
+ * So a request must show that it comes from our own origin, unless it only reads and does not show otherwise.
+ */
+export function checkSameOrigin(request: Headed, method: string, publicUrl: string): void {
+  const [site, origin] = [request.header("sec-fetch-site"), request.header("origin")];
+  const ours =
+    origin === new URL(publicUrl).origin ||
+    (origin !== undefined && URL.parse(origin)?.host === request.header("host"));
+  const allowed = site
+    ? site === "same-origin" || (site === "none" && method === "GET")
+    : ours || (!origin && method === "GET");
+  if (!allowed) throw new PosternError("forbidden", "A session can be used only from the console's own origin.");
+}
+
+export function sessionIn(request: Headed, publicUrl: string): string | undefined {
+  const name = nameAt(publicUrl);
+  return parse(request.header("cookie") ?? "", name)[name];
+}
+
+export function setSession(
+  context: Context,
+  publicUrl: string,
+  { secret, until }: { secret: string; until: number },
+): void {
+  const maxAge = Math.min(Math.max(0, Math.floor((until - Date.now()) / 1000)), 400 * 86_400);
+  setCookie(context, nameAt(publicUrl), secret, {
+    httpOnly: true,
+    sameSite: "Strict",
+    secure: publicUrl.startsWith("https:"),
+    maxAge,
+  });
+}

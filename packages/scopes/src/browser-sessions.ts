@@ -1,0 +1,101 @@
+import { hash } from "node:crypto";
+import { type Limits, OPERATOR, PosternError, type Principal, Tickets } from "@postern/core";
+import { createTable, type Migration, type Store } from "@postern/store";
+import type { Kysely } from "kysely";
+import type { Keyring } from "./keyring.js";
+import type { People, Vouched } from "./people.js";
+
+/** What a session stands on, and ends with: a key's secret, the issuer's word under one configuration, or the home. */
+export type Footing = { keyHash: string } | { person: Principal; configHash: string } | { operator: true };
+
+interface Tables {
+  browser_sessions: { hash: string; footing: string; expires_at: number };
+}
+
+export interface BrowserSessionsOptions {
+  store: Store;
+  keys: Keyring;
+  people: People;
+  limits: Limits;
+}
+
+const MIGRATIONS: Migration[] = [
+  (db) => createTable(db, "browser_sessions", { hash: "key", footing: "text", expires_at: "bigint" }),
+];
+
+const MOST_SESSIONS = 100;
+
+/** Browsers that are signed in to the console. Only a hash of each cookie is stored. */
+export class BrowserSessions {
+  /** One-time links. */
+  readonly links: Tickets<Footing>;
+  readonly #options: BrowserSessionsOptions;
+  readonly #db: Kysely<Tables>;
+  readonly #byHash = new Map<string, { footing: Footing; until: number }>();
+
+  static async open(options: BrowserSessionsOptions): Promise<BrowserSessions> {
+    const db = await options.store.tables<Tables>("browser-sessions", MIGRATIONS);
+    const sessions = new BrowserSessions(options, db);
+    for (const row of await db.selectFrom("browser_sessions").selectAll().orderBy("expires_at").execute())
+      sessions.#byHash.set(row.hash, { footing: JSON.parse(row.footing), until: row.expires_at });
+    return sessions;
+  }
+
+  private constructor(options: BrowserSessionsOptions, db: Kysely<Tables>) {
+    this.#options = options;
+    this.#db = db;
+    this.links = new Tickets(options.limits);
+  }
+
+  footingOf(principal: Principal): Footing {
+    if (principal === OPERATOR) return { operator: true };
+    const key = this.#options.keys.list().find(({ row }) => row.id === principal.id);
+    if (key) return { keyHash: key.row.hash };
+    throw new PosternError("forbidden", "That takes a key. With an account at the issuer, sign in there.");
+  }
+
+  /** Gives the cookie's value. */
+  async begin(footing: Footing, until: number = Number.POSITIVE_INFINITY): Promise<{ secret: string; until: number }> {
+    const text = JSON.stringify(footing);
+    const same = [...this.#byHash].filter(([, session]) => JSON.stringify(session.footing) === text);
+    const expired = [...this.#byHash].filter(([, session]) => session.until <= Date.now());
+    for (const [old] of [...expired, ...same.slice(0, 1 - MOST_SESSIONS)]) await this.#remove(old);
+
+    const secret = Tickets.newId();
+    const row = {
+      hash: hash("sha256", secret),
+      footing: text,
+      expires_at: Math.min(until, Date.now() + this.#options.limits.console_session),
+    };
+    await this.#db.insertInto("browser_sessions").values(row).execute();
+    this.#byHash.set(row.hash, { footing, until: row.expires_at });
+    return { secret, until: row.expires_at };
+  }
+
+  beginFor({ principal, until }: Vouched): ReturnType<BrowserSessions["begin"]> {
+    return this.begin({ person: principal, configHash: this.#configHash() }, until);
+  }
+
+  principalOf(secret: string): Principal | undefined {
+    const session = this.#byHash.get(hash("sha256", secret));
+    if (!session || session.until <= Date.now()) return undefined;
+    const { footing } = session;
+    if ("operator" in footing) return OPERATOR;
+    if ("person" in footing) return footing.configHash === this.#configHash() ? footing.person : undefined;
+    const verdict = this.#options.keys.authenticateHash(footing.keyHash);
+    return "rejected" in verdict ? undefined : verdict;
+  }
+
+  end(secret: string): Promise<void> {
+    return this.#remove(hash("sha256", secret));
+  }
+
+  #configHash(): string {
+    return hash("sha256", JSON.stringify({ ...this.#options.people.config, client_secret: undefined }));
+  }
+
+  async #remove(sessionHash: string): Promise<void> {
+    if (this.#byHash.delete(sessionHash))
+      await this.#db.deleteFrom("browser_sessions").where("hash", "=", sessionHash).execute();
+  }
+}
