@@ -18,6 +18,11 @@ catalog:
   "@modelcontextprotocol/server": 2.6.0
   "@modelcontextprotocol/server-everything": 2026.8.31
   "@modelcontextprotocol/server-filesystem": 2026.8.31
+  "@opentelemetry/api": ^1.9.0
+  "@opentelemetry/core": ^2.12.2
+  "@opentelemetry/exporter-trace-otlp-http": ^0.223.3
+  "@opentelemetry/resources": ^2.12.2
+  "@opentelemetry/sdk-trace-base": ^2.12.2
   "@tanstack/react-query": ^5.109.0
   "@types/react": ^19.3.4
   "@types/react-dom": ^19.2.0

@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { addAuditCommands } from "./audit-commands.js";
 import { addChat } from "./chat.js";
 import { addConnect } from "./connect.js";
+import { addHomeCommands } from "./home-commands.js";
 import { addOperations } from "./operation-commands.js";
 import { addServe } from "./serve.js";
 import { addStdio } from "./stdio.js";
@@ -25,6 +26,7 @@ addWatchApprovals(program);
 addWatchEval(program);
 addAuditCommands(program);
 addConnect(program);
+addHomeCommands(program);
 addStdio(program);
 
 // A reader such as `head` may leave before we are done.

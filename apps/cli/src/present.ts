@@ -86,7 +86,9 @@ function forPeople({ name, cli }: Operation, output: Json): string {
 /** Prints an operation's output. A tool's own failure goes to stderr, and makes the command fail. */
 export function present(operation: Operation, output: Json, asJson = false): void {
   const failed = output.get("isError")?.value === true;
-  if (failed) process.exitCode = 1;
+  const unwell =
+    operation.name === "doctor" && output.items.some((finding) => finding.get("status")?.value === "error");
+  if (failed || unwell) process.exitCode = 1;
   if (asJson) return console.log(output.text);
   console[failed ? "error" : "log"](forPeople(operation, output));
   const warnings = isObject(output.value) && operation.name !== "tools.call" ? output.value.warnings : undefined;

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { agentsConfigFields, checkAgentsConfig } from "@postern/agents";
 import { approvalsSchema } from "@postern/approvals";
+import { tracesSchema } from "@postern/audit";
 import { limitsSchema, mapStrings, messageOf, PosternError, parseInput, parseToml, timeout, word } from "@postern/core";
 import { serversSchema } from "@postern/mcp-manager";
 import { oidcSchema } from "@postern/scopes";
@@ -34,6 +35,7 @@ export const configSchema = z
       })
       .prefault({}),
     auth: z.strictObject({ oidc: oidcSchema.optional() }).prefault({}),
+    traces: tracesSchema.optional(),
     limits: limitsSchema.prefault({}),
     tools: serversSchema.default({}),
     ...agentsConfigFields,
@@ -74,7 +76,7 @@ export function readConfig(file: string, forgiving = false): Config {
         `${file}: ${path.join(".")}: the environment variable ${unset} is not set.`,
       );
     }
-    if (/url$|webhook|issuer/.test(String(path.at(-1)))) return "https://unset.invalid";
+    if (/url$|endpoint|webhook|issuer/.test(String(path.at(-1)))) return "https://unset.invalid";
     return path[0] === "api" || path[0] === "limits" ? undefined : value.padEnd(16);
   });
   return parseInput(configSchema, expanded, file, "invalid_config");

@@ -13,6 +13,7 @@ import { Door, headed } from "./door.js";
 import { homeAt } from "./home.js";
 import { closeAround, listenerFor, listenOn, listenOnSocket } from "./listeners.js";
 import { createMcpRouter } from "./mcp-routes.js";
+import { createMonitoringRoutes } from "./monitoring-routes.js";
 import { createOAuthRoutes } from "./oauth-routes.js";
 import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./operations.js";
 import { createOperatorApp, createRestApp } from "./rest-app.js";
@@ -89,6 +90,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     via: "rest",
     guard: (request) => door.checkSite(headed(request)),
     routes: [
+      createMonitoringRoutes(services, door, () => closing !== undefined),
       createOAuthRoutes(services, door),
       ...(options.console ? [createConsoleRoutes(services, door, options.console)] : []),
     ],

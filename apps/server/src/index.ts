@@ -1,7 +1,8 @@
 export { type ErrorCode, type Logger, PosternError, type Principal } from "@postern/core";
 export { defineTool, type Tool, type ToolContext, type ToolDefinition } from "@postern/tool-registry";
 export { z } from "zod";
+export { backUp, restore } from "./backup.js";
 export { type ConfigInput, configSchema } from "./config.js";
 export { createGateway, type Gateway, type GatewayOptions } from "./gateway.js";
 export type { InputOf, OperationName, OutputOf } from "./operations.js";
-export { fetchFromStoredState } from "./stored-state.js";
+export { fetchFromStoredState, rotateSecretKey } from "./stored-state.js";

@@ -12,6 +12,7 @@ import { toolOperations, virtualServerOperations } from "@postern/tool-registry/
 import { toolkitOperations } from "@postern/toolkits/operations";
 import { z } from "zod";
 import { SNIPPETS } from "./client-snippets.js";
+import { examine, findingView } from "./doctor.js";
 import type { Services } from "./services.js";
 
 export { EVENT_COLUMNS } from "@postern/audit/operations";
@@ -47,6 +48,15 @@ const gatewayOperations = [
       connected: upstreams.list().filter(({ upstream }) => upstream.status.state === "connected").length,
       keys: keys.list().filter(({ row }) => row.revoked_at === null).length,
     }),
+  }),
+  defineOperation({
+    name: "doctor",
+    description: "Look for what is wrong with the home, the servers, the keys and the skills.",
+    scope: "admin",
+    input: z.strictObject({}),
+    output: z.array(findingView),
+    http: { method: "GET", path: "/api/v1/doctor" },
+    handler: (_, services) => examine(services),
   }),
   defineOperation({
     name: "console",

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
 import { type Agents, ownTools as agentTools, openAgents, Rehearsals, standingRulesOf } from "@postern/agents";
 import { type Approvals, openApprovals } from "@postern/approvals";
-import { AuditLog } from "@postern/audit";
+import { AuditLog, openTracer } from "@postern/audit";
 import {
   createDispatcher,
   type Dispatch,
@@ -52,6 +52,8 @@ export interface ServicesOptions {
 
 /** The parts of one gateway, wired together. */
 export interface Services {
+  readonly home: Home;
+  readonly vault: Vault;
   readonly config: Config;
   readonly limits: Limits;
   readonly logger: Logger;
@@ -142,6 +144,9 @@ async function compose(
   const keys = await Keyring.open(store);
   onClose(() => keys.close());
 
+  const tracer = options.live && config.traces ? await openTracer(config.traces) : undefined;
+  onClose(() => tracer?.close());
+
   const rates = new RateLimiter();
   const patterns = new PatternRunner();
   onClose(() => patterns.close());
@@ -165,6 +170,7 @@ async function compose(
   onClose(() => approvals.close());
   const registry: Registry = new Registry({
     gate: approvals.gate,
+    tracer,
     rates,
     pins: approvals.pins,
     classifier: () => classifier,
@@ -306,6 +312,8 @@ async function compose(
   };
 
   const services: Services = {
+    home,
+    vault,
     get config() {
       return config;
     },

@@ -12,6 +12,7 @@ import type { Store, Write } from "@postern/store";
 import type { Kysely } from "kysely";
 import { BLOCK_SIZE, Blocks, blockOf, type Period } from "./blocks.js";
 import { AUDIT_MIGRATIONS, type AuditTables, type EventRow } from "./event-table.js";
+import { EventMetrics } from "./metrics.js";
 import { type Counts, countEvents, type EventFilter, findEvents } from "./queries.js";
 import { redactArguments, redactText } from "./redact.js";
 import { RefusalCounter } from "./refusal-counter.js";
@@ -51,6 +52,8 @@ function placeholders<Column extends keyof EventRow>(columns: readonly Column[])
 
 /** The event log. All that is recorded in one turn of the event loop is committed in one transaction. */
 export class AuditLog implements Auditor {
+  failing = false;
+  readonly metrics = new EventMetrics();
   readonly #options: AuditLogOptions;
   readonly #insert: string;
   readonly #update: string;
@@ -100,7 +103,7 @@ export class AuditLog implements Auditor {
   }
 
   open(entry: AuditEntry): Promise<number> {
-    const committed = this.record(entry);
+    const committed = this.#write(entry);
     const id = this.#lastId;
     this.#countUndecided(id, 1);
     return committed.then(
@@ -113,6 +116,11 @@ export class AuditLog implements Auditor {
   }
 
   record(entry: AuditEntry, opened?: number): Promise<void> {
+    this.metrics.count(entry);
+    return this.#write(entry, opened);
+  }
+
+  #write(entry: AuditEntry, opened?: number): Promise<void> {
     const { principal, status, durationMs } = entry;
     const duration = durationMs === undefined ? null : Math.round(durationMs * 1000) / 1000;
     const detail = entry.detail ? redactText(entry.detail, MOST_DETAIL_CHARS) : null;
@@ -164,6 +172,19 @@ export class AuditLog implements Auditor {
     return telemetryOf(this.#reader, this.#blocks, period, slots);
   }
 
+  /** After a failure it tries a write, so that a gateway which is sent no calls can still be found ready again. */
+  async isWritable(): Promise<boolean> {
+    const probe: AuditEntry = {
+      category: "admin",
+      name: "audit_resumed",
+      principal: undefined,
+      via: "library",
+      status: "ok",
+    };
+    if (this.failing) await this.#write(probe).catch(() => {});
+    return !this.failing;
+  }
+
   /** Brings the index up to date. Queries are right without it, only slower. */
   async summarise(): Promise<void> {
     if (this.#closed) return;
@@ -212,12 +233,14 @@ export class AuditLog implements Auditor {
     this.#batch = [];
     try {
       await this.#options.store.append(batch);
+      this.failing = false;
       const filledBlock = blockOf(lastId) !== blockOf(this.#lastCommittedId);
       this.#lastCommittedId = lastId;
       // Later, so that most calls of that block have ended.
       if (filledBlock) setTimeout(() => this.summarise(), SUMMARISE_AFTER_MS).unref();
     } catch (cause) {
-      this.#options.logger.error({ err: cause }, "The audit log can't be written");
+      if (!this.failing) this.#options.logger.error({ err: cause }, "The audit log can't be written");
+      this.failing = true;
       throw new PosternError("unavailable", `The audit log can't be written: ${messageOf(cause)}`, { cause });
     }
   }

@@ -33,6 +33,8 @@ export interface AuditEntry {
 
 /** Methods resolve only once the row is committed. */
 export interface Auditor {
+  /** Whether its last write failed. */
+  readonly failing?: boolean;
   /** Records the start of something whose outcome is still unknown. */
   open(entry: AuditEntry): Promise<number>;
   /** Records an outcome, in the row that `open` gave if there is one. */

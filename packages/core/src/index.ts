@@ -38,6 +38,7 @@ export { type Slots, slotsField, slotsOf } from "./slots.js";
 export { slugOf } from "./slug.js";
 export { Tickets } from "./tickets.js";
 export { mapStrings, parseToml } from "./toml.js";
+export type { Span, TraceContext, Tracer } from "./tracer.js";
 export { VERSION } from "./version.js";
 export { Serial, settlesWithin, withTimeout } from "./waiting.js";
 export { httpUrl, postWebhook, type Webhook } from "./webhook.js";

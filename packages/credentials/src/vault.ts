@@ -1,7 +1,10 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { hkdfSync, randomBytes } from "node:crypto";
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { PosternError } from "@postern/core";
-import type { Migration, Store } from "@postern/store";
+import { type Migration, rewriteColumns, type Store } from "@postern/store";
+import { type Kysely, sql } from "kysely";
+import { decrypt, encrypt, placeIn } from "./cipher.js";
 
 export interface VaultOptions {
   store: Store;
@@ -23,9 +26,6 @@ const MIGRATIONS: Migration[] = [
       .execute(),
 ];
 
-const IV_BYTES = 12;
-const TAG_BYTES = 16;
-
 function decodeKey(text: string, source: string): Buffer {
   const clean = text.trim();
   const key = Buffer.from(clean, /^[\da-f]{64}$/i.test(clean) ? "hex" : "base64");
@@ -36,77 +36,120 @@ function decodeKey(text: string, source: string): Buffer {
   );
 }
 
-function createKeyFile(file: string): void {
-  writeFileSync(`${file}.new`, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
-  renameSync(`${file}.new`, file);
+const newKey = (): string => randomBytes(32).toString("hex");
+
+function writeKeyFile(file: string, key: string): void {
+  writeFileSync(`${file}.new`, `${key.trim()}\n`, { mode: 0o600, flush: true });
+  renameDurably(`${file}.new`, file);
 }
+
+function renameDurably(from: string, to: string): void {
+  renameSync(from, to);
+  const folder = openSync(dirname(to), "r");
+  fsyncSync(folder);
+  closeSync(folder);
+}
+
+const derive = (master: Buffer, purpose: string): Buffer =>
+  Buffer.from(hkdfSync("sha256", master, "postern", purpose, 32));
+const fingerprintOf = (master: Buffer): string => derive(master, "fingerprint").toString("hex");
 
 /** Encrypts what is stored, with AES-256-GCM under the gateway's secret key. */
 export class Vault {
+  readonly #options: VaultOptions;
+  readonly #db: Kysely<Tables>;
   readonly #master: Buffer;
   readonly #sealingKey: Buffer;
-  #rememberKey: (() => Promise<unknown>) | undefined;
+  /** Until something is sealed, any key will do. */
+  #remembered: boolean;
 
   /** Refuses any key but the one that stored secrets were sealed with, so that they are never mixed or overwritten. */
-  static async open({ store, keyFile, key }: VaultOptions): Promise<Vault> {
+  static async open(options: VaultOptions): Promise<Vault> {
+    const { store, keyFile, key } = options;
     const db = await store.tables<Tables>("credentials", MIGRATIONS);
-    const inUse = await db.selectFrom("secret_key").select("fingerprint").executeTakeFirst();
+    const inUse = (await db.selectFrom("secret_key").select("fingerprint").executeTakeFirst())?.fingerprint;
+    const keyIn = (file: string): Buffer => decodeKey(readFileSync(file, "utf8"), file);
+    // A rotation was cut short after its commit.
+    if (existsSync(`${keyFile}.next`) && fingerprintOf(keyIn(`${keyFile}.next`)) === inUse)
+      renameDurably(`${keyFile}.next`, keyFile);
+
     const remedy = "Restore the original file, or set POSTERN_SECRET_KEY to its contents. Nothing was changed.";
     if (!key && !existsSync(keyFile)) {
       if (inUse)
         throw new PosternError("secret_key", `The database holds secrets, but ${keyFile} is missing. ${remedy}`);
-      createKeyFile(keyFile);
+      writeKeyFile(keyFile, newKey());
     }
-    const source = key ? "POSTERN_SECRET_KEY" : keyFile;
-    const vault = new Vault(decodeKey(key || readFileSync(keyFile, "utf8"), source));
-    const fingerprint = vault.keyFor("fingerprint").toString("hex");
-    if (inUse && inUse.fingerprint !== fingerprint) {
+    const master = key ? decodeKey(key, "POSTERN_SECRET_KEY") : keyIn(keyFile);
+    if (inUse && inUse !== fingerprintOf(master)) {
+      const source = key ? "POSTERN_SECRET_KEY" : keyFile;
       throw new PosternError(
         "secret_key",
         `${source} is not the key that the stored secrets were encrypted with. ${remedy}`,
       );
     }
-    if (!inUse) {
-      const insertion = db.insertInto("secret_key").values({ fingerprint });
-      vault.#rememberKey = () => insertion.onConflict((conflict) => conflict.doNothing()).execute();
-    }
-    return vault;
+    return new Vault(options, db, master, inUse !== undefined);
   }
 
-  private constructor(master: Buffer) {
+  private constructor(options: VaultOptions, db: Kysely<Tables>, master: Buffer, remembered: boolean) {
+    this.#options = options;
+    this.#db = db;
     this.#master = master;
     this.#sealingKey = this.keyFor("sealing");
+    this.#remembered = remembered;
   }
 
   /** A key of its own for each purpose. */
   keyFor(purpose: string): Buffer {
-    return Buffer.from(hkdfSync("sha256", this.#master, "postern", purpose, 32));
+    return derive(this.#master, purpose);
   }
 
-  /** `place` says where the value is kept, and must be given to open it: a sealed value can't be moved elsewhere. */
+  /**
+   * `place` says where the value is kept, and must be given to open it: a sealed value can't be moved elsewhere. Keep
+   * it in a column whose name begins with "sealed", which is how a rotation finds it.
+   */
   async seal(value: unknown, place: string): Promise<string> {
-    await this.#rememberKey?.();
-    this.#rememberKey = undefined;
-    const iv = randomBytes(IV_BYTES);
-    const cipher = createCipheriv("aes-256-gcm", this.#sealingKey, iv).setAAD(Buffer.from(place));
-    const body = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);
-    return Buffer.concat([iv, body, cipher.getAuthTag()]).toString("base64");
+    if (!this.#remembered) {
+      const fingerprint = fingerprintOf(this.#master);
+      await this.#db
+        .insertInto("secret_key")
+        .values({ fingerprint })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+      this.#remembered = true;
+    }
+    return encrypt(this.#sealingKey, JSON.stringify(value), place);
   }
 
   unseal<T>(sealed: string, place: string): T {
-    try {
-      const bytes = Buffer.from(sealed, "base64");
-      const decipher = createDecipheriv("aes-256-gcm", this.#sealingKey, bytes.subarray(0, IV_BYTES));
-      decipher.setAAD(Buffer.from(place)).setAuthTag(bytes.subarray(-TAG_BYTES));
-      return JSON.parse(
-        Buffer.concat([decipher.update(bytes.subarray(IV_BYTES, -TAG_BYTES)), decipher.final()]).toString(),
-      );
-    } catch (cause) {
+    return JSON.parse(decrypt(this.#sealingKey, sealed, place));
+  }
+
+  /** Seals everything afresh under another key, all or nothing, and gives how many values that was. The vault is spent. */
+  async rotate(given?: string): Promise<number> {
+    const { keyFile, key } = this.#options;
+    if (key && !given)
       throw new PosternError(
-        "secret_key",
-        `The stored secret of ${place} is damaged. Restore the database from a backup.`,
-        { cause },
+        "invalid_input",
+        "The key comes from POSTERN_SECRET_KEY, so give the new one in POSTERN_NEW_SECRET_KEY.",
       );
-    }
+    const text = given ?? newKey();
+    const master = decodeKey(text, "The new key");
+    const sealingKey = derive(master, "sealing");
+    if (!key) writeKeyFile(`${keyFile}.next`, text);
+
+    const count = await this.#db.transaction().execute(async (db) => {
+      await db.deleteFrom("secret_key").execute();
+      await db
+        .insertInto("secret_key")
+        .values({ fingerprint: fingerprintOf(master) })
+        .execute();
+      return rewriteColumns(db as never, /^sealed/, (sealed) =>
+        encrypt(sealingKey, decrypt(this.#sealingKey, sealed, placeIn(sealed)), placeIn(sealed)),
+      );
+    });
+    if (!key) renameDurably(`${keyFile}.next`, keyFile);
+    // Free pages still hold what the old key opens.
+    await sql`vacuum`.execute(this.#db);
+    return count;
   }
 }

@@ -7,6 +7,8 @@ import {
   type Logger,
   onlyReads,
   PosternError,
+  type Span,
+  type Tracer,
 } from "@postern/core";
 import { askToConnect, LoginRequired } from "@postern/credentials";
 import {
@@ -18,6 +20,7 @@ import {
   type JsonObject,
   type Reply,
   toolError,
+  withMeta,
 } from "@postern/mcp-wire";
 import type { RateLimiter } from "@postern/scopes";
 import { CallsInFlight } from "./calls-in-flight.js";
@@ -32,6 +35,7 @@ export interface PipelineOptions {
   rates: RateLimiter;
   limits: Limits;
   logger: Logger;
+  tracer?: Tracer | undefined;
 }
 
 const STATUS_OF: Partial<Record<ErrorCode, AuditStatus>> = {
@@ -65,7 +69,7 @@ export class Pipeline {
 
   /** Settles only once the call's audit row is committed. Rejects with a `PosternError`. */
   async run({ view, subject, target, again }: Resolution, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
-    const { audit, gate, rates, limits, logger } = this.#options;
+    const { audit, gate, rates, limits, logger, tracer } = this.#options;
     const { principal, via, cancellation } = caller;
     const { secrets } = view.catalogue;
     const startedAt = performance.now();
@@ -84,10 +88,12 @@ export class Pipeline {
     let opened: number | undefined;
     let note: string | undefined;
     let timed: TimedCaller | undefined;
+    let span: Span | undefined;
     try {
       // Before anything else, so that guessing at names is limited too.
       rates.take(principal);
       if (!target) throw unknown(subject, view);
+      span = tracer?.start(entry, Object(params.get("_meta")?.value));
       gate.checkOpen();
       this.inFlight.enter(principal, cancellation);
       let validated = target.validate?.(args, principal);
@@ -97,17 +103,18 @@ export class Pipeline {
         : undefined;
       const held = gated && gate.admit(gated);
       if (held) note = await held;
-      // A crash from here on leaves "unknown" in the log, rather than nothing.
-      if (!onlyReads(target.effects)) opened = await audit.open(entry);
+      // A crash from here on leaves "unknown" in the log, rather than nothing. While the log is failing, that goes for reads too.
+      if (!onlyReads(target.effects) || audit.failing) opened = await audit.open(entry);
       if (cancellation.reason) throw cancellation.reason;
       timed = new TimedCaller(caller, target, limits, gate);
       // The gate has seen to it that this is the same tool, but its server may have been restarted meanwhile.
+      const sent = span ? withMeta(params, { tracestate: undefined, ...span.outgoing }) : params;
       const current = (held && again()) || target;
       try {
-        outcome = await current.invoke(params, timed, validated);
+        outcome = await current.invoke(sent, timed, validated);
       } catch (thrown) {
         if (!(thrown instanceof LoginRequired)) throw thrown;
-        const retry = current.invoke.bind(current, params, timed, validated);
+        const retry = current.invoke.bind(current, sent, timed, validated);
         outcome = await askToConnect(thrown, params, timed, limits, retry);
       }
       entry.detail = failureText(outcome);
@@ -121,6 +128,7 @@ export class Pipeline {
       entry.status = STATUS_OF[outcome.code] ?? "error";
     }
     timed?.stop();
+    span?.end(entry.status);
     if (timed && target) gate.received(caller, target);
     entry.durationMs = performance.now() - startedAt;
     if (entry.detail) entry.detail = secrets.text(entry.detail);

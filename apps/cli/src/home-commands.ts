@@ -1,0 +1,46 @@
+import { PosternError } from "@postern/core";
+import { homeAt } from "@postern/server/operations";
+import type { Command } from "commander";
+
+/** Commands that work on the home's files, and so only on the gateway's host. */
+export function addHomeCommands(program: Command): void {
+  const add = (usage: string, description: string): Command =>
+    program
+      .command(usage)
+      .description(description)
+      .hook("preAction", () => {
+        if (program.opts().url)
+          throw new PosternError("invalid_input", "This works only on the gateway's host, without --url.");
+      });
+  const server = (): Promise<typeof import("@postern/server")> => import("@postern/server");
+
+  add("backup <folder>", "Copy the home into a new folder. The gateway may be running.")
+    .option("--with-key", "Include secret.key, so that the backup alone opens every secret")
+    .action(async (folder, { withKey = false }) => {
+      await (await server()).backUp(homeAt(), folder, withKey);
+      const caution = withKey
+        ? "It has the secret key, so guard it as you do the home."
+        : "It does not have the secret key, and can't be restored without it.";
+      console.log(`Backed up to ${folder}. ${caution}`);
+    });
+
+  add(
+    "restore <folder>",
+    "Fill a new home from a backup. Put secret.key in the home first, unless the backup has it.",
+  ).action(async (folder) => {
+    await (await server()).restore(homeAt(), folder);
+    console.log(`Restored into ${homeAt().root}. Keys that were revoked since the backup work again.`);
+  });
+
+  add(
+    "rotate-secret-key",
+    "Encrypt all that is stored under a new secret.key, or under $POSTERN_NEW_SECRET_KEY. Stop the gateway first.",
+  ).action(async () => {
+    const given = process.env.POSTERN_NEW_SECRET_KEY || undefined;
+    const count = await (await server()).rotateSecretKey(homeAt(), given);
+    const next = process.env.POSTERN_SECRET_KEY
+      ? "Set POSTERN_SECRET_KEY to the new key"
+      : "Back up the new secret.key";
+    console.log(`${count} values were encrypted afresh. ${next}. Earlier backups need the old key.`);
+  });
+}

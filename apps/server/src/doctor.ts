@@ -1,0 +1,115 @@
+import { statfsSync, statSync } from "node:fs";
+import { OPERATOR } from "@postern/core";
+import { z } from "zod";
+import type { Services } from "./services.js";
+
+export const findingView = z.object({
+  check: z.string(),
+  status: z.enum(["ok", "warning", "error"]),
+  detail: z.string(),
+});
+
+type Finding = z.output<typeof findingView>;
+
+const GIB = 2 ** 30;
+const WEEK_MS = 7 * 86_400_000;
+
+/** One line if all is well, and else one for each fault. */
+function findings(
+  check: string,
+  status: Finding["status"],
+  faults: (string | false | undefined)[],
+  well: string,
+): Finding[] {
+  const found = faults.flatMap((detail) => (detail ? [{ check, status, detail }] : []));
+  return found.length > 0 ? found : [{ check, status: "ok", detail: well }];
+}
+
+/** That the configuration, the secret key and the database open is known already, or this could not have been asked. */
+export async function examine({
+  home,
+  config,
+  upstreams,
+  registry,
+  approvals,
+  keys,
+  skills,
+  agents,
+  audit,
+}: Services): Promise<Finding[]> {
+  const { bavail, bsize } = statfsSync(home.root);
+  const free = `${((bavail * bsize) / GIB).toFixed(1)} GiB are free`;
+  const exposed = [home.database, home.secretKey].filter(
+    (file) => (statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077,
+  );
+  const { listen, external_url } = config.api;
+  const isLocal = /^(?:127\.|localhost$|::1$)/.test(listen.host);
+  const servers = upstreams.list().map(({ upstream }) => upstream);
+  const live = keys.list().filter(({ row }) => keys.isLive(row.id));
+  const tools = upstreams.started ? (await registry.everything.currentView(OPERATOR)).tools : undefined;
+  const reports = await Promise.all(
+    servers.map(async ({ id }) => (await registry.report(id)).problems.map((problem) => `${id}: ${problem}`)),
+  );
+  const skillProblems = await Promise.all(
+    agents.roster.list({}).map(async ({ name }) => (await skills.list(name)).problems),
+  );
+  const toolless = [];
+  for (const { principal } of tools ? live : [])
+    if (principal.tools.length > 0 && (await registry.everything.currentView(principal)).tools.length === 0)
+      toolless.push(principal.name);
+
+  return [
+    ...findings(
+      "gateway",
+      "warning",
+      [
+        !upstreams.started && "It is not running, so servers and grants were not checked.",
+        approvals.stop.current && "The emergency stop is on. End it with: postern resume",
+      ],
+      "It is running.",
+    ),
+    ...findings(
+      "audit log",
+      "error",
+      [!(await audit.isWritable()) && "It can't be written, so calls are refused."],
+      "It can be written.",
+    ),
+    ...findings("disk", "warning", [bavail * bsize < GIB && `Only ${free}.`], `${free}.`),
+    ...findings(
+      "home",
+      "error",
+      exposed.map((file) => `Others can read ${file}. Run: chmod 600 ${file}`),
+      "Its secrets are private.",
+    ),
+    ...findings(
+      "address",
+      "warning",
+      [
+        !isLocal &&
+          !external_url?.startsWith("https:") &&
+          "It is served beyond loopback with no https external_url, so keys may travel in the clear.",
+      ],
+      external_url ?? "Loopback only.",
+    ),
+    ...findings(
+      "servers",
+      "error",
+      servers.map(({ id, status }) => status.error && `${id}: ${status.error}`),
+      `${servers.length} configured.`,
+    ),
+    ...findings("tools", "warning", reports.flat(), tools ? `${tools.length} on offer.` : "Not checked."),
+    ...findings(
+      "keys",
+      "warning",
+      [
+        ...live.map(
+          ({ row }) =>
+            row.expires_at !== null && row.expires_at < Date.now() + WEEK_MS && `"${row.name}" expires within a week.`,
+        ),
+        ...toolless.map((name) => `The grants of "${name}" match no tool.`),
+      ],
+      `${live.length} in force.`,
+    ),
+    ...findings("skills", "warning", [...new Set(skillProblems.flat())], "All can be read."),
+  ];
+}

@@ -1,0 +1,53 @@
+import { metric } from "@postern/audit";
+import { hasScope, PosternError, VERSION } from "@postern/core";
+import { Hono } from "hono";
+import { type Door, headed } from "./door.js";
+import type { Services } from "./services.js";
+
+const NO_STORE = { "cache-control": "no-store" };
+
+function gauges({ upstreams, approvals }: Services): string {
+  const servers = upstreams
+    .list()
+    .map(({ upstream }) => upstream)
+    .filter(({ settings }) => settings.enabled !== false);
+  const { user, system } = process.cpuUsage();
+  return [
+    metric("postern_build_info", "gauge", "The version that is running.", [[{ version: VERSION }, 1]]),
+    metric(
+      "postern_upstream_up",
+      "gauge",
+      "Whether an enabled upstream is connected.",
+      servers.map(({ id, status }) => [{ server: id }, Number(status.state === "connected")]),
+    ),
+    metric("postern_emergency_stop", "gauge", "Whether the emergency stop is on.", [
+      [{}, Number(approvals.stop.current !== undefined)],
+    ]),
+    metric("process_resident_memory_bytes", "gauge", "Resident memory.", [[{}, process.memoryUsage.rss()]]),
+    metric("process_cpu_seconds_total", "counter", "CPU time, user and system.", [[{}, (user + system) / 1e6]]),
+  ].join("");
+}
+
+/** What a load balancer and Prometheus ask for. */
+export function createMonitoringRoutes(services: Services, door: Door, isClosing: () => boolean): Hono {
+  const app = new Hono();
+  app.get("/api/v1/health/ready", async (context) => {
+    const status = isClosing()
+      ? "shutting down"
+      : (await services.audit.isWritable())
+        ? "ready"
+        : "the audit log can't be written";
+    return context.json({ status }, status === "ready" ? 200 : 503, NO_STORE);
+  });
+  app.get("/api/v1/metrics", async (context) => {
+    const [principal] = await door.admit(headed(context.req.raw), "rest", async () => {});
+    if (!hasScope(principal, "costs:read"))
+      throw new PosternError(
+        "forbidden",
+        `Metrics need the scope "costs:read", which the key "${principal.name}" lacks.`,
+      );
+    const text = services.audit.metrics.text() + gauges(services);
+    return context.body(text, 200, { ...NO_STORE, "content-type": "text/plain; version=0.0.4; charset=utf-8" });
+  });
+  return app;
+}

@@ -1,0 +1,17 @@
+import type { AuditEntry, AuditStatus } from "./auditor.js";
+
+/** W3C trace context. */
+export interface TraceContext {
+  traceparent?: unknown;
+  tracestate?: unknown;
+}
+
+export interface Span {
+  /** For the backend, in place of the caller's own. */
+  outgoing: TraceContext;
+  end(status: AuditStatus): void;
+}
+
+export interface Tracer {
+  start(entry: AuditEntry, incoming: TraceContext): Span;
+}

@@ -1,0 +1,32 @@
+import { messageOf, PosternError } from "@postern/core";
+import Database from "better-sqlite3";
+import { createPrivately } from "./private-file.js";
+
+/** A database as it was at one moment, whatever is written to it meanwhile. */
+export interface Snapshot {
+  copyTo(file: string): Promise<void>;
+  /** What SQLite finds wrong with it. This reads every page. */
+  faults(): string[];
+  close(): void;
+}
+
+export function snapshotOf(file: string): Snapshot {
+  let connection: Database.Database | undefined;
+  try {
+    const opened = new Database(file, { fileMustExist: true });
+    connection = opened;
+    // The moment is that of a transaction's first read. Without one, a backup begins again at each write by another.
+    opened.exec("begin; select count(*) from sqlite_schema");
+    return {
+      async copyTo(target) {
+        createPrivately(target);
+        await opened.backup(target, { progress: () => 4096 });
+      },
+      faults: () => (opened.prepare("pragma quick_check").pluck().all() as string[]).filter((line) => line !== "ok"),
+      close: () => void opened.close(),
+    };
+  } catch (cause) {
+    connection?.close();
+    throw new PosternError("unavailable", `Can't read the database ${file}: ${messageOf(cause)}`, { cause });
+  }
+}
