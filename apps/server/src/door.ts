@@ -75,7 +75,7 @@ export class Door {
     const { keys, people } = this.#services;
     if (people.config && secret.includes(".")) {
       const own = people.config.audience ?? this.resourceAt("");
-      const principal = people.authenticate(secret, path === "/mcp" ? [own] : [own, this.resourceAt(path)]);
+      const principal = people.authenticate(secret, [own, this.resourceAt(path)]);
       if (!(principal instanceof Promise)) return principal;
       return principal.catch(({ code, message, retryAfterSeconds }: PosternError) => {
         const said = code === "unauthenticated" ? `That token is refused: ${message}.` : message;

@@ -79,10 +79,12 @@ export function createOAuthRoutes(services: Services, door: Door): Hono {
       const ticket = ticketOf(id);
       if (user !== ticket.user)
         throw new PosternError("forbidden", "This link was made for someone else, so nothing was connected.");
+      // A token that is not well formed throws here, and leaves the link for another try.
+      const storing = token ? accounts.connect(ticket, token) : undefined;
       accounts.links.take(id);
-      if (!token)
+      if (!storing)
         return context.redirect(await redirects.begin((state) => accounts.login(ticket, state), context), 303);
-      await accounts.connect(ticket, token);
+      await storing;
       return connected(context);
     };
     if (key) return connectAs(await door.bearerOf(key, "rest"), context);

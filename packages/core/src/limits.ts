@@ -15,7 +15,9 @@ export const limitsSchema = z.strictObject({
   sessions_per_key: count.default(1000).describe("Open MCP sessions and subscription streams for one key"),
   subscriptions_per_session: count.default(1000).describe("Resources that one session or stream may watch"),
   session_timeout: timeout.prefault("30m").describe("An MCP session, or an isolated connection, left unused"),
-  isolated_connections: count.default(64).describe('Connections to one upstream with `isolation = "key"`'),
+  isolated_connections: count
+    .default(64)
+    .describe('Connections to one upstream with `isolation = "key"` or per-user credentials'),
   stream_backlog: byteSize.prefault("4MiB").describe("Notifications queued for a client that is not reading"),
   keep_alive: timeout.prefault("15s").describe("The longest silence on a stream to a client"),
   health_interval: timeout.prefault("30s").describe("Between checks on an idle upstream"),

@@ -159,6 +159,7 @@ export class LegacyTransport {
       );
     } else {
       session.usedAt = performance.now();
+      if (session.principal !== principal) session.continueAs(principal);
       return session;
     }
     return undefined;

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { type Cancellation, InFlightSet, PosternError, type Principal, withTimeout } from "@postern/core";
 import {
   EMPTY_OBJECT,
   encodeNotification,
   encodeRequest,
+  FEATURES,
   type Feature,
   Json,
   type JsonObject,
@@ -28,8 +30,8 @@ export interface Running {
 /** What the gateway remembers of a 2025 client. It belongs to the key that opened it. */
 export class Session implements Listener {
   readonly id: string = randomUUID();
-  readonly principal: Principal;
-  readonly watches: Watches;
+  principal: Principal;
+  watches: Watches;
   readonly running = new InFlightSet<Running>();
   capabilities: Json<JsonObject> = EMPTY_OBJECT;
   logLevel: LogLevel | undefined;
@@ -48,9 +50,17 @@ export class Session implements Listener {
     this.principal = principal;
     this.#options = options;
     this.#onClose = onClose;
-    this.watches = new Watches(options, { principal, era: "legacy" }, (params) =>
-      this.#emit(encodeNotification("notifications/resources/updated", params)),
-    );
+    this.watches = this.#newWatches();
+  }
+
+  /** A person's next token may give more or less than the last. What they watched under that one ends. */
+  continueAs(principal: Principal): void {
+    const same = isDeepStrictEqual(principal, this.principal);
+    this.principal = principal;
+    if (same) return;
+    this.watches.clear();
+    this.watches = this.#newWatches();
+    for (const feature of FEATURES) this.listChanged(feature);
   }
 
   /** Closes the session once it has been unused, with no stream open, for the session timeout. */
@@ -121,6 +131,12 @@ export class Session implements Listener {
     this.watches.clear();
     this.stream?.end();
     this.#onClose();
+  }
+
+  #newWatches(): Watches {
+    return new Watches(this.#options, { principal: this.principal, era: "legacy" }, (params) =>
+      this.#emit(encodeNotification("notifications/resources/updated", params)),
+    );
   }
 
   #emit(message: string): boolean {

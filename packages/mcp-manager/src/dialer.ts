@@ -1,5 +1,5 @@
 import type { Cancellation, Limits } from "@postern/core";
-import type { Authorizer } from "@postern/credentials";
+import { type Authorizer, LoginRequired } from "@postern/credentials";
 import type { Era } from "@postern/mcp-wire";
 import { Connection, type ConnectionOptions } from "./connection.js";
 import { HandshakeRefusal, handshake } from "./handshake.js";
@@ -52,7 +52,9 @@ export class Dialer {
         const refused = error instanceof HandshakeRefusal || (error instanceof HttpRefusal && error.misunderstood);
         const mayBeSse = refused && this.transport !== "stdio" && !this.#options.settings.transport;
         if (!mayBeSse) throw error;
-        const old = await this.#dial("sse", "legacy", line, cancellation).catch(() => Promise.reject(error));
+        const old = await this.#dial("sse", "legacy", line, cancellation).catch((second: unknown) =>
+          Promise.reject(second instanceof LoginRequired ? second : error),
+        );
         this.transport = "sse";
         return old;
       });

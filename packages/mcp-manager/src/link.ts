@@ -58,12 +58,10 @@ export class Link {
   async connect(): Promise<Connection> {
     if (this.current) return this.current;
     if (this.#closed) throw new PosternError("unavailable", "it has been stopped");
-    const wait = this.#retryAt - performance.now();
+    // A server that wants a login is up, and the link in its last refusal may have been used since.
+    const wait = this.loginRequired ? 0 : this.#retryAt - performance.now();
     if (wait > WORTH_WAITING_MS) {
-      throw (
-        this.loginRequired ??
-        new PosternError("unavailable", String(this.failure), { retryAfterSeconds: Math.ceil(wait / 1000) })
-      );
+      throw new PosternError("unavailable", String(this.failure), { retryAfterSeconds: Math.ceil(wait / 1000) });
     }
     this.#opening ??= this.#open(wait).finally(() => {
       this.#opening = undefined;

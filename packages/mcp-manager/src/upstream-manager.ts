@@ -113,12 +113,14 @@ export class UpstreamManager {
     id: string,
     change: (settings: ServerSettings) => ServerSettings & { name?: string | undefined },
   ): Promise<Server> {
-    return this.#changes.run(() => {
+    return this.#changes.run(async () => {
       const { upstream, name: oldName } = this.#editable(id);
       const { name = oldName, ...changes } = change(upstream.settings);
       const settings = changedSettings(upstream.settings, changes);
       this.#check(upstream.id, settings);
-      return this.#save({ id: upstream.id, name, settings });
+      const server = await this.#save({ id: upstream.id, name, settings });
+      if (server.upstream.identity !== upstream.identity) await this.#context.accounts.forget(upstream.target);
+      return server;
     });
   }
 

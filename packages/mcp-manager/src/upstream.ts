@@ -236,7 +236,10 @@ export class Upstream {
     const server = (await this.#main.connect()).greeting.era;
     if (server === "modern" && caller.era === "legacy" && this.#bothEras !== false) {
       const link = this.#linkFor(caller, "legacy");
-      const connection = await link.connect().catch(() => undefined);
+      // One person's want of an account says nothing of the server's eras.
+      const connection = await link
+        .connect()
+        .catch((error: unknown) => (error instanceof LoginRequired ? Promise.reject(error) : undefined));
       this.#bothEras ||= connection !== undefined;
       if (connection && this.#serves(connection, caller)) return link;
     }

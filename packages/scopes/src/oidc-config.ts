@@ -17,9 +17,13 @@ export const oidcSchema = z.strictObject({
       "must be https, unless it is on loopback",
     )
     .describe("Exactly as its tokens name it"),
-  audience: z.string().min(1).optional().describe("A token's audience; by default <external_url>/mcp"),
+  audience: z.string().min(1).optional().describe("An audience to accept beside <external_url>/mcp"),
   user_claim: z.string().min(1).default("sub").describe("The claim that names the person, as a key's --user does"),
-  scopes_supported: z.array(z.string()).optional().describe("The OAuth scopes that clients are told to ask for"),
+  scopes_supported: z
+    .array(z.string().regex(/^[!#-[\]-~]+$/, "is not one scope"))
+    .min(1)
+    .optional()
+    .describe("The OAuth scopes that clients are told to ask for"),
   client_id: z.string().min(1).optional().describe("Postern's own client at the issuer, for signing in from a browser"),
   client_secret: z.string().min(1).optional().describe("That client's secret"),
   groups: z.array(groupSchema).default([]),

@@ -53,8 +53,9 @@ export class People {
   /** `audiences` begins with the gateway's own, and may add that of the endpoint that was called. */
   authenticate(token: string, audiences: string[]): Principal | Promise<Principal> {
     const known = this.#tokens.get(token);
-    if (known && known.until > Date.now() && audiences.includes(known.audience)) return known.principal;
-    return this.#verify(token, audiences);
+    const holds = known && known.until > Date.now() && audiences.includes(known.audience);
+    // Someone who has lapsed is admitted anew, so that they will lapse again.
+    return holds && this.#present.has(known.principal.id) ? known.principal : this.#verify(token, audiences);
   }
 
   /** Begins a browser's sign-in at the issuer. */

@@ -31,8 +31,10 @@ const MOST_REMEMBERED = 6;
 export class Account {
   readonly user: string;
   grant: Grant | undefined;
-  /** The `WWW-Authenticate` with which it was last refused. */
+  /** The `WWW-Authenticate` with which it was last refused, since it last changed. */
   challenge: string | undefined;
+  /** Its last login was begun and not finished. */
+  loginAbandoned = false;
   /** The latest that have gone out, for scrubbing. */
   secrets: string[] = [];
   readonly #hooks: AccountHooks;
@@ -52,6 +54,8 @@ export class Account {
   replace(grant: Grant | undefined): Promise<void> {
     return this.#changes.run(async () => {
       await this.#store(grant);
+      this.challenge = undefined;
+      this.loginAbandoned = false;
       this.#loggedInAt = grant?.issuance ? [...this.#loggedInAt, Date.now()].slice(-MOST_LOGINS) : [];
     });
   }
@@ -68,23 +72,26 @@ export class Account {
   /** The token goes as a bearer token, or in the place of `like`'s own secret, and only to that provider's hosts. */
   authorizer(target: Target, like?: Provider): Authorizer {
     const style = like && ["header", "query", "basic"].includes(like.settings.type) ? like.settings : BEARER;
+    // MCP has an OAuth token sent in one way only.
+    const credentialsFor = (grant: Grant): Credentials =>
+      this.#credentialsOf(grant, grant.issuance && target.url ? BEARER : style);
     return {
-      credentials: async () => this.#credentialsOf((await this.#current(target)) as Grant, style),
+      credentials: async () => credentialsFor((await this.#current(target)) as Grant),
       send: async (request, send) => {
         like?.checkHost(request.url);
-        return this.#send(target, style, request, send);
+        return this.#send(target, credentialsFor, request, send);
       },
     };
   }
 
   async #send<Response extends Answered>(
     target: Target,
-    style: ProviderSettings,
+    credentialsFor: (grant: Grant) => Credentials,
     request: Signable,
     send: (signed: Signable) => Promise<Response>,
   ): Promise<Response> {
     const sendWith = async (grant: Grant | undefined): Promise<Response> =>
-      send(grant ? await signed(request, this.#credentialsOf(grant, style)) : request);
+      send(grant ? await signed(request, credentialsFor(grant)) : request);
     const grant = await this.#current(target);
     let response = await sendWith(grant);
     // A request that was refused with 401 was not carried out, so it can go again.
@@ -99,7 +106,7 @@ export class Account {
     const lacksScope = /error="?insufficient_scope/.test(challenge ?? "");
     // With no account and no word of bearer tokens, it wants credentials of some other kind.
     if (!lacksScope && (response.status === 403 || (!grant && !/^bearer\b/i.test(challenge ?? "")))) return response;
-    this.challenge = challenge;
+    if (challenge) this.challenge = challenge;
     if (this.#loggedInAt.filter((at) => Date.now() - at < LOGIN_WINDOW_MS).length === MOST_LOGINS)
       throw new PosternError(
         "upstream_failed",
@@ -122,6 +129,8 @@ export class Account {
   }
 
   #refresh(target: Target, stale: Grant): Promise<Grant | undefined> {
+    // A late refusal of an older token must not stand in for the refresh of a newer one.
+    if (this.grant !== stale) return Promise.resolve(this.grant);
     this.#refreshing ??= this.#changes
       .run(async () => {
         if (this.grant === stale) await this.#store(await this.#hooks.refresh(target, stale));

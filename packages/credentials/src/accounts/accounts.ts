@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { type Auditor, type Limits, messageOf, PosternError, type Principal, suggest, Tickets } from "@postern/core";
 import type { Store } from "@postern/store";
 import { Scrubber } from "../scrubber.js";
@@ -6,7 +7,6 @@ import { Account } from "./account.js";
 import { AccountStore, type Grant } from "./account-store.js";
 import type { Resolver } from "./address-guard.js";
 import { type Invitation, LoginRequired } from "./login-required.js";
-import type { Login } from "./oauth-client.js";
 import { OAuthClient } from "./oauth-client.js";
 import type { Target } from "./target.js";
 
@@ -44,7 +44,7 @@ export class Accounts {
   readonly #stored: AccountStore;
   readonly #oauth: OAuthClient;
   readonly #byTarget = new Map<string, Holdings>();
-  readonly #invited = new WeakMap<Account, { id: string; connected: Promise<void>; settle(): void }>();
+  readonly #invited = new WeakMap<Account, Omit<Invitation, "url"> & { ticket: string; settle(): void }>();
 
   static async open(options: AccountsOptions): Promise<Accounts> {
     const accounts = new Accounts(options, await AccountStore.open(options.store, options.vault));
@@ -115,11 +115,12 @@ export class Accounts {
     let invited = this.#invited.get(account);
     if (!invited) {
       let settle = (): void => {};
-      invited = { id: "", connected: new Promise((resolve) => (settle = resolve)), settle: () => settle() };
+      const connected = new Promise<void>((resolve) => (settle = resolve));
+      invited = { id: randomUUID(), ticket: "", connected, settle };
       this.#invited.set(account, invited);
     }
-    if (!this.links.peek(invited.id)) invited.id = this.links.issue({ target, user });
-    return { url: this.#options.linkFor(invited.id), connected: invited.connected };
+    if (!this.links.peek(invited.ticket)) invited.ticket = this.links.issue({ target, user });
+    return { id: invited.id, url: this.#options.linkFor(invited.ticket), connected: invited.connected };
   }
 
   /** Begins an OAuth login, whose `finish` stores the account. */
@@ -127,11 +128,15 @@ export class Accounts {
     { target, user }: Ticket,
     state: string,
   ): Promise<{ url: string; finish(query: URLSearchParams): Promise<void> }> {
-    const { challenge = this.shared(target).challenge, grant } = this.#account(target.key, user);
+    const account = this.#account(target.key, user);
     const failed = (error: unknown): never => {
       throw new PosternError("upstream_failed", `Can't log in to "${target.name}": ${messageOf(error).slice(0, 1000)}`);
     };
-    const login: Login = await this.#oauth.begin(target, challenge, grant?.scope, state).catch(failed);
+    const { challenge, grant, loginAbandoned } = account;
+    // An issuer that has forgotten our client tells only the browser, which then never comes back.
+    const past = { challenge, heldScope: grant?.scope, registerAgain: loginAbandoned };
+    const login = await this.#oauth.begin(target, past, state).catch(failed);
+    account.loginAbandoned = true;
     return {
       url: login.url,
       finish: async (query) => this.#replace({ target, user }, await login.finish(query).catch(failed)),
@@ -184,7 +189,7 @@ export class Accounts {
     await onChange(target, user);
     const invited = this.#invited.get(account);
     this.#invited.delete(account);
-    this.links.take(invited?.id ?? "");
+    this.links.take(invited?.ticket ?? "");
     invited?.settle();
   }
 

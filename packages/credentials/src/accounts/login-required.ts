@@ -1,16 +1,10 @@
 import { type Limits, PosternError, settlesWithin } from "@postern/core";
-import {
-  type Caller,
-  cannotAsk,
-  Json,
-  type JsonObject,
-  type Reply,
-  RpcCode,
-  urlErrorAsQuestions,
-} from "@postern/mcp-wire";
+import { type Caller, cannotAsk, Json, type JsonObject, questionForEra, type Reply, RpcCode } from "@postern/mcp-wire";
 
 /** Where a person connects their account, and what settles once they have. */
 export interface Invitation {
+  /** Stays until the account changes, while the link may be replaced. */
+  id: string;
   url: string;
   connected: Promise<void>;
 }
@@ -34,23 +28,18 @@ export async function askToConnect(
   retry: () => Promise<Reply>,
 ): Promise<Reply> {
   const { invitation, message } = error;
-  const question = Json.of<JsonObject>({
-    mode: "url",
-    elicitationId: crypto.randomUUID(),
-    url: invitation?.url,
-    message,
-  });
+  const question = Json.of<JsonObject>({ mode: "url", elicitationId: invitation?.id, url: invitation?.url, message });
   if (!invitation || cannotAsk(caller.capabilities, "elicitation/create", question)) throw error;
-  const asking: Reply = {
-    error: Json.of({ code: RpcCode.UrlElicitationRequired, message, data: { elicitations: [question] } }),
-  };
-  if (caller.era === "legacy") return asking;
+  if (caller.era === "legacy")
+    return { error: Json.of({ code: RpcCode.UrlElicitationRequired, message, data: { elicitations: [question] } }) };
 
-  const answers = params.get("inputResponses");
-  const asked = urlErrorAsQuestions(asking, undefined);
-  const [key = ""] = asked.result?.get("inputRequests")?.members.keys() ?? [];
-  const action = answers?.get(key)?.get("action")?.value;
-  if (action === undefined) return asked;
+  // An answer counts only for its own invitation: if the account then connected was refused too, there is a new one.
+  const key = `postern/connect-${invitation.id}`;
+  const action = params.get("inputResponses")?.get(key)?.get("action")?.value;
+  if (action === undefined) {
+    const inputRequests = { [key]: { method: "elicitation/create", params: questionForEra(question, "modern") } };
+    return { result: Json.of({ resultType: "input_required", inputRequests }) };
+  }
   if (
     action === "accept" &&
     (await caller.cancellation.race(settlesWithin(invitation.connected, limits.approval_wait)))

@@ -1,10 +1,6 @@
 import {
-  checkResourceAllowed,
   computeScopeUnion,
-  discoverAuthorizationServerMetadata,
-  discoverOAuthServerInfo,
   exchangeAuthorization,
-  extractWWWAuthenticateParams,
   isStrictScopeSuperset,
   type OAuthClientInformationMixed,
   OAuthError,
@@ -15,11 +11,12 @@ import {
   startAuthorization,
   validateAuthorizationResponseIssuer,
 } from "@modelcontextprotocol/client";
-import { messageOf, PosternError } from "@postern/core";
+import { messageOf } from "@postern/core";
 import { Scrubber } from "../scrubber.js";
 import type { AccountStore, Grant, Issuance } from "./account-store.js";
 import { AddressGuard, type Resolver } from "./address-guard.js";
 import { clientMetadataFor } from "./client-metadata.js";
+import { discover, failure, sameUrl } from "./discovery.js";
 import type { Target } from "./target.js";
 
 export interface OAuthClientOptions {
@@ -34,14 +31,19 @@ export interface Login {
   finish(query: URLSearchParams): Promise<Grant>;
 }
 
-const sameUrl = (a: string, b: string): boolean => a.replace(/\/$/, "") === b.replace(/\/$/, "");
-const failure = (message: string): PosternError => new PosternError("upstream_failed", message);
+/** What an account's earlier use has to say to its next login. */
+export interface Past {
+  /** The server's last `WWW-Authenticate`. */
+  challenge: string | undefined;
+  /** Scopes that must not be lost. */
+  heldScope: string | undefined;
+  registerAgain: boolean;
+}
+
+const AUTH_METHODS = ["client_secret_basic", "client_secret_post", "none"];
+
 const isAbout = (error: unknown, ...codes: string[]): boolean =>
   error instanceof OAuthError && codes.includes(error.code);
-
-export function challengeOf(header: string | undefined): ReturnType<typeof extractWWWAuthenticateParams> {
-  return extractWWWAuthenticateParams(new Response(null, { headers: { "www-authenticate": header ?? "" } }));
-}
 
 function grantOf(
   tokens: OAuthTokens,
@@ -66,23 +68,22 @@ export class OAuthClient {
     this.#options = options;
   }
 
-  /** Discovers afresh each time. `header` is the server's last challenge, and `held` the scopes that must not be lost. */
-  async begin(target: Target, header: string | undefined, held: string | undefined, state: string): Promise<Login> {
+  /** Discovers afresh each time. */
+  async begin(target: Target, past: Past, state: string): Promise<Login> {
     const callbackUrl = this.#options.callbackUrl();
     const guard = this.#guardFor(target);
-    const challenge = challengeOf(header);
-    const { metadata, resource, offered } = await this.#discover(target, challenge.resourceMetadataUrl, guard);
+    const { metadata, resource, challenge, offered } = await discover(target, past.challenge, guard);
     const configured = target.settings.oauth_scopes?.join(" ");
     const asked =
       challenge.error === "insufficient_scope"
         ? computeScopeUnion(configured, challenge.scope)
         : (configured ?? challenge.scope ?? offered);
-    const wanted = computeScopeUnion(held, asked);
+    const wanted = computeScopeUnion(past.heldScope, asked);
     const scope =
       wanted && metadata.scopes_supported?.includes("offline_access")
         ? computeScopeUnion(wanted, "offline_access")
         : wanted;
-    const client = await this.#clientAt(target, metadata, scope, guard);
+    const client = await this.#clientAt(target, metadata, scope, guard, past.registerAgain);
     const shared = { metadata, clientInformation: client, resource };
     const { authorizationUrl, codeVerifier } = await startAuthorization(metadata.issuer, {
       ...shared,
@@ -128,7 +129,9 @@ export class OAuthClient {
     const { issuance, refreshToken } = grant;
     if (!issuance || !refreshToken) return undefined;
     const { metadata, resource, wentPublic } = issuance;
-    const { oauth_client_id, oauth_client_secret } = target.settings;
+    const { oauth_client_id, oauth_client_secret, oauth_issuer } = target.settings;
+    // The settings' secret is then another issuer's.
+    if (oauth_issuer && !sameUrl(oauth_issuer, metadata.issuer)) return undefined;
     // The secret may have been changed in the settings since.
     const client =
       issuance.client.client_id === oauth_client_id
@@ -157,46 +160,13 @@ export class OAuthClient {
     return new AddressGuard([url, settings.oauth_issuer], this.#options.resolver, wentPublic);
   }
 
-  async #discover(
-    { url, settings: { oauth_issuer } }: Target,
-    resourceMetadataUrl: URL | undefined,
-    guard: AddressGuard,
-  ): Promise<Pick<Issuance, "metadata" | "resource"> & { offered: string | undefined }> {
-    const fetchFn = guard.fetch;
-    // The rest of a server's URL may be a secret, which is not the issuer's to know.
-    const serverUrl = url && new URL(new URL(url).pathname, new URL(url).origin);
-    if (serverUrl) await guard.check(serverUrl);
-    const found = serverUrl ? await discoverOAuthServerInfo(serverUrl, { resourceMetadataUrl, fetchFn }) : undefined;
-    if (guard.refusal) throw guard.refusal;
-    const { resource, scopes_supported, authorization_servers = [] } = found?.resourceMetadata ?? {};
-    if (serverUrl && resource && !checkResourceAllowed({ requestedResource: serverUrl, configuredResource: resource }))
-      throw failure(`its metadata is that of another resource, ${resource}`);
-    if (
-      oauth_issuer &&
-      authorization_servers.length > 0 &&
-      !authorization_servers.some((issuer) => sameUrl(issuer, oauth_issuer))
-    )
-      throw failure(`it names the issuer ${authorization_servers[0]}, which is not its oauth_issuer`);
-
-    const metadata = oauth_issuer
-      ? await discoverAuthorizationServerMetadata(oauth_issuer, { fetchFn })
-      : found?.authorizationServerMetadata;
-    if (!metadata) throw failure("it publishes no OAuth metadata, so it needs a token or other credentials instead");
-    if (!metadata.code_challenge_methods_supported?.includes("S256"))
-      throw failure(`its issuer ${metadata.issuer} does not advertise PKCE with S256`);
-    return {
-      metadata,
-      resource: resource ?? (serverUrl ? serverUrl.href : undefined),
-      offered: scopes_supported?.join(" "),
-    };
-  }
-
   /** The operator's client, else the metadata document, else one that is registered here and now. */
   async #clientAt(
     { key, settings }: Target,
     metadata: Issuance["metadata"],
     scope: string | undefined,
     guard: AddressGuard,
+    registerAgain: boolean,
   ): Promise<OAuthClientInformationMixed> {
     const { stored } = this.#options;
     const {
@@ -220,7 +190,7 @@ export class OAuthClient {
     if (client_metadata_url && metadata.client_id_metadata_document_supported)
       return { client_id: client_metadata_url };
 
-    const last = known.get(issuer);
+    const last = registerAgain ? undefined : known.get(issuer);
     const expired = (last?.client.client_secret_expires_at || Number.POSITIVE_INFINITY) * 1000 < Date.now();
     if (
       last?.callbackUrl === callbackUrl &&
@@ -232,8 +202,11 @@ export class OAuthClient {
       throw failure(
         `its issuer takes no new clients. Register one with the redirect URI ${callbackUrl}, and set oauth_client_id`,
       );
+    const token_endpoint_auth_method = AUTH_METHODS.find((method) =>
+      metadata.token_endpoint_auth_methods_supported?.includes(method),
+    );
     const clientMetadata = resolveClientMetadata({
-      clientMetadata: clientMetadataFor(callbackUrl),
+      clientMetadata: { ...clientMetadataFor(callbackUrl), token_endpoint_auth_method },
       redirectUrl: callbackUrl,
     });
     const client = await registerClient(issuer, { metadata, clientMetadata, scope, fetchFn: guard.fetch });

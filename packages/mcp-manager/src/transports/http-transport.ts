@@ -58,7 +58,7 @@ export class HttpTransport implements Transport {
     if (!this.#awaited.take(id)) return;
     failure ??= new PosternError("outcome_unknown", "its stream ended before the reply");
     this.#events.failed(id, failure);
-    if (failure.code === "outcome_unknown" || failure.code === "unavailable") this.#events.suspect();
+    if (["outcome_unknown", "unavailable", "login_required"].includes(failure.code)) this.#events.suspect();
   }
 
   release(id: number, abandoned: boolean): void {

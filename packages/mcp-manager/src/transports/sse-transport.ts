@@ -1,4 +1,5 @@
 import { messageOf, PosternError } from "@postern/core";
+import { LoginRequired } from "@postern/credentials";
 import type { HttpClient } from "./http-client.js";
 import { HttpRefusal } from "./http-refusal.js";
 import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";
@@ -14,7 +15,7 @@ export class SseTransport implements Transport {
   constructor(http: HttpClient, events: TransportEvents) {
     this.#http = http;
     this.#events = events;
-    this.#endpoint = new Promise((named) => {
+    this.#endpoint = new Promise((named, refused) => {
       http
         .request({
           method: "GET",
@@ -25,11 +26,15 @@ export class SseTransport implements Transport {
           },
         })
         .then(
-          (response) => (isEventStream(response) ? "its event stream ended" : new HttpRefusal(response.status).message),
-          messageOf,
-        )
-        .then(events.closed);
+          (response) =>
+            events.closed(
+              isEventStream(response) ? "its event stream ended" : new HttpRefusal(response.status).message,
+            ),
+          // The handshake fails with this error itself, where a closing would keep only its text.
+          (error: unknown) => (error instanceof LoginRequired ? refused(error) : events.closed(messageOf(error))),
+        );
     });
+    this.#endpoint.catch(() => {});
   }
 
   async send({ text, id }: Outbound): Promise<void> {
