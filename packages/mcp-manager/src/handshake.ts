@@ -9,6 +9,8 @@ import {
   LEGACY_VERSION,
   Meta,
   MODERN_VERSION,
+  type Reply,
+  RpcCode,
 } from "@postern/mcp-wire";
 import type { Connection, Greeting } from "./connection.js";
 import { OUR_CAPABILITIES } from "./envelope.js";
@@ -36,10 +38,18 @@ function greetingFrom(era: Era, version: string, result: Json<JsonObject>): Gree
   };
 }
 
+/** Whether it refused the version and yet lists it as supported, as a fleet in mid-upgrade may. */
+function offersModern({ error }: Reply): boolean {
+  const supported = error?.get("data")?.get("supported")?.items ?? [];
+  return error?.value.code === RpcCode.UnsupportedVersion && supported.some(({ value }) => value === MODERN_VERSION);
+}
+
 /** Undefined when the server answered in any way but as one of the 2026 era. */
 async function discover(connection: Connection): Promise<Greeting | undefined> {
   try {
-    const { result } = await connection.request("server/discover", connection.introduction, { era: "modern" });
+    const ask = (): Promise<Reply> => connection.request("server/discover", connection.introduction, { era: "modern" });
+    const first = await ask();
+    const { result } = offersModern(first) ? await ask() : first;
     const versions = result?.value.supportedVersions;
     const modern = result && Array.isArray(versions) && versions.includes(MODERN_VERSION);
     return modern ? greetingFrom("modern", MODERN_VERSION, result) : undefined;
