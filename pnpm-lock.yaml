@@ -368,9 +368,18 @@ importers:
       '@postern/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@postern/credentials':
+        specifier: workspace:*
+        version: link:../../packages/credentials
       '@postern/eval':
         specifier: workspace:*
         version: link:../../packages/eval
+      '@postern/mcp-manager':
+        specifier: workspace:*
+        version: link:../../packages/mcp-manager
+      '@postern/mcp-wire':
+        specifier: workspace:*
+        version: link:../../packages/mcp-wire
       '@postern/server':
         specifier: workspace:*
         version: link:../server
@@ -389,6 +398,9 @@ importers:
       hono:
         specifier: 'catalog:'
         version: 4.13.28
+      jose:
+        specifier: 'catalog:'
+        version: 6.3.1
       undici:
         specifier: 'catalog:'
         version: 7.30.5

@@ -20,14 +20,14 @@ export class Contestant {
   readonly #era: Era;
   readonly #scenarios: Scenario[];
   readonly #lanes = new Map<Scenario, Lane>();
-  #running: { gateway: Gateway; client: McpClient } | undefined;
+  #running: { gateway: Gateway; clients: McpClient[] } | undefined;
   #earlierAuditEvents = 0;
   #withdrawal: Outcome | undefined;
 
   constructor(target: Target, era: Era, scenarios: Scenario[]) {
     this.#target = target;
     this.#era = era;
-    this.#scenarios = scenarios;
+    this.#scenarios = scenarios.filter(({ withToken }) => !withToken || target.takesTokens);
   }
 
   get #spawns(): boolean {
@@ -38,8 +38,9 @@ export class Contestant {
     return this.#attempt(async () => {
       const gateway = await this.#target.start(launch);
       const client = new McpClient(gateway.origin, this.#era, gateway.key);
-      this.#running = { gateway, client };
-      if (!(await client.open())) {
+      const person = new McpClient(gateway.origin, this.#era, gateway.token);
+      this.#running = { gateway, clients: [client, person] };
+      if (!(await client.open()) || (this.#scenarios.some(({ withToken }) => withToken) && !(await person.open()))) {
         this.#withdrawal = { status: "unsupported" };
         return;
       }
@@ -47,7 +48,12 @@ export class Contestant {
       this.#earlierAuditEvents = (await gateway.countAuditEvents?.()) ?? 0;
       for (const scenario of this.#scenarios) {
         const callers = this.#spawns ? Math.min(scenario.callers, CALLERS_WHEN_SPAWNING) : scenario.callers;
-        this.#lanes.set(scenario, { client, callers, nextExchange: scenario.script(gateway.toolPrefix), rounds: [] });
+        this.#lanes.set(scenario, {
+          client: scenario.withToken ? person : client,
+          callers,
+          nextExchange: scenario.script(gateway.toolPrefix),
+          rounds: [],
+        });
       }
     });
   }
@@ -73,15 +79,16 @@ export class Contestant {
 
   checkAudit(): Promise<void> {
     return this.#attempt(async () => {
-      const { gateway, client } = this.#running ?? {};
-      if (!gateway?.countAuditEvents || !client?.toolCalls) return;
+      const { gateway, clients = [] } = this.#running ?? {};
+      const calls = clients.reduce((sum, { toolCalls }) => sum + toolCalls, 0);
+      if (!gateway?.countAuditEvents || calls === 0) return;
       const events = (await gateway.countAuditEvents()) - this.#earlierAuditEvents;
-      if (events < client.toolCalls) throw new Error(`${client.toolCalls} calls left only ${events} audit events`);
+      if (events < calls) throw new Error(`${calls} calls left only ${events} audit events`);
     });
   }
 
   async stop(): Promise<void> {
-    await this.#running?.client.close();
+    for (const client of this.#running?.clients ?? []) await client.close();
     await this.#running?.gateway.server.stop();
   }
 

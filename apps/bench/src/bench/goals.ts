@@ -45,6 +45,7 @@ const GOALS: Goal[] = [
   { scenario: "list", label: "better peer", against: PEERS, atMost: 1 / 4 },
   { scenario: "large", label: "better peer", against: PEERS, atMost: 1 / 2 },
   { scenario: "write", label: "its own read", against: ["postern"], againstScenario: "read", atMost: 1.3 },
+  { scenario: "jwt", label: "its own read", against: ["postern"], againstScenario: "read", atMost: 1.2 },
   { scenario: "http", label: "SDK proxy", against: ["sdk-proxy"], atMost: 1 / 2 },
   { scenario: "toolkit", label: "bare relay", against: ["undici-relay"], atMost: 2.5 },
   {

@@ -17,6 +17,8 @@ export interface Scenario {
   stage: Stage;
   callers: number;
   script: Script;
+  /** Calls with a JWT in place of a key, at the gateways that take one. */
+  withToken?: boolean;
 }
 
 const small: Stage = { id: "small", transport: "stdio", fixtureFlags: [], warmUpCalls: 15_000 };
@@ -30,6 +32,7 @@ const reads = smallCalls(READING_TOOL);
 
 export const SCENARIOS: Scenario[] = [
   { id: "read", title: "Small read", stage: small, callers: 32, script: reads },
+  { id: "jwt", title: "Small read, with a JWT", stage: small, callers: 32, script: reads, withToken: true },
   { id: "write", title: "Small write", stage: small, callers: 32, script: smallCalls(WRITING_TOOL) },
   { id: "latency", title: "Small read, one caller", stage: small, callers: 1, script: reads },
   { id: "list", title: "List of 1,000 tools", stage: list, callers: 4, script: catalogueLists },

@@ -3,6 +3,7 @@ import { programPath } from "../harness/checkout.js";
 import { startPostern } from "../harness/postern.js";
 import { freePort, installOnDemand, LOOPBACK, type RunningServer, startServer } from "../harness/processes.js";
 import { type Era, MODERN } from "./eras.js";
+import { startIssuer } from "./issuer.js";
 import type { Stage } from "./scenarios.js";
 import { fillToolkit } from "./toolkit.js";
 import { preload } from "./usage.js";
@@ -20,6 +21,8 @@ export interface Gateway {
   server: RunningServer;
   origin: string;
   key?: string;
+  /** A JWT with the same grants as the key. */
+  token?: string;
   toolPrefix: string;
   /** How many events its audit log has had. */
   countAuditEvents?(): Promise<number>;
@@ -31,13 +34,20 @@ export interface Target {
   transports: Stage["transport"][];
   /** Eras in which it starts an upstream process for every request, and so gets few callers. */
   spawnsPerRequest?: Era[];
+  takesTokens?: boolean;
   start(launch: Launch): Promise<Gateway>;
 }
 
 const PROBE = preload("usage-probe");
 
 export const TARGETS: Target[] = [
-  { id: "postern", title: "Postern", transports: ["stdio", "http", "api", "function"], start: startPosternGateway },
+  {
+    id: "postern",
+    title: "Postern",
+    transports: ["stdio", "http", "api", "function"],
+    takesTokens: true,
+    start: startPosternGateway,
+  },
   {
     id: "relay",
     title: "bare relay",
@@ -96,8 +106,9 @@ async function startPosternGateway({ upstream: [first, ...args], transport, prof
   const settings = transport === "http" ? { url: first } : { command: first, args };
   // JSON's strings and arrays of strings are TOML's too.
   const lines = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+  const { config, token } = await startIssuer(`${toolPrefix}*`);
   const server = await startPostern({
-    config: inToolkit ? "" : `[tools.fixture]\n${lines.join("")}`,
+    config: inToolkit ? config : `${config}[tools.fixture]\n${lines.join("")}`,
     prepare: inToolkit ? (home) => fillToolkit(home, transport, first) : undefined,
     keyFlags: ["--scopes", "tools:call", "--tools", `${toolPrefix}*`],
     nodeFlags: [PROBE, ...profileFlags],
@@ -107,5 +118,5 @@ async function startPosternGateway({ upstream: [first, ...args], transport, prof
     const newest = await server.cli("audit", "events", "--limit", "1", "--json");
     return (JSON.parse(newest) as { events: { id: number }[] }).events[0]?.id ?? 0;
   };
-  return { server, origin: server.url, key: server.key, toolPrefix, countAuditEvents };
+  return { server, origin: server.url, key: server.key, token, toolPrefix, countAuditEvents };
 }
