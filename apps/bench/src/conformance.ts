@@ -1,25 +1,47 @@
+import { shellWord } from "@postern/core";
 import { type Options, parseOptions, USAGE } from "./conformance/options.js";
-import { planRuns } from "./conformance/plan.js";
+import { type Plan, planRuns } from "./conformance/plan.js";
 import { scoreRun } from "./conformance/score.js";
-import { installSuite, runSuite } from "./conformance/suite.js";
+import { installSuite, runSuite, type Suite } from "./conformance/suite.js";
 import { withTarget } from "./conformance/target.js";
+import { programPath } from "./harness/checkout.js";
+
+async function passes(suite: Suite, plans: Plan[], command: string[]): Promise<boolean> {
+  let allPassed = true;
+  for (const plan of plans) {
+    const { passed, report } = scoreRun(plan, await runSuite(suite, command, plan.runs));
+    console.log(report);
+    allPassed &&= passed;
+  }
+  return allPassed;
+}
+
+function conformsAsServer(suite: Suite, plans: Plan[], options: Options): Promise<boolean> {
+  const upstream = options.upstream ?? "the fixture";
+  console.log(`Testing ${upstream} ${options.direct ? "directly" : `through Postern on Node ${process.version}`}`);
+  return withTarget(options, async (target) => {
+    const passed = await passes(suite, plans, ["server", "--url", target.url]);
+    if (!passed && target.log()) console.error(`The end of Postern's log:\n${target.log()}`);
+    return passed;
+  });
+}
+
+function conformsAsClient(suite: Suite, plans: Plan[]): Promise<boolean> {
+  console.log(`Testing Postern's client of upstreams on Node ${process.version}`);
+  const command = [process.execPath, programPath("conformance-client")].map(shellWord).join(" ");
+  return passes(suite, plans, ["client", "--command", command]);
+}
 
 async function conforms(options: Options): Promise<boolean> {
   const suite = await installSuite();
   const plans = await planRuns(suite, options);
-  const upstream = options.upstream ?? "the fixture";
-  console.log(`Testing ${upstream} ${options.direct ? "directly" : `through Postern on Node ${process.version}`}`);
-
-  return withTarget(options, async (target) => {
-    let allPassed = true;
-    for (const plan of plans) {
-      const { passed, report } = scoreRun(plan, await runSuite(suite, target.url, plan.flags));
-      console.log(report);
-      allPassed &&= passed;
-    }
-    if (!allPassed && target.log()) console.error(`The end of Postern's log:\n${target.log()}`);
-    return allPassed;
-  });
+  let allPassed = true;
+  for (const side of new Set(plans.map((plan) => plan.side))) {
+    const own = plans.filter((plan) => plan.side === side);
+    const passed = await (side === "server" ? conformsAsServer(suite, own, options) : conformsAsClient(suite, own));
+    allPassed &&= passed;
+  }
+  return allPassed;
 }
 
 try {

@@ -4,6 +4,7 @@ export { appVersion, defineTool, type ToolContext, type ToolDefinition } from ".
 export { annotationsOf } from "./effects.js";
 export type { Gate, GatedCall, Pinning, Vetted } from "./gate.js";
 export { META_TOOL_NAMES } from "./meta-tools.js";
+export { Mount } from "./mount.js";
 export { safeName } from "./names.js";
 export type { Offering } from "./offering.js";
 export { PatternRunner } from "./patterns.js";

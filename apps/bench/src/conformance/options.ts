@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 
 const REVISIONS: string[] = ["2025-11-25", "2026-07-28"];
+const SIDES = ["server", "client"] as const;
 const LOOPBACK_HOSTS: string[] = ["127.0.0.1", "localhost", "[::1]"];
 
 export const USAGE = `Usage: npm run conformance -- [flags]
@@ -8,15 +9,19 @@ export const USAGE = `Usage: npm run conformance -- [flags]
   --direct          Test the upstream itself, without Postern in front
   --upstream URL    Use a server already running on loopback in place of the fixture
   --revision DATE   Only ${REVISIONS.join(" or ")}
+  --side SIDE       Only Postern as a server, or only as a client of upstreams
   --scenario NAME   Only this scenario, in each revision that has it
 
 The suite needs Node 22 or later. Under an older one, set CONFORMANCE_NODE to the path of a newer one.`;
+
+export type Side = (typeof SIDES)[number];
 
 export interface Options {
   help: boolean;
   direct: boolean;
   upstream: string | undefined;
   revisions: string[];
+  sides: Side[];
   scenario: string | undefined;
 }
 
@@ -27,13 +32,14 @@ function isLoopbackUrl(text: string): boolean {
 }
 
 export function parseOptions(args: string[]): Options {
-  const { help, direct, upstream, revision, scenario } = parseArgs({
+  const { help, direct, upstream, revision, side, scenario } = parseArgs({
     args,
     options: {
       help: { type: "boolean", default: false },
       direct: { type: "boolean", default: false },
       upstream: { type: "string" },
       revision: { type: "string" },
+      side: { type: "string" },
       scenario: { type: "string" },
     },
   }).values;
@@ -44,5 +50,9 @@ export function parseOptions(args: string[]): Options {
   if (upstream !== undefined && !isLoopbackUrl(upstream)) {
     throw new Error(`--upstream takes a URL on loopback, such as http://127.0.0.1:3000/mcp, not "${upstream}".`);
   }
-  return { help, direct, upstream, scenario, revisions: revision ? [revision] : REVISIONS };
+  // Those two flags choose a server to test, and the suite brings its own for a client.
+  const wanted = side ?? (direct || upstream ? "server" : undefined);
+  const sides = SIDES.filter((each) => each === (wanted ?? each));
+  if (sides.length === 0) throw new Error(`There is no side "${side}". Give --side ${SIDES.join(" or ")}.`);
+  return { help, direct, upstream, scenario, sides, revisions: revision ? [revision] : REVISIONS };
 }

@@ -1,12 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Options } from "./options.js";
+import type { Options, Side } from "./options.js";
 import type { Suite } from "./suite.js";
 
-/** One run of the suite. */
+/** What is scored together. */
 export interface Plan {
+  side: Side;
   revision: string;
-  flags: string[];
+  /** The flags of each run of the suite. */
+  runs: string[][];
   /** Known before the run, so that a scenario which leaves no result counts as failed. */
   scored: string[];
 }
@@ -17,29 +19,34 @@ interface Requirements {
 }
 
 // The files are frozen and the suite is pinned, so two patterns can stand in for a YAML parser.
-async function readRequirements(suite: Suite, revision: string): Promise<Requirements> {
+async function readRequirements(suite: Suite, side: Side, revision: string): Promise<Requirements> {
   const yaml = await readFile(join(suite.folder, "requirements", `${revision}.yaml`), "utf8");
   return {
-    scored: /^server:\n((?: +- .+\n)+)/m.exec(yaml)?.[1]?.match(/(?<=- )\S+/g) ?? [],
-    unscored: yaml.match(/(?<=- scenario: )\S+(?=\n +leg: server\n)/g) ?? [],
+    scored: new RegExp(`^${side}:\\n((?: +- .+\\n)+)`, "m").exec(yaml)?.[1]?.match(/(?<=- )\S+/g) ?? [],
+    unscored: yaml.match(new RegExp(`(?<=- scenario: )\\S+(?=\\n +leg: ${side}\\n)`, "g")) ?? [],
   };
 }
 
-export async function planRuns(suite: Suite, { revisions, scenario }: Options): Promise<Plan[]> {
+function planOf(side: Side, revision: string, { scored, unscored }: Requirements, only: string | undefined): Plan[] {
+  // The suite refuses --scenario beside --requirements; these flags run it as --requirements would.
+  const alone = (scenario: string): string[] => ["--scenario", scenario, "--spec-version", revision, "--force"];
+  if (only !== undefined)
+    return [...scored, ...unscored].includes(only) ? [{ side, revision, scored: [only], runs: [alone(only)] }] : [];
+  // With --requirements it starts every client at once, which upsets the scenario that times a reconnection.
+  return [{ side, revision, scored, runs: side === "client" ? scored.map(alone) : [["--requirements", revision]] }];
+}
+
+export async function planRuns(suite: Suite, { sides, revisions, scenario }: Options): Promise<Plan[]> {
   const plans: Plan[] = [];
-  for (const revision of revisions) {
-    const { scored, unscored } = await readRequirements(suite, revision);
-    if (scenario === undefined) {
-      plans.push({ revision, scored, flags: ["--requirements", revision] });
-    } else if (scored.includes(scenario) || unscored.includes(scenario)) {
-      // The suite refuses --scenario beside --requirements; these flags run it as --requirements would.
-      const flags = ["--scenario", scenario, "--spec-version", revision, "--force"];
-      plans.push({ revision, scored: [scenario], flags });
-    }
+  for (const side of sides) {
+    for (const revision of revisions)
+      plans.push(...planOf(side, revision, await readRequirements(suite, side, revision), scenario));
   }
   if (plans.length === 0) {
     const folder = join(suite.folder, "requirements");
-    throw new Error(`There is no server scenario "${scenario}" in ${revisions.join(" or ")}. See ${folder}.`);
+    throw new Error(
+      `There is no ${sides.join(" or ")} scenario "${scenario}" in ${revisions.join(" or ")}. See ${folder}.`,
+    );
   }
   return plans;
 }

@@ -30,12 +30,12 @@ function describeUnscored({ scored }: Plan, { checks }: SuiteRun): string[] {
 }
 
 export function scoreRun(plan: Plan, run: SuiteRun): Score {
-  const { revision, scored } = plan;
+  const { side, revision, scored } = plan;
   const count = scored.filter((scenario) => passes(run.checks.get(scenario))).length;
   const ranNothing = !scored.some((scenario) => run.checks.has(scenario));
   const passed = !ranNothing && count === scored.length && run.exitedCleanly;
 
-  const lines = [`${revision}: ${count}/${scored.length}`];
+  const lines = [`${revision}, as a ${side}: ${count}/${scored.length}`];
   if (ranNothing) lines.push("  FAILED: no scenario ran.");
   else lines.push(...scored.flatMap((scenario) => describeScenario(scenario, run.checks.get(scenario))));
   if (!ranNothing && count === scored.length && !passed) lines.push("  FAILED: the suite did not exit cleanly.");

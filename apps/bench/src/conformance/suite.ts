@@ -4,13 +4,14 @@ import { rmSync } from "node:fs";
 import { mkdtemp, readdir, readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { preload } from "../bench/usage.js";
 import { installOnDemand } from "../harness/processes.js";
 import { findSuiteNode } from "./suite-node.js";
 
 const PACKAGE = "@modelcontextprotocol/conformance";
 const VERSION = "0.2.0-alpha.12";
 const RUN_TIMEOUT_MS = 600_000;
-const RESULT_FOLDER = /^server-(.+)-\d{4}-\d\d-\d\dT[\d-]+Z$/;
+const RESULT_FOLDER = /^(?:server-)?(.+)-\d{4}-\d\d-\d\dT[\d-]+Z\/checks\.json$/;
 
 export interface Suite {
   node: string;
@@ -37,10 +38,22 @@ export async function installSuite(): Promise<Suite> {
   return { node, folder: join(cache, "node_modules", PACKAGE) };
 }
 
-/** Runs `conformance server` with `flags`, in a temporary folder that is gone afterwards. */
-export async function runSuite({ node, folder }: Suite, url: string, flags: string[]): Promise<SuiteRun> {
+/** Runs the suite's `command` with each set of flags in turn. Only a run that failed has its stderr kept. */
+export async function runSuite(suite: Suite, command: string[], runs: string[][]): Promise<SuiteRun> {
+  const results: SuiteRun[] = [];
+  for (const flags of runs) results.push(await runOnce(suite, [...command, ...flags]));
+  const failed = results.filter(({ exitedCleanly }) => !exitedCleanly);
+  return {
+    checks: new Map(results.flatMap(({ checks }) => [...checks])),
+    exitedCleanly: failed.length === 0,
+    stderr: failed.map(({ stderr }) => stderr).join(""),
+  };
+}
+
+/** In a temporary folder that is gone afterwards. */
+async function runOnce({ node, folder }: Suite, flags: string[]): Promise<SuiteRun> {
   const output = await mkdtemp(join(tmpdir(), "postern-conformance-"));
-  const args = [join(folder, "dist/index.js"), "server", "--url", url, "--output-dir", output, ...flags];
+  const args = [preload("loopback-only"), join(folder, "dist/index.js"), ...flags, "--output-dir", output];
   const child = spawn(node, args, { cwd: output, stdio: ["ignore", "ignore", "pipe"], timeout: RUN_TIMEOUT_MS });
   const cleanUp = (): void => {
     process.off("exit", cleanUp);
@@ -63,10 +76,9 @@ export async function runSuite({ node, folder }: Suite, url: string, flags: stri
 
 async function readChecks(output: string): Promise<Map<string, Check[]>> {
   const checks = new Map<string, Check[]>();
-  for (const entry of await readdir(output)) {
+  for (const entry of await readdir(output, { recursive: true })) {
     const scenario = RESULT_FOLDER.exec(entry)?.[1];
-    const json = await readFile(join(output, entry, "checks.json"), "utf8").catch(() => undefined);
-    if (scenario && json) checks.set(scenario, JSON.parse(json) as Check[]);
+    if (scenario) checks.set(scenario, JSON.parse(await readFile(join(output, entry), "utf8")) as Check[]);
   }
   return checks;
 }

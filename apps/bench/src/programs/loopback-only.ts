@@ -1,9 +1,24 @@
 // Preloaded into a peer that has no setting for its address and would listen on every interface.
+import dns from "node:dns";
 import { Server } from "node:net";
 
-const listen = Server.prototype.listen;
+const ADDRESS = "127.0.0.1";
+const { listen } = Server.prototype;
+
+/** Given a host, Node binds only after a lookup, and a peer that gave none may read its port at once. */
+function lookupAtOnce(_: string, ...rest: unknown[]): void {
+  const found = rest.at(-1) as (error: null, ...answer: unknown[]) => void;
+  if (Object(rest[0]).all) found(null, [{ address: ADDRESS, family: 4 }]);
+  else found(null, ADDRESS, 4);
+}
 
 Server.prototype.listen = function (this: Server, port: unknown, ...rest: unknown[]): Server {
   if (typeof port !== "number") throw new Error("Can't keep this server on loopback: it was not given a plain port.");
-  return Reflect.apply(listen, this, [port, "127.0.0.1", rest.find((argument) => typeof argument === "function")]);
+  const { lookup } = dns;
+  Object.assign(dns, { lookup: lookupAtOnce });
+  try {
+    return Reflect.apply(listen, this, [port, ADDRESS, rest.find((argument) => typeof argument === "function")]);
+  } finally {
+    Object.assign(dns, { lookup });
+  }
 };

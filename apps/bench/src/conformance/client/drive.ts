@@ -1,0 +1,53 @@
+import { Tickets } from "@postern/core";
+import { LoginRequired } from "@postern/credentials";
+import { type Era, Json, type JsonObject } from "@postern/mcp-wire";
+import { Mount, PatternRunner } from "@postern/tool-registry";
+import { agreeableCaller } from "./caller.js";
+import { SERVER_ID, type Stack } from "./stack.js";
+
+/** More than Postern asks for, so that the limit which the suite sees is Postern's own. */
+const MOST_LOGINS = 6;
+
+export interface Script {
+  era: Era;
+  /** By tool. Any other tool gets none. */
+  arguments: Record<string, JsonObject>;
+}
+
+async function logIn({ upstreams, accounts }: Stack): Promise<void> {
+  const { target } = upstreams.get(SERVER_ID).upstream;
+  const { url, finish } = await accounts.login({ target, user: "" }, Tickets.newId());
+  const { headers } = await fetch(url, { redirect: "manual" });
+  await finish(new URL(headers.get("location") ?? "").searchParams);
+}
+
+/** Uses all that the server offers. `invoke` is below validation, which would stop arguments that are wrong on purpose. */
+async function useEverything({ upstreams }: Stack, script: Script, patterns: PatternRunner): Promise<void> {
+  const { upstream } = upstreams.get(SERVER_ID);
+  await upstream.starting;
+  const { state, error = "" } = upstream.status;
+  if (state !== "connected") throw state === "needs_login" ? new LoginRequired(error) : new Error(error);
+
+  const mount = new Mount(upstream, { ...upstream.listing, held: new Set(), problems: [] }, patterns);
+  for (const tool of mount.tools) {
+    const params = Json.of<JsonObject>({ arguments: script.arguments[tool.ownName] ?? {} });
+    await tool.invoke(params, agreeableCaller(script.era), undefined);
+  }
+  for (const { ownName: name } of mount.prompts)
+    await mount.relay({ method: "prompts/get", params: Json.of({ name }) }, agreeableCaller(script.era));
+  for (const { ownName: uri } of mount.resources)
+    await mount.relay({ method: "resources/read", params: Json.of({ uri }) }, agreeableCaller(script.era));
+}
+
+/** Acts as an operator and a client would: logs in whenever Postern says to, and tries again. */
+export async function drive(stack: Stack, script: Script): Promise<void> {
+  const patterns = new PatternRunner();
+  for (let logins = 0; ; logins++) {
+    try {
+      return await useEverything(stack, script, patterns);
+    } catch (error) {
+      if (!(error instanceof LoginRequired) || logins === MOST_LOGINS) throw error;
+      await logIn(stack);
+    }
+  }
+}
