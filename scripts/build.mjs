@@ -3,9 +3,14 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+// `prepare` is for installs from a git URL. pnpm's install, which is a step below, and `npx postern` run it too.
+const { npm_command, npm_config_user_agent = "", POSTERN_BUILDING } = process.env;
+const isIncidental = POSTERN_BUILDING || npm_command === "exec" || npm_config_user_agent.startsWith("pnpm/");
+if (process.argv.includes("--prepare") && isIncidental) process.exit();
+
 const root = join(import.meta.dirname, "..");
 const { packageManager } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1", TURBO_NO_UPDATE_NOTIFIER: "1" };
+const env = { ...process.env, POSTERN_BUILDING: "1", TURBO_TELEMETRY_DISABLED: "1", TURBO_NO_UPDATE_NOTIFIER: "1" };
 
 // SQLite's addon is compiled where no prebuilt one can be fetched, and must match the Node that is running.
 const nodePrefix = join(process.execPath, "..", "..");
