@@ -47,7 +47,7 @@ export async function startPostern(options: PosternOptions): Promise<RunningPost
 
   const env = { POSTERN_HOME: home };
   const cli = async (...args: string[]): Promise<string> => {
-    const launch = { env: { ...process.env, ...env }, timeout: CLI_TIMEOUT_MS };
+    const launch = { env: { ...process.env, ...env }, timeout: CLI_TIMEOUT_MS, maxBuffer: 2 ** 28 };
     return (await promisify(execFile)(process.execPath, [BINARY, ...args], launch)).stdout;
   };
 
