@@ -10,7 +10,6 @@ import type { ChildLedger } from "./transports/child-ledger.js";
 import { HttpRefusal } from "./transports/http-refusal.js";
 import { HttpTransport } from "./transports/http-transport.js";
 import { SseTransport } from "./transports/sse-transport.js";
-import { StdioTransport } from "./transports/stdio-transport.js";
 
 export interface DialerOptions {
   settings: ServerSettings;
@@ -90,8 +89,11 @@ export class Dialer {
   ): Promise<ConnectionOptions["transport"]> {
     const { settings, ...shared } = this.#options;
     const { command = "", args = [], env = {}, cwd, url = "", headers = {} } = settings;
-    if (name === "stdio") return (events) => new StdioTransport({ command, args, env, cwd, ...shared }, events);
-    // Loaded on first use: undici is large, and many gateways have no HTTP upstream.
+    // Each is loaded on first use: the SDK's client and undici are large, and many gateways need only one of them.
+    if (name === "stdio") {
+      const { StdioTransport } = await import("./transports/stdio-transport.js");
+      return (events) => new StdioTransport({ command, args, env, cwd, ...shared }, events);
+    }
     const { HttpClient } = await import("./transports/http-client.js");
     const Kind = name === "sse" ? SseTransport : HttpTransport;
     return (events) => new Kind(new HttpClient(url, headers, shared.limits, authorizer), events);

@@ -38,7 +38,10 @@ export class Keyring {
   /** How many secrets have stopped working: if this has not moved, an earlier check still holds. */
   endings = 0;
   readonly #db: Kysely<KeyTables>;
-  readonly #byHash: Map<string, Key>;
+  readonly #byHash = new Map<string, Key>();
+  readonly #byId = new Map<string, Key>();
+  /** Those that are not revoked. */
+  readonly #byName = new Map<string, Key>();
   readonly #writes = new Serial();
   readonly #used = new Set<Key>();
   readonly #expiring = new Set<Key>();
@@ -52,7 +55,7 @@ export class Keyring {
 
   private constructor(db: Kysely<KeyTables>, rows: KeyRow[]) {
     this.#db = db;
-    this.#byHash = new Map(rows.map((row) => [row.hash, keyOf(row)]));
+    for (const row of rows) this.#hold(keyOf(row));
     this.#timers = [
       setInterval(() => this.#endExpired(), 1000).unref(),
       // A use that could not be saved stays noted, for the next try.
@@ -86,9 +89,10 @@ export class Keyring {
 
   /** Whether a principal has a key that works, or needs none. */
   isLive(principalId: string): boolean {
-    const row = this.#unrevoked().find((key) => key.row.id === principalId)?.row;
+    const row = this.#byId.get(principalId)?.row;
     return (
-      principalId === OPERATOR.id || (row !== undefined && (row.expires_at ?? Number.POSITIVE_INFINITY) > Date.now())
+      principalId === OPERATOR.id ||
+      (row?.revoked_at === null && (row.expires_at ?? Number.POSITIVE_INFINITY) > Date.now())
     );
   }
 
@@ -98,7 +102,7 @@ export class Keyring {
 
   create(name: string, access: Access, expiresAt: number | null = null): Promise<IssuedKey> {
     return this.#writes.run(async () => {
-      if (this.#unrevoked().some(({ row }) => row.name === name)) {
+      if (this.#byName.has(name)) {
         throw new PosternError(
           "conflict",
           `There is already a key "${name}". Rotate or revoke it, or choose another name.`,
@@ -111,7 +115,7 @@ export class Keyring {
       const times = { created_at: Date.now(), expires_at: expiresAt, last_used_at: null, revoked_at: null };
       const key = keyOf({ id: randomUUID(), name, access: JSON.stringify(access), ...stored, ...times });
       await this.#db.insertInto("api_keys").values(key.row).execute();
-      this.#byHash.set(key.row.hash, key);
+      this.#hold(key);
       return { ...key, secret };
     });
   }
@@ -141,23 +145,24 @@ export class Keyring {
     await this.#saveUse();
   }
 
-  #unrevoked(): Key[] {
-    return [...this.#byHash.values()].filter(({ row }) => row.revoked_at === null);
+  #hold(key: Key): void {
+    this.#byHash.set(key.row.hash, key);
+    this.#byId.set(key.row.id, key);
+    if (key.row.revoked_at === null) this.#byName.set(key.row.name, key);
   }
 
   #named(name: string): Key {
-    const keys = this.#unrevoked();
-    const key = keys.find(({ row }) => row.name === name);
+    const key = this.#byName.get(name);
     if (key) return key;
-    const names = keys.map(({ row }) => row.name);
-    throw new PosternError("not_found", `There is no key "${name}".${suggest(name, names)}`);
+    throw new PosternError("not_found", `There is no key "${name}".${suggest(name, [...this.#byName.keys()])}`);
   }
 
   async #endSecret(key: Key, changes: Partial<KeyRow>): Promise<Key> {
     await this.#db.updateTable("api_keys").set(changes).where("id", "=", key.row.id).execute();
     this.#byHash.delete(key.row.hash);
+    this.#byName.delete(key.row.name);
     Object.assign(key.row, changes);
-    this.#byHash.set(key.row.hash, key);
+    this.#hold(key);
     this.#announceEnd(key);
     return key;
   }

@@ -7,7 +7,7 @@ import { Account } from "./account.js";
 import { AccountStore, type Grant } from "./account-store.js";
 import type { Resolver } from "./address-guard.js";
 import { type Invitation, LoginRequired } from "./login-required.js";
-import { OAuthClient } from "./oauth-client.js";
+import type { OAuthClient } from "./oauth-client.js";
 import type { Target } from "./target.js";
 
 export interface AccountsOptions {
@@ -42,7 +42,6 @@ export class Accounts {
   readonly links: Tickets<Ticket>;
   readonly #options: AccountsOptions;
   readonly #stored: AccountStore;
-  readonly #oauth: OAuthClient;
   readonly #byTarget = new Map<string, Holdings>();
   readonly #invited = new WeakMap<Account, Omit<Invitation, "url"> & { ticket: string; settle(): void }>();
 
@@ -56,7 +55,6 @@ export class Accounts {
   private constructor(options: AccountsOptions, stored: AccountStore) {
     this.#options = options;
     this.#stored = stored;
-    this.#oauth = new OAuthClient({ ...options, stored });
     this.links = new Tickets(options.limits);
   }
 
@@ -135,7 +133,7 @@ export class Accounts {
     const { challenge, grant, loginAbandoned } = account;
     // An issuer that has forgotten our client tells only the browser, which then never comes back.
     const past = { challenge, heldScope: grant?.scope, registerAgain: loginAbandoned };
-    const login = await this.#oauth.begin(target, past, state).catch(failed);
+    const login = await (await this.#oauth()).begin(target, past, state).catch(failed);
     account.loginAbandoned = true;
     return {
       url: login.url,
@@ -193,6 +191,12 @@ export class Accounts {
     invited?.settle();
   }
 
+  /** The SDK's client is loaded on first use. */
+  async #oauth(): Promise<OAuthClient> {
+    const { OAuthClient } = await import("./oauth-client.js");
+    return new OAuthClient({ ...this.#options, stored: this.#stored });
+  }
+
   #holdings(key: string): Holdings {
     const holdings = this.#byTarget.get(key) ?? { accounts: new Map(), scrubber: undefined };
     this.#byTarget.set(key, holdings);
@@ -205,7 +209,7 @@ export class Accounts {
     if (account) return account;
     account = new Account(user, undefined, {
       save: (grant) => this.#stored.saveGrant(key, user, grant),
-      refresh: (target, grant) => this.#oauth.refresh(target, grant),
+      refresh: async (target, grant) => (await this.#oauth()).refresh(target, grant),
       invite: (target) => this.invite(target, user),
       onSecret() {
         holdings.scrubber = undefined;
