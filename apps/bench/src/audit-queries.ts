@@ -72,7 +72,11 @@ async function measure({ run }: Gateway, start: number, span: number): Promise<v
     "a deep time range": { ...deep, status: "error" },
     "common text": { search: "quarterly review" },
     "text in one old row": { search: "ticket-4711" },
+    "text in one row in 10,000": { search: "seldom" },
     "absent text": { search: "kubernetes" },
+    "an absent id": { search: "5f3a9c1e7b20" },
+    "absent text of five letters": { search: "redis" },
+    "absent text of three letters": { search: "k8s" },
   };
   const queries: [string, () => Promise<unknown>, number?][] = [
     ...Object.entries(pages).map(([name, filter]): (typeof queries)[number] => [

@@ -1,47 +1,24 @@
 import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Operation } from "@postern/core";
 import type { Json, JsonObject } from "@postern/mcp-wire";
 import { EVENT_COLUMNS, OPERATIONS } from "@postern/server/operations";
 import { type Command, Option } from "commander";
+import { followed, lacksOutcome, pagesAfter } from "./audit-pages.js";
 import { inputFrom } from "./command-input.js";
-import { performNamed } from "./gateway-client.js";
 import { declareFields } from "./operation-commands.js";
 import { printable } from "./table.js";
-
-const PAGE = 2000;
-const POLL_MS = 500;
 
 const events = OPERATIONS.find(({ name }) => name === "audit.events") as Operation;
 /** The same filters as `audit events`, without its paging. */
 const filters: Operation = { ...events, input: events.input.omit({ limit: true, offset: true, after_id: true }) };
-
-async function page(filter: JsonObject, url: string | undefined): Promise<Json[]> {
-  return (await performNamed("audit.events", filter, url)).get("events")?.items ?? [];
-}
-
-/** Matching events after an id, oldest first, a page at a time. With `follow` it never ends. */
-async function* pagesAfter(
-  id: unknown,
-  filter: JsonObject,
-  url: string | undefined,
-  follow: boolean,
-): AsyncGenerator<Json[]> {
-  for (let after_id = id; ; ) {
-    const found = await page({ ...filter, after_id, limit: PAGE }, url);
-    after_id = found.at(-1)?.get("id")?.value ?? after_id;
-    yield found;
-    if (found.length < PAGE && !follow) return;
-    if (found.length < PAGE) await sleep(POLL_MS);
-  }
-}
 
 async function write(text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, "drain");
 }
 
 function lineOf(event: Json): string {
-  const fields = ["at", "actor", "source", "name", "status", "detail"].map((name) => event.get(name)?.value ?? "-");
+  const shown = lacksOutcome(event) ? event.with({ status: "started" }) : event;
+  const fields = ["at", "actor", "source", "name", "status", "detail"].map((name) => shown.get(name)?.value ?? "-");
   return printable(fields.join("  ").replace(/[\r\n\t]+/g, " "));
 }
 
@@ -66,13 +43,13 @@ export function addAuditCommands(program: Command): void {
       );
   };
 
-  add("tail", "Show the last ten events, and then each new one.", async (filter, url, { json }) => {
-    const last = (await page({ ...filter, limit: 10 }, url)).reverse();
-    const line = json ? undefined : lineOf;
-    await write(asLines(last, line));
-    for await (const found of pagesAfter(last.at(-1)?.get("id")?.value ?? 0, filter, url, true))
-      await write(asLines(found, line));
-  }).option("--json", "Print JSON, a line for each");
+  add(
+    "tail",
+    "Show the last ten events, and then each new one. A running write is shown again when it ends.",
+    async (filter, url, { json }) => {
+      for await (const found of followed(filter, url)) await write(asLines(found, json ? undefined : lineOf));
+    },
+  ).option("--json", "Print JSON, a line for each");
 
   add("export", "Print every matching event, oldest first.", async (filter, url, { format }) => {
     const { stringify } = await import("csv-stringify/sync");
@@ -85,7 +62,7 @@ export function addAuditCommands(program: Command): void {
         quoted_match: /[\r\n;\t]/,
       });
     if (format === "csv") await write(`${EVENT_COLUMNS.join(",")}\r\n`);
-    for await (const found of pagesAfter(0, filter, url, false))
+    for await (const found of pagesAfter(0, filter, url))
       await write(format === "csv" ? asCsv(found.map(({ value }) => value)) : asLines(found));
   }).addOption(new Option("--format <format>", "What to print").choices(["jsonl", "csv"]).default("jsonl"));
 }

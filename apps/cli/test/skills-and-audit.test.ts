@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
+import { defineTool, z } from "../../server/dist/index.js";
 import { databaseOf } from "../../server/test/support/database.js";
 import { startGateway, tempFolder } from "../../server/test/support/gateway.js";
 import { putFiles } from "../../server/test/support/management.js";
@@ -98,12 +100,42 @@ test("audit tail shows the last ten events, one line each, and then each new one
     output
       .trimEnd()
       .split("\n")
+      .filter((line) => !line.includes("started"))
       .map((line) => line.split(/ +/)[3]);
   const last = Array.from({ length: 10 }, (_, at) => `tool${at + 2}`);
   await expect.poll(names).toEqual(last);
   await gateway.key();
   await expect.poll(names).toEqual([...last, "keys.create"]);
   expect(output).not.toContain("\x1b");
+});
+
+test("audit tail shows a running write as started, and then its outcome, even one that only then matches", async () => {
+  let fail = () => {};
+  const handler = () =>
+    new Promise((_, reject) => {
+      fail = () => reject(new Error("It broke."));
+    });
+  const gateway = await startGateway({
+    tools: [defineTool({ name: "slow", description: "Waits.", input: z.object({}), effects: "write", handler })],
+  });
+  const call = (name) => gateway.run("tools.call", { name, arguments: {} }).catch(() => {});
+  await call("before");
+  const [all, failures] = [[], ["--status", "error,denied"]].map((flags) => {
+    const child = spawn(process.execPath, [BINARY, "audit", "tail", ...flags], { env: { POSTERN_HOME: gateway.home } });
+    onTestFinished(() => void child.kill());
+    const lines = [];
+    createInterface(child.stdout).on("line", (line) => lines.push(line.split(/ +/).slice(3, 5).join(" ")));
+    return lines;
+  });
+  await expect.poll(() => [all, failures]).toEqual([["before denied"], ["before denied"]]);
+  const slow = call("slow");
+  await expect.poll(() => gateway.events({ name: "slow" })).toHaveLength(1);
+  await call("after");
+  await expect.poll(() => [all.length, failures.length]).toEqual([3, 2]);
+  fail();
+  await slow;
+  await expect.poll(() => all).toEqual(["before denied", "slow started", "after denied", "slow error"]);
+  await expect.poll(() => failures).toEqual(["before denied", "after denied", "slow error"]);
 });
 
 test("a key made with --agents is limited to them", async () => {

@@ -10,10 +10,10 @@ import {
 } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import type { Kysely } from "kysely";
-import { BLOCK_SIZE, Blocks, blockOf, type Period } from "./blocks.js";
-import { AUDIT_MIGRATIONS, type AuditTables, type EventRow } from "./event-table.js";
+import { Blocks, blockOf } from "./blocks.js";
+import { AUDIT_MIGRATIONS, type AuditTables, BLOCK_SIZE, type EventRow } from "./event-table.js";
 import { EventMetrics } from "./metrics.js";
-import { type Counts, countEvents, type EventFilter, findEvents } from "./queries.js";
+import { type Counts, countEvents, type EventFilter, type Extent, findEvents } from "./queries.js";
 import { redactArguments, redactText } from "./redact.js";
 import { RefusalCounter } from "./refusal-counter.js";
 import { type Telemetry, telemetryOf } from "./telemetry.js";
@@ -164,11 +164,11 @@ export class AuditLog implements Auditor {
     return findEvents(this.#reader, this.#blocks, filter);
   }
 
-  counts(filter: Period & Pick<EventFilter, "exclude_source">): Promise<Counts> {
+  counts(filter: Extent & Pick<EventFilter, "exclude_source">): Promise<Counts> {
     return countEvents(this.#reader, this.#blocks, filter);
   }
 
-  telemetry(period: Period, slots?: Slots): Promise<Telemetry> {
+  telemetry(period: Extent, slots?: Slots): Promise<Telemetry> {
     return telemetryOf(this.#reader, this.#blocks, period, slots);
   }
 

@@ -2,11 +2,12 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { Serial } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
-import { type AuditTables, DIMENSIONS, type Dimension } from "./event-table.js";
+import { type AuditTables, BLOCK_SIZE, DIMENSIONS, type Dimension } from "./event-table.js";
+import { textFilterOf } from "./text-filter.js";
 
-export const BLOCK_SIZE = 8192;
 const MOST_PLACES = 512;
 const COUNTS_AT_ONCE = 250;
+const SLICES_AT_ONCE = 32;
 
 export const blockOf = (id: number): number => Math.floor(id / BLOCK_SIZE);
 
@@ -23,8 +24,8 @@ export interface Period {
 
 /**
  * The log's index. An ordinary one on each column would be paid for by every call, so instead each full block of
- * events is summarised afterwards: when it was, and how often and where each value occurs in it. A query reads only
- * the events that may match, and a count reads no block that it covers whole.
+ * events is summarised afterwards: when it was, how often and where each value occurs in it, and what text it may have.
+ * A query reads only the events that may match, and a count reads no block that it covers whole.
  */
 export class Blocks {
   readonly #store: Store;
@@ -94,7 +95,7 @@ export class Blocks {
   }
 
   #forgetting(block: number): Write[] {
-    return (["audit_blocks", "audit_counts"] as const).map((table) =>
+    return (["audit_blocks", "audit_counts", "audit_text"] as const).map((table) =>
       this.#db.deleteFrom(table).where("block", "=", block).compile(),
     );
   }
@@ -121,6 +122,8 @@ export class Blocks {
       }));
       for (; writes.length > 0; await nextTurn()) await this.#store.append(writes.splice(0, COUNTS_AT_ONCE));
     }
+    for (const slices = await textFilterOf(this.#reader, block); slices.length > 0; await nextTurn())
+      await this.#store.append([this.#db.insertInto("audit_text").values(slices.splice(0, SLICES_AT_ONCE)).compile()]);
     const { first_at, last_at } = await events
       .select(({ fn }) => [fn.min<number | null>("at").as("first_at"), fn.max<number | null>("at").as("last_at")])
       .executeTakeFirstOrThrow();

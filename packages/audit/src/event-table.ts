@@ -1,5 +1,6 @@
 import type { AuditEntry, AuditStatus, Via } from "@postern/core";
-import type { Migration } from "@postern/store";
+import { createTable, type Migration } from "@postern/store";
+import { sql } from "kysely";
 
 export interface EventRow {
   id: number;
@@ -24,6 +25,11 @@ export const DIMENSIONS = ["category", "name", "server", "actor", "agent", "sour
 
 export type Dimension = (typeof DIMENSIONS)[number];
 
+export const SEARCHED_COLUMNS = ["name", "actor", "detail", "arguments", "context"] as const;
+
+/** Events are summarised in blocks of so many ids. */
+export const BLOCK_SIZE = 8192;
+
 export interface AuditTables {
   audit_events: EventRow;
   audit_blocks: { block: number; first_at: number; last_at: number };
@@ -37,6 +43,8 @@ export interface AuditTables {
     /** Where in the block those events are, separated by commas; null if they are too many to be worth listing. */
     places: string | null;
   };
+  /** A slice of a block's text filter. These too count only while the block has a row in `audit_blocks`. */
+  audit_text: { block: number; slice: number; cells: number; bits: string };
 }
 
 export const AUDIT_MIGRATIONS: Migration[] = [
@@ -79,5 +87,11 @@ export const AUDIT_MIGRATIONS: Migration[] = [
       .columns(["dimension", "value", "block"])
       .execute();
     await db.schema.createIndex("audit_counts_block").on("audit_counts").column("block").execute();
+  },
+  async (db) => {
+    await createTable(db, "audit_text", { block: "integer", slice: "integer", cells: "integer", bits: "text" });
+    await db.schema.createIndex("audit_text_place").unique().on("audit_text").columns(["block", "slice"]).execute();
+    // Every block is summarised again, now with its text.
+    await sql`delete from audit_blocks`.execute(db);
   },
 ];

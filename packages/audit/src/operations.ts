@@ -80,8 +80,8 @@ export const auditOperations = [
     http: { method: "GET", path: "/api/v1/audit/events" },
     mcp: "audit_events",
     cli: { columns: ["at", "actor", "source", "name", "status", "duration_ms", "detail"] },
-    async handler({ name, ...filter }, { audit }) {
-      const rows = await audit.events({ ...filter, name: name ? [name] : undefined, limit: filter.limit + 1 });
+    async handler({ name, ...filter }, { audit }, { principal: viewer }) {
+      const rows = await audit.events({ ...filter, viewer, name: name ? [name] : undefined, limit: filter.limit + 1 });
       const events = rows.slice(0, filter.limit).map((row) => ({ ...row, at: isoTime(row.at) }));
       return { events, has_more: rows.length > filter.limit };
     },
@@ -94,8 +94,8 @@ export const auditOperations = [
     output: z.object({ total: z.int(), by_category: counts, by_status: counts, by_source: counts }),
     http: { method: "GET", path: "/api/v1/audit/summary" },
     mcp: "audit_summary",
-    async handler(filter, { audit }) {
-      const { category, status, source } = await audit.counts(filter);
+    async handler(filter, { audit }, { principal: viewer }) {
+      const { category, status, source } = await audit.counts({ ...filter, viewer });
       return {
         total: Object.values(category).reduce((sum, count) => sum + count, 0),
         by_category: category,
@@ -118,6 +118,6 @@ export const auditOperations = [
     }),
     http: { method: "GET", path: "/api/v1/telemetry" },
     mcp: "telemetry_summary",
-    handler: (period, { audit }) => audit.telemetry(period, slotsOf(period)),
+    handler: (period, { audit }, { principal: viewer }) => audit.telemetry({ ...period, viewer }, slotsOf(period)),
   }),
 ] as const;

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,7 +7,8 @@ import { openSqliteStore } from "@postern/store";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { AuditLog } from "./audit-log.js";
-import { BLOCK_SIZE } from "./blocks.js";
+import { BLOCK_SIZE } from "./event-table.js";
+import { stretchesWith } from "./text-filter.js";
 
 const RETENTION = 1_000_000;
 
@@ -24,6 +26,7 @@ async function openLog() {
   };
   const world = {
     clock,
+    reader: store.reader(),
     log: await AuditLog.open(options),
     async restart() {
       await world.log.close();
@@ -73,7 +76,7 @@ const filters = fc.record({
   status: some("ok", "error", "denied", "unknown", "cancelled"),
   source: seldom(some("cli", "rest", "mcp")),
   exclude_source: seldom(some("cli", "rest", "mcp")),
-  search: seldom(fc.constantFrom("TOOL2", "%_", "_")),
+  search: seldom(fc.constantFrom("TOOL2", "%_", "_", "0%_RARE", "tool17", "absent")),
   since: seldom(edge),
   until: seldom(edge),
   after_id: seldom(edge),
@@ -193,4 +196,36 @@ test("telemetry counts outcomes by tool, server and key, with percentiles within
       { name: "bob", ...barred },
     ],
   });
+});
+
+test("a search finds text in any column, at any place in a summarised block, in any case and script", async () => {
+  const { log } = await openLog();
+  const columns = ["name", "actor", "detail", "arguments"];
+  const tagOf = (id) => `${["Ticket", "Zürich", "東京😀"][id % 3]}-${(id * 7919).toString(36)}!`;
+  const ids = Array.from({ length: 2 * BLOCK_SIZE + 9 }, (_, at) => at + 1);
+  const tagged = (id) => ({ ...rowOf(id), [columns[id % 4]]: JSON.stringify(tagOf(id)) });
+  await Promise.all(ids.map((id) => log.record(entryOf(tagged(id)))));
+  await log.summarise();
+  const found = async (search, more) => (await log.events({ search, limit: 3, ...more })).map(({ id }) => id);
+  const edges = [1, 170, 171, 172, 8036, 8037, 8191, 8192, 8193, 16_383, 16_384];
+  for (const id of [...edges, ...ids.filter((id) => id % 211 === 0)])
+    expect(await found(tagOf(id).replace(/[a-z]/g, (letter) => letter.toUpperCase()))).toEqual([id]);
+  const several = ids.filter((id) => tagOf(id).includes("zz!"));
+  expect(several.length).toBeGreaterThan(10);
+  expect(await found("zz!", { offset: 5 })).toEqual(several.toReversed().slice(5, 8));
+  expect(await found("zz!", { after_id: several[4] })).toEqual(several.slice(5, 8));
+  expect(await found("Ticket-none")).toEqual([]);
+});
+
+test("the text filter rules out nearly every part that lacks the text", async () => {
+  const { log, reader } = await openLog();
+  const idOf = (at) => hash("sha1", String(at)).slice(0, 16);
+  await Promise.all(
+    Array.from({ length: BLOCK_SIZE }, (_, at) =>
+      log.record(entryOf({ ...rowOf(at), arguments: `{"path":"/srv/files/report.json","request":"${idOf(at)}"}` })),
+    ),
+  );
+  await log.summarise();
+  expect((await stretchesWith(reader, idOf(200), [0])).get(0)).toEqual([[171, 342]]);
+  expect((await stretchesWith(reader, idOf(-1), [0])).get(0)).toEqual([]);
 });

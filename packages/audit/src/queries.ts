@@ -1,13 +1,27 @@
-import { VIAS } from "@postern/core";
+import { type Principal, VIAS } from "@postern/core";
 import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
-import { BLOCK_SIZE, type Blocks, blockOf, eventsIn, type Period } from "./blocks.js";
-import { type AuditTables, DIMENSIONS, type Dimension, type EventRow } from "./event-table.js";
+import { type Blocks, blockOf, eventsIn, type Period } from "./blocks.js";
+import {
+  type AuditTables,
+  BLOCK_SIZE,
+  DIMENSIONS,
+  type Dimension,
+  type EventRow,
+  SEARCHED_COLUMNS,
+} from "./event-table.js";
+import { eventsAlong, PARTS, type Stretch, stretchesWith } from "./text-filter.js";
 
-const SEARCHED_COLUMNS = ["name", "actor", "detail", "arguments", "context"] as const;
 const COUNTED = ["category", "status", "source"] as const;
 
+/** An event of any other kind may be about an agent without naming it, as a chat with the default one is. */
+const NAME_THEIR_AGENT: EventRow["category"][] = ["tool_call", "prompt", "resource", "auth"];
+const BLOCKS_PROBED_AT_ONCE = 32;
+
+/** A period, and who is looking: a key that is limited to some agents is shown nothing of the others. */
+export type Extent = Period & { viewer?: Pick<Principal, "id" | "agents"> | undefined };
+
 /** A list of values matches any of them. */
-export type EventFilter = { [Column in Dimension]?: readonly string[] | undefined } & Period & {
+export type EventFilter = { [Column in Dimension]?: readonly string[] | undefined } & Extent & {
     exclude_source?: readonly string[] | undefined;
     search?: string | undefined;
     /** Only events after this id, and then oldest first. */
@@ -28,6 +42,13 @@ export function filtered(events: Events, filter: Omit<EventFilter, "limit">): Ev
   if (filter.since !== undefined) query = query.where("at", ">=", filter.since);
   if (filter.until !== undefined) query = query.where("at", "<", filter.until);
   if (filter.after_id !== undefined) query = query.where("id", ">", filter.after_id);
+  const { id = "", agents } = filter.viewer ?? {};
+  if (agents)
+    query = query.where((is) =>
+      is("agent", "in", agents).or(
+        is("agent", "is", null).and(is("category", "in", NAME_THEIR_AGENT).or("actor_id", "=", id)),
+      ),
+    );
   if (!filter.search) return query;
   const pattern = `%${filter.search.replace(/[!%_]/g, "!$&")}%`;
   return query.where((where) =>
@@ -43,7 +64,7 @@ function placesIn(groups: ((string | null)[] | undefined)[]): string[] | undefin
   return first && [...first].filter((place) => others.every((other) => other.has(place)));
 }
 
-/** The events that may match, a block at a time. */
+/** The events that may match, in order, and about a block's worth at a time at most. */
 async function* candidates(reader: Kysely<AuditTables>, blocks: Blocks, filter: EventFilter): AsyncGenerator<Events> {
   const found = (await blocks.within(filter)).filter(({ number }) => number >= blockOf(filter.after_id ?? 0));
   const { exclude_source: excluded = [] } = filter;
@@ -53,13 +74,26 @@ async function* candidates(reader: Kysely<AuditTables>, blocks: Blocks, filter: 
     const values = dimension === "source" ? source : filter[dimension];
     if (values?.length) indexes.push(await blocks.placesOf(dimension, values));
   }
-  for (const { number } of filter.after_id === undefined ? found.reverse() : found) {
-    const ids = placesIn(indexes.map((index) => index.get(number)))?.map(
-      (place) => number * BLOCK_SIZE + Number(place),
-    );
-    if (!ids) yield eventsIn(reader, number, number);
-    else if (ids.length > 0) yield reader.selectFrom("audit_events").where("id", "in", ids);
+  const numbers = (filter.after_id === undefined ? found.reverse() : found).map(({ number }) => number);
+  const gathered: Stretch[] = [];
+  while (numbers.length > 0) {
+    const some = numbers.splice(0, BLOCKS_PROBED_AT_ONCE);
+    const withText = await stretchesWith(reader, filter.search ?? "", some);
+    for (const number of some) {
+      const stretches = withText.get(number);
+      if (stretches?.length === 0) continue;
+      const ids = placesIn(indexes.map((index) => index.get(number)))?.map(
+        (place) => number * BLOCK_SIZE + Number(place),
+      );
+      // Rare text is in a few parts of many blocks, which are read together.
+      const isSparse = !ids && stretches && stretches.length < PARTS / 2;
+      if (isSparse && gathered.push(...stretches) < PARTS / 2) continue;
+      if (gathered.length > 0) yield eventsAlong(reader, gathered.splice(0));
+      if (ids?.length) yield reader.selectFrom("audit_events").where("id", "in", ids);
+      else if (!ids && !isSparse) yield eventsIn(reader, number, number);
+    }
   }
+  if (gathered.length > 0) yield eventsAlong(reader, gathered);
 }
 
 /** Matching events, newest first. A block is read at a time, so that a long search makes no other query wait. */
@@ -74,7 +108,7 @@ export async function findEvents(
   for await (const some of candidates(reader, blocks, filter)) {
     const matching = filtered(some, filter);
     const page = await matching
-      .selectAll()
+      .selectAll("audit_events")
       .orderBy("id", order)
       .limit(filter.limit - events.length)
       .offset(skip)
@@ -91,7 +125,7 @@ export async function findEvents(
 export async function countEvents(
   reader: Kysely<AuditTables>,
   blocks: Blocks,
-  filter: Period & Pick<EventFilter, "exclude_source">,
+  filter: Extent & Pick<EventFilter, "exclude_source">,
 ): Promise<Counts> {
   const { since = 0, until = Number.MAX_SAFE_INTEGER, exclude_source = [] } = filter;
   const counts: Counts = { category: {}, status: {}, source: {} };
@@ -99,7 +133,9 @@ export async function countEvents(
     counts[dimension][value] = (counts[dimension][value] ?? 0) + count;
   };
   const within = await blocks.within(filter);
-  const [first, last] = [within[0]?.number ?? 0, within.at(-1)?.number ?? -1];
+  // A summary counts every agent's events together.
+  const usable = filter.viewer?.agents ? [] : within;
+  const [first, last] = [usable[0]?.number ?? 0, usable.at(-1)?.number ?? -1];
   const summaries = await reader
     .selectFrom("audit_counts")
     .innerJoin("audit_blocks", "audit_blocks.block", "audit_counts.block")

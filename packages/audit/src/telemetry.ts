@@ -1,8 +1,8 @@
 import { isoTime, type Slots } from "@postern/core";
 import { type Kysely, sql } from "kysely";
-import { BLOCK_SIZE, type Blocks, type Period } from "./blocks.js";
-import type { AuditTables } from "./event-table.js";
-import { filtered } from "./queries.js";
+import type { Blocks } from "./blocks.js";
+import { type AuditTables, BLOCK_SIZE } from "./event-table.js";
+import { type Extent, filtered } from "./queries.js";
 
 export interface CallStatistics {
   calls: number;
@@ -69,7 +69,7 @@ class Tally {
 export async function telemetryOf(
   reader: Kysely<AuditTables>,
   blocks: Blocks,
-  period: Period,
+  period: Extent,
   slots?: Slots,
 ): Promise<Telemetry> {
   const inSlots = slots?.starts.map((at) => ({ at, tally: new Tally() }));
