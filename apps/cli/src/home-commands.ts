@@ -17,7 +17,7 @@ export function addHomeCommands(program: Command): void {
   add("backup <folder>", "Copy the home into a new folder. The gateway may be running.")
     .option("--with-key", "Include secret.key, so that the backup alone opens every secret")
     .action(async (folder, { withKey = false }) => {
-      await (await server()).backUp(homeAt(), folder, withKey);
+      await (await server()).backUp(homeAt().root, folder, { withKey });
       const caution = withKey
         ? "It has the secret key, so guard it as you do the home."
         : "It does not have the secret key, and can't be restored without it.";
@@ -28,7 +28,7 @@ export function addHomeCommands(program: Command): void {
     "restore <folder>",
     "Fill a new home from a backup. Put secret.key in the home first, unless the backup has it.",
   ).action(async (folder) => {
-    await (await server()).restore(homeAt(), folder);
+    await (await server()).restore(homeAt().root, folder);
     console.log(`Restored into ${homeAt().root}. Keys that were revoked since the backup work again.`);
   });
 
@@ -37,7 +37,7 @@ export function addHomeCommands(program: Command): void {
     "Encrypt all that is stored under a new secret.key, or under $POSTERN_NEW_SECRET_KEY. Stop the gateway first.",
   ).action(async () => {
     const given = process.env.POSTERN_NEW_SECRET_KEY || undefined;
-    const count = await (await server()).rotateSecretKey(homeAt(), given);
+    const count = await (await server()).rotateSecretKey(homeAt().root, given);
     const next = process.env.POSTERN_SECRET_KEY
       ? "Set POSTERN_SECRET_KEY to the new key"
       : "Back up the new secret.key";

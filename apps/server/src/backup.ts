@@ -1,16 +1,19 @@
-import { hash } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PosternError } from "@postern/core";
 import { type Snapshot, snapshotOf } from "@postern/store";
+import { FolderMirror } from "./folder-mirror.js";
 import { type Home, homeAt } from "./home.js";
-import { withStoredState } from "./stored-state.js";
+import { requireDatabase, withStoredState } from "./stored-state.js";
 
-/** What belongs to a running process, or is copied in a way of its own. */
-const APART = /^(?:postern\.(?:db|sock|lock)(?:-\w+)?|secret\.key(?:\.\w+)?|children|skills|agents)$/;
+const OF_A_PROCESS = /^(?:postern\.(?:sock|lock)|children(?:\.new)?)$/;
+const DATABASE = /^postern\.db(?:-wal|-shm|-journal)?$/;
+/** After a rotation that was cut short, the key in force is the next one. */
+const KEYS = ["secret.key", "secret.key.next"];
 /** The folders that the journal in the database must agree with. */
 const JOURNALED = ["skills", "agents"];
-const MOST_TRIES = 50;
+const MOST_TRIES = 1000;
 
 function copy(from: string, to: string, names: string[]): void {
   for (const name of names.filter((each) => existsSync(join(from, each))))
@@ -21,41 +24,34 @@ function copy(from: string, to: string, names: string[]): void {
     });
 }
 
-function digestOf(root: string): string {
-  const files = JOURNALED.filter((name) => existsSync(join(root, name)))
-    .flatMap((name) => readdirSync(join(root, name), { recursive: true, withFileTypes: true }))
-    .flatMap((entry) => (entry.isFile() ? [join(entry.parentPath, entry.name)] : []));
-  return files
-    .map((file) => `${relative(root, file)} ${hash("sha256", readFileSync(file))}`)
-    .sort()
-    .join("\n");
+/** With links resolved, as far as the path exists. */
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }
 
-/** If the skills are the same after the snapshot as before it, the two are a state that the gateway was really in. */
-function snapshotWithSkills(home: Home, to: string): Snapshot {
-  for (let tries = 1; ; tries++) {
-    let snapshot: Snapshot | undefined;
+/** If no skill changed between its copy and the snapshot, the two are a state that the gateway was really in. */
+async function snapshotWithSkills(home: Home, to: string): Promise<Snapshot> {
+  const skills = new FolderMirror(home.root, to, JOURNALED);
+  for (let tries = 0; tries < MOST_TRIES; tries++, await sleep(5)) {
+    if (!skills.update()) continue;
+    const snapshot = snapshotOf(home.database);
+    let agree = false;
     try {
-      for (const name of JOURNALED) rmSync(join(to, name), { recursive: true, force: true });
-      copy(home.root, to, JOURNALED);
-      snapshot = snapshotOf(home.database);
-      if (digestOf(home.root) === digestOf(to)) return snapshot;
-      throw new PosternError("conflict", "Skills kept changing during the backup. Try again.");
-    } catch (error) {
-      snapshot?.close();
-      const changed = ["ENOENT", "conflict"].includes(String((error as NodeJS.ErrnoException).code));
-      if (!changed || tries === MOST_TRIES) throw error;
+      agree = skills.isCurrent();
+      if (agree) return snapshot;
+    } finally {
+      if (!agree) snapshot.close();
     }
   }
+  throw new PosternError("conflict", "Skills kept changing. Try again.");
 }
 
 /** Copies a home, running or not, into a new folder, which appears only once it is whole. */
-export async function backUp(home: Home, folder: string, withKey: boolean): Promise<void> {
-  const target = resolve(folder);
-  if (!existsSync(home.database))
-    throw new PosternError("not_found", `There is no gateway's database in ${home.root}.`);
+export async function backUp(homePath: string, folder: string, { withKey = false } = {}): Promise<void> {
+  const [home, target] = [homeAt(homePath), resolve(folder)];
+  requireDatabase(home);
   if (existsSync(target)) throw new PosternError("conflict", `${target} already exists. Name a new folder.`);
-  if (`${target}/`.startsWith(`${home.root}/`))
+  if (realPath(target).startsWith(`${realPath(home.root)}/`))
     throw new PosternError("invalid_input", "Keep a backup outside the home.");
   if (withKey && (process.env.POSTERN_SECRET_KEY || !existsSync(home.secretKey)))
     throw new PosternError("invalid_input", "The key is not in the home's secret.key, so it can't be included.");
@@ -64,44 +60,54 @@ export async function backUp(home: Home, folder: string, withKey: boolean): Prom
   try {
     mkdirSync(dirname(target), { recursive: true });
     mkdirSync(partial.root, { mode: 0o700 });
-    copy(
-      home.root,
-      partial.root,
-      readdirSync(home.root).filter((name) => !APART.test(name) || (withKey && name === "secret.key")),
+    const plain = readdirSync(home.root).filter(
+      (name) =>
+        !OF_A_PROCESS.test(name) && !DATABASE.test(name) && !JOURNALED.includes(name) && !name.startsWith("secret.key"),
     );
-    const snapshot = snapshotWithSkills(home, partial.root);
+    copy(home.root, partial.root, withKey ? [...plain, ...KEYS] : plain);
+    const snapshot = await snapshotWithSkills(home, partial.root);
     await snapshot.copyTo(partial.database).finally(snapshot.close);
     renameSync(partial.root, target);
   } catch (cause) {
-    rmSync(partial.root, { recursive: true, force: true });
+    if (existsSync(partial.root)) rmSync(partial.root, { recursive: true });
     throw new PosternError("unavailable", `The backup failed, and left nothing: ${messageOf(cause)}`, { cause });
   }
 }
 
 /** Fills a home from a backup. It overwrites nothing, and unless the result opens, it leaves the home as it was. */
-export async function restore(home: Home, folder: string): Promise<void> {
-  const backup = homeAt(folder);
+export async function restore(homePath: string, folder: string): Promise<void> {
+  const [home, backup] = [homeAt(homePath), homeAt(resolve(folder))];
   if (!existsSync(backup.database))
     throw new PosternError("not_found", `${backup.root} is not a backup: it has no postern.db.`);
-  const names = readdirSync(backup.root).filter((name) => !/^postern\.(?:sock|lock)|^children$/.test(name));
-  mkdirSync(home.root, { recursive: true, mode: 0o700 });
-  const before = readdirSync(home.root);
-  const clash = before.find((name) => names.includes(name) || name.startsWith("postern.db"));
+  const names = readdirSync(backup.root).filter((name) => !OF_A_PROCESS.test(name));
+  const before = existsSync(home.root) ? readdirSync(home.root) : [];
+  const clash = before.find((name) => names.includes(name) || DATABASE.test(name));
   if (clash)
     throw new PosternError(
       "conflict",
       `${home.root} already has ${clash}. Restore into a new home, or move that away.`,
     );
+
+  let made: string | undefined;
   try {
+    made = mkdirSync(home.root, { recursive: true, mode: 0o700 });
     copy(backup.root, home.root, names);
+    // A backup may have come by a way that keeps no modes.
+    for (const name of names) if (DATABASE.test(name) || KEYS.includes(name)) chmodSync(join(home.root, name), 0o600);
     const snapshot = snapshotOf(home.database);
     const [fault] = snapshot.faults();
     snapshot.close();
     if (fault) throw new PosternError("invalid_input", `The backup's database is damaged: ${fault}`);
     await withStoredState(home, async () => {});
-  } catch (error) {
-    for (const name of readdirSync(home.root))
-      if (!before.includes(name)) rmSync(join(home.root, name), { recursive: true });
-    throw error;
+  } catch (cause) {
+    const added = existsSync(home.root) ? readdirSync(home.root).filter((name) => !before.includes(name)) : [];
+    for (const path of made ? [made] : added.map((name) => join(home.root, name))) rmSync(path, { recursive: true });
+    if (!(cause instanceof PosternError))
+      throw new PosternError("unavailable", `The restore failed, and left nothing: ${messageOf(cause)}`, { cause });
+    if (cause.code !== "secret_key") throw cause;
+    const remedy = `Put it in ${home.secretKey}, or in POSTERN_SECRET_KEY.`;
+    throw new PosternError("secret_key", `The backup needs the secret key that it was made under. ${remedy}`, {
+      cause,
+    });
   }
 }

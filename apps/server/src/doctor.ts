@@ -36,6 +36,7 @@ export async function examine({
   skills,
   agents,
   audit,
+  boundTo,
 }: Services): Promise<Finding[]> {
   const { bavail, bsize } = statfsSync(home.root);
   const free = `${((bavail * bsize) / GIB).toFixed(1)} GiB are free`;
@@ -43,7 +44,7 @@ export async function examine({
     (file) => (statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077,
   );
   const { listen, external_url } = config.api;
-  const isLocal = /^(?:127\.|localhost$|::1$)/.test(listen.host);
+  const isLocal = /^(?:127\.|localhost$|::1$)/.test(boundTo ?? listen.host);
   const servers = upstreams.list().map(({ upstream }) => upstream);
   const live = keys.list().filter(({ row }) => keys.isLive(row.id));
   const tools = upstreams.started ? (await registry.everything.currentView(OPERATOR)).tools : undefined;
@@ -72,7 +73,7 @@ export async function examine({
       "audit log",
       "error",
       [!(await audit.isWritable()) && "It can't be written, so calls are refused."],
-      "It can be written.",
+      "No write is failing.",
     ),
     ...findings("disk", "warning", [bavail * bsize < GIB && `Only ${free}.`], `${free}.`),
     ...findings(

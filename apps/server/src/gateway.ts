@@ -134,6 +134,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
       servers.push(server);
       door.listeningOn(wanted.host);
       const { port } = server.address() as AddressInfo;
+      services.boundTo = wanted.host;
       services.url = urlOf({ host: wanted.host, port });
       return { url: services.url, port };
     },

@@ -6,7 +6,7 @@ import type { Services } from "./services.js";
 
 const NO_STORE = { "cache-control": "no-store" };
 
-function gauges({ upstreams, approvals }: Services): string {
+function gauges({ upstreams, approvals, audit }: Services): string {
   const servers = upstreams
     .list()
     .map(({ upstream }) => upstream)
@@ -22,6 +22,9 @@ function gauges({ upstreams, approvals }: Services): string {
     ),
     metric("postern_emergency_stop", "gauge", "Whether the emergency stop is on.", [
       [{}, Number(approvals.stop.current !== undefined)],
+    ]),
+    metric("postern_audit_failing", "gauge", "Whether the last write to the audit log failed.", [
+      [{}, Number(audit.failing)],
     ]),
     metric("process_resident_memory_bytes", "gauge", "Resident memory.", [[{}, process.memoryUsage.rss()]]),
     metric("process_cpu_seconds_total", "counter", "CPU time, user and system.", [[{}, (user + system) / 1e6]]),

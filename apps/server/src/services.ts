@@ -76,6 +76,8 @@ export interface Services {
   readonly dispatch: Dispatch<Services>;
   /** Where it is being served, once it is. */
   url: string | undefined;
+  /** The host that it is bound to, which `url` does not show if it is a wildcard. */
+  boundTo?: string;
   /** Where clients reach it. */
   publicUrl(): string;
   /** One of the console's pages, if it is served. */
@@ -144,7 +146,7 @@ async function compose(
   const keys = await Keyring.open(store);
   onClose(() => keys.close());
 
-  const tracer = options.live && config.traces ? await openTracer(config.traces) : undefined;
+  const tracer = options.live && config.traces ? await openTracer(config.traces, logger) : undefined;
   onClose(() => tracer?.close());
 
   const rates = new RateLimiter();

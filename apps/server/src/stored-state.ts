@@ -1,8 +1,14 @@
-import { PosternError, silentLogger } from "@postern/core";
+import { existsSync } from "node:fs";
+import { OPERATOR, PosternError, silentLogger } from "@postern/core";
 import { readConfig } from "./config.js";
-import type { Home } from "./home.js";
+import { type Home, homeAt } from "./home.js";
 import { createOperatorApp } from "./rest-app.js";
 import { openServices, type Services } from "./services.js";
+
+/** For commands that must not make a new home out of a mistyped path. */
+export function requireDatabase({ database, root }: Home): void {
+  if (!existsSync(database)) throw new PosternError("not_found", `There is no gateway's database in ${root}.`);
+}
 
 /** Works on the stored state of a gateway that is not running. Undefined if another process has the home. */
 export async function withStoredState<Result>(
@@ -26,8 +32,22 @@ export function fetchFromStoredState(home: Home, request: Request): Promise<Resp
 }
 
 /** Encrypts all that is stored under another key: `given`, or else a new `secret.key`. Gives how many values there were. */
-export async function rotateSecretKey(home: Home, given?: string): Promise<number> {
-  const count = await withStoredState(home, ({ vault }) => vault.rotate(given));
+export async function rotateSecretKey(homePath: string, given?: string): Promise<number> {
+  const home = homeAt(homePath);
+  requireDatabase(home);
+  const count = await withStoredState(home, async ({ vault, audit }) => {
+    const entry = { category: "admin", name: "rotate-secret-key", principal: OPERATOR, via: "cli" } as const;
+    const opened = await audit.open({ ...entry, status: "unknown" });
+    let status: "ok" | "error" = "error";
+    try {
+      const rotated = await vault.rotate(given);
+      status = "ok";
+      return rotated;
+    } finally {
+      // The operator must learn which key is in force, whatever becomes of this write.
+      await audit.record({ ...entry, status }, opened).catch(() => {});
+    }
+  });
   if (count !== undefined) return count;
   throw new PosternError("conflict", "Stop the gateway first. Nothing was changed.");
 }

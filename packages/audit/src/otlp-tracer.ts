@@ -6,24 +6,44 @@ import {
   SpanStatusCode,
   trace,
 } from "@opentelemetry/api";
-import { W3CTraceContextPropagator } from "@opentelemetry/core";
+import { ExportResultCode, W3CTraceContextPropagator } from "@opentelemetry/core";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import {
   BasicTracerProvider,
   BatchSpanProcessor,
   ParentBasedSampler,
+  type SpanExporter,
   TraceIdRatioBasedSampler,
 } from "@opentelemetry/sdk-trace-base";
-import { type Tracer, VERSION } from "@postern/core";
+import { type Logger, messageOf, type Tracer, VERSION } from "@postern/core";
 import type { TracesConfig } from "./traces-config.js";
 
+/** OpenTelemetry tells only a global logger of a failed export. This tells ours, once for each run of failures. */
+function reporting(exporter: SpanExporter, logger: Logger): SpanExporter {
+  let failing = false;
+  return {
+    export: (spans, done) =>
+      exporter.export(spans, (result) => {
+        const failed = result.code !== ExportResultCode.SUCCESS;
+        if (failed && !failing) logger.warn({ reason: messageOf(result.error) }, "Traces can't be exported");
+        failing = failed;
+        done(result);
+      }),
+    shutdown: () => exporter.shutdown(),
+  };
+}
+
 /** Registers nothing globally, so it leaves alone a host's own tracing, and another gateway's. */
-export function otlpTracer({ endpoint, headers, sample_ratio }: TracesConfig): Tracer & { close(): Promise<void> } {
+export function otlpTracer(
+  { endpoint, headers, sample_ratio }: TracesConfig,
+  logger: Logger,
+): Tracer & { close(): Promise<void> } {
+  const exporter = new OTLPTraceExporter({ url: endpoint, headers, timeoutMillis: 3000 });
   const provider = new BasicTracerProvider({
     resource: resourceFromAttributes({ "service.name": "postern", "service.version": VERSION }),
     sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(sample_ratio) }),
-    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter({ url: endpoint, headers, timeoutMillis: 3000 }))],
+    spanProcessors: [new BatchSpanProcessor(reporting(exporter, logger))],
   });
   const tracer = provider.getTracer("postern", VERSION);
   const propagator = new W3CTraceContextPropagator();

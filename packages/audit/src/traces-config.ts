@@ -1,4 +1,4 @@
-import { httpUrl, type Tracer } from "@postern/core";
+import { httpUrl, type Logger, type Tracer } from "@postern/core";
 import { z } from "zod";
 
 /** The `[traces]` table. */
@@ -17,7 +17,7 @@ export const tracesSchema = z.strictObject({
 
 export type TracesConfig = z.output<typeof tracesSchema>;
 
-/** OpenTelemetry is loaded only here. */
-export async function openTracer(config: TracesConfig): Promise<Tracer & { close(): Promise<void> }> {
-  return (await import("./otlp-tracer.js")).otlpTracer(config);
+/** OpenTelemetry's SDK is loaded only here. */
+export async function openTracer(config: TracesConfig, logger: Logger): Promise<Tracer & { close(): Promise<void> }> {
+  return (await import("./otlp-tracer.js")).otlpTracer(config, logger);
 }

@@ -1,7 +1,7 @@
 import { hkdfSync, randomBytes } from "node:crypto";
-import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { PosternError } from "@postern/core";
+import { messageOf, PosternError } from "@postern/core";
 import { type Migration, rewriteColumns, type Store } from "@postern/store";
 import { type Kysely, sql } from "kysely";
 import { decrypt, encrypt, placeIn } from "./cipher.js";
@@ -58,8 +58,8 @@ const fingerprintOf = (master: Buffer): string => derive(master, "fingerprint").
 export class Vault {
   readonly #options: VaultOptions;
   readonly #db: Kysely<Tables>;
-  readonly #master: Buffer;
-  readonly #sealingKey: Buffer;
+  #master: Buffer;
+  #sealingKey: Buffer;
   /** Until something is sealed, any key will do. */
   #remembered: boolean;
 
@@ -87,6 +87,8 @@ export class Vault {
         `${source} is not the key that the stored secrets were encrypted with. ${remedy}`,
       );
     }
+    // One was cut short before its commit.
+    rmSync(`${keyFile}.next`, { force: true });
     return new Vault(options, db, master, inUse !== undefined);
   }
 
@@ -124,7 +126,7 @@ export class Vault {
     return JSON.parse(decrypt(this.#sealingKey, sealed, place));
   }
 
-  /** Seals everything afresh under another key, all or nothing, and gives how many values that was. The vault is spent. */
+  /** Seals everything afresh under another key, all or nothing, and gives how many values that was. */
   async rotate(given?: string): Promise<number> {
     const { keyFile, key } = this.#options;
     if (key && !given)
@@ -134,22 +136,30 @@ export class Vault {
       );
     const text = given ?? newKey();
     const master = decodeKey(text, "The new key");
+    if (master.equals(this.#master)) throw new PosternError("invalid_input", "The new key is the one in use.");
     const sealingKey = derive(master, "sealing");
-    if (!key) writeKeyFile(`${keyFile}.next`, text);
 
-    const count = await this.#db.transaction().execute(async (db) => {
-      await db.deleteFrom("secret_key").execute();
-      await db
-        .insertInto("secret_key")
-        .values({ fingerprint: fingerprintOf(master) })
-        .execute();
-      return rewriteColumns(db as never, /^sealed/, (sealed) =>
-        encrypt(sealingKey, decrypt(this.#sealingKey, sealed, placeIn(sealed)), placeIn(sealed)),
-      );
-    });
+    let count: number;
+    try {
+      // Free pages hold what the old key opens. They are dropped first, as that needs room and so may fail.
+      await sql`pragma secure_delete = on`.execute(this.#db);
+      await sql`vacuum`.execute(this.#db);
+      if (!key) writeKeyFile(`${keyFile}.next`, text);
+      count = await this.#db.transaction().execute(async (db) => {
+        await db
+          .updateTable("secret_key")
+          .set({ fingerprint: fingerprintOf(master) })
+          .execute();
+        return rewriteColumns(db as never, /^sealed/, (sealed) =>
+          encrypt(sealingKey, decrypt(this.#sealingKey, sealed, placeIn(sealed)), placeIn(sealed)),
+        );
+      });
+    } catch (cause) {
+      const code = cause instanceof PosternError ? cause.code : "unavailable";
+      throw new PosternError(code, `The rotation failed, so the old key stays in use: ${messageOf(cause)}`, { cause });
+    }
+    [this.#master, this.#sealingKey] = [master, sealingKey];
     if (!key) renameDurably(`${keyFile}.next`, keyFile);
-    // Free pages still hold what the old key opens.
-    await sql`vacuum`.execute(this.#db);
     return count;
   }
 }

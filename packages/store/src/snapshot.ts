@@ -22,7 +22,15 @@ export function snapshotOf(file: string): Snapshot {
         createPrivately(target);
         await opened.backup(target, { progress: () => 4096 });
       },
-      faults: () => (opened.prepare("pragma quick_check").pluck().all() as string[]).filter((line) => line !== "ok"),
+      faults() {
+        try {
+          // To SQLite, a file that was cut to nothing is a sound database.
+          if (!opened.prepare("select 1 from sqlite_schema").get()) return ["it is empty"];
+          return (opened.prepare("pragma quick_check").pluck().all() as string[]).filter((line) => line !== "ok");
+        } catch (error) {
+          return [messageOf(error)];
+        }
+      },
       close: () => void opened.close(),
     };
   } catch (cause) {

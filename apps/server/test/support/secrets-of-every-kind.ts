@@ -1,0 +1,42 @@
+import { expect } from "vitest";
+import { browserOf } from "./browser.js";
+import { textOf } from "./clients.js";
+import { heldAs, noting } from "./gated.js";
+import { startGateway } from "./gateway.js";
+import { startIssuer } from "./issuer.js";
+import { sendJson, serveHttp } from "./loopback.js";
+import { protectedUpstream } from "./protected-upstream.js";
+import { rawClientOf } from "./raw-client.js";
+
+/** A stopped gateway's home with something in every sealed column. `expectWorking` starts it, and uses each. */
+export async function homeWithSecrets() {
+  const upstream = await protectedUpstream(await startIssuer());
+  const api = await serveHttp((_, response) => sendJson(response, {}));
+  const options = {
+    config: { limits: { approval_wait: "1ms", shutdown_timeout: "1ms" } },
+    tools: [noting([], "wipe", { effects: "write", dangerous: true })],
+  };
+  const first = await startGateway(options);
+  await first.run("servers.add", { name: "up", url: upstream.url });
+  await browserOf("ada").open((await first.run("servers.login", { id: "up" })).url);
+  for (const name of ["cred", "gone"])
+    await first.run("credentials.create", { name, type: "bearer", hosts: ["127.0.0.1"], value: "the-token" });
+  await first.run("toolkits.create", { name: "kit", credentials: "shared" });
+  const backend = { function_name: api.url, credential_provider_name: "cred" };
+  await first.run("tools.register", { name: "ask", toolkit_id: "kit", ...backend });
+  const id = heldAs((await (await rawClientOf(first, "modern")).call("wipe", { what: "all" })).result);
+  const key = await first.key();
+  const say = async (gateway, name) => textOf((await gateway.rest(key, "POST", "/mcp/tools/call", { name })).json);
+  expect(await say(first, "mcp__up__whoami")).toBe("ada");
+  await first.close();
+
+  async function expectWorking(home = first.home) {
+    const gateway = await startGateway({ ...options, home });
+    expect(await say(gateway, "mcp__up__whoami")).toBe("ada");
+    await say(gateway, "ask");
+    expect(api.requests.pop().headers.authorization).toBe("Bearer the-token");
+    expect(await gateway.run("approvals.show", { id })).toMatchObject({ arguments: { what: "all" } });
+    await gateway.close();
+  }
+  return { home: first.home, expectWorking };
+}
