@@ -31,11 +31,10 @@ async function converse(input: JsonObject, url: string | undefined): Promise<voi
   };
   let midLine = false;
   const onEvent = async (event: Json): Promise<void> => {
-    const { type, text, name, id, outcome, reason, conversation_id } = event.value as Record<string, string>;
+    const { type, text, name, id, outcome, reason } = event.value as Record<string, string>;
     if (type === "text") process.stdout.write(printable(text ?? ""));
     else if (midLine) console.log();
     midLine = type === "text";
-    if (type === "conversation" && !input.channel) input.conversation_id = conversation_id;
     if (type === "tool_call") note(`→ ${name} ${event.get("arguments")?.value}`);
     if (type === "tool_result" && outcome !== "ok") note(`← ${outcome}: ${text}`);
     if (type === "retry") note(`Asking again: ${reason}`);
@@ -46,11 +45,16 @@ async function converse(input: JsonObject, url: string | undefined): Promise<voi
     showApproval(approval);
     await decideAtTerminal(approval, async (question) => (await ask(question)) ?? "", url);
   };
+  /** A turn that fails names its conversation only if that was stored. */
+  const continueIn = (id: unknown): void => {
+    if (id && !input.channel) input.conversation_id = id;
+  };
   const say = async (message: unknown): Promise<void> => {
-    const result = await perform(chat, { ...input, message }, url, onEvent);
-    if (midLine) console.log();
-    midLine = false;
-    if (/^max_to|^max_cost/.test(String(result.get("status")?.value))) console.log(result.get("reply")?.value);
+    const result = await perform(chat, { ...input, message }, url, onEvent).finally(() => {
+      if (midLine) console.log();
+      midLine = false;
+    });
+    continueIn(result.get("conversation_id")?.value);
     note(`(${result.get("conversation_id")?.value}; ${costOf(result)})`);
   };
 
@@ -61,7 +65,7 @@ async function converse(input: JsonObject, url: string | undefined): Promise<voi
       await say(line).catch((error: unknown) => {
         if (!process.stdin.isTTY || !(error instanceof PosternError)) throw error;
         console.error(printable(messageOf(error)));
-        if (!error.data) input.conversation_id = undefined;
+        continueIn(Object(error.data).conversation_id);
       });
     }
   } finally {

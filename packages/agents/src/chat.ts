@@ -1,6 +1,7 @@
 import { formatDuration, type Invocation, PosternError, settlesWithin } from "@postern/core";
 import type { Agents } from "./agents.js";
-import { checkMayContinue, newConversationId } from "./chats.js";
+import type { Channel } from "./channels.js";
+import { checkMayContinue, type Job, newConversationId } from "./chats.js";
 import { NO_SPEND, type Spend } from "./costs.js";
 import type { TurnEvent, TurnResult } from "./turn.js";
 
@@ -33,17 +34,34 @@ async function addressOf(
   { roster, channels, conversations }: Agents,
   input: ChatInput,
   { principal }: Invocation,
-): Promise<{ id: string; agent: string; shared: boolean }> {
+): Promise<{ id: string; agent: string; channel: Channel | undefined }> {
   if (input.channel && input.conversation_id)
     throw new PosternError("invalid_input", "Give either channel or conversation_id.");
-  const wanted = input.channel ? channels.get(input.channel, principal).conversation : input.conversation_id;
-  const channel = channels.list({}).find(({ conversation }) => conversation === wanted);
-  const existing = wanted ? await conversations.find(wanted) : undefined;
-  if (wanted && (existing || channel)) checkMayContinue(existing ?? { id: wanted, owner_id: null }, principal);
-  else if (wanted && /:|^conv_/.test(wanted))
+  const channel = input.channel
+    ? channels.get(input.channel, principal)
+    : channels.list({}).find(({ conversation }) => conversation === input.conversation_id);
+  const wanted = channel?.conversation ?? input.conversation_id;
+  if (!wanted) return { id: newConversationId(), agent: roster.get(input.agent, principal).name, channel };
+
+  const existing = await conversations.find(wanted);
+  const known = existing ?? (channel && { id: wanted, agent: channel.agent, owner_id: null });
+  // Ids of these forms are the gateway's to give out.
+  if (known ? principal.agents?.includes(known.agent) === false : /:|^conv_/.test(wanted))
     throw new PosternError("not_found", `There is no conversation "${wanted}".`);
-  const agent = roster.get(input.agent ?? existing?.agent ?? channel?.agent, principal).name;
-  return { id: wanted ?? newConversationId(), agent, shared: channel !== undefined };
+  if (known) checkMayContinue(known, principal);
+  const agent = roster.get(input.agent ?? channel?.agent ?? existing?.agent, principal).name;
+  if (channel && channel.agent !== agent)
+    throw new PosternError("invalid_input", `The channel "${channel.name}" belongs to the agent "${channel.agent}".`);
+  return { id: wanted, agent, channel };
+}
+
+function timeoutOf(job: Job<unknown>, { chats }: Agents, timeoutMs: number): PosternError {
+  const limit = `${formatDuration(timeoutMs)} (api.mcp_server.chat_timeout)`;
+  const [first] = chats.jobsOf(job.conversationId);
+  if (first === job) return new PosternError("timeout", `The turn was stopped after ${limit}.`);
+  const [approval] = first?.turn?.awaited ?? [];
+  const state = approval ? `waiting for the approval ${approval}` : "under way";
+  return new PosternError("timeout", `The message was not sent: after ${limit}, an earlier turn was still ${state}.`);
 }
 
 /**
@@ -52,13 +70,12 @@ async function addressOf(
  */
 export async function chat(agents: Agents, input: ChatInput, call: Invocation, timeoutMs: number): Promise<ChatOutput> {
   const { principal, progress, emit } = call;
-  const { id, agent, shared } = await addressOf(agents, input, call);
-  const channel = agents.channels.list({}).find(({ conversation }) => conversation === id);
+  const { id, agent, channel } = await addressOf(agents, input, call);
   let waiting = true;
   const job = agents.chats.start({
     conversationId: id,
     agent,
-    shared,
+    shared: channel !== undefined,
     message: input.message,
     speaker: principal,
     markedBy: agents.marks.markedBy(principal),
@@ -101,19 +118,16 @@ export async function chat(agents: Agents, input: ChatInput, call: Invocation, t
 Its reply will then be in the conversation ${id}.`;
     return { status: "awaiting_approval", reply, ...about() };
   }
-  if (!answered)
-    job.cancellation.cancel(
-      new PosternError(
-        "timeout",
-        `The turn was stopped after ${formatDuration(timeoutMs)} (api.mcp_server.chat_timeout).`,
-      ),
-    );
+  if (!answered) job.cancellation.cancel(timeoutOf(job, agents, timeoutMs));
   try {
     const { status, reply, markedBy } = await done;
     if (markedBy) agents.marks.mark(principal, markedBy);
     return { status, reply, ...about() };
   } catch (thrown) {
-    if (!(thrown instanceof PosternError) || !(await agents.conversations.find(id))) throw thrown;
+    const conversation = await agents.conversations.find(id);
+    // A caller that streams has already had what the tools returned.
+    if (emit && conversation?.marked_by) agents.marks.mark(principal, conversation.marked_by);
+    if (!(thrown instanceof PosternError) || !conversation) throw thrown;
     throw new PosternError(thrown.code, `${thrown.message} (conversation ${id})`, { data: { conversation_id: id } });
   }
 }

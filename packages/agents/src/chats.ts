@@ -178,7 +178,10 @@ export class Chats {
     const found = await conversations.find(id);
     if (found) request.admit?.(found);
     if (found && found.agent !== agent)
-      throw new PosternError("conflict", `The conversation "${id}" is with another agent.`);
+      throw new PosternError(
+        "conflict",
+        `The conversation "${id}" is with the agent "${found.agent}". Use another for "${agent}".`,
+      );
     const causedBy = [
       ...new Set([...JSON.parse(found?.speakers ?? "[]"), speaker.id, ...(request.alsoCausedBy ?? [])]),
     ];
@@ -188,13 +191,16 @@ export class Chats {
       agent,
       owner_id: shared ? null : speaker.id,
       owner: shared ? null : speaker.name,
-      title: message.slice(0, 80),
       marked_by: null,
       busy: 0,
       created_at: now,
       updated_at: now,
     };
-    const transcript = await conversations.transcriptOf({ ...(found ?? begun), speakers: JSON.stringify(causedBy) });
+    const transcript = await conversations.transcriptOf({
+      ...(found ?? begun),
+      title: found?.title || [...message.slice(0, 160)].slice(0, 80).join(""),
+      speakers: JSON.stringify(causedBy),
+    });
     transcript.markedBy ??= request.markedBy;
 
     const setup = await setupOf(agent);

@@ -98,6 +98,7 @@ export class Conversations {
         const changes = {
           marked_by: transcript.markedBy ?? null,
           speakers: row.speakers,
+          title: row.title,
           busy: 1,
           updated_at: Date.now(),
         };

@@ -51,7 +51,8 @@ export function chargeFor({ provider, name }: Model, { inputTokens, outputTokens
   const { total: input, cacheRead = 0, cacheWrite = 0 } = inputTokens;
   const output = outputTokens.total;
   const stated = typeof raw?.cost === "number" ? raw.cost : null;
-  if (input === undefined || output === undefined) return { ...UNKNOWN_CHARGE, cost_usd: stated };
+  // No request is empty: a server that says so has not counted.
+  if (!input || output === undefined) return { ...UNKNOWN_CHARGE, cost_usd: stated };
   const price = Object.hasOwn(provider.prices, name) ? provider.prices[name] : undefined;
   const cached = price
     ? cacheRead * (price.cached_input ?? price.input) + cacheWrite * (price.cache_write ?? price.input)

@@ -74,8 +74,8 @@ export class ModelCalls {
     const { model, cancellation } = request;
     await this.#checkDailySpend(request.agent);
     for (let attempt = 1; ; attempt++) {
-      this.#options.checkOpen();
       if (cancellation.reason) throw cancellation.reason;
+      this.#options.checkOpen();
       const outcome = await this.#attempt(request);
       if (!(outcome instanceof ModelFailure)) return outcome;
       if (cancellation.reason) throw cancellation.reason;

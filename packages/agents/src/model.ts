@@ -27,7 +27,7 @@ export class ModelFailure extends Error {
     const { statusCode, isRetryable, responseHeaders = {}, message } = Object(thrown);
     super(`${statusCode >= 400 ? `HTTP ${statusCode}: ` : ""}${message ?? messageOf(thrown)}`.slice(0, 1000));
     this.begun = begun;
-    this.retryable = begun || isRetryable === true || statusCode === undefined || statusCode < 400;
+    this.retryable = begun || isRetryable === true || !(statusCode >= 400 && statusCode < 500);
     const after = responseHeaders["retry-after"];
     const waits = [Number(responseHeaders["retry-after-ms"]), Number(after) * 1000, Date.parse(after) - Date.now()];
     this.retryAfterMs = waits.find((ms) => ms >= 0);

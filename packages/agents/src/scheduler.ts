@@ -184,7 +184,6 @@ export class Scheduler {
       if (this.#startedAt === undefined) status = "interrupted";
     }
     const ended_at = Date.now();
-    await db.updateTable("schedule_runs").set({ status, detail, ended_at }).where("id", "=", run.id).execute();
     const entry = {
       name,
       agent,
@@ -192,6 +191,11 @@ export class Scheduler {
       detail: `run=${run.id} conversation=${conversationId}: ${detail}`,
       durationMs: ended_at - run.started_at,
     };
-    await audit.record({ category: "schedule", via: "schedule", status: status === "ok" ? "ok" : "error", ...entry });
+    try {
+      await audit.record({ category: "schedule", via: "schedule", status: status === "ok" ? "ok" : "error", ...entry });
+    } finally {
+      // Last, so that a run which is seen to have ended no longer stands in the way of the next.
+      await db.updateTable("schedule_runs").set({ status, detail, ended_at }).where("id", "=", run.id).execute();
+    }
   }
 }

@@ -1,6 +1,6 @@
 import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import { Cancellation, type ErrorCode, type Invocation, type Limits, onlyReads, PosternError } from "@postern/core";
-import { Json, type JsonObject } from "@postern/mcp-wire";
+import { isObject, Json, type JsonObject } from "@postern/mcp-wire";
 import { type Offering, safeName, type View } from "@postern/tool-registry";
 import { resultFor, type ToolCall, type ToolMessage } from "./messages.js";
 import { estimateTokens } from "./prompt.js";
@@ -23,6 +23,12 @@ interface Offered {
 
 const offeredIn = new WeakMap<View, Offered>();
 
+/** Providers refuse a whole request over one schema with alternatives at its top. The pipeline still checks them. */
+function plainObject({ anyOf, oneOf, allOf, not, enum: _, ...schema }: JsonObject = {}): JsonObject {
+  const parts = [anyOf, oneOf, allOf, schema].flat().filter(isObject);
+  return { ...schema, type: "object", properties: Object.assign({}, ...parts.map(({ properties }) => properties)) };
+}
+
 function offer(view: View): Offered {
   const tools = view.listed;
   const definitions = tools.map(({ name, definition }): LanguageModelV3FunctionTool => {
@@ -31,7 +37,7 @@ function offer(view: View): Offered {
       type: "function",
       name: safeName(name),
       description: definition.get<string>("description")?.value,
-      inputSchema: { properties: {}, ...inputSchema },
+      inputSchema: plainObject(inputSchema),
     };
   });
   return {

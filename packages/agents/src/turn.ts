@@ -129,13 +129,15 @@ export class Turn {
       if (reply.calls.length === 0)
         return { status: completion.cutOff ? "max_output_tokens" : "completed", reply: reply.text };
 
-      const cap = this.rounds >= mostRounds ? "max_tool_rounds" : this.#capReached();
+      // A reply that was cut off may have lost arguments, or whole calls, so none of it is run.
+      const cap = completion.cutOff ? "max_output_tokens" : this.#capReached(mostRounds);
       if (cap) {
         const text = `This turn was stopped before it was done, because it reached the agent's ${cap}.`;
         await transcript.append([
           ...reply.calls.map((call) => resultFor(call, "denied", `Not run. ${text}`)),
           { role: "assistant", text, calls: [] },
         ]);
+        onEvent?.({ type: "text", text: reply.text ? `\n\n${text}` : text });
         return { status: cap, reply: text };
       }
       this.rounds++;
@@ -165,8 +167,9 @@ export class Turn {
     this.tokens += charge.input_tokens === null ? estimate() : charge.input_tokens + (charge.output_tokens ?? 0);
   }
 
-  #capReached(): TurnResult["status"] | undefined {
+  #capReached(mostRounds: number): TurnResult["status"] | undefined {
     const { max_tokens_per_turn, max_cost_per_turn } = this.#request.setup.agent;
+    if (this.rounds >= mostRounds) return "max_tool_rounds";
     if (this.tokens >= max_tokens_per_turn) return "max_tokens_per_turn";
     return this.spend.known_cost_usd >= max_cost_per_turn ? "max_cost_per_turn" : undefined;
   }

@@ -125,9 +125,10 @@ export class ApprovalGate implements Gate {
       effects: tool.effects,
       arguments: canonical(params.get("arguments") ?? EMPTY_OBJECT),
     };
-    const review = this.#parts.rules.covering(caller.principal.name, tool.names)
-      ? undefined
-      : await acting.review(proposed);
+    // A repeat must not get from the supervisor what a person has just denied.
+    const settled =
+      this.#parts.queue.isOpen(fingerprint) || this.#parts.rules.covering(caller.principal.name, tool.names);
+    const review = settled ? undefined : await acting.review(proposed);
     if (!review) return this.#hold(call, "the agent is supervised");
     const { by, verdict, reason } = review;
     const { status, done } = REVIEWED[verdict];

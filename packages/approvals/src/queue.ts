@@ -79,6 +79,11 @@ export class ApprovalQueue {
     });
   }
 
+  /** Whether this very call is before a person, or has their answer. */
+  isOpen(fingerprint: string): boolean {
+    return this.#open.has(fingerprint);
+  }
+
   /** Tells `listener` when the approval's status changes. Gives the function that stops that. */
   watch(approval: ApprovalRow, listener: () => void): () => void {
     const listeners = this.#waiters.get(approval) ?? new Set();
