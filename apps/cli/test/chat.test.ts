@@ -66,11 +66,14 @@ async function restOf({ home }) {
 
 test("a SIGKILL during a turn and a scheduled run leaves valid conversations, and repeats no call", async () => {
   let sent = 0;
-  const upstream = await rawUpstream({ tools: [tool("send")], onCall: () => new Promise(() => sent++) });
+  const upstream = await rawUpstream({ tools: [tool("send")], methods: { "tools/call": () => void sent++ } });
+  const { command, args } = upstream.settings;
   const twoCalls = inRounds({ calls: [{ name: "mcp__mail__send" }, { name: "mcp__mail__send" }] });
   const model = await serveModel((request) => (request.said === "Send" ? twoCalls(request) : "Still here."));
   const home = tempFolder();
-  putFiles(home, { "postern.toml": `${agentsIn(model)}tools.mail.url = "${upstream.url}"` });
+  putFiles(home, {
+    "postern.toml": `${agentsIn(model)}tools.mail = { command = ${JSON.stringify(command)}, args = ${JSON.stringify(args)} }`,
+  });
   const first = await serve(home);
   const rest = await restOf(first);
   await rest(first, "schedules", { name: "job", schedule: "@every 24h", message: "Send" });

@@ -11,9 +11,13 @@ const GUIDES = ["cli", "clients", "keys", "upstreams", "toolkits", "approvals", 
   .map((name) => `docs/${name}.md`);
 const READMES = ["apps", "packages"]
   .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/README.md`))
-  // Their examples need a model.
-  .filter((page) => !/\/(?:agents|eval)\//.test(page) && existsSync(join(ROOT, page)));
-const having = (language) => [...GUIDES, ...READMES].filter((page) => blocksOf(page, language).length > 0);
+  .filter((page) => existsSync(join(ROOT, page)));
+// These need a model, so only their configuration is checked.
+const WITH_MODELS = ["docs/agents.md", "docs/evals.md"];
+const having = (language) =>
+  [...GUIDES, ...READMES, ...(language === "toml" ? WITH_MODELS : [])].filter(
+    (page) => blocksOf(page, language).length > 0,
+  );
 
 const IN_CHECKOUT = `export TMPDIR="$PWD"; cd ${shellWord(ROOT)}`;
 const TOUR = blocksOf("docs/getting-started.md");

@@ -15,9 +15,10 @@ import { closeAround, listenerFor, listenOn, listenOnSocket } from "./listeners.
 import { createMcpRouter } from "./mcp-routes.js";
 import { createMonitoringRoutes } from "./monitoring-routes.js";
 import { createOAuthRoutes } from "./oauth-routes.js";
+import { openServices } from "./open-services.js";
 import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./operations.js";
 import { createOperatorApp, createRestApp } from "./rest-app.js";
-import { openServices, type Services, type ServicesOptions } from "./services.js";
+import type { Services, ServicesOptions } from "./services.js";
 
 export interface GatewayOptions {
   /** The folder of the console's files, to serve at `/`. By default there is no console. */

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, unlinkSync } from "node:fs";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, PosternError, settlesWithin } from "@postern/core";
@@ -26,7 +26,8 @@ export async function listenOn(address: Address, listener: RequestListener): Pro
 
 /** Serves the local CLI on a socket that only the home's owner can reach. The caller holds the home's lock. */
 export async function listenOnSocket(path: string, listener: RequestListener): Promise<Server> {
-  rmSync(path, { force: true });
+  // Not rmSync: once Node has stat-ed a socket, its next imports fail to follow the links in node_modules.
+  if (existsSync(path)) unlinkSync(path);
   const server = createServer(listener);
   await byShortPath(path, (short) => once(server.listen(short), "listening"));
   chmodSync(path, 0o600);

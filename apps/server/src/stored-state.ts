@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { OPERATOR, PosternError, silentLogger } from "@postern/core";
 import { readConfig } from "./config.js";
 import { type Home, homeAt } from "./home.js";
+import { openServices } from "./open-services.js";
 import { createOperatorApp } from "./rest-app.js";
-import { openServices, type Services } from "./services.js";
+import type { Services } from "./services.js";
 
 /** For commands that must not make a new home out of a mistyped path. */
 export function requireDatabase({ database, root }: Home): void {

@@ -73,7 +73,7 @@ test("an upstream's odd name and alternatives in its schema are offered as provi
   const model = await serveModel(({ round, tools }) => (round > 0 ? "done" : calling(tools.at(-1), { c: 1 })));
   const gateway = await startGateway({
     config: {
-      tools: { odd: { url: upstream.url, prefix: "" } },
+      tools: { odd: { ...upstream.settings, prefix: "" } },
       llm: { providers: [model.provider()] },
       agents: [{ name: "default", llm_model: "m", tools: ["mcp__odd__*"] }],
     },

@@ -1,5 +1,5 @@
 import type { Via } from "@postern/core";
-import type { Migration, Store } from "@postern/store";
+import { createTable, type Migration, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 
 export const APPROVAL_STATUSES = ["pending", "approved", "denied", "used", "expired"] as const;
@@ -46,56 +46,36 @@ export interface Tables {
 export type Database = Kysely<Tables>;
 
 const MIGRATIONS: Migration[] = [
-  async ({ schema }) => {
-    let approvals = schema.createTable("approvals").addColumn("id", "text", (column) => column.primaryKey());
-    for (const name of [
-      "fingerprint",
-      "status",
-      "caller_id",
-      "caller",
-      "caused_by",
-      "source",
-      "tool",
-      "effects",
-      "held_because",
-    ]) {
-      approvals = approvals.addColumn(name, "text", (column) => column.notNull());
-    }
-    await approvals
-      .addColumn("server", "text")
-      .addColumn("created_at", "bigint", (column) => column.notNull())
-      .addColumn("expires_at", "bigint", (column) => column.notNull())
-      .addColumn("decided_by", "text")
-      .addColumn("decided_at", "bigint")
-      .addColumn("reason", "text")
-      .addColumn("sealed_arguments", "text", (column) => column.notNull())
-      .execute();
-    await schema.createIndex("approvals_status").on("approvals").columns(["status", "created_at"]).execute();
-    await schema
-      .createTable("approval_rules")
-      .addColumn("id", "text", (column) => column.primaryKey())
-      .addColumn("caller", "text", (column) => column.notNull())
-      .addColumn("tools", "text", (column) => column.notNull())
-      .addColumn("expires_at", "bigint")
-      .execute();
-    await schema
-      .createTable("untrusted_marks")
-      .addColumn("holder", "text", (column) => column.primaryKey())
-      .addColumn("marked_at", "bigint", (column) => column.notNull())
-      .addColumn("tool", "text", (column) => column.notNull())
-      .execute();
-    await schema
-      .createTable("emergency_stop")
-      .addColumn("id", "integer", (column) => column.primaryKey())
-      .addColumn("stopped_at", "bigint", (column) => column.notNull())
-      .addColumn("stopped_by", "text", (column) => column.notNull())
-      .addColumn("reason", "text")
-      .execute();
-    await schema
-      .createTable("tool_pins")
-      .addColumn("server", "text", (column) => column.primaryKey())
-      .addColumn("sealed_pin", "text", (column) => column.notNull())
-      .execute();
+  async (db) => {
+    await createTable(db, "approvals", {
+      id: "key",
+      fingerprint: "text",
+      status: "text",
+      caller_id: "text",
+      caller: "text",
+      caused_by: "text",
+      source: "text",
+      tool: "text",
+      effects: "text",
+      held_because: "text",
+      server: "text?",
+      created_at: "bigint",
+      expires_at: "bigint",
+      decided_by: "text?",
+      decided_at: "bigint?",
+      reason: "text?",
+      sealed_arguments: "text",
+    });
+    await db.schema.createIndex("approvals_status").on("approvals").columns(["status", "created_at"]).execute();
+    await createTable(db, "approval_rules", { id: "key", caller: "text", tools: "text", expires_at: "bigint?" });
+    await createTable(db, "untrusted_marks", { holder: "key", marked_at: "bigint", tool: "text" });
+    await createTable(db, "emergency_stop", {
+      id: "serial",
+      stopped_at: "bigint",
+      stopped_by: "text",
+      reason: "text?",
+    });
+    await createTable(db, "tool_pins", { server: "key", sealed_pin: "text" });
   },
 ];
 

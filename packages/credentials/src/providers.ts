@@ -1,5 +1,5 @@
 import { PosternError, parseInput, Serial, suggest } from "@postern/core";
-import type { Migration, Store } from "@postern/store";
+import { createTable, type Migration, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import { Provider } from "./provider.js";
 import { type ProviderSettings, providerSettings, VALUE_FIELDS } from "./provider-settings.js";
@@ -18,12 +18,7 @@ interface Tables {
 }
 
 const MIGRATIONS: Migration[] = [
-  (db) =>
-    db.schema
-      .createTable("credential_providers")
-      .addColumn("name", "text", (column) => column.primaryKey())
-      .addColumn("sealed_settings", "text", (column) => column.notNull())
-      .execute(),
+  (db) => createTable(db, "credential_providers", { name: "key", sealed_settings: "text" }),
 ];
 
 const placeOf = (name: string): string => `credential ${name}`;

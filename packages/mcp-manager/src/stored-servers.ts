@@ -1,5 +1,5 @@
 import type { Vault } from "@postern/credentials";
-import type { Migration, Store } from "@postern/store";
+import { createTable, type Migration, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { ServerSettings } from "./server-settings.js";
 
@@ -14,14 +14,7 @@ interface Tables {
 }
 
 const MIGRATIONS: Migration[] = [
-  (db) =>
-    db.schema
-      .createTable("mcp_servers")
-      .addColumn("id", "text", (column) => column.primaryKey())
-      .addColumn("name", "text", (column) => column.notNull())
-      .addColumn("sealed_settings", "text", (column) => column.notNull())
-      .addColumn("position", "integer", (column) => column.notNull())
-      .execute(),
+  (db) => createTable(db, "mcp_servers", { id: "key", name: "text", sealed_settings: "text", position: "integer" }),
 ];
 
 const placeOf = (id: string): string => `server ${id}`;

@@ -1,0 +1,272 @@
+import { randomUUID } from "node:crypto";
+import { ownTools as agentTools, openAgents, Rehearsals, standingRulesOf } from "@postern/agents";
+import { openApprovals } from "@postern/approvals";
+import { AuditLog, openTracer } from "@postern/audit";
+import { createDispatcher, type Dispatch, type Operation, PosternError, type Principal, Serial } from "@postern/core";
+import { Accounts, Providers, Vault } from "@postern/credentials";
+import { openEvals } from "@postern/eval";
+import { OperationTools } from "@postern/mcp-endpoint";
+import { UpstreamManager } from "@postern/mcp-manager";
+import { BrowserSessions, Keyring, matcherFor, People, RateLimiter } from "@postern/scopes";
+import { PublishedSkills, SkillJournal } from "@postern/skill-journal";
+import { openSqliteStore } from "@postern/store";
+import {
+  appVersion,
+  classifierFor,
+  META_TOOL_NAMES,
+  PatternRunner,
+  Registry,
+  type Tool,
+  VirtualServers,
+} from "@postern/tool-registry";
+import { Toolkits } from "@postern/toolkits";
+import { urlOf } from "./address.js";
+import type { Config } from "./config.js";
+import { Endpoints } from "./endpoints.js";
+import { CONNECT_PATH } from "./oauth-routes.js";
+import { OPERATIONS } from "./operations.js";
+import { CALLBACK_PATH, Redirects } from "./redirects.js";
+
+import type { Services, ServicesOptions } from "./services.js";
+
+function ownTools(tools: readonly Tool[], { disabled_tools }: Config): Tool[] {
+  const all = [appVersion, ...tools];
+  const twice = all.find((tool, index) => all.findIndex(({ name }) => name === tool.name) !== index);
+  if (twice) throw new PosternError("conflict", `Two in-process tools are named "${twice.name}".`);
+  const stray = disabled_tools.find((pattern) => pattern.startsWith("mcp__"));
+  if (stray) {
+    throw new PosternError(
+      "invalid_config",
+      `disabled_tools: "${stray}" is an upstream's tool. List it in that server's own disabled_tools.`,
+    );
+  }
+  const isDisabled = matcherFor(disabled_tools);
+  return all.filter(({ name }) => !isDisabled(name));
+}
+
+/** `onClose` takes what to undo, which is done last first. */
+export async function compose(
+  options: ServicesOptions,
+  onClose: (closer: () => unknown) => void,
+  close: Services["close"],
+): Promise<Services> {
+  const { home, logger, loadConfig } = options;
+  let config = loadConfig();
+  let tools = ownTools(options.tools, config);
+  let classifier = classifierFor(config.classify);
+  const limits = { ...config.limits };
+
+  const store = openSqliteStore(home.database);
+  onClose(() => store.close());
+  const vault = await Vault.open({ store, keyFile: home.secretKey, key: process.env.POSTERN_SECRET_KEY });
+  const audit = await AuditLog.open({ store, limits, logger });
+  onClose(() => audit.close());
+  const keys = await Keyring.open(store);
+  onClose(() => keys.close());
+
+  const tracer = options.live && config.traces ? await openTracer(config.traces, logger) : undefined;
+  onClose(() => tracer?.close());
+
+  const rates = new RateLimiter();
+  const patterns = new PatternRunner();
+  onClose(() => patterns.close());
+
+  const onChange = (): void => registry.invalidate();
+  const alongsideAudit = audit.alongside.bind(audit);
+  const approvals = await openApprovals({
+    store,
+    vault,
+    audit,
+    limits,
+    logger,
+    alongsideAudit,
+    config: () => ({
+      ...config.approvals,
+      auto_approve: [...config.approvals.auto_approve, ...standingRulesOf(config)],
+    }),
+    onPinsChange: onChange,
+    pageOf: (id) => services.consoleUrl(`approvals/${id}`),
+  });
+  onClose(() => approvals.close());
+  const registry: Registry = new Registry({
+    gate: approvals.gate,
+    tracer,
+    rates,
+    pins: approvals.pins,
+    classifier: () => classifier,
+    audit,
+    limits,
+    logger,
+    patterns,
+    tools: () => [...tools, ...toolkits.tools()],
+    sources: () => upstreams.list().map(({ upstream }) => upstream),
+    secrets: () => providers.list().flatMap(({ scrubber }) => scrubber.secrets),
+  });
+  const providers = await Providers.open({ store, vault, onChange });
+  const accounts: Accounts = await Accounts.open({
+    store,
+    vault,
+    audit,
+    limits,
+    resolver: options.resolver,
+    targets: () => [
+      ...upstreams.list().flatMap(({ upstream: { target } }) => (target.url ? [target] : [])),
+      ...toolkits.targets(),
+    ],
+    callbackUrl: () => services.publicUrl() + CALLBACK_PATH,
+    linkFor: (ticket) => `${services.publicUrl()}${CONNECT_PATH}/${ticket}`,
+    onChange: (target, user) => upstreams.accountChanged(target, user),
+  });
+  onClose(() => accounts.close());
+  const toolkits = await Toolkits.open({
+    store,
+    vault,
+    providers,
+    accounts,
+    patterns,
+    limits,
+    logger,
+    onChange,
+    functionsFolder: home.functions,
+    alongsideAudit,
+    isReserved: (name) =>
+      META_TOOL_NAMES.includes(name) || [appVersion, ...options.tools].some((tool) => tool.name === name),
+  });
+  onClose(() => toolkits.close());
+  const virtualServers = await VirtualServers.open(store);
+  const skills = await SkillJournal.open({ store, home: home.root, limits, logger });
+  onClose(() => skills.close());
+  const guards = {
+    checkOpen: (): void => approvals.stop.check(),
+    isLive: (principalId: string): boolean => keys.isLive(principalId) || people.isLive(principalId),
+  };
+  const agents = await openAgents({
+    ...guards,
+    store,
+    registry,
+    skills,
+    audit,
+    limits,
+    logger,
+    alongsideAudit,
+    home: home.root,
+    marks: approvals.gate,
+    ownTools: agentTools(OPERATIONS as readonly Operation<Services>[], () => services),
+    config: () => config,
+  });
+  const evals = await openEvals({ ...guards, store, logger, subjects: new Rehearsals(agents, skills) });
+
+  const instance = randomUUID();
+  const dispatch: Dispatch<Services> = (...request) =>
+    createDispatcher({ services, audit, rates, live: options.live })(...request);
+  const endpoints = new Endpoints({
+    limits,
+    logger,
+    instance,
+    registry,
+    virtualServers,
+    stateKey: vault.keyFor("request state"),
+    skills: new PublishedSkills({
+      journal: skills,
+      logger,
+      agentsFor: (principal) => agents.roster.list(principal).map(({ name }) => name),
+    }),
+    management: new OperationTools(OPERATIONS as readonly Operation<Services>[], dispatch),
+    api: () => config.api,
+  });
+  const upstreams = await UpstreamManager.open({
+    store,
+    vault,
+    limits,
+    logger,
+    onChange,
+    providers,
+    accounts,
+    instance,
+    home: home.root,
+    declared: config.tools,
+    onStray: ({ id, secrets }, principalId, method, params) =>
+      endpoints.tell(principalId, id, method, secrets.all.json(params)),
+  });
+  onClose(() => upstreams.close());
+  onClose(async () => {
+    // Their clients can no longer come back, so there is nothing to wait for.
+    endpoints.abandonParked();
+    const turnsEnded = Promise.all([evals.runner.close(), agents.close()]);
+    approvals.queue.endWaits();
+    await turnsEnded;
+    await registry.close();
+    endpoints.close();
+  });
+  registry.open();
+
+  approvals.stop.onPull((reason) => {
+    agents.chats.cancel(reason);
+    evals.runner.stopAll(reason);
+    registry.cancelAll(reason);
+  });
+  const onEnded = (principal: Principal): void => {
+    const reason = new PosternError("cancelled", `The key "${principal.name}" no longer works.`);
+    agents.chats.cancel(reason, ({ speakerId }) => speakerId === principal.id);
+    registry.cancelAll(reason, principal.id);
+    endpoints.evict(principal.id);
+    for (const { upstream } of upstreams.list()) upstream.release(principal.id);
+  };
+  keys.onEnded(onEnded);
+  const people = new People({ onEnded, onLapse: ({ id }) => endpoints.endStreams(id) });
+  people.configure(config.auth.oidc);
+  onClose(() => people.close());
+
+  const reloads = new Serial();
+  const reload = async (): Promise<string[]> => {
+    const next = loadConfig();
+    const nextTools = ownTools(options.tools, next);
+    await upstreams.declare(next.tools);
+    const moved = JSON.stringify(next.api.listen) !== JSON.stringify(config.api.listen);
+    [config, tools, classifier] = [next, nextTools, classifierFor(next.classify)];
+    Object.assign(limits, next.limits);
+    people.configure(next.auth.oidc);
+    registry.invalidate();
+    endpoints.management();
+    return moved ? ["api.listen takes effect at the next start."] : [];
+  };
+
+  const services: Services = {
+    home,
+    vault,
+    get config() {
+      return config;
+    },
+    limits,
+    logger,
+    keys,
+    people,
+    browsers: await BrowserSessions.open({ store, keys, people, limits }),
+    accounts,
+    redirects: new Redirects(limits, () => services.publicUrl()),
+    audit,
+    upstreams,
+    registry,
+    approvals,
+    providers,
+    toolkits,
+    virtualServers,
+    skills,
+    agents,
+    evals,
+    endpoints,
+    dispatch,
+    url: undefined,
+    publicUrl: () => config.api.external_url ?? services.url ?? urlOf(config.api.listen),
+    consoleUrl: (page) => (options.servesConsole ? `${services.publicUrl()}/#/${page}` : undefined),
+    usersOfProvider: (name) => [
+      ...toolkits.records().flatMap((tool) => (tool.credential_provider_name === name ? [tool.name] : [])),
+      ...upstreams
+        .list()
+        .flatMap(({ upstream }) => (upstream.settings.credential_provider_name === name ? [upstream.id] : [])),
+    ],
+    reload: () => reloads.run(reload),
+    close,
+  };
+  return services;
+}
