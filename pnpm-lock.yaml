@@ -501,6 +501,9 @@ importers:
       jose:
         specifier: 'catalog:'
         version: 6.3.1
+      playwright-core:
+        specifier: 'catalog:'
+        version: 1.66.1
       undici:
         specifier: 'catalog:'
         version: 7.30.5

@@ -10,7 +10,7 @@ import { Loaded } from "./ui/loaded";
 
 function App(): ReactNode {
   const [page, link] = useSteps();
-  const query = useQuery({ queryKey: ["session"], queryFn: () => session("GET"), refetchOnWindowFocus: false });
+  const query = useQuery({ queryKey: ["session"], queryFn: () => session("GET") });
   if (!query.data)
     return (
       <main className="alone">
@@ -18,7 +18,8 @@ function App(): ReactNode {
       </main>
     );
   return query.data.caller && page !== "link" ? (
-    <Shell />
+    // Another tab may have signed in as someone else.
+    <Shell key={query.data.caller.name} />
   ) : (
     <SignIn oidc={query.data.oidc} link={page === "link" ? link : undefined} />
   );

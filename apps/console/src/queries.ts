@@ -11,7 +11,10 @@ import { ApiError, call, type InputOf, type OperationName, type OutputOf, routeO
 
 const SESSION = ["session"];
 
-function onError(error: Error): void {
+/** Goes to the sign-in page if the error shows that the session has ended. */
+export function onError(error: Error): void {
+  // Rotating one's own key ends the session, and begins another.
+  if (client.isMutating({ mutationKey: ["keys.rotate"] })) return;
   if (error instanceof ApiError && error.code === "unauthenticated" && caller())
     void client.invalidateQueries({ queryKey: SESSION });
 }
@@ -25,6 +28,10 @@ export const client: QueryClient = new QueryClient({
     onSettled: () => void client.invalidateQueries({ queryKey: ["operation"] }),
   }),
 });
+
+/** Resolves once what is on the screen has been read again after a write. */
+export const refreshed = (): Promise<void> =>
+  client.refetchQueries({ queryKey: ["operation"], type: "active" }, { cancelRefetch: false });
 
 export const caller = (): SessionView["caller"] => client.getQueryData<SessionView>(SESSION)?.caller ?? null;
 
@@ -53,7 +60,7 @@ export function useRead<Name extends OperationName>(
   { every = false, enabled = true, keep = false }: ReadOptions = {},
 ): UseQueryResult<OutputOf<Name>> {
   return useQuery({
-    queryKey: ["operation", name, input],
+    queryKey: ["operation", caller()?.name, name, input],
     queryFn: () => call(name, input),
     refetchInterval: every,
     enabled: enabled && can(name),

@@ -4,6 +4,7 @@ import { NAVIGATION, type Section } from "./navigation";
 import { caller, can, setSession, useRead } from "./queries";
 import { href, useSteps } from "./route";
 import { Action } from "./ui/action";
+import { Boundary } from "./ui/boundary";
 import { FormButton } from "./ui/operation-form";
 import { Badge, Notice, Page } from "./ui/parts";
 import { Toasts, toast } from "./ui/toasts";
@@ -15,6 +16,11 @@ function switchTheme(): void {
   const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
   localStorage.setItem("theme", dataset.theme);
+}
+
+async function signOut(): Promise<void> {
+  setSession(await session("DELETE"));
+  sessionStorage.clear();
 }
 
 export function Shell(): ReactNode {
@@ -72,7 +78,7 @@ export function Shell(): ReactNode {
           <button
             type="button"
             className="link"
-            onClick={() => session("DELETE").then(setSession, (error) => toast(error.message, "bad"))}
+            onClick={() => signOut().catch((error) => toast(error.message, "bad"))}
           >
             Sign out
           </button>
@@ -80,7 +86,7 @@ export function Shell(): ReactNode {
       </nav>
       <main ref={main} tabIndex={-1}>
         {stopped && <Notice tone="bad">The emergency stop is on. No call, turn or schedule will run.</Notice>}
-        <Fragment key={place}>
+        <Boundary key={place}>
           {section && offered(section) ? (
             section.show(id, more)
           ) : (
@@ -89,7 +95,7 @@ export function Shell(): ReactNode {
               about={section || !path ? "This key's scopes don't reach this page." : "There is no such page."}
             />
           )}
-        </Fragment>
+        </Boundary>
       </main>
       <Toasts />
     </div>

@@ -6,6 +6,7 @@ import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
 import { z } from "zod";
 import { type Door, headed } from "./door.js";
+import { page } from "./page.js";
 import { CALLBACK_PATH } from "./redirects.js";
 import type { Services } from "./services.js";
 import { checkSameOrigin, sessionIn, setSession } from "./session-cookie.js";
@@ -42,6 +43,7 @@ export function createConsoleRoutes(services: Services, door: Door, folder: stri
   ): Promise<Principal | undefined> => {
     const principal = browsers.principalOf(session.secret);
     if (!principal) throw new PosternError("unauthenticated", "The key that made this link no longer works.");
+    await browsers.end(sessionIn(headed(context.req.raw), publicUrl()) ?? "");
     await audit.record({
       category: "auth",
       name: "sign_in",
@@ -81,18 +83,24 @@ export function createConsoleRoutes(services: Services, door: Door, folder: stri
     return view(context, undefined);
   });
   app.get(`${SESSION_PATH}/oidc`, async (context) => {
-    const page = encodeURI(context.req.query("page") ?? "");
-    const toIssuer = await redirects.begin(async (state) => {
+    const { hash } = new URL(`${publicUrl()}/#/${context.req.query("page") ?? ""}`);
+    const trip = redirects.begin(async (state) => {
       const { url, finish } = await people.signIn(publicUrl() + CALLBACK_PATH, state);
       return {
         url,
         async finish(query, context) {
           await enter(context, await browsers.beginFor(await finish(query)));
-          return context.redirect(`${publicUrl()}/#/${page}`, 303);
+          return context.redirect(`${publicUrl()}/${hash}`, 303);
         },
       };
     }, context);
-    return context.redirect(toIssuer, 303);
+    return trip.then(
+      (toIssuer) => context.redirect(toIssuer, 303),
+      (thrown) => {
+        if (!(thrown instanceof PosternError)) throw thrown;
+        return page(context, "That did not work", thrown.message, thrown.status);
+      },
+    );
   });
 
   for (const path of ["/", "/assets/*"]) {

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { stream } from "../api";
-import { can, useRead } from "../queries";
+import { can, onError, useRead } from "../queries";
 import { href } from "../route";
 import { after, type ChatEvent, type Entry, entriesOf } from "../transcript";
 import { Action } from "../ui/action";
@@ -53,12 +53,15 @@ export function Chat({ agent, id }: { agent?: string; id?: string }): ReactNode 
     await stream<ChatEvent>("chat", { message, agent, conversation_id: conversation }, abort.signal, (event) => {
       if (event.type === "conversation") setConversation(event.conversation_id);
       if (!begun) {
-        setMessage("");
+        setMessage((now) => (now.startsWith(message) ? now.slice(message.length) : now));
         setLive([...entries, { kind: "user", text: message }]);
       }
       begun = true;
       setLive((now = []) => after(now, event));
-    }).catch((thrown: Error) => setError(abort.signal.aborted ? "Stopped." : thrown.message));
+    }).catch((thrown: Error) => {
+      setError(abort.signal.aborted ? "Stopped." : thrown.message);
+      onError(thrown);
+    });
     setTurn(undefined);
   }
 

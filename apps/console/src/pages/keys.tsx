@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { OutputOf } from "../api";
+import { type OutputOf, session } from "../api";
 import { count } from "../format";
-import { useRead } from "../queries";
+import { caller, useRead } from "../queries";
 import { Action } from "../ui/action";
 import { linesOf, type Texts } from "../ui/field-values";
 import { Loaded } from "../ui/loaded";
@@ -13,11 +13,13 @@ import { ClientSnippet, CopyButton } from "./client-snippet";
 
 function Preview({ texts }: { texts: Texts }): ReactNode {
   const { scopes, tools, roles } = useSettled(texts);
-  const { data } = useRead("tools.preview", { tools: linesOf(tools), roles: linesOf(roles) }, { keep: true });
+  const { data, error } = useRead("tools.preview", { tools: linesOf(tools), roles: linesOf(roles) }, { keep: true });
   if (linesOf(scopes).includes("admin"))
     return <Notice tone="warn">An admin key can call every tool, and change everything.</Notice>;
   if (!linesOf(scopes).includes("tools:call")) return <Notice>Without tools:call, this key gets no tools.</Notice>;
-  if (!data?.count) return <Notice>This key would get no tools. Give it a pattern, such as mcp__SERVER__*.</Notice>;
+  if (error) return <Notice tone="warn">{error.message}</Notice>;
+  if (!data) return null;
+  if (!data.count) return <Notice>This key would get no tools. Give it a pattern, such as mcp__SERVER__*.</Notice>;
   return (
     <>
       <p>
@@ -38,6 +40,11 @@ const issued = ({ key }: OutputOf<"keys.create">): ReactNode => (
     <ClientSnippet secret={key} />
   </>
 );
+
+/** A session ends with its key's secret, and would take the only showing of the new one with it. */
+async function staySignedIn({ name, key }: OutputOf<"keys.rotate">): Promise<void> {
+  if (name === caller()?.name) await session("POST", { key });
+}
 
 export function NewKey({ primary, onMade }: { primary: boolean; onMade?(secret: string): void }): ReactNode {
   return (
@@ -79,7 +86,13 @@ export function Keys(): ReactNode {
               actions={({ name, status }) =>
                 status !== "revoked" && (
                   <>
-                    <FormButton operation="keys.rotate" fixed={{ name }} submit="Rotate" result={issued}>
+                    <FormButton
+                      operation="keys.rotate"
+                      fixed={{ name }}
+                      submit="Rotate"
+                      result={issued}
+                      onDone={staySignedIn}
+                    >
                       Rotate
                     </FormButton>
                     <Action

@@ -14,6 +14,7 @@ const AS_JSON: Field = {
   name: "arguments",
   kind: "json",
   required: false,
+  nullable: false,
   description: "One JSON object",
   choices: [],
   fallback: undefined,
@@ -54,13 +55,17 @@ function Bench({ tool }: { tool: OutputOf<"tools.list">[number] }): ReactNode {
     <div className="columns">
       <Card title="Arguments" actions={toggle}>
         {can("tools.call") ? (
-          <SchemaForm
-            key={String(asJson)}
-            own={false}
-            fields={asJson ? [AS_JSON] : fieldsOf(schema)}
-            submit="Call"
-            onSubmit={(values) => mutateAsync({ name: tool.name, arguments: asJson ? values.arguments : values })}
-          />
+          // Both stay, so that neither loses what was typed in it.
+          [false, true].map((json) => (
+            <div key={String(json)} hidden={json !== asJson}>
+              <SchemaForm
+                own={false}
+                fields={json ? [AS_JSON] : fieldsOf(schema)}
+                submit="Call"
+                onSubmit={(values) => mutateAsync({ name: tool.name, arguments: json ? values.arguments : values })}
+              />
+            </div>
+          ))
         ) : (
           <Notice>Calling a tool needs the scope tools:call.</Notice>
         )}

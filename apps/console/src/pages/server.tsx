@@ -11,19 +11,26 @@ import { Table } from "../ui/table";
 
 type View = OutputOf<"servers.show">;
 
+const MOST_CHANGES = 50;
+
 function Controls({ server }: { server: View }): ReactNode {
   const { id, origin, status, enabled, source } = server;
   return (
     <>
       {origin && (
-        <Action
+        <FormButton
           operation="servers.login"
-          input={{ id }}
+          fixed={{ id }}
           kind={status === "needs_login" ? "primary" : undefined}
-          onDone={({ url }) => location.assign(url)}
+          submit="Get a link"
+          result={({ url }) => (
+            <a href={url} target="_blank" rel="noreferrer">
+              Log in at {new URL(url).host}, in a new tab
+            </a>
+          )}
         >
           Log in
-        </Action>
+        </FormButton>
       )}
       {enabled && (
         <Action operation="servers.reconnect" input={{ id }}>
@@ -65,7 +72,7 @@ function Changes({ id }: { id: string }): ReactNode {
   if (changes.length === 0) return null;
   return (
     <Card title="Changed since it was pinned">
-      {changes.slice(0, 50).map(({ tool, change, held, diff }) => (
+      {changes.slice(0, MOST_CHANGES).map(({ tool, change, held, diff }) => (
         <div key={tool} className="stack">
           <div className="heading">
             <p className="row">
@@ -78,6 +85,7 @@ function Changes({ id }: { id: string }): ReactNode {
           <Diff text={diff} />
         </div>
       ))}
+      {changes.length > MOST_CHANGES && <p className="muted">{changes.length - MOST_CHANGES} more follow these.</p>}
     </Card>
   );
 }

@@ -36,7 +36,7 @@ export function Skill({ agent, name }: { agent: string; name: string }): ReactNo
           <Card>
             {can("skills.update") ? (
               <OperationForm
-                key={JSON.stringify(skill)}
+                draft={`skill ${agent} ${name}`}
                 operation="skills.update"
                 fixed={{ agent, name }}
                 current={skill}

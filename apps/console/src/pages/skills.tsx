@@ -31,6 +31,7 @@ export function Skills({ agent: named }: { agent: string | undefined }): ReactNo
         operation="skills.create"
         kind="primary"
         fixed={{ agent }}
+        draft={`new skill ${agent}`}
         first={["name", "description", "body", "triggers"]}
       >
         New skill

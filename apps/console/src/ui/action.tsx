@@ -1,5 +1,5 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, useState } from "react";
 import { call, type InputOf, type OperationName, type OutputOf, type Values } from "../api";
 import { can } from "../queries";
 import { Dialog } from "./parts";
@@ -10,14 +10,15 @@ export type Kind = "primary" | "danger";
 /** Runs an operation that writes, and shows its warnings. */
 export function useWrite<Name extends OperationName>(
   name: Name,
-  onDone?: (output: OutputOf<Name>) => void,
+  onDone?: (output: OutputOf<Name>) => unknown,
 ): UseMutationResult<OutputOf<Name>, Error, Values> {
   return useMutation({
+    mutationKey: [name],
     mutationFn: (input: Values) => call(name, input),
     onSuccess(output) {
       // A tool's result is the tool's own, whatever fields it has.
       for (const warning of (name !== "tools.call" && Object(output).warnings) || []) toast(warning, "warn");
-      onDone?.(output);
+      return onDone?.(output);
     },
   });
 }
@@ -47,10 +48,16 @@ export function Action<Name extends OperationName>({
     setAsking(false);
     write.mutateAsync(input as Values).catch(({ message }: Error) => toast(message, "bad"));
   };
+  const press = ({ detail: clicks }: MouseEvent): void => {
+    // By the second half of a double click, another row's button may have moved under the pointer.
+    if (clicks > 1) return;
+    if (confirm) setAsking(true);
+    else run();
+  };
   if (!can(operation)) return null;
   return (
     <>
-      <button type="button" className={kind} disabled={write.isPending} onClick={confirm ? () => setAsking(true) : run}>
+      <button type="button" className={kind} disabled={write.isPending} onClick={press}>
         {children}
       </button>
       {asking && (

@@ -17,6 +17,8 @@ export interface Field {
   name: string;
   kind: "text" | "number" | "choice" | "choices" | "list" | "map" | "json";
   required: boolean;
+  /** Emptying it sends null. */
+  nullable: boolean;
   description: string;
   choices: unknown[];
   fallback: unknown;
@@ -36,7 +38,7 @@ function fieldOf(name: string, given: Schema, required: boolean): Field {
   } = { ...(forms.length === 1 && forms[0]), ...given };
   const type = [types]
     .flat()
-    .filter((each) => each !== "null")
+    .filter((each) => typeof each === "string" && each !== "null")
     .join();
   const listed = (values: unknown): unknown[] | undefined => (Array.isArray(values) ? values : undefined);
   const choices = type === "boolean" ? [true, false] : listed(schema.enum);
@@ -52,6 +54,7 @@ function fieldOf(name: string, given: Schema, required: boolean): Field {
     name,
     kind: kinds.find(([, fits]) => fits)?.[0] ?? "json",
     required,
+    nullable: [types].flat().includes("null") || (Array.isArray(given?.anyOf) && forms.length < given.anyOf.length),
     description: typeof description === "string" ? description : "",
     choices: choices ?? listed(items?.enum) ?? [],
     fallback: schema.default,
@@ -84,7 +87,8 @@ export function textOf({ kind }: Field, value: unknown): string {
 }
 
 /** Throws for text that is not of the field's kind. */
-export function valueIn({ name, kind, choices }: Field, text: string): unknown {
+export function valueIn({ name, kind, choices, nullable }: Field, text: string): unknown {
+  if (nullable && text === "") return null;
   if (kind === "text") return text;
   if (kind === "list" || kind === "choices") return linesOf(text);
   if (kind === "choice") return choices.find((choice) => labelOf(choice) === text) ?? null;

@@ -42,6 +42,7 @@ export function FieldInput({ own, ...props }: FieldProps & { own: boolean }): Re
   const id = useId();
   if (kind === "choices") return <Choices {...props} />;
   const preset = kind === "json" ? "" : textOf(field, fallback);
+  const isSecret = own && SECRETS.includes(name);
   const shared = {
     id,
     required,
@@ -54,7 +55,8 @@ export function FieldInput({ own, ...props }: FieldProps & { own: boolean }): Re
     ...shared,
     placeholder: preset || HINTS[kind],
     spellCheck: false,
-    autoComplete: "off",
+    // A browser ignores "off" for a password, and would fill in the key that it saved at sign-in.
+    autoComplete: isSecret ? "new-password" : "off",
     autoCapitalize: "off",
   };
   const isLong = own && LONG.includes(name);
@@ -65,11 +67,13 @@ export function FieldInput({ own, ...props }: FieldProps & { own: boolean }): Re
         <select {...shared}>
           <option value="">{preset && `${preset} (default)`}</option>
           {choices.map(labelOf).map((choice) => (
-            <option key={choice}>{choice}</option>
+            <option key={choice} value={choice}>
+              {choice}
+            </option>
           ))}
         </select>
       ) : kind === "number" || (kind === "text" && own && !isLong && !text.includes("\n")) ? (
-        <input {...typed} type={own && SECRETS.includes(name) ? "password" : "text"} />
+        <input {...typed} type={isSecret ? "password" : "text"} />
       ) : (
         <textarea {...typed} rows={1} className={isLong ? "long" : undefined} />
       )}

@@ -1,19 +1,19 @@
 import { type ReactNode, useState } from "react";
 import { type InputOf, type OperationName, type OutputOf, routeOf } from "../api";
-import { can } from "../queries";
+import { can, refreshed } from "../queries";
 import { type Kind, useWrite } from "./action";
 import { fieldsOf } from "./field-values";
 import { Dialog } from "./parts";
 import { SchemaForm, type SchemaFormProps } from "./schema-form";
 
 interface OperationFormProps<Name extends OperationName>
-  extends Pick<SchemaFormProps, "current" | "preset" | "preview" | "onCancel"> {
+  extends Pick<SchemaFormProps, "current" | "preset" | "draft" | "preview" | "onCancel"> {
   operation: Name;
   /** Sent as they are, and not shown. */
   fixed?: Partial<InputOf<Name>>;
   first?: (keyof InputOf<Name> & string)[];
   submit?: string;
-  onDone?(output: OutputOf<Name>): void;
+  onDone?(output: OutputOf<Name>): unknown;
 }
 
 /** A form made from an operation's own input schema. */
@@ -32,7 +32,11 @@ export function OperationForm<Name extends OperationName>({
       own
       fields={fields}
       submit={submit}
-      onSubmit={(values) => write.mutateAsync({ ...values, ...fixed })}
+      onSubmit={async (values) => {
+        await write.mutateAsync({ ...values, ...fixed });
+        // Else a form that stays would show its old values for a moment.
+        if (form.current) await refreshed();
+      }}
     />
   );
 }
@@ -54,9 +58,9 @@ export function FormButton<Name extends OperationName>({
 }: FormButtonProps<Name>): ReactNode {
   const [opened, setOpened] = useState<{ shown?: ReactNode }>();
   const close = (): void => setOpened(undefined);
-  const done = (output: OutputOf<Name>): void => {
+  const done = (output: OutputOf<Name>): unknown => {
     setOpened(result && { shown: result(output) });
-    onDone?.(output);
+    return onDone?.(output);
   };
   if (!can(form.operation)) return null;
   return (

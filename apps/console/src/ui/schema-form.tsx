@@ -1,6 +1,7 @@
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import type { Values } from "../api";
 import { words } from "../format";
+import { type Edits, useEdits } from "./edits";
 import { FieldInput } from "./field";
 import { type Field, type Texts, textOf, valueIn } from "./field-values";
 import { Notice } from "./parts";
@@ -13,6 +14,8 @@ export interface SchemaFormProps {
   current?: object | undefined;
   /** Values to begin with, which are submitted. */
   preset?: Texts | undefined;
+  /** A name under which what is typed is kept until it has been sent. */
+  draft?: string | undefined;
   own: boolean;
   submit: string;
   onSubmit(values: Values): Promise<unknown>;
@@ -31,20 +34,38 @@ export function SchemaForm({
   first,
   current = {},
   preset,
+  draft,
   own,
   submit,
   onSubmit,
   onCancel,
   preview,
 }: SchemaFormProps): ReactNode {
-  const [before] = useState<Texts>(() =>
-    Object.fromEntries(
-      fields.map((field) => [field.name, textOf(field, new Map(Object.entries(current)).get(field.name))]),
-    ),
-  );
-  const [texts, setTexts] = useState<Texts>({ ...before, ...preset });
+  const [edits, setEdits] = useEdits(draft);
   const [error, setError] = useState<string>();
   const [busy, setBusy] = useState(false);
+  const values = new Map(Object.entries(current));
+  const stored: Texts = Object.fromEntries(fields.map((field) => [field.name, textOf(field, values.get(field.name))]));
+  const texts: Texts = {
+    ...stored,
+    ...preset,
+    ...Object.fromEntries([...edits].map(([name, { text }]) => [name, text])),
+  };
+  const changed = fields.filter(({ name }) => texts[name] !== stored[name]);
+  const overtaken = changed.filter(({ name }) => edits.has(name) && edits.get(name)?.over !== stored[name]);
+
+  const type = (name: string, text: string): void =>
+    setEdits((now) => {
+      const next = new Map(now).set(name, { text, over: now.get(name)?.over ?? stored[name] ?? "" });
+      if (text === stored[name] && !preset) next.delete(name);
+      return next;
+    });
+
+  /** What was typed while the form was being sent is not saved, and so stays. */
+  const withoutSent = (now: Edits): Edits =>
+    new Map(
+      [...now].flatMap(([name, { text }]) => (text === texts[name] ? [] : [[name, { text, over: texts[name] ?? "" }]])),
+    );
 
   async function send(event: SyntheticEvent): Promise<void> {
     event.preventDefault();
@@ -52,8 +73,8 @@ export function SchemaForm({
     setBusy(true);
     setError(undefined);
     try {
-      const changed = fields.filter(({ name }) => texts[name] !== before[name]);
       await onSubmit(Object.fromEntries(changed.map((field) => [field.name, valueIn(field, texts[field.name] ?? "")])));
+      if (draft) setEdits(withoutSent);
     } catch (thrown) {
       setError((thrown as Error).message);
     }
@@ -67,7 +88,7 @@ export function SchemaForm({
       field={field}
       label={own ? titleOf(field.name) : field.name + (field.required ? " *" : "")}
       text={texts[field.name] ?? ""}
-      onChange={(text) => setTexts((now) => ({ ...now, [field.name]: text }))}
+      onChange={(text) => type(field.name, text)}
     />
   );
   const others = first ? fields.filter(({ name }) => !first.includes(name)) : [];
@@ -81,11 +102,22 @@ export function SchemaForm({
         </details>
       )}
       {preview?.(texts)}
+      {!busy && overtaken.length > 0 && (
+        <Notice tone="warn">
+          Changed elsewhere since you began to type: {overtaken.map(({ name }) => words(name)).join(", ")}. Saving
+          replaces that change.
+        </Notice>
+      )}
       {error && <Notice tone="bad">{error}</Notice>}
       <div className="row">
-        <button type="submit" className="primary" disabled={busy}>
+        <button type="submit" className="primary" disabled={busy || (values.size > 0 && changed.length === 0)}>
           {submit}
         </button>
+        {draft && changed.length > 0 && (
+          <button type="button" onClick={() => setEdits(() => new Map())}>
+            Discard changes
+          </button>
+        )}
         {onCancel && (
           <button type="button" onClick={onCancel}>
             Cancel

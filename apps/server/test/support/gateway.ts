@@ -14,13 +14,14 @@ export function tempFolder() {
  * A real gateway on a loopback port, closed when the test ends. `config` is an object, or the text of postern.toml.
  * Pass an earlier gateway's `home` to restart it.
  */
-export async function startGateway({ config = {}, tools = [], home = tempFolder(), wait = true } = {}) {
+export async function startGateway({ config = {}, tools = [], home = tempFolder(), wait = true, console } = {}) {
   const logs = [];
   const log = (fields, message) => logs.push({ ...fields, message });
   if (typeof config === "string") writeFileSync(join(home, "postern.toml"), config);
   const gateway = await createGateway({
     home,
     tools,
+    console,
     config: typeof config === "string" ? undefined : config,
     logger: { info: log, warn: log, error: log },
   });

@@ -1,0 +1,120 @@
+// Times the console's pages in Chromium, on a gateway with many tools and a large audit log.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { createGateway } from "@postern/server";
+import { openSqliteStore } from "@postern/store";
+import type { Locator, Page } from "playwright-core";
+import { fillAuditLog } from "./harness/audit-rows.js";
+import { checkoutRoot, programPath } from "./harness/checkout.js";
+import { launchChromium } from "./harness/chromium.js";
+
+const { values } = parseArgs({
+  options: {
+    tools: { type: "string", default: "10000" },
+    rows: { type: "string", default: "1000000" },
+    days: { type: "string", default: "30" },
+  },
+});
+const SPAN = Number(values.days) * 86_400_000;
+const WATCH = `window.longest = 0;
+  new PerformanceObserver((list) => { for (const { duration } of list.getEntries()) longest = Math.max(longest, duration); })
+    .observe({ type: "longtask" });`;
+
+interface Visit {
+  path: string;
+  /** Done once the page has loaded, and then timed in place of the load. */
+  act?(page: Page): Promise<unknown>;
+  shows: string;
+}
+
+const fill = (label: string, text: string) => (page: Page) => page.getByLabel(label, { exact: true }).fill(text);
+const press = (name: string) => (page: Page) => page.getByRole("button", { name, exact: true }).click();
+const AUDIT_SEARCH = "Search names, actors and arguments";
+
+const VISITS: Record<string, Visit> = {
+  overview: { path: "overview", shows: "tbody a:text('mcp__server0__tool_0')" },
+  "overview: 30 days": {
+    path: "overview",
+    act: (page) => page.getByLabel("Period").selectOption("30d"),
+    shows: ".chart:first-child :text('30d ago')",
+  },
+  approvals: { path: "approvals", shows: ":text('Nothing is waiting')" },
+  audit: { path: "audit", shows: "tbody tr" },
+  "audit: older": { path: "audit", act: press("Older"), shows: "button:text('Newer')" },
+  "audit: absent text": { path: "audit", act: fill(AUDIT_SEARCH, "kubernetes"), shows: ":text('No events match')" },
+  servers: { path: "servers", shows: "tbody tr" },
+  "a server": { path: "servers/many", shows: "tbody tr" },
+  "a server: filter": { path: "servers/many", act: fill("Filter tools", "tool_777"), shows: "a:text-is('tool_777')" },
+  "a server: switch": {
+    path: "servers/many",
+    act: (page) => page.locator("tbody input:checked").first().click(),
+    shows: "tbody tr:has(input:not(:checked))",
+  },
+  tools: { path: "tools", shows: "tbody tr" },
+  "tools: search": {
+    path: "tools",
+    act: fill("Search names and descriptions", "tool_777"),
+    shows: "a:text-is('mcp__many__tool_777')",
+  },
+  playground: { path: "tools/mcp__many__tool_777", shows: "form" },
+  "keys: preview": {
+    path: "keys",
+    act: (page) => press("New key")(page).then(() => fill("Tools", "mcp__*")(page)),
+    shows: "dialog pre",
+  },
+};
+
+async function measure(page: Page, url: string, { path, act, shows }: Visit): Promise<[ms: number, task: number]> {
+  const content: Locator = page.locator(shows).first();
+  await page.goto("about:blank");
+  if (act) {
+    await page.goto(`${url}/#/${path}`, { waitUntil: "networkidle" });
+    await page.evaluate("longest = 0");
+  }
+  const started = performance.now();
+  await (act ? act(page) : page.goto(`${url}/#/${path}`, { waitUntil: "commit" }));
+  // Playwright's own waiting backs off to half a second between looks.
+  while ((await content.count()) === 0) {
+    if (performance.now() - started > 60_000) throw new Error(`${path} never showed ${shows}`);
+    await page.waitForTimeout(10);
+  }
+  const ms = performance.now() - started;
+  await page.waitForTimeout(100);
+  return [ms, await page.evaluate<number>("longest")];
+}
+
+const home = mkdtempSync(join(tmpdir(), "postern-bench-"));
+const browser = await launchChromium();
+try {
+  const store = openSqliteStore(join(home, "postern.db"));
+  await fillAuditLog(store, Number(values.rows), Date.now() - SPAN, SPAN).finally(() => store.close());
+  const config = { limits: { audit_retention: "100d" } };
+  const gateway = await createGateway({ home, config, console: join(checkoutRoot, "apps/console/dist") });
+  try {
+    const { url } = await gateway.listen("127.0.0.1:0");
+    const args = [programPath("many-tools"), values.tools];
+    await gateway.run("servers.add", { name: "many", command: process.execPath, args });
+    const page = await browser.newPage();
+    await page.addInitScript(WATCH);
+    await page.goto((await gateway.run("console", {})).url);
+    await page.getByRole("navigation").waitFor();
+    console.log(`${values.tools} tools, ${values.rows} events in ${values.days} days (medians of three)`);
+    for (const [name, visit] of Object.entries(VISITS)) {
+      const runs: [number, number][] = [];
+      for (let round = 0; round < 3; round++) {
+        runs.push(await measure(page, url, visit));
+        await gateway.run("servers.switch-tools", { id: "many", disabled: [] });
+      }
+      const median = runs.map(([ms]) => ms).sort((a, b) => a - b)[1] as number;
+      const task = Math.max(...runs.map(([, longest]) => longest));
+      console.log(`  ${name.padEnd(22)}${median.toFixed(0).padStart(6)} ms, longest task ${task || "under 50"} ms`);
+    }
+  } finally {
+    await gateway.close();
+  }
+} finally {
+  await browser.close();
+  rmSync(home, { recursive: true, force: true });
+}
