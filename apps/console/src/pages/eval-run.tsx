@@ -12,8 +12,20 @@ type Summary = OutputOf<"eval.summary">;
 type Candidate = Summary["candidates"][number];
 type Gate = Candidate["gates"][number];
 
-const measure = ({ unit }: Gate, value: number): string =>
-  unit === "share" ? percent(value) : unit === "usd" ? dollars(value) : `${Number(value.toPrecision(3))} ${unit}`;
+const measure = ({ unit }: Gate, value: number | undefined): string =>
+  value === undefined
+    ? "–"
+    : unit === "share"
+      ? percent(value)
+      : unit === "usd"
+        ? dollars(value)
+        : `${Number(value.toPrecision(3))} ${unit}`;
+
+/** These are withheld while they could give a pair's sides away. */
+const used = ({ tokens, known_cost_usd }: Summary): string =>
+  tokens === null || known_cost_usd === null
+    ? ""
+    : `, ${count(tokens)} tokens, ${dollars(known_cost_usd)} where prices are known`;
 
 function Preference({ tally }: { tally: NonNullable<Candidate["tally"]> }): ReactNode {
   const {
@@ -78,7 +90,7 @@ function Verdict({ of: { candidate, variant, verdict, reason, gates, tally } }: 
           Baseline: (gate) => measure(gate, gate.baseline),
           Candidate: (gate) => measure(gate, gate.candidate),
           Limit: (gate) => measure(gate, gate.limit),
-          p: ({ p_value }) => p_value.toPrecision(2),
+          p: ({ p_value }) => p_value?.toPrecision(2) ?? "–",
           Result: ({ status }) => <Badge>{status}</Badge>,
         }}
       />
@@ -136,7 +148,7 @@ export function EvalRun({ runId }: { runId: number }): ReactNode {
               Run {runId} <Badge>{run.status}</Badge>
             </>
           }
-          about={`${run.agent} on ${run.task_set}${run.baseline ? `, against ${run.baseline.name}` : ""}: ${count(run.pairs_sampled)} of ${count(run.pairs_planned)} pairs, ${count(run.tokens)} tokens, ${dollars(run.known_cost_usd)} where prices are known.`}
+          about={`${run.agent} on ${run.task_set}${run.baseline ? `, against ${run.baseline.name}` : ""}: ${count(run.pairs_sampled)} of ${count(run.pairs_planned)} pairs${used(run)}.`}
           actions={<Controls run={run} />}
         >
           {run.note && <Notice tone="warn">{run.note}</Notice>}

@@ -75,7 +75,7 @@ export function Evals(): ReactNode {
                 Tasks: ({ task_set }) => task_set,
                 Sampled: ({ pairs_sampled, pairs_planned }) => `${count(pairs_sampled)} of ${count(pairs_planned)}`,
                 "To judge": ({ pending_items }) => count(pending_items),
-                "Known cost": ({ known_cost_usd }) => dollars(known_cost_usd),
+                "Known cost": ({ known_cost_usd }) => (known_cost_usd === null ? "–" : dollars(known_cost_usd)),
                 Started: ({ created_at }) => <Time of={created_at} />,
               }}
             />

@@ -10,13 +10,14 @@ import { FirstSteps } from "./first-steps";
 import { ServerTable } from "./servers";
 
 const PERIODS = { "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days" };
-const EVERY = { every: 30_000, keep: true };
 
 export function Overview(): ReactNode {
   const [since, setSince] = useState("24h");
   const status = useRead("status", {}).data;
-  const telemetry = useRead("audit.telemetry", { since, slots: 24 }, EVERY);
-  const costs = useRead("costs.summary", { since, slots: 24, group_by: "" }, EVERY).data;
+  // A reading goes through every call in the period.
+  const every = since.endsWith("h") ? 30_000 : 600_000;
+  const telemetry = useRead("audit.telemetry", { since, slots: 24 }, { every });
+  const costs = useRead("costs.summary", { since, slots: 24, group_by: "" }, { every }).data;
   // Once shown, the steps stay until the page is left, since the last of them comes after the key is made.
   const [guiding, setGuiding] = useState(false);
   if (status?.keys === 0 && !guiding && can("keys.create")) setGuiding(true);

@@ -17,9 +17,10 @@ export function browserOf(person) {
 
   return {
     /** Opens a page, or submits its `form`. Gives the last page, or just `{ url }` for the first that `stopAt` matches. */
-    async open(address, { form, headers, stopAt } = {}) {
+    async open(address, { form, headers, stopAt, onPage } = {}) {
       let page = await request(new URL(address), form, headers);
       for (let hops = 0; hops < MOST_HOPS; hops++) {
+        onPage?.(page);
         if (!page.headers.has("location")) return page;
         const next = new URL(page.headers.get("location"), page.url);
         if (stopAt?.test(next.href)) return { url: next.href };

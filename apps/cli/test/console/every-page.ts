@@ -1,0 +1,128 @@
+import axe from "axe-core";
+import { expect } from "vitest";
+import { rawUpstream, said, tool } from "../../../server/test/support/raw-upstream.js";
+import { PHONE, tabAt, test } from "../support/chromium.js";
+import { withAgent } from "../support/console-agents.js";
+
+const MARKUP = "<img src=x onerror=alert(1)><b id=planted>bold</b>";
+
+/** Gives each page, with text that it must show. */
+async function fillWithMarkup() {
+  const gateway = await withAgent(({ round, model }) =>
+    round === 0 ? { calls: [{ name: "look", args: { text: MARKUP } }] } : `${MARKUP} ${model.length}`,
+  );
+  const inputSchema = { type: "object", properties: { text: { type: "string", description: MARKUP } } };
+  const tools = [tool("echo", { description: MARKUP, inputSchema })];
+  const upstream = await rawUpstream({ tools, methods: { "tools/call": (call) => said(`${call.arguments.text}!`) } });
+  const { run } = gateway;
+  await run("servers.add", { name: "up", ...upstream.settings });
+  await run("toolkits.create", { name: "kit", description: MARKUP });
+  await run("tools.register", { toolkit_id: "kit", name: "page", function_name: gateway.url, dangerous: true });
+  await run("credentials.create", { name: "pager", type: "bearer", value: "0123456789", hosts: ["127.0.0.1"] });
+  await run("virtual-servers.create", { name: "few", servers: ["up"] });
+  await run("skills.create", { agent: "default", name: "standup", description: MARKUP, body: MARKUP });
+  await run("schedules.create", { name: "yearly", schedule: "0 7 1 1 *", message: MARKUP });
+  const { conversation_id } = await run("chat", { message: MARKUP });
+  await run("tasks.import", { name: "set", file: JSON.stringify({ prompt: MARKUP }) });
+  const [judged, waiting] = [await gateway.sampled(), await gateway.sampled()];
+  for (const { item_id } of await gateway.pairs(judged.run_id)) await run("eval.verdict", { item_id, winner: "tie" });
+  await gateway.rest(await gateway.key(), "POST", "/mcp/tools/call", { name: "wipe", arguments: { text: MARKUP } });
+  const [{ id }] = (await run("approvals.list", {})).approvals;
+
+  const pages = {
+    overview: "Model spend",
+    approvals: MARKUP,
+    [`approvals/${id}`]: MARKUP,
+    audit: MARKUP,
+    servers: "connected",
+    "servers/up": MARKUP,
+    tools: MARKUP,
+    "tools/mcp__up__echo": MARKUP,
+    toolkits: MARKUP,
+    "toolkits/kit": MARKUP,
+    "virtual-servers": "few",
+    keys: "key-1",
+    credentials: "pager",
+    connections: "No accounts are connected.",
+    agents: "Spend in the last 30 days",
+    "agents/default": "Nothing has been said yet.",
+    conversations: "Last used",
+    [`conversations/${conversation_id}`]: MARKUP,
+    schedules: MARKUP,
+    "schedules/yearly": MARKUP,
+    skills: MARKUP,
+    "skills/default/standup": "More settings",
+    evals: "Run 2",
+    [`evals/${judged.run_id}`]: "Win rate",
+    [`evals/${waiting.run_id}/judge`]: MARKUP,
+    "servers/absent": "Try again",
+  };
+  return { gateway, pages };
+}
+
+/** Runs in a page. Only colours differ between the themes. */
+async function seriousFaults() {
+  const faults = [];
+  for (const [theme, runOnly] of [["light"], ["dark", ["color-contrast", "link-in-text-block"]]]) {
+    globalThis.document.documentElement.dataset.theme = theme;
+    const { violations } = await globalThis.axe.run({ preload: false, resultTypes: ["violations"], runOnly });
+    for (const { id, impact, nodes } of violations)
+      if (["serious", "critical"].includes(impact)) faults.push(`${theme} ${id}: ${nodes[0].html}`);
+  }
+  return faults;
+}
+
+test("on every page markup is text, nothing is wider than a phone, and axe finds nothing serious in either theme", async () => {
+  const { gateway, pages } = await fillWithMarkup();
+  const { page, go, link, field, fill, press, sees } = await tabAt(gateway, "absent");
+  await page.evaluate(axe.source);
+  const check = async (name, text) => {
+    await sees(text);
+    await expect.poll(() => page.getByText("Loading…").count()).toBe(0);
+    expect.soft(await page.locator("#planted, img[src=x]").count(), name).toBe(0);
+    expect.soft(await page.evaluate(seriousFaults), name).toEqual([]);
+  };
+  for (const [path, text] of Object.entries(pages)) {
+    const left = await page.locator("main > *").first().elementHandle();
+    await go(path);
+    await left.waitForElementState("hidden");
+    await check(path, text);
+  }
+  const offered = await page.locator("nav a").evaluateAll((links) => links.map(({ hash }) => hash.slice(2)));
+  expect(Object.keys(pages)).toEqual(expect.arrayContaining(offered));
+
+  await go("tools/mcp__up__echo");
+  await fill({ text: MARKUP });
+  await press("Call");
+  await check("a result", `${MARKUP}!`);
+  await go("skills/default/standup");
+  expect(await field("Body").inputValue()).toContain(MARKUP);
+  await press("Diff");
+  await check("a diff", `+${MARKUP}`);
+  await press("Close");
+  await link("Keys").click();
+  await press("New key");
+  await check("a form", "would get no tools");
+  await press("Cancel");
+
+  await page.setViewportSize(PHONE);
+  for (const [path, text] of Object.entries(pages)) {
+    await go(path);
+    await sees(text);
+    expect.soft(await page.evaluate("document.documentElement.scrollWidth"), path).toBe(PHONE.width);
+  }
+  await press("Sign out");
+  await check("signing in", "Sign in to Postern");
+});
+
+test("the theme follows the system until it is switched, and is then remembered", async () => {
+  const { page, press, sees } = await tabAt(await withAgent(() => ""), "keys", { colorScheme: "dark" });
+  const paper = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
+  const dark = await paper();
+  await press("Theme");
+  await page.reload();
+  await sees("New key");
+  expect(await paper()).not.toBe(dark);
+  await press("Theme");
+  expect(await paper()).toBe(dark);
+});

@@ -1,0 +1,209 @@
+import { expect } from "vitest";
+import { consoleGateway } from "../../../server/test/support/console.js";
+import { holding, taskFile } from "../../../server/test/support/evals.js";
+import { startIssuer } from "../../../server/test/support/issuer.js";
+import { sendJson, serveHttp } from "../../../server/test/support/loopback.js";
+import { protectedUpstream } from "../../../server/test/support/protected-upstream.js";
+import { rawUpstream, tool } from "../../../server/test/support/raw-upstream.js";
+import { tabAt, test } from "../support/chromium.js";
+import { withAgent } from "../support/console-agents.js";
+
+test("a server is imported, switched, edited and removed, and its held change is accepted from a diff", async () => {
+  const gateway = await consoleGateway();
+  const upstream = await rawUpstream({ tools: [tool("find")] });
+  const { field, link, press, submit, sees, refocus } = await tabAt(gateway, "servers");
+  const broken = { command: process.execPath, args: ["-e", "console.error('No token'); process.exit(1)"] };
+  const buffer = Buffer.from(JSON.stringify({ mcpServers: { up: upstream.settings } }));
+  await press("Import a file");
+  await field("Choose a file").setInputFiles({ name: "mcp.json", mimeType: "application/json", buffer });
+  await expect.poll(() => field("File").inputValue()).toContain("mcpServers");
+  await press("Import", "Done");
+  await link("up").click();
+  await gateway.ready();
+  await refocus();
+
+  const enabled = async () => (await gateway.run("servers.tools", { id: "up" }))[0].enabled;
+  for (const state of [false, true]) {
+    await field("Enable mcp__up__find").press("Space");
+    await expect.poll(() => field("Enable mcp__up__find").isChecked()).toBe(state);
+    await expect.poll(enabled).toBe(state);
+  }
+  await submit("Edit", { "Dangerous tools": "find" });
+  await sees(/find\s+dangerous/);
+  await press("Edit");
+  expect(await field("Dangerous tools").inputValue()).toBe("find");
+  await press("Cancel");
+
+  upstream.tools = [tool("find", { inputSchema: { type: "object", required: ["password"] } })];
+  await press("Reconnect");
+  await sees(/Changed since it was pinned.*held.*\+.*password/s);
+  await press("Accept");
+  await expect.poll(() => gateway.run("servers.diff", { id: "up" })).toEqual([]);
+  await press("Disable", "Enable", "Remove", "Remove");
+  await sees("No servers yet.");
+
+  await submit("Add server", { Name: "broken" }, "Add");
+  await sees(/command.*url|url.*command/);
+  await field("Command").fill(broken.command);
+  await field("Args").fill(broken.args.join("\n"));
+  await press("Add");
+  await link("broken").click();
+  await sees(/No token.*Log.*stderr\s+No token/s);
+});
+
+test("a server is logged in to and out of, and a person's token is connected and revoked", async () => {
+  const gateway = await consoleGateway();
+  const { url } = await protectedUpstream(await startIssuer(), { personal: { "ada-token": "ada" } });
+  await gateway.run("servers.add", { name: "shared", url });
+  await gateway.run("toolkits.create", { name: "own", credentials: "per-user" });
+  const { page, go, link, press, submit, sees, refocus } = await tabAt(gateway, "servers/shared");
+  await press("Log in", "Get a link");
+  const [login] = await Promise.all([page.context().waitForEvent("page"), link(/in a new tab/).click()]);
+  await login.getByLabel("Person").fill("ada");
+  await login.keyboard.press("Enter");
+  await login.getByRole("heading", { name: "Connected" }).waitFor();
+  await login.close();
+  await refocus();
+  await press("Done");
+  await sees("whoami");
+
+  await go("connections");
+  await submit("Connect an account", { Target: "own", User: "ada", Token: "ada-token" }, "Connect");
+  await press("Done", "Revoke", "Revoke", "Log out", "Log out");
+  await sees("No accounts are connected.");
+});
+
+test("a credential, a toolkit, its tool and a virtual server are made, used, changed and deleted", async () => {
+  const gateway = await consoleGateway();
+  const api = await serveHttp((_, response) => sendJson(response, { paged: true }));
+  const { page, go, button, link, field, row, fill, press, submit, sees } = await tabAt(gateway, "credentials");
+  await press("New credential");
+  await field("Type").selectOption("bearer");
+  await fill({ Name: "pager", Value: "first-secret", Hosts: new URL(api.url).host });
+  expect(await field("Value").getAttribute("autocomplete")).toBe("new-password");
+  await press("Save");
+  await submit("Edit", { Value: "second-secret" });
+  await button("Edit").waitFor();
+
+  await go("toolkits");
+  await submit("New toolkit", { Name: "Alerts" });
+  const schema =
+    '{"type":"object","properties":{"to":{"enum":["ann","bo"]},"tags":{"type":"array","items":{"type":"string"}}}}';
+  const backend = { "Function name": api.url, "Input schema": schema, "Credential provider name": "pager" };
+  await submit("New tool", { Name: "page", ...backend });
+  await link("page").click();
+  await field("to").selectOption("bo");
+  await fill({ tags: "a\nb" });
+  await field("As JSON").check();
+  await fill({ arguments: "{" });
+  await press("Call");
+  await sees("arguments: that is not JSON.");
+  await field("As JSON").uncheck();
+  await press("Call");
+  await sees('"paged": true');
+  const sent = { body: '{"to":"bo","tags":["a","b"]}', headers: { authorization: "Bearer second-secret" } };
+  expect(api.requests).toMatchObject([sent]);
+
+  await go("virtual-servers");
+  await submit("New virtual server", { Name: "few", Toolkits: "alerts" });
+  await submit("Edit", { Tools: "look" });
+  await sees("alerts, look");
+  await press("Delete", "Delete");
+  await sees("No virtual servers yet.");
+
+  await go("toolkits/alerts");
+  await submit(button("Edit", row("page")), { "Credential provider name": "" });
+  await expect.poll(() => row("page").innerText()).not.toContain("pager");
+  await press(button("Delete", row("page")), "Delete");
+  await sees("No tools yet.");
+  await submit("Edit", { Description: "Wakes people" });
+  await expect.poll(() => page.locator("h1 + p").allTextContents()).toEqual(["Wakes people"]);
+  await press("Delete", "Delete");
+  const paths = { "/pets": { get: { operationId: "pets", responses: {} } } };
+  const File = JSON.stringify({ openapi: "3.0.0", info: { title: "Zoo", version: "1" }, paths });
+  await submit("Import OpenAPI", { File, "Base URL": api.url }, "Import");
+  await sees(/Added\s+1/);
+  await go("credentials");
+  await press("Delete", "Delete");
+  await sees("No credentials yet.");
+});
+
+test("schedules, conversations and standing rules are managed", async () => {
+  const gateway = await withAgent(() => "All is quiet.");
+  const { page, go, link, fill, press, submit, sees, refocus } = await tabAt(gateway, "schedules");
+  await submit("New schedule", { Name: "yearly", Schedule: "0 7 1 1 *", Message: "Report" });
+  await link("yearly").click();
+  await submit("Edit", { Message: "Report briefly" });
+  await press("Pause");
+  await sees(/paused.*Report briefly/s);
+  await press("Enable", "Run now");
+  await expect.poll(async () => (await gateway.run("schedules.runs", { name: "yearly" })).runs[0]?.status).toBe("ok");
+  await refocus();
+  await link("Conversation").click();
+  await sees("All is quiet.");
+
+  await go("conversations");
+  await fill({ "Search messages": "quiet" });
+  await link(/quiet/).click();
+  await press("Compact");
+  await sees("Summary of what came before");
+  await press("Clear", "Clear");
+  await sees("Nothing has been said yet.");
+  await go("schedules/yearly");
+  await press("Delete", "Delete");
+  await sees("No schedules yet.");
+
+  await gateway.key({ name: "bot" });
+  await go("approvals");
+  await submit("New rule", { Caller: "bot", Tools: "wipe" });
+  await sees(/bot\s+wipe/);
+  await press("Remove");
+  await sees("No call is approved without asking.");
+  await go("keys");
+  await press(page.getByRole("row", { name: "bot" }).getByText("Revoke"), "Revoke");
+  await sees(/bot\s+revoked/);
+});
+
+test("an eval run is started, stopped, resumed, closed and deleted", async () => {
+  const slow = holding(({ model }) => model === "rival");
+  const gateway = await withAgent(slow.script);
+  await gateway.run("chat", { message: "A question" });
+  const { button, row, press, submit, sees, refocus } = await tabAt(gateway, "evals");
+  await submit("Draw from conversations", { Name: "drawn" }, "Draw");
+  await submit("Import tasks", { Name: "set", File: taskFile(2) }, "Import");
+  await submit("New run", { "Task set": "set", Candidates: "rival", K: "1" }, "Start");
+  await press("Stop");
+  await sees(/Run 1\s+stopped/);
+  slow.release();
+  await press("Resume sampling");
+  await expect.poll(async () => (await gateway.status(1)).pairs_sampled).toBe(2);
+  await gateway.ended(1);
+  await refocus();
+  await press("Close judging", "Close judging");
+  await sees(/Run 1\s+closed/);
+  await press("Delete", "Delete");
+  await sees("No runs yet.");
+  await press(button("Delete", row("drawn")), "Delete");
+  await expect.poll(async () => (await gateway.run("tasks.list", {})).task_sets).toMatchObject([{ name: "set" }]);
+});
+
+test("the audit log is paged, filtered, opened and followed", async () => {
+  const gateway = await consoleGateway();
+  const look = (n) => gateway.run("tools.call", { name: "look", arguments: { n } });
+  for (let n = 0; n < 60; n++) await look(`call-${n}.`);
+  const { page, field, fill, press, sees } = await tabAt(gateway, "audit");
+  const rows = () => page.locator("tbody tr").count();
+  await field("category").selectOption("tool_call");
+  await expect.poll(() => page.getByRole("button", { name: "look" }).count()).toBe(50);
+  await press("Older");
+  await expect.poll(rows).toBe(10);
+  await press("Newer");
+  await expect.poll(rows).toBe(50);
+  await fill({ "Search names, actors and arguments": "call-7" });
+  await expect.poll(rows).toBe(1);
+  await press("look");
+  await sees('"n": "call-7."');
+  await press("Close");
+  await look("call-7 again");
+  await sees("call-7 again");
+});

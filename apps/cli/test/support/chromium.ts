@@ -1,0 +1,88 @@
+import { afterAll, test as anyTest, expect, onTestFinished } from "vitest";
+import { findChromium, launchChromium, NO_CHROMIUM } from "../../../bench/src/harness/chromium.js";
+
+export const PHONE = { width: 375, height: 667 };
+const DESKTOP = { width: 1024, height: 640 };
+
+export const test = anyTest.skipIf(!findChromium());
+// Not through the console, whose output a reporter may drop for a file in which nothing fails.
+if (!findChromium()) process.stderr.write(`\nThe console's browser tests were SKIPPED. ${NO_CHROMIUM}\n\n`);
+
+const faults = [];
+let opening = null;
+afterAll(async () => (await opening)?.context().browser().close());
+
+async function openPage() {
+  const browser = await launchChromium();
+  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], hasTouch: true });
+  context.setDefaultTimeout(20_000);
+  context.on("weberror", (thrown) => faults.push(thrown.error().message));
+  context.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
+  context.on("request", (request) => /^https?:\/\/(?!127\.0\.0\.1:)/.test(request.url()) && faults.push(request.url()));
+  return context.newPage();
+}
+
+/** Playwright would wait too, but soon looks only twice a second. */
+async function present(locator) {
+  await expect.poll(() => locator.count(), { message: String(locator) }).toBe(1);
+  return locator;
+}
+
+/**
+ * The one page that tests share, signed out, with `button`, `link`, `field` and `sees` to work it. The test fails if
+ * the page throws, breaks its content security policy, or asks anything of another host.
+ */
+export async function newTab({ viewport = DESKTOP, colorScheme = "light" } = {}) {
+  opening ??= openPage();
+  const page = await opening;
+  await Promise.all([page.setViewportSize(viewport), page.emulateMedia({ colorScheme })]);
+  onTestFinished(async () => {
+    page.removeAllListeners("request").removeAllListeners("response");
+    await page.evaluate("origin === 'null' || [localStorage, sessionStorage].forEach((each) => each.clear())");
+    await page.goto("about:blank");
+    await page.context().clearCookies();
+    expect(faults.splice(0)).toEqual([]);
+  });
+  // While a dialog is open, nothing else can be reached.
+  const reach = page.locator("dialog[open], body:not(:has(dialog[open]))");
+  const tab = {
+    page,
+    button: (name, within = reach) => within.getByRole("button", { name, exact: true }),
+    link: (name) => reach.getByRole("link", { name, exact: true }),
+    field: (label) => reach.getByLabel(label, { exact: true }),
+    row: (hasText) => page.getByRole("row").filter({ hasText }),
+    /** Waits until the page shows this text. */
+    sees: (text) => expect.poll(() => page.evaluate("document.body?.innerText ?? ''")).toMatch(text),
+    /** Presses buttons, one after another. Not with the mouse, for which Playwright waits some frames each time. */
+    async press(...buttons) {
+      for (const each of buttons) {
+        const button = typeof each === "string" ? tab.button(each) : each;
+        await (await present(button.and(page.locator(":enabled")))).press("Enter");
+      }
+    },
+    async fill(fields) {
+      for (const [label, value] of Object.entries(fields)) await (await present(tab.field(label))).fill(value);
+    },
+    /** Opens a form by its button, fills it in and sends it. */
+    async submit(opener, fields, send = "Save") {
+      await tab.press(opener);
+      await tab.fill(fields);
+      await tab.press(send);
+    },
+    /** Has the page read everything again, as it does when a person comes back to it. */
+    refocus: () => page.evaluate('dispatchEvent(new Event("visibilitychange"))'),
+  };
+  return tab;
+}
+
+/** A tab that is signed in with a key, by default an administrator's, or as the `operator`, at one of the console's pages. */
+export async function tabAt(gateway, path, { key, operator, ...options } = {}) {
+  const tab = await newTab(options);
+  const data = operator
+    ? { link: (await gateway.run("console", {})).url.split("/").at(-1) }
+    : { key: key ?? (await gateway.key({ name: "ops", scopes: ["admin"] })) };
+  await tab.page.request.post(`${gateway.url}/api/v1/session`, { data, headers: { origin: gateway.url } });
+  const go = (to) => tab.page.goto(`${gateway.url}/#/${to}`);
+  await go(path);
+  return { ...tab, go };
+}
