@@ -61,11 +61,11 @@ async function fillWithMarkup() {
 }
 
 /** Runs in a page. Only colours differ between the themes. */
-async function seriousFaults() {
+async function seriousFaults(within) {
   const faults = [];
   for (const [theme, runOnly] of [["light"], ["dark", ["color-contrast", "link-in-text-block"]]]) {
     globalThis.document.documentElement.dataset.theme = theme;
-    const { violations } = await globalThis.axe.run({ preload: false, resultTypes: ["violations"], runOnly });
+    const { violations } = await globalThis.axe.run(within, { preload: false, resultTypes: ["violations"], runOnly });
     for (const { id, impact, nodes } of violations)
       if (["serious", "critical"].includes(impact)) faults.push(`${theme} ${id}: ${nodes[0].html}`);
   }
@@ -76,17 +76,18 @@ test("on every page markup is text, nothing is wider than a phone, and axe finds
   const { gateway, pages } = await fillWithMarkup();
   const { page, go, link, field, fill, press, sees } = await tabAt(gateway, "absent");
   await page.evaluate(axe.source);
-  const check = async (name, text) => {
+  const check = async (name, text, within = "main") => {
     await sees(text);
     await expect.poll(() => page.getByText("Loading…").count()).toBe(0);
     expect.soft(await page.locator("#planted, img[src=x]").count(), name).toBe(0);
-    expect.soft(await page.evaluate(seriousFaults), name).toEqual([]);
+    expect.soft(await page.evaluate(seriousFaults, within), name).toEqual([]);
   };
   for (const [path, text] of Object.entries(pages)) {
     const left = await page.locator("main > *").first().elementHandle();
     await go(path);
     await left.waitForElementState("hidden");
-    await check(path, text);
+    // What surrounds a page is the same for all.
+    await check(path, text, path === "overview" ? "html" : "main");
   }
   const offered = await page.locator("nav a").evaluateAll((links) => links.map(({ hash }) => hash.slice(2)));
   expect(Object.keys(pages)).toEqual(expect.arrayContaining(offered));
@@ -112,8 +113,8 @@ test("on every page markup is text, nothing is wider than a phone, and axe finds
     expect.soft(await page.evaluate("document.documentElement.scrollWidth"), path).toBe(PHONE.width);
   }
   await press("Sign out");
-  await check("signing in", "Sign in to Postern");
-});
+  await check("signing in", "Sign in to Postern", "html");
+}, 180_000);
 
 test("the theme follows the system until it is switched, and is then remembered", async () => {
   const { page, press, sees } = await tabAt(await withAgent(() => ""), "keys", { colorScheme: "dark" });

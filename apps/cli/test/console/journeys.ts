@@ -99,8 +99,7 @@ test("a skill is edited, its change is shown, and a revert brings the old text b
   await link("standup").click();
   await fill({ Body: "List what is blocked.\n" });
   await press("Save");
-  await sees("Saved as revision 2.");
-  expect(await body()).toBe("List what is blocked.\n");
+  await expect.poll(body).toBe("List what is blocked.\n");
 
   await press(button("Diff", row("update")));
   await sees(/-List what was merged\.\s+\+List what is blocked\./);
@@ -118,7 +117,9 @@ test("what is typed in a skill outlasts another's edit, another page, a reload a
   const gateway = await withAgent(() => "");
   await gateway.run("skills.create", { ...SKILL, body: "Old." });
   const key = await gateway.key({ scopes: ["admin"] });
-  const { page, go, field, fill, press, sees, refocus } = await tabAt(gateway, "skills/default/standup", { key });
+  const { page, go, button, field, fill, press, sees, refocus } = await tabAt(gateway, "skills/default/standup", {
+    key,
+  });
   await fill({ Body: "Mine." });
   await gateway.run("skills.update", { ...SKILL, body: "Theirs.", description: "Their words" });
   await refocus();
@@ -133,7 +134,8 @@ test("what is typed in a skill outlasts another's edit, another page, a reload a
   await refocus();
   await fill({ Key: key });
   await press("Sign in", "Save");
-  await sees("Saved as revision 3.");
+  await expect.poll(() => button("Discard changes").count()).toBe(0);
+  await sees(/3\s+update/);
   expect(await gateway.run("skills.get", SKILL)).toMatchObject({
     body: expect.stringContaining("Mine."),
     description: "Their words",

@@ -64,7 +64,7 @@ test("rotating the key that one is signed in with shows its new secret, and sign
   const key = await page.evaluate("navigator.clipboard.readText()");
   expect((await gateway.rest(key, "GET", "/api/v1/keys")).status).toBe(200);
   await sees(key);
-  await expect.poll(async () => (await page.request.get(`${gateway.url}/api/v1/keys`)).status()).toBe(200);
+  expect((await page.request.get(`${gateway.url}/api/v1/keys`)).status()).toBe(200);
   await press("Done", "Sign out");
   await sees("Sign in to Postern");
   expect(await page.context().cookies()).toEqual([]);

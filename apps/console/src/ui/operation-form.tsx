@@ -58,9 +58,12 @@ export function FormButton<Name extends OperationName>({
 }: FormButtonProps<Name>): ReactNode {
   const [opened, setOpened] = useState<{ shown?: ReactNode }>();
   const close = (): void => setOpened(undefined);
-  const done = (output: OutputOf<Name>): unknown => {
-    setOpened(result && { shown: result(output) });
-    return onDone?.(output);
+  const done = async (output: OutputOf<Name>): Promise<void> => {
+    try {
+      await onDone?.(output);
+    } finally {
+      setOpened(result && { shown: result(output) });
+    }
   };
   if (!can(form.operation)) return null;
   return (
@@ -69,7 +72,7 @@ export function FormButton<Name extends OperationName>({
         {children}
       </button>
       {opened && (
-        <Dialog title={children} onClose={close}>
+        <Dialog title={`${children} ${Object(form.fixed).name ?? ""}`.trim()} onClose={close}>
           {opened.shown ? (
             <>
               {opened.shown}
