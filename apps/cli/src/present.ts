@@ -1,5 +1,5 @@
 import type { Operation } from "@postern/core";
-import { isObject, type Json, type JsonObject } from "@postern/mcp-wire";
+import { isObject, Json, type JsonObject } from "@postern/mcp-wire";
 import { evalPair, evalReport } from "./eval-report.js";
 import { details, printable, table } from "./table.js";
 
@@ -23,6 +23,23 @@ function changes(diffs: Json): string {
   return sections.join("\n\n") || "No changes.";
 }
 
+function auditSummary(summary: Json): string {
+  const tables = ["category", "status", "source"].flatMap((field) => {
+    const counts = Object.entries(summary.get<Record<string, number>>(`by_${field}`)?.value ?? {});
+    const rows = counts.sort(([, a], [, b]) => b - a).map(([name, events]) => Json.of({ [field]: name, events }));
+    return rows.length > 0 ? [table(rows)] : [];
+  });
+  return [details(summary, ["total"]), ...tables].join("\n\n");
+}
+
+function telemetry(output: Json): string {
+  const sections = [...output.members].flatMap(([field, member]) => {
+    const rows = member.isArray ? member.items : [member];
+    return rows.length > 0 ? [`${field}:\n${table(rows)}`] : [];
+  });
+  return sections.join("\n\n");
+}
+
 const link = (output: Json): string =>
   `Open this in a browser. It works once:\n\n  ${printable(String(output.get("url")?.value))}\n`;
 
@@ -34,6 +51,9 @@ const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
     const names = output.get<string[]>("accepted")?.value ?? [];
     return names.length > 0 ? printable(`Accepted: ${names.join(", ")}`) : "No changes.";
   },
+  "rules.remove": (rule) => printable(`Removed ${rule.get("id")?.value}, a rule for ${rule.get("caller")?.value}.`),
+  "audit.summary": auditSummary,
+  "audit.telemetry": telemetry,
   "servers.login": link,
   console: link,
   "eval.summary": evalReport,

@@ -164,3 +164,15 @@ test("a gateway that is its own upstream through postern stdio fails and says wh
   const added = await gateway.run("servers.add", { name: "me", command: process.execPath, args, env });
   expect(added).toMatchObject({ tool_count: 0, error: expect.stringContaining("its own upstream") });
 });
+
+test("audit summary and telemetry are tables, and a removed rule is said to be removed", async () => {
+  const { home, run } = await gatewayWithCalls(["a", "b"]);
+  const { id } = await run("rules.add", { caller: "ada", tools: ["app_version"] });
+  const [summary, telemetry] = await Promise.all([
+    postern(home, "audit", "summary"),
+    postern(home, "audit", "telemetry"),
+  ]);
+  expect(summary.stdout).toMatch(/^total +3\n\nCATEGORY +EVENTS\ntool_call +2\nadmin +1\n\nSTATUS +EVENTS\nok +3\n/);
+  expect(telemetry.stdout).toMatch(/^total:\nCALLS +FAILURES.*\n2 +0 .*\n\nby_tool:\n/);
+  expect((await postern(home, "rules", "remove", id)).stdout).toBe(`Removed ${id}, a rule for ada.\n`);
+});

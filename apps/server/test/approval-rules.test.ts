@@ -50,6 +50,22 @@ describe("an auto-approve rule", () => {
     expect(await both(await second.restart())).toEqual([false, false]);
   });
 
+  test("that names a key outlasts its rotation, and ends with its revocation", async () => {
+    const first = await gatedGateway();
+    await first.key({ name: "ci" });
+    const add = async (caller, tool) => (await first.run("rules.add", { caller, tools: [tool] })).id;
+    const [own, ...others] = [await add("ci", "wipe"), await add("ci*", "app_version"), await add("ci2", "wipe")];
+    expect(await runs(first, (await first.run("keys.rotate", { name: "ci" })).key)).toBe(true);
+    await expect(first.run("keys.revoke", { name: "ci2" })).rejects.toThrow("no key");
+    expect(await first.run("keys.revoke", { name: "ci" })).toMatchObject({ ended_rules: [own] });
+
+    const successor = await first.key({ name: "ci" });
+    expect(await runs(first, successor)).toBe(false);
+    const second = await first.restart();
+    expect(await runs(second, successor)).toBe(false);
+    expect((await second.run("rules.list", {})).map(({ id }) => id).sort()).toEqual(others.sort());
+  });
+
   test("is made and removed only by an admin", async () => {
     const { rest, key } = await gatedGateway();
     const [approver, admin] = [

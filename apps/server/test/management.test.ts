@@ -332,3 +332,17 @@ describe("a gateway as an upstream", () => {
     expect((await (await rawClient("modern", `${gateway.url}/mcp`, key)).names()).join()).not.toContain("mcp__me");
   });
 });
+
+test("a tool is annotated as destructive unless it only reads or only creates", async () => {
+  const { tools } = await (await startManaged()).manager("legacy");
+  const hints = Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations.destructiveHint]));
+  expect(hints).toMatchObject({
+    panic: true,
+    approval_resolve: true,
+    session_clear: true,
+    skill_update: true,
+    skill_delete: true,
+    skill_create: false,
+    panic_status: false,
+  });
+});

@@ -1,6 +1,6 @@
 import { EFFECTS, isoTime, moment, operationsOn, VIAS, word } from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
-import type { Source } from "@postern/tool-registry";
+import type { Registry, Source } from "@postern/tool-registry";
 import { z } from "zod";
 import type { Approvals } from "./approvals.js";
 import { ruleFields } from "./config.js";
@@ -11,6 +11,7 @@ import { APPROVAL_STATUSES } from "./tables.js";
 
 export interface ApprovalServices {
   approvals: Approvals;
+  registry: Registry;
   upstreams: { get(id: string): { upstream: Source } };
 }
 
@@ -151,11 +152,14 @@ export const approvalOperations = [
       ...ruleFields,
       expires: moment("ahead").optional().describe('When it ends: "2h", or a date'),
     }),
-    output: ruleView,
+    output: ruleView.extend({ warnings: z.array(z.string()) }),
     http: { method: "POST", path: "/api/v1/approval-rules", status: 201 },
     cli: { arguments: ["caller"] },
-    handler: async ({ caller, tools, expires }, { approvals }) =>
-      ruleViewOf(await approvals.rules.add(caller, tools, expires ?? null)),
+    async handler({ caller, tools, expires }, { approvals, registry }) {
+      // Agents also have tools of their own, which are not in the catalogue.
+      const warnings = /^agent:|\*/.test(caller) ? [] : registry.catalogue.warningsFor(tools);
+      return { ...ruleViewOf(await approvals.rules.add(caller, tools, expires ?? null)), warnings };
+    },
   }),
   defineOperation({
     name: "rules.list",

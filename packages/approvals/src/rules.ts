@@ -64,6 +64,15 @@ export class Rules {
     return rule;
   }
 
+  /** Ends the stored rules that name exactly this caller, lest they cover a later one of that name. Gives their ids. */
+  async endFor(caller: string): Promise<string[]> {
+    const ids = this.list().flatMap((rule) => (rule.source === "api" && rule.caller === caller ? [rule.id] : []));
+    if (ids.length === 0) return ids;
+    await this.#db.deleteFrom("approval_rules").where("id", "in", ids).execute();
+    this.#stored = this.#stored.filter(({ id }) => !ids.includes(id));
+    return ids;
+  }
+
   async remove(id: string): Promise<Rule> {
     const rule = this.list().find((known) => known.id === id);
     if (!rule) throw new PosternError("not_found", `There is no rule "${id}".`);

@@ -98,6 +98,7 @@ export class OperationTools<Services> implements Catalogue {
   #definitionOf(operation: Operation<Services>): Json {
     const { description, output, http } = operation;
     const { name, listAs } = shapeOf(operation);
+    const readOnlyHint = http.method === "GET";
     const definition =
       this.#definitions.get(operation) ??
       Json.of({
@@ -105,7 +106,8 @@ export class OperationTools<Services> implements Catalogue {
         description,
         inputSchema: jsonSchemaOf(inputOf(operation), "input"),
         outputSchema: jsonSchemaOf(listAs ? z.object({ [listAs]: output }) : output, "output"),
-        annotations: { readOnlyHint: http.method === "GET", destructiveHint: http.method === "DELETE" },
+        // In MCP, a tool that is not destructive only adds, which is true here just of those that create something.
+        annotations: { readOnlyHint, destructiveHint: !readOnlyHint && http.status !== 201 },
       });
     this.#definitions.set(operation, definition);
     return definition;

@@ -4,7 +4,13 @@ import { accessFields } from "./access-fields.js";
 import type { IssuedKey, Key, Keyring } from "./keyring.js";
 import { formatRateLimit } from "./rate-limiter.js";
 
-const defineOperation = operationsOn<{ keys: Keyring }>();
+export interface KeyServices {
+  keys: Keyring;
+  registry: { catalogue: { warningsFor(patterns: readonly string[]): string[] } };
+  approvals: { rules: { endFor(caller: string): Promise<string[]> } };
+}
+
+const defineOperation = operationsOn<KeyServices>();
 
 const name = z
   .string()
@@ -55,9 +61,9 @@ function viewOf({ row, principal }: Key): z.output<typeof keyView> {
   };
 }
 
-function issuedViewOf(key: IssuedKey): z.output<typeof issuedView> {
+function issuedViewOf(key: IssuedKey, { registry }: KeyServices): z.output<typeof issuedView> {
   const { scopes, tools } = key.principal;
-  const warnings: string[] = [];
+  const warnings = registry.catalogue.warningsFor(tools);
   if (!scopes.includes("admin") && scopes.includes("tools:call") !== tools.length > 0) {
     warnings.push('This key can call no tool: that takes both the scope "tools:call" and a tools pattern.');
   }
@@ -78,7 +84,7 @@ export const keyOperations = [
     output: issuedView,
     http: { method: "POST", path: "/api/v1/keys", status: 201 },
     cli: { arguments: ["name"] },
-    async handler({ name, scopes, tools, roles, agents, approval, user, expires, rate_limit }, { keys }) {
+    async handler({ name, scopes, tools, roles, agents, approval, user, expires, rate_limit }, services) {
       if (scopes.includes("admin") && tools.length > 0) {
         throw new PosternError(
           "invalid_input",
@@ -86,7 +92,7 @@ export const keyOperations = [
         );
       }
       const access = { scopes: [...new Set(scopes)], tools, roles, agents, approval, user, rateLimit: rate_limit };
-      return issuedViewOf(await keys.create(name, access, expires));
+      return issuedViewOf(await services.keys.create(name, access, expires), services);
     },
   }),
   defineOperation({
@@ -107,16 +113,19 @@ export const keyOperations = [
     output: issuedView,
     http: { method: "POST", path: "/api/v1/keys/{name}/rotate" },
     cli: { arguments: ["name"] },
-    handler: async ({ name, expires }, { keys }) => issuedViewOf(await keys.rotate(name, expires)),
+    handler: async ({ name, expires }, services) => issuedViewOf(await services.keys.rotate(name, expires), services),
   }),
   defineOperation({
     name: "keys.revoke",
-    description: "Revoke a key, cancelling its calls and closing its streams.",
+    description: "Revoke a key, cancelling its calls, closing its streams and ending the stored rules that name it.",
     scope: "admin",
     input: z.strictObject({ name }),
-    output: keyView,
+    output: keyView.extend({ ended_rules: z.array(z.string()).describe("The ids of its auto-approve rules") }),
     http: { method: "DELETE", path: "/api/v1/keys/{name}" },
     cli: { arguments: ["name"] },
-    handler: async ({ name }, { keys }) => viewOf(await keys.revoke(name)),
+    async handler({ name }, { keys, approvals }) {
+      const key = await keys.revoke(name);
+      return { ...viewOf(key), ended_rules: await approvals.rules.endFor(name) };
+    },
   }),
 ] as const;

@@ -1,4 +1,5 @@
 import { Scrubber } from "@postern/credentials";
+import { matcherFor } from "@postern/scopes";
 import type { Item, Mount } from "./mount.js";
 import { defaultPrefix } from "./names.js";
 import { SearchIndex } from "./search-index.js";
@@ -61,6 +62,25 @@ export class Catalogue {
     const same = before.tools.length === this.tools.length && before.tools.every((tool, at) => tool === this.tools[at]);
     if (same) this.#index = before.#index;
     return this;
+  }
+
+  /** A warning for each pattern that matches no tool, nor could match one of a server that has listed none so far. */
+  warningsFor(patterns: readonly string[]): string[] {
+    const served = this.mounts.flatMap((mount) => mount.tools);
+    const tools = [...this.ownTools, ...served];
+    const unlisted = this.mounts.flatMap((mount) =>
+      mount.tools.length > 0 ? [] : [mount.prefix, ...mount.grantPrefixes],
+    );
+    return patterns.flatMap((pattern) => {
+      const matches = matcherFor([pattern]);
+      const [start = ""] = pattern.split("*");
+      const mayMatch = (prefix: string): boolean =>
+        start.startsWith(prefix) || (start !== pattern && prefix.startsWith(start));
+      if (unlisted.some(mayMatch) || tools.some(({ names }) => names.some(matches))) return [];
+      const meant = served.find(({ ownName }) => ownName === pattern);
+      const advice = meant ? `Did you mean "${meant.name}"?` : "For the names, run: postern tools list";
+      return [`"${pattern}" matches no tool so far. ${advice}`];
+    });
   }
 
   problemsOf(mount: Mount): string[] {

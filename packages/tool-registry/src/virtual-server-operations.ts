@@ -1,8 +1,10 @@
 import { operationsOn, word } from "@postern/core";
 import { z } from "zod";
+import type { Registry } from "./registry.js";
 import type { VirtualServer, VirtualServers } from "./virtual-servers.js";
 
 export interface VirtualServerServices {
+  registry: Registry;
   virtualServers: VirtualServers;
   toolkits: { get(name: string): { id: string }; find(id: string): { slug: string } | undefined };
   upstreams: { get(id: string): { upstream: { id: string } } };
@@ -33,6 +35,12 @@ function viewOf(server: VirtualServer, services: VirtualServerServices): z.outpu
   return { ...server, toolkits, url: `${services.publicUrl()}/servers/${server.name}/mcp` };
 }
 
+const savedView = serverView.extend({ warnings: z.array(z.string()) });
+
+function savedViewOf(server: VirtualServer, services: VirtualServerServices): z.output<typeof savedView> {
+  return { ...viewOf(server, services), warnings: services.registry.catalogue.warningsFor(server.tools) };
+}
+
 /** The given fields, with what they name checked and turned into ids. */
 function attached(
   input: z.output<typeof fields>,
@@ -57,10 +65,10 @@ export const virtualServerOperations = [
     scope: "admin",
     ...byName,
     input: fields,
-    output: serverView,
+    output: savedView,
     http: { method: "POST", path: "/api/v1/virtual-servers", status: 201 },
     handler: async (input, services) =>
-      viewOf(await services.virtualServers.create(attached(input, services)), services),
+      savedViewOf(await services.virtualServers.create(attached(input, services)), services),
   }),
   defineOperation({
     name: "virtual-servers.list",
@@ -87,10 +95,10 @@ export const virtualServerOperations = [
     scope: "admin",
     ...byName,
     input: fields,
-    output: serverView,
+    output: savedView,
     http: { method: "PATCH", path: "/api/v1/virtual-servers/{name}" },
     handler: async (input, services) =>
-      viewOf(await services.virtualServers.update(attached(input, services)), services),
+      savedViewOf(await services.virtualServers.update(attached(input, services)), services),
   }),
   defineOperation({
     name: "virtual-servers.delete",

@@ -126,7 +126,8 @@ export class Toolkits {
   /** What is worth saying of a tool that was accepted. */
   warningsFor({ function_name }: ToolRecord): string[] {
     const missing = !isUrl(function_name) && this.#backends.functions.find(function_name).version === undefined;
-    return missing ? [`There is no functions/${function_name}.mjs in the home yet.`] : [];
+    const advice = /\.m?js$/.test(function_name) ? " Name a function without its extension." : "";
+    return missing ? [`There is no functions/${function_name}.mjs in the home yet.${advice}`] : [];
   }
 
   create(name: string, description = "", account: AccountSettings = {}): Promise<Toolkit> {
@@ -165,7 +166,7 @@ export class Toolkits {
       if (records.length > 0 && !withTools) {
         throw new PosternError(
           "conflict",
-          `"${toolkit.name}" still has ${records.length} tools. Delete them with it by giving "force".`,
+          `"${toolkit.name}" still has tools (${records.length}). Delete them with it by giving "force".`,
         );
       }
       await this.#stored.remove("toolkits", toolkit.id);
