@@ -59,7 +59,7 @@ const provider = {
 } as const;
 const config = {
   llm: { providers: [provider] },
-  agents: [{ name: "default", llm_model: "m", tools: tools.map(({ name }) => name) }],
+  agents: [{ name: "default", llm_model: "m", tools: tools.map(({ name }) => name) }, { name: "idle" }],
 };
 const gateway = await createGateway({ home, tools, config, logger: silentLogger });
 
@@ -107,6 +107,12 @@ try {
   };
   for (const [label, query] of Object.entries(queries))
     await reportMedian(label, () => gateway.run("sessions.search", { query }), 50);
+  // The worst case: every message has the word, and none is this agent's.
+  await reportMedian(
+    "A common word, of another agent",
+    () => gateway.run("sessions.search", { query: "w1", agent: "idle" }),
+    50,
+  );
 } finally {
   await gateway.close();
   model.close().closeAllConnections();

@@ -84,24 +84,23 @@ test("past chat_timeout a turn is stopped", async () => {
 });
 
 test("a turn that is awaiting approval at chat_timeout says so, and goes on once approved", async () => {
-  const gateway = await agentGateway(inRounds(calling("save"), "Saved."), { settings: { chat_timeout: "2m" } });
-  // The timeout comes when the test says, however slow the machine.
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
-  onTestFinished(() => vi.useRealTimers());
+  const gateway = await agentGateway(inRounds(calling("save"), "Saved."), { settings: { chat_timeout: "123s" } });
+  // The timeouts come when the test says, however slow the machine.
+  const timers = vi.spyOn(globalThis, "setTimeout");
+  onTestFinished(() => timers.mockRestore());
+  const timeouts = () => timers.mock.calls.filter(([, ms]) => ms === 123_000);
   const conversation = { conversation_id: "c" };
   const first = gateway.chat("Save", conversation);
   const { id } = await gateway.waiting();
   const second = gateway.chat("Well?", conversation).catch((error) => error);
-  await expect.poll(() => gateway.events({ name: "chat" })).toHaveLength(2);
-  await gateway.run("sessions.list", {});
-  await vi.advanceTimersByTimeAsync(120_000);
+  await expect.poll(timeouts).toHaveLength(2);
+  for (const [fire, , ...args] of timeouts()) fire(...args);
   expect(await first).toMatchObject({
     status: "awaiting_approval",
     approval_ids: [id],
     reply: expect.stringContaining(id),
   });
   expect((await second).message).toMatch(new RegExp(`not sent.*waiting for the approval ${id}`));
-  vi.useRealTimers();
   expect(await gateway.run("sessions.messages", conversation)).toMatchObject({ state: "awaiting_approval" });
 
   await gateway.run("approvals.approve", { id });

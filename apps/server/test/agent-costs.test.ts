@@ -48,19 +48,19 @@ test("an MCP client finds out why the 7am job cost so much yesterday", async () 
   });
   await gateway.run("schedules.create", { name: "noon", schedule: "0 12 * * *", ...paused });
   const runAt = async (name, time) => {
-    skipMinutes(Math.round((time - Date.now()) / 1000) / 60);
+    skipMinutes(Math.ceil((time - Date.now()) / 60_000));
     const { id } = await gateway.run("schedules.run", { name });
     await expect.poll(async () => (await gateway.run("schedules.runs", { name })).runs[0].status).toBe("ok");
     return id;
   };
   const start = new Date().setUTCHours(24, 0, 0, 0);
   const hour = (hours) => start + hours * 3_600_000;
-  await runAt("morning", hour(7.01));
+  await runAt("morning", hour(7));
   stuck = true;
-  const dear = await runAt("morning", hour(24 + 7.01));
+  const dear = await runAt("morning", hour(24 + 7));
   stuck = false;
   await runAt("noon", hour(24 + 12));
-  await runAt("morning", hour(48 + 7.01));
+  await runAt("morning", hour(48 + 7));
 
   const { call } = await gateway.manager("modern", ["costs:read", "audit:read"], { tools: [] });
   const yesterday = { since: new Date(hour(24)).toISOString(), until: new Date(hour(48)).toISOString() };

@@ -41,7 +41,7 @@ test("what could never run is refused", async () => {
     [{ schedule: "61 * * * *" }, "Invalid schedule"],
     [{ schedule: "0 0 30 2 *" }, "never be due"],
     [{ schedule: "@every 10ms" }, "a second or more"],
-    [{ schedule: "@every 999999999d" }, "expected an interval"],
+    [{ schedule: "@every 100000000d" }, "never be due"],
     [{ timezone: "Mars/Olympus" }, "not a time zone"],
     [{ skill: "absent" }, "absent"],
     [{ channel: "ops", agent: "other" }, "belongs to the agent"],

@@ -96,7 +96,7 @@ test("KV values are listed by prefix, bounded, and gone after their ttl", async 
   expect(await keys("a%")).toEqual(["a%/1", "a%/2"]);
   await expect(kv("set", { key: "more", value: "v" })).rejects.toThrow("kv_keys_per_agent");
   await expect(kv("set", { key: "ab", value: "é".repeat(600) })).rejects.toThrow("kv_value_size");
-  await expect(kv("set", { key: "ab", value: "v", ttl: "999999999d" })).rejects.toThrow("ttl");
+  await expect(kv("set", { key: "ab", value: "v", ttl: "100000000d" })).rejects.toThrow("ttl");
 
   skipMinutes(6);
   expect(await kv("get", { key: "a%/1" })).toMatchObject({ found: false, value: null });

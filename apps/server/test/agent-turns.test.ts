@@ -37,6 +37,9 @@ test("the prompt has the persona, the skills that are always on, and those that 
   expect(plain).toMatch(/^# soul\n\nBe kind.\nBe brief.\n\n# about\n\nLast.\n\n# Skill: always\n\nDo always.\n\nToday/);
   expect(command).toContain("Do always.\n\n# Skill: review\n\nDo review.");
   expect(other).not.toContain("Do review.");
+
+  putFiles(gateway.home, { "persona/USER.md": Buffer.from("\ufeffZoë", "utf16le") });
+  await expect(gateway.chat("Hi")).rejects.toThrow("USER.md is not UTF-8 text");
 });
 
 test("an agent is offered, and can call, only what it is granted, and keys can't reach its own tools", async () => {

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf, PosternError } from "@postern/core";
@@ -16,6 +17,12 @@ export interface Setup {
 
 const FIRST_SECTIONS = ["identity", "soul", "user", "memory"];
 
+function textIn(path: string): string {
+  const bytes = readFileSync(path);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  return bytes.toString().replace(/\r\n?/g, "\n").trim();
+}
+
 /** The Markdown files in an agent's `persona_dir` that have anything in them. */
 export function personaOf({ name, persona_dir }: AgentConfig, home: string): Record<string, string> {
   if (persona_dir === undefined) return {};
@@ -23,13 +30,7 @@ export function personaOf({ name, persona_dir }: AgentConfig, home: string): Rec
   const rank = (section: string): string => `${(FIRST_SECTIONS.indexOf(section) + 9) % 9} ${section}`;
   try {
     const files = readdirSync(folder).filter((file) => /^[^.].*\.md$/i.test(file));
-    const sections = files.map(
-      (file) =>
-        [
-          file.slice(0, -3).toLowerCase(),
-          readFileSync(join(folder, file), "utf8").replace(/\r\n?/g, "\n").trim(),
-        ] as const,
-    );
+    const sections = files.map((file) => [file.slice(0, -3).toLowerCase(), textIn(join(folder, file))] as const);
     return Object.fromEntries(sections.filter(([, text]) => text).sort(([a], [b]) => (rank(a) < rank(b) ? -1 : 1)));
   } catch (error) {
     throw new PosternError("invalid_config", `The persona_dir of "${name}" can't be read: ${messageOf(error)}`);

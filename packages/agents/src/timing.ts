@@ -29,7 +29,8 @@ export function nextTime(schedule: string, timezone: string, now: number, lastDu
   if (interval !== undefined) {
     const ms = parseDuration(interval) ?? 0;
     if (ms < 1000) throw refuse('expected an interval of a second or more, such as "@every 5m".');
-    return lastDue + (Math.floor((now - lastDue) / ms) + 1) * ms;
+    const next = lastDue + (Math.floor((now - lastDue) / ms) + 1) * ms;
+    return Number.isNaN(new Date(next).getTime()) ? null : next;
   }
   try {
     if (!/^@\w+$|^\S+(?:\s+\S+){4,5}$/.test(schedule))

@@ -43,6 +43,7 @@ export async function serveModel(script) {
   const faults = [];
   let ids = 0;
   const { url } = await serveHttp(async ({ url, headers, body: text }, response) => {
+    if (!text) return response.end(); // Its client left part of the way through.
     const wire = WIRES[url];
     if (!wire) return sendJson(response, { error: { message: `No route ${url}` } }, 404);
     const refuse = (status, message, more) => sendJson(response, wire.error(status, message), status, more);

@@ -4,6 +4,8 @@ import type { Agents } from "../agents.js";
 import type { KvEntry } from "../kv.js";
 import { agentName, defineOperation } from "./define.js";
 
+const LONGEST_TTL_MS = 36_500 * 86_400_000;
+
 const key = z.string().min(1).max(256).describe("The key");
 const entryView = z.object({
   key: z.string(),
@@ -49,7 +51,10 @@ export const kvOperations = [
       agent: agentName,
       key,
       value: z.string().describe("The value"),
-      ttl: duration.optional().describe('How long it is kept, such as "1h"; by default for good'),
+      ttl: duration
+        .refine((ms) => ms <= LONGEST_TTL_MS, "must be at most 36500d")
+        .optional()
+        .describe('How long it is kept, such as "1h"; by default for good'),
     }),
     output: z.object({ key: z.string(), expires_at: z.string().nullable() }),
     http: { method: "PUT", path: `${PATH}/{key}` },
