@@ -34,6 +34,12 @@ test("a schedule fires when due, with its skill, and its history says so", async
   expect(await gateway.run("schedules.update", { ...job, enabled: false })).toMatchObject({ next_run: null });
 });
 
+test("a run's detail counts its rounds", async () => {
+  const gateway = await agentGateway(({ round }) => (round ? "Done." : { calls: [{ name: "kv_list", args: {} }] }));
+  await create(gateway);
+  expect((await runNow(gateway)).detail).toContain("completed after 1 round of tool calls");
+});
+
 test("what could never run is refused", async () => {
   const gateway = await agentGateway(() => "ok", { agents: [{ name: "other" }], channels: [{ name: "ops" }] });
   for (const [fields, complaint] of [

@@ -125,9 +125,14 @@ describe("a supervisor", () => {
   });
 
   test("leaves it to a person when it escalates, is unclear, or fails", async () => {
-    const answers = ["ESCALATE: unsure", "Approve this? I would not.", { status: 400 }];
+    const answers = [
+      "ESCALATE: unsure",
+      "Approve this? I would not.",
+      "APPROVE, DENY or ESCALATE: DENY",
+      { status: 400 },
+    ];
     const gateway = await supervised(() => answers.shift());
-    for (const why of ["unsure", "not a verdict", "it failed"])
+    for (const why of ["unsure", "not a verdict", "not a verdict", "it failed"])
       expect((await decided(gateway, "deny", "save")).held_because).toMatch(new RegExp(`escalated.*${why}`));
     expect(gateway.runs).toEqual([]);
   });

@@ -176,7 +176,8 @@ export class Scheduler {
       });
       const result = await job.done;
       const cost = job.turn?.spend.cost_usd ?? null;
-      detail = `${result.status} after ${job.turn?.rounds} rounds of tool calls; ${cost === null ? "cost unknown" : `$${cost}`}`;
+      const rounds = job.turn?.rounds ?? 0;
+      detail = `${result.status} after ${rounds} ${rounds === 1 ? "round" : "rounds"} of tool calls; ${cost === null ? "cost unknown" : `$${cost}`}`;
       if (channel) await channels.deliver(channels.get(channel, {}), conversationId, result.reply);
       status = result.status === "completed" ? "ok" : "failed";
     } catch (thrown) {

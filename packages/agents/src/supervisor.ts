@@ -9,6 +9,9 @@ APPROVE if the call is safe and is what was asked for. DENY if it is not. ESCALA
 /** The supervisor must see all that it approves, so a larger call goes to a person. */
 const MOST_ARGUMENT_CHARS = 20_000;
 
+/** What follows the first word when a model repeats the question: "Approve, deny or escalate? I would deny." */
+const LISTS_CHOICES = /^(?:or\W+)?(?:approve|deny|escalate)\b/i;
+
 /** Anything but a clear word at the start of the answer escalates, as does any failure. */
 export async function review(
   models: ModelCalls,
@@ -34,7 +37,7 @@ export async function review(
     });
     const [, word, reason = ""] =
       /^[\s*#]*(approve|deny|escalate)(?:$|[*:.,]|\s*\n|\s+[-–—])[\s*:.,–—-]*(.*)/is.exec(message.text.trim()) ?? [];
-    if (!word) return { by, verdict: "escalate", reason: "its answer was not a verdict" };
+    if (!word || LISTS_CHOICES.test(reason)) return { by, verdict: "escalate", reason: "its answer was not a verdict" };
     return { by, verdict: word.toLowerCase() as Review["verdict"], reason: reason.trim().slice(0, 500) };
   } catch (error) {
     return { by, verdict: "escalate", reason: `it failed: ${messageOf(error)}` };
