@@ -113,6 +113,11 @@ export async function compose(
       ...upstreams.list().flatMap(({ upstream: { target } }) => (target.url ? [target] : [])),
       ...toolkits.targets(),
     ],
+    isGranted({ name, url }, principal) {
+      const view = registry.everything.view(principal);
+      if (url) return view.mounts.some(({ source }) => source.id === name);
+      return view.tools.some(({ toolkit, names }) => toolkit && names.some((each) => each.startsWith(`${name}/`)));
+    },
     callbackUrl: () => services.publicUrl() + CALLBACK_PATH,
     linkFor: (ticket) => `${services.publicUrl()}${CONNECT_PATH}/${ticket}`,
     onChange: (target, user) => upstreams.accountChanged(target, user),

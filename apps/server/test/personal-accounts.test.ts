@@ -124,6 +124,23 @@ describe("a per-user upstream", () => {
     expect(upstream.requests.at(-1).url).toBe(upstream.url);
   });
 
+  test("a key without a grant is not told that a target exists, but can revoke an account that it has", async () => {
+    const { gateway, ada } = await start();
+    await ada.connect({ token: TOKENS.ada });
+    const connect = (key, target) => gateway.rest(key, "POST", "/api/v1/connections", { target });
+    const eve = await gateway.key({ name: "eve", user: "eve", tools: ["other"] });
+    const [real, unreal] = [await connect(eve, "up"), await connect(eve, "upp")];
+    expect(real.status).toBe(404);
+    expect(unreal.text.replace("upp", "up")).toBe(real.text);
+    expect((await gateway.rest(eve, "DELETE", "/api/v1/connections/up")).text).toBe(real.text);
+    const narrow = await gateway.key({ name: "narrow", user: "eve", tools: [WHOAMI] });
+    expect((await connect(narrow, "up")).json).toMatchObject({ status: "invited" });
+
+    const former = await gateway.key({ name: "former", user: "ada", tools: ["other"] });
+    expect((await gateway.rest(former, "DELETE", "/api/v1/connections/up")).status).toBe(200);
+    expect((await connect(former, "up")).status).toBe(404);
+  });
+
   test("people list and revoke their own connections, and an administrator anyone's", async () => {
     const { gateway, issuer, ada, bob } = await start();
     await Promise.all([ada.connect(), bob.connect({ token: TOKENS.bob })]);
@@ -283,6 +300,18 @@ describe("a per-user toolkit", () => {
     expect(kit.api.requests.map(({ headers }) => [headers["x-key"], headers.authorization])).toEqual([
       [TOKENS.ada, undefined],
     ]);
+  });
+
+  test("only a key that is granted one of its tools can connect to it", async () => {
+    const { kit } = await startKit();
+    await kit.register("me");
+    for (const [name, status] of [
+      ["me", 200],
+      ["other", 404],
+    ]) {
+      const key = await kit.key({ name, user: name, tools: [name] });
+      expect((await kit.rest(key, "POST", "/api/v1/connections", { target: "@kit" })).status).toBe(status);
+    }
   });
 
   test("a function gets its caller's token, and the accounts go with the toolkit", async () => {

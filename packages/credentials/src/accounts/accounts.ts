@@ -1,5 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { type Auditor, type Limits, messageOf, PosternError, type Principal, suggest, Tickets } from "@postern/core";
+import {
+  type Auditor,
+  hasScope,
+  type Limits,
+  messageOf,
+  PosternError,
+  type Principal,
+  suggest,
+  Tickets,
+} from "@postern/core";
 import type { Store } from "@postern/store";
 import { Scrubber } from "../scrubber.js";
 import type { Vault } from "../vault.js";
@@ -18,6 +27,8 @@ export interface AccountsOptions {
   resolver?: Resolver | undefined;
   /** All that accounts can now be held at. */
   targets(): Target[];
+  /** Whether a principal is granted anything of a target. */
+  isGranted(target: Target, principal: Principal): boolean;
   /** Where an issuer sends a browser back to. */
   callbackUrl(): string;
   /** The page at which a ticket is used. */
@@ -58,8 +69,9 @@ export class Accounts {
     this.links = new Tickets(options.limits);
   }
 
-  target(name: string): Target {
-    const targets = this.#options.targets();
+  /** To a principal, one at which it has neither a grant nor an account looks like none. */
+  target(name: string, principal?: Principal): Target {
+    const targets = this.#options.targets().filter((each) => !principal || this.#knows(principal, each));
     const target = targets.find((each) => each.name === name) ?? targets.find((each) => each.name === `@${name}`);
     if (target) return target;
     throw new PosternError(
@@ -195,6 +207,11 @@ export class Accounts {
   async #oauth(): Promise<OAuthClient> {
     const { OAuthClient } = await import("./oauth-client.js");
     return new OAuthClient({ ...this.#options, stored: this.#stored });
+  }
+
+  #knows(principal: Principal, target: Target): boolean {
+    if (hasScope(principal, "admin") || this.#options.isGranted(target, principal)) return true;
+    return Boolean(principal.user && this.#holdings(target.key).accounts.get(principal.user)?.grant);
   }
 
   #holdings(key: string): Holdings {

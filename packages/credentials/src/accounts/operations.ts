@@ -19,7 +19,7 @@ function ticketFor(
   accounts: Accounts,
   principal: Principal,
 ): Ticket {
-  const target = accounts.target(input.target);
+  const target = accounts.target(input.target, principal);
   if (input.user !== undefined && input.user !== principal.user && !hasScope(principal, "admin"))
     throw new PosternError("forbidden", 'Another person\'s connections need the scope "admin".');
   return { target, user: input.user ?? accounts.of(target, principal).user };

@@ -27,6 +27,7 @@ export async function openStack(home: string, settings: ServerSettings): Promise
     resolver: async (name) => (name === "localhost" ? [LOOPBACK] : Promise.reject(new Error(`${name} is not local`))),
     targets: () => upstreams.list().map(({ upstream }) => upstream.target),
     // Neither is ever opened: the suite's issuers redirect at once, and the query is read from that answer.
+    isGranted: () => true,
     callbackUrl: () => `http://${LOOPBACK}/callback`,
     linkFor: (ticket) => `http://${LOOPBACK}/connect/${ticket}`,
     onChange: (target, user) => upstreams.accountChanged(target, user),
