@@ -30,7 +30,16 @@ function gateRow({ name, unit, baseline, candidate, limit, p_value, status }: Ca
   };
 }
 
-function section({ candidate, variant, verdict, reason, gates, failures = [], tally }: Candidate): string[] {
+function section({
+  candidate,
+  variant,
+  verdict,
+  reason,
+  gates,
+  failures = [],
+  tally,
+  dimensions = [],
+}: Candidate): string[] {
   const heading = `Candidate ${candidate}${variant ? `, ${describe(variant)}` : ""}: ${verdict.toUpperCase()}\n${reason}`;
   const failed = failures.map(({ side, samples, reason }) => `${samples} of the ${side}'s samples failed: ${reason}`);
   const parts = [heading, gates.length > 0 ? rows(gates.map(gateRow)) : "", failed.join("\n")].filter(Boolean);
@@ -40,9 +49,13 @@ function section({ candidate, variant, verdict, reason, gates, failures = [], ta
     `Tasks     ${tasks.wins} won, ${tasks.losses} lost, ${tasks.ties} tied; ${tasks.decided_by_judge} decided by the judge`,
     `Pairs     ${pairs.wins} won, ${pairs.losses} lost, ${pairs.ties} tied; ${pairs.forfeited_by_baseline} won and ${pairs.forfeited_by_candidate} lost by forfeit`,
     `Win rate  ${percent(win_rate)} (95% interval ${percent(interval.low)} to ${percent(interval.high)})`,
-    `Position  the first response was chosen ${percent(position.chose_a)} of the time; the two orders agree on ${percent(position.orders_agree)}`,
   ];
-  return [...parts, lines.join("\n"), rows(categories)];
+  const bias = [
+    position.chose_a !== null && `the first response was chosen ${percent(position.chose_a)} of the time`,
+    position.orders_agree !== null && `the two orders agree on ${percent(position.orders_agree)}`,
+  ].filter(Boolean);
+  if (bias.length > 0) lines.push(`Position  ${bias.join("; ")}`);
+  return [...parts, lines.join("\n"), rows(categories), ...(dimensions.length > 0 ? [rows(dimensions)] : [])];
 }
 
 export function progressLine({

@@ -63,7 +63,9 @@ test("no marker in an identifying field is in anything that a judging key can re
     read.push(text);
   }
   expect(open.sort()).toEqual(
-    ["eval.list", "eval.pair", "eval.pending", "eval.status", "eval.summary"].map((name) => `${name} 200`),
+    ["eval.list", "eval.pair", "eval.pending", "eval.status", "eval.summary"]
+      .map((name) => `${name} 200`)
+      .concat("eval.verdicts 409"),
   );
   expect(
     JSON.stringify(read, (field, value) => (field === "item_id" ? 0 : value)).replace(/item_id\\":\d+/g, ""),
@@ -160,6 +162,41 @@ test("each key's latest verdict counts, and the last item seals them all", async
   expect((await gateway.summary(run_id)).candidates[0].tally.pairs).toMatchObject({ wins: 1, losses: 0 });
 });
 
+test("once judging closes, the verdicts that count are unblinded, with their notes and dimensions", async () => {
+  const gateway = await evalGateway(({ model }) => (model === "rival" ? "new" : "old"), { tasks: 1 });
+  const { run_id } = await gateway.sampled();
+  const pairs = await gateway.pairs(run_id);
+  const withdrawn = { winner: "tie", notes: "Withdrawn", dimensions: { tone: "a" } };
+  await gateway.run("eval.verdict", { item_id: pairs[0].item_id, ...withdrawn });
+  await expect(gateway.run("eval.verdicts", { run_id })).rejects.toThrow("hidden until its judging closes");
+  expect((await gateway.summary(run_id)).candidates[0]).not.toHaveProperty("dimensions");
+
+  for (const { item_id, a } of pairs) {
+    const [good, bad] = a.response === "new" ? ["a", "b"] : ["b", "a"];
+    const dimensions = { task_success: good, length: bad, tool_path: "tie" };
+    await gateway.run("eval.verdict", { item_id, winner: good, notes: `${good} is right`, dimensions });
+  }
+  const [summary] = (await gateway.summary(run_id)).candidates;
+  expect(summary.dimensions).toEqual([
+    { dimension: "length", wins: 0, losses: 2, ties: 0 },
+    { dimension: "task_success", wins: 2, losses: 0, ties: 0 },
+    { dimension: "tool_path", wins: 0, losses: 0, ties: 2 },
+  ]);
+  const verdicts = pairs.map(({ item_id, a }) => ({
+    item_id,
+    candidate: 1,
+    task: summary.tally.per_task[0].task,
+    winner: "candidate",
+    dimensions: { task_success: "candidate", length: "baseline", tool_path: "tie" },
+    ...(a.response === "new" ? { a: "candidate", notes: "a is right" } : { a: "baseline", notes: "b is right" }),
+  }));
+  expect(await gateway.run("eval.verdicts", { run_id })).toMatchObject({ verdicts, total: 2 });
+  expect(await gateway.run("eval.verdicts", { run_id, offset: 1 })).toMatchObject({
+    verdicts: [verdicts[1]],
+    total: 2,
+  });
+});
+
 test("the owner can close judging early, which seals it for good, and delete the run", async () => {
   const gateway = await evalGateway(() => "answer", { tasks: 10 });
   const { run_id } = await gateway.sampled();
@@ -172,6 +209,7 @@ test("the owner can close judging early, which seals it for good, and delete the
   await gateway.run("eval.delete", { run_id });
   await expect(gateway.run("eval.pair", { item_id })).rejects.toThrow("no item");
   expect((await gateway.run("eval.list", {})).runs).toEqual([]);
+  expect((await gateway.sampled()).run_id).toBe(run_id + 1);
 });
 
 test.each(ERAS)("judge-eval is a prompt for a %s client that can read the queue, and names every tool", async (era) => {

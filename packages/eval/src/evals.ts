@@ -6,6 +6,7 @@ import { type Run, Runs } from "./runs.js";
 import { type Summary, summarise } from "./summary.js";
 import { openTables, type Tables } from "./tables.js";
 import { TaskSets } from "./task-sets.js";
+import { verdictsOf } from "./verdicts.js";
 
 export interface EvalsOptions extends Pick<RunnerOptions, "subjects" | "logger" | "isLive" | "checkOpen"> {
   store: Store;
@@ -17,6 +18,7 @@ export interface Evals {
   runner: Runner;
   judging: Judging;
   summarise(run: Run, principal: Principal): Promise<Summary>;
+  verdicts(run: Run, page: { limit: number; offset: number }): ReturnType<typeof verdictsOf>;
 }
 
 export async function openEvals(options: EvalsOptions): Promise<Evals> {
@@ -30,5 +32,6 @@ export async function openEvals(options: EvalsOptions): Promise<Evals> {
     runner: new Runner({ ...options, db, runs, judging }),
     judging,
     summarise: (run, principal) => summarise(store.reader<Tables>(), runs, run, principal),
+    verdicts: (run, page) => verdictsOf(store.reader<Tables>(), run, page),
   };
 }

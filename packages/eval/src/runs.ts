@@ -91,9 +91,11 @@ export class Runs {
     const plan: Plan = { ...request, variants, tasks: tasks.length };
 
     return this.#db.transaction().execute(async (db) => {
+      const { id } = await db.insertInto("eval_run_ids").defaultValues().returning("id").executeTakeFirstOrThrow();
       const row = await db
         .insertInto("eval_runs")
         .values({
+          id,
           agent,
           task_set,
           owner_id: owner.id,

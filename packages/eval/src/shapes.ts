@@ -135,6 +135,26 @@ export const candidateView = decisionView.extend({
     .array(gateView.partial().required({ name: true, status: true }))
     .describe("Until judging closes, only a key with eval:run is given their figures"),
   failures: z.array(failureView).optional().describe("The commonest reasons that samples failed for"),
+  dimensions: z
+    .array(z.object({ dimension: z.string(), ...score }))
+    .optional()
+    .describe("Once judging has closed, the verdicts on each of the commonest dimensions. The rule does not use them"),
 });
 
 export type Candidate = z.output<typeof candidateView>;
+
+const favoured = z.enum(["baseline", "candidate", "tie"]);
+
+export const verdictView = z.object({
+  item_id: z.int(),
+  candidate: z.int(),
+  task: z.int(),
+  judge: z.string(),
+  a: z.enum(["baseline", "candidate"]).describe('The side that the judge saw as "a"'),
+  winner: favoured,
+  notes: z.string().nullable(),
+  dimensions: z.record(z.string(), favoured),
+  at: z.string(),
+});
+
+export type UnblindedVerdict = z.output<typeof verdictView>;

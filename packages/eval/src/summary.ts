@@ -6,6 +6,7 @@ import type { Candidate, Decision, Task, Variant } from "./shapes.js";
 import { groupBy } from "./statistics.js";
 import type { Database } from "./tables.js";
 import type { JudgedPair } from "./tally.js";
+import { dimensionsOf } from "./verdicts.js";
 
 export interface Summary {
   baseline?: Variant | undefined;
@@ -72,6 +73,7 @@ export async function summarise(db: Database, runs: Runs, run: Run, principal: P
   const blind = isBlindTo(run, principal);
   const byVariant = groupBy(await pairsOf(db, run), ({ variant }) => variant);
   const tasks = closed ? await runs.frozen<Task>(run.id, "task") : [];
+  const dimensions = closed ? await dimensionsOf(db, run) : [];
   const shared = {
     planned: run.pairs_planned / candidates.length,
     labels: tasks.map(({ category, prompt }) => ({ category, prompt: prompt.slice(0, PROMPT_CHARS) })),
@@ -86,6 +88,7 @@ export async function summarise(db: Database, runs: Runs, run: Run, principal: P
       const decision = {
         candidate: at + 1,
         ...decide({ ...shared, pairs }),
+        ...(closed && { dimensions: dimensions[at] ?? [] }),
         ...(!closed && run.status !== "judging" && UNFINISHED),
       };
       return blind

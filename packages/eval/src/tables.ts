@@ -1,5 +1,5 @@
 import { createTable, type Migration, type Store } from "@postern/store";
-import type { Generated, Kysely } from "kysely";
+import { type Generated, type Kysely, sql } from "kysely";
 import type { Measures, RUN_STATUSES, Winner } from "./shapes.js";
 
 export interface RunRow {
@@ -23,7 +23,9 @@ export interface RunRow {
 export interface Tables {
   /** `tasks` is JSON. */
   eval_task_sets: { name: string; drawn_from: string | null; size: number; created_at: number; tasks: string };
-  eval_runs: Omit<RunRow, "id"> & { id: Generated<number> };
+  eval_runs: RunRow;
+  /** Every id that a run has had, so that a deleted run's is not given again. */
+  eval_run_ids: { id: Generated<number> };
   /** A run's own copy of each task and of each variant's setup, as JSON. */
   eval_frozen: { run_id: number; kind: "task" | "setup"; number: number; content: string };
   /** `shown` is all of it that a judge may see, as JSON. */
@@ -105,6 +107,10 @@ const MIGRATIONS: Migration[] = [
     await unique("eval_items", "id", ["id"]);
     await unique("eval_items", "queue", ["run_id", "winner", "id"]);
     await unique("eval_verdicts", "item", ["item_id", "id"]);
+  },
+  async (db) => {
+    await createTable(db, "eval_run_ids", { id: "serial" });
+    await sql`insert into eval_run_ids (id) select id from eval_runs`.execute(db);
   },
 ];
 

@@ -1,6 +1,6 @@
 import { word } from "@postern/core";
 import { z } from "zod";
-import { candidateView, responseView, thresholdsSchema, variantView, WINNERS } from "../shapes.js";
+import { candidateView, responseView, thresholdsSchema, variantView, verdictView, WINNERS } from "../shapes.js";
 import { defineOperation, oneRun, runId, statusOf, statusView } from "./define.js";
 
 const itemId = z.int().positive().describe("An item from eval_pending");
@@ -108,5 +108,19 @@ export const judgingOperations = [
         ...(await evals.summarise(run, principal)),
       };
     },
+  }),
+  defineOperation({
+    name: "eval.verdicts",
+    description: "List each judge's latest verdicts, unblinded and with their notes, once a run's judging has closed.",
+    scope: "eval:read",
+    ...oneRun,
+    input: oneRun.input.extend({
+      limit: z.int().min(1).max(500).default(50).describe("How many"),
+      offset: z.int().min(0).default(0).describe("How many to skip"),
+    }),
+    output: z.object({ verdicts: z.array(verdictView), total: z.int() }),
+    http: { method: "GET", path: "/api/v1/eval/runs/{run_id}/verdicts" },
+    handler: async ({ run_id, ...page }, { evals }, { principal }) =>
+      evals.verdicts(await evals.runs.get(run_id, principal), page),
   }),
 ] as const;
