@@ -1,5 +1,6 @@
 import { statfsSync, statSync } from "node:fs";
-import { OPERATOR } from "@postern/core";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { OPERATOR, type Principal } from "@postern/core";
 import { z } from "zod";
 import type { Services } from "./services.js";
 
@@ -54,10 +55,15 @@ export async function examine({
   const skillProblems = await Promise.all(
     agents.roster.list({}).map(async ({ name }) => (await skills.list(name)).problems),
   );
-  const toolless = [];
-  for (const { principal } of tools ? live : [])
-    if (principal.tools.length > 0 && (await registry.everything.currentView(principal)).tools.length === 0)
-      toolless.push(principal.name);
+  const grantsOf = ({ tools, roles, scopes }: Principal): string => JSON.stringify([tools, roles, scopes]);
+  const granted = tools ? live.map(({ principal }) => principal).filter(({ tools }) => tools.length > 0) : [];
+  // Many keys have the same grants, and each set of grants takes a pass over the catalogue.
+  const barren = new Set<string>();
+  for (const [grants, principal] of new Map(granted.map((each) => [grantsOf(each), each]))) {
+    await nextTurn();
+    if (registry.everything.view(principal).tools.length === 0) barren.add(grants);
+  }
+  const toolless = granted.filter((principal) => barren.has(grantsOf(principal))).map(({ name }) => name);
 
   return [
     ...findings(
