@@ -85,3 +85,13 @@ test("an MCP client finds out why the 7am job cost so much yesterday", async () 
   expect(only("llm")[1].detail).toMatch(/^round 8: 80000 tokens in.*called look$/);
   expect(only("schedule")).toMatchObject([{ name: "morning", detail: expect.stringContaining("after 8 rounds") }]);
 });
+
+test("a summary says when it lists only the dearest groups", async () => {
+  const gateway = await agentGateway(() => "Hello.");
+  const summary = () => gateway.run("costs.summary", { group_by: "conversation" });
+  await Promise.all(Array.from({ length: 200 }, () => gateway.chat("Hi")));
+  expect(await summary()).not.toHaveProperty("warnings");
+  await gateway.chat("Hi");
+  const { groups, calls, warnings } = await summary();
+  expect([groups.length, calls, warnings]).toEqual([200, 201, [expect.stringContaining("dearest 200")]]);
+});

@@ -12,3 +12,5 @@ export const ENDINGS = [
 export const RUN_STATUSES = ["running", "ok", "failed", "skipped", "interrupted"] as const;
 
 export const COST_GROUPS = ["agent", "provider", "model", "conversation", "schedule", "run", "skill"] as const;
+
+export const MOST_COST_GROUPS = 200;

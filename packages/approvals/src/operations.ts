@@ -7,7 +7,7 @@ import { ruleFields } from "./config.js";
 import { readable } from "./definition-change.js";
 import type { Approval } from "./queue.js";
 import type { Rule } from "./rules.js";
-import { APPROVAL_STATUSES } from "./tables.js";
+import { APPROVAL_STATUSES } from "./statuses.js";
 
 export interface ApprovalServices {
   approvals: Approvals;

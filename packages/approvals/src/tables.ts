@@ -1,8 +1,7 @@
 import type { Via } from "@postern/core";
 import { createTable, type Migration, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
-
-export const APPROVAL_STATUSES = ["pending", "approved", "denied", "used", "expired"] as const;
+import type { APPROVAL_STATUSES } from "./statuses.js";
 
 export interface ApprovalRow {
   id: string;

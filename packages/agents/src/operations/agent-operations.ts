@@ -2,7 +2,7 @@ import { isoTime, oneOrMore, periodFields, slotsField, slotsOf, TIERS, word } fr
 import { z } from "zod";
 import type { Agents } from "../agents.js";
 import { type AgentConfig, providerOf } from "../config.js";
-import { COST_GROUPS, ENDINGS } from "../vocabulary.js";
+import { COST_GROUPS, ENDINGS, MOST_COST_GROUPS } from "../vocabulary.js";
 import { agentName, defineOperation, spendFields } from "./define.js";
 
 const agentView = z.object({
@@ -118,6 +118,7 @@ export const agentOperations = [
     output: z.object({
       ...spendFields,
       groups: z.array(z.object({ ...groupColumns, ...spendFields, first_at: z.string(), last_at: z.string() })),
+      warnings: z.array(z.string()).optional(),
       by_time: z.array(z.object({ at: z.string(), ...spendFields })).optional(),
     }),
     http: { method: "GET", path: "/api/v1/costs" },
@@ -130,9 +131,13 @@ export const agentOperations = [
         at: isoTime(since),
         ...(await costs.total({ ...filter, since, until: since + slots.width })),
       }));
+      const total = await costs.total(filter);
+      const isCut =
+        groups.reduce((sum, { calls }) => sum + calls, 0) < total.calls && groups.length === MOST_COST_GROUPS;
       return {
         by_time: inSlots && (await Promise.all(inSlots)),
-        ...(await costs.total(filter)),
+        ...total,
+        ...(isCut && { warnings: [`Only the dearest ${MOST_COST_GROUPS} groups are listed. The totals cover all.`] }),
         groups: groups.map((group) => ({
           ...group,
           first_at: isoTime(group.first_at),

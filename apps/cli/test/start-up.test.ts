@@ -1,0 +1,21 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { tempFolder } from "../../server/test/support/gateway.js";
+import { postern, serve } from "./support/cli.js";
+
+test("a command that asks a running gateway loads no database, HTTP client or SDK", async () => {
+  const { home } = await serve(tempFolder());
+  const [hooks, loaded] = [join(home, "hooks.mjs"), join(home, "loaded")];
+  writeFileSync(
+    hooks,
+    `import { appendFileSync } from "node:fs";
+    export const load = (url, context, next) => (appendFileSync(${JSON.stringify(loaded)}, url + "\\n"), next(url, context));`,
+  );
+  const { json } = await postern(home, "keys", "list", "--json", { env: { NODE_OPTIONS: `--loader=${hooks}` } });
+  expect(json).toEqual([]);
+  const packages = new Set(readFileSync(loaded, "utf8").match(/(?<=node_modules\/)[@\w][^/]*/g));
+  expect(packages).toContain("commander");
+  for (const heavy of ["kysely", "better-sqlite3", "undici", "ajv", "hono", "@modelcontextprotocol"])
+    expect(packages).not.toContain(heavy);
+});

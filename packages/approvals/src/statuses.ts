@@ -1,0 +1,1 @@
+export const APPROVAL_STATUSES = ["pending", "approved", "denied", "used", "expired"] as const;
