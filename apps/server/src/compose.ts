@@ -162,8 +162,7 @@ export async function compose(
   const evals = await openEvals({ ...guards, store, logger, subjects: new Rehearsals(agents, skills) });
 
   const instance = randomUUID();
-  const dispatch: Dispatch<Services> = (...request) =>
-    createDispatcher({ services, audit, rates, live: options.live })(...request);
+  const dispatch: Dispatch<Services> = (...request) => dispatcher(...request);
   const endpoints = new Endpoints({
     limits,
     logger,
@@ -273,5 +272,6 @@ export async function compose(
     reload: () => reloads.run(reload),
     close,
   };
+  const dispatcher = createDispatcher({ services, audit, rates, live: options.live });
   return services;
 }
