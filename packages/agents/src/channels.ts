@@ -1,5 +1,14 @@
 import { randomBytes } from "node:crypto";
-import { isoTime, type Limits, type Logger, PosternError, type Principal, postWebhook, suggest } from "@postern/core";
+import {
+  isoTime,
+  type Limits,
+  type Logger,
+  mayUseAgent,
+  PosternError,
+  type Principal,
+  postWebhook,
+  suggest,
+} from "@postern/core";
 import type { AgentsConfig, ChannelConfig } from "./config.js";
 import type { Database, DeliveryRow } from "./tables.js";
 
@@ -48,8 +57,8 @@ export class Channels {
       this.#plan(delivery);
   }
 
-  list({ agents }: Pick<Principal, "agents">): Channel[] {
-    const channels = this.#options.config().channels.filter(({ agent }) => agents?.includes(agent) ?? true);
+  list(principal: Pick<Principal, "agents">): Channel[] {
+    const channels = this.#options.config().channels.filter(({ agent }) => mayUseAgent(principal, agent));
     return channels.map((channel) => ({ ...channel, conversation: channel.conversation ?? `channel:${channel.name}` }));
   }
 

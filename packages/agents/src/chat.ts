@@ -1,4 +1,4 @@
-import { formatDuration, type Invocation, PosternError, settlesWithin } from "@postern/core";
+import { formatDuration, type Invocation, mayUseAgent, PosternError, settlesWithin } from "@postern/core";
 import type { Agents } from "./agents.js";
 import type { Channel } from "./channels.js";
 import { checkMayContinue, type Job, newConversationId } from "./chats.js";
@@ -46,7 +46,7 @@ async function addressOf(
   const existing = await conversations.find(wanted);
   const known = existing ?? (channel && { id: wanted, agent: channel.agent, owner_id: null });
   // Ids of these forms are the gateway's to give out.
-  if (known ? principal.agents?.includes(known.agent) === false : /:|^conv_/.test(wanted))
+  if (known ? !mayUseAgent(principal, known.agent) : /:|^conv_/.test(wanted))
     throw new PosternError("not_found", `There is no conversation "${wanted}".`);
   if (known) checkMayContinue(known, principal);
   const agent = roster.get(input.agent ?? channel?.agent ?? existing?.agent, principal).name;

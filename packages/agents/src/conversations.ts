@@ -1,4 +1,4 @@
-import { PosternError } from "@postern/core";
+import { mayUseAgent, PosternError } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import { type Kysely, sql } from "kysely";
 import { type Message, missingResults, type Transcript } from "./messages.js";
@@ -48,7 +48,7 @@ export class Conversations {
   /** One with an agent that the caller may not use looks like none. */
   async get(id: string, agents: readonly string[] | undefined): Promise<ConversationRow> {
     const row = await this.find(id);
-    if (row && (agents?.includes(row.agent) ?? true)) return row;
+    if (row && mayUseAgent({ agents }, row.agent)) return row;
     throw new PosternError("not_found", `There is no conversation "${id}".`);
   }
 

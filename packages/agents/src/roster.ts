@@ -1,4 +1,4 @@
-import { PosternError, type Principal, suggest } from "@postern/core";
+import { mayUseAgent, PosternError, type Principal, suggest } from "@postern/core";
 import type { AgentConfig } from "./config.js";
 
 /** The agents as they are configured now. One that a key may not use looks, to that key, like one that does not exist. */
@@ -9,8 +9,8 @@ export class Roster {
     this.#configured = configured;
   }
 
-  list({ agents }: Pick<Principal, "agents">): AgentConfig[] {
-    return this.#configured().filter(({ name }) => agents?.includes(name) ?? true);
+  list(principal: Pick<Principal, "agents">): AgentConfig[] {
+    return this.#configured().filter(({ name }) => mayUseAgent(principal, name));
   }
 
   /** Without a name, "default" or else the first. */

@@ -1,4 +1,4 @@
-import { PosternError, type Principal, Serial, suggest, TIERS } from "@postern/core";
+import { mayUseAgent, PosternError, type Principal, Serial, suggest, TIERS } from "@postern/core";
 import type { Channels } from "./channels.js";
 import type { Roster } from "./roster.js";
 import type { Database, RunRow, ScheduleRow } from "./tables.js";
@@ -30,9 +30,9 @@ export class Schedules {
     this.#options = options;
   }
 
-  async list({ agents }: Pick<Principal, "agents">): Promise<ScheduleRow[]> {
+  async list(principal: Pick<Principal, "agents">): Promise<ScheduleRow[]> {
     const rows = await this.#options.db.selectFrom("schedules").selectAll().orderBy("name").execute();
-    return rows.filter(({ agent }) => agents?.includes(agent) ?? true);
+    return rows.filter(({ agent }) => mayUseAgent(principal, agent));
   }
 
   async get(name: string, principal: Pick<Principal, "agents">): Promise<ScheduleRow> {

@@ -56,3 +56,7 @@ export const OPERATOR: Principal = { id: "operator", name: "(operator)", scopes:
 export function hasScope(principal: Principal, scope: Scope): boolean {
   return principal.scopes.includes(scope) || principal.scopes.includes("admin");
 }
+
+export function mayUseAgent({ agents }: Pick<Principal, "agents">, agent: string): boolean {
+  return agents?.includes(agent) ?? true;
+}

@@ -1,11 +1,9 @@
-import { messageOf, PosternError } from "@postern/core";
+import { clientAuthorization, messageOf, PosternError } from "@postern/core";
 import type { ProviderSettings } from "./provider-settings.js";
 
 const REQUEST_TIMEOUT_MS = 20_000;
 /** For a token that does not say how long it lasts. */
 const ASSUMED_LIFETIME_S = 300;
-
-const formEncoded = (text: string): string => new URLSearchParams({ "": text }).toString().slice(1);
 
 /** An access token from OAuth's client credentials grant: cached, and fetched once however many are waiting. */
 export class ClientCredentials {
@@ -43,7 +41,7 @@ export class ClientCredentials {
     if (client_auth === "post") {
       form.set("client_id", client_id);
       form.set("client_secret", clientSecret);
-    } else headers.set("authorization", `Basic ${btoa(`${formEncoded(client_id)}:${formEncoded(clientSecret)}`)}`);
+    } else headers.set("authorization", clientAuthorization(client_id, clientSecret));
 
     const askedAt = performance.now();
     const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);

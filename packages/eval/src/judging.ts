@@ -1,4 +1,4 @@
-import { PosternError, type Principal } from "@postern/core";
+import { mayUseAgent, PosternError, type Principal } from "@postern/core";
 import { sql } from "kysely";
 import { blindTask } from "./blinding.js";
 import { maskFor } from "./masking.js";
@@ -125,7 +125,7 @@ export class Judging {
   async #find(id: number, principal: Principal): Promise<{ item: Tables["eval_items"]; run: Run }> {
     const item = await this.#db.selectFrom("eval_items").selectAll().where("id", "=", id).executeTakeFirst();
     const run = item && (await this.#runs.get(item.run_id, {}));
-    if (item && run && (principal.agents?.includes(run.agent) ?? true)) return { item, run };
+    if (item && run && mayUseAgent(principal, run.agent)) return { item, run };
     throw new PosternError("not_found", `There is no item ${id}. Take one from eval_pending.`);
   }
 }

@@ -1,4 +1,4 @@
-import { PosternError, type Principal } from "@postern/core";
+import { mayUseAgent, PosternError, type Principal } from "@postern/core";
 import type { Task, Thresholds, Variant, VariantRequest } from "./shapes.js";
 import type { Amount, Subjects } from "./subjects.js";
 import type { Database, RunRow, Tables } from "./tables.js";
@@ -46,15 +46,15 @@ export class Runs {
   }
 
   /** Newest first. */
-  async list({ agents }: Pick<Principal, "agents">, status?: Run["status"][]): Promise<Run[]> {
+  async list(principal: Pick<Principal, "agents">, status?: Run["status"][]): Promise<Run[]> {
     const all = this.#db.selectFrom("eval_runs").selectAll().orderBy("id", "desc");
     const rows = await (status ? all.where("status", "in", status) : all).execute();
-    return rows.filter(({ agent }) => agents?.includes(agent) ?? true).map(runOf);
+    return rows.filter(({ agent }) => mayUseAgent(principal, agent)).map(runOf);
   }
 
-  async get(id: number, { agents }: Pick<Principal, "agents">): Promise<Run> {
+  async get(id: number, principal: Pick<Principal, "agents">): Promise<Run> {
     const row = await this.#db.selectFrom("eval_runs").selectAll().where("id", "=", id).executeTakeFirst();
-    if (row && (agents?.includes(row.agent) ?? true)) return runOf(row);
+    if (row && mayUseAgent(principal, row.agent)) return runOf(row);
     throw new PosternError("not_found", `There is no eval run ${id}.`);
   }
 

@@ -1,4 +1,4 @@
-import { PosternError, type Principal, suggest } from "@postern/core";
+import { mayUseAgent, PosternError, type Principal, suggest } from "@postern/core";
 import type { Task } from "./shapes.js";
 import type { Subjects } from "./subjects.js";
 import type { Database, Tables } from "./tables.js";
@@ -16,13 +16,13 @@ export class TaskSets {
     this.#subjects = subjects;
   }
 
-  async list({ agents }: Principal): Promise<TaskSet[]> {
+  async list(principal: Principal): Promise<TaskSet[]> {
     const sets = await this.#db
       .selectFrom("eval_task_sets")
       .select(["name", "drawn_from", "size", "created_at"])
       .orderBy("name")
       .execute();
-    return sets.filter(({ drawn_from }) => drawn_from === null || (agents?.includes(drawn_from) ?? true));
+    return sets.filter(({ drawn_from }) => drawn_from === null || mayUseAgent(principal, drawn_from));
   }
 
   async tasksOf(name: string, principal: Principal): Promise<Task[]> {

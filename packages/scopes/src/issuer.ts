@@ -1,5 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
-import { messageOf, PosternError } from "@postern/core";
+import { clientAuthorization, messageOf, PosternError } from "@postern/core";
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
 import type { OidcConfig } from "./oidc-config.js";
 
@@ -13,8 +13,6 @@ const TIMEOUT_MS = 10_000;
 const CLOCK_TOLERANCE_S = 5;
 /** However many requests come, an issuer that is down, or lacks a key, is asked at most this often. */
 const COOLDOWN_MS = 2000;
-
-const formEncoded = (text: string): string => new URLSearchParams({ "": text }).toString().slice(1);
 
 async function fetchJson(url: string, init?: RequestInit): Promise<Record<string, string>> {
   const response = await fetch(url, { ...init, redirect: "error", signal: AbortSignal.timeout(TIMEOUT_MS) });
@@ -77,7 +75,7 @@ export class Issuer {
       const code = query.get("code");
       if ((query.get("iss") ?? issuer) !== issuer) throw new Error("the answer came from another issuer");
       if (!code) throw new Error(`it answered ${query.get("error") ?? "with no code"}`);
-      const basic = client_secret && btoa(`${formEncoded(client_id)}:${formEncoded(client_secret)}`);
+      const basic = client_secret && clientAuthorization(client_id, client_secret);
       const body = new URLSearchParams({
         grant_type: "authorization_code",
         code,
@@ -88,7 +86,7 @@ export class Issuer {
       const { id_token = "" } = await fetchJson(token_endpoint, {
         method: "POST",
         body,
-        headers: basic ? { authorization: `Basic ${basic}` } : {},
+        headers: basic ? { authorization: basic } : {},
       });
       const claims = await this.verify(id_token, client_id);
       if (claims.nonce !== nonce) throw new Error("its ID token is for another sign-in");
