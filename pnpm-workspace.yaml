@@ -24,6 +24,7 @@ catalog:
   "@opentelemetry/resources": ^2.12.2
   "@opentelemetry/sdk-trace-base": ^2.12.2
   "@tanstack/react-query": ^5.109.0
+  "@types/pg": ^8.23.1
   "@types/react": ^19.3.4
   "@types/react-dom": ^19.2.0
   "@types/aws4": ^1.11.6
@@ -44,6 +45,7 @@ catalog:
   jstat: ^1.9.6
   kysely: ^0.28.21
   oidc-provider: ^8.8.1
+  pg: ^8.23.1
   pino: ^10.4.0
   playwright-core: ^1.64.1
   react: ^19.3.1

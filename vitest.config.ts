@@ -6,6 +6,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000, interval: 20 } },
+    globalSetup: "apps/server/test/support/postgres-setup.ts",
     maxWorkers: 3,
     unstubEnvs: true,
     // Built packages are loaded by Node itself, as users load them.
@@ -21,6 +22,7 @@ export default defineConfig({
           isolate: false,
         },
       },
+      { extends: true, test: { name: "postgres", include: ["apps/server/test/*.test.ts"], isolate: false, provide: { database: "postgres" } } },
     ],
   },
 });

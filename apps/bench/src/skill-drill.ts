@@ -52,7 +52,10 @@ function advance(intent: string): void {
 }
 
 const store = openSqliteStore(join(home, "postern.db"));
-const db = await store.tables<{ skill_revisions: { transition_id: string; settled: number } }>("drill", []);
+const db = await store.tables<{ skill_revisions: { transition_id: string; settled: number } }>({
+  owner: "drill",
+  migrations: [],
+});
 const transitions = async (settled: number): Promise<Set<string>> => {
   const rows = db.selectFrom("skill_revisions").select("transition_id").where("settled", "=", settled);
   return new Set((await rows.execute()).map((row) => row.transition_id));

@@ -4,8 +4,8 @@ import type { Command } from "commander";
 
 /** Commands that work on the home's files, and so only on the gateway's host. */
 export function addHomeCommands(program: Command): void {
-  const add = (usage: string, description: string): Command =>
-    program
+  const add = (usage: string, description: string, parent: Command = program): Command =>
+    parent
       .command(usage)
       .description(description)
       .hook("preAction", () => {
@@ -30,6 +30,17 @@ export function addHomeCommands(program: Command): void {
   ).action(async (folder) => {
     await (await server()).restore(homeAt().root, folder);
     console.log(`Restored into ${homeAt().root}. Keys that were revoked since the backup work again.`);
+  });
+
+  add(
+    "copy",
+    "Copy the home's SQLite database into the empty PostgreSQL one at database.url. Stop the gateway first.",
+    program.command("db").description("Move to PostgreSQL."),
+  ).action(async () => {
+    const counts = await (await server()).copyDatabase(homeAt().root);
+    const rows = Object.values(counts).reduce((sum, count) => sum + count, 0);
+    const summary = `Copied ${rows} rows in ${Object.keys(counts).length} tables. The old file is now postern.db.copied.`;
+    console.log(program.opts().json ? JSON.stringify(counts) : summary);
   });
 
   add(

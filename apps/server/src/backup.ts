@@ -2,13 +2,15 @@ import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, realpathSync, re
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PosternError } from "@postern/core";
-import { type Snapshot, snapshotOf } from "@postern/store";
+import { copyRows, openPostgresStore, openSqliteStore, snapshotOf } from "@postern/store";
+import { readConfig } from "./config.js";
+import { copyToPostgres, databaseUrlOf, SCHEMAS, withStore } from "./database.js";
 import { FolderMirror } from "./folder-mirror.js";
-import { type Home, homeAt } from "./home.js";
-import { requireDatabase, withStoredState } from "./stored-state.js";
+import { homeAt } from "./home.js";
+import { withStoredState } from "./stored-state.js";
 
 const OF_A_PROCESS = /^(?:postern\.(?:sock|lock)|children(?:\.new)?)$/;
-const DATABASE = /^postern\.db(?:-wal|-shm|-journal)?$/;
+const DATABASE = /^postern\.db(?:-wal|-shm|-journal|\.copied)?$/;
 /** After a rotation that was cut short, the key in force is the next one. */
 const KEYS = ["secret.key", "secret.key.next"];
 /** The folders that the journal in the database must agree with. */
@@ -29,27 +31,46 @@ function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }
 
-/** If no skill changed between its copy and the snapshot, the two are a state that the gateway was really in. */
-async function snapshotWithSkills(home: Home, to: string): Promise<Snapshot> {
-  const skills = new FolderMirror(home.root, to, JOURNALED);
-  for (let tries = 0; tries < MOST_TRIES; tries++, await sleep(5)) {
-    if (!skills.update()) continue;
-    const snapshot = snapshotOf(home.database);
-    let agree = false;
-    try {
-      agree = skills.isCurrent();
-      if (agree) return snapshot;
-    } finally {
-      if (!agree) snapshot.close();
-    }
+export interface BackupOptions {
+  /** Include `secret.key`. */
+  withKey?: boolean;
+  /** For a gateway whose `database.url` is not in the home's `postern.toml`. */
+  databaseUrl?: string | undefined;
+}
+
+/** Takes a snapshot, and copies it only if `agrees` then says yes. Says whether it did. */
+type Attempt = (agrees: () => boolean) => Promise<boolean>;
+
+async function fromSqlite(file: string, to: string, agrees: () => boolean): Promise<boolean> {
+  const snapshot = snapshotOf(file);
+  try {
+    return agrees() && (await snapshot.copyTo(to).then(() => true));
+  } finally {
+    snapshot.close();
   }
+}
+
+/** A backup holds a SQLite file whatever it was taken from, and so can be restored to either. */
+function fromPostgres(url: string, to: string, agrees: () => boolean): Promise<boolean> {
+  return withStore(openPostgresStore(url), (source) =>
+    source.atOneMoment(
+      async (db) =>
+        agrees() && withStore(openSqliteStore(to), (target) => copyRows(db, target, SCHEMAS).then(() => true)),
+    ),
+  );
+}
+
+/** If no skill changed between its copy and the snapshot, the two are a state that the gateway was really in. */
+async function untilTheyAgree(skills: FolderMirror, attempt: Attempt): Promise<void> {
+  for (let tries = 0; tries < MOST_TRIES; tries++, await sleep(5))
+    if (skills.update() && (await attempt(() => skills.isCurrent()))) return;
   throw new PosternError("conflict", "Skills kept changing. Try again.");
 }
 
 /** Copies a home, running or not, into a new folder, which appears only once it is whole. */
-export async function backUp(homePath: string, folder: string, { withKey = false } = {}): Promise<void> {
+export async function backUp(homePath: string, folder: string, options: BackupOptions = {}): Promise<void> {
   const [home, target] = [homeAt(homePath), resolve(folder)];
-  requireDatabase(home);
+  const { withKey = false, databaseUrl = databaseUrlOf(home) } = options;
   if (existsSync(target)) throw new PosternError("conflict", `${target} already exists. Name a new folder.`);
   if (realPath(target).startsWith(`${realPath(home.root)}/`))
     throw new PosternError("invalid_input", "Keep a backup outside the home.");
@@ -65,8 +86,12 @@ export async function backUp(homePath: string, folder: string, { withKey = false
         !OF_A_PROCESS.test(name) && !DATABASE.test(name) && !JOURNALED.includes(name) && !name.startsWith("secret.key"),
     );
     copy(home.root, partial.root, withKey ? [...plain, ...KEYS] : plain);
-    const snapshot = await snapshotWithSkills(home, partial.root);
-    await snapshot.copyTo(partial.database).finally(snapshot.close);
+    const skills = new FolderMirror(home.root, partial.root, JOURNALED);
+    await untilTheyAgree(skills, (agrees) =>
+      databaseUrl
+        ? fromPostgres(databaseUrl, partial.database, agrees)
+        : fromSqlite(home.database, partial.database, agrees),
+    );
     renameSync(partial.root, target);
   } catch (cause) {
     if (existsSync(partial.root)) rmSync(partial.root, { recursive: true });
@@ -98,7 +123,13 @@ export async function restore(homePath: string, folder: string): Promise<void> {
     const [fault] = snapshot.faults();
     snapshot.close();
     if (fault) throw new PosternError("invalid_input", `The backup's database is damaged: ${fault}`);
-    await withStoredState(home, async () => {});
+    const { url } = readConfig(home.config, true).database;
+    // The key is tried first, on the file, so that a wrong one leaves PostgreSQL empty.
+    await withStoredState(home, async () => {}, { database: {} });
+    if (url) {
+      await copyToPostgres(home.database, url);
+      rmSync(home.database);
+    }
   } catch (cause) {
     const added = existsSync(home.root) ? readdirSync(home.root).filter((name) => !before.includes(name)) : [];
     for (const path of made ? [made] : added.map((name) => join(home.root, name))) rmSync(path, { recursive: true });

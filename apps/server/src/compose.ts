@@ -9,7 +9,6 @@ import { OperationTools } from "@postern/mcp-endpoint";
 import { UpstreamManager } from "@postern/mcp-manager";
 import { BrowserSessions, Keyring, matcherFor, People, RateLimiter } from "@postern/scopes";
 import { PublishedSkills, SkillJournal } from "@postern/skill-journal";
-import { openSqliteStore } from "@postern/store";
 import {
   appVersion,
   classifierFor,
@@ -21,12 +20,13 @@ import {
 } from "@postern/tool-registry";
 import { Toolkits } from "@postern/toolkits";
 import { urlOf } from "./address.js";
-import type { Config } from "./config.js";
+import { type Config, settingsForRestart } from "./config.js";
+import { openDatabase } from "./database.js";
 import { Endpoints } from "./endpoints.js";
 import { CONNECT_PATH } from "./oauth-routes.js";
 import { OPERATIONS } from "./operations.js";
 import { CALLBACK_PATH, Redirects } from "./redirects.js";
-
+import { Replicas } from "./replicas.js";
 import type { Services, ServicesOptions } from "./services.js";
 
 function ownTools(tools: readonly Tool[], { disabled_tools }: Config): Tool[] {
@@ -56,7 +56,7 @@ export async function compose(
   let classifier = classifierFor(config.classify);
   const limits = { ...config.limits };
 
-  const store = openSqliteStore(home.database);
+  const store = await openDatabase(home, config.database.url, logger);
   onClose(() => store.close());
   const vault = await Vault.open({ store, keyFile: home.secretKey, key: process.env.POSTERN_SECRET_KEY });
   const audit = await AuditLog.open({ store, limits, logger });
@@ -167,6 +167,7 @@ export async function compose(
     limits,
     logger,
     instance,
+    peers: store.peers,
     registry,
     virtualServers,
     stateKey: vault.keyFor("request state"),
@@ -226,17 +227,18 @@ export async function compose(
     const next = loadConfig();
     const nextTools = ownTools(options.tools, next);
     await upstreams.declare(next.tools);
-    const moved = JSON.stringify(next.api.listen) !== JSON.stringify(config.api.listen);
+    const waiting = settingsForRestart(config, next);
     [config, tools, classifier] = [next, nextTools, classifierFor(next.classify)];
     Object.assign(limits, next.limits);
     people.configure(next.auth.oidc);
     registry.invalidate();
     endpoints.management();
-    return moved ? ["api.listen takes effect at the next start."] : [];
+    return waiting.map((name) => `${name} takes effect at the next start.`);
   };
 
   const services: Services = {
     home,
+    store,
     vault,
     get config() {
       return config;
@@ -247,7 +249,7 @@ export async function compose(
     people,
     browsers: await BrowserSessions.open({ store, keys, people, limits }),
     accounts,
-    redirects: new Redirects(limits, () => services.publicUrl()),
+    redirects: new Redirects(limits, store.peers, () => services.publicUrl()),
     audit,
     upstreams,
     registry,
@@ -269,6 +271,7 @@ export async function compose(
         .list()
         .flatMap(({ upstream }) => (upstream.settings.credential_provider_name === name ? [upstream.id] : [])),
     ],
+    replicas: new Replicas(store.peers, () => services),
     reload: () => reloads.run(reload),
     close,
   };

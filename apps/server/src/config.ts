@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { agentsConfigFields, checkAgentsConfig } from "@postern/agents";
 import { approvalsSchema } from "@postern/approvals";
 import { tracesSchema } from "@postern/audit";
@@ -34,6 +35,16 @@ export const configSchema = z
           .prefault({}),
       })
       .prefault({}),
+    database: z
+      .strictObject({
+        url: z
+          .url({ protocol: /^postgres(ql)?$/, error: "expected a postgres:// URL" })
+          .optional()
+          .describe(
+            "A PostgreSQL database, which replicas can share; by default SQLite in the home. A change needs a restart",
+          ),
+      })
+      .prefault({}),
     auth: z.strictObject({ oidc: oidcSchema.optional() }).prefault({}),
     traces: tracesSchema.optional(),
     limits: limitsSchema.prefault({}),
@@ -60,7 +71,7 @@ function readText(file: string): string {
 
 /**
  * Reads a configuration file, which need not exist. Where nothing will be connected, `forgiving` lets a variable be
- * unset: an administrator's shell need not hold the gateway's secrets.
+ * unset: an administrator's shell need not hold the gateway's secrets, but for its database's.
  */
 export function readConfig(file: string, forgiving = false): Config {
   const expanded = mapStrings(parseToml(readText(file), file, "invalid_config"), (text, path) => {
@@ -70,7 +81,7 @@ export function readConfig(file: string, forgiving = false): Config {
       return escaped ? reference.slice(1) : (process.env[name] ?? reference);
     });
     if (unset === undefined) return value;
-    if (!forgiving) {
+    if (!forgiving || path[0] === "database") {
       throw new PosternError(
         "invalid_config",
         `${file}: ${path.join(".")}: the environment variable ${unset} is not set.`,
@@ -80,4 +91,16 @@ export function readConfig(file: string, forgiving = false): Config {
     return path[0] === "api" || path[0] === "limits" ? undefined : value.padEnd(16);
   });
   return parseInput(configSchema, expanded, file, "invalid_config");
+}
+
+/** The settings that differ, of those that a reload can't apply. */
+export function settingsForRestart(running: Config, next: Config): string[] {
+  const fixed = ({ api, database, traces }: Config): Record<string, unknown> => ({
+    "api.listen": api.listen,
+    "database.url": database.url,
+    traces,
+  });
+  return Object.entries(fixed(next)).flatMap(([name, value]) =>
+    isDeepStrictEqual(value, fixed(running)[name]) ? [] : [name],
+  );
 }

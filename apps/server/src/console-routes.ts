@@ -29,7 +29,7 @@ const signIn = z.union(
 
 /** The console's files, and signing in to it. */
 export function createConsoleRoutes(services: Services, door: Door, folder: string): Hono {
-  const { browsers, people, redirects, audit, publicUrl } = services;
+  const { browsers, people, redirects, replicas, store, audit, publicUrl } = services;
   const app = new Hono();
   const view = (context: Context, principal: Principal | undefined): Response => {
     const caller = principal ? { name: principal.name, scopes: principal.scopes, user: principal.user ?? null } : null;
@@ -56,16 +56,19 @@ export function createConsoleRoutes(services: Services, door: Door, folder: stri
     return principal;
   };
 
-  app.use(SESSION_PATH, ({ req }, next) => {
+  app.use(SESSION_PATH, async ({ req }, next) => {
     checkSameOrigin(headed(req.raw), req.method, publicUrl());
+    await store.catchUp();
     return next();
   });
   app.get(SESSION_PATH, (context) =>
     view(context, browsers.principalOf(sessionIn(headed(context.req.raw), publicUrl()) ?? "")),
   );
   app.post(SESSION_PATH, async (context) => {
-    const body = Json.parse((await readBytes(context.req.raw, 32_768)).toString(), { maxDepth: 2 }).value;
-    const given = parseInput(signIn, body, "Invalid sign-in");
+    const body = (await readBytes(context.req.raw, 32_768)).toString();
+    const given = parseInput(signIn, Json.parse(body, { maxDepth: 2 }).value, "Invalid sign-in");
+    const elsewhere = "link" in given && (await replicas.answerAtHolder(given.link, context.req.raw, body));
+    if (elsewhere) return elsewhere;
     const footing =
       "key" in given
         ? browsers.footingOf(await door.bearerOf(given.key.trim(), "rest"))

@@ -37,6 +37,7 @@ export async function examine({
   skills,
   agents,
   audit,
+  replicas,
   boundTo,
 }: Services): Promise<Finding[]> {
   const { bavail, bsize } = statfsSync(home.root);
@@ -55,6 +56,7 @@ export async function examine({
   const skillProblems = await Promise.all(
     agents.roster.list({}).map(async ({ name }) => (await skills.list(name)).problems),
   );
+  const others = await replicas.compare();
   const grantsOf = ({ tools, roles, scopes }: Principal): string => JSON.stringify([tools, roles, scopes]);
   const granted = tools ? live.map(({ principal }) => principal).filter(({ tools }) => tools.length > 0) : [];
   // Many keys have the same grants, and each set of grants takes a pass over the catalogue.
@@ -81,6 +83,7 @@ export async function examine({
       [!(await audit.isWritable()) && "It can't be written, so calls are refused."],
       "No write is failing.",
     ),
+    ...(others ? findings("replicas", "warning", others.differences, `${others.count} more on this database.`) : []),
     ...findings("disk", "warning", [bavail * bsize < GIB && `Only ${free}.`], `${free}.`),
     ...findings(
       "home",

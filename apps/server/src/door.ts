@@ -88,9 +88,15 @@ export class Door {
     return this.#refuse(verdict, via, new PosternError("unauthenticated", message));
   }
 
-  /** Authenticates, and only then reads the body. A key that stops working while that arrives is turned away. */
+  /**
+   * Catches up with other replicas, authenticates, and only then reads the body. A key that stops working while that
+   * arrives is turned away.
+   */
   async admit<Body>(request: Headed, via: Via, read: () => Promise<Body>): Promise<[Principal, Body]> {
-    const { keys, config } = this.#services;
+    const { store, keys } = this.#services;
+    const behind = store.catchUp();
+    if (behind) await behind;
+    const { config } = this.#services;
     const { endings } = keys;
     const verdict = this.#authenticate(request, via);
     const principal = verdict instanceof Promise ? await verdict : verdict;
@@ -113,6 +119,7 @@ export class Door {
         "rest",
         new PosternError("unauthenticated", "The session has ended. Sign in again."),
       );
+    await this.#services.store.catchUp();
     await principalNow();
     const body = await read();
     return [await principalNow(), body];

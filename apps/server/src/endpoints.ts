@@ -7,7 +7,7 @@ import type { PublishedSkills } from "@postern/skill-journal";
 import type { Offering, Registry, VirtualServers } from "@postern/tool-registry";
 import type { Config } from "./config.js";
 
-export interface EndpointsOptions extends Omit<EndpointOptions, "catalogue" | "sseUrl" | "stateless"> {
+export interface EndpointsOptions extends Omit<EndpointOptions, "catalogue" | "name" | "sseUrl" | "stateless"> {
   registry: Registry;
   virtualServers: VirtualServers;
   skills: PublishedSkills;
@@ -77,6 +77,7 @@ export class Endpoints {
     if (!settings.enabled) return undefined;
     const endpoint = new Endpoint({
       ...this.#options,
+      name: "/management",
       catalogue: supplemented(supplemented(management, judgePrompt), skills),
       limits: Object.create(limits, { session_timeout: { value: settings.session_timeout } }),
       stateless: settings.stateless,
@@ -111,12 +112,14 @@ export class Endpoints {
 
   close(): void {
     clearInterval(this.#skillPoll);
-    this.evict();
+    for (const { endpoint } of this.#served.values()) endpoint.close();
+    this.#management?.endpoint.close();
   }
 
   #serve(name: string, offering: Offering, catalogue: Catalogue = offering): Endpoint {
     const endpoint = new Endpoint({
       ...this.#options,
+      name,
       catalogue,
       sseUrl: () => this.#urlOf(name ? `/servers/${name}/sse` : "/sse"),
     });

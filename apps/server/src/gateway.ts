@@ -2,7 +2,7 @@ import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, OPERATOR, type Operation, PosternError, parseInput, suggest, word } from "@postern/core";
-import { NodeExchange, WebExchange } from "@postern/mcp-endpoint";
+import { NodeExchange, serveForwarded, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import type { Tool } from "@postern/tool-registry";
 import { pino } from "pino";
@@ -116,14 +116,17 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     throw error;
   }
 
+  const fetch = async (request: Request): Promise<Response> => {
+    const serve = mcpRoute(new URL(request.url).pathname);
+    if (!serve) return rest.fetch(request);
+    const exchange = new WebExchange(request);
+    void serve(exchange);
+    return exchange.response;
+  };
+  if (services.store.peers) serveForwarded(services.store.peers, fetch);
+
   return {
-    async fetch(request) {
-      const serve = mcpRoute(new URL(request.url).pathname);
-      if (!serve) return rest.fetch(request);
-      const exchange = new WebExchange(request);
-      void serve(exchange);
-      return exchange.response;
-    },
+    fetch,
     async listen(text) {
       const wanted = text === undefined ? services.config.api.listen : parseInput(address, text, "Invalid address");
       const restListener = listenerFor(rest);
@@ -150,6 +153,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
           )}`,
         );
       }
+      await services.store.catchUp();
       const output = await services.dispatch(operation, input ?? {}, { principal: OPERATOR, via: "library" });
       return JSON.parse(Json.of(output).text);
     },

@@ -3,6 +3,7 @@ export { defineTool, type Tool, type ToolContext, type ToolDefinition } from "@p
 export { z } from "zod";
 export { backUp, restore } from "./backup.js";
 export { type ConfigInput, configSchema } from "./config.js";
+export { copyDatabase } from "./database.js";
 export { createGateway, type Gateway, type GatewayOptions } from "./gateway.js";
 export type { InputOf, OperationName, OutputOf } from "./operations.js";
 export { fetchFromStoredState, rotateSecretKey } from "./stored-state.js";

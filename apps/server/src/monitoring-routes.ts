@@ -31,15 +31,20 @@ function gauges({ upstreams, approvals, audit }: Services): string {
   ].join("");
 }
 
+async function readiness({ store, audit }: Services): Promise<string> {
+  try {
+    await store.catchUp();
+  } catch {
+    return "the database can't be reached";
+  }
+  return (await audit.isWritable()) ? "ready" : "the audit log can't be written";
+}
+
 /** What a load balancer and Prometheus ask for. */
 export function createMonitoringRoutes(services: Services, door: Door, isClosing: () => boolean): Hono {
   const app = new Hono();
   app.get("/api/v1/health/ready", async (context) => {
-    const status = isClosing()
-      ? "shutting down"
-      : (await services.audit.isWritable())
-        ? "ready"
-        : "the audit log can't be written";
+    const status = isClosing() ? "shutting down" : await readiness(services);
     return context.json({ status }, status === "ready" ? 200 : 503, NO_STORE);
   });
   app.get("/api/v1/metrics", async (context) => {

@@ -27,7 +27,7 @@ function connectForm({ target, user }: Ticket, canSignIn: boolean): ReturnType<t
 
 /** OAuth's metadata and callback, and the page at which a person connects an account. None takes a bearer key. */
 export function createOAuthRoutes(services: Services, door: Door): Hono {
-  const { accounts, people, redirects, logger } = services;
+  const { accounts, people, redirects, replicas, logger } = services;
   const app = new Hono();
   const connected = (context: Context): ReturnType<typeof page> =>
     page(context, "Connected", "You can close this page.");
@@ -53,6 +53,10 @@ export function createOAuthRoutes(services: Services, door: Door): Hono {
     }),
   );
 
+  app.use(
+    CALLBACK_PATH,
+    async ({ req }, next) => (await replicas.answerAtHolder(req.query("state") ?? "", req.raw, "")) ?? next(),
+  );
   app.get(
     CALLBACK_PATH,
     async (context) => ((await redirects.finish(context)) as Response | undefined) ?? connected(context),
@@ -64,15 +68,20 @@ export function createOAuthRoutes(services: Services, door: Door): Hono {
     throw new PosternError("not_found", "This link has expired, or has been used. Call the tool again for a new one.");
   };
 
-  app.get(`${CONNECT_PATH}/:id`, (context) => {
+  app.get(`${CONNECT_PATH}/:id`, async (context) => {
+    const elsewhere = await replicas.answerAtHolder(context.req.param("id"), context.req.raw, "");
+    if (elsewhere) return elsewhere;
     const ticket = ticketOf(context.req.param("id"));
     return page(context, `Connect ${ticket.target.name}`, connectForm(ticket, people.config?.client_id !== undefined));
   });
 
   app.post(`${CONNECT_PATH}/:id`, async (context) => {
     const id = context.req.param("id");
+    const body = (await readBytes(context.req.raw, FORM_BYTES)).toString();
+    const elsewhere = await replicas.answerAtHolder(id, context.req.raw, body);
+    if (elsewhere) return elsewhere;
     ticketOf(id);
-    const form = new URLSearchParams((await readBytes(context.req.raw, FORM_BYTES)).toString());
+    const form = new URLSearchParams(body);
     const [key, token] = ["key", "token"].map((field) => form.get(field)?.trim());
 
     const connectAs = async ({ user }: Principal, context: Context): Promise<Response> => {

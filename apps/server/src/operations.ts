@@ -92,13 +92,13 @@ const gatewayOperations = [
   }),
   defineOperation({
     name: "reload",
-    description: "Apply postern.toml as it now is, restarting only what changed.",
+    description: "Apply postern.toml as it now is, on every replica, restarting only what changed.",
     scope: "admin",
     input: z.strictObject({}),
     output: z.object({ status: z.literal("reloaded"), warnings: z.array(z.string()) }),
     http: { method: "POST", path: "/api/v1/reload" },
     live: true,
-    handler: async (_, services) => ({ status: "reloaded" as const, warnings: await services.reload() }),
+    handler: async (_, services) => ({ status: "reloaded" as const, warnings: await services.replicas.reloadAll() }),
   }),
 ] as const;
 

@@ -1,4 +1,4 @@
-import { type Limits, PosternError, Tickets } from "@postern/core";
+import { type Limits, type Peers, PosternError, Tickets } from "@postern/core";
 import type { Context } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 
@@ -15,16 +15,18 @@ const BROWSER_COOKIE = "postern_browser";
 /** Browsers that have been sent to an issuer, and will come back to the callback. */
 export class Redirects {
   readonly #away: Tickets<Trip & { browser: string | undefined }>;
+  readonly #peers: Peers | undefined;
   readonly #isSecure: () => boolean;
 
-  constructor(limits: Limits, publicUrl: () => string) {
-    this.#away = new Tickets(limits);
+  constructor(limits: Limits, peers: Peers | undefined, publicUrl: () => string) {
+    this.#away = new Tickets(limits, peers);
+    this.#peers = peers;
     this.#isSecure = () => publicUrl().startsWith("https:");
   }
 
   /** Given a `context`, only that browser can finish the trip: its address is then of no use to anyone it is passed to. */
   async begin(start: (state: string) => Promise<Trip>, context?: Context): Promise<string> {
-    const state = Tickets.newId();
+    const state = Tickets.newId(this.#peers);
     const trip = await start(state);
     const browser = context && (getCookie(context, BROWSER_COOKIE, this.#prefix()) || Tickets.newId());
     if (context && browser)

@@ -98,5 +98,12 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
 
 /** The same routes for the local CLI, whose authority is its access to the home. */
 export function createOperatorApp(services: Services): Hono {
-  return createRestApp({ services, via: "cli", admit: async (_, read) => [OPERATOR, await read()] });
+  return createRestApp({
+    services,
+    via: "cli",
+    async admit(_, read) {
+      await services.store.catchUp();
+      return [OPERATOR, await read()];
+    },
+  });
 }

@@ -7,12 +7,14 @@ import type { Evals } from "@postern/eval";
 import type { UpstreamManager } from "@postern/mcp-manager";
 import type { BrowserSessions, Keyring, People } from "@postern/scopes";
 import type { SkillJournal } from "@postern/skill-journal";
+import type { Store } from "@postern/store";
 import type { Registry, Tool, VirtualServers } from "@postern/tool-registry";
 import type { Toolkits } from "@postern/toolkits";
 import type { Config } from "./config.js";
 import type { Endpoints } from "./endpoints.js";
 import type { Home } from "./home.js";
 import type { Redirects } from "./redirects.js";
+import type { Replicas } from "./replicas.js";
 
 export interface ServicesOptions {
   home: Home;
@@ -29,6 +31,8 @@ export interface ServicesOptions {
 /** The parts of one gateway, wired together. */
 export interface Services {
   readonly home: Home;
+  readonly store: Store;
+  readonly replicas: Replicas;
   readonly vault: Vault;
   readonly config: Config;
   readonly limits: Limits;
@@ -59,7 +63,7 @@ export interface Services {
   /** One of the console's pages, if it is served. */
   consoleUrl(page: string): string | undefined;
   usersOfProvider(name: string): string[];
-  /** Applies the configuration as it now is, or throws and leaves the running one in force. Gives warnings. */
+  /** Applies the configuration as it now is on this replica, or throws and leaves the running one in force. Gives warnings. */
   reload(): Promise<string[]>;
   close(): Promise<void>;
 }

@@ -1,26 +1,22 @@
-import { existsSync } from "node:fs";
 import { OPERATOR, PosternError, silentLogger } from "@postern/core";
-import { readConfig } from "./config.js";
+import { type Config, readConfig } from "./config.js";
+import { databaseUrlOf } from "./database.js";
 import { type Home, homeAt } from "./home.js";
 import { openServices } from "./open-services.js";
 import { createOperatorApp } from "./rest-app.js";
 import type { Services } from "./services.js";
 
-/** For commands that must not make a new home out of a mistyped path. */
-export function requireDatabase({ database, root }: Home): void {
-  if (!existsSync(database)) throw new PosternError("not_found", `There is no gateway's database in ${root}.`);
-}
-
 /** Works on the stored state of a gateway that is not running. Undefined if another process has the home. */
 export async function withStoredState<Result>(
   home: Home,
   work: (services: Services) => Promise<Result>,
+  overrides?: Partial<Config>,
 ): Promise<Result | undefined> {
   // Nothing is connected, so the secrets that the gateway's own environment would give are not needed.
   const services = await openServices({
     home,
     logger: silentLogger,
-    loadConfig: () => readConfig(home.config, true),
+    loadConfig: () => ({ ...readConfig(home.config, true), ...overrides }),
     tools: [],
     live: false,
   });
@@ -35,7 +31,7 @@ export function fetchFromStoredState(home: Home, request: Request): Promise<Resp
 /** Encrypts all that is stored under another key: `given`, or else a new `secret.key`. Gives how many values there were. */
 export async function rotateSecretKey(homePath: string, given?: string): Promise<number> {
   const home = homeAt(homePath);
-  requireDatabase(home);
+  databaseUrlOf(home);
   const count = await withStoredState(home, async ({ vault, audit }) => {
     const entry = { category: "admin", name: "rotate-secret-key", principal: OPERATOR, via: "cli" } as const;
     const opened = await audit.open({ ...entry, status: "unknown" });

@@ -16,7 +16,7 @@ afterEach(() => vi.unstubAllEnvs());
 /** Runs statements, and gives the values of each sealed column. The connection is closed, as a rotation's must be the last. */
 async function sealedIn(home, ...statements) {
   const store = openSqliteStore(join(home, "postern.db"));
-  const db = await store.tables("test", []);
+  const db = await store.tables({ owner: "test", migrations: [] });
   await store.append(statements.map((sql) => ({ sql, parameters: [] })));
   const values = {};
   for (const table of await db.introspection.getTables())

@@ -14,7 +14,7 @@ import { Roster } from "./roster.js";
 import { Scheduler } from "./scheduler.js";
 import { Schedules } from "./schedules.js";
 import { personaOf, type Setup } from "./setup.js";
-import { openTables } from "./tables.js";
+import { AGENT_SCHEMA, type Tables } from "./tables.js";
 import type { TurnServices } from "./turn.js";
 
 /** Untrusted-context marks, wherever a principal keeps its own. */
@@ -63,7 +63,7 @@ export interface Agents extends TurnServices {
 
 export async function openAgents(options: AgentsOptions): Promise<Agents> {
   const { store, registry, skills, limits, home, config, marks } = options;
-  const db = await openTables(store);
+  const db = await store.tables<Tables>(AGENT_SCHEMA);
   const roster = new Roster(() => config().agents);
   const conversations = new Conversations(db, store);
   const costs = new Costs(db, store);
@@ -90,8 +90,9 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     const found = (await skills.list(name)).skills.map(({ matter, path, folder, ...skill }) => skill);
     return { agent, persona: personaOf(agent, home), skills: found };
   };
-  const chats = new Chats({ ...turnServices, conversations, setupOf, checkOpen: options.checkOpen });
+  const chats = new Chats({ ...turnServices, store, conversations, setupOf, checkOpen: options.checkOpen });
   const schedules = new Schedules({
+    store,
     db,
     roster,
     channels,
@@ -106,7 +107,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     roster,
     chats,
     conversations,
-    kv: new Kv(db, limits),
+    kv: new Kv(db, store.locks, limits),
     costs,
     channels,
     schedules,
@@ -115,9 +116,15 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     get: (name, principal) => roster.get(name, principal),
     setupOf,
     async start() {
-      await conversations.recover();
-      await channels.start();
-      await scheduler.start();
+      const takeOver = async (): Promise<void> => {
+        await chats.recover();
+        await channels.planPending();
+        await scheduler.endCutShort();
+      };
+      await channels.prune();
+      await takeOver();
+      scheduler.start();
+      store.onVacancy(takeOver);
     },
     async close() {
       await Promise.all([scheduler.stop(), chats.close()]);

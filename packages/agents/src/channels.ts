@@ -9,10 +9,12 @@ import {
   postWebhook,
   suggest,
 } from "@postern/core";
+import type { Store } from "@postern/store";
 import type { AgentsConfig, ChannelConfig } from "./config.js";
 import type { Database, DeliveryRow } from "./tables.js";
 
 export interface ChannelsOptions {
+  store: Store;
   db: Database;
   limits: Limits;
   logger: Logger;
@@ -41,20 +43,18 @@ export class Channels {
     this.#options = options;
   }
 
-  async start(): Promise<void> {
+  async prune(): Promise<void> {
     const { db, limits } = this.#options;
     await db
       .deleteFrom("deliveries")
       .where("status", "=", "delivered")
       .where("created_at", "<", Date.now() - limits.audit_retention)
       .execute();
-    for (const delivery of await db
-      .selectFrom("deliveries")
-      .selectAll()
-      .where("status", "=", "pending")
-      .orderBy("created_at")
-      .execute())
-      this.#plan(delivery);
+  }
+
+  async planPending(): Promise<void> {
+    const pending = this.#options.db.selectFrom("deliveries").select(["id", "next_at"]).where("status", "=", "pending");
+    for (const delivery of await pending.orderBy("created_at").execute()) this.#plan(delivery);
   }
 
   list(principal: Pick<Principal, "agents">): Channel[] {
@@ -121,17 +121,29 @@ export class Channels {
     await Promise.all(this.#sending);
   }
 
-  #plan(delivery: DeliveryRow): void {
+  #plan(delivery: Pick<DeliveryRow, "id" | "next_at">): void {
     if (this.#stopped.signal.aborted) return;
+    clearTimeout(this.#timers.get(delivery.id));
     const send = (): void => {
       this.#timers.delete(delivery.id);
-      const sending = this.#send(delivery).catch((err: unknown) =>
+      const sending = this.#sendIfDue(delivery.id).catch((err: unknown) =>
         this.#options.logger.error({ err }, "A delivery could not be recorded"),
       );
       this.#sending.add(sending);
       void sending.then(() => this.#sending.delete(sending));
     };
     this.#timers.set(delivery.id, setTimeout(send, Math.max(0, delivery.next_at - Date.now())).unref());
+  }
+
+  /** Several replicas may have planned it, so it is read again under a lock. */
+  #sendIfDue(id: string): Promise<void> {
+    const { db, store } = this.#options;
+    return store.locks.with(id, async () => {
+      const delivery = await db.selectFrom("deliveries").selectAll().where("id", "=", id).executeTakeFirst();
+      if (delivery?.status !== "pending") return;
+      if (delivery.next_at > Date.now()) this.#plan(delivery);
+      else await this.#send(delivery);
+    });
   }
 
   async #send(delivery: DeliveryRow): Promise<void> {

@@ -1,6 +1,7 @@
 import { mayUseAgent, PosternError } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import { type Kysely, sql } from "kysely";
+import { messageIndexOf } from "./message-index.js";
 import { type Message, missingResults, type Transcript } from "./messages.js";
 import type { ConversationRow, Database, Tables } from "./tables.js";
 
@@ -17,10 +18,6 @@ export interface Hit {
 }
 
 const SNIPPET_CHARS = 200;
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
-
-/** The index splits at spaces, so in scripts that have none each character is made a word, and found as a phrase. */
-const spaced = (text: string): string => text.replace(UNSPACED, " $& ");
 
 function snippetOf(text: string, words: string[]): string {
   const lower = text.toLowerCase();
@@ -113,20 +110,25 @@ export class Conversations {
     return transcript;
   }
 
-  release(id: string): Promise<void> {
+  release(id: string): Promise<unknown> {
     return this.#store.append([this.#db.updateTable("conversations").set({ busy: 0 }).where("id", "=", id).compile()]);
   }
 
-  /** Ends the turns that a stop cut short. No tool is run again: its result says that the outcome is unknown. */
-  async recover(): Promise<void> {
-    for (const { id } of await this.#db.selectFrom("conversations").select("id").where("busy", "=", 1).execute()) {
-      await this.#store.append(missingResults(await this.messages(id)).map((result) => this.#writeOf(id, result)));
-      await this.release(id);
-    }
+  /** Those in which a turn is under way, or was cut short. */
+  async busy(): Promise<string[]> {
+    return (await this.#db.selectFrom("conversations").select("id").where("busy", "=", 1).execute()).map(
+      ({ id }) => id,
+    );
+  }
+
+  /** Ends a turn that was cut short. No tool is run again: its result says that the outcome is unknown. */
+  async recover(id: string): Promise<void> {
+    await this.#store.append(missingResults(await this.messages(id)).map((result) => this.#writeOf(id, result)));
+    await this.release(id);
   }
 
   /** Puts a summary in place of the messages. They stay stored, and are still found by search. */
-  replaceWith(id: string, summary: string): Promise<void> {
+  replaceWith(id: string, summary: string): Promise<unknown> {
     const hide = this.#db.updateTable("messages").set({ compacted: 1 }).where("conversation_id", "=", id);
     return this.#store.append([hide.compile(), this.#writeOf(id, { role: "summary", text: summary })]);
   }
@@ -151,23 +153,22 @@ export class Conversations {
       .map((word) => word.replace(/["\0]/g, ""))
       .filter((word) => /[\p{L}\p{N}]/u.test(word));
     if (words.length === 0) return [];
+    const { from, match, id } = messageIndexOf(this.#db).find(words);
     const { rows } = await sql<Omit<Hit, "snippet"> & { text: string }>`
       select m.conversation_id, c.agent, c.marked_by, m.id as message_id, m.at, m.role, m.text
-      from messages_search s cross join messages m on m.id = s.rowid cross join conversations c on c.id = m.conversation_id
-      where messages_search match ${words.map((word) => `"${spaced(word)}"`).join(" ")}
+      from ${from} cross join conversations c where ${match} and c.id = m.conversation_id
       ${agents ? sql`and c.agent in (${sql.join(["", ...agents])})` : sql``}
-      order by s.rowid desc limit ${limit}`.execute(this.#reader);
+      order by ${id} desc limit ${limit}`.execute(this.#reader);
     return rows.map(({ text, ...hit }) => ({ ...hit, snippet: snippetOf(text, words) }));
   }
 
   #writeOf(conversation_id: string, { role, text, ...details }: Message): Write {
-    const indexed = spaced(text);
     const row = {
       conversation_id,
       at: Date.now(),
       role,
       text,
-      search_text: indexed === text ? null : indexed,
+      search_text: messageIndexOf(this.#db).textOf(text),
       details: JSON.stringify(details),
       compacted: 0,
     };

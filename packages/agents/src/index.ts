@@ -10,3 +10,4 @@ export type { Message } from "./messages.js";
 export { ownTools } from "./own-tools.js";
 export { Rehearsals } from "./rehearsals.js";
 export type { Setup } from "./setup.js";
+export { AGENT_SCHEMA } from "./tables.js";

@@ -1,4 +1,5 @@
-import { type Limits, PosternError, Serial } from "@postern/core";
+import { type Limits, PosternError } from "@postern/core";
+import type { Locks } from "@postern/store";
 import type { SelectQueryBuilder } from "kysely";
 import type { Database, Tables } from "./tables.js";
 
@@ -8,9 +9,10 @@ export type KvEntry = Tables["kv_entries"];
 export class Kv {
   readonly #db: Database;
   readonly #limits: Limits;
-  readonly #writes = new Serial();
+  readonly #locks: Locks;
 
-  constructor(db: Database, limits: Limits) {
+  constructor(db: Database, locks: Locks, limits: Limits) {
+    this.#locks = locks;
     this.#db = db;
     this.#limits = limits;
   }
@@ -32,7 +34,7 @@ export class Kv {
     markedBy: string | undefined,
   ): Promise<KvEntry> {
     const { kv_value_size, kv_keys_per_agent } = this.#limits;
-    return this.#writes.run(async () => {
+    return this.#locks.with(`kv ${agent}`, async () => {
       if (Buffer.byteLength(value) > kv_value_size)
         throw new PosternError("too_large", `The value is larger than limits.kv_value_size (${kv_value_size} bytes).`);
       const updated_at = Date.now();
@@ -66,7 +68,7 @@ export class Kv {
 
   /** Says whether there was such a key. */
   delete(agent: string, key: string): Promise<boolean> {
-    return this.#writes.run(async () => {
+    return this.#locks.with(`kv ${agent}`, async () => {
       const existed = (await this.get(agent, key)) !== undefined;
       await this.#db.deleteFrom("kv_entries").where("agent", "=", agent).where("key", "=", key).execute();
       return existed;

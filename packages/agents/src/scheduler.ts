@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type Auditor, type Logger, PosternError } from "@postern/core";
+import type { Store } from "@postern/store";
 import type { Channels } from "./channels.js";
 import { type Chats, newConversationId } from "./chats.js";
 import type { Schedules } from "./schedules.js";
@@ -7,6 +8,7 @@ import type { Database, RunRow, ScheduleRow } from "./tables.js";
 import { nextTime } from "./timing.js";
 
 export interface SchedulerOptions {
+  store: Store;
   db: Database;
   schedules: Schedules;
   chats: Chats;
@@ -25,10 +27,13 @@ const PAUSED_SLEEP_MS = 500;
 const LATE_MS = 60_000;
 const RUNS_KEPT = 1000;
 
-/** Fires schedules. A run is stored, and the next time moved on, before it starts: a restart never runs it again. */
+/**
+ * Fires schedules. A run is stored, and the next time moved on, before it starts: neither a restart
+ * nor another replica runs it again. Whoever carries it out holds a lock under its id.
+ */
 export class Scheduler {
   readonly #options: SchedulerOptions;
-  readonly #running = new Map<string, Promise<void>>();
+  readonly #running = new Set<Promise<void>>();
   #timer: NodeJS.Timeout | undefined;
   #startedAt: number | undefined;
 
@@ -36,11 +41,14 @@ export class Scheduler {
     this.#options = options;
   }
 
-  async start(): Promise<void> {
-    const cutShort = { status: "interrupted", detail: "The gateway stopped during the run." } as const;
-    await this.#options.db.updateTable("schedule_runs").set(cutShort).where("status", "=", "running").execute();
+  start(): void {
     this.#startedAt = Date.now();
     this.wake();
+  }
+
+  /** Marks the runs that a gateway left unfinished. */
+  async endCutShort(): Promise<void> {
+    await this.#options.schedules.changes.run(() => this.#isRunning(undefined));
   }
 
   /** Looks again at what is due. */
@@ -51,16 +59,17 @@ export class Scheduler {
       this.#options.logger.error({ err }, "Schedules could not be fired");
       this.wake(LONGEST_SLEEP_MS / 10);
     };
-    this.#timer = setTimeout(
-      () => this.#options.schedules.changes.run(() => this.#fireDue()).catch(failed),
-      ms,
-    ).unref();
+    const fire = async (): Promise<void> => {
+      await this.#options.store.catchUp();
+      await this.#options.schedules.changes.run(() => this.#fireDue());
+    };
+    this.#timer = setTimeout(() => fire().catch(failed), ms).unref();
   }
 
   runNow(schedule: ScheduleRow, by: { id: string; name: string }): Promise<RunRow> {
-    return this.#options.schedules.changes.run(() => {
+    return this.#options.schedules.changes.run(async () => {
       this.#options.checkOpen();
-      if (this.#running.has(schedule.name))
+      if (await this.#isRunning(schedule.name))
         throw new PosternError("conflict", `"${schedule.name}" is already running.`);
       return this.#fire({ ...schedule, owner_id: by.id, owner: by.name }, "manual");
     });
@@ -70,8 +79,8 @@ export class Scheduler {
   async stop(): Promise<void> {
     this.#startedAt = undefined;
     clearTimeout(this.#timer);
-    await this.#options.schedules.changes.run(() => {});
-    await Promise.all(this.#running.values());
+    await this.#options.schedules.changes.idle();
+    await Promise.all(this.#running);
   }
 
   async #fireDue(): Promise<void> {
@@ -87,7 +96,8 @@ export class Scheduler {
       const due = schedule.next_at as number;
       // However many times were missed, the next is after now: one run catches up for all.
       const next_at = nextTime(schedule.schedule, schedule.timezone, now, due);
-      await db.updateTable("schedules").set({ next_at }).where("name", "=", schedule.name).execute();
+      const stillDue = db.updateTable("schedules").where("name", "=", schedule.name).where("next_at", "=", due);
+      if (!(await stillDue.set({ next_at }).executeTakeFirst()).numUpdatedRows) continue;
       await this.#fire(schedule, due < this.#startedAt || now - due > LATE_MS ? "catch-up" : "schedule");
     }
     const { next } = await db
@@ -97,11 +107,29 @@ export class Scheduler {
     this.wake(Math.max(0, Math.min((next ?? Number.POSITIVE_INFINITY) - Date.now(), LONGEST_SLEEP_MS)));
   }
 
+  /** Whether one schedule, or else any, has a run under way. A run that nobody holds was cut short, and is marked so. */
+  async #isRunning(name: string | undefined): Promise<boolean> {
+    const { db, store } = this.#options;
+    const running = db.selectFrom("schedule_runs").select("id").where("status", "=", "running");
+    let found = false;
+    for (const { id } of await (name === undefined ? running : running.where("schedule", "=", name)).execute()) {
+      const lock = await store.locks.tryTake(id);
+      found ||= !lock;
+      if (!lock) continue;
+      const cutShort = db.updateTable("schedule_runs").where("id", "=", id).where("status", "=", "running");
+      await cutShort
+        .set({ status: "interrupted", detail: "The gateway stopped during the run." })
+        .execute()
+        .finally(lock.release);
+    }
+    return found;
+  }
+
   async #fire(schedule: ScheduleRow, trigger: RunRow["trigger"]): Promise<RunRow> {
-    const { db, isLive } = this.#options;
+    const { db, store, logger, isLive } = this.#options;
     const { name, agent, owner } = schedule;
     const orphaned = `The key "${owner}" that last changed it no longer works. Update the schedule to take it over.`;
-    const obstacle = this.#running.has(name)
+    const obstacle = (await this.#isRunning(name))
       ? "The run before it had not ended."
       : isLive(schedule.owner_id)
         ? null
@@ -133,17 +161,22 @@ export class Scheduler {
       .where("started_at", "<", kept)
       .where("status", "!=", "running")
       .execute();
-    if (!obstacle) run.conversation_id = this.#conversationOf(schedule);
-    await db.insertInto("schedule_runs").values(run).execute();
-    if (obstacle) return run;
-    const finished = this.#carryOut(schedule, run).catch((err: unknown) =>
-      this.#options.logger.error({ err, run: run.id }, "A run could not be recorded"),
-    );
-    this.#running.set(
-      name,
-      finished.finally(() => this.#running.delete(name)),
-    );
-    return run;
+    const record = (): Promise<unknown> => db.insertInto("schedule_runs").values(run).execute();
+    if (obstacle) return record().then(() => run);
+    run.conversation_id = this.#conversationOf(schedule);
+    return new Promise((begun, failed) => {
+      const finished: Promise<void> = store.locks
+        .with(run.id, async () => {
+          await record();
+          begun(run);
+          await this.#carryOut(schedule, run).catch((err: unknown) =>
+            logger.error({ err, run: run.id }, "A run could not be recorded"),
+          );
+        })
+        .catch(failed)
+        .finally(() => this.#running.delete(finished));
+      this.#running.add(finished);
+    });
   }
 
   #conversationOf({ name, agent, session_mode, channel }: ScheduleRow): string {

@@ -1,10 +1,12 @@
-import { mayUseAgent, PosternError, type Principal, Serial, suggest, TIERS } from "@postern/core";
+import { mayUseAgent, PosternError, type Principal, suggest, TIERS } from "@postern/core";
+import type { Mirror, Store } from "@postern/store";
 import type { Channels } from "./channels.js";
 import type { Roster } from "./roster.js";
 import type { Database, RunRow, ScheduleRow } from "./tables.js";
 import { nextTime, splitZone } from "./timing.js";
 
 export interface SchedulesOptions {
+  store: Store;
   db: Database;
   roster: Roster;
   channels: Channels;
@@ -24,10 +26,11 @@ export type ScheduleFields = { [Field in Settable]?: ScheduleRow[Field] | undefi
 export class Schedules {
   readonly #options: SchedulesOptions;
   /** Shared with the scheduler, so that a schedule is never edited and fired at once. */
-  readonly changes = new Serial();
+  readonly changes: Mirror;
 
   constructor(options: SchedulesOptions) {
     this.#options = options;
+    this.changes = options.store.mirror(["schedules"], async () => options.onChange());
   }
 
   async list(principal: Pick<Principal, "agents">): Promise<ScheduleRow[]> {

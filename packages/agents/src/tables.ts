@@ -1,6 +1,7 @@
 import type { Tier } from "@postern/core";
-import { createTable, type Migration, type Store } from "@postern/store";
-import { type Generated, type Kysely, sql } from "kysely";
+import { createIndex, createTable, type Schema } from "@postern/store";
+import type { Generated, Kysely } from "kysely";
+import { MESSAGE_INDEXES, messageIndexOf } from "./message-index.js";
 import type { RUN_STATUSES } from "./vocabulary.js";
 
 export interface ConversationRow {
@@ -112,109 +113,105 @@ export interface Tables {
 
 export type Database = Kysely<Tables>;
 
-const MIGRATIONS: Migration[] = [
-  async (db) => {
-    const index = (table: string, ...columns: string[]): Promise<void> =>
-      db.schema.createIndex(`${table}_${columns[0]}`).on(table).columns(columns).execute();
-    await createTable(db, "conversations", {
-      id: "key",
-      agent: "text",
-      owner_id: "text?",
-      owner: "text?",
-      speakers: "text",
-      title: "text",
-      marked_by: "text?",
-      busy: "integer",
-      created_at: "bigint",
-      updated_at: "bigint",
-    });
-    await index("conversations", "updated_at");
-    await createTable(db, "messages", {
-      id: "serial",
-      conversation_id: "text",
-      at: "bigint",
-      role: "text",
-      compacted: "integer",
-      details: "text",
-      text: "text",
-      search_text: "text?",
-    });
-    await index("messages", "conversation_id", "compacted", "id");
-    await sql`create virtual table messages_search using fts5(text, content = '', contentless_delete = 1, tokenize = 'porter unicode61')`.execute(
-      db,
-    );
-    await sql`create trigger messages_added after insert on messages begin
-      insert into messages_search (rowid, text) values (new.id, coalesce(new.search_text, new.text)); end`.execute(db);
-    await sql`create trigger messages_deleted after delete on messages begin delete from messages_search where rowid = old.id; end`.execute(
-      db,
-    );
-    await createTable(db, "kv_entries", {
-      agent: "key",
-      key: "key",
-      marked_by: "text?",
-      updated_at: "bigint",
-      expires_at: "bigint?",
-      value: "text",
-    });
-    await createTable(db, "schedules", {
-      name: "key",
-      schedule: "text",
-      timezone: "text",
-      agent: "text",
-      skill: "text?",
-      message: "text?",
-      channel: "text?",
-      session_mode: "text",
-      session_tier: "text?",
-      tags: "text",
-      enabled: "integer",
-      owner_id: "text",
-      owner: "text",
-      authors: "text",
-      next_at: "bigint?",
-    });
-    await createTable(db, "schedule_runs", {
-      id: "key",
-      schedule: "text",
-      agent: "text",
-      trigger: "text",
-      status: "text",
-      started_at: "bigint",
-      ended_at: "bigint?",
-      conversation_id: "text?",
-      detail: "text?",
-    });
-    await index("schedule_runs", "schedule", "started_at");
-    await createTable(db, "deliveries", {
-      id: "key",
-      channel: "text",
-      conversation_id: "text",
-      status: "text",
-      attempts: "integer",
-      created_at: "bigint",
-      next_at: "bigint",
-      last_error: "text?",
-      text: "text",
-    });
-    await index("deliveries", "status", "next_at");
-    await createTable(db, "model_calls", {
-      at: "bigint",
-      agent: "text",
-      provider: "text",
-      model: "text",
-      conversation: "text?",
-      schedule: "text?",
-      run: "text?",
-      skill: "text?",
-      input_tokens: "integer?",
-      cached_tokens: "integer?",
-      output_tokens: "integer?",
-      cost_usd: "real?",
-    });
-    await index("model_calls", "at");
-  },
-];
-
-export function openTables(store: Store): Promise<Database> {
-  return store.tables<Tables>("agents", MIGRATIONS);
-}
+export const AGENT_SCHEMA: Schema = {
+  owner: "agents",
+  migrations: [
+    async (db) => {
+      await createTable(db, "conversations", {
+        id: "key",
+        agent: "text",
+        owner_id: "text?",
+        owner: "text?",
+        speakers: "text",
+        title: "text",
+        marked_by: "text?",
+        busy: "integer",
+        created_at: "bigint",
+        updated_at: "bigint",
+      });
+      await createIndex(db, "conversations", ["updated_at"]);
+      await createTable(db, "messages", {
+        id: "serial",
+        conversation_id: "text",
+        at: "bigint",
+        role: "text",
+        compacted: "integer",
+        details: "text",
+        text: "text",
+        search_text: "text?",
+      });
+      await createIndex(db, "messages", ["conversation_id", "compacted", "id"]);
+      await messageIndexOf(db).create(db);
+      await createTable(db, "kv_entries", {
+        agent: "key",
+        key: "key",
+        marked_by: "text?",
+        updated_at: "bigint",
+        expires_at: "bigint?",
+        value: "text",
+      });
+      await createTable(
+        db,
+        "schedules",
+        {
+          name: "key",
+          schedule: "text",
+          timezone: "text",
+          agent: "text",
+          skill: "text?",
+          message: "text?",
+          channel: "text?",
+          session_mode: "text",
+          session_tier: "text?",
+          tags: "text",
+          enabled: "integer",
+          owner_id: "text",
+          owner: "text",
+          authors: "text",
+          next_at: "bigint?",
+        },
+        { announcedBy: "name" },
+      );
+      await createTable(db, "schedule_runs", {
+        id: "key",
+        schedule: "text",
+        agent: "text",
+        trigger: "text",
+        status: "text",
+        started_at: "bigint",
+        ended_at: "bigint?",
+        conversation_id: "text?",
+        detail: "text?",
+      });
+      await createIndex(db, "schedule_runs", ["schedule", "started_at"]);
+      await createTable(db, "deliveries", {
+        id: "key",
+        channel: "text",
+        conversation_id: "text",
+        status: "text",
+        attempts: "integer",
+        created_at: "bigint",
+        next_at: "bigint",
+        last_error: "text?",
+        text: "text",
+      });
+      await createIndex(db, "deliveries", ["status", "next_at"]);
+      await createTable(db, "model_calls", {
+        at: "bigint",
+        agent: "text",
+        provider: "text",
+        model: "text",
+        conversation: "text?",
+        schedule: "text?",
+        run: "text?",
+        skill: "text?",
+        input_tokens: "integer?",
+        cached_tokens: "integer?",
+        output_tokens: "integer?",
+        cost_usd: "real?",
+      });
+      await createIndex(db, "model_calls", ["at"]);
+    },
+  ],
+  convert: { messages: (row, to) => ({ ...row, search_text: MESSAGE_INDEXES[to].textOf(String(row.text)) }) },
+};

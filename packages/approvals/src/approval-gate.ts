@@ -10,6 +10,7 @@ import {
   type Principal,
 } from "@postern/core";
 import { type Caller, canonical, EMPTY_OBJECT, type Json, type JsonObject } from "@postern/mcp-wire";
+import type { Store } from "@postern/store";
 import type { Gate, GatedCall, Target, Tool } from "@postern/tool-registry";
 import type { EmergencyStop } from "./emergency-stop.js";
 import { ExpectedRetries } from "./expected-retries.js";
@@ -20,6 +21,7 @@ import type { ApprovalQueue } from "./queue.js";
 import type { Rules } from "./rules.js";
 
 export interface GateParts {
+  store: Pick<Store, "catchUp">;
   queue: ApprovalQueue;
   rules: Rules;
   marks: Marks;
@@ -187,6 +189,7 @@ export class ApprovalGate implements Gate {
       params.get("arguments") ?? EMPTY_OBJECT,
     );
     await awaitDecision(queue, approval, caller, limits);
+    await this.#parts.store.catchUp();
     // A stop tells the calls that it cancels that they may have had an effect. This one has had none.
     this.checkOpen();
     if (caller.cancellation.reason) throw caller.cancellation.reason;

@@ -9,7 +9,7 @@ import { Marks } from "./marks.js";
 import { Pins } from "./pins.js";
 import { ApprovalQueue } from "./queue.js";
 import { Rules } from "./rules.js";
-import { type ApprovalRow, openTables } from "./tables.js";
+import { APPROVAL_SCHEMA, type ApprovalRow, type Tables } from "./tables.js";
 
 export interface ApprovalsOptions {
   store: Store;
@@ -68,12 +68,12 @@ async function announce(
 }
 
 export async function openApprovals(options: ApprovalsOptions): Promise<Approvals> {
-  const { audit, limits } = options;
-  const db = await openTables(options.store);
+  const { store, audit, limits } = options;
+  const db = await store.tables<Tables>(APPROVAL_SCHEMA);
   const closed = new AbortController();
-  const rules = await Rules.open(db, options.config);
+  const rules = await Rules.open(store, db, options.config);
   const marks = await Marks.open({ ...options, db });
-  const stop = await EmergencyStop.open(db);
+  const stop = await EmergencyStop.open(store, db);
   const pins = await Pins.open({ ...options, db, onChange: options.onPinsChange });
   const queue = await ApprovalQueue.open({
     ...options,
@@ -81,7 +81,7 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
     onPending: (approval) => void announce(approval, options, closed.signal),
   });
   return {
-    gate: new ApprovalGate({ queue, rules, marks, stop, audit, limits, pageOf: options.pageOf }),
+    gate: new ApprovalGate({ store, queue, rules, marks, stop, audit, limits, pageOf: options.pageOf }),
     queue,
     rules,
     pins,

@@ -1,4 +1,5 @@
-import { isoTime, PosternError, type Principal, Serial } from "@postern/core";
+import { isoTime, PosternError, type Principal } from "@postern/core";
+import type { Mirror, Store } from "@postern/store";
 import type { Database, Tables } from "./tables.js";
 
 type Stop = Tables["emergency_stop"];
@@ -7,17 +8,19 @@ type Stop = Tables["emergency_stop"];
 export class EmergencyStop {
   current: Stop | undefined;
   readonly #db: Database;
-  readonly #writes = new Serial();
+  readonly #mirror: Mirror;
   readonly #listeners = new Set<(reason: PosternError) => void>();
+  #unsaved = false;
 
-  static async open(db: Database): Promise<EmergencyStop> {
-    const stop = new EmergencyStop(db);
-    stop.current = await db.selectFrom("emergency_stop").selectAll().executeTakeFirst();
+  static async open(store: Store, db: Database): Promise<EmergencyStop> {
+    const stop = new EmergencyStop(store, db);
+    await stop.#mirror.reload();
     return stop;
   }
 
-  private constructor(db: Database) {
+  private constructor(store: Store, db: Database) {
     this.#db = db;
+    this.#mirror = store.mirror(["emergency_stop"], () => this.#load());
   }
 
   /** Tells `listener` to cancel whatever it has running. */
@@ -36,22 +39,36 @@ export class EmergencyStop {
 
   /** Takes effect before it is stored, and holds even if it can't be. */
   pull(by: Principal, reason: string | undefined): Promise<void> {
-    return this.#writes.run(async () => {
-      this.current ??= { id: 1, stopped_at: Date.now(), stopped_by: by.name, reason: reason ?? null };
-      const cancelled = new PosternError("halted", "An emergency stop cancelled the call. It may have had an effect.");
-      for (const listener of this.#listeners) listener(cancelled);
+    return this.#mirror.run(async () => {
+      const stop = this.current ?? { id: 1, stopped_at: Date.now(), stopped_by: by.name, reason: reason ?? null };
+      this.#unsaved = true;
+      this.#halt(stop);
       await this.#db
         .insertInto("emergency_stop")
-        .values(this.current)
+        .values(stop)
         .onConflict((conflict) => conflict.doNothing())
         .execute();
+      this.#unsaved = false;
     });
   }
 
   release(): Promise<void> {
-    return this.#writes.run(async () => {
+    return this.#mirror.run(async () => {
       await this.#db.deleteFrom("emergency_stop").execute();
-      this.current = undefined;
+      [this.current, this.#unsaved] = [undefined, false];
     });
+  }
+
+  #halt(stop: Stop): void {
+    this.current = stop;
+    const cancelled = new PosternError("halted", "An emergency stop cancelled the call. It may have had an effect.");
+    for (const listener of this.#listeners) listener(cancelled);
+  }
+
+  async #load(): Promise<void> {
+    const stored = await this.#db.selectFrom("emergency_stop").selectAll().executeTakeFirst();
+    this.#unsaved &&= !stored;
+    if (stored) this.#halt(stored);
+    else if (!this.#unsaved) this.current = undefined;
   }
 }

@@ -1,2 +1,3 @@
 export { type Approvals, type ApprovalsOptions, openApprovals } from "./approvals.js";
 export { type ApprovalsConfig, approvalsSchema } from "./config.js";
+export { APPROVAL_SCHEMA } from "./tables.js";

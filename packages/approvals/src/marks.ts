@@ -1,8 +1,9 @@
 import type { Limits } from "@postern/core";
-import type { Write } from "@postern/store";
+import { among, type Store, type Write } from "@postern/store";
 import type { Database } from "./tables.js";
 
 export interface MarksOptions {
+  store: Store;
   db: Database;
   limits: Limits;
   /** Commits a write no later than the audit row of the call that caused it. */
@@ -12,17 +13,17 @@ export interface MarksOptions {
 /** Which keys have lately received content that may hold someone else's instructions. */
 export class Marks {
   readonly #options: MarksOptions;
-  readonly #byHolder: Map<string, { marked_at: number; tool: string }>;
+  readonly #byHolder = new Map<string, { marked_at: number; tool: string }>();
   readonly #upsert: string;
 
   static async open(options: MarksOptions): Promise<Marks> {
-    const rows = await options.db.selectFrom("untrusted_marks").selectAll().execute();
-    return new Marks(options, new Map(rows.map((row) => [row.holder, row])));
+    const marks = new Marks(options);
+    await options.store.mirror(["untrusted_marks"], (holders) => marks.#load(holders)).reload();
+    return marks;
   }
 
-  private constructor(options: MarksOptions, byHolder: Map<string, { marked_at: number; tool: string }>) {
+  private constructor(options: MarksOptions) {
     this.#options = options;
-    this.#byHolder = byHolder;
     this.#upsert = options.db
       .insertInto("untrusted_marks")
       .values({ holder: "", marked_at: 0, tool: "" })
@@ -44,5 +45,11 @@ export class Marks {
   markedBy(holder: string): string | undefined {
     const mark = this.#byHolder.get(holder);
     return mark && Date.now() - mark.marked_at < this.#options.limits.untrusted_timeout ? mark.tool : undefined;
+  }
+
+  async #load(holders: readonly string[] | undefined): Promise<void> {
+    const all = this.#options.db.selectFrom("untrusted_marks").selectAll();
+    for (const row of await among(all, "holder", holders).execute())
+      if (row.marked_at >= (this.#byHolder.get(row.holder)?.marked_at ?? 0)) this.#byHolder.set(row.holder, row);
   }
 }

@@ -199,7 +199,7 @@ export const approvalOperations = [
     async handler({ id }, services) {
       const source = await connected(id, services);
       const { structuredPatch } = await import("diff");
-      return services.approvals.pins.review(source).map(({ name, change, pinned, current }) => {
+      return (await services.approvals.pins.review(source)).map(({ name, change, pinned, current }) => {
         const { hunks } = structuredPatch("", "", pinned ? `${readable(pinned)}\n` : "", `${readable(current)}\n`);
         const diff = hunks.map(({ lines }) => lines.join("\n")).join("\n…\n");
         return { tool: name, change, held: change !== "prose", diff: source.secrets.all.text(diff) };

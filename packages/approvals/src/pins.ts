@@ -2,11 +2,13 @@ import { hash } from "node:crypto";
 import { type Logger, listed, PosternError, Serial } from "@postern/core";
 import type { Vault } from "@postern/credentials";
 import { Json, type JsonObject, type Listing } from "@postern/mcp-wire";
+import { among, type Mirror, type Store } from "@postern/store";
 import type { Pinning, Source, Vetted } from "@postern/tool-registry";
 import { changeBetween } from "./definition-change.js";
 import type { Database } from "./tables.js";
 
 export interface PinsOptions {
+  store: Store;
   db: Database;
   vault: Vault;
   logger: Logger;
@@ -27,6 +29,7 @@ export interface Change {
 }
 
 const INSTRUCTIONS = "(instructions)";
+const SHOWN = "changes shown";
 
 function changesOf(pin: Pin, { tools, instructions }: Listing): Change[] {
   const changes = [...tools].flatMap(([name, current]): Change[] => {
@@ -48,29 +51,27 @@ const digestOf = (changes: Change[]): string => hash("sha256", changes.map(({ cu
 /** Holds each upstream to the definitions that it had when first seen, until an administrator accepts new ones. */
 export class Pins implements Pinning {
   readonly #options: PinsOptions;
+  /** As stored, or about to be. */
   readonly #pins = new Map<string, Pin>();
   readonly #vetted = new WeakMap<Listing, { pin: Pin | undefined; vetted: Vetted }>();
   /** For each server, a digest of the changes that were last shown to a person, and of those last logged. */
   readonly #shown = new Map<string, string>();
   readonly #logged = new Map<string, string>();
+  /** The pin that this replica last held each of its servers to. Another replica's file may give a server otherwise. */
+  readonly #used = new Map<string, Pin>();
+  readonly #mirror: Mirror;
   readonly #writes = new Serial();
-  readonly #acceptances = new Serial();
 
   static async open(options: PinsOptions): Promise<Pins> {
     const pins = new Pins(options);
-    for (const { server, sealed_pin } of await options.db.selectFrom("tool_pins").selectAll().execute()) {
-      const stored = Json.trusted<Omit<Pin, "tools">>(options.vault.unseal(sealed_pin, placeOf(server)));
-      const [identity, instructions] = [
-        String(stored.get("identity")?.value),
-        stored.get<string>("instructions")?.value,
-      ];
-      pins.#pins.set(server, { identity, instructions, tools: stored.get("tools")?.members as Pin["tools"] });
-    }
+    await pins.#mirror.reload();
+    options.store.peers?.on<[string, string | null]>(SHOWN, ([server, digest]) => pins.#noteShown(server, digest));
     return pins;
   }
 
   private constructor(options: PinsOptions) {
     this.#options = options;
+    this.#mirror = options.store.mirror(["tool_pins"], (servers) => this.#load(servers));
   }
 
   vet(source: Source): Vetted {
@@ -101,7 +102,7 @@ export class Pins implements Pinning {
   }
 
   keepOnly(sourceIds: readonly string[]): void {
-    for (const id of this.#pins.keys()) if (!sourceIds.includes(id)) this.#setSoon(id, undefined);
+    for (const id of this.#ours()) if (!sourceIds.includes(id)) this.#setSoon(id, undefined);
   }
 
   changes(source: Source): Change[] {
@@ -110,15 +111,15 @@ export class Pins implements Pinning {
   }
 
   /** The changes, noting that a person has now seen them. */
-  review(source: Source): Change[] {
+  async review(source: Source): Promise<Change[]> {
     const changes = this.changes(source);
-    if (changes.length > 0) this.#shown.set(source.id, digestOf(changes));
+    if (changes.length > 0) await this.#show(source.id, digestOf(changes));
     return changes;
   }
 
   /** Takes the named changes, or all. Refuses if the server has changed again since its changes were last shown. */
   accept(source: Source, names: readonly string[] | undefined): Promise<Change[]> {
-    return this.#acceptances.run(() => this.#accept(source, names));
+    return this.#writes.run(() => this.#mirror.run(() => this.#accept(source, names)));
   }
 
   close(): Promise<void> {
@@ -148,42 +149,80 @@ export class Pins implements Pinning {
     await this.#store(source.id, next);
     this.#pins.set(source.id, next);
     const left = changes.filter((change) => !taken.includes(change));
-    if (this.#shown.delete(source.id) && left.length > 0) this.#shown.set(source.id, digestOf(left));
     this.#options.onChange();
+    if (this.#shown.has(source.id)) await this.#show(source.id, left.length > 0 ? digestOf(left) : null);
     return taken;
   }
 
   /** Pins a server that is seen for the first time, or whose command or URL has been edited. */
   #pinOf({ id, identity, listing, settings }: Source): Pin | undefined {
-    const pin = this.#pins.get(id);
-    if (settings.pin === "off") return pin && this.#setSoon(id, undefined);
-    if (pin?.identity === identity) return pin;
+    if (settings.pin === "off") return this.#ours().includes(id) ? this.#setSoon(id, undefined) : undefined;
+    const pin = [this.#pins.get(id), this.#used.get(id)].find((each) => each?.identity === identity);
+    if (pin) return this.#used.set(id, pin).get(id);
     return listing.complete
       ? this.#setSoon(id, { identity, tools: listing.tools, instructions: listing.instructions })
       : undefined;
   }
 
+  /** The servers whose pins this replica may delete. */
+  #ours(): string[] {
+    return [...(this.#options.store.peers ? this.#used : this.#pins).keys()];
+  }
+
   #setSoon(server: string, pin: Pin | undefined): Pin | undefined {
-    if (pin) this.#pins.set(server, pin);
-    else this.#pins.delete(server);
+    for (const pins of [this.#pins, this.#used]) {
+      if (pin) pins.set(server, pin);
+      else pins.delete(server);
+    }
     this.#shown.delete(server);
-    this.#store(server, pin).catch((err: unknown) =>
-      this.#options.logger.error({ err, server }, "A pin could not be stored"),
-    );
+    const store = async (): Promise<void> => {
+      const now = this.#pins.get(server);
+      // Another replica saw the server first, and its pin holds.
+      if (pin && now !== pin && now?.identity === pin.identity) return;
+      await this.#store(server, pin);
+    };
+    this.#writes
+      .run(() => this.#mirror.run(store))
+      .catch((err: unknown) => this.#options.logger.error({ err, server }, "A pin could not be stored"));
     return pin;
   }
 
-  #store(server: string, pin: Pin | undefined): Promise<unknown> {
+  async #store(server: string, pin: Pin | undefined): Promise<unknown> {
     const { db, vault } = this.#options;
-    return this.#writes.run<unknown>(async () => {
-      if (!pin) return db.deleteFrom("tool_pins").where("server", "=", server).execute();
-      const { text } = Json.of({ ...pin, tools: Object.fromEntries(pin.tools) });
-      const row = { server, sealed_pin: await vault.seal(text, placeOf(server)) };
-      return db
-        .insertInto("tool_pins")
-        .values(row)
-        .onConflict((conflict) => conflict.column("server").doUpdateSet(row))
-        .execute();
-    });
+    if (!pin) return db.deleteFrom("tool_pins").where("server", "=", server).execute();
+    const { text } = Json.of({ ...pin, tools: Object.fromEntries(pin.tools) });
+    const row = { server, sealed_pin: await vault.seal(text, placeOf(server)) };
+    return db
+      .insertInto("tool_pins")
+      .values(row)
+      .onConflict((conflict) => conflict.column("server").doUpdateSet(row))
+      .execute();
+  }
+
+  async #load(servers: readonly string[] | undefined): Promise<void> {
+    const { db, vault, onChange } = this.#options;
+    const rows = await among(db.selectFrom("tool_pins").selectAll(), "server", servers).execute();
+    const isNews = this.#used.size > 0;
+    for (const server of servers ?? []) this.#pins.delete(server);
+    for (const { server, sealed_pin } of rows) {
+      const stored = Json.trusted<Omit<Pin, "tools">>(vault.unseal(sealed_pin, placeOf(server)));
+      this.#pins.set(server, {
+        identity: String(stored.get("identity")?.value),
+        instructions: stored.get<string>("instructions")?.value,
+        tools: stored.get("tools")?.members as Pin["tools"],
+      });
+    }
+    if (isNews) onChange();
+  }
+
+  /** The acceptance may be made on any replica. */
+  async #show(server: string, digest: string | null): Promise<void> {
+    this.#noteShown(server, digest);
+    await this.#options.store.peers?.askAll(SHOWN, [server, digest]);
+  }
+
+  #noteShown(server: string, digest: string | null): void {
+    if (digest) this.#shown.set(server, digest);
+    else this.#shown.delete(server);
   }
 }

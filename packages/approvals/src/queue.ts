@@ -1,10 +1,12 @@
 import { randomBytes } from "node:crypto";
-import { type Auditor, type Invocation, type Limits, type Logger, OPERATOR, PosternError, Serial } from "@postern/core";
+import { type Auditor, type Invocation, type Limits, type Logger, OPERATOR, PosternError } from "@postern/core";
 import type { Vault } from "@postern/credentials";
 import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
+import type { Mirror, Store } from "@postern/store";
 import { APPROVAL_COLUMNS, type ApprovalRow, type Database } from "./tables.js";
 
 export interface QueueOptions {
+  store: Store;
   db: Database;
   vault: Vault;
   audit: Auditor;
@@ -34,39 +36,26 @@ export class ApprovalQueue {
   /** Set at shutdown, when nobody can bring a decision any more. */
   waitsEnded = false;
   readonly #options: QueueOptions;
-  readonly #changes = new Serial();
+  readonly #changes: Mirror;
   /** Those that a repeat of the call would join, by fingerprint. A row is changed in place. */
-  readonly #open: Map<string, ApprovalRow>;
+  readonly #open = new Map<string, ApprovalRow>();
   readonly #waiters = new Map<ApprovalRow, Set<() => void>>();
   readonly #sweeper: NodeJS.Timeout;
   #prunedAt = 0;
 
   static async open(options: QueueOptions): Promise<ApprovalQueue> {
-    const rows = await options.db
-      .selectFrom("approvals")
-      .select(APPROVAL_COLUMNS)
-      .where((where) =>
-        where.or([
-          where("status", "in", ["pending", "approved"]),
-          where("status", "=", "denied").and("expires_at", ">", Date.now()),
-        ]),
-      )
-      .orderBy("created_at")
-      .execute();
-    const queue = new ApprovalQueue(options, new Map(rows.map((row) => [row.fingerprint, row])));
-    await queue.#expire();
+    const queue = new ApprovalQueue(options);
+    await queue.#changes.reload();
+    await queue.#expireDue();
     return queue;
   }
 
-  private constructor(options: QueueOptions, open: Map<string, ApprovalRow>) {
+  private constructor(options: QueueOptions) {
     this.#options = options;
-    this.#open = open;
-    const sweep = (): Promise<void> => this.#expire().then(() => this.#prune());
+    this.#changes = options.store.mirror(["approvals"], (ids) => this.#load(ids));
+    const sweep = (): Promise<void> => this.#expireDue().then(() => this.#prune());
     this.#sweeper = setInterval(
-      () =>
-        this.#changes
-          .run(sweep)
-          .catch((err: unknown) => options.logger.warn({ err }, "Approvals could not be expired")),
+      () => sweep().catch((err: unknown) => options.logger.warn({ err }, "Approvals could not be expired")),
       SWEEP_EVERY_MS,
     ).unref();
   }
@@ -166,13 +155,14 @@ export class ApprovalQueue {
 
   /** Newest first. */
   async list(status: ApprovalRow["status"] | undefined, limit: number): Promise<Approval[]> {
-    await this.#changes.run(() => this.#expire());
+    await this.#expireDue();
     const all = this.#options.db.selectFrom("approvals").selectAll().orderBy("created_at", "desc").limit(limit);
     return (await (status ? all.where("status", "=", status) : all).execute()).map((row) => this.#unsealed(row));
   }
 
   close(): Promise<void> {
-    return this.#changes.run(() => clearInterval(this.#sweeper));
+    clearInterval(this.#sweeper);
+    return this.#changes.idle();
   }
 
   #unsealed({ sealed_arguments, ...row }: ApprovalRow & { sealed_arguments: string }): Approval {
@@ -216,10 +206,42 @@ export class ApprovalQueue {
 
   async #change(approval: ApprovalRow, changes: Partial<ApprovalRow>): Promise<void> {
     await this.#options.db.updateTable("approvals").set(changes).where("id", "=", approval.id).execute();
+    this.#apply(approval, changes);
+  }
+
+  #apply(approval: ApprovalRow, changes: Partial<ApprovalRow>): void {
+    const { status, fingerprint } = approval;
     Object.assign(approval, changes);
-    if (changes.status === "used" || changes.status === "expired") this.#open.delete(approval.fingerprint);
+    if (approval.status === status) return;
+    const isSpent = approval.status === "used" || approval.status === "expired";
+    if (isSpent && this.#open.get(fingerprint) === approval) this.#open.delete(fingerprint);
     // The newest first, since an older waiter's client is the more likely to have given up.
-    if (changes.status) for (const listener of [...(this.#waiters.get(approval) ?? [])].reverse()) listener();
+    for (const listener of [...(this.#waiters.get(approval) ?? [])].reverse()) listener();
+  }
+
+  async #load(ids: readonly string[] | undefined): Promise<void> {
+    const held = new Map([...this.#open.values()].map((approval) => [approval.id, approval]));
+    const rows = await this.#options.db
+      .selectFrom("approvals")
+      .select(APPROVAL_COLUMNS)
+      .where((is) => {
+        if (ids) return is("id", "in", ids);
+        const stands = is("status", "=", "denied").and("expires_at", ">", Date.now());
+        return is.or([is("status", "in", ["pending", "approved"]), stands, is("id", "in", [...held.keys()])]);
+      })
+      .orderBy("created_at")
+      .execute();
+    for (const row of rows) {
+      const known = held.get(row.id);
+      const stands = row.status === "denied" && row.expires_at > Date.now();
+      if (known) this.#apply(known, row);
+      else if (stands || row.status === "pending" || row.status === "approved") this.#open.set(row.fingerprint, row);
+    }
+  }
+
+  async #expireDue(): Promise<void> {
+    if ([...this.#open.values()].some(({ expires_at }) => expires_at <= Date.now()))
+      await this.#changes.run(() => this.#expire());
   }
 
   async #expire(): Promise<void> {

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { PosternError } from "@postern/core";
 import { matcherFor } from "@postern/scopes";
+import type { Mirror, Store } from "@postern/store";
 import type { ApprovalsConfig } from "./config.js";
 import type { Database } from "./tables.js";
 
@@ -16,28 +17,20 @@ export interface Rule {
 export class Rules {
   readonly #db: Database;
   readonly #config: () => ApprovalsConfig;
-  #stored: Rule[];
+  readonly #mirror: Mirror;
+  #stored: Rule[] = [];
 
-  static async open(db: Database, config: () => ApprovalsConfig): Promise<Rules> {
+  static async open(store: Store, db: Database, config: () => ApprovalsConfig): Promise<Rules> {
     await db.deleteFrom("approval_rules").where("expires_at", "<=", Date.now()).execute();
-    const rows = await db.selectFrom("approval_rules").selectAll().execute();
-    return new Rules(
-      db,
-      config,
-      rows.map(({ id, caller, tools, expires_at }) => ({
-        id,
-        source: "api",
-        caller,
-        tools: JSON.parse(tools),
-        expiresAt: expires_at,
-      })),
-    );
+    const rules = new Rules(store, db, config);
+    await rules.#mirror.reload();
+    return rules;
   }
 
-  private constructor(db: Database, config: () => ApprovalsConfig, stored: Rule[]) {
+  private constructor(store: Store, db: Database, config: () => ApprovalsConfig) {
     this.#db = db;
     this.#config = config;
-    this.#stored = stored;
+    this.#mirror = store.mirror(["approval_rules"], () => this.#load());
   }
 
   /** Those in force. */
@@ -60,7 +53,7 @@ export class Rules {
       .insertInto("approval_rules")
       .values({ id: rule.id, caller, tools: JSON.stringify(tools), expires_at: expiresAt })
       .execute();
-    this.#stored.push(rule);
+    await this.#mirror.reload(rule.id);
     return rule;
   }
 
@@ -69,7 +62,7 @@ export class Rules {
     const ids = this.list().flatMap((rule) => (rule.source === "api" && rule.caller === caller ? [rule.id] : []));
     if (ids.length === 0) return ids;
     await this.#db.deleteFrom("approval_rules").where("id", "in", ids).execute();
-    this.#stored = this.#stored.filter(({ id }) => !ids.includes(id));
+    await this.#mirror.reload();
     return ids;
   }
 
@@ -82,7 +75,18 @@ export class Rules {
         `"${id}" is declared in postern.toml. Remove it there, then run: postern reload`,
       );
     await this.#db.deleteFrom("approval_rules").where("id", "=", id).execute();
-    this.#stored = this.#stored.filter((known) => known !== rule);
+    await this.#mirror.reload(id);
     return rule;
+  }
+
+  async #load(): Promise<void> {
+    const rows = await this.#db.selectFrom("approval_rules").selectAll().execute();
+    this.#stored = rows.map(({ id, caller, tools, expires_at }) => ({
+      id,
+      source: "api",
+      caller,
+      tools: JSON.parse(tools),
+      expiresAt: expires_at,
+    }));
   }
 }

@@ -1,5 +1,5 @@
 import type { Via } from "@postern/core";
-import { createTable, type Migration, type Store } from "@postern/store";
+import { createIndex, createTable, type Schema } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { APPROVAL_STATUSES } from "./statuses.js";
 
@@ -44,43 +44,62 @@ export interface Tables {
 
 export type Database = Kysely<Tables>;
 
-const MIGRATIONS: Migration[] = [
-  async (db) => {
-    await createTable(db, "approvals", {
-      id: "key",
-      fingerprint: "text",
-      status: "text",
-      caller_id: "text",
-      caller: "text",
-      caused_by: "text",
-      source: "text",
-      tool: "text",
-      effects: "text",
-      held_because: "text",
-      server: "text?",
-      created_at: "bigint",
-      expires_at: "bigint",
-      decided_by: "text?",
-      decided_at: "bigint?",
-      reason: "text?",
-      sealed_arguments: "text",
-    });
-    await db.schema.createIndex("approvals_status").on("approvals").columns(["status", "created_at"]).execute();
-    await createTable(db, "approval_rules", { id: "key", caller: "text", tools: "text", expires_at: "bigint?" });
-    await createTable(db, "untrusted_marks", { holder: "key", marked_at: "bigint", tool: "text" });
-    await createTable(db, "emergency_stop", {
-      id: "serial",
-      stopped_at: "bigint",
-      stopped_by: "text",
-      reason: "text?",
-    });
-    await createTable(db, "tool_pins", { server: "key", sealed_pin: "text" });
-  },
-];
-
-export function openTables(store: Store): Promise<Database> {
-  return store.tables<Tables>("approvals", MIGRATIONS);
-}
+export const APPROVAL_SCHEMA: Schema = {
+  owner: "approvals",
+  migrations: [
+    async (db) => {
+      await createTable(
+        db,
+        "approvals",
+        {
+          id: "key",
+          fingerprint: "text",
+          status: "text",
+          caller_id: "text",
+          caller: "text",
+          caused_by: "text",
+          source: "text",
+          tool: "text",
+          effects: "text",
+          held_because: "text",
+          server: "text?",
+          created_at: "bigint",
+          expires_at: "bigint",
+          decided_by: "text?",
+          decided_at: "bigint?",
+          reason: "text?",
+          sealed_arguments: "text",
+        },
+        { announcedBy: "id" },
+      );
+      await createIndex(db, "approvals", ["status", "created_at"]);
+      await createTable(
+        db,
+        "approval_rules",
+        { id: "key", caller: "text", tools: "text", expires_at: "bigint?" },
+        { announcedBy: "id" },
+      );
+      await createTable(
+        db,
+        "untrusted_marks",
+        { holder: "key", marked_at: "bigint", tool: "text" },
+        { announcedBy: "holder" },
+      );
+      await createTable(
+        db,
+        "emergency_stop",
+        {
+          id: "serial",
+          stopped_at: "bigint",
+          stopped_by: "text",
+          reason: "text?",
+        },
+        { announcedBy: "id" },
+      );
+      await createTable(db, "tool_pins", { server: "key", sealed_pin: "text" }, { announcedBy: "server" });
+    },
+  ],
+};
 
 export const APPROVAL_COLUMNS = [
   "id",

@@ -10,9 +10,10 @@ import {
 } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import type { Kysely } from "kysely";
-import { Blocks, blockOf } from "./blocks.js";
-import { AUDIT_MIGRATIONS, type AuditTables, BLOCK_SIZE, type EventRow } from "./event-table.js";
+import { Blocks, blockOf, LONGEST_WAIT_MS } from "./blocks.js";
+import { AUDIT_SCHEMA, type AuditTables, BLOCK_SIZE, type EventRow, placeholders } from "./event-table.js";
 import { EventMetrics } from "./metrics.js";
+import { type Numbering, openNumbering } from "./numbering.js";
 import { type Counts, countEvents, type EventFilter, type Extent, findEvents } from "./queries.js";
 import { redactArguments, redactText } from "./redact.js";
 import { RefusalCounter } from "./refusal-counter.js";
@@ -33,7 +34,6 @@ const PRUNE_ROWS_AT_ONCE = 1024;
 // The order of the parameters in `record`.
 const OUTCOME = ["status", "duration_ms", "detail"] as const;
 const SUBJECT = [
-  "id",
   "at",
   "category",
   "name",
@@ -46,94 +46,81 @@ const SUBJECT = [
   "arguments",
 ] as const;
 
-function placeholders<Column extends keyof EventRow>(columns: readonly Column[]): Pick<EventRow, Column> {
-  return Object.fromEntries(columns.map((column) => [column, ""])) as Pick<EventRow, Column>;
+/** What is committed together. */
+interface Batch {
+  writes: Write[];
+  /** Other packages' writes. */
+  alongside: Write[];
+  events: number;
+  /** Gives the ids of its new events. */
+  committed: Promise<number[]>;
 }
 
-/** The event log. All that is recorded in one turn of the event loop is committed in one transaction. */
+/** Replicas that change the same rows in the same order can't deadlock. */
+const rowOrder = (a: Write, b: Write): number => {
+  const [left, right] = [a.sql + a.parameters[0], b.sql + b.parameters[0]];
+  return Number(left > right) - Number(left < right);
+};
+
+/** The event log. All that is recorded in one turn of the event loop, or during a commit, is committed together. */
 export class AuditLog implements Auditor {
   failing = false;
+  alongsideCommitted: Promise<unknown> | undefined;
   readonly metrics = new EventMetrics();
   readonly #options: AuditLogOptions;
-  readonly #insert: string;
+  readonly #numbering: Numbering;
   readonly #update: string;
   #pruner: NodeJS.Timeout;
   readonly #refusals = new RefusalCounter((entry) => this.record(entry));
   readonly #db: Kysely<AuditTables>;
   readonly #reader: Kysely<AuditTables>;
   readonly #blocks: Blocks;
-  /** For each block, how many of its events still await their outcome. */
-  readonly #undecided = new Map<number, number>();
-  #lastId: number;
-  #lastCommittedId: number;
   #closed = false;
-  #batch: Write[] = [];
-  #committed: Promise<void> = Promise.resolve();
+  #lastBlock: number | undefined;
+  #batch: Batch | undefined;
+  /** Never rejects. */
+  #idle: Promise<unknown> = Promise.resolve();
 
   static async open(options: AuditLogOptions): Promise<AuditLog> {
-    const db = await options.store.tables<AuditTables>("audit", AUDIT_MIGRATIONS);
-    const last = await db.selectFrom("audit_events").select("id").orderBy("id", "desc").limit(1).executeTakeFirst();
-    // The newest events may have been pruned, and none may be added to a block that has a summary.
-    const closed = await db
-      .selectFrom("audit_blocks")
-      .select("block")
-      .orderBy("block", "desc")
-      .limit(1)
-      .executeTakeFirst();
-    return new AuditLog(options, db, Math.max(last?.id ?? 0, closed ? (closed.block + 1) * BLOCK_SIZE - 1 : 0));
+    const db = await options.store.tables<AuditTables>(AUDIT_SCHEMA);
+    return new AuditLog(options, db, await openNumbering(options.store, db, [...SUBJECT, ...OUTCOME]));
   }
 
-  private constructor(options: AuditLogOptions, db: Kysely<AuditTables>, lastId: number) {
+  private constructor(options: AuditLogOptions, db: Kysely<AuditTables>, numbering: Numbering) {
     this.#options = options;
-    this.#lastId = lastId;
-    this.#lastCommittedId = lastId;
+    this.#numbering = numbering;
     this.#db = db;
     this.#reader = options.store.reader();
-    this.#blocks = new Blocks(
-      options.store,
-      db,
-      (block) => block < blockOf(this.#lastCommittedId + 1) && !this.#undecided.get(block),
-    );
-    this.#insert = db
-      .insertInto("audit_events")
-      .values(placeholders([...SUBJECT, ...OUTCOME]))
-      .compile().sql;
+    this.#blocks = new Blocks(options.store, db, numbering.horizon);
     this.#update = db.updateTable("audit_events").set(placeholders(OUTCOME)).where("id", "=", 0).compile().sql;
     this.#pruner = setTimeout(() => this.#pruneOnSchedule(), 60_000).unref();
   }
 
   open(entry: AuditEntry): Promise<number> {
-    const committed = this.#write(entry);
-    const id = this.#lastId;
-    this.#countUndecided(id, 1);
-    return committed.then(
-      () => id,
-      (error: unknown) => {
-        this.#countUndecided(id, -1);
-        throw error;
-      },
-    );
+    const place = this.#gathering().events;
+    return this.#write(entry).then((ids) => ids[place] as number);
   }
 
-  record(entry: AuditEntry, opened?: number): Promise<void> {
+  record(entry: AuditEntry, opened?: number): Promise<unknown> {
     this.metrics.count(entry);
     return this.#write(entry, opened);
   }
 
-  #write(entry: AuditEntry, opened?: number): Promise<void> {
+  #write(entry: AuditEntry, opened?: number): Promise<number[]> {
+    const batch = this.#gathering();
     const { principal, status, durationMs } = entry;
     const duration = durationMs === undefined ? null : Math.round(durationMs * 1000) / 1000;
     const detail = entry.detail ? redactText(entry.detail, MOST_DETAIL_CHARS) : null;
     if (opened !== undefined) {
-      return this.#enqueue(this.#update, [status, duration, detail, opened]).finally(() =>
-        this.#countUndecided(opened, -1),
-      );
+      batch.writes.push({ sql: this.#update, parameters: [status, duration, detail, opened] });
+      // Its block may have been summarised without it.
+      if (Number(duration) > LONGEST_WAIT_MS / 2) batch.writes.push(...this.#blocks.forgetting(blockOf(opened)));
+      return batch.committed;
     }
     // A name that was found is the catalogue's own, but a URI or an unknown name is whatever the caller sent.
     const name =
       entry.category === "tool_call" && status !== "denied" ? entry.name : redactText(entry.name, MOST_NAME_CHARS);
-    return this.#enqueue(this.#insert, [
-      ++this.#lastId,
+    const parameters = [
       Date.now(),
       entry.category,
       name,
@@ -147,7 +134,10 @@ export class AuditLog implements Auditor {
       status,
       duration,
       detail,
-    ]);
+    ];
+    batch.writes.push({ sql: this.#numbering.insert, parameters });
+    batch.events++;
+    return batch.committed;
   }
 
   recordRefusal(entry: AuditEntry): Promise<void> {
@@ -155,13 +145,14 @@ export class AuditLog implements Auditor {
   }
 
   /** Commits another package's write with the next events, at no extra cost and no later than they are. */
-  alongside({ sql, parameters }: Write): void {
+  alongside(write: Write): void {
+    this.#gathering().alongside.push(write);
     // A failure is reported by the events that share the transaction.
-    this.#enqueue(sql, parameters).catch(() => {});
+    this.alongsideCommitted = this.#idle;
   }
 
-  events(filter: EventFilter): Promise<EventRow[]> {
-    return findEvents(this.#reader, this.#blocks, filter);
+  async events(filter: EventFilter): Promise<EventRow[]> {
+    return findEvents(this.#reader, this.#blocks, filter, await this.#numbering.horizon());
   }
 
   counts(filter: Extent & Pick<EventFilter, "exclude_source">): Promise<Counts> {
@@ -214,30 +205,34 @@ export class AuditLog implements Auditor {
     clearTimeout(this.#pruner);
     await this.#blocks.idle();
     await this.#refusals.flush();
-    await this.#committed.catch(() => {});
+    await this.#idle;
   }
 
-  #countUndecided(id: number, change: number): void {
-    this.#undecided.set(blockOf(id), (this.#undecided.get(blockOf(id)) ?? 0) + change);
+  #gathering(): Batch {
+    if (!this.#batch) {
+      const committed = this.#idle.then(() => this.#commitSoon());
+      this.#batch = { writes: [], alongside: [], events: 0, committed };
+      this.#idle = committed.catch(() => {});
+    }
+    return this.#batch;
   }
 
-  #enqueue(sql: string, parameters: readonly unknown[]): Promise<void> {
-    if (this.#batch.push({ sql, parameters }) === 1) this.#committed = this.#commitSoon();
-    return this.#committed;
-  }
-
-  async #commitSoon(): Promise<void> {
+  async #commitSoon(): Promise<number[]> {
     await nextTurn();
-    const batch = this.#batch;
-    const lastId = this.#lastId;
-    this.#batch = [];
+    const { writes, alongside } = this.#batch as Batch;
+    this.#batch = undefined;
     try {
-      await this.#options.store.append(batch);
+      if (this.#options.store.peers) alongside.sort(rowOrder);
+      const ids = await this.#numbering.commit(alongside.length > 0 ? writes.concat(alongside) : writes);
       this.failing = false;
-      const filledBlock = blockOf(lastId) !== blockOf(this.#lastCommittedId);
-      this.#lastCommittedId = lastId;
-      // Later, so that most calls of that block have ended.
-      if (filledBlock) setTimeout(() => this.summarise(), SUMMARISE_AFTER_MS).unref();
+      if (ids.length > 0) {
+        const block = blockOf(ids.at(-1) as number);
+        // Later, so that most calls of the block that was filled have ended.
+        if (block !== (this.#lastBlock ?? blockOf((ids[0] as number) - 1)))
+          setTimeout(() => this.summarise(), SUMMARISE_AFTER_MS).unref();
+        this.#lastBlock = block;
+      }
+      return ids;
     } catch (cause) {
       if (!this.failing) this.#options.logger.error({ err: cause }, "The audit log can't be written");
       this.failing = true;

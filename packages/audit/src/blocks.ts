@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Serial } from "@postern/core";
+import { type Cancellation, Serial } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
 import { type AuditTables, BLOCK_SIZE, DIMENSIONS, type Dimension } from "./event-table.js";
@@ -8,6 +8,10 @@ import { textFilterOf } from "./text-filter.js";
 const MOST_PLACES = 512;
 const COUNTS_AT_ONCE = 250;
 const SLICES_AT_ONCE = 32;
+const LOCK = "audit index";
+
+/** A block's summary waits this long for an event's outcome. One that a crash cut short never gets it. */
+export const LONGEST_WAIT_MS = 86_400_000;
 
 export const blockOf = (id: number): number => Math.floor(id / BLOCK_SIZE);
 
@@ -31,15 +35,15 @@ export class Blocks {
   readonly #store: Store;
   readonly #db: Kysely<AuditTables>;
   readonly #reader: Kysely<AuditTables>;
-  readonly #isSettled: (block: number) => boolean;
+  readonly #horizon: () => Promise<number>;
   readonly #work = new Serial();
 
-  /** `isSettled` says whether no event will be added to a block, or changed in it. */
-  constructor(store: Store, db: Kysely<AuditTables>, isSettled: (block: number) => boolean) {
+  /** `horizon` gives an id up to which no event will be added. */
+  constructor(store: Store, db: Kysely<AuditTables>, horizon: () => Promise<number>) {
     this.#store = store;
     this.#db = db;
     this.#reader = store.reader();
-    this.#isSettled = isSettled;
+    this.#horizon = horizon;
   }
 
   /** The blocks that may hold events of that period, oldest first. */
@@ -79,9 +83,12 @@ export class Blocks {
 
   /** Summarises every settled block that has no summary yet. */
   summarise(stop: () => boolean): Promise<void> {
-    return this.#work.run(async () => {
-      for (const { number, span } of await this.within())
-        if (!span && this.#isSettled(number) && !stop()) await this.#summariseOne(number);
+    return this.#inTurn(async (lost) => {
+      const filling = blockOf((await this.#horizon()) + 1);
+      for (const { number, span } of await this.within()) {
+        if (span || number >= filling || stop() || (await this.#awaitsOutcome(number))) continue;
+        await this.#summariseOne(number, lost);
+      }
     });
   }
 
@@ -90,18 +97,32 @@ export class Blocks {
   }
 
   /** Makes a change to one block's events, and forgets that block's summary. */
-  alter(block: number, change: Write): Promise<void> {
-    return this.#work.run(() => this.#store.append([...this.#forgetting(block), change]));
+  alter(block: number, change: Write): Promise<unknown> {
+    return this.#inTurn(() => this.#store.append([...this.forgetting(block), change]));
   }
 
-  #forgetting(block: number): Write[] {
+  forgetting(block: number): Write[] {
     return (["audit_blocks", "audit_counts", "audit_text"] as const).map((table) =>
       this.#db.deleteFrom(table).where("block", "=", block).compile(),
     );
   }
 
-  /** Writes a little at a time and never waits for the disk, so that no call is held up. The last write makes it count. */
-  async #summariseOne(block: number): Promise<void> {
+  #inTurn<Result>(work: (lost: Cancellation) => Promise<Result>): Promise<Result> {
+    return this.#work.run(() => this.#store.locks.with(LOCK, work));
+  }
+
+  async #awaitsOutcome(block: number): Promise<boolean> {
+    const undecided = eventsIn(this.#reader, block, block)
+      .where("status", "=", "unknown")
+      .where("duration_ms", "is", null);
+    const recent = undecided.where("at", ">", Date.now() - LONGEST_WAIT_MS);
+    return (await recent.select("id").limit(1).execute()).length > 0;
+  }
+
+  /** Writes a little at a time, so that no call is held up. The last write makes it count. */
+  async #summariseOne(block: number, lost: Cancellation): Promise<void> {
+    const append = (writes: Write[]): Promise<unknown> =>
+      lost.reason ? Promise.reject(lost.reason) : this.#store.append(writes);
     const events = eventsIn(this.#reader, block, block);
     const places = sql<string | null>`case when count(*) <= ${sql.lit(MOST_PLACES)}
       then string_agg(cast(id % ${sql.lit(BLOCK_SIZE)} as text), ',') end`;
@@ -109,7 +130,7 @@ export class Blocks {
       .insertInto("audit_counts")
       .values({ block, dimension: "name", value: "", source: "mcp", count: 0, places: "" })
       .compile().sql;
-    await this.#store.append(this.#forgetting(block));
+    await append(this.forgetting(block));
     for (const dimension of DIMENSIONS) {
       const groups = await events
         .select(({ fn, ref }) => [ref(dimension).as("value"), "source", fn.countAll().as("count"), places.as("places")])
@@ -120,15 +141,15 @@ export class Blocks {
         sql: insert,
         parameters: [block, dimension, value, source, count, places],
       }));
-      for (; writes.length > 0; await nextTurn()) await this.#store.append(writes.splice(0, COUNTS_AT_ONCE));
+      for (; writes.length > 0; await nextTurn()) await append(writes.splice(0, COUNTS_AT_ONCE));
     }
     for (const slices = await textFilterOf(this.#reader, block); slices.length > 0; await nextTurn())
-      await this.#store.append([this.#db.insertInto("audit_text").values(slices.splice(0, SLICES_AT_ONCE)).compile()]);
+      await append([this.#db.insertInto("audit_text").values(slices.splice(0, SLICES_AT_ONCE)).compile()]);
     const { first_at, last_at } = await events
       .select(({ fn }) => [fn.min<number | null>("at").as("first_at"), fn.max<number | null>("at").as("last_at")])
       .executeTakeFirstOrThrow();
     const span = { block, first_at: first_at ?? 0, last_at: last_at ?? 0 };
-    await this.#store.append([this.#db.insertInto("audit_blocks").values(span).compile()]);
+    await append([this.#db.insertInto("audit_blocks").values(span).compile()]);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { AuditEntry, AuditStatus, Via } from "@postern/core";
-import { createTable, type Migration } from "@postern/store";
+import { createIndex, createTable, type Schema } from "@postern/store";
 import { sql } from "kysely";
 
 export interface EventRow {
@@ -47,51 +47,48 @@ export interface AuditTables {
   audit_text: { block: number; slice: number; cells: number; bits: string };
 }
 
-export const AUDIT_MIGRATIONS: Migration[] = [
-  async (db) => {
-    await db.schema
-      .createTable("audit_events")
-      .addColumn("id", "integer", (column) => column.primaryKey())
-      .addColumn("at", "bigint", (column) => column.notNull())
-      .addColumn("category", "text", (column) => column.notNull())
-      .addColumn("name", "text", (column) => column.notNull())
-      .addColumn("server", "text")
-      .addColumn("actor_id", "text")
-      .addColumn("actor", "text")
-      .addColumn("agent", "text")
-      .addColumn("source", "text", (column) => column.notNull())
-      .addColumn("status", "text", (column) => column.notNull())
-      .addColumn("duration_ms", "double precision")
-      .addColumn("detail", "text")
-      .addColumn("context", "text")
-      .addColumn("arguments", "text")
-      .execute();
-    await db.schema
-      .createTable("audit_blocks")
-      .addColumn("block", "integer", (column) => column.primaryKey())
-      .addColumn("first_at", "bigint", (column) => column.notNull())
-      .addColumn("last_at", "bigint", (column) => column.notNull())
-      .execute();
-    await db.schema
-      .createTable("audit_counts")
-      .addColumn("block", "integer", (column) => column.notNull())
-      .addColumn("dimension", "text", (column) => column.notNull())
-      .addColumn("value", "text", (column) => column.notNull())
-      .addColumn("source", "text", (column) => column.notNull())
-      .addColumn("count", "integer", (column) => column.notNull())
-      .addColumn("places", "text")
-      .execute();
-    await db.schema
-      .createIndex("audit_counts_value")
-      .on("audit_counts")
-      .columns(["dimension", "value", "block"])
-      .execute();
-    await db.schema.createIndex("audit_counts_block").on("audit_counts").column("block").execute();
-  },
-  async (db) => {
-    await createTable(db, "audit_text", { block: "integer", slice: "integer", cells: "integer", bits: "text" });
-    await db.schema.createIndex("audit_text_place").unique().on("audit_text").columns(["block", "slice"]).execute();
-    // Every block is summarised again, now with its text.
-    await sql`delete from audit_blocks`.execute(db);
-  },
-];
+/** A row from which to compile a statement, whose parameters are then given in the order of `columns`. */
+export function placeholders(columns: readonly (keyof EventRow)[]): EventRow {
+  return Object.fromEntries(columns.map((column) => [column, ""])) as never;
+}
+
+export const AUDIT_SCHEMA: Schema = {
+  owner: "audit",
+  migrations: [
+    async (db) => {
+      await createTable(db, "audit_events", {
+        id: "serial",
+        at: "bigint",
+        category: "text",
+        name: "text",
+        server: "text?",
+        actor_id: "text?",
+        actor: "text?",
+        agent: "text?",
+        source: "text",
+        status: "text",
+        duration_ms: "real?",
+        detail: "text?",
+        context: "text?",
+        arguments: "text?",
+      });
+      await createTable(db, "audit_blocks", { block: "serial", first_at: "bigint", last_at: "bigint" });
+      await createTable(db, "audit_counts", {
+        block: "integer",
+        dimension: "text",
+        value: "text",
+        source: "text",
+        count: "integer",
+        places: "text?",
+      });
+      await createIndex(db, "audit_counts", ["dimension", "value", "block"], { name: "value" });
+      await createIndex(db, "audit_counts", ["block"]);
+    },
+    async (db) => {
+      await createTable(db, "audit_text", { block: "integer", slice: "integer", cells: "integer", bits: "text" });
+      await createIndex(db, "audit_text", ["block", "slice"], { name: "place", unique: true });
+      // Every block is summarised again, now with its text.
+      await sql`delete from audit_blocks`.execute(db);
+    },
+  ],
+};

@@ -1,5 +1,5 @@
 export { AuditLog, type AuditLogOptions } from "./audit-log.js";
-export type { EventRow } from "./event-table.js";
+export { AUDIT_SCHEMA, type EventRow } from "./event-table.js";
 export { metric } from "./metrics.js";
 export type { EventFilter } from "./queries.js";
 export { openTracer, tracesSchema } from "./traces-config.js";

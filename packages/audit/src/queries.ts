@@ -1,4 +1,5 @@
 import { type Principal, VIAS } from "@postern/core";
+import { type Dialect, dialectOf } from "@postern/store";
 import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
 import { type Blocks, blockOf, eventsIn, type Period } from "./blocks.js";
 import {
@@ -34,7 +35,7 @@ export type Counts = Record<(typeof COUNTED)[number], Record<string, number>>;
 
 type Events = SelectQueryBuilder<AuditTables, "audit_events", object>;
 
-export function filtered(events: Events, filter: Omit<EventFilter, "limit">): Events {
+export function filtered(events: Events, filter: Omit<EventFilter, "limit" | "search">): Events {
   let query = events;
   for (const column of DIMENSIONS)
     if (filter[column]?.length) query = query.where(sql.ref(column), "in", filter[column]);
@@ -49,10 +50,16 @@ export function filtered(events: Events, filter: Omit<EventFilter, "limit">): Ev
         is("agent", "is", null).and(is("category", "in", NAME_THEIR_AGENT).or("actor_id", "=", id)),
       ),
     );
-  if (!filter.search) return query;
-  const pattern = `%${filter.search.replace(/[!%_]/g, "!$&")}%`;
-  return query.where((where) =>
-    where.or(SEARCHED_COLUMNS.map((column) => sql<boolean>`${sql.ref(column)} like ${pattern} escape '!'`)),
+  return query;
+}
+
+/** Both databases disregard the case of ASCII letters, and of no others. */
+function searched(events: Events, search: string | undefined, dialect: Dialect): Events {
+  if (!search) return events;
+  const pattern = `%${search.replace(/[!%_]/g, "!$&")}%`;
+  const like = sql.raw(dialect === "postgres" ? "ilike" : "like");
+  return events.where((where) =>
+    where.or(SEARCHED_COLUMNS.map((column) => sql<boolean>`${sql.ref(column)} ${like} ${pattern} escape '!'`)),
   );
 }
 
@@ -101,12 +108,18 @@ export async function findEvents(
   reader: Kysely<AuditTables>,
   blocks: Blocks,
   filter: EventFilter,
+  lastId: number,
 ): Promise<EventRow[]> {
   const order = filter.after_id === undefined ? "desc" : "asc";
   const events: EventRow[] = [];
   let skip = filter.offset ?? 0;
   for await (const some of candidates(reader, blocks, filter)) {
-    const matching = filtered(some, filter);
+    // An expression, so that the bound does not draw the planner away from the candidates.
+    const matching = searched(filtered(some, filter), filter.search, dialectOf(reader)).where(
+      sql`id + 0`,
+      "<=",
+      lastId,
+    );
     const page = await matching
       .selectAll("audit_events")
       .orderBy("id", order)

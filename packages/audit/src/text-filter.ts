@@ -58,7 +58,8 @@ export async function textFilterOf(reader: Reader, block: number): Promise<Audit
 /** For each of these blocks that has a filter, the parts in which `search` may be, oldest first. */
 export async function stretchesWith(reader: Reader, search: string, blocks: number[]): Promise<Map<number, Stretch[]>> {
   const probes = probesOf(search).map(
-    (hash) => `(select substr(bits, ${Math.floor(hash / SLICES)} % cells * ${CELL_CHARS} + 1, ${CELL_CHARS})
+    (hash) => `(select substr(bits,
+      cast(${Math.floor(hash / SLICES)} % cells * ${CELL_CHARS} + 1 as integer), ${CELL_CHARS})
       from audit_text where slice = ${hash % SLICES} and audit_text.block = audit_blocks.block)`,
   );
   if (probes.length === 0 || blocks.length === 0) return new Map();

@@ -35,6 +35,8 @@ export interface AuditEntry {
 export interface Auditor {
   /** Whether its last write failed. */
   readonly failing?: boolean;
+  /** Resolves once the writes that other packages have sent along with events so far have had their turn. */
+  readonly alongsideCommitted?: Promise<unknown> | undefined;
   /** Records the start of something whose outcome is still unknown. */
   open(entry: AuditEntry): Promise<number>;
   /** Records an outcome, in the row that `open` gave if there is one. */

@@ -46,7 +46,12 @@ export function createDispatcher<Services>({
       throw new PosternError("unavailable", "This needs a running gateway. Start one with: postern serve");
     }
     const parsed = parseInput(operation.input, input, `Invalid input for ${name}`);
-    if (operation.http.method === "GET" || operation.auditsItself) return operation.handler(parsed, services, call);
+    if (operation.http.method === "GET" || operation.auditsItself) {
+      const output = await operation.handler(parsed, services, call);
+      // Reading can mark the reader, and their next call may go to another replica.
+      await audit.alongsideCommitted;
+      return output;
+    }
 
     const started = performance.now();
     if (typeof input.agent === "string") entry.agent = input.agent.slice(0, 64);

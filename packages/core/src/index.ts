@@ -11,6 +11,7 @@ export { type Logger, silentLogger } from "./logger.js";
 export { listed, nearest, suggest } from "./nearest.js";
 export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
 export { jsonSchemaOf, oneOrMore, parseInput, word } from "./parse-input.js";
+export { type Answering, type Asking, heldBy, holderOf, type Peers, type SharedRecords } from "./peers.js";
 export {
   APPROVAL_POLICIES,
   type ApprovalPolicy,

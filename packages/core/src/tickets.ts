@@ -1,22 +1,28 @@
 import { randomBytes } from "node:crypto";
 import type { Limits } from "./limits.js";
+import { heldBy, type Peers } from "./peers.js";
 
 const MOST = 10_000;
 
-/** Things that wait for a browser, under unguessable ids, for `limits.login_timeout`. They end with the process. */
+/**
+ * Things that wait for a browser, under unguessable ids, for `limits.login_timeout`. They end with the process,
+ * so among replicas an id says which one holds it.
+ */
 export class Tickets<Content> {
   readonly #limits: Limits;
+  readonly #peers: Peers | undefined;
   readonly #open = new Map<string, { content: Content; until: number }>();
 
-  constructor(limits: Limits) {
+  constructor(limits: Limits, peers: Peers | undefined) {
+    this.#peers = peers;
     this.#limits = limits;
   }
 
-  static newId(): string {
-    return randomBytes(24).toString("base64url");
+  static newId(peers?: Peers): string {
+    return heldBy(peers, randomBytes(24).toString("base64url"));
   }
 
-  issue(content: Content, id: string = Tickets.newId()): string {
+  issue(content: Content, id: string = Tickets.newId(this.#peers)): string {
     for (const [old, { until }] of this.#open) {
       if (until > Date.now() && this.#open.size < MOST) break;
       this.#open.delete(old);

@@ -1,4 +1,5 @@
 export type { Account } from "./accounts/account.js";
+export { ACCOUNT_SCHEMA } from "./accounts/account-store.js";
 export { Accounts, type AccountsOptions, type Ticket } from "./accounts/accounts.js";
 export type { Resolver } from "./accounts/address-guard.js";
 export { clientMetadataFor } from "./accounts/client-metadata.js";
@@ -6,8 +7,8 @@ export { askToConnect, LoginRequired } from "./accounts/login-required.js";
 export type { Target } from "./accounts/target.js";
 export type { Provider } from "./provider.js";
 export { providerName } from "./provider-settings.js";
-export { Providers, type ProvidersOptions } from "./providers.js";
+export { PROVIDER_SCHEMA, Providers, type ProvidersOptions } from "./providers.js";
 export { Scrubber, type Secrets } from "./scrubber.js";
 export { secretsOf } from "./secrets-in-settings.js";
 export type { Authorizer, Credentials, Signable } from "./signing.js";
-export { Vault, type VaultOptions } from "./vault.js";
+export { VAULT_SCHEMA, Vault, type VaultOptions } from "./vault.js";

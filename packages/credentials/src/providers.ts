@@ -1,5 +1,5 @@
-import { PosternError, parseInput, Serial, suggest } from "@postern/core";
-import { createTable, type Migration, type Store } from "@postern/store";
+import { PosternError, parseInput, suggest } from "@postern/core";
+import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import { Provider } from "./provider.js";
 import { type ProviderSettings, providerSettings, VALUE_FIELDS } from "./provider-settings.js";
@@ -17,9 +17,12 @@ interface Tables {
   credential_providers: { name: string; sealed_settings: string };
 }
 
-const MIGRATIONS: Migration[] = [
-  (db) => createTable(db, "credential_providers", { name: "key", sealed_settings: "text" }),
-];
+export const PROVIDER_SCHEMA: Schema = {
+  owner: "credential-providers",
+  migrations: [
+    (db) => createTable(db, "credential_providers", { name: "key", sealed_settings: "text" }, { announcedBy: "name" }),
+  ],
+};
 
 const placeOf = (name: string): string => `credential ${name}`;
 const NO_SECRETS = new Scrubber([]);
@@ -29,24 +32,18 @@ export class Providers {
   readonly #options: ProvidersOptions;
   readonly #db: Kysely<Tables>;
   readonly #byName = new Map<string, Provider>();
-  readonly #writes = new Serial();
+  readonly #mirror: Mirror;
 
   static async open(options: ProvidersOptions): Promise<Providers> {
-    const db = await options.store.tables<Tables>("credential-providers", MIGRATIONS);
-    const providers = new Providers(options, db);
-    for (const { name, sealed_settings } of await db
-      .selectFrom("credential_providers")
-      .selectAll()
-      .orderBy("name")
-      .execute()) {
-      providers.#hold(name, options.vault.unseal(sealed_settings, placeOf(name)));
-    }
+    const providers = new Providers(options, await options.store.tables<Tables>(PROVIDER_SCHEMA));
+    await providers.#mirror.reload();
     return providers;
   }
 
   private constructor(options: ProvidersOptions, db: Kysely<Tables>) {
     this.#options = options;
     this.#db = db;
+    this.#mirror = options.store.mirror(["credential_providers"], (names) => this.#load(names));
   }
 
   list(): Provider[] {
@@ -69,7 +66,7 @@ export class Providers {
   }
 
   create(name: string, settings: Partial<ProviderSettings>): Promise<Provider> {
-    return this.#writes.run(() => {
+    return this.#mirror.run(() => {
       if (!this.#byName.has(name)) return this.#save(name, settings);
       throw new PosternError(
         "conflict",
@@ -80,7 +77,7 @@ export class Providers {
 
   /** A new source of the secret replaces the old one, and a new type drops the old type's fields. */
   update(name: string, changes: Partial<ProviderSettings>): Promise<Provider> {
-    return this.#writes.run(() => {
+    return this.#mirror.run(() => {
       const { value, value_env, value_file, hosts, ...ofType } = this.get(name).settings;
       const source = VALUE_FIELDS.some((field) => changes[field] !== undefined) ? {} : { value, value_env, value_file };
       return this.#save(name, {
@@ -93,7 +90,7 @@ export class Providers {
   }
 
   remove(name: string): Promise<void> {
-    return this.#writes.run(async () => {
+    return this.#mirror.run(async () => {
       await this.#db.deleteFrom("credential_providers").where("name", "=", this.get(name).name).execute();
       this.#byName.delete(name);
     });
@@ -108,6 +105,18 @@ export class Providers {
       .onConflict((conflict) => conflict.column("name").doUpdateSet({ sealed_settings }))
       .execute();
     return this.#hold(name, settings);
+  }
+
+  async #load(names: readonly string[] | undefined): Promise<void> {
+    const all = this.#db.selectFrom("credential_providers").selectAll().orderBy("name");
+    const rows = await among(all, "name", names).execute();
+    const gone = new Set(names ?? this.#byName.keys());
+    for (const { name, sealed_settings } of rows) {
+      const settings = this.#options.vault.unseal<ProviderSettings>(sealed_settings, placeOf(name));
+      if (JSON.stringify(settings) !== JSON.stringify(this.#byName.get(name)?.settings)) this.#hold(name, settings);
+      gone.delete(name);
+    }
+    for (const name of gone) this.#byName.delete(name);
   }
 
   #hold(name: string, settings: ProviderSettings): Provider {

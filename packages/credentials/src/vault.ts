@@ -2,7 +2,7 @@ import { hkdfSync, randomBytes } from "node:crypto";
 import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, PosternError } from "@postern/core";
-import { type Migration, rewriteColumns, type Store } from "@postern/store";
+import { createTable, rewriteColumns, type Schema, type Store } from "@postern/store";
 import { type Kysely, sql } from "kysely";
 import { decrypt, encrypt, placeIn } from "./cipher.js";
 
@@ -18,13 +18,12 @@ interface Tables {
   secret_key: { fingerprint: string };
 }
 
-const MIGRATIONS: Migration[] = [
-  (db) =>
-    db.schema
-      .createTable("secret_key")
-      .addColumn("fingerprint", "text", (column) => column.primaryKey())
-      .execute(),
-];
+export const VAULT_SCHEMA: Schema = {
+  owner: "credentials",
+  migrations: [(db) => createTable(db, "secret_key", { fingerprint: "key" })],
+};
+
+const LOCK = "secret key";
 
 function decodeKey(text: string, source: string): Buffer {
   const clean = text.trim();
@@ -65,15 +64,27 @@ export class Vault {
 
   /** Refuses any key but the one that stored secrets were sealed with, so that they are never mixed or overwritten. */
   static async open(options: VaultOptions): Promise<Vault> {
+    const { store } = options;
+    const db = await store.tables<Tables>(VAULT_SCHEMA);
+    return store.locks.with(LOCK, async () => {
+      const vault = await Vault.#withKeyChecked(options, db);
+      // Replicas must have one key from the first, as they seal what they tell each other.
+      if (store.peers) await vault.#remember();
+      store.peers?.sealWith(vault);
+      return vault;
+    });
+  }
+
+  static async #withKeyChecked(options: VaultOptions, db: Kysely<Tables>): Promise<Vault> {
     const { store, keyFile, key } = options;
-    const db = await store.tables<Tables>("credentials", MIGRATIONS);
     const inUse = (await db.selectFrom("secret_key").select("fingerprint").executeTakeFirst())?.fingerprint;
     const keyIn = (file: string): Buffer => decodeKey(readFileSync(file, "utf8"), file);
     // A rotation was cut short after its commit.
     if (existsSync(`${keyFile}.next`) && fingerprintOf(keyIn(`${keyFile}.next`)) === inUse)
       renameDurably(`${keyFile}.next`, keyFile);
 
-    const remedy = "Restore the original file, or set POSTERN_SECRET_KEY to its contents. Nothing was changed.";
+    const fetch = store.peers ? "Copy the file from another replica" : "Restore the original file";
+    const remedy = `${fetch}, or set POSTERN_SECRET_KEY to its contents. Nothing was changed.`;
     if (!key && !existsSync(keyFile)) {
       if (inUse)
         throw new PosternError("secret_key", `The database holds secrets, but ${keyFile} is missing. ${remedy}`);
@@ -110,15 +121,7 @@ export class Vault {
    * it in a column whose name begins with "sealed", which is how a rotation finds it.
    */
   async seal(value: unknown, place: string): Promise<string> {
-    if (!this.#remembered) {
-      const fingerprint = fingerprintOf(this.#master);
-      await this.#db
-        .insertInto("secret_key")
-        .values({ fingerprint })
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
-      this.#remembered = true;
-    }
+    if (!this.#remembered) await this.#remember();
     return encrypt(this.#sealingKey, JSON.stringify(value), place);
   }
 
@@ -127,8 +130,26 @@ export class Vault {
   }
 
   /** Seals everything afresh under another key, all or nothing, and gives how many values that was. */
-  async rotate(given?: string): Promise<number> {
-    const { keyFile, key } = this.#options;
+  rotate(given?: string): Promise<number> {
+    const { locks, peers } = this.#options.store;
+    return locks.with(LOCK, async () => {
+      if ((await peers?.others())?.length)
+        throw new PosternError("conflict", "Stop every replica first. Nothing was changed.");
+      return this.#rotate(given);
+    });
+  }
+
+  async #remember(): Promise<void> {
+    await this.#db
+      .insertInto("secret_key")
+      .values({ fingerprint: fingerprintOf(this.#master) })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    this.#remembered = true;
+  }
+
+  async #rotate(given: string | undefined): Promise<number> {
+    const { store, keyFile, key } = this.#options;
     if (key && !given)
       throw new PosternError(
         "invalid_input",
@@ -142,8 +163,10 @@ export class Vault {
     let count: number;
     try {
       // Free pages hold what the old key opens. They are dropped first, as that needs room and so may fail.
-      await sql`pragma secure_delete = on`.execute(this.#db);
-      await sql`vacuum`.execute(this.#db);
+      if (store.dialect === "sqlite") {
+        await sql`pragma secure_delete = on`.execute(this.#db);
+        await sql`vacuum`.execute(this.#db);
+      }
       if (!key) writeKeyFile(`${keyFile}.next`, text);
       count = await this.#db.transaction().execute(async (db) => {
         await db

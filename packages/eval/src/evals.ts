@@ -4,7 +4,7 @@ import { Judging } from "./judging.js";
 import { Runner, type RunnerOptions } from "./runner.js";
 import { type Run, Runs } from "./runs.js";
 import { type Summary, summarise } from "./summary.js";
-import { openTables, type Tables } from "./tables.js";
+import { EVAL_SCHEMA, type Tables } from "./tables.js";
 import { TaskSets } from "./task-sets.js";
 import { verdictsOf } from "./verdicts.js";
 
@@ -23,7 +23,7 @@ export interface Evals {
 
 export async function openEvals(options: EvalsOptions): Promise<Evals> {
   const { store, subjects } = options;
-  const db = await openTables(store);
+  const db = await store.tables<Tables>(EVAL_SCHEMA);
   const runs = new Runs(db, subjects);
   const judging = new Judging(db, runs);
   return {

@@ -10,5 +10,6 @@ export {
   type VariantRequest,
 } from "./shapes.js";
 export type { Subjects, Trial } from "./subjects.js";
+export { EVAL_SCHEMA } from "./tables.js";
 export type { JudgedPair } from "./tally.js";
 export { readTasks } from "./task-file.js";

@@ -83,10 +83,12 @@ export class Judging {
   async record(itemId: number, { winner, notes, dimensions }: Verdict, judge: Principal): Promise<boolean> {
     const { run } = await this.#find(itemId, judge);
     return this.#db.transaction().execute(async (db) => {
+      // An update, so that verdicts on one run take turns, with each other and with its closing.
       const { status } = await db
-        .selectFrom("eval_runs")
-        .select("status")
+        .updateTable("eval_runs")
+        .set(({ ref }) => ({ status: ref("status") }))
         .where("id", "=", run.id)
+        .returning("status")
         .executeTakeFirstOrThrow();
       if (status === "closed")
         throw new PosternError("conflict", `Judging of run ${run.id} has closed, so its verdicts are sealed.`);

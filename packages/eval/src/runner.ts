@@ -1,9 +1,11 @@
-import { hasScope, type Logger, PosternError, type Principal, Serial } from "@postern/core";
+import { hasScope, type Logger, PosternError, type Principal } from "@postern/core";
+import type { Store } from "@postern/store";
 import type { Judging } from "./judging.js";
 import type { Run, RunRequest } from "./runs.js";
 import { Sampling, type SamplingOptions } from "./sampling.js";
 
 export interface RunnerOptions extends SamplingOptions {
+  store: Store;
   judging: Judging;
   logger: Logger;
   /** Throws while nothing may run. */
@@ -11,21 +13,34 @@ export interface RunnerOptions extends SamplingOptions {
 }
 
 const SHUTDOWN = new PosternError("cancelled", "The gateway is shutting down.");
+const CHANGES = "eval runs";
+const STOP = "stop eval run";
+
+/** Held by the one replica that is sampling a run. */
+const lockOf = (id: number): string => `eval run ${id}`;
 
 /** Moves runs from one status to the next. Only a run's owner, or an administrator, may. */
 export class Runner {
   readonly #options: RunnerOptions;
   readonly #active = new Map<number, { sampling: Sampling; ended: Promise<void> }>();
-  readonly #changes = new Serial();
   #closed = false;
 
   constructor(options: RunnerOptions) {
     this.#options = options;
+    options.store.peers?.on<[number, string]>(STOP, ([id, note]) =>
+      this.#halt(id, new PosternError("cancelled", note)),
+    );
   }
 
-  /** Goes on with the runs that were sampling when the gateway stopped. */
+  /** Goes on with the runs that were sampling when their gateway stopped: now, and whenever a replica does. */
   async start(): Promise<void> {
-    for (const run of await this.#options.runs.list({}, ["running"])) this.#sample(run);
+    const { store, runs } = this.#options;
+    const takeOver = (): Promise<void> =>
+      store.locks.with(CHANGES, async () => {
+        for (const { id } of await runs.list({}, ["running"])) await this.#sample(id);
+      });
+    await takeOver();
+    store.onVacancy(takeOver);
   }
 
   async close(): Promise<void> {
@@ -40,7 +55,7 @@ export class Runner {
   async begin(request: RunRequest, owner: Principal): Promise<Run> {
     this.#options.checkOpen();
     const run = await this.#options.runs.create(request, owner);
-    this.#sample(run);
+    await this.#options.store.locks.with(CHANGES, () => this.#sample(run.id));
     return run;
   }
 
@@ -49,10 +64,12 @@ export class Runner {
   }
 
   resume(id: number, principal: Principal): Promise<void> {
-    return this.#change(id, principal, ["stopped"], async (run) => {
+    return this.#change(id, principal, ["stopped"], async () => {
       this.#options.checkOpen();
       await this.#options.runs.update(id, { status: "running", note: null });
-      this.#sample(run);
+      // Its last sampler may have stored its status, and not yet let go.
+      await this.#options.store.locks.with(lockOf(id), () => {});
+      await this.#sample(id);
     });
   }
 
@@ -67,8 +84,8 @@ export class Runner {
     return this.#change(id, principal, ["stopped", "judging", "closed"], () => this.#options.runs.erase(id));
   }
 
-  #change(id: number, principal: Principal, from: Run["status"][], change: (run: Run) => Promise<void>): Promise<void> {
-    return this.#changes.run(async () => {
+  #change(id: number, principal: Principal, from: Run["status"][], change: () => Promise<void>): Promise<void> {
+    return this.#options.store.locks.with(CHANGES, async () => {
       const run = await this.#options.runs.get(id, principal);
       if (run.owner_id !== principal.id && !hasScope(principal, "admin"))
         throw new PosternError("forbidden", `Run ${id} belongs to "${run.owner}".`);
@@ -77,16 +94,16 @@ export class Runner {
           "conflict",
           `Run ${id} is ${run.status}, and this needs one that is ${from.join(" or ")}.`,
         );
-      await change(run);
+      await change();
     });
   }
 
   /** With the gateway stopped nothing is sampling, and there is only the status to change. */
-  #stop(id: number, { name }: Principal): Promise<void> {
+  async #stop(id: number, { name }: Principal): Promise<void> {
+    const { store, runs } = this.#options;
     const note = `Stopped by ${name}.`;
-    return (
-      this.#halt(id, new PosternError("cancelled", note)) ?? this.#options.runs.update(id, { status: "stopped", note })
-    );
+    await Promise.all([this.#halt(id, new PosternError("cancelled", note)), store.peers?.askAll(STOP, [id, note])]);
+    if ((await runs.get(id, {})).status === "running") await runs.update(id, { status: "stopped", note });
   }
 
   #halt(id: number, reason: PosternError): Promise<void> | undefined {
@@ -95,10 +112,16 @@ export class Runner {
     return active?.ended;
   }
 
-  #sample(run: Run): void {
-    if (this.#closed) return;
-    const { runs, judging, logger } = this.#options;
+  /** Begins to sample a run, unless someone is already. */
+  async #sample(id: number): Promise<void> {
+    const { store, runs, judging, logger } = this.#options;
+    const lock = await store.locks.tryTake(lockOf(id));
+    if (!lock) return;
+    const run = await runs.get(id, {}).catch((error) => lock.release().then(() => Promise.reject(error)));
+    if (this.#closed || run.status !== "running") return lock.release();
     const sampling = new Sampling(this.#options, run);
+    // The run stays as it is, for whoever next gets the lock.
+    lock.lost.onCancel(() => sampling.stop(SHUTDOWN));
     const ended = sampling
       .run()
       .then(
@@ -115,6 +138,7 @@ export class Runner {
             : runs.update(run.id, { status: "stopped", note: PosternError.from(reason).message }),
       )
       .catch((err: unknown) => logger.error({ err, run: run.id }, "An eval run's status can't be stored"))
+      .finally(lock.release)
       .finally(() => this.#active.get(run.id)?.sampling === sampling && this.#active.delete(run.id));
     this.#active.set(run.id, { sampling, ended });
   }

@@ -1,4 +1,4 @@
-import { createTable, type Migration, type Store } from "@postern/store";
+import { createIndex, createTable, type Schema } from "@postern/store";
 import { type Generated, type Kysely, sql } from "kysely";
 import type { Measures, RUN_STATUSES, Winner } from "./shapes.js";
 
@@ -46,74 +46,73 @@ export interface Tables {
 
 export type Database = Kysely<Tables>;
 
-const MIGRATIONS: Migration[] = [
-  async (db) => {
-    await createTable(db, "eval_task_sets", {
-      name: "key",
-      drawn_from: "text?",
-      size: "integer",
-      created_at: "bigint",
-      tasks: "text",
-    });
-    await createTable(db, "eval_runs", {
-      id: "serial",
-      agent: "text",
-      task_set: "text",
-      owner_id: "text",
-      owner: "text",
-      status: "text",
-      note: "text?",
-      pairs_planned: "integer",
-      pairs_sampled: "integer",
-      spent_usd: "real",
-      spent_tokens: "bigint",
-      created_at: "bigint",
-      plan: "text",
-    });
-    await createTable(db, "eval_frozen", { run_id: "integer", kind: "text", number: "integer", content: "text" });
-    await createTable(db, "eval_samples", {
-      run_id: "integer",
-      pair: "integer",
-      side: "text",
-      failure: "text?",
-      rounds: "integer",
-      calls: "integer",
-      rejected_calls: "integer",
-      tokens: "bigint",
-      cost_usd: "real?",
-      shown: "text",
-    });
-    await createTable(db, "eval_items", {
-      id: "bigint",
-      run_id: "integer",
-      pair: "integer",
-      first: "text",
-      winner: "text?",
-    });
-    await createTable(db, "eval_verdicts", {
-      id: "serial",
-      item_id: "bigint",
-      judge_id: "text",
-      judge: "text",
-      winner: "text",
-      notes: "text?",
-      dimensions: "text?",
-      at: "bigint",
-    });
-    const unique = (table: string, name: string, columns: string[]): Promise<void> =>
-      db.schema.createIndex(`${table}_${name}`).unique().on(table).columns(columns).execute();
-    await unique("eval_frozen", "place", ["run_id", "kind", "number"]);
-    await unique("eval_samples", "place", ["run_id", "pair", "side"]);
-    await unique("eval_items", "id", ["id"]);
-    await unique("eval_items", "queue", ["run_id", "winner", "id"]);
-    await unique("eval_verdicts", "item", ["item_id", "id"]);
-  },
-  async (db) => {
-    await createTable(db, "eval_run_ids", { id: "serial" });
-    await sql`insert into eval_run_ids (id) select id from eval_runs`.execute(db);
-  },
-];
-
-export function openTables(store: Store): Promise<Database> {
-  return store.tables<Tables>("eval", MIGRATIONS);
-}
+export const EVAL_SCHEMA: Schema = {
+  owner: "eval",
+  migrations: [
+    async (db) => {
+      await createTable(db, "eval_task_sets", {
+        name: "key",
+        drawn_from: "text?",
+        size: "integer",
+        created_at: "bigint",
+        tasks: "text",
+      });
+      await createTable(db, "eval_runs", {
+        id: "serial",
+        agent: "text",
+        task_set: "text",
+        owner_id: "text",
+        owner: "text",
+        status: "text",
+        note: "text?",
+        pairs_planned: "integer",
+        pairs_sampled: "integer",
+        spent_usd: "real",
+        spent_tokens: "bigint",
+        created_at: "bigint",
+        plan: "text",
+      });
+      await createTable(db, "eval_frozen", { run_id: "integer", kind: "text", number: "integer", content: "text" });
+      await createTable(db, "eval_samples", {
+        run_id: "integer",
+        pair: "integer",
+        side: "text",
+        failure: "text?",
+        rounds: "integer",
+        calls: "integer",
+        rejected_calls: "integer",
+        tokens: "bigint",
+        cost_usd: "real?",
+        shown: "text",
+      });
+      await createTable(db, "eval_items", {
+        id: "bigint",
+        run_id: "integer",
+        pair: "integer",
+        first: "text",
+        winner: "text?",
+      });
+      await createTable(db, "eval_verdicts", {
+        id: "serial",
+        item_id: "bigint",
+        judge_id: "text",
+        judge: "text",
+        winner: "text",
+        notes: "text?",
+        dimensions: "text?",
+        at: "bigint",
+      });
+      const unique = (table: string, name: string, columns: string[]): Promise<void> =>
+        createIndex(db, table, columns, { name, unique: true });
+      await unique("eval_frozen", "place", ["run_id", "kind", "number"]);
+      await unique("eval_samples", "place", ["run_id", "pair", "side"]);
+      await unique("eval_items", "id", ["id"]);
+      await unique("eval_items", "queue", ["run_id", "winner", "id"]);
+      await unique("eval_verdicts", "item", ["item_id", "id"]);
+    },
+    async (db) => {
+      await createTable(db, "eval_run_ids", { id: "serial" });
+      await sql`insert into eval_run_ids (id) select id from eval_runs`.execute(db);
+    },
+  ],
+};

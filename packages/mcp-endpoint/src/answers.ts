@@ -19,11 +19,12 @@ export interface Inbound {
   readonly method: string;
   readonly params: Json<JsonObject>;
   readonly era: Era;
+  readonly message: Json;
 }
 
 export function inboundOf(message: Json, era: Era): Inbound {
   const params = message.get<JsonObject>("params") ?? EMPTY_OBJECT;
-  return { id: message.get("id")?.text ?? "null", method: String(message.get("method")?.value), params, era };
+  return { id: message.get("id")?.text ?? "null", method: String(message.get("method")?.value), params, era, message };
 }
 
 /** A request turned away before it reached a method. */

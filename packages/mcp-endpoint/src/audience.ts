@@ -10,6 +10,8 @@ export interface Listener {
   stray?(method: string, params: Json<JsonObject>): void;
   /** Ends its stream, where it is more than one. The client can open another with a live token. */
   endStream?(): void;
+  /** Lets go of it here, where other replicas can go on serving it. */
+  leave?(): void;
   close(): void;
 }
 
@@ -85,6 +87,13 @@ export class Watches {
       () => {},
     );
     this.#stops.delete(uri);
+  }
+
+  /** Watches these and no others. One that can't be watched here is passed over. */
+  match(uris: readonly string[]): void {
+    const wanted = new Set(uris);
+    for (const uri of this.#stops.keys()) if (!wanted.has(uri)) this.remove(uri);
+    for (const uri of wanted) this.add(uri).catch(() => {});
   }
 
   clear(): void {

@@ -1,4 +1,4 @@
-import type { Limits, Logger, Principal } from "@postern/core";
+import type { Limits, Logger, Peers, Principal } from "@postern/core";
 import type { Caller, Era, Json, JsonObject, ListKind, MirroredParam, RelayedMethod, Reply } from "@postern/mcp-wire";
 
 /** What an endpoint serves. Methods reject with a `PosternError`. */
@@ -29,6 +29,10 @@ export interface EndpointOptions {
   stateKey: Uint8Array;
   /** What this gateway calls itself when it connects to an upstream, by which it knows a connection from itself. */
   instance?: string;
+  /** The other replicas, if there may be any. Call `serveForwarded` once for them. */
+  peers?: Peers | undefined;
+  /** Tells this endpoint's sessions from those of others that have the same `peers`. */
+  name?: string;
   /** Serve 2025 clients without sessions: each request stands alone. */
   stateless?: boolean;
   /** The URL of the HTTP+SSE transport, where it is known. */

@@ -76,6 +76,12 @@ export class Endpoint {
     this.abandonParked(principalId);
   }
 
+  /** Ends all that is open here. Sessions that replicas share go on at the others. */
+  close(): void {
+    for (const listener of this.#audience.of()) (listener.leave ?? listener.close).call(listener);
+    this.abandonParked();
+  }
+
   /** Ends the streams on which a principal hears things unasked. Its sessions and its calls go on. */
   endStreams(principalId: string): void {
     for (const listener of this.#audience.of(principalId)) (listener.endStream ?? listener.close).call(listener);

@@ -21,6 +21,7 @@ export interface Exchange {
   readonly gone: boolean;
   /** `name` is in lower case. */
   header(name: string): string | undefined;
+  headers(): HeaderMap;
   /** Rejects with `too_large` as soon as the limit is passed. */
   text(maxBytes: number): Promise<string>;
   respond(status: number, headers: HeaderMap, body?: Body): void;

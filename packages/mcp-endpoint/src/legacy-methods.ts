@@ -24,9 +24,11 @@ export function isRequest(message: Json): boolean {
 /** Takes a notification, or the answer to a question. */
 export function takeMessage(session: Session, message: Json): void {
   const reply = replyIn(message);
-  if (reply) session.answered(message.get("id")?.text ?? "", reply);
-  else if (message.get("method")?.value === "notifications/cancelled") {
-    session.cancel(message.get("params")?.get("requestId")?.text ?? "");
+  if (reply) {
+    if (!session.answered(message.get("id")?.text ?? "", reply)) session.shared?.tell({ answer: message.text });
+  } else if (message.get("method")?.value === "notifications/cancelled") {
+    const id = message.get("params")?.get("requestId")?.text ?? "";
+    if (!session.cancel(id)) session.shared?.tell({ cancel: id });
   }
 }
 
@@ -82,10 +84,16 @@ async function answerOwn(options: EndpointOptions, session: Session, request: In
   if (method === "initialize") return initialize(options, session, request);
   if (method === "logging/setLevel") {
     checkParams(method, params);
-    session.logLevel = params.value.level as LogLevel;
+    const logLevel = params.value.level as LogLevel;
+    session.logLevel = logLevel;
+    await session.shared?.update(() => ({ logLevel }));
   } else if (method === "resources/subscribe" || method === "resources/unsubscribe") {
     checkParams(method, params);
-    await session.watches[method === "resources/subscribe" ? "add" : "remove"](String(params.value.uri));
+    const [uri, adds] = [String(params.value.uri), method === "resources/subscribe"];
+    await session.watches[adds ? "add" : "remove"](uri);
+    await session.shared?.update(({ watched }) => ({
+      watched: watched.filter((each) => each !== uri).concat(adds ? uri : []),
+    }));
   } else if (method !== "ping") return methodNotFound(request);
   return answerWith(request, { result: EMPTY_OBJECT });
 }

@@ -1,16 +1,21 @@
+import { randomUUID } from "node:crypto";
 import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
-import type { Principal } from "@postern/core";
+import { heldBy, holderOf, type Principal } from "@postern/core";
 import { type Json, RpcCode } from "@postern/mcp-wire";
 import { answerForFailure, inboundOf, rejection } from "./answers.js";
 import type { Audience } from "./audience.js";
 import type { EndpointOptions } from "./catalogue.js";
 import { EventStream } from "./event-stream.js";
 import type { Exchange } from "./exchange.js";
+import { forward } from "./forwarding.js";
 import { initialize, isRequest, serveLegacy, takeMessage } from "./legacy-methods.js";
 import { PostOutlet, respond, sharedOutlet } from "./outlet.js";
 import { Session } from "./session.js";
+import { SharedSession } from "./shared-session.js";
 
 const MOST_IN_BATCH = 100;
+const SESSION_ID = /^[\da-f-]{36}$/;
+const NO_SESSION = rejection(404, RpcCode.SessionNotFound, "Session not found");
 
 function isInitialize(message: Json): boolean {
   return message.get("method")?.value === "initialize" && isRequest(message);
@@ -28,6 +33,8 @@ export class LegacyTransport {
   readonly #options: EndpointOptions;
   readonly #audience: Audience;
   readonly #sessions = new Map<string, Session>();
+  /** The sessions that are being looked for among those that replicas share. */
+  readonly #sought = new Map<string, Promise<void>>();
 
   constructor(options: EndpointOptions, audience: Audience) {
     this.#options = options;
@@ -41,13 +48,12 @@ export class LegacyTransport {
     if (body.isArray && body.items.some(isInitialize)) {
       return respond(exchange, rejection(400, RpcCode.InvalidRequest, "initialize can't be part of a batch."));
     }
-    const session = this.#find(exchange, principal, exchange.header("mcp-session-id"));
-    if (session) return this.#postIn(session, exchange, body);
+    return this.#inSession(exchange, principal, (session) => this.#postIn(session, exchange, body));
   }
 
   /** With no session to be cancelled through, a client that hangs up has cancelled. */
   async #postAlone(exchange: Exchange, principal: Principal, body: Json): Promise<void> {
-    const session: Session = new Session(principal, this.#options, () => this.#audience.leave(session));
+    const session: Session = new Session("", principal, this.#options, () => this.#audience.leave(session));
     this.#audience.join(session);
     exchange.onHangUp(() => session.close());
     await this.#postIn(session, exchange, body);
@@ -68,24 +74,29 @@ export class LegacyTransport {
   }
 
   /** Opens the stream for what belongs to no request. */
-  get(exchange: Exchange, principal: Principal): void {
-    const session =
-      accepts(exchange, "text/event-stream") && this.#find(exchange, principal, exchange.header("mcp-session-id"));
-    if (!session) return;
-    if (session.stream?.open)
-      respond(exchange, rejection(409, RpcCode.Server, "Conflict: this session already has a stream open"));
-    else session.attach(new EventStream(exchange, this.#options.limits));
+  get(exchange: Exchange, principal: Principal): Promise<void> | void {
+    if (!accepts(exchange, "text/event-stream")) return;
+    return this.#inSession(exchange, principal, async (session) => {
+      if (session.shared && !session.stream?.open) await session.shared.claimStream();
+      if (session.ended) return respond(exchange, NO_SESSION);
+      if (session.stream?.open)
+        return respond(exchange, rejection(409, RpcCode.Server, "Conflict: this session already has a stream open"));
+      session.attach(new EventStream(exchange, this.#options.limits));
+      exchange.onHangUp(() => session.shared?.streamClosed());
+    });
   }
 
-  delete(exchange: Exchange, principal: Principal): void {
-    const session = this.#find(exchange, principal, exchange.header("mcp-session-id"));
-    session?.close();
-    if (session) exchange.respond(200, {});
+  delete(exchange: Exchange, principal: Principal): Promise<void> | void {
+    return this.#inSession(exchange, principal, async (session) => {
+      await session.shared?.remove();
+      session.leave();
+      exchange.respond(200, {});
+    });
   }
 
   /** HTTP+SSE: the stream is the session. */
   openSse(exchange: Exchange, principal: Principal): void {
-    const session = this.#create(principal);
+    const session = this.#create(heldBy(this.#options.peers, randomUUID()), principal);
     const stream = new EventStream(exchange, this.#options.limits);
     // Unless it is known, the URL is relative, so that it holds under any mount point.
     stream.send(`${this.#options.sseUrl?.() ?? ""}?sessionId=${session.id}`, "endpoint");
@@ -93,8 +104,10 @@ export class LegacyTransport {
     exchange.onHangUp(() => session.close());
   }
 
-  postSse(exchange: Exchange, principal: Principal, body: Json): Promise<void> | void {
-    const session = this.#find(exchange, principal, /[?&]sessionId=([^&]+)/.exec(exchange.url)?.[1]);
+  async postSse(exchange: Exchange, principal: Principal, body: Json): Promise<void> {
+    const id = /[?&]sessionId=([^&]+)/.exec(exchange.url)?.[1]?.replace(/%7e/i, "~");
+    if (await forward(this.#options, holderOf(this.#options.peers, id ?? ""), exchange, body.text)) return;
+    const session = this.#find(exchange, principal, id);
     const requests = session && this.#sort(exchange, session, body);
     if (!requests) return;
     exchange.respond(202, {});
@@ -105,8 +118,9 @@ export class LegacyTransport {
     const request = inboundOf(body, "legacy");
     let session: Session | undefined;
     try {
-      session = this.#create(principal);
+      session = this.#create(randomUUID(), principal);
       const answer = await initialize(this.#options, session, request);
+      await this.#sharing(session.id, principal)?.create(session);
       respond(exchange, { ...answer, headers: { "mcp-session-id": session.id } });
     } catch (thrown) {
       session?.close();
@@ -133,8 +147,8 @@ export class LegacyTransport {
     );
   }
 
-  #create(principal: Principal): Session {
-    const session: Session = new Session(principal, this.#options, () => {
+  #create(id: string, principal: Principal): Session {
+    const session: Session = new Session(id, principal, this.#options, () => {
       this.#sessions.delete(session.id);
       this.#audience.leave(session);
     });
@@ -144,13 +158,39 @@ export class LegacyTransport {
     return session;
   }
 
+  #sharing(id: string, principal: Principal): SharedSession | undefined {
+    const { peers } = this.#options;
+    return peers && new SharedSession(this.#options, peers, principal.id, id);
+  }
+
+  /** Runs `serve` in the session that a request names, which may have begun on another replica. */
+  #inSession(
+    exchange: Exchange,
+    principal: Principal,
+    serve: (session: Session) => Promise<void> | void,
+  ): Promise<void> | void {
+    const id = exchange.header("mcp-session-id");
+    const serveIfFound = (): Promise<void> | void => {
+      const session = this.#find(exchange, principal, id);
+      return session && serve(session);
+    };
+    if (!this.#options.peers || !id || this.#sessions.has(id) || !SESSION_ID.test(id)) return serveIfFound();
+    const key = id + principal.id;
+    const seeking =
+      this.#sought.get(key) ??
+      (this.#sharing(id, principal) as SharedSession)
+        .follow(() => this.#create(id, principal))
+        .finally(() => this.#sought.delete(key));
+    this.#sought.set(key, seeking);
+    return seeking.then(serveIfFound);
+  }
+
   /** Answers the request itself if there is no such session. Another key's looks like none. */
   #find(exchange: Exchange, principal: Principal, id: string | undefined): Session | undefined {
     const session = id === undefined ? undefined : this.#sessions.get(id);
     const version = exchange.header("mcp-protocol-version");
     if (!id) respond(exchange, rejection(400, RpcCode.Server, "Bad Request: no session id. Send initialize first."));
-    else if (session?.principal.id !== principal.id)
-      respond(exchange, rejection(404, RpcCode.SessionNotFound, "Session not found"));
+    else if (session?.principal.id !== principal.id) respond(exchange, NO_SESSION);
     else if (version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(version)) {
       const supported = SUPPORTED_PROTOCOL_VERSIONS.join(", ");
       respond(

@@ -161,8 +161,9 @@ export class ModernCall implements Caller {
 
   /** To a server all our callers are one client, so we are the ones to bind its state to this caller. */
   async #withStateSigned(reply: Reply, request: Inbound): Promise<Reply> {
-    const upstream = reply.result?.get("requestState")?.value;
-    if (!reply.result || typeof upstream !== "string") return reply;
+    const given = reply.result?.get("requestState")?.value;
+    const upstream = typeof given === "string" ? given : undefined;
+    if (!reply.result || (upstream === undefined && !this.#options.peers)) return reply;
     return {
       result: reply.result.with({
         requestState: await signState(this.#options, this.principal, request, { upstream }),

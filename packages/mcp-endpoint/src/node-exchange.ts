@@ -28,6 +28,10 @@ export class NodeExchange implements Exchange {
     return this.#request.headers[name] as string | undefined;
   }
 
+  headers(): HeaderMap {
+    return this.#request.headers as HeaderMap;
+  }
+
   text(maxBytes: number): Promise<string> {
     if (Number(this.header("content-length")) > maxBytes) return Promise.reject(requestTooLarge(maxBytes));
     return new Promise((resolve, reject) => {

@@ -5,8 +5,15 @@ import { canonical, EMPTY_OBJECT } from "@postern/mcp-wire";
 import type { Inbound } from "./answers.js";
 import type { EndpointOptions } from "./catalogue.js";
 
-/** Where a call stands: parked here under an id, or at a 2026 server that gave state of its own. */
-export type State = { parked: string; upstream?: undefined } | { upstream: string; parked?: undefined };
+/** Where a call stands. */
+export interface State {
+  /** The id under which it is parked. */
+  parked?: string;
+  /** The state that a 2026 server gave. */
+  upstream?: string | undefined;
+  /** The replica that served it, and so knows of its approval and has the process that asked. */
+  at?: string | undefined;
+}
 
 export const STALE_STATE =
   "The requestState is invalid, expired, already used, or from another call. Start the call again.";
@@ -36,9 +43,9 @@ export function signState(
   options: EndpointOptions,
   principal: Principal,
   request: Inbound,
-  state: State,
+  state: Omit<State, "at">,
 ): Promise<string> {
-  return codecFor(options, principal, request).mint(state, CONTEXT);
+  return codecFor(options, principal, request).mint({ ...state, at: options.peers?.id }, CONTEXT);
 }
 
 export function verifyState(options: EndpointOptions, principal: Principal, request: Inbound): Promise<State> {

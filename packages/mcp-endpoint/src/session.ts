@@ -1,6 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type Cancellation, InFlightSet, PosternError, type Principal, withTimeout } from "@postern/core";
+import { type Cancellation, heldBy, InFlightSet, PosternError, type Principal, withTimeout } from "@postern/core";
 import {
   EMPTY_OBJECT,
   encodeNotification,
@@ -18,6 +17,7 @@ import type { EndpointOptions } from "./catalogue.js";
 import type { EventStream } from "./event-stream.js";
 import { notificationFor } from "./methods.js";
 import type { Outlet } from "./outlet.js";
+import type { SharedSession } from "./shared-session.js";
 
 /** A request that is being served. Two may have the same id. */
 export interface Running {
@@ -27,9 +27,11 @@ export interface Running {
   withdrawn: boolean;
 }
 
+const listChanged = (feature: Feature): string => encodeNotification(`notifications/${feature}/list_changed`);
+
 /** What the gateway remembers of a 2025 client. It belongs to the key that opened it. */
 export class Session implements Listener {
-  readonly id: string = randomUUID();
+  readonly id: string;
   principal: Principal;
   watches: Watches;
   readonly running = new InFlightSet<Running>();
@@ -38,19 +40,27 @@ export class Session implements Listener {
   usedAt = performance.now();
   /** Carries what belongs to no request; over HTTP+SSE, everything. */
   stream: EventStream | undefined;
+  /** Changes that came while there was no stream to tell of them. */
+  readonly missed = new Set<Feature>();
+  /** Set where other replicas serve it too. */
+  shared: SharedSession | undefined;
+  ended = false;
   readonly #options: EndpointOptions;
   readonly #onClose: () => void;
   readonly #questions = new Map<string, { resolve(reply: Reply): void; reject(error: PosternError): void }>();
-  /** Changes that came while there was no stream to tell of them. */
-  readonly #missed = new Set<Feature>();
   #expiry: NodeJS.Timeout | undefined;
   #lastQuestion = 0;
 
-  constructor(principal: Principal, options: EndpointOptions, onClose: () => void) {
+  constructor(id: string, principal: Principal, options: EndpointOptions, onClose: () => void) {
+    this.id = id;
     this.principal = principal;
     this.#options = options;
     this.#onClose = onClose;
     this.watches = this.#newWatches();
+  }
+
+  get inUse(): boolean {
+    return Boolean(this.stream?.open) || this.running.size > 0;
   }
 
   /** A person's next token may give more or less than the last. What they watched under that one ends. */
@@ -65,20 +75,24 @@ export class Session implements Listener {
 
   /** Closes the session once it has been unused, with no stream open, for the session timeout. */
   expireWhenIdle(): void {
-    if (this.stream?.open || this.running.size > 0) this.usedAt = performance.now();
+    if (this.inUse) this.usedAt = performance.now();
     const left = this.usedAt + this.#options.limits.session_timeout - performance.now();
-    if (left <= 0) this.close();
+    if (left <= 0) this.leave();
     else this.#expiry = setTimeout(() => this.expireWhenIdle(), Math.ceil(left)).unref();
   }
 
   attach(stream: EventStream): void {
     this.stream = stream;
-    for (const feature of this.#missed) this.listChanged(feature);
-    this.#missed.clear();
+    this.tellMissed();
   }
 
+  tellMissed(): void {
+    for (const feature of this.missed) if (this.#emit(listChanged(feature))) this.missed.delete(feature);
+  }
+
+  /** A replica that has the stream hears of the change itself. */
   listChanged(feature: Feature): void {
-    if (!this.#emit(encodeNotification(`notifications/${feature}/list_changed`))) this.#missed.add(feature);
+    if (!this.emitHere(listChanged(feature)) && !this.shared?.streamsElsewhere) this.missed.add(feature);
   }
 
   stray(method: string, params: Json<JsonObject>): void {
@@ -88,8 +102,9 @@ export class Session implements Listener {
 
   /** Sends a question on the stream of the call that raised it or, if that has gone, on the session's own. */
   ask(method: string, params: Json<JsonObject>, outlet: Outlet, withdrawn: Cancellation): Promise<Reply> {
-    const requestId = ++this.#lastQuestion;
-    const id = String(requestId);
+    const number = ++this.#lastQuestion;
+    const requestId = this.shared ? heldBy(this.#options.peers, String(number)) : number;
+    const id = JSON.stringify(requestId);
     const send = (message: string): boolean => outlet.send(message) || this.#emit(message);
     return withTimeout(this.#options.limits, "question_timeout", (deadline) =>
       new Promise<Reply>((resolve, reject) => {
@@ -107,16 +122,19 @@ export class Session implements Listener {
     );
   }
 
-  answered(id: string, reply: Reply): void {
+  /** Says whether the question was asked here. */
+  answered(id: string, reply: Reply): boolean {
     this.#questions.get(id)?.resolve(reply);
+    return this.#questions.has(id);
   }
 
-  /** Cancels the newest request with that id. */
-  cancel(id: string): void {
+  /** Cancels the newest request with that id. Says whether there was one here. */
+  cancel(id: string): boolean {
     const request = [...this.running].findLast((running) => running.id === id && !running.withdrawn);
-    if (!request) return;
+    if (!request) return false;
     request.withdrawn = true;
     request.cancellation.cancel(new PosternError("cancelled", "The client cancelled the request."));
+    return true;
   }
 
   endStream(): void {
@@ -124,6 +142,13 @@ export class Session implements Listener {
   }
 
   close(): void {
+    this.shared?.end();
+    this.leave();
+  }
+
+  leave(): void {
+    this.ended = true;
+    this.shared?.leave();
     const reason = new PosternError("cancelled", "The session has ended.");
     clearTimeout(this.#expiry);
     for (const { cancellation } of this.running) cancellation.cancel(reason);
@@ -133,16 +158,22 @@ export class Session implements Listener {
     this.#onClose();
   }
 
-  #newWatches(): Watches {
-    return new Watches(this.#options, { principal: this.principal, era: "legacy" }, (params) =>
-      this.#emit(encodeNotification("notifications/resources/updated", params)),
-    );
-  }
-
-  #emit(message: string): boolean {
+  emitHere(message: string): boolean {
     // A client that is cut off connects again and rereads, where one that was skipped would never know.
     if (this.stream?.congested) this.stream.destroy();
     this.stream?.send(message);
     return this.stream?.open ?? false;
+  }
+
+  #newWatches(): Watches {
+    return new Watches(this.#options, { principal: this.principal, era: "legacy" }, (params) =>
+      this.emitHere(encodeNotification("notifications/resources/updated", params)),
+    );
+  }
+
+  #emit(message: string): boolean {
+    if (!this.shared?.streamsElsewhere) return this.emitHere(message);
+    this.shared.tell({ send: message });
+    return true;
   }
 }

@@ -44,6 +44,10 @@ export class WebExchange implements Exchange {
     return this.#request.headers.get(name) ?? (name === "host" ? new URL(this.url).host : undefined);
   }
 
+  headers(): HeaderMap {
+    return Object.fromEntries(this.#request.headers);
+  }
+
   async text(maxBytes: number): Promise<string> {
     return (await readBytes(this.#request, maxBytes)).toString();
   }

@@ -1,5 +1,5 @@
 import type { Vault } from "@postern/credentials";
-import { createTable, type Migration, type Store } from "@postern/store";
+import { createTable, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { ServerSettings } from "./server-settings.js";
 
@@ -13,9 +13,18 @@ interface Tables {
   mcp_servers: { id: string; name: string; sealed_settings: string; position: number };
 }
 
-const MIGRATIONS: Migration[] = [
-  (db) => createTable(db, "mcp_servers", { id: "key", name: "text", sealed_settings: "text", position: "integer" }),
-];
+export const SERVER_SCHEMA: Schema = {
+  owner: "mcp-manager",
+  migrations: [
+    (db) =>
+      createTable(
+        db,
+        "mcp_servers",
+        { id: "key", name: "text", sealed_settings: "text", position: "integer" },
+        { announcedBy: "id" },
+      ),
+  ],
+};
 
 const placeOf = (id: string): string => `server ${id}`;
 
@@ -25,7 +34,7 @@ export class StoredServers {
   readonly #vault: Vault;
 
   static async open(store: Store, vault: Vault): Promise<StoredServers> {
-    return new StoredServers(await store.tables<Tables>("mcp-manager", MIGRATIONS), vault);
+    return new StoredServers(await store.tables<Tables>(SERVER_SCHEMA), vault);
   }
 
   private constructor(db: Kysely<Tables>, vault: Vault) {

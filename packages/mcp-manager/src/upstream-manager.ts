@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { PosternError, parseInput, Serial, suggest } from "@postern/core";
+import { type Peers, PosternError, parseInput, Serial, suggest } from "@postern/core";
 import type { Target, Vault } from "@postern/credentials";
-import type { Store } from "@postern/store";
+import type { Mirror, Store } from "@postern/store";
 import { homeExposure } from "./home-guard.js";
 import {
   changedSettings,
@@ -28,11 +28,18 @@ export interface Server {
   readonly upstream: Upstream;
 }
 
+const RECONNECT = "reconnect";
+
 /** All the upstreams: those declared in configuration, and then those added at run time. */
 export class UpstreamManager {
   readonly #context: UpstreamContext;
   readonly #stored: StoredServers;
+  readonly #mirror: Mirror;
+  readonly #peers: Peers | undefined;
   readonly #changes = new Serial();
+  #added: StoredServer[] = [];
+  /** Resolves once the upstreams that were restarted or removed so far have closed. */
+  #retiring: Promise<unknown> = Promise.resolve();
   #declared: Record<string, ServerSettings> = {};
   #servers = new Map<string, Server>();
   #survey: NodeJS.Timeout | undefined;
@@ -41,14 +48,18 @@ export class UpstreamManager {
   /** Reads the settings. Nothing is connected until `start`. */
   static async open({ store, vault, declared, ...context }: UpstreamManagerOptions): Promise<UpstreamManager> {
     const ledger = new ChildLedger(join(context.home, "children"), context.logger);
-    const manager = new UpstreamManager({ ...context, ledger }, await StoredServers.open(store, vault));
+    const manager = new UpstreamManager({ ...context, ledger }, store, await StoredServers.open(store, vault));
+    await manager.#mirror.reload();
     await manager.declare(declared);
     return manager;
   }
 
-  private constructor(context: UpstreamContext, stored: StoredServers) {
+  private constructor(context: UpstreamContext, store: Store, stored: StoredServers) {
     this.#context = context;
     this.#stored = stored;
+    this.#mirror = store.mirror(["mcp_servers"], () => this.#load());
+    this.#peers = store.peers;
+    store.peers?.on<string>(RECONNECT, (id) => this.#servers.has(id) && this.#restart(id));
   }
 
   /** Connects to all at once, and does not wait for any. */
@@ -75,10 +86,9 @@ export class UpstreamManager {
 
   /** Puts a new `[tools]` table in force, restarting only what it changes. */
   declare(declared: Record<string, ServerSettings>): Promise<void> {
-    return this.#changes.run(async () => {
-      const stored = await this.#stored.all();
+    return this.#change(() => {
       for (const id of Object.keys(declared)) {
-        if (stored.some((server) => server.id.toLowerCase() === id.toLowerCase())) {
+        if (this.#added.some((server) => server.id.toLowerCase() === id.toLowerCase())) {
           const remedy = `Rename it here, or take it out and run: postern servers remove ${id}`;
           throw new PosternError(
             "invalid_config",
@@ -87,7 +97,7 @@ export class UpstreamManager {
         }
       }
       this.#declared = declared;
-      await this.#reconcile();
+      this.#reconcile();
     });
   }
 
@@ -105,48 +115,47 @@ export class UpstreamManager {
   }
 
   add(name: string, settings: ServerSettings): Promise<Server> {
-    return this.#changes.run(() => this.#save({ id: this.admit(name, settings), name, settings }));
+    return this.#change(() => this.#save({ id: this.admit(name, settings), name, settings }));
   }
 
   /** `change` is given the settings as they are when its turn comes, so that changes made at once all hold. */
-  update(
+  async update(
     id: string,
     change: (settings: ServerSettings) => ServerSettings & { name?: string | undefined },
   ): Promise<Server> {
-    return this.#changes.run(async () => {
+    const [before, server] = await this.#change(async () => {
       const { upstream, name: oldName } = this.#editable(id);
       const { name = oldName, ...changes } = change(upstream.settings);
       const settings = changedSettings(upstream.settings, changes);
       this.#check(upstream.id, settings);
-      const server = await this.#save({ id: upstream.id, name, settings });
-      if (server.upstream.identity !== upstream.identity) await this.#context.accounts.forget(upstream.target);
-      return server;
+      return [upstream, await this.#save({ id: upstream.id, name, settings })] as const;
     });
+    if (server.upstream.identity !== before.identity) await this.#context.accounts.forget(before.target);
+    return server;
   }
 
-  remove(id: string): Promise<Server> {
-    return this.#changes.run(async () => {
-      const server = this.#editable(id);
-      await this.#stored.remove(server.upstream.id);
-      await this.#reconcile();
-      await this.#context.accounts.forget(server.upstream.target);
-      return server;
+  async remove(id: string): Promise<Server> {
+    const server = await this.#change(async () => {
+      const found = this.#editable(id);
+      await this.#stored.remove(found.upstream.id);
+      await this.#load();
+      return found;
     });
+    await this.#context.accounts.forget(server.upstream.target);
+    return server;
   }
 
-  /** Closes the connections first, and then builds the upstream anew from what is stored or declared. */
-  reconnect(id: string): Promise<Server> {
-    return this.#changes.run(async () => {
-      await this.#reconcile(this.get(id).upstream);
-      return this.get(id);
-    });
+  /** On every replica: closes the connections first, and then builds the upstream anew from its settings. */
+  async reconnect(id: string): Promise<Server> {
+    await this.#peers?.tell(RECONNECT, this.get(id).upstream.id);
+    return this.#restart(id);
   }
 
   /** Connects afresh wherever an account was in use that has been changed. */
   async accountChanged({ key }: Target, user: string): Promise<void> {
     const upstream = this.list().find((server) => server.upstream.target.key === key)?.upstream;
     if (user) upstream?.releaseUser(user);
-    else if (upstream) await (await this.reconnect(upstream.id)).upstream.starting;
+    else if (upstream) await (await this.#restart(upstream.id)).upstream.starting;
   }
 
   close(): Promise<void> {
@@ -154,7 +163,26 @@ export class UpstreamManager {
     clearInterval(this.#survey);
     return this.#changes.run(async () => {
       await Promise.all(this.list().map(({ upstream }) => upstream.close("the gateway is shutting down")));
+      await this.#retiring;
     });
+  }
+
+  /** What it retires is waited for outside the mirror's turn, which other replicas' changes need. */
+  #change<Result>(change: () => Result | Promise<Result>): Promise<Result> {
+    return this.#changes.run(() => this.#mirror.run(change).finally(() => this.#retiring));
+  }
+
+  #restart(id: string): Promise<Server> {
+    return this.#changes.run(async () => {
+      this.#reconcile(this.get(id).upstream);
+      await this.#retiring;
+      return this.get(id);
+    });
+  }
+
+  async #load(): Promise<void> {
+    this.#added = await this.#stored.all();
+    this.#reconcile();
   }
 
   #editable(id: string): Server {
@@ -176,12 +204,12 @@ export class UpstreamManager {
 
   async #save(server: StoredServer): Promise<Server> {
     await this.#stored.save(server);
-    await this.#reconcile();
+    await this.#load();
     return this.get(server.id);
   }
 
   /** Makes the running upstreams match what is declared and stored. */
-  async #reconcile(restart?: Upstream): Promise<void> {
+  #reconcile(restart?: Upstream): void {
     const wanted = [
       ...Object.entries(this.#declared).map(([id, settings]) => ({
         id,
@@ -189,7 +217,10 @@ export class UpstreamManager {
         settings,
         source: "config" as const,
       })),
-      ...(await this.#stored.all()).map((server) => ({ ...server, source: "api" as const })),
+      // Another replica, with another file, may have let in an id that is declared here.
+      ...this.#added
+        .filter(({ id }) => !Object.hasOwn(this.#declared, id))
+        .map((server) => ({ ...server, source: "api" as const })),
     ];
     const retired = new Set(this.list().map(({ upstream }) => upstream));
     const fresh: Upstream[] = [];
@@ -208,9 +239,10 @@ export class UpstreamManager {
       next.set(id, { name, source, upstream });
     }
     this.#servers = next;
-    const gone = Promise.all([...retired].map((upstream) => upstream.close("it was restarted or removed")));
+    const closings = [...retired].map((upstream) => upstream.close("it was restarted or removed"));
+    const gone = Promise.all([this.#retiring, ...closings]).then(() => {});
+    this.#retiring = gone;
     if (this.started && !this.#closed) for (const upstream of fresh) upstream.start(gone);
     this.#context.onChange();
-    await gone;
   }
 }

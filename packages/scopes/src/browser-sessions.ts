@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { type Limits, OPERATOR, PosternError, type Principal, Tickets } from "@postern/core";
-import { createTable, type Migration, type Store } from "@postern/store";
+import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { Keyring } from "./keyring.js";
 import type { People, Vouched } from "./people.js";
@@ -19,9 +19,18 @@ export interface BrowserSessionsOptions {
   limits: Limits;
 }
 
-const MIGRATIONS: Migration[] = [
-  (db) => createTable(db, "browser_sessions", { hash: "key", footing: "text", expires_at: "bigint" }),
-];
+export const BROWSER_SCHEMA: Schema = {
+  owner: "browser-sessions",
+  migrations: [
+    (db) =>
+      createTable(
+        db,
+        "browser_sessions",
+        { hash: "key", footing: "text", expires_at: "bigint" },
+        { announcedBy: "hash" },
+      ),
+  ],
+};
 
 const MOST_SESSIONS = 100;
 
@@ -31,20 +40,20 @@ export class BrowserSessions {
   readonly links: Tickets<Footing>;
   readonly #options: BrowserSessionsOptions;
   readonly #db: Kysely<Tables>;
+  readonly #mirror: Mirror;
   readonly #byHash = new Map<string, { footing: Footing; until: number }>();
 
   static async open(options: BrowserSessionsOptions): Promise<BrowserSessions> {
-    const db = await options.store.tables<Tables>("browser-sessions", MIGRATIONS);
-    const sessions = new BrowserSessions(options, db);
-    for (const row of await db.selectFrom("browser_sessions").selectAll().orderBy("expires_at").execute())
-      sessions.#byHash.set(row.hash, { footing: JSON.parse(row.footing), until: row.expires_at });
+    const sessions = new BrowserSessions(options, await options.store.tables<Tables>(BROWSER_SCHEMA));
+    await sessions.#mirror.reload();
     return sessions;
   }
 
   private constructor(options: BrowserSessionsOptions, db: Kysely<Tables>) {
     this.#options = options;
     this.#db = db;
-    this.links = new Tickets(options.limits);
+    this.links = new Tickets(options.limits, options.store.peers);
+    this.#mirror = options.store.mirror(["browser_sessions"], (hashes) => this.#load(hashes));
   }
 
   footingOf(principal: Principal): Footing {
@@ -68,7 +77,7 @@ export class BrowserSessions {
       expires_at: Math.min(until, Date.now() + this.#options.limits.console_session),
     };
     await this.#db.insertInto("browser_sessions").values(row).execute();
-    this.#byHash.set(row.hash, { footing, until: row.expires_at });
+    await this.#mirror.reload(row.hash);
     return { secret, until: row.expires_at };
   }
 
@@ -95,7 +104,15 @@ export class BrowserSessions {
   }
 
   async #remove(sessionHash: string): Promise<void> {
-    if (this.#byHash.delete(sessionHash))
-      await this.#db.deleteFrom("browser_sessions").where("hash", "=", sessionHash).execute();
+    if (!this.#byHash.delete(sessionHash)) return;
+    await this.#db.deleteFrom("browser_sessions").where("hash", "=", sessionHash).execute();
+    await this.#mirror.reload(sessionHash);
+  }
+
+  async #load(hashes: readonly string[] | undefined): Promise<void> {
+    const all = this.#db.selectFrom("browser_sessions").selectAll().orderBy("expires_at");
+    const rows = await among(all, "hash", hashes).execute();
+    for (const old of hashes ?? [...this.#byHash.keys()]) this.#byHash.delete(old);
+    for (const row of rows) this.#byHash.set(row.hash, { footing: JSON.parse(row.footing), until: row.expires_at });
   }
 }

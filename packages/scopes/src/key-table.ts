@@ -1,4 +1,4 @@
-import type { Migration } from "@postern/store";
+import { createTable, type Schema } from "@postern/store";
 import { sql } from "kysely";
 
 export interface KeyRow {
@@ -21,26 +21,33 @@ export interface KeyTables {
   api_keys: KeyRow;
 }
 
-export const KEY_MIGRATIONS: Migration[] = [
-  async (db) => {
-    await db.schema
-      .createTable("api_keys")
-      .addColumn("id", "text", (column) => column.primaryKey())
-      .addColumn("name", "text", (column) => column.notNull())
-      .addColumn("hash", "text", (column) => column.notNull().unique())
-      .addColumn("hint", "text", (column) => column.notNull())
-      .addColumn("access", "text", (column) => column.notNull())
-      .addColumn("created_at", "bigint", (column) => column.notNull())
-      .addColumn("expires_at", "bigint")
-      .addColumn("last_used_at", "bigint")
-      .addColumn("revoked_at", "bigint")
-      .execute();
-    await db.schema
-      .createIndex("api_keys_name")
-      .unique()
-      .on("api_keys")
-      .column("name")
-      .where(sql.ref("revoked_at"), "is", null)
-      .execute();
-  },
-];
+export const KEY_SCHEMA: Schema = {
+  owner: "scopes",
+  migrations: [
+    async (db) => {
+      await createTable(
+        db,
+        "api_keys",
+        {
+          id: "key",
+          name: "text",
+          hash: "text",
+          hint: "text",
+          access: "text",
+          created_at: "bigint",
+          expires_at: "bigint?",
+          last_used_at: "bigint?",
+          revoked_at: "bigint?",
+        },
+        { unique: ["hash"], announcedBy: "id", quiet: ["last_used_at"] },
+      );
+      await db.schema
+        .createIndex("api_keys_name")
+        .unique()
+        .on("api_keys")
+        .column("name")
+        .where(sql.ref("revoked_at"), "is", null)
+        .execute();
+    },
+  ],
+};

@@ -1,8 +1,8 @@
 import { hash, randomBytes, randomUUID } from "node:crypto";
-import { isoTime, OPERATOR, PosternError, type Principal, Serial, suggest } from "@postern/core";
-import type { Store } from "@postern/store";
+import { isoTime, OPERATOR, PosternError, type Principal, suggest } from "@postern/core";
+import { among, type Mirror, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
-import { KEY_MIGRATIONS, type KeyRow, type KeyTables } from "./key-table.js";
+import { KEY_SCHEMA, type KeyRow, type KeyTables } from "./key-table.js";
 
 export type Access = Omit<Principal, "id" | "name">;
 
@@ -38,24 +38,27 @@ export class Keyring {
   /** How many secrets have stopped working: if this has not moved, an earlier check still holds. */
   endings = 0;
   readonly #db: Kysely<KeyTables>;
+  readonly #isShared: boolean;
   readonly #byHash = new Map<string, Key>();
   readonly #byId = new Map<string, Key>();
   /** Those that are not revoked. */
   readonly #byName = new Map<string, Key>();
-  readonly #writes = new Serial();
+  readonly #mirror: Mirror;
   readonly #used = new Set<Key>();
   readonly #expiring = new Set<Key>();
   readonly #onEnded = new Set<(principal: Principal) => void>();
   readonly #timers: NodeJS.Timeout[];
 
   static async open(store: Store): Promise<Keyring> {
-    const db = await store.tables<KeyTables>("scopes", KEY_MIGRATIONS);
-    return new Keyring(db, await db.selectFrom("api_keys").selectAll().execute());
+    const keyring = new Keyring(store, await store.tables<KeyTables>(KEY_SCHEMA));
+    await keyring.#mirror.reload();
+    return keyring;
   }
 
-  private constructor(db: Kysely<KeyTables>, rows: KeyRow[]) {
+  private constructor(store: Store, db: Kysely<KeyTables>) {
     this.#db = db;
-    for (const row of rows) this.#hold(keyOf(row));
+    this.#isShared = store.peers !== undefined;
+    this.#mirror = store.mirror(["api_keys"], (ids) => this.#load(ids));
     this.#timers = [
       setInterval(() => this.#endExpired(), 1000).unref(),
       // A use that could not be saved stays noted, for the next try.
@@ -100,8 +103,13 @@ export class Keyring {
     return [...this.#byHash.values()].sort((a, b) => a.row.created_at - b.row.created_at);
   }
 
+  /** Learns of the uses that other replicas have saved, which are not announced. */
+  async recallUse(): Promise<void> {
+    if (this.#isShared) await this.#mirror.reload();
+  }
+
   create(name: string, access: Access, expiresAt: number | null = null): Promise<IssuedKey> {
-    return this.#writes.run(async () => {
+    return this.#mirror.run(async () => {
       if (this.#byName.has(name)) {
         throw new PosternError(
           "conflict",
@@ -121,12 +129,12 @@ export class Keyring {
   }
 
   revoke(name: string): Promise<Key> {
-    return this.#writes.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }));
+    return this.#mirror.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }));
   }
 
   /** Gives the same principal a new secret. The old one stops working at once. */
   rotate(name: string, expiresAt?: number): Promise<IssuedKey> {
-    return this.#writes.run(async () => {
+    return this.#mirror.run(async () => {
       const key = this.#named(name);
       const expires_at = expiresAt ?? key.row.expires_at;
       if (expires_at !== null && expires_at <= Date.now()) {
@@ -145,6 +153,16 @@ export class Keyring {
     await this.#saveUse();
   }
 
+  async #load(ids: readonly string[] | undefined): Promise<void> {
+    const rows = await among(this.#db.selectFrom("api_keys").selectAll(), "id", ids).execute();
+    for (const { last_used_at, ...row } of rows) {
+      const key = this.#byId.get(row.id);
+      if (!key) this.#hold(keyOf({ ...row, last_used_at }));
+      else if (row.hash !== key.row.hash || row.revoked_at !== key.row.revoked_at) this.#replaceSecret(key, row);
+      if (key && Number(last_used_at) > Number(key.row.last_used_at)) key.row.last_used_at = last_used_at;
+    }
+  }
+
   #hold(key: Key): void {
     this.#byHash.set(key.row.hash, key);
     this.#byId.set(key.row.id, key);
@@ -159,12 +177,16 @@ export class Keyring {
 
   async #endSecret(key: Key, changes: Partial<KeyRow>): Promise<Key> {
     await this.#db.updateTable("api_keys").set(changes).where("id", "=", key.row.id).execute();
+    this.#replaceSecret(key, changes);
+    return key;
+  }
+
+  #replaceSecret(key: Key, changes: Partial<KeyRow>): void {
     this.#byHash.delete(key.row.hash);
-    this.#byName.delete(key.row.name);
+    if (this.#byName.get(key.row.name) === key) this.#byName.delete(key.row.name);
     Object.assign(key.row, changes);
     this.#hold(key);
     this.#announceEnd(key);
-    return key;
   }
 
   #endExpired(): void {
@@ -178,11 +200,17 @@ export class Keyring {
   }
 
   async #saveUse(): Promise<void> {
-    const used = [...this.#used];
+    // In one order, so that two replicas can't deadlock.
+    const used = [...this.#used].sort((a, b) => (a.row.id < b.row.id ? -1 : 1));
     if (used.length === 0) return;
     await this.#db.transaction().execute(async (db) => {
       for (const { row } of used) {
-        await db.updateTable("api_keys").set({ last_used_at: row.last_used_at }).where("id", "=", row.id).execute();
+        await db
+          .updateTable("api_keys")
+          .set({ last_used_at: row.last_used_at })
+          .where("id", "=", row.id)
+          .where((is) => is("last_used_at", "is", null).or("last_used_at", "<", row.last_used_at))
+          .execute();
       }
     });
     for (const key of used) this.#used.delete(key);

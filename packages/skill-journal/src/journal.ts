@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import * as nodeFileSystem from "node:fs/promises";
 import { join } from "node:path";
-import { type Limits, type Logger, messageOf, PosternError, Serial, suggest } from "@postern/core";
+import { type Cancellation, type Limits, type Logger, messageOf, PosternError, Serial, suggest } from "@postern/core";
 import type { Store } from "@postern/store";
 import { Disk, type FileSystem } from "./disk.js";
 import { Plan, sameBytes } from "./plan.js";
@@ -60,7 +60,7 @@ export class SkillJournal {
   static async open(options: SkillJournalOptions): Promise<SkillJournal> {
     const journal = new SkillJournal(options, await Revisions.open(options.store));
     for (const { agent } of await journal.#revisions.unsettled()) journal.#inDoubt.add(agent);
-    for (const agent of [...journal.#inDoubt]) await journal.#tryRollBack(agent);
+    for (const agent of [...journal.#inDoubt]) await journal.#inTurn(() => journal.#tryRollBack(agent));
     return journal;
   }
 
@@ -73,7 +73,7 @@ export class SkillJournal {
 
   /** As the files now are, so that an edit made by hand holds at once. Without an agent, the global skills alone. */
   list(agent?: string): Promise<AgentSkills> {
-    return this.#turns.run(async () => {
+    return this.#inTurn(async () => {
       const shared = this.shared.scan();
       const own = agent === undefined ? undefined : await this.#contentsOf(agent);
       return {
@@ -154,6 +154,10 @@ export class SkillJournal {
     return this.#turns.run(() => {});
   }
 
+  #inTurn<Result>(work: (lost: Cancellation) => Promise<Result>): Promise<Result> {
+    return this.#turns.run(() => this.#options.store.locks.with("skills", work));
+  }
+
   #folderOf(agent: string): SkillFolder {
     const folder =
       this.#folders.get(agent) ??
@@ -209,7 +213,7 @@ export class SkillJournal {
   }
 
   #write(agent: string, actor: string, fill: (plan: Plan) => Promise<void>): Promise<Revision[]> {
-    return this.#turns.run(async () => {
+    return this.#inTurn(async (lost) => {
       try {
         await this.#rollBack(agent);
         const folder = this.#folderOf(agent);
@@ -221,13 +225,15 @@ export class SkillJournal {
         for (const change of netChanges(plan.drafts.flatMap(({ files }) => files))) {
           if (!sameBytes(folder.read(change.path), change.before))
             throw new PosternError("conflict", `${change.path} was edited meanwhile. Try again.`);
+          if (lost.reason) throw lost.reason;
           await this.#move(folder, change);
         }
         await this.#revisions.settle(revisions);
         this.#inDoubt.delete(agent);
         return revisions;
       } catch (cause) {
-        await this.#tryRollBack(agent);
+        // Without the lock, the files are for its next holder to mend.
+        if (!lost.reason) await this.#tryRollBack(agent);
         if (cause instanceof PosternError) throw cause;
         throw new PosternError(
           "unavailable",
@@ -244,11 +250,12 @@ export class SkillJournal {
 
   /** Undoes what unsettled revisions did. A file that is neither as it was nor as they left it was edited since, and stays. */
   async #rollBack(agent: string): Promise<void> {
-    if (!this.#inDoubt.has(agent)) return;
+    // Another replica may have been killed in the middle of a change.
+    if (!this.#inDoubt.has(agent) && !this.#options.store.peers) return;
+    const unsettled = await this.#revisions.unsettled(agent);
     const folder = this.#folderOf(agent);
     const steps: FileChange[] = [];
-    for (const { id } of (await this.#revisions.unsettled()).filter((revision) => revision.agent === agent))
-      steps.push(...(await this.#revisions.filesOf(id)));
+    for (const { id } of unsettled) steps.push(...(await this.#revisions.filesOf(id)));
     for (const { path, before, after } of netChanges(steps).reverse()) {
       try {
         if (sameBytes(folder.read(path), after)) await this.#move(folder, { path, before: after, after: before });
@@ -258,7 +265,7 @@ export class SkillJournal {
         if (!(error instanceof PosternError)) throw error;
       }
     }
-    await this.#revisions.discardUnsettled(agent);
+    if (unsettled.length > 0) await this.#revisions.discardUnsettled(agent);
     this.#inDoubt.delete(agent);
   }
 

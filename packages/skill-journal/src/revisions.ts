@@ -1,4 +1,4 @@
-import type { Migration, Store } from "@postern/store";
+import { createIndex, createTable, type Schema, type Store } from "@postern/store";
 import type { Generated, Kysely } from "kysely";
 import type { StoredFile } from "./skill-folder.js";
 
@@ -46,38 +46,41 @@ interface Tables {
   };
 }
 
-const MIGRATIONS: Migration[] = [
-  async ({ schema }) => {
-    let revisions = schema.createTable("skill_revisions").addColumn("id", "integer", (column) => column.primaryKey());
-    for (const name of ["transition_id", "agent", "op", "skill", "actor"])
-      revisions = revisions.addColumn(name, "text", (column) => column.notNull());
-    await revisions
-      .addColumn("previous_name", "text")
-      .addColumn("at", "bigint", (column) => column.notNull())
-      .addColumn("reverts", "integer")
-      .addColumn("reverted_by", "integer")
-      .addColumn("settled", "integer", (column) => column.notNull())
-      .execute();
-    await schema
-      .createIndex("skill_revisions_agent")
-      .on("skill_revisions")
-      .columns(["agent", "settled", "id"])
-      .execute();
-    await schema.createIndex("skill_revisions_transition").on("skill_revisions").column("transition_id").execute();
-    await schema
-      .createTable("skill_revision_files")
-      .addColumn("revision_id", "integer", (column) =>
-        column.notNull().references("skill_revisions.id").onDelete("cascade"),
-      )
-      .addColumn("path", "text", (column) => column.notNull())
-      .addColumn("before_mode", "integer")
-      .addColumn("after_mode", "integer")
-      .addColumn("before", "blob")
-      .addColumn("after", "blob")
-      .addPrimaryKeyConstraint("skill_revision_files_key", ["revision_id", "path"])
-      .execute();
-  },
-];
+export const SKILL_SCHEMA: Schema = {
+  owner: "skill-journal",
+  migrations: [
+    async (db) => {
+      await createTable(db, "skill_revisions", {
+        id: "serial",
+        transition_id: "text",
+        agent: "text",
+        op: "text",
+        skill: "text",
+        actor: "text",
+        previous_name: "text?",
+        at: "bigint",
+        reverts: "integer?",
+        reverted_by: "integer?",
+        settled: "integer",
+      });
+      await createIndex(db, "skill_revisions", ["agent", "settled", "id"]);
+      await createIndex(db, "skill_revisions", ["transition_id"], { name: "transition" });
+      await createTable(
+        db,
+        "skill_revision_files",
+        {
+          revision_id: "integer",
+          path: "text",
+          before_mode: "integer?",
+          after_mode: "integer?",
+          before: "blob?",
+          after: "blob?",
+        },
+        { key: ["revision_id", "path"], belongsTo: ["revision_id", "skill_revisions"] },
+      );
+    },
+  ],
+};
 
 const COLUMNS = [
   "id",
@@ -104,7 +107,7 @@ export class Revisions {
   readonly #db: Kysely<Tables>;
 
   static async open(store: Store): Promise<Revisions> {
-    return new Revisions(await store.tables<Tables>("skill-journal", MIGRATIONS));
+    return new Revisions(await store.tables<Tables>(SKILL_SCHEMA));
   }
 
   private constructor(db: Kysely<Tables>) {
@@ -124,9 +127,10 @@ export class Revisions {
     return (limit ? query.limit(limit) : query).orderBy("id", "desc").execute();
   }
 
-  /** Oldest first. */
-  unsettled(): Promise<Revision[]> {
-    return this.#db.selectFrom("skill_revisions").select(COLUMNS).where("settled", "=", 0).orderBy("id").execute();
+  /** One agent's, or else all; oldest first. */
+  unsettled(agent?: string): Promise<Revision[]> {
+    const all = this.#db.selectFrom("skill_revisions").select(COLUMNS).where("settled", "=", 0).orderBy("id");
+    return (agent === undefined ? all : all.where("agent", "=", agent)).execute();
   }
 
   async filesOf(revisionId: number): Promise<FileChange[]> {
@@ -177,7 +181,12 @@ export class Revisions {
   settle(revisions: Revision[]): Promise<void> {
     return this.#db.transaction().execute(async (db) => {
       for (const { id, reverts } of revisions) {
-        await db.updateTable("skill_revisions").set({ settled: 1 }).where("id", "=", id).execute();
+        const settled = await db
+          .updateTable("skill_revisions")
+          .set({ settled: 1 })
+          .where("id", "=", id)
+          .executeTakeFirst();
+        if (!settled.numUpdatedRows) throw new Error("another replica has rolled it back");
         if (reverts !== null)
           await db.updateTable("skill_revisions").set({ reverted_by: id }).where("id", "=", reverts).execute();
       }

@@ -1,6 +1,18 @@
-export { createTable } from "./create-table.js";
-export { tryLock } from "./file-lock.js";
+import type { Logger } from "@postern/core";
+import type { Store } from "./store.js";
+
+export { copyRows } from "./copy-rows.js";
+export { createIndex, createTable } from "./create-table.js";
+export { type Dialect, dialectOf } from "./dialect.js";
+export type { Lock, Locks } from "./locks.js";
+export { among, type Mirror } from "./mirror.js";
 export { rewriteColumns } from "./rewrite-columns.js";
-export { type Snapshot, snapshotOf } from "./snapshot.js";
-export { openSqliteStore } from "./sqlite-store.js";
-export type { Migration, Store, Write } from "./store.js";
+export { tryLock } from "./sqlite/file-lock.js";
+export { type Snapshot, snapshotOf } from "./sqlite/snapshot.js";
+export { openSqliteStore } from "./sqlite/sqlite-store.js";
+export type { Migration, Row, Schema, Sealer, Store, Write } from "./store.js";
+
+/** pg is loaded on first use. */
+export async function openPostgresStore(url: string, logger?: Logger): Promise<Store> {
+  return (await import("./postgres/postgres-store.js")).PostgresStore.open(url, logger);
+}

@@ -1,32 +1,65 @@
 import { PosternError } from "@postern/core";
-import type { Kysely } from "kysely";
-import type { Migration } from "./store.js";
+import { type Kysely, sql } from "kysely";
+import { dialectOf } from "./dialect.js";
+import type { Schema } from "./store.js";
 
 interface Versions {
   schema_versions: { owner: string; version: number };
 }
 
-/** Applies the steps that `owner` has not had yet, all or none. */
-export async function migrate(database: Kysely<unknown>, owner: string, steps: readonly Migration[]): Promise<void> {
-  await (database as Kysely<Versions>).transaction().execute(async (db) => {
-    await db.schema
-      .createTable("schema_versions")
-      .ifNotExists()
-      .addColumn("owner", "text", (column) => column.primaryKey())
-      .addColumn("version", "integer", (column) => column.notNull())
-      .execute();
-    const row = await db.selectFrom("schema_versions").select("version").where("owner", "=", owner).executeTakeFirst();
-    const applied = row?.version ?? 0;
-    if (applied > steps.length) {
-      const versions = `"${owner}" is at version ${applied}, and this program knows ${steps.length}`;
-      throw new PosternError("conflict", `The database was written by a newer Postern (${versions}). Upgrade Postern.`);
-    }
-    if (applied === steps.length) return;
-    for (const step of steps.slice(applied)) await step(db as unknown as Kysely<unknown>);
-    await db
-      .insertInto("schema_versions")
-      .values({ owner, version: steps.length })
-      .onConflict((conflict) => conflict.column("owner").doUpdateSet({ version: steps.length }))
-      .execute();
-  });
+/** How many steps each owner has had. Throws if that is more than `schemas` have; if they are `whole`, for any owner. */
+export async function versionsOf(
+  db: Kysely<unknown>,
+  schemas: readonly Schema[],
+  whole: boolean,
+): Promise<Map<string, number>> {
+  const rows = await (db as Kysely<Versions>).selectFrom("schema_versions").selectAll().execute();
+  for (const { owner, version } of rows) {
+    const known = schemas.find((schema) => schema.owner === owner)?.migrations.length ?? (whole ? 0 : version);
+    if (version <= known) continue;
+    const versions = `"${owner}" is at version ${version}, and this program knows ${known}`;
+    throw new PosternError("conflict", `The database was written by a newer Postern (${versions}). Upgrade Postern.`);
+  }
+  return new Map(rows.map(({ owner, version }) => [owner, version]));
+}
+
+/** Applies the steps that a database has not had yet. */
+export class Migrator {
+  readonly #db: Kysely<unknown>;
+  readonly #done = new Set<Schema>();
+
+  constructor(db: Kysely<unknown>) {
+    this.#db = db;
+  }
+
+  async tables<Tables>(schema: Schema): Promise<Kysely<Tables>> {
+    if (!this.#done.has(schema)) await this.migrate([schema], false);
+    return this.#db as Kysely<Tables>;
+  }
+
+  async migrate(schemas: readonly Schema[], whole: boolean): Promise<void> {
+    await this.#db.transaction().execute(async (db) => {
+      // Replicas that start together take turns, and the later find nothing to do.
+      if (dialectOf(db) === "postgres")
+        await sql`select pg_advisory_xact_lock(hashtextextended('postern migrations', 0))`.execute(db);
+      await db.schema
+        .createTable("schema_versions")
+        .ifNotExists()
+        .addColumn("owner", "text", (column) => column.primaryKey())
+        .addColumn("version", "integer", (column) => column.notNull())
+        .execute();
+      const applied = await versionsOf(db, schemas, whole);
+      for (const { owner, migrations } of schemas) {
+        const steps = migrations.slice(applied.get(owner));
+        if (steps.length === 0) continue;
+        for (const step of steps) await step(db);
+        await (db as unknown as Kysely<Versions>)
+          .insertInto("schema_versions")
+          .values({ owner, version: migrations.length })
+          .onConflict((conflict) => conflict.column("owner").doUpdateSet({ version: migrations.length }))
+          .execute();
+      }
+    });
+    for (const schema of schemas) this.#done.add(schema);
+  }
 }

@@ -1,6 +1,9 @@
 import type { Kysely } from "kysely";
+import { columnsByTable, dialectOf } from "./dialect.js";
 
 type AnyTables = Record<string, Record<string, string | number | null>>;
+
+const ROW_PLACE = { sqlite: "rowid", postgres: "ctid" } as const;
 
 /** Changes every value in the text columns, of any package's tables, whose names match. Gives how many there were. */
 export async function rewriteColumns(
@@ -8,16 +11,17 @@ export async function rewriteColumns(
   names: RegExp,
   change: (text: string) => string,
 ): Promise<number> {
+  const rowPlace = ROW_PLACE[dialectOf(db)];
   let count = 0;
-  for (const table of await db.introspection.getTables()) {
-    for (const { name } of table.columns.filter((column) => names.test(column.name))) {
-      const rows = db.selectFrom(table.name).where(name, "is not", null);
-      for (const { place } of await rows.select("rowid as place").execute()) {
-        const { text } = await rows.select(`${name} as text`).where("rowid", "=", place).executeTakeFirstOrThrow();
+  for (const [table, columns] of await columnsByTable(db)) {
+    for (const name of columns.filter((column) => names.test(column))) {
+      const rows = db.selectFrom(table).where(name, "is not", null);
+      for (const { place } of await rows.select(`${rowPlace} as place`).execute()) {
+        const { text } = await rows.select(`${name} as text`).where(rowPlace, "=", place).executeTakeFirstOrThrow();
         await db
-          .updateTable(table.name)
+          .updateTable(table)
           .set({ [name]: change(String(text)) })
-          .where("rowid", "=", place)
+          .where(rowPlace, "=", place)
           .execute();
         count++;
       }

@@ -29,7 +29,7 @@ const create = (table) => (db) =>
 const insert = (id) => ({ sql: "insert into a values (?)", parameters: [id] });
 const migrated = (file, owner, steps) =>
   withStore(file, async (store) => {
-    const tables = await (await store.tables(owner, steps)).introspection.getTables();
+    const tables = await (await store.tables({ owner, migrations: steps })).introspection.getTables();
     return tables.map(({ name }) => name).filter((name) => name !== "schema_versions");
   });
 
@@ -65,7 +65,7 @@ test("a file that is no database is refused by name, untouched", () => {
 test("the database and its side files are private", async () => {
   const file = tempFile();
   await withStore(file, async (store) => {
-    await store.tables("one", [create("a")]);
+    await store.tables({ owner: "one", migrations: [create("a")] });
     const modes = readdirSync(dirname(file)).map((name) => statSync(join(dirname(file), name)).mode & 0o777);
     expect(modes).toEqual([0o600, 0o600, 0o600]);
   });
@@ -73,7 +73,7 @@ test("the database and its side files are private", async () => {
 
 test("an append is all or nothing, and outlives a transaction that is open and then fails", async () => {
   await withStore(tempFile(), async (store) => {
-    const db = await store.tables("one", [create("a")]);
+    const db = await store.tables({ owner: "one", migrations: [create("a")] });
     await expect(store.append([insert(1), insert(1)])).rejects.toThrow("UNIQUE");
     const transaction = await db.startTransaction().execute();
     await transaction.insertInto("a").values({ id: 2 }).execute();

@@ -1,4 +1,8 @@
+import type { Peers } from "@postern/core";
 import type { Kysely } from "kysely";
+import type { Dialect } from "./dialect.js";
+import type { Locks } from "./locks.js";
+import type { Load, Mirror } from "./mirror.js";
 
 /** Runs one fixed statement with other parameters each time. */
 export interface Write {
@@ -9,15 +13,46 @@ export interface Write {
 /** Changes a schema by one step. A step that has shipped is never edited: add another. */
 export type Migration = (db: Kysely<unknown>) => Promise<void>;
 
+export type Row = Record<string, unknown>;
+
+/** One package's tables. */
+export interface Schema {
+  owner: string;
+  migrations: readonly Migration[];
+  /** By table, what a row becomes in another kind of database, where that is not the same. */
+  convert?: Record<string, (row: Row, to: Dialect) => Row>;
+}
+
+/** Encrypts what passes between replicas. */
+export interface Sealer {
+  seal(value: unknown, place: string): Promise<string>;
+  unseal<Value>(sealed: string, place: string): Value;
+}
+
+/** A database. On PostgreSQL other replicas may be using it too; on SQLite there are none. */
 export interface Store {
+  readonly dialect: Dialect;
+  readonly locks: Locks;
+  /** Absent on SQLite. They wait for `sealWith`. */
+  readonly peers: (Peers & { sealWith(sealer: Sealer): void }) | undefined;
+  /** Brings a whole program's tables up to date, all or none. A database that is ahead in any part is left untouched. */
+  migrate(schemas: readonly Schema[]): Promise<void>;
   /** Brings one package's tables up to date, and gives typed access to them. */
-  tables<Tables>(owner: string, migrations: readonly Migration[]): Promise<Kysely<Tables>>;
+  tables<Tables>(schema: Schema): Promise<Kysely<Tables>>;
   /** For queries that may take long: they run elsewhere, and hold up no call. It sees what has been committed. */
   reader<Tables>(): Kysely<Tables>;
+  /** Reads the database as it is now, whatever is written meanwhile. */
+  atOneMoment<Result>(read: (db: Kysely<unknown>) => Promise<Result>): Promise<Result>;
   /**
-   * Commits writes as one transaction, as cheaply as can be. They survive a crash of the process, but unlike
-   * other writes the latest may not survive a loss of power.
+   * Commits writes as one transaction, as cheaply as can be, and gives the numbers that they return. On SQLite they
+   * survive a crash of the process, but unlike other writes the latest may not survive a loss of power.
    */
-  append(writes: readonly Write[]): Promise<void>;
+  append(writes: readonly Write[]): Promise<number[]>;
+  /** Keeps something in memory in step with tables that were made with `announcedBy`. */
+  mirror(tables: readonly string[], load: Load): Mirror;
+  /** Resolves once every mirror has all that was committed before this call. Undefined where that is always so. */
+  catchUp(): Promise<void> | undefined;
+  /** Has `takeOver` called whenever a replica may have left work unfinished. */
+  onVacancy(takeOver: () => Promise<unknown>): void;
   close(): Promise<void>;
 }

@@ -16,4 +16,4 @@ export type { Target, Tool } from "./tool.js";
 export { toolResult } from "./tool-result.js";
 export { Validator } from "./validator.js";
 export type { View } from "./view.js";
-export { type VirtualServer, VirtualServers } from "./virtual-servers.js";
+export { VIRTUAL_SERVER_SCHEMA, type VirtualServer, VirtualServers } from "./virtual-servers.js";

@@ -1,6 +1,6 @@
-import { PosternError, Serial, suggest } from "@postern/core";
+import { PosternError, suggest } from "@postern/core";
 import { matcherFor } from "@postern/scopes";
-import type { Migration, Store } from "@postern/store";
+import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { Sight } from "./view.js";
 
@@ -20,14 +20,12 @@ interface Tables {
   virtual_servers: { name: string; definition: string };
 }
 
-const MIGRATIONS: Migration[] = [
-  (db) =>
-    db.schema
-      .createTable("virtual_servers")
-      .addColumn("name", "text", (column) => column.primaryKey())
-      .addColumn("definition", "text", (column) => column.notNull())
-      .execute(),
-];
+export const VIRTUAL_SERVER_SCHEMA: Schema = {
+  owner: "virtual-servers",
+  migrations: [
+    (db) => createTable(db, "virtual_servers", { name: "key", definition: "text" }, { announcedBy: "name" }),
+  ],
+};
 
 /** What both a key's grants and a virtual server allow: attaching something can never widen a grant. */
 export function narrowed(sight: Sight, server: VirtualServer): Sight {
@@ -47,19 +45,19 @@ export function narrowed(sight: Sight, server: VirtualServer): Sight {
 /** Named selections of the catalogue, each served at an endpoint of its own. */
 export class VirtualServers {
   readonly #db: Kysely<Tables>;
-  readonly #byName: Map<string, VirtualServer>;
-  readonly #writes = new Serial();
+  readonly #byName = new Map<string, VirtualServer>();
+  readonly #mirror: Mirror;
   readonly #listeners = new Set<(name: string) => void>();
 
   static async open(store: Store): Promise<VirtualServers> {
-    const db = await store.tables<Tables>("virtual-servers", MIGRATIONS);
-    const rows = await db.selectFrom("virtual_servers").selectAll().orderBy("name").execute();
-    return new VirtualServers(db, new Map(rows.map(({ name, definition }) => [name, JSON.parse(definition)])));
+    const servers = new VirtualServers(store, await store.tables<Tables>(VIRTUAL_SERVER_SCHEMA));
+    await servers.#mirror.reload();
+    return servers;
   }
 
-  private constructor(db: Kysely<Tables>, byName: Map<string, VirtualServer>) {
+  private constructor(store: Store, db: Kysely<Tables>) {
     this.#db = db;
-    this.#byName = byName;
+    this.#mirror = store.mirror(["virtual_servers"], (names) => this.#load(names));
   }
 
   onChange(listener: (name: string) => void): void {
@@ -84,7 +82,7 @@ export class VirtualServers {
   }
 
   create(given: Partial<VirtualServer> & { name: string }): Promise<VirtualServer> {
-    return this.#writes.run(() => {
+    return this.#mirror.run(() => {
       if (this.find(given.name))
         throw new PosternError("conflict", `There is already a virtual server "${given.name}".`);
       return this.#save({ description: "", toolkits: [], servers: [], tools: [], discovery: "list", ...given });
@@ -92,14 +90,13 @@ export class VirtualServers {
   }
 
   update(changes: Partial<VirtualServer> & { name: string }): Promise<VirtualServer> {
-    return this.#writes.run(() => this.#save({ ...this.get(changes.name), ...changes }));
+    return this.#mirror.run(() => this.#save({ ...this.get(changes.name), ...changes }));
   }
 
   remove(name: string): Promise<void> {
-    return this.#writes.run(async () => {
+    return this.#mirror.run(async () => {
       await this.#db.deleteFrom("virtual_servers").where("name", "=", this.get(name).name).execute();
-      this.#byName.delete(name);
-      for (const listener of this.#listeners) listener(name);
+      this.#hold(name, undefined);
     });
   }
 
@@ -110,8 +107,22 @@ export class VirtualServers {
       .values(row)
       .onConflict((conflict) => conflict.column("name").doUpdateSet(row))
       .execute();
-    this.#byName.set(server.name, server);
-    for (const listener of this.#listeners) listener(server.name);
+    this.#hold(server.name, server);
     return server;
+  }
+
+  async #load(names: readonly string[] | undefined): Promise<void> {
+    const all = this.#db.selectFrom("virtual_servers").selectAll().orderBy("name");
+    const stored = new Map((await among(all, "name", names).execute()).map((row) => [row.name, row.definition]));
+    for (const name of names ?? new Set([...this.#byName.keys(), ...stored.keys()])) {
+      const definition = stored.get(name);
+      if (definition !== JSON.stringify(this.find(name))) this.#hold(name, definition && JSON.parse(definition));
+    }
+  }
+
+  #hold(name: string, server: VirtualServer | undefined): void {
+    if (server) this.#byName.set(name, server);
+    else this.#byName.delete(name);
+    for (const listener of this.#listeners) listener(name);
   }
 }

@@ -96,7 +96,10 @@ export const toolkitOperations = [
     output: z.array(toolView),
     http: { method: "GET", path: "/api/v1/toolkits/{id}/tools" },
     cli: { arguments: ["id"], columns: ["name", "is_active", "dangerous", "usage_count", "function_name"] },
-    handler: ({ id }, { toolkits }) => toolkits.records(toolkits.get(id)).map((record) => toolViewOf(record, toolkits)),
+    async handler({ id }, { toolkits }) {
+      await toolkits.recallUse(toolkits.get(id).id);
+      return toolkits.records(toolkits.get(id)).map((record) => toolViewOf(record, toolkits));
+    },
   }),
   defineOperation({
     name: "toolkits.update",
@@ -183,7 +186,10 @@ export const toolkitOperations = [
     output: toolView,
     http: { method: "GET", path: "/mcp/tools/{id}" },
     cli: { arguments: ["id"] },
-    handler: ({ id }, { toolkits }) => toolViewOf(toolkits.record(id), toolkits),
+    async handler({ id }, { toolkits }) {
+      await toolkits.recallUse(toolkits.record(id).toolkit_id);
+      return toolViewOf(toolkits.record(id), toolkits);
+    },
   }),
   defineOperation({
     name: "tools.update",

@@ -1,6 +1,6 @@
 import type { Vault } from "@postern/credentials";
 import { Json } from "@postern/mcp-wire";
-import type { Migration, Store, Write } from "@postern/store";
+import { among, createTable, type Schema, type Store, type Write } from "@postern/store";
 import { type Kysely, sql } from "kysely";
 import type { Toolkit, ToolRecord } from "./tool-fields.js";
 
@@ -21,28 +21,34 @@ interface Tables {
   toolkit_tools: ToolRow;
 }
 
-const MIGRATIONS: Migration[] = [
-  async (db) => {
-    await db.schema
-      .createTable("toolkits")
-      .addColumn("id", "text", (column) => column.primaryKey())
-      .addColumn("name", "text", (column) => column.notNull())
-      .addColumn("slug", "text", (column) => column.notNull().unique())
-      .addColumn("description", "text", (column) => column.notNull())
-      .execute();
-    await db.schema
-      .createTable("toolkit_tools")
-      .addColumn("id", "text", (column) => column.primaryKey())
-      .addColumn("toolkit_id", "text", (column) => column.notNull().references("toolkits.id").onDelete("cascade"))
-      .addColumn("name", "text", (column) => column.notNull().unique())
-      .addColumn("usage_count", "bigint", (column) => column.notNull())
-      .addColumn("settings", "text", (column) => column.notNull())
-      .addColumn("sealed_backend", "text", (column) => column.notNull())
-      .addColumn("input_schema", "text", (column) => column.notNull())
-      .execute();
-  },
-  (db) => db.schema.alterTable("toolkits").addColumn("sealed_account", "text").execute(),
-];
+export const TOOLKIT_SCHEMA: Schema = {
+  owner: "toolkits",
+  migrations: [
+    async (db) => {
+      await createTable(
+        db,
+        "toolkits",
+        { id: "key", name: "text", slug: "text", description: "text" },
+        { unique: ["slug"], announcedBy: "id" },
+      );
+      await createTable(
+        db,
+        "toolkit_tools",
+        {
+          id: "key",
+          toolkit_id: "text",
+          name: "text",
+          usage_count: "bigint",
+          settings: "text",
+          sealed_backend: "text",
+          input_schema: "text",
+        },
+        { unique: ["name"], belongsTo: ["toolkit_id", "toolkits"], announcedBy: "id", quiet: ["usage_count"] },
+      );
+    },
+    (db) => db.schema.alterTable("toolkits").addColumn("sealed_account", "text").execute(),
+  ],
+};
 
 const placeOf = (id: string): string => `tool ${id}`;
 
@@ -52,7 +58,7 @@ export class ToolkitStore {
   readonly #countUse: string;
 
   static async open(store: Store, vault: Vault): Promise<ToolkitStore> {
-    return new ToolkitStore(await store.tables<Tables>("toolkits", MIGRATIONS), vault);
+    return new ToolkitStore(await store.tables<Tables>(TOOLKIT_SCHEMA), vault);
   }
 
   private constructor(db: Kysely<Tables>, vault: Vault) {
@@ -73,14 +79,23 @@ export class ToolkitStore {
     }));
   }
 
-  async tools(): Promise<ToolRecord[]> {
-    const rows = await this.#db.selectFrom("toolkit_tools").selectAll().execute();
+  /** Those with these ids, or else all. */
+  async tools(ids: readonly string[] | undefined): Promise<ToolRecord[]> {
+    const rows = await among(this.#db.selectFrom("toolkit_tools").selectAll(), "id", ids).execute();
     return rows.map(({ settings, sealed_backend, input_schema, ...row }) => ({
       ...row,
       ...JSON.parse(settings),
       ...this.#vault.unseal<object>(sealed_backend, placeOf(row.id)),
       input_schema: Json.trusted(input_schema),
     }));
+  }
+
+  usage(toolkit_id: string): Promise<Pick<ToolRow, "id" | "usage_count">[]> {
+    return this.#db
+      .selectFrom("toolkit_tools")
+      .select(["id", "usage_count"])
+      .where("toolkit_id", "=", toolkit_id)
+      .execute();
   }
 
   /** All or nothing. A tool's `usage_count` is left as it is: only `useOf` changes it. */
@@ -106,7 +121,8 @@ export class ToolkitStore {
         .values(toolkit)
         .onConflict((conflict) => conflict.column("id").doUpdateSet(toolkit))
         .execute();
-      for (const row of rows) {
+      // In the order in which uses are counted, so that the two can't deadlock.
+      for (const row of rows.sort((a, b) => (a.id < b.id ? -1 : 1))) {
         const insertion = db.insertInto("toolkit_tools").values({ ...row, usage_count: 0 });
         await insertion.onConflict((conflict) => conflict.column("id").doUpdateSet(row)).execute();
       }

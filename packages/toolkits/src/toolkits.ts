@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Limits, type Logger, messageOf, PosternError, Serial, slugOf, suggest } from "@postern/core";
+import { type Limits, type Logger, messageOf, PosternError, slugOf, suggest } from "@postern/core";
 import type { Accounts, Providers, Scrubber, Target, Vault } from "@postern/credentials";
 import type { AccountSettings } from "@postern/credentials/operations";
-import type { Store, Write } from "@postern/store";
+import type { Mirror, Store, Write } from "@postern/store";
 import type { PatternRunner, Tool } from "@postern/tool-registry";
 import { FunctionPool } from "./function-pool.js";
 import { HttpBackend } from "./http-backend.js";
@@ -33,7 +33,7 @@ export class Toolkits {
   readonly #options: ToolkitsOptions;
   readonly #stored: ToolkitStore;
   readonly #backends: Backends;
-  readonly #writes = new Serial();
+  readonly #mirror: Mirror;
   readonly #toolkits = new Map<string, Toolkit>();
   readonly #entries = new Map<string, { record: ToolRecord; tool: Tool }>();
   readonly #idsByName = new Map<string, string>();
@@ -41,8 +41,7 @@ export class Toolkits {
   static async open(options: ToolkitsOptions): Promise<Toolkits> {
     const stored = await ToolkitStore.open(options.store, options.vault);
     const toolkits = new Toolkits(options, stored);
-    for (const toolkit of await stored.toolkits()) toolkits.#toolkits.set(toolkit.id, toolkit);
-    for (const record of await stored.tools()) toolkits.#hold(record);
+    await toolkits.#mirror.reload();
     return toolkits;
   }
 
@@ -50,6 +49,7 @@ export class Toolkits {
     const { providers, accounts, patterns, limits, logger } = options;
     this.#options = options;
     this.#stored = stored;
+    this.#mirror = options.store.mirror(["toolkits", "toolkit_tools"], (ids) => this.#load(ids));
     const scrubbers = (): Scrubber[] => [
       ...providers.list().map(({ scrubber }) => scrubber),
       ...this.targets().map((target) => accounts.scrubberOf(target)()),
@@ -123,6 +123,14 @@ export class Toolkits {
     );
   }
 
+  /** Learns of the uses that other replicas have counted in a toolkit, which are not announced. */
+  async recallUse(toolkitId: string): Promise<void> {
+    for (const { id, usage_count } of this.#options.store.peers ? await this.#stored.usage(toolkitId) : []) {
+      const record = this.#entries.get(id)?.record;
+      if (record) record.usage_count = usage_count;
+    }
+  }
+
   /** What is worth saying of a tool that was accepted. */
   warningsFor({ function_name }: ToolRecord): string[] {
     const missing = !isUrl(function_name) && this.#backends.functions.find(function_name).version === undefined;
@@ -131,7 +139,7 @@ export class Toolkits {
   }
 
   create(name: string, description = "", account: AccountSettings = {}): Promise<Toolkit> {
-    return this.#writes.run(() => this.#save({ ...this.#newToolkit(name, description), account }, []));
+    return this.#mirror.run(() => this.#save({ ...this.#newToolkit(name, description), account }, []));
   }
 
   /** Its slug stays, since grants name it. */
@@ -143,7 +151,7 @@ export class Toolkits {
       ...account
     }: AccountSettings & { name?: string | undefined; description?: string | undefined },
   ): Promise<Toolkit> {
-    return this.#writes.run(() => {
+    return this.#mirror.run(() => {
       const toolkit = this.get(given);
       if (name && (this.find(name) ?? toolkit) !== toolkit)
         throw new PosternError("conflict", `There is already a toolkit "${name}".`);
@@ -160,7 +168,7 @@ export class Toolkits {
   }
 
   remove(given: string, withTools: boolean): Promise<Toolkit> {
-    return this.#writes.run(async () => {
+    return this.#mirror.run(async () => {
       const toolkit = this.get(given);
       const records = this.records(toolkit);
       if (records.length > 0 && !withTools) {
@@ -178,15 +186,15 @@ export class Toolkits {
   }
 
   register(toolkit: string, fields: NewTool): Promise<ToolRecord> {
-    return this.#writes.run(() => this.#saveTool(newTool(toolkit, fields), fields));
+    return this.#mirror.run(() => this.#saveTool(newTool(toolkit, fields), fields));
   }
 
   change(given: string, changes: ToolChanges): Promise<ToolRecord> {
-    return this.#writes.run(() => this.#saveTool(this.record(given), changes));
+    return this.#mirror.run(() => this.#saveTool(this.record(given), changes));
   }
 
   unregister(given: string): Promise<ToolRecord> {
-    return this.#writes.run(async () => {
+    return this.#mirror.run(async () => {
       const record = this.record(given);
       await this.#stored.remove("toolkit_tools", record.id);
       this.#drop([record]);
@@ -203,7 +211,7 @@ export class Toolkits {
     description: string,
     plan: (toolkit: Toolkit, present: ToolRecord[]) => ToolRecord[],
   ): Promise<{ toolkit: Toolkit; refused: Map<ToolRecord, string> }> {
-    return this.#writes.run(async () => {
+    return this.#mirror.run(async () => {
       const toolkit = this.find(name) ?? this.#newToolkit(name, description);
       const records = plan(toolkit, this.records(toolkit));
       const refused = new Map<ToolRecord, string>();
@@ -262,22 +270,41 @@ export class Toolkits {
     return toolkit;
   }
 
+  /** `ids` are of toolkits and tools alike. A toolkit's tools are saved with each change of it, and so are among them. */
+  async #load(ids: readonly string[] | undefined): Promise<void> {
+    const records = await this.#stored.tools(ids);
+    const toolkits = await this.#stored.toolkits();
+    this.#toolkits.clear();
+    for (const toolkit of toolkits) this.#toolkits.set(toolkit.id, toolkit);
+    const gone = new Set(ids ?? this.#entries.keys());
+    for (const record of records.filter(({ toolkit_id }) => this.#toolkits.has(toolkit_id))) {
+      this.#hold(record);
+      gone.delete(record.id);
+    }
+    this.#drop([...gone].flatMap((id) => this.#entries.get(id)?.record ?? []));
+  }
+
   #hold(record: ToolRecord): void {
     const before = this.#entries.get(record.id)?.record;
     if (before) {
       // Calls went on while it was being saved.
       record.usage_count = before.usage_count;
-      this.#idsByName.delete(before.name);
+      this.#freeName(before);
     }
     this.#entries.set(record.id, { record, tool: toolOf(record, this.get(record.toolkit_id), this.#backends) });
     this.#idsByName.set(record.name, record.id);
   }
 
   #drop(records: ToolRecord[]): void {
-    for (const { id, name } of records) {
-      this.#entries.delete(id);
-      this.#idsByName.delete(name);
+    for (const record of records) {
+      this.#entries.delete(record.id);
+      this.#freeName(record);
     }
     this.#options.onChange();
+  }
+
+  /** Unless another tool, loaded first, has taken it. */
+  #freeName({ id, name }: ToolRecord): void {
+    if (this.#idsByName.get(name) === id) this.#idsByName.delete(name);
   }
 }

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createGateway } from "../../dist/index.js";
+import { databaseFor } from "./postgres.js";
 
 export function tempFolder() {
   const folder = mkdtempSync(join(tmpdir(), "postern-test-"));
@@ -17,12 +18,14 @@ export function tempFolder() {
 export async function startGateway({ config = {}, tools = [], home = tempFolder(), wait = true, console } = {}) {
   const logs = [];
   const log = (fields, message) => logs.push({ ...fields, message });
-  if (typeof config === "string") writeFileSync(join(home, "postern.toml"), config);
+  const database = await databaseFor(home);
+  if (typeof config === "string")
+    writeFileSync(join(home, "postern.toml"), database ? `${config}\n[database]\nurl = "${database.url}"\n` : config);
   const gateway = await createGateway({
     home,
     tools,
     console,
-    config: typeof config === "string" ? undefined : config,
+    config: typeof config === "string" ? undefined : Object.assign(config, database && { database }),
     logger: { info: log, warn: log, error: log },
   });
   onTestFinished(() => gateway.close());

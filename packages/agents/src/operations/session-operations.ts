@@ -35,11 +35,6 @@ function messageViewOf(message: StoredMessage): z.output<typeof messageView> {
   };
 }
 
-function stateOf(id: string, { chats }: Agents): (typeof STATES)[number] {
-  const jobs = chats.jobsOf(id);
-  return jobs.some(({ turn }) => turn?.awaited.size) ? "awaiting_approval" : jobs.length > 0 ? "running" : "idle";
-}
-
 function agentsIn(agent: string | undefined, agents: Agents, principal: Principal): readonly string[] | undefined {
   return agent === undefined ? principal.agents : [agents.get(agent, principal).name];
 }
@@ -77,11 +72,12 @@ export const sessionOperations = [
     cli: { columns: ["conversation_id", "agent", "owner", "state", "message_count", "updated_at", "title"] },
     async handler({ agent, limit, offset }, { agents }, { principal }) {
       const rows = await agents.conversations.list(agentsIn(agent, agents, principal), limit + 1, offset);
+      const activity = await agents.chats.activity();
       const sessions = rows.slice(0, limit).map(({ id, agent, owner, title, ...row }) => ({
         conversation_id: id,
         agent,
         owner,
-        state: stateOf(id, agents),
+        state: activity.get(id) ?? ("idle" as const),
         message_count: row.message_count ?? 0,
         untrusted_from: row.marked_by,
         created_at: isoTime(row.created_at),
@@ -112,7 +108,7 @@ export const sessionOperations = [
     mcp: "session_messages",
     async handler({ conversation_id, limit, before }, { agents }, { principal }) {
       const { id, agent, marked_by } = await agents.conversations.get(conversation_id, principal.agents);
-      const state = stateOf(id, agents);
+      const state = (await agents.chats.activity()).get(id) ?? ("idle" as const);
       const messages = await agents.conversations.messages(id, { limit: limit + 1, before });
       if (marked_by) agents.marks.mark(principal, marked_by);
       return {

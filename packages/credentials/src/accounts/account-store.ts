@@ -1,5 +1,5 @@
 import type { AuthorizationServerMetadata, OAuthClientInformationMixed } from "@modelcontextprotocol/client";
-import { createTable, type Migration, type Store } from "@postern/store";
+import { among, createTable, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { Vault } from "../vault.js";
 
@@ -34,19 +34,22 @@ export interface Registration {
   scope: string | undefined;
 }
 
-const MIGRATIONS: Migration[] = [
-  async (db) => {
-    await createTable(db, "accounts", { target: "key", user: "key", sealed: "text" });
-    await createTable(db, "oauth_clients", { target: "key", issuer: "key", sealed: "text" });
-  },
-];
+export const ACCOUNT_SCHEMA: Schema = {
+  owner: "accounts",
+  migrations: [
+    async (db) => {
+      await createTable(db, "accounts", { target: "key", user: "key", sealed: "text" }, { announcedBy: "user" });
+      await createTable(db, "oauth_clients", { target: "key", issuer: "key", sealed: "text" });
+    },
+  ],
+};
 
 export class AccountStore {
   readonly #db: Kysely<Tables>;
   readonly #vault: Vault;
 
   static async open(store: Store, vault: Vault): Promise<AccountStore> {
-    return new AccountStore(await store.tables<Tables>("accounts", MIGRATIONS), vault);
+    return new AccountStore(await store.tables<Tables>(ACCOUNT_SCHEMA), vault);
   }
 
   private constructor(db: Kysely<Tables>, vault: Vault) {
@@ -54,8 +57,9 @@ export class AccountStore {
     this.#vault = vault;
   }
 
-  async grants(): Promise<{ target: string; user: string; grant: Grant }[]> {
-    const rows = await this.#db.selectFrom("accounts").selectAll().execute();
+  /** Those of some users, or else everyone's. */
+  async grants(users: readonly string[] | undefined): Promise<{ target: string; user: string; grant: Grant }[]> {
+    const rows = await among(this.#db.selectFrom("accounts").selectAll(), "user", users).execute();
     return rows.map(({ target, user, sealed }) => ({
       target,
       user,

@@ -15,6 +15,8 @@ import { type Invitation, LoginRequired } from "./login-required.js";
 import type { Target } from "./target.js";
 
 export interface AccountHooks {
+  /** Runs a change while no other replica makes one, with the grant up to date. */
+  alone<Result>(change: () => Promise<Result>): Promise<Result>;
   save(grant: Grant | undefined): Promise<void>;
   refresh(target: Target, grant: Grant): Promise<Grant | undefined>;
   invite(target: Target): Invitation;
@@ -45,19 +47,25 @@ export class Account {
   #hopeless: Grant | undefined;
   #loggedInAt: number[] = [];
 
-  constructor(user: string, grant: Grant | undefined, hooks: AccountHooks) {
+  constructor(user: string, hooks: AccountHooks) {
     this.user = user;
-    this.grant = grant;
     this.#hooks = hooks;
   }
 
   replace(grant: Grant | undefined): Promise<void> {
-    return this.#changes.run(async () => {
+    return this.#change(async () => {
       await this.#store(grant);
-      this.challenge = undefined;
-      this.loginAbandoned = false;
-      this.#loggedInAt = grant?.issuance ? [...this.#loggedInAt, Date.now()].slice(-MOST_LOGINS) : [];
+      this.#startAfresh();
     });
+  }
+
+  /** Takes the grant as it is stored. Says whether the account was connected or revoked, and not only refreshed. */
+  adopt(grant: Grant | undefined): boolean {
+    const before = this.grant;
+    if (JSON.stringify(grant) !== JSON.stringify(before)) this.grant = grant;
+    if (grant?.connectedAt === before?.connectedAt) return false;
+    this.#startAfresh();
+    return true;
   }
 
   idle(): Promise<void> {
@@ -131,11 +139,10 @@ export class Account {
   #refresh(target: Target, stale: Grant): Promise<Grant | undefined> {
     // A late refusal of an older token must not stand in for the refresh of a newer one.
     if (this.grant !== stale) return Promise.resolve(this.grant);
-    this.#refreshing ??= this.#changes
-      .run(async () => {
-        if (this.grant === stale) await this.#store(await this.#hooks.refresh(target, stale));
-        return this.grant;
-      })
+    this.#refreshing ??= this.#change(async () => {
+      if (this.grant === stale) await this.#store(await this.#hooks.refresh(target, stale));
+      return this.grant;
+    })
       .catch((error) =>
         Promise.reject(new PosternError("unavailable", `its token can't be refreshed: ${messageOf(error)}`)),
       )
@@ -143,6 +150,16 @@ export class Account {
         this.#refreshing = undefined;
       });
     return this.#refreshing;
+  }
+
+  #change<Result>(change: () => Promise<Result>): Promise<Result> {
+    return this.#changes.run(() => this.#hooks.alone(change));
+  }
+
+  #startAfresh(): void {
+    this.challenge = undefined;
+    this.loginAbandoned = false;
+    this.#loggedInAt = this.grant?.issuance ? [...this.#loggedInAt, Date.now()].slice(-MOST_LOGINS) : [];
   }
 
   async #store(grant: Grant | undefined): Promise<void> {

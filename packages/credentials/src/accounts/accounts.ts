@@ -9,7 +9,7 @@ import {
   suggest,
   Tickets,
 } from "@postern/core";
-import type { Store } from "@postern/store";
+import type { Mirror, Store } from "@postern/store";
 import { Scrubber } from "../scrubber.js";
 import type { Vault } from "../vault.js";
 import { Account } from "./account.js";
@@ -53,20 +53,23 @@ export class Accounts {
   readonly links: Tickets<Ticket>;
   readonly #options: AccountsOptions;
   readonly #stored: AccountStore;
+  readonly #mirror: Mirror;
   readonly #byTarget = new Map<string, Holdings>();
   readonly #invited = new WeakMap<Account, Omit<Invitation, "url"> & { ticket: string; settle(): void }>();
+  #isOpen = false;
 
   static async open(options: AccountsOptions): Promise<Accounts> {
     const accounts = new Accounts(options, await AccountStore.open(options.store, options.vault));
-    for (const { target, user, grant } of await accounts.#stored.grants())
-      accounts.#account(target, user).grant = grant;
+    await accounts.#mirror.reload();
+    accounts.#isOpen = true;
     return accounts;
   }
 
   private constructor(options: AccountsOptions, stored: AccountStore) {
     this.#options = options;
     this.#stored = stored;
-    this.links = new Tickets(options.limits);
+    this.links = new Tickets(options.limits, options.store.peers);
+    this.#mirror = options.store.mirror(["accounts"], (users) => this.#load(users));
   }
 
   /** To a principal, one at which it has neither a grant nor an account looks like none. */
@@ -181,7 +184,7 @@ export class Accounts {
   }
 
   async #replace({ target, user }: Ticket, grant: Grant | undefined): Promise<void> {
-    const { audit, targets, onChange } = this.#options;
+    const { audit, targets } = this.#options;
     if (!targets().some(({ key }) => key === target.key))
       throw new PosternError("not_found", `"${target.name}" has been changed or removed meanwhile.`);
     const account = this.#account(target.key, user);
@@ -196,7 +199,24 @@ export class Accounts {
       status: "ok",
       detail,
     });
-    await onChange(target, user);
+    await this.#changed(target, account);
+  }
+
+  async #load(users: readonly string[] | undefined): Promise<void> {
+    const rows = await this.#stored.grants(users);
+    const grants = new Map(rows.map(({ target, user, grant }) => [this.#account(target, user), grant]));
+    for (const [key, { accounts }] of this.#byTarget) {
+      for (const account of users?.flatMap((user) => accounts.get(user) ?? []) ?? accounts.values()) {
+        const isNew = account.adopt(grants.get(account)) && this.#isOpen;
+        const target = isNew && this.#options.targets().find((each) => each.key === key);
+        // A connection that can't be made again says so in its server's status.
+        if (target) this.#changed(target, account).catch(() => {});
+      }
+    }
+  }
+
+  async #changed(target: Target, account: Account): Promise<void> {
+    await this.#options.onChange(target, account.user);
     const invited = this.#invited.get(account);
     this.#invited.delete(account);
     this.links.take(invited?.ticket ?? "");
@@ -224,7 +244,12 @@ export class Accounts {
     const holdings = this.#holdings(key);
     let account = holdings.accounts.get(user);
     if (account) return account;
-    account = new Account(user, undefined, {
+    account = new Account(user, {
+      alone: (change) =>
+        this.#options.store.locks.with(`account ${key} ${user}`, async () => {
+          await this.#mirror.current();
+          return change();
+        }),
       save: (grant) => this.#stored.saveGrant(key, user, grant),
       refresh: async (target, grant) => (await this.#oauth()).refresh(target, grant),
       invite: (target) => this.invite(target, user),

@@ -44,7 +44,7 @@ export async function openJournal(files = {}) {
     await real.close();
     fs.rmSync(home, { recursive: true });
   });
-  await sql`pragma synchronous = off`.execute(await real.tables("test", []));
+  await sql`pragma synchronous = off`.execute(await real.tables({ owner: "test", migrations: [] }));
   const step = (...args) => world.onStep?.(...args);
   const plugin = {
     transformQuery({ node }) {

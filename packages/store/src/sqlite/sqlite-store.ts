@@ -1,10 +1,12 @@
 import { messageOf, PosternError } from "@postern/core";
 import Database from "better-sqlite3";
-import { Kysely, SqliteDialect } from "kysely";
-import { migrate } from "./migrate.js";
+import { Kysely, SqliteDialect, sql } from "kysely";
+import { Locks } from "../locks.js";
+import { Migrator } from "../migrate.js";
+import { Mirror } from "../mirror.js";
+import type { Store, Write } from "../store.js";
 import { createPrivately } from "./private-file.js";
-import { openSqliteReader } from "./sqlite-reader.js";
-import type { Migration, Store, Write } from "./store.js";
+import { openSqliteReader } from "./reader.js";
 
 function connect(file: string, synchronous: "FULL" | "NORMAL"): Database.Database {
   try {
@@ -28,24 +30,39 @@ export function openSqliteStore(file: string): Store {
   const appender = connect(file, "NORMAL");
   const statements = new Map<string, Database.Statement>();
   const commit = appender.transaction((writes: readonly Write[]) => {
+    const returned: number[] = [];
     for (const { sql, parameters } of writes) {
       if (!statements.has(sql)) statements.set(sql, appender.prepare(sql));
-      statements.get(sql)?.run(...parameters);
+      const statement = statements.get(sql) as Database.Statement;
+      if (statement.reader) returned.push(...(statement.pluck().all(...parameters) as number[]));
+      else statement.run(...parameters);
     }
+    return returned;
   });
 
   const reader = openSqliteReader(file);
+  const migrator = new Migrator(db);
+  const locks = new Locks();
 
   return {
+    dialect: "sqlite",
+    locks,
+    peers: undefined,
+    mirror: (tables, load) => new Mirror(tables.join(), locks, load),
+    catchUp: () => undefined,
+    onVacancy() {},
+    migrate: (schemas) => migrator.migrate(schemas, true),
+    tables: (schema) => migrator.tables(schema),
     reader: <Tables>() => reader as Kysely<Tables>,
-    async tables<Tables>(owner: string, migrations: readonly Migration[]): Promise<Kysely<Tables>> {
-      await migrate(db, owner, migrations);
-      return db as Kysely<Tables>;
-    },
-    async append(writes: readonly Write[]): Promise<void> {
+    atOneMoment: (read) =>
+      db.transaction().execute(async (moment) => {
+        // The moment is that of a transaction's first read.
+        await sql`select 1 from sqlite_schema`.execute(moment);
+        return read(moment);
+      }),
+    async append(writes: readonly Write[]): Promise<number[]> {
       // An open transaction can't end while this thread waits on its lock, so queue behind it in Kysely instead.
-      if (main.inTransaction) await db.connection().execute(async () => commit(writes));
-      else commit(writes);
+      return main.inTransaction ? db.connection().execute(async () => commit(writes)) : commit(writes);
     },
     async close(): Promise<void> {
       await reader.destroy();

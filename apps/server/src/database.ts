@@ -1,0 +1,93 @@
+import { existsSync, renameSync } from "node:fs";
+import { AGENT_SCHEMA } from "@postern/agents";
+import { APPROVAL_SCHEMA } from "@postern/approvals";
+import { AUDIT_SCHEMA } from "@postern/audit";
+import { type Logger, PosternError } from "@postern/core";
+import { ACCOUNT_SCHEMA, PROVIDER_SCHEMA, VAULT_SCHEMA } from "@postern/credentials";
+import { EVAL_SCHEMA } from "@postern/eval";
+import { SERVER_SCHEMA } from "@postern/mcp-manager";
+import { BROWSER_SCHEMA, KEY_SCHEMA } from "@postern/scopes";
+import { SKILL_SCHEMA } from "@postern/skill-journal";
+import { copyRows, openPostgresStore, openSqliteStore, type Schema, type Store, tryLock } from "@postern/store";
+import { VIRTUAL_SERVER_SCHEMA } from "@postern/tool-registry";
+import { TOOLKIT_SCHEMA } from "@postern/toolkits";
+import { readConfig } from "./config.js";
+import { type Home, homeAt } from "./home.js";
+
+export const SCHEMAS: readonly Schema[] = [
+  VAULT_SCHEMA,
+  AUDIT_SCHEMA,
+  KEY_SCHEMA,
+  BROWSER_SCHEMA,
+  APPROVAL_SCHEMA,
+  PROVIDER_SCHEMA,
+  ACCOUNT_SCHEMA,
+  TOOLKIT_SCHEMA,
+  VIRTUAL_SERVER_SCHEMA,
+  SERVER_SCHEMA,
+  SKILL_SCHEMA,
+  AGENT_SCHEMA,
+  EVAL_SCHEMA,
+];
+
+export async function withStore<Result>(
+  opening: Store | Promise<Store>,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  const store = await opening;
+  return work(store).finally(() => store.close());
+}
+
+/** Else the gateway would come up without the keys, rules and emergency stop that are in the other database. */
+function checkNotLeftBehind({ database }: Home, url: string | undefined): void {
+  const [file, remedy] = url
+    ? [database, "database.url is set, but the home has a database of its own. Run: postern db copy"]
+    : [`${database}.copied`, "database.url is not set, but the home's database was copied to PostgreSQL. Set it"];
+  if (existsSync(file) && (url || !existsSync(database)))
+    throw new PosternError("conflict", `${remedy}\nOr, to do without what is stored there, move ${file} away.`);
+}
+
+/** Opens a gateway's database, and brings it up to date. */
+export async function openDatabase(home: Home, url: string | undefined, logger: Logger): Promise<Store> {
+  checkNotLeftBehind(home, url);
+  const store = url ? await openPostgresStore(url, logger) : openSqliteStore(home.database);
+  try {
+    await store.migrate(SCHEMAS);
+    return store;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+/** Undefined for SQLite. It throws if there is no database, so that a mistyped path is not made a new home. */
+export function databaseUrlOf(home: Home): string | undefined {
+  const { url } = readConfig(home.config, true).database;
+  checkNotLeftBehind(home, url);
+  if (url || existsSync(home.database)) return url;
+  throw new PosternError("not_found", `There is no gateway's database in ${home.root}.`);
+}
+
+export function copyToPostgres(file: string, url: string): Promise<Record<string, number>> {
+  return withStore(openPostgresStore(url), (target) =>
+    withStore(openSqliteStore(file), (source) => source.atOneMoment((db) => copyRows(db, target, SCHEMAS))),
+  );
+}
+
+/** Moves a stopped gateway from SQLite to PostgreSQL: by default to its `database.url`. Gives each table's row count. */
+export async function copyDatabase(homePath: string, databaseUrl?: string): Promise<Record<string, number>> {
+  const home = homeAt(homePath);
+  if (!existsSync(home.database)) throw new PosternError("not_found", `There is no postern.db in ${home.root}.`);
+  const url = databaseUrl ?? readConfig(home.config, true).database.url;
+  if (!url)
+    throw new PosternError("invalid_config", `Set database.url in ${home.config} to the database to copy into.`);
+  const unlock = tryLock(home.lock);
+  if (!unlock) throw new PosternError("conflict", "Stop the gateway first. Nothing was changed.");
+  try {
+    const counts = await copyToPostgres(home.database, url);
+    renameSync(home.database, `${home.database}.copied`);
+    return counts;
+  } finally {
+    unlock();
+  }
+}

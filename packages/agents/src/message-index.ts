@@ -1,0 +1,68 @@
+import { type Dialect, dialectOf } from "@postern/store";
+import { type Kysely, type RawBuilder, sql } from "kysely";
+import { stemmer } from "stemmer";
+
+/** Full-text search of messages, on one kind of database. */
+interface MessageIndex {
+  create(db: Kysely<unknown>): Promise<unknown>;
+  /** What to store in a message's `search_text`. */
+  textOf(text: string): string | null;
+  /** A `from` clause with the messages as `m`, a condition that they have every phrase, and their order. */
+  find(phrases: string[]): { from: RawBuilder<unknown>; match: RawBuilder<unknown>; id: RawBuilder<unknown> };
+}
+
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
+/** An entry in PostgreSQL's index must fit in a third of a page. */
+const LONGEST_WORD = 200;
+
+/** An index splits at spaces, so in scripts that have none each character is made a word, and found as a phrase. */
+const spaced = (text: string): string => text.replace(UNSPACED, " $& ");
+
+const FTS5: MessageIndex = {
+  async create(db) {
+    const statements = [
+      sql`create virtual table messages_search using fts5(text, content = '', contentless_delete = 1, tokenize = 'porter unicode61')`,
+      sql`create trigger messages_added after insert on messages begin
+        insert into messages_search (rowid, text) values (new.id, coalesce(new.search_text, new.text)); end`,
+      sql`create trigger messages_deleted after delete on messages begin delete from messages_search where rowid = old.id; end`,
+    ];
+    for (const statement of statements) await statement.execute(db);
+  },
+  textOf(text) {
+    const indexed = spaced(text);
+    return indexed === text ? null : indexed;
+  },
+  find: (phrases) => ({
+    from: sql`messages_search s cross join messages m`,
+    match: sql`m.id = s.rowid and messages_search match ${phrases.map((phrase) => `"${spaced(phrase)}"`).join(" ")}`,
+    id: sql`s.rowid`,
+  }),
+};
+
+/** Words as FTS5 takes them: in lower case, without accents, and stemmed. */
+function stemsOf(text: string): string[] {
+  const plain = spaced(text)
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "");
+  return (plain.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => stemmer(word.slice(0, LONGEST_WORD)));
+}
+
+/** Not a tsvector, which drops common words, takes a path or a URL for one word, and holds at most 1 MB. */
+const STEMS: MessageIndex = {
+  create: (db) =>
+    sql`create index messages_search on messages using gin (string_to_array(search_text, ' '))`.execute(db),
+  textOf: (text) => stemsOf(text).join(" "),
+  find(phrases) {
+    const stems = phrases.map(stemsOf);
+    const together = stems
+      .filter((words) => words.length > 1)
+      .map((words) => sql`strpos(' ' || m.search_text || ' ', ${` ${words.join(" ")} `}) > 0`);
+    const all = sql`string_to_array(m.search_text, ' ') @> string_to_array(${stems.flat().join(" ")}, ' ')`;
+    return { from: sql`messages m`, match: sql.join([all, ...together], sql` and `), id: sql`m.id` };
+  },
+};
+
+export const MESSAGE_INDEXES: Record<Dialect, MessageIndex> = { sqlite: FTS5, postgres: STEMS };
+
+export const messageIndexOf = <Tables>(db: Kysely<Tables>): MessageIndex => MESSAGE_INDEXES[dialectOf(db)];

@@ -1,0 +1,149 @@
+import type { Peers } from "@postern/core";
+import { FEATURES, Json, type JsonObject, type LogLevel, replyIn } from "@postern/mcp-wire";
+import type { EndpointOptions } from "./catalogue.js";
+import type { Session } from "./session.js";
+
+/** All of a session that any replica needs in order to serve it. */
+export interface SessionRecord {
+  capabilities: JsonObject;
+  logLevel?: LogLevel | undefined;
+  watched: string[];
+  /** The replica at which its stream was opened, until the client hangs up. */
+  streamAt?: string | undefined;
+}
+
+/** What reached one replica, and is for whichever has the question, the request or the stream. */
+export type Word = { answer: string } | { cancel: string } | { send: string };
+
+/** How often in a session timeout a record that is in use is extended. It is given two of those spans to spare. */
+const EXTENSIONS = 4;
+
+/** Ties one replica's copy of a 2025 session to the record that all replicas share. */
+export class SharedSession {
+  readonly #options: EndpointOptions;
+  readonly #peers: Peers;
+  readonly #key: string;
+  readonly #stops: (() => void)[] = [];
+  #session: Session | undefined;
+  #streamAt: string | undefined;
+  #keptFor: number | undefined;
+  #left = false;
+
+  constructor(options: EndpointOptions, peers: Peers, principalId: string, id: string) {
+    this.#options = options;
+    this.#peers = peers;
+    this.#key = `session ${id} of ${principalId} at ${options.name ?? ""}`;
+  }
+
+  get streamsElsewhere(): boolean {
+    return this.#streamAt !== undefined && this.#streamAt !== this.#peers.id;
+  }
+
+  /** Stores a session that has just begun here. */
+  async create(session: Session): Promise<void> {
+    const record: SessionRecord = { capabilities: session.capabilities.value, watched: [] };
+    await this.#peers.records.create(this.#key, record, this.#expiry());
+    this.#keptFor = session.usedAt;
+    await this.follow(() => session);
+  }
+
+  /** Keeps a copy in step with the record. `copy` is called only if there is one. */
+  async follow(copy: () => Session): Promise<void> {
+    let latest: SessionRecord | undefined;
+    const stop = await this.#peers.records.follow<SessionRecord>(this.#key, (record) => {
+      latest = record;
+      if (this.#session) this.#apply(this.#session, record);
+    });
+    this.#stops.push(stop);
+    try {
+      if (latest) this.#adopt(copy(), latest);
+    } finally {
+      if (!this.#session) this.leave();
+    }
+  }
+
+  update(change: (record: SessionRecord) => Partial<SessionRecord>): Promise<void> {
+    return this.#peers.records.update<SessionRecord>(this.#key, (record) => ({ ...record, ...change(record) }));
+  }
+
+  /** A stream that is open at another replica ends. */
+  async claimStream(): Promise<void> {
+    // If that replica has died, so has what it had to tell.
+    if (this.streamsElsewhere) for (const feature of FEATURES) this.#session?.missed.add(feature);
+    await this.update(() => ({ streamAt: this.#peers.id }));
+  }
+
+  streamClosed(): void {
+    const isOurs = ({ streamAt }: SessionRecord): boolean =>
+      streamAt === this.#peers.id && !this.#session?.stream?.open;
+    if (!this.#left) this.#quietly(this.update((record) => (isOurs(record) ? { streamAt: undefined } : {})));
+  }
+
+  tell(word: Word): void {
+    this.#quietly(this.#peers.tell(this.#key, word));
+  }
+
+  /** Ends the session on every replica. */
+  remove(): Promise<void> {
+    return this.#peers.records.remove(this.#key);
+  }
+
+  /** As `remove`, for a session that has ended whether or not that can be stored. */
+  end(): void {
+    if (!this.#left) this.#quietly(this.remove());
+  }
+
+  /** This replica's copy has gone. The session goes on. */
+  leave(): void {
+    this.#left = true;
+    for (const stop of this.#stops.splice(0)) stop();
+  }
+
+  #adopt(session: Session, record: SessionRecord): void {
+    if (session.ended) return this.end();
+    this.#session = session;
+    session.shared = this;
+    session.capabilities = Json.of(record.capabilities);
+    const keeper = setInterval(() => this.#keep(session), this.#options.limits.session_timeout / EXTENSIONS).unref();
+    this.#stops.push(
+      () => clearInterval(keeper),
+      this.#peers.on<Word>(this.#key, (word) => this.#hear(session, word)),
+    );
+    this.#keep(session);
+    this.#apply(session, record);
+  }
+
+  #apply(session: Session, record: SessionRecord | undefined): void {
+    if (!record) return session.leave();
+    session.logLevel = record.logLevel;
+    session.watches.match(record.watched);
+    this.#streamAt = record.streamAt;
+    if (!this.streamsElsewhere) return;
+    session.endStream();
+    session.tellMissed();
+  }
+
+  #hear(session: Session, word: Word): void {
+    if ("cancel" in word) session.cancel(word.cancel);
+    else if ("send" in word) session.emitHere(word.send);
+    else {
+      const message = Json.trusted(word.answer);
+      const reply = replyIn(message);
+      if (reply) session.answered(message.get("id")?.text ?? "", reply);
+    }
+  }
+
+  #keep(session: Session): void {
+    if (session.usedAt === this.#keptFor && !session.inUse) return;
+    this.#keptFor = session.usedAt;
+    this.#quietly(this.#peers.records.extend(this.#key, this.#expiry()));
+  }
+
+  #expiry(): number {
+    return Date.now() + Math.ceil(this.#options.limits.session_timeout * (1 + 2 / EXTENSIONS));
+  }
+
+  #quietly(work: Promise<void>): void {
+    work.catch((err: unknown) => this.#options.logger.warn({ err }, "Other replicas could not be told of a session"));
+  }
+}

@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Cancellation } from "@postern/core";
+
+export interface Lock {
+  /** Fires if the database takes the lock away, after which another replica may have it. */
+  readonly lost: Cancellation;
+  /** Never rejects. */
+  release(): Promise<void>;
+}
+
+const LONGEST_PAUSE_MS = 200;
+
+const takeAlone = async (): Promise<Lock> => ({ lost: new Cancellation(), release: async () => {} });
+
+/** Named locks, each with one holder among all replicas. Within a process, waiters are served in order. */
+export class Locks {
+  readonly #tryAmongReplicas: (name: string) => Promise<Lock | undefined>;
+  /** For each lock that this process holds or is asking for, who else here wants it. */
+  readonly #waiting = new Map<string, (() => void)[]>();
+
+  constructor(tryAmongReplicas: (name: string) => Promise<Lock | undefined> = takeAlone) {
+    this.#tryAmongReplicas = tryAmongReplicas;
+  }
+
+  /** Undefined if it is held. */
+  async tryTake(name: string): Promise<Lock | undefined> {
+    if (this.#waiting.has(name)) return undefined;
+    this.#waiting.set(name, []);
+    return this.#finish(name, this.#tryAmongReplicas(name));
+  }
+
+  /** Runs `work` under a lock, once it is free. `cancellation` ends a wait for another replica. */
+  async with<Result>(
+    name: string,
+    work: (lost: Cancellation) => Result | Promise<Result>,
+    cancellation?: Cancellation,
+  ): Promise<Result> {
+    const ahead = this.#waiting.get(name);
+    if (ahead) await new Promise<void>((resolve) => ahead.push(resolve));
+    else this.#waiting.set(name, []);
+    const lock = (await this.#finish(name, this.#poll(name, cancellation))) as Lock;
+    try {
+      return await work(lock.lost);
+    } finally {
+      await lock.release();
+    }
+  }
+
+  /** To wait in the database would take a connection for each waiter. */
+  async #poll(name: string, cancellation: Cancellation | undefined): Promise<Lock> {
+    for (let pause = 2; ; pause = Math.min(pause * 1.2, LONGEST_PAUSE_MS)) {
+      const lock = await this.#tryAmongReplicas(name);
+      if (lock) return lock;
+      await sleep(pause * (0.5 + Math.random()));
+      if (cancellation?.reason) throw cancellation.reason;
+    }
+  }
+
+  async #finish(name: string, taking: Promise<Lock | undefined>): Promise<Lock | undefined> {
+    let lock: Lock | undefined;
+    try {
+      lock = await taking;
+    } finally {
+      if (!lock) this.#passOn(name);
+    }
+    const taken = lock;
+    return taken && { lost: taken.lost, release: () => taken.release().then(() => this.#passOn(name)) };
+  }
+
+  #passOn(name: string): void {
+    const next = this.#waiting.get(name)?.shift();
+    if (next) next();
+    else this.#waiting.delete(name);
+  }
+}

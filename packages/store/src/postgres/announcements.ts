@@ -1,0 +1,34 @@
+import { type Kysely, sql } from "kysely";
+import { unescaped } from "./text.js";
+
+export const CHANGES_CHANNEL = "postern_changes";
+
+export interface Change {
+  /** The replica that made it; null for any other program. */
+  origin: string | null;
+  table: string;
+  key: string;
+}
+
+/** A trigger, so that a change and the word of it are committed together. An update counts if it sets any of `columns`. */
+export async function announceChanges(
+  db: Kysely<unknown>,
+  table: string,
+  key: string,
+  columns: readonly string[] | undefined,
+): Promise<void> {
+  const announce = sql.id(`${table}_changed`);
+  const update = columns ? sql`update of ${sql.join(columns.map((column) => sql.id(column)))}` : sql`update`;
+  await sql`create function ${announce}() returns trigger language plpgsql as $$ begin
+    perform pg_notify(${sql.lit(CHANGES_CHANNEL)}, json_build_array(current_setting('postern.replica', true),
+      tg_table_name, coalesce(new.${sql.id(key)}, old.${sql.id(key)})::text)::text);
+    return null;
+  end $$`.execute(db);
+  await sql`create trigger changed after insert or ${update} or delete on ${sql.table(table)}
+    for each row execute function ${announce}()`.execute(db);
+}
+
+export function changeIn(payload: string): Change {
+  const [origin, table, key] = JSON.parse(payload);
+  return { origin, table, key: unescaped(key) };
+}

@@ -1,0 +1,69 @@
+import type pg from "pg";
+import type { Write } from "../store.js";
+import { connectTo, failureOf } from "./connections.js";
+import { escaped } from "./text.js";
+
+/** For each connection, the names of the statements that it has prepared. */
+const prepared = new WeakMap<pg.Connection, Map<string, string>>();
+
+const asText = (value: unknown): unknown => (typeof value === "number" ? String(value) : escaped(value));
+
+/** Statements that go in one round trip. With no Sync between them, PostgreSQL commits all or none. */
+class Batch implements pg.Submittable {
+  /** pg wraps this, to end its timeout. */
+  callback: (error: Error | undefined, returned?: number[]) => void;
+  readonly #writes: readonly Write[];
+  readonly #returned: number[] = [];
+
+  constructor(writes: readonly Write[], callback: Batch["callback"]) {
+    this.#writes = writes;
+    this.callback = callback;
+  }
+
+  submit(connection: pg.Connection): void {
+    const names = prepared.get(connection) ?? new Map<string, string>();
+    prepared.set(connection, names);
+    connection.stream.cork();
+    for (const { sql, parameters } of this.#writes) {
+      if (!names.has(sql)) {
+        const name = `write_${names.size}`;
+        names.set(sql, name);
+        connection.parse({ name, text: sql, types: [] }, true);
+      }
+      connection.bind({ statement: names.get(sql), values: parameters as string[], valueMapper: asText }, true);
+      connection.execute(null, true);
+    }
+    connection.sync();
+    connection.stream.uncork();
+  }
+
+  handleDataRow({ fields: [first] }: { fields: (string | null)[] }): void {
+    // A function that returns nothing gives an empty text.
+    if (first) this.#returned.push(Number(first));
+  }
+
+  handleCommandComplete(): void {}
+
+  handleError(error: Error): void {
+    this.callback(error);
+  }
+
+  handleReadyForQuery(): void {
+    this.callback(undefined, this.#returned);
+  }
+}
+
+export async function commitBatch(pool: pg.Pool, writes: readonly Write[]): Promise<number[]> {
+  const client = await connectTo(pool);
+  try {
+    const returned = await new Promise<number[]>((resolve, reject) =>
+      client.query(new Batch(writes, (error, numbers = []) => (error ? reject(error) : resolve(numbers)))),
+    );
+    client.release();
+    return returned;
+  } catch (cause) {
+    // Which of its statements were prepared is no longer known.
+    client.release(true);
+    throw failureOf(cause);
+  }
+}

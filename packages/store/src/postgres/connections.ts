@@ -1,0 +1,69 @@
+import { PosternError } from "@postern/core";
+import { HandleEmptyInListsPlugin, Kysely, PostgresDialect, replaceWithNoncontingentExpression } from "kysely";
+import pg from "pg";
+import { escaped, unescaped } from "./text.js";
+
+const { builtins, getTypeParser } = pg.types;
+
+const PARSERS: Record<number, (text: string) => unknown> = {
+  [builtins.INT8]: Number,
+  [builtins.NUMERIC]: Number,
+  [builtins.TEXT]: unescaped,
+};
+
+export function settingsFor(url: string): pg.ClientConfig {
+  return {
+    connectionString: url,
+    fallback_application_name: "postern",
+    connectionTimeoutMillis: 5000,
+    query_timeout: 30_000,
+    keepAlive: true,
+    types: { getTypeParser: (type) => PARSERS[type] ?? getTypeParser(type) },
+  };
+}
+
+/** A caller is told what the database said, but not where it is. */
+export function failureOf(cause: unknown): PosternError {
+  const said = cause instanceof pg.DatabaseError && cause.severity === "ERROR";
+  const message = said ? `The database refused: ${cause.message}` : "The database can't be reached.";
+  return new PosternError("unavailable", message, { cause, retryAfterSeconds: 1 });
+}
+
+export function openPool(url: string, replica: string, max: number): pg.Pool {
+  const pool = new pg.Pool({
+    ...settingsFor(url),
+    max,
+    idleTimeoutMillis: 60_000,
+    async onConnect(client) {
+      // Whoever is using a connection that breaks is told by their query.
+      client.on("error", () => {});
+      await client.query(`set postern.replica = '${replica}'; set idle_in_transaction_session_timeout = '60s'`);
+    },
+  });
+  return pool.on("error", () => {});
+}
+
+export const connectTo = (pool: pg.Pool): Promise<pg.PoolClient> =>
+  pool.connect().catch((cause) => Promise.reject(failureOf(cause)));
+
+export function kyselyOn(pool: pg.Pool): Kysely<unknown> {
+  const connect = async (): Promise<unknown> => {
+    const client = await connectTo(pool);
+    let broken: PosternError | undefined;
+    return {
+      release: () => client.release(broken),
+      async query(text: string, parameters: unknown[]) {
+        if (broken) throw broken;
+        return client.query(text, parameters.map(escaped)).catch((cause) => {
+          const failure = failureOf(cause);
+          if (cause.severity !== "ERROR") broken = failure;
+          throw failure;
+        });
+      },
+    };
+  };
+  return new Kysely({
+    dialect: new PostgresDialect({ pool: { connect: connect as never, end: async () => {} } }),
+    plugins: [new HandleEmptyInListsPlugin({ strategy: replaceWithNoncontingentExpression })],
+  });
+}

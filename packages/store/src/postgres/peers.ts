@@ -1,0 +1,177 @@
+import { randomUUID } from "node:crypto";
+import {
+  type Answering,
+  type Asking,
+  Cancellation,
+  type ErrorCode,
+  type Logger,
+  type Peers,
+  PosternError,
+  Serial,
+} from "@postern/core";
+import { type Kysely, sql } from "kysely";
+import type { Sealer, Store } from "../store.js";
+import type { Feed, Member } from "./feed.js";
+import { Records } from "./records.js";
+
+export interface PeersOptions {
+  id: string;
+  db: Kysely<unknown>;
+  feed: Feed;
+  logger: Logger;
+  mirror: Store["mirror"];
+}
+
+type Message = { from: string; body?: unknown } & (
+  | { kind: "tell"; topic: string }
+  | { kind: "ask"; topic: string; call: string }
+  | { kind: "event" | "cancel"; call: string }
+  | { kind: "answer"; call: string; error?: { code: ErrorCode; message: string } }
+);
+
+interface Asked {
+  of: Member;
+  onEvent(event: unknown): void;
+  resolve(answer: unknown): void;
+  reject(error: PosternError): void;
+}
+
+/** A notice holds less than 8,000 bytes. A longer message is stored, and its notice names it. */
+const LONGEST_NOTICE = 7900;
+const STORED = "stored message ";
+const STORED_FOR_MS = 60_000;
+const PLACE = "message";
+
+export const channelOf = (replica = "all"): string => `postern_${replica}`;
+
+/** Messages go by NOTIFY, in the order sent. They are sealed, since any user of the database can listen and notify. */
+export class PostgresPeers implements Peers {
+  readonly id: string;
+  readonly records: Records;
+  sealWith: (sealer: Sealer) => void = () => {};
+  readonly #options: PeersOptions;
+  readonly #sealer = new Promise<Sealer>((resolve) => (this.sealWith = resolve));
+  readonly #sent = new Serial();
+  readonly #received = new Serial();
+  readonly #handlers = new Map<string, (body: never, answering: Answering) => unknown>();
+  readonly #asked = new Map<string, Asked>();
+  readonly #answering = new Map<string, { from: string; cancellation: Cancellation }>();
+
+  constructor(options: PeersOptions) {
+    this.id = options.id;
+    this.#options = options;
+    this.records = new Records(options.db, this.#sealer, options.mirror);
+  }
+
+  async others(): Promise<string[]> {
+    return (await this.#members()).map(({ id }) => id);
+  }
+
+  on<Body>(topic: string, handler: (body: Body, answering: Answering) => unknown): () => void {
+    this.#handlers.set(topic, handler);
+    return () => void (this.#handlers.get(topic) === handler && this.#handlers.delete(topic));
+  }
+
+  tell(topic: string, body: unknown): Promise<void> {
+    return this.#send(undefined, { kind: "tell", from: this.id, topic, body });
+  }
+
+  async ask<Answer, Event>(replica: string, topic: string, body: unknown, asking?: Asking<Event>): Promise<Answer> {
+    const member = (await this.#members()).findLast(({ id }) => id === replica);
+    if (member) return this.#ask(member, topic, body, asking);
+    throw new PosternError("not_found", `The replica ${replica} has stopped.`);
+  }
+
+  async askAll<Answer>(topic: string, body?: unknown): Promise<Answer[]> {
+    const askOne = (member: Member): Promise<Answer | undefined> =>
+      this.#ask<Answer, never>(member, topic, body).catch((error: PosternError) =>
+        error.code === "outcome_unknown" ? undefined : Promise.reject(error),
+      );
+    const answers = await Promise.all((await this.#members()).map(askOne));
+    return answers.filter((answer) => answer !== undefined);
+  }
+
+  hear(notice: string): Promise<void> {
+    return this.#received
+      .run(async () => {
+        const message = notice.startsWith(STORED)
+          ? await this.records.read<Message>(notice)
+          : (await this.#sealer).unseal<Message>(notice, PLACE);
+        if (message && message.from !== this.id) this.#take(message);
+      })
+      .catch((err: unknown) => this.#options.logger.warn({ err }, "A message between replicas could not be read"));
+  }
+
+  /** Ends what is under way with replicas that have gone. With no `members`, this one has lost touch with all. */
+  async dropAbsent(members?: () => Promise<Member[]>): Promise<void> {
+    const [asked, answering] = [[...this.#asked.values()], [...this.#answering.values()]];
+    const present = (await members?.()) ?? [];
+    // An answer may have come just before its sender went.
+    if (members) await this.#received.run(() => {});
+    const gone = new PosternError("outcome_unknown", "Touch was lost with another replica, which may have acted.");
+    for (const { of, reject } of asked) if (!present.some(({ pid }) => pid === of.pid)) reject(gone);
+    for (const { from, cancellation } of answering)
+      if (!present.some(({ id }) => id === from)) cancellation.cancel(gone);
+  }
+
+  async #members(): Promise<Member[]> {
+    return (await this.#options.feed.members()).filter(({ id }) => id !== this.id);
+  }
+
+  #ask<Answer, Event>(of: Member, topic: string, body: unknown, asking: Asking<Event> = {}): Promise<Answer> {
+    const [call, from] = [randomUUID(), this.id];
+    return new Promise<unknown>((resolve, reject) => {
+      this.#asked.set(call, { of, resolve, reject, onEvent: (event) => asking.onEvent?.(event as Event) });
+      this.#send(of.id, { kind: "ask", from, call, topic, body }).catch(reject);
+      asking.cancellation?.onCancel((reason) => {
+        if (this.#asked.has(call)) this.#send(of.id, { kind: "cancel", from, call }).catch(() => {});
+        reject(reason);
+      });
+    }).finally(() => this.#asked.delete(call)) as Promise<Answer>;
+  }
+
+  #take(message: Message): void {
+    if (message.kind === "tell" || message.kind === "ask") {
+      this.#answer(message).catch((err: unknown) =>
+        this.#options.logger.warn({ err, topic: message.topic }, "Another replica could not be answered"),
+      );
+    } else if (message.kind === "cancel")
+      this.#answering.get(message.call)?.cancellation.cancel(new PosternError("cancelled", "The client hung up."));
+    else if (message.kind !== "answer") this.#asked.get(message.call)?.onEvent(message.body);
+    else if (!message.error) this.#asked.get(message.call)?.resolve(message.body);
+    else this.#asked.get(message.call)?.reject(new PosternError(message.error.code, message.error.message));
+  }
+
+  async #answer(message: Message & { topic: string }): Promise<void> {
+    const { from, topic, body } = message;
+    const cancellation = new Cancellation();
+    const handle = async (emit: Answering["emit"]): Promise<unknown> =>
+      this.#handlers.get(topic)?.(body as never, { emit, cancellation });
+    if (message.kind !== "ask") return void (await handle(async () => {}));
+
+    const head = { from: this.id, call: message.call };
+    this.#answering.set(head.call, { from, cancellation });
+    const outcome = await handle((event) => this.#send(from, { ...head, kind: "event", body: event })).then(
+      (answer) => ({ body: answer }),
+      (thrown) => {
+        const { code, message } = PosternError.from(thrown);
+        if (code === "internal") this.#options.logger.error({ err: thrown, topic }, "A request failed unexpectedly");
+        return { error: { code, message } };
+      },
+    );
+    this.#answering.delete(head.call);
+    // Whoever asked waits for as long as this replica is present, so it must not stay present with nothing said.
+    await this.#send(from, { ...head, kind: "answer", ...outcome }).catch((cause) => this.#options.feed.reset(cause));
+  }
+
+  #send(to: string | undefined, message: Message): Promise<void> {
+    return this.#sent.run(async () => {
+      let notice = await (await this.#sealer).seal(message, PLACE);
+      if (notice.length > LONGEST_NOTICE) {
+        notice = STORED + randomUUID();
+        await this.records.create(notice, message, Date.now() + STORED_FOR_MS);
+      }
+      await sql`select pg_notify(${channelOf(to)}, ${notice})`.execute(this.#options.db);
+    });
+  }
+}

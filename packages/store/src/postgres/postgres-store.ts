@@ -1,0 +1,171 @@
+import { randomBytes } from "node:crypto";
+import { type Logger, messageOf, PosternError, silentLogger } from "@postern/core";
+import { type Kysely, sql } from "kysely";
+import type pg from "pg";
+import { Locks } from "../locks.js";
+import { Migrator } from "../migrate.js";
+import { type Load, Mirror } from "../mirror.js";
+import type { Schema, Store, Write } from "../store.js";
+import { CHANGES_CHANNEL, changeIn } from "./announcements.js";
+import { commitBatch } from "./batch.js";
+import { kyselyOn, openPool } from "./connections.js";
+import { Feed, type Member } from "./feed.js";
+import { channelOf, PostgresPeers } from "./peers.js";
+import { RECORDS_SCHEMA } from "./records.js";
+
+const CONNECTIONS = { main: 6, reader: 2 };
+const OLDEST_VERSION = 14;
+const BEAT_MS = 1000;
+/** A replica that came and went between two beats was never seen to leave. */
+const BEATS_PER_SWEEP = 30;
+
+export class PostgresStore implements Store {
+  readonly dialect = "postgres";
+  readonly locks = new Locks((name) => this.#feed.tryLock(name));
+  readonly peers: PostgresPeers;
+  readonly #logger: Logger;
+  readonly #pools: { main: pg.Pool; reader: pg.Pool };
+  readonly #reader: Kysely<unknown>;
+  readonly #migrator: Migrator;
+  readonly #feed: Feed;
+  readonly #mirrors: { tables: readonly string[]; mirror: Mirror }[] = [];
+  readonly #takeOvers: (() => Promise<unknown>)[] = [];
+  #beat: NodeJS.Timeout | undefined;
+  #members: Member[] = [];
+  #beatsToSweep = BEATS_PER_SWEEP;
+  #closing: Promise<void> | undefined;
+
+  /** Connects once, to see that it can. It changes nothing. */
+  static async open(url: string, logger: Logger = silentLogger): Promise<PostgresStore> {
+    const store = new PostgresStore(url, logger);
+    try {
+      const { rows } = await store.#pools.main.query(`select current_setting('server_encoding') as encoding,
+        current_setting('server_version_num')::integer / 10000 as version`);
+      const [{ encoding, version }] = rows;
+      if (version < OLDEST_VERSION) throw new Error(`it is PostgreSQL ${version}, and ${OLDEST_VERSION} is needed`);
+      if (encoding !== "UTF8") throw new Error(`its encoding is ${encoding}, and UTF8 is needed`);
+      return store;
+    } catch (cause) {
+      await store.close();
+      const { host = "", pathname = "" } = URL.parse(url) ?? {};
+      throw new PosternError("unavailable", `Can't open the database ${host}${pathname}: ${messageOf(cause)}`);
+    }
+  }
+
+  private constructor(url: string, logger: Logger) {
+    const id = randomBytes(6).toString("hex");
+    this.#logger = logger;
+    this.#pools = { main: openPool(url, id, CONNECTIONS.main), reader: openPool(url, id, CONNECTIONS.reader) };
+    const db = kyselyOn(this.#pools.main);
+    this.#reader = kyselyOn(this.#pools.reader);
+    this.#migrator = new Migrator(db);
+    this.#feed = new Feed({
+      url,
+      replica: id,
+      logger,
+      channels: [CHANGES_CHANNEL, channelOf(), channelOf(id)],
+      onNotice: (channel, notice) => (channel === CHANGES_CHANNEL ? this.#onChange(notice) : this.peers.hear(notice)),
+      onLoss: () => void this.peers.dropAbsent(),
+      onReturn: () => {
+        this.#beatsToSweep = 0;
+        for (const { mirror } of this.#mirrors) this.#reload(mirror);
+      },
+    });
+    this.peers = new PostgresPeers({ id, db, logger, feed: this.#feed, mirror: (...args) => this.mirror(...args) });
+    this.onVacancy(() => this.peers.records.sweep());
+    this.#beatSoon();
+  }
+
+  migrate(schemas: readonly Schema[]): Promise<void> {
+    return this.#migrator.migrate([RECORDS_SCHEMA, ...schemas], true);
+  }
+
+  async tables<Tables>(schema: Schema): Promise<Kysely<Tables>> {
+    await this.#migrator.tables(RECORDS_SCHEMA);
+    return this.#migrator.tables(schema);
+  }
+
+  reader<Tables>(): Kysely<Tables> {
+    return this.#reader as Kysely<Tables>;
+  }
+
+  atOneMoment<Result>(read: (db: Kysely<unknown>) => Promise<Result>): Promise<Result> {
+    const transaction = this.#reader.transaction().setIsolationLevel("repeatable read").setAccessMode("read only");
+    return transaction.execute(async (moment) => {
+      // The moment is that of a transaction's first query.
+      await sql`select 1`.execute(moment);
+      return read(moment);
+    });
+  }
+
+  append(writes: readonly Write[]): Promise<number[]> {
+    return commitBatch(this.#pools.main, writes);
+  }
+
+  mirror(tables: readonly string[], load: Load): Mirror {
+    // What is read before the feed listens could be out of date for good.
+    const mirror = new Mirror(tables.join(), this.locks, async (keys) => {
+      if (!keys) await this.#feed.barrier();
+      await load(keys);
+    });
+    this.#mirrors.push({ tables, mirror });
+    return mirror;
+  }
+
+  async catchUp(): Promise<void> {
+    await this.#feed.barrier();
+    for (const { mirror } of this.#mirrors) {
+      const loading = mirror.current();
+      if (loading) await loading;
+    }
+  }
+
+  onVacancy(takeOver: () => Promise<unknown>): void {
+    this.#takeOvers.push(takeOver);
+  }
+
+  close(): Promise<void> {
+    clearTimeout(this.#beat);
+    this.#closing ??= this.#feed.close().then(async () => {
+      await Promise.all([this.#pools.main.end(), this.#pools.reader.end()]);
+    });
+    return this.#closing;
+  }
+
+  #onChange(notice: string): void {
+    try {
+      const { origin, table, key } = changeIn(notice);
+      if (origin === this.peers.id) return;
+      for (const { tables, mirror } of this.#mirrors) if (tables.includes(table)) this.#reload(mirror, key);
+    } catch (err) {
+      this.#logger.warn({ err }, "A notice of a change could not be read");
+    }
+  }
+
+  #reload(mirror: Mirror, key?: string): void {
+    // It stays stale, and whoever next catches up tries again and is told.
+    mirror.reload(key).catch(() => {});
+  }
+
+  #beatSoon(): void {
+    if (this.#closing) return;
+    // The feed reports its own trouble.
+    const beat = (): Promise<void> => this.#lookAround().catch(() => {});
+    this.#beat = setTimeout(() => beat().then(() => this.#beatSoon()), BEAT_MS).unref();
+  }
+
+  /** Keeps the feed alive, or brings it back, and notices who has left. */
+  async #lookAround(): Promise<void> {
+    if (!this.#feed.wanted) return;
+    const before = this.#members;
+    await this.peers.dropAbsent(async () => (this.#members = await this.#feed.members()));
+    const someoneLeft = before.some((was) => !this.#members.some(({ pid }) => pid === was.pid));
+    if (!someoneLeft && this.#beatsToSweep-- > 0) return;
+    this.#beatsToSweep = BEATS_PER_SWEEP;
+    for (const takeOver of this.#takeOvers) {
+      this.catchUp()
+        .then(takeOver)
+        .catch((err: unknown) => this.#closing ?? this.#logger.warn({ err }, "Work left by a replica still waits"));
+    }
+  }
+}
