@@ -22,7 +22,15 @@ export default defineConfig({
           isolate: false,
         },
       },
-      { extends: true, test: { name: "postgres", include: ["apps/server/test/*.test.ts"], isolate: false, provide: { database: "postgres" } } },
+      {
+        extends: true,
+        test: {
+          name: "postgres",
+          include: ["apps/server/test/*.test.ts"],
+          isolate: false,
+          provide: { database: "postgres" },
+        },
+      },
     ],
   },
 });

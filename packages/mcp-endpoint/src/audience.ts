@@ -89,13 +89,6 @@ export class Watches {
     this.#stops.delete(uri);
   }
 
-  /** Watches these and no others. One that can't be watched here is passed over. */
-  match(uris: readonly string[]): void {
-    const wanted = new Set(uris);
-    for (const uri of this.#stops.keys()) if (!wanted.has(uri)) this.remove(uri);
-    for (const uri of wanted) this.add(uri).catch(() => {});
-  }
-
   clear(): void {
     for (const uri of this.#stops.keys()) this.remove(uri);
   }

@@ -26,6 +26,7 @@ export class SharedSession {
   readonly #stops: (() => void)[] = [];
   #session: Session | undefined;
   #streamAt: string | undefined;
+  #watched = new Set<string>();
   #keptFor: number | undefined;
   #left = false;
 
@@ -43,7 +44,6 @@ export class SharedSession {
   async create(session: Session): Promise<void> {
     const record: SessionRecord = { capabilities: session.capabilities.value, watched: [] };
     await this.#peers.records.create(this.#key, record, this.#expiry());
-    this.#keptFor = session.usedAt;
     await this.follow(() => session);
   }
 
@@ -109,14 +109,20 @@ export class SharedSession {
       () => clearInterval(keeper),
       this.#peers.on<Word>(this.#key, (word) => this.#hear(session, word)),
     );
-    this.#keep(session);
+    // The request that brought it here counts as a use only if it is served.
+    this.#keptFor = session.usedAt;
+    setImmediate(() => this.#keep(session));
     this.#apply(session, record);
   }
 
   #apply(session: Session, record: SessionRecord | undefined): void {
     if (!record) return session.leave();
     session.logLevel = record.logLevel;
-    session.watches.match(record.watched);
+    const [before, watched] = [this.#watched, new Set(record.watched)];
+    this.#watched = watched;
+    for (const uri of before) if (!watched.has(uri)) session.watches.remove(uri);
+    // The replica that took the subscription has told the client whether it can be had.
+    for (const uri of watched) if (!before.has(uri)) session.watches.add(uri).catch(() => {});
     this.#streamAt = record.streamAt;
     if (!this.streamsElsewhere) return;
     session.endStream();

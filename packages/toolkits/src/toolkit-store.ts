@@ -103,6 +103,8 @@ export class ToolkitStore {
     const sealed_account =
       Object.keys(account).length > 0 ? await this.#vault.seal(account, `toolkit ${plain.id}`) : null;
     const toolkit = { ...plain, sealed_account };
+    // To set a unique column, even to what it is, would lock out the counting of its tools' uses.
+    const { id, slug, ...changeable } = toolkit;
     const rows: Omit<ToolRow, "usage_count">[] = [];
     for (const { id, toolkit_id, name, input_schema, function_name, http, usage_count, ...settings } of tools) {
       const sealed_backend = await this.#vault.seal({ function_name, http }, placeOf(id));
@@ -119,7 +121,7 @@ export class ToolkitStore {
       await db
         .insertInto("toolkits")
         .values(toolkit)
-        .onConflict((conflict) => conflict.column("id").doUpdateSet(toolkit))
+        .onConflict((conflict) => conflict.column("id").doUpdateSet(changeable))
         .execute();
       // In the order in which uses are counted, so that the two can't deadlock.
       for (const row of rows.sort((a, b) => (a.id < b.id ? -1 : 1))) {

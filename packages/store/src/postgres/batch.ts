@@ -3,6 +3,9 @@ import type { Write } from "../store.js";
 import { connectTo, failureOf } from "./connections.js";
 import { escaped } from "./text.js";
 
+/** The loser of one has been rolled back whole, and so can be tried again. */
+const DEADLOCK = "40P01";
+
 /** For each connection, the names of the statements that it has prepared. */
 const prepared = new WeakMap<pg.Connection, Map<string, string>>();
 
@@ -53,7 +56,7 @@ class Batch implements pg.Submittable {
   }
 }
 
-export async function commitBatch(pool: pg.Pool, writes: readonly Write[]): Promise<number[]> {
+export async function commitBatch(pool: pg.Pool, writes: readonly Write[], tries = 3): Promise<number[]> {
   const client = await connectTo(pool);
   try {
     const returned = await new Promise<number[]>((resolve, reject) =>
@@ -64,6 +67,7 @@ export async function commitBatch(pool: pg.Pool, writes: readonly Write[]): Prom
   } catch (cause) {
     // Which of its statements were prepared is no longer known.
     client.release(true);
+    if ((cause as pg.DatabaseError).code === DEADLOCK && tries > 1) return commitBatch(pool, writes, tries - 1);
     throw failureOf(cause);
   }
 }
