@@ -16,13 +16,22 @@ async function passes(suite: Suite, plans: Plan[], command: string[]): Promise<b
   return allPassed;
 }
 
+function allTookPart(answered: readonly number[]): boolean {
+  console.log(`Requests answered by each replica: ${answered.join(", ")}`);
+  if (answered.includes(0)) console.log("  FAILED: a replica answered no request.");
+  return !answered.includes(0);
+}
+
 function conformsAsServer(suite: Suite, plans: Plan[], options: Options): Promise<boolean> {
   const upstream = options.upstream ?? "the fixture";
-  console.log(`Testing ${upstream} ${options.direct ? "directly" : `through Postern on Node ${process.version}`}`);
+  const gateway = options.replicas ? `Postern (replicas on PostgreSQL: ${options.replicas})` : "Postern";
+  console.log(`Testing ${upstream} ${options.direct ? "directly" : `through ${gateway} on Node ${process.version}`}`);
   return withTarget(options, async (target) => {
     const passed = await passes(suite, plans, ["server", "--url", target.url]);
-    if (!passed && target.log()) console.error(`The end of Postern's log:\n${target.log()}`);
-    return passed;
+    for (const [index, log] of target.logs().entries()) {
+      if (!passed && log) console.error(`The end of the log of gateway ${index + 1}:\n${log}`);
+    }
+    return (!options.replicas || allTookPart(target.answered)) && passed;
   });
 }
 

@@ -5,15 +5,21 @@ import { pipeline } from "node:stream";
 
 export interface KeyProxy {
   url: string;
+  /** For each target, how many requests it has answered. */
+  answered: readonly number[];
   stop(): Promise<void>;
 }
 
 /**
- * Stands in front of `target` and adds the key, which the suite has no way to send. Every other header passes as it
- * came, Host and Origin above all, so that it is the target's own checks that are scored.
+ * Gives each request to the next of `targets`, and adds the key, which the suite has no way to send. Every other header
+ * passes as it came, Host and Origin above all, so that it is the target's own checks that are scored.
  */
-export async function startKeyProxy(target: URL, key: string): Promise<KeyProxy> {
+export async function startKeyProxy(targets: string[], key: string): Promise<KeyProxy> {
+  const answered = targets.map(() => 0);
+  let requests = 0;
   const server = createServer((incoming, reply) => {
+    const turn = requests++ % targets.length;
+    const target = targets[turn] as string;
     const outgoing = request(target, {
       method: incoming.method,
       path: incoming.url,
@@ -22,6 +28,7 @@ export async function startKeyProxy(target: URL, key: string): Promise<KeyProxy>
       agent: false,
     });
     outgoing.on("response", (response) => {
+      answered[turn] = (answered[turn] ?? 0) + 1;
       reply.writeHead(response.statusCode ?? 502, response.rawHeaders).flushHeaders();
       pipeline(response, reply, () => {});
     });
@@ -35,7 +42,8 @@ export async function startKeyProxy(target: URL, key: string): Promise<KeyProxy>
   await once(server.listen(0, "127.0.0.1"), "listening");
 
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${target.pathname}`,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    answered,
     async stop() {
       server.close().closeAllConnections();
       await once(server, "close");

@@ -8,6 +8,7 @@ export const USAGE = `Usage: npm run conformance -- [flags]
 
   --direct          Test the upstream itself, without Postern in front
   --upstream URL    Use a server already running on loopback in place of the fixture
+  --replicas N      Test N gateways on one PostgreSQL, which take each request in turn
   --revision DATE   Only ${REVISIONS.join(" or ")}
   --side SIDE       Only Postern as a server, or only as a client of upstreams
   --scenario NAME   Only this scenario, in each revision that has it
@@ -20,6 +21,8 @@ export interface Options {
   help: boolean;
   direct: boolean;
   upstream: string | undefined;
+  /** Without it, there is one gateway on SQLite. */
+  replicas: number | undefined;
   revisions: string[];
   sides: Side[];
   scenario: string | undefined;
@@ -32,12 +35,13 @@ function isLoopbackUrl(text: string): boolean {
 }
 
 export function parseOptions(args: string[]): Options {
-  const { help, direct, upstream, revision, side, scenario } = parseArgs({
+  const { help, direct, upstream, replicas, revision, side, scenario } = parseArgs({
     args,
     options: {
       help: { type: "boolean", default: false },
       direct: { type: "boolean", default: false },
       upstream: { type: "string" },
+      replicas: { type: "string" },
       revision: { type: "string" },
       side: { type: "string" },
       scenario: { type: "string" },
@@ -50,9 +54,16 @@ export function parseOptions(args: string[]): Options {
   if (upstream !== undefined && !isLoopbackUrl(upstream)) {
     throw new Error(`--upstream takes a URL on loopback, such as http://127.0.0.1:3000/mcp, not "${upstream}".`);
   }
-  // Those two flags choose a server to test, and the suite brings its own for a client.
-  const wanted = side ?? (direct || upstream ? "server" : undefined);
+  if (replicas !== undefined && !/^[1-9]$/.test(replicas)) {
+    throw new Error(`--replicas takes a number from 1 to 9, not "${replicas}".`);
+  }
+  if (replicas && (direct || side === "client")) {
+    throw new Error("--replicas tests Postern as a server, so it can't go with --direct or --side client.");
+  }
+  // Those flags choose a server to test, and the suite brings its own for a client.
+  const wanted = side ?? (direct || upstream || replicas ? "server" : undefined);
   const sides = SIDES.filter((each) => each === (wanted ?? each));
   if (sides.length === 0) throw new Error(`There is no side "${side}". Give --side ${SIDES.join(" or ")}.`);
-  return { help, direct, upstream, scenario, sides, revisions: revision ? [revision] : REVISIONS };
+  const revisions = revision ? [revision] : REVISIONS;
+  return { help, direct, upstream, replicas: replicas ? Number(replicas) : undefined, scenario, sides, revisions };
 }

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { programPath } from "../harness/checkout.js";
-import { type RunningPostern, startPostern } from "../harness/postern.js";
+import { type PosternOptions, type RunningPostern, startPostern } from "../harness/postern.js";
+import { startPostgres } from "../harness/postgres.js";
 import { freePort, LOOPBACK, startServer } from "../harness/processes.js";
+import { type Replicas, startReplicas } from "../harness/replicas.js";
 import { startKeyProxy } from "./key-proxy.js";
 import type { Options } from "./options.js";
 
@@ -10,8 +12,10 @@ const CONNECT_TIMEOUT_MS = 30_000;
 export interface Target {
   /** Where the suite is pointed. */
   url: string;
-  /** The end of Postern's log; empty without Postern. */
-  log(): string;
+  /** For each gateway, how many requests it has answered. */
+  answered: readonly number[];
+  /** The end of each gateway's log. */
+  logs(): string[];
 }
 
 interface Part {
@@ -48,22 +52,28 @@ async function untilConnected(postern: RunningPostern, ids: string[]): Promise<v
   }
 }
 
-async function startGateway(upstream: string, parts: Part[]): Promise<Target> {
+async function startGateways(options: PosternOptions, replicas: number | undefined, parts: Part[]): Promise<Replicas> {
+  if (replicas === undefined) return [await startPostern(options)];
+  const postgres = await startPostgres();
+  parts.push(postgres);
+  return startReplicas(options, postgres.url, replicas);
+}
+
+async function startInFront(upstream: string, { replicas }: Options, parts: Part[]): Promise<Target> {
   const tables = upstreamTables(upstream, await startFixture(parts));
   const lines = Object.entries(tables).flatMap(([id, settings]) => [
     `[tools.${id}]`,
     ...Object.entries(settings).map(([name, value]) => `${name} = ${JSON.stringify(value)}`),
   ]);
-  const postern = await startPostern({
-    config: lines.join("\n"),
-    keyFlags: ["--scopes", "tools:call", "--tools", "*"],
-  });
-  parts.push(postern);
-  await untilConnected(postern, Object.keys(tables));
+  const options = { config: lines.join("\n"), keyFlags: ["--scopes", "tools:call", "--tools", "*"] };
+  const gateways = await startGateways(options, replicas, parts);
+  parts.push(...gateways);
+  for (const gateway of gateways) await untilConnected(gateway, Object.keys(tables));
 
-  const proxy = await startKeyProxy(new URL("/mcp", postern.url), postern.key);
+  const origins = gateways.map(({ url }) => url);
+  const proxy = await startKeyProxy(origins, gateways[0].key);
   parts.push(proxy);
-  return { url: proxy.url, log: postern.stderr };
+  return { url: `${proxy.url}/mcp`, answered: proxy.answered, logs: () => gateways.map(({ stderr }) => stderr()) };
 }
 
 /** Starts what the options ask to test, and stops all that it started once `use` has finished. */
@@ -71,7 +81,8 @@ export async function withTarget<T>(options: Options, use: (target: Target) => P
   const parts: Part[] = [];
   try {
     const upstream = options.upstream ?? (await startFixture(parts));
-    return await use(options.direct ? { url: upstream, log: () => "" } : await startGateway(upstream, parts));
+    if (options.direct) return await use({ url: upstream, answered: [], logs: () => [] });
+    return await use(await startInFront(upstream, options, parts));
   } finally {
     for (const part of parts.reverse()) await part.stop();
   }

@@ -21,6 +21,9 @@ export interface PosternOptions {
   config: string;
   /** What follows `postern keys create NAME`: scopes and grants. */
   keyFlags: string[];
+  /** A key that the database already has, in place of a new one. */
+  key?: string;
+  env?: Record<string, string>;
   /** Node's own flags, for the server only. */
   nodeFlags?: string[];
   ipc?: boolean;
@@ -28,11 +31,10 @@ export interface PosternOptions {
   prepare?: ((home: PosternHome) => Promise<void>) | undefined;
 }
 
-export interface RunningPostern extends RunningServer {
+export interface RunningPostern extends RunningServer, PosternHome {
   /** The origin, with no path: the gateway is at `${url}/mcp`. */
   url: string;
   key: string;
-  cli: PosternHome["cli"];
 }
 
 /** Starts the real binary on a temporary home, which `stop` removes. */
@@ -45,7 +47,7 @@ export async function startPostern(options: PosternOptions): Promise<RunningPost
   };
   process.on("exit", removeHome);
 
-  const env = { POSTERN_HOME: home };
+  const env = { ...options.env, POSTERN_HOME: home };
   const cli = async (...args: string[]): Promise<string> => {
     const launch = { env: { ...process.env, ...env }, timeout: CLI_TIMEOUT_MS, maxBuffer: 2 ** 28 };
     return (await promisify(execFile)(process.execPath, [BINARY, ...args], launch)).stdout;
@@ -53,13 +55,13 @@ export async function startPostern(options: PosternOptions): Promise<RunningPost
 
   try {
     await writeFile(join(home, "postern.toml"), config, { mode: 0o600 });
-    const { key } = JSON.parse(await cli("keys", "create", "bench", ...keyFlags, "--json")) as { key: string };
+    const key: string = options.key ?? JSON.parse(await cli("keys", "create", "bench", ...keyFlags, "--json")).key;
     await prepare?.({ folder: home, cli });
     const port = await freePort();
     const args = [...nodeFlags, BINARY, "serve", "--listen", `${LOOPBACK}:${port}`];
     const server = await startServer({ name: "Postern", args, port, env, ipc });
     const stop = (): Promise<void> => server.stop().finally(removeHome);
-    return { ...server, url: `http://${LOOPBACK}:${port}`, key, cli, stop };
+    return { ...server, url: `http://${LOOPBACK}:${port}`, key, folder: home, cli, stop };
   } catch (error) {
     removeHome();
     throw error;
