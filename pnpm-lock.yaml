@@ -341,15 +341,6 @@ importers:
       '@apidevtools/json-schema-ref-parser':
         specifier: ^15.5.1
         version: 15.5.2(@types/json-schema@7.0.15)
-      '@hono/node-server':
-        specifier: ~2.1.13
-        version: 2.1.13(hono@4.13.28)
-      '@modelcontextprotocol/client':
-        specifier: 2.6.0
-        version: 2.6.0
-      '@modelcontextprotocol/server':
-        specifier: 2.6.0
-        version: 2.6.0
       '@opentelemetry/api':
         specifier: ^1.9.0
         version: 1.9.1
@@ -395,9 +386,6 @@ importers:
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
-      hono:
-        specifier: ^4.13.28
-        version: 4.13.28
       jose:
         specifier: ^6.3.1
         version: 6.3.1
@@ -407,9 +395,6 @@ importers:
       jstat:
         specifier: ^1.9.6
         version: 1.9.6
-      kysely:
-        specifier: ^0.28.21
-        version: 0.28.21
       pg:
         specifier: ^8.23.1
         version: 8.23.1
@@ -428,9 +413,6 @@ importers:
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.12
@@ -538,15 +520,6 @@ importers:
       '@apidevtools/json-schema-ref-parser':
         specifier: 'catalog:'
         version: 15.5.2(@types/json-schema@7.0.15)
-      '@hono/node-server':
-        specifier: 'catalog:'
-        version: 2.1.13(hono@4.13.28)
-      '@modelcontextprotocol/client':
-        specifier: 'catalog:'
-        version: 2.6.0
-      '@modelcontextprotocol/server':
-        specifier: 'catalog:'
-        version: 2.6.0
       '@opentelemetry/api':
         specifier: 'catalog:'
         version: 1.9.1
@@ -592,9 +565,6 @@ importers:
       fastest-levenshtein:
         specifier: 'catalog:'
         version: 1.0.16
-      hono:
-        specifier: 'catalog:'
-        version: 4.13.28
       jose:
         specifier: 'catalog:'
         version: 6.3.1
@@ -604,9 +574,6 @@ importers:
       jstat:
         specifier: 'catalog:'
         version: 1.9.6
-      kysely:
-        specifier: 'catalog:'
-        version: 0.28.21
       pg:
         specifier: 'catalog:'
         version: 8.23.1
@@ -625,13 +592,19 @@ importers:
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
     devDependencies:
+      '@hono/node-server':
+        specifier: 'catalog:'
+        version: 2.1.13(hono@4.13.28)
+      '@modelcontextprotocol/client':
+        specifier: 'catalog:'
+        version: 2.6.0
       '@modelcontextprotocol/sdk':
         specifier: 'catalog:'
         version: 1.32.3(zod@4.6.7)
+      '@modelcontextprotocol/server':
+        specifier: 'catalog:'
+        version: 2.6.0
       '@modelcontextprotocol/server-everything':
         specifier: 'catalog:'
         version: 2026.8.31
@@ -656,9 +629,18 @@ importers:
       axe-core:
         specifier: 'catalog:'
         version: 4.14.1
+      hono:
+        specifier: 'catalog:'
+        version: 4.13.28
+      kysely:
+        specifier: 'catalog:'
+        version: 0.28.21
       playwright-core:
         specifier: 'catalog:'
         version: 1.66.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   apps/console:
     devDependencies:

@@ -21,7 +21,7 @@ const program = new Command("postern")
 
 addServe(program);
 addChat(program);
-addOperations(program);
+addOperations(program, process.argv);
 addWatchApprovals(program);
 addWatchEval(program);
 addAuditCommands(program);

@@ -59,12 +59,14 @@ export function declareFields(command: Command, operation: Operation): void {
   }
 }
 
-function addOperation(program: Command, operation: Operation): void {
+function addOperation(program: Command, operation: Operation, words: readonly string[]): void {
   const [noun = "", verb] = operation.name.split(".");
   const parent =
     verb &&
     (program.commands.find((known) => known.name() === noun) ?? program.command(noun).description(NOUNS[noun] ?? ""));
   const command = (parent || program).command(verb ?? noun).description(operation.description);
+  // Working out every operation's flags would slow each command.
+  if (verb && !words.includes(noun)) return;
   const shorthand = SHORTHANDS[operation.name];
   // Where an operation has a URL of its own, the gateway's goes before the noun.
   const ownsUrl = fieldsOf(operation).has("url");
@@ -82,8 +84,8 @@ function addOperation(program: Command, operation: Operation): void {
   });
 }
 
-/** A command for every operation in the table. */
-export function addOperations(program: Command): void {
+/** A command for every operation in the table. `words` are the command line. */
+export function addOperations(program: Command, words: readonly string[]): void {
   // One that streams has a command of its own.
-  for (const operation of OPERATIONS) if (!operation.http.streams) addOperation(program, operation as Operation);
+  for (const operation of OPERATIONS) if (!operation.http.streams) addOperation(program, operation as Operation, words);
 }

@@ -14,8 +14,11 @@ test("a command that asks a running gateway loads no database, HTTP client or SD
   );
   const { json } = await postern(home, "keys", "list", "--json", { env: { NODE_OPTIONS: `--loader=${hooks}` } });
   expect(json).toEqual([]);
-  const packages = new Set(readFileSync(loaded, "utf8").match(/(?<=node_modules\/)[@\w][^/]*/g));
-  expect(packages).toContain("commander");
-  for (const heavy of ["kysely", "better-sqlite3", "undici", "ajv", "hono", "@modelcontextprotocol"])
+  // A bundle names, in comments, the files that it was made from.
+  const urls = readFileSync(loaded, "utf8").match(/^file:.*/gm);
+  const bundles = urls.filter((url) => url.includes("/cli/dist/")).map((url) => readFileSync(new URL(url), "utf8"));
+  const packages = new Set([...urls, ...bundles].join("\n").match(/(?<=node_modules\/)[@\w][^/]*/g));
+  expect([...packages]).toEqual(expect.arrayContaining(["commander", "zod"]));
+  for (const heavy of ["kysely", "better-sqlite3", "pg", "undici", "ajv", "hono", "@modelcontextprotocol"])
     expect(packages).not.toContain(heavy);
 });

@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { type Invocation, isoTime, operationsOn, type Principal } from "@postern/core";
 import { z } from "zod";
 import type { SkillJournal } from "./journal.js";
-import { type FileChange, type Revision, SKILL_OPS } from "./revisions.js";
-import { alteration, creation, type SkillChange, skillChange, skillName } from "./skill-fields.js";
+import type { FileChange, Revision } from "./revisions.js";
+import { alteration, creation, SKILL_OPS, type SkillChange, skillChange, skillName } from "./skill-fields.js";
 import type { Skill } from "./skill-folder.js";
 
 export interface SkillServices {

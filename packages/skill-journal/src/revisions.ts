@@ -1,8 +1,7 @@
 import { createIndex, createTable, type Schema, type Store } from "@postern/store";
 import type { Generated, Kysely } from "kysely";
+import type { SKILL_OPS } from "./skill-fields.js";
 import type { StoredFile } from "./skill-folder.js";
-
-export const SKILL_OPS = ["create", "update", "rename", "delete"] as const;
 
 /** One path before and after a revision. Undefined is "no such file". */
 export interface FileChange {

@@ -1,5 +1,7 @@
 import { z } from "zod";
 
+export const SKILL_OPS = ["create", "update", "rename", "delete"] as const;
+
 /** Safe as a file's name everywhere: no path, nothing hidden. */
 export const skillName = z
   .string()
