@@ -24,7 +24,7 @@ const parsed = fc.tuple(object, indent, fc.boolean()).map(([plain, space, large]
   return [plain, Json.parse(large ? Buffer.from(text.replace("{", "{".padEnd(16_384))) : text, LIMITS)];
 });
 
-const sent = (json) => JSON.stringify(JSON.parse(json.wire.toString()));
+const sent = (json) => JSON.stringify(JSON.parse([json.wire].flat().join("")));
 const mapDeep = (item, onString, onEntries = (entries) => entries) => {
   if (typeof item === "string") return onString(item);
   const inner = (child) => mapDeep(child, onString, onEntries);
@@ -68,7 +68,7 @@ test("damaged text is refused exactly when JSON.parse refuses it", () => {
 
 test("a large message is sent on as its bytes, unless they are not UTF-8", () => {
   const bytes = Buffer.from(`{"text":"${"漢".repeat(6000)}"}`);
-  expect(bytes.equals(Json.parse(bytes, LIMITS).wire)).toBe(true);
+  expect(bytes.equals(Buffer.concat(Json.parse(bytes, LIMITS).wire))).toBe(true);
   bytes[9] = 0xff;
   expect(Json.parse(bytes, LIMITS).wire).toBe(bytes.toString());
 });

@@ -14,6 +14,9 @@ export interface ParseOptions {
   uniqueKeys?: boolean;
 }
 
+/** Text, or pieces to be sent one after another so that a large one is neither decoded nor copied. */
+export type Body = string | readonly (string | Uint8Array)[];
+
 /** From this size, bytes are relayed without being decoded. */
 const PACK_FROM_BYTES = 16_384;
 
@@ -33,6 +36,8 @@ export class Json<T = unknown> {
   #value: T | undefined;
   #marks: number[] | undefined;
   #members: Map<string, Json> | undefined;
+  /** For a packed value, the bytes that it was read from; or, if it was made by `with`, the pieces that it is made of. */
+  #wire: Buffer | readonly (string | Uint8Array)[] | undefined;
 
   private constructor(source: string, packed = false, value?: T) {
     this.#source = source;
@@ -64,6 +69,7 @@ export class Json<T = unknown> {
     const line = text.includes("\n") || text.includes("\r") ? text.replace(/[\r\n]/g, " ") : text;
     const json = new Json(line, packed, packed ? undefined : value);
     json.#marks = marks;
+    if (packed && line === text) json.#wire = input.subarray(0, text.length);
     return json;
   }
 
@@ -82,8 +88,10 @@ export class Json<T = unknown> {
   }
 
   /** The text in whichever form is cheaper to send. */
-  get wire(): string | Buffer {
-    return this.#packed ? Buffer.from(this.#source, "latin1") : this.#source;
+  get wire(): Body {
+    if (!this.#packed) return this.#source;
+    const wire = this.#wire ?? Buffer.from(this.#source, "latin1");
+    return wire instanceof Buffer ? [wire] : (wire as Body);
   }
 
   /** Whether the text has this in it, which must be all ASCII. */
@@ -97,7 +105,8 @@ export class Json<T = unknown> {
   }
 
   get isObject(): boolean {
-    return this.#source.charCodeAt(0) === 0x7b;
+    // To look at a text that `with` has joined would copy it.
+    return Array.isArray(this.#wire) || this.#source.charCodeAt(0) === 0x7b;
   }
 
   get isArray(): boolean {
@@ -113,7 +122,7 @@ export class Json<T = unknown> {
     for (let at = 0; at + 2 < marks.length; at += 2) {
       const token = this.#between(marks, at);
       const key = unquote(this.#packed ? unpack(token) : token);
-      this.#members.set(key, new Json(this.#between(marks, at + 1), this.#packed, parsed?.[key]));
+      this.#members.set(key, this.#partAt(marks, at + 1, parsed?.[key]));
     }
     return this.#members;
   }
@@ -122,7 +131,7 @@ export class Json<T = unknown> {
   get items(): Json[] {
     const parsed = this.#value as unknown[] | undefined;
     const marks = this.isArray ? this.#outline() : [];
-    const items = marks.slice(1).map((_, at) => new Json(this.#between(marks, at), this.#packed, parsed?.[at]));
+    const items = marks.slice(1).map((_, at) => this.#partAt(marks, at, parsed?.[at]));
     return items[0] && items[0].#source === "" ? [] : items;
   }
 
@@ -150,6 +159,7 @@ export class Json<T = unknown> {
     }
     const changed = new Json<T>(`{${source}}`, packed);
     changed.#members = members;
+    if (packed) changed.#wire = piecesOf(members);
     return changed;
   }
 
@@ -181,6 +191,15 @@ export class Json<T = unknown> {
     return this.#marks;
   }
 
+  #partAt(marks: number[], at: number, value: unknown): Json {
+    const part = new Json(this.#between(marks, at), this.#packed, value);
+    if (this.#wire instanceof Buffer && part.#source.length >= PACK_FROM_BYTES) {
+      const start = this.#source.indexOf(part.#source.charAt(0), (marks[at] as number) + 1);
+      part.#wire = this.#wire.subarray(start, start + part.#source.length);
+    }
+    return part;
+  }
+
   #between(marks: number[], at: number): string {
     return this.#source.slice((marks[at] as number) + 1, marks[at + 1]).trim();
   }
@@ -188,9 +207,38 @@ export class Json<T = unknown> {
 
 export const EMPTY_OBJECT: Json<JsonObject> = Json.trusted("{}");
 
+/** An object as text, with its large members between. */
+function piecesOf(members: ReadonlyMap<string, Json>): (string | Uint8Array)[] {
+  const pieces: (string | Uint8Array)[] = [];
+  let text = "{";
+  let comma = "";
+  for (const [key, { wire }] of members) {
+    text += `${comma}${quote(key)}:`;
+    comma = ",";
+    for (const piece of typeof wire === "string" ? [wire] : wire) {
+      if (typeof piece === "string" || piece.length < PACK_FROM_BYTES) text += piece.toString();
+      else {
+        pieces.push(text, piece);
+        text = "";
+      }
+    }
+  }
+  return [...pieces, `${text}}`];
+}
+
+/** Whether JSON.stringify, which is several times faster, would write it as `stringify` must. */
+function isPlain(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return typeof value !== "bigint";
+  if (value instanceof Json) return false;
+  if (Array.isArray(value)) return value.every(isPlain);
+  for (const key in value) if (!isPlain((value as JsonObject)[key])) return false;
+  return true;
+}
+
 function stringify(value: unknown): string | undefined {
   if (value instanceof Json) return value.text;
   if (typeof value === "bigint") return String(value);
+  if (Array.isArray(value) && isPlain(value)) return JSON.stringify(value);
   if (Array.isArray(value)) return `[${Array.from(value, (item) => stringify(item) ?? "null").join(",")}]`;
   if (!isObject(value) || typeof value.toJSON === "function") return JSON.stringify(value);
   let text = "";

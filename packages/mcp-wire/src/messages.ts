@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "./json.js";
+import type { Body, Json, JsonObject } from "./json.js";
 
 export interface RpcError {
   code: number;
@@ -34,13 +34,10 @@ export function encodeNotification(method: string, params?: Json): string {
   return `{"jsonrpc":"2.0","method":${JSON.stringify(method)}${params ? `,"params":${params.text}` : ""}}`;
 }
 
-/** Text, or pieces to be sent one after another so that a large one is neither decoded nor copied. */
-export type Body = string | readonly (string | Uint8Array)[];
-
 export function replyBody(id: string, { result, error }: Reply): Body {
   const head = `{"jsonrpc":"2.0","id":${id},"${result ? "result" : "error"}":`;
   const { wire } = result ?? error;
-  return typeof wire === "string" ? `${head}${wire}}` : [head, wire, "}"];
+  return typeof wire === "string" ? `${head}${wire}}` : [head, ...wire, "}"];
 }
 
 export function encodeReply(id: string, reply: Reply): string {
