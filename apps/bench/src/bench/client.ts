@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Dispatcher, Pool } from "undici";
 import { type Era, LEGACY, VERSION_KEY } from "./eras.js";
 
 const REPLY_TIMEOUT_MS = 15_000;
+const READY_TIMEOUT_MS = 20_000;
 const IDENTITY = { name: "bench", version: "1.0.0" };
 
 // All ids have as many digits as this one, so replies that differ only in their id have the same length.
@@ -24,13 +26,16 @@ export interface Reply {
 export class McpClient {
   toolCalls = 0;
   readonly #era: Era;
-  readonly #pool: Pool;
+  readonly #pools: Pool[];
   readonly #headers: Record<string, string>;
   #nextId = FIRST_ID;
+  #posts = 0;
 
-  constructor(origin: string, era: Era, key: string | undefined) {
+  /** Several origins take its requests in turn, as behind a load balancer. */
+  constructor(origins: string | string[], era: Era, key: string | undefined) {
     this.#era = era;
-    this.#pool = new Pool(origin, { headersTimeout: REPLY_TIMEOUT_MS, bodyTimeout: REPLY_TIMEOUT_MS });
+    const timeouts = { headersTimeout: REPLY_TIMEOUT_MS, bodyTimeout: REPLY_TIMEOUT_MS };
+    this.#pools = [origins].flat().map((origin) => new Pool(origin, timeouts));
     this.#headers = {
       "content-type": "application/json",
       accept: "application/json, text/event-stream",
@@ -69,8 +74,8 @@ export class McpClient {
     return this.#post(id, headers, { jsonrpc: "2.0", id, method, params: { ...params, _meta } });
   }
 
-  close(): Promise<void> {
-    return this.#pool.destroy();
+  async close(): Promise<void> {
+    await Promise.all(this.#pools.map((pool) => pool.destroy()));
   }
 
   #post(id: number, headers: Record<string, string>, message: object): Promise<Reply> {
@@ -87,7 +92,8 @@ export class McpClient {
         onResponseEnd: () => resolve({ id, status: head.status, headers: head.headers, body: Buffer.concat(chunks) }),
         onResponseError: (_, error) => reject(error),
       };
-      this.#pool.dispatch({ method: "POST", path: "/mcp", headers, body: JSON.stringify(message) }, handler);
+      const pool = this.#pools[this.#posts++ % this.#pools.length] as Pool;
+      pool.dispatch({ method: "POST", path: "/mcp", headers, body: JSON.stringify(message) }, handler);
     });
   }
 }
@@ -112,4 +118,13 @@ export function readResult<Result>(reply: Reply): Result {
   const message = reply.status === 200 && json ? (JSON.parse(json) as { id?: unknown; result?: Result }) : undefined;
   if (message?.id === reply.id && message.result) return message.result;
   throw new Error(`expected a result for request ${reply.id}, but got HTTP ${reply.status}: ${text.slice(0, 300)}`);
+}
+
+/** A gateway may listen before its upstream has connected. */
+export async function untilToolsAreListed(client: McpClient): Promise<void> {
+  const deadline = Date.now() + READY_TIMEOUT_MS;
+  while (readResult<{ tools: unknown[] }>(await client.send({ method: "tools/list" })).tools.length === 0) {
+    if (Date.now() > deadline) throw new Error("it lists none of the upstream's tools");
+    await sleep(100);
+  }
 }

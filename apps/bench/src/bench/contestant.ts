@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { McpClient, readResult } from "./client.js";
+import { McpClient, untilToolsAreListed } from "./client.js";
 import type { Era } from "./eras.js";
 import { type Outcome, type Result, type Round, summarise } from "./figures.js";
 import { applyLoad, type Bounds, type Load } from "./load.js";
@@ -7,7 +6,6 @@ import type { Scenario } from "./scenarios.js";
 import type { Gateway, Launch, Target } from "./targets.js";
 import { readUsage } from "./usage.js";
 
-const READY_TIMEOUT_MS = 20_000;
 const CALLERS_WHEN_SPAWNING = 2;
 
 interface Lane extends Load {
@@ -116,14 +114,5 @@ export class Contestant {
       this.#withdrawal = { status: "failed", reason };
       console.error(`${this.#target.title} failed: ${reason}\n${this.#running?.gateway.server.stderr() ?? ""}`);
     }
-  }
-}
-
-/** A gateway may listen before its upstream has connected. */
-async function untilToolsAreListed(client: McpClient): Promise<void> {
-  const deadline = Date.now() + READY_TIMEOUT_MS;
-  while (readResult<{ tools: unknown[] }>(await client.send({ method: "tools/list" })).tools.length === 0) {
-    if (Date.now() > deadline) throw new Error("it lists none of the upstream's tools");
-    await sleep(100);
   }
 }

@@ -40,7 +40,7 @@ export function summarise(rounds: Round[]): Figures {
   };
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return percentile(values, 0.5);
 }
 

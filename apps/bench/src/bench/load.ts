@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { McpClient } from "./client.js";
 import type { Exchange } from "./exchanges.js";
 
 export interface Load {
   client: McpClient;
   callers: number;
+  /** Paces each caller to one call in this long. */
+  everyMs?: number;
   nextExchange(): Exchange;
 }
 
@@ -14,18 +17,22 @@ export interface Bounds {
 }
 
 /** Each caller asks again as soon as its reply is checked. Resolves to every call's latency in milliseconds. */
-export async function applyLoad({ client, callers, nextExchange }: Load, bounds: Bounds): Promise<number[]> {
+export async function applyLoad({ client, callers, everyMs, nextExchange }: Load, bounds: Bounds): Promise<number[]> {
   const latencies: number[] = [];
   const deadline = performance.now() + bounds.ms;
   let remaining = bounds.calls;
 
   const caller = async (): Promise<void> => {
+    let due = performance.now();
     while (remaining-- > 0 && performance.now() < deadline) {
       const { request, check } = nextExchange();
       const sent = performance.now();
       const reply = await client.send(request);
       latencies.push(performance.now() - sent);
       check(reply);
+      if (!everyMs) continue;
+      due += everyMs;
+      if (due > performance.now()) await sleep(due - performance.now());
     }
   };
   try {

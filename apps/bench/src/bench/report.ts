@@ -28,20 +28,27 @@ const COMPARISON_TABLES: { measure: Measure; title: string; column: string }[] =
   { measure: "addedP50Ms", title: "Added median latency", column: "ms" },
 ];
 
-export function buildReport(results: Result[], pace: Pace): Report {
-  const machine = {
+export function thisMachine(): Report["machine"] {
+  return {
     node: process.version,
     cpu: cpus()[0]?.model.trim() ?? "unknown CPU",
     cores: availableParallelism(),
     platform: `${process.platform} ${process.arch}`,
   };
+}
+
+export function describeMachine({ node, cpu, cores, platform }: Report["machine"]): string {
+  return `Node ${node} on ${cpu}, ${cores} cores, ${platform}`;
+}
+
+export function buildReport(results: Result[], pace: Pace): Report {
   const comparisons = compare(results).map((row) => (pace.conclusive ? row : { ...row, met: undefined }));
-  return { machine, pace, results, comparisons };
+  return { machine: thisMachine(), pace, results, comparisons };
 }
 
 export function formatReport({ machine, pace, results, comparisons }: Report): string {
   const sections = [
-    `Node ${machine.node} on ${machine.cpu}, ${machine.cores} cores, ${machine.platform}\n` +
+    `${describeMachine(machine)}\n` +
       `Medians of ${pace.rounds} rounds of ${pace.roundMs} ms. CPU and memory are the gateway's own, without upstreams.`,
   ];
   for (const { id, title } of SCENARIOS) {
@@ -89,12 +96,12 @@ function titleOf(rows: { id: string; title: string }[], id: string): string {
   return rows.find((row) => row.id === id)?.title ?? id;
 }
 
-function whole(value: number): string {
+export function whole(value: number): string {
   return Math.round(value).toLocaleString("en-US");
 }
 
 /** The first `textColumns` are aligned left and the rest right. */
-function table(rows: string[][], textColumns: number): string {
+export function table(rows: string[][], textColumns: number): string {
   const align = (cell: string, column: number): string => {
     const width = Math.max(...rows.map((row) => row[column]?.length ?? 0));
     return column < textColumns ? cell.padEnd(width) : cell.padStart(width);

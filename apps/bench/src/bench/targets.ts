@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { programPath } from "../harness/checkout.js";
-import { startPostern } from "../harness/postern.js";
+import { countAuditEvents, startPostern } from "../harness/postern.js";
 import { freePort, installOnDemand, LOOPBACK, type RunningServer, startServer } from "../harness/processes.js";
 import { type Era, MODERN } from "./eras.js";
 import { startIssuer } from "./issuer.js";
@@ -114,9 +114,6 @@ async function startPosternGateway({ upstream: [first, ...args], transport, prof
     nodeFlags: [PROBE, ...profileFlags],
     ipc: true,
   });
-  const countAuditEvents = async (): Promise<number> => {
-    const newest = await server.cli("audit", "events", "--limit", "1", "--json");
-    return (JSON.parse(newest) as { events: { id: number }[] }).events[0]?.id ?? 0;
-  };
-  return { server, origin: server.url, key: server.key, token, toolPrefix, countAuditEvents };
+  const { url: origin, key } = server;
+  return { server, origin, key, token, toolPrefix, countAuditEvents: () => countAuditEvents(server) };
 }

@@ -16,10 +16,15 @@ export function preload(program: string): string {
   return `--import=${pathToFileURL(programPath(program)).href}`;
 }
 
-/** Asks a server that was started with IPC and `preload("usage-probe")`. */
-export async function readUsage({ child }: RunningServer): Promise<Usage> {
+/** Asks a probe in a server that was started with IPC. */
+export async function ask<Answer>({ child }: RunningServer, question: "usage" | "queries"): Promise<Answer> {
   if (!child.connected) throw new Error("the process has exited");
   const answer = once(child, "message", { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
-  child.send("usage");
-  return (await answer)[0] as Usage;
+  child.send(question);
+  return (await answer)[0] as Answer;
+}
+
+/** Needs `preload("usage-probe")`. */
+export function readUsage(server: RunningServer): Promise<Usage> {
+  return ask(server, "usage");
 }

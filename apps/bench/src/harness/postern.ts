@@ -67,3 +67,9 @@ export async function startPostern(options: PosternOptions): Promise<RunningPost
     throw error;
   }
 }
+
+/** How many events its audit log has had. */
+export async function countAuditEvents({ cli }: PosternHome): Promise<number> {
+  const newest = await cli("audit", "events", "--limit", "1", "--json");
+  return (JSON.parse(newest) as { events: { id: number }[] }).events[0]?.id ?? 0;
+}

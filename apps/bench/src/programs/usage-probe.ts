@@ -1,4 +1,4 @@
-// Preloaded into each measured gateway: answers every IPC message with what the process has used.
+// Preloaded into each measured gateway: tells over IPC what the process has used.
 import { isMainThread } from "node:worker_threads";
 import type { Usage } from "../bench/usage.js";
 
@@ -6,7 +6,8 @@ if (isMainThread && process.send) {
   // `fork` would hand these flags, and so this probe, to the gateway's children.
   process.execArgv = process.execArgv.filter((flag) => flag !== `--import=${import.meta.url}`);
 
-  process.on("message", () => {
+  process.on("message", (question) => {
+    if (question !== "usage") return;
     const { user, system } = process.cpuUsage();
     process.send?.({ cpuMicros: user + system, rssBytes: process.memoryUsage.rss() } satisfies Usage);
   });
