@@ -7,6 +7,7 @@ import type { HttpBackend } from "./http-backend.js";
 import { requestFor } from "./http-request.js";
 import { resultOf } from "./http-result.js";
 import { type HttpMapping, isUrl, type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
+import { withTraceHeaders } from "./trace-headers.js";
 
 export interface Backends {
   http: HttpBackend;
@@ -73,9 +74,10 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
         if (target) accounts.of(target, principal).check(target);
         const provider = target ? accounts.of(target, principal).authorizer(target, shared) : shared;
         backends.countUse(id);
-        if (request)
-          result = resultOf(await backends.http.send(request as Signable, provider, cancellation), secrets, limits);
-        else {
+        if (request) {
+          const traced = withTraceHeaders(request as Signable, params);
+          result = resultOf(await backends.http.send(traced, provider, cancellation), secrets, limits);
+        } else {
           const credentials = provider && (await cancellation.race(provider.credentials()));
           result = await backends.functions.call(
             function_name,

@@ -28,6 +28,8 @@ export interface ToolkitsOptions {
   onChange(): void;
 }
 
+const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
+
 /** The toolkits and their tools. */
 export class Toolkits {
   readonly #options: ToolkitsOptions;
@@ -76,7 +78,7 @@ export class Toolkits {
 
   /** For the catalogue, by name. */
   tools(): Tool[] {
-    return [...this.#entries.values()].map(({ tool }) => tool).sort((a, b) => (a.name < b.name ? -1 : 1));
+    return [...this.#entries.values()].map(({ tool }) => tool).sort(byName);
   }
 
   list(): Toolkit[] {
@@ -108,9 +110,9 @@ export class Toolkits {
   }
 
   records(toolkit?: Toolkit): ToolRecord[] {
-    return [...this.#entries.values()].flatMap(({ record }) =>
-      !toolkit || record.toolkit_id === toolkit.id ? [record] : [],
-    );
+    return [...this.#entries.values()]
+      .flatMap(({ record }) => (!toolkit || record.toolkit_id === toolkit.id ? [record] : []))
+      .sort(byName);
   }
 
   /** By id or name. */
