@@ -14,7 +14,8 @@ const LOADS: Record<string, Pick<Load, "callers" | "everyMs">> = {
   "1 caller": { callers: 1 },
   "32 callers": { callers: 32 },
 };
-const WARM_UP = { calls: 8000, ms: 2500 };
+/** Whole blocks of the audit log, so that the few calls that follow are not charged with indexing one. */
+const WARM_UP = { calls: 8192, ms: 10_000 };
 const MOST_CALLS = 500_000;
 /** A full block of the audit log is indexed a second later, which is part of what its calls cost. */
 const SETTLE_MS = 1400;

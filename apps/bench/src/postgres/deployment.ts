@@ -3,7 +3,7 @@ import { openSqliteStore } from "@postern/store";
 import { ask, preload, readUsage } from "../bench/usage.js";
 import { programPath } from "../harness/checkout.js";
 import { type PosternOptions, startPostern } from "../harness/postern.js";
-import { startPostgres } from "../harness/postgres.js";
+import { queryPostgres, startPostgres } from "../harness/postgres.js";
 import { type Replicas, startReplicas, stopReplicas } from "../harness/replicas.js";
 import { ServerMeter, type ServerTotals } from "./server-meter.js";
 
@@ -61,6 +61,8 @@ export function onPostgres<T>(
 ): Promise<T> {
   return withServer(async (meter, url) => {
     const gateways = await startReplicas(gatewayOptions([preload("query-probe"), ...nodeFlags]), url, replicas);
+    // Or else autovacuum clears up after the migrations in the middle of a measurement.
+    await queryPostgres(url, "vacuum analyze");
     const read = async (): Promise<Totals> => {
       let [gatewayMicros, roundTrips] = [0, 0];
       for (const gateway of gateways) {

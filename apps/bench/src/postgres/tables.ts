@@ -35,5 +35,7 @@ export function idleTable({ bare, withReplicas }: IdleCost): string {
     [`With ${IDLE_REPLICAS} replicas`, ...cellsOf(withReplicas)],
     ["Added by each", ...cellsOf(added)],
   ];
-  return table([["For each second", ...TITLES], ...rows], 1);
+  // Growth is left out: a page or two of PostgreSQL's own catalogues would be all of it.
+  const withoutGrowth = [["For each second", ...TITLES], ...rows].map((row) => row.slice(0, -1));
+  return table(withoutGrowth, 1);
 }
