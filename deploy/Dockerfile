@@ -14,7 +14,7 @@ RUN npm run build \
   && npx --yes "$(node -p 'require("/source/package.json").packageManager')" pack --out /tmp/postern.tgz \
   && npm install --global --prefix /opt/postern /tmp/postern.tgz
 
-FROM node:24-bookworm-slim
+FROM node:24-bookworm-slim AS gateway
 COPY --from=build /opt/postern /opt/postern
 ENV PATH=/opt/postern/bin:$PATH POSTERN_HOME=/var/lib/postern
 RUN install --directory --owner node --group node --mode 700 /var/lib/postern
@@ -22,6 +22,14 @@ USER node
 WORKDIR /home/node
 VOLUME /var/lib/postern
 EXPOSE 8080
-HEALTHCHECK CMD ["node", "-e", "fetch('http://127.0.0.1:8080/api/v1/health/ready').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+HEALTHCHECK --interval=10s --timeout=10s --start-period=30s \
+  CMD ["node", "-e", "fetch('http://127.0.0.1:8080/api/v1/health/ready').then(({ ok }) => process.exit(ok ? 0 : 1))"]
 ENTRYPOINT ["postern"]
 CMD ["serve", "--listen", "0.0.0.0:8080"]
+
+# For compose.yaml. A volume mounted where the image has no folder would belong to root.
+FROM gateway AS replica
+RUN cd /var/lib/postern && mkdir --mode 700 skills agents functions
+
+# The default has an empty home, which `postern restore` needs.
+FROM gateway
