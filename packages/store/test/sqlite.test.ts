@@ -1,16 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openSqliteStore, tryLock } from "./index.js";
-
-function tempFile() {
-  const folder = mkdtempSync(join(tmpdir(), "postern-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return join(folder, "file");
-}
+import { openSqliteStore, tryLock } from "../dist/index.js";
+import { tempFile } from "./support/stores.js";
 
 async function withStore(file, work) {
   const store = openSqliteStore(file);
@@ -26,28 +20,9 @@ const create = (table) => (db) =>
     .createTable(table)
     .addColumn("id", "integer", (column) => column.primaryKey())
     .execute();
-const insert = (id) => ({ sql: "insert into a values (?)", parameters: [id] });
-const migrated = (file, owner, steps) =>
-  withStore(file, async (store) => {
-    const tables = await (await store.tables({ owner, migrations: steps })).introspection.getTables();
-    return tables.map(({ name }) => name).filter((name) => name !== "schema_versions");
-  });
+const migrated = (file, owner, migrations) => withStore(file, (store) => store.migrate([{ owner, migrations }]));
 
-test("each owner's steps run once, and later ones are added", async () => {
-  const file = tempFile();
-  expect(await migrated(file, "one", [create("a")])).toEqual(["a"]);
-  expect(await migrated(file, "other", [create("b")])).toEqual(["a", "b"]);
-  expect(await migrated(file, "one", [create("a"), create("c")])).toEqual(["a", "b", "c"]);
-  expect(await migrated(file, "one", [create("a"), create("c")])).toEqual(["a", "b", "c"]);
-});
-
-test("a step that fails undoes the steps that ran with it", async () => {
-  const file = tempFile();
-  await expect(migrated(file, "one", [create("a"), create("a")])).rejects.toThrow("already exists");
-  expect(await migrated(file, "one", [create("b")])).toEqual(["b"]);
-});
-
-test("a newer database is refused untouched", async () => {
+test("a newer database is refused with not a byte changed", async () => {
   const file = tempFile();
   await migrated(file, "one", [create("a"), create("b")]);
   const before = readFileSync(file);
@@ -68,19 +43,6 @@ test("the database and its side files are private", async () => {
     await store.tables({ owner: "one", migrations: [create("a")] });
     const modes = readdirSync(dirname(file)).map((name) => statSync(join(dirname(file), name)).mode & 0o777);
     expect(modes).toEqual([0o600, 0o600, 0o600]);
-  });
-});
-
-test("an append is all or nothing, and outlives a transaction that is open and then fails", async () => {
-  await withStore(tempFile(), async (store) => {
-    const db = await store.tables({ owner: "one", migrations: [create("a")] });
-    await expect(store.append([insert(1), insert(1)])).rejects.toThrow("UNIQUE");
-    const transaction = await db.startTransaction().execute();
-    await transaction.insertInto("a").values({ id: 2 }).execute();
-    const appended = store.append([insert(3)]);
-    await transaction.rollback().execute();
-    await appended;
-    expect(await db.selectFrom("a").selectAll().execute()).toEqual([{ id: 3 }]);
   });
 });
 

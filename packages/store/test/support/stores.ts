@@ -1,0 +1,61 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { onPostgres, tempDatabase } from "../../../../apps/server/test/support/postgres.js";
+import { createTable, openPostgresStore, openSqliteStore } from "../../dist/index.js";
+
+export { lacksPostgres, onPostgres } from "../../../../apps/server/test/support/postgres.js";
+
+export function tempFile() {
+  const folder = mkdtempSync(join(tmpdir(), "postern-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return join(folder, "file");
+}
+
+/** An empty database, by default of this project's kind. `open` gives another store on it, closed when the test ends. */
+export async function emptyDatabase(dialect = onPostgres ? "postgres" : "sqlite") {
+  const url = dialect === "postgres" ? await tempDatabase() : tempFile();
+  async function open(logger) {
+    const store = dialect === "postgres" ? await openPostgresStore(url, logger) : openSqliteStore(url);
+    onTestFinished(() => store.close());
+    return store;
+  }
+  return { url, open };
+}
+
+export const emptyStore = async (dialect) => (await emptyDatabase(dialect)).open();
+
+/** A schema of one table. */
+export const schemaOf = (table, columns, options) => ({
+  owner: table,
+  migrations: [(db) => createTable(db, table, columns, options)],
+});
+
+export const NOTES = schemaOf(
+  "notes",
+  { key: "key", value: "integer", seen: "integer?" },
+  { announcedBy: "key", quiet: ["seen"] },
+);
+
+/** A mirror of the notes in `copy`. `loads` is the keys that each load was asked for, and `fault` makes loads fail. */
+export async function mirroredNotes(store) {
+  const db = await store.tables(NOTES);
+  const notes = { store, db, copy: new Map(), loads: [], fault: undefined };
+  notes.mirror = store.mirror(["notes"], async (keys) => {
+    if (notes.fault) throw notes.fault;
+    notes.loads.push(keys);
+    const all = db.selectFrom("notes").selectAll();
+    const rows = await (keys ? all.where("key", "in", keys) : all).execute();
+    for (const key of keys ?? [...notes.copy.keys()]) notes.copy.delete(key);
+    for (const { key, value } of rows) notes.copy.set(key, value);
+  });
+  notes.put = (key, value) =>
+    db
+      .insertInto("notes")
+      .values({ key, value })
+      .onConflict((conflict) => conflict.column("key").doUpdateSet({ value }))
+      .execute();
+  await notes.mirror.reload();
+  return notes;
+}
