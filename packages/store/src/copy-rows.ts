@@ -66,7 +66,10 @@ export async function copyRows(
         count += page.length;
       }
       counts[table] = count;
-      if (target.dialect === "postgres" && columns.includes("id")) await continueNumbering(to, table);
+      if (target.dialect !== "postgres") continue;
+      if (columns.includes("id")) await continueNumbering(to, table);
+      // Else the first queries are planned as if for an empty table.
+      if (count > ROWS_AT_ONCE) await sql`analyze ${sql.table(table)}`.execute(to);
     }
   });
   return counts;

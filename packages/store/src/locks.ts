@@ -64,7 +64,8 @@ export class Locks {
       if (!lock) this.#passOn(name);
     }
     const taken = lock;
-    return taken && { lost: taken.lost, release: () => taken.release().then(() => this.#passOn(name)) };
+    let released: Promise<void> | undefined;
+    return taken && { lost: taken.lost, release: () => (released ??= taken.release().then(() => this.#passOn(name))) };
   }
 
   #passOn(name: string): void {

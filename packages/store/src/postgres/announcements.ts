@@ -19,9 +19,11 @@ export async function announceChanges(
 ): Promise<void> {
   const announce = sql.id(`${table}_changed`);
   const update = columns ? sql`update of ${sql.join(columns.map((column) => sql.id(column)))}` : sql`update`;
+  // An update may change the key itself. Notices that are alike are sent once.
   await sql`create function ${announce}() returns trigger language plpgsql as $$ begin
-    perform pg_notify(${sql.lit(CHANGES_CHANNEL)}, json_build_array(current_setting('postern.replica', true),
-      tg_table_name, coalesce(new.${sql.id(key)}, old.${sql.id(key)})::text)::text);
+    perform pg_notify(${sql.lit(CHANGES_CHANNEL)},
+        json_build_array(current_setting('postern.replica', true), tg_table_name, changed::text)::text)
+      from unnest(array[old.${sql.id(key)}, new.${sql.id(key)}]) as changed where changed is not null;
     return null;
   end $$`.execute(db);
   await sql`create trigger changed after insert or ${update} or delete on ${sql.table(table)}

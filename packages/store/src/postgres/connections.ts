@@ -22,6 +22,18 @@ export function settingsFor(url: string): pg.ClientConfig {
   };
 }
 
+/** Where a database is, fit to be shown. It refuses a URL in which a password may have run into the host or path. */
+export function placeOf(url: string): string {
+  const parts = URL.parse(url);
+  const strays = parts && [parts.pathname, parts.hash, ...parts.searchParams.keys()];
+  if (parts && /^postgres(ql)?:$/.test(parts.protocol) && !strays?.join().includes("@"))
+    return parts.host + parts.pathname;
+  throw new PosternError(
+    "invalid_config",
+    "The database's URL is not postgres://user:password@host/name. Percent-encode any / ? # or @ in the password.",
+  );
+}
+
 /** A caller is told what the database said, but not where it is. */
 export function failureOf(cause: unknown): PosternError {
   const said = cause instanceof pg.DatabaseError && cause.severity === "ERROR";

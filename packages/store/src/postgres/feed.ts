@@ -20,6 +20,8 @@ export interface FeedOptions {
 export interface Member {
   id: string;
   pid: number;
+  /** Whether it is the connection that asked. */
+  isOwn: boolean;
 }
 
 interface Line {
@@ -70,8 +72,8 @@ export class Feed {
 
   /** The replicas that are present, this one among them. */
   async members(): Promise<Member[]> {
-    const present = `select substr(application_name, ${MEMBER.length + 1}) as id, pid from pg_stat_activity
-      where datname = current_database() and application_name like '${MEMBER}%'`;
+    const present = `select substr(application_name, ${MEMBER.length + 1}) as id, pid, pid = pg_backend_pid() as "isOwn"
+      from pg_stat_activity where datname = current_database() and application_name like '${MEMBER}%'`;
     return this.#query<Member>(await this.#open(), present);
   }
 

@@ -24,7 +24,7 @@ export interface PeersOptions {
 
 type Message = { from: string; body?: unknown } & (
   | { kind: "tell"; topic: string }
-  | { kind: "ask"; topic: string; call: string }
+  | { kind: "ask"; topic: string; call: string; pid: number }
   | { kind: "event" | "cancel"; call: string }
   | { kind: "answer"; call: string; error?: { code: ErrorCode; message: string } }
 );
@@ -55,7 +55,7 @@ export class PostgresPeers implements Peers {
   readonly #received = new Serial();
   readonly #handlers = new Map<string, (body: never, answering: Answering) => unknown>();
   readonly #asked = new Map<string, Asked>();
-  readonly #answering = new Map<string, { from: string; cancellation: Cancellation }>();
+  readonly #answering = new Map<string, { pid: number; cancellation: Cancellation }>();
 
   constructor(options: PeersOptions) {
     this.id = options.id;
@@ -64,7 +64,7 @@ export class PostgresPeers implements Peers {
   }
 
   async others(): Promise<string[]> {
-    return (await this.#members()).map(({ id }) => id);
+    return (await this.#members()).others.map(({ id }) => id);
   }
 
   on<Body>(topic: string, handler: (body: Body, answering: Answering) => unknown): () => void {
@@ -77,17 +77,19 @@ export class PostgresPeers implements Peers {
   }
 
   async ask<Answer, Event>(replica: string, topic: string, body: unknown, asking?: Asking<Event>): Promise<Answer> {
-    const member = (await this.#members()).findLast(({ id }) => id === replica);
-    if (member) return this.#ask(member, topic, body, asking);
+    const { own, others } = await this.#members();
+    const member = others.findLast(({ id }) => id === replica);
+    if (member) return this.#ask(own, member, topic, body, asking);
     throw new PosternError("not_found", `The replica ${replica} has stopped.`);
   }
 
   async askAll<Answer>(topic: string, body?: unknown): Promise<Answer[]> {
+    const { own, others } = await this.#members();
     const askOne = (member: Member): Promise<Answer | undefined> =>
-      this.#ask<Answer, never>(member, topic, body).catch((error: PosternError) =>
+      this.#ask<Answer, never>(own, member, topic, body).catch((error: PosternError) =>
         error.code === "outcome_unknown" ? undefined : Promise.reject(error),
       );
-    const answers = await Promise.all((await this.#members()).map(askOne));
+    const answers = await Promise.all(others.map(askOne));
     return answers.filter((answer) => answer !== undefined);
   }
 
@@ -109,20 +111,28 @@ export class PostgresPeers implements Peers {
     // An answer may have come just before its sender went.
     if (members) await this.#received.run(() => {});
     const gone = new PosternError("outcome_unknown", "Touch was lost with another replica, which may have acted.");
-    for (const { of, reject } of asked) if (!present.some(({ pid }) => pid === of.pid)) reject(gone);
-    for (const { from, cancellation } of answering)
-      if (!present.some(({ id }) => id === from)) cancellation.cancel(gone);
+    // By connection, since a replica that lost one has given up its questions, however soon it is back.
+    const pids = new Set(present.map(({ pid }) => pid));
+    for (const { of, reject } of asked) if (!pids.has(of.pid)) reject(gone);
+    for (const { pid, cancellation } of answering) if (!pids.has(pid)) cancellation.cancel(gone);
   }
 
-  async #members(): Promise<Member[]> {
-    return (await this.#options.feed.members()).filter(({ id }) => id !== this.id);
+  async #members(): Promise<{ own: Member; others: Member[] }> {
+    const all = await this.#options.feed.members();
+    return { own: all.find(({ isOwn }) => isOwn) as Member, others: all.filter(({ id }) => id !== this.id) };
   }
 
-  #ask<Answer, Event>(of: Member, topic: string, body: unknown, asking: Asking<Event> = {}): Promise<Answer> {
+  #ask<Answer, Event>(
+    own: Member,
+    of: Member,
+    topic: string,
+    body: unknown,
+    asking: Asking<Event> = {},
+  ): Promise<Answer> {
     const [call, from] = [randomUUID(), this.id];
     return new Promise<unknown>((resolve, reject) => {
       this.#asked.set(call, { of, resolve, reject, onEvent: (event) => asking.onEvent?.(event as Event) });
-      this.#send(of.id, { kind: "ask", from, call, topic, body }).catch(reject);
+      this.#send(of.id, { kind: "ask", from, pid: own.pid, call, topic, body }).catch(reject);
       asking.cancellation?.onCancel((reason) => {
         if (this.#asked.has(call)) this.#send(of.id, { kind: "cancel", from, call }).catch(() => {});
         reject(reason);
@@ -150,7 +160,7 @@ export class PostgresPeers implements Peers {
     if (message.kind !== "ask") return void (await handle(async () => {}));
 
     const head = { from: this.id, call: message.call };
-    this.#answering.set(head.call, { from, cancellation });
+    this.#answering.set(head.call, { pid: message.pid, cancellation });
     const outcome = await handle((event) => this.#send(from, { ...head, kind: "event", body: event })).then(
       (answer) => ({ body: answer }),
       (thrown) => {

@@ -8,7 +8,7 @@ import { type Load, Mirror } from "../mirror.js";
 import type { Schema, Store, Write } from "../store.js";
 import { CHANGES_CHANNEL, changeIn } from "./announcements.js";
 import { commitBatch } from "./batch.js";
-import { kyselyOn, openPool } from "./connections.js";
+import { kyselyOn, openPool, placeOf } from "./connections.js";
 import { Feed, type Member } from "./feed.js";
 import { channelOf, PostgresPeers } from "./peers.js";
 import { RECORDS_SCHEMA } from "./records.js";
@@ -37,6 +37,7 @@ export class PostgresStore implements Store {
 
   /** Connects once, to see that it can. It changes nothing. */
   static async open(url: string, logger: Logger = silentLogger): Promise<PostgresStore> {
+    const place = placeOf(url);
     const store = new PostgresStore(url, logger);
     try {
       const { rows } = await store.#pools.main.query(`select current_setting('server_encoding') as encoding,
@@ -47,8 +48,7 @@ export class PostgresStore implements Store {
       return store;
     } catch (cause) {
       await store.close();
-      const { host = "", pathname = "" } = URL.parse(url) ?? {};
-      throw new PosternError("unavailable", `Can't open the database ${host}${pathname}: ${messageOf(cause)}`);
+      throw new PosternError("unavailable", `Can't open the database ${place}: ${messageOf(cause)}`);
     }
   }
 
