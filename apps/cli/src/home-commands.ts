@@ -26,7 +26,7 @@ export function addHomeCommands(program: Command): void {
 
   add(
     "restore <folder>",
-    "Fill a new home from a backup. Put secret.key in the home first, unless the backup has it.",
+    "Fill a new home from a backup. Put secret.key in the home first, unless the backup has it. A postern.toml there is kept.",
   ).action(async (folder) => {
     await (await server()).restore(homeAt().root, folder);
     console.log(`Restored into ${homeAt().root}. Keys that were revoked since the backup work again.`);
@@ -36,12 +36,14 @@ export function addHomeCommands(program: Command): void {
     "copy",
     "Copy the home's SQLite database into the empty PostgreSQL one at database.url. Stop the gateway first.",
     program.command("db").description("Move to PostgreSQL."),
-  ).action(async () => {
-    const counts = await (await server()).copyDatabase(homeAt().root);
-    const rows = Object.values(counts).reduce((sum, count) => sum + count, 0);
-    const summary = `Copied ${rows} rows in ${Object.keys(counts).length} tables. The old file is now postern.db.copied.`;
-    console.log(program.opts().json ? JSON.stringify(counts) : summary);
-  });
+  )
+    .option("--json", "Print each table's row count, as JSON")
+    .action(async (_, command) => {
+      const counts = await (await server()).copyDatabase(homeAt().root);
+      const rows = Object.values(counts).reduce((sum, count) => sum + count, 0);
+      const summary = `Copied ${rows} rows in ${Object.keys(counts).length} tables. The old file is now postern.db.copied.`;
+      console.log(command.optsWithGlobals().json ? JSON.stringify(counts) : summary);
+    });
 
   add(
     "rotate-secret-key",

@@ -2,11 +2,11 @@ import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, realpathSync, re
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PosternError } from "@postern/core";
-import { copyRows, openPostgresStore, openSqliteStore, snapshotOf } from "@postern/store";
+import { copyRows, openPostgresStore, openSqliteStore, snapshotOf, tryLock } from "@postern/store";
 import { readConfig } from "./config.js";
 import { copyToPostgres, databaseUrlOf, SCHEMAS, withStore } from "./database.js";
 import { FolderMirror } from "./folder-mirror.js";
-import { homeAt } from "./home.js";
+import { type Home, homeAt } from "./home.js";
 import { withStoredState } from "./stored-state.js";
 
 const OF_A_PROCESS = /^(?:postern\.(?:sock|lock)|children(?:\.new)?)$/;
@@ -99,13 +99,25 @@ export async function backUp(homePath: string, folder: string, options: BackupOp
   }
 }
 
-/** Fills a home from a backup. It overwrites nothing, and unless the result opens, it leaves the home as it was. */
+function isInUse({ lock }: Home): boolean {
+  if (!existsSync(lock)) return false;
+  const unlock = tryLock(lock);
+  unlock?.();
+  return !unlock;
+}
+
+/**
+ * Fills a home from a backup. It overwrites nothing, and unless the result opens, it leaves the home as it was. A
+ * `postern.toml` that is in the home already is used in place of the backup's, and so can name another database.
+ */
 export async function restore(homePath: string, folder: string): Promise<void> {
   const [home, backup] = [homeAt(homePath), homeAt(resolve(folder))];
   if (!existsSync(backup.database))
     throw new PosternError("not_found", `${backup.root} is not a backup: it has no postern.db.`);
-  const names = readdirSync(backup.root).filter((name) => !OF_A_PROCESS.test(name));
+  if (isInUse(home)) throw new PosternError("conflict", `A gateway is using ${home.root}. Restore into a new home.`);
   const before = existsSync(home.root) ? readdirSync(home.root) : [];
+  const kept = existsSync(home.config) ? basename(home.config) : undefined;
+  const names = readdirSync(backup.root).filter((name) => !OF_A_PROCESS.test(name) && name !== kept);
   const clash = before.find((name) => names.includes(name) || DATABASE.test(name));
   if (clash)
     throw new PosternError(

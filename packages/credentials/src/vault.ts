@@ -71,6 +71,8 @@ export class Vault {
       // Replicas must have one key from the first, as they seal what they tell each other.
       if (store.peers) await vault.#remember();
       store.peers?.sealWith(vault);
+      // A replica that is out of touch does not hold up a rotation. On its return, this stops it from serving.
+      store.mirror(["secret_key"], () => vault.#checkNotRotated());
       return vault;
     });
   }
@@ -137,6 +139,12 @@ export class Vault {
         throw new PosternError("conflict", "Stop every replica first. Nothing was changed.");
       return this.#rotate(given);
     });
+  }
+
+  async #checkNotRotated(): Promise<void> {
+    const { fingerprint } = await this.#db.selectFrom("secret_key").select("fingerprint").executeTakeFirstOrThrow();
+    if (fingerprint !== fingerprintOf(this.#master))
+      throw new PosternError("unavailable", "The secret key was rotated. Restart this replica with the new one.");
   }
 
   async #remember(): Promise<void> {
