@@ -1,15 +1,24 @@
-import { chmodSync, cpSync, existsSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startGateway, tempFolder } from "../../server/test/support/gateway.js";
+import { databaseToml, lacksPostgres, tempDatabase } from "../../server/test/support/postgres.js";
 import { startToolkit } from "../../server/test/support/toolkit.js";
 import { postern } from "./support/cli.js";
 
 const MOST_ROUNDS = 20_000;
 const agent = "default";
 
-test.each([[["--with-key"]], [[]]])("a backup %j taken under load restores to a working gateway", async (flags) => {
-  const gateway = await startToolkit();
+const configOn = async (kind) => (kind === "PostgreSQL" ? databaseToml(await tempDatabase()) : "");
+
+test.for([
+  ["SQLite", ["--with-key"], "SQLite"],
+  ["SQLite", [], "SQLite"],
+  ["PostgreSQL", [], "PostgreSQL"],
+  ["PostgreSQL", ["--with-key"], "SQLite"],
+])("a backup of %s %j taken under load restores to a working gateway on %s", async ([from, flags, to], { skip }) => {
+  skip(from === "PostgreSQL" && lacksPostgres);
+  const gateway = await startToolkit({ config: await configOn(from) });
   await gateway.provide({ type: "bearer", value: "the-token" });
   await gateway.register("ask", { credential_provider_name: "cred" });
   const key = await gateway.key();
@@ -31,8 +40,11 @@ test.each([[["--with-key"]], [[]]])("a backup %j taken under load restores to a 
   expect(existsSync(join(backup, "secret.key"))).toBe(flags.length > 0);
 
   if (flags.length === 0) cpSync(join(gateway.home, "secret.key"), join(home, "secret.key"));
+  const config = await configOn(to);
+  if (from === "PostgreSQL") writeFileSync(join(home, "postern.toml"), config);
   expect(await postern(home, "restore", backup)).toMatchObject({ status: 0, stderr: "" });
-  const restored = await startGateway({ home });
+  expect(existsSync(join(home, "postern.db"))).toBe(to === "SQLite");
+  const restored = await startGateway({ home, config });
   expect(await restored.events({ category: "tool_call", status: "ok" })).not.toEqual([]);
   gateway.api.requests.length = 0;
   await restored.rest(key, "POST", "/mcp/tools/call", { name: "ask" });

@@ -85,7 +85,7 @@ describe.each(PROVIDERS)("with %s", (provider) => {
     const { message } = await gateway.chat("wrong").catch((error) => error);
     expect(message).toContain("HTTP 401: Incorrect API key");
     expect(gateway.model.requests).toHaveLength(6);
-    expect(message + storedText(gateway.home)).not.toContain(MODEL_KEY);
+    expect(message + (await storedText(gateway.home))).not.toContain(MODEL_KEY);
   });
 
   test("an empty reply, and one cut off, leave a conversation that can go on", async () => {

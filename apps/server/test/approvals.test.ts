@@ -92,7 +92,7 @@ describe("a held call", () => {
     expect(heldAs(await wipe(second, "spent"))).toBeDefined();
     expect(second.runs.map(({ disk }) => disk)).toEqual(["spent", "approved"]);
     await second.close();
-    expect(storedText(second.home)).not.toContain("marker-hunter2");
+    expect(await storedText(second.home)).not.toContain("marker-hunter2");
   });
 
   test("does not hold up a shutdown, and is told that it has not run", async () => {

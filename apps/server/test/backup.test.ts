@@ -14,6 +14,7 @@ import { expect, test } from "vitest";
 import { backUp, restore } from "../dist/index.js";
 import { startGateway, tempFolder } from "./support/gateway.js";
 import { putFiles } from "./support/management.js";
+import { onPostgres } from "./support/postgres.js";
 
 const newPath = () => join(tempFolder(), "new");
 
@@ -74,12 +75,33 @@ test("a damaged backup is refused, and leaves nothing", async () => {
 });
 
 test("a restore never overwrites a home, and makes the secrets private again", async () => {
-  const { backup, home, run } = await backedUp({ withKey: true });
-  await expect(restore(home, backup)).rejects.toMatchObject({ code: "conflict" });
-  expect(await run("credentials.show", { name: "cred" })).toMatchObject({ name: "cred" });
+  const { backup, home, close } = await backedUp({ withKey: true });
+  await close();
+  await expect(restore(home, backup)).rejects.toThrow("already has");
+  expect(await (await startGateway({ home })).run("credentials.show", { name: "cred" })).toMatchObject({
+    name: "cred",
+  });
 
   const [secrets, restored] = [["postern.db", "secret.key"], newPath()];
+  putFiles(restored, { "postern.toml": "# On SQLite" });
   for (const name of secrets) chmodSync(join(backup, name), 0o644);
   await restore(restored, backup);
   expect(secrets.map((name) => statSync(join(restored, name)).mode & 0o777)).toEqual([0o600, 0o600]);
+  expect(readFileSync(join(restored, "postern.toml"), "utf8")).toBe("# On SQLite");
 });
+
+test("a restore is refused in a home that a gateway is using", async () => {
+  const { backup, home } = await backedUp();
+  const before = readdirSync(home);
+  await expect(restore(home, backup)).rejects.toThrow("A gateway is using");
+  expect(readdirSync(home)).toEqual(before);
+});
+
+if (onPostgres) {
+  test("a restore into a database that has rows is refused, and leaves nothing", async () => {
+    const { backup } = await backedUp({ withKey: true });
+    const home = newPath();
+    await expect(restore(home, backup)).rejects.toThrow("not empty");
+    expect(existsSync(home)).toBe(false);
+  });
+}

@@ -1,15 +1,15 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the file's own placeholders
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { startGateway, tempFolder } from "./support/gateway.js";
+import { startGateway, tempFolder, writeConfig } from "./support/gateway.js";
 import { isRunning } from "./support/running.js";
 import { reportOf, selfReporting, tomlFor } from "./support/self-reporting-upstream.js";
 
 const SERVER = '[tools.s]\ncommand = "never-run"\n';
 
-function reloadWith(gateway, text) {
-  writeFileSync(join(gateway.home, "postern.toml"), text);
+async function reloadWith(gateway, text) {
+  await writeConfig(gateway.home, text);
   return gateway.run("reload");
 }
 
@@ -61,11 +61,13 @@ test("${NAME} reads the environment once, and $${NAME} is left as text", async (
 
 test("a file saved on Windows is read, with numbers in env as text, and is never rewritten", async () => {
   const config = `\uFEFF${tomlFor("s", selfReporting("café"))}env = { PORT = 3000 }\n`.replaceAll("\n", "\r\n");
-  const gateway = await startGateway({ config });
+  const home = tempFolder();
+  const written = await writeConfig(home, config);
+  const gateway = await startGateway({ home, config });
   expect(await reportOf(gateway, "s")).toMatchObject({ args: ["café"], env: { PORT: "3000" } });
   await gateway.run("servers.add", { name: "t", command: "never-run", enabled: false });
   await gateway.close();
-  expect(readFileSync(join(gateway.home, "postern.toml"), "utf8")).toBe(config);
+  expect(readFileSync(join(gateway.home, "postern.toml"), "utf8")).toBe(written);
 });
 
 test("a reload restarts only what changed", async () => {

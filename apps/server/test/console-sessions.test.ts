@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { browserOf } from "./support/browser.js";
 import { consoleGateway, gatewayWithIssuer } from "./support/console.js";
+import { rowsOf, storedText } from "./support/database.js";
 import { skipMinutes } from "./support/gated.js";
 
 const SESSION = "/api/v1/session";
@@ -33,9 +32,8 @@ test("a key is exchanged for a cookie that scripts can't read, with that key's s
   expect(await gateway.events({ category: "auth" })).toMatchObject([{ name: "sign_in", actor: "ops", status: "ok" }]);
 
   await gateway.close();
-  const files = readdirSync(gateway.home).filter((name) => name.startsWith("postern.db"));
-  const stored = files.map((name) => readFileSync(join(gateway.home, name), "latin1")).join();
-  expect(stored).toContain("browser_sessions");
+  const stored = await storedText(gateway.home);
+  expect(stored).toContain((await rowsOf(gateway.home)).browser_sessions[0].hash);
   for (const secret of [key, cookie.split("=")[1]]) expect(stored).not.toContain(secret);
 });
 

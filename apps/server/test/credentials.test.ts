@@ -64,7 +64,7 @@ test.each([
   for (const path of ["credentials", "credentials/cred", "toolkits/kit/tools", "tools"])
     shown.push((await kit.rest(kit.admin, "GET", `/api/v1/${path}`)).json);
   expect(shown[3]).toMatchObject({ ...settings, used_by: ["t"] });
-  const everything = JSON.stringify([shown, kit.logs, await kit.events()]) + storedText(kit.home);
+  const everything = JSON.stringify([shown, kit.logs, await kit.events()]) + (await storedText(kit.home));
   expect(["marker", btoa(`me:${SECRET}`)].filter((text) => everything.includes(text))).toEqual([]);
 });
 
@@ -77,7 +77,7 @@ test("S2: secrets in a tool's URL are sent, and shown and stored nowhere", async
     url: "/?api_key=marker-two",
     headers: { authorization: `Basic ${btoa("me:marker-one")}` },
   });
-  const everything = JSON.stringify([shown, kit.logs, await kit.events()]) + storedText(kit.home);
+  const everything = JSON.stringify([shown, kit.logs, await kit.events()]) + (await storedText(kit.home));
   expect(["marker", btoa("me:marker-one")].filter((text) => everything.includes(text))).toEqual([]);
 });
 

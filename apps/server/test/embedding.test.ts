@@ -78,7 +78,7 @@ test("a home from a newer version is refused, and left free for one that can rea
   await close();
   const { exec } = await databaseOf(home);
   await exec("UPDATE schema_versions SET version = version + 1");
-  await expect(createGateway({ home })).rejects.toThrow("newer Postern");
+  await expect(startGateway({ home })).rejects.toThrow("newer Postern");
   await exec("UPDATE schema_versions SET version = version - 1");
   await startGateway({ home });
 });

@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, syml
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterEach, expect, test, vi } from "vitest";
+import { storedText } from "./support/database.js";
 import { startGateway, tempFolder } from "./support/gateway.js";
 import { serveHttp } from "./support/loopback.js";
 import { reportOf, selfReporting } from "./support/self-reporting-upstream.js";
@@ -49,9 +50,9 @@ test("S2: a secret in stored settings reaches its server, but no reply, log, aud
   expect(remote.requests[0]).toMatchObject({ url: "/mcp?k=MARKER-in-url", headers: { "x-a": "MARKER-in-header" } });
   expect(replies.join()).toContain("started with [redacted]");
   expect(JSON.stringify([replies, gateway.logs])).not.toContain("MARKER");
-  const whileOpen = Object.values(filesIn(gateway.home)).join();
+  const whileOpen = await storedText(gateway.home);
   await gateway.close();
-  const stored = whileOpen + Object.values(filesIn(gateway.home)).join();
+  const stored = whileOpen + (await storedText(gateway.home));
   expect([stored.includes("imported"), stored.includes("MARKER")]).toEqual([true, false]);
 });
 
@@ -76,7 +77,7 @@ test("POSTERN_SECRET_KEY, in hex or base64, stands in for secret.key", async () 
 });
 
 test.each([
-  ["a missing key file", (file) => rmSync(file), /secret\.key is missing\. Restore/],
+  ["a missing key file", (file) => rmSync(file), /secret\.key is missing\. (Restore|Copy)/],
   ["another key in the file", (file) => writeFileSync(file, "ab".repeat(32)), /secret\.key is not the key/],
   ["an empty key file", (file) => writeFileSync(file, ""), /secret\.key must hold 32 bytes/],
   ["another key in the environment", () => vi.stubEnv("POSTERN_SECRET_KEY", "ab".repeat(32)), /_KEY is not the key/],

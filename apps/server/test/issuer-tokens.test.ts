@@ -126,7 +126,7 @@ describe("checking a token", () => {
     const token = await make(parts);
     expect((await parts.gateway.rest(token, "POST", "/mcp", {})).status).toBe(401);
     expect(await parts.gateway.events({ category: "auth" })).toMatchObject([{ status: "denied" }]);
-    expect(storedText(parts.gateway.home)).not.toContain(token);
+    expect(await storedText(parts.gateway.home)).not.toContain(token);
     expect([await parts.status(token), await parts.status(await parts.token())]).toEqual([401, 200]);
   });
 

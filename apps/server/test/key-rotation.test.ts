@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { openSqliteStore } from "@postern/store";
 import { afterEach, expect, test, vi } from "vitest";
 import { backUp, restore, rotateSecretKey } from "../dist/index.js";
-import { storedText } from "./support/database.js";
-import { startGateway, tempFolder } from "./support/gateway.js";
+import { databaseOf, failing, storedText } from "./support/database.js";
+import { startGateway, tempFolder, writeConfig } from "./support/gateway.js";
+import { databaseFor, onPostgres } from "./support/postgres.js";
 import { homeWithSecrets } from "./support/secrets-of-every-kind.js";
 
 const [OLD, NEW] = ["1a".repeat(32), "2b".repeat(32)];
@@ -15,16 +15,15 @@ afterEach(() => vi.unstubAllEnvs());
 
 /** Runs statements, and gives the values of each sealed column. The connection is closed, as a rotation's must be the last. */
 async function sealedIn(home, ...statements) {
-  const store = openSqliteStore(join(home, "postern.db"));
-  const db = await store.tables({ owner: "test", migrations: [] });
-  await store.append(statements.map((sql) => ({ sql, parameters: [] })));
+  const { db, exec, close } = await databaseOf(home);
+  await exec(...statements);
   const values = {};
   for (const table of await db.introspection.getTables())
     for (const { name } of table.columns.filter((column) => column.name.includes("sealed"))) {
-      const rows = await db.selectFrom(table.name).select(name).where(name, "is not", null).execute();
+      const rows = await db.selectFrom(table.name).select(name).where(name, "is not", null).orderBy(name).execute();
       values[`${table.name}.${name}`] = rows.map((row) => row[name]);
     }
-  await store.close();
+  await close();
   return values;
 }
 
@@ -35,7 +34,7 @@ test("a rotation encrypts every kind of value afresh, and leaves nothing that th
   await sealedIn(home, "delete from credential_providers where name = 'gone'");
 
   expect(await rotateSecretKey(home)).toBe(Object.values(before).flat().length - 1);
-  const stored = storedText(home);
+  const stored = await storedText(home);
   for (const value of Object.values(before).flat()) expect(stored.includes(value.slice(0, 32)), value).toBe(false);
   expect(keyFiles(home)).toEqual(["secret.key"]);
   await expectWorking();
@@ -68,17 +67,50 @@ test("a rotation is refused while the gateway serves, and where there is none; a
 
   await gateway.close();
   expect(await rotateSecretKey(home)).toBe(0);
-  // With nothing encrypted, any key will still do.
-  vi.stubEnv("POSTERN_SECRET_KEY", OLD);
+  // With nothing encrypted, any key will still do. Replicas are held to theirs from the first.
+  if (!onPostgres) vi.stubEnv("POSTERN_SECRET_KEY", OLD);
   expect(await (await startGateway({ home })).events()).toMatchObject([{ name: "rotate-secret-key", status: "ok" }]);
 });
+
+if (onPostgres) {
+  async function twoReplicas() {
+    vi.stubEnv("POSTERN_SECRET_KEY", OLD);
+    const stopped = await startGateway();
+    const database = await databaseFor(stopped.home);
+    const other = await startGateway({ config: { database } });
+    await stopped.close();
+    return { home: stopped.home, other };
+  }
+
+  test("a rotation is refused while another replica serves", async () => {
+    const { home, other } = await twoReplicas();
+    await expect(rotateSecretKey(home, NEW)).rejects.toThrow("Stop every replica first");
+    await other.run("credentials.create", { name: "cred", type: "bearer", value: "the-token" });
+    await other.close();
+    await expect.poll(() => rotateSecretKey(home, NEW)).toBe(1);
+  });
+
+  test("a replica that was out of touch during a rotation stores nothing under the old key", async () => {
+    const { home, other } = await twoReplicas();
+    await sealedIn(
+      home,
+      "update secret_key set fingerprint = 'of the new key'",
+      `select pg_terminate_backend(pid, 30000) from pg_stat_activity
+        where datname = current_database() and application_name like 'postern replica %'`,
+    );
+    const create = () => other.run("credentials.create", { name: "cred", type: "bearer", value: "the-token" });
+    await expect.poll(() => create().catch(({ message }) => message)).toContain("The secret key was rotated");
+    expect((await sealedIn(home))["credential_providers.sealed_settings"]).toEqual([]);
+  });
+}
 
 test("a rotation that is cut short leaves a working home, before its commit or after", async () => {
   const { home, expectWorking } = await homeWithSecrets();
   const [before, oldKey] = [await sealedIn(home), keyIn(home)];
-  await sealedIn(home, "create trigger cut before update on toolkits begin select raise(fail, 'cut short'); end");
-  await expect(rotateSecretKey(home)).rejects.toThrow("the old key stays in use: cut short");
-  expect(await sealedIn(home, "drop trigger cut")).toEqual(before);
+  const fault = failing("update", "toolkits", "cut short");
+  await sealedIn(home, ...fault.begin);
+  await expect(rotateSecretKey(home)).rejects.toThrow(/the old key stays in use: .*cut short/);
+  expect(await sealedIn(home, ...fault.end)).toEqual(before);
   await expectWorking();
   expect([keyFiles(home), keyIn(home)]).toEqual([["secret.key"], oldKey]);
 
@@ -88,6 +120,7 @@ test("a rotation that is cut short leaves a working home, before its commit or a
   writeFileSync(join(home, "secret.key"), oldKey);
   const [backup, restored] = [join(tempFolder(), "backup"), tempFolder()];
   await backUp(home, backup, { withKey: true });
+  await writeConfig(restored);
   await restore(restored, backup);
   for (const each of [home, restored]) {
     await expectWorking(each);

@@ -150,7 +150,7 @@ test("keys are stored only as hashes, and keep their state and last use over a r
   expect(listed[1].last_used_at).toBeNull();
   await first.close();
 
-  const stored = storedText(first.home) + JSON.stringify([listed, first.logs]);
+  const stored = (await storedText(first.home)) + JSON.stringify([listed, first.logs]);
   expect(stored).toContain(hash("sha256", secrets[0]));
   expect(secrets.filter((secret) => stored.includes(secret.slice(10)))).toEqual([]);
   const second = await startGateway({ home: first.home });

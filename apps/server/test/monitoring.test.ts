@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { databaseOf } from "./support/database.js";
+import { databaseOf, failing } from "./support/database.js";
 import { noting } from "./support/gated.js";
 import { startGateway } from "./support/gateway.js";
 import { rawUpstream, tool } from "./support/raw-upstream.js";
@@ -71,12 +71,13 @@ test.each(["a call", "a probe"])(
     const call = (name) => gateway.rest(key, "POST", "/mcp/tools/call", { name, arguments: { name } });
     const statusOf = async (path) => (await gateway.rest(undefined, "GET", path)).status;
     const { exec } = await databaseOf(gateway.home);
-    await exec("create trigger no_room before insert on audit_events begin select raise(fail, 'disk is full'); end");
+    const fault = failing("insert", "audit_events", "disk is full");
+    await exec(...fault.begin);
 
     for (const name of ["look", "look", "save"])
       expect(await call(name)).toMatchObject({
         status: 503,
-        text: expect.stringContaining("can't be written: disk is full"),
+        text: expect.stringMatching(/can't be written: .*disk is full/),
       });
     // The first read ran before the fault was known, and its result was withheld.
     expect(runs.splice(0)).toEqual([{ name: "look" }]);
@@ -87,7 +88,7 @@ test.each(["a call", "a probe"])(
     );
     expect(gateway.logs.filter(({ message }) => message.includes("audit log"))).toHaveLength(1);
 
-    await exec("drop trigger no_room");
+    await exec(...fault.end);
     if (finder === "a probe") expect(await statusOf(READY)).toBe(200);
     for (const name of ["look", "save"]) expect((await call(name)).status).toBe(200);
     expect(await statusOf(READY)).toBe(200);

@@ -81,7 +81,9 @@ describe("a per-user upstream", () => {
     const { gateway, ada } = await start();
     await ada.rest("POST", "/api/v1/connections", { target: "up", token: TOKENS.ada });
     expect(await ada.say("mcp__up__echo")).toBe("You sent [redacted]");
-    expect(storedText(gateway.home) + JSON.stringify([await gateway.events(), gateway.logs])).not.toContain(TOKENS.ada);
+    expect((await storedText(gateway.home)) + JSON.stringify([await gateway.events(), gateway.logs])).not.toContain(
+      TOKENS.ada,
+    );
   });
 
   test("one person's bad token gets them a working link, and troubles nobody else", async () => {

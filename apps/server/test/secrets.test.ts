@@ -121,7 +121,7 @@ test("S2: a secret in env, args, headers or a URL is in no listing, log, audit r
   expect(JSON.stringify(await gateway.run("servers.logs", { id: "crashing" }))).toContain("[redacted] [redacted]");
   expect(JSON.stringify(shown).match(/.{0,80}MARKER.{0,20}/g)).toBeNull();
   await gateway.close();
-  expect(storedText(gateway.home).match(/MARKER.{0,20}/g)).toBeNull();
+  expect((await storedText(gateway.home)).match(/MARKER.{0,20}/g)).toBeNull();
 });
 
 test("S2: a setting that is no credential still comes through in results", async () => {

@@ -101,7 +101,7 @@ describe("logging in to an upstream", () => {
     const { access_token, refresh_token } = issuer.grants("authorization_code")[0].body;
     const shown = [await gateway.events(), await gateway.run("connections.list", {}), gateway.logs];
     for (const secret of [access_token, refresh_token, registrations(issuer)[0].body.client_secret])
-      expect(storedText(gateway.home) + JSON.stringify(shown)).not.toContain(secret);
+      expect((await storedText(gateway.home)) + JSON.stringify(shown)).not.toContain(secret);
   });
 
   test("a callback works once", async () => {

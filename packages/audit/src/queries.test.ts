@@ -1,11 +1,8 @@
 import { hash } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { defaultLimits } from "@postern/core";
-import { openSqliteStore } from "@postern/store";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { emptyStore } from "../../store/test/support/stores.js";
 import { AuditLog } from "./audit-log.js";
 import { BLOCK_SIZE } from "./event-table.js";
 import { stretchesWith } from "./text-filter.js";
@@ -13,8 +10,7 @@ import { stretchesWith } from "./text-filter.js";
 const RETENTION = 1_000_000;
 
 async function openLog() {
-  const folder = mkdtempSync(join(tmpdir(), "postern-test-"));
-  const store = openSqliteStore(join(folder, "postern.db"));
+  const store = await emptyStore();
   const clock = { now: 0 };
   const realNow = Date.now;
   Date.now = () => clock.now;
@@ -33,13 +29,13 @@ async function openLog() {
       world.log = await AuditLog.open(options);
     },
     summarised: async () =>
-      (await store.reader().selectFrom("audit_blocks").select("block").execute()).map(({ block }) => block),
+      (await store.reader().selectFrom("audit_blocks").select("block").orderBy("block").execute()).map(
+        ({ block }) => block,
+      ),
   };
   onTestFinished(async () => {
     Date.now = realNow;
     await world.log.close();
-    await store.close();
-    rmSync(folder, { recursive: true });
     expect(complain).not.toHaveBeenCalled();
   });
   return world;

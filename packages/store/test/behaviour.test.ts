@@ -110,7 +110,10 @@ describe("values", () => {
     await db.insertInto("things").values(rows).execute();
     await store.append(rows.map((row) => db.insertInto("things").values(row).compile()));
     for (const from of [db, store.reader()]) {
-      const read = (await all(from, "things", "id")).map((row) => ({ ...row, blob: row.blob && Buffer.from(row.blob) }));
+      const read = (await all(from, "things", "id")).map((row) => ({
+        ...row,
+        blob: row.blob && Buffer.from(row.blob),
+      }));
       expect(read).toEqual([...rows, ...rows].map((row, at) => ({ ...row, id: at + 1 })));
     }
     for (const text of texts)

@@ -1,5 +1,5 @@
 import { Cancellation, PosternError } from "@postern/core";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { queryPostgres } from "../../../apps/bench/src/harness/postgres.js";
 import { replicas } from "./support/replicas.js";
 import { emptyDatabase, lacksPostgres, NOTES } from "./support/stores.js";
@@ -69,11 +69,11 @@ describe.skipIf(lacksPostgres)("replicas on PostgreSQL", () => {
         new URL("postgres", a.url).href,
         `alter database ${new URL(a.url).pathname.slice(1)} allow_connections ${allowed}`,
       );
-    onTestFinished(() => allow(true));
-    await allow(false);
-    await b.cutFeed();
-    await a.db.deleteFrom("notes").execute();
-    await a.put("missed", 2);
+    await a.db.connection().execute(async (db) => {
+      await allow(false);
+      await b.cutFeed();
+      await db.updateTable("notes").set({ key: "missed", value: 2 }).execute();
+    });
     for (let tries = 0; tries < 2; tries++) await expect(b.store.catchUp()).rejects.toThrow("can't be reached");
 
     await allow(true);

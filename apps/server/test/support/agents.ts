@@ -15,11 +15,13 @@ export async function agentGateway(script, options = {}) {
     llm: { providers: options.providers ?? [model.provider(provider, { prices })] },
     agents: [{ name: "default", ...agent }, ...agents].map((each) => ({ llm_model: each.name, tools: ["*"], ...each })),
     channels,
+    database: options.database,
     limits: { shutdown_timeout: "1ms", ...limits },
   };
   const gateway = await startManaged({
     home,
     settings,
+    console: options.console,
     config,
     tools: [
       noting(runs, "look", { effects: "read" }),

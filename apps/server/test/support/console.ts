@@ -3,13 +3,13 @@ import { noting } from "./gated.js";
 import { startGateway } from "./gateway.js";
 import { startIssuer } from "./issuer.js";
 
-const FILES = fileURLToPath(new URL("../../../console/dist", import.meta.url));
+export const CONSOLE_FILES = fileURLToPath(new URL("../../../console/dist", import.meta.url));
 
 /** A gateway that serves the console, with the tool `look` and the dangerous tool `wipe`, whose calls don't wait. */
 export async function consoleGateway({ config, limits, tools = [], ...options } = {}) {
   const runs = [];
   const gateway = await startGateway({
-    console: FILES,
+    console: CONSOLE_FILES,
     ...options,
     config:
       typeof config === "string"

@@ -1,14 +1,34 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createGateway } from "../../dist/index.js";
-import { databaseFor } from "./postgres.js";
+import { databaseFor, databaseToml } from "./postgres.js";
 
 export function tempFolder() {
   const folder = mkdtempSync(join(tmpdir(), "postern-test-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** Writes a home's postern.toml, in which this project's database is named too. Gives all that it wrote. */
+export async function writeConfig(home, text = "") {
+  const database = await databaseFor(home);
+  const whole = database ? text + databaseToml(database.url) : text;
+  mkdirSync(home, { recursive: true });
+  writeFileSync(join(home, "postern.toml"), whole, { mode: 0o600 });
+  return whole;
+}
+
+/** What to give `createGateway` as its `config`. */
+async function configFor(home, config) {
+  if (typeof config === "string") return void (await writeConfig(home, config));
+  const database = config.database ? undefined : await databaseFor(home);
+  if (!database) return config;
+  // A backup or a rotation finds the database by the file.
+  if (!existsSync(join(home, "postern.toml"))) await writeConfig(home);
+  // Not a copy, as a test may edit its config before a reload.
+  return Object.assign(Object.create(config), { database });
 }
 
 /**
@@ -18,14 +38,11 @@ export function tempFolder() {
 export async function startGateway({ config = {}, tools = [], home = tempFolder(), wait = true, console } = {}) {
   const logs = [];
   const log = (fields, message) => logs.push({ ...fields, message });
-  const database = await databaseFor(home);
-  if (typeof config === "string")
-    writeFileSync(join(home, "postern.toml"), database ? `${config}\n[database]\nurl = "${database.url}"\n` : config);
   const gateway = await createGateway({
     home,
     tools,
     console,
-    config: typeof config === "string" ? undefined : Object.assign(config, database && { database }),
+    config: await configFor(home, config),
     logger: { info: log, warn: log, error: log },
   });
   onTestFinished(() => gateway.close());

@@ -23,3 +23,5 @@ export async function databaseFor(home) {
   if (!byHome.has(home)) byHome.set(home, { url: await tempDatabase() });
   return byHome.get(home);
 }
+
+export const databaseToml = (url) => `\n[database]\nurl = "${url}"\n`;

@@ -25,6 +25,8 @@ export async function homeWithSecrets() {
   const backend = { function_name: api.url, credential_provider_name: "cred" };
   await first.run("tools.register", { name: "ask", toolkit_id: "kit", ...backend });
   const id = heldAs((await (await rawClientOf(first, "modern")).call("wipe", { what: "all" })).result);
+  // On PostgreSQL a session is stored, for other replicas.
+  await rawClientOf(first, "legacy");
   const key = await first.key();
   const say = async (gateway, name) => textOf((await gateway.rest(key, "POST", "/mcp/tools/call", { name })).json);
   expect(await say(first, "mcp__up__whoami")).toBe("ada");

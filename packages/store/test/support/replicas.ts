@@ -21,9 +21,11 @@ export async function replicas(count = 2) {
     peers.sealWith(sealer);
     /** Ends the connection on which it listens and holds its locks, and waits until that has gone. */
     const cutFeed = () =>
-      queryPostgres(new URL("postgres", url).href, "select pg_terminate_backend(pid, 30000) from pg_stat_activity where application_name = $1", [
-        `postern replica ${peers.id}`,
-      ]);
+      queryPostgres(
+        new URL("postgres", url).href,
+        "select pg_terminate_backend(pid, 30000) from pg_stat_activity where application_name = $1",
+        [`postern replica ${peers.id}`],
+      );
     return Object.assign(await mirroredNotes(store), { url, peers, locks, logs, cutFeed });
   }
   return Promise.all(Array.from({ length: count }, join));

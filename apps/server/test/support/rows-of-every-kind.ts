@@ -1,0 +1,95 @@
+import { AuditLog } from "@postern/audit";
+import { defaultLimits, silentLogger } from "@postern/core";
+import { expect } from "vitest";
+import { browserOf } from "./browser.js";
+import { textOf } from "./clients.js";
+import { CONSOLE_FILES } from "./console.js";
+import { storeOf } from "./database.js";
+import { evalGateway, judgeAll } from "./evals.js";
+import { heldAs } from "./gated.js";
+import { startIssuer } from "./issuer.js";
+import { sendJson, serveHttp } from "./loopback.js";
+import { protectedUpstream } from "./protected-upstream.js";
+
+const ODD_TEXT = "We deployed the café\0 \uffff0 😀 明天部署网站";
+
+/** Enough events to fill a block, and its summary. */
+async function fillAuditBlock(home) {
+  const store = await storeOf(home);
+  const log = await AuditLog.open({ store, limits: defaultLimits(), logger: silentLogger });
+  const entry = { category: "tool_call", principal: undefined, via: "mcp", status: "ok" };
+  await Promise.all(
+    Array.from({ length: 8192 }, (_, at) => log.record({ ...entry, name: `old-${at}!`, durationMs: at / 7 })),
+  );
+  await log.summarise();
+  await log.close();
+  await store.close();
+}
+
+/** A stopped gateway with a row in every table. `expectWorking` uses what it stored, through a later gateway. */
+export async function gatewayWithEveryRow() {
+  const upstream = await protectedUpstream(await startIssuer());
+  const api = await serveHttp((_, response) => sendJson(response, {}));
+  const gateway = await evalGateway(({ model }) => `Says ${model}`, {
+    console: CONSOLE_FILES,
+    tasks: 1,
+    channels: [{ name: "ops", webhook: `${api.url}/hook` }],
+    limits: { approval_wait: "1ms" },
+  });
+  const { run } = gateway;
+  const [key, admin] = [await gateway.key(), await gateway.key({ scopes: ["admin"] })];
+  const call = async ({ rest }, name, args) =>
+    (await rest(key, "POST", "/mcp/tools/call", { name, arguments: args })).json;
+
+  await run("servers.add", { name: "up", url: upstream.url });
+  await browserOf("ada").open((await run("servers.login", { id: "up" })).url);
+  await run("credentials.create", { name: "cred", type: "bearer", hosts: ["127.0.0.1"], value: "the-token" });
+  await run("toolkits.create", { name: "kit" });
+  await run("tools.register", {
+    name: "ask",
+    toolkit_id: "kit",
+    function_name: api.url,
+    credential_provider_name: "cred",
+  });
+  await run("virtual-servers.create", { name: "some", toolkits: ["kit"] });
+  await run("rules.add", { caller: "nobody", tools: ["*"], expires: "1h" });
+  await run("skills.create", { agent: "default", name: "brief", body: "Be brief." });
+  await run("skills.update", { agent: "default", name: "brief", body: "Be very brief." });
+  await run("kv.set", { agent: "default", key: "odd", value: ODD_TEXT, ttl: "1h" });
+  await run("schedules.create", { name: "job", schedule: "@every 24h", message: "Report." });
+  await run("schedules.run", { name: "job" });
+  await expect.poll(async () => (await run("schedules.runs", { name: "job" })).runs).toMatchObject([{ status: "ok" }]);
+  await gateway.chat(ODD_TEXT, { channel: "ops" });
+  const { run_id } = await gateway.sampled();
+  await judgeAll((await gateway.manager("modern")).call, run_id);
+  const approval = heldAs(await call(gateway, "wipe", { what: ODD_TEXT }));
+  const marked = await gateway.key({ approval: "tainted" });
+  await gateway.rest(marked, "POST", "/mcp/tools/call", { name: "browse" });
+  const signIn = { method: "POST", headers: { "sec-fetch-site": "same-origin" }, body: JSON.stringify({ key: admin }) };
+  const [cookie] = (await fetch(`${gateway.url}/api/v1/session`, signIn)).headers.getSetCookie();
+  await run("panic", {});
+  await gateway.close();
+  await fillAuditBlock(gateway.home);
+
+  async function expectWorking(later) {
+    expect(textOf(await call(later, "look"))).toContain("postern resume");
+    await later.run("resume", {});
+    expect(textOf(await call(later, "mcp__up__whoami"))).toBe("ada");
+    await call(later, "ask");
+    expect(api.requests.findLast(({ url }) => url === "/").headers.authorization).toBe("Bearer the-token");
+    expect((await fetch(`${later.url}/api/v1/keys`, { headers: { cookie: cookie.split(";")[0] } })).status).toBe(200);
+    expect(await later.run("approvals.show", { id: approval })).toMatchObject({ arguments: { what: ODD_TEXT } });
+    expect(await later.run("kv.get", { agent: "default", key: "odd" })).toMatchObject({ value: ODD_TEXT });
+    expect(await later.events({ search: "OLD-4711!" })).toHaveLength(1);
+    expect((await later.events({ name: "ask" }))[0].id).toBeGreaterThan(8192);
+
+    await later.chat("Deploying again");
+    const found = async (query) =>
+      (await later.run("sessions.search", { query })).results.map(({ snippet }) => snippet);
+    expect([await found("deploys"), await found("CAFE 部署")]).toEqual([["Deploying again", ODD_TEXT], [ODD_TEXT]]);
+    expect(await later.start()).toBe(run_id + 1);
+    await later.run("skills.revert", { agent: "default" });
+    expect(await later.run("skills.get", { agent: "default", name: "brief" })).toMatchObject({ body: "Be brief." });
+  }
+  return { ...gateway, expectWorking };
+}
