@@ -87,7 +87,8 @@ describe.skipIf(lacksPostgres)("a replica that is killed", () => {
     expect((await session.at(other).listen()).status).toBe(200);
 
     release();
-    const statuses = async () => (await rest(other, "GET", "/api/v1/schedules/job/runs")).runs.map(({ status }) => status);
+    const statuses = async () =>
+      (await rest(other, "GET", "/api/v1/schedules/job/runs")).runs.map(({ status }) => status);
     await expect.poll(async () => (await rest(other, "POST", "/api/v1/schedules/job/runs", {})).status).toBe("running");
     await expect.poll(statuses).toEqual(["ok", "interrupted"]);
   });

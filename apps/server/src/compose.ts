@@ -5,7 +5,7 @@ import { AuditLog, openTracer } from "@postern/audit";
 import { createDispatcher, type Dispatch, type Operation, PosternError, type Principal, Serial } from "@postern/core";
 import { Accounts, Providers, Vault } from "@postern/credentials";
 import { openEvals } from "@postern/eval";
-import { OperationTools } from "@postern/mcp-endpoint";
+import { Forwarder, OperationTools } from "@postern/mcp-endpoint";
 import { UpstreamManager } from "@postern/mcp-manager";
 import { BrowserSessions, Keyring, matcherFor, People, RateLimiter } from "@postern/scopes";
 import { PublishedSkills, SkillJournal } from "@postern/skill-journal";
@@ -163,11 +163,13 @@ export async function compose(
 
   const instance = randomUUID();
   const dispatch: Dispatch<Services> = (...request) => dispatcher(...request);
+  const forwarder = store.peers && new Forwarder(store.peers, limits);
   const endpoints = new Endpoints({
     limits,
     logger,
     instance,
     peers: store.peers,
+    forwarder,
     registry,
     virtualServers,
     stateKey: vault.keyFor("request state"),
@@ -200,7 +202,7 @@ export async function compose(
     const turnsEnded = Promise.all([evals.runner.close(), agents.close()]);
     approvals.queue.endWaits();
     await turnsEnded;
-    await registry.close();
+    await Promise.all([registry.close(), forwarder?.drain()]);
     endpoints.close();
   });
   registry.open();
@@ -271,6 +273,7 @@ export async function compose(
         .list()
         .flatMap(({ upstream }) => (upstream.settings.credential_provider_name === name ? [upstream.id] : [])),
     ],
+    forwarder,
     replicas: new Replicas(store.peers, () => services),
     reload: () => reloads.run(reload),
     close,

@@ -2,7 +2,7 @@ import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, OPERATOR, type Operation, PosternError, parseInput, suggest, word } from "@postern/core";
-import { NodeExchange, serveForwarded, WebExchange } from "@postern/mcp-endpoint";
+import { NodeExchange, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import type { Tool } from "@postern/tool-registry";
 import { pino } from "pino";
@@ -123,7 +123,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     void serve(exchange);
     return exchange.response;
   };
-  if (services.store.peers) serveForwarded(services.store.peers, fetch);
+  services.forwarder?.serve(fetch);
 
   return {
     fetch,

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { holderOf, messageOf, type Peers, VERSION } from "@postern/core";
-import { forward, WebExchange } from "@postern/mcp-endpoint";
+import { WebExchange } from "@postern/mcp-endpoint";
 import type { Services } from "./services.js";
 
 /** What replicas should have alike. */
@@ -56,10 +56,9 @@ export class Replicas {
 
   /** The answer of the replica that holds a browser's ticket. Undefined if this one is to answer, and is caught up. */
   async answerAtHolder(ticket: string, request: Request, body: string): Promise<Response | undefined> {
-    const { store, limits } = this.#services();
+    const { store, forwarder } = this.#services();
     const exchange = new WebExchange(request);
-    if (await forward({ peers: this.#peers, limits }, holderOf(this.#peers, ticket), exchange, body))
-      return exchange.response;
+    if (await forwarder?.forward(holderOf(this.#peers, ticket), exchange, body)) return exchange.response;
     await store.catchUp();
     return undefined;
   }

@@ -4,6 +4,7 @@ import type { AuditLog } from "@postern/audit";
 import type { Dispatch, Limits, Logger } from "@postern/core";
 import type { Accounts, Providers, Resolver, Vault } from "@postern/credentials";
 import type { Evals } from "@postern/eval";
+import type { Forwarder } from "@postern/mcp-endpoint";
 import type { UpstreamManager } from "@postern/mcp-manager";
 import type { BrowserSessions, Keyring, People } from "@postern/scopes";
 import type { SkillJournal } from "@postern/skill-journal";
@@ -33,6 +34,8 @@ export interface Services {
   readonly home: Home;
   readonly store: Store;
   readonly replicas: Replicas;
+  /** Absent on SQLite. */
+  readonly forwarder: Forwarder | undefined;
   readonly vault: Vault;
   readonly config: Config;
   readonly limits: Limits;

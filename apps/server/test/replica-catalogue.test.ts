@@ -22,7 +22,10 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     expect(await b.say(key, "mcp__up__one")).toBe("one");
     expect(children()).toEqual([true, true]);
 
-    await Promise.all([a.run("tools.disable", { name: "mcp__up__one" }), b.run("servers.update", { ...UP, name: "Up" })]);
+    await Promise.all([
+      a.run("tools.disable", { name: "mcp__up__one" }),
+      b.run("servers.update", { ...UP, name: "Up" }),
+    ]);
     expect((await b.post(key, "mcp__up__one")).status).toBe(404);
     expect(await a.run("servers.show", UP)).toMatchObject({ name: "Up" });
 

@@ -23,7 +23,7 @@ describe.skipIf(lacksPostgres)("a replica", () => {
     expect(runs).toEqual([]);
   });
 
-  test("that is cut off refuses calls, is not ready, and comes back by itself with all that it missed", async () => {
+  test("that is cut off refuses calls, comes back by itself with all that it missed, and can shut down", async () => {
     const link = databaseLink();
     const { a, b, runs } = await startReplicas({ routeOfB: link.route });
     const [key, revoked] = [await a.key(), await a.key({ name: "revoked" })];
@@ -51,7 +51,7 @@ describe.skipIf(lacksPostgres)("a replica", () => {
     expect((await session.at(a).call("look")).text).toContain("look ran");
   });
 
-  test("whose database has gone silent refuses calls, and still shuts down", async () => {
+  test("whose database has gone silent refuses calls until it answers again", async () => {
     const link = databaseLink();
     const { a, b, runs } = await startReplicas({ routeOfB: link.route });
     const key = await a.key();
@@ -59,7 +59,8 @@ describe.skipIf(lacksPostgres)("a replica", () => {
     link.stall();
     const [{ status }, ready] = await Promise.all([b.post(key, "send"), readiness(b)]);
     expect([status, ready, runs.length]).toEqual([503, 503, 1]);
-    await b.close();
+    link.mend();
+    expect(await b.say(key, "send")).toBe("send ran");
   });
 
   test("tells the others of a mark that it could not store at the time", async () => {

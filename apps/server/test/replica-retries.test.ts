@@ -34,7 +34,10 @@ async function parked(limits) {
     retryAt,
     answered: () => eventually(() => upstream.received.find(({ id }) => id === "q")),
     report: (progress) =>
-      call.send({ method: "notifications/progress", params: { progressToken: call.params._meta.progressToken, progress } }),
+      call.send({
+        method: "notifications/progress",
+        params: { progressToken: call.params._meta.progressToken, progress },
+      }),
     finish: (text) => call.send({ id: call.id, result: said(text) }),
   };
 }

@@ -2,6 +2,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { callTool, connectClient, ERAS, textOf } from "./support/clients.js";
+import { startIssuer } from "./support/issuer.js";
 import { lacksPostgres } from "./support/postgres.js";
 import { attentive, QUESTIONS } from "./support/questions.js";
 import { requestOf } from "./support/raw-client.js";
@@ -22,8 +23,7 @@ async function start(eras = "2025") {
 }
 
 /** A replica subscribes upstream in its own time, so the note is touched until it is heard of. */
-const heardOf = (upstream, messages) =>
-  expect.poll(() => upstream.touch() ?? methodsOf(messages)).toContain(UPDATED);
+const heardOf = (upstream, messages) => expect.poll(() => upstream.touch() ?? methodsOf(messages)).toContain(UPDATED);
 
 describe.skipIf(lacksPostgres)("among replicas", () => {
   test.each(ERAS)("a %s client behind a round-robin proxy is asked, cancels, and hears of changes", async (era) => {
@@ -100,6 +100,22 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     await b.ready();
     const streams = await Promise.all(sessions.map((session) => session.at(b).listen()));
     for (const { messages } of streams) await expect.poll(() => methodsOf(messages)).toContain(TOOLS_CHANGED);
+  });
+
+  test("a person whose next token gives more can subscribe again at either replica", async () => {
+    const [issuer, upstream] = [await startIssuer(), await stockUpstream("2025", "http")];
+    const groups = ["tools:call", "tools:read"].map((scope) => ({ name: scope, scopes: [scope], tools: ["*"] }));
+    const config = { auth: { oidc: { issuer: issuer.url, groups } }, tools: { up: upstream.settings } };
+    const { a, b, url } = await startReplicas({ config });
+    const tokenFor = (...names) => issuer.sign({ sub: "ada", aud: `${url}/mcp`, groups: names });
+    const session = await sessionAt(a, await tokenFor("tools:call"));
+    const subscription = requestOf("legacy", 1, "resources/subscribe", { uri: WATCHED });
+    await session.at(b).http(subscription);
+
+    const headers = { authorization: `Bearer ${await tokenFor("tools:call", "tools:read")}` };
+    const stream = await session.at(b).open({ method: "GET", headers });
+    await session.at(a).http({ ...subscription, headers });
+    await heardOf(upstream, stream.messages);
   });
 
   test("an answer and a cancellation reach the replica that has the call", async () => {

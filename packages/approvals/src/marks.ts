@@ -10,10 +10,15 @@ export interface MarksOptions {
   alongsideAudit(write: Write): void;
 }
 
+interface Mark {
+  marked_at: number;
+  tool: string;
+}
+
 /** Which keys have lately received content that may hold someone else's instructions. */
 export class Marks {
   readonly #options: MarksOptions;
-  readonly #byHolder = new Map<string, { marked_at: number; tool: string }>();
+  readonly #byHolder = new Map<string, Mark>();
   readonly #upsert: string;
 
   static async open(options: MarksOptions): Promise<Marks> {
@@ -36,9 +41,9 @@ export class Marks {
   }
 
   mark(holder: string, tool: string): void {
-    const marked_at = Date.now();
-    this.#byHolder.set(holder, { marked_at, tool });
-    this.#options.alongsideAudit({ sql: this.#upsert, parameters: [holder, marked_at, tool] });
+    const mark = { marked_at: Date.now(), tool };
+    this.#byHolder.set(holder, mark);
+    this.#store(holder, mark);
   }
 
   /** What the holder last received such content from, while the mark lasts. */
@@ -47,9 +52,17 @@ export class Marks {
     return mark && Date.now() - mark.marked_at < this.#options.limits.untrusted_timeout ? mark.tool : undefined;
   }
 
+  #store(holder: string, { marked_at, tool }: Mark): void {
+    this.#options.alongsideAudit({ sql: this.#upsert, parameters: [holder, marked_at, tool] });
+  }
+
   async #load(holders: readonly string[] | undefined): Promise<void> {
     const all = this.#options.db.selectFrom("untrusted_marks").selectAll();
-    for (const row of await among(all, "holder", holders).execute())
-      if (row.marked_at >= (this.#byHolder.get(row.holder)?.marked_at ?? 0)) this.#byHolder.set(row.holder, row);
+    const rows = new Map((await among(all, "holder", holders).execute()).map((row) => [row.holder, row]));
+    for (const [holder, row] of rows)
+      if (row.marked_at >= (this.#byHolder.get(holder)?.marked_at ?? 0)) this.#byHolder.set(holder, row);
+    if (holders) return;
+    // One that was made while the database was away is known only here.
+    for (const [holder, mark] of this.#byHolder) if (mark !== rows.get(holder)) this.#store(holder, mark);
   }
 }

@@ -1,5 +1,6 @@
 import type { Limits, Logger, Peers, Principal } from "@postern/core";
 import type { Caller, Era, Json, JsonObject, ListKind, MirroredParam, RelayedMethod, Reply } from "@postern/mcp-wire";
+import type { Forwarder } from "./forwarder.js";
 
 /** What an endpoint serves. Methods reject with a `PosternError`. */
 export interface Catalogue {
@@ -29,8 +30,10 @@ export interface EndpointOptions {
   stateKey: Uint8Array;
   /** What this gateway calls itself when it connects to an upstream, by which it knows a connection from itself. */
   instance?: string;
-  /** The other replicas, if there may be any. Call `serveForwarded` once for them. */
+  /** The other replicas, if there may be any. */
   peers?: Peers | undefined;
+  /** Goes with `peers`. One serves all of a replica's endpoints. */
+  forwarder?: Forwarder | undefined;
   /** Tells this endpoint's sessions from those of others that have the same `peers`. */
   name?: string;
   /** Serve 2025 clients without sessions: each request stands alone. */

@@ -3,7 +3,7 @@ export { Endpoint, refuse, type TransportKind } from "./endpoint.js";
 export { EventStream } from "./event-stream.js";
 export type { Exchange } from "./exchange.js";
 export { type Supplement, supplemented } from "./extended-catalogue.js";
-export { forward, serveForwarded } from "./forwarding.js";
+export { Forwarder } from "./forwarder.js";
 export { NodeExchange } from "./node-exchange.js";
 export { OperationTools } from "./operation-tools.js";
 export { readBytes, WebExchange } from "./web-exchange.js";

@@ -7,7 +7,6 @@ import type { Audience } from "./audience.js";
 import type { EndpointOptions } from "./catalogue.js";
 import { EventStream } from "./event-stream.js";
 import type { Exchange } from "./exchange.js";
-import { forward } from "./forwarding.js";
 import { initialize, isRequest, serveLegacy, takeMessage } from "./legacy-methods.js";
 import { PostOutlet, respond, sharedOutlet } from "./outlet.js";
 import { Session } from "./session.js";
@@ -76,13 +75,15 @@ export class LegacyTransport {
   /** Opens the stream for what belongs to no request. */
   get(exchange: Exchange, principal: Principal): Promise<void> | void {
     if (!accepts(exchange, "text/event-stream")) return;
-    return this.#inSession(exchange, principal, async (session) => {
-      if (session.shared && !session.stream?.open) await session.shared.claimStream();
-      if (session.ended) return respond(exchange, NO_SESSION);
-      if (session.stream?.open)
-        return respond(exchange, rejection(409, RpcCode.Server, "Conflict: this session already has a stream open"));
-      session.attach(new EventStream(exchange, this.#options.limits));
-      exchange.onHangUp(() => session.shared?.streamClosed());
+    return this.#inSession(exchange, principal, (session) => {
+      const open = (): void => {
+        if (session.ended) return respond(exchange, NO_SESSION);
+        if (session.stream?.open)
+          return respond(exchange, rejection(409, RpcCode.Server, "Conflict: this session already has a stream open"));
+        session.attach(new EventStream(exchange, this.#options.limits));
+        exchange.onHangUp(() => session.shared?.streamClosed());
+      };
+      return session.shared && !session.stream?.open ? session.shared.claimStream(open) : open();
     });
   }
 
@@ -106,7 +107,8 @@ export class LegacyTransport {
 
   async postSse(exchange: Exchange, principal: Principal, body: Json): Promise<void> {
     const id = /[?&]sessionId=([^&]+)/.exec(exchange.url)?.[1]?.replace(/%7e/i, "~");
-    if (await forward(this.#options, holderOf(this.#options.peers, id ?? ""), exchange, body.text)) return;
+    const { peers, forwarder } = this.#options;
+    if (await forwarder?.forward(holderOf(peers, id ?? ""), exchange, body.text)) return;
     const session = this.#find(exchange, principal, id);
     const requests = session && this.#sort(exchange, session, body);
     if (!requests) return;

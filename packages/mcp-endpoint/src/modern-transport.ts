@@ -4,7 +4,6 @@ import { answerForFailure, answerWith, type Inbound, methodNotFound } from "./an
 import type { Audience } from "./audience.js";
 import type { EndpointOptions } from "./catalogue.js";
 import type { Exchange } from "./exchange.js";
-import { forward } from "./forwarding.js";
 import { checkHeaders } from "./header-checks.js";
 import { serveListen } from "./listen-stream.js";
 import { answerList, greeting, isRelayed, relayedParams } from "./methods.js";
@@ -55,7 +54,7 @@ export class ModernTransport {
       new ModernCall(this.#options, principal, this.#parked).start(method, sent, request, exchange);
     if (!params.get("requestState")) return start(params);
     return verifyState(this.#options, principal, request).then(async ({ parked, upstream, at }) => {
-      if (await forward(this.#options, at, exchange, request.message.text)) return;
+      if (await this.#options.forwarder?.forward(at, exchange, request.message.text)) return;
       if (parked === undefined) return start(params.with({ requestState: upstream }));
       const call = this.#parked.get(parked);
       if (!call) throw new PosternError("invalid_input", STALE_STATE);

@@ -70,6 +70,7 @@ export class Session implements Listener {
     if (same) return;
     this.watches.clear();
     this.watches = this.#newWatches();
+    this.shared?.watchesEnded();
     for (const feature of FEATURES) this.listChanged(feature);
   }
 

@@ -1,4 +1,5 @@
-import type { Peers } from "@postern/core";
+import { hash } from "node:crypto";
+import { type Peers, Serial } from "@postern/core";
 import { FEATURES, Json, type JsonObject, type LogLevel, replyIn } from "@postern/mcp-wire";
 import type { EndpointOptions } from "./catalogue.js";
 import type { Session } from "./session.js";
@@ -24,6 +25,8 @@ export class SharedSession {
   readonly #peers: Peers;
   readonly #key: string;
   readonly #stops: (() => void)[] = [];
+  /** What is done to the stream waits for a claim of it that is under way. */
+  readonly #stream = new Serial();
   #session: Session | undefined;
   #streamAt: string | undefined;
   #watched = new Set<string>();
@@ -33,7 +36,7 @@ export class SharedSession {
   constructor(options: EndpointOptions, peers: Peers, principalId: string, id: string) {
     this.#options = options;
     this.#peers = peers;
-    this.#key = `session ${id} of ${principalId} at ${options.name ?? ""}`;
+    this.#key = `session ${hash("sha256", JSON.stringify([id, principalId, options.name]))}`;
   }
 
   get streamsElsewhere(): boolean {
@@ -66,17 +69,27 @@ export class SharedSession {
     return this.#peers.records.update<SessionRecord>(this.#key, (record) => ({ ...record, ...change(record) }));
   }
 
-  /** A stream that is open at another replica ends. */
-  async claimStream(): Promise<void> {
-    // If that replica has died, so has what it had to tell.
-    if (this.streamsElsewhere) for (const feature of FEATURES) this.#session?.missed.add(feature);
-    await this.update(() => ({ streamAt: this.#peers.id }));
+  /** Calls `open` once the stream is this replica's. One that is open at another ends. */
+  claimStream(open: () => void): Promise<void> {
+    return this.#stream.run(async () => {
+      // If that replica has died, so has what it had to tell.
+      if (this.streamsElsewhere) for (const feature of FEATURES) this.#session?.missed.add(feature);
+      await this.update(() => ({ streamAt: this.#peers.id }));
+      open();
+    });
   }
 
   streamClosed(): void {
-    const isOurs = ({ streamAt }: SessionRecord): boolean =>
-      streamAt === this.#peers.id && !this.#session?.stream?.open;
-    if (!this.#left) this.#quietly(this.update((record) => (isOurs(record) ? { streamAt: undefined } : {})));
+    const giveUp = async (): Promise<void> => {
+      if (this.#left || this.#session?.stream?.open) return;
+      await this.update(({ streamAt }) => (streamAt === this.#peers.id ? { streamAt: undefined } : {}));
+    };
+    this.#quietly(this.#stream.run(giveUp));
+  }
+
+  /** This copy's watches have ended, so the next change of the record starts each afresh. */
+  watchesEnded(): void {
+    this.#watched = new Set();
   }
 
   tell(word: Word): void {
@@ -131,7 +144,7 @@ export class SharedSession {
 
   #hear(session: Session, word: Word): void {
     if ("cancel" in word) session.cancel(word.cancel);
-    else if ("send" in word) session.emitHere(word.send);
+    else if ("send" in word) this.#quietly(this.#stream.run(() => void session.emitHere(word.send)));
     else {
       const message = Json.trusted(word.answer);
       const reply = replyIn(message);

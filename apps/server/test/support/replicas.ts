@@ -73,7 +73,11 @@ export async function startReplicas({ config = {}, limits, tools = [], console, 
       ...gateway,
       config: own,
       post,
-      say: async (...call) => textOf((await post(...call)).json),
+      /** What a tool says, or else why it was refused. */
+      async say(...call) {
+        const { json } = await post(...call);
+        return json.error?.message ?? textOf(json);
+      },
       client: (era, key, path = "/mcp") => rawClient(era, gateway.url + path, key),
     };
   }

@@ -17,7 +17,8 @@ import type { Target } from "./target.js";
 export interface AccountHooks {
   /** Runs a change while no other replica makes one, with the grant up to date. */
   alone<Result>(change: () => Promise<Result>): Promise<Result>;
-  save(grant: Grant | undefined): Promise<void>;
+  /** Calls `hold` as soon as the grant is stored. */
+  save(grant: Grant | undefined, hold: () => void): Promise<void>;
   refresh(target: Target, grant: Grant): Promise<Grant | undefined>;
   invite(target: Target): Invitation;
   /** A secret that was not known before is about to go out. */
@@ -162,9 +163,10 @@ export class Account {
     this.#loggedInAt = this.grant?.issuance ? [...this.#loggedInAt, Date.now()].slice(-MOST_LOGINS) : [];
   }
 
-  async #store(grant: Grant | undefined): Promise<void> {
-    await this.#hooks.save(grant);
-    this.grant = grant;
+  #store(grant: Grant | undefined): Promise<void> {
+    return this.#hooks.save(grant, () => {
+      this.grant = grant;
+    });
   }
 
   #credentialsOf({ token }: Grant, style: ProviderSettings): Credentials {

@@ -250,7 +250,8 @@ export class Accounts {
           await this.#mirror.current();
           return change();
         }),
-      save: (grant) => this.#stored.saveGrant(key, user, grant),
+      // In the mirror's turn, or a load that began before could bring back a refresh token that is spent.
+      save: (grant, hold) => this.#mirror.run(() => this.#stored.saveGrant(key, user, grant).then(hold)),
       refresh: async (target, grant) => (await this.#oauth()).refresh(target, grant),
       invite: (target) => this.invite(target, user),
       onSecret() {
