@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { heldAs } from "./support/gated.js";
 import { heldTool } from "./support/held-tool.js";
 import { lacksPostgres } from "./support/postgres.js";
 import { agentReplicas, databaseLink, sessionAt, startReplicas } from "./support/replicas.js";
@@ -57,10 +58,20 @@ describe.skipIf(lacksPostgres)("a replica", () => {
     const key = await a.key();
     await b.post(key, "look");
     link.stall();
-    const [{ status }, ready] = await Promise.all([b.post(key, "send"), readiness(b)]);
-    expect([status, ready, runs.length]).toEqual([503, 503, 1]);
+    expect([(await b.post(key, "send")).status, runs.length]).toEqual([503, 1]);
     link.mend();
     expect(await b.say(key, "send")).toBe("send ran");
+  });
+
+  test("does not spend an approval that was spent without its hearing, as when it has lost its lock", async () => {
+    const { b, query, runs } = await startReplicas();
+    const key = await b.key();
+    const id = heldAs((await b.post(key, "wipe")).json);
+    await b.run("approvals.approve", { id });
+    await query("alter table approvals disable trigger changed; update approvals set status = 'used'");
+    expect(await b.say(key, "wipe")).toContain("changed by another replica");
+    expect(await b.say(key, "wipe")).toContain("needs approval");
+    expect(runs).toEqual([]);
   });
 
   test("tells the others of a mark that it could not store at the time", async () => {

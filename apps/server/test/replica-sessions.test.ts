@@ -2,6 +2,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { callTool, connectClient, ERAS, textOf } from "./support/clients.js";
+import { skipMinutes } from "./support/gated.js";
 import { startIssuer } from "./support/issuer.js";
 import { lacksPostgres } from "./support/postgres.js";
 import { attentive, QUESTIONS } from "./support/questions.js";
@@ -49,7 +50,7 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     await expect.poll(() => methodsOf(options.heard)).toContain(TOOLS_CHANGED);
   });
 
-  test("a session keeps its log level, belongs to its key, and is deleted on both", async () => {
+  test("a session keeps its log level, belongs to its key, and ends on both", async () => {
     const { a, b, key } = await start();
     const session = await sessionAt(a, key);
     for (const [here, there, level, levels] of [
@@ -71,6 +72,10 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     expect((await session.at(b).http({ method: "DELETE" })).status).toBe(200);
     for (const replica of [a, b]) expect((await session.at(replica).http(ping)).status).toBe(404);
     await stream.ended;
+
+    const unused = await sessionAt(a, key);
+    skipMinutes(46);
+    expect((await unused.at(b).http(ping)).status).toBe(404);
   });
 
   test("a session has one stream, which hears of what was subscribed to on the other, and outlasts a replica", async () => {

@@ -205,7 +205,13 @@ export class ApprovalQueue {
   }
 
   async #change(approval: ApprovalRow, changes: Partial<ApprovalRow>): Promise<void> {
-    await this.#options.db.updateTable("approvals").set(changes).where("id", "=", approval.id).execute();
+    // The database may have taken the lock away, and another replica spent the approval since.
+    const asKnown = this.#options.db
+      .updateTable("approvals")
+      .where("id", "=", approval.id)
+      .where("status", "=", approval.status);
+    if (!(await asKnown.set(changes).executeTakeFirst()).numUpdatedRows)
+      throw new PosternError("unavailable", `${approval.id} was changed by another replica meanwhile. Try again.`);
     this.#apply(approval, changes);
   }
 

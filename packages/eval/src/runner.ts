@@ -15,6 +15,7 @@ export interface RunnerOptions extends SamplingOptions {
 const SHUTDOWN = new PosternError("cancelled", "The gateway is shutting down.");
 const CHANGES = "eval runs";
 const STOP = "stop eval run";
+const LEFT = "eval runs left";
 
 /** Held by the one replica that is sampling a run. */
 const lockOf = (id: number): string => `eval run ${id}`;
@@ -41,11 +42,18 @@ export class Runner {
       });
     await takeOver();
     store.onVacancy(takeOver);
+    store.peers?.on(LEFT, async () => {
+      await store.catchUp();
+      await takeOver();
+    });
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#active.keys()].map((id) => this.#halt(id, SHUTDOWN)));
+    const left = [...this.#active.keys()];
+    await Promise.all(left.map((id) => this.#halt(id, SHUTDOWN)));
+    // Should this not reach them, the others find the runs once they notice who has gone.
+    if (left.length > 0) await this.#options.store.peers?.tell(LEFT, null).catch(() => {});
   }
 
   stopAll(reason: PosternError): void {
