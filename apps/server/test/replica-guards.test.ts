@@ -10,6 +10,9 @@ import { times } from "./support/toolkit.js";
 const UP = { id: "up" };
 const pendingAt = async (replica) => (await replica.run("approvals.list", {})).approvals;
 
+/** A first sight is stored in the background, and an acceptance waits for that. */
+const pinsStored = (...replicas) => Promise.all(replicas.map((replica) => replica.run("servers.accept", UP)));
+
 describe.skipIf(lacksPostgres)("among replicas", () => {
   test("a key works on the other at once, and once revoked or rotated fails there at once", async () => {
     const { a, b } = await startReplicas();
@@ -109,6 +112,7 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
       upstream.send({ method: "notifications/tools/list_changed" });
       for (const replica of [a, b]) await expect.poll(() => heldBack(replica)).toContain(name);
     };
+    await pinsStored(a, b);
     await add("second");
     const late = await start();
     expect(await late.say(key, "mcp__up__second")).toContain("postern servers accept up");
@@ -126,10 +130,11 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     const [before, after] = [await rawUpstream({ tools: [tool("one")] }), await rawUpstream({ tools: [tool("two")] })];
     const { a, b, query } = await startReplicas({ config: { tools: { up: before.settings } } });
     const key = await a.key();
-    const stored = () => query("select sealed_pin from tool_pins");
+    await pinsStored(a, b);
     a.config.tools.up = after.settings;
     await a.run("reload", {});
     await a.ready();
+    await pinsStored(a);
     expect([await a.say(key, "mcp__up__two"), await b.say(key, "mcp__up__one")]).toEqual(["two", "one"]);
 
     for (const [upstream, replica] of [
@@ -145,6 +150,6 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     await b.ready();
     expect(await b.say(key, "mcp__up__two")).toBe("two");
     expect(await b.say(key, "mcp__up__added")).toContain("postern servers accept up");
-    expect(await stored()).toHaveLength(1);
+    expect(await query("select 1 from tool_pins")).toHaveLength(1);
   });
 });

@@ -60,7 +60,7 @@ describe.skipIf(lacksPostgres)("a replica", () => {
     link.stall();
     expect([(await b.post(key, "send")).status, runs.length]).toEqual([503, 1]);
     link.mend();
-    expect(await b.say(key, "send")).toBe("send ran");
+    await expect.poll(() => b.say(key, "send")).toBe("send ran");
   });
 
   test("does not spend an approval that was spent without its hearing, as when it has lost its lock", async () => {
