@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { agentGateway } from "./support/agents.js";
+import { databaseOf } from "./support/database.js";
 import { skipMinutes } from "./support/gated.js";
 import { heldTool } from "./support/held-tool.js";
 import { calling } from "./support/model-server.js";
@@ -43,6 +44,18 @@ test("search finds words in any form, phrases and unspaced scripts, and takes an
   for (const query of ["*", '"', "text:site", "site OR absent"]) expect(await search(query)).toEqual([]);
   expect(await search("needle")).toEqual([expect.stringMatching(/^….*needle$/)]);
   expect(await search("needle", { agent: "default" })).toEqual([]);
+});
+
+test("search reaches old messages behind many others, and gives the newest first", async () => {
+  const gateway = await agentGateway(() => "ok");
+  const { db } = await databaseOf(gateway.home);
+  await gateway.chat("old needle", c);
+  const filler = { ...c, at: 0, role: "user", compacted: 1, details: "{}", text: "hay", search_text: "hay" };
+  await db.insertInto("messages").values(Array(1000).fill(filler)).execute();
+  await gateway.chat("new needle", c);
+  const search = async (limit) =>
+    (await gateway.run("sessions.search", { query: "needle", limit })).results.map(({ snippet }) => snippet);
+  expect([await search(1), await search(2)]).toEqual([["new needle"], ["new needle", "old needle"]]);
 });
 
 test("compaction loses nothing when the model fails, and else goes on from the summary", async () => {

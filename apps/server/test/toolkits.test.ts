@@ -206,7 +206,7 @@ test("usage_count is exact while calls and edits overlap, and tools and counts s
 
   await kit.close();
   const again = await startGateway({ home: kit.home });
-  expect(new Set(await again.run("toolkits.tools", { id: "kit" }))).toEqual(new Set(before));
+  expect(await again.run("toolkits.tools", { id: "kit" })).toEqual(before);
   await (await rawClientOf(again, "modern", { name: "later" })).call("read");
   expect(kit.api.requests.at(-1)).toMatchObject({ method: "GET", headers: { authorization: "Bearer token-1" } });
   expect(await again.run("tools.show", { id: "read" })).toMatchObject({ usage_count: 26 });

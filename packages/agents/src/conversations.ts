@@ -17,6 +17,8 @@ export interface Hit {
   snippet: string;
 }
 
+type Found = Omit<Hit, "snippet"> & { text: string };
+
 const SNIPPET_CHARS = 200;
 
 function snippetOf(text: string, words: string[]): string {
@@ -153,12 +155,16 @@ export class Conversations {
       .map((word) => word.replace(/["\0]/g, ""))
       .filter((word) => /[\p{L}\p{N}]/u.test(word));
     if (words.length === 0) return [];
-    const { from, match, id } = messageIndexOf(this.#db).find(words);
-    const { rows } = await sql<Omit<Hit, "snippet"> & { text: string }>`
-      select m.conversation_id, c.agent, c.marked_by, m.id as message_id, m.at, m.role, m.text
-      from ${from} cross join conversations c where ${match} and c.id = m.conversation_id
-      ${agents ? sql`and c.agent in (${sql.join(["", ...agents])})` : sql``}
-      order by ${id} desc limit ${limit}`.execute(this.#reader);
+    let rows: Found[] = [];
+    for (const { from, match, id } of messageIndexOf(this.#db).find(words)) {
+      const found = sql<Found>`
+        select m.conversation_id, c.agent, c.marked_by, m.id as message_id, m.at, m.role, m.text
+        from ${from} cross join conversations c where ${match} and c.id = m.conversation_id
+        ${agents ? sql`and c.agent in (${sql.join(["", ...agents])})` : sql``}
+        order by ${id} desc limit ${limit}`;
+      rows = (await found.execute(this.#reader)).rows;
+      if (rows.length === limit) break;
+    }
     return rows.map(({ text, ...hit }) => ({ ...hit, snippet: snippetOf(text, words) }));
   }
 

@@ -2,18 +2,22 @@ import { type Dialect, dialectOf } from "@postern/store";
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import { stemmer } from "stemmer";
 
+/** A `from` clause with the messages as `m`, a condition on them, and their order. */
+type Search = Record<"from" | "match" | "id", RawBuilder<unknown>>;
+
 /** Full-text search of messages, on one kind of database. */
 interface MessageIndex {
   create(db: Kysely<unknown>): Promise<unknown>;
   /** What to store in a message's `search_text`. */
   textOf(text: string): string | null;
-  /** A `from` clause with the messages as `m`, a condition that they have every phrase, and their order. */
-  find(phrases: string[]): { from: RawBuilder<unknown>; match: RawBuilder<unknown>; id: RawBuilder<unknown> };
+  /** Searches for the messages with every phrase, to try until one finds enough. Only the last looks at them all. */
+  find(phrases: string[]): Search[];
 }
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
 /** An entry in PostgreSQL's index must fit in a third of a page. */
 const LONGEST_WORD = 200;
+const RECENT_MESSAGES = 500;
 
 /** An index splits at spaces, so in scripts that have none each character is made a word, and found as a phrase. */
 const spaced = (text: string): string => text.replace(UNSPACED, " $& ");
@@ -32,11 +36,13 @@ const FTS5: MessageIndex = {
     const indexed = spaced(text);
     return indexed === text ? null : indexed;
   },
-  find: (phrases) => ({
-    from: sql`messages_search s cross join messages m`,
-    match: sql`m.id = s.rowid and messages_search match ${phrases.map((phrase) => `"${spaced(phrase)}"`).join(" ")}`,
-    id: sql`s.rowid`,
-  }),
+  find: (phrases) => [
+    {
+      from: sql`messages_search s cross join messages m`,
+      match: sql`m.id = s.rowid and messages_search match ${phrases.map((phrase) => `"${spaced(phrase)}"`).join(" ")}`,
+      id: sql`s.rowid`,
+    },
+  ],
 };
 
 /** Words as FTS5 takes them: in lower case, without accents, and stemmed. */
@@ -59,7 +65,14 @@ const STEMS: MessageIndex = {
       .filter((words) => words.length > 1)
       .map((words) => sql`strpos(' ' || m.search_text || ' ', ${` ${words.join(" ")} `}) > 0`);
     const all = sql`string_to_array(m.search_text, ' ') @> string_to_array(${stems.flat().join(" ")}, ' ')`;
-    return { from: sql`messages m`, match: sql.join([all, ...together], sql` and `), id: sql`m.id` };
+    const match = sql.join([all, ...together], sql` and `);
+    // The index is in no order, so common words are found sooner among the latest messages. For the rest the order is
+    // an expression, or else the planner would read back through every message in search of a rare word.
+    const recent = sql`(select * from messages order by id desc limit ${sql.lit(RECENT_MESSAGES)}) m`;
+    return [
+      { from: recent, match, id: sql`m.id` },
+      { from: sql`messages m`, match, id: sql`m.id + 0` },
+    ];
   },
 };
 

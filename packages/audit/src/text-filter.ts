@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { dialectOf } from "@postern/store";
 import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
 import { type AuditTables, BLOCK_SIZE, SEARCHED_COLUMNS } from "./event-table.js";
 import { forGramsOf, probesOf } from "./grams.js";
@@ -82,14 +83,17 @@ export async function stretchesWith(reader: Reader, search: string, blocks: numb
   );
 }
 
-/** A cross join, because SQLite keeps to its order; given the ranges as alternatives, it may scan the whole log. */
+/**
+ * Either database would rather scan the whole log in order of id. SQLite keeps to the order of a cross join, and
+ * PostgreSQL plans a subquery with an offset by itself.
+ */
 export function eventsAlong(
   reader: Reader,
   stretches: Stretch[],
 ): SelectQueryBuilder<AuditTables, "audit_events", object> {
   const ranges = sql.raw(`(values ${stretches.map(([from, to]) => `(${from}, ${to})`).join(", ")})`);
-  return reader
-    .selectFrom(ranges.as("stretches"))
-    .crossJoin("audit_events")
-    .where(sql<boolean>`id >= stretches.column1 and id < stretches.column2`) as never;
+  const within = sql<boolean>`id >= stretches.column1 and id < stretches.column2`;
+  const from = reader.selectFrom(ranges.as("stretches"));
+  if (dialectOf(reader) === "sqlite") return from.crossJoin("audit_events").where(within) as never;
+  return from.crossJoinLateral(sql`(select * from audit_events where ${within} offset 0)`.as("audit_events")) as never;
 }
