@@ -144,7 +144,7 @@ test("importing again updates in place, and keeps what the operator has set", as
   expect(await kit.load({ paths })).toMatchObject({
     added: ["get_toys"],
     updated: ["pets", "addPets"],
-    deactivated: ["putPet", "delete_pets_id"],
+    deactivated: ["delete_pets_id", "putPet"],
   });
   expect(await kit.run("tools.show", { id })).toMatchObject({
     ...own,
