@@ -1,14 +1,17 @@
-import { isoTime, PosternError, type Principal } from "@postern/core";
+import { isoTime, type Peers, PosternError, type Principal } from "@postern/core";
 import type { Mirror, Store } from "@postern/store";
 import type { Database, Tables } from "./tables.js";
 
 type Stop = Tables["emergency_stop"];
+
+const PULLED = "emergency stop";
 
 /** While it is pulled, nothing runs; administration goes on. It outlasts a restart. */
 export class EmergencyStop {
   current: Stop | undefined;
   readonly #db: Database;
   readonly #mirror: Mirror;
+  readonly #peers: Peers | undefined;
   readonly #listeners = new Set<(reason: PosternError) => void>();
   #unsaved = false;
 
@@ -21,6 +24,8 @@ export class EmergencyStop {
   private constructor(store: Store, db: Database) {
     this.#db = db;
     this.#mirror = store.mirror(["emergency_stop"], () => this.#load());
+    this.#peers = store.peers;
+    store.peers?.on(PULLED, () => this.#mirror.reload());
   }
 
   /** Tells `listener` to cancel whatever it has running. */
@@ -37,9 +42,9 @@ export class EmergencyStop {
     );
   }
 
-  /** Takes effect before it is stored, and holds even if it can't be. */
-  pull(by: Principal, reason: string | undefined): Promise<void> {
-    return this.#mirror.run(async () => {
+  /** Takes effect before it is stored, and holds even if it can't be. Resolves once every replica has stopped. */
+  async pull(by: Principal, reason: string | undefined): Promise<void> {
+    await this.#mirror.run(async () => {
       const stop = this.current ?? { id: 1, stopped_at: Date.now(), stopped_by: by.name, reason: reason ?? null };
       this.#unsaved = true;
       this.#halt(stop);
@@ -50,6 +55,8 @@ export class EmergencyStop {
         .execute();
       this.#unsaved = false;
     });
+    // Else a stop that is ended at once could pass a replica by.
+    await this.#peers?.askAll(PULLED);
   }
 
   release(): Promise<void> {
