@@ -1,6 +1,9 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import { Cancellation, PosternError } from "@postern/core";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { queryPostgres } from "../../../apps/bench/src/harness/postgres.js";
+import { openPostgresStore } from "../dist/index.js";
 import { replicas } from "./support/replicas.js";
 import { emptyDatabase, lacksPostgres, NOTES } from "./support/stores.js";
 
@@ -82,6 +85,27 @@ describe.skipIf(lacksPostgres)("replicas on PostgreSQL", () => {
     await a.put("later", 3);
     await b.store.catchUp();
     expect(b.copy.get("later")).toBe(3);
+  });
+
+  test("can close though the database has fallen silent", async () => {
+    const url = new URL((await emptyDatabase("postgres")).url);
+    const [port, sockets] = [Number(url.port), []];
+    const relay = createServer({ allowHalfOpen: true }, (near) => {
+      const far = connect(port, url.hostname);
+      near.pipe(far).pipe(near);
+      sockets.push(...[near, far].map((socket) => socket.on("error", () => {})));
+    });
+    await once(relay.listen(0, url.hostname), "listening");
+    onTestFinished(() => {
+      relay.close();
+      for (const socket of sockets) socket.destroy();
+    });
+    url.port = relay.address().port;
+    const store = await openPostgresStore(url.href);
+    await store.catchUp();
+    for (const socket of sockets) socket.unpipe().resume();
+    await store.close();
+    await expect(store.catchUp()).rejects.toThrow("closed");
   });
 
   test("wait for each other's locks, and can give up", async () => {

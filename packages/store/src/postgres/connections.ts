@@ -11,6 +11,16 @@ const PARSERS: Record<number, (text: string) => unknown> = {
   [builtins.TEXT]: unescaped,
 };
 
+const GOODBYE_MS = 2000;
+
+/** pg waits for the server to hang up, which one that is cut off never does. */
+export class Client extends pg.Client {
+  override end(...callback: []): Promise<void> {
+    setTimeout(() => this.connection.stream.destroy(), GOODBYE_MS).unref();
+    return super.end(...callback);
+  }
+}
+
 export function settingsFor(url: string): pg.ClientConfig {
   return {
     connectionString: url,
@@ -44,6 +54,7 @@ export function failureOf(cause: unknown): PosternError {
 export function openPool(url: string, replica: string, max: number): pg.Pool {
   const pool = new pg.Pool({
     ...settingsFor(url),
+    Client,
     max,
     idleTimeoutMillis: 60_000,
     async onConnect(client) {

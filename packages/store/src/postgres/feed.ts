@@ -1,8 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Cancellation, InFlightSet, type Logger, messageOf, PosternError, Serial } from "@postern/core";
-import pg from "pg";
 import type { Lock } from "../locks.js";
-import { failureOf, settingsFor } from "./connections.js";
+import { Client, failureOf, settingsFor } from "./connections.js";
 import { escaped } from "./text.js";
 
 export interface FeedOptions {
@@ -25,7 +24,7 @@ export interface Member {
 }
 
 interface Line {
-  client: pg.Client;
+  client: Client;
   queries: Serial;
   /** The `lost` of each lock that it holds. */
   held: InFlightSet<Cancellation>;
@@ -115,7 +114,7 @@ export class Feed {
 
   async #connect(): Promise<Line> {
     const { url, replica, channels, logger, onNotice, onReturn } = this.#options;
-    const client = new pg.Client({ ...settingsFor(url), query_timeout: ANSWER_WITHIN_MS });
+    const client = new Client({ ...settingsFor(url), query_timeout: ANSWER_WITHIN_MS });
     const line: Line = { client, queries: new Serial(), held: new InFlightSet(), ended: undefined };
     client.on("error", (cause) => void this.#drop(line, cause));
     client.on("notification", ({ channel, payload = "" }) => onNotice(channel, payload));
