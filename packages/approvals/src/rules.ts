@@ -80,7 +80,7 @@ export class Rules {
   }
 
   async #load(): Promise<void> {
-    const rows = await this.#db.selectFrom("approval_rules").selectAll().execute();
+    const rows = await this.#db.selectFrom("approval_rules").selectAll().orderBy("caller").orderBy("id").execute();
     this.#stored = rows.map(({ id, caller, tools, expires_at }) => ({
       id,
       source: "api",

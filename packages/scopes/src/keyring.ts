@@ -100,7 +100,9 @@ export class Keyring {
   }
 
   list(): Key[] {
-    return [...this.#byHash.values()].sort((a, b) => a.row.created_at - b.row.created_at);
+    return [...this.#byHash.values()].sort(
+      (a, b) => a.row.created_at - b.row.created_at || (a.row.name < b.row.name ? -1 : 1),
+    );
   }
 
   /** Learns of the uses that other replicas have saved, which are not announced. */

@@ -13,10 +13,14 @@ const PARSERS: Record<number, (text: string) => unknown> = {
 
 const GOODBYE_MS = 2000;
 
-/** pg waits for the server to hang up, which one that is cut off never does. */
 export class Client extends pg.Client {
+  cut(): void {
+    this.connection.stream.destroy();
+  }
+
+  /** pg waits for the server to hang up, which one that is cut off never does. */
   override end(...callback: []): Promise<void> {
-    setTimeout(() => this.connection.stream.destroy(), GOODBYE_MS).unref();
+    setTimeout(() => this.cut(), GOODBYE_MS).unref();
     return super.end(...callback);
   }
 }

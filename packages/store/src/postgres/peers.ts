@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   type Answering,
   type Asking,
@@ -91,6 +92,12 @@ export class PostgresPeers implements Peers {
       );
     const answers = await Promise.all(others.map(askOne));
     return answers.filter((answer) => answer !== undefined);
+  }
+
+  /** Resolves once the messages that are ready to go have gone. */
+  async allSent(): Promise<void> {
+    await nextTurn();
+    await this.#sent.run(() => {});
   }
 
   hear(notice: string): Promise<void> {

@@ -1,20 +1,21 @@
 import { randomBytes } from "node:crypto";
-import { type Logger, messageOf, PosternError, silentLogger } from "@postern/core";
+import { type Logger, messageOf, PosternError, settlesWithin, silentLogger } from "@postern/core";
 import { type Kysely, sql } from "kysely";
-import type pg from "pg";
+import pg from "pg";
 import { Locks } from "../locks.js";
 import { Migrator } from "../migrate.js";
 import { type Load, Mirror } from "../mirror.js";
 import type { Schema, Store, Write } from "../store.js";
 import { CHANGES_CHANNEL, changeIn } from "./announcements.js";
 import { commitBatch } from "./batch.js";
-import { kyselyOn, openPool, placeOf } from "./connections.js";
+import { type Client, kyselyOn, openPool, placeOf } from "./connections.js";
 import { Feed, type Member } from "./feed.js";
 import { channelOf, PostgresPeers } from "./peers.js";
 import { RECORDS_SCHEMA } from "./records.js";
 
 const CONNECTIONS = { main: 6, reader: 2 };
 const OLDEST_VERSION = 14;
+const LAST_WORDS_MS = 2000;
 const BEAT_MS = 1000;
 /** A replica that came and went between two beats was never seen to leave. */
 const BEATS_PER_SWEEP = 30;
@@ -25,6 +26,7 @@ export class PostgresStore implements Store {
   readonly peers: PostgresPeers;
   readonly #logger: Logger;
   readonly #pools: { main: pg.Pool; reader: pg.Pool };
+  readonly #pooled = new Set<Client>();
   readonly #reader: Kysely<unknown>;
   readonly #migrator: Migrator;
   readonly #feed: Feed;
@@ -56,6 +58,10 @@ export class PostgresStore implements Store {
     const id = randomBytes(6).toString("hex");
     this.#logger = logger;
     this.#pools = { main: openPool(url, id, CONNECTIONS.main), reader: openPool(url, id, CONNECTIONS.reader) };
+    for (const pool of Object.values(this.#pools)) {
+      pool.on("connect", (client) => this.#pooled.add(client as never));
+      pool.on("remove", (client) => this.#pooled.delete(client as never));
+    }
     const db = kyselyOn(this.#pools.main);
     this.#reader = kyselyOn(this.#pools.reader);
     this.#migrator = new Migrator(db);
@@ -65,7 +71,11 @@ export class PostgresStore implements Store {
       logger,
       channels: [CHANGES_CHANNEL, channelOf(), channelOf(id)],
       onNotice: (channel, notice) => (channel === CHANGES_CHANNEL ? this.#onChange(notice) : this.peers.hear(notice)),
-      onLoss: () => void this.peers.dropAbsent(),
+      onLoss: ({ cause }) => {
+        void this.peers.dropAbsent();
+        // What broke this connection without a word has broken the others, whose queries would wait out their timeout.
+        if (cause && !(cause instanceof pg.DatabaseError)) for (const client of this.#pooled) client.cut();
+      },
       onReturn: () => {
         this.#beatsToSweep = 0;
         for (const { mirror } of this.#mirrors) this.#reload(mirror);
@@ -126,7 +136,8 @@ export class PostgresStore implements Store {
 
   close(): Promise<void> {
     clearTimeout(this.#beat);
-    this.#closing ??= this.#feed.close().then(async () => {
+    this.#closing ??= settlesWithin(this.peers.allSent(), LAST_WORDS_MS).then(async () => {
+      await this.#feed.close();
       await Promise.all([this.#pools.main.end(), this.#pools.reader.end()]);
     });
     return this.#closing;
