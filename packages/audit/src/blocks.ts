@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Cancellation, Serial } from "@postern/core";
 import type { Store, Write } from "@postern/store";
-import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
-import { type AuditTables, BLOCK_SIZE, DIMENSIONS, type Dimension } from "./event-table.js";
+import type { Kysely } from "kysely";
+import { summaryOf } from "./block-summary.js";
+import { type AuditTables, BLOCK_SIZE, type Dimension, eventsIn } from "./event-table.js";
 import { textFilterOf } from "./text-filter.js";
 
-const MOST_PLACES = 512;
 const COUNTS_AT_ONCE = 250;
 const SLICES_AT_ONCE = 32;
 const LOCK = "audit index";
@@ -28,8 +28,8 @@ export interface Period {
 
 /**
  * The log's index. An ordinary one on each column would be paid for by every call, so instead each full block of
- * events is summarised afterwards: when it was, how often and where each value occurs in it, and what text it may have.
- * A query reads only the events that may match, and a count reads no block that it covers whole.
+ * events is summarised afterwards: when it was, how often and where each value occurs in it, what text it may have,
+ * and how its calls went. A query reads only the events that may match, and a count reads no block that it covers whole.
  */
 export class Blocks {
   readonly #store: Store;
@@ -102,7 +102,7 @@ export class Blocks {
   }
 
   forgetting(block: number): Write[] {
-    return (["audit_blocks", "audit_counts", "audit_text"] as const).map((table) =>
+    return (["audit_blocks", "audit_counts", "audit_text", "audit_tallies"] as const).map((table) =>
       this.#db.deleteFrom(table).where("block", "=", block).compile(),
     );
   }
@@ -112,9 +112,7 @@ export class Blocks {
   }
 
   async #awaitsOutcome(block: number): Promise<boolean> {
-    const undecided = eventsIn(this.#reader, block, block)
-      .where("status", "=", "unknown")
-      .where("duration_ms", "is", null);
+    const undecided = eventsIn(this.#reader, block).where("status", "=", "unknown").where("duration_ms", "is", null);
     const recent = undecided.where("at", ">", Date.now() - LONGEST_WAIT_MS);
     return (await recent.select("id").limit(1).execute()).length > 0;
   }
@@ -123,43 +121,25 @@ export class Blocks {
   async #summariseOne(block: number, lost: Cancellation): Promise<void> {
     const append = (writes: Write[]): Promise<unknown> =>
       lost.reason ? Promise.reject(lost.reason) : this.#store.append(writes);
-    const events = eventsIn(this.#reader, block, block);
-    const places = sql<string | null>`case when count(*) <= ${sql.lit(MOST_PLACES)}
-      then string_agg(cast(id % ${sql.lit(BLOCK_SIZE)} as text), ',') end`;
     const insert = this.#db
       .insertInto("audit_counts")
       .values({ block, dimension: "name", value: "", source: "mcp", count: 0, places: "" })
       .compile().sql;
     await append(this.forgetting(block));
-    for (const dimension of DIMENSIONS) {
-      const groups = await events
-        .select(({ fn, ref }) => [ref(dimension).as("value"), "source", fn.countAll().as("count"), places.as("places")])
-        .where(dimension, "is not", null)
-        .groupBy([dimension, "source"])
-        .execute();
-      const writes = groups.map(({ value, source, count, places }) => ({
-        sql: insert,
-        parameters: [block, dimension, value, source, count, places],
-      }));
-      for (; writes.length > 0; await nextTurn()) await append(writes.splice(0, COUNTS_AT_ONCE));
-    }
+    const { span, counts, tallies } = await summaryOf(this.#reader, block);
+    const writes = counts.map(({ dimension, value, source, count, places }) => ({
+      sql: insert,
+      parameters: [block, dimension, value, source, count, places],
+    }));
+    for (; writes.length > 0; await nextTurn()) await append(writes.splice(0, COUNTS_AT_ONCE));
     for (const slices = await textFilterOf(this.#reader, block); slices.length > 0; await nextTurn())
       await append([this.#db.insertInto("audit_text").values(slices.splice(0, SLICES_AT_ONCE)).compile()]);
-    const { first_at, last_at } = await events
-      .select(({ fn }) => [fn.min<number | null>("at").as("first_at"), fn.max<number | null>("at").as("last_at")])
-      .executeTakeFirstOrThrow();
-    const span = { block, first_at: first_at ?? 0, last_at: last_at ?? 0 };
-    await append([this.#db.insertInto("audit_blocks").values(span).compile()]);
+    await append([
+      this.#db
+        .insertInto("audit_tallies")
+        .values({ block, tallies: JSON.stringify(tallies) })
+        .compile(),
+      this.#db.insertInto("audit_blocks").values(span).compile(),
+    ]);
   }
-}
-
-export function eventsIn(
-  db: Kysely<AuditTables>,
-  firstBlock: number,
-  lastBlock: number,
-): SelectQueryBuilder<AuditTables, "audit_events", object> {
-  return db
-    .selectFrom("audit_events")
-    .where("id", ">=", firstBlock * BLOCK_SIZE)
-    .where("id", "<", (lastBlock + 1) * BLOCK_SIZE);
 }

@@ -1,6 +1,6 @@
 import type { AuditEntry, AuditStatus, Via } from "@postern/core";
 import { createIndex, createTable, type Schema } from "@postern/store";
-import { sql } from "kysely";
+import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
 
 export interface EventRow {
   id: number;
@@ -29,6 +29,7 @@ export const SEARCHED_COLUMNS = ["name", "actor", "detail", "arguments", "contex
 
 /** Events are summarised in blocks of so many ids. */
 export const BLOCK_SIZE = 8192;
+const PIECE_SIZE = 1024;
 
 export interface AuditTables {
   audit_events: EventRow;
@@ -45,6 +46,25 @@ export interface AuditTables {
   };
   /** A slice of a block's text filter. These too count only while the block has a row in `audit_blocks`. */
   audit_text: { block: number; slice: number; cells: number; bits: string };
+  /** A block's `Tallies`, as JSON. It is stored with the row in `audit_blocks`. */
+  audit_tallies: { block: number; tallies: string };
+}
+
+export type Events = SelectQueryBuilder<AuditTables, "audit_events", object>;
+
+const idsFrom = (db: Kysely<AuditTables>, first: number, count: number): Events =>
+  db
+    .selectFrom("audit_events")
+    .where("id", ">=", first)
+    .where("id", "<", first + count);
+
+export const eventsIn = (db: Kysely<AuditTables>, block: number): Events => idsFrom(db, block * BLOCK_SIZE, BLOCK_SIZE);
+
+/** For a query that may give a row for each event, as a whole block's would take too long to receive at once. */
+export function piecesOf(db: Kysely<AuditTables>, block: number): Events[] {
+  return Array.from({ length: BLOCK_SIZE / PIECE_SIZE }, (_, at) =>
+    idsFrom(db, block * BLOCK_SIZE + at * PIECE_SIZE, PIECE_SIZE),
+  );
 }
 
 /** A row from which to compile a statement, whose parameters are then given in the order of `columns`. */
@@ -88,6 +108,11 @@ export const AUDIT_SCHEMA: Schema = {
       await createTable(db, "audit_text", { block: "integer", slice: "integer", cells: "integer", bits: "text" });
       await createIndex(db, "audit_text", ["block", "slice"], { name: "place", unique: true });
       // Every block is summarised again, now with its text.
+      await sql`delete from audit_blocks`.execute(db);
+    },
+    async (db) => {
+      await createTable(db, "audit_tallies", { block: "serial", tallies: "text" });
+      // And again, now with its tallies.
       await sql`delete from audit_blocks`.execute(db);
     },
   ],

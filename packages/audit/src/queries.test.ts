@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { defaultLimits } from "@postern/core";
+import { defaultLimits, slotsOf } from "@postern/core";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { emptyStore } from "../../store/test/support/stores.js";
@@ -130,8 +130,17 @@ test("queries answer alike with and without summaries, through late outcomes and
   );
   await expectAnswersOf(log, rows, 1);
 
+  // Some blocks lie within one slot, some across two, and some partly outside the period.
+  const telemetry = () =>
+    Promise.all(
+      [{ since: 0, until: 40_000, slots: 2 }, { since: 5, until: 24_000, slots: 7 }, {}].map((period) =>
+        log.telemetry(period, slotsOf(period)),
+      ),
+    );
+  const fromEvents = await telemetry();
   await log.summarise();
   expect(await summarised()).toEqual([0, 2]);
+  expect(await telemetry()).toEqual(fromEvents);
   await expectAnswersOf(log, rows, 1);
 
   await log.record(entryOf(Object.assign(late, { status: "cancelled" })), late.id);

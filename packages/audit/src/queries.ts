@@ -1,13 +1,15 @@
 import { type Principal, VIAS } from "@postern/core";
 import { type Dialect, dialectOf } from "@postern/store";
-import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
-import { type Blocks, blockOf, eventsIn, type Period } from "./blocks.js";
+import { type Kysely, sql } from "kysely";
+import { type Blocks, blockOf, type Period } from "./blocks.js";
 import {
   type AuditTables,
   BLOCK_SIZE,
   DIMENSIONS,
   type Dimension,
   type EventRow,
+  type Events,
+  eventsIn,
   SEARCHED_COLUMNS,
 } from "./event-table.js";
 import { eventsAlong, PARTS, type Stretch, stretchesWith } from "./text-filter.js";
@@ -32,8 +34,6 @@ export type EventFilter = { [Column in Dimension]?: readonly string[] | undefine
   };
 
 export type Counts = Record<(typeof COUNTED)[number], Record<string, number>>;
-
-type Events = SelectQueryBuilder<AuditTables, "audit_events", object>;
 
 export function filtered(events: Events, filter: Omit<EventFilter, "limit" | "search">): Events {
   let query = events;
@@ -97,7 +97,7 @@ async function* candidates(reader: Kysely<AuditTables>, blocks: Blocks, filter: 
       if (isSparse && gathered.push(...stretches) < PARTS / 2) continue;
       if (gathered.length > 0) yield eventsAlong(reader, gathered.splice(0));
       if (ids?.length) yield reader.selectFrom("audit_events").where("id", "in", ids);
-      else if (!ids && !isSparse) yield eventsIn(reader, number, number);
+      else if (!ids && !isSparse) yield eventsIn(reader, number);
     }
   }
   if (gathered.length > 0) yield eventsAlong(reader, gathered);
@@ -162,7 +162,7 @@ export async function countEvents(
     if (!exclude_source.includes(source)) add(dimension as keyof Counts, value, count);
   const counted = new Set(summaries.map(({ block }) => block));
   for (const { number } of within.filter(({ number }) => !counted.has(number))) {
-    const groups = filtered(eventsIn(reader, number, number), filter).select(({ fn }) => [
+    const groups = filtered(eventsIn(reader, number), filter).select(({ fn }) => [
       ...COUNTED,
       fn.countAll<number>().as("count"),
     ]);

@@ -1,18 +1,9 @@
 import { isoTime, type Slots } from "@postern/core";
 import { type Kysely, sql } from "kysely";
-import type { Blocks } from "./blocks.js";
-import { type AuditTables, BLOCK_SIZE } from "./event-table.js";
+import type { Block, Blocks } from "./blocks.js";
+import { type AuditTables, piecesOf } from "./event-table.js";
 import { type Extent, filtered } from "./queries.js";
-
-export interface CallStatistics {
-  calls: number;
-  failures: number;
-  denials: number;
-  /** Of calls that ran to an answer; null where there were none. */
-  p50_ms: number | null;
-  p95_ms: number | null;
-  p99_ms: number | null;
-}
+import { BUCKET, type CallStatistics, type StoredTallies, TALLIED, Tallies, Tally } from "./tallies.js";
 
 export interface Telemetry {
   total: CallStatistics;
@@ -22,47 +13,24 @@ export interface Telemetry {
   by_time?: (CallStatistics & { at: string })[] | undefined;
 }
 
-/** Durations are counted in buckets that are each this much wider than the last, so a percentile is within 5%. */
-const GROWTH = 1.1;
-const SHORTEST_MS = 0.001;
 const MOST_ROWS = 100;
-/** Few calls fall into the same group, so a whole block's groups would take too long to receive at once. */
-const EVENTS_AT_ONCE = 2048;
 
-class Tally {
-  calls = 0;
-  failures = 0;
-  denials = 0;
-  readonly buckets = new Map<number, number>();
+/** A block's tallies, if it has them and the whole of it is asked about. They count every agent's calls together. */
+async function storedTallies(
+  reader: Kysely<AuditTables>,
+  { number, span }: Block,
+  { since = 0, until = Number.POSITIVE_INFINITY, viewer }: Extent,
+): Promise<StoredTallies | undefined> {
+  if (!span || span.first_at < since || span.last_at >= until || viewer?.agents) return undefined;
+  const row = await reader.selectFrom("audit_tallies").select("tallies").where("block", "=", number).executeTakeFirst();
+  return row && JSON.parse(row.tallies);
+}
 
-  add(status: string, bucket: number | null, count: number): void {
-    this.calls += count;
-    if (status === "denied" || status === "held") this.denials += count;
-    else if (status === "error" || (status === "unknown" && bucket !== null)) this.failures += count;
-    if (bucket !== null && (status === "ok" || status === "error"))
-      this.buckets.set(bucket, (this.buckets.get(bucket) ?? 0) + count);
-  }
-
-  statistics(): CallStatistics {
-    const sorted = [...this.buckets].sort(([a], [b]) => a - b);
-    const timed = sorted.reduce((sum, [, count]) => sum + count, 0);
-    const percentile = (share: number): number | null => {
-      let seen = 0;
-      for (const [bucket, count] of sorted) {
-        seen += count;
-        if (seen >= share * timed) return Number((GROWTH ** bucket).toPrecision(3));
-      }
-      return null;
-    };
-    return {
-      calls: this.calls,
-      failures: this.failures,
-      denials: this.denials,
-      p50_ms: percentile(0.5),
-      p95_ms: percentile(0.95),
-      p99_ms: percentile(0.99),
-    };
-  }
+function busiest(byValue: Map<string, Tally>): Telemetry["by_tool"] {
+  return [...byValue]
+    .sort(([aName, a], [bName, b]) => b.calls - a.calls || (aName < bName ? -1 : 1))
+    .slice(0, MOST_ROWS)
+    .map(([name, tally]) => ({ name, ...tally.statistics() }));
 }
 
 /** Tool calls by tool, server and key: for each, the hundred with the most calls. */
@@ -72,56 +40,36 @@ export async function telemetryOf(
   period: Extent,
   slots?: Slots,
 ): Promise<Telemetry> {
-  const inSlots = slots?.starts.map((at) => ({ at, tally: new Tally() }));
-  const slot = slots
-    ? sql<number>`(at - ${sql.lit(slots.starts[0])}) / ${sql.lit(slots.width)}`
-    : sql<number>`cast(0 as integer)`;
-  const total = new Tally();
-  const tallies = { name: new Map<string, Tally>(), server: new Map<string, Tally>(), actor: new Map<string, Tally>() };
-  const bucket = sql<number | null>`round(ln(duration_ms + ${sql.lit(SHORTEST_MS)}) / ${sql.lit(Math.log(GROWTH))})`.as(
-    "bucket",
-  );
-  const starts = (await blocks.within(period)).flatMap(({ number }) =>
-    Array.from({ length: BLOCK_SIZE / EVENTS_AT_ONCE }, (_, part) => number * BLOCK_SIZE + part * EVENTS_AT_ONCE),
-  );
-  for (const start of starts) {
-    const events = reader
-      .selectFrom("audit_events")
-      .where((where) => where.between("id", start, start + EVENTS_AT_ONCE - 1));
-    const groups = await filtered(events, { ...period, category: ["tool_call"] })
-      .select(({ fn }) => [
-        "name",
-        "server",
-        "actor",
-        "status",
-        bucket,
-        slot.as("slot"),
-        fn.countAll<number>().as("count"),
-      ])
-      .groupBy(["name", "server", "actor", "status", "bucket", "slot"])
-      .execute();
-    for (const group of groups) {
-      total.add(group.status, group.bucket, group.count);
-      inSlots?.[Math.min(group.slot, inSlots.length - 1)]?.tally.add(group.status, group.bucket, group.count);
-      for (const dimension of ["name", "server", "actor"] as const) {
-        const value = group[dimension];
-        if (value === null) continue;
-        const tally = tallies[dimension].get(value) ?? new Tally();
-        tallies[dimension].set(value, tally);
-        tally.add(group.status, group.bucket, group.count);
+  const tallies = new Tallies();
+  const inSlots = slots?.starts.map((at) => ({ at, tally: new Tally() })) ?? [];
+  const [start = 0, width = Number.MAX_SAFE_INTEGER] = [slots?.starts[0], slots?.width];
+  const slot = sql<number>`(at - ${sql.lit(start)}) / ${sql.lit(width)}`.as("slot");
+  const tallyIn = (number: number): Tally | undefined => inSlots[Math.min(number, inSlots.length - 1)]?.tally;
+
+  for (const block of await blocks.within(period)) {
+    const stored = await storedTallies(reader, block, period);
+    if (stored) tallies.merge(stored);
+    const [first, last] = [block.span?.first_at, block.span?.last_at].map((at = 0) => Math.floor((at - start) / width));
+    if (stored && first === last) {
+      tallyIn(first as number)?.merge(stored.total);
+      continue;
+    }
+    const columns = [...(stored ? [] : TALLIED), "status"] as const;
+    for (const events of piecesOf(reader, block.number)) {
+      const groups = filtered(events, { ...period, category: ["tool_call"] })
+        .select(({ fn }) => [...columns, BUCKET, slot, fn.countAll<number>().as("count")])
+        .groupBy([...columns, "bucket", "slot"]);
+      for (const group of await groups.execute()) {
+        if (!stored) tallies.add(group);
+        tallyIn(group.slot)?.add(group);
       }
     }
   }
-  const busiest = (byValue: Map<string, Tally>): Telemetry["by_tool"] =>
-    [...byValue]
-      .sort(([, a], [, b]) => b.calls - a.calls)
-      .slice(0, MOST_ROWS)
-      .map(([name, tally]) => ({ name, ...tally.statistics() }));
   return {
-    total: total.statistics(),
-    by_tool: busiest(tallies.name),
-    by_server: busiest(tallies.server),
-    by_key: busiest(tallies.actor),
-    by_time: inSlots?.map(({ at, tally }) => ({ at: isoTime(at), ...tally.statistics() })),
+    total: tallies.total.statistics(),
+    by_tool: busiest(tallies.by.name),
+    by_server: busiest(tallies.by.server),
+    by_key: busiest(tallies.by.actor),
+    by_time: slots && inSlots.map(({ at, tally }) => ({ at: isoTime(at), ...tally.statistics() })),
   };
 }

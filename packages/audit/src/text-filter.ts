@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { dialectOf } from "@postern/store";
-import { type Kysely, type SelectQueryBuilder, sql } from "kysely";
-import { type AuditTables, BLOCK_SIZE, SEARCHED_COLUMNS } from "./event-table.js";
+import { type Kysely, sql } from "kysely";
+import { type AuditTables, BLOCK_SIZE, type Events, SEARCHED_COLUMNS } from "./event-table.js";
 import { forGramsOf, probesOf } from "./grams.js";
 
 // A block's text filter is a Bloom filter of grams for each of its parts, laid side by side: a gram's hash picks a cell,
@@ -87,10 +87,7 @@ export async function stretchesWith(reader: Reader, search: string, blocks: numb
  * Either database would rather scan the whole log in order of id. SQLite keeps to the order of a cross join, and
  * PostgreSQL plans a subquery with an offset by itself.
  */
-export function eventsAlong(
-  reader: Reader,
-  stretches: Stretch[],
-): SelectQueryBuilder<AuditTables, "audit_events", object> {
+export function eventsAlong(reader: Reader, stretches: Stretch[]): Events {
   const ranges = sql.raw(`(values ${stretches.map(([from, to]) => `(${from}, ${to})`).join(", ")})`);
   const within = sql<boolean>`id >= stretches.column1 and id < stretches.column2`;
   const from = reader.selectFrom(ranges.as("stretches"));

@@ -1,0 +1,111 @@
+import { sql } from "kysely";
+
+export interface CallStatistics {
+  calls: number;
+  failures: number;
+  denials: number;
+  /** Of calls that ran to an answer; null where there were none. */
+  p50_ms: number | null;
+  p95_ms: number | null;
+  p99_ms: number | null;
+}
+
+export const TALLIED = ["name", "server", "actor"] as const;
+
+type Tallied = (typeof TALLIED)[number];
+
+/** So many calls that ended alike, and took about as long. */
+export interface Outcomes {
+  status: string;
+  bucket: number | null;
+  count: number;
+}
+
+/** Calls, failures and denials, and then each bucket followed by its count. */
+type StoredTally = number[];
+
+/** Durations are counted in buckets that are each this much wider than the last, so a percentile is within 5%. */
+const GROWTH = 1.1;
+const SHORTEST_MS = 0.001;
+
+export const BUCKET = sql<
+  number | null
+>`round(ln(duration_ms + ${sql.lit(SHORTEST_MS)}) / ${sql.lit(Math.log(GROWTH))})`.as("bucket");
+
+export class Tally {
+  calls = 0;
+  #failures = 0;
+  #denials = 0;
+  readonly #buckets = new Map<number, number>();
+
+  add({ status, bucket, count }: Outcomes): void {
+    this.calls += count;
+    if (status === "denied" || status === "held") this.#denials += count;
+    else if (status === "error" || (status === "unknown" && bucket !== null)) this.#failures += count;
+    if (bucket !== null && (status === "ok" || status === "error")) this.#time(bucket, count);
+  }
+
+  merge([calls = 0, failures = 0, denials = 0, ...buckets]: StoredTally): void {
+    this.calls += calls;
+    this.#failures += failures;
+    this.#denials += denials;
+    for (let at = 0; at < buckets.length; at += 2) this.#time(buckets[at] as number, buckets[at + 1] as number);
+  }
+
+  toJSON(): StoredTally {
+    return [this.calls, this.#failures, this.#denials, ...[...this.#buckets].flat()];
+  }
+
+  statistics(): CallStatistics {
+    const sorted = [...this.#buckets].sort(([a], [b]) => a - b);
+    const timed = sorted.reduce((sum, [, count]) => sum + count, 0);
+    const percentile = (share: number): number | null => {
+      let seen = 0;
+      for (const [bucket, count] of sorted) {
+        seen += count;
+        if (seen >= share * timed) return Number((GROWTH ** bucket).toPrecision(3));
+      }
+      return null;
+    };
+    return {
+      calls: this.calls,
+      failures: this.#failures,
+      denials: this.#denials,
+      p50_ms: percentile(0.5),
+      p95_ms: percentile(0.95),
+      p99_ms: percentile(0.99),
+    };
+  }
+
+  #time(bucket: number, count: number): void {
+    this.#buckets.set(bucket, (this.#buckets.get(bucket) ?? 0) + count);
+  }
+}
+
+export type StoredTallies = { total: StoredTally } & Record<Tallied, [string, StoredTally][]>;
+
+/** Tool calls in all, and by tool, server and key. */
+export class Tallies {
+  readonly total = new Tally();
+  readonly by: Record<Tallied, Map<string, Tally>> = { name: new Map(), server: new Map(), actor: new Map() };
+
+  add(group: Outcomes & Record<Tallied, string | null>): void {
+    this.total.add(group);
+    for (const column of TALLIED) if (group[column] !== null) this.#of(column, group[column]).add(group);
+  }
+
+  merge(stored: StoredTallies): void {
+    this.total.merge(stored.total);
+    for (const column of TALLIED) for (const [value, tally] of stored[column]) this.#of(column, value).merge(tally);
+  }
+
+  toJSON(): object {
+    return { total: this.total, ...Object.fromEntries(TALLIED.map((column) => [column, [...this.by[column]]])) };
+  }
+
+  #of(column: Tallied, value: string): Tally {
+    const tally = this.by[column].get(value) ?? new Tally();
+    this.by[column].set(value, tally);
+    return tally;
+  }
+}
