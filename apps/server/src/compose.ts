@@ -168,6 +168,8 @@ export async function compose(
     limits,
     logger,
     instance,
+    audit,
+    rates,
     peers: store.peers,
     forwarder,
     registry,

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { PosternError, type Principal } from "@postern/core";
+import { type Accounting, PosternError, type Principal } from "@postern/core";
 import { judgePrompt } from "@postern/eval";
 import { type Catalogue, Endpoint, type EndpointOptions, supplemented } from "@postern/mcp-endpoint";
 import { FEATURES, type Json, type JsonObject } from "@postern/mcp-wire";
@@ -7,7 +7,9 @@ import type { PublishedSkills } from "@postern/skill-journal";
 import type { Offering, Registry, VirtualServers } from "@postern/tool-registry";
 import type { Config } from "./config.js";
 
-export interface EndpointsOptions extends Omit<EndpointOptions, "catalogue" | "name" | "sseUrl" | "stateless"> {
+export interface EndpointsOptions
+  extends Omit<EndpointOptions, "catalogue" | "name" | "sseUrl" | "stateless">,
+    Accounting {
   registry: Registry;
   virtualServers: VirtualServers;
   skills: PublishedSkills;
@@ -35,7 +37,7 @@ export class Endpoints {
   constructor(options: EndpointsOptions) {
     const { registry, virtualServers, skills, logger } = options;
     this.#options = options;
-    this.main = this.#serve("", registry.everything, supplemented(registry.everything, skills));
+    this.main = this.#serve("", registry.everything, supplemented(registry.everything, skills, options));
     this.#skillPoll = setInterval(
       () => this.#announceSkills().catch((err: unknown) => logger.warn({ err }, "Skills can't be read")),
       SKILL_POLL_MS,
@@ -78,7 +80,7 @@ export class Endpoints {
     const endpoint = new Endpoint({
       ...this.#options,
       name: "/management",
-      catalogue: supplemented(supplemented(management, judgePrompt), skills),
+      catalogue: supplemented(supplemented(management, judgePrompt, this.#options), skills, this.#options),
       limits: Object.create(limits, { session_timeout: { value: settings.session_timeout } }),
       stateless: settings.stateless,
       sseUrl: () => this.#urlOf("/api/v1/mcp"),

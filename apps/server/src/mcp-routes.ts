@@ -16,8 +16,7 @@ export function createMcpRouter(services: Services, door: Door): (path: string) 
         const [principal, text] = await door.admit(exchange, "mcp", () => exchange.text(limits.message_size));
         await endpointOf().handle(exchange, principal, text, kind);
       } catch (thrown) {
-        const error = PosternError.from(thrown);
-        if (error !== thrown) logger.error({ err: thrown }, "A request failed unexpectedly");
+        const error = PosternError.reported(thrown, logger);
         refuse(exchange, error, error.code === "unauthenticated" ? door.challenge(exchange) : undefined);
       }
     };

@@ -105,8 +105,7 @@ export function createOAuthRoutes(services: Services, door: Door): Hono {
   });
 
   app.onError((thrown, context) => {
-    const { message, status, cause } = PosternError.from(thrown);
-    if (cause) logger.error({ err: cause }, "A request failed unexpectedly");
+    const { message, status } = PosternError.reported(thrown, logger);
     return page(context, "That did not work", message, status);
   });
   return app;

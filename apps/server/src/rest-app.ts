@@ -42,15 +42,15 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
     return next();
   });
   app.get("/api/v1/health", () => reply({ status: "ok", version: VERSION }));
-  app.get("/api/v1/openapi.json", compress(), () =>
-    reply(openApiDocument(OPERATIONS, services.config.api.external_url)),
-  );
+  // Anyone may ask for it, and it takes a while to make.
+  let document: { url: string | undefined; json: Json } | undefined;
+  app.get("/api/v1/openapi.json", compress(), () => {
+    const url = services.config.api.external_url;
+    if (!document || document.url !== url) document = { url, json: Json.of(openApiDocument(OPERATIONS, url)) };
+    return reply(document.json);
+  });
 
-  const failure = (thrown: unknown): PosternError => {
-    const error = PosternError.from(thrown);
-    if (error !== thrown) logger.error({ err: thrown }, "A request failed unexpectedly");
-    return error;
-  };
+  const failure = (thrown: unknown): PosternError => PosternError.reported(thrown, logger);
 
   const serve = async (operation: Operation<Services>, { req }: Context): Promise<Response> => {
     const [principal, body] = await admit(req.raw, () => readBytes(req.raw, limits.message_size));

@@ -49,6 +49,21 @@ test.each(cases)("a %s client at %s gets as prompts the skills that its key may 
   }
 });
 
+test("a skill that is served is audited, and draws on the key's rate limit", async () => {
+  const gateway = await withSkills();
+  const client = await connectClient(
+    "modern",
+    `${gateway.url}/mcp`,
+    await gateway.key({ ...READER, rate_limit: "1/1h" }),
+  );
+  await client.getPrompt({ name: "hidden" });
+  await expect(client.getPrompt({ name: "Daily_Brief" })).rejects.toThrow(/rate limit/i);
+  expect(await gateway.events({ category: "prompt" })).toMatchObject([
+    { name: "hidden", status: "ok" },
+    { name: "Daily_Brief", status: "denied" },
+  ]);
+});
+
 test("an upstream's prompts are served beside them", async () => {
   const methods = { "prompts/list": () => ({ prompts: [{ name: "own" }] }), "prompts/get": () => ({ messages: [] }) };
   const upstream = await rawUpstream({ capabilities: { prompts: {} }, methods });

@@ -5,11 +5,27 @@ import { parseInput } from "./parse-input.js";
 import { hasScope, type Principal } from "./principal.js";
 import { REDACTED } from "./secret-names.js";
 
-export interface DispatcherOptions<Services> {
-  services: Services;
+export interface Accounting {
   audit: Auditor;
   /** Throws when a principal is past its rate limit. */
   rates: { take(principal: Principal): void };
+}
+
+/** Counts a request against its principal's rate limit. Past that it rejects, once the refusal is recorded. */
+export async function takeRate(
+  { rates, audit }: Accounting,
+  entry: Omit<AuditEntry, "status"> & { principal: Principal },
+): Promise<void> {
+  try {
+    rates.take(entry.principal);
+  } catch (thrown) {
+    await audit.recordRefusal({ ...entry, status: "denied", detail: PosternError.from(thrown).message });
+    throw thrown;
+  }
+}
+
+export interface DispatcherOptions<Services> extends Accounting {
+  services: Services;
   /** False when only stored state is open, and no upstream is connected. */
   live: boolean;
 }
@@ -30,12 +46,7 @@ export function createDispatcher<Services>({
     const { principal, via } = call;
     const entry: AuditEntry = { category: "admin", name, principal, via, status: "unknown" };
 
-    try {
-      if (!operation.auditsItself) rates.take(principal);
-    } catch (thrown) {
-      await audit.recordRefusal({ ...entry, status: "denied", detail: PosternError.from(thrown).message });
-      throw thrown;
-    }
+    if (!operation.auditsItself) await takeRate({ rates, audit }, { ...entry, principal });
     const scope = beyondScope(operation, input) ? "admin" : operation.scope;
     if (scope === "admin" ? !hasScope(principal, scope) : !isAllowed(operation, principal)) {
       const detail = `${name} needs the scope "${scope}", which the key "${principal.name}" lacks.`;

@@ -1,3 +1,5 @@
+import type { Logger } from "./logger.js";
+
 /** Every way Postern refuses or fails, with its HTTP status and what to do about it. */
 export const ERRORS = {
   invalid_input: { status: 400, remedy: "Correct the field that the message names." },
@@ -54,6 +56,12 @@ export class PosternError extends Error {
   static from(thrown: unknown): PosternError {
     if (thrown instanceof PosternError) return thrown;
     return new PosternError("internal", "Internal error; the gateway's log has the cause.", { cause: thrown });
+  }
+
+  /** As `from`, and logs a foreign error, with `fields`. */
+  static reported(thrown: unknown, logger: Logger, fields?: object): PosternError {
+    if (!(thrown instanceof PosternError)) logger.error({ err: thrown, ...fields }, "A request failed unexpectedly");
+    return PosternError.from(thrown);
   }
 }
 

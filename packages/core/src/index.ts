@@ -2,7 +2,7 @@ export { type Acting, type ProposedCall, type Review, TIERS, type Tier } from ".
 export { AUDIT_CATEGORIES, AUDIT_STATUSES, type AuditEntry, type Auditor, type AuditStatus } from "./auditor.js";
 export { Cancellation } from "./cancellation.js";
 export { clientAuthorization } from "./client-authorization.js";
-export { createDispatcher, type Dispatch, isAllowed } from "./dispatcher.js";
+export { type Accounting, createDispatcher, type Dispatch, isAllowed, takeRate } from "./dispatcher.js";
 export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECTS } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
 export { InFlightMap, InFlightSet } from "./in-flight.js";

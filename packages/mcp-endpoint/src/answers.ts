@@ -49,8 +49,7 @@ export function answerWith({ id, method, era }: Inbound, reply: Reply): Answer {
 }
 
 export function answerForFailure(request: Inbound, thrown: unknown, logger: Logger): Answer {
-  const error = PosternError.from(thrown);
-  if (error !== thrown) logger.error({ err: thrown, method: request.method }, "A request failed unexpectedly");
+  const error = PosternError.reported(thrown, logger, { method: request.method });
   if (error.code === "rate_limited") return refusal(error, request.id);
   const lostResource = error.code === "not_found" && request.method.startsWith("resources/");
   return answerWith(

@@ -171,8 +171,7 @@ export class PostgresPeers implements Peers {
     const outcome = await handle((event) => this.#send(from, { ...head, kind: "event", body: event })).then(
       (answer) => ({ body: answer }),
       (thrown) => {
-        const { code, message } = PosternError.from(thrown);
-        if (code === "internal") this.#options.logger.error({ err: thrown, topic }, "A request failed unexpectedly");
+        const { code, message } = PosternError.reported(thrown, this.#options.logger, { topic });
         return { error: { code, message } };
       },
     );
