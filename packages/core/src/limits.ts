@@ -7,6 +7,12 @@ const count = z.int().positive();
 export const limitsSchema = z.strictObject({
   message_size: byteSize.prefault("32MiB").describe("One message, in either direction"),
   message_depth: count.max(2000).default(256).describe("How deeply one message may nest"),
+  message_values: count
+    .default(1_000_000)
+    .describe("JSON values in one message, not counting the `structuredContent` of an upstream's result"),
+  large_calls_memory: byteSize
+    .prefault("256MiB")
+    .describe("The requests of all large calls in flight; one key may have half of it"),
   connect_timeout: timeout.prefault("20s").describe("Connecting to one upstream"),
   call_idle_timeout: timeout.prefault("60s").describe("A call that reports no progress"),
   call_timeout: timeout.prefault("30m").describe("A call, in all"),

@@ -1,5 +1,6 @@
 import { type Cancellation, type Limits, messageOf, PosternError } from "@postern/core";
 import type { Dispatcher } from "undici";
+import { ByteCollector } from "./byte-collector.js";
 
 export interface Exchanged {
   status: number;
@@ -38,8 +39,7 @@ export function exchange(
     let running: Dispatcher.DispatchController | undefined;
     let response: Exchanged;
     let feed: ((chunk: Buffer) => void) | undefined;
-    const chunks: Buffer[] = [];
-    let size = 0;
+    const body = new ByteCollector();
     cancellation?.onCancel((reason) => {
       reject(reason);
       running?.abort(reason);
@@ -55,13 +55,12 @@ export function exchange(
       },
       onResponseData(controller, chunk) {
         if (feed) return feed(chunk);
-        size += chunk.length;
-        if (size > limits.message_size) controller.abort(replyTooLarge(limits));
-        else chunks.push(chunk);
+        if (body.size + chunk.length > limits.message_size) controller.abort(replyTooLarge(limits));
+        else body.add(chunk);
       },
       onResponseEnd() {
         running = undefined;
-        response.body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+        response.body = body.take();
         resolve(response);
       },
       onResponseError(_, cause) {

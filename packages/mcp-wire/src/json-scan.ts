@@ -1,16 +1,16 @@
 // Walks JSON text without building values. Nothing here validates: JSON.parse does, and these only have to terminate.
 
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const COLON = 0x3a;
-const BACKSLASH = 0x5c;
-const OPEN_BRACKET = 0x5b;
-const CLOSE_BRACKET = 0x5d;
-const OPEN_BRACE = 0x7b;
-const CLOSE_BRACE = 0x7d;
+export const QUOTE = 0x22;
+export const COMMA = 0x2c;
+export const COLON = 0x3a;
+export const BACKSLASH = 0x5c;
+export const OPEN_BRACKET = 0x5b;
+export const CLOSE_BRACKET = 0x5d;
+export const OPEN_BRACE = 0x7b;
+export const CLOSE_BRACE = 0x7d;
 
 /** The index of the quote that closes the string opened at `start`. */
-function closingQuote(text: string, start: number): number {
+export function closingQuote(text: string, start: number): number {
   for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
     let before = at - 1;
     while (text.charCodeAt(before) === BACKSLASH) before--;
@@ -19,30 +19,35 @@ function closingQuote(text: string, start: number): number {
   return text.length;
 }
 
-export interface Outline {
+interface Outline {
   /** Where the outermost value's own brackets, colons and commas stand. */
   marks: number[];
   /** Object members at every depth. */
   memberCount: number;
+  /** No fewer than the values at every depth: an empty object or array counts twice. */
+  valueCount: number;
   tooDeep: boolean;
 }
 
-export function outline(text: string, maxDepth: number): Outline {
+/** Stops short once it is too deep, or either count has passed `maxValues`. */
+export function outline(text: string, maxDepth: number, maxValues: number): Outline {
   const marks: number[] = [];
   let memberCount = 0;
+  let valueCount = 1;
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
     const char = text.charCodeAt(at);
     if (char === QUOTE) at = closingQuote(text, at);
     else if (char === COLON || char === COMMA) {
-      if (char === COLON) memberCount++;
+      if ((char === COLON ? ++memberCount : ++valueCount) > maxValues) break;
       if (depth === 1) marks.push(at);
     } else if (char === OPEN_BRACE || char === OPEN_BRACKET) {
       if (++depth === 1) marks.push(at);
-      if (depth > maxDepth) return { marks, memberCount, tooDeep: true };
+      if (depth > maxDepth) return { marks, memberCount, valueCount, tooDeep: true };
+      if (++valueCount > maxValues) break;
     } else if ((char === CLOSE_BRACE || char === CLOSE_BRACKET) && depth-- === 1) marks.push(at);
   }
-  return { marks, memberCount, tooDeep: false };
+  return { marks, memberCount, valueCount, tooDeep: false };
 }
 
 const PLAIN = /^[\w./ -]*$/;

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonical, isObject, Json } from "./json.js";
-
-fc.configureGlobal({ seed: 1, numRuns: 150 });
+import { damaged, fuzz } from "../test/support/fuzz.js";
+import { canonical } from "./canonical.js";
+import { isObject, Json } from "./json.js";
+import { checkJson } from "./json-check.js";
 
 const LIMITS = { maxDepth: 64 };
 // The last byte of "à", read alone, is a no-break space.
@@ -44,26 +45,111 @@ function expectToHold(json, plain) {
 }
 
 test("a message and all its parts agree with JSON.parse, packed or not", () => {
-  fc.assert(fc.property(parsed, ([plain, json]) => expectToHold(json, plain)));
+  fuzz(fc.property(parsed, ([plain, json]) => expectToHold(json, plain)));
 });
 
-test("damaged text is refused exactly when JSON.parse refuses it", () => {
-  const outcome = (read) => {
-    try {
-      return JSON.stringify(read());
-    } catch (error) {
-      return error instanceof SyntaxError ? "invalid_input" : error.code;
+const TOKENS = [...'"\\{}[]:, \t\r\n\v\f\0\x7f\xa0\u2028\ufeff01-+.eEuà', "\\u00e9", "true", "null", "{}", '"":0,'];
+const damagedJson = damaged(
+  fc.tuple(fc.oneof(object, value), indent).map(([plain, space]) => JSON.stringify(plain, null, space)),
+  TOKENS,
+);
+const enlarged = (bytes) => Buffer.concat([bytes.subarray(0, 1), Buffer.alloc(16_384, " "), bytes.subarray(1)]);
+
+function outcome(read) {
+  try {
+    return JSON.stringify(read());
+  } catch (error) {
+    return error instanceof SyntaxError ? "invalid_input" : error.code;
+  }
+}
+
+test("damaged bytes and text are refused exactly when JSON.parse refuses them, and else mean the same", () => {
+  const property = fc.property(damagedJson, (bytes) => {
+    for (const input of [bytes, bytes.toString(), enlarged(bytes)]) {
+      const expected = outcome(() => JSON.parse(input.toString().replace(/^\ufeff/, "")));
+      expect(outcome(() => Json.parse(input, LIMITS).value)).toBe(expected);
+      expect(outcome(() => JSON.parse(sent(Json.parse(input, LIMITS))))).toBe(expected);
+      expect(outcome(() => rebuilt(Json.parse(input, LIMITS)))).toBe(expected);
     }
-  };
-  const property = fc.property(object, fc.nat(), fc.nat(2), awkward, (plain, position, cut, inserted) => {
-    const whole = JSON.stringify(plain);
-    const at = 1 + (position % (whole.length - 1));
-    const text = `${whole.slice(0, at)}${inserted}${whole.slice(at + cut, -1)}}`;
-    expect(outcome(() => Json.parse(text, LIMITS).value)).toBe(outcome(() => JSON.parse(text)));
-    const bytes = Buffer.from(text.replace("{", "{".padEnd(16_384)));
-    expect(outcome(() => Json.parse(bytes, LIMITS).value)).toBe(outcome(() => JSON.parse(bytes.toString())));
   });
-  fc.assert(property, { numRuns: 500 });
+  const rebuilt = (json) => {
+    if (json.isArray) return json.items.map(rebuilt);
+    return json.isObject
+      ? Object.fromEntries([...json.members].map(([key, part]) => [key, rebuilt(part)]))
+      : json.value;
+  };
+  fuzz(property, 500);
+});
+
+test.each(["{}\v", "\f{}", "\xa0{}", "{}\u2028", "{}\ufeff", " \ufeff{}"])("%j is not JSON", (text) => {
+  expect(() => Json.parse(text, LIMITS)).toThrow("Invalid JSON");
+});
+
+test("the check that builds nothing accepts exactly what JSON.parse does", () => {
+  const numbers = damaged(fc.constantFrom("-0.10e+12", "[10,2E3]", '"\\u00e9\\/"'), TOKENS);
+  const property = fc.property(fc.oneof(damagedJson, numbers), (bytes) => {
+    const text = bytes.toString();
+    const bounds = { ...LIMITS, maxValues: 1000, relayed: true };
+    expect(outcome(() => void checkJson(text, bounds))).toBe(outcome(() => void JSON.parse(text)));
+  });
+  fuzz(property, 1000);
+});
+
+test("the limit on values is exact, and spares only the structured content of a large reply", () => {
+  const countOf = (item) =>
+    Object.values(isObject(item) || Array.isArray(item) ? item : []).reduce((sum, child) => sum + countOf(child), 1);
+  const property = fc.property(value, value, indent, (structuredContent, other, space) => {
+    const message = {
+      result: { other: { structuredContent: other }, structuredContent },
+      params: { structuredContent: other },
+    };
+    const text = JSON.stringify(message, null, space);
+    for (const [input, maxValues, uniqueKeys] of [
+      [text, countOf(message), true],
+      [enlarged(Buffer.from(text)), countOf(message), true],
+      [enlarged(Buffer.from(text)), countOf(message) - countOf(structuredContent) + 1, false],
+    ]) {
+      const json = Json.parse(input, { ...LIMITS, maxValues, uniqueKeys });
+      expect(sent(json.get("params"))).toBe(JSON.stringify(message.params));
+      expect(sent(json)).toBe(JSON.stringify(message));
+      expect(() => Json.parse(input, { ...LIMITS, maxValues: maxValues - 1, uniqueKeys })).toThrow(
+        "limits.message_values",
+      );
+    }
+  });
+  fuzz(property);
+});
+
+test("structured content that is spared the count is still held to the depth limit", () => {
+  const reply = enlarged(Buffer.from('{"result":{"structuredContent":[0,0,0,0,0,0,[[]]]}}'));
+  expect(Json.parse(reply, { maxDepth: 5, maxValues: 3 }).isObject).toBe(true);
+  expect(() => Json.parse(reply, { maxDepth: 4, maxValues: 3 })).toThrow("limits.message_depth");
+});
+
+test("a large message's pieces are its text, through changes at any depth", () => {
+  const large = fc.tuple(string, fc.constantFrom(0, 8190, 16_384)).map(([text, length]) => text + "é".repeat(length));
+  const member = fc.oneof(value, large, fc.record({ before: value, large, after: value }));
+  const message = fc.array(fc.tuple(string, member), { maxLength: 3 }).map(Object.fromEntries);
+  const space = fc.constantFrom("", " ", "\t ", "\r\n");
+  const property = fc.property(message, message, space, string, member, (inner, outer, gap, key, added) => {
+    const text = JSON.stringify({ ...outer, inner }, null, " ").replaceAll("\n", gap);
+    const json = Json.parse(Buffer.from(text + gap), LIMITS);
+    const changed = json.with({ inner: json.get("inner").with({ [key]: added }) }).with({ again: json });
+    for (const part of [json, changed, ...changed.members.values(), ...changed.get("inner").members.values()]) {
+      const bytes = Buffer.concat([part.wire].flat().map((piece) => Buffer.from(piece)));
+      expect(bytes.equals(Buffer.from(part.text))).toBe(true);
+    }
+    expect(sent(changed)).toBe(
+      JSON.stringify({ ...outer, inner: { ...inner, [key]: added }, again: { ...outer, inner } }),
+    );
+  });
+  fuzz(property, 60);
+});
+
+test("a part weighs as much as the message that it keeps alive, and values weigh more than their text", () => {
+  const part = (rest) => Json.parse(`{"part":{},"rest":${rest}}`, LIMITS).get("part").with({ more: 1 });
+  expect(part(`"${"x".repeat(3000)}"`).weight).toBeGreaterThan(3000);
+  expect(part(`[${Array(1000).fill("{}")}]`).weight).toBeGreaterThan(60_000);
 });
 
 test("a large message is sent on as its bytes, unless they are not UTF-8", () => {
@@ -79,7 +165,7 @@ test("an error does not quote the text, which may hold a secret", () => {
 
 test("Json.of writes what JSON.stringify would", () => {
   const unusual = fc.constantFrom(Array(2), [undefined], { gone: undefined, at: new Date(0) }, Number.NaN);
-  fc.assert(fc.property(fc.oneof(value, unusual), (plain) => Json.of(plain).text === JSON.stringify(plain)));
+  fuzz(fc.property(fc.oneof(value, unusual), (plain) => Json.of(plain).text === JSON.stringify(plain)));
 });
 
 test("with replaces, adds and removes members, and leaves the original alone", () => {
@@ -98,7 +184,7 @@ test("with replaces, adds and removes members, and leaves the original alone", (
       expect(json.with(Object.fromEntries(json.members))).toBe(json);
     },
   );
-  fc.assert(property);
+  fuzz(property);
 });
 
 test("mapStrings changes every string and key, and nothing else", () => {
@@ -107,7 +193,7 @@ test("mapStrings changes every string and key, and nothing else", () => {
     expect(sent(json.mapStrings(() => true, change))).toBe(JSON.stringify(mapDeep(plain, change)));
     expect(json.mapStrings(() => false, change)).toBe(json);
   });
-  fc.assert(property);
+  fuzz(property);
 });
 
 test("numbers keep their digits through every change", () => {
@@ -127,7 +213,21 @@ test("canonical text keeps the value, whatever its key order, spacing and escape
     expect(canonical(Json.parse(reversed, LIMITS))).toBe(canonical(json));
     expect(JSON.parse(canonical(json))).toEqual(plain);
   });
-  fc.assert(property);
+  fuzz(property);
+});
+
+test("canonical text never changes, for approvals and pins hold it", () => {
+  const plainly = (json) => {
+    if (json.isArray) return `[${json.items.map(plainly)}]`;
+    if (!json.isObject) return json.text.startsWith('"') ? JSON.stringify(json.value) : json.text;
+    return `{${[...json.members].map(([key, member]) => `${JSON.stringify(key)}:${plainly(member)}`).sort()}}`;
+  };
+  const property = fc.property(damagedJson, (bytes) => {
+    if (outcome(() => JSON.parse(bytes.toString())) === "invalid_input") return;
+    const json = Json.parse(bytes, LIMITS);
+    expect(canonical(json)).toBe(plainly(json));
+  });
+  fuzz(property, 500);
 });
 
 test("uniqueKeys refuses a key that one object has twice, however it is spelled, and nothing else", () => {
@@ -139,7 +239,7 @@ test("uniqueKeys refuses a key that one object has twice, however it is spelled,
     expect(() => Json.parse(`[{${member},${again}}]`, strict)).toThrow(`the key "${key}" appears twice`);
     expect(Json.parse(`{${member},${again}}`, LIMITS).get(key).text).toBe("0");
   });
-  fc.assert(property);
+  fuzz(property);
 });
 
 test("the depth limit counts nesting, and not brackets in strings", () => {
@@ -150,5 +250,5 @@ test("the depth limit counts nesting, and not brackets in strings", () => {
     expect(Json.parse(text, { maxDepth }).text).toBe(text);
     expect(() => Json.parse(text, { maxDepth: maxDepth - 1 })).toThrow("limits.message_depth");
   });
-  fc.assert(property);
+  fuzz(property);
 });

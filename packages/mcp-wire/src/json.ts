@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { PosternError } from "@postern/core";
+import { limitsSchema, PosternError } from "@postern/core";
+import { checkJson, invalidJson, nestsTooDeep } from "./json-check.js";
 import { countMembers, outline, quote, repeatedKey, replaceStrings, unquote } from "./json-scan.js";
 
 export type JsonObject = Record<string, unknown>;
@@ -8,8 +9,10 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export interface ParseOptions {
+interface ParseOptions {
   maxDepth: number;
+  /** By default, that of `limits.message_values`. */
+  maxValues?: number;
   /** Refuse a repeated key, so that what is checked here and what another parser reads can't differ. */
   uniqueKeys?: boolean;
 }
@@ -19,6 +22,14 @@ export type Body = string | readonly (string | Uint8Array)[];
 
 /** From this size, bytes are relayed without being decoded. */
 const PACK_FROM_BYTES = 16_384;
+
+const DEFAULT_MAX_VALUES = limitsSchema.shape.message_values.def.defaultValue;
+/** What an empty object and its place in an array take once parsed, shared between the two that `outline` counts. */
+const BYTES_PER_VALUE = 32;
+
+/** A small integer, so that the scan is not compiled afresh for floats. No text is this long. */
+const UNLIMITED = 2 ** 30 - 1;
+const NO_MEMBERS: ReadonlyMap<string, Json> = new Map();
 
 const pack = (text: string): string => Buffer.from(text).toString("latin1");
 const unpack = (packed: string): string => Buffer.from(packed, "latin1").toString();
@@ -38,6 +49,7 @@ export class Json<T = unknown> {
   #members: Map<string, Json> | undefined;
   /** For a packed value, the bytes that it was read from; or, if it was made by `with`, the pieces that it is made of. */
   #wire: Buffer | readonly (string | Uint8Array)[] | undefined;
+  #weight = 0;
 
   private constructor(source: string, packed = false, value?: T) {
     this.#source = source;
@@ -45,30 +57,30 @@ export class Json<T = unknown> {
     this.#value = value;
   }
 
-  /** Reads JSON from outside. Throws `too_large` past the depth limit, and `invalid_input` for any other fault. */
-  static parse<T = unknown>(input: string | Buffer, { maxDepth, uniqueKeys }: ParseOptions): Json<T> {
+  /**
+   * Reads JSON from outside: what JSON.parse accepts, and the same after a byte order mark. Throws `too_large` past a
+   * limit, and `invalid_input` for any other fault.
+   */
+  static parse<T = unknown>(input: string | Buffer, options: ParseOptions): Json<T> {
+    const { maxDepth, maxValues = DEFAULT_MAX_VALUES, uniqueKeys } = options;
     const packed =
       typeof input !== "string" && input.length >= PACK_FROM_BYTES && !uniqueKeys && input[0] === 0x7b && isUtf8(input);
-    const text = input.toString(packed ? "latin1" : "utf8").trim();
-    const { marks, memberCount, tooDeep } = outline(text, maxDepth);
-    if (tooDeep) {
-      throw new PosternError("too_large", `The message nests deeper than limits.message_depth (${maxDepth}).`);
+    const given = input.toString(packed ? "latin1" : "utf8");
+    const whole = given.charCodeAt(0) === 0xfeff ? given.slice(1) : given;
+    const text = whole.trim();
+    const { marks, memberCount, valueCount, tooDeep } = outline(text, maxDepth, maxValues);
+    if (tooDeep) throw nestsTooDeep(maxDepth);
+    const dense = valueCount > maxValues || memberCount > maxValues;
+    const members = dense ? checkJson(whole, { maxDepth, maxValues, relayed: packed }) : memberCount;
+    const value = dense && packed ? undefined : parseValue<T>(whole);
+    if (uniqueKeys && countMembers(value) !== members) {
+      const key = repeatedKey(text)?.slice(0, 200);
+      throw new PosternError("invalid_input", `Invalid JSON: the key "${key}" appears twice.`);
     }
-    let value: T;
-    try {
-      value = JSON.parse(text);
-    } catch (cause) {
-      // The parser's own message quotes the text, which may hold a secret.
-      const position = /at position \d+/.exec(String(cause))?.[0];
-      throw new PosternError("invalid_input", `Invalid JSON${position ? ` ${position}` : ""}.`);
-    }
-    if (uniqueKeys && countMembers(value) !== memberCount) {
-      throw new PosternError("invalid_input", `Invalid JSON: the key "${repeatedKey(text)}" appears twice.`);
-    }
-    // In valid JSON a raw line break can only be white space.
-    const line = text.includes("\n") || text.includes("\r") ? text.replace(/[\r\n]/g, " ") : text;
+    const line = text.includes("\n") || text.includes("\r") ? onOneLine(text) : text;
     const json = new Json(line, packed, packed ? undefined : value);
-    json.#marks = marks;
+    if (!dense) json.#marks = marks;
+    json.#weight = given.length + valueCount * BYTES_PER_VALUE;
     if (packed && line === text) json.#wire = input.subarray(0, text.length);
     return json;
   }
@@ -94,6 +106,11 @@ export class Json<T = unknown> {
     return wire instanceof Buffer ? [wire] : (wire as Body);
   }
 
+  /** Roughly the bytes that holding it takes. A part keeps alive the whole message that it was read from. */
+  get weight(): number {
+    return this.#weight || this.#source.length;
+  }
+
   /** Whether the text has this in it, which must be all ASCII. */
   mentions(ascii: string | RegExp): boolean {
     return typeof ascii === "string" ? this.#source.includes(ascii) : ascii.test(this.#source);
@@ -116,9 +133,10 @@ export class Json<T = unknown> {
   /** An object's members in order; none for any other value. */
   get members(): ReadonlyMap<string, Json> {
     if (this.#members) return this.#members;
+    if (!this.isObject || this.#source.length === 2) return NO_MEMBERS;
     this.#members = new Map();
     const parsed = this.#value as JsonObject | undefined;
-    const marks = this.isObject ? this.#outline() : [];
+    const marks = this.#outline();
     for (let at = 0; at + 2 < marks.length; at += 2) {
       const token = this.#between(marks, at);
       const key = unquote(this.#packed ? unpack(token) : token);
@@ -159,6 +177,7 @@ export class Json<T = unknown> {
     }
     const changed = new Json<T>(`{${source}}`, packed);
     changed.#members = members;
+    changed.#weight = this.#weight;
     if (packed) changed.#wire = piecesOf(members);
     return changed;
   }
@@ -187,12 +206,13 @@ export class Json<T = unknown> {
   }
 
   #outline(): number[] {
-    this.#marks ??= outline(this.#source, Number.POSITIVE_INFINITY).marks;
+    this.#marks ??= outline(this.#source, UNLIMITED, UNLIMITED).marks;
     return this.#marks;
   }
 
   #partAt(marks: number[], at: number, value: unknown): Json {
     const part = new Json(this.#between(marks, at), this.#packed, value);
+    part.#weight = this.#weight;
     if (this.#wire instanceof Buffer && part.#source.length >= PACK_FROM_BYTES) {
       const start = this.#source.indexOf(part.#source.charAt(0), (marks[at] as number) + 1);
       part.#wire = this.#wire.subarray(start, start + part.#source.length);
@@ -206,6 +226,28 @@ export class Json<T = unknown> {
 }
 
 export const EMPTY_OBJECT: Json<JsonObject> = Json.trusted("{}");
+
+function parseValue<T>(text: string): T {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    // The parser's own message quotes the text, which may hold a secret.
+    throw invalidJson(/at position (\d+)/.exec(String(cause))?.[1]);
+  }
+}
+
+/** In valid JSON a raw line break can only be white space. A long text goes in slices, as each match takes memory. */
+function onOneLine(text: string): string {
+  const slices: string[] = [];
+  for (let at = 0; at < text.length; at += 65_536)
+    slices.push(
+      text
+        .slice(at, at + 65_536)
+        .split(/[\r\n]/)
+        .join(" "),
+    );
+  return slices.join("");
+}
 
 /** An object as text, with its large members between. */
 function piecesOf(members: ReadonlyMap<string, Json>): (string | Uint8Array)[] {
@@ -247,12 +289,4 @@ function stringify(value: unknown): string | undefined {
     if (member !== undefined) text += `${text && ","}${quote(key)}:${member}`;
   }
   return `{${text}}`;
-}
-
-/** The same text for the same value, whatever its key order, spacing and string escapes. Numbers keep their digits. */
-export function canonical(json: Json): string {
-  if (json.isArray) return `[${json.items.map(canonical).join(",")}]`;
-  if (!json.isObject) return json.text.startsWith('"') ? JSON.stringify(json.value) : json.text;
-  const members = [...json.members].map(([key, member]) => `${JSON.stringify(key)}:${canonical(member)}`);
-  return `{${members.sort().join(",")}}`;
 }

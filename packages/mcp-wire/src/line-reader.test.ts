@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { damaged, fuzz } from "../test/support/fuzz.js";
 import { LineReader, replyIdAtEdges } from "./line-reader.js";
-
-fc.configureGlobal({ seed: 1, numRuns: 200 });
 
 const chunkSizes = fc.array(fc.integer({ min: 1, max: 700 }), { minLength: 1 });
 
@@ -27,7 +26,7 @@ test("under any chunking, lines come whole and in order, and one past the limit 
     const kept = written.map((line) => (Buffer.byteLength(line) <= maxBytes ? line : { id: undefined }));
     expect(read([...written, "last"].join("\n"), sizes, maxBytes)).toEqual([...kept, "last"]);
   });
-  fc.assert(property);
+  fuzz(property);
 });
 
 test("an oversized reply's id is found in any order of members, and a request's is not taken for one", () => {
@@ -44,5 +43,30 @@ test("an oversized reply's id is found in any order of members, and a request's 
       expect(read(`${line}\r\n`, sizes, 512)).toEqual([{ id: kind === "params" ? undefined : id }]);
     },
   );
-  fc.assert(property);
+  fuzz(property);
+});
+
+test("a line that comes a byte at a time is whole, and so is the next", () => {
+  const line = Array.from({ length: 1500 }, (_, at) => at).join();
+  expect(read(`${line}\n${line}\n${line}!\nlast`, [1], line.length)).toEqual([line, line, { id: undefined }, "last"]);
+});
+
+test("an id that is found at the edges of a damaged message is the message's own", () => {
+  const inner = '{"id":1,"text":",\\"id\\":2}","id":3}';
+  const messages = fc.constantFrom(
+    `{"jsonrpc":"2.0","id":47,"result":${inner}}`,
+    `{"error":${inner},"id":47,"jsonrpc":"2.0"}`,
+    `{"result":${inner},"jsonrpc":"2.0","id":47}`,
+    `{"jsonrpc":"2.0","result":${inner}}`,
+  );
+  const property = fc.property(damaged(messages, [...'"\\{}[], \t\r0.e-']), (bytes) => {
+    const text = bytes.toString();
+    const found = replyIdAtEdges(text, text);
+    try {
+      if (found !== undefined) expect(found).toBe(JSON.parse(text).id);
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+    }
+  });
+  fuzz(property, 500);
 });

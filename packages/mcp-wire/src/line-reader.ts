@@ -1,7 +1,9 @@
+import { ByteCollector } from "./byte-collector.js";
+
 const NEWLINE = 0x0a;
 const EDGE_BYTES = 256;
 
-export interface LineHandlers {
+interface LineHandlers {
   maxBytes(): number;
   line(bytes: Buffer): void;
   /** A line past the limit was dropped; only its two ends were kept. */
@@ -11,8 +13,7 @@ export interface LineHandlers {
 /** Splits a byte stream into lines, in time linear in its length and in memory bounded by the limit. */
 export class LineReader {
   readonly #handlers: LineHandlers;
-  #parts: Buffer[] = [];
-  #size = 0;
+  readonly #kept = new ByteCollector();
   /** Set while the rest of an oversized line is skipped. */
   #head: string | undefined;
 
@@ -23,7 +24,7 @@ export class LineReader {
   feed(chunk: Buffer): void {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
-      if (this.#size === 0 && end - start <= this.#handlers.maxBytes()) {
+      if (this.#kept.size === 0 && end - start <= this.#handlers.maxBytes()) {
         this.#handlers.line(chunk.subarray(start, end));
       } else {
         this.#keep(chunk.subarray(start, end));
@@ -36,21 +37,20 @@ export class LineReader {
 
   /** Ends the line in hand, if there is one. */
   flush(): void {
-    if (this.#size === 0) return;
-    const bytes = Buffer.concat(this.#parts);
+    if (this.#kept.size === 0) return;
+    const bytes = this.#kept.take();
     const head = this.#head;
-    [this.#parts, this.#size, this.#head] = [[], 0, undefined];
+    this.#head = undefined;
     if (head === undefined) this.#handlers.line(bytes);
     else this.#handlers.oversized(head, bytes.toString());
   }
 
   #keep(part: Buffer): void {
-    this.#parts.push(part);
-    this.#size += part.length;
-    if (this.#size <= this.#handlers.maxBytes()) return;
-    const kept = Buffer.concat(this.#parts);
+    this.#kept.add(part);
+    if (this.#head === undefined && this.#kept.size <= this.#handlers.maxBytes()) return;
+    const kept = this.#kept.take();
     this.#head ??= kept.toString("utf8", 0, EDGE_BYTES);
-    this.#parts = [Buffer.from(kept.subarray(-EDGE_BYTES))];
+    this.#kept.add(Buffer.from(kept.subarray(-EDGE_BYTES)));
   }
 }
 

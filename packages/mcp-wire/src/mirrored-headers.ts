@@ -21,21 +21,21 @@ const WRAPPED_VALUE = /^=\?base64\?(.*)\?=$/s;
 
 /** A schema's `x-mcp-header` marks, or why they make the tool invalid. */
 export function mirroredParams(schema: JsonObject): MirroredParam[] | string {
-  const params: MirroredParam[] = [];
+  const params = new Map<string, MirroredParam>();
   let fault: string | undefined;
   visitSchemas(schema, (node, path) => {
     const name = node["x-mcp-header"];
     if (name === undefined) return;
-    const header = `mcp-param-${String(name).toLowerCase()}`;
+    const header = `mcp-param-${typeof name === "string" ? name.toLowerCase() : ""}`;
     const mark = `x-mcp-header ${JSON.stringify(name)}`;
     if (typeof name !== "string" || !TOKEN.test(name)) fault ??= `${mark} is not a header name`;
     else if (!path?.length) fault ??= `${mark} is not on a property reached through "properties" alone`;
     else if (node.type !== "string" && node.type !== "integer" && node.type !== "boolean") {
       fault ??= `${mark} is not on a string, integer or boolean`;
-    } else if (params.some((param) => param.header === header)) fault ??= `${mark} is used twice`;
-    else params.push({ header, path });
+    } else if (params.has(header)) fault ??= `${mark} is used twice`;
+    else params.set(header, { header, path });
   });
-  return fault ?? params;
+  return fault ?? [...params.values()];
 }
 
 /** The argument that a header mirrors, whatever its type. */

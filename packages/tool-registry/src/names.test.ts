@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { damaged, fuzz } from "../../mcp-wire/test/support/fuzz.js";
 import { safeName } from "./names.js";
 
 test("N1: different names get different safe names, and a safe one is left alone", () => {
@@ -10,7 +11,7 @@ test("N1: different names get different safe names, and a safe one is left alone
     for (const each of safe) expect(each).toMatch(/^mcp__up__[\w-]{0,41}$/);
     expect(safe.map(safeName)).toEqual(safe);
   });
-  fc.assert(property, { seed: 1 });
+  fuzz(property);
 });
 
 test("N1: the short form never changes, for grants and prompts hold it", () => {

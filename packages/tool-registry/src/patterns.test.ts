@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fuzz } from "../../mcp-wire/test/support/fuzz.js";
 import { safeInputLength } from "./patterns.js";
 
 test.each(["^[a-z0-9_-]+$", "^\\d{4}-\\d{2}-\\d{2}$", "^https?://", "^[(+*)]+\\)*$", "^\\p{L}+$"])(
@@ -33,5 +34,5 @@ test("P6: a repeated group is never trusted, and more pattern never earns more t
     expect(safeInputLength(`${one}(${other})${repeat}${one}`)).toBe(-1);
     expect(safeInputLength(one + other)).toBeLessThanOrEqual(safeInputLength(one));
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  fuzz(property, 300);
 });

@@ -95,7 +95,7 @@ export class Pipeline {
       if (!target) throw unknown(subject, view);
       span = tracer?.start(entry, Object(params.get("_meta")?.value));
       gate.checkOpen();
-      this.inFlight.enter(principal, cancellation);
+      this.inFlight.enter(principal, cancellation, Math.max(params.weight, args.weight));
       let validated = target.validate?.(args, principal);
       if (validated instanceof Promise) validated = await validated;
       const gated: GatedCall | undefined = isTool(target)

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { damaged, fuzz } from "../../mcp-wire/test/support/fuzz.js";
 import { UriSpace } from "./uris.js";
 
 test("N7: a marked URI is valid, keeps ui://, and is unmarked by its own server alone", () => {
@@ -24,5 +25,5 @@ test("N7: a marked URI is valid, keeps ui://, and is unmarked by its own server 
     expect(new UriSpace(own).unmark(marked)).toBe(uri);
     for (const other of others) expect(new UriSpace(other).unmark(marked)).toBeUndefined();
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  fuzz(property, 300);
 });

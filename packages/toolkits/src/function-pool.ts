@@ -73,7 +73,9 @@ export class FunctionPool {
     const { text, json, error } = await cancellation.race(granted.then(run));
     if ((text ?? json ?? error ?? "").length > limits.message_size) throw replyTooLarge(limits);
     if (error !== undefined) return toolError(error);
-    return json === undefined ? toolResult(text) : jsonResult(Json.parse(json, { maxDepth: limits.message_depth }));
+    return json === undefined
+      ? toolResult(text)
+      : jsonResult(Json.parse(json, { maxDepth: limits.message_depth, maxValues: limits.message_values }));
   }
 
   async close(): Promise<void> {

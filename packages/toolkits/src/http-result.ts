@@ -41,9 +41,13 @@ export function resultOf(reply: HttpReply, secrets: Secrets, limits: Limits): Js
     const text = decode(reply);
     try {
       if (mimeType.includes("json"))
-        return jsonResult(secrets.credentials.json(Json.parse(text, { maxDepth: limits.message_depth })));
+        return jsonResult(
+          secrets.credentials.json(
+            Json.parse(text, { maxDepth: limits.message_depth, maxValues: limits.message_values }),
+          ),
+        );
     } catch {
-      // Labelled as JSON, but only text.
+      // Labelled as JSON, but only text; or past a limit on what may be parsed.
     }
     return toolResult(text);
   }

@@ -1,0 +1,27 @@
+const MOST_LOOSE_CHUNKS = 1024;
+
+/** Gathers a stream's chunks. A Buffer takes a hundred bytes of heap however short it is, so many are joined into one. */
+export class ByteCollector {
+  #chunks: Buffer[] = [];
+  /** How many at the front have been joined already, and are not copied again until the end. */
+  #joined = 0;
+  #size = 0;
+
+  get size(): number {
+    return this.#size;
+  }
+
+  add(chunk: Buffer): void {
+    this.#size += chunk.length;
+    if (this.#chunks.push(chunk) - this.#joined < MOST_LOOSE_CHUNKS) return;
+    this.#joined = this.#chunks.push(Buffer.concat(this.#chunks.splice(this.#joined)));
+  }
+
+  /** All that was added, which leaves it empty. */
+  take(): Buffer {
+    const chunks = this.#chunks;
+    this.#chunks = [];
+    this.#joined = this.#size = 0;
+    return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+  }
+}

@@ -1,0 +1,87 @@
+import { PosternError } from "@postern/core";
+import { BACKSLASH, CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE } from "./json-scan.js";
+
+interface Bounds {
+  maxDepth: number;
+  maxValues: number;
+  /** Leaves a result's `structuredContent` out of the count: it is passed on as text, and never built. */
+  relayed: boolean;
+}
+
+const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
+
+export function invalidJson(position: number | string | undefined): PosternError {
+  return new PosternError("invalid_input", `Invalid JSON${position === undefined ? "" : ` at position ${position}`}.`);
+}
+
+export function nestsTooDeep(maxDepth: number): PosternError {
+  return new PosternError("too_large", `The message nests deeper than limits.message_depth (${maxDepth}).`);
+}
+
+/**
+ * Throws unless the text is JSON within bounds, and gives the number of its objects' members. It builds nothing:
+ * `[{},{},…]` takes JSON.parse twenty times its own size.
+ */
+export function checkJson(text: string, { maxDepth, maxValues, relayed }: Bounds): number {
+  let at = 0;
+  let values = 0;
+  let members = 0;
+
+  const peek = (): number => {
+    let char = text.charCodeAt(at);
+    while (char === 0x20 || char === 0x0a || char === 0x0d || char === 0x09) char = text.charCodeAt(++at);
+    return char;
+  };
+  const pass = (char: number): void => {
+    if (peek() !== char) throw invalidJson(at);
+    at++;
+  };
+  const passToken = (token: RegExp): void => {
+    token.lastIndex = at;
+    if (!token.test(text)) throw invalidJson(at);
+    at = token.lastIndex;
+  };
+  const passString = (): void => {
+    pass(QUOTE);
+    for (let char = text.charCodeAt(at); char !== QUOTE; char = text.charCodeAt(at)) {
+      if (char === BACKSLASH) passToken(ESCAPE);
+      else if (char >= 0x20) at++;
+      else throw invalidJson(at);
+    }
+    at++;
+  };
+
+  /** `exempt` is the rest of the path to the member that is not counted. */
+  const passValue = (depth: number, counted: boolean, exempt?: readonly string[]): void => {
+    if (counted && ++values > maxValues) {
+      throw new PosternError("too_large", `The message has more values than limits.message_values (${maxValues}).`);
+    }
+    const first = peek();
+    if (first === QUOTE) return passString();
+    if (first !== OPEN_BRACE && first !== OPEN_BRACKET) return passToken(LITERAL);
+    if (depth >= maxDepth) throw nestsTooDeep(maxDepth);
+    const last = first === OPEN_BRACE ? CLOSE_BRACE : CLOSE_BRACKET;
+    at++;
+    for (let more = peek() !== last; more; ) {
+      let onward: readonly string[] | undefined;
+      if (first === OPEN_BRACE) {
+        peek();
+        if (exempt?.[0] && text.startsWith(exempt[0], at)) onward = exempt.slice(1);
+        passString();
+        pass(COLON);
+        members++;
+      }
+      // The exempt member itself counts, or a message could repeat it without end.
+      passValue(depth + 1, counted && exempt?.length !== 0, onward);
+      more = peek() === COMMA;
+      if (more) at++;
+    }
+    pass(last);
+  };
+
+  passValue(0, true, relayed ? ['"result"', '"structuredContent"'] : undefined);
+  peek();
+  if (at < text.length) throw invalidJson(at);
+  return members;
+}
