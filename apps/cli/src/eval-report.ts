@@ -18,8 +18,9 @@ function describe({ name, provider, model, skill_revision }: NonNullable<Summary
 function gateRow({ name, unit, baseline, candidate, limit, p_value, status }: Candidate["gates"][number]): object {
   if (baseline === undefined || candidate === undefined || limit === undefined || p_value === undefined)
     return { gate: name, status };
+  const counted = (value: number): string => `${value} ${value === 1 ? unit?.slice(0, -1) : unit}`;
   const shown = (value: number): string =>
-    unit === "share" ? percent(value) : unit === "usd" ? `$${figure(value)}` : `${figure(value)} ${unit}`;
+    unit === "share" ? percent(value) : unit === "usd" ? `$${figure(value)}` : counted(figure(value));
   return {
     gate: name,
     baseline: shown(baseline),

@@ -8,6 +8,9 @@ const UNITS = [
 
 export const count = (value: number): string => value.toLocaleString("en");
 
+export const counted = (value: number, plural: string): string =>
+  `${count(value)} ${value === 1 ? plural.slice(0, -1) : plural}`;
+
 export const percent = (share: number | null): string =>
   share === null ? "–" : `${Number((share * 100).toFixed(1))}%`;
 

@@ -82,8 +82,18 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await fill({ Name: "pager", Value: "first-secret", Hosts: new URL(api.url).host });
   expect(await field("Value").getAttribute("autocomplete")).toBe("new-password");
   await press("Save");
-  await submit("Edit", { Value: "second-secret" });
-  await button("Edit").waitFor();
+  await press("Edit");
+  await fill({ Value: "abandoned" });
+  await press("Cancel", "Edit");
+  expect(await field("Value").inputValue()).toBe("");
+  await fill({ Value: "second-secret" });
+  await page.keyboard.press("Escape");
+  await press("Edit");
+  expect(await field("Value").inputValue()).toBe("second-secret");
+  expect(await page.evaluate("JSON.stringify([sessionStorage, localStorage])")).not.toContain("second-secret");
+  await press("Save", "Edit");
+  expect(await field("Value").inputValue()).toBe("");
+  await press("Cancel");
 
   await go("toolkits");
   await submit("New toolkit", { Name: "Alerts" });
@@ -112,6 +122,9 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await sees("No virtual servers yet.");
 
   await go("toolkits/alerts");
+  await gateway.run("tools.update", { id: "page", display_name: "Wake someone" });
+  await page.reload();
+  await sees("Wake someone");
   await submit(button("Edit", row("page")), { "Credential provider name": "" });
   await expect.poll(() => row("page").innerText()).not.toContain("pager");
   await press(button("Delete", row("page")), "Delete");

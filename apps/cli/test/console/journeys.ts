@@ -147,7 +147,9 @@ test("what is typed in a skill outlasts another's edit, another page, a reload a
 });
 
 test("pairs are judged blind from the keyboard, and the verdict has its gates and interval", async () => {
-  const gateway = await withAgent(({ model }) => (model === "rival" ? "A fine answer" : "A poor answer"));
+  const gateway = await withAgent(({ model, round }) =>
+    round === 0 ? { calls: [{ name: "app_version" }] } : model === "rival" ? "A fine answer" : "A poor answer",
+  );
   await gateway.run("tasks.import", { name: "set", file: taskFile(2) });
   const { run_id } = await gateway.sampled();
   const key = await gateway.key({ scopes: JUDGE, tools: [] });
@@ -166,6 +168,7 @@ test("pairs are judged blind from the keyboard, and the verdict has its gates an
   }
   await link("See the verdict").click();
   await sees(/Win rate\s+100% \(95% interval [\d.]+% to 100%\)\s+Tasks\s+2 won, 0 lost/);
+  await sees(/rounds\s+1 round\s+1 round\s+1\.2 rounds/);
   const [{ gates, verdict }] = (await gateway.summary(run_id)).candidates;
   for (const word of [verdict, ...gates.map(({ name }) => name)]) await sees(word.replaceAll("_", " "));
 });

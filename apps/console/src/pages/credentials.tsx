@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useRead } from "../queries";
-import { Action } from "../ui/action";
+import { EditAndDelete } from "../ui/edit-and-delete";
 import { Loaded } from "../ui/loaded";
 import { FormButton } from "../ui/operation-form";
 import { Badge, Card, Page } from "../ui/parts";
@@ -33,24 +33,7 @@ export function Credentials(): ReactNode {
                 "Used by": ({ used_by }) => used_by.join(", ") || "–",
               }}
               actions={(row) => (
-                <>
-                  <FormButton
-                    operation="credentials.update"
-                    fixed={{ name: row.name }}
-                    current={row}
-                    first={["value", "hosts"]}
-                  >
-                    Edit
-                  </FormButton>
-                  <Action
-                    operation="credentials.delete"
-                    input={{ name: row.name }}
-                    kind="danger"
-                    confirm={`Delete "${row.name}"?`}
-                  >
-                    Delete
-                  </Action>
-                </>
+                <EditAndDelete of="credentials" which={{ name: row.name }} current={row} first={["value", "hosts"]} />
               )}
             />
           )}

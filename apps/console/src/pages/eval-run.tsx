@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { OutputOf } from "../api";
-import { count, dollars, percent, words } from "../format";
+import { count, counted, dollars, percent, words } from "../format";
 import { can, useRead } from "../queries";
 import { go } from "../route";
 import { Action } from "../ui/action";
@@ -19,7 +19,7 @@ const measure = ({ unit }: Gate, value: number | undefined): string =>
       ? percent(value)
       : unit === "usd"
         ? dollars(value)
-        : `${Number(value.toPrecision(3))} ${unit}`;
+        : counted(Number(value.toPrecision(3)), unit ?? "");
 
 /** These are withheld while they could give a pair's sides away. */
 const used = ({ tokens, known_cost_usd }: Summary): string =>
@@ -129,7 +129,7 @@ function Controls({ run: { run_id, status, pending_items } }: { run: Summary }):
       </Action>
       {pending_items > 0 && can("eval.verdict") && (
         <button type="button" className="primary" onClick={() => go("evals", run_id, "judge")}>
-          Judge {count(pending_items)} items
+          Judge {counted(pending_items, "items")}
         </button>
       )}
     </>

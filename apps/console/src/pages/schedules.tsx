@@ -3,6 +3,7 @@ import { duration } from "../format";
 import { useRead } from "../queries";
 import { go, href } from "../route";
 import { Action } from "../ui/action";
+import { EditAndDelete } from "../ui/edit-and-delete";
 import { Loaded } from "../ui/loaded";
 import { FormButton } from "../ui/operation-form";
 import { Badge, Card, Facts, Page, Time } from "../ui/parts";
@@ -61,18 +62,13 @@ export function Schedule({ name }: { name: string }): ReactNode {
       <Action operation="schedules.update" input={{ name, enabled: !schedule.enabled }}>
         {schedule.enabled ? "Pause" : "Enable"}
       </Action>
-      <FormButton operation="schedules.update" fixed={{ name }} current={schedule} first={[...FIRST]}>
-        Edit
-      </FormButton>
-      <Action
-        operation="schedules.delete"
-        input={{ name }}
-        kind="danger"
-        confirm={`Delete "${name}"?`}
-        onDone={() => go("schedules")}
-      >
-        Delete
-      </Action>
+      <EditAndDelete
+        of="schedules"
+        which={{ name }}
+        current={schedule}
+        first={FIRST}
+        onDeleted={() => go("schedules")}
+      />
       <Action operation="schedules.run" input={{ name }} kind="primary">
         Run now
       </Action>

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
-import { count } from "../format";
+import { count, counted } from "../format";
 import { useRead } from "../queries";
 import { go, href } from "../route";
-import { Action, ToolSwitch } from "../ui/action";
+import { ToolSwitch } from "../ui/action";
+import { EditAndDelete } from "../ui/edit-and-delete";
 import { Loaded } from "../ui/loaded";
 import { FormButton } from "../ui/operation-form";
 import { Badge, Card, Facts, Page } from "../ui/parts";
@@ -83,19 +84,15 @@ export function Toolkit({ id }: { id: string }): ReactNode {
           about={toolkit.description}
           actions={
             <>
-              <FormButton operation="toolkits.update" fixed={{ id }} current={toolkit} first={["name", "description"]}>
-                Edit
-              </FormButton>
-              <Action
-                operation="toolkits.delete"
-                input={{ id, force: true }}
-                kind="danger"
-                confirm={`Delete "${toolkit.name}" and its ${toolkit.tool_count} tools?`}
-                onDone={() => go("toolkits")}
-              >
-                Delete
-              </Action>
-              <FormButton operation="tools.register" kind="primary" fixed={{ toolkit_id: id }} first={[...TOOL_FIELDS]}>
+              <EditAndDelete
+                of="toolkits"
+                which={{ id, force: true }}
+                current={toolkit}
+                first={["name", "description"]}
+                confirm={`Delete "${toolkit.name}" and its ${counted(toolkit.tool_count, "tools")}?`}
+                onDeleted={() => go("toolkits")}
+              />
+              <FormButton operation="tools.register" kind="primary" fixed={{ toolkit_id: id }} first={TOOL_FIELDS}>
                 New tool
               </FormButton>
             </>
@@ -111,9 +108,10 @@ export function Toolkit({ id }: { id: string }): ReactNode {
                   empty="No tools yet."
                   columns={{
                     On: ({ name, is_active }) => <ToolSwitch name={name} enabled={is_active} />,
-                    Tool: ({ name, dangerous }) => (
+                    Tool: ({ name, display_name, dangerous }) => (
                       <>
                         <a href={href("tools", name)}>{name}</a> {dangerous && <Badge>dangerous</Badge>}
+                        {display_name !== name && <div className="muted">{display_name}</div>}
                       </>
                     ),
                     Backend: ({ http, function_name }) => `${http?.method ?? ""} ${function_name}${http?.path ?? ""}`,
@@ -121,24 +119,7 @@ export function Toolkit({ id }: { id: string }): ReactNode {
                     Calls: ({ usage_count }) => count(usage_count),
                   }}
                   actions={(tool) => (
-                    <>
-                      <FormButton
-                        operation="tools.update"
-                        fixed={{ id: tool.id }}
-                        current={tool}
-                        first={[...TOOL_FIELDS]}
-                      >
-                        Edit
-                      </FormButton>
-                      <Action
-                        operation="tools.delete"
-                        input={{ id: tool.id }}
-                        kind="danger"
-                        confirm={`Delete "${tool.name}"?`}
-                      >
-                        Delete
-                      </Action>
-                    </>
+                    <EditAndDelete of="tools" which={{ id: tool.id }} current={tool} first={TOOL_FIELDS} />
                   )}
                 />
               )}

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useRead } from "../queries";
-import { Action } from "../ui/action";
+import { EditAndDelete } from "../ui/edit-and-delete";
 import { Loaded } from "../ui/loaded";
 import { FormButton } from "../ui/operation-form";
 import { Card, Page } from "../ui/parts";
@@ -32,19 +32,12 @@ export function VirtualServers(): ReactNode {
                 Holds: ({ toolkits, servers, tools }) => [...servers, ...toolkits, ...tools].join(", "),
               }}
               actions={(row) => (
-                <>
-                  <FormButton operation="virtual-servers.update" fixed={{ name: row.name }} current={row}>
-                    Edit
-                  </FormButton>
-                  <Action
-                    operation="virtual-servers.delete"
-                    input={{ name: row.name }}
-                    kind="danger"
-                    confirm={`Delete "${row.name}"? Its clients are disconnected.`}
-                  >
-                    Delete
-                  </Action>
-                </>
+                <EditAndDelete
+                  of="virtual-servers"
+                  which={{ name: row.name }}
+                  current={row}
+                  confirm={`Delete "${row.name}"? Its clients are disconnected.`}
+                />
               )}
             />
           )}

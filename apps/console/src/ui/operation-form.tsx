@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { type InputOf, type OperationName, type OutputOf, routeOf } from "../api";
 import { can, refreshed } from "../queries";
 import { type Kind, useWrite } from "./action";
+import type { Draft } from "./edits";
 import { fieldsOf } from "./field-values";
 import { Dialog } from "./parts";
 import { SchemaForm, type SchemaFormProps } from "./schema-form";
@@ -11,7 +12,7 @@ interface OperationFormProps<Name extends OperationName>
   operation: Name;
   /** Sent as they are, and not shown. */
   fixed?: Partial<InputOf<Name>>;
-  first?: (keyof InputOf<Name> & string)[];
+  first?: readonly (keyof InputOf<Name> & string)[];
   submit?: string;
   onDone?(output: OutputOf<Name>): unknown;
 }
@@ -57,11 +58,18 @@ export function FormButton<Name extends OperationName>({
   ...form
 }: FormButtonProps<Name>): ReactNode {
   const [opened, setOpened] = useState<{ shown?: ReactNode }>();
+  // Escape is easily pressed by mistake, so only cancelling or sending the form empties it.
+  const [draft, setDraft] = useState<Draft>({});
   const close = (): void => setOpened(undefined);
+  const cancel = (): void => {
+    setDraft({});
+    close();
+  };
   const done = async (output: OutputOf<Name>): Promise<void> => {
     try {
       await onDone?.(output);
     } finally {
+      setDraft({});
       setOpened(result && { shown: result(output) });
     }
   };
@@ -85,7 +93,7 @@ export function FormButton<Name extends OperationName>({
           ) : (
             <>
               <p className="muted">{routeOf(form.operation).summary}</p>
-              <OperationForm {...form} onDone={done} onCancel={close} />
+              <OperationForm {...form} draft={draft} onDone={done} onCancel={cancel} />
             </>
           )}
         </Dialog>

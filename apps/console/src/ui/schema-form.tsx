@@ -1,7 +1,7 @@
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import type { Values } from "../api";
 import { words } from "../format";
-import { type Edits, useEdits } from "./edits";
+import { type Draft, type Edits, useEdits } from "./edits";
 import { FieldInput } from "./field";
 import { type Field, type Texts, textOf, valueIn } from "./field-values";
 import { Notice } from "./parts";
@@ -9,13 +9,13 @@ import { Notice } from "./parts";
 export interface SchemaFormProps {
   fields: Field[];
   /** The fields to show at first, in order. The others are behind a disclosure. */
-  first?: string[] | undefined;
+  first?: readonly string[] | undefined;
   /** The values that there are now. Only changes to them are submitted. */
   current?: object | undefined;
   /** Values to begin with, which are submitted. */
   preset?: Texts | undefined;
-  /** A name under which what is typed is kept until it has been sent. */
-  draft?: string | undefined;
+  /** Keeps what is typed until it has been sent. */
+  draft?: Draft | undefined;
   own: boolean;
   submit: string;
   onSubmit(values: Values): Promise<unknown>;
@@ -113,7 +113,7 @@ export function SchemaForm({
         <button type="submit" className="primary" disabled={busy || (values.size > 0 && changed.length === 0)}>
           {submit}
         </button>
-        {draft && changed.length > 0 && (
+        {draft && !onCancel && changed.length > 0 && (
           <button type="button" onClick={() => setEdits(() => new Map())}>
             Discard changes
           </button>

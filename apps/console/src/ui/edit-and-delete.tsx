@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import type { InputOf } from "../api";
+import { Action } from "./action";
+import { FormButton } from "./operation-form";
+
+type Noun = "credentials" | "schedules" | "toolkits" | "tools" | "virtual-servers";
+
+interface EditAndDeleteProps<Of extends Noun> {
+  of: Of;
+  /** The input that picks it out. Only the deletion is given its `force`. */
+  which: InputOf<`${Of}.delete`>;
+  current: { name: string };
+  first?: readonly (keyof InputOf<`${Of}.update`> & string)[];
+  confirm?: string;
+  onDeleted?(): void;
+}
+
+export function EditAndDelete<Of extends Noun>({
+  of,
+  which,
+  current,
+  first,
+  confirm = `Delete "${current.name}"?`,
+  onDeleted,
+}: EditAndDeleteProps<Of>): ReactNode {
+  const { force: _, ...fixed } = Object(which);
+  return (
+    <>
+      <FormButton operation={`${of}.update` as const} fixed={fixed} current={current} {...(first && { first })}>
+        Edit
+      </FormButton>
+      <Action
+        operation={`${of}.delete` as const}
+        input={which}
+        kind="danger"
+        confirm={confirm}
+        onDone={() => onDeleted?.()}
+      >
+        Delete
+      </Action>
+    </>
+  );
+}
