@@ -3,7 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { parse } from "smol-toml";
 import { expect, onTestFinished, test } from "vitest";
-import { startGateway } from "../../server/test/support/gateway.js";
+import { startGateway, tempFolder } from "../../server/test/support/gateway.js";
 import { postern } from "./support/cli.js";
 
 const url = "https://mcp.example.com/team/mcp";
@@ -27,6 +27,12 @@ test.each([
   const { stdout, stderr } = await postern(home, "connect", client);
   expect(read(stdout)).toEqual(snippet);
   expect(stderr).toContain("postern keys create");
+});
+
+test("the snippet can name the management endpoint", async () => {
+  const endpoint = "https://mcp.example.com/api/v1/mcp";
+  const { stdout } = await postern(tempFolder(), "connect", "claude-code", "--url", endpoint, "--key", "pst_k");
+  expect(wordsOf(stdout).slice(-3)).toEqual([endpoint, "--header", "Authorization: Bearer pst_k"]);
 });
 
 test("the snippet for claude-desktop runs as it is, without a PATH", async () => {
