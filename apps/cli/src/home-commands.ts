@@ -54,6 +54,8 @@ export function addHomeCommands(program: Command): void {
     const next = process.env.POSTERN_SECRET_KEY
       ? "Set POSTERN_SECRET_KEY to the new key"
       : "Back up the new secret.key";
-    console.log(`${count} values were encrypted afresh. ${next}. Earlier backups need the old key.`);
+    console.log(
+      `${count} ${count === 1 ? "value was" : "values were"} encrypted afresh. ${next}. Earlier backups need the old key.`,
+    );
   });
 }
