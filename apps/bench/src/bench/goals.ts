@@ -38,12 +38,14 @@ export type Measure = keyof typeof MEASURES;
 const PEERS = ["supergateway", "mcp-proxy"];
 
 // The peers are much cheaper on Node 24 than on 20.
-const SMALL_CALL_SHARE = Number.parseInt(process.versions.node, 10) >= 24 ? 1 / 2 : 1 / 4;
+const SMALL_CALL_SHARE = Number.parseInt(process.versions.node, 10) >= 24 ? 1 / 2.5 : 1 / 6;
 
 const GOALS: Goal[] = [
   { scenario: "read", label: "better peer", against: PEERS, atMost: SMALL_CALL_SHARE },
   { scenario: "list", label: "better peer", against: PEERS, atMost: 1 / 4 },
-  { scenario: "large", label: "better peer", against: PEERS, atMost: 1 / 2 },
+  { scenario: "large", label: "better peer", against: PEERS, atMost: 1 / 3 },
+  { scenario: "read", label: "bare relay", against: ["relay"], atMost: 2 },
+  { scenario: "latency", label: "bare relay", against: ["relay"], measure: "addedP50Ms", atMost: 0.5 },
   { scenario: "write", label: "its own read", against: ["postern"], againstScenario: "read", atMost: 1.3 },
   { scenario: "jwt", label: "its own read", against: ["postern"], againstScenario: "read", atMost: 1.2 },
   { scenario: "http", label: "SDK proxy", against: ["sdk-proxy"], atMost: 1 / 2 },
@@ -57,7 +59,7 @@ const GOALS: Goal[] = [
     atMost: 1,
   },
   { scenario: "read", label: "better peer, in its better era", against: PEERS, anyEra: true },
-  ...["read", "latency", "list", "large"].map((scenario) => ({ scenario, label: "bare relay", against: ["relay"] })),
+  ...["list", "large"].map((scenario) => ({ scenario, label: "bare relay", against: ["relay"] })),
 ];
 
 /** Leaves out a goal when any figure it needs is missing: beating one peer says nothing of the better one. */
