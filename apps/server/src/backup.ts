@@ -139,7 +139,10 @@ export async function restore(homePath: string, folder: string): Promise<void> {
     // The key is tried first, on the file, so that a wrong one leaves PostgreSQL empty.
     await withStoredState(home, async () => {}, { database: {} });
     if (url) {
-      await copyToPostgres(home.database, url);
+      await copyToPostgres(home.database, url).catch((error: PosternError) => {
+        const remedy = `To restore to another, first put a postern.toml that names it, or none, in ${home.root}.`;
+        throw error.code === "conflict" ? new PosternError("conflict", `${error.message} ${remedy}`) : error;
+      });
       rmSync(home.database);
     }
   } catch (cause) {

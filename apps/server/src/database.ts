@@ -77,7 +77,10 @@ export function copyToPostgres(file: string, url: string): Promise<Record<string
 /** Moves a stopped gateway from SQLite to PostgreSQL: by default to its `database.url`. Gives each table's row count. */
 export async function copyDatabase(homePath: string, databaseUrl?: string): Promise<Record<string, number>> {
   const home = homeAt(homePath);
-  if (!existsSync(home.database)) throw new PosternError("not_found", `There is no postern.db in ${home.root}.`);
+  if (!existsSync(home.database)) {
+    const done = existsSync(`${home.database}.copied`) ? " It has been copied already." : "";
+    throw new PosternError("not_found", `There is no postern.db in ${home.root}.${done}`);
+  }
   const url = databaseUrl ?? readConfig(home.config, true).database.url;
   if (!url)
     throw new PosternError("invalid_config", `Set database.url in ${home.config} to the database to copy into.`);

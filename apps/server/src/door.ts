@@ -1,7 +1,7 @@
 import { networkInterfaces } from "node:os";
 import { localhostAllowedHostnames, validateHostHeader, validateOriginHeader } from "@modelcontextprotocol/server";
-import { PosternError, type Principal, type Via } from "@postern/core";
-import type { Exchange } from "@postern/mcp-endpoint";
+import { MemoryBudget, PosternError, type Principal, type Via } from "@postern/core";
+import type { Exchange, OnGrowth } from "@postern/mcp-endpoint";
 import type { Rejection } from "@postern/scopes";
 import { bracketed, isWildcard } from "./address.js";
 import type { Config } from "./config.js";
@@ -9,6 +9,8 @@ import type { Services } from "./services.js";
 import { checkSameOrigin, sessionIn } from "./session-cookie.js";
 
 export type Headed = Pick<Exchange, "header" | "url">;
+
+export type Read<Body> = (onGrowth?: OnGrowth) => Promise<Body>;
 
 const MCP_PATH = /^(\/(?:servers\/[\w-]+\/)?(?:mcp|sse)|\/api\/v1\/mcp)\/?(?:\?|$)/;
 
@@ -22,11 +24,14 @@ export function headed({ headers, url }: Request): Headed {
 export class Door {
   readonly #services: Services;
   readonly #listening = new Set<string>();
+  /** Of bodies that are still arriving. */
+  readonly #arriving: MemoryBudget;
   /** Almost every request names the same host, so the last one that passed is not parsed again. */
   #passed: { host: string | undefined; config: Config } | undefined;
 
   constructor(services: Services) {
     this.#services = services;
+    this.#arriving = new MemoryBudget(services.limits);
   }
 
   listeningOn(host: string): void {
@@ -92,21 +97,12 @@ export class Door {
    * Catches up with other replicas, authenticates, and only then reads the body. A key that stops working while that
    * arrives is turned away.
    */
-  async admit<Body>(request: Headed, via: Via, read: () => Promise<Body>): Promise<[Principal, Body]> {
-    const { store, keys } = this.#services;
-    const behind = store.catchUp();
-    if (behind) await behind;
-    const { config } = this.#services;
-    const { endings } = keys;
-    const verdict = this.#authenticate(request, via);
-    const principal = verdict instanceof Promise ? await verdict : verdict;
-    const body = await read();
-    const holds = keys.endings === endings && this.#services.config === config;
-    return [holds ? principal : await this.#authenticate(request, via), body];
+  admit<Body>(request: Headed, via: Via, read: Read<Body>): Promise<[Principal, Body]> {
+    return this.#admit(request, () => this.#authenticate(request, via), read);
   }
 
   /** As `admit`, but a request with no key may have a console's session instead. */
-  async admitBrowser<Body>(raw: Request, read: () => Promise<Body>): Promise<[Principal, Body]> {
+  admitBrowser<Body>(raw: Request, read: Read<Body>): Promise<[Principal, Body]> {
     const { browsers, publicUrl } = this.#services;
     const request = headed(raw);
     const secret = request.header("authorization") === undefined ? sessionIn(request, publicUrl()) : undefined;
@@ -119,10 +115,29 @@ export class Door {
         "rest",
         new PosternError("unauthenticated", "The session has ended. Sign in again."),
       );
-    await this.#services.store.catchUp();
-    await principalNow();
-    const body = await read();
-    return [await principalNow(), body];
+    return this.#admit(request, principalNow, read).then(async ([, body]) => [await principalNow(), body]);
+  }
+
+  async #admit<Body>(
+    request: Headed,
+    identify: () => Principal | Promise<Principal>,
+    read: Read<Body>,
+  ): Promise<[Principal, Body]> {
+    const { store, keys } = this.#services;
+    const behind = store.catchUp();
+    if (behind) await behind;
+    const { config } = this.#services;
+    const { endings } = keys;
+    const verdict = identify();
+    const principal = verdict instanceof Promise ? await verdict : verdict;
+    let body: Body;
+    try {
+      body = await read((bytes) => this.#arriving.hold(request, principal.id, bytes));
+    } finally {
+      this.#arriving.release(request);
+    }
+    const holds = keys.endings === endings && this.#services.config === config;
+    return [holds ? principal : await identify(), body];
   }
 
   #authenticate(request: Headed, via: Via): Principal | Promise<Principal> {

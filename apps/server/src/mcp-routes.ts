@@ -13,7 +13,9 @@ export function createMcpRouter(services: Services, door: Door): (path: string) 
     async (exchange) => {
       try {
         door.checkSite(exchange);
-        const [principal, text] = await door.admit(exchange, "mcp", () => exchange.text(limits.message_size));
+        const [principal, text] = await door.admit(exchange, "mcp", (onGrowth) =>
+          exchange.text(limits.message_size, onGrowth),
+        );
         await endpointOf().handle(exchange, principal, text, kind);
       } catch (thrown) {
         const error = PosternError.reported(thrown, logger);

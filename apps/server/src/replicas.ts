@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { existsSync, readdirSync } from "node:fs";
 import { holderOf, messageOf, type Peers, VERSION } from "@postern/core";
 import { WebExchange } from "@postern/mcp-endpoint";
 import type { Services } from "./services.js";
@@ -13,6 +14,7 @@ const DIFFERENCES = {
   version: "runs another version",
   config: "has another configuration",
   skills: "has other skills, so its skills/ and agents/ are not on the shared volume",
+  functions: "has other files in its functions/",
 };
 
 const digestOf = (value: unknown): string => hash("sha256", JSON.stringify(value));
@@ -64,12 +66,13 @@ export class Replicas {
   }
 
   async #traits(): Promise<Traits> {
-    const { config, skills, agents } = this.#services();
+    const { home, config, skills, agents } = this.#services();
     const lists = await Promise.all(agents.roster.list({}).map(({ name }) => skills.list(name)));
     return {
       version: VERSION,
       config: digestOf({ ...config, database: null, api: { ...config.api, listen: null } }),
       skills: digestOf(lists.map((list) => list.skills.map(({ name, body }) => [name, body]))),
+      functions: digestOf(existsSync(home.functions) ? readdirSync(home.functions).sort() : []),
     };
   }
 }

@@ -1,8 +1,18 @@
-import { Cancellation, OPERATOR, type Operation, PosternError, type Principal, VERSION, type Via } from "@postern/core";
+import {
+  Cancellation,
+  messageOf,
+  OPERATOR,
+  type Operation,
+  PosternError,
+  type Principal,
+  VERSION,
+  type Via,
+} from "@postern/core";
 import { readBytes } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
+import type { Read } from "./door.js";
 import { methodsOf, openApiDocument } from "./openapi.js";
 import { OPERATIONS } from "./operations.js";
 import { inputOf } from "./rest-input.js";
@@ -19,7 +29,7 @@ export interface RestOptions {
   /** The headers of a 401. */
   challenge?(request: Request): Record<string, string>;
   /** Says who is asking, and only then calls `read`. */
-  admit(request: Request, read: () => Promise<Buffer>): Promise<[Principal, Buffer]>;
+  admit(request: Request, read: Read<Buffer>): Promise<[Principal, Buffer]>;
 }
 
 const HEADERS = {
@@ -53,7 +63,7 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
   const failure = (thrown: unknown): PosternError => PosternError.reported(thrown, logger);
 
   const serve = async (operation: Operation<Services>, { req }: Context): Promise<Response> => {
-    const [principal, body] = await admit(req.raw, () => readBytes(req.raw, limits.message_size));
+    const [principal, body] = await admit(req.raw, (onGrowth) => readBytes(req.raw, limits.message_size, onGrowth));
     const warnings: string[] = [];
     const request = { params: req.param(), query: req.queries(), contentType: req.header("content-type") ?? "", body };
     const input = await inputOf(operation, request, limits, warnings);
@@ -102,7 +112,10 @@ export function createOperatorApp(services: Services): Hono {
     services,
     via: "cli",
     async admit(_, read) {
-      await services.store.catchUp();
+      // The operator is told the cause, which may name the database's address.
+      await services.store.catchUp()?.catch(({ code, message, cause }: PosternError) => {
+        throw new PosternError(code, cause ? `${message} The cause: ${messageOf(cause)}` : message);
+      });
       return [OPERATOR, await read()];
     },
   });

@@ -33,7 +33,11 @@ async function bodyOf(
   // curl labels JSON as a form unless it is told otherwise.
   const isForm = /^(?:multipart\/form-data|application\/x-www-form)/i.test(request.contentType) && !/^\s*\{/.test(text);
   if (isForm && operation.fromForm) return operation.fromForm(await formOf(request), warnings);
-  const json = Json.parse<JsonObject>(text, { maxDepth: limits.message_depth, uniqueKeys: true });
+  const json = Json.parse<JsonObject>(text, {
+    maxDepth: limits.message_depth,
+    maxValues: limits.message_values,
+    uniqueKeys: true,
+  });
   if (!json.isObject) throw new PosternError("invalid_input", "The body must be a JSON object.");
   const exact = (operation.verbatim ?? []).flatMap((field) => (json.get(field) ? [[field, json.get(field)]] : []));
   return { ...json.value, ...Object.fromEntries(exact) };

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { request } from "node:http";
 import { expect, test } from "vitest";
 import { ERAS, textOf } from "./support/clients.js";
 import { startGateway } from "./support/gateway.js";
@@ -111,6 +113,29 @@ test("P4: a body that declares no length is refused once it passes the limit", a
     expect((await fetch(gateway.url + path, { method: "POST", headers, body, duplex: "half" })).status).toBe(413);
   }
 });
+
+test.each(["/mcp", "/mcp/tools/call"])(
+  "a key can't fill memory with bodies that it leaves unfinished at %s",
+  async (path) => {
+    const gateway = await startGateway({ config: { limits: { large_calls_memory: "1MiB" } } });
+    const { headers, body } = requestOf("modern", 1, "tools/call", { name: "app_version" });
+    const authorization = `Bearer ${await gateway.key()}`;
+    const begin = () => {
+      const options = { method: "POST", headers: { ...headers, authorization, "content-type": "application/json" } };
+      const sending = request(gateway.url + path, { ...options, agent: false }).on("error", () => {});
+      sending.write(" ".repeat(400_000));
+      const status = once(sending, "response").then(([response]) => response.resume().statusCode);
+      return {
+        status,
+        end: () => sending.end(JSON.stringify(path === "/mcp" ? body : { name: "app_version" })) && status,
+      };
+    };
+    const uploads = [begin(), begin()];
+    expect(await Promise.race(uploads.map(({ status }) => status))).toBe(429);
+    expect((await Promise.all(uploads.map(({ end }) => end()))).sort()).toEqual([200, 429]);
+    expect(await begin().end()).toBe(200);
+  },
+);
 
 test("P5: a description with backticks, HTML and Chinese is kept as it is", async () => {
   const description = "Runs `ls` <script>alert(1)</script> & 搜索文件\n\u2028'\"\\";

@@ -102,7 +102,8 @@ export class Endpoint {
     }
     let body: Json;
     try {
-      body = Json.parse(text, { maxDepth: this.#options.limits.message_depth, uniqueKeys: true });
+      const { message_depth: maxDepth, message_values: maxValues } = this.#options.limits;
+      body = Json.parse(text, { maxDepth, maxValues, uniqueKeys: true });
     } catch (error) {
       if (!(error instanceof PosternError) || error.code !== "invalid_input") throw error;
       return respond(exchange, rejection(400, RpcCode.Parse, `Parse error: ${error.message}`));

@@ -3,6 +3,9 @@ import type { Body } from "@postern/mcp-wire";
 
 export type HeaderMap = Record<string, string>;
 
+/** Is told how much of a body has come, and may refuse it by throwing. */
+export type OnGrowth = (bytes: number) => void;
+
 export interface Sink {
   /** Bytes that were written and that the client has not yet taken. */
   readonly backlog: number;
@@ -23,7 +26,7 @@ export interface Exchange {
   header(name: string): string | undefined;
   headers(): HeaderMap;
   /** Rejects with `too_large` as soon as the limit is passed. */
-  text(maxBytes: number): Promise<string>;
+  text(maxBytes: number, onGrowth?: OnGrowth): Promise<string>;
   respond(status: number, headers: HeaderMap, body?: Body): void;
   stream(headers: HeaderMap): Sink;
   /** Tells `listener` if the client goes before the response has ended. */

@@ -1,7 +1,7 @@
 export type { Catalogue, EndpointOptions } from "./catalogue.js";
 export { Endpoint, refuse, type TransportKind } from "./endpoint.js";
 export { EventStream } from "./event-stream.js";
-export type { Exchange } from "./exchange.js";
+export type { Exchange, OnGrowth } from "./exchange.js";
 export { type Supplement, supplemented } from "./extended-catalogue.js";
 export { Forwarder } from "./forwarder.js";
 export { NodeExchange } from "./node-exchange.js";

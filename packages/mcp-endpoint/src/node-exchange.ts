@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PosternError } from "@postern/core";
-import type { Body } from "@postern/mcp-wire";
-import { type Exchange, type HeaderMap, requestTooLarge, type Sink } from "./exchange.js";
+import { type Body, ByteCollector } from "@postern/mcp-wire";
+import { type Exchange, type HeaderMap, type OnGrowth, requestTooLarge, type Sink } from "./exchange.js";
 
 /** A reply that a client takes none of for this long is dropped, so that it does not hold memory for ever. */
 const UNREAD_MS = 60_000;
@@ -32,19 +32,22 @@ export class NodeExchange implements Exchange {
     return this.#request.headers as HeaderMap;
   }
 
-  text(maxBytes: number): Promise<string> {
+  text(maxBytes: number, onGrowth?: OnGrowth): Promise<string> {
     if (Number(this.header("content-length")) > maxBytes) return Promise.reject(requestTooLarge(maxBytes));
     return new Promise((resolve, reject) => {
-      const chunks: Buffer[] = [];
-      let size = 0;
+      let body: ByteCollector | undefined = new ByteCollector();
       this.#request.on("data", (chunk: Buffer) => {
-        size += chunk.length;
-        if (size <= maxBytes) chunks.push(chunk);
-        else if (chunks.splice(0).length > 0 || size === chunk.length) reject(requestTooLarge(maxBytes));
+        if (!body) return;
+        try {
+          body.add(chunk);
+          if (body.size > maxBytes) throw requestTooLarge(maxBytes);
+          onGrowth?.(body.size);
+        } catch (refusal) {
+          body = undefined;
+          reject(refusal);
+        }
       });
-      this.#request.on("end", () =>
-        resolve((chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)).toString()),
-      );
+      this.#request.on("end", () => body && resolve(body.take().toString()));
       this.#request.on("error", () => reject(new PosternError("cancelled", "The client hung up.")));
     });
   }

@@ -1,16 +1,15 @@
-import type { Body } from "@postern/mcp-wire";
-import { type Exchange, type HeaderMap, piecesOf, requestTooLarge, type Sink } from "./exchange.js";
+import { type Body, ByteCollector } from "@postern/mcp-wire";
+import { type Exchange, type HeaderMap, type OnGrowth, piecesOf, requestTooLarge, type Sink } from "./exchange.js";
 
-export async function readBytes(request: Request, maxBytes: number): Promise<Buffer> {
+export async function readBytes(request: Request, maxBytes: number, onGrowth?: OnGrowth): Promise<Buffer> {
   if (Number(request.headers.get("content-length")) > maxBytes) throw requestTooLarge(maxBytes);
-  const chunks: Uint8Array[] = [];
-  let size = 0;
+  const body = new ByteCollector();
   for await (const chunk of request.body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) throw requestTooLarge(maxBytes);
-    chunks.push(chunk);
+    body.add(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
+    if (body.size > maxBytes) throw requestTooLarge(maxBytes);
+    onGrowth?.(body.size);
   }
-  return Buffer.concat(chunks);
+  return body.take();
 }
 
 const bytesOf = (piece: string | Uint8Array): Uint8Array => (typeof piece === "string" ? Buffer.from(piece) : piece);
@@ -48,8 +47,8 @@ export class WebExchange implements Exchange {
     return Object.fromEntries(this.#request.headers);
   }
 
-  async text(maxBytes: number): Promise<string> {
-    return (await readBytes(this.#request, maxBytes)).toString();
+  async text(maxBytes: number, onGrowth?: OnGrowth): Promise<string> {
+    return (await readBytes(this.#request, maxBytes, onGrowth)).toString();
   }
 
   respond(status: number, headers: HeaderMap, body?: Body): void {

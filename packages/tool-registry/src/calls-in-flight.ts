@@ -1,18 +1,16 @@
-import { type Cancellation, InFlightSet, type Limits, PosternError, type Principal } from "@postern/core";
-
-/** Below this weight a call is bounded by `calls_per_key` alone, and is never refused for what others hold. */
-const LARGE_FROM_BYTES = 262_144;
+import { type Cancellation, InFlightSet, type Limits, MemoryBudget, PosternError, type Principal } from "@postern/core";
 
 /** The calls that are running, so that they can be limited, cancelled and waited for. */
 export class CallsInFlight {
   readonly #limits: Limits;
   readonly #byPrincipal = new Map<string, InFlightSet<Cancellation>>();
-  readonly #large = new Map<Cancellation, { id: string; weight: number }>();
+  readonly #memory: MemoryBudget;
   #count = 0;
   #onDrained: (() => void) | undefined;
 
   constructor(limits: Limits) {
     this.#limits = limits;
+    this.#memory = new MemoryBudget(limits);
   }
 
   /** `weight` is the memory that its request holds. */
@@ -28,14 +26,14 @@ export class CallsInFlight {
       const message = `The key "${name}" already has ${calls.size} calls in flight (limits.calls_per_key).`;
       throw new PosternError("rate_limited", message, { retryAfterSeconds: 1 });
     }
-    if (weight >= LARGE_FROM_BYTES) this.#weigh(id, call, weight);
+    this.#memory.hold(call, id, weight);
     calls.add(call);
     this.#count++;
   }
 
   /** Does nothing for a call that never entered. */
   leave({ id }: Principal, call: Cancellation): void {
-    if (this.#large.size > 0) this.#large.delete(call);
+    this.#memory.release(call);
     if (this.#byPrincipal.get(id)?.delete(call) && --this.#count === 0) this.#onDrained?.();
   }
 
@@ -51,20 +49,5 @@ export class CallsInFlight {
       this.#onDrained = resolve;
       if (this.#count === 0) resolve();
     });
-  }
-
-  /** A call that is alone always has room, so that a retry can succeed whatever `message_size` allows. */
-  #weigh(id: string, call: Cancellation, weight: number): void {
-    const most = this.#limits.large_calls_memory;
-    let [all, own] = [0, 0];
-    for (const other of this.#large.values()) {
-      all += other.weight;
-      if (other.id === id) own += other.weight;
-    }
-    if ((all > 0 && all + weight > most) || (own > 0 && own + weight > most / 2)) {
-      const message = `Too many large calls are in flight (limits.large_calls_memory is ${most} bytes, and half of that for one key).`;
-      throw new PosternError("rate_limited", message, { retryAfterSeconds: 1 });
-    }
-    this.#large.set(call, { id, weight });
   }
 }

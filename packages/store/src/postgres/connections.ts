@@ -11,6 +11,7 @@ const PARSERS: Record<number, (text: string) => unknown> = {
   [builtins.TEXT]: unescaped,
 };
 
+const NO_PRIVILEGE = "42501";
 const GOODBYE_MS = 2000;
 
 export class Client extends pg.Client {
@@ -51,7 +52,8 @@ export function placeOf(url: string): string {
 /** A caller is told what the database said, but not where it is. */
 export function failureOf(cause: unknown): PosternError {
   const said = cause instanceof pg.DatabaseError && cause.severity === "ERROR";
-  const message = said ? `The database refused: ${cause.message}` : "The database can't be reached.";
+  const remedy = said && cause.code === NO_PRIVILEGE ? ". Make Postern's user the owner of the database." : "";
+  const message = said ? `The database refused: ${cause.message}${remedy}` : "The database can't be reached.";
   return new PosternError("unavailable", message, { cause, retryAfterSeconds: 1 });
 }
 
@@ -73,7 +75,8 @@ export function openPool(url: string, replica: string, max: number): pg.Pool {
 export const connectTo = (pool: pg.Pool): Promise<pg.PoolClient> =>
   pool.connect().catch((cause) => Promise.reject(failureOf(cause)));
 
-export function kyselyOn(pool: pg.Pool): Kysely<unknown> {
+/** Without `timeoutMs`, a query has the usual time. */
+export function kyselyOn(pool: pg.Pool, timeoutMs?: number): Kysely<unknown> {
   const connect = async (): Promise<unknown> => {
     const client = await connectTo(pool);
     let broken: PosternError | undefined;
@@ -81,7 +84,8 @@ export function kyselyOn(pool: pg.Pool): Kysely<unknown> {
       release: () => client.release(broken),
       async query(text: string, parameters: unknown[]) {
         if (broken) throw broken;
-        return client.query(text, parameters.map(escaped)).catch((cause) => {
+        const query = { text, values: parameters.map(escaped), query_timeout: timeoutMs };
+        return client.query(query).catch((cause) => {
           const failure = failureOf(cause);
           if (cause.severity !== "ERROR") broken = failure;
           throw failure;

@@ -15,6 +15,7 @@ import { RECORDS_SCHEMA } from "./records.js";
 
 const CONNECTIONS = { main: 6, reader: 2 };
 const OLDEST_VERSION = 14;
+const LONGEST_MIGRATION_MS = 86_400_000;
 const LAST_WORDS_MS = 2000;
 const BEAT_MS = 1000;
 /** A replica that came and went between two beats was never seen to leave. */
@@ -50,7 +51,11 @@ export class PostgresStore implements Store {
       return store;
     } catch (cause) {
       await store.close();
-      throw new PosternError("unavailable", `Can't open the database ${place}: ${messageOf(cause)}`);
+      const fault = messageOf(cause).replace(
+        /.*client password must be.*/,
+        "it wants a password. Put it in the URL, or in $PGPASSWORD",
+      );
+      throw new PosternError("unavailable", `Can't open the database ${place}: ${fault}`);
     }
   }
 
@@ -64,7 +69,7 @@ export class PostgresStore implements Store {
     }
     const db = kyselyOn(this.#pools.main);
     this.#reader = kyselyOn(this.#pools.reader);
-    this.#migrator = new Migrator(db);
+    this.#migrator = new Migrator(kyselyOn(this.#pools.main, LONGEST_MIGRATION_MS));
     this.#feed = new Feed({
       url,
       replica: id,
