@@ -11,8 +11,8 @@ export const limitsSchema = z.strictObject({
     .default(1_000_000)
     .describe("JSON values in one message, not counting the `structuredContent` of an upstream's result"),
   large_calls_memory: byteSize
-    .prefault("256MiB")
-    .describe("The requests of all large calls in flight; one key may have half of it"),
+    .prefault("384MiB")
+    .describe("What the requests of large calls in flight take once parsed; one key may have half of it"),
   connect_timeout: timeout.prefault("20s").describe("Connecting to one upstream"),
   call_idle_timeout: timeout.prefault("60s").describe("A call that reports no progress"),
   call_timeout: timeout.prefault("30m").describe("A call, in all"),

@@ -65,7 +65,7 @@ function outcome(read) {
 
 test("damaged bytes and text are refused exactly when JSON.parse refuses them, and else mean the same", () => {
   const property = fc.property(damagedJson, (bytes) => {
-    for (const input of [bytes, bytes.toString(), enlarged(bytes)]) {
+    for (const input of [bytes, bytes.toString(), enlarged(bytes), enlarged(bytes).toString()]) {
       const expected = outcome(() => JSON.parse(input.toString().replace(/^\ufeff/, "")));
       expect(outcome(() => Json.parse(input, LIMITS).value)).toBe(expected);
       expect(outcome(() => JSON.parse(sent(Json.parse(input, LIMITS))))).toBe(expected);

@@ -80,7 +80,9 @@ export class Json<T = unknown> {
     const line = text.includes("\n") || text.includes("\r") ? onOneLine(text) : text;
     const json = new Json(line, packed, packed ? undefined : value);
     if (!dense) json.#marks = marks;
-    json.#weight = given.length + valueCount * BYTES_PER_VALUE;
+    // Its strings are held twice: in the text, and in the value.
+    const bytesPerChar = !packed && given.length >= PACK_FROM_BYTES && isWide(given) ? 4 : 2;
+    json.#weight = given.length * bytesPerChar + valueCount * BYTES_PER_VALUE;
     if (packed && line === text) json.#wire = input.subarray(0, text.length);
     return json;
   }
@@ -236,17 +238,19 @@ function parseValue<T>(text: string): T {
   }
 }
 
-/** In valid JSON a raw line break can only be white space. A long text goes in slices, as each match takes memory. */
+/** V8 holds such a text at two bytes for every character. */
+const isWide = (text: string): boolean => /[\u0100-\uffff]/.test(text);
+
+/** In valid JSON a raw line break can only be white space. `replace` takes memory for each, so is for short texts. */
 function onOneLine(text: string): string {
-  const slices: string[] = [];
-  for (let at = 0; at < text.length; at += 65_536)
-    slices.push(
-      text
-        .slice(at, at + 65_536)
-        .split(/[\r\n]/)
-        .join(" "),
-    );
-  return slices.join("");
+  if (text.length < PACK_FROM_BYTES) return text.replace(/[\r\n]/g, " ");
+  const [encoding, step] = isWide(text) ? (["utf16le", 2] as const) : (["latin1", 1] as const);
+  const bytes = Buffer.from(text, encoding);
+  for (let at = 0; at < text.length; at++) {
+    const char = text.charCodeAt(at);
+    if (char === 0x0a || char === 0x0d) bytes[at * step] = 0x20;
+  }
+  return bytes.toString(encoding);
 }
 
 /** An object as text, with its large members between. */

@@ -116,7 +116,8 @@ export class Plan {
     try {
       readSkill(bytes, name);
     } catch (error) {
-      throw new PosternError("invalid_input", `"${name}" could not be read back: ${PosternError.from(error).message}`);
+      const { code, message } = PosternError.from(error);
+      throw new PosternError(code, `"${name}" could not be read back: ${message}`);
     }
     return { bytes, mode: file?.mode ?? 0o600 };
   }

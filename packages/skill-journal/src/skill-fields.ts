@@ -22,7 +22,11 @@ export const skillFields = {
     .describe("Lowers the agent's cap on rounds of tool calls; 0 for no cap of its own"),
 };
 
-const body = z.string().describe("Its instructions, in Markdown. On a command line, @FILE or - reads them");
+const body = z
+  .string()
+  .describe(
+    "Its instructions, in Markdown; for a new skill, with any front matter. On a command line, @FILE or - reads them",
+  );
 const name = skillName.describe("The skill's name");
 
 export const creation = { name, body, ...skillFields };

@@ -2,7 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { PosternError, parseInput } from "@postern/core";
 import { isObject, type JsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
-import { type Edit, edited, keyIn, sectionsOf, valuesOf, withLf } from "./front-matter.js";
+import { keyIn, sectionsOf, spellingsIn, valuesOf, withLf } from "./front-matter.js";
+import { type Edit, edited } from "./front-matter-edits.js";
 import { type SkillEdits, skillName } from "./skill-fields.js";
 
 export interface SkillContent {
@@ -52,19 +53,40 @@ export function readSkill(bytes: Buffer, fileName: string): SkillContent {
   return { name, ...fields, max_tool_rounds: max_tool_rounds || null, body: withLf(sections.body), matter };
 }
 
-/** The bytes of a skill with some things changed; without `bytes`, of a new one. */
+/** Whether a text begins with front matter that sets a skill's fields, rather than with a Markdown rule. */
+function isWholeFile(text: string): boolean {
+  try {
+    const matter = valuesOf(sectionsOf(text));
+    return ["name", "requires", ...Object.keys(known.shape)].some((key) => keyIn(matter, key) in matter);
+  } catch {
+    return false;
+  }
+}
+
+function editsFor(matter: JsonObject, field: string, value: unknown): Edit[] {
+  const requires = keyIn(matter, "requires");
+  const table = matter[requires];
+  const isTools = field === "requires_tools";
+  if (value === "" || value === 0 || (Array.isArray(value) && value.length === 0)) {
+    // Every spelling goes, or the next would take its place.
+    const own = spellingsIn(matter, field).map((key): Edit => [[key], undefined]);
+    return [...own, ...(isTools ? spellingsIn(table, "tools") : []).map((key): Edit => [[requires, key], undefined])];
+  }
+  const nested = isTools && !(keyIn(matter, field) in matter) && (!(requires in matter) || isObject(table));
+  return [[nested ? [requires, keyIn(table, "tools")] : [keyIn(matter, field)], value]];
+}
+
+/** The bytes of a skill with some things changed; without `bytes`, of a new one, whose body may be a whole file. */
 export function writeSkill(bytes: Buffer | undefined, { body, ...changes }: SkillEdits): Buffer {
-  const sections = sectionsOf(bytes ? textOf(bytes) : "");
+  const wholeFile = body !== undefined && isWholeFile(body) ? body : undefined;
+  if (wholeFile && bytes) {
+    const remedy = "Leave it out, and give its fields (description, triggers and so on) beside the body.";
+    throw new PosternError("invalid_input", `The body begins with front matter, and the skill has its own. ${remedy}`);
+  }
+  const sections = sectionsOf(bytes ? textOf(bytes) : (wholeFile ?? ""));
   const matter = valuesOf(sections);
-  const edits = Object.entries(changes).flatMap(([field, value]): Edit[] => {
-    if (value === undefined) return [];
-    const kept = value === "" || value === 0 || (Array.isArray(value) && value.length === 0) ? undefined : value;
-    const requires = keyIn(matter, "requires");
-    const nested =
-      field === "requires_tools" &&
-      !(keyIn(matter, field) in matter) &&
-      (!(requires in matter) || isObject(matter[requires]));
-    return [[nested ? [requires, keyIn(matter[requires], "tools")] : [keyIn(matter, field)], kept]];
-  });
-  return Buffer.from(edited(sections, edits, body));
+  const edits = Object.entries(changes).flatMap(([field, value]) =>
+    value === undefined ? [] : editsFor(matter, field, value),
+  );
+  return Buffer.from(edited(sections, edits, wholeFile ? undefined : body));
 }

@@ -17,3 +17,19 @@ test("N1: different names get different safe names, and a safe one is left alone
 test("N1: the short form never changes, for grants and prompts hold it", () => {
   expect(safeName("mcp__up__a.b")).toBe("mcp__up__a_b_f6dba94a");
 });
+
+test("N1: any name at all has a valid safe form, which damage to the name changes", () => {
+  const names = fc.constantFrom("mcp__up__a.b", `mcp__up__${"x".repeat(41)}`, "é😀".repeat(20), "");
+  const name = damaged(names, [..."_-. x\n\0"]).map((bytes) => bytes.toString());
+  const tail = fc.constantFrom("", "\ud800", "\udc00", "\ufffd");
+  const property = fc.property(name, tail, name, tail, (...parts) => {
+    const [one, other] = [parts[0] + parts[1], parts[2] + parts[3]];
+    expect(safeName(one)).toMatch(/^[\w-]{1,50}$/);
+    expect(safeName(one) === safeName(other)).toBe(one === other);
+  });
+  fuzz(property, 300);
+});
+
+test("N1: names that differ only in half a surrogate pair stay apart", () => {
+  expect(new Set(["a\ud800", "a\ud801", "a\ufffd"].map(safeName)).size).toBe(3);
+});

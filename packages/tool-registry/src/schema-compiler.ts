@@ -47,11 +47,11 @@ const MULTIPLE_OF: FuncKeywordDefinition = {
   },
 };
 
-function dialectsOf(declared: unknown): ((options: Options) => Ajv)[] {
+function dialectsOf(declared: unknown = ""): ((options: Options) => Ajv)[] {
   const draft7 = (options: Options): Ajv => new Ajv({ ...options, ignoreKeywordsWithRef: true });
   const draft2020 = (options: Options): Ajv => new Ajv2020(options);
-  const name =
-    declared === undefined ? "" : String(declared).replace(/^https?:\/\/json-schema\.org\/|\/?schema#?$/g, "");
+  if (typeof declared !== "string") return [];
+  const name = declared.replace(/^https?:\/\/json-schema\.org\/|\/?schema#?$/g, "");
   // 2020-12 is the default, but generators that name no dialect often write draft-07's tuples.
   if (name === "") return [draft2020, draft7];
   if (name === "draft/2020-12") return [draft2020];

@@ -1,7 +1,9 @@
+import { UriTemplate } from "@modelcontextprotocol/server";
+import { Json } from "@postern/mcp-wire";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { damaged, fuzz } from "../../mcp-wire/test/support/fuzz.js";
-import { UriSpace } from "./uris.js";
+import { UriSpace, withResultUris } from "./uris.js";
 
 test("N7: a marked URI is valid, keeps ui://, and is unmarked by its own server alone", () => {
   const ids = fc.shuffledSubarray(["a", "a_b", "a-b", "a--b", "ab", "a_b_c", "B", "7"], { minLength: 2 });
@@ -26,4 +28,55 @@ test("N7: a marked URI is valid, keeps ui://, and is unmarked by its own server 
     for (const other of others) expect(new UriSpace(other).unmark(marked)).toBeUndefined();
   });
   fuzz(property, 300);
+});
+
+const damagedUri = damaged(fc.constantFrom("file:///a", "ui://app/b", "ui://mcp.a/c", "mcp.a+ui://d"), [
+  ...'+./:%"\\ é',
+]).map(String);
+
+test("N7: what is not a valid URI makes the round trip too", () => {
+  const property = fc.property(damagedUri, (uri) => {
+    const marked = new UriSpace("a").mark(uri);
+    expect(new UriSpace("a").unmark(marked)).toBe(uri);
+    expect(new UriSpace("a_b").unmark(marked)).toBeUndefined();
+  });
+  fuzz(property, 300);
+});
+
+test("N7: a marked template expands to what the server's own would", () => {
+  const start = fc.constantFrom("file:///", "ui://", "ui:", "{+a}", "{a}://", "");
+  const rest = fc.array(fc.constantFrom("x", "/", "{a}", "{+b}", "{/a,b}", "{?a,b}", "{#b}", "{.a}"), { maxLength: 3 });
+  const value = fc.oneof(fc.constantFrom("ui", "ui://x", "//x", "../y", ""), fc.string());
+  const property = fc.property(start, rest, value, value, (first, others, a, b) => {
+    const [template, space] = [first + others.join(""), new UriSpace("my_docs")];
+    const expanded = new UriTemplate(space.mark(template)).expand({ a, b });
+    expect(space.unmark(expanded)).toBe(new UriTemplate(template).expand({ a, b }));
+  });
+  fuzz(property, 300);
+});
+
+test("N7: a result's links are marked, however its slashes are escaped and whatever its size, and its text is not", () => {
+  const resultOf = (uri, text) => ({
+    content: [
+      { type: "text", text, uri: text },
+      { type: "resource_link", uri },
+      { type: "resource", resource: { uri, text } },
+      7,
+    ],
+    contents: [{ uri, text }],
+    messages: [{ content: { type: "resource_link", uri } }],
+    _meta: { app: text.startsWith("ui://") ? uri : text },
+  });
+  const property = fc.property(
+    damagedUri,
+    fc.constantFrom("/", "\\/"),
+    fc.constantFrom(0, 16_384),
+    (uri, slash, padding) => {
+      const space = new UriSpace("a");
+      const text = JSON.stringify(resultOf(uri, uri)).replaceAll("/", slash).replace("{", "{".padEnd(padding));
+      const marked = withResultUris(Json.parse(Buffer.from(text), { maxDepth: 8 }), (own) => space.mark(own));
+      expect(marked.value).toEqual(resultOf(space.mark(uri), uri));
+    },
+  );
+  fuzz(property);
 });

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "@postern/mcp-wire";
+import { Json, type JsonObject } from "@postern/mcp-wire";
 
 const UI = "ui://";
 
@@ -59,7 +59,11 @@ export function withResultUris(result: Json<JsonObject>, expose: Expose): Json<J
   if (!result.mentions(/"uri"/)) return marked;
   const each = (field: string, change: (item: Json) => Json): Json | Json[] | undefined => {
     const list = result.get(field);
-    return list?.isArray ? list.items.map(change) : list;
+    if (!list?.isArray) return list;
+    // Each item is let go once it is done: taken apart, it is many times the size of its text.
+    const { items } = list;
+    for (const [at, item] of items.entries()) items[at] = Json.trusted(change(item).text);
+    return items;
   };
   return marked.with({
     content: each("content", (block) => withBlockUris(block, expose)),

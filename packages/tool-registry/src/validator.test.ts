@@ -1,5 +1,5 @@
 import { Json } from "@postern/mcp-wire";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { PatternRunner } from "./patterns.js";
 import { Validator } from "./validator.js";
 
@@ -32,4 +32,15 @@ test("arguments that send a schema round in circles don't stop others from being
   const check = checkerOf({ properties: { n: { type: "number" } }, dependentSchemas: { loop: { $ref: "#" } } });
   expect(check({ loop: true })).toBeUndefined();
   expect(() => check({ n: "1" })).toThrow("n: must be number");
+});
+
+test("P6: many items under contains go to the other thread together", async () => {
+  const trips = vi.spyOn(PatternRunner.prototype, "run");
+  onTestFinished(() => trips.mockRestore());
+  await checkerOf({ contains: { pattern: "^(a+)+$" } })([...Array.from({ length: 200 }, (_, at) => `b${at}`), "a"]);
+  expect(trips).toHaveBeenCalledTimes(2);
+});
+
+test("a dialect that is not text leaves arguments unchecked, and throws nothing", () => {
+  expect(checkerOf({ $schema: { toString: 0 } })({})).toBeUndefined();
 });

@@ -4,6 +4,8 @@ import type { ErrorObject, ValidateFunction } from "ajv";
 import type { PatternRunner, PatternTest } from "./patterns.js";
 import { compileSchema } from "./schema-compiler.js";
 
+type Answers = Map<RegExp, Map<string, boolean>>;
+
 const MOST_FAULTS = 5;
 /** Matches that are each affordable can add up, so one run may spend only this long on them. */
 const INLINE_MS = 50;
@@ -26,8 +28,9 @@ export class Validator {
   readonly #patterns: PatternRunner;
   #compiled: ValidateFunction | string | undefined;
   // Ajv can't wait, so a run notes the pattern tests that it could not afford, and is repeated with their answers.
-  #answers: Map<RegExp, Map<string, boolean>> | undefined;
+  #answers: Answers | undefined;
   #wanted: PatternTest[] = [];
+  #guess = true;
   #inlineMs = 0;
   #runFault: string | undefined;
 
@@ -47,27 +50,21 @@ export class Validator {
   }
 
   /** Throws, or rejects with, `invalid_input`. `caller` says whose time a slow pattern takes. */
-  check(
-    args: unknown,
-    tool: string,
-    caller: string,
-    answers?: Map<RegExp, Map<string, boolean>>,
-  ): Promise<void> | undefined {
+  check(args: unknown, tool: string, caller: string, answers?: Answers): Promise<void> | undefined {
     const validate = this.#compile();
     if (typeof validate === "string") return undefined;
-    const valid = this.#run(validate, args, answers);
-    if (this.#wanted.length > 0) return this.#checkAgain(args, tool, caller, answers ?? new Map());
+    const valid = this.#run(validate, args, answers, true);
+    if (this.#wanted.length > 0) {
+      // `contains` stops at the first match, so guessing at matches alone would ask about one item in each run.
+      if (answers) this.#run(validate, args, answers, false);
+      return this.#checkAgain(args, tool, caller, answers ?? new Map());
+    }
     if (valid) return undefined;
     const faults = [...new Set(validate.errors?.map(describe))].slice(0, MOST_FAULTS);
     throw new PosternError("invalid_input", `Invalid arguments for ${tool}: ${faults.join("; ")}`);
   }
 
-  async #checkAgain(
-    args: unknown,
-    tool: string,
-    caller: string,
-    answers: Map<RegExp, Map<string, boolean>>,
-  ): Promise<void> {
+  async #checkAgain(args: unknown, tool: string, caller: string, answers: Answers): Promise<void> {
     const tests = this.#wanted.splice(0);
     const results = await this.#patterns.run(tests, caller);
     if (!results) {
@@ -83,8 +80,9 @@ export class Validator {
     return this.check(args, tool, caller, answers);
   }
 
-  #run(validate: ValidateFunction, args: unknown, answers: Map<RegExp, Map<string, boolean>> | undefined): boolean {
+  #run(validate: ValidateFunction, args: unknown, answers: Answers | undefined, guess: boolean): boolean {
     this.#answers = answers;
+    this.#guess = guess;
     this.#inlineMs = 0;
     try {
       return validate(args);
@@ -92,7 +90,8 @@ export class Validator {
       // Only this call is left to the server: no caller's arguments may switch validation off for the others.
       if (!(error instanceof RangeError)) throw error;
       this.#runFault = "a $ref in it leads back to itself without end";
-      this.#wanted = [];
+      // A run on the other guess has only tests to add, and the first run's still need their answers.
+      if (guess) this.#wanted = [];
       return true;
     } finally {
       this.#answers = undefined;
@@ -104,7 +103,7 @@ export class Validator {
     if (answer !== undefined) return answer;
     if (!affordable || this.#inlineMs > INLINE_MS) {
       this.#wanted.push({ pattern, input });
-      return true;
+      return this.#guess;
     }
     const startedAt = performance.now();
     const matches = pattern.test(input);

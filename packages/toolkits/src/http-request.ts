@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { PosternError } from "@postern/core";
+import { type Limits, PosternError } from "@postern/core";
 import type { Signable } from "@postern/credentials";
 import type { Json, JsonObject } from "@postern/mcp-wire";
 import type { HttpMapping } from "./tool-fields.js";
@@ -32,6 +32,12 @@ function pairsOf(name: string, value: Json, style: NonNullable<HttpMapping["styl
   if (style === "deep") return children.flatMap(([key, child]) => pairsOf(`${name}[${key}]`, child, style));
   if (style) return [[name, partsOf(value).join(SEPARATORS[style])]];
   return children.map(([key, child]) => [typeof key === "string" ? key : name, textOf(child)]);
+}
+
+/** A name is repeated for each item of its list, so small arguments can spell an enormous request. */
+function bounded(pairs: Pair[], { message_size }: Limits): Pair[] {
+  if (pairs.reduce((size, [name, value]) => size + name.length + value.length, 0) <= message_size) return pairs;
+  throw new PosternError("too_large", `The request would be larger than limits.message_size (${message_size} bytes).`);
 }
 
 const joined = (pairs: Pair[]): string => pairs.map(([name, value]) => `${encode(name)}=${encode(value)}`).join("&");
@@ -70,26 +76,36 @@ function fillPath(template: string, take: (name: string) => Json | undefined): s
   return segments.join("/");
 }
 
-function encodeBody(body: Json, contentType: string, mapping: HttpMapping): [body: string, contentType: string] {
+function encodeBody(
+  body: Json,
+  contentType: string,
+  mapping: HttpMapping,
+  limits: Limits,
+): [body: string, contentType: string] {
   if (/json/i.test(contentType)) return [body.text, contentType];
   const fields = (): Pair[] =>
     [...body.members].flatMap(([name, value]) =>
       pairsOf(name, value, mapping.styles?.[name] ?? (value.isObject ? "deep" : undefined)),
     );
-  if (/x-www-form-urlencoded/i.test(contentType) && body.isObject) return [joined(fields()), contentType];
+  if (/x-www-form-urlencoded/i.test(contentType) && body.isObject)
+    return [joined(bounded(fields(), limits)), contentType];
   if (!/multipart\/form-data/i.test(contentType)) return [textOf(body), contentType];
   const boundary = randomUUID();
-  const parts = [...body.members].flatMap(([name, value]) =>
-    (value.isArray ? value.items : [value]).map(
-      (item) =>
-        `--${boundary}\r\nContent-Disposition: form-data; name="${name.replace(/["\r\n]/g, encode)}"\r\n\r\n${textOf(item)}\r\n`,
-    ),
-  );
-  return [`${parts.join("")}--${boundary}--\r\n`, `multipart/form-data; boundary=${boundary}`];
+  const parts = [...body.members].flatMap(([name, value]) => {
+    const head = `--${boundary}\r\nContent-Disposition: form-data; name="${name.replace(/["\r\n]/g, encode)}"\r\n\r\n`;
+    return (value.isArray ? value.items : [value]).map((item): Pair => [head, textOf(item)]);
+  });
+  const text = bounded(parts, limits).map(([head, item]) => `${head}${item}\r\n`);
+  return [`${text.join("")}--${boundary}--\r\n`, `multipart/form-data; boundary=${boundary}`];
 }
 
 /** Builds a tool's request. An argument can only ever fill its own place: never another path, host or header. */
-export function requestFor(functionName: string, mapping: HttpMapping, given: Json<JsonObject>): Signable {
+export function requestFor(
+  functionName: string,
+  mapping: HttpMapping,
+  given: Json<JsonObject>,
+  limits: Limits,
+): Signable {
   const { method, content_type = "application/json" } = mapping;
   const args = mapping.fixed ? given.with(mapping.fixed) : given;
   const placed: JsonObject = Object.create(null);
@@ -124,16 +140,16 @@ export function requestFor(functionName: string, mapping: HttpMapping, given: Js
   const { fixed = {}, query: wireNames = {} } = mapping;
   const setByOperator = inQuery.length > 0 ? [...new URLSearchParams(ownQuery).keys(), ...Object.keys(fixed)] : [];
   const pairs = inQuery.flatMap(([argument, name, value]) => {
-    const own = pairsOf(name, value, mapping.styles?.[argument]);
+    const own = bounded(pairsOf(name, value, mapping.styles?.[argument]), limits);
     const isTaken = ([key]: Pair): boolean =>
       setByOperator.includes(key) || (key !== wireNames[argument] && Object.values(wireNames).includes(key));
     const taken = Object.hasOwn(fixed, argument) ? undefined : own.find(isTaken);
     if (taken) throw refuse(argument, `can't set the parameter "${taken[0]}", which the tool sets in another way`);
     return own;
   });
-  const query = [ownQuery, joined(pairs)].filter(Boolean).join("&");
+  const query = [ownQuery, joined(bounded(pairs, limits))].filter(Boolean).join("&");
   const request: Signable = { method, url: new URL(`${origin}${path}${query && `?${query}`}`), headers };
   const body = restIsBody ? rest : whole;
-  if (body) [request.body, headers["content-type"]] = encodeBody(body, content_type, mapping);
+  if (body) [request.body, headers["content-type"]] = encodeBody(body, content_type, mapping, limits);
   return request;
 }

@@ -64,7 +64,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
     timeoutMs: timeout_seconds === null ? undefined : Math.ceil(timeout_seconds * 1000),
     mirrored: [],
     validate(args, principal) {
-      const build = (): Signable | undefined => mapping && requestFor(function_name, mapping, args);
+      const build = (): Signable | undefined => mapping && requestFor(function_name, mapping, args, backends.limits);
       return validator.check(args.value, name, principal.id)?.then(build) ?? build();
     },
     async invoke(params, { cancellation, principal }, request) {
