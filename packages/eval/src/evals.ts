@@ -31,7 +31,7 @@ export async function openEvals(options: EvalsOptions): Promise<Evals> {
     runs,
     runner: new Runner({ ...options, db, runs, judging }),
     judging,
-    summarise: (run, principal) => summarise(store.reader<Tables>(), runs, run, principal),
+    summarise: (run, principal) => summarise(store.reader<Tables>(), run, principal),
     verdicts: (run, page) => verdictsOf(store.reader<Tables>(), run, page),
   };
 }

@@ -1,11 +1,12 @@
 import type { Principal } from "@postern/core";
 import { isBlindTo } from "./blinding.js";
+import { inPages } from "./paging.js";
 import { decide } from "./rule.js";
-import { placeOf, type Run, type Runs } from "./runs.js";
+import { placeOf, type Run } from "./runs.js";
 import type { Candidate, Decision, Task, Variant } from "./shapes.js";
 import { groupBy } from "./statistics.js";
 import type { Database } from "./tables.js";
-import type { JudgedPair } from "./tally.js";
+import type { JudgedPair, TaskLabel } from "./tally.js";
 import { dimensionsOf } from "./verdicts.js";
 
 export interface Summary {
@@ -18,12 +19,19 @@ const MOST_REASONS = 3;
 const FEWEST_TO_HIDE_AMONG = 10;
 const UNFINISHED = { verdict: "inconclusive", reason: "Sampling has not finished." } as const;
 
-async function pairsOf(db: Database, { id, plan }: Run): Promise<(JudgedPair & { variant: number })[]> {
+async function pairsOf(
+  db: Database,
+  { id, plan }: Run,
+  from: number,
+  to: number,
+): Promise<(JudgedPair & { variant: number })[]> {
   const columns = ["pair", "side", "failure", "rounds", "calls", "rejected_calls", "tokens", "cost_usd"] as const;
   const samples = await db
     .selectFrom("eval_samples")
     .select(columns)
     .where("run_id", "=", id)
+    .where("pair", ">=", from)
+    .where("pair", "<", to)
     .orderBy("pair")
     .orderBy("side")
     .execute();
@@ -31,6 +39,8 @@ async function pairsOf(db: Database, { id, plan }: Run): Promise<(JudgedPair & {
     .selectFrom("eval_items")
     .select(["pair", "first", "winner"])
     .where("run_id", "=", id)
+    .where("pair", ">=", from)
+    .where("pair", "<", to)
     .execute();
   const winners = new Map(items.map(({ pair, first, winner }) => [`${pair} ${first}`, winner]));
   return [...groupBy(samples, ({ pair }) => pair)].flatMap(([pair, [baseline, candidate]]) => {
@@ -45,6 +55,22 @@ async function pairsOf(db: Database, { id, plan }: Run): Promise<(JudgedPair & {
         candidateFirst: winners.get(`${pair} candidate`) ?? null,
       },
     ];
+  });
+}
+
+async function labelsOf(db: Database, { id }: Run, from: number, to: number): Promise<TaskLabel[]> {
+  const rows = await db
+    .selectFrom("eval_frozen")
+    .select("content")
+    .where("run_id", "=", id)
+    .where("kind", "=", "task")
+    .where("number", ">=", from)
+    .where("number", "<", to)
+    .orderBy("number")
+    .execute();
+  return rows.map(({ content }) => {
+    const { category, prompt }: Task = JSON.parse(content);
+    return { category, prompt: prompt.slice(0, PROMPT_CHARS) };
   });
 }
 
@@ -67,16 +93,19 @@ function gatesForJudge({ gates, pairs }: Decision, { status }: Run): Candidate["
 }
 
 /** The rule's decision on each candidate. Until judging closes, whatever could unblind the queue is left out. */
-export async function summarise(db: Database, runs: Runs, run: Run, principal: Principal): Promise<Summary> {
+export async function summarise(db: Database, run: Run, principal: Principal): Promise<Summary> {
   const [baseline, ...candidates] = run.plan.variants;
   const closed = run.status === "closed";
   const blind = isBlindTo(run, principal);
-  const byVariant = groupBy(await pairsOf(db, run), ({ variant }) => variant);
-  const tasks = closed ? await runs.frozen<Task>(run.id, "task") : [];
+  const byVariant = groupBy(
+    await inPages(run.pairs_planned, (...range) => pairsOf(db, run, ...range)),
+    ({ variant }) => variant,
+  );
+  const labels = closed ? await inPages(run.plan.tasks, (...range) => labelsOf(db, run, ...range)) : [];
   const dimensions = closed ? await dimensionsOf(db, run) : [];
   const shared = {
     planned: run.pairs_planned / candidates.length,
-    labels: tasks.map(({ category, prompt }) => ({ category, prompt: prompt.slice(0, PROMPT_CHARS) })),
+    labels,
     candidates: candidates.length,
     thresholds: run.plan.thresholds,
     closed,

@@ -114,5 +114,6 @@ export const EVAL_SCHEMA: Schema = {
       await createTable(db, "eval_run_ids", { id: "serial" });
       await sql`insert into eval_run_ids (id) select id from eval_runs`.execute(db);
     },
+    (db) => createIndex(db, "eval_items", ["run_id", "pair"], { name: "place" }),
   ],
 };

@@ -1,4 +1,5 @@
 import { isoTime, PosternError } from "@postern/core";
+import { pagesOf } from "./paging.js";
 import { placeOf, type Run } from "./runs.js";
 import type { Candidate, UnblindedVerdict, Winner } from "./shapes.js";
 import type { Database, Tables } from "./tables.js";
@@ -73,18 +74,22 @@ export async function verdictsOf(
 }
 
 /** For each candidate in turn, how the verdicts that count went on each of the commonest dimensions. */
-export async function dimensionsOf(db: Database, { id, plan }: Run): Promise<Dimension[][]> {
-  const rows = await counting(db, id)
-    .select(["pair", "first", "dimensions"])
-    .where("dimensions", "is not", null)
-    .execute();
+export async function dimensionsOf(db: Database, { id, plan, pairs_planned }: Run): Promise<Dimension[][]> {
   const tallies = plan.variants.slice(1).map(() => new Map<string, Dimension>());
-  for (const { pair, first, dimensions } of rows) {
-    const tally = tallies[placeOf(pair, plan).variant - 1] as Map<string, Dimension>;
-    for (const [dimension, side] of sidesOf(dimensions, first)) {
-      const score = tally.get(dimension) ?? { dimension, wins: 0, losses: 0, ties: 0 };
-      score[SCORED_AS[side]]++;
-      tally.set(dimension, score);
+  for (const [from, to] of pagesOf(pairs_planned)) {
+    const rows = await counting(db, id)
+      .select(["pair", "first", "dimensions"])
+      .where("dimensions", "is not", null)
+      .where("pair", ">=", from)
+      .where("pair", "<", to)
+      .execute();
+    for (const { pair, first, dimensions } of rows) {
+      const tally = tallies[placeOf(pair, plan).variant - 1] as Map<string, Dimension>;
+      for (const [dimension, side] of sidesOf(dimensions, first)) {
+        const score = tally.get(dimension) ?? { dimension, wins: 0, losses: 0, ties: 0 };
+        score[SCORED_AS[side]]++;
+        tally.set(dimension, score);
+      }
     }
   }
   const size = ({ wins, losses, ties }: Dimension): number => wins + losses + ties;

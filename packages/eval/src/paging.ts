@@ -1,0 +1,14 @@
+const PAGE = 500;
+
+type Range = [from: number, to: number];
+
+/** Ranges from 0 to `count`. Rows are decoded on the event loop, and a whole run's at once would hold up calls. */
+export function pagesOf(count: number): Range[] {
+  return Array.from({ length: Math.ceil(count / PAGE) }, (_, page) => [page * PAGE, (page + 1) * PAGE]);
+}
+
+export async function inPages<Item>(count: number, read: (...range: Range) => Promise<Item[]>): Promise<Item[]> {
+  const items: Item[] = [];
+  for (const range of pagesOf(count)) items.push(...(await read(...range)));
+  return items;
+}
