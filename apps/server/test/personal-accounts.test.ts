@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { browserOf } from "./support/browser.js";
 import { callTool, connectClient, ERAS, textOf } from "./support/clients.js";
-import { databaseOf, storedText } from "./support/database.js";
+import { databaseOf, rowsOf, storedText } from "./support/database.js";
 import { startGateway } from "./support/gateway.js";
 import { startIssuer } from "./support/issuer.js";
 import { sendJson } from "./support/loopback.js";
@@ -94,6 +94,37 @@ describe("a per-user upstream", () => {
     expect(await bob.say()).toBe("bob");
     await ada.connect({ token: TOKENS.ada });
     expect(await ada.say()).toBe("ada");
+  });
+
+  test("text that one person stores as a token is left in other people's results", async () => {
+    const { upstream, ada, bob } = await start();
+    upstream.personal["You sent"] = "ada";
+    await Promise.all([ada.connect({ token: "You sent" }), bob.connect({ token: TOKENS.bob })]);
+    expect(await ada.say("mcp__up__echo")).toBe("[redacted] [redacted]");
+    expect(await bob.say("mcp__up__echo")).toBe("You sent [redacted]");
+  });
+
+  test("the accounts of a server that has left the file are kept, listed, and can be deleted", async () => {
+    const { gateway, config, ada, bob } = await start({ settings: { headers: {} } });
+    await browserOf("lister").open((await gateway.run("servers.login", { id: "up" })).url);
+    await Promise.all([ada.connect({ token: TOKENS.ada }), bob.connect({ token: TOKENS.bob })]);
+    const { up } = config.tools;
+    const reload = async (tools) => {
+      config.tools = tools;
+      await gateway.run("reload", {});
+      await gateway.ready();
+    };
+    await reload({});
+    expect((await bob.rest("GET", "/api/v1/connections")).json).toMatchObject([{ target: "up", in_use: false }]);
+    expect((await bob.rest("DELETE", "/api/v1/connections/up")).status).toBe(200);
+    await reload({ up });
+    expect([await ada.say(), await bob.say()]).toEqual(["ada", expect.stringContaining("Connect at")]);
+
+    await reload({ up: { ...up, url: `${up.url}?moved`, enabled: false } });
+    await gateway.run("servers.logout", { id: "up" });
+    await gateway.run("connections.revoke", { target: "up", user: "ada" });
+    const { accounts, oauth_clients } = await rowsOf(gateway.home);
+    expect([accounts, oauth_clients]).toEqual([[], []]);
   });
 
   test("a step-up is asked of the person who needs it", async () => {
@@ -302,6 +333,23 @@ describe("a per-user toolkit", () => {
     expect(kit.api.requests.map(({ headers }) => [headers["x-key"], headers.authorization])).toEqual([
       [TOKENS.ada, undefined],
     ]);
+  });
+
+  test("a token that works is kept from everyone, after a restart too, and what was refused from its owner alone", async () => {
+    const known = { ...TOKENS, id: "issue-4f9a1c77e2b0" };
+    const { kit, ada, bob } = await startKit({}, ({ headers }, response) =>
+      sendJson(response, Object.values(known).join(" "), headers.authorization.includes(known.id) ? 401 : 200),
+    );
+    await kit.register("me");
+    await Promise.all([ada.connect({ token: known.id }, "me"), bob.connect({ token: TOKENS.bob }, "me")]);
+    await ada.connect({ token: TOKENS.ada }, "me");
+    expect(await ada.say("me")).not.toMatch(/of-ada|issue/);
+    expect(await bob.say("me")).toContain(`[redacted] [redacted] ${known.id}`);
+
+    await kit.close();
+    const { rest } = await startGateway({ home: kit.home });
+    const { json } = await rest(bob.key, "POST", "/mcp/tools/call", { name: "me" });
+    expect(textOf(json)).toContain(`[redacted] [redacted] ${known.id}`);
   });
 
   test("only a key that is granted one of its tools can connect to it", async () => {

@@ -1,4 +1,4 @@
-import { REDACTED } from "@postern/core";
+import { type Principal, REDACTED } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 
 export interface Secrets {
@@ -6,12 +6,16 @@ export interface Secrets {
   readonly all: Scrubber;
   /** For results, which must otherwise pass untouched: only what is known to be a credential. */
   readonly credentials: Scrubber;
+  /** Where people have accounts: what takes the place of these in all that goes to one caller. */
+  readonly seenBy?: ((principal: Principal) => Secrets) | undefined;
 }
 
 /** Anything shorter would be found in ordinary text, and replacing it there would garble results. */
 const SHORTEST_SECRET = 6;
 /** A regular expression can be too large to compile, so anything longer is looked for as plain text. */
 const LONGEST_PATTERN = 1024;
+/** The clues of all accounts at a target make one expression. */
+const LONGEST_CLUE = 32;
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 
 const longestFirst = (texts: Iterable<string>): string[] => [...new Set(texts)].sort((a, b) => b.length - a.length);
@@ -49,9 +53,9 @@ function patternOf(secret: string): string {
   return secret.replace(/\W/gu, (symbol) => `(?:${anyOf(spellingsOfSymbol(symbol))})`);
 }
 
-/** The longest stretch of a secret that no encoder escapes; "" if there is none, which is found everywhere. */
+/** The end of the longest stretch of a secret that no encoder escapes; "" if there is none, which is found everywhere. */
 function plainestPart(secret: string): string {
-  return (longestFirst(secret.split(/[^\w.-]+/))[0] ?? "").slice(0, LONGEST_PATTERN);
+  return (longestFirst(secret.split(/[^\w.-]+/))[0] ?? "").slice(-LONGEST_CLUE);
 }
 
 function replacerOf(secrets: readonly string[]): (text: string) => string {

@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import { SECRET_NAME } from "@postern/core";
 import { Scrubber, type Secrets } from "./scrubber.js";
 
-interface Settings {
+export interface BackendSettings {
   args?: string[] | undefined;
   env?: Record<string, string> | undefined;
   headers?: Record<string, string> | undefined;
@@ -42,7 +42,7 @@ function pieces(value: string): string[] {
 
 /** Any value in a backend's settings might be a secret. Those marked by their name, or their place in a URL, are credentials. */
 export function secretsOf(
-  { args = [], env = {}, headers = {}, url = "" }: Settings,
+  { args = [], env = {}, headers = {}, url = "" }: BackendSettings,
   injected?: () => Scrubber,
 ): Secrets {
   const given = [...valuesInArgs(args), ...Object.entries(env), ...Object.entries(headers)];

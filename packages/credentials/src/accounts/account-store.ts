@@ -15,6 +15,8 @@ export interface Issuance {
 export interface Grant {
   token: string;
   connectedAt: number;
+  /** Of a personal token: that it has gone to its target, or that the target last answered it with 401. */
+  standing?: "sent" | "refused" | undefined;
   issuance?: Issuance | undefined;
   refreshToken?: string | undefined;
   renewAt?: number | undefined;
@@ -106,7 +108,11 @@ export class AccountStore {
   }
 
   async forget(target: string): Promise<void> {
-    for (const table of ["accounts", "oauth_clients"] as const)
-      await this.#db.deleteFrom(table).where("target", "=", target).execute();
+    await this.#db.deleteFrom("accounts").where("target", "=", target).execute();
+    await this.forgetClients(target);
+  }
+
+  async forgetClients(target: string): Promise<void> {
+    await this.#db.deleteFrom("oauth_clients").where("target", "=", target).execute();
   }
 }

@@ -13,6 +13,7 @@ import {
 import type { Grant } from "./account-store.js";
 import { type Invitation, LoginRequired } from "./login-required.js";
 import type { Target } from "./target.js";
+import { UsedTokens } from "./used-tokens.js";
 
 export interface AccountHooks {
   /** Runs a change while no other replica makes one, with the grant up to date. */
@@ -21,14 +22,13 @@ export interface AccountHooks {
   save(grant: Grant | undefined, hold: () => void): Promise<void>;
   refresh(target: Target, grant: Grant): Promise<Grant | undefined>;
   invite(target: Target): Invitation;
-  /** A secret that was not known before is about to go out. */
+  /** What is to be scrubbed has changed. */
   onSecret(): void;
 }
 
 const BEARER: ProviderSettings = { type: "bearer" };
 const MOST_LOGINS = 3;
 const LOGIN_WINDOW_MS = 600_000;
-const MOST_REMEMBERED = 6;
 
 /** One person's account at one target or, for the user "", the login that all its callers share. */
 export class Account {
@@ -38,8 +38,7 @@ export class Account {
   challenge: string | undefined;
   /** Its last login was begun and not finished. */
   loginAbandoned = false;
-  /** The latest that have gone out, for scrubbing. */
-  secrets: string[] = [];
+  readonly used: UsedTokens;
   readonly #hooks: AccountHooks;
   /** A refresh token may work only once, so changes take turns, and each is stored before it is used. */
   readonly #changes = new Serial();
@@ -51,6 +50,7 @@ export class Account {
   constructor(user: string, hooks: AccountHooks) {
     this.user = user;
     this.#hooks = hooks;
+    this.used = new UsedTokens(hooks.onSecret);
   }
 
   replace(grant: Grant | undefined): Promise<void> {
@@ -63,7 +63,7 @@ export class Account {
   /** Takes the grant as it is stored. Says whether the account was connected or revoked, and not only refreshed. */
   adopt(grant: Grant | undefined): boolean {
     const before = this.grant;
-    if (JSON.stringify(grant) !== JSON.stringify(before)) this.grant = grant;
+    if (JSON.stringify(grant) !== JSON.stringify(before)) this.#hold(grant);
     if (grant?.connectedAt === before?.connectedAt) return false;
     this.#startAfresh();
     return true;
@@ -109,6 +109,7 @@ export class Account {
       if (renewed) response = await sendWith(renewed);
       if (response.status === 401) this.#hopeless = renewed;
     }
+    if (grant && !grant.issuance) await this.#answered(grant, response.status);
     if (response.status !== 401 && response.status !== 403) return response;
 
     const challenge = response.headers?.["www-authenticate"]?.toString();
@@ -128,6 +129,8 @@ export class Account {
   }
 
   async #current(target: Target): Promise<Grant | undefined> {
+    // Stored first, so that every replica scrubs it by the time that it can be echoed.
+    if (this.grant && !this.grant.issuance && !this.grant.standing) await this.#setStanding(this.grant, "sent");
     const { grant } = this;
     const current =
       grant?.refreshToken && Date.now() >= (grant.renewAt ?? Number.POSITIVE_INFINITY)
@@ -135,6 +138,21 @@ export class Account {
         : grant;
     if (!current) this.check(target);
     return current;
+  }
+
+  /** The request has been made, so its answer must not be lost for want of the database. */
+  #answered(grant: Grant, status: number): Promise<void> | undefined {
+    const standing = status === 401 ? "refused" : status < 300 ? "sent" : grant.standing;
+    if (standing === grant.standing) return undefined;
+    this.used.note({ ...grant, standing });
+    return this.#setStanding(grant, standing).catch(() => {});
+  }
+
+  #setStanding({ token }: Grant, standing: Grant["standing"]): Promise<void> {
+    return this.#change(async () => {
+      if (this.grant?.token === token && this.grant.standing !== standing)
+        await this.#store({ ...this.grant, standing });
+    });
   }
 
   #refresh(target: Target, stale: Grant): Promise<Grant | undefined> {
@@ -164,18 +182,17 @@ export class Account {
   }
 
   #store(grant: Grant | undefined): Promise<void> {
-    return this.#hooks.save(grant, () => {
-      this.grant = grant;
-    });
+    return this.#hooks.save(grant, () => this.#hold(grant));
   }
 
-  #credentialsOf({ token }: Grant, style: ProviderSettings): Credentials {
-    const credentials = credentialsOf(style, token);
-    const fresh = formsOf(credentials).filter((form) => !this.secrets.includes(form));
-    if (fresh.length > 0) {
-      this.secrets = [...this.secrets, ...new Set(fresh)].slice(-MOST_REMEMBERED);
-      this.#hooks.onSecret();
-    }
+  #hold(grant: Grant | undefined): void {
+    this.grant = grant;
+    if (grant?.issuance || grant?.standing) this.used.note(grant);
+  }
+
+  #credentialsOf(grant: Grant, style: ProviderSettings): Credentials {
+    const credentials = credentialsOf(style, grant.token);
+    this.used.note(grant, formsOf(credentials));
     return credentials;
   }
 

@@ -10,14 +10,16 @@ import {
   Tickets,
 } from "@postern/core";
 import type { Mirror, Store } from "@postern/store";
-import { Scrubber } from "../scrubber.js";
+import type { Scrubber, Secrets } from "../scrubber.js";
+import type { BackendSettings } from "../secrets-in-settings.js";
 import type { Vault } from "../vault.js";
 import { Account } from "./account.js";
 import { AccountStore, type Grant } from "./account-store.js";
 import type { Resolver } from "./address-guard.js";
+import { Holdings } from "./holdings.js";
 import { type Invitation, LoginRequired } from "./login-required.js";
 import type { OAuthClient } from "./oauth-client.js";
-import type { Target } from "./target.js";
+import { formerTarget, type Target } from "./target.js";
 
 export interface AccountsOptions {
   store: Store;
@@ -41,11 +43,6 @@ export interface AccountsOptions {
 export interface Ticket {
   target: Target;
   user: string;
-}
-
-interface Holdings {
-  accounts: Map<string, Account>;
-  scrubber: Scrubber | undefined;
 }
 
 /** The accounts that people, and the gateway itself, hold at upstreams and toolkits. */
@@ -74,16 +71,12 @@ export class Accounts {
 
   /** To a principal, one at which it has neither a grant nor an account looks like none. */
   target(name: string, principal?: Principal): Target {
-    const targets = this.#options.targets().filter((each) => !principal || this.#knows(principal, each));
-    const target = targets.find((each) => each.name === name) ?? targets.find((each) => each.name === `@${name}`);
-    if (target) return target;
-    throw new PosternError(
-      "not_found",
-      `There is nothing called "${name}" to log in to.${suggest(
-        name,
-        targets.map((each) => each.name),
-      )}`,
-    );
+    return this.#find(name, this.#options.targets(), principal);
+  }
+
+  /** Like `target`, but it may be one that is gone and has left accounts. */
+  targetOrFormer(name: string, principal?: Principal): Target {
+    return this.#find(name, [...this.#options.targets(), ...this.#former()], principal);
   }
 
   shared({ key }: Target): Account {
@@ -98,28 +91,25 @@ export class Accounts {
     );
   }
 
-  /** Those that are connected. */
-  list(): { target: Target; user: string; grant: Grant }[] {
-    return this.#options
-      .targets()
-      .flatMap((target) =>
+  /** Those that are connected. One is not `inUse` if its target is gone, or has another address now. */
+  list(): { target: Target; user: string; grant: Grant; inUse: boolean }[] {
+    const at = (targets: Target[], inUse: boolean): ReturnType<Accounts["list"]> =>
+      targets.flatMap((target) =>
         [...this.#holdings(target.key).accounts.values()].flatMap(({ user, grant }) =>
-          grant ? [{ target, user, grant }] : [],
+          grant ? [{ target, user, grant, inUse }] : [],
         ),
       );
+    return [...at(this.#options.targets(), true), ...at(this.#former(), false)];
   }
 
-  /** Scrubs the tokens that have gone to a target, and then whatever `next` does. */
-  scrubberOf({ key }: Target, next?: () => Scrubber): () => Scrubber {
-    let chained: { own: Scrubber; whole: Scrubber } | undefined;
-    return () => {
-      const holdings = this.#holdings(key);
-      holdings.scrubber ??= new Scrubber([...holdings.accounts.values()].flatMap(({ secrets }) => secrets));
-      if (!next) return holdings.scrubber;
-      if (chained?.own !== holdings.scrubber)
-        chained = { own: holdings.scrubber, whole: new Scrubber(holdings.scrubber.secrets, next) };
-      return chained.whole;
-    };
+  /** For logs: scrubs all the tokens that have gone to a target. */
+  scrubberOf({ key }: Target): () => Scrubber {
+    return this.#holdings(key).all;
+  }
+
+  /** Like `secretsOf`, with the tokens that have gone to a target. */
+  secretsAt({ key }: Target, settings: BackendSettings, injected?: () => Scrubber): Secrets {
+    return this.#holdings(key).secrets(settings, injected);
   }
 
   /** The link at which a person connects. It stays the same until it is used or expires. */
@@ -163,9 +153,15 @@ export class Accounts {
     throw new PosternError("invalid_input", "A token is one line of ASCII text.");
   }
 
-  revoke({ target, user }: Ticket): Promise<void> {
-    if (this.#holdings(target.key).accounts.get(user)?.grant) return this.#replace({ target, user }, undefined);
-    throw new PosternError("not_found", `"${target.name}" has no ${user ? `account of "${user}"` : "login"}.`);
+  /** Deletes what they hold under a target's name, at its former addresses too. */
+  async revoke({ target: { name }, user }: Ticket): Promise<void> {
+    const held = this.list().filter((each) => each.target.name === name && each.user === user);
+    if (held.length === 0)
+      throw new PosternError("not_found", `"${name}" has no ${user ? `account of "${user}"` : "login"}.`);
+    for (const { target, inUse } of held) {
+      await this.#replace({ target, user }, undefined);
+      if (!inUse && this.#holdings(target.key).isEmpty) await this.#stored.forgetClients(target.key);
+    }
   }
 
   /** Deletes all that is held at a target that has been removed. */
@@ -185,7 +181,7 @@ export class Accounts {
 
   async #replace({ target, user }: Ticket, grant: Grant | undefined): Promise<void> {
     const { audit, targets } = this.#options;
-    if (!targets().some(({ key }) => key === target.key))
+    if (grant && !targets().some(({ key }) => key === target.key))
       throw new PosternError("not_found", `"${target.name}" has been changed or removed meanwhile.`);
     const account = this.#account(target.key, user);
     await account.replace(grant);
@@ -229,13 +225,34 @@ export class Accounts {
     return new OAuthClient({ ...this.#options, stored: this.#stored });
   }
 
+  #find(name: string, among: Target[], principal: Principal | undefined): Target {
+    const targets = among.filter((each) => !principal || this.#knows(principal, each));
+    const target = targets.find((each) => each.name === name) ?? targets.find((each) => each.name === `@${name}`);
+    if (target) return target;
+    throw new PosternError(
+      "not_found",
+      `There is nothing called "${name}" to log in to.${suggest(
+        name,
+        targets.map((each) => each.name),
+      )}`,
+    );
+  }
+
+  /** Their accounts are never deleted unasked: a server may be out of the file for a day, or out of one replica's only. */
+  #former(): Target[] {
+    const current = new Set(this.#options.targets().map(({ key }) => key));
+    return [...this.#byTarget].flatMap(([key, { isEmpty }]) =>
+      isEmpty || current.has(key) ? [] : [formerTarget(key)],
+    );
+  }
+
   #knows(principal: Principal, target: Target): boolean {
     if (hasScope(principal, "admin") || this.#options.isGranted(target, principal)) return true;
     return Boolean(principal.user && this.#holdings(target.key).accounts.get(principal.user)?.grant);
   }
 
   #holdings(key: string): Holdings {
-    const holdings = this.#byTarget.get(key) ?? { accounts: new Map(), scrubber: undefined };
+    const holdings = this.#byTarget.get(key) ?? new Holdings();
     this.#byTarget.set(key, holdings);
     return holdings;
   }
@@ -254,9 +271,7 @@ export class Accounts {
       save: (grant, hold) => this.#mirror.run(() => this.#stored.saveGrant(key, user, grant).then(hold)),
       refresh: async (target, grant) => (await this.#oauth()).refresh(target, grant),
       invite: (target) => this.invite(target, user),
-      onSecret() {
-        holdings.scrubber = undefined;
-      },
+      onSecret: holdings.onSecret,
     });
     holdings.accounts.set(user, account);
     return account;

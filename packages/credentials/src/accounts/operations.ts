@@ -1,6 +1,7 @@
 import { hasScope, isoTime, operationsOn, PosternError, type Principal } from "@postern/core";
 import { z } from "zod";
 import type { Accounts, Ticket } from "./accounts.js";
+import type { Target } from "./target.js";
 
 export interface ConnectionServices {
   accounts: Accounts;
@@ -15,11 +16,11 @@ const target = z.string().describe("A server's id, or @ and a toolkit's slug");
 const user = z.string().min(1).optional().describe("Whose, for an administrator; by default the caller's own");
 
 function ticketFor(
-  input: { target: string; user?: string | undefined },
+  target: Target,
+  input: { user?: string | undefined },
   accounts: Accounts,
   principal: Principal,
 ): Ticket {
-  const target = accounts.target(input.target, principal);
   if (input.user !== undefined && input.user !== principal.user && !hasScope(principal, "admin"))
     throw new PosternError("forbidden", 'Another person\'s connections need the scope "admin".');
   return { target, user: input.user ?? accounts.of(target, principal).user };
@@ -54,7 +55,7 @@ export const connectionOperations = [
     http: { method: "DELETE", path: "/api/mcp/servers/{id}/login" },
     cli: { arguments: ["id"] },
     async handler({ id }, { accounts }) {
-      await accounts.revoke({ target: accounts.target(id), user: "" });
+      await accounts.revoke({ target: accounts.targetOrFormer(id), user: "" });
       return { status: "logged out" as const };
     },
   }),
@@ -70,6 +71,7 @@ export const connectionOperations = [
         issuer: z.string().nullable().describe("Null for a personal token"),
         scope: z.string().nullable(),
         connected_at: z.string(),
+        in_use: z.boolean().describe("False while its target is gone, or has another address"),
       }),
     ),
     http: { method: "GET", path: "/api/v1/connections" },
@@ -77,12 +79,13 @@ export const connectionOperations = [
       accounts
         .list()
         .filter(({ user }) => user === principal.user || hasScope(principal, "admin"))
-        .map(({ target, user, grant }) => ({
+        .map(({ target, user, grant, inUse }) => ({
           target: target.name,
           user: user || null,
           issuer: grant.issuance?.metadata.issuer ?? null,
           scope: grant.scope ?? null,
           connected_at: isoTime(grant.connectedAt),
+          in_use: inUse,
         })),
   }),
   defineOperation({
@@ -103,7 +106,7 @@ export const connectionOperations = [
     writeOnly: ["token"],
     live: true,
     async handler(input, { accounts }, { principal }) {
-      const ticket = ticketFor(input, accounts, principal);
+      const ticket = ticketFor(accounts.target(input.target, principal), input, accounts, principal);
       if (ticket.target.settings.credentials !== "per-user")
         throw new PosternError("invalid_input", `"${ticket.target.name}" does not have credentials = "per-user".`);
       if (input.token === undefined)
@@ -121,7 +124,7 @@ export const connectionOperations = [
     http: { method: "DELETE", path: "/api/v1/connections/{target}" },
     cli: { arguments: ["target"] },
     async handler(input, { accounts }, { principal }) {
-      await accounts.revoke(ticketFor(input, accounts, principal));
+      await accounts.revoke(ticketFor(accounts.targetOrFormer(input.target, principal), input, accounts, principal));
       return { status: "revoked" as const };
     },
   }),
