@@ -122,7 +122,8 @@ export class Mount {
   /** Forwards a request, and makes the reply fit to leave: credentials scrubbed, and URIs marked. */
   async relay(request: Relayed, caller: Caller): Promise<Reply> {
     const { result, error } = await this.source.forward(request, caller);
-    const { all, credentials } = this.source.secrets;
+    const { secrets } = this.source;
+    const { all, credentials } = secrets.seenBy?.(caller.principal) ?? secrets;
     if (error) {
       const data = error.get("data");
       return { error: all.json(data ? error.with({ data: withUri(data, this.exposeUri) }) : error) };

@@ -27,9 +27,10 @@ export class ResourceWatch {
     }
     // Updates come under the spelling that was subscribed to.
     const expose = (own: string): string => (uris && located.uri !== this.uri ? uris.mark(own) : own);
+    const { credentials } = source.secrets.seenBy?.(this.watcher.principal) ?? source.secrets;
     this.#source = source;
     this.#subscription = source.watch(located.uri, this.watcher, (params) =>
-      this.#listener(source.secrets.credentials.json(withUri(params, expose))),
+      this.#listener(credentials.json(withUri(params, expose))),
     );
     const made = this.#subscription;
     await made.catch((error: unknown) => {

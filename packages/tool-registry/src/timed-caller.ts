@@ -1,5 +1,5 @@
 import { type Cancellation, formatDuration, type Limits, PosternError, type Principal, type Via } from "@postern/core";
-import type { Scrubber } from "@postern/credentials";
+import type { Secrets } from "@postern/credentials";
 import type { Caller, Era, Json, JsonObject, LogLevel, Reply } from "@postern/mcp-wire";
 import type { Gate } from "./gate.js";
 import type { Target } from "./tool.js";
@@ -16,7 +16,7 @@ export class TimedCaller implements Caller {
   readonly #target: Target;
   readonly #limits: Limits;
   readonly #gate: Gate;
-  readonly #secrets: Scrubber | undefined;
+  readonly #secrets: Secrets | undefined;
   readonly #startedAt = performance.now();
   #activeAt = this.#startedAt;
   #asking = 0;
@@ -33,14 +33,14 @@ export class TimedCaller implements Caller {
     this.#caller = caller;
     this.#target = target;
     this.#limits = limits;
-    this.#secrets = target.secrets?.credentials;
+    this.#secrets = target.secrets?.seenBy?.(caller.principal) ?? target.secrets;
     this.#timer = this.#checkIn(target.timeoutMs ?? Math.min(limits.call_idle_timeout, limits.call_timeout));
   }
 
   notify(method: string, params: Json<JsonObject>): void {
     const isProgress = method === "notifications/progress";
     if (isProgress) this.#activeAt = performance.now();
-    const secrets = isProgress ? this.#secrets : this.#target.secrets?.all;
+    const secrets = isProgress ? this.#secrets?.credentials : this.#secrets?.all;
     if (!isProgress || params.get("message")) this.#gate.received(this.#caller, this.#target);
     this.#caller.notify(method, secrets?.json(params) ?? params);
   }
@@ -49,7 +49,7 @@ export class TimedCaller implements Caller {
     this.#asking++;
     this.#gate.received(this.#caller, this.#target);
     try {
-      return await this.#caller.ask(method, this.#secrets?.json(params) ?? params, withdrawn);
+      return await this.#caller.ask(method, this.#secrets?.credentials.json(params) ?? params, withdrawn);
     } finally {
       this.#asking--;
       this.#activeAt = performance.now();

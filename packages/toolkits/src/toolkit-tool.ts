@@ -38,7 +38,8 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
   const providerName = record.requires_credentials ? record.credential_provider_name : null;
   const mapping = isUrl(function_name) ? (record.http ?? POST_AS_JSON) : undefined;
   const injected = providers.scrubberOf(providerName);
-  const secrets = secretsOf({ url: function_name }, target ? accounts.scrubberOf(target, injected) : injected);
+  const settings = { url: function_name };
+  const known = target ? accounts.secretsAt(target, settings, injected) : secretsOf(settings, injected);
   const validator = new Validator(input_schema, backends.patterns);
   const effects = effectsOf(record);
   const annotations = annotationsOf(record.dangerous ? [...effects, "destructive"] : effects);
@@ -57,7 +58,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
     effects,
     trust: record.trust,
     backend: JSON.stringify([function_name, mapping, providerName, target?.key]),
-    secrets,
+    secrets: known,
     dangerous: record.dangerous,
     enabled: record.is_active,
     allowedRoles: record.allowed_roles,
@@ -68,6 +69,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
       return validator.check(args.value, name, principal.id)?.then(build) ?? build();
     },
     async invoke(params, { cancellation, principal }, request) {
+      const secrets = known.seenBy?.(principal) ?? known;
       let result: Json<JsonObject>;
       try {
         const shared = providerName ? providers.get(providerName, "invalid_input") : undefined;
