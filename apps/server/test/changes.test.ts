@@ -53,6 +53,20 @@ test.each(UPSTREAM_KINDS)(
   },
 );
 
+test("a stdio server's 2025 process adds to its lists while it runs, and takes nothing from them", async () => {
+  const upstream = await stockUpstream("both", "stdio");
+  const gateway = await relayTo(upstream, { pin: "off", prefix: "" });
+  const [legacy, modern] = [await gateway.connect("legacy"), await gateway.connect("modern")];
+  const names = async () => (await gateway.request("tools/list")).result.tools.map(({ name }) => name);
+  expect(textOf(await callTool(legacy, "era"))).toBe("legacy");
+  upstream.diverge("legacy", "extra");
+  await expect.poll(names).toContain("extra");
+  for (const name of ["extra", "note"]) expect(textOf(await callTool(modern, name))).toBe(name);
+  expect(textOf(await callTool(legacy, "extra"))).toBe("extra");
+  upstream.crash();
+  await expect.poll(names).not.toContain("extra");
+});
+
 test("watchers of one resource share a subscription, which ends when the last has gone", async () => {
   const upstream = await rawUpstream({
     tools: [tool("echo")],

@@ -53,6 +53,22 @@ test.each(UPSTREAM_KINDS.filter(([eras, transport]) => eras !== "both" && transp
   },
 );
 
+test.each([true, false])("a list change is not missed while a stream reconnects (head sent: %s)", async (headSent) => {
+  const [streams, tools] = [[], [tool("t")]];
+  const capabilities = { tools: { listChanged: true } };
+  const upstream = await scripted({
+    initialize: () => ({ protocolVersion: "2025-11-25", capabilities, serverInfo: { name: "s", version: "1" } }),
+    "tools/list": () => ({ tools }),
+    GET(_, response) {
+      if (streams.push(response) === 1 || headSent) openStream(response).write("retry: 1\n\n");
+    },
+  });
+  const gateway = await relayTo(upstream, { pin: "off" });
+  tools.push(tool("added"));
+  streams[0].end();
+  await expect.poll(gateway.status).toMatchObject({ tool_count: 2 });
+});
+
 test("T3: a 2025 stream with event ids is resumed from the last, no sooner than its retry says", async () => {
   const resumes = [];
   let callId = 0;

@@ -96,6 +96,7 @@ export class Connection {
       oversized: (head, tail) => this.#drop(replyIdAtEdges(head, tail), replyTooLarge(options.limits)),
       failed: (id, error) => this.#take(id, true)?.reject(error),
       suspect: () => this.onSuspect(),
+      missed: () => options.hooks.missed(this),
       closed: (reason) => void this.close(reason),
     });
   }

@@ -1,5 +1,5 @@
 import { type Cancellation, type Limits, messageOf, settlesWithin, withTimeout } from "@postern/core";
-import { type Feature, LIST_KINDS, LISTS, type Listing, type ListKind } from "@postern/mcp-wire";
+import { type Feature, LISTS, type Listing, type ListKind } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
 import { fetchList } from "./listing.js";
 
@@ -37,7 +37,7 @@ export class ListingCache {
   readonly #problems = new Map<ListKind, string[]>();
   readonly #refreshes: Record<Feature, Refresh> = { tools: {}, prompts: {}, resources: {} };
 
-  constructor(limits: Limits, onChange: () => void, kinds: readonly ListKind[] = LIST_KINDS) {
+  constructor(limits: Limits, onChange: () => void, kinds: readonly ListKind[]) {
     this.#kinds = kinds;
     this.#limits = limits;
     this.#onChange = onChange;
@@ -53,6 +53,7 @@ export class ListingCache {
     await this.#read(connection, "tools", deadline);
     const { capabilities, instructions } = connection.greeting;
     this.listing = { ...this.listing, capabilities, instructions, complete: true };
+    this.#onChange();
     await settlesWithin(Promise.all(others), this.#limits.connect_timeout / 4);
     this.#onChange();
   }

@@ -21,6 +21,8 @@ import type { ServerLog } from "./server-log.js";
 
 export interface ServerVoiceHooks {
   listChanged(feature: Feature, connection: Connection): void;
+  /** Whatever the server said unasked in the last while was lost. */
+  missed(connection: Connection): void;
   resourceUpdated(params: Json<JsonObject>): void;
   /** A notification sent outside any call, on a connection that only this principal has used. */
   stray(principalId: string, method: string, params: Json<JsonObject>): void;

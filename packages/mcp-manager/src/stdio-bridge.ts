@@ -55,6 +55,7 @@ class Bridge {
   /** The 2025 session, once its handshake is done. */
   #session: Promise<HttpTransport>;
   #initialize: Json | undefined;
+  #offered: Json | undefined;
   #lastExchange = 0;
   #probing = false;
   #ended = false;
@@ -153,19 +154,24 @@ class Bridge {
       const version = result?.get("protocolVersion")?.value;
       this.#retire(typeof version === "string" ? old : transport);
       if (typeof version !== "string") return old;
+      this.#offered = result?.get("capabilities");
       transport.agreed("legacy", version);
       if (again) await transport.send({ text: INITIALIZED });
       await transport.listen();
-      if (again) this.#track(this.#catchUp(transport, result?.get("capabilities")));
+      if (again) this.#track(this.#catchUp(transport));
       return transport;
     });
     return outcome;
   }
 
   /** Gives a new session what the old one had, and has the client read again the lists that may have changed. */
-  async #catchUp(transport: HttpTransport, capabilities: Json | undefined): Promise<void> {
+  async #catchUp(transport: HttpTransport): Promise<void> {
     await Promise.all([...this.#standing.values()].map((request) => this.#exchange(transport, request)));
-    for (const feature of FEATURES.filter((name) => capabilities?.get(name)?.get("listChanged")?.value))
+    this.#announceLists();
+  }
+
+  #announceLists(): void {
+    for (const feature of FEATURES.filter((name) => this.#offered?.get(name)?.get("listChanged")?.value))
       this.#write(`{"jsonrpc":"2.0","method":"notifications/${feature}/list_changed"}`);
   }
 
@@ -218,6 +224,7 @@ class Bridge {
       failed: (exchange, error) => this.#settle(exchange, error),
       oversized() {},
       suspect: () => this.#probe(),
+      missed: () => this.#announceLists(),
       closed() {},
     });
   }

@@ -1,13 +1,5 @@
 import { hash } from "node:crypto";
-import {
-  Cancellation,
-  type Limits,
-  type Logger,
-  messageOf,
-  PosternError,
-  type Principal,
-  settlesWithin,
-} from "@postern/core";
+import { type Cancellation, type Limits, type Logger, messageOf, PosternError, type Principal } from "@postern/core";
 import {
   type Accounts,
   LoginRequired,
@@ -34,15 +26,14 @@ import { Dialer } from "./dialer.js";
 import { forward } from "./forward.js";
 import { roundTrip, watchHealth } from "./health.js";
 import { homeExposure, withoutHomeRoots } from "./home-guard.js";
-import { Link, type UpdateListener } from "./link.js";
-import { LinkPool } from "./link-pool.js";
-import { ListingCache } from "./listing-cache.js";
+import type { Link, UpdateListener } from "./link.js";
+import { LinkRouter } from "./link-router.js";
 import { ServerLog } from "./server-log.js";
 import type { ServerSettings } from "./server-settings.js";
 import type { ServerVoiceHooks } from "./server-voice.js";
-import { listen } from "./subscriptions.js";
 import type { ChildLedger } from "./transports/child-ledger.js";
 import { SessionExpired } from "./transports/http-refusal.js";
+import { UpstreamLists } from "./upstream-lists.js";
 import type { UpstreamState } from "./upstream-states.js";
 
 export interface UpstreamContext {
@@ -82,12 +73,9 @@ export class Upstream {
   starting: Promise<void> | undefined;
   readonly #context: UpstreamContext;
   readonly #dialer: Dialer;
-  readonly #cache: ListingCache;
-  readonly #main: Link;
-  readonly #others: LinkPool;
+  readonly #lists: UpstreamLists;
+  readonly #links: LinkRouter;
   #poll: NodeJS.Timeout | undefined;
-  /** Whether a 2026 server takes a 2025 connection as well; undefined until one has been tried. */
-  #bothEras: boolean | undefined;
 
   constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
     const { limits, logger, ledger, providers, accounts, instance } = context;
@@ -96,17 +84,18 @@ export class Upstream {
     this.settings = settings;
     this.target = { key: `server ${id} ${this.identity}`, name: id, url: settings.url, settings };
     const injected = providers.scrubberOf(settings.credential_provider_name);
-    this.secrets = secretsOf(settings, settings.url ? accounts.scrubberOf(this.target, injected) : injected);
+    this.secrets = settings.url ? accounts.secretsAt(this.target, settings, injected) : secretsOf(settings, injected);
     this.log = new ServerLog(() => this.secrets.all);
     this.#context = context;
     this.#dialer = new Dialer({ settings, limits, log: this.log, ledger, instance });
     // Which resources there are depends on the account, and the one that lists for everyone is not theirs.
     const kinds = LIST_KINDS.filter((kind) => kind !== "resources" || !this.#perUser);
-    this.#cache = new ListingCache(limits, context.onChange, kinds);
-    this.#main = new Link({
+    this.#lists = new UpstreamLists({ limits, log: this.log, kinds, onChange: context.onChange });
+    this.#links = new LinkRouter({
       limits,
-      keepOpen: true,
-      open: (link, attempt) => this.#open(link, attempt),
+      dialer: this.#dialer,
+      isolated: this.#isolated,
+      open: (...opening) => this.#open(...opening),
       onDown: (reason) => {
         this.log.add("gateway", `Down: ${reason}`);
         logger.warn(
@@ -115,26 +104,21 @@ export class Upstream {
         );
       },
     });
-    this.#others = new LinkPool(
-      limits,
-      (era, owner) =>
-        new Link({ limits, keepOpen: false, open: (link, attempt) => this.#open(link, attempt, era, owner) }),
-    );
   }
 
   get listing(): Listing {
-    return this.#cache.listing;
+    return this.#lists.listing;
   }
 
   get status(): UpstreamStatus {
-    const { current, failure, loginRequired } = this.#main;
+    const { current, failure, loginRequired } = this.#links.main;
     const idle = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
     return {
       state: current ? "connected" : loginRequired ? "needs_login" : failure ? "error" : idle,
       error: failure && this.secrets.all.text(failure),
       transport: this.#dialer.transport,
       greeting: current?.greeting,
-      problems: this.#cache.problems,
+      problems: this.#lists.problems,
     };
   }
 
@@ -145,24 +129,26 @@ export class Upstream {
       this.starting = undefined;
     };
     this.starting = Promise.resolve(after)
-      .then(() => this.#main.connect())
+      .then(() => this.#links.main.connect())
       .then(started, started);
     this.#poll = setInterval(() => {
-      this.#others.closeUnused();
-      for (const feature of FEATURES) this.#refreshUnannounced(feature);
+      this.#links.others.closeUnused();
+      for (const feature of FEATURES) this.#lists.refreshUnannounced(feature, this.#links.main.current);
     }, this.#context.limits.health_interval).unref();
   }
 
   /** What to wait for before a feature's lists are current, if anything. */
   freshen(feature: Feature): Promise<void> | undefined {
-    if (feature !== "tools") this.#refreshUnannounced(feature);
-    return this.#cache.reading(feature);
+    if (feature !== "tools") this.#lists.refreshUnannounced(feature, this.#links.main.current);
+    return this.#lists.reading(feature);
   }
 
   async forward(request: Relayed, caller: Caller): Promise<Reply> {
     try {
       this.#checkAccount(caller.principal);
-      const link = this.#readyLink(caller) ?? (await caller.cancellation.race(this.#connectLink(caller)));
+      const second = this.#lists.second && this.#lists.onlySecondHas(request);
+      if (second) return await forward(second, request, caller, this.#ask);
+      const link = this.#links.ready(caller) ?? (await caller.cancellation.race(this.#links.connect(caller)));
       const connection = link.current ?? (await caller.cancellation.race(link.connect()));
       try {
         return await forward(connection, request, caller, this.#ask);
@@ -171,14 +157,14 @@ export class Upstream {
         return await forward(await caller.cancellation.race(link.renew(connection)), request, caller, this.#ask);
       }
     } catch (thrown) {
-      throw caller.cancellation.reason ?? this.#explain(thrown);
+      throw caller.cancellation.reason ?? this.#explain(thrown, caller.principal);
     }
   }
 
   async watch(uri: string, watcher: Pick<Caller, "principal" | "era">, listener: UpdateListener): Promise<() => void> {
     try {
       this.#checkAccount(watcher.principal);
-      const link = await this.#connectLink(watcher);
+      const link = await this.#links.connect(watcher);
       const connection = await link.connect();
       return await link.watch(uri, listener).catch(async (error: unknown) => {
         if (!(error instanceof SessionExpired)) throw error;
@@ -186,23 +172,23 @@ export class Upstream {
         return link.watch(uri, listener);
       });
     } catch (thrown) {
-      throw this.#explain(thrown);
+      throw this.#explain(thrown, watcher.principal);
     }
   }
 
   /** Ends the connections that one principal has to itself. */
   release(principalId: string): void {
-    this.#others.closeOf(principalId);
+    this.#links.others.closeOf(principalId);
   }
 
   /** Ends the connections that were made with one person's account. */
   releaseUser(user: string): void {
-    this.#others.closeOfUser(user);
+    this.#links.others.closeOfUser(user);
   }
 
   async close(reason: string): Promise<void> {
     clearInterval(this.#poll);
-    await Promise.all([this.#main.close(reason), this.#others.close(reason)]);
+    await Promise.all([this.#links.main.close(reason), this.#links.others.close(reason)]);
   }
 
   get #perUser(): boolean {
@@ -213,43 +199,12 @@ export class Upstream {
     return this.#perUser || this.settings.isolation === "key";
   }
 
+  #secretsFor(principal: Principal | undefined): Secrets {
+    return (principal && this.secrets.seenBy?.(principal)) ?? this.secrets;
+  }
+
   #checkAccount(principal: Principal): void {
     if (this.#perUser) this.#context.accounts.of(this.target, principal).check(this.target);
-  }
-
-  /** The link for a caller: in its own era where the server has that, and its own where callers are isolated. */
-  #linkFor(caller: Pick<Caller, "principal">, era: Era): Link {
-    if (this.#isolated) return this.#others.get(era, caller.principal);
-    return era === this.#dialer.era ? this.#main : this.#others.get(era);
-  }
-
-  #readyLink(caller: Caller): Link | undefined {
-    const server = this.#dialer.era;
-    if (!server) return undefined;
-    if (server === "legacy" || caller.era === "modern" || this.#bothEras === false)
-      return this.#linkFor(caller, server);
-    const link = this.#linkFor(caller, "legacy");
-    return link.current && this.#serves(link.current, caller) ? link : undefined;
-  }
-
-  async #connectLink(caller: Pick<Caller, "principal" | "era"> & Partial<Caller>): Promise<Link> {
-    const server = (await this.#main.connect()).greeting.era;
-    if (server === "modern" && caller.era === "legacy" && this.#bothEras !== false) {
-      const link = this.#linkFor(caller, "legacy");
-      // One person's want of an account says nothing of the server's eras.
-      const connection = await link
-        .connect()
-        .catch((error: unknown) => (error instanceof LoginRequired ? Promise.reject(error) : undefined));
-      this.#bothEras ||= connection !== undefined;
-      if (connection && this.#serves(connection, caller)) return link;
-    }
-    return this.#linkFor(caller, server);
-  }
-
-  /** Without a session a 2025 connection can carry no question or update, and translation can. */
-  #serves(connection: Connection, { capabilities }: Partial<Caller>): boolean {
-    if (connection.transport.continuous) return true;
-    return capabilities !== undefined && !["elicitation", "sampling", "roots"].some((name) => capabilities.get(name));
   }
 
   async #open(link: Link, attempt: Cancellation, era?: Era, owner?: Principal): Promise<Connection> {
@@ -257,12 +212,10 @@ export class Upstream {
     const exposure = homeExposure(this.settings, home);
     if (exposure) throw new PosternError("forbidden", exposure);
     const authorizer = authorizerFor(this.settings, this.target, this.#context, this.#perUser ? owner : undefined);
-    const connection = await this.#dialer.dial({ hooks: this.#hooksFor(link), authorizer }, attempt, era);
+    const connection = await this.#dialer.dial({ hooks: this.#hooksFor(link, owner), authorizer }, attempt, era);
     try {
-      if (link === this.#main) {
-        this.#bothEras = undefined;
-        await attempt.race(this.#listenForChanges(connection));
-        await this.#cache.load(connection, attempt);
+      if (link === this.#links.main) {
+        await this.#lists.load(connection, attempt);
         this.log.add("gateway", `Connected, speaking ${connection.greeting.version}`);
         logger.info({ server: this.id, tools: this.listing.tools.size }, "An upstream is connected");
       } else if (era === "legacy") {
@@ -277,38 +230,19 @@ export class Upstream {
     return connection;
   }
 
-  async #listenForChanges(connection: Connection): Promise<void> {
-    const { era, capabilities } = connection.greeting;
-    const announced = FEATURES.filter((feature) => capabilities[feature]?.listChanged);
-    if (era === "legacy" || announced.length === 0) return;
-    const filter = Object.fromEntries(announced.map((feature) => [`${feature}ListChanged`, true]));
-    const refreshAll = (): void => {
-      for (const feature of announced) this.#cache.refresh(feature, connection);
-    };
-    const listening = listen(connection, filter, new Cancellation(), refreshAll);
-    await settlesWithin(
-      listening.catch((error) => this.log.add("gateway", messageOf(error))),
-      2000,
-    );
-  }
-
-  #refreshUnannounced(feature: Feature): void {
-    const connection = this.#main.current;
-    const offered = connection?.greeting.capabilities[feature];
-    const reachesUs = connection?.greeting.era === "modern" || connection?.transport.continuous;
-    if (connection && offered && !(offered.listChanged && reachesUs)) this.#cache.refresh(feature, connection);
-  }
-
-  #hooksFor(link: Link): ServerVoiceHooks {
+  #hooksFor(link: Link, owner: Principal | undefined): ServerVoiceHooks {
     return {
       listChanged: (feature, connection) => {
+        const main = link === this.#links.main ? connection : this.#links.main.current;
         // Over stdio each connection is a process with lists of its own; one key's must not be shown to the others.
-        const own = link === this.#main || (!this.#isolated && this.#dialer.transport === "stdio");
-        const from = own ? connection : this.#main.current;
-        if (from) this.#cache.announce(feature, from);
+        const isSecond = link !== this.#links.main && !this.#isolated && this.#dialer.transport === "stdio";
+        if (isSecond) this.#lists.announceOfSecond(feature, connection);
+        else if (main) this.#lists.announce(feature, main);
       },
+      missed: (connection) => link === this.#links.main && this.#lists.refreshAnnounced(connection),
       resourceUpdated: (params) => link.resourceUpdated(params),
-      stray: (...notification) => this.#context.onStray(this, ...notification),
+      stray: (principalId, method, params) =>
+        this.#context.onStray(this, principalId, method, this.#secretsFor(owner).all.json(params)),
       ask: this.#ask,
     };
   }
@@ -320,10 +254,10 @@ export class Upstream {
   };
 
   /** Turns what a transport says of "it" into a message for a caller. */
-  #explain(thrown: unknown): PosternError {
+  #explain(thrown: unknown, principal: Principal): PosternError {
     if (thrown instanceof LoginRequired) return thrown;
     const error = PosternError.from(thrown);
-    const cause = this.secrets.all.text(error.message);
+    const cause = this.#secretsFor(principal).all.text(error.message);
     const server = `The server "${this.id}"`;
     const messages: Partial<Record<PosternError["code"], string>> = {
       unavailable: `${server} is unavailable, so nothing was sent to it: ${cause}`,

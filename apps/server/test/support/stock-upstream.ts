@@ -183,6 +183,13 @@ export async function stockUpstream(eras, transport, { stateless = false } = {})
       for (const { server } of connected()) addItems(server, name, `note://${name}`);
       for (const list of ["tools", "prompts", "resources"]) perRequest.notify[`${list}Changed`]();
     },
+    /** Adds such items to the instances of one era, which have lists of their own, and removes their tool "note". */
+    diverge(era, name) {
+      for (const { server } of connected().filter((each) => each.era === era)) {
+        addItems(server, name, `note://${name}`);
+        server._registeredTools.note.remove();
+      }
+    },
     /** Tells those who have subscribed to it that the note has changed. */
     touch() {
       perRequest.notify.resourceUpdated(NOTE);

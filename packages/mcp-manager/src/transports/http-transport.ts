@@ -16,6 +16,8 @@ interface Stream {
 }
 
 const MOST_FRUITLESS_RESUMES = 3;
+/** Some servers send no head until they have an event, so after this long their stream is taken to be open. */
+const HEAD_WAIT_MS = 500;
 const DONE = new PosternError("cancelled", "The stream is no longer wanted.");
 
 /** Streamable HTTP, in either era. */
@@ -74,8 +76,8 @@ export class HttpTransport implements Transport {
   }
 
   async listen(): Promise<void> {
-    // What the server sends before this stream is open is lost, but some send no head until they have an event.
-    await settlesWithin(new Promise<void>((opened) => void this.#keepListening(opened)), 500);
+    // What the server sends before this stream is open is lost.
+    await settlesWithin(new Promise<void>((opened) => void this.#keepListening(opened)), HEAD_WAIT_MS);
   }
 
   async close(): Promise<void> {
@@ -90,12 +92,12 @@ export class HttpTransport implements Transport {
     return broke && this.#awaited.get(id) !== undefined && this.#era === "legacy" && stream.lastEventId !== undefined;
   }
 
-  async #resume(stream: Stream): Promise<PosternError | undefined> {
+  async #resume(stream: Stream, onHead?: (status: number) => void): Promise<PosternError | undefined> {
     await sleep(stream.retryMs, undefined, { ref: false });
     const from: Record<string, string> = stream.lastEventId ? { "last-event-id": stream.lastEventId } : {};
     if (stream.cancellation.reason) return stream.cancellation.reason;
     stream.cancellation = new Cancellation();
-    return this.#read(stream, "GET", { accept: "text/event-stream", ...from });
+    return this.#read(stream, "GET", { accept: "text/event-stream", ...from }, undefined, onHead);
   }
 
   async #keepListening(opened: () => void): Promise<void> {
@@ -109,8 +111,16 @@ export class HttpTransport implements Transport {
       // It may no longer have that event, and would refuse it for ever.
       if (failure instanceof HttpRefusal) stream.lastEventId = undefined;
       stream.retryMs = Math.max(stream.retryMs, 100);
-      failure = await this.#resume(stream);
+      failure = await (stream.lastEventId ? this.#resume(stream) : this.#listenAfresh(stream));
     }
+  }
+
+  async #listenAfresh(stream: Stream): Promise<PosternError | undefined> {
+    const presumedOpen = setTimeout(this.#events.missed, stream.retryMs + HEAD_WAIT_MS).unref();
+    return this.#resume(stream, (status) => {
+      clearTimeout(presumedOpen);
+      if (status === 200) this.#events.missed();
+    }).finally(() => clearTimeout(presumedOpen));
   }
 
   /** Makes one request and delivers the messages in its response. Gives what went wrong, if anything did. */
@@ -119,7 +129,7 @@ export class HttpTransport implements Transport {
     method: HttpRequest["method"],
     headers: Record<string, string>,
     body?: string,
-    onHead?: () => void,
+    onHead?: (status: number) => void,
   ): Promise<PosternError | undefined> {
     const inSession = this.continuous;
     let response: Exchanged;
@@ -132,7 +142,7 @@ export class HttpTransport implements Transport {
         onHead: ({ status, headers: { "mcp-session-id": session } }) => {
           const isHandshake = this.#era === undefined && !("mcp-method" in headers) && status === 200;
           if (isHandshake && typeof session === "string") this.#headers["mcp-session-id"] = session;
-          onHead?.();
+          onHead?.(status);
         },
         onEvent: ({ id, event, data }) => {
           if (id) stream.lastEventId = id;

@@ -33,6 +33,8 @@ export interface TransportEvents {
   failed(id: number, error: PosternError): void;
   /** The server may have gone; worth checking. */
   suspect(): void;
+  /** The server can reach us again, after a gap that it will not replay. */
+  missed(): void;
   closed(reason: string): void;
 }
 
