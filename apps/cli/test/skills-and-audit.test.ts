@@ -167,7 +167,7 @@ test("a gateway that is its own upstream through postern stdio fails and says wh
 
 test("audit summary and telemetry are tables, and a removed rule is said to be removed", async () => {
   const { home, run } = await gatewayWithCalls(["a", "b"]);
-  const { id } = await run("rules.add", { caller: "ada", tools: ["app_version"] });
+  const { id } = await run("rules.add", { caller: "agent:default", tools: ["app_version"] });
   const [summary, telemetry] = await Promise.all([
     postern(home, "audit", "summary"),
     postern(home, "audit", "telemetry"),

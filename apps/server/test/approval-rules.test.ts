@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { textOf } from "./support/clients.js";
+import { databaseOf, failing } from "./support/database.js";
 import { gatedGateway, heldAs, noting, skipMinutes } from "./support/gated.js";
 import { startGateway } from "./support/gateway.js";
 import { sendJson, serveHttp } from "./support/loopback.js";
@@ -52,11 +53,11 @@ describe("an auto-approve rule", () => {
 
   test("that names a key outlasts its rotation, and ends with its revocation", async () => {
     const first = await gatedGateway();
-    await first.key({ name: "ci" });
+    for (const name of ["ci", "ci2"]) await first.key({ name });
     const add = async (caller, tool) => (await first.run("rules.add", { caller, tools: [tool] })).id;
     const [own, ...others] = [await add("ci", "wipe"), await add("ci*", "app_version"), await add("ci2", "wipe")];
     expect(await runs(first, (await first.run("keys.rotate", { name: "ci" })).key)).toBe(true);
-    await expect(first.run("keys.revoke", { name: "ci2" })).rejects.toThrow("no key");
+    await expect(first.run("keys.revoke", { name: "ci3" })).rejects.toThrow("no key");
     expect(await first.run("keys.revoke", { name: "ci" })).toMatchObject({ ended_rules: [own] });
 
     const successor = await first.key({ name: "ci" });
@@ -64,6 +65,31 @@ describe("an auto-approve rule", () => {
     const second = await first.restart();
     expect(await runs(second, successor)).toBe(false);
     expect((await second.run("rules.list", {})).map(({ id }) => id).sort()).toEqual(others.sort());
+  });
+
+  test("and the key that it names end together or not at all", async () => {
+    const gateway = await gatedGateway();
+    await gateway.run("rules.add", { caller: "bot", tools: ["wipe"] });
+    const { exec } = await databaseOf(gateway.home);
+    const state = async () => [(await gateway.run("keys.list", {}))[0].status, await gateway.run("rules.list", {})];
+    const fault = failing("delete", "approval_rules", "cut short");
+    await exec(...fault.begin);
+    await expect(gateway.run("keys.revoke", { name: "bot" })).rejects.toThrow();
+    expect(await state()).toMatchObject(["active", [{ caller: "bot" }]]);
+    await exec(...fault.end);
+    await gateway.run("keys.revoke", { name: "bot" });
+    expect(await state()).toEqual(["revoked", []]);
+  });
+
+  test("must name a caller that there is, or be a pattern", async () => {
+    const oidc = { issuer: "http://127.0.0.1:1" };
+    const { run } = await gatedGateway({ config: { auth: { oidc } } });
+    const add = (caller) => run("rules.add", { caller, tools: ["wipe"] });
+    await expect(add("bott")).rejects.toThrow('matches no key, agent or person. Did you mean "bot"?');
+    await expect(add("default")).rejects.toThrow('Did you mean "agent:default"?');
+    expect(await run("rules.list", {})).toEqual([]);
+    for (const caller of ["bot", "b*", "agent:default", "oidc:ada"]) expect((await add(caller)).warnings).toEqual([]);
+    expect((await add("ci-*")).warnings).toEqual(['"ci-*" matches no key, agent or person so far.']);
   });
 
   test("is made and removed only by an admin", async () => {

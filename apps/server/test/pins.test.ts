@@ -115,6 +115,20 @@ test("only an admin's edit of the command pins afresh; reconnecting and switchin
   expect(await served()).toHaveProperty("added");
 });
 
+test("a server that is out of the file for a while comes back to its pins", async () => {
+  const upstream = await rawUpstream({ tools: [RM] });
+  const tools = { up: upstream.settings };
+  const gateway = await gatedGateway({ config: { tools } });
+  await gateway.client.tools();
+  delete tools.up;
+  await gateway.run("reload", {});
+  await gateway.client.tools();
+  upstream.tools = [RM, tool("new")];
+  tools.up = upstream.settings;
+  const next = await gateway.restart();
+  expect(await next.run("servers.diff", UP)).toMatchObject([{ tool: "new", held: true }]);
+});
+
 test('with pin = "off", changes are served as they come', async () => {
   const { change, served } = await pinned([RM], { settings: { pin: "off" } });
   await change([tool("rm"), tool("added")]);

@@ -34,6 +34,19 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     release();
   });
 
+  test("a replica that starts cancels an approval that a dead turn left, and not one that a turn awaits", async () => {
+    const { a, start, query } = await agentReplicas(inRounds(calling("wipe")));
+    const turn = a.run("chat", { message: "Wipe." });
+    const statuses = async () => (await query("select status from approvals")).map(({ status }) => status);
+    await expect.poll(statuses).toEqual(["pending"]);
+    const late = await start();
+    await late.run("approvals.approve", { id: (await late.run("approvals.list", {})).approvals[0].id });
+    await turn;
+    await query("update approvals set status = 'pending'");
+    await start();
+    expect(await statuses()).toEqual(["cancelled"]);
+  });
+
   test("100 ticks of schedules fire once each, and each reply is delivered once", async () => {
     const hook = await serveHttp((_, response) => sendJson(response, {}));
     const config = { channels: [{ name: "ops", webhook: hook.url }] };

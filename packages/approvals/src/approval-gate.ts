@@ -19,10 +19,12 @@ import type { Marks } from "./marks.js";
 import { reasonToHold } from "./policy.js";
 import type { ApprovalQueue } from "./queue.js";
 import type { Rules } from "./rules.js";
+import type { TurnHolds } from "./turn-holds.js";
 
 export interface GateParts {
   store: Pick<Store, "catchUp">;
   queue: ApprovalQueue;
+  turns: TurnHolds;
   rules: Rules;
   marks: Marks;
   stop: EmergencyStop;
@@ -160,11 +162,9 @@ export class ApprovalGate implements Gate {
   }
 
   async #hold(call: GatedCall, reason: string): Promise<string> {
-    const { queue, rules, limits } = this.#parts;
-    const { tool, params, caller } = call;
-    const { principal, via } = caller;
-    const fingerprint = fingerprintOf(call, tool);
-
+    const { rules, turns } = this.#parts;
+    const { tool } = call;
+    const { principal } = call.caller;
     const rule = rules.covering(principal.name, tool.names);
     if (rule)
       return this.#recordDecision(
@@ -174,6 +174,16 @@ export class ApprovalGate implements Gate {
         `approved for ${principal.name} by the rule ${rule.id}`,
       );
 
+    const fingerprint = fingerprintOf(call, tool);
+    const wait = (): Promise<string> => this.#awaitApproval(call, fingerprint, reason);
+    return principal.acting ? turns.during(fingerprint, wait) : wait();
+  }
+
+  async #awaitApproval(call: GatedCall, fingerprint: string, reason: string): Promise<string> {
+    const { queue, limits } = this.#parts;
+    const { tool, params, caller } = call;
+    const { principal, via } = caller;
+    if (caller.cancellation.reason && principal.acting) throw caller.cancellation.reason;
     const approval = await queue.join(
       {
         fingerprint,

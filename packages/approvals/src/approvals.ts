@@ -10,6 +10,7 @@ import { Pins } from "./pins.js";
 import { ApprovalQueue } from "./queue.js";
 import { Rules } from "./rules.js";
 import { APPROVAL_SCHEMA, type ApprovalRow, type Tables } from "./tables.js";
+import { TurnHolds } from "./turn-holds.js";
 
 export interface ApprovalsOptions {
   store: Store;
@@ -22,6 +23,8 @@ export interface ApprovalsOptions {
   alongsideAudit(write: Write): void;
   /** The page at which a person can decide an approval, if there is one. */
   pageOf?(id: string): string | undefined;
+  /** Whether an upstream is in the configuration, and was not added at run time. */
+  isDeclared(server: string): boolean;
   /** What may be served of some upstream has changed. */
   onPinsChange(): void;
 }
@@ -80,8 +83,11 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
     db,
     onPending: (approval) => void announce(approval, options, closed.signal),
   });
+  const turns = new TurnHolds(queue, store.locks, options.logger);
+  await turns.withdrawOrphans();
+  store.onVacancy(() => turns.withdrawOrphans());
   return {
-    gate: new ApprovalGate({ store, queue, rules, marks, stop, audit, limits, pageOf: options.pageOf }),
+    gate: new ApprovalGate({ store, queue, turns, rules, marks, stop, audit, limits, pageOf: options.pageOf }),
     queue,
     rules,
     pins,

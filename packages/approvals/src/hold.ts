@@ -45,8 +45,10 @@ export function refusalFor(
 ): PosternError {
   if (status === "denied")
     return new PosternError("denied", `${tool} was denied by ${decided_by} (${id})${reason ? `: ${reason}` : "."}`);
-  if (status === "expired")
-    return new PosternError("denied", `${id} expired, so ${tool} did not run. Repeat the call to ask again.`);
+  if (status === "expired" || status === "cancelled") {
+    const ended = status === "expired" ? "expired" : "was cancelled";
+    return new PosternError("denied", `${id} ${ended}, so ${tool} did not run. Repeat the call to ask again.`);
+  }
   if (status === "used") {
     return new PosternError(
       "denied",

@@ -1,5 +1,6 @@
-import { EFFECTS, isoTime, moment, operationsOn, VIAS, word } from "@postern/core";
+import { EFFECTS, isoTime, moment, operationsOn, PosternError, suggest, VIAS, word } from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
+import { matcherFor } from "@postern/scopes";
 import type { Registry, Source } from "@postern/tool-registry";
 import { z } from "zod";
 import type { Approvals } from "./approvals.js";
@@ -12,6 +13,9 @@ import { APPROVAL_STATUSES } from "./statuses.js";
 export interface ApprovalServices {
   approvals: Approvals;
   registry: Registry;
+  keys: { withNames<Result>(work: (names: string[]) => Promise<Result>): Promise<Result> };
+  people: { isLive(principalId: string): boolean };
+  agents: { roster: { list(principal: object): { name: string }[] } };
   upstreams: { get(id: string): { upstream: Source } };
 }
 
@@ -80,6 +84,17 @@ async function connected(id: string, { upstreams }: ApprovalServices): Promise<S
   await upstream.starting;
   await upstream.freshen("tools");
   return upstream;
+}
+
+/** A rule for a name that nobody has would lie in wait for whoever takes it. A pattern is meant for later callers too. */
+function checkCaller(caller: string, keyNames: string[], { agents, people }: ApprovalServices): string[] {
+  const names = [...keyNames, ...agents.roster.list({}).map(({ name }) => `agent:${name}`)];
+  // An issuer does not list its people, so any may exist.
+  if (names.some(matcherFor([caller])) || people.isLive(caller)) return [];
+  const nobody = `"${caller}" matches no key, agent or person`;
+  if (caller.includes("*")) return [`${nobody} so far.`];
+  const hint = names.includes(`agent:${caller}`) ? ` Did you mean "agent:${caller}"?` : suggest(caller, names);
+  throw new PosternError("not_found", `${nobody}.${hint || " Create the key first."}`);
 }
 
 const STATUS_AFTER = { approve: "approved", deny: "denied" } as const;
@@ -155,11 +170,13 @@ export const approvalOperations = [
     output: ruleView.extend({ warnings: z.array(z.string()) }),
     http: { method: "POST", path: "/api/v1/approval-rules", status: 201 },
     cli: { arguments: ["caller"] },
-    async handler({ caller, tools, expires }, { approvals, registry }) {
-      // Agents also have tools of their own, which are not in the catalogue.
-      const warnings = /^agent:|\*/.test(caller) ? [] : registry.catalogue.warningsFor(tools);
-      return { ...ruleViewOf(await approvals.rules.add(caller, tools, expires ?? null)), warnings };
-    },
+    handler: ({ caller, tools, expires }, services) =>
+      services.keys.withNames(async (keyNames) => {
+        const warnings = checkCaller(caller, keyNames, services);
+        // Agents also have tools of their own, which are not in the catalogue.
+        if (!/^agent:|\*/.test(caller)) warnings.push(...services.registry.catalogue.warningsFor(tools));
+        return { ...ruleViewOf(await services.approvals.rules.add(caller, tools, expires ?? null)), warnings };
+      }),
   }),
   defineOperation({
     name: "rules.list",

@@ -12,12 +12,15 @@ export interface PinsOptions {
   db: Database;
   vault: Vault;
   logger: Logger;
+  isDeclared(server: string): boolean;
   onChange(): void;
 }
 
 /** What was accepted of one server. */
 interface Pin extends Pick<Listing, "tools" | "instructions"> {
   readonly identity: string;
+  /** Its server is in the file, from which it may be missing for a while and come back changed. */
+  readonly declared: boolean;
 }
 
 export interface Change {
@@ -102,7 +105,8 @@ export class Pins implements Pinning {
   }
 
   keepOnly(sourceIds: readonly string[]): void {
-    for (const id of this.#ours()) if (!sourceIds.includes(id)) this.#setSoon(id, undefined);
+    for (const id of this.#ours())
+      if (!sourceIds.includes(id) && !this.#pins.get(id)?.declared) this.#setSoon(id, undefined);
   }
 
   changes(source: Source): Change[] {
@@ -145,7 +149,7 @@ export class Pins implements Pinning {
     const instructions = taken.some(({ current }) => !current.isObject)
       ? source.listing.instructions
       : pin.instructions;
-    const next = { identity: pin.identity, tools, instructions };
+    const next = { ...pin, tools, instructions };
     await this.#store(source.id, next);
     this.#pins.set(source.id, next);
     const left = changes.filter((change) => !taken.includes(change));
@@ -159,8 +163,9 @@ export class Pins implements Pinning {
     if (settings.pin === "off") return this.#ours().includes(id) ? this.#setSoon(id, undefined) : undefined;
     const pin = [this.#pins.get(id), this.#used.get(id)].find((each) => each?.identity === identity);
     if (pin) return this.#used.set(id, pin).get(id);
-    return listing.complete
-      ? this.#setSoon(id, { identity, tools: listing.tools, instructions: listing.instructions })
+    const { complete, tools, instructions } = listing;
+    return complete
+      ? this.#setSoon(id, { identity, declared: this.#options.isDeclared(id), tools, instructions })
       : undefined;
   }
 
@@ -208,6 +213,7 @@ export class Pins implements Pinning {
       const stored = Json.trusted<Omit<Pin, "tools">>(vault.unseal(sealed_pin, placeOf(server)));
       this.#pins.set(server, {
         identity: String(stored.get("identity")?.value),
+        declared: stored.get("declared")?.value === true,
         instructions: stored.get<string>("instructions")?.value,
         tools: stored.get("tools")?.members as Pin["tools"],
       });

@@ -97,6 +97,22 @@ export class ApprovalQueue {
     });
   }
 
+  /** The fingerprints of agents' calls that could still be approved or run. */
+  ofAgents(): string[] {
+    return [...this.#open.values()]
+      .filter(({ status, caller_id }) => status !== "denied" && caller_id.startsWith("agent:"))
+      .map(({ fingerprint }) => fingerprint);
+  }
+
+  /** Ends the approval of a call that nothing waits for any more. A denial stands. */
+  withdraw(fingerprint: string): Promise<void> {
+    return this.#changes.run(async () => {
+      const approval = this.#open.get(fingerprint);
+      if (approval && approval.status !== "denied")
+        await this.#end(approval, "cancelled", "was cancelled with its turn");
+    });
+  }
+
   /** Notes that the caller has been told of a denial. */
   denialHeard(approval: ApprovalRow): Promise<void> {
     return this.#changes.run(() =>
@@ -219,7 +235,7 @@ export class ApprovalQueue {
     const { status, fingerprint } = approval;
     Object.assign(approval, changes);
     if (approval.status === status) return;
-    const isSpent = approval.status === "used" || approval.status === "expired";
+    const isSpent = ["used", "expired", "cancelled"].includes(approval.status);
     if (isSpent && this.#open.get(fingerprint) === approval) this.#open.delete(fingerprint);
     // The newest first, since an older waiter's client is the more likely to have given up.
     for (const listener of [...(this.#waiters.get(approval) ?? [])].reverse()) listener();
@@ -254,18 +270,19 @@ export class ApprovalQueue {
     for (const approval of this.#open.values()) {
       if (approval.expires_at > Date.now()) continue;
       if (approval.status === "denied") this.#open.delete(approval.fingerprint);
-      else {
-        const detail = `${approval.id} for ${approval.caller} expired while ${approval.status}`;
-        await this.#options.audit.record({
-          ...subjectOf(approval),
-          principal: undefined,
-          via: approval.source,
-          status: "cancelled",
-          detail,
-        });
-        await this.#change(approval, { status: "expired" });
-      }
+      else await this.#end(approval, "expired", "expired");
     }
+  }
+
+  async #end(approval: ApprovalRow, status: "expired" | "cancelled", how: string): Promise<void> {
+    await this.#options.audit.record({
+      ...subjectOf(approval),
+      principal: undefined,
+      via: approval.source,
+      status: "cancelled",
+      detail: `${approval.id} for ${approval.caller} ${how} while ${approval.status}`,
+    });
+    await this.#change(approval, { status });
   }
 
   async #prune(): Promise<void> {

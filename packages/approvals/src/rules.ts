@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { PosternError } from "@postern/core";
-import { matcherFor } from "@postern/scopes";
+import { type Alongside, matcherFor } from "@postern/scopes";
 import type { Mirror, Store } from "@postern/store";
 import type { ApprovalsConfig } from "./config.js";
 import type { Database } from "./tables.js";
@@ -57,13 +57,18 @@ export class Rules {
     return rule;
   }
 
-  /** Ends the stored rules that name exactly this caller, lest they cover a later one of that name. Gives their ids. */
-  async endFor(caller: string): Promise<string[]> {
-    const ids = this.list().flatMap((rule) => (rule.source === "api" && rule.caller === caller ? [rule.id] : []));
-    if (ids.length === 0) return ids;
-    await this.#db.deleteFrom("approval_rules").where("id", "in", ids).execute();
+  /**
+   * Ends the stored rules that name exactly this caller, lest they cover a later one of that name, and gives their ids.
+   * `commit` makes the change part of the transaction that ends the caller.
+   */
+  async endFor(caller: string, commit: (change: Alongside) => Promise<unknown>): Promise<string[]> {
+    let ended: { id: string }[] = [];
+    await commit(async (transaction) => {
+      const rules = (transaction as Database).deleteFrom("approval_rules");
+      ended = await rules.where("caller", "=", caller).returning("id").execute();
+    });
     await this.#mirror.reload();
-    return ids;
+    return ended.map(({ id }) => id).sort();
   }
 
   async remove(id: string): Promise<Rule> {

@@ -1,1 +1,1 @@
-export const APPROVAL_STATUSES = ["pending", "approved", "denied", "used", "expired"] as const;
+export const APPROVAL_STATUSES = ["pending", "approved", "denied", "used", "expired", "cancelled"] as const;

@@ -22,6 +22,9 @@ export interface Rejection {
   principal?: Principal;
 }
 
+/** A change to another package's tables, made in the same transaction. */
+export type Alongside = (transaction: Kysely<unknown>) => Promise<void>;
+
 const SAVE_USE_EVERY_MS = 30_000;
 
 function mint(): { secret: string; hash: string; hint: string } {
@@ -130,8 +133,13 @@ export class Keyring {
     });
   }
 
-  revoke(name: string): Promise<Key> {
-    return this.#mirror.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }));
+  revoke(name: string, alongside?: Alongside): Promise<Key> {
+    return this.#mirror.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }, alongside));
+  }
+
+  /** Gives `work` the names of the keys, none of which is revoked until it ends. */
+  withNames<Result>(work: (names: string[]) => Promise<Result>): Promise<Result> {
+    return this.#mirror.run(() => work([...this.#byName.keys()]));
   }
 
   /** Gives the same principal a new secret. The old one stops working at once. */
@@ -177,8 +185,11 @@ export class Keyring {
     throw new PosternError("not_found", `There is no key "${name}".${suggest(name, [...this.#byName.keys()])}`);
   }
 
-  async #endSecret(key: Key, changes: Partial<KeyRow>): Promise<Key> {
-    await this.#db.updateTable("api_keys").set(changes).where("id", "=", key.row.id).execute();
+  async #endSecret(key: Key, changes: Partial<KeyRow>, alongside?: Alongside): Promise<Key> {
+    await this.#db.transaction().execute(async (db) => {
+      await db.updateTable("api_keys").set(changes).where("id", "=", key.row.id).execute();
+      await alongside?.(db as unknown as Kysely<unknown>);
+    });
     this.#replaceSecret(key, changes);
     return key;
   }

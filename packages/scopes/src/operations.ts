@@ -1,13 +1,13 @@
 import { APPROVAL_POLICIES, isoTime, moment, operationsOn, PosternError, SCOPES } from "@postern/core";
 import { z } from "zod";
 import { accessFields } from "./access-fields.js";
-import type { IssuedKey, Key, Keyring } from "./keyring.js";
+import type { Alongside, IssuedKey, Key, Keyring } from "./keyring.js";
 import { formatRateLimit } from "./rate-limiter.js";
 
 export interface KeyServices {
   keys: Keyring;
   registry: { catalogue: { warningsFor(patterns: readonly string[]): string[] } };
-  approvals: { rules: { endFor(caller: string): Promise<string[]> } };
+  approvals: { rules: { endFor(caller: string, commit: (change: Alongside) => Promise<unknown>): Promise<string[]> } };
 }
 
 const defineOperation = operationsOn<KeyServices>();
@@ -124,8 +124,11 @@ export const keyOperations = [
     http: { method: "DELETE", path: "/api/v1/keys/{name}" },
     cli: { arguments: ["name"] },
     async handler({ name }, { keys, approvals }) {
-      const key = await keys.revoke(name);
-      return { ...viewOf(key), ended_rules: await approvals.rules.endFor(name) };
+      let key: Key | undefined;
+      const ended_rules = await approvals.rules.endFor(name, async (change) => {
+        key = await keys.revoke(name, change);
+      });
+      return { ...viewOf(key as Key), ended_rules };
     },
   }),
 ] as const;

@@ -52,7 +52,7 @@ export async function gatewayWithEveryRow() {
     credential_provider_name: "cred",
   });
   await run("virtual-servers.create", { name: "some", toolkits: ["kit"] });
-  await run("rules.add", { caller: "nobody", tools: ["*"], expires: "1h" });
+  await run("rules.add", { caller: "nobody-*", tools: ["*"], expires: "1h" });
   await run("skills.create", { agent: "default", name: "brief", body: "Be brief." });
   await run("skills.update", { agent: "default", name: "brief", body: "Be very brief." });
   await run("kv.set", { agent: "default", key: "odd", value: ODD_TEXT, ttl: "1h" });
