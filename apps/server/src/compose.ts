@@ -85,6 +85,7 @@ export async function compose(
       auto_approve: [...config.approvals.auto_approve, ...standingRulesOf(config)],
     }),
     onPinsChange: onChange,
+    isDeclared: (id) => upstreams.list().some(({ source, upstream }) => upstream.id === id && source === "config"),
     pageOf: (id) => services.consoleUrl(`approvals/${id}`),
   });
   onClose(() => approvals.close());
@@ -194,8 +195,7 @@ export async function compose(
     instance,
     home: home.root,
     declared: config.tools,
-    onStray: ({ id, secrets }, principalId, method, params) =>
-      endpoints.tell(principalId, id, method, secrets.all.json(params)),
+    onStray: ({ id }, principalId, method, params) => endpoints.tell(principalId, id, method, params),
   });
   onClose(() => upstreams.close());
   onClose(async () => {
@@ -235,6 +235,7 @@ export async function compose(
     [config, tools, classifier] = [next, nextTools, classifierFor(next.classify)];
     Object.assign(limits, next.limits);
     people.configure(next.auth.oidc);
+    agents.chats.stopNarrowed();
     registry.invalidate();
     endpoints.management();
     return waiting.map((name) => `${name} takes effect at the next start.`);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { agentGateway } from "./support/agents.js";
+import { databaseOf } from "./support/database.js";
 import { calling } from "./support/model-server.js";
 
 /** Calls the tool that the message names, with the JSON after it, and then repeats the result. */
@@ -174,4 +175,48 @@ test("no key decides what it caused, through a turn, an earlier turn or a schedu
   await gateway.run("schedules.run", { name: "job" });
   await onlyStrangerDecides();
   await expect.poll(() => gateway.runs).toHaveLength(2);
+});
+
+test("a turn's approval ends with the turn, even by a crash, and a later turn asks anew", async () => {
+  let gateway = await agentGateway(obedient);
+  const talk = { conversation_id: "talk" };
+  const statusOf = async (id) => (await gateway.run("approvals.show", { id })).status;
+  const turn = gateway.chat("wipe", talk).catch(({ message }) => message);
+  const { id } = await gateway.waiting();
+  await gateway.run("sessions.clear", talk);
+  expect([await turn, await statusOf(id)]).toEqual([expect.stringContaining("cleared"), "cancelled"]);
+  await expect(gateway.run("approvals.approve", { id })).rejects.toThrow("already cancelled");
+
+  await gateway.close();
+  const { exec, close } = await databaseOf(gateway.home);
+  await exec("update approvals set status = 'approved'");
+  await close();
+  gateway = await gateway.restart();
+  expect(await statusOf(id)).toBe("cancelled");
+  await decided(gateway, "deny", "wipe", talk);
+  expect(gateway.runs).toEqual([]);
+});
+
+test("a reload stops the turns of an agent that it narrows or removes, and no others", async () => {
+  const gateway = await agentGateway(obedient, { agents: [{ name: "worker" }] });
+  const wide = { name: "worker", llm_model: "m", tools: ["wi*"], roles: ["dev"] };
+  const reload = (changes) => {
+    gateway.config.agents.splice(1, 1, ...(changes ? [{ ...wide, ...changes }] : []));
+    return gateway.run("reload", {});
+  };
+  for (const [changes, outcome] of [
+    [{ tools: ["wipe"] }, 'no longer has the grant "wi*"'],
+    [{ roles: [] }, 'no longer has the role "dev"'],
+    [{ session_tier: "restricted" }, "is now restricted"],
+    [undefined, "was removed"],
+    [{ tools: ["*"], session_tier: "autonomous" }, "wipe ran"],
+  ]) {
+    await reload({});
+    const turn = gateway.chat("wipe", { agent: "worker" }).catch(({ message }) => ({ reply: message }));
+    const { id } = await gateway.waiting();
+    await reload(changes);
+    await gateway.run("approvals.approve", { id }).catch(() => {});
+    expect((await turn).reply).toContain(outcome);
+  }
+  expect(gateway.runs).toHaveLength(1);
 });

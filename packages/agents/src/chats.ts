@@ -168,6 +168,11 @@ export class Chats {
     for (const job of this.#jobs) if (which(job)) job.cancellation.cancel(reason);
   }
 
+  /** Stops the turns of agents that the configuration has narrowed or removed. */
+  stopNarrowed(): void {
+    for (const { turn } of this.#jobs) turn?.stopIfNarrowed();
+  }
+
   /** Lets turns finish until the deadline, but for those that wait for a person. */
   async close(): Promise<void> {
     const reason = new PosternError("unavailable", "The gateway is shutting down.");
@@ -256,6 +261,8 @@ export class Chats {
       labels: { conversation: id, schedule: request.schedule ?? null, run: request.run ?? null },
       cancellation: job.cancellation,
     });
+    // A reload may have come while its skills were being read.
+    job.turn.stopIfNarrowed();
     try {
       return { ...(await job.turn.run()), markedBy: transcript.markedBy };
     } finally {

@@ -13,6 +13,7 @@ import {
 } from "./messages.js";
 import { modelOf } from "./model.js";
 import type { Labels, ModelCalls } from "./model-calls.js";
+import { narrowingOf } from "./narrowing.js";
 import { estimateTokens, fitted, tokensOf } from "./prompt.js";
 import { type Occasion, personaOf, type Setup, skillsFor, systemPromptOf } from "./setup.js";
 import { review } from "./supervisor.js";
@@ -82,6 +83,13 @@ export class Turn {
       roles,
       acting: this.#acting(),
     };
+  }
+
+  /** Its tools and prompt were made for the grants that it began with, so it can't go on with fewer. */
+  stopIfNarrowed(): void {
+    const { setup, tier, cancellation } = this.#request;
+    const reason = narrowingOf(setup.agent, tier, this.#services.config().agents);
+    if (reason) cancellation.cancel(reason);
   }
 
   /** Whether it resolves or rejects, every tool call in the transcript has its one result. */
@@ -205,7 +213,9 @@ export class Turn {
       },
       review: (call) => {
         const { models, config, home } = this.#services;
-        const agent = config().agents.find(({ name }) => name === setup.agent.supervisor);
+        const named = (name: string | undefined): AgentConfig | undefined =>
+          config().agents.find((each) => each.name === name);
+        const agent = named(named(setup.agent.name)?.supervisor);
         if (!agent) return undefined;
         const { message, via, cancellation } = this.#request;
         const shared = {

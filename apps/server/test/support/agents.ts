@@ -37,6 +37,7 @@ export async function agentGateway(script, options = {}) {
   const messages = async (conversation_id) => (await gateway.run("sessions.messages", { conversation_id })).messages;
   return {
     ...gateway,
+    config,
     model,
     runs,
     pending,
