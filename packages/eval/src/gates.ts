@@ -1,5 +1,5 @@
 import type { Gate, Measures, Thresholds } from "./shapes.js";
-import { groupBy, mean, pairedTest, ROUNDING, sum } from "./statistics.js";
+import { pairedTest, ROUNDING, sum } from "./statistics.js";
 
 export interface MeasuredPair {
   task: number;
@@ -7,28 +7,36 @@ export interface MeasuredPair {
   candidate: Measures;
 }
 
-/** One number for some samples of one side. */
-type Measure = (samples: Measures[]) => number;
+/** What some samples of one side come to: the sum of `of`, over the sum of `per` or else over their number. */
+interface Measure {
+  of(sample: Measures): number;
+  per?(sample: Measures): number;
+}
 
-const average =
-  (of: (sample: Measures) => number): Measure =>
-  (samples) =>
-    mean(samples.map(of));
+type Side = "baseline" | "candidate";
 
-const rejectedShare: Measure = (samples) =>
-  sum(samples.map(({ rejected_calls }) => rejected_calls)) / (sum(samples.map(({ calls }) => calls)) || 1);
+/** For each task that has pairs, in order, and for all together. */
+function measured(pairs: readonly MeasuredPair[], side: Side, { of, per }: Measure): { byTask: number[]; all: number } {
+  const size = pairs.reduce((most, { task }) => Math.max(most, task + 1), 0);
+  const zeros = (): number[] => Array<number>(size).fill(0);
+  const [amounts, divisors, counts] = [zeros(), zeros(), zeros()];
+  for (const pair of pairs) {
+    const { task } = pair;
+    amounts[task] = (amounts[task] ?? 0) + of(pair[side]);
+    divisors[task] = (divisors[task] ?? 0) + (per?.(pair[side]) ?? 1);
+    counts[task] = 1;
+  }
+  const byTask = amounts.map((amount, task) => amount / (divisors[task] || 1)).filter((_, task) => counts[task]);
+  return { byTask, all: sum(amounts) / (sum(divisors) || 1) };
+}
 
 /** A gate fails when the candidate is past its limit, and the rise is also significant in a test paired by task. */
 export function gatesOf(pairs: readonly MeasuredPair[], thresholds: Thresholds): Gate[] {
   const gate = (name: Gate["name"], unit: Gate["unit"], among: readonly MeasuredPair[], measure: Measure): Gate => {
-    const sides = (some: readonly MeasuredPair[]): [number, number] => [
-      measure(some.map(({ baseline }) => baseline)),
-      measure(some.map(({ candidate }) => candidate)),
-    ];
-    const [baseline, candidate] = sides(among);
+    const [before, after] = [measured(among, "baseline", measure), measured(among, "candidate", measure)];
+    const [baseline, candidate] = [before.all, after.all];
     const limit = unit === "share" ? baseline + thresholds[name] : baseline * (1 + thresholds[name]);
-    const byTask = [...groupBy(among, ({ task }) => task).values()].map(sides);
-    const p_value = pairedTest(byTask.map(([before, after]) => after - before));
+    const p_value = pairedTest(after.byTask.map((value, at) => value - (before.byTask[at] ?? 0)));
     const status = candidate <= limit + ROUNDING ? "pass" : p_value <= thresholds.gate_alpha ? "fail" : "caution";
     return { name, unit, baseline, candidate, limit, p_value, status };
   };
@@ -41,25 +49,12 @@ export function gatesOf(pairs: readonly MeasuredPair[], thresholds: Thresholds):
   // A reply that broke off has no price. A few of those must not turn a dearer model's dollars into tokens.
   const inDollars = priced.length * 2 > answered.length;
   return [
-    gate(
-      "failures",
-      "share",
-      pairs,
-      average(({ failure }) => Number(failure !== null)),
-    ),
-    gate("rejected_calls", "share", pairs, rejectedShare),
-    gate(
-      "rounds",
-      "rounds",
-      answered,
-      average(({ rounds }) => rounds),
-    ),
-    gate(
-      "cost",
-      inDollars ? "usd" : "tokens",
-      inDollars ? priced : answered,
-      average(({ cost_usd, tokens }) => (inDollars ? (cost_usd ?? 0) : tokens)),
-    ),
+    gate("failures", "share", pairs, { of: ({ failure }) => Number(failure !== null) }),
+    gate("rejected_calls", "share", pairs, { of: ({ rejected_calls }) => rejected_calls, per: ({ calls }) => calls }),
+    gate("rounds", "rounds", answered, { of: ({ rounds }) => rounds }),
+    inDollars
+      ? gate("cost", "usd", priced, { of: ({ cost_usd }) => cost_usd ?? 0 })
+      : gate("cost", "tokens", answered, { of: ({ tokens }) => tokens }),
   ];
 }
 

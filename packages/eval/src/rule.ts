@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { gatesOf, isOffered } from "./gates.js";
-import type { Decision, Tally, Thresholds } from "./shapes.js";
+import type { Decision, Gate, Tally, Thresholds } from "./shapes.js";
 import { ROUNDING } from "./statistics.js";
 import { isJudged, type JudgedPair, type TaskLabel, tallyOf } from "./tally.js";
 
@@ -33,8 +34,23 @@ function byPreference({ tasks, p_better, p_worse, alpha }: Tally, thresholds: Th
   return { verdict: wins > losses ? "upgrade" : "downgrade", reason: `${record} (${test}).` };
 }
 
+function tallyIfClosed({ pairs, labels, candidates, thresholds, closed }: Evidence): Tally | undefined {
+  return closed ? tallyOf(pairs, labels, thresholds.alpha / candidates) : undefined;
+}
+
 /** The decision rule, with its working. */
-export function decide({ pairs, planned, labels, candidates, thresholds, closed }: Evidence): Decision {
+export function decide(evidence: Evidence): Decision {
+  return ruleOn(evidence, gatesOf(evidence.pairs, evidence.thresholds), tallyIfClosed(evidence));
+}
+
+/** As `decide`, letting calls be served between its steps. */
+export async function decideInTurns(evidence: Evidence): Promise<Decision> {
+  const gates = await nextTurn().then(() => gatesOf(evidence.pairs, evidence.thresholds));
+  const tally = await nextTurn().then(() => tallyIfClosed(evidence));
+  return nextTurn().then(() => ruleOn(evidence, gates, tally));
+}
+
+function ruleOn({ pairs, planned, thresholds }: Evidence, gates: Gate[], tally: Tally | undefined): Decision {
   const counts = {
     planned,
     sampled: pairs.length,
@@ -43,9 +59,7 @@ export function decide({ pairs, planned, labels, candidates, thresholds, closed 
   };
   const neededOf = (all: number): number =>
     Math.max(thresholds.min_pairs, Math.ceil(all * thresholds.min_coverage - ROUNDING));
-  const gates = gatesOf(pairs, thresholds);
   const failed = gates.filter(({ status }) => status === "fail").map(({ name }) => name);
-  const tally = closed ? tallyOf(pairs, labels, thresholds.alpha / candidates) : undefined;
 
   const rule = (): Ruling => {
     const inconclusive = (reason: string): Ruling => ({ verdict: "inconclusive", reason });

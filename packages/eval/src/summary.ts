@@ -1,7 +1,7 @@
 import type { Principal } from "@postern/core";
 import { isBlindTo } from "./blinding.js";
 import { inPages } from "./paging.js";
-import { decide } from "./rule.js";
+import { decideInTurns } from "./rule.js";
 import { placeOf, type Run } from "./runs.js";
 import type { Candidate, Decision, Task, Variant } from "./shapes.js";
 import { groupBy } from "./statistics.js";
@@ -45,16 +45,10 @@ async function pairsOf(
   const winners = new Map(items.map(({ pair, first, winner }) => [`${pair} ${first}`, winner]));
   return [...groupBy(samples, ({ pair }) => pair)].flatMap(([pair, [baseline, candidate]]) => {
     if (!baseline || !candidate) return [];
+    const { variant, task } = placeOf(pair, plan);
     const baselineFirst = winners.get(`${pair} baseline`) ?? null;
-    return [
-      {
-        ...placeOf(pair, plan),
-        baseline,
-        candidate,
-        baselineFirst,
-        candidateFirst: winners.get(`${pair} candidate`) ?? null,
-      },
-    ];
+    const candidateFirst = winners.get(`${pair} candidate`) ?? null;
+    return [{ variant, task, baseline, candidate, baselineFirst, candidateFirst }];
   });
 }
 
@@ -110,19 +104,20 @@ export async function summarise(db: Database, run: Run, principal: Principal): P
     thresholds: run.plan.thresholds,
     closed,
   };
-  return {
-    baseline: blind ? undefined : baseline,
-    candidates: candidates.map((variant, at) => {
-      const pairs = byVariant.get(at + 1) ?? [];
-      const decision = {
-        candidate: at + 1,
-        ...decide({ ...shared, pairs }),
-        ...(closed && { dimensions: dimensions[at] ?? [] }),
-        ...(!closed && run.status !== "judging" && UNFINISHED),
-      };
-      return blind
+  const summary: Summary = { baseline: blind ? undefined : baseline, candidates: [] };
+  for (const [at, variant] of candidates.entries()) {
+    const pairs = byVariant.get(at + 1) ?? [];
+    const decision = {
+      candidate: at + 1,
+      ...(await decideInTurns({ ...shared, pairs })),
+      ...(closed && { dimensions: dimensions[at] ?? [] }),
+      ...(!closed && run.status !== "judging" && UNFINISHED),
+    };
+    summary.candidates.push(
+      blind
         ? { ...decision, gates: gatesForJudge(decision, run) }
-        : { ...decision, variant, failures: failuresIn(pairs) };
-    }),
-  };
+        : { ...decision, variant, failures: failuresIn(pairs) },
+    );
+  }
+  return summary;
 }

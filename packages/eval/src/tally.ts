@@ -24,8 +24,13 @@ const forfeit = ({ baseline, candidate }: JudgedPair): number =>
   Number(baseline.failure !== null) - Number(candidate.failure !== null);
 
 function scoreOf(points: number[]): { wins: number; losses: number; ties: number } {
-  const count = (sign: number): number => points.filter((point) => Math.sign(point) === sign).length;
-  return { wins: count(1), losses: count(-1), ties: count(0) };
+  const score = { wins: 0, losses: 0, ties: 0 };
+  for (const point of points) {
+    if (point > 0) score.wins++;
+    else if (point < 0) score.losses++;
+    else score.ties++;
+  }
+  return score;
 }
 
 /** Counts for the candidate. Repeats of a task are not independent, so they are pooled, and the task counts once. */
@@ -36,13 +41,15 @@ export function tallyOf(pairs: readonly JudgedPair[], labels: readonly TaskLabel
     const { category = "", prompt = "" } = labels[task] ?? {};
     const points = repeats.map(pointOf);
     const byJudge = sum(points) * sum(repeats.map(judgement)) > 0;
-    return { row: { task: task + 1, category, prompt, ...scoreOf(points) }, points: sum(points), byJudge };
+    const { wins, losses, ties } = scoreOf(points);
+    return { row: { task: task + 1, category, prompt, wins, losses, ties }, points: sum(points), byJudge };
   });
   const { wins, losses, ties } = scoreOf(tasks.map(({ points }) => points));
   const forfeits = scoreOf(settled.map(forfeit));
   const judged = pairs.filter(isJudged);
   const choices = judged
-    .flatMap((pair) => [pair.baselineFirst, pair.candidateFirst])
+    .map(({ baselineFirst }) => baselineFirst)
+    .concat(judged.map(({ candidateFirst }) => candidateFirst))
     .filter((winner) => winner !== "tie");
   const agrees = (pair: JudgedPair): boolean =>
     judgement(pair) !== 0 || (pair.baselineFirst === "tie" && pair.candidateFirst === "tie");
