@@ -765,6 +765,9 @@ importers:
       '@postern/credentials':
         specifier: workspace:*
         version: link:../credentials
+      '@postern/eval':
+        specifier: workspace:*
+        version: link:../eval
       '@postern/mcp-wire':
         specifier: workspace:*
         version: link:../mcp-wire

@@ -1,7 +1,7 @@
 import { httpUrl, suggest, TIERS, word } from "@postern/core";
 import { z } from "zod";
 
-export const plainName = z
+const plainName = z
   .string()
   .max(64)
   .regex(/^[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*$/, "use letters and digits, joined by - or _");

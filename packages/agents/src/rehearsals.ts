@@ -1,4 +1,5 @@
-import { type Cancellation, type ErrorCode, PosternError, type Principal, suggest } from "@postern/core";
+import { type ErrorCode, PosternError, type Principal, suggest } from "@postern/core";
+import type { Sample, Subjects, Task, Trial, VariantRequest } from "@postern/eval";
 import type { SkillJournal } from "@postern/skill-journal";
 import type { Agents } from "./agents.js";
 import type { Message, Transcript } from "./messages.js";
@@ -7,44 +8,11 @@ import { tokensOf } from "./prompt.js";
 import type { Setup } from "./setup.js";
 import { Turn } from "./turn.js";
 
-interface Scene {
-  prompt: string;
-  history: { role: "user" | "assistant"; content: string }[];
-  marked_by?: string | undefined;
-}
-
-interface Changes {
-  provider?: string | undefined;
-  model?: string | undefined;
-  skill_revision?: number | undefined;
-}
-
-interface Occasion {
-  runId: number;
-  owner: Pick<Principal, "id" | "name">;
-  cap: { usd: number; tokens: number };
-  cancellation: Cancellation;
-}
-
-interface Performance {
-  response: string;
-  tool_trace: { tool: string; arguments: string; outcome: string; result: string }[];
-  telltales: string[];
-  failure: string | null;
-  interruption: PosternError | undefined;
-  rounds: number;
-  calls: number;
-  rejected_calls: number;
-  tokens: number;
-  cost_usd: number | null;
-  known_cost_usd: number;
-}
-
 /** Errors that are the variant's own doing. */
 const FAILURES: ErrorCode[] = ["upstream_failed", "too_large"];
 const MOST_HISTORY = 20;
 
-function traceOf(messages: readonly Message[]): Pick<Performance, "tool_trace" | "telltales"> {
+function traceOf(messages: readonly Message[]): Pick<Sample, "tool_trace" | "telltales"> {
   const results = new Map(messages.flatMap((message) => (message.role === "tool" ? [[message.call_id, message]] : [])));
   const calls = messages.flatMap((message) => (message.role === "assistant" ? message.calls : []));
   return {
@@ -57,7 +25,7 @@ function traceOf(messages: readonly Message[]): Pick<Performance, "tool_trace" |
 }
 
 /** Turns that leave no trace but their cost and their audit events: what an eval runs. */
-export class Rehearsals {
+export class Rehearsals implements Subjects<Setup> {
   readonly #agents: Agents;
   readonly #skills: SkillJournal;
 
@@ -72,7 +40,7 @@ export class Rehearsals {
 
   async freeze(
     name: string,
-    { provider, model, skill_revision }: Changes,
+    { provider, model, skill_revision }: VariantRequest,
   ): Promise<{ provider: string; model: string; setup: Setup }> {
     const config = this.#agents.config();
     const providers = config.llm.providers.map((each) => each.name);
@@ -92,9 +60,9 @@ export class Rehearsals {
 
   async run(
     setup: Setup,
-    { prompt, history, marked_by }: Scene,
-    { runId, owner, cap, cancellation }: Occasion,
-  ): Promise<Performance> {
+    { prompt, history, marked_by }: Task,
+    { runId, owner, cap, cancellation }: Trial,
+  ): ReturnType<Subjects["run"]> {
     const messages = history.map(
       ({ role, content: text }): Message => (role === "user" ? { role, text } : { role, text, calls: [] }),
     );
@@ -151,9 +119,9 @@ export class Rehearsals {
   }
 
   /** The last thing asked in each conversation, after what was said before it. Tool calls and results are left out. */
-  async draw(agent: string, limit: number): Promise<(Scene & { category: string; notes: string })[]> {
+  async draw(agent: string, limit: number): Promise<Task[]> {
     const { conversations } = this.#agents;
-    const scenes = [];
+    const tasks = [];
     for (const { id, marked_by } of await conversations.list([agent], limit, 0)) {
       const said = (await conversations.messages(id)).flatMap(({ role, text: content }) =>
         role === "tool" || !content.trim()
@@ -165,8 +133,8 @@ export class Rehearsals {
       const from = said.findIndex(({ role }, place) => role === "user" && place >= at - MOST_HISTORY);
       const history = said.slice(from, at).map(({ role, content }) => ({ role, content }));
       const prompt = said[at]?.content;
-      if (prompt) scenes.push({ prompt, history, marked_by: marked_by ?? undefined, category: "general", notes: "" });
+      if (prompt) tasks.push({ prompt, history, marked_by: marked_by ?? undefined, category: "general", notes: "" });
     }
-    return scenes;
+    return tasks;
   }
 }

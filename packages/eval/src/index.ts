@@ -12,4 +12,3 @@ export {
 export type { Subjects, Trial } from "./subjects.js";
 export { EVAL_SCHEMA } from "./tables.js";
 export type { JudgedPair } from "./tally.js";
-export { readTasks } from "./task-file.js";

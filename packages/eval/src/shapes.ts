@@ -115,7 +115,7 @@ const tallyView = z.object({
 
 export type Tally = z.output<typeof tallyView>;
 
-export const decisionView = z.object({
+const decisionView = z.object({
   verdict: z.enum(["upgrade", "downgrade", "no_regressions", "inconclusive"]),
   reason: z.string(),
   pairs: z.object({ planned: z.int(), sampled: z.int(), offered: z.int(), judged: z.int() }),

@@ -3,7 +3,7 @@ import { Json, type JsonObject } from "@postern/mcp-wire";
 import { parse } from "csv-parse/sync";
 import { type Task, taskSchema } from "./shapes.js";
 
-export const MOST_TASKS = 10_000;
+const MOST_TASKS = 10_000;
 
 type Row = [line: number, fields: [name: string, value: unknown][]];
 
