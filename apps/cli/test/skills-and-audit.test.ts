@@ -174,5 +174,5 @@ test("audit summary and telemetry are tables, and a removed rule is said to be r
   ]);
   expect(summary.stdout).toMatch(/^total +3\n\nCATEGORY +EVENTS\ntool_call +2\nadmin +1\n\nSTATUS +EVENTS\nok +3\n/);
   expect(telemetry.stdout).toMatch(/^total:\nCALLS +FAILURES.*\n2 +0 .*\n\nby_tool:\n/);
-  expect((await postern(home, "rules", "remove", id)).stdout).toBe(`Removed ${id}, a rule for ada.\n`);
+  expect((await postern(home, "rules", "remove", id)).stdout).toBe(`Removed ${id}, a rule for agent:default.\n`);
 });

@@ -39,3 +39,8 @@ test("numbers, and values too short to tell from ordinary text, are left alone",
   expect(new Scrubber(["12345678", "true", ""]).json(json)).toBe(json);
   expect(new Scrubber([]).text("anything")).toBe("anything");
 });
+
+test("among many secrets, each that is echoed is replaced", () => {
+  const scrubber = new Scrubber(Array.from({ length: 100 }, (_, at) => `token-${at}/end`));
+  expect(scrubber.text("token-7/end, token-70%2Fend, token-8")).toBe("[redacted], [redacted], token-8");
+});

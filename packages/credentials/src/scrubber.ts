@@ -16,6 +16,8 @@ const SHORTEST_SECRET = 6;
 const LONGEST_PATTERN = 1024;
 /** The clues of all accounts at a target make one expression. */
 const LONGEST_CLUE = 32;
+/** Thousands of patterns take seconds to compile, so past this many only those whose clue is found are. */
+const MOST_PATTERNS = 16;
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 
 const longestFirst = (texts: Iterable<string>): string[] => [...new Set(texts)].sort((a, b) => b.length - a.length);
@@ -69,6 +71,7 @@ function replacerOf(secrets: readonly string[]): (text: string) => string {
 /** Takes known secrets out of text that is leaving the gateway. */
 export class Scrubber {
   readonly secrets: readonly string[];
+  readonly #clues: string[];
   readonly #clue: RegExp | undefined;
   readonly #next: (() => Scrubber) | undefined;
   #replace: ((text: string) => string) | undefined;
@@ -76,13 +79,16 @@ export class Scrubber {
   /** `next` gives a scrubber to apply as well, for secrets that change. */
   constructor(secrets: Iterable<string>, next?: () => Scrubber) {
     this.secrets = [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET);
-    this.#clue = this.secrets.length > 0 ? new RegExp(anyOf(this.secrets.map(plainestPart))) : undefined;
+    this.#clues = this.secrets.map(plainestPart);
+    this.#clue = this.secrets.length > 0 ? new RegExp(anyOf(this.#clues)) : undefined;
     this.#next = next;
   }
 
   text(text: string): string {
     const rest = this.#next?.().text(text) ?? text;
     if (!this.#clue?.test(rest)) return rest;
+    if (this.secrets.length > MOST_PATTERNS)
+      return replacerOf(this.secrets.filter((_, at) => rest.includes(this.#clues[at] as string)))(rest);
     this.#replace ??= replacerOf(this.secrets);
     return this.#replace(rest);
   }
