@@ -1,4 +1,14 @@
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PosternError } from "@postern/core";
@@ -19,7 +29,7 @@ const MOST_TRIES = 1000;
 
 function copy(from: string, to: string, names: string[]): void {
   for (const name of names.filter((each) => existsSync(join(from, each))))
-    cpSync(realpathSync(join(from, name)), join(to, name), {
+    cpSync(realpathSync(join(from, name)), realPath(join(to, name)), {
       recursive: true,
       verbatimSymlinks: true,
       preserveTimestamps: true,
@@ -99,6 +109,10 @@ export async function backUp(homePath: string, folder: string, options: BackupOp
   }
 }
 
+function isEmptyFolder(path: string): boolean {
+  return Boolean(statSync(path, { throwIfNoEntry: false })?.isDirectory()) && readdirSync(path).length === 0;
+}
+
 function isInUse({ lock }: Home): boolean {
   if (!existsSync(lock)) return false;
   const unlock = tryLock(lock);
@@ -118,7 +132,9 @@ export async function restore(homePath: string, folder: string): Promise<void> {
   const before = existsSync(home.root) ? readdirSync(home.root) : [];
   const kept = existsSync(home.config) ? basename(home.config) : undefined;
   const names = readdirSync(backup.root).filter((name) => !OF_A_PROCESS.test(name) && name !== kept);
-  const clash = before.find((name) => names.includes(name) || DATABASE.test(name));
+  // A shared volume may have been mounted or linked already.
+  const empty = before.filter((name) => isEmptyFolder(join(home.root, name)));
+  const clash = before.find((name) => (names.includes(name) && !empty.includes(name)) || DATABASE.test(name));
   if (clash)
     throw new PosternError(
       "conflict",
@@ -147,6 +163,7 @@ export async function restore(homePath: string, folder: string): Promise<void> {
     }
   } catch (cause) {
     const added = existsSync(home.root) ? readdirSync(home.root).filter((name) => !before.includes(name)) : [];
+    for (const name of empty) added.push(...readdirSync(join(home.root, name)).map((inner) => join(name, inner)));
     for (const path of made ? [made] : added.map((name) => join(home.root, name))) rmSync(path, { recursive: true });
     if (!(cause instanceof PosternError))
       throw new PosternError("unavailable", `The restore failed, and left nothing: ${messageOf(cause)}`, { cause });

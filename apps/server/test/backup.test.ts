@@ -61,6 +61,21 @@ test("a restore without the right key leaves the home as it was", async () => {
   expect(readdirSync(home)).toEqual(["secret.key"]);
 });
 
+test("a restore fills a shared volume that is empty, and leaves it empty if it fails", async () => {
+  const gateway = await startGateway({ config: "" });
+  await gateway.run("credentials.create", { name: "cred", type: "bearer", value: "the-token" });
+  putFiles(gateway.home, { "skills/brief.md": "Be brief." });
+  const [backup, home, volume] = [newPath(), tempFolder(), tempFolder()];
+  await backUp(gateway.home, backup);
+  symlinkSync(volume, join(home, "skills"));
+  putFiles(home, { "postern.toml": "" });
+  await expect(restore(home, backup)).rejects.toThrow("needs the secret key");
+  expect(readdirSync(volume)).toEqual([]);
+  cpSync(join(gateway.home, "secret.key"), join(home, "secret.key"));
+  await restore(home, backup);
+  expect(readdirSync(volume)).toEqual(["brief.md"]);
+});
+
 test("a damaged backup is refused, and leaves nothing", async () => {
   const { backup } = await backedUp({ withKey: true });
   const whole = readFileSync(join(backup, "postern.db"));
