@@ -1,10 +1,11 @@
 import { type Invocation, PosternError, type Principal, settlesWithin } from "@postern/core";
 import {
   type Caller,
+  EMPTY_OBJECT,
   type Era,
   type Feature,
   isInputRequired,
-  Json,
+  type Json,
   type JsonObject,
   LISTS,
   type ListKind,
@@ -98,7 +99,9 @@ export class Offering {
   /** Calls a tool for someone who is not an MCP client. An upstream's protocol error is thrown. */
   async callTool(name: string, args: Json<JsonObject> | undefined, invocation: Invocation): Promise<Json<JsonObject>> {
     // Progress is asked for only so that a long call can show that it is alive.
-    const params = Json.of<JsonObject>({ name, arguments: args ?? {}, _meta: { progressToken: 0 } });
+    const _meta = { progressToken: 0 };
+    // `with` keeps the arguments as they are, where `Json.of` would have them copied and parsed again.
+    const params = EMPTY_OBJECT.with({ name, arguments: args ?? EMPTY_OBJECT, _meta });
     const reply = await this.request("tools/call", params, directCaller(invocation));
     if (reply.error) {
       const { code, message } = reply.error.value;
