@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import { session } from "./api";
 import { SignIn } from "./pages/sign-in";
+import { sendProofWithFetch } from "./proof";
 import { client } from "./queries";
 import { useSteps } from "./route";
 import { Shell } from "./shell";
@@ -25,6 +26,7 @@ function App(): ReactNode {
   );
 }
 
+sendProofWithFetch();
 document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={client}>

@@ -2,6 +2,7 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { PosternError, type Principal, parseInput, type Scope } from "@postern/core";
 import { readBytes } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
+import type { BrowserSession } from "@postern/scopes";
 import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
 import { z } from "zod";
@@ -9,7 +10,7 @@ import { type Door, headed } from "./door.js";
 import { page } from "./page.js";
 import { CALLBACK_PATH } from "./redirects.js";
 import type { Services } from "./services.js";
-import { checkSameOrigin, sessionIn, setSession } from "./session-cookie.js";
+import { checkSameOrigin, PROOF_HEADER, sessionIn, setSession } from "./session-cookie.js";
 
 /** The answer of `/api/v1/session`. */
 export interface SessionView {
@@ -37,10 +38,7 @@ export function createConsoleRoutes(services: Services, door: Door, folder: stri
       "cache-control": "no-store",
     });
   };
-  const enter = async (
-    context: Context,
-    session: { secret: string; until: number },
-  ): Promise<Principal | undefined> => {
+  const enter = async (context: Context, session: BrowserSession): Promise<Principal | undefined> => {
     const principal = browsers.principalOf(session.secret);
     if (!principal) throw new PosternError("unauthenticated", "The key that made this link no longer works.");
     await browsers.end(sessionIn(headed(context.req.raw), publicUrl()) ?? "");
@@ -78,21 +76,22 @@ export function createConsoleRoutes(services: Services, door: Door, folder: stri
         "unauthenticated",
         "That link has expired, or has been used. Get another with: postern console",
       );
-    return view(context, await enter(context, await browsers.begin(footing)));
+    return view(context, await enter(context, await browsers.begin(footing, context.req.header(PROOF_HEADER))));
   });
   app.delete(SESSION_PATH, async (context) => {
     await browsers.end(sessionIn(headed(context.req.raw), publicUrl()) ?? "");
-    setSession(context, publicUrl(), { secret: "", until: 0 });
+    setSession(context, publicUrl(), { cookie: "", until: 0 });
     return view(context, undefined);
   });
   app.get(`${SESSION_PATH}/oidc`, async (context) => {
     const { hash } = new URL(`${publicUrl()}/#/${context.req.query("page") ?? ""}`);
+    const proof = context.req.query("proof");
     const trip = redirects.begin(async (state) => {
       const { url, finish } = await people.signIn(publicUrl() + CALLBACK_PATH, state);
       return {
         url,
         async finish(query, context) {
-          await enter(context, await browsers.beginFor(await finish(query)));
+          await enter(context, await browsers.beginFor(await finish(query), proof));
           return context.redirect(`${publicUrl()}/${hash}`, 303);
         },
       };

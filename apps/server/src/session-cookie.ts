@@ -1,8 +1,11 @@
 import { PosternError } from "@postern/core";
+import { type BrowserSession, BrowserSessions } from "@postern/scopes";
 import type { Context } from "hono";
 import { setCookie } from "hono/cookie";
 import { parse } from "hono/utils/cookie";
 import type { Headed } from "./door.js";
+
+export const PROOF_HEADER = "postern-proof";
 
 /** Over HTTPS no other host, not even a sibling, can plant a cookie of this name. */
 const nameAt = (publicUrl: string): string =>
@@ -25,16 +28,17 @@ export function checkSameOrigin(request: Headed, method: string, publicUrl: stri
 
 export function sessionIn(request: Headed, publicUrl: string): string | undefined {
   const name = nameAt(publicUrl);
-  return parse(request.header("cookie") ?? "", name)[name];
+  const cookie = parse(request.header("cookie") ?? "", name)[name];
+  return cookie && BrowserSessions.secretOf(cookie, request.header(PROOF_HEADER));
 }
 
 export function setSession(
   context: Context,
   publicUrl: string,
-  { secret, until }: { secret: string; until: number },
+  { cookie, until }: Omit<BrowserSession, "secret">,
 ): void {
   const maxAge = Math.min(Math.max(0, Math.floor((until - Date.now()) / 1000)), 400 * 86_400);
-  setCookie(context, nameAt(publicUrl), secret, {
+  setCookie(context, nameAt(publicUrl), cookie, {
     httpOnly: true,
     sameSite: "Strict",
     secure: publicUrl.startsWith("https:"),

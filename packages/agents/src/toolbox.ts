@@ -90,7 +90,8 @@ export class Toolbox {
     const cancellation = new Cancellation();
     turn?.onCancel((reason) => cancellation.cancel(reason));
     try {
-      const args = Json.parse<JsonObject>(call.arguments, { maxDepth: this.#limits.message_depth, uniqueKeys: true });
+      const { message_depth: maxDepth, message_values: maxValues } = this.#limits;
+      const args = Json.parse<JsonObject>(call.arguments, { maxDepth, maxValues, uniqueKeys: true });
       if (!args.isObject) throw new PosternError("invalid_input", "The arguments must be a JSON object.");
       const result = await this.#offering.callTool(this.offered.realNames.get(call.name) ?? call.name, args, {
         principal,

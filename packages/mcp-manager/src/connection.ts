@@ -196,7 +196,7 @@ export class Connection {
     const { limits, log } = this.#options;
     let message: Json;
     try {
-      message = Json.parse(bytes, { maxDepth: limits.message_depth });
+      message = Json.parse(bytes, { maxDepth: limits.message_depth, maxValues: limits.message_values });
     } catch (thrown) {
       const error = PosternError.from(thrown);
       const text = bytes.toString();

@@ -27,7 +27,7 @@ export class HandshakeRefusal extends PosternError {
 }
 
 function greetingFrom(era: Era, version: string, result: Json<JsonObject>): Greeting {
-  const { capabilities, instructions } = result.value;
+  const [capabilities, instructions] = ["capabilities", "instructions"].map((name) => result.get(name)?.value);
   const info = (result.get("serverInfo") ?? result.get("_meta")?.get(Meta.serverInfo))?.value;
   return {
     era,
@@ -65,7 +65,7 @@ async function initialize(connection: Connection): Promise<Greeting> {
     era: "legacy",
   });
   if (error) throw new HandshakeRefusal(error.value.message);
-  const version = String(result.value.protocolVersion);
+  const version = String(result.get("protocolVersion")?.value);
   if (SUPPORTED_PROTOCOL_VERSIONS.includes(version)) return greetingFrom("legacy", version, result);
   throw new PosternError("upstream_failed", `it speaks the protocol version "${version}", which Postern does not`);
 }

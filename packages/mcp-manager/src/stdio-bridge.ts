@@ -91,7 +91,7 @@ class Bridge {
     if (line.trim() === "") return;
     let message: Json;
     try {
-      message = Json.parse(line, { maxDepth: this.#limits.message_depth });
+      message = Json.parse(line, { maxDepth: this.#limits.message_depth, maxValues: this.#limits.message_values });
     } catch (error) {
       return this.#write(encodeReply("null", errorReply(RpcCode.Parse, PosternError.from(error).message)));
     }

@@ -33,6 +33,14 @@ export const BROWSER_SCHEMA: Schema = {
 };
 
 const MOST_SESSIONS = 100;
+const BOUND = "bound.";
+
+export interface BrowserSession {
+  cookie: string;
+  /** What `secretOf` gives for it. */
+  secret: string;
+  until: number;
+}
 
 /** Browsers that are signed in to the console. Only a hash of each cookie is stored. */
 export class BrowserSessions {
@@ -56,6 +64,11 @@ export class BrowserSessions {
     this.#mirror = options.store.mirror(["browser_sessions"], (hashes) => this.#load(hashes));
   }
 
+  /** A session that was begun with a proof, which its browser keeps apart from the cookie, is found only with both. */
+  static secretOf(cookie: string, proof = ""): string {
+    return cookie.startsWith(BOUND) ? `${cookie} ${proof}` : cookie;
+  }
+
   footingOf(principal: Principal): Footing {
     if (principal === OPERATOR) return { operator: true };
     const key = this.#options.keys.list().find(({ row }) => row.id === principal.id);
@@ -63,14 +76,14 @@ export class BrowserSessions {
     throw new PosternError("forbidden", "That takes a key. With an account at the issuer, sign in there.");
   }
 
-  /** Gives the cookie's value. */
-  async begin(footing: Footing, until: number = Number.POSITIVE_INFINITY): Promise<{ secret: string; until: number }> {
+  async begin(footing: Footing, proof?: string, until: number = Number.POSITIVE_INFINITY): Promise<BrowserSession> {
     const text = JSON.stringify(footing);
     const same = [...this.#byHash].filter(([, session]) => JSON.stringify(session.footing) === text);
     const expired = [...this.#byHash].filter(([, session]) => session.until <= Date.now());
     for (const [old] of [...expired, ...same.slice(0, 1 - MOST_SESSIONS)]) await this.#remove(old);
 
-    const secret = Tickets.newId();
+    const cookie = (proof ? BOUND : "") + Tickets.newId();
+    const secret = BrowserSessions.secretOf(cookie, proof);
     const row = {
       hash: hash("sha256", secret),
       footing: text,
@@ -78,11 +91,11 @@ export class BrowserSessions {
     };
     await this.#db.insertInto("browser_sessions").values(row).execute();
     await this.#mirror.reload(row.hash);
-    return { secret, until: row.expires_at };
+    return { cookie, secret, until: row.expires_at };
   }
 
-  beginFor({ principal, until }: Vouched): ReturnType<BrowserSessions["begin"]> {
-    return this.begin({ person: principal, configHash: this.#configHash() }, until);
+  beginFor({ principal, until }: Vouched, proof?: string): Promise<BrowserSession> {
+    return this.begin({ person: principal, configHash: this.#configHash() }, proof, until);
   }
 
   principalOf(secret: string): Principal | undefined {

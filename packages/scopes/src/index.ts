@@ -1,4 +1,4 @@
-export { BROWSER_SCHEMA, BrowserSessions } from "./browser-sessions.js";
+export { BROWSER_SCHEMA, type BrowserSession, BrowserSessions } from "./browser-sessions.js";
 export { type Grants, grantsOf, matcherFor } from "./grants.js";
 export { KEY_SCHEMA } from "./key-table.js";
 export { type Access, type Alongside, type IssuedKey, type Key, Keyring, type Rejection } from "./keyring.js";

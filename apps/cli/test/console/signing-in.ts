@@ -16,7 +16,9 @@ test("a script in a signed-in page registers a server by a form, and one from an
   const gateway = await consoleGateway();
   const { command, args } = (await rawUpstream({ tools: [tool("find")] })).settings;
   const fields = { name: "ours", transport: "stdio", command, args: JSON.stringify(args), env: '{"ROOT":"/srv"}' };
-  const { page } = await tabAt(gateway, "servers");
+  const { page, sees } = await newTab();
+  await page.goto((await gateway.run("console", {})).url);
+  await sees("Sign out");
   const post = (address, credentials) => page.evaluate(postForm, { address, credentials, fields });
   expect(await post("/api/mcp/servers", "same-origin")).toMatchObject({ id: "ours", status: "connected" });
   expect(await page.evaluate("document.cookie")).toBe("");
@@ -25,6 +27,8 @@ test("a script in a signed-in page registers a server by a form, and one from an
   const other = await serveHttp((_, response) => response.writeHead(200, { "content-type": "text/html" }).end("<p>"));
   await page.goto(other.url);
   expect(other.requests[0].headers.cookie).toContain("postern_session");
+  const headers = { cookie: other.requests[0].headers.cookie, "sec-fetch-site": "same-origin" };
+  expect((await fetch(`${gateway.url}/api/mcp/servers`, { headers })).status).toBe(401);
   fields.name = "theirs";
   for (const credentials of ["same-origin", "include"])
     await expect(post(`${gateway.url}/api/mcp/servers`, credentials)).rejects.toThrow("Failed to fetch");
@@ -64,7 +68,7 @@ test("rotating the key that one is signed in with shows its new secret, and sign
   const key = await page.evaluate("navigator.clipboard.readText()");
   expect((await gateway.rest(key, "GET", "/api/v1/keys")).status).toBe(200);
   await sees(key);
-  expect((await page.request.get(`${gateway.url}/api/v1/keys`)).status()).toBe(200);
+  expect(await page.evaluate("fetch('/api/v1/keys').then(({ status }) => status)")).toBe(200);
   await press("Done", "Sign out");
   await sees("Sign in to Postern");
   expect(await page.context().cookies()).toEqual([]);

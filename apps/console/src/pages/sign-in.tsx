@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { session } from "../api";
+import { proof } from "../proof";
 import { setSession } from "../queries";
 import { href } from "../route";
 import { Card, Notice } from "../ui/parts";
@@ -27,7 +28,7 @@ export function SignIn({ oidc, link }: { oidc: boolean; link: string | undefined
             className="primary"
             onClick={() =>
               location.assign(
-                `api/v1/session/oidc?${new URLSearchParams({ page: link ? "" : location.hash.slice(2) })}`,
+                `api/v1/session/oidc?${new URLSearchParams({ page: link ? "" : location.hash.slice(2), proof: proof() })}`,
               )
             }
           >
