@@ -9,7 +9,7 @@ export interface Exchanged {
   body: Buffer;
 }
 
-export interface ExchangeOptions {
+interface ExchangeOptions {
   limits: Limits;
   cancellation?: Cancellation | undefined;
   /** Sees the head. If it gives a function, that takes the body piece by piece, and may throw to abort it. */

@@ -69,6 +69,7 @@ test("damaged bytes and text are refused exactly when JSON.parse refuses them, a
       const expected = outcome(() => JSON.parse(input.toString().replace(/^\ufeff/, "")));
       expect(outcome(() => Json.parse(input, LIMITS).value)).toBe(expected);
       expect(outcome(() => JSON.parse(sent(Json.parse(input, LIMITS))))).toBe(expected);
+      if (expected !== "invalid_input") expect(/[\r\n]/.test(Json.parse(input, LIMITS).text)).toBe(false);
       expect(outcome(() => rebuilt(Json.parse(input, LIMITS)))).toBe(expected);
     }
   });
@@ -149,6 +150,7 @@ test("a large message's pieces are its text, through changes at any depth", () =
 test("a part weighs as much as the message that it keeps alive, and values weigh more than their text", () => {
   const part = (rest) => Json.parse(`{"part":{},"rest":${rest}}`, LIMITS).get("part").with({ more: 1 });
   expect(part(`"${"x".repeat(3000)}"`).weight).toBeGreaterThan(3000);
+  expect(part(`"漢${"x".repeat(20_000)}"`).weight).toBeGreaterThan(80_000);
   expect(part(`[${Array(1000).fill("{}")}]`).weight).toBeGreaterThan(60_000);
 });
 

@@ -3,7 +3,7 @@ import { PosternError } from "@postern/core";
 import { isObject, type JsonObject } from "@postern/mcp-wire";
 import { parse as parseTomlOrThrow, stringify as stringifyToml } from "smol-toml";
 import { type Document, isNode, parseDocument, stringify as stringifyYaml } from "yaml";
-import { type Sections, withLf } from "./front-matter.js";
+import { keyIn, type Sections, tomlValues, withLf, YAML_OPTIONS } from "./front-matter.js";
 
 /** Each guess at where a TOML value ends costs a parse. */
 const MOST_GUESSES = 32;
@@ -57,9 +57,10 @@ function editToml(text: string, [path, value]: Edit): string {
   const written =
     value === undefined ? [] : [spelled + stringifyToml({ key: value }).trimEnd().slice("key".length) + remark];
   lines.splice(start === -1 ? end : start, length, ...written);
-  return JSON.stringify(parses(lines), sortedKeys) === JSON.stringify(wanted, sortedKeys)
-    ? `${lines.join("\n")}\n`
-    : stringifyToml(wanted).replace(/\n*$/, "\n");
+  if (JSON.stringify(parses(lines), sortedKeys) === JSON.stringify(wanted, sortedKeys)) return `${lines.join("\n")}\n`;
+  const version = keyIn(wanted, "version");
+  if (typeof wanted[version] === "number") wanted[version] = tomlValues(text)[version];
+  return stringifyToml(wanted).replace(/\n*$/, "\n");
 }
 
 function sortedKeys(_: string, value: unknown): unknown {
@@ -67,7 +68,7 @@ function sortedKeys(_: string, value: unknown): unknown {
 }
 
 /** Reads every value as text, so that it is written back as it was: 007 is not 7, and a long number keeps its digits. */
-const asWritten = (text: string): Document => parseDocument(text, { schema: "failsafe" });
+const asWritten = (text: string): Document => parseDocument(text, { ...YAML_OPTIONS, schema: "failsafe" });
 
 /** What YAML may not hold raw, and its writer leaves so in a quoted string. */
 const UNESCAPED = /[\x7f-\x84\x86-\x9f]/g;
@@ -86,7 +87,7 @@ function setInYaml(text: string, edits: Edit[]): string {
 }
 
 function yamlValues(text: string): JsonObject {
-  const document = parseDocument(text, { logLevel: "error" });
+  const document = parseDocument(text, YAML_OPTIONS);
   if (document.errors[0]) throw document.errors[0];
   return document.toJS() ?? {};
 }
@@ -99,7 +100,9 @@ function editYaml(text: string, edits: Edit[]): string {
   }
   try {
     const changed = setInYaml(text, edits);
-    if (JSON.stringify(yamlValues(changed), sortedKeys) === JSON.stringify(wanted, sortedKeys)) return changed;
+    const intact = JSON.stringify(yamlValues(changed), sortedKeys) === JSON.stringify(wanted, sortedKeys);
+    // YAML's own start of a document would be taken for the closing fence.
+    if (intact && !/(?:^|\n)---[ \t]*\n/.test(changed)) return changed;
   } catch {
     // Refused below.
   }

@@ -1,6 +1,6 @@
 import { messageOf, PosternError, parseToml } from "@postern/core";
 import { isObject, type JsonObject } from "@postern/mcp-wire";
-import { isScalar, parseDocument } from "yaml";
+import { isScalar, parseDocument, visit, type YAMLMap } from "yaml";
 
 /** A Markdown file taken apart, so that putting it together again gives the same text. */
 export interface Sections {
@@ -12,9 +12,12 @@ export interface Sections {
   body: string;
 }
 
-/** Reading and editing it take time that grows faster than its length. */
+/** YAML is slow to parse, and that is done on the thread that serves calls. */
 const MOST_MATTER_CHARS = 65_536;
 const MOST_MATTER_DEPTH = 32;
+
+/** The parser's own check of keys, and its wording of errors, take quadratic time. */
+export const YAML_OPTIONS = { uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
 
 // Not ^ and $, which would also take U+2028 and U+2029 in a value for line ends.
 const TOML_CLOSING = /(?<![^\r\n])\+\+\+[ \t]*(?![^\r\n])/;
@@ -60,23 +63,40 @@ function nestsTooDeep(value: unknown, depth = 0): boolean {
   return depth >= MOST_MATTER_DEPTH || Object.values(value).some((child) => nestsTooDeep(child, depth + 1));
 }
 
-function tomlValues(text: string): JsonObject {
+export function tomlValues(text: string): JsonObject {
   const values = parseToml(text, "its front matter", "invalid_input");
   const key = keyIn(values, "version");
   const written = [...text.matchAll(/^[ \t]*(version)[ \t]*=[ \t]*([\d.]+)/gim)].find(([, own]) => own === key)?.[2];
   return typeof values[key] === "number" ? { ...values, [key]: written } : values;
 }
 
+function checkUniqueKeys({ items }: YAMLMap): void {
+  const seen = new Set<unknown>();
+  for (const { key } of items) {
+    if (!isScalar(key)) continue;
+    if (seen.has(key.value)) throw new Error(`the key "${key.value}" appears twice`);
+    seen.add(key.value);
+  }
+}
+
 function yamlValues(text: string): JsonObject {
   // YAML forbids these, but its parser would take one as part of a key, and that key would then go unseen.
   if (/(?![\t\n\x85])\p{Cc}/u.test(text)) throw invalid("its front matter holds a control character");
-  const document = parseDocument(text, { logLevel: "error" });
+  const document = parseDocument(text, YAML_OPTIONS);
+  const notYaml = (fault: string): PosternError => invalid(`its front matter is not valid YAML: ${fault}`);
+  const [error] = document.errors;
+  if (error) {
+    const lines = text.slice(0, error.pos[0]).split("\n");
+    throw notYaml(
+      `${error.message.split("\n")[0]} at line ${lines.length}, column ${Number(lines.at(-1)?.length) + 1}`,
+    );
+  }
   let values: unknown;
   try {
-    if (document.errors[0]) throw document.errors[0];
+    visit(document, { Map: (_, map) => checkUniqueKeys(map) });
     values = document.toJS() ?? {};
-  } catch (error) {
-    throw invalid(`its front matter is not valid YAML: ${messageOf(error).split("\n")[0]?.replace(/:$/, "")}`);
+  } catch (thrown) {
+    throw notYaml(messageOf(thrown));
   }
   if (!isObject(values)) throw invalid("its front matter is not a list of keys and values");
   const key = keyIn(values, "version");

@@ -6,7 +6,7 @@ import { stringify } from "yaml";
 import type { SkillJournal } from "./journal.js";
 import type { Skill } from "./skill-folder.js";
 
-export interface PublishedSkillsOptions {
+interface PublishedSkillsOptions {
   journal: SkillJournal;
   logger: Logger;
   /** The agents whose skills a principal may read. */

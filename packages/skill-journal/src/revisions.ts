@@ -94,7 +94,7 @@ const COLUMNS = [
   "reverted_by",
 ] as const;
 
-export interface RevisionFilter {
+interface RevisionFilter {
   skill?: string | undefined;
   transition_id?: string | undefined;
   id?: number | undefined;

@@ -7,7 +7,7 @@ export const skillName = z
   .string()
   .regex(/^[A-Za-z0-9][\w-]{0,63}$/, "use up to 64 letters, digits, _ and -, starting with a letter or digit");
 
-export const skillFields = {
+const skillFields = {
   description: z.string().max(1024).optional().describe("What it is for"),
   version: z.string().max(64).optional().describe('Such as "1.0.0"'),
   triggers: z

@@ -70,7 +70,7 @@ const LAYOUTS = [
   "plain",
   "---\n---",
   "+++\nrequires = ['git']\n+++\n",
-  "+++\nrequires = { tools = ['a'], memory = 2 }\n+++\n",
+  "+++\nversion = 1.10\nrequires = { tools = ['a'], memory = 2 }\n+++\n",
   "---\nrequires:\n---\n",
   "---\nrequires: [git] # programs\nDescription: >\n  folded\n---\n",
   "---\n{ name: flow, other: 1 }\n---\n",
@@ -177,6 +177,8 @@ test("a damaged file is refused with a reason, or can be served, and takes an ed
 });
 
 test.each([
+  ["a key twice", "---\nx: { a: 1, a: 2 }\n---\n", 'the key "a" appears twice'],
+  ["a stray bracket", "---\na: 1\nb: ]\n---\n", "at line 2, column 4"],
   ["an alias to nothing", "---\na: *b\n---\n", "not valid YAML"],
   ["an alias to itself", "---\nx: &a [*a]\n---\n", "holds itself"],
   ["deep lists", `---\na: ${"[".repeat(40)}${"]".repeat(40)}\n---\n`, "32 deep"],
@@ -201,6 +203,15 @@ test.each([
 test("an edit that would reach other values through an anchor is refused", () => {
   const text = "---\nrequires: &needs { tools: [a] }\nother: *needs\n---\n";
   expect(() => write(text, { requires_tools: ["b"] })).toThrow("Edit the file itself");
+});
+
+test("an edit that would close the front matter early is refused", () => {
+  expect(() => write("---\n\ufeff---\na: 1\n---\n", { version: "1" })).toThrow("Edit the file itself");
+});
+
+test("a version keeps its digits though the front matter is written afresh", () => {
+  const text = "+++\nversion = 1.10\nrequires = { tools = ['a'] }\n+++\n";
+  expect(readSkill(writeSkill(Buffer.from(text), { requires_tools: ["b"] }), "file").version).toBe("1.10");
 });
 
 test("a new skill takes the front matter at the top of its body, under the fields given beside it", () => {

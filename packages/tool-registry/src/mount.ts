@@ -19,7 +19,7 @@ import type { Tool } from "./tool.js";
 import { UriSpace, withAppUris, withResultUris, withUri } from "./uris.js";
 import { Validator } from "./validator.js";
 
-export interface UpstreamTool extends Tool {
+interface UpstreamTool extends Tool {
   /** The server's own name for it. */
   readonly ownName: string;
   readonly validator: Validator;

@@ -28,7 +28,7 @@ import type { UpdateListener, Watcher } from "./source.js";
 import type { Target } from "./tool.js";
 import type { View } from "./view.js";
 
-export interface OfferingOptions {
+interface OfferingOptions {
   viewFor(principal: Principal): View;
   pipeline: Pipeline;
   /** When the catalogue last gained a server that had yet to connect. */

@@ -6,7 +6,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { safeInputLength } from "./patterns.js";
 
 /** Decides a pattern. Unless `affordable`, the input is too long to try it on this thread. */
-export type PatternJudge = (pattern: RegExp, input: string, affordable: boolean) => boolean;
+type PatternJudge = (pattern: RegExp, input: string, affordable: boolean) => boolean;
 
 /** Valid arguments are never refused or altered: formats are annotations, and nothing is coerced or defaulted. */
 const OPTIONS: Options = {

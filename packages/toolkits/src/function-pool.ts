@@ -7,7 +7,7 @@ import { toolResult } from "@postern/tool-registry";
 import { FunctionWorker } from "./function-worker.js";
 import { jsonResult } from "./json-result.js";
 
-export interface FunctionPoolOptions {
+interface FunctionPoolOptions {
   /** The folder of modules. */
   folder: string;
   limits: Limits;

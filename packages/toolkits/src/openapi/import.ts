@@ -8,7 +8,7 @@ import type { Toolkits } from "../toolkits.js";
 import { type ApiOperation, argumentsOf, operationsOf } from "./api-operations.js";
 import { objectIn, readDocument } from "./document.js";
 
-export interface ImportRequest {
+interface ImportRequest {
   file: string;
   toolkit?: string | undefined;
   base_url?: string | undefined;
@@ -18,7 +18,7 @@ export interface ImportRequest {
   credential_provider_name?: string | undefined;
 }
 
-export interface ImportReport {
+interface ImportReport {
   toolkit: Toolkit;
   added: string[];
   updated: string[];
