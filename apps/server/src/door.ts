@@ -1,6 +1,7 @@
 import { networkInterfaces } from "node:os";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { localhostAllowedHostnames, validateHostHeader, validateOriginHeader } from "@modelcontextprotocol/server";
-import { MemoryBudget, PosternError, type Principal, type Via } from "@postern/core";
+import { MemoryBudget, PosternError, type Principal, Serial, type Via } from "@postern/core";
 import type { Exchange, OnGrowth } from "@postern/mcp-endpoint";
 import type { Rejection } from "@postern/scopes";
 import { bracketed, isWildcard } from "./address.js";
@@ -11,6 +12,8 @@ import { checkSameOrigin, sessionIn } from "./session-cookie.js";
 export type Headed = Pick<Exchange, "header" | "url">;
 
 export type Read<Body> = (onGrowth?: OnGrowth) => Promise<Body>;
+
+const PACED_FROM_BYTES = 131_072;
 
 const MCP_PATH = /^(\/(?:servers\/[\w-]+\/)?(?:mcp|sse)|\/api\/v1\/mcp)\/?(?:\?|$)/;
 
@@ -26,6 +29,7 @@ export class Door {
   readonly #listening = new Set<string>();
   /** Of bodies that are still arriving. */
   readonly #arriving: MemoryBudget;
+  readonly #turns = new Serial();
   /** Almost every request names the same host, so the last one that passed is not parsed again. */
   #passed: { host: string | undefined; config: Config } | undefined;
 
@@ -132,7 +136,14 @@ export class Door {
     const principal = verdict instanceof Promise ? await verdict : verdict;
     let body: Body;
     try {
-      body = await read((bytes) => this.#arriving.hold(request, principal.id, bytes));
+      let size = 0;
+      body = await read((bytes) => {
+        size = bytes;
+        // As text, it may take two bytes for each.
+        this.#arriving.hold(request, principal.id, 2 * bytes);
+      });
+      // A parsed body is many times larger, so each gets the turns that it needs to be refused and let go.
+      if (size >= PACED_FROM_BYTES) await this.#turns.run(() => nextTurn().then(() => nextTurn()));
     } finally {
       this.#arriving.release(request);
     }

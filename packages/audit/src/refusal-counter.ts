@@ -6,7 +6,7 @@ const ROWS_PER_WINDOW = 10;
 /** Keeps refusals that cost their sender nothing from filling the disk: ten a minute get a row, and the rest a count. */
 export class RefusalCounter {
   readonly #record: (entry: AuditEntry) => Promise<unknown>;
-  readonly #counts = new Map<string, { first: AuditEntry; count: number }>();
+  readonly #counts = new Map<string, { first: Pick<AuditEntry, "category" | "via" | "principal">; count: number }>();
   #window: NodeJS.Timeout | undefined;
 
   constructor(record: (entry: AuditEntry) => Promise<unknown>) {
@@ -18,7 +18,9 @@ export class RefusalCounter {
     this.#window ??= setTimeout(() => void this.flush(), WINDOW_MS).unref();
     // Anyone can fail to sign in, so those are counted together.
     const key = entry.category === "auth" ? "" : String(entry.principal?.id);
-    const counted = this.#counts.get(key) ?? { first: entry, count: 0 };
+    // Its arguments are a slice of the request, and would keep all of that alive.
+    const { category, via, principal } = entry;
+    const counted = this.#counts.get(key) ?? { first: { category, via, principal }, count: 0 };
     this.#counts.set(key, counted);
     if (++counted.count <= ROWS_PER_WINDOW) await this.#record(entry);
   }
