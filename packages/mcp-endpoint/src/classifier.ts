@@ -9,12 +9,21 @@ const LONGEST_SHAPE = 2048;
 
 const isId = (value: unknown): boolean => typeof value === "string" || Number.isSafeInteger(value);
 
-/** All that the SDK's verdict on an ordinary request depends on; undefined for any other message. */
-function shapeOf(body: Json, version: string | undefined, method: string | undefined): string | undefined {
+function isOrdinary(body: Json): boolean {
   const params = body.get("params");
-  const meta = params?.get("_meta");
-  const ordinary = body.members.size === 4 && body.get("jsonrpc")?.value === "2.0" && isId(body.get("id")?.value);
-  if (!ordinary || !params?.isObject || (meta && !meta.isObject)) return undefined;
+  const { jsonrpc, id } = Object(body.value);
+  return (
+    body.keys.length === 4 &&
+    jsonrpc === "2.0" &&
+    isId(id) &&
+    Boolean(params?.isObject) &&
+    (params?.get("_meta")?.isObject ?? true)
+  );
+}
+
+/** All that the SDK's verdict on an ordinary request depends on; undefined where that is too much to remember. */
+function shapeOf(body: Json, version: string | undefined, method: string | undefined): string | undefined {
+  const meta = body.get("params")?.get("_meta");
   // No header can hold a NUL, so an absent one is told from any that is present.
   let shape = `${version ?? "\0"}\n${method ?? "\0"}\n${body.get("method")?.text}`;
   for (const [key, member] of meta?.members ?? []) {
@@ -30,12 +39,24 @@ function shapeOf(body: Json, version: string | undefined, method: string | undef
  */
 export class Classifier {
   readonly #accepted = new Map<string, Route>();
+  /** To compare with the last request is quicker than to spell out a shape. */
+  #last: { envelope: unknown[]; route: Route } | undefined;
 
   classify(exchange: Exchange, body: Json): Route {
     const protocolVersionHeader = exchange.header("mcp-protocol-version");
     const mcpMethodHeader = exchange.header("mcp-method");
-    const shape = shapeOf(body, protocolVersionHeader, mcpMethodHeader);
+    const ordinary = isOrdinary(body);
+    const envelope = [
+      protocolVersionHeader,
+      mcpMethodHeader,
+      body.get("method")?.text,
+      body.get("params")?.get("_meta")?.text,
+    ];
+    if (ordinary && this.#last?.envelope.every((part, at) => part === envelope[at])) return this.#last.route;
+    const shape = ordinary ? shapeOf(body, protocolVersionHeader, mcpMethodHeader) : undefined;
     const known = shape && this.#accepted.get(shape);
+    // Its parts keep the whole request alive.
+    if (known && body.text.length <= LONGEST_SHAPE) this.#last = { envelope, route: known };
     if (known) return known;
 
     const outcome = classifyInboundRequest({

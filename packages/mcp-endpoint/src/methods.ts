@@ -71,7 +71,10 @@ export function isRelayed(method: string): method is RelayedMethod {
 
 /** Throws unless the params are what the specification asks of that method. */
 export function checkParams(method: keyof typeof PARAMS, params: Json<JsonObject>): void {
-  const [issue] = specTypeSchemas[PARAMS[method]]["~standard"].validate(params.value).issues ?? [];
+  // A tool's arguments may be any object, which the schema would copy to find so.
+  const isCall = method === "tools/call" && params.get("arguments")?.isObject;
+  const checked = isCall ? { ...params.value, arguments: undefined } : params.value;
+  const [issue] = specTypeSchemas[PARAMS[method]]["~standard"].validate(checked).issues ?? [];
   if (issue)
     throw new PosternError("invalid_input", `Invalid params for ${method}: ${issue.path?.join(".")}: ${issue.message}`);
 }
@@ -81,7 +84,7 @@ export function relayedParams(method: RelayedMethod, params: Json<JsonObject>, e
   checkParams(method, params);
   // Some servers' parsers ignore letter case, and would read "Name" in place of the "name" that was authorised.
   const ref = params.get("ref");
-  for (const key of ref ? [...params.members.keys(), ...ref.members.keys()] : params.members.keys()) {
+  for (const key of ref ? [...params.keys, ...ref.keys] : params.keys) {
     if (!CHECKED_MEMBERS.has(key) && CHECKED_MEMBERS.has(key.toUpperCase().toLowerCase())) {
       throw new PosternError("invalid_input", `Invalid params for ${method}: "${key}" must be in lower case.`);
     }

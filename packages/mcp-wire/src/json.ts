@@ -29,6 +29,10 @@ const BYTES_PER_VALUE = 32;
 
 /** A small integer, so that the scan is not compiled afresh for floats. No text is this long. */
 const UNLIMITED = 2 ** 30 - 1;
+const STARTS_WITH_DIGIT = /^\d/;
+/** Up to so many, searching a list is quicker than making a Map. */
+const MOST_KEYS_SEARCHED = 16;
+const NONE: readonly string[] = [];
 const NO_MEMBERS: ReadonlyMap<string, Json> = new Map();
 
 const pack = (text: string): string => Buffer.from(text).toString("latin1");
@@ -46,6 +50,9 @@ export class Json<T = unknown> {
   readonly #packed: boolean;
   #value: T | undefined;
   #marks: number[] | undefined;
+  #keys: readonly string[] | undefined;
+  /** The members that have been asked for, at the places of their keys. */
+  #parts: (Json | undefined)[] | undefined;
   #members: Map<string, Json> | undefined;
   /** For a packed value, the bytes that it was read from; or, if it was made by `with`, the pieces that it is made of. */
   #wire: Buffer | readonly (string | Uint8Array)[] | undefined;
@@ -132,18 +139,15 @@ export class Json<T = unknown> {
     return this.#source.charCodeAt(0) === 0x5b;
   }
 
-  /** An object's members in order; none for any other value. */
+  /** An object's keys in order, each once; none for any other value. */
+  get keys(): readonly string[] {
+    this.#keys ??= this.isObject ? this.#readKeys() : NONE;
+    return this.#keys;
+  }
+
   get members(): ReadonlyMap<string, Json> {
-    if (this.#members) return this.#members;
-    if (!this.isObject || this.#source.length === 2) return NO_MEMBERS;
-    this.#members = new Map();
-    const parsed = this.#value as JsonObject | undefined;
-    const marks = this.#outline();
-    for (let at = 0; at + 2 < marks.length; at += 2) {
-      const token = this.#between(marks, at);
-      const key = unquote(this.#packed ? unpack(token) : token);
-      this.#members.set(key, this.#partAt(marks, at + 1, parsed?.[key]));
-    }
+    if (this.keys.length === 0) return NO_MEMBERS;
+    this.#members ??= new Map(this.keys.map((key, at) => [key, this.#memberAt(at)]));
     return this.#members;
   }
 
@@ -156,31 +160,41 @@ export class Json<T = unknown> {
   }
 
   get<Member = unknown>(key: string): Json<Member> | undefined {
-    return this.members.get(key) as Json<Member> | undefined;
+    const { keys } = this;
+    if (keys.length > MOST_KEYS_SEARCHED) return this.members.get(key) as Json<Member> | undefined;
+    const at = keys.indexOf(key);
+    return at === -1 ? undefined : (this.#memberAt(at) as Json<Member>);
   }
 
   /** This object with members replaced in place, added at the end or, where undefined, removed. */
   with(changes: JsonObject): Json<T> {
-    let members: Map<string, Json> | undefined;
+    let keys: string[] | undefined;
+    let parts: Json[] = [];
     for (const key of Object.keys(changes)) {
       const before = this.get(key);
       const next = changes[key] === undefined ? undefined : Json.of(changes[key]);
       if (next === before || (next && before && next.#sameAs(before))) continue;
-      members ??= new Map(this.members);
-      if (next) members.set(key, next);
-      else members.delete(key);
+      if (!keys) {
+        keys = this.keys.slice();
+        parts = keys.map((_, at) => this.#memberAt(at));
+      }
+      const at = before ? keys.indexOf(key) : keys.push(key) - 1;
+      if (next) parts[at] = next;
+      else for (const list of [keys, parts]) list.splice(at, 1);
     }
-    if (!members) return this;
+    if (!keys) return this;
     const packed = this.#packed;
     let source = "";
-    for (const [key, member] of members) {
-      const name = quote(key);
+    for (let at = 0; at < keys.length; at++) {
+      const name = quote(keys[at] as string);
+      const member = parts[at] as Json;
       source += `${source && ","}${packed ? pack(name) : name}:${packed ? member.#asPacked() : member.text}`;
     }
     const changed = new Json<T>(`{${source}}`, packed);
-    changed.#members = members;
+    changed.#keys = keys;
+    changed.#parts = parts;
     changed.#weight = this.#weight;
-    if (packed) changed.#wire = piecesOf(members);
+    if (packed) changed.#wire = piecesOf(changed.members);
     return changed;
   }
 
@@ -210,6 +224,30 @@ export class Json<T = unknown> {
   #outline(): number[] {
     this.#marks ??= outline(this.#source, UNLIMITED, UNLIMITED).marks;
     return this.#marks;
+  }
+
+  #readKeys(): readonly string[] {
+    if (this.#source.length === 2) return NONE;
+    const parsed = this.#value as JsonObject | undefined;
+    const marks = this.#outline();
+    // The parser's keys cost nothing to read. They are the text's, in order, unless one repeats or is a number.
+    const keys = parsed ? Object.keys(parsed) : NONE;
+    if (2 * keys.length + 1 === marks.length && !STARTS_WITH_DIGIT.test(keys[0] ?? "")) return keys;
+    this.#members = new Map();
+    for (let at = 0; at + 2 < marks.length; at += 2) {
+      const token = this.#between(marks, at);
+      const key = unquote(this.#packed ? unpack(token) : token);
+      this.#members.set(key, this.#partAt(marks, at + 1, parsed?.[key]));
+    }
+    this.#parts = [...this.#members.values()];
+    return [...this.#members.keys()];
+  }
+
+  #memberAt(at: number): Json {
+    const { keys } = this;
+    this.#parts ??= new Array(keys.length);
+    this.#parts[at] ??= this.#partAt(this.#outline(), 2 * at + 1, (this.#value as JsonObject)[keys[at] as string]);
+    return this.#parts[at];
   }
 
   #partAt(marks: number[], at: number, value: unknown): Json {
