@@ -1,5 +1,5 @@
 import { PosternError } from "@postern/core";
-import { BACKSLASH, CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE } from "./json-scan.js";
+import { CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE } from "./json-scan.js";
 
 interface Bounds {
   maxDepth: number;
@@ -8,7 +8,9 @@ interface Bounds {
   relayed: boolean;
 }
 
-const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+/** A stretch of a string's inside. The bound keeps the matcher's stack small. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them in a string
+const STRETCH = /[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*){0,512}/y;
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 
 export function invalidJson(position: number | string | undefined): PosternError {
@@ -44,10 +46,10 @@ export function checkJson(text: string, { maxDepth, maxValues, relayed }: Bounds
   };
   const passString = (): void => {
     pass(QUOTE);
-    for (let char = text.charCodeAt(at); char !== QUOTE; char = text.charCodeAt(at)) {
-      if (char === BACKSLASH) passToken(ESCAPE);
-      else if (char >= 0x20) at++;
-      else throw invalidJson(at);
+    while (text.charCodeAt(at) !== QUOTE) {
+      const from = at;
+      passToken(STRETCH);
+      if (at === from) throw invalidJson(at);
     }
     at++;
   };

@@ -1,9 +1,9 @@
-// Walks JSON text without building values. Nothing here validates: JSON.parse does, and these only have to terminate.
+// Walks JSON text without building values. Nothing here validates: JSON.parse or checkJson does, and these only have to terminate.
 
 export const QUOTE = 0x22;
 export const COMMA = 0x2c;
 export const COLON = 0x3a;
-export const BACKSLASH = 0x5c;
+const BACKSLASH = 0x5c;
 export const OPEN_BRACKET = 0x5b;
 export const CLOSE_BRACKET = 0x5d;
 export const OPEN_BRACE = 0x7b;

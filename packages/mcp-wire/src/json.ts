@@ -22,6 +22,7 @@ export type Body = string | readonly (string | Uint8Array)[];
 
 /** From this size, bytes are relayed without being decoded. */
 const PACK_FROM_BYTES = 16_384;
+const LONG_VALUE = 64;
 
 const DEFAULT_MAX_VALUES = limitsSchema.shape.message_values.def.defaultValue;
 /** What an empty object and its place in an array take once parsed, shared between the two that `outline` counts. */
@@ -78,8 +79,10 @@ export class Json<T = unknown> {
     const { marks, memberCount, valueCount, tooDeep } = outline(text, maxDepth, maxValues);
     if (tooDeep) throw nestsTooDeep(maxDepth);
     const dense = valueCount > maxValues || memberCount > maxValues;
-    const members = dense ? checkJson(whole, { maxDepth, maxValues, relayed: packed }) : memberCount;
-    const value = dense && packed ? undefined : parseValue<T>(whole);
+    // A packed value is not kept. JSON.parse is the quicker check of many short values, but copies long strings.
+    const unbuilt = packed && (dense || valueCount * LONG_VALUE < text.length);
+    const members = dense || unbuilt ? checkJson(whole, { maxDepth, maxValues, relayed: packed }) : memberCount;
+    const value = unbuilt ? undefined : parseValue<T>(whole);
     if (uniqueKeys && countMembers(value) !== members) {
       const key = repeatedKey(text)?.slice(0, 200);
       throw new PosternError("invalid_input", `Invalid JSON: the key "${key}" appears twice.`);
