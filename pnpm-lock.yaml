@@ -771,9 +771,6 @@ importers:
       '@postern/mcp-wire':
         specifier: workspace:*
         version: link:../mcp-wire
-      '@postern/scopes':
-        specifier: workspace:*
-        version: link:../scopes
       '@postern/skill-journal':
         specifier: workspace:*
         version: link:../skill-journal
@@ -1106,9 +1103,6 @@ importers:
       '@postern/mcp-wire':
         specifier: workspace:*
         version: link:../mcp-wire
-      '@postern/scopes':
-        specifier: workspace:*
-        version: link:../scopes
       '@postern/store':
         specifier: workspace:*
         version: link:../store

@@ -2,12 +2,20 @@ import { randomUUID } from "node:crypto";
 import { ownTools as agentTools, openAgents, Rehearsals, standingRulesOf } from "@postern/agents";
 import { openApprovals } from "@postern/approvals";
 import { AuditLog, openTracer } from "@postern/audit";
-import { createDispatcher, type Dispatch, type Operation, PosternError, type Principal, Serial } from "@postern/core";
+import {
+  createDispatcher,
+  type Dispatch,
+  matcherFor,
+  type Operation,
+  PosternError,
+  type Principal,
+  Serial,
+} from "@postern/core";
 import { Accounts, Providers, Vault } from "@postern/credentials";
 import { openEvals } from "@postern/eval";
 import { Forwarder, OperationTools } from "@postern/mcp-endpoint";
 import { UpstreamManager } from "@postern/mcp-manager";
-import { BrowserSessions, Keyring, matcherFor, People, RateLimiter } from "@postern/scopes";
+import { BrowserSessions, Keyring, People, RateLimiter } from "@postern/scopes";
 import { PublishedSkills, SkillJournal } from "@postern/skill-journal";
 import {
   appVersion,

@@ -1,5 +1,4 @@
-import { PosternError, TIERS, type Tier } from "@postern/core";
-import { matcherFor } from "@postern/scopes";
+import { matcherFor, PosternError, TIERS, type Tier } from "@postern/core";
 import type { AgentConfig } from "./config.js";
 
 /** Why a turn that began as `began`, in `tier`, may not go on now. Undefined if the agent still has all that it had. */

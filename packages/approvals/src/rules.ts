@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { PosternError } from "@postern/core";
-import { type Alongside, matcherFor } from "@postern/scopes";
+import { matcherFor, PosternError } from "@postern/core";
+import type { Alongside } from "@postern/scopes";
 import type { Mirror, Store } from "@postern/store";
 import type { ApprovalsConfig } from "./config.js";
 import type { Database } from "./tables.js";

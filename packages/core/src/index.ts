@@ -9,6 +9,7 @@ export { InFlightMap, InFlightSet } from "./in-flight.js";
 export { defaultLimits, type Limits, limitsSchema } from "./limits.js";
 export { type Logger, silentLogger } from "./logger.js";
 export { MemoryBudget } from "./memory-budget.js";
+export { matcherFor } from "./name-patterns.js";
 export { listed, nearest, suggest } from "./nearest.js";
 export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
 export { jsonSchemaOf, oneOrMore, parseInput, word } from "./parse-input.js";

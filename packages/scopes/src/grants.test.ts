@@ -1,6 +1,7 @@
+import { matcherFor } from "@postern/core";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { grantsOf, matcherFor } from "./grants.js";
+import { grantsOf } from "./grants.js";
 
 fc.configureGlobal({ seed: 1, numRuns: 2000 });
 

@@ -1,5 +1,5 @@
 export { BROWSER_SCHEMA, type BrowserSession, BrowserSessions } from "./browser-sessions.js";
-export { type Grants, grantsOf, matcherFor } from "./grants.js";
+export { type Grants, grantsOf } from "./grants.js";
 export { KEY_SCHEMA } from "./key-table.js";
 export { type Access, type Alongside, type IssuedKey, type Key, Keyring, type Rejection } from "./keyring.js";
 export { type OidcConfig, oidcSchema } from "./oidc-config.js";

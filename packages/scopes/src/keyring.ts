@@ -103,9 +103,7 @@ export class Keyring {
   }
 
   list(): Key[] {
-    return [...this.#byHash.values()].sort(
-      (a, b) => a.row.created_at - b.row.created_at || (a.row.name < b.row.name ? -1 : 1),
-    );
+    return [...this.#byHash.values()].sort((a, b) => a.row.created_at - b.row.created_at);
   }
 
   /** Learns of the uses that other replicas have saved, which are not announced. */

@@ -1,5 +1,5 @@
+import { matcherFor } from "@postern/core";
 import { Scrubber } from "@postern/credentials";
-import { matcherFor } from "@postern/scopes";
 import type { Item, Mount } from "./mount.js";
 import { defaultPrefix } from "./names.js";
 import { SearchIndex } from "./search-index.js";

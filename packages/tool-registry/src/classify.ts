@@ -1,5 +1,4 @@
-import { EFFECTS, TRUST_LEVELS, word } from "@postern/core";
-import { matcherFor } from "@postern/scopes";
+import { EFFECTS, matcherFor, TRUST_LEVELS, word } from "@postern/core";
 import { z } from "zod";
 import type { Tool } from "./tool.js";
 

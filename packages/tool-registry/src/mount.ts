@@ -1,4 +1,5 @@
 import { specTypeSchemas, UriTemplate } from "@modelcontextprotocol/server";
+import { matcherFor } from "@postern/core";
 import {
   type Caller,
   Json,
@@ -9,7 +10,6 @@ import {
   type Relayed,
   type Reply,
 } from "@postern/mcp-wire";
-import { matcherFor } from "@postern/scopes";
 import { effectsOf } from "./effects.js";
 import type { Vetted } from "./gate.js";
 import { defaultPrefix, safeName } from "./names.js";

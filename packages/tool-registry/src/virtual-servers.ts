@@ -1,5 +1,4 @@
-import { PosternError, suggest } from "@postern/core";
-import { matcherFor } from "@postern/scopes";
+import { matcherFor, PosternError, suggest } from "@postern/core";
 import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { Sight } from "./view.js";

@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode, useEffect, useId, useRef } from "react";
+import { Fragment, type ReactNode, type SyntheticEvent, useEffect, useId, useRef } from "react";
 import { fromNow, words } from "../format";
 
 export type Tone = "good" | "warn" | "bad" | "plain";
@@ -86,8 +86,10 @@ export function Dialog({ title, onClose, children }: Titled & { onClose(): void 
     dialog.current?.showModal();
     return () => opener?.focus();
   }, []);
+  // "close" comes a moment after Escape, when the dialog may have been opened again. A file picker's "cancel" bubbles.
+  const onCancel = ({ target }: SyntheticEvent): void => void (target === dialog.current && onClose());
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+    <dialog ref={dialog} aria-labelledby={id} onCancel={onCancel} onClose={onClose}>
       <div className="stack">
         <h2 id={id}>{title}</h2>
         {children}

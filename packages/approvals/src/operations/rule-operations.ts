@@ -1,5 +1,4 @@
-import { isoTime, moment, PosternError, suggest } from "@postern/core";
-import { matcherFor } from "@postern/scopes";
+import { isoTime, matcherFor, moment, PosternError, suggest } from "@postern/core";
 import { z } from "zod";
 import { ruleFields } from "../config.js";
 import type { Rule } from "../rules.js";

@@ -1,6 +1,5 @@
-import { httpUrl, messageOf, PosternError, suggest } from "@postern/core";
+import { httpUrl, matcherFor, messageOf, PosternError, suggest } from "@postern/core";
 import { isObject } from "@postern/mcp-wire";
-import { matcherFor } from "@postern/scopes";
 import { safeName } from "@postern/tool-registry";
 import type { Toolkit, ToolRecord } from "../tool-fields.js";
 import { changedTool, newTool } from "../tool-rules.js";
