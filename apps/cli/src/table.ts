@@ -1,17 +1,28 @@
 import type { Json } from "@postern/mcp-wire";
 
 const WIDEST_CELL = 60;
+/** Nearly every cell is, and a long table is made much sooner for knowing it. */
+const IS_CLEAN = /^[!-~]+(?: [!-~]+){0,100}$/;
 
 /** Text from an upstream or a caller, without the control characters by which it could drive the terminal. */
 export function printable(text: string): string {
   return text.replace(/\r\n/g, "\n").replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
 
+const onOneLine = (text: string): string => (IS_CLEAN.test(text) ? text : printable(text).replace(/\s+/g, " ").trim());
+
 /** An object is shown as its own JSON, with every digit and space, since a person may be approving it. */
 function cell(json: Json | undefined): string {
   if (!json || json.text === "null") return "";
   if (json.isArray && !json.items.some((item) => item.isObject)) return json.items.map(cell).join(", ");
-  return typeof json.value === "string" ? printable(json.value).replace(/\s+/g, " ").trim() : printable(json.text);
+  return typeof json.value === "string" ? onOneLine(json.value) : printable(json.text);
+}
+
+/** A row is taken apart only for what its parsed value may not show exactly. */
+function cellOf(row: Json, name: string): string {
+  const value = Object(row.value)[name] ?? [];
+  const values: unknown[] = Array.isArray(value) ? value : [value];
+  return values.every((each) => typeof each === "string") ? values.map(onOneLine).join(", ") : cell(row.get(name));
 }
 
 /** The last column is left whole, and is cut only to fit a terminal. */
@@ -19,7 +30,7 @@ export function table(rows: Json[], columns: readonly string[] = [...(rows[0]?.m
   if (rows.length === 0) return "None.";
   const lines = [
     columns.map((name) => name.toUpperCase()),
-    ...rows.map((row) => columns.map((name) => cell(row.get(name)) || "-")),
+    ...rows.map((row) => columns.map((name) => cellOf(row, name) || "-")),
   ];
   const widths = columns.map((_, at) =>
     Math.min(
