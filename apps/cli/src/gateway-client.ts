@@ -130,7 +130,7 @@ export async function perform(
 ): Promise<Json> {
   const outgoing = { ...outgoingFor(operation, input), onEvent };
   const { status, body } = await (url ? sendRemote(url, outgoing) : sendLocal(outgoing));
-  const reply = /^[[{]/.test(body) ? Json.parse(body, { maxDepth: 4096 }) : undefined;
+  const reply = /^[[{]/.test(body) ? Json.parse(body, { maxDepth: 4096, maxValues: body.length }) : undefined;
   if (reply && status < 300) return reply;
   const error = reply?.get<{ code: ErrorCode; message?: string; data?: unknown }>("error")?.value;
   throw new PosternError(
