@@ -45,7 +45,7 @@ export function keyFromEnvironment(): string {
 }
 
 /** A gateway's base URL, from that or from the URL of its MCP endpoint. */
-export function baseUrl(url: string): string {
+function baseUrl(url: string): string {
   if (/^https?:\/\/./i.test(url)) return url.replace(/(?:\/mcp)?\/*$/, "");
   throw new PosternError("invalid_input", `--url must begin with http:// or https://, but is "${url}".`);
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { matcherFor, PosternError } from "@postern/core";
-import type { Alongside } from "@postern/scopes";
+import type { Ending } from "@postern/scopes";
 import type { Mirror, Store } from "@postern/store";
 import type { ApprovalsConfig } from "./config.js";
 import type { Database } from "./tables.js";
@@ -57,18 +57,16 @@ export class Rules {
     return rule;
   }
 
-  /**
-   * Ends the stored rules that name exactly this caller, lest they cover a later one of that name, and gives their ids.
-   * `commit` makes the change part of the transaction that ends the caller.
-   */
-  async endFor(caller: string, commit: (change: Alongside) => Promise<unknown>): Promise<string[]> {
+  /** Ends the stored rules that name exactly this caller, lest they cover a later one of that name. */
+  endingFor(caller: string): Ending {
     let ended: { id: string }[] = [];
-    await commit(async (transaction) => {
-      const rules = (transaction as Database).deleteFrom("approval_rules");
-      ended = await rules.where("caller", "=", caller).returning("id").execute();
-    });
-    await this.#mirror.reload();
-    return ended.map(({ id }) => id).sort();
+    return {
+      async write(transaction) {
+        const rules = (transaction as Database).deleteFrom("approval_rules");
+        ended = await rules.where("caller", "=", caller).returning("id").execute();
+      },
+      committed: () => this.#mirror.reload().then(() => ended.map(({ id }) => id).sort()),
+    };
   }
 
   async remove(id: string): Promise<Rule> {

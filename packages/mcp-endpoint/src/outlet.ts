@@ -3,7 +3,7 @@ import type { Body } from "@postern/mcp-wire";
 import { EventStream } from "./event-stream.js";
 import type { Exchange, HeaderMap } from "./exchange.js";
 
-export const JSON_HEADERS: HeaderMap = { "content-type": "application/json" };
+const JSON_HEADERS: HeaderMap = { "content-type": "application/json" };
 
 /** A reply, with the status and headers to give it if it travels alone. */
 export interface Answer {

@@ -22,8 +22,12 @@ export interface Rejection {
   principal?: Principal;
 }
 
-/** A change to another package's tables, made in the same transaction. */
-export type Alongside = (transaction: Kysely<unknown>) => Promise<void>;
+/** The end of another package's rows for a key, which is stored with the key's own. */
+export interface Ending {
+  write(transaction: Kysely<unknown>): Promise<void>;
+  /** Gives the ids of what was ended. */
+  committed(): Promise<string[]>;
+}
 
 const SAVE_USE_EVERY_MS = 30_000;
 
@@ -131,8 +135,8 @@ export class Keyring {
     });
   }
 
-  revoke(name: string, alongside?: Alongside): Promise<Key> {
-    return this.#mirror.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }, alongside));
+  revoke(name: string, ending?: Ending): Promise<Key> {
+    return this.#mirror.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }, ending));
   }
 
   /** Gives `work` the names of the keys, none of which is revoked until it ends. */
@@ -183,10 +187,10 @@ export class Keyring {
     throw new PosternError("not_found", `There is no key "${name}".${suggest(name, [...this.#byName.keys()])}`);
   }
 
-  async #endSecret(key: Key, changes: Partial<KeyRow>, alongside?: Alongside): Promise<Key> {
+  async #endSecret(key: Key, changes: Partial<KeyRow>, ending?: Ending): Promise<Key> {
     await this.#db.transaction().execute(async (db) => {
       await db.updateTable("api_keys").set(changes).where("id", "=", key.row.id).execute();
-      await alongside?.(db as unknown as Kysely<unknown>);
+      await ending?.write(db as unknown as Kysely<unknown>);
     });
     this.#replaceSecret(key, changes);
     return key;

@@ -1,13 +1,13 @@
 import { APPROVAL_POLICIES, isoTime, moment, operationsOn, PosternError, SCOPES } from "@postern/core";
 import { z } from "zod";
 import { accessFields } from "./access-fields.js";
-import type { Alongside, IssuedKey, Key, Keyring } from "./keyring.js";
+import type { Ending, IssuedKey, Key, Keyring } from "./keyring.js";
 import { formatRateLimit } from "./rate-limiter.js";
 
 export interface KeyServices {
   keys: Keyring;
   registry: { catalogue: { warningsFor(patterns: readonly string[]): string[] } };
-  approvals: { rules: { endFor(caller: string, commit: (change: Alongside) => Promise<unknown>): Promise<string[]> } };
+  approvals: { rules: { endingFor(caller: string): Ending } };
 }
 
 const defineOperation = operationsOn<KeyServices>();
@@ -124,11 +124,8 @@ export const keyOperations = [
     http: { method: "DELETE", path: "/api/v1/keys/{name}" },
     cli: { arguments: ["name"] },
     async handler({ name }, { keys, approvals }) {
-      let key: Key | undefined;
-      const ended_rules = await approvals.rules.endFor(name, async (change) => {
-        key = await keys.revoke(name, change);
-      });
-      return { ...viewOf(key as Key), ended_rules };
+      const ending = approvals.rules.endingFor(name);
+      return { ...viewOf(await keys.revoke(name, ending)), ended_rules: await ending.committed() };
     },
   }),
 ] as const;
