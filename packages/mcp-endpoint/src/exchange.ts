@@ -1,5 +1,5 @@
 import { PosternError } from "@postern/core";
-import type { Body } from "@postern/mcp-wire";
+import type { Body, Piece } from "@postern/mcp-wire";
 
 export type HeaderMap = Record<string, string>;
 
@@ -9,7 +9,7 @@ export type OnGrowth = (bytes: number) => void;
 export interface Sink {
   /** Bytes that were written and that the client has not yet taken. */
   readonly backlog: number;
-  write(piece: string | Uint8Array): void;
+  write(piece: Piece): void;
   end(): void;
   /** Drops the connection, and whatever is waiting to be sent. */
   destroy(): void;
@@ -37,6 +37,6 @@ export function requestTooLarge(maxBytes: number): PosternError {
   return new PosternError("too_large", `The request is larger than limits.message_size (${maxBytes} bytes).`);
 }
 
-export function piecesOf(body: Body): readonly (string | Uint8Array)[] {
+export function piecesOf(body: Body): readonly Piece[] {
   return typeof body === "string" ? [body] : body;
 }

@@ -1,11 +1,17 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PosternError } from "@postern/core";
-import { type Body, ByteCollector } from "@postern/mcp-wire";
-import { type Exchange, type HeaderMap, type OnGrowth, requestTooLarge, type Sink } from "./exchange.js";
+import { type Body, ByteCollector, type Piece } from "@postern/mcp-wire";
+import { type Exchange, type HeaderMap, type OnGrowth, piecesOf, requestTooLarge, type Sink } from "./exchange.js";
 
 /** A reply that a client takes none of for this long is dropped, so that it does not hold memory for ever. */
 const UNREAD_MS = 60_000;
 const SMALL_BODY = 16_384;
+
+/** Node frees its own copy of a text as soon as that is sent. A Buffer would wait for a collection, and bring on full ones. */
+function write(response: ServerResponse, piece: Piece): void {
+  if (typeof piece !== "string" && "latin1" in piece) response.write(piece.latin1, "latin1");
+  else response.write(piece);
+}
 
 export class NodeExchange implements Exchange {
   readonly method: string;
@@ -58,12 +64,11 @@ export class NodeExchange implements Exchange {
       response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
       return;
     }
-    const pieces = (typeof body === "string" ? [body] : body).map((piece) =>
-      typeof piece === "string" ? Buffer.from(piece) : piece,
-    );
-    response.writeHead(status, { ...headers, "content-length": pieces.reduce((sum, { length }) => sum + length, 0) });
+    const pieces = piecesOf(body).map((piece) => (typeof piece === "string" ? Buffer.from(piece) : piece));
+    const length = pieces.reduce((sum, piece) => sum + ("latin1" in piece ? piece.latin1 : piece).length, 0);
+    response.writeHead(status, { ...headers, "content-length": length });
     response.setTimeout(UNREAD_MS);
-    for (const piece of pieces) response.write(piece);
+    for (const piece of pieces) write(response, piece);
     response.end();
   }
 
@@ -75,7 +80,7 @@ export class NodeExchange implements Exchange {
       get backlog() {
         return response.writableLength;
       },
-      write: (piece) => void response.write(piece),
+      write: (piece) => write(response, piece),
       end: () => void response.setTimeout(UNREAD_MS).end(),
       destroy: () => void response.destroy(),
     };

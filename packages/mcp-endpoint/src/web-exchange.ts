@@ -1,4 +1,4 @@
-import { type Body, ByteCollector } from "@postern/mcp-wire";
+import { type Body, ByteCollector, bytesOf } from "@postern/mcp-wire";
 import { type Exchange, type HeaderMap, type OnGrowth, piecesOf, requestTooLarge, type Sink } from "./exchange.js";
 
 export async function readBytes(request: Request, maxBytes: number, onGrowth?: OnGrowth): Promise<Buffer> {
@@ -11,8 +11,6 @@ export async function readBytes(request: Request, maxBytes: number, onGrowth?: O
   }
   return body.take();
 }
-
-const bytesOf = (piece: string | Uint8Array): Uint8Array => (typeof piece === "string" ? Buffer.from(piece) : piece);
 
 export class WebExchange implements Exchange {
   readonly method: string;

@@ -3,7 +3,7 @@ export { canonical } from "./canonical.js";
 export { cannotAsk, QUESTION_METHODS } from "./capabilities.js";
 export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
-export { type Body, EMPTY_OBJECT, isObject, Json, type JsonObject } from "./json.js";
+export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json.js";
 export { jsonObject } from "./json-schema.js";
 export { LineReader, replyIdAtEdges } from "./line-reader.js";
 export {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { damaged, fuzz } from "../test/support/fuzz.js";
 import { canonical } from "./canonical.js";
-import { isObject, Json } from "./json.js";
+import { bytesOf, isObject, Json } from "./json.js";
 import { checkJson } from "./json-check.js";
 
 const LIMITS = { maxDepth: 64 };
@@ -25,7 +25,8 @@ const parsed = fc.tuple(object, indent, fc.boolean()).map(([plain, space, large]
   return [plain, Json.parse(large ? Buffer.from(text.replace("{", "{".padEnd(16_384))) : text, LIMITS)];
 });
 
-const sent = (json) => JSON.stringify(JSON.parse([json.wire].flat().join("")));
+const bytesSent = (json) => Buffer.concat([json.wire].flat().map(bytesOf));
+const sent = (json) => JSON.stringify(JSON.parse(bytesSent(json).toString()));
 const mapDeep = (item, onString, onEntries = (entries) => entries) => {
   if (typeof item === "string") return onString(item);
   const inner = (child) => mapDeep(child, onString, onEntries);
@@ -137,7 +138,7 @@ test("a large message's pieces are its text, through changes at any depth", () =
     const json = Json.parse(Buffer.from(text + gap), LIMITS);
     const changed = json.with({ inner: json.get("inner").with({ [key]: added }) }).with({ again: json });
     for (const part of [json, changed, ...changed.members.values(), ...changed.get("inner").members.values()]) {
-      const bytes = Buffer.concat([part.wire].flat().map((piece) => Buffer.from(piece)));
+      const bytes = bytesSent(part);
       expect(bytes.equals(Buffer.from(part.text))).toBe(true);
     }
     expect(sent(changed)).toBe(
@@ -156,7 +157,7 @@ test("a part weighs as much as the message that it keeps alive, and values weigh
 
 test("a large message is sent on as its bytes, unless they are not UTF-8", () => {
   const bytes = Buffer.from(`{"text":"${"漢".repeat(6000)}"}`);
-  expect(bytes.equals(Buffer.concat(Json.parse(bytes, LIMITS).wire))).toBe(true);
+  expect(bytes.equals(bytesSent(Json.parse(bytes, LIMITS)))).toBe(true);
   bytes[9] = 0xff;
   expect(Json.parse(bytes, LIMITS).wire).toBe(bytes.toString());
 });

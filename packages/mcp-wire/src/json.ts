@@ -17,8 +17,16 @@ interface ParseOptions {
   uniqueKeys?: boolean;
 }
 
+/** Text, bytes, or bytes held as a character each. */
+export type Piece = string | Uint8Array | { readonly latin1: string };
+
 /** Text, or pieces to be sent one after another so that a large one is neither decoded nor copied. */
-export type Body = string | readonly (string | Uint8Array)[];
+export type Body = string | readonly Piece[];
+
+export function bytesOf(piece: Piece): Uint8Array {
+  if (typeof piece === "string") return Buffer.from(piece);
+  return "latin1" in piece ? Buffer.from(piece.latin1, "latin1") : piece;
+}
 
 /** From this size, bytes are relayed without being decoded. */
 const PACK_FROM_BYTES = 16_384;
@@ -55,9 +63,9 @@ export class Json<T = unknown> {
   /** The members that have been asked for, at the places of their keys. */
   #parts: (Json | undefined)[] | undefined;
   #members: Map<string, Json> | undefined;
-  /** For a packed value, the bytes that it was read from; or, if it was made by `with`, the pieces that it is made of. */
-  #wire: Buffer | readonly (string | Uint8Array)[] | undefined;
   #weight = 0;
+  /** It was made by `with`. To look at such a text copies it whole. */
+  #joined = false;
 
   private constructor(source: string, packed = false, value?: T) {
     this.#source = source;
@@ -93,7 +101,6 @@ export class Json<T = unknown> {
     // Its strings are held twice: in the text, and in the value.
     const bytesPerChar = !packed && given.length >= PACK_FROM_BYTES && isWide(given) ? 4 : 2;
     json.#weight = given.length * bytesPerChar + valueCount * BYTES_PER_VALUE;
-    if (packed && line === text) json.#wire = input.subarray(0, text.length);
     return json;
   }
 
@@ -114,8 +121,9 @@ export class Json<T = unknown> {
   /** The text in whichever form is cheaper to send. */
   get wire(): Body {
     if (!this.#packed) return this.#source;
-    const wire = this.#wire ?? Buffer.from(this.#source, "latin1");
-    return wire instanceof Buffer ? [wire] : (wire as Body);
+    if (!this.#joined || this.keys.length > MOST_KEYS_SEARCHED) return [{ latin1: this.#source }];
+    const pieces = [...this.members].flatMap(([key, { wire }], at) => [`${at ? "," : "{"}${quote(key)}:`, wire].flat());
+    return [...pieces, pieces.length > 0 ? "}" : "{}"];
   }
 
   /** Roughly the bytes that holding it takes. A part keeps alive the whole message that it was read from. */
@@ -134,8 +142,7 @@ export class Json<T = unknown> {
   }
 
   get isObject(): boolean {
-    // To look at a text that `with` has joined would copy it.
-    return Array.isArray(this.#wire) || this.#source.charCodeAt(0) === 0x7b;
+    return this.#joined || this.#source.charCodeAt(0) === 0x7b;
   }
 
   get isArray(): boolean {
@@ -197,7 +204,7 @@ export class Json<T = unknown> {
     changed.#keys = keys;
     changed.#parts = parts;
     changed.#weight = this.#weight;
-    if (packed) changed.#wire = piecesOf(changed.members);
+    changed.#joined = true;
     return changed;
   }
 
@@ -256,10 +263,6 @@ export class Json<T = unknown> {
   #partAt(marks: number[], at: number, value: unknown): Json {
     const part = new Json(this.#between(marks, at), this.#packed, value);
     part.#weight = this.#weight;
-    if (this.#wire instanceof Buffer && part.#source.length >= PACK_FROM_BYTES) {
-      const start = this.#source.indexOf(part.#source.charAt(0), (marks[at] as number) + 1);
-      part.#wire = this.#wire.subarray(start, start + part.#source.length);
-    }
     return part;
   }
 
@@ -292,25 +295,6 @@ function onOneLine(text: string): string {
     if (char === 0x0a || char === 0x0d) bytes[at * step] = 0x20;
   }
   return bytes.toString(encoding);
-}
-
-/** An object as text, with its large members between. */
-function piecesOf(members: ReadonlyMap<string, Json>): (string | Uint8Array)[] {
-  const pieces: (string | Uint8Array)[] = [];
-  let text = "{";
-  let comma = "";
-  for (const [key, { wire }] of members) {
-    text += `${comma}${quote(key)}:`;
-    comma = ",";
-    for (const piece of typeof wire === "string" ? [wire] : wire) {
-      if (typeof piece === "string" || piece.length < PACK_FROM_BYTES) text += piece.toString();
-      else {
-        pieces.push(text, piece);
-        text = "";
-      }
-    }
-  }
-  return [...pieces, `${text}}`];
 }
 
 /** Whether JSON.stringify, which is several times faster, would write it as `stringify` must. */

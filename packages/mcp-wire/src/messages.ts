@@ -1,4 +1,4 @@
-import type { Body, Json, JsonObject } from "./json.js";
+import { type Body, bytesOf, type Json, type JsonObject } from "./json.js";
 
 export interface RpcError {
   code: number;
@@ -42,7 +42,7 @@ export function replyBody(id: string, { result, error }: Reply): Body {
 
 export function encodeReply(id: string, reply: Reply): string {
   const body = replyBody(id, reply);
-  return typeof body === "string" ? body : body.join("");
+  return typeof body === "string" ? body : Buffer.concat(body.map(bytesOf)).toString();
 }
 
 /** The reply in a response message, if it has a well-formed one. */
