@@ -6,6 +6,7 @@ export class ByteCollector {
   /** How many at the front have been joined already, and are not copied again until the end. */
   #joined = 0;
   #size = 0;
+  #spare: WeakRef<Buffer> | undefined;
 
   get size(): number {
     return this.#size;
@@ -15,6 +16,19 @@ export class ByteCollector {
     this.#size += chunk.length;
     if (this.#chunks.push(chunk) - this.#joined < MOST_LOOSE_CHUNKS) return;
     this.#joined = this.#chunks.push(Buffer.concat(this.#chunks.splice(this.#joined)));
+  }
+
+  /** As `take`, but good only until the next loan. A new large Buffer for each message would bring on full collections. */
+  lend(): Buffer {
+    if (this.#chunks.length > 1) {
+      let spare = this.#spare?.deref();
+      if (!spare || spare.length < this.#size) spare = Buffer.allocUnsafeSlow(this.#size);
+      this.#spare = new WeakRef(spare);
+      let at = 0;
+      for (const chunk of this.#chunks) at += chunk.copy(spare, at);
+      this.#chunks = [spare.subarray(0, at)];
+    }
+    return this.take();
   }
 
   /** All that was added, which leaves it empty. */
