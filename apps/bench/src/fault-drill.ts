@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { silentLogger } from "@postern/core";
 import { createGateway, type Gateway } from "@postern/server";
-import { preload, readUsage } from "./bench/usage.js";
+import { ask, preload, readUsage } from "./bench/usage.js";
 import { checkoutRoot, programPath } from "./harness/checkout.js";
 import { freePort, LOOPBACK, type RunningServer, startServer } from "./harness/processes.js";
 import { mcp, send } from "./harness/rpc.js";
@@ -17,6 +17,7 @@ const { values } = parseArgs({
 });
 const [CALLS, KILLS] = [Number(values.calls), Number(values.kills)];
 const CALLERS = 32;
+const MOST_GROWTH_MB = 15;
 
 const home = mkdtempSync(join(tmpdir(), "postern-drill-"));
 const pidFile = join(home, "pids");
@@ -92,14 +93,18 @@ async function load(key: string, goOn: () => boolean, beside: () => Promise<unkn
 
 async function endure(key: string): Promise<void> {
   const gateway = await serve();
-  const memory = new Map<number, string>();
+  const memory = new Map<number, { resident: number; live: number }>();
   let upsets = 0;
   await load(
     key,
     () => sent < CALLS,
     async () => {
       await sleep(Math.min(3000, CALLS / 50));
-      memory.set(Math.floor((sent / CALLS) * 5), ((await readUsage(gateway)).rssBytes / 1e6).toFixed(0));
+      const fifth = Math.floor((sent / CALLS) * 5);
+      if (!memory.has(fifth)) {
+        const resident = Math.round((await readUsage(gateway)).rssBytes / 1e6);
+        memory.set(fifth, { resident, live: Math.round((await ask<number>(gateway, "live")) / 1e6) });
+      }
       const victim = liveUpstreams()[0];
       if (upsets++ % 2 === 0 && victim) return process.kill(victim, "SIGKILL");
       configure(upsets);
@@ -107,9 +112,13 @@ async function endure(key: string): Promise<void> {
     },
   );
   await gateway.stop();
-  console.log(
-    `${answered.size} of ${sent} calls answered through ${upsets} kills of upstreams and reloads. Memory by fifths, MB: ${[...memory.values()].join(", ")}.`,
+  const [resident, live] = (["resident", "live"] as const).map((kind) =>
+    [...memory.values()].map((each) => each[kind]),
   );
+  console.log(`${answered.size} of ${sent} calls answered through ${upsets} kills of upstreams and reloads.`);
+  console.log(`Memory by fifths, MB: ${resident?.join(", ")} resident; ${live?.join(", ")} held after a collection.`);
+  const growth = Number(live?.at(-1)) - Number(live?.[0]);
+  if (growth > MOST_GROWTH_MB) faults.push(`What the gateway holds grew by ${growth} MB.`);
 }
 
 async function crash(key: string): Promise<void> {
@@ -162,5 +171,5 @@ const { key } = await withLibrary((gateway) => gateway.run("keys.create", { name
 await endure(key);
 await crash(key);
 await withLibrary(reckon);
-console.log(faults.slice(0, 20).join("\n") || "No crossed reply, missing audit row, lost key or orphan.");
+console.log(faults.slice(0, 20).join("\n") || "No crossed reply, missing audit row, lost key, orphan or leak.");
 process.exit(faults.length > 0 ? 1 : 0);
