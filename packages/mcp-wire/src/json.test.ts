@@ -4,6 +4,7 @@ import { damaged, fuzz } from "../test/support/fuzz.js";
 import { canonical } from "./canonical.js";
 import { bytesOf, isObject, Json } from "./json.js";
 import { checkJson } from "./json-check.js";
+import { parseExactly } from "./parse-exactly.js";
 
 const LIMITS = { maxDepth: 64 };
 // The last byte of "à", read alone, is a no-break space.
@@ -26,7 +27,7 @@ const parsed = fc.tuple(object, indent, fc.boolean()).map(([plain, space, large]
 });
 
 const bytesSent = (json) => Buffer.concat([json.wire].flat().map(bytesOf));
-const sent = (json) => JSON.stringify(JSON.parse(bytesSent(json).toString()));
+const sent = (json) => JSON.stringify(parseExactly(bytesSent(json).toString()));
 const mapDeep = (item, onString, onEntries = (entries) => entries) => {
   if (typeof item === "string") return onString(item);
   const inner = (child) => mapDeep(child, onString, onEntries);
@@ -37,7 +38,7 @@ const mapDeep = (item, onString, onEntries = (entries) => entries) => {
 
 function expectToHold(json, plain) {
   const text = JSON.stringify(plain);
-  expect([sent(json), JSON.stringify(JSON.parse(json.text))]).toEqual([text, text]);
+  expect([sent(json), JSON.stringify(parseExactly(json.text))]).toEqual([text, text]);
   expect(json.text).not.toMatch(/[\r\n]/);
   expect([...json.members.keys()]).toEqual(isObject(plain) ? Object.keys(plain) : []);
   expect(json.items).toHaveLength(Array.isArray(plain) ? plain.length : 0);
@@ -67,9 +68,9 @@ function outcome(read) {
 test("damaged bytes and text are refused exactly when JSON.parse refuses them, and else mean the same", () => {
   const property = fc.property(damagedJson, (bytes) => {
     for (const input of [bytes, bytes.toString(), enlarged(bytes), enlarged(bytes).toString()]) {
-      const expected = outcome(() => JSON.parse(input.toString().replace(/^\ufeff/, "")));
+      const expected = outcome(() => parseExactly(input.toString().replace(/^\ufeff/, "")));
       expect(outcome(() => Json.parse(input, LIMITS).value)).toBe(expected);
-      expect(outcome(() => JSON.parse(sent(Json.parse(input, LIMITS))))).toBe(expected);
+      expect(outcome(() => parseExactly(sent(Json.parse(input, LIMITS))))).toBe(expected);
       if (expected !== "invalid_input") expect(/[\r\n]/.test(Json.parse(input, LIMITS).text)).toBe(false);
       expect(outcome(() => rebuilt(Json.parse(input, LIMITS)))).toBe(expected);
     }
@@ -162,6 +163,14 @@ test("a large message is sent on as its bytes, unless they are not UTF-8", () =>
   expect(Json.parse(bytes, LIMITS).wire).toBe(bytes.toString());
 });
 
+test("a key with an escape is not taken for an earlier key that looks like its text", () => {
+  const strict = { ...LIMITS, uniqueKeys: true };
+  const earlier = Json.parse(String.raw`{"a":1,"\\u00":2}`, strict).value;
+  const json = Json.parse(String.raw`{"a":1,"\u0070ath":2}`, strict);
+  expect([earlier, json.value, json.keys]).toEqual([{ a: 1, "\\u00": 2 }, { a: 1, path: 2 }, ["a", "path"]]);
+  expect(() => Json.parse(String.raw`{"a":1,"\u0070ath":2,"path":3}`, strict)).toThrow("appears twice");
+});
+
 test("an error does not quote the text, which may hold a secret", () => {
   expect(() => Json.parse('{"password": hunter2}', LIMITS)).toThrow(/^Invalid JSON( at position \d+)?\.$/);
 });
@@ -214,7 +223,7 @@ test("canonical text keeps the value, whatever its key order, spacing and escape
   const property = fc.property(parsed, ([plain, json]) => {
     const reversed = JSON.stringify(mapDeep(plain, String, (entries) => entries.reverse())).replaceAll("é", "\\u00e9");
     expect(canonical(Json.parse(reversed, LIMITS))).toBe(canonical(json));
-    expect(JSON.parse(canonical(json))).toEqual(plain);
+    expect(parseExactly(canonical(json))).toEqual(plain);
   });
   fuzz(property);
 });
@@ -226,7 +235,7 @@ test("canonical text never changes, for approvals and pins hold it", () => {
     return `{${[...json.members].map(([key, member]) => `${JSON.stringify(key)}:${plainly(member)}`).sort()}}`;
   };
   const property = fc.property(damagedJson, (bytes) => {
-    if (outcome(() => JSON.parse(bytes.toString())) === "invalid_input") return;
+    if (outcome(() => parseExactly(bytes.toString())) === "invalid_input") return;
     const json = Json.parse(bytes, LIMITS);
     expect(canonical(json)).toBe(plainly(json));
   });

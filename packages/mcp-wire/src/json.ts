@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { limitsSchema, PosternError } from "@postern/core";
 import { checkJson, invalidJson, nestsTooDeep } from "./json-check.js";
 import { countMembers, outline, quote, repeatedKey, replaceStrings, unquote } from "./json-scan.js";
+import { parseExactly } from "./parse-exactly.js";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -137,7 +138,7 @@ export class Json<T = unknown> {
   }
 
   get value(): T {
-    if (this.#value === undefined) this.#value = JSON.parse(this.text);
+    if (this.#value === undefined) this.#value = parseExactly(this.text);
     return this.#value as T;
   }
 
@@ -275,7 +276,7 @@ export const EMPTY_OBJECT: Json<JsonObject> = Json.trusted("{}");
 
 function parseValue<T>(text: string): T {
   try {
-    return JSON.parse(text);
+    return parseExactly(text);
   } catch (cause) {
     // The parser's own message quotes the text, which may hold a secret.
     throw invalidJson(/at position (\d+)/.exec(String(cause))?.[1]);
