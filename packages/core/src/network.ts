@@ -1,0 +1,1 @@
+export { childEnvironment, inheritedProxies } from "./network/child-environment.js";
