@@ -26,6 +26,11 @@ const SCHEMAS = {
   unmarked_tuple: [holding({ items: [STRING, { type: "number" }] }), ["a", 1], [1, "a"]],
   formats: [holding({ ...STRING, format: "email", "x-order": 1, id: "value", example: 3 }), "no address", 1],
   defaults: [{ type: "object", properties: { value: { type: "integer" }, other: { default: 1 } } }, 2, "2"],
+  required_default: [
+    { type: "object", properties: { value: STRING, scale: { default: "css" } }, required: ["scale"] },
+    "a",
+    1,
+  ],
   nullable: [holding({ ...STRING, nullable: true }), null, 1],
   recursive: [holding({ anyOf: [STRING, { $ref: "#" }] }), { value: { value: "a" } }, { value: 1 }],
   deep: [nest(12, holding, STRING), deep("a"), deep(1)],

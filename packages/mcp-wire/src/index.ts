@@ -43,7 +43,7 @@ export {
   type Relayed,
   type RelayedMethod,
 } from "./protocol.js";
-export { visitSchemas } from "./schema-walk.js";
+export { rebaseSchema, visitSchemas } from "./schema-walk.js";
 export {
   isInputRequired,
   questionForEra,

@@ -9,6 +9,7 @@ export { safeName } from "./names.js";
 export type { Offering } from "./offering.js";
 export { PatternRunner } from "./patterns.js";
 export { Registry, type RegistryOptions } from "./registry.js";
+export { RequiredDefaults } from "./schema-defaults.js";
 export { schemaFault } from "./schema-fault.js";
 export { type Searchable, SearchIndex } from "./search-index.js";
 export type { Source } from "./source.js";

@@ -4,9 +4,13 @@ import { Ajv, type FuncKeywordDefinition, type Options, type ValidateFunction } 
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { safeInputLength } from "./patterns.js";
+import { readingsOf } from "./schema-patterns.js";
+import { relaxSchema } from "./schema-relaxer.js";
 
 /** Decides a pattern. Unless `affordable`, the input is too long to try it on this thread. */
 type PatternJudge = (pattern: RegExp, input: string, affordable: boolean) => boolean;
+
+const NOT_ASCII = /\P{ASCII}/u;
 
 /** Valid arguments are never refused or altered: formats are annotations, and nothing is coerced or defaulted. */
 const OPTIONS: Options = {
@@ -59,22 +63,18 @@ function dialectsOf(declared: unknown = ""): ((options: Options) => Ajv)[] {
   return name === "draft-07" || name === "draft-06" ? [draft7] : [];
 }
 
-function regExpOf(source: string): RegExp {
-  try {
-    return new RegExp(source, "u");
-  } catch {
-    // Patterns written for other languages escape characters that Unicode mode does not let be escaped.
-    return new RegExp(source);
-  }
-}
-
-/** A validator in the schema's own dialect, or why there can be none. A remote `$ref` is never fetched. */
-export function compileSchema(schema: JsonObject, judge: PatternJudge): ValidateFunction | string {
+/**
+ * A validator in the schema's own dialect, or why there can be none. A remote `$ref` is never fetched. `relayed` says
+ * that the schema is an upstream's, whose patterns may be meant for another language.
+ */
+export function compileSchema(schema: JsonObject, judge: PatternJudge, relayed = false): ValidateFunction | string {
   const regExp = (source: string): { test(input: string): boolean; toString(): string } => {
-    const pattern = regExpOf(source);
-    const safeLength = safeInputLength(source);
+    const { pattern, unicode } = readingsOf(source);
+    const safeLength = safeInputLength(pattern.source);
+    const matches = (reading: RegExp, input: string): boolean => judge(reading, input, input.length <= safeLength);
     return {
-      test: (input) => judge(pattern, input, input.length <= safeLength),
+      test: (input) =>
+        matches(pattern, input) || (relayed && !!unicode && NOT_ASCII.test(input) && matches(unicode, input)),
       toString: () => source,
     };
   };
@@ -85,7 +85,7 @@ export function compileSchema(schema: JsonObject, judge: PatternJudge): Validate
       // An instance for each schema: they can't then clash over an `$id`, and each is freed with its tool.
       const ajv = create({ ...OPTIONS, code: { regExp: Object.assign(regExp, { code: "" }) } });
       for (const keyword of ["id", "uniqueItems", "multipleOf"]) ajv.removeKeyword(keyword);
-      return ajv.addKeyword(UNIQUE_ITEMS).addKeyword(MULTIPLE_OF).compile(body);
+      return ajv.addKeyword(UNIQUE_ITEMS).addKeyword(MULTIPLE_OF).compile(relaxSchema(body));
     } catch (error) {
       fault ??= messageOf(error);
     }

@@ -3,6 +3,7 @@ import type { Json, JsonObject } from "@postern/mcp-wire";
 import type { ErrorObject, ValidateFunction } from "ajv";
 import type { PatternRunner, PatternTest } from "./patterns.js";
 import { compileSchema } from "./schema-compiler.js";
+import { unescapeStep } from "./schema-graph.js";
 
 type Answers = Map<RegExp, Map<string, boolean>>;
 
@@ -12,10 +13,7 @@ const INLINE_MS = 50;
 
 function describe({ instancePath, params, message }: ErrorObject): string {
   const named = params.missingProperty ?? params.additionalProperty ?? params.unevaluatedProperty;
-  const steps = instancePath
-    .split("/")
-    .slice(1)
-    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const steps = instancePath.split("/").slice(1).map(unescapeStep);
   const field = [...steps, ...(named === undefined ? [] : [named])].join(".").slice(0, 200) || "arguments";
   if (named !== undefined) return `${field}: ${params.missingProperty === undefined ? "is not allowed" : "required"}`;
   const choices = params.allowedValues ?? params.allowedValue;
@@ -26,6 +24,7 @@ function describe({ instancePath, params, message }: ErrorObject): string {
 export class Validator {
   readonly schema: Json<JsonObject>;
   readonly #patterns: PatternRunner;
+  readonly #relayed: boolean;
   #compiled: ValidateFunction | string | undefined;
   // Ajv can't wait, so a run notes the pattern tests that it could not afford, and is repeated with their answers.
   #answers: Answers | undefined;
@@ -34,7 +33,9 @@ export class Validator {
   #inlineMs = 0;
   #runFault: string | undefined;
 
-  constructor(schema: Json<JsonObject>, patterns: PatternRunner) {
+  /** `relayed` is false where Postern is the server, and so nothing else will check the arguments. */
+  constructor(schema: Json<JsonObject>, patterns: PatternRunner, { relayed = true } = {}) {
+    this.#relayed = relayed;
     this.schema = schema;
     this.#patterns = patterns;
   }
@@ -112,7 +113,7 @@ export class Validator {
   }
 
   #compile(): ValidateFunction | string {
-    this.#compiled ??= compileSchema(this.schema.value, (...test) => this.#judge(...test));
+    this.#compiled ??= compileSchema(this.schema.value, (...test) => this.#judge(...test), this.#relayed);
     return this.#compiled;
   }
 }

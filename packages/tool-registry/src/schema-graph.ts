@@ -1,0 +1,58 @@
+import { isObject, type JsonObject, visitSchemas } from "@postern/mcp-wire";
+
+export const schemasIn = (value: unknown): JsonObject[] => [value].flat().filter(isObject);
+
+/** The subschemas that apply to a value only in some cases, apart from those of `anyOf` and `oneOf`. */
+export const conditionalsOf = ({ then, else: otherwise, dependentSchemas, dependencies }: JsonObject): JsonObject[] =>
+  [then, otherwise, ...Object.values({ ...Object(dependentSchemas), ...Object(dependencies) })].filter(isObject);
+
+export const alternativesOf = ({ anyOf, oneOf }: JsonObject): JsonObject[] => [anyOf, oneOf].flatMap(schemasIn);
+
+/** Follows the local references of one JSON Schema. */
+export class SchemaGraph {
+  readonly nodes: JsonObject[] = [];
+  readonly #root: JsonObject;
+  readonly #named = new Map<unknown, JsonObject>();
+
+  constructor(root: JsonObject) {
+    this.#root = root;
+    visitSchemas(root, (node) => {
+      this.nodes.push(node);
+      if (node.$id) this.#named.set(node.$id, node);
+      for (const anchor of [node.$anchor, node.$dynamicAnchor]) if (anchor) this.#named.set(`#${anchor}`, node);
+    });
+  }
+
+  /** `start`, and all that is reached from it by `$ref` and by `next`. */
+  reach(start: JsonObject[], next: (node: JsonObject) => JsonObject[]): JsonObject[] {
+    const found = new Set(start);
+    for (const node of found) for (const other of [...this.#target(node), ...next(node)]) found.add(other);
+    return [...found];
+  }
+
+  /** The schemas that hold for a value whenever these do. */
+  conjuncts(schemas: JsonObject[]): JsonObject[] {
+    return this.reach(schemas, (node) => schemasIn(node.allOf));
+  }
+
+  /** The part of a property's schema that has `keyword`, given the schemas of its object. */
+  annotated(owners: JsonObject[], name: string, keyword: string): JsonObject | undefined {
+    const declared = owners.flatMap(({ properties }) => schemasIn(Object(properties)[name]));
+    const parts = this.reach(declared, (node) => [...schemasIn(node.allOf), ...alternativesOf(node)]);
+    return parts.find((part) => Object.hasOwn(part, keyword));
+  }
+
+  #target({ $ref, $dynamicRef }: JsonObject): JsonObject[] {
+    const reference = $ref ?? $dynamicRef;
+    if (typeof reference !== "string") return [];
+    const [base, pointer = ""] = reference.split("#");
+    if (pointer && !pointer.startsWith("/")) return schemasIn(this.#named.get(`#${pointer}`));
+    const steps = decodeURIComponent(pointer).split("/").slice(1).map(unescapeStep);
+    return schemasIn(
+      steps.reduce<unknown>((node, step) => Object(node)[step], base ? this.#named.get(base) : this.#root),
+    );
+  }
+}
+
+/** One step of a JSON Pointer, as the key that it stands for. */
+export const unescapeStep = (step: string): string => step.replaceAll("~1", "/").replaceAll("~0", "~");

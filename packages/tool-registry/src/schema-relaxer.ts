@@ -1,0 +1,83 @@
+import { isObject, type JsonObject, visitSchemas } from "@postern/mcp-wire";
+import { alternativesOf, conditionalsOf, SchemaGraph, schemasIn } from "./schema-graph.js";
+
+function subschemasOf(schema: JsonObject): JsonObject[] {
+  const all: JsonObject[] = [];
+  visitSchemas(schema, (node) => all.push(node));
+  return all;
+}
+
+/** OpenAPI's `nullable` covers an enum too, and Python's `x: str = None` is listed as a string whose default is null. */
+function allowNull(node: JsonObject): void {
+  if (node.nullable !== true && node["x-nullable"] !== true && node.default !== null) return;
+  if (node.type) node.nullable = true;
+  if (Array.isArray(node.enum) && !node.enum.includes(null)) node.enum = [...node.enum, null];
+}
+
+/** Past 2^53, parsing rounds the last value that is in range to the bound itself. */
+function includeRoundedBounds(node: JsonObject): void {
+  for (const [exclusive, inclusive] of [
+    ["exclusiveMinimum", "minimum"],
+    ["exclusiveMaximum", "maximum"],
+  ] as const) {
+    const bound = node[exclusive];
+    if (typeof bound !== "number" || Math.abs(bound) <= Number.MAX_SAFE_INTEGER) continue;
+    node[inclusive] ??= bound;
+    delete node[exclusive];
+  }
+}
+
+/** Stops requiring what has a default, or is the server's to set. Gives the schemas that it changed. */
+function dropDefaulted(graph: SchemaGraph, fixed: Set<JsonObject>): Set<JsonObject> {
+  const changed = new Set<JsonObject>();
+  const drop = (node: JsonObject, owners: JsonObject[]): void => {
+    const isOptional = (name: string): boolean =>
+      Boolean(graph.annotated(owners, name, "default") ?? graph.annotated(owners, name, "readOnly")?.readOnly);
+    const dropFrom = (holder: JsonObject, key: string): void => {
+      const names = holder[key];
+      if (!Array.isArray(names) || !names.some(isOptional)) return;
+      holder[key] = names.filter((name) => !isOptional(name));
+      changed.add(node);
+    };
+    dropFrom(node, "required");
+    for (const lists of [node.dependentRequired, node.dependencies].filter(isObject))
+      for (const key of Object.keys(lists)) dropFrom(lists, key);
+  };
+  // A branch has the defaults of the schemas around it, but not those of the branch beside it.
+  const visit = (schema: JsonObject, around: JsonObject[], seen: Set<JsonObject>): void => {
+    const own = graph.conjuncts([schema]).filter((node) => !seen.has(node) && !fixed.has(node));
+    const owners = [...own, ...around];
+    const branches = own.flatMap((node) => [...alternativesOf(node), ...conditionalsOf(node)]);
+    const withBranches = [...owners, ...graph.conjuncts(own.flatMap(alternativesOf))];
+    for (const node of own) {
+      seen.add(node);
+      drop(node, withBranches);
+    }
+    for (const branch of branches) visit(branch, owners, seen);
+  };
+  for (const node of graph.nodes) visit(node, [], new Set());
+  return changed;
+}
+
+/** A copy of a schema that also accepts what the servers that publish such schemas accept. */
+export function relaxSchema(schema: JsonObject): JsonObject {
+  const copy: JsonObject = JSON.parse(JSON.stringify(schema));
+  const graph = new SchemaGraph(copy);
+  // To accept more in a condition would refuse more elsewhere.
+  const conditions = graph.nodes.flatMap((node) => schemasIn([node.not, node.if]));
+  const fixed = new Set(graph.reach(conditions, subschemasOf));
+  const changed = dropDefaulted(graph, fixed);
+  for (const node of graph.nodes.filter((each) => !fixed.has(each))) {
+    allowNull(node);
+    includeRoundedBounds(node);
+  }
+  // Branches that only their required properties told apart may both match once those are optional.
+  const overlapping = graph.nodes.filter(
+    ({ oneOf }) => changed.size > 0 && graph.reach(schemasIn(oneOf), subschemasOf).some((part) => changed.has(part)),
+  );
+  for (const node of overlapping) {
+    node.allOf = [...[node.allOf ?? []].flat(), { anyOf: node.oneOf }];
+    delete node.oneOf;
+  }
+  return copy;
+}
