@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
-const OFF_THE_NETWORK = [
+export const OFF_THE_NETWORK: string[] = [
   "--disable-quic",
   "--no-first-run",
   "--disable-background-networking",
@@ -21,9 +21,13 @@ export function findChromium(): string | undefined {
   return POSTERN_CHROMIUM || candidates.find(existsSync);
 }
 
+export function requireChromium(): string {
+  const path = findChromium();
+  if (!path) throw new Error(NO_CHROMIUM);
+  return path;
+}
+
 /** A headless browser that can reach only loopback. */
 export function launchChromium(): Promise<Browser> {
-  const executablePath = findChromium();
-  if (!executablePath) throw new Error(NO_CHROMIUM);
-  return chromium.launch({ executablePath, args: ["--disable-gpu", ...OFF_THE_NETWORK] });
+  return chromium.launch({ executablePath: requireChromium(), args: ["--disable-gpu", ...OFF_THE_NETWORK] });
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { checkoutRoot } from "./checkout.js";
@@ -62,8 +63,8 @@ export async function startServer({ name, args, port, env, ipc }: ServerOptions)
   liveGroups.add(pid);
 
   let stderr = "";
-  child.stderr?.setEncoding("utf8").on("data", (text: string) => {
-    stderr = (stderr + text).slice(-KEPT_OUTPUT_CHARACTERS);
+  child.stderr?.setEncoding("utf8").on("data", (chunk: string) => {
+    stderr = (stderr + chunk).slice(-KEPT_OUTPUT_CHARACTERS);
   });
   const exited = once(child, "exit");
   const stop = async (): Promise<void> => {
@@ -85,6 +86,25 @@ export async function startServer({ name, args, port, env, ipc }: ServerOptions)
     await sleep(25);
   }
   return { child, pid, stderr: () => stderr, stop };
+}
+
+/** Runs a program to its end, with only the environment given, and ends whatever it leaves. Resolves to its output. */
+export async function runToEnd(
+  [command, ...args]: [string, ...string[]],
+  options: { cwd: string; env: Record<string, string>; timeout: number },
+): Promise<string> {
+  const child = spawn(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"], detached: true });
+  await once(child, "spawn");
+  const pid = child.pid as number;
+  liveGroups.add(pid);
+  child.once("exit", () => killGroup(pid));
+  const [stdout, stderr, [code, signal]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "exit"),
+  ]);
+  if (code === 0) return stdout;
+  throw new Error(`${command} ended with ${signal ?? code}.\n${(stdout + stderr).slice(-KEPT_OUTPUT_CHARACTERS)}`);
 }
 
 /** Installs `packages` (each `name@version`) into `.cache/<name>` unless they are there, and returns that folder. */

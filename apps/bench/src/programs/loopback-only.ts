@@ -13,11 +13,17 @@ function lookupAtOnce(_: string, ...rest: unknown[]): void {
 }
 
 Server.prototype.listen = function (this: Server, port: unknown, ...rest: unknown[]): Server {
-  if (typeof port !== "number") throw new Error("Can't keep this server on loopback: it was not given a plain port.");
+  // A port that comes from the environment is a string of digits.
+  const isPort = typeof port === "number" || (typeof port === "string" && /^\d+$/.test(port));
+  if (!isPort) throw new Error("Can't keep this server on loopback: it was not given a plain port.");
   const { lookup } = dns;
   Object.assign(dns, { lookup: lookupAtOnce });
   try {
-    return Reflect.apply(listen, this, [port, ADDRESS, rest.find((argument) => typeof argument === "function")]);
+    return Reflect.apply(listen, this, [
+      Number(port),
+      ADDRESS,
+      rest.find((argument) => typeof argument === "function"),
+    ]);
   } finally {
     Object.assign(dns, { lookup });
   }

@@ -1,0 +1,85 @@
+import { parseArgs } from "node:util";
+import { claudeCode } from "./interop/clients/claude-code.js";
+import { codex } from "./interop/clients/codex.js";
+import { gemini } from "./interop/clients/gemini.js";
+import { compareServer } from "./interop/compare-server.js";
+import { driveClient } from "./interop/drive-client.js";
+import { installPeer, type Outcome, type Peer } from "./interop/peer.js";
+import { chromeDevtools, playwright } from "./interop/servers/browsers.js";
+import { dbhub, postgres } from "./interop/servers/databases.js";
+import { everything, everythingOverHttp, everythingOverSse } from "./interop/servers/everything.js";
+import { filesystem } from "./interop/servers/filesystem.js";
+import { git } from "./interop/servers/git.js";
+import { memory } from "./interop/servers/memory.js";
+import { sequentialThinking } from "./interop/servers/sequential-thinking.js";
+
+const SERVERS = [
+  ...[everything, everythingOverHttp, everythingOverSse],
+  ...[filesystem, memory, sequentialThinking, git, dbhub, postgres, playwright, chromeDevtools],
+];
+const CLIENTS = [claudeCode, codex, gemini];
+const NAMES = [...SERVERS, ...CLIENTS].map(({ name }) => name);
+
+const USAGE = `Usage: npm run interop -- [NAME...] [flags]
+
+Works with real MCP servers directly and through Postern, and compares the results. Then drives real clients.
+
+  NAME            Only those whose names begin so, or "servers" or "clients"
+  --set LINE      Add a line to each server's table in postern.toml, such as 'isolation = "shared"'
+  --long SECONDS  For how long the clients' long call is silent (default 70)
+  --control       Run each server directly twice and mask nothing, to show what varies without Postern
+
+Names: ${NAMES.join(", ")}`;
+
+type Row = Peer & Outcome;
+
+async function attempt(peer: Peer, check: () => Promise<Outcome>): Promise<Row> {
+  console.error(`Running ${peer.name}`);
+  const outcome = await check().catch((error: Error) => ({ summary: "did not finish", problems: [error.message] }));
+  for (const problem of outcome.problems) console.error(`  ${peer.name}: ${problem}`);
+  return { ...peer, ...outcome };
+}
+
+function table(rows: Row[]): string {
+  const head = ["Name", "Package", "Version", "Work", "Result"];
+  const body = rows.map((row) => [row.name, row.package, row.version, row.summary, row.problems[0] ? "FAILED" : "ok"]);
+  const widths = head.map((_, column) => Math.max(...[head, ...body].map((cells) => cells[column]?.length ?? 0)));
+  return [head, widths.map((width) => "-".repeat(width)), ...body]
+    .map((cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`)
+    .join("\n");
+}
+
+async function main(): Promise<void> {
+  const { values: flags, positionals: filters } = parseArgs({
+    allowPositionals: true,
+    options: {
+      set: { type: "string", multiple: true, default: [] },
+      long: { type: "string", default: "70" },
+      control: { type: "boolean", default: false },
+      help: { type: "boolean" },
+    },
+  });
+  if (flags.help) return console.log(USAGE);
+  const unknown = filters.find((filter) => ![...NAMES, "servers", "clients"].some((name) => name.startsWith(filter)));
+  if (unknown) throw new Error(`No server or client is called "${unknown}". There are: ${NAMES.join(", ")}.`);
+  const options = { settings: flags.set, control: flags.control, longSeconds: Number(flags.long) };
+  if (!(options.longSeconds > 0)) throw new Error(`--long takes a number of seconds, not "${flags.long}".`);
+
+  const chosen = (group: string, { name }: Peer): boolean =>
+    filters.length === 0 || filters.some((filter) => name.startsWith(filter) || group.startsWith(filter));
+  const servers = SERVERS.filter((server) => chosen("servers", server));
+  const clients = flags.control ? [] : CLIENTS.filter((client) => chosen("clients", client));
+  // One at a time, since the clients go on to run side by side and share a server's package.
+  for (const peer of [everything, ...servers, ...clients]) await installPeer(peer);
+
+  const rows: Row[] = [];
+  for (const server of servers) rows.push(await attempt(server, () => compareServer(server, options)));
+  rows.push(...(await Promise.all(clients.map((client) => attempt(client, () => driveClient(client, options))))));
+  console.log(`\n${table(rows)}`);
+  if (rows.some(({ problems }) => problems.length > 0)) process.exitCode = 1;
+}
+
+await main().catch((error: Error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

@@ -1,0 +1,102 @@
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { shellWord } from "@postern/core";
+import { runToEnd } from "../harness/processes.js";
+import { type Gateway, startGateway } from "./gateway.js";
+import { installPeer, type Outcome, scratchFolder } from "./peer.js";
+import type { RealClient } from "./real-client.js";
+import { serveModel } from "./scripted-model.js";
+import { everything } from "./servers/everything.js";
+
+/** Near the end of the 45 s for which a held call waits. */
+const HELD_SECONDS = 40;
+const SPARE_SECONDS = 180;
+
+export interface DriveOptions {
+  settings: string[];
+  /** For how long the long call is silent. */
+  longSeconds: number;
+}
+
+/** Resolves to whether a call was held and approved before `signal` ended the wait. */
+async function approveLate(gateway: Gateway, signal: AbortSignal): Promise<boolean> {
+  try {
+    for (;;) {
+      const { approvals } = await gateway.rest<{ approvals: { id: string }[] }>("GET", "/api/v1/approvals");
+      const [held] = approvals;
+      await sleep(held ? HELD_SECONDS * 1000 : 250, undefined, { signal });
+      if (held) return await gateway.rest("POST", `/api/v1/approvals/${held.id}/approve`, {}).then(() => true);
+    }
+  } catch (error) {
+    if (signal.aborted) return false;
+    throw error;
+  }
+}
+
+/** Sets the client up in a new home, by following `snippet`, and has it take one prompt in another folder. */
+async function converse(client: RealClient, snippet: string, modelUrl: string, timeout: number): Promise<void> {
+  const root = scratchFolder();
+  const [home, bin, project] = [join(root, "home"), join(root, "bin"), join(root, "project")];
+  for (const folder of [home, bin, project]) mkdirSync(folder);
+  const start = [process.execPath, await installPeer(client)].map(shellWord).join(" ");
+  writeFileSync(join(bin, client.command), `#!/bin/sh\nexec ${start} "$@"\n`, { mode: 0o755 });
+
+  const settings = client.settings(modelUrl);
+  for (const [file, text] of Object.entries(settings.files ?? {})) {
+    mkdirSync(dirname(join(home, file)), { recursive: true });
+    writeFileSync(join(home, file), text);
+  }
+  const env = {
+    HOME: home,
+    PATH: [bin, dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter),
+    ...settings.env,
+  };
+  if (client.snippetFile) appendFileSync(join(home, client.snippetFile), `\n${snippet}`);
+  else await runToEnd(["sh", "-c", snippet], { cwd: bin, env, timeout });
+  await runToEnd([client.command, ...client.args, "Use the tools."], { cwd: project, env, timeout });
+}
+
+/** Has a real client make a plain, a held and a long call through Postern, and checks what its model is shown. */
+export async function driveClient(client: RealClient, { settings, longSeconds }: DriveOptions): Promise<Outcome> {
+  const calls = [
+    { kind: "plain", tool: "echo", args: { message: "through the gate" }, result: "Echo: through the gate" },
+    // Unlike the other two, this tool does not call itself read-only, so a client may want to confirm it.
+    {
+      kind: "held",
+      tool: "gzip-file-as-resource",
+      args: { name: "held.gz", data: "data:,a" },
+      result: "session/held.gz",
+    },
+    {
+      kind: "long",
+      tool: "trigger-long-running-operation",
+      args: { duration: longSeconds, steps: 1 },
+      result: `completed. Duration: ${longSeconds} seconds`,
+    },
+  ];
+  const args = [await installPeer(everything), "stdio"];
+  const upstream = { command: process.execPath, args, dangerous_tools: ["gzip-file-as-resource"] };
+  const gateway = await startGateway(upstream, settings);
+  const model = await serveModel(client.wire, calls);
+  const finished = new AbortController();
+  try {
+    const snippet = await gateway.cli("connect", client.name, "--key", await gateway.createKey(client.name));
+    const timeout = (HELD_SECONDS + longSeconds + SPARE_SECONDS) * 1000;
+    const [approved] = await Promise.all([
+      approveLate(gateway, finished.signal),
+      converse(client, snippet, model.url, timeout).finally(() => finished.abort()),
+    ]);
+    const problems = calls.flatMap(({ kind, tool, result }, index) => {
+      const shown = model.results[index];
+      if (shown?.includes(result)) return [];
+      const instead = model.missing.has(tool) ? `was not offered ${tool}` : `was shown ${shown ?? "nothing"}`;
+      return [`the ${kind} call: the model ${instead}`];
+    });
+    if (!approved) problems.push("the held call did not wait to be approved");
+    return { summary: `plain, held ${HELD_SECONDS} s, silent ${longSeconds} s`, problems };
+  } finally {
+    model.close();
+    await gateway.stop();
+  }
+}
