@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { NameIndex } from "./search-names.js";
 import { forEachTerm } from "./search-terms.js";
 
 export interface Searchable {
@@ -24,7 +25,7 @@ const ITEMS_PER_TURN = 200;
 export class SearchIndex<Item> {
   readonly #items: readonly Item[];
   readonly #postings = new Map<string, Postings>();
-  readonly #byName = new Map<string, number[]>();
+  readonly #names = new NameIndex();
   /** For each item, the part of BM25's denominator that depends on its length. */
   readonly #damping: Float32Array;
 
@@ -46,10 +47,10 @@ export class SearchIndex<Item> {
     this.#damping = new Float32Array(items.length);
   }
 
-  /** The best matches that `allowed` lets through. An item asked for by its exact name comes first. */
+  /** The best matches that `allowed` lets through. An item asked for by its name, in any spelling, comes first. */
   search(query: string, limit: number, allowed: (item: Item) => boolean = () => true): Item[] {
     const total = this.#items.length;
-    const scores = new Float32Array(total);
+    const scores = new Float64Array(total);
     const asked = new Map<Postings, number>();
     forEachTerm(
       query,
@@ -64,7 +65,7 @@ export class SearchIndex<Item> {
         scores[item] = (scores[item] as number) + (worth * count) / (count + (this.#damping[item] as number));
       }
     }
-    for (const named of this.#byName.get(query.trim().toLowerCase()) ?? []) scores[named] = Number.POSITIVE_INFINITY;
+    this.#names.promote(query, scores);
 
     const best: number[] = [];
     const scoreOf = (item: number | undefined): number => (item === undefined ? 0 : (scores[item] as number));
@@ -96,11 +97,6 @@ export class SearchIndex<Item> {
     forEachTerm(name.replace(/^mcp__/, ""), known, intern, counter(NAME_WEIGHT));
     forEachTerm(description.slice(0, INDEXED_CHARS), known, intern, counter(1));
     this.#damping[item] = length;
-    for (const spelling of new Set([name, name.split("__").at(-1) as string].map((each) => each.toLowerCase()))) {
-      this.#byName
-        .set(spelling, this.#byName.get(spelling) ?? [])
-        .get(spelling)
-        ?.push(item);
-    }
+    this.#names.add(item, name);
   }
 }

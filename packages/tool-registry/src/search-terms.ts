@@ -18,6 +18,20 @@ const FRAGMENT_WEIGHT = 0.2;
 const CHARACTER_WEIGHT = 0.3;
 const LONGEST_WORD = 40;
 
+function wordsOfRun(run: string): string[] {
+  return run.split(CASE_CHANGE).map((word) => word.toLowerCase().normalize("NFD").replace(/\p{M}/gu, ""));
+}
+
+/** The words of a name or a query, in lower case, however they were joined. */
+export function wordsOf(text: string): string[] {
+  return [...text.normalize("NFKC").matchAll(RUN)].flatMap(([run]) => wordsOfRun(run));
+}
+
+/** The distinct stems of the words that say something. */
+export function stemsOf(words: string[]): string[] {
+  return [...new Set(words.filter((word) => !STOP_WORDS.has(word)).map((word) => stemmer(word)))];
+}
+
 /**
  * The terms of one run of letters. A word gives its stem and, more weakly, its four-letter fragments, by which it
  * meets compounds ("weatherapi"), other forms and misspellings. Unspaced text gives its pairs of characters.
@@ -28,7 +42,7 @@ function termsOfRun(run: string, unspaced: boolean): [string, number][] {
     const pairs = characters.slice(1).map((second, at): [string, number] => [characters[at] + second, 1]);
     return [...pairs, ...characters.map((character): [string, number] => [character, CHARACTER_WEIGHT])];
   }
-  const words = run.split(CASE_CHANGE).map((word) => word.toLowerCase().normalize("NFD").replace(/\p{M}/gu, ""));
+  const words = wordsOfRun(run);
   if (words.length > 1) words.push(run.toLowerCase());
   return words.flatMap((word) => {
     if (STOP_WORDS.has(word) || word.length > LONGEST_WORD) return [];
