@@ -229,11 +229,13 @@ test("a key's sessions and streams are limited together, and one that ends makes
   const [legacy, modern] = await Promise.all(ERAS.map((era) => rawClient(era, `${gateway.url}/mcp`, key)));
   const initialize = () => modern.http(requestOf("legacy", 1, "initialize", HELLO));
   const stream = await modern.listen();
+  await legacy.listen();
   for (const { status, error } of [await initialize(), await (await modern.listen()).ended]) {
     expect([status, error.message]).toEqual([429, expect.stringContaining("limits.sessions_per_key")]);
   }
   await legacy.http({ method: "DELETE" });
-  expect((await initialize()).status).toBe(200);
+  expect((await modern.listen()).status).toBe(200);
+  expect((await initialize()).status).toBe(429);
   stream.hangUp();
   await expect.poll(async () => (await initialize()).status).toBe(200);
 });

@@ -51,13 +51,16 @@ test("T5: a thousand clients that initialize and vanish start no process, and th
   await expect.poll(() => Promise.all([sessions[0], sessions.at(-1)].map(statusOf))).toEqual([404, 404]);
 });
 
-test("T5: an expired session gives up its place under the key's limit, and one with a stream open does not expire", async () => {
-  const { gateway } = await waiting({ session_timeout: "1s", sessions_per_key: 2 });
+test("T5: an unused session expires, and one with a stream open does not", async () => {
+  const { gateway } = await waiting({ session_timeout: "1s" });
   const listening = await gateway.session();
   await unread(gateway, listening);
+  const unused = await gateway.session();
 
-  await expect.poll(async () => (await gateway.session()).status, { interval: 1 }).toBe(429);
-  await expect.poll(async () => (await gateway.session()).status).toBe(200);
+  const statusOf = async (session) =>
+    (await session.post({ id: 1, method: "ping" }, { "mcp-protocol-version": "2025-01-01" })).status;
+  expect(await statusOf(unused)).toBe(400);
+  await expect.poll(() => statusOf(unused)).toBe(404);
   expect((await listening.post({ id: 1, method: "ping" })).status).toBe(200);
 });
 

@@ -12,6 +12,10 @@ export interface Listener {
   endStream?(): void;
   /** Lets go of it here, where other replicas can go on serving it. */
   leave?(): void;
+  /** When it was last used, if it has no stream open and no request running. */
+  readonly idleSince?: number | undefined;
+  /** Ends it, while idle, to make room for another. Resolves when other replicas know. */
+  retire?(): Promise<void> | undefined;
   close(): void;
 }
 
@@ -25,13 +29,26 @@ export class Audience {
   }
 
   join(listener: Listener): void {
-    const { id, name } = listener.principal;
-    const own = this.#byPrincipal.get(id) ?? new Set();
-    if (own.size >= this.#limits.sessions_per_key) {
-      const message = `The key "${name}" already has ${own.size} sessions and streams open (limits.sessions_per_key).`;
+    const { id } = listener.principal;
+    void this.makeRoom(listener.principal);
+    this.#byPrincipal.set(id, (this.#byPrincipal.get(id) ?? new Set<Listener>()).add(listener));
+  }
+
+  /**
+   * Many clients go without ending their session, so at a key's limit the one that has been idle longest ends. The
+   * room is there at once, and the promise is for other replicas to know. Throws if all are in use.
+   */
+  makeRoom({ id, name }: Principal): Promise<unknown> | undefined {
+    const own = this.#byPrincipal.get(id);
+    const excess = (own?.size ?? 0) + 1 - this.#limits.sessions_per_key;
+    if (!own || excess <= 0) return undefined;
+    const idle = [...own].filter(({ idleSince }) => idleSince !== undefined);
+    if (idle.length < excess) {
+      const message = `The key "${name}" already has ${own.size - idle.length} sessions and streams in use (limits.sessions_per_key). Close some, or raise the limit.`;
       throw new PosternError("rate_limited", message, { retryAfterSeconds: 60 });
     }
-    this.#byPrincipal.set(id, own.add(listener));
+    idle.sort((one, other) => Number(one.idleSince) - Number(other.idleSince));
+    return Promise.all(idle.slice(0, excess).map((listener) => listener.retire?.()));
   }
 
   leave(listener: Listener): void {

@@ -81,7 +81,10 @@ export class LegacyTransport {
         if (session.stream?.open)
           return respond(exchange, rejection(409, RpcCode.Server, "Conflict: this session already has a stream open"));
         session.attach(new EventStream(exchange, this.#options.limits));
-        exchange.onHangUp(() => session.shared?.streamClosed());
+        exchange.onHangUp(() => {
+          session.usedAt = performance.now();
+          session.shared?.streamClosed();
+        });
       };
       return session.shared && !session.stream?.open ? session.shared.claimStream(open) : open();
     });
@@ -120,9 +123,13 @@ export class LegacyTransport {
     const request = inboundOf(body, "legacy");
     let session: Session | undefined;
     try {
+      const roomMade = this.#audience.makeRoom(principal);
       session = this.#create(randomUUID(), principal);
+      session.opening = true;
       const answer = await initialize(this.#options, session, request);
       await this.#sharing(session.id, principal)?.create(session);
+      await roomMade;
+      session.opening = false;
       respond(exchange, { ...answer, headers: { "mcp-session-id": session.id } });
     } catch (thrown) {
       session?.close();
@@ -181,10 +188,14 @@ export class LegacyTransport {
     const seeking =
       this.#sought.get(key) ??
       (this.#sharing(id, principal) as SharedSession)
-        .follow(() => this.#create(id, principal))
+        .follow(() => Object.assign(this.#create(id, principal), { opening: true }))
         .finally(() => this.#sought.delete(key));
     this.#sought.set(key, seeking);
-    return seeking.then(serveIfFound);
+    return seeking.then(() => {
+      const copy = this.#sessions.get(id);
+      if (copy?.principal.id === principal.id) copy.opening = false;
+      return serveIfFound();
+    });
   }
 
   /** Answers the request itself if there is no such session. Another key's looks like none. */

@@ -45,6 +45,8 @@ export class Session implements Listener {
   /** Set where other replicas serve it too. */
   shared: SharedSession | undefined;
   ended = false;
+  /** The request that created it here is still to be served. */
+  opening = false;
   readonly #options: EndpointOptions;
   readonly #onClose: () => void;
   readonly #questions = new Map<string, { resolve(reply: Reply): void; reject(error: PosternError): void }>();
@@ -60,7 +62,11 @@ export class Session implements Listener {
   }
 
   get inUse(): boolean {
-    return Boolean(this.stream?.open) || this.running.size > 0;
+    return this.opening || Boolean(this.stream?.open) || this.running.size > 0;
+  }
+
+  get idleSince(): number | undefined {
+    return this.inUse ? undefined : this.usedAt;
   }
 
   /** A person's next token may give more or less than the last. What they watched under that one ends. */
@@ -145,6 +151,11 @@ export class Session implements Listener {
   close(): void {
     this.shared?.end();
     this.leave();
+  }
+
+  retire(): Promise<void> | undefined {
+    this.leave();
+    return this.shared?.removeUnlessUsed(performance.now() - this.usedAt);
   }
 
   leave(): void {

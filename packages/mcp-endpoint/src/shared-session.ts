@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { type Peers, Serial } from "@postern/core";
+import { type Peers, Serial, settlesWithin } from "@postern/core";
 import { FEATURES, Json, type JsonObject, type LogLevel, replyIn } from "@postern/mcp-wire";
 import type { EndpointOptions } from "./catalogue.js";
 import type { Session } from "./session.js";
@@ -14,10 +14,12 @@ export interface SessionRecord {
 }
 
 /** What reached one replica, and is for whichever has the question, the request or the stream. */
-export type Word = { answer: string } | { cancel: string } | { send: string };
+export type Word = { answer: string } | { cancel: string } | { send: string } | { usedWithinMs: number };
 
 /** How often in a session timeout a record that is in use is extended. It is given two of those spans to spare. */
 const EXTENSIONS = 4;
+/** How long a new session waits for other replicas to agree to the end of an idle one. */
+const RETIRE_WAIT_MS = 1000;
 
 /** Ties one replica's copy of a 2025 session to the record that all replicas share. */
 export class SharedSession {
@@ -106,6 +108,15 @@ export class SharedSession {
     if (!this.#left) this.#quietly(this.remove());
   }
 
+  /** Ends a session that has been idle here for `idleMs`, unless another replica is serving it or has done since. */
+  async removeUnlessUsed(idleMs: number): Promise<void> {
+    const removal = this.#peers
+      .askAll<boolean>(this.#key, { usedWithinMs: idleMs } satisfies Word)
+      .then((used) => (used.includes(true) ? undefined : this.remove()));
+    this.#quietly(removal);
+    await settlesWithin(removal, RETIRE_WAIT_MS);
+  }
+
   /** This replica's copy has gone. The session goes on. */
   leave(): void {
     this.#left = true;
@@ -142,7 +153,8 @@ export class SharedSession {
     session.tellMissed();
   }
 
-  #hear(session: Session, word: Word): void {
+  #hear(session: Session, word: Word): boolean | undefined {
+    if ("usedWithinMs" in word) return session.inUse || performance.now() - session.usedAt < word.usedWithinMs;
     if ("cancel" in word) session.cancel(word.cancel);
     else if ("send" in word) this.#quietly(this.#stream.run(() => void session.emitHere(word.send)));
     else {
@@ -150,6 +162,7 @@ export class SharedSession {
       const reply = replyIn(message);
       if (reply) session.answered(message.get("id")?.text ?? "", reply);
     }
+    return undefined;
   }
 
   #keep(session: Session): void {
