@@ -83,8 +83,8 @@ export class Door {
   bearerOf(secret: string, via: Via, path = ""): Principal | Promise<Principal> {
     const { keys, people } = this.#services;
     if (people.config && secret.includes(".")) {
-      const own = people.config.audience ?? this.resourceAt("");
-      const principal = people.authenticate(secret, [own, this.resourceAt(path)]);
+      const audiences = [people.config.audience ?? [], this.resourceAt(""), this.resourceAt(path)].flat();
+      const principal = people.authenticate(secret, audiences);
       if (!(principal instanceof Promise)) return principal;
       return principal.catch(({ code, message, retryAfterSeconds }: PosternError) => {
         const said = code === "unauthenticated" ? `That token is refused: ${message}.` : message;

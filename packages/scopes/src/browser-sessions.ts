@@ -3,10 +3,16 @@ import { type Limits, OPERATOR, PosternError, type Principal, Tickets } from "@p
 import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { Keyring } from "./keyring.js";
+import type { Claims } from "./oidc-config.js";
 import type { People, Vouched } from "./people.js";
 
-/** What a session stands on, and ends with: a key's secret, the issuer's word under one configuration, or the home. */
-export type Footing = { keyHash: string } | { person: Principal; configHash: string } | { operator: true };
+/** What a session stands on, and ends with: a key's secret, what an issuer said of a person, or the home. */
+export type Footing =
+  | { keyHash: string }
+  | { personId: string; claims: Claims; issuerHash: string }
+  // Stored without the claims, so it can't be weighed against other groups.
+  | { person: Principal; configHash: string }
+  | { operator: true };
 
 interface Tables {
   browser_sessions: { hash: string; footing: string; expires_at: number };
@@ -34,6 +40,8 @@ export const BROWSER_SCHEMA: Schema = {
 
 const MOST_SESSIONS = 100;
 const BOUND = "bound.";
+
+const ownerOf = (footing: Footing): string => ("personId" in footing ? footing.personId : JSON.stringify(footing));
 
 export interface BrowserSession {
   cookie: string;
@@ -78,7 +86,8 @@ export class BrowserSessions {
 
   async begin(footing: Footing, proof?: string, until: number = Number.POSITIVE_INFINITY): Promise<BrowserSession> {
     const text = JSON.stringify(footing);
-    const same = [...this.#byHash].filter(([, session]) => JSON.stringify(session.footing) === text);
+    const owner = ownerOf(footing);
+    const same = [...this.#byHash].filter(([, session]) => ownerOf(session.footing) === owner);
     const expired = [...this.#byHash].filter(([, session]) => session.until <= Date.now());
     for (const [old] of [...expired, ...same.slice(0, 1 - MOST_SESSIONS)]) await this.#remove(old);
 
@@ -94,8 +103,8 @@ export class BrowserSessions {
     return { cookie, secret, until: row.expires_at };
   }
 
-  beginFor({ principal, until }: Vouched, proof?: string): Promise<BrowserSession> {
-    return this.begin({ person: principal, configHash: this.#configHash() }, proof, until);
+  beginFor({ principal, claims, until }: Vouched, proof?: string): Promise<BrowserSession> {
+    return this.begin({ personId: principal.id, claims, issuerHash: this.#issuerHash() }, proof, until);
   }
 
   principalOf(secret: string): Principal | undefined {
@@ -103,6 +112,10 @@ export class BrowserSessions {
     if (!session || session.until <= Date.now()) return undefined;
     const { footing } = session;
     if ("operator" in footing) return OPERATOR;
+    if ("claims" in footing)
+      return footing.issuerHash === this.#issuerHash()
+        ? this.#options.people.resume(footing.claims, session.until)
+        : undefined;
     if ("person" in footing) return footing.configHash === this.#configHash() ? footing.person : undefined;
     const verdict = this.#options.keys.authenticateHash(footing.keyHash);
     return "rejected" in verdict ? undefined : verdict;
@@ -110,6 +123,11 @@ export class BrowserSessions {
 
   end(secret: string): Promise<void> {
     return this.#remove(hash("sha256", secret));
+  }
+
+  #issuerHash(): string {
+    const { issuer, user_claim, client_id } = this.#options.people.config ?? {};
+    return hash("sha256", JSON.stringify([issuer, user_claim, client_id]));
   }
 
   #configHash(): string {

@@ -1,4 +1,4 @@
-import { hasScope, matcherFor, type Principal } from "@postern/core";
+import { APPROVAL_POLICIES, hasScope, matcherFor, mayUseAgent, type Principal } from "@postern/core";
 
 export interface Grants {
   /** Equal for any two principals that are granted the same. */
@@ -21,4 +21,18 @@ export function grantsOf(principal: Principal): Grants {
       names.some(matches) && (allowedRoles.length === 0 || allowedRoles.some((role) => principal.roles.includes(role))),
     allowsAllOf: (prefixes) => prefixes.some(matchesAnyEnding),
   };
+}
+
+/** Whether `after` may do all that `before` may, with no more need of approval. */
+export function keepsAccess(before: Principal, after: Principal): boolean {
+  const strictness = ({ approval = "dangerous" }: Principal): number => APPROVAL_POLICIES.indexOf(approval);
+  const keepsTools =
+    hasScope(after, "admin") ||
+    (before.tools.every(matcherFor(after.tools)) && before.roles.every((role) => after.roles.includes(role)));
+  return (
+    keepsTools &&
+    before.scopes.every((scope) => hasScope(after, scope)) &&
+    (before.agents?.every((agent) => mayUseAgent(after, agent)) ?? !after.agents) &&
+    strictness(after) <= strictness(before)
+  );
 }

@@ -31,7 +31,7 @@ export const oidcSchema = z.strictObject({
 
 export type OidcConfig = z.output<typeof oidcSchema>;
 
-type Claims = Record<string, unknown>;
+export type Claims = Record<string, unknown>;
 
 /** A claim's name may have dots in it, or be a path. */
 function valuesOf(claims: Claims, name: string): unknown[] {
@@ -40,10 +40,14 @@ function valuesOf(claims: Claims, name: string): unknown[] {
   return [claims[name] ?? name.split(".").reduce<unknown>((inner, step) => Object(inner)[step], claims)].flat();
 }
 
+export function groupsOf(claims: Claims, { groups }: OidcConfig): OidcConfig["groups"] {
+  return groups.filter(({ name, claim }) => valuesOf(claims, claim).includes(name));
+}
+
 /** What all of a person's groups give together, under the strictest of their policies. With no group, nothing. */
-function accessOf(claims: Claims, { groups }: OidcConfig): Access {
-  const mine = groups.filter(({ name, claim }) => valuesOf(claims, claim).includes(name));
-  const union = <Item>(of: (group: (typeof groups)[number]) => Item[]): Item[] => [...new Set(mine.flatMap(of))];
+function accessOf(claims: Claims, config: OidcConfig): Access {
+  const mine = groupsOf(claims, config);
+  const union = <Item>(of: (group: (typeof mine)[number]) => Item[]): Item[] => [...new Set(mine.flatMap(of))];
   const rates = mine
     .flatMap(({ rate_limit }) => rate_limit ?? [])
     .sort((a, b) => a.calls / a.perMs - b.calls / b.perMs);

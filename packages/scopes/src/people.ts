@@ -1,33 +1,59 @@
 import { isDeepStrictEqual } from "node:util";
 import { PosternError, type Principal } from "@postern/core";
 import type { JWTPayload } from "jose";
+import { keepsAccess } from "./grants.js";
 import type { Issuer } from "./issuer.js";
-import { type OidcConfig, PERSON_PREFIX, principalOf } from "./oidc-config.js";
+import { type Claims, groupsOf, type OidcConfig, PERSON_PREFIX, principalOf } from "./oidc-config.js";
 
 export interface PeopleOptions {
-  /** The last token seen of a person has expired, or the next gave them something else. */
+  /** The last token seen of a person has expired, or their access has changed. */
   onLapse(principal: Principal): void;
-  /** The configuration that admitted a person is gone. */
+  /** A reload has taken some or all of a person's access away. */
   onEnded(principal: Principal): void;
 }
 
 /** A person whom the issuer has vouched for. */
 export interface Vouched {
   principal: Principal;
+  claims: Claims;
   until: number;
+}
+
+/** A token's admission. `audience` is absent for a browser's sign-in. */
+interface Admission extends Vouched {
+  audience?: string | undefined;
 }
 
 /** So that a signing key which the issuer has withdrawn stops working, a token is checked again this often. */
 const RECHECK_MS = 300_000;
-const MOST_TOKENS = 10_000;
+const MAX_TOKENS = 10_000;
+/** Calls and agents' turns outlast the token that began them, so a reload looks at admissions for this much longer. */
+const REMEMBER_MS = 86_400_000;
+
+/** Whether the same claims name the same people under both. */
+function sameIdentities(one: OidcConfig | undefined, other: OidcConfig | undefined): other is OidcConfig {
+  return other !== undefined && one?.issuer === other.issuer && one.user_claim === other.user_claim;
+}
+
+/** A reload can take away the audience that `auth.oidc.audience` added, and the client at which browsers signed in. */
+function keepsAudience(audience: string | undefined, before: OidcConfig | undefined, after: OidcConfig): boolean {
+  if (audience === undefined) return before?.client_id === after.client_id;
+  return audience !== before?.audience || audience === after.audience;
+}
+
+function admissionKey({ principal, claims, audience }: Admission, config: OidcConfig): string {
+  return JSON.stringify([principal.id, audience, groupsOf(claims, config).map(({ claim, name }) => [claim, name])]);
+}
 
 /** The people whom `[auth.oidc]` admits. A token's signature is checked once, and after that costs a lookup. */
 export class People {
   config: OidcConfig | undefined;
   readonly #options: PeopleOptions;
-  readonly #tokens = new Map<string, Vouched & { audience: string }>();
+  readonly #tokens = new Map<string, Admission>();
   /** By id. One object serves all of a person's tokens, so that what is cached against it is kept. */
   readonly #present = new Map<string, Vouched>();
+  /** The latest for each person, audience and set of groups: a person's tokens need not all give the same. */
+  readonly #admissions = new Map<string, Admission>();
   readonly #sweep: NodeJS.Timeout;
   #issuer: Promise<Issuer> | undefined;
 
@@ -36,13 +62,29 @@ export class People {
     this.#sweep = setInterval(() => this.#lapse(), 1000).unref();
   }
 
+  /** Whoever loses access is ended. Whoever gains some only has their streams end, and nobody else notices. */
   configure(config: OidcConfig | undefined): void {
-    if (isDeepStrictEqual(config, this.config)) return;
+    const before = this.config;
+    if (isDeepStrictEqual(config, before)) return;
     this.config = config;
-    this.#issuer = undefined;
+    if (!isDeepStrictEqual({ ...config, groups: [] }, { ...before, groups: [] })) this.#issuer = undefined;
     this.#tokens.clear();
-    for (const { principal } of this.#present.values()) this.#options.onEnded(principal);
-    this.#present.clear();
+
+    const admissions = [...this.#admissions.values()];
+    this.#admissions.clear();
+    const [narrowed, changed] = [new Map<string, Principal>(), new Map<string, Principal>()];
+    for (const admission of admissions) {
+      const { principal, claims, audience } = admission;
+      const stands = sameIdentities(before, config) && keepsAudience(audience, before, config);
+      const now = stands ? principalOf(claims, config) : undefined;
+      if (!now || !keepsAccess(principal, now)) narrowed.set(principal.id, principal);
+      if (!isDeepStrictEqual(principal, now)) changed.set(principal.id, principal);
+      if (now?.scopes.length) this.#remember({ ...admission, principal: now }, config as OidcConfig);
+    }
+    for (const [id, principal] of changed) {
+      this.#present.delete(id);
+      this.#options[narrowed.has(id) ? "onEnded" : "onLapse"](principal);
+    }
   }
 
   /** The issuer does not say who has left, so what a person began goes on for as long as there is an issuer. */
@@ -50,10 +92,10 @@ export class People {
     return this.config !== undefined && principalId.startsWith(PERSON_PREFIX);
   }
 
-  /** `audiences` begins with the gateway's own, and may add that of the endpoint that was called. */
+  /** `audiences` begins with the gateway's own ones, and may add that of the endpoint that was called. */
   authenticate(token: string, audiences: string[]): Principal | Promise<Principal> {
     const known = this.#tokens.get(token);
-    const holds = known && known.until > Date.now() && audiences.includes(known.audience);
+    const holds = known && known.until > Date.now() && audiences.includes(known.audience as string);
     // Someone who has lapsed is admitted anew, so that they will lapse again.
     return holds && this.#present.has(known.principal.id) ? known.principal : this.#verify(token, audiences);
   }
@@ -69,6 +111,14 @@ export class People {
     return { url, finish: async (query) => this.#admit(await finish(query), config) };
   }
 
+  /** What a browser's earlier sign-in gives under the present groups. Undefined if that is nothing. */
+  resume(claims: Claims, until: number): Principal | undefined {
+    const { config } = this;
+    const principal = config && principalOf(claims, config);
+    if (!principal?.scopes.length) return undefined;
+    return this.#remember({ principal, claims, until }, config as OidcConfig);
+  }
+
   close(): void {
     clearInterval(this.#sweep);
   }
@@ -82,16 +132,24 @@ export class People {
   async #verify(token: string, audiences: string[]): Promise<Principal> {
     const config = this.config as OidcConfig;
     const claims = await (await this.#load(config)).verify(token, audiences);
-    const { principal, until } = this.#admit(claims, config);
-    const audience = audiences.find((each) => [claims.aud].flat().includes(each)) as string;
+    // The configured audience counts last, since a reload can take only that one away.
+    const audience = audiences.find((each) => each !== config.audience && [claims.aud].flat().includes(each));
+    const { principal, until } = this.#admit(claims, config, audience ?? config.audience);
     const [oldest = ""] = this.#tokens.keys();
-    if (this.#tokens.size >= MOST_TOKENS) this.#tokens.delete(oldest);
-    this.#tokens.set(token, { principal, audience, until: Math.min(until, Date.now() + RECHECK_MS) });
+    if (this.#tokens.size >= MAX_TOKENS) this.#tokens.delete(oldest);
+    this.#tokens.set(token, {
+      principal,
+      claims,
+      audience: audience ?? config.audience,
+      until: Math.min(until, Date.now() + RECHECK_MS),
+    });
     return principal;
   }
 
-  #admit(claims: JWTPayload, config: OidcConfig): Vouched {
-    if (config !== this.config) throw new PosternError("unavailable", "auth.oidc has just been changed. Try again.");
+  #admit(claims: JWTPayload, verifiedUnder: OidcConfig, audience?: string): Vouched {
+    const { config } = this;
+    if (!sameIdentities(verifiedUnder, config) || !keepsAudience(audience, verifiedUnder, config))
+      throw new PosternError("unavailable", "auth.oidc has just been changed. Try again.");
     const fresh = principalOf(claims, config);
     if (!fresh) throw new PosternError("unauthenticated", `the token has no "${config.user_claim}" claim`);
     if (fresh.scopes.length === 0)
@@ -101,11 +159,23 @@ export class People {
     const same = before && isDeepStrictEqual(before.principal, fresh) ? before : undefined;
     if (before && !same) this.#options.onLapse(before.principal);
     const principal = same?.principal ?? fresh;
-    this.#present.set(fresh.id, { principal, until: Math.max(until, same?.until ?? 0) });
-    return { principal, until };
+    this.#present.set(fresh.id, { principal, claims, until: Math.max(until, same?.until ?? 0) });
+    this.#remember({ principal, claims, until, audience }, config);
+    return { principal, claims, until };
+  }
+
+  /** Gives the principal that was remembered before, if it is the same, so that what is cached against it is kept. */
+  #remember(admission: Admission, config: OidcConfig): Principal {
+    const key = admissionKey(admission, config);
+    const known = this.#admissions.get(key);
+    const principal =
+      isDeepStrictEqual(known?.principal, admission.principal) && known ? known.principal : admission.principal;
+    this.#admissions.set(key, { ...admission, principal, until: Math.max(admission.until, known?.until ?? 0) });
+    return principal;
   }
 
   #lapse(): void {
+    for (const [key, { until }] of this.#admissions) if (until + REMEMBER_MS < Date.now()) this.#admissions.delete(key);
     for (const [id, { principal, until }] of this.#present) {
       if (until > Date.now()) continue;
       this.#present.delete(id);
