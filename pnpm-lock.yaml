@@ -243,6 +243,9 @@ catalogs:
     '@types/react-dom':
       specifier: ^19.2.0
       version: 19.3.0
+    '@types/shell-quote':
+      specifier: ^1.7.5
+      version: 1.7.5
     ajv:
       specifier: ^8.21.0
       version: 8.21.0
@@ -309,12 +312,18 @@ catalogs:
     react-dom:
       specifier: ^19.3.1
       version: 19.3.1
+    shell-quote:
+      specifier: ^1.8.3
+      version: 1.12.1
     smol-toml:
       specifier: ^1.9.1
       version: 1.9.1
     stemmer:
       specifier: ^2.0.1
       version: 2.0.1
+    tough-cookie:
+      specifier: ^6.0.0
+      version: 6.1.1
     undici:
       specifier: ^7.30.5
       version: 7.30.5
@@ -401,12 +410,18 @@ importers:
       pino:
         specifier: ^10.4.0
         version: 10.4.0
+      shell-quote:
+        specifier: ^1.8.3
+        version: 1.12.1
       smol-toml:
         specifier: ^1.9.1
         version: 1.9.1
       stemmer:
         specifier: ^2.0.1
         version: 2.0.1
+      tough-cookie:
+        specifier: ^6.0.0
+        version: 6.1.1
       undici:
         specifier: ^7.30.5
         version: 7.30.5
@@ -580,12 +595,18 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+      shell-quote:
+        specifier: 'catalog:'
+        version: 1.12.1
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
       stemmer:
         specifier: 'catalog:'
         version: 2.0.1
+      tough-cookie:
+        specifier: 'catalog:'
+        version: 6.1.1
       undici:
         specifier: 'catalog:'
         version: 7.30.5
@@ -864,6 +885,9 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
+      undici:
+        specifier: 'catalog:'
+        version: 7.30.5
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -967,12 +991,22 @@ importers:
       kysely:
         specifier: 'catalog:'
         version: 0.28.21
+      shell-quote:
+        specifier: 'catalog:'
+        version: 1.12.1
+      tough-cookie:
+        specifier: 'catalog:'
+        version: 6.1.1
       undici:
         specifier: 'catalog:'
         version: 7.30.5
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@types/shell-quote':
+        specifier: 'catalog:'
+        version: 1.7.5
 
   packages/mcp-wire:
     dependencies:
@@ -1850,6 +1884,9 @@ packages:
 
   '@types/react@19.3.4':
     resolution: {integrity: sha512-T+yZThgNTZ3fbdj82vUZZMO8JtHd6YiHXHhd65LkIyi8wrWmc3rMXgQsFM0M7AqNqkr+A0Yvvg9+Do6MlK5GbA==}
+
+  '@types/shell-quote@1.7.5':
+    resolution: {integrity: sha512-+UE8GAGRPbJVQDdxi16dgadcBfQ+KG2vgZhV1+3A1XmHbmwcdwhCUwIdy+d3pAGrbvgRoVSjeI9vOWyq376Yzw==}
 
   '@typescript/typescript-aix-ppc64@7.1.2':
     resolution: {integrity: sha512-YsNgZa+GznqU44qLeZgixR7cwSCJO9WHuI0bf7CtPV8Z1knfzy5kIU/I+P5b4BLtNNLyz6OAbDHLzCFN+jJLpg==}
@@ -3093,6 +3130,10 @@ packages:
     resolution: {integrity: sha512-7++dFhtcx3353uBaq8DDR4NuxBetBzC7ZQOhmTQInHEd6bSrXdiEyzCvG07Z44UYdLShWUyXt5M/yhz8ekcb1A==}
     engines: {node: '>=8'}
 
+  shell-quote@1.12.1:
+    resolution: {integrity: sha512-sQ6hnTp4V2/qmAV5HniaAkzIuAO6BmdVkf4V98XJEXNP8PMDf5OLyPBGyia3cXuL24QSD3moZ36UFV3FgUyPZA==}
+    engines: {node: '>= 0.4'}
+
   side-channel-list@1.0.1:
     resolution: {integrity: sha512-mjn/0bi/oUURjc5Xl7IaWi/OJJJumuoJFQJfDDyO46+hBWsfaVM65TBHq2eoZBhzl9EchxOijpkbRC8SVBQU0w==}
     engines: {node: '>= 0.4'}
@@ -3206,9 +3247,20 @@ packages:
     resolution: {integrity: sha512-r3yUlyWK2Y942xGPwo7OOb0Qsb6/XtFfcyZxbCbvHjhg5BsyjbWwaWIrubnOprzT22aJQo5JgC4ChRlg6AscgA==}
     engines: {node: '>=14.0.0'}
 
+  tldts-core@7.6.10:
+    resolution: {integrity: sha512-vzgx1/xfJPXPeq9CsQn1iWvAAlwRiMuy62EXUNo8Sxgb5T2BHKhSt0uFLmx0OCTIECZS5qwaRz1IdolM4UneRA==}
+
+  tldts@7.6.10:
+    resolution: {integrity: sha512-wtF8fVtodOhD/V/JmDIE9HrE1y6tTaLWlCQXHiJ3C7dMEMQqd6QPVMnY4zHlYaLwHZ27vrNSMkb2HAGgPobH7Q==}
+    hasBin: true
+
   toidentifier@1.0.1:
     resolution: {integrity: sha512-o5sSPKEkg/DIQNmH43V0/uerLrpzVedkUh8tGNvaeXpfpuwjKenlSox/2O/BTlZUtEe+JG7s5YhEz608PlAHRA==}
     engines: {node: '>=0.6'}
+
+  tough-cookie@6.1.1:
+    resolution: {integrity: sha512-rc1lW5ADTz0l5vDXcz/9SU9ud2n5c3eNyDHOaQjf1Qxiu6F4s/DcyCDRsRQ1E2jrgxrS9ig3WhK50nZtuoQ0Dw==}
+    engines: {node: '>=16'}
 
   tree-kill@1.2.2:
     resolution: {integrity: sha512-L0Orpi8qGpRG//Nd+H90vFB+3iHnue1zSSGmNOOCh1GLJ7rUKVwV2HvijphGQS2UmhUZewS9VgvxYIdgr+fG1A==}
@@ -3949,6 +4001,8 @@ snapshots:
   '@types/react@19.3.4':
     dependencies:
       csstype: 3.2.4
+
+  '@types/shell-quote@1.7.5': {}
 
   '@typescript/typescript-aix-ppc64@7.1.2':
     optional: true
@@ -5142,6 +5196,8 @@ snapshots:
 
   shebang-regex@3.0.0: {}
 
+  shell-quote@1.12.1: {}
+
   side-channel-list@1.0.1:
     dependencies:
       es-errors: 1.3.0
@@ -5262,7 +5318,17 @@ snapshots:
 
   tinyrainbow@3.2.1: {}
 
+  tldts-core@7.6.10: {}
+
+  tldts@7.6.10:
+    dependencies:
+      tldts-core: 7.6.10
+
   toidentifier@1.0.1: {}
+
+  tough-cookie@6.1.1:
+    dependencies:
+      tldts: 7.6.10
 
   tree-kill@1.2.2: {}
 

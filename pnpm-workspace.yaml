@@ -28,6 +28,7 @@ catalog:
   "@types/react": ^19.3.4
   "@types/react-dom": ^19.2.0
   "@types/aws4": ^1.11.6
+  "@types/shell-quote": ^1.7.5
   ajv: ^8.21.0
   aws4: ^1.13.2
   axe-core: ^4.14.1
@@ -50,8 +51,10 @@ catalog:
   playwright-core: ^1.64.1
   react: ^19.3.1
   react-dom: ^19.3.1
+  shell-quote: ^1.8.3
   smol-toml: ^1.9.1
   stemmer: ^2.0.1
+  tough-cookie: ^6.0.0
   undici: ^7.30.5
   vite: ^8.4.6
   yaml: ^2.9.1

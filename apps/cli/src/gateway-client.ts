@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { urlToHttpOptions } from "node:url";
 import { type ErrorCode, messageOf, type Operation, PosternError } from "@postern/core";
+import { isProxied, proxyAgentFor } from "@postern/core/network";
 import { Json, type JsonObject } from "@postern/mcp-wire";
 import { homeAt, OPERATIONS, type OperationName } from "@postern/server/operations";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
@@ -58,7 +59,7 @@ async function send(
 ): Promise<Incoming> {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     open(
-      { ...target, method, agent: false, headers: { ...JSON_TYPE, ...(onEvent && { accept: EVENTS }), ...headers } },
+      { agent: false, ...target, method, headers: { ...JSON_TYPE, ...(onEvent && { accept: EVENTS }), ...headers } },
       resolve,
     )
       .on("error", reject)
@@ -82,7 +83,8 @@ async function readEvents(response: IncomingMessage, onEvent: (event: Json) => P
 }
 
 function noAnswer(from: string, { method }: Outgoing, error: unknown): PosternError {
-  const lost = method !== "GET" && (error as NodeJS.ErrnoException).code === "ECONNRESET";
+  const { code } = error as NodeJS.ErrnoException;
+  const lost = method !== "GET" && (code === "ECONNRESET" || code === "outcome_unknown");
   const caution = lost ? ". The request may have taken effect: check before you repeat it." : "";
   return new PosternError(
     lost ? "outcome_unknown" : "unavailable",
@@ -95,7 +97,9 @@ async function sendRemote(url: string, outgoing: Outgoing): Promise<Incoming> {
   const authorization = `Bearer ${keyFromEnvironment()}`;
   const { request } = await (/^https/i.test(url) ? import("node:https") : import("node:http"));
   try {
-    return await send(request, urlToHttpOptions(new URL(target)), outgoing, { authorization });
+    const address = new URL(target);
+    const agent = isProxied(address) && (await proxyAgentFor(address));
+    return await send(request, { ...urlToHttpOptions(address), agent }, outgoing, { authorization });
   } catch (error) {
     throw noAnswer(url, outgoing, error);
   }

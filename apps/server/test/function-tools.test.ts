@@ -16,8 +16,9 @@ async function withHeldRequests(limits) {
   return { kit, held, wait };
 }
 
-test("a function returns text, JSON or MCP content from a warm process that has no environment", async () => {
+test("a function returns text, JSON or MCP content from a warm process without the gateway's secrets", async () => {
   vi.stubEnv("GATEWAY_SECRET", "not for functions");
+  vi.stubEnv("SSL_CERT_DIR", "/srv/certs");
   onTestFinished(() => vi.unstubAllEnvs());
   const kit = await startToolkit();
   await kit.define("f", EVALUATE);
@@ -33,7 +34,7 @@ test("a function returns text, JSON or MCP content from a warm process that has 
     [`(${JSON.stringify(image)})`, image],
     ["undefined", { content: [] }],
     ["throw new Error('No such user')", { ...said("No such user"), isError: true }],
-    ["[process.env.GATEWAY_SECRET, process.env.PATH, context.credentials]", said("[null,null,null]")],
+    ["[process.env.GATEWAY_SECRET, process.env.SSL_CERT_DIR, context.credentials]", said('[null,"/srv/certs",null]')],
     ["process.pid", said(pid)],
   ])
     expect.soft(await kit.call("f", { code })).toEqual(result);

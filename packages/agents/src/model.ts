@@ -1,5 +1,6 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions, LanguageModelV3Usage } from "@ai-sdk/provider";
 import { messageOf, PosternError } from "@postern/core";
+import { outboundFetch } from "@postern/core/network";
 import type { JsonObject } from "@postern/mcp-wire";
 import { type AgentConfig, type AgentsConfig, type ProviderConfig, providerOf } from "./config.js";
 import type { AssistantMessage } from "./messages.js";
@@ -51,11 +52,12 @@ export function modelOf(agent: AgentConfig, config: AgentsConfig): Model {
 
 /** The AI SDK is loaded here, on first use. A redirect is not followed, since the request holds the key. */
 async function load({ provider: { type, base_url, api_key }, name }: Model): Promise<LanguageModelV3> {
-  const direct: typeof fetch = (url, init) => fetch(url, { ...init, redirect: "manual" });
+  // The SDK gives a URL, never a Request.
+  const fetch = outboundFetch as typeof globalThis.fetch;
   if (type === "anthropic") {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
     const baseURL = (base_url ?? "https://api.anthropic.com").replace(/(?:\/v1)?\/*$/, "/v1");
-    return createAnthropic({ baseURL, apiKey: api_key ?? "", fetch: direct })(name);
+    return createAnthropic({ baseURL, apiKey: api_key ?? "", fetch })(name);
   }
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
   const baseURL = base_url ?? "https://api.openai.com/v1";
@@ -70,7 +72,7 @@ async function load({ provider: { type, base_url, api_key }, name }: Model): Pro
     baseURL,
     apiKey: api_key,
     includeUsage: true,
-    fetch: direct,
+    fetch,
     transformRequestBody,
   })(name);
 }

@@ -17,6 +17,7 @@ import {
   TraceIdRatioBasedSampler,
 } from "@opentelemetry/sdk-trace-base";
 import { type Logger, messageOf, type Tracer, VERSION } from "@postern/core";
+import { isProxied, proxyAgentFor } from "@postern/core/network";
 import type { TracesConfig } from "./traces-config.js";
 
 /** OpenTelemetry tells only a global logger of a failed export. This tells ours, once for each run of failures. */
@@ -39,7 +40,9 @@ export function otlpTracer(
   { endpoint, headers, sample_ratio }: TracesConfig,
   logger: Logger,
 ): Tracer & { close(): Promise<void> } {
-  const exporter = new OTLPTraceExporter({ url: endpoint, headers, timeoutMillis: 3000 });
+  const url = new URL(endpoint);
+  const httpAgentOptions = isProxied(url) ? () => proxyAgentFor(url) : undefined;
+  const exporter = new OTLPTraceExporter({ url: endpoint, headers, timeoutMillis: 3000, httpAgentOptions });
   const provider = new BasicTracerProvider({
     resource: resourceFromAttributes({ "service.name": "postern", "service.version": VERSION }),
     sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(sample_ratio) }),

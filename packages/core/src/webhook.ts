@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { z } from "zod";
-import { messageOf } from "./errors.js";
+import { messageOf, PosternError } from "./errors.js";
+import { outboundFetch } from "./network/outbound.js";
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" });
 
@@ -35,16 +36,16 @@ export async function postWebhook(
   }
   try {
     const signals = [AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])];
-    const response = await fetch(url, {
+    const response = await outboundFetch(url, {
       method: "POST",
       headers,
       body,
-      redirect: "manual",
       signal: AbortSignal.any(signals),
     });
     await response.body?.cancel();
     return response.ok ? undefined : `it answered HTTP ${response.status}`;
   } catch (error) {
+    if (error instanceof PosternError) return error.message;
     // fetch's own message may quote the URL, which is often the secret.
     return messageOf((error as Error).cause ?? (error as Error).name);
   }

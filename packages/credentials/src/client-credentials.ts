@@ -1,4 +1,5 @@
 import { clientAuthorization, messageOf, PosternError } from "@postern/core";
+import { outboundFetch } from "@postern/core/network";
 import type { ProviderSettings } from "./provider-settings.js";
 
 const REQUEST_TIMEOUT_MS = 20_000;
@@ -45,7 +46,7 @@ export class ClientCredentials {
 
     const askedAt = performance.now();
     const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-    const response = await fetch(token_url, { method: "POST", headers, body: form, redirect: "manual", signal }).catch(
+    const response = await outboundFetch(token_url, { method: "POST", headers, body: form, signal }).catch(
       (error: Error) => {
         throw new PosternError(
           "unavailable",

@@ -1,6 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import { clientAuthorization, messageOf, PosternError } from "@postern/core";
-import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { outboundFetch } from "@postern/core/network";
+import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
 import type { OidcConfig } from "./oidc-config.js";
 
 interface Discovered {
@@ -15,7 +16,7 @@ const CLOCK_TOLERANCE_S = 5;
 const COOLDOWN_MS = 2000;
 
 async function fetchJson(url: string, init?: RequestInit): Promise<Record<string, string>> {
-  const response = await fetch(url, { ...init, redirect: "error", signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const response = await outboundFetch(url, { ...init, redirect: "error", signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(`${url} answered HTTP ${response.status}`);
   return Object(await response.json());
 }
@@ -54,7 +55,10 @@ export class Issuer {
   ): Promise<{ url: string; finish(query: URLSearchParams): Promise<JWTPayload> }> {
     const { issuer, client_id = "", client_secret, scopes_supported = [] } = this.#config;
     const failed = (error: unknown): never => {
-      throw new PosternError("upstream_failed", `Signing in at ${issuer} failed: ${messageOf(error)}`);
+      throw new PosternError(
+        "upstream_failed",
+        `Signing in at ${issuer} failed: ${messageOf((error as Error).cause ?? error)}`,
+      );
     };
     const { authorization_endpoint, token_endpoint } = await this.#discover().catch(failed);
     const [code_verifier = "", nonce = ""] = [32, 16].map((size) => randomBytes(size).toString("base64url"));
@@ -103,6 +107,7 @@ export class Issuer {
         const keys = createRemoteJWKSet(new URL(jwks_uri), {
           cooldownDuration: COOLDOWN_MS,
           timeoutDuration: TIMEOUT_MS,
+          [customFetch]: outboundFetch,
         });
         return { keys, authorization_endpoint, token_endpoint };
       })

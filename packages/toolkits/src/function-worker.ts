@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Cancellation, type Limits, PosternError, settlesWithin } from "@postern/core";
+import { childEnvironment } from "@postern/core/network";
 import { LineReader } from "@postern/mcp-wire";
 import { FUNCTION_HOST, type HostReply, type HostRequest } from "./function-host.js";
 
@@ -34,7 +35,7 @@ export class FunctionWorker {
     ];
     const child = spawn(process.execPath, args, {
       cwd: dirname(file),
-      env: {},
+      env: childEnvironment({}),
       detached: true,
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     });

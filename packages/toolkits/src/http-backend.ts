@@ -57,8 +57,13 @@ export class HttpBackend {
   ): Promise<Exchanged> {
     if (!this.#agent) {
       // Loaded on first use: undici is large.
-      const { Agent } = await import("undici");
-      this.#agent ??= new Agent({ headersTimeout: 0, bodyTimeout: 0, connectTimeout: this.#limits.connect_timeout });
+      const [{ Agent }, { poolFor }] = await Promise.all([import("undici"), import("@postern/core/http-pool")]);
+      this.#agent ??= new Agent({
+        factory: poolFor,
+        headersTimeout: 0,
+        bodyTimeout: 0,
+        connectTimeout: this.#limits.connect_timeout,
+      });
     }
     const agent = this.#agent;
     const { url } = request;

@@ -1,3 +1,5 @@
+import { proxyUrl } from "./proxy-settings.js";
+
 const words = (list: string): string[] => list.trim().split(/\s+/);
 
 /** What the MCP SDKs give a server on any platform. */
@@ -32,7 +34,7 @@ const TRUST_OPTIONS = /--use-(?:system|openssl)-ca\b/g;
  * The rest of the gateway's environment, where its secrets are, is left out.
  */
 export function childEnvironment(own: Record<string, string>): Record<string, string> {
-  // Programs disagree on which letter case wins, so a variable of `own` replaces every spelling of its name.
+  // Programs disagree on which letter case wins, so a proxy or npm setting in `own` replaces every spelling.
   const replaced = new Set(Object.keys(own).map((name) => name.toUpperCase()));
   const inherited: Record<string, string> = {};
   for (const [name, value = ""] of Object.entries(process.env)) {
@@ -51,8 +53,11 @@ export function childEnvironment(own: Record<string, string>): Record<string, st
   return { ...inherited, ...own };
 }
 
-/** The proxy variables that a child inherits. Their URLs may hold a password, to be scrubbed from what it says. */
+/** The inherited proxy variables that hold credentials, as well-formed URLs: to be scrubbed from what a child says. */
 export function inheritedProxies(): Record<string, string> {
-  const proxies = Object.entries(childEnvironment({})).filter(([name]) => PROXIES.includes(name.toUpperCase()));
-  return Object.fromEntries(proxies.map(([name, url]) => [name, url.includes("://") ? url : `http://${url}`]));
+  return Object.fromEntries(
+    Object.entries(process.env).flatMap(([name, value]) =>
+      PROXIES.includes(name.toUpperCase()) && value?.includes("@") ? [[name, proxyUrl(value)?.href ?? value]] : [],
+    ),
+  );
 }

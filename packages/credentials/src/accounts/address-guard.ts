@@ -1,6 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
 import { messageOf, PosternError } from "@postern/core";
+import { hostOf, isProxied } from "@postern/core/network";
 
 /** A host name's addresses. */
 export type Resolver = (hostname: string) => Promise<string[]>;
@@ -38,6 +39,9 @@ const isPrivate = ranges(
   "ff00::/8",
 );
 
+/** Names that no public DNS has: a single label, or a suffix that is kept or commonly used for private networks. */
+const PRIVATE_NAME = /^[^.]+\.?$|\.(?:internal|intranet|local|localdomain|lan|corp|home|arpa|svc)\.?$/;
+
 const TIMEOUT_MS = 20_000;
 const MOST_BYTES = 1 << 20;
 
@@ -60,28 +64,36 @@ export class AddressGuard {
     this.wentPublic = wentPublic;
   }
 
-  /** Gives the addresses to which a URL may be followed. */
+  /** Gives the addresses to which a URL may be followed: none, if only a proxy can resolve its name. */
   async check(url: URL): Promise<string[]> {
     const refuse = (why: string): never => {
       this.refusal ??= new PosternError("upstream_failed", `it points to ${url.protocol}//${url.host}, which ${why}`);
       throw this.refusal;
     };
     if (!/^https?:$/.test(url.protocol)) refuse("is not an HTTP address");
-    const host = url.hostname.replace(/^\[|\]$/g, "");
-    const addresses = isIP(host) ? [host] : await this.#resolve(host);
+    const host = hostOf(url);
+    const isGiven = this.#given.includes(url.origin);
+    const proxied = isProxied(url);
+    // A proxy resolves the name again, and may get another address. Only a certificate then ties the name to its server.
+    if (proxied && url.protocol === "http:" && !isIP(host) && !isGiven)
+      refuse("is not https, so it can't be followed safely through a proxy");
+    const addresses = isIP(host)
+      ? [host]
+      : await this.#resolve(host).catch((error: unknown) => (proxied ? [] : Promise.reject(error)));
+    const privateByName = addresses.length === 0 && PRIVATE_NAME.test(host);
     if (addresses.some(isLinkLocal)) refuse("is a link-local address");
-    if (this.wentPublic && addresses.some(isPrivate) && !this.#given.includes(url.origin))
+    if (this.wentPublic && (privateByName || addresses.some(isPrivate)) && !isGiven)
       refuse("is private, while what named it is public");
-    this.wentPublic ||= !addresses.every(isPrivate);
+    this.wentPublic ||= addresses.length === 0 ? !privateByName : !addresses.every(isPrivate);
     return addresses;
   }
 
-  /** Connects only to the addresses that were checked, and follows no redirect. */
+  /** Connects only to the addresses that were checked, or else to the proxy, and follows no redirect. */
   readonly fetch = async (input: string | URL, init: RequestInit = {}): Promise<Response> => {
     const url = new URL(input);
     const checked = (await this.check(url)).map((address) => ({ address, family: isIP(address) }));
-    const { Agent, fetch } = await import("undici");
-    const dispatcher = new Agent({
+    const [{ fetch }, { poolFor }] = await Promise.all([import("undici"), import("@postern/core/http-pool")]);
+    const dispatcher = poolFor(url, {
       maxResponseSize: MOST_BYTES,
       connect: { autoSelectFamily: true, lookup: (_name, _options, found) => found(null, checked) },
     });

@@ -1,8 +1,10 @@
 import { type Cancellation, type Limits, PosternError } from "@postern/core";
+import { poolFor } from "@postern/core/http-pool";
 import type { Authorizer } from "@postern/credentials";
 import { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
 import { createParser } from "eventsource-parser";
-import { Pool } from "undici";
+import type { Dispatcher } from "undici";
+import { Cookies } from "./cookies.js";
 import { isEventStream } from "./transport.js";
 
 export interface HttpRequest {
@@ -23,21 +25,27 @@ const MOST_REDIRECTS = 3;
 /** Keep-alive HTTP to one origin. Requests are built afresh, so nothing of a caller's own request is in them. */
 export class HttpClient {
   readonly url: URL;
-  readonly #pool: Pool;
+  readonly #pool: Dispatcher;
   readonly #headers: Record<string, string>;
   readonly #limits: Limits;
   readonly #authorizer: (() => Authorizer) | undefined;
   #path: string;
+  #cookies: Cookies | undefined;
 
   constructor(url: string, headers: Record<string, string>, limits: Limits, authorizer?: () => Authorizer) {
     this.#authorizer = authorizer;
     this.url = new URL(url);
     const { origin, pathname, search } = this.url;
-    this.#pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0, connectTimeout: limits.connect_timeout });
+    this.#pool = poolFor(origin, { headersTimeout: 0, bodyTimeout: 0, connectTimeout: limits.connect_timeout });
     this.#path = pathname + search;
     this.#limits = limits;
     this.#headers = { "user-agent": "postern", ...basicAuthOf(this.url) };
     for (const [name, value] of Object.entries(headers)) this.#headers[name.toLowerCase()] = value;
+  }
+
+  /** Whether the server has set a cookie, by which it can keep state for this connection. */
+  get hasCookies(): boolean {
+    return this.#cookies !== undefined;
   }
 
   /** Resolves when the response has ended. Rejects with `unavailable` only if nothing was sent. */
@@ -70,11 +78,19 @@ export class HttpClient {
     const { method, body, cancellation } = request;
     const limits = this.#limits;
     const onHead = (response: Exchanged): ReturnType<typeof eventReader> | undefined => {
+      const setCookie = response.headers["set-cookie"];
+      if (setCookie) {
+        this.#cookies ??= new Cookies();
+        this.#cookies.take(setCookie, this.url.origin + path);
+      }
       request.onHead?.(response);
       return isEventStream(response) ? eventReader(request, limits) : undefined;
     };
-    const send = (path: string, headers: Record<string, string>): Promise<Exchanged> =>
-      exchange(this.#pool, { path, method, headers, body }, { limits, cancellation, onHead });
+    const send = (path: string, given: Record<string, string>): Promise<Exchanged> => {
+      if (this.#cookies?.loading) return this.#cookies.loading.then(() => send(path, given));
+      const headers = this.#cookies?.addTo(given, this.url.origin + path) ?? given;
+      return exchange(this.#pool, { path, method, headers, body }, { limits, cancellation, onHead });
+    };
     const headers = { ...this.#headers, ...request.headers };
     if (!this.#authorizer) return send(path, headers);
     const unsigned = { method, url: new URL(this.url.origin + path), headers, body };

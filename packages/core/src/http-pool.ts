@@ -1,0 +1,1 @@
+export { poolFor } from "./network/pool.js";

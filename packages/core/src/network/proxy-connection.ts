@@ -1,0 +1,77 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Socket } from "node:net";
+import { buildConnector, Client } from "undici";
+import { messageOf, PosternError } from "../errors.js";
+import { hostOf, type ProxyServer, portOf } from "./proxy-settings.js";
+
+const DEFAULT_CONNECT_TIMEOUT_MS = 10_000;
+/** The errors of Squid and of RFC 9209 which mean that the proxy made no connection to the server. */
+const NEVER_CONNECTED =
+  /^(?:ERR_(?:CONNECT|DNS)_FAIL|dns_\w+|destination_\w+|connection_(?:refused|timeout)|http_request_denied)$/;
+
+function refusalText({ url }: ProxyServer, target: URL, status: number, detail?: string): string {
+  const remedy =
+    status === 407
+      ? `check the user and password in ${target.protocol === "https:" ? "HTTPS" : "HTTP"}_PROXY`
+      : "if that host needs no proxy, add it to NO_PROXY";
+  return `the proxy ${url.host} answered HTTP ${status}${detail ? ` (${detail})` : ""} for ${target.host}; ${remedy}`;
+}
+
+/** The failure that a response to a forwarded http:// request stands for, if it is marked as the proxy's own. */
+export function proxyRefusal(
+  proxy: ProxyServer,
+  target: URL,
+  status: number,
+  headers: IncomingHttpHeaders,
+): PosternError | undefined {
+  if (status < 400) return undefined;
+  const detail =
+    /^ERR_\w+/.exec(String(headers["x-squid-error"]))?.[0] ??
+    /;\s*error=(\w+)/.exec(String(headers["proxy-status"]))?.[1];
+  if (status !== 407 && !detail) return undefined;
+  const unsent = status === 407 || NEVER_CONNECTED.test(detail ?? "");
+  const code = unsent ? "unavailable" : status < 500 ? "upstream_failed" : "outcome_unknown";
+  return new PosternError(code, refusalText(proxy, target, status, detail));
+}
+
+function open(url: URL, timeout: number, httpSocket?: Socket): Promise<Socket> {
+  const address = { hostname: hostOf(url), host: url.host, protocol: url.protocol, port: url.port, httpSocket };
+  return new Promise((resolve, reject) =>
+    buildConnector({ timeout })(address, (error, socket) => (error ? reject(error) : resolve(socket))),
+  );
+}
+
+/**
+ * A socket for requests to `target`: for https, TLS with the target inside a CONNECT tunnel; for http, one to the proxy
+ * itself, since most proxies tunnel only to port 443. Rejects with `unavailable`, as no request has been sent.
+ */
+export async function connectThrough(
+  proxy: ProxyServer,
+  target: URL,
+  timeout: number = DEFAULT_CONNECT_TIMEOUT_MS,
+): Promise<Socket> {
+  const failed = (what: string) => (error: unknown) => {
+    throw new PosternError("unavailable", `${what}: ${messageOf(error)}`);
+  };
+  const name = `the proxy ${proxy.url.host}`;
+  const toProxy = await open(proxy.url, timeout).catch(failed(`${name} can't be reached`));
+  if (target.protocol !== "https:") return toProxy;
+
+  const authority = `${target.hostname}:${portOf(target)}`;
+  const client = new Client(proxy.url, {
+    connect: (_, done) => queueMicrotask(() => done(null, toProxy)),
+    headersTimeout: timeout,
+  });
+  try {
+    const { statusCode, socket } = await client
+      .connect({ path: authority, headers: { host: authority, ...proxy.headers } })
+      .catch(failed(`${name} opened no tunnel to ${authority}`));
+    if (statusCode >= 300) throw new PosternError("unavailable", refusalText(proxy, target, statusCode));
+    return await open(target, timeout, socket as Socket).catch(failed(`TLS with ${authority} through ${name} failed`));
+  } catch (error) {
+    toProxy.on("error", () => {}).destroy();
+    throw error;
+  } finally {
+    void client.destroy();
+  }
+}
