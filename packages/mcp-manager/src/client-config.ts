@@ -1,7 +1,10 @@
-import { sep } from "node:path";
 import { mapStrings, messageOf, PosternError, parseInput, parseToml } from "@postern/core";
 import { isObject, type JsonObject } from "@postern/mcp-wire";
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from "jsonc-parser";
+import { leftOut, letters, member } from "./client-config/keys.js";
+import { runnable } from "./client-config/local-server.js";
+import { accountSettingsFrom } from "./client-config/oauth-settings.js";
+import { expanded, type Lookup, lookupIn } from "./client-config/placeholders.js";
 import { type ServerSettings, serverSettings } from "./server-settings.js";
 
 /** One server in a client's file: its settings, or why it can't be taken. */
@@ -24,21 +27,12 @@ const KEYS: Record<string, string> = {
   cwd: "cwd",
   url: "url",
   serverurl: "url",
-  httpurl: "url",
   headers: "headers",
   httpheaders: "headers",
   enabled: "enabled",
   disabledtools: "disabled_tools",
+  excludetools: "disabled_tools",
 };
-
-/** `${NAME}` and `${NAME:-default}` of Claude Code, and the editors' `${env:NAME}`, `${input:id}` and the like. */
-const PLACEHOLDER = /\$\{(?:(?:env|input|config|command|workspaceFolder):(?!-))?([\w.-]+|\/)(?::-([^}]*))?\}/g;
-
-const letters = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, "");
-
-function member(object: unknown, name: string): unknown {
-  return isObject(object) ? Object.entries(object).find(([key]) => letters(key) === name)?.[1] : undefined;
-}
 
 function parseJson(text: string): unknown {
   const errors: ParseError[] = [];
@@ -51,44 +45,47 @@ function parseJson(text: string): unknown {
   throw new PosternError("invalid_input", `The file is not valid JSON: ${fault} on line ${line}.`);
 }
 
-/** Claude and Cursor use `mcpServers`, Codex `mcp_servers`, and VS Code `servers` or, in its settings, `mcp.servers`. */
-function serverTables(file: unknown): JsonObject[] {
+interface ServerTable {
+  servers: JsonObject;
+  /** The folder of the Claude Code project that it belongs to. */
+  project?: string;
+}
+
+/** Most clients use `mcpServers`, Codex `mcp_servers`, and VS Code `servers` or, in its settings, `mcp.servers`. */
+function serverTables(file: unknown): ServerTable[] {
   const projects = member(file, "projects");
-  const perProject = isObject(projects) ? Object.values(projects).map((project) => member(project, "mcpservers")) : [];
-  return [
-    member(file, "mcpservers"),
-    member(file, "servers"),
-    member(member(file, "mcp"), "servers"),
-    ...perProject,
-  ].filter(isObject);
+  const perProject = Object.entries(isObject(projects) ? projects : {}).map(([project, settings]) => ({
+    servers: member(settings, "mcpservers"),
+    project,
+  }));
+  const general = [member(file, "mcpservers"), member(file, "servers"), member(member(file, "mcp"), "servers")];
+  return [...general.map((servers) => ({ servers })), ...perProject].filter((table): table is ServerTable =>
+    isObject(table.servers),
+  );
 }
 
-type Lookup = (name: string, fallback?: string) => string;
-
-function lookupIn(variables: Record<string, string>): Lookup {
-  const known = new Map(Object.entries({ "/": sep, pathSeparator: sep, ...variables }));
-  return (name, fallback) => {
-    const value = known.get(name) ?? fallback;
-    if (value !== undefined) return value;
-    throw new PosternError("invalid_input", `it needs a value for "${name}". Give one with: --variables ${name}=VALUE`);
-  };
+/** Gemini CLI turns servers off in lists beside them. */
+function isTurnedOff(file: unknown, name: string): boolean {
+  const [allowed, excluded] = ["allowed", "excluded"].map((list) => member(member(file, "mcp"), list));
+  const isAllowed = !Array.isArray(allowed) || allowed.length === 0 || allowed.includes(name);
+  return !isAllowed || (Array.isArray(excluded) && excluded.includes(name));
 }
 
-function expanded(settings: JsonObject, variable: Lookup): JsonObject {
-  const env = isObject(settings.env) ? settings.env : {};
-  // An argument that names a value in the server's own `env` is for the server to fill in, as mcp-remote does.
-  const isOwn = (name: string): boolean => Object.hasOwn(env, name) && !String(env[name]).includes("${");
-  return mapStrings(settings, (text, [field]) =>
-    text.replace(PLACEHOLDER, (whole, name, fallback) =>
-      field === "args" && whole === `\${${name}}` && isOwn(name) ? whole : variable(name, fallback),
-    ),
-  ) as JsonObject;
+interface EntryContext {
+  variable: Lookup;
+  hasPlaceholders: boolean;
+  turnedOff: boolean;
+  folder: string | undefined;
+  notes: string[];
 }
 
-function settingsFrom(entry: unknown, variable: Lookup, hasPlaceholders: boolean, notes: string[]): ServerSettings {
+function settingsFrom(entry: unknown, context: EntryContext): ServerSettings {
+  const { variable, notes } = context;
   if (!isObject(entry)) throw new PosternError("invalid_input", "its entry is not an object");
   let settings: JsonObject = {};
   const added: { env?: JsonObject; headers?: JsonObject } = {};
+  let oauth: JsonObject = {};
+  let httpUrl: unknown;
   let allowListed = false;
   for (const [key, value] of Object.entries(entry).filter(([, value]) => value !== null)) {
     const name = letters(key);
@@ -106,45 +103,56 @@ function settingsFrom(entry: unknown, variable: Lookup, hasPlaceholders: boolean
       );
     else if (name === "envfile")
       throw new PosternError("invalid_input", `"${key}" is not read. Put its variables under "env"`);
-    else if (name === "enabledtools") allowListed = true;
-    else notes.push(`"${key}" has no counterpart, and was left out`);
+    else if (name === "enabledtools" || name === "includetools") allowListed = true;
+    else if (name === "httpurl") httpUrl = value;
+    else if ((name === "oauth" || name === "auth") && isObject(value)) oauth = { ...oauth, ...value };
+    else if (name === "scopes" || name === "oauthresource") oauth[key] = value;
+    else notes.push(leftOut(key));
   }
-  if (hasPlaceholders) settings = expanded(settings, variable);
+  // Gemini CLI's `httpUrl` comes before its `url`.
+  if (httpUrl) settings = { ...settings, url: httpUrl, transport: "http" };
+  const written = String(settings.command);
+  if (context.hasPlaceholders) settings = expanded(settings, variable);
+  if (settings.url)
+    Object.assign(settings, accountSettingsFrom(context.hasPlaceholders ? expanded(oauth, variable) : oauth, notes));
+  else notes.push(...Object.keys(oauth).map(leftOut));
   if (added.headers) settings.headers = { ...(settings.headers as JsonObject), ...added.headers };
   if (added.env) settings.env = { ...added.env, ...(settings.env as JsonObject) };
   // To VS Code, null means that the variable is not set.
   if (isObject(settings.env))
     settings.env = Object.fromEntries(Object.entries(settings.env).filter(([, value]) => value !== null));
-  const { command, args, cwd } = settings;
-  if ((cwd ? [cwd] : [command, args].flat()).some((word) => /^\.\.?(?:\/|$)/.test(String(word))))
-    notes.push('it has a relative path, which is read from the gateway\'s working folder: set "cwd" to a full path');
+  if (context.turnedOff) settings.enabled = false;
   if (allowListed) {
     settings.enabled = false;
     notes.push("it allows only some tools, so it is left disabled: grant those tools to a key, then enable it");
   }
-  return parseInput(serverSettings, settings, "its settings are not valid");
+  const valid = parseInput(serverSettings, settings, "its settings are not valid");
+  return valid.command ? runnable({ ...valid, command: valid.command }, { ...context, written }) : valid;
 }
 
-/** The servers in a configuration file of Claude Desktop, Claude Code, Cursor, VS Code or Codex. */
+/** The servers in a configuration file of Claude Desktop, Claude Code, Cursor, VS Code, Codex or Gemini CLI. */
 export function readClientConfig(text: string, variables: Record<string, string>): FoundServer[] {
   const source = text.replace(/^\uFEFF/, "");
   // The one TOML file is Codex's, which has no placeholders.
   const isJson = /^\s*[{/]/.test(source);
-  const tables = serverTables(
-    isJson
-      ? parseJson(source)
-      : parseToml(source, 'The file does not begin with "{" as JSON would, and', "invalid_input"),
-  );
+  const file = isJson
+    ? parseJson(source)
+    : parseToml(source, 'The file does not begin with "{" as JSON would, and', "invalid_input");
+  const tables = serverTables(file);
   const variable = lookupIn(variables);
   if (tables.length === 0) {
     throw new PosternError("invalid_input", 'The file has no "mcpServers", "servers" or "mcp_servers" section.');
   }
-  return tables.flatMap(Object.entries).map(([name, entry]) => {
-    const notes: string[] = [];
-    try {
-      return { name, settings: settingsFrom(entry, variable, isJson, notes), notes };
-    } catch (error) {
-      return { name, notes: [messageOf(error), ...notes] };
-    }
-  });
+  return tables.flatMap(({ servers, project }) =>
+    Object.entries(servers).map(([name, entry]) => {
+      const notes: string[] = [];
+      const folder = project ?? variables.workspaceFolder ?? variables.PWD;
+      const context = { variable, hasPlaceholders: isJson, turnedOff: isTurnedOff(file, name), folder, notes };
+      try {
+        return { name, settings: settingsFrom(entry, context), notes };
+      } catch (error) {
+        return { name, notes: [messageOf(error), ...notes] };
+      }
+    }),
+  );
 }
