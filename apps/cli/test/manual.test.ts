@@ -7,7 +7,7 @@ import { blocksOf, runBlocks } from "./support/manual.js";
 
 const ROOT = join(import.meta.dirname, "../../..");
 const GUIDES = ["cli", "clients", "keys", "upstreams", "toolkits", "approvals", "management", "skills", "audit"]
-  .concat("operations", "security", "library", "oauth", "console")
+  .concat("operations", "security", "library", "oauth", "console", "importing", "proxies")
   .map((name) => `docs/${name}.md`);
 const READMES = ["apps", "packages"]
   .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/README.md`))
