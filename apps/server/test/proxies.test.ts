@@ -91,3 +91,12 @@ test("a failure at the proxy names it without its password, and says whether the
   useProxyVariables({ HTTP_PROXY: wrong });
   expect(await postWebhook({ url: "http://hook.test/secret" }, "1", {})).toContain(`${at} answered HTTP 407`);
 });
+
+test("a function inherits the proxy, whose password is scrubbed from what it prints", async () => {
+  const proxy = await behindProxy();
+  const kit = await startToolkit();
+  await kit.define("f", "() => { console.log(process.env.HTTPS_PROXY); return new URL(process.env.HTTPS_PROXY).host }");
+  expect(await kit.say("f")).toBe(proxy.host);
+  await expect.poll(() => kit.logs.find(({ line }) => line)?.line).toContain("[redacted]");
+  expect(JSON.stringify(kit.logs)).not.toContain("pr0xy");
+});

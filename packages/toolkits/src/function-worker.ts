@@ -2,7 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Cancellation, type Limits, PosternError, settlesWithin } from "@postern/core";
-import { childEnvironment } from "@postern/core/network";
+import { childEnvironment, inheritedProxies } from "@postern/core/network";
+import { secretsOf } from "@postern/credentials";
 import { LineReader } from "@postern/mcp-wire";
 import { FUNCTION_HOST, type HostReply, type HostRequest } from "./function-host.js";
 
@@ -41,11 +42,12 @@ export class FunctionWorker {
     });
     this.#child = child;
 
+    const proxySecrets = secretsOf({ env: inheritedProxies() }).all;
     let outOfMemory = false;
     for (const output of [child.stdout, child.stderr]) {
       const line = (bytes: Buffer): void => {
         outOfMemory ||= bytes.includes("out of memory");
-        onOutput(bytes.toString());
+        onOutput(proxySecrets.text(bytes.toString()));
       };
       const reader = new LineReader({ maxBytes: () => 16_384, line, oversized() {} });
       output?.on("data", (chunk: Buffer) => reader.feed(chunk));
