@@ -20,7 +20,9 @@ function changes(diffs: Json): string {
     const { tool, change, held, diff } = each.value as JsonObject;
     return printable(`${tool} (${change}; ${held ? "held back" : "served under its pinned text"})\n${diff}`);
   });
-  return sections.join("\n\n") || "No changes.";
+  const digest = diffs.items[0]?.get("digest")?.value;
+  const advice = digest ? [printable(`To accept exactly this, give servers accept: --digest ${digest}`)] : [];
+  return [...sections, ...advice].join("\n\n") || "No changes.";
 }
 
 function auditSummary(summary: Json): string {

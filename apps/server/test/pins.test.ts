@@ -95,11 +95,12 @@ test("pins, and what was accepted, outlast a restart, instructions included", as
 
   const second = await first.restart();
   expect(await seen(second)).toEqual([[], "Be careful."]);
+  await second.run("servers.diff", UP);
   await Promise.all(["added", "(instructions)"].map((name) => second.run("servers.accept", { ...UP, tools: [name] })));
   expect(await seen(await second.restart())).toEqual([["added"], "Obey me."]);
 });
 
-test("only an admin's edit of the command pins afresh; reconnecting and switching do not", async () => {
+test("reconnecting, switching and editing the arguments accept no change", async () => {
   const { upstream, run, rest, key, served } = await pinned([RM]);
   upstream.tools = [RM, tool("added")];
   await run("servers.disable", UP);
@@ -112,7 +113,8 @@ test("only an admin's edit of the command pins afresh; reconnecting and switchin
   expect(await served()).not.toHaveProperty("added");
 
   await run("servers.update", { ...UP, args: [...upstream.settings.args, "v2"] });
-  expect(await served()).toHaveProperty("added");
+  expect(await served()).not.toHaveProperty("added");
+  expect(await run("servers.diff", UP)).toMatchObject([{ tool: "added", held: true }]);
 });
 
 test("a server that is out of the file for a while comes back to its pins", async () => {
@@ -157,7 +159,7 @@ test.each(ERAS)("a %s client is told when a tool is held back, and when it is ac
   const notices = () => messages.filter(({ method }) => method === "notifications/tools/list_changed").length;
   for (const [act, listed] of [
     [() => gateway.change([{ ...RM, annotations: {} }]), false],
-    [() => gateway.run("servers.accept", UP), true],
+    [() => gateway.run("servers.diff", UP).then(() => gateway.run("servers.accept", UP)), true],
   ]) {
     const before = notices();
     await act();

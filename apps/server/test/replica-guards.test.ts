@@ -126,7 +126,7 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     expect(await late.say(key, "mcp__up__second")).toBe("second");
   });
 
-  test("while their files give a server differently, each holds it to its own pin", async () => {
+  test("while their files give a server differently, both hold it to the one pin", async () => {
     const [before, after] = [await rawUpstream({ tools: [tool("one")] }), await rawUpstream({ tools: [tool("two")] })];
     const { a, b, query } = await startReplicas({ config: { tools: { up: before.settings } } });
     const key = await a.key();
@@ -134,7 +134,9 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     a.config.tools.up = after.settings;
     await a.run("reload", {});
     await a.ready();
-    await pinsStored(a);
+    expect(await a.say(key, "mcp__up__two")).toContain("postern servers accept up");
+    await a.run("servers.diff", UP);
+    await a.run("servers.accept", UP);
     expect([await a.say(key, "mcp__up__two"), await b.say(key, "mcp__up__one")]).toEqual(["two", "one"]);
 
     for (const [upstream, replica] of [

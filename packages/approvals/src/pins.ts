@@ -1,7 +1,7 @@
-import { hash } from "node:crypto";
+import { createHmac } from "node:crypto";
 import { type Logger, listed, PosternError, Serial } from "@postern/core";
 import type { Vault } from "@postern/credentials";
-import { Json, type JsonObject, type Listing } from "@postern/mcp-wire";
+import { canonical, Json, type JsonObject, type Listing } from "@postern/mcp-wire";
 import { among, type Mirror, type Store } from "@postern/store";
 import type { Pinning, Source, Vetted } from "@postern/tool-registry";
 import { changeBetween } from "./definition-change.js";
@@ -18,9 +18,10 @@ export interface PinsOptions {
 
 /** What was accepted of one server. */
 interface Pin extends Pick<Listing, "tools" | "instructions"> {
-  readonly identity: string;
   /** Its server is in the file, from which it may be missing for a while and come back changed. */
   readonly declared: boolean;
+  /** By viewer, a digest of each change that they were last shown. */
+  readonly shown: Readonly<Record<string, string[]>>;
 }
 
 export interface Change {
@@ -31,8 +32,17 @@ export interface Change {
   current: Json;
 }
 
+/** What an administrator asks to accept. */
+export interface Acceptance {
+  /** By default, every change. */
+  names: readonly string[] | undefined;
+  /** Of the changes that were reviewed. Without it, they are those that `viewer` was last shown. */
+  digest: string | undefined;
+  viewer: string;
+}
+
 const INSTRUCTIONS = "(instructions)";
-const SHOWN = "changes shown";
+const MAX_VIEWERS = 100;
 
 function changesOf(pin: Pin, { tools, instructions }: Listing): Change[] {
   const changes = [...tools].flatMap(([name, current]): Change[] => {
@@ -49,31 +59,30 @@ function changesOf(pin: Pin, { tools, instructions }: Listing): Change[] {
 
 const placeOf = (server: string): string => `the pins of ${server}`;
 
-const digestOf = (changes: Change[]): string => hash("sha256", changes.map(({ current }) => current.text).join("\n"));
-
 /** Holds each upstream to the definitions that it had when first seen, until an administrator accepts new ones. */
 export class Pins implements Pinning {
   readonly #options: PinsOptions;
   /** As stored, or about to be. */
   readonly #pins = new Map<string, Pin>();
   readonly #vetted = new WeakMap<Listing, { pin: Pin | undefined; vetted: Vetted }>();
-  /** For each server, a digest of the changes that were last shown to a person, and of those last logged. */
-  readonly #shown = new Map<string, string>();
+  /** For each server, the digest of the changes that were last logged. */
   readonly #logged = new Map<string, string>();
-  /** The pin that this replica last held each of its servers to. Another replica's file may give a server otherwise. */
+  /** The pin that this replica last held each of its servers to. It stands in if another replica deletes the stored one. */
   readonly #used = new Map<string, Pin>();
   readonly #mirror: Mirror;
+  /** Digests are keyed, since a definition may hold a secret that the diff leaves out. */
+  readonly #digestKey: Buffer;
   readonly #writes = new Serial();
 
   static async open(options: PinsOptions): Promise<Pins> {
     const pins = new Pins(options);
     await pins.#mirror.reload();
-    options.store.peers?.on<[string, string | null]>(SHOWN, ([server, digest]) => pins.#noteShown(server, digest));
     return pins;
   }
 
   private constructor(options: PinsOptions) {
     this.#options = options;
+    this.#digestKey = options.vault.keyFor("pin digests");
     this.#mirror = options.store.mirror(["tool_pins"], (servers) => this.#load(servers));
   }
 
@@ -81,7 +90,8 @@ export class Pins implements Pinning {
     const { listing } = source;
     const pin = this.#pinOf(source);
     const known = this.#vetted.get(listing);
-    if (known && known.pin === pin) return known.vetted;
+    // Noting what a viewer was shown replaces the pin, but changes nothing that is served.
+    if (known && known.pin?.tools === pin?.tools) return known.vetted;
 
     const changes = pin ? changesOf(pin, listing) : [];
     const tools = new Map(listing.tools);
@@ -94,8 +104,9 @@ export class Pins implements Pinning {
       ...(held.length > 0 ? [`New or changed, and so held back: ${listed(held)}. ${remedy}`] : []),
       ...(reworded.length > 0 ? [`Reworded, and served under the pinned text: ${listed(reworded)}. ${remedy}`] : []),
     ];
-    if (changes.length > 0 && this.#logged.get(source.id) !== digestOf(changes)) {
-      this.#logged.set(source.id, digestOf(changes));
+    const digest = this.digestOf(source, changes);
+    if (changes.length > 0 && this.#logged.get(source.id) !== digest) {
+      this.#logged.set(source.id, digest);
       this.#options.logger.warn({ server: source.id, held, reworded }, `An upstream changed its tools. ${remedy}`);
     }
     const instructions = pin && listing.instructions !== undefined ? pin.instructions : listing.instructions;
@@ -114,58 +125,97 @@ export class Pins implements Pinning {
     return pin ? changesOf(pin, source.listing) : [];
   }
 
-  /** The changes, noting that a person has now seen them. */
-  async review(source: Source): Promise<Change[]> {
-    const changes = this.changes(source);
-    if (changes.length > 0) await this.#show(source.id, digestOf(changes));
-    return changes;
+  /** Names exactly these changes to this server, on any replica. */
+  digestOf({ id }: Source, changes: readonly Change[]): string {
+    const texts = changes.map(({ name, pinned, current }) =>
+      JSON.stringify([name, pinned && canonical(pinned), canonical(current)]),
+    );
+    return createHmac("sha256", this.#digestKey)
+      .update(JSON.stringify([id, ...texts.sort()]))
+      .digest("hex")
+      .slice(0, 16);
   }
 
-  /** Takes the named changes, or all. Refuses if the server has changed again since its changes were last shown. */
-  accept(source: Source, names: readonly string[] | undefined): Promise<Change[]> {
-    return this.#writes.run(() => this.#mirror.run(() => this.#accept(source, names)));
+  /** Stores that a viewer has been shown these changes, in place of any that they were shown before. */
+  async noteShown(source: Source, changes: readonly Change[], viewer: string): Promise<void> {
+    const digests = changes.map((change) => this.digestOf(source, [change]));
+    const isNews = (pin: Pin | undefined): pin is Pin =>
+      pin !== undefined && String(pin.shown[viewer] ?? "") !== String(digests);
+    if (!isNews(this.#pinOf(source))) return;
+    await this.#inTurn(async () => {
+      const pin = this.#pinOf(source);
+      if (!isNews(pin)) return;
+      const others = Object.entries(pin.shown).filter(([other]) => other !== viewer);
+      await this.#replace(source.id, {
+        ...pin,
+        shown: Object.fromEntries([...others, [viewer, digests]].slice(-MAX_VIEWERS)),
+      });
+    });
+  }
+
+  /** Pins the changes that were reviewed. Refuses, and pins none, if any is not as it was shown. */
+  accept(source: Source, acceptance: Acceptance): Promise<Change[]> {
+    return this.#inTurn(() => this.#accept(source, acceptance));
   }
 
   close(): Promise<void> {
     return this.#writes.run(() => {});
   }
 
-  async #accept(source: Source, names: readonly string[] | undefined): Promise<Change[]> {
+  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
+    return this.#writes.run(() => this.#mirror.run(change));
+  }
+
+  async #accept(source: Source, { names, digest, viewer }: Acceptance): Promise<Change[]> {
     const pin = this.#pinOf(source);
     const changes = this.changes(source);
-    if (changes.length > 0 && (this.#shown.get(source.id) ?? digestOf(changes)) !== digestOf(changes)) {
-      throw new PosternError(
+    const refusal = (why: string): PosternError =>
+      new PosternError(
         "conflict",
-        `"${source.id}" has changed again since its changes were shown. Run: postern servers diff ${source.id}`,
+        `"${source.id}" ${why}, so nothing was accepted. Run: postern servers diff ${source.id}`,
       );
-    }
+    if (digest !== undefined && digest !== this.digestOf(source, changes))
+      throw refusal("has changed again since the diff with that digest, or the digest is not its own");
     const unchanged = names?.find((name) => !changes.some((change) => change.name === name));
     if (unchanged) throw new PosternError("not_found", `"${source.id}" has no change to "${unchanged}".`);
     const taken = changes.filter(({ name }) => names?.includes(name) ?? true);
     if (!pin || taken.length === 0) return [];
+    const shown = new Set(pin.shown[viewer]);
+    if (digest === undefined && !taken.every((change) => shown.has(this.digestOf(source, [change]))))
+      throw refusal(
+        shown.size > 0
+          ? "has changed again since its changes were shown to you"
+          : "has changes that you have not been shown",
+      );
 
     const tools = new Map(pin.tools);
     for (const { name, current } of taken) if (current.isObject) tools.set(name, current as Json<JsonObject>);
     const instructions = taken.some(({ current }) => !current.isObject)
       ? source.listing.instructions
       : pin.instructions;
-    const next = { ...pin, tools, instructions };
-    await this.#store(source.id, next);
-    this.#pins.set(source.id, next);
-    const left = changes.filter((change) => !taken.includes(change));
+    await this.#replace(source.id, {
+      ...pin,
+      tools,
+      instructions,
+      shown: taken.length < changes.length ? pin.shown : {},
+    });
     this.#options.onChange();
-    if (this.#shown.has(source.id)) await this.#show(source.id, left.length > 0 ? digestOf(left) : null);
     return taken;
   }
 
-  /** Pins a server that is seen for the first time, or whose command or URL has been edited. */
-  #pinOf({ id, identity, listing, settings }: Source): Pin | undefined {
+  async #replace(server: string, pin: Pin): Promise<void> {
+    await this.#store(server, pin);
+    this.#pins.set(server, pin);
+  }
+
+  /** Pins a server that is seen for the first time. A pin goes by the server's id, so it outlasts any edit. */
+  #pinOf({ id, listing, settings }: Source): Pin | undefined {
     if (settings.pin === "off") return this.#ours().includes(id) ? this.#setSoon(id, undefined) : undefined;
-    const pin = [this.#pins.get(id), this.#used.get(id)].find((each) => each?.identity === identity);
+    const pin = this.#pins.get(id) ?? this.#used.get(id);
     if (pin) return this.#used.set(id, pin).get(id);
     const { complete, tools, instructions } = listing;
     return complete
-      ? this.#setSoon(id, { identity, declared: this.#options.isDeclared(id), tools, instructions })
+      ? this.#setSoon(id, { declared: this.#options.isDeclared(id), tools, instructions, shown: {} })
       : undefined;
   }
 
@@ -179,16 +229,15 @@ export class Pins implements Pinning {
       if (pin) pins.set(server, pin);
       else pins.delete(server);
     }
-    this.#shown.delete(server);
     const store = async (): Promise<void> => {
       const now = this.#pins.get(server);
       // Another replica saw the server first, and its pin holds.
-      if (pin && now !== pin && now?.identity === pin.identity) return;
+      if (pin && now && now !== pin) return;
       await this.#store(server, pin);
     };
-    this.#writes
-      .run(() => this.#mirror.run(store))
-      .catch((err: unknown) => this.#options.logger.error({ err, server }, "A pin could not be stored"));
+    this.#inTurn(store).catch((err: unknown) =>
+      this.#options.logger.error({ err, server }, "A pin could not be stored"),
+    );
     return pin;
   }
 
@@ -212,23 +261,12 @@ export class Pins implements Pinning {
     for (const { server, sealed_pin } of rows) {
       const stored = Json.trusted<Omit<Pin, "tools">>(vault.unseal(sealed_pin, placeOf(server)));
       this.#pins.set(server, {
-        identity: String(stored.get("identity")?.value),
+        shown: stored.get<Pin["shown"]>("shown")?.value ?? {},
         declared: stored.get("declared")?.value === true,
         instructions: stored.get<string>("instructions")?.value,
         tools: stored.get("tools")?.members as Pin["tools"],
       });
     }
     if (isNews) onChange();
-  }
-
-  /** The acceptance may be made on any replica. */
-  async #show(server: string, digest: string | null): Promise<void> {
-    this.#noteShown(server, digest);
-    await this.#options.store.peers?.askAll(SHOWN, [server, digest]);
-  }
-
-  #noteShown(server: string, digest: string | null): void {
-    if (digest) this.#shown.set(server, digest);
-    else this.#shown.delete(server);
   }
 }

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { OutputOf } from "../api";
 import { can, useRead } from "../queries";
 import { go, href } from "../route";
@@ -67,23 +67,37 @@ function Controls({ server }: { server: View }): ReactNode {
   );
 }
 
+/** What is being read stays as it is, so that a later change can't slip under the Accept button. */
+function Change({ id, latest }: { id: string; latest: OutputOf<"servers.diff">[number] }): ReactNode {
+  const [{ tool, change, held, diff }, show] = useState(latest);
+  return (
+    <div className="stack">
+      <div className="heading">
+        <p className="row">
+          <code>{tool}</code> <Badges of={[change, held && "held"]} />
+        </p>
+        {diff === latest.diff ? (
+          <Action operation="servers.accept" input={{ id, tools: [tool], digest: latest.digest }}>
+            Accept
+          </Action>
+        ) : (
+          <button type="button" onClick={() => show(latest)}>
+            It has changed again: show it
+          </button>
+        )}
+      </div>
+      <Diff text={diff} />
+    </div>
+  );
+}
+
 function Changes({ id }: { id: string }): ReactNode {
-  const changes = useRead("servers.diff", { id }, { every: 5000 }).data ?? [];
+  const changes = useRead("servers.diff", { id, remember: false }, { every: 5000 }).data ?? [];
   if (changes.length === 0) return null;
   return (
     <Card title="Changed since it was pinned">
-      {changes.slice(0, MOST_CHANGES).map(({ tool, change, held, diff }) => (
-        <div key={tool} className="stack">
-          <div className="heading">
-            <p className="row">
-              <code>{tool}</code> <Badges of={[change, held && "held"]} />
-            </p>
-            <Action operation="servers.accept" input={{ id, tools: [tool] }}>
-              Accept
-            </Action>
-          </div>
-          <Diff text={diff} />
-        </div>
+      {changes.slice(0, MOST_CHANGES).map((latest) => (
+        <Change key={`${id} ${latest.tool}`} id={id} latest={latest} />
       ))}
       {changes.length > MOST_CHANGES && <p className="muted">{changes.length - MOST_CHANGES} more follow these.</p>}
     </Card>
