@@ -1,9 +1,10 @@
-import { type ErrorCode, PosternError, type Principal, suggest } from "@postern/core";
+import { Cancellation, type ErrorCode, PosternError, type Principal, suggest } from "@postern/core";
 import type { Sample, Subjects, Task, Trial, VariantRequest } from "@postern/eval";
 import type { SkillJournal } from "@postern/skill-journal";
 import type { Agents } from "./agents.js";
 import type { Message, Transcript } from "./messages.js";
 import { modelOf } from "./model.js";
+import { narrowingOf } from "./narrowing.js";
 import { tokensOf } from "./prompt.js";
 import type { Setup } from "./setup.js";
 import { Turn } from "./turn.js";
@@ -76,6 +77,14 @@ export class Rehearsals implements Subjects<Setup> {
       max_cost_per_turn: Math.min(setup.agent.max_cost_per_turn, cap.usd),
       max_tokens_per_turn: Math.min(setup.agent.max_tokens_per_turn, cap.tokens),
     };
+    const stop = new Cancellation();
+    cancellation.onCancel((reason) => stop.cancel(reason));
+    // The setup is frozen, but a grant that has been taken away is not. The tier does not matter, as only reads run.
+    const checkGrants = (): void => {
+      const reason = narrowingOf(agent, "restricted", this.#agents.config().agents);
+      if (reason) stop.cancel(reason);
+    };
+    checkGrants();
     const turn = new Turn(this.#agents, {
       setup: { ...setup, agent },
       transcript,
@@ -86,7 +95,8 @@ export class Rehearsals implements Subjects<Setup> {
       causedBy: [owner.id],
       via: "eval",
       rehearsal: true,
-      cancellation,
+      cancellation: stop,
+      onEvent: ({ type }) => type === "tool_call" && checkGrants(),
     });
 
     let [response, failure, interruption]: [string, string | null, PosternError?] = ["", null];
@@ -108,7 +118,7 @@ export class Rehearsals implements Subjects<Setup> {
       response,
       ...trace,
       failure,
-      interruption: interruption && (cancellation.reason ?? interruption),
+      interruption: interruption && (stop.reason ?? interruption),
       rounds: turn.rounds,
       calls: trace.tool_trace.length,
       rejected_calls: trace.tool_trace.filter(({ outcome }) => outcome === "rejected").length,
