@@ -1,8 +1,22 @@
 const { rawJSON } = JSON as JSON & { rawJSON?: (text: string) => unknown };
 
-/** As `JSON.parse`, but a number that would lose digits is kept as it was written, where the browser can do that. */
+const LONG_NUMBER = /[\d.]{16}|\d[eE][+-]?\d{3}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** For a browser that has no `JSON.rawJSON`, and so can only round. */
+function parseIfExact(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  for (const [token] of text.matchAll(STRING_OR_NUMBER)) {
+    if (token.startsWith('"') || !LONG_NUMBER.test(token) || String(Number(token)) === token) continue;
+    throw new RangeError(`This browser would round the number ${token.slice(0, 40)}. Use a newer browser, or the CLI.`);
+  }
+  return value;
+}
+
+/** As `JSON.parse`, but a number that would lose digits is kept as it was written, or else refused. */
 export function parseExactly(text: string): unknown {
-  if (!rawJSON || !/[\d.]{16}|\d[eE][+-]?\d{3}/.test(text)) return JSON.parse(text);
+  if (!LONG_NUMBER.test(text)) return JSON.parse(text);
+  if (!rawJSON) return parseIfExact(text);
   return JSON.parse(text, (_, value, { source = "" }: { source?: string } = {}) =>
     typeof value === "number" && String(value) !== source ? rawJSON(source) : value,
   );

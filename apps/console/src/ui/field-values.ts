@@ -99,7 +99,8 @@ export function valueIn({ name, kind, choices, nullable }: Field, text: string):
   }
   try {
     return parseExactly(text.trim() || "null");
-  } catch {
+  } catch (error) {
+    if (error instanceof RangeError) throw new Error(`${name}: ${error.message}`);
     throw new Error(`${name}: that is not ${kind === "number" ? "a number" : "JSON"}.`);
   }
 }
