@@ -55,14 +55,18 @@ async function watch(url: string | undefined, asJson: boolean): Promise<never> {
     process.stdin.isTTY && !asJson ? createInterface({ input: process.stdin, output: process.stdout }) : undefined;
   terminal?.on("close", () => process.exit());
   console.error("Watching for calls that need approval. Ctrl-C stops.");
-  let seen = new Set<unknown>();
+  const shown = new Set<unknown>();
   for (let pending = await pendingAt(url); ; pending = await nextPending(url)) {
-    for (const approval of pending.filter((each) => !seen.has(each.get("id")?.value))) {
+    const ids = new Set(pending.map((approval) => approval.get("id")?.value));
+    for (const id of shown) if (!ids.has(id) && shown.delete(id) && !asJson) console.log(`${id} is no longer waiting.`);
+    const fresh = pending.filter((each) => !shown.has(each.get("id")?.value));
+    // An answer takes time, in which the other calls may end, so the list is read again after each.
+    for (const approval of terminal ? fresh.slice(0, 1) : fresh) {
+      shown.add(approval.get("id")?.value);
       if (asJson) console.log(approval.text);
       else showApproval(approval);
       if (terminal) await decideAtTerminal(approval, (question) => terminal.question(question), url);
     }
-    seen = new Set(pending.map((approval) => approval.get("id")?.value));
   }
 }
 

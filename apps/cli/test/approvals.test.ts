@@ -82,6 +82,25 @@ test("watch at a terminal shows each call, and does as it is told", async () => 
   expect(textOf(await gateway.call("wipe", { disk: "c" }))).toContain("Too risky");
 });
 
+test("watch at a terminal does not ask about a call that ended while it waited for an answer", async () => {
+  const gateway = await gatedGateway();
+  const first = heldAs(await gateway.call("wipe"));
+  const ended = heldAs(
+    (await gateway.rest(await gateway.key({ name: "gone" }), "POST", "/mcp/tools/call", { name: "wipe" })).json,
+  );
+  const last = heldAs(await gateway.call("wipe", { disk: "c" }));
+  const watcher = watch(gateway, { terminal: true });
+  await expect.poll(() => watcher.stdout).toContain("Approve?");
+  await gateway.run("keys.revoke", { name: "gone" });
+  await gateway.approve(first);
+  watcher.type("");
+  await expect.poll(() => watcher.stdout).toContain(last);
+  expect([watcher.stdout.includes(ended), watcher.stdout]).toEqual([
+    false,
+    expect.stringContaining(`${first} is no longer waiting`),
+  ]);
+});
+
 test("watch --json prints each call once, and outlasts a remote gateway's restart", async () => {
   const first = await gatedGateway();
   let serving = first;

@@ -1,5 +1,7 @@
 import {
   chmodSync,
+  constants,
+  copyFileSync,
   cpSync,
   existsSync,
   mkdirSync,
@@ -12,14 +14,16 @@ import {
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PosternError } from "@postern/core";
-import { copyRows, openPostgresStore, openSqliteStore, snapshotOf, tryLock } from "@postern/store";
+import { copyRows, damageIn, openPostgresStore, openSqliteStore, snapshotOf, tryLock } from "@postern/store";
 import { readConfig } from "./config.js";
+import { damagedSecrets } from "./damage.js";
 import { copyToPostgres, databaseUrlOf, SCHEMAS, withStore } from "./database.js";
 import { FolderMirror } from "./folder-mirror.js";
 import { type Home, homeAt } from "./home.js";
+import type { Services } from "./services.js";
 import { withStoredState } from "./stored-state.js";
 
-const OF_A_PROCESS = /^(?:postern\.(?:sock|lock)|children(?:\.new)?)$/;
+const OF_A_PROCESS = /^(?:postern\.(?:sock|lock|state)|children(?:\.new)?)$/;
 const DATABASE = /^postern\.db(?:-wal|-shm|-journal|\.copied)?$/;
 /** After a rotation that was cut short, the key in force is the next one. */
 const KEYS = ["secret.key", "secret.key.next"];
@@ -52,6 +56,8 @@ export interface BackupOptions {
 type Attempt = (agrees: () => boolean) => Promise<boolean>;
 
 async function fromSqlite(file: string, to: string, agrees: () => boolean): Promise<boolean> {
+  // SQLite would make a new database of it, and delete the write-ahead log beside it.
+  if (statSync(file).size === 0) throw new Error(`the database is damaged: ${file} is empty.`);
   const snapshot = snapshotOf(file);
   try {
     return agrees() && (await snapshot.copyTo(to).then(() => true));
@@ -77,7 +83,33 @@ async function untilTheyAgree(skills: FolderMirror, attempt: Attempt): Promise<v
   throw new PosternError("conflict", "Skills kept changing. Try again.");
 }
 
-/** Copies a home, running or not, into a new folder, which appears only once it is whole. */
+/** The vault refuses a key with no other cause. With one, it is a stored value that did not decrypt. */
+function isWrongKey(error: unknown): boolean {
+  return error instanceof PosternError && error.code === "secret_key" && error.cause === undefined;
+}
+
+/**
+ * Throws unless a new backup is sound, and opens as `restore` will open it. Opening migrates and writes, so that is done
+ * on a copy in `trial`. If no secret key is at hand, only SQLite's checks can be made.
+ */
+async function checkRestorable(home: Home, backup: Home, trial: Home): Promise<void> {
+  mkdirSync(trial.root, { mode: 0o700 });
+  copyFileSync(backup.database, trial.database, constants.COPYFILE_FICLONE);
+  copy(backup.root, trial.root, [basename(backup.config), ...JOURNALED]);
+  copy(home.root, trial.root, KEYS);
+  const hasKey = existsSync(home.secretKey) || Boolean(process.env.POSTERN_SECRET_KEY);
+  const tryOpening = (): Promise<string | undefined> =>
+    withStoredState(trial, damagedSecrets, { database: {} }).catch((error: unknown) => {
+      if (isWrongKey(error) && !hasKey) return undefined;
+      throw new Error(`it could not be restored. ${messageOf(error).replaceAll(trial.root, home.root)}`, {
+        cause: error,
+      });
+    });
+  const damage = (await damageIn(trial.database, "full")) ?? (await tryOpening());
+  if (damage) throw new Error(`the database is damaged: ${damage}. Keep your earlier backups, and restore one.`);
+}
+
+/** Copies a home, running or not, into a new folder, which appears only once it is whole and known to restore. */
 export async function backUp(homePath: string, folder: string, options: BackupOptions = {}): Promise<void> {
   const [home, target] = [homeAt(homePath), resolve(folder)];
   const { withKey = false, databaseUrl = databaseUrlOf(home) } = options;
@@ -88,6 +120,7 @@ export async function backUp(homePath: string, folder: string, options: BackupOp
     throw new PosternError("invalid_input", "The key is not in the home's secret.key, so it can't be included.");
 
   const partial = homeAt(`${target}.partial-${process.pid}`);
+  const trial = homeAt(`${partial.root}.trial`);
   try {
     mkdirSync(dirname(target), { recursive: true });
     mkdirSync(partial.root, { mode: 0o700 });
@@ -102,11 +135,21 @@ export async function backUp(homePath: string, folder: string, options: BackupOp
         ? fromPostgres(databaseUrl, partial.database, agrees)
         : fromSqlite(home.database, partial.database, agrees),
     );
+    await checkRestorable(home, partial, trial);
     renameSync(partial.root, target);
   } catch (cause) {
-    if (existsSync(partial.root)) rmSync(partial.root, { recursive: true });
     throw new PosternError("unavailable", `The backup failed, and left nothing: ${messageOf(cause)}`, { cause });
+  } finally {
+    for (const { root } of [partial, trial]) if (existsSync(root)) rmSync(root, { recursive: true });
   }
+}
+
+/** One that was unused when the backup was taken may have been used since. */
+function cancelUnusedApprovals({ approvals }: Services): Promise<void> {
+  return approvals.queue.cancel(
+    ({ status }) => status === "approved",
+    "it was restored from a backup, and may have been used",
+  );
 }
 
 function isEmptyFolder(path: string): boolean {
@@ -147,13 +190,11 @@ export async function restore(homePath: string, folder: string): Promise<void> {
     copy(backup.root, home.root, names);
     // A backup may have come by a way that keeps no modes.
     for (const name of names) if (DATABASE.test(name) || KEYS.includes(name)) chmodSync(join(home.root, name), 0o600);
-    const snapshot = snapshotOf(home.database);
-    const [fault] = snapshot.faults();
-    snapshot.close();
+    const fault = await damageIn(home.database, "quick");
     if (fault) throw new PosternError("invalid_input", `The backup's database is damaged: ${fault}`);
     const { url } = readConfig(home.config, true).database;
     // The key is tried first, on the file, so that a wrong one leaves PostgreSQL empty.
-    await withStoredState(home, async () => {}, { database: {} });
+    await withStoredState(home, cancelUnusedApprovals, { database: {} });
     if (url) {
       await copyToPostgres(home.database, url).catch((error: PosternError) => {
         const remedy = `To restore to another, first put a postern.toml that names it, or none, in ${home.root}.`;
@@ -167,7 +208,7 @@ export async function restore(homePath: string, folder: string): Promise<void> {
     for (const path of made ? [made] : added.map((name) => join(home.root, name))) rmSync(path, { recursive: true });
     if (!(cause instanceof PosternError))
       throw new PosternError("unavailable", `The restore failed, and left nothing: ${messageOf(cause)}`, { cause });
-    if (cause.code !== "secret_key") throw cause;
+    if (!isWrongKey(cause)) throw cause;
     const remedy = `Put it in ${home.secretKey}, or in POSTERN_SECRET_KEY.`;
     throw new PosternError("secret_key", `The backup needs the secret key that it was made under. ${remedy}`, {
       cause,

@@ -31,6 +31,7 @@ import { urlOf } from "./address.js";
 import { type Config, settingsForRestart } from "./config.js";
 import { openDatabase } from "./database.js";
 import { Endpoints } from "./endpoints.js";
+import { noteUsed } from "./home-state.js";
 import { CONNECT_PATH } from "./oauth-routes.js";
 import { OPERATIONS } from "./operations.js";
 import { CALLBACK_PATH, Redirects } from "./redirects.js";
@@ -67,6 +68,7 @@ export async function compose(
   const store = await openDatabase(home, config.database.url, logger);
   onClose(() => store.close());
   const vault = await Vault.open({ store, keyFile: home.secretKey, key: process.env.POSTERN_SECRET_KEY });
+  noteUsed(home);
   const audit = await AuditLog.open({ store, limits, logger });
   onClose(() => audit.close());
   const keys = await Keyring.open(store);
@@ -79,7 +81,22 @@ export async function compose(
   const patterns = new PatternRunner();
   onClose(() => patterns.close());
 
-  const onChange = (): void => registry.invalidate();
+  const people = new People({
+    onEnded(principal) {
+      onEnded(principal);
+      cancelHeldCalls((id) => id === principal.id);
+    },
+    onLapse: ({ id }) => endpoints.endStreams(id),
+  });
+  people.configure(config.auth.oidc);
+  onClose(() => people.close());
+
+  let isOpen = false;
+  const onChange = (): void => {
+    registry.invalidate();
+    // At once, or a server that is removed and added again straight away would be held to its old pins.
+    if (isOpen) approvals.pins.keepOnly(upstreams.list().map(({ upstream }) => upstream.id));
+  };
   const alongsideAudit = audit.alongside.bind(audit);
   const approvals = await openApprovals({
     store,
@@ -92,11 +109,21 @@ export async function compose(
       ...config.approvals,
       auto_approve: [...config.approvals.auto_approve, ...standingRulesOf(config)],
     }),
+    hasEnded(id) {
+      // With the gateway stopped, the file may not be all of its configuration.
+      if (id.startsWith("oidc:")) return options.live && !people.isLive(id);
+      // A key that is not known here may just have been made on another replica.
+      return !id.startsWith("agent:") && !keys.isLive(id) && keys.list().some(({ row }) => row.id === id);
+    },
     onPinsChange: onChange,
     isDeclared: (id) => upstreams.list().some(({ source, upstream }) => upstream.id === id && source === "config"),
     pageOf: (id) => services.consoleUrl(`approvals/${id}`),
   });
   onClose(() => approvals.close());
+  const cancelHeldCalls = (which: (callerId: string) => boolean): void =>
+    void approvals.queue
+      .cancel(({ caller_id }) => which(caller_id))
+      .catch((err: unknown) => logger.warn({ err }, "Held calls could not be cancelled"));
   const registry: Registry = new Registry({
     gate: approvals.gate,
     tracer,
@@ -216,6 +243,7 @@ export async function compose(
     endpoints.close();
   });
   registry.open();
+  isOpen = true;
 
   approvals.stop.onPull((reason) => {
     agents.chats.cancel(reason);
@@ -230,9 +258,6 @@ export async function compose(
     for (const { upstream } of upstreams.list()) upstream.release(principal.id);
   };
   keys.onEnded(onEnded);
-  const people = new People({ onEnded, onLapse: ({ id }) => endpoints.endStreams(id) });
-  people.configure(config.auth.oidc);
-  onClose(() => people.close());
 
   const reloads = new Serial();
   const reload = async (): Promise<string[]> => {
@@ -240,10 +265,13 @@ export async function compose(
     const nextTools = ownTools(options.tools, next);
     await upstreams.declare(next.tools);
     const waiting = settingsForRestart(config, next);
+    // Another issuer's "ada" is another person.
+    if (config.auth.oidc?.issuer !== next.auth.oidc?.issuer) cancelHeldCalls((id) => id.startsWith("oidc:"));
     [config, tools, classifier] = [next, nextTools, classifierFor(next.classify)];
     Object.assign(limits, next.limits);
     people.configure(next.auth.oidc);
     agents.chats.stopNarrowed();
+    approvals.rules.announce();
     registry.invalidate();
     endpoints.management();
     return waiting.map((name) => `${name} takes effect at the next start.`);

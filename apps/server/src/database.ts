@@ -1,4 +1,4 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, renameSync, statSync } from "node:fs";
 import { AGENT_SCHEMA } from "@postern/agents";
 import { APPROVAL_SCHEMA } from "@postern/approvals";
 import { AUDIT_SCHEMA } from "@postern/audit";
@@ -8,11 +8,22 @@ import { EVAL_SCHEMA } from "@postern/eval";
 import { SERVER_SCHEMA } from "@postern/mcp-manager";
 import { BROWSER_SCHEMA, KEY_SCHEMA } from "@postern/scopes";
 import { SKILL_SCHEMA } from "@postern/skill-journal";
-import { copyRows, openPostgresStore, openSqliteStore, type Schema, type Store, tryLock } from "@postern/store";
+import {
+  copyRows,
+  damageIn,
+  isBlank,
+  openPostgresStore,
+  openSqliteStore,
+  type Schema,
+  type Store,
+  truncationOf,
+  tryLock,
+} from "@postern/store";
 import { VIRTUAL_SERVER_SCHEMA } from "@postern/tool-registry";
 import { TOOLKIT_SCHEMA } from "@postern/toolkits";
 import { readConfig } from "./config.js";
 import { type Home, homeAt } from "./home.js";
+import { expectsDatabase, howToStartAfresh, lostDatabase } from "./home-state.js";
 
 export const SCHEMAS: readonly Schema[] = [
   VAULT_SCHEMA,
@@ -39,19 +50,34 @@ export async function withStore<Result>(
 }
 
 /** Else the gateway would come up without the keys, rules and emergency stop that are in the other database. */
-function checkNotLeftBehind({ database }: Home, url: string | undefined): void {
+function checkNotLeftBehind(home: Home, url: string | undefined): void {
+  const { database } = home;
   const [file, remedy] = url
     ? [database, "database.url is set, but the home has a database of its own. Run: postern db copy"]
     : [`${database}.copied`, "database.url is not set, but the home's database was copied to PostgreSQL. Set it"];
   if (existsSync(file) && (url || !existsSync(database)))
-    throw new PosternError("conflict", `${remedy}\nOr, to do without what is stored there, move ${file} away.`);
+    throw new PosternError("conflict", `${remedy}\nOr, to do without what is stored there, ${howToStartAfresh(home)}`);
+}
+
+/** Made before SQLite opens the file, as it would make a new database of an empty one. */
+async function checkFileIsWhole(home: Home, isExpected: boolean): Promise<void> {
+  if (!isExpected && !statSync(home.database, { throwIfNoEntry: false })?.size) return;
+  const fault = await truncationOf(home.database);
+  if (fault) throw lostDatabase(home, `The database ${home.database} is lost or damaged: ${fault}`);
 }
 
 /** Opens a gateway's database, and brings it up to date. */
 export async function openDatabase(home: Home, url: string | undefined, logger: Logger): Promise<Store> {
   checkNotLeftBehind(home, url);
+  const isExpected = expectsDatabase(home);
+  if (!url) await checkFileIsWhole(home, isExpected);
   const store = url ? await openPostgresStore(url, logger) : openSqliteStore(home.database);
   try {
+    if (isExpected && (await store.atOneMoment(isBlank)))
+      throw lostDatabase(
+        home,
+        `The database ${url ? "at database.url" : home.database} is empty, but a gateway has used this home`,
+      );
     await store.migrate(SCHEMAS);
     return store;
   } catch (error) {
@@ -87,6 +113,8 @@ export async function copyDatabase(homePath: string, databaseUrl?: string): Prom
   const unlock = tryLock(home.lock);
   if (!unlock) throw new PosternError("conflict", "Stop the gateway first. Nothing was changed.");
   try {
+    const damage = await damageIn(home.database, "quick");
+    if (damage) throw new PosternError("conflict", `${home.database} is damaged: ${damage}. Nothing was copied.`);
     const counts = await copyToPostgres(home.database, url);
     renameSync(home.database, `${home.database}.copied`);
     return counts;

@@ -1,7 +1,8 @@
 import { statfsSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { OPERATOR, type Principal } from "@postern/core";
+import { messageOf, OPERATOR, type Principal } from "@postern/core";
 import { z } from "zod";
+import { damageOf } from "./damage.js";
 import type { Services } from "./services.js";
 
 export const findingView = z.object({
@@ -27,7 +28,20 @@ function findings(
 }
 
 /** That the configuration, the secret key and the database open is known already, or this could not have been asked. */
-export async function examine({
+export async function examine(services: Services): Promise<Finding[]> {
+  const damage = await damageOf(services).catch(messageOf);
+  const fault = damage && `It is damaged: ${damage}. Restore a backup into a new home, with: postern restore`;
+  const database = findings("database", "error", [fault], "No damage was found.");
+  try {
+    return [...database, ...(await examineParts(services))];
+  } catch (error) {
+    // The other checks read the database too.
+    if (damage) return database;
+    throw error;
+  }
+}
+
+async function examineParts({
   home,
   config,
   upstreams,

@@ -13,6 +13,8 @@ export interface Home {
   secretKey: string;
   functions: string;
   lock: string;
+  /** Says whether a gateway has been started here. */
+  state: string;
   socket: string;
   /** Lends a path to the socket that is short enough to connect to. */
   atSocket<T>(use: (path: string) => Promise<T>): Promise<T>;
@@ -40,6 +42,7 @@ export function homeAt(path: string = process.env.POSTERN_HOME || join(homedir()
     secretKey: join(root, "secret.key"),
     functions: join(root, "functions"),
     lock: join(root, "postern.lock"),
+    state: join(root, "postern.state"),
     socket,
     atSocket: (use) => byShortPath(socket, use),
   };

@@ -51,7 +51,7 @@ const gatewayOperations = [
   }),
   defineOperation({
     name: "doctor",
-    description: "Look for what is wrong with the home, the servers, the keys and the skills.",
+    description: "Look for what is wrong with the database, the home, the servers, the keys and the skills.",
     scope: "admin",
     input: z.strictObject({}),
     output: z.array(findingView),

@@ -197,13 +197,22 @@ describe("an approval", () => {
     ["the tool is disabled", "tools.disable", { name: "drop" }, "not found"],
     ["the tool needs a role", "tools.update", { id: "drop", allowed_roles: ["dba"] }, "not found"],
     ["the tool changes", "tools.update", { id: "drop", description: "Drops more." }, "changed while the call waited"],
-    ["the key is revoked", "keys.revoke", { name: "bot" }, "no longer works"],
   ])("runs nothing if, during the wait, %s", async (_, operation, input, answer) => {
     const { client, run, approve, waiting, backend } = await withToolkit({ patient: true });
     const { ended } = await startWaiting(client, "modern", { name: "drop" });
     await run(operation, input);
     await approve(await waiting());
     expect((await ended).text).toContain(answer);
+    expect(backend.requests).toEqual([]);
+  });
+
+  test("can't be given if, during the wait, the key is revoked", async () => {
+    const { client, run, approve, waiting, backend } = await withToolkit({ patient: true });
+    const { ended } = await startWaiting(client, "modern", { name: "drop" });
+    const id = await waiting();
+    await run("keys.revoke", { name: "bot" });
+    await expect(approve(id)).rejects.toThrow("already cancelled");
+    expect((await ended).text).toContain("no longer works");
     expect(backend.requests).toEqual([]);
   });
 

@@ -62,7 +62,7 @@ export interface Agents extends TurnServices {
 }
 
 export async function openAgents(options: AgentsOptions): Promise<Agents> {
-  const { store, registry, skills, limits, home, config, marks } = options;
+  const { store, registry, skills, limits, home, config, marks, checkOpen, isLive } = options;
   const db = await store.tables<Tables>(AGENT_SCHEMA);
   const roster = new Roster(() => config().agents);
   const conversations = new Conversations(db, store);
@@ -90,7 +90,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     const found = (await skills.list(name)).skills.map(({ matter, path, folder, ...skill }) => skill);
     return { agent, persona: personaOf(agent, home), skills: found };
   };
-  const chats = new Chats({ ...turnServices, store, conversations, setupOf, checkOpen: options.checkOpen });
+  const chats = new Chats({ ...turnServices, store, conversations, setupOf, checkOpen, isLive });
   const schedules = new Schedules({
     store,
     db,
@@ -98,6 +98,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     channels,
     checkSkill: (agent, skill) => skills.get(agent, skill),
     onChange: () => scheduler.wake(),
+    stopRuns: (name, how) => chats.stopRunsOf(name, how),
   });
   const scheduler: Scheduler = new Scheduler({ ...options, db, schedules, chats, channels });
 

@@ -24,6 +24,8 @@ export interface ChatsOptions extends TurnServices {
   setupOf(agent: string): Promise<Setup>;
   /** Throws while nothing may run. */
   checkOpen(): void;
+  /** Whether that principal's key still works. */
+  isLive(principalId: string): boolean;
 }
 
 export interface ChatRequest extends Occasion {
@@ -52,6 +54,8 @@ export interface Job<Result> {
   readonly cancellation: Cancellation;
   readonly done: Promise<Result>;
   turn?: Turn;
+  /** The schedule whose run this is. */
+  schedule?: string | null | undefined;
 }
 
 export type ChatResult = TurnResult & { markedBy: string | undefined };
@@ -61,6 +65,9 @@ export type Activity = Map<string, "running" | "awaiting_approval">;
 
 const ACTIVITY = "activity";
 const CLEARED = "conversation cleared";
+const SCHEDULE_ENDED = "schedule ended";
+const CHECK_SPEAKER_MS = 1000;
+const MAX_STOP_WAIT_MS = 2000;
 
 const lockOf = (conversationId: string): string => `conversation ${conversationId}`;
 
@@ -85,6 +92,7 @@ export class Chats {
     this.#options = options;
     options.store.peers?.on(ACTIVITY, () => this.#activityHere());
     options.store.peers?.on<string>(CLEARED, (id) => this.#stopIn(id));
+    options.store.peers?.on<[string, string]>(SCHEDULE_ENDED, ([name, how]) => this.#stopRunsHere(name, how));
   }
 
   async activity(): Promise<Activity> {
@@ -110,7 +118,26 @@ export class Chats {
 
   start(request: ChatRequest): Job<ChatResult> {
     this.#options.checkOpen();
-    return this.#enqueue(request.conversationId, request.speaker.id, (job) => this.#takeTurn(request, job));
+    const { conversationId, speaker, schedule } = request;
+    const job: Job<ChatResult> = this.#enqueue(conversationId, speaker.id, () => {
+      // Nothing announces the end of a key or person that has not called lately, as a schedule's owner may not have.
+      const check = (): void => {
+        if (!this.#options.isLive(speaker.id))
+          job.cancellation.cancel(new PosternError("cancelled", `The key "${speaker.name}" no longer works.`));
+      };
+      const checker = setInterval(check, CHECK_SPEAKER_MS).unref();
+      return this.#takeTurn(request, job).finally(() => clearInterval(checker));
+    });
+    job.schedule = schedule;
+    return job;
+  }
+
+  /** Stops a schedule's run, on whichever replica it is, and with it any call that it holds. */
+  async stopRunsOf(schedule: string, how: "deleted" | "disabled"): Promise<void> {
+    await Promise.all([
+      this.#stopRunsHere(schedule, how),
+      this.#options.store.peers?.askAll(SCHEDULE_ENDED, [schedule, how]),
+    ]);
   }
 
   /** Stops whatever is going on in the conversation first. */
@@ -167,6 +194,13 @@ export class Chats {
 
   #activityHere(): [conversationId: string, awaitsApproval: boolean][] {
     return [...this.#jobs].map(({ conversationId, turn }) => [conversationId, Boolean(turn?.awaited.size)]);
+  }
+
+  async #stopRunsHere(schedule: string, how: string): Promise<void> {
+    const runs = [...this.#jobs].filter((job) => job.schedule === schedule);
+    for (const { cancellation } of runs)
+      cancellation.cancel(new PosternError("cancelled", `The schedule "${schedule}" was ${how}.`));
+    await settlesWithin(Promise.allSettled(runs.map(({ done }) => done)), MAX_STOP_WAIT_MS);
   }
 
   #stopIn(id: string): void {

@@ -69,6 +69,8 @@ export class Scheduler {
   runNow(schedule: ScheduleRow, by: { id: string; name: string }): Promise<RunRow> {
     return this.#options.schedules.changes.run(async () => {
       this.#options.checkOpen();
+      // It may have been deleted while this waited its turn.
+      await this.#options.schedules.get(schedule.name, {});
       if (await this.#isRunning(schedule.name))
         throw new PosternError("conflict", `"${schedule.name}" is already running.`);
       return this.#fire({ ...schedule, owner_id: by.id, owner: by.name }, "manual");

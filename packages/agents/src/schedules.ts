@@ -13,6 +13,7 @@ export interface SchedulesOptions {
   /** Throws unless the agent has that skill. */
   checkSkill(agent: string, skill: string): Promise<unknown>;
   onChange(): void;
+  stopRuns(name: string, how: "deleted" | "disabled"): Promise<void>;
 }
 
 type Settable = "schedule" | "timezone" | "agent" | "skill" | "message" | "channel" | "session_mode" | "session_tier";
@@ -92,7 +93,12 @@ export class Schedules {
   }
 
   update(name: string, fields: ScheduleFields, principal: Principal): Promise<ScheduleRow> {
-    return this.changes.run(async () => this.#save(await this.get(name, principal), fields, principal));
+    return this.changes.run(async () => {
+      const before = await this.get(name, principal);
+      const row = await this.#save(before, fields, principal);
+      if (before.enabled && !row.enabled) await this.#options.stopRuns(name, "disabled");
+      return row;
+    });
   }
 
   remove(name: string, principal: Principal): Promise<void> {
@@ -102,6 +108,7 @@ export class Schedules {
         await db.deleteFrom("schedules").where("name", "=", name).execute();
         await db.deleteFrom("schedule_runs").where("schedule", "=", name).execute();
       });
+      await this.#options.stopRuns(name, "deleted");
     });
   }
 

@@ -17,8 +17,8 @@ import { ExpectedRetries } from "./expected-retries.js";
 import { awaitDecision, refusalFor } from "./hold.js";
 import type { Marks } from "./marks.js";
 import { reasonToHold } from "./policy.js";
-import type { ApprovalQueue } from "./queue.js";
-import type { Rules } from "./rules.js";
+import type { ApprovalQueue, CallIdentity } from "./queue.js";
+import type { Rule, Rules } from "./rules.js";
 import type { TurnHolds } from "./turn-holds.js";
 
 export interface GateParts {
@@ -33,15 +33,21 @@ export interface GateParts {
   pageOf?: ((id: string) => string | undefined) | undefined;
 }
 
-/** What an approval is bound to. Key order and spacing make no difference; a single digit does. */
-function fingerprintOf({ caller, params }: GatedCall, tool: Tool): string {
+/** A hash of who calls with which arguments, and of `tool`. Key order and spacing make no difference; a single digit does. */
+function digestOf({ caller, params }: GatedCall, ...tool: unknown[]): string {
   const { id, acting } = caller.principal;
   const args = params.get("arguments") ?? EMPTY_OBJECT;
-  return hash(
-    "sha256",
-    JSON.stringify([id, acting?.context, acting?.causedBy, tool.backend, canonical(tool.definition), canonical(args)]),
-  );
+  return hash("sha256", JSON.stringify([id, acting?.context, acting?.causedBy, ...tool, canonical(args)]));
 }
+
+/** What an approval is bound to. */
+const fingerprintOf = (call: GatedCall, tool: Tool): string => digestOf(call, tool.backend, canonical(tool.definition));
+
+const identityOf = (call: GatedCall): CallIdentity => ({
+  caller_id: call.caller.principal.id,
+  fingerprint: fingerprintOf(call, call.tool),
+  call_digest: digestOf(call, call.tool.name),
+});
 
 const REVIEWED = {
   approve: { status: "ok", done: "approved" },
@@ -62,17 +68,17 @@ export class ApprovalGate implements Gate {
     this.#parts.stop.check();
   }
 
-  admit(call: GatedCall): Promise<string> | undefined {
+  admit(call: GatedCall): Promise<string | undefined> | undefined {
     const { tool, caller } = call;
     const { principal } = caller;
     if (principal.acting) return this.#admitAgent(call, principal.acting);
     // The operator may decide any approval, so asking would only be asking them twice.
-    if (((principal.approval ?? "dangerous") === "dangerous" && !tool.dangerous) || principal === OPERATOR)
-      return undefined;
+    if (principal === OPERATOR) return undefined;
+    if ((principal.approval ?? "dangerous") === "dangerous" && !tool.dangerous) return this.#admitUnheld(call);
     // Taken even where it is not needed, so that it can't be saved for when it is.
     const continues = this.#takeRetry(call);
     const reason = reasonToHold(tool, principal, this.markedBy(principal));
-    if (reason === undefined) return undefined;
+    if (reason === undefined) return continues ? undefined : this.#admitUnheld(call);
     return continues ? Promise.resolve("continues a call that was let through") : this.#hold(call, reason);
   }
 
@@ -103,6 +109,18 @@ export class ApprovalGate implements Gate {
     const { params, caller, tool } = call;
     if (caller.era !== "modern" || !(params.get("inputResponses") ?? params.get("requestState"))) return false;
     return this.#retries.take(fingerprintOf(call, tool), params);
+  }
+
+  #admitUnheld(call: GatedCall): Promise<undefined> | undefined {
+    return this.#supersede(call, "the call no longer needed approval, and ran");
+  }
+
+  /** A call that runs without approval may be the repeat of one that was held. */
+  #supersede(call: GatedCall, reason: string): Promise<undefined> | undefined {
+    const { queue } = this.#parts;
+    if (!queue.hasUnused(call.caller.principal.id, call.tool.name)) return undefined;
+    const identity = identityOf(call);
+    return queue.supersede(identity, reason).then(() => void this.#checkAgain(call, identity.fingerprint));
   }
 
   #admitAgent(call: GatedCall, acting: Acting): Promise<string> | undefined {
@@ -161,33 +179,38 @@ export class ApprovalGate implements Gate {
     return detail;
   }
 
-  async #hold(call: GatedCall, reason: string): Promise<string> {
-    const { rules, turns } = this.#parts;
-    const { tool } = call;
-    const { principal } = call.caller;
-    const rule = rules.covering(principal.name, tool.names);
-    if (rule)
-      return this.#recordDecision(
-        call,
-        `rule:${rule.id}`,
-        "ok",
-        `approved for ${principal.name} by the rule ${rule.id}`,
-      );
-
-    const fingerprint = fingerprintOf(call, tool);
-    const wait = (): Promise<string> => this.#awaitApproval(call, fingerprint, reason);
-    return principal.acting ? turns.during(fingerprint, wait) : wait();
+  #ruleFor({ caller, tool }: GatedCall): Rule | undefined {
+    return this.#parts.rules.covering(caller.principal.name, tool.names);
   }
 
-  async #awaitApproval(call: GatedCall, fingerprint: string, reason: string): Promise<string> {
-    const { queue, limits } = this.#parts;
+  #recordRule(call: GatedCall, { id }: Rule): Promise<string> {
+    return this.#recordDecision(
+      call,
+      `rule:${id}`,
+      "ok",
+      `approved for ${call.caller.principal.name} by the rule ${id}`,
+    );
+  }
+
+  async #hold(call: GatedCall, reason: string): Promise<string> {
+    const rule = this.#ruleFor(call);
+    if (rule) {
+      await this.#supersede(call, `the call ran under the rule ${rule.id}`);
+      return this.#recordRule(call, rule);
+    }
+    const identity = identityOf(call);
+    const wait = (): Promise<string> => this.#awaitApproval(call, identity, reason);
+    return call.caller.principal.acting ? this.#parts.turns.during(identity.fingerprint, wait) : wait();
+  }
+
+  async #awaitApproval(call: GatedCall, identity: CallIdentity, reason: string): Promise<string> {
+    const { queue } = this.#parts;
     const { tool, params, caller } = call;
     const { principal, via } = caller;
     if (caller.cancellation.reason && principal.acting) throw caller.cancellation.reason;
     const approval = await queue.join(
       {
-        fingerprint,
-        caller_id: principal.id,
+        ...identity,
         caller: principal.name,
         caused_by: JSON.stringify([principal.id, ...(principal.acting?.causedBy ?? [])]),
         source: via,
@@ -198,15 +221,20 @@ export class ApprovalGate implements Gate {
       },
       params.get("arguments") ?? EMPTY_OBJECT,
     );
-    await awaitDecision(queue, approval, caller, limits);
+    await awaitDecision(this.#parts, approval, call);
     await this.#parts.store.catchUp();
     // A stop tells the calls that it cancels that they may have had an effect. This one has had none.
     this.checkOpen();
     if (caller.cancellation.reason) throw caller.cancellation.reason;
     // An approval is not spent on a client that would never hear the result: its repeat will use it.
     if (caller.gone) throw new PosternError("cancelled", `The client left while ${approval.id} was awaited.`);
-    if (await queue.claim(approval, () => this.#checkAgain(call, fingerprint)))
-      return `approved by ${approval.decided_by} (${approval.id})`;
+    let rule: Rule | undefined;
+    const approver = (): string | undefined => {
+      rule = this.#ruleFor(call);
+      return rule && `rule:${rule.id}`;
+    };
+    if (await queue.claim(approval, () => this.#checkAgain(call, identity.fingerprint), approver))
+      return `${rule ? await this.#recordRule(call, rule) : `approved by ${approval.decided_by}`} (${approval.id})`;
     if (approval.status === "denied") await queue.denialHeard(approval);
     throw refusalFor(approval, this.#parts.pageOf?.(approval.id));
   }

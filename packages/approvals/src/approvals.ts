@@ -23,6 +23,8 @@ export interface ApprovalsOptions {
   alongsideAudit(write: Write): void;
   /** The page at which a person can decide an approval, if there is one. */
   pageOf?(id: string): string | undefined;
+  /** Whether a caller can no longer come back for an approval, as when its key is revoked or has expired. */
+  hasEnded(callerId: string): boolean;
   /** Whether an upstream is in the configuration, and was not added at run time. */
   isDeclared(server: string): boolean;
   /** What may be served of some upstream has changed. */
@@ -43,6 +45,7 @@ const WEBHOOK_DELAYS_MS = [0, 1000, 5000, 30_000];
 /** The arguments stay behind: they may hold secrets, and a webhook often ends in a chat room. */
 async function announce(
   approval: ApprovalRow,
+  queue: ApprovalQueue,
   { config, logger, pageOf }: ApprovalsOptions,
   signal: AbortSignal,
 ): Promise<void> {
@@ -63,7 +66,7 @@ async function announce(
   for (const delay of WEBHOOK_DELAYS_MS) {
     await sleep(delay, undefined, { ref: false });
     const { webhook } = config();
-    if (!webhook || signal.aborted || (delay > 0 && approval.status !== "pending")) return;
+    if (!webhook || signal.aborted || (delay > 0 && !queue.isPending(approval))) return;
     const failure = await postWebhook(webhook, id, payload, signal);
     if (!failure) return;
     logger.warn({ approval: id, cause: failure }, "The approvals webhook failed");
@@ -78,10 +81,10 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
   const marks = await Marks.open({ ...options, db });
   const stop = await EmergencyStop.open(store, db);
   const pins = await Pins.open({ ...options, db, onChange: options.onPinsChange });
-  const queue = await ApprovalQueue.open({
+  const queue: ApprovalQueue = await ApprovalQueue.open({
     ...options,
     db,
-    onPending: (approval) => void announce(approval, options, closed.signal),
+    onPending: (approval) => void announce(approval, queue, options, closed.signal),
   });
   const turns = new TurnHolds(queue, store.locks, options.logger);
   await turns.withdrawOrphans();

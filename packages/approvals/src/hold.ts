@@ -1,31 +1,39 @@
 import { type Limits, PosternError } from "@postern/core";
-import { type Caller, Json } from "@postern/mcp-wire";
+import { Json } from "@postern/mcp-wire";
+import type { GatedCall } from "@postern/tool-registry";
 import type { ApprovalQueue } from "./queue.js";
+import type { Rules } from "./rules.js";
 import type { ApprovalRow } from "./tables.js";
 
 const PROGRESS_EVERY_MS = 5000;
 
-/** Waits for a decision or a cancellation, but no longer than most clients would, telling the caller what it is waiting for. */
+/**
+ * Waits for a decision, a rule that covers the call or a cancellation, but no longer than most clients would, telling
+ * the caller what it is waiting for.
+ */
 export async function awaitDecision(
-  queue: ApprovalQueue,
+  { queue, rules, limits }: { queue: ApprovalQueue; rules: Rules; limits: Limits },
   approval: ApprovalRow,
-  caller: Caller,
-  limits: Limits,
+  { caller, tool }: GatedCall,
 ): Promise<void> {
-  if (approval.status !== "pending" || queue.waitsEnded) return;
+  const isCovered = (): boolean => rules.covering(caller.principal.name, tool.names) !== undefined;
+  if (approval.status !== "pending" || queue.waitsEnded || isCovered()) return;
   const message = `Waiting for approval: postern approvals approve ${approval.id}`;
   let reports = 0;
   // Progress must rise, and the tool's own may follow from any number, so ours rises towards zero.
   const report = (): void => caller.notify("notifications/progress", Json.of({ progress: -1 / ++reports, message }));
   const reporter = setInterval(report, PROGRESS_EVERY_MS);
-  let unwatch = (): void => {};
+  const unwatchers: (() => void)[] = [];
   let timer: NodeJS.Timeout | undefined;
   const { acting } = caller.principal;
   const stopAwaiting = acting?.awaiting(approval.id, approval.tool);
   report();
   try {
     await new Promise<void>((resolve) => {
-      unwatch = queue.watch(approval, resolve);
+      unwatchers.push(
+        queue.watch(approval, resolve),
+        rules.watch(() => isCovered() && resolve()),
+      );
       // An agent has no client to give up on it, and waits until the approval is decided or expires.
       if (!acting) timer = setTimeout(resolve, limits.approval_wait);
       caller.cancellation.onCancel(() => resolve());
@@ -33,7 +41,7 @@ export async function awaitDecision(
   } finally {
     clearInterval(reporter);
     clearTimeout(timer);
-    unwatch();
+    for (const unwatch of unwatchers) unwatch();
     stopAwaiting?.();
   }
 }
@@ -45,6 +53,8 @@ export function refusalFor(
 ): PosternError {
   if (status === "denied")
     return new PosternError("denied", `${tool} was denied by ${decided_by} (${id})${reason ? `: ${reason}` : "."}`);
+  if (status === "cancelled" && reason)
+    return new PosternError("denied", `${id} was cancelled, so ${tool} did not run: ${reason}`);
   if (status === "expired" || status === "cancelled") {
     const ended = status === "expired" ? "expired" : "was cancelled";
     return new PosternError("denied", `${id} ${ended}, so ${tool} did not run. Repeat the call to ask again.`);
@@ -52,7 +62,7 @@ export function refusalFor(
   if (status === "used") {
     return new PosternError(
       "denied",
-      `${id} was approved, and an identical call has used it. ${tool} ran once, and was not run again.`,
+      `${id} ${decided_by ? "was approved, and an identical call has used it" : "is closed, as an identical call needed no approval"}. ${tool} ran once, and was not run again.`,
     );
   }
   const message = `${tool} has not run: it needs approval, because ${held_because}. Ask a person to run: postern approvals approve ${id}${url ? `\nor to open: ${url}` : ""}

@@ -3,6 +3,7 @@ import { type Auditor, type Invocation, type Limits, type Logger, OPERATOR, Post
 import type { Vault } from "@postern/credentials";
 import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
 import type { Mirror, Store } from "@postern/store";
+import { OpenApprovals } from "./open-approvals.js";
 import { APPROVAL_COLUMNS, type ApprovalRow, type Database } from "./tables.js";
 
 export interface QueueOptions {
@@ -12,6 +13,8 @@ export interface QueueOptions {
   audit: Auditor;
   limits: Limits;
   logger: Logger;
+  /** Whether a caller can no longer come back for an approval, as when its key is revoked or has expired. */
+  hasEnded(callerId: string): boolean;
   /** A call has begun to wait. */
   onPending(approval: ApprovalRow): void;
 }
@@ -21,6 +24,9 @@ export type ApprovalRequest = Omit<
   "id" | "status" | "created_at" | "expires_at" | "decided_by" | "decided_at" | "reason"
 >;
 
+/** What tells a call's own approvals from others. */
+export type CallIdentity = Pick<ApprovalRow, "caller_id" | "fingerprint" | "call_digest">;
+
 export interface Approval extends ApprovalRow {
   arguments: Json<JsonObject>;
 }
@@ -28,6 +34,10 @@ export interface Approval extends ApprovalRow {
 /** Once its caller has heard a denial, repeats get the same answer for this long, and don't trouble anyone. */
 const DENIAL_STANDS_MS = 300_000;
 const SWEEP_EVERY_MS = 1000;
+
+const CALLER_ENDED = "its caller no longer has access";
+
+const couldRun = ({ status }: ApprovalRow): boolean => status === "pending" || status === "approved";
 
 const placeOf = (id: string): string => `approval ${id}`;
 
@@ -37,8 +47,7 @@ export class ApprovalQueue {
   waitsEnded = false;
   readonly #options: QueueOptions;
   readonly #changes: Mirror;
-  /** Those that a repeat of the call would join, by fingerprint. A row is changed in place. */
-  readonly #open = new Map<string, ApprovalRow>();
+  readonly #open = new OpenApprovals();
   readonly #waiters = new Map<ApprovalRow, Set<() => void>>();
   readonly #sweeper: NodeJS.Timeout;
   #prunedAt = 0;
@@ -70,7 +79,18 @@ export class ApprovalQueue {
 
   /** Whether this very call is before a person, or has their answer. */
   isOpen(fingerprint: string): boolean {
-    return this.#open.has(fingerprint);
+    return this.#open.get(fingerprint) !== undefined;
+  }
+
+  /** Whether the caller has any call to this tool that could still be approved or run. */
+  hasUnused(callerId: string, tool: string): boolean {
+    const open = this.#open.of(callerId);
+    return open !== undefined && [...open].some((approval) => approval.tool === tool && couldRun(approval));
+  }
+
+  /** Whether a person could still decide it. */
+  isPending(approval: ApprovalRow): boolean {
+    return approval.status === "pending" && !this.#isDue(approval);
   }
 
   /** Tells `listener` when the approval's status changes. Gives the function that stops that. */
@@ -86,20 +106,39 @@ export class ApprovalQueue {
     for (const listeners of this.#waiters.values()) for (const listener of listeners) listener();
   }
 
-  /** Spends an approval. Of all who try, one is told yes. `check` runs in turn, and what it throws spends nothing. */
-  claim(approval: ApprovalRow, check: () => void): Promise<boolean> {
+  /**
+   * Spends an approval, which `approver` may give now if it is still pending. Of all who try, one is told yes.
+   * `check` runs in turn, and what it throws spends nothing.
+   */
+  claim(approval: ApprovalRow, check: () => void, approver: () => string | undefined): Promise<boolean> {
     return this.#changes.run(async () => {
       await this.#expire();
-      if (approval.status !== "approved") return false;
+      const by = approval.status === "pending" ? approver() : undefined;
+      if (approval.status !== "approved" && !by) return false;
       check();
-      await this.#change(approval, { status: "used" });
+      await this.#change(approval, { status: "used", ...(by && { decided_by: by, decided_at: Date.now() }) });
+      await this.#supersede(approval, `the call ran under ${approval.id}`);
       return true;
+    });
+  }
+
+  /** Spends the approvals of a call that is about to run without them, so that none can run it a second time. */
+  supersede(call: CallIdentity, reason: string): Promise<void> {
+    return this.#changes.run(() => this.#supersede(call, reason));
+  }
+
+  /** Cancels the approvals that `which` picks, of those that could still be given or used. */
+  cancel(which: (approval: ApprovalRow) => boolean, reason: string = CALLER_ENDED): Promise<void> {
+    return this.#changes.run(async () => {
+      for (const approval of this.#open.all())
+        if (couldRun(approval) && which(approval)) await this.#cancel(approval, reason);
     });
   }
 
   /** The fingerprints of agents' calls that could still be approved or run. */
   ofAgents(): string[] {
-    return [...this.#open.values()]
+    return this.#open
+      .all()
       .filter(({ status, caller_id }) => status !== "denied" && caller_id.startsWith("agent:"))
       .map(({ fingerprint }) => fingerprint);
   }
@@ -128,7 +167,7 @@ export class ApprovalQueue {
   ): Promise<Approval> {
     return this.#changes.run(async () => {
       await this.#expire();
-      const approval = [...this.#open.values()].find((row) => row.id === id) ?? (await this.get(id));
+      const approval = this.#open.all().find((row) => row.id === id) ?? (await this.#read(id));
       if (principal !== OPERATOR && (JSON.parse(approval.caused_by) as string[]).includes(principal.id)) {
         throw new PosternError(
           "forbidden",
@@ -137,9 +176,10 @@ export class ApprovalQueue {
       }
       // An approval that has not been used yet can still be taken back.
       if (approval.status !== "pending" && !(approval.status === "approved" && status === "denied")) {
+        const decider = approval.decided_by ? `; it was decided by ${approval.decided_by}` : "";
         throw new PosternError(
           "conflict",
-          `${id} is already ${approval.status}${approval.decided_by ? `; it was decided by ${approval.decided_by}` : ""}.`,
+          `${id} is already ${approval.status}${decider}${approval.reason ? `: ${approval.reason}` : "."}`,
         );
       }
       const detail = `${status} ${id} for ${approval.caller}${reason ? `: ${reason}` : ""}`;
@@ -159,14 +199,13 @@ export class ApprovalQueue {
         reason: reason ?? null,
         expires_at,
       });
-      return this.get(id);
+      return this.#read(id);
     });
   }
 
   async get(id: string): Promise<Approval> {
-    const row = await this.#options.db.selectFrom("approvals").selectAll().where("id", "=", id).executeTakeFirst();
-    if (!row) throw new PosternError("not_found", `There is no approval "${id}".`);
-    return this.#unsealed(row);
+    await this.#expireDue();
+    return this.#read(id);
   }
 
   /** Newest first. */
@@ -181,15 +220,19 @@ export class ApprovalQueue {
     return this.#changes.idle();
   }
 
+  async #read(id: string): Promise<Approval> {
+    const row = await this.#options.db.selectFrom("approvals").selectAll().where("id", "=", id).executeTakeFirst();
+    if (!row) throw new PosternError("not_found", `There is no approval "${id}".`);
+    return this.#unsealed(row);
+  }
+
   #unsealed({ sealed_arguments, ...row }: ApprovalRow & { sealed_arguments: string }): Approval {
     return { ...row, arguments: Json.trusted(this.#options.vault.unseal(sealed_arguments, placeOf(row.id))) };
   }
 
   async #create(request: ApprovalRequest, args: Json): Promise<ApprovalRow> {
     const { db, vault, limits, onPending } = this.#options;
-    const waiting = [...this.#open.values()].filter(
-      ({ status, caller_id }) => status === "pending" && caller_id === request.caller_id,
-    );
+    const waiting = [...(this.#open.of(request.caller_id) ?? [])].filter(({ status }) => status === "pending");
     if (waiting.length >= limits.approvals_per_key) {
       const message = `"${request.caller}" already has ${waiting.length} calls waiting for approval (limits.approvals_per_key).`;
       throw new PosternError("rate_limited", message, { retryAfterSeconds: 60 });
@@ -215,7 +258,7 @@ export class ApprovalQueue {
       .insertInto("approvals")
       .values({ ...approval, sealed_arguments })
       .execute();
-    this.#open.set(approval.fingerprint, approval);
+    this.#open.add(approval);
     onPending(approval);
     return approval;
   }
@@ -232,17 +275,17 @@ export class ApprovalQueue {
   }
 
   #apply(approval: ApprovalRow, changes: Partial<ApprovalRow>): void {
-    const { status, fingerprint } = approval;
+    const { status } = approval;
     Object.assign(approval, changes);
     if (approval.status === status) return;
     const isSpent = ["used", "expired", "cancelled"].includes(approval.status);
-    if (isSpent && this.#open.get(fingerprint) === approval) this.#open.delete(fingerprint);
+    if (isSpent) this.#open.delete(approval);
     // The newest first, since an older waiter's client is the more likely to have given up.
     for (const listener of [...(this.#waiters.get(approval) ?? [])].reverse()) listener();
   }
 
   async #load(ids: readonly string[] | undefined): Promise<void> {
-    const held = new Map([...this.#open.values()].map((approval) => [approval.id, approval]));
+    const held = new Map(this.#open.all().map((approval) => [approval.id, approval]));
     const rows = await this.#options.db
       .selectFrom("approvals")
       .select(APPROVAL_COLUMNS)
@@ -257,32 +300,53 @@ export class ApprovalQueue {
       const known = held.get(row.id);
       const stands = row.status === "denied" && row.expires_at > Date.now();
       if (known) this.#apply(known, row);
-      else if (stands || row.status === "pending" || row.status === "approved") this.#open.set(row.fingerprint, row);
+      else if (stands || couldRun(row)) this.#open.add(row);
     }
+  }
+
+  #isDue(approval: ApprovalRow): boolean {
+    return approval.expires_at <= Date.now() || (couldRun(approval) && this.#options.hasEnded(approval.caller_id));
   }
 
   async #expireDue(): Promise<void> {
-    if ([...this.#open.values()].some(({ expires_at }) => expires_at <= Date.now()))
-      await this.#changes.run(() => this.#expire());
+    if (this.#open.all().some((approval) => this.#isDue(approval))) await this.#changes.run(() => this.#expire());
   }
 
+  /** Ends the approvals whose time is up or whose caller has gone. Whatever shows or decides one does this first. */
   async #expire(): Promise<void> {
-    for (const approval of this.#open.values()) {
-      if (approval.expires_at > Date.now()) continue;
-      if (approval.status === "denied") this.#open.delete(approval.fingerprint);
-      else await this.#end(approval, "expired", "expired");
+    for (const approval of this.#open.all()) {
+      if (!this.#isDue(approval)) continue;
+      if (approval.status === "denied") this.#open.delete(approval);
+      else if (approval.expires_at <= Date.now()) await this.#end(approval, "expired", "expired");
+      else await this.#cancel(approval, CALLER_ENDED);
     }
   }
 
-  async #end(approval: ApprovalRow, status: "expired" | "cancelled", how: string): Promise<void> {
+  #cancel(approval: ApprovalRow, reason: string): Promise<void> {
+    return this.#end(approval, "cancelled", "was cancelled", reason);
+  }
+
+  async #supersede({ caller_id, fingerprint, call_digest }: CallIdentity, reason: string): Promise<void> {
+    for (const approval of [...(this.#open.of(caller_id) ?? [])]) {
+      const isSameCall = approval.fingerprint === fingerprint || (call_digest && approval.call_digest === call_digest);
+      if (isSameCall && couldRun(approval)) await this.#end(approval, "used", "was closed", reason);
+    }
+  }
+
+  async #end(
+    approval: ApprovalRow,
+    status: "expired" | "cancelled" | "used",
+    how: string,
+    reason?: string,
+  ): Promise<void> {
     await this.#options.audit.record({
       ...subjectOf(approval),
       principal: undefined,
       via: approval.source,
       status: "cancelled",
-      detail: `${approval.id} for ${approval.caller} ${how} while ${approval.status}`,
+      detail: `${approval.id} for ${approval.caller} ${how} while ${approval.status}${reason ? `: ${reason}` : ""}`,
     });
-    await this.#change(approval, { status });
+    await this.#change(approval, { status, ...(reason && { reason }) });
   }
 
   async #prune(): Promise<void> {

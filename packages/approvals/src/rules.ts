@@ -18,6 +18,7 @@ export class Rules {
   readonly #db: Database;
   readonly #config: () => ApprovalsConfig;
   readonly #mirror: Mirror;
+  readonly #listeners = new Set<() => void>();
   #stored: Rule[] = [];
 
   static async open(store: Store, db: Database, config: () => ApprovalsConfig): Promise<Rules> {
@@ -43,6 +44,18 @@ export class Rules {
 
   covering(caller: string, toolNames: readonly string[]): Rule | undefined {
     return this.list().find((rule) => matcherFor([rule.caller])(caller) && toolNames.some(matcherFor(rule.tools)));
+  }
+
+  /** Tells `listener` when the rules may have changed. Gives the function that stops that. */
+  watch(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** To be called when the configuration has been reloaded. */
+  announce(): void {
+    // The newest first, since an older waiter's client is the more likely to have given up.
+    for (const listener of [...this.#listeners].reverse()) listener();
   }
 
   async add(caller: string, tools: string[], expiresAt: number | null): Promise<Rule> {
@@ -91,5 +104,6 @@ export class Rules {
       tools: JSON.parse(tools),
       expiresAt: expires_at,
     }));
+    this.announce();
   }
 }

@@ -7,6 +7,8 @@ export interface ApprovalRow {
   id: string;
   /** A hash of the caller, the tool's definition and the arguments. */
   fingerprint: string;
+  /** A hash of the caller, the tool's name and the arguments, which outlasts a change of definition. Older rows have none. */
+  call_digest: string | null;
   status: (typeof APPROVAL_STATUSES)[number];
   caller_id: string;
   caller: string;
@@ -98,12 +100,14 @@ export const APPROVAL_SCHEMA: Schema = {
       );
       await createTable(db, "tool_pins", { server: "key", sealed_pin: "text" }, { announcedBy: "server" });
     },
+    (db) => db.schema.alterTable("approvals").addColumn("call_digest", "text").execute(),
   ],
 };
 
 export const APPROVAL_COLUMNS = [
   "id",
   "fingerprint",
+  "call_digest",
   "status",
   "caller_id",
   "caller",

@@ -7,6 +7,15 @@ interface Versions {
   schema_versions: { owner: string; version: number };
 }
 
+/** Whether no gateway has ever used a database. */
+export async function isBlank(db: Kysely<unknown>): Promise<boolean> {
+  const found =
+    dialectOf(db) === "postgres"
+      ? sql`select 1 where to_regclass('schema_versions') is not null`
+      : sql`select 1 from sqlite_schema where name = 'schema_versions'`;
+  return (await found.execute(db)).rows.length === 0;
+}
+
 /** How many steps each owner has had. Throws if that is more than `schemas` have; if they are `whole`, for any owner. */
 export async function versionsOf(
   db: Kysely<unknown>,

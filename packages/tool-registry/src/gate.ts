@@ -14,8 +14,8 @@ export interface GatedCall {
 export interface Gate {
   /** Throws while nothing at all may run. */
   checkOpen(): void;
-  /** Undefined if the call may go ahead at once. Otherwise it goes ahead when this resolves, with a note for the log. */
-  admit(call: GatedCall): Promise<string> | undefined;
+  /** Undefined if the call may go ahead at once. Otherwise it goes ahead when this resolves, with any note for the log. */
+  admit(call: GatedCall): Promise<string | undefined> | undefined;
   /** Something from this target is about to reach the caller. */
   received(caller: Caller, target: Target): void;
   /** The tool asked the client a question, and the client's retry will be the same call. */

@@ -24,7 +24,13 @@ const approvalView = z.object({
   reason: z.string().nullable(),
 });
 
-function viewOf({ fingerprint, caller_id, caused_by, ...approval }: Approval): z.output<typeof approvalView> {
+function viewOf({
+  fingerprint,
+  call_digest,
+  caller_id,
+  caused_by,
+  ...approval
+}: Approval): z.output<typeof approvalView> {
   const { effects, created_at, expires_at, decided_at } = approval;
   return {
     ...approval,

@@ -49,7 +49,7 @@ class ThreadDriver extends DummyDriver implements DatabaseConnection {
     this.#worker.postMessage({ sql, parameters });
     const answer = await new Promise<Answer>((resolve) => this.#waiting.push(resolve));
     if (answer.error !== undefined)
-      throw new PosternError("unavailable", `The database can't be read: ${answer.error}`);
+      throw new PosternError("unavailable", `The database can't be read: ${answer.error}`, { cause: answer.error });
     return { rows: answer.rows as Row[] };
   }
 

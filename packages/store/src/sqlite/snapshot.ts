@@ -5,8 +5,6 @@ import { createPrivately } from "./private-file.js";
 /** A database as it was at one moment, whatever is written to it meanwhile. */
 export interface Snapshot {
   copyTo(file: string): Promise<void>;
-  /** What SQLite finds wrong with it. This reads every page. */
-  faults(): string[];
   close(): void;
 }
 
@@ -21,15 +19,6 @@ export function snapshotOf(file: string): Snapshot {
       async copyTo(target) {
         createPrivately(target);
         await opened.backup(target, { progress: () => 4096 });
-      },
-      faults() {
-        try {
-          // To SQLite, a file that was cut to nothing is a sound database.
-          if (!opened.prepare("select 1 from sqlite_schema").get()) return ["it is empty"];
-          return (opened.prepare("pragma quick_check").pluck().all() as string[]).filter((line) => line !== "ok");
-        } catch (error) {
-          return [messageOf(error)];
-        }
       },
       close: () => void opened.close(),
     };

@@ -1,0 +1,42 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { PosternError } from "@postern/core";
+import type { Home } from "./home.js";
+
+/** What `postern.state` says. It tells a database that was lost from one that has yet to be made. */
+const STATES = { new: "new\n", keyInFile: "used\n", keyInEnvironment: "used, with POSTERN_SECRET_KEY\n" };
+
+const stateOf = ({ state }: Home): string | undefined => (existsSync(state) ? readFileSync(state, "utf8") : undefined);
+
+/** To be called before the lock is first taken. A lock or a database with no state beside it is an older version's. */
+export function noteIfNew(home: Home): void {
+  if (![home.state, home.lock, home.database].some(existsSync)) writeFileSync(home.state, STATES.new, { mode: 0o600 });
+}
+
+/** To be called once the database and the secret key have both opened. */
+export function noteUsed(home: Home): void {
+  const state = process.env.POSTERN_SECRET_KEY ? STATES.keyInEnvironment : STATES.keyInFile;
+  if (stateOf(home) !== state) writeFileSync(home.state, state, { mode: 0o600, flush: true });
+}
+
+/** Whether a gateway has stored something here. A home whose `secret.key` is gone too was cleared on purpose. */
+export function expectsDatabase(home: Home): boolean {
+  const state = stateOf(home);
+  if (state !== undefined && !state.startsWith("used")) return false;
+  return existsSync(home.secretKey) || Boolean(process.env.POSTERN_SECRET_KEY) || state === STATES.keyInEnvironment;
+}
+
+/** How to have a used home start as a new gateway. */
+export function howToStartAfresh({ root, database, state, lock }: Home): string {
+  const files = [...["", "-wal", "-shm", ".copied"].map((ending) => database + ending), state, lock].filter(existsSync);
+  return `move these out of ${root}: ${files.map((file) => basename(file)).join(", ")}`;
+}
+
+export function lostDatabase(home: Home, what: string): PosternError {
+  return new PosternError(
+    "conflict",
+    `${what}. Postern will not start without the keys, servers and rules that it held. Nothing was changed.
+Put the database back, or restore a backup into a new home that has this one's secret key: postern restore FOLDER
+Or, to start afresh on purpose, ${howToStartAfresh(home)}`,
+  );
+}

@@ -1,0 +1,51 @@
+import type { Kysely } from "kysely";
+import { columnsByTable, dialectOf } from "./dialect.js";
+
+type AnyTables = Record<string, Record<string, string | number | null>>;
+
+/** One value, and where it is. */
+interface Cell {
+  table: string;
+  column: string;
+  /** SQLite's rowid, or PostgreSQL's ctid. */
+  row: string | number | null;
+  text: string;
+}
+
+const ROW_PLACE = { sqlite: "rowid", postgres: "ctid" } as const;
+/** A value may be a megabyte or more. */
+const ROWS_AT_ONCE = 25;
+
+/** Every value in the text columns, of any package's tables, whose names match. */
+export async function* readColumns(db: Kysely<AnyTables>, names: RegExp): AsyncGenerator<Cell> {
+  const rowPlace = ROW_PLACE[dialectOf(db)];
+  for (const [table, columns] of await columnsByTable(db)) {
+    for (const column of columns.filter((name) => names.test(name))) {
+      const rows = db.selectFrom(table).where(column, "is not", null).select(`${rowPlace} as place`);
+      const places = (await rows.execute()).map(({ place }) => place);
+      for (let at = 0; at < places.length; at += ROWS_AT_ONCE) {
+        const page = rows.select(`${column} as text`).where(rowPlace, "in", places.slice(at, at + ROWS_AT_ONCE));
+        for (const { place, text } of await page.execute())
+          yield { table, column, row: place ?? null, text: String(text) };
+      }
+    }
+  }
+}
+
+/** Changes every value that `readColumns` gives, and says how many there were. */
+export async function rewriteColumns(
+  db: Kysely<AnyTables>,
+  names: RegExp,
+  change: (text: string) => string,
+): Promise<number> {
+  let count = 0;
+  for await (const { table, column, row, text } of readColumns(db, names)) {
+    await db
+      .updateTable(table)
+      .set({ [column]: change(text) })
+      .where(ROW_PLACE[dialectOf(db)], "=", row)
+      .execute();
+    count++;
+  }
+  return count;
+}
