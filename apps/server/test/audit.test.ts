@@ -95,7 +95,8 @@ test("what is recorded is redacted and bounded, while the tool gets it all", asy
     body: expect.stringMatching(/^x+…$/),
   });
   expect(JSON.stringify(events)).not.toContain("hidden");
-  expect(events.map((event) => JSON.stringify(event).length < 2000)).toEqual([true, true]);
+  expect(events[0].arguments.length).toBeLessThan(2064);
+  expect(events.map(({ arguments: _, ...rest }) => JSON.stringify(rest).length < 1500)).toEqual([true, true]);
 });
 
 test.each(ERAS)("a %s call's row is committed before its reply is handed over", async (era) => {

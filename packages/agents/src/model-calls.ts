@@ -120,7 +120,7 @@ export class ModelCalls {
     clearTimeout(timer);
 
     const failed = outcome instanceof ModelFailure;
-    if (failed) outcome.message = new Scrubber([model.provider.api_key ?? ""]).text(outcome.message);
+    if (failed) outcome.message = new Scrubber([model.provider.api_key?.trim() ?? ""]).text(outcome.message);
     const charge = failed ? UNKNOWN_CHARGE : chargeFor(model, outcome.usage);
     if (!failed || outcome.begun) {
       request.onCharge?.(charge);

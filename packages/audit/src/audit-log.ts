@@ -12,6 +12,7 @@ import type { Store, Write } from "@postern/store";
 import type { Kysely } from "kysely";
 import { Blocks, blockOf, LONGEST_WAIT_MS } from "./blocks.js";
 import { AUDIT_SCHEMA, type AuditTables, BLOCK_SIZE, type EventRow, placeholders } from "./event-table.js";
+import { FingerprintTable } from "./fingerprint-table.js";
 import { EventMetrics } from "./metrics.js";
 import { type Numbering, openNumbering } from "./numbering.js";
 import { type Counts, countEvents, type EventFilter, type Extent, findEvents } from "./queries.js";
@@ -67,6 +68,7 @@ export class AuditLog implements Auditor {
   failing = false;
   alongsideCommitted: Promise<unknown> | undefined;
   readonly metrics = new EventMetrics();
+  readonly fingerprints: FingerprintTable;
   readonly #options: AuditLogOptions;
   readonly #numbering: Numbering;
   readonly #update: string;
@@ -92,6 +94,7 @@ export class AuditLog implements Auditor {
     this.#db = db;
     this.#reader = options.store.reader();
     this.#blocks = new Blocks(options.store, db, numbering.horizon);
+    this.fingerprints = new FingerprintTable(db, (write) => this.alongside(write));
     this.#update = db.updateTable("audit_events").set(placeholders(OUTCOME)).where("id", "=", 0).compile().sql;
     this.#pruner = setTimeout(() => this.#pruneOnSchedule(), 60_000).unref();
   }
@@ -187,6 +190,7 @@ export class AuditLog implements Auditor {
   /** Deletes events past their retention, a few at a time so that calls are not held up. */
   async prune(now: number = Date.now()): Promise<void> {
     const cutoff = now - this.#options.limits.audit_retention;
+    await this.fingerprints.prune(cutoff);
     for (const { number } of await this.#blocks.within({ until: cutoff })) {
       for (let from = number * BLOCK_SIZE; blockOf(from) === number && !this.#closed; from += PRUNE_ROWS_AT_ONCE) {
         const ids = [from, from + PRUNE_ROWS_AT_ONCE - 1] as const;

@@ -48,6 +48,8 @@ export interface AuditTables {
   audit_text: { block: number; slice: number; cells: number; bits: string };
   /** A block's `Tallies`, as JSON. It is stored with the row in `audit_blocks`. */
   audit_tallies: { block: number; tallies: string };
+  /** `Fingerprints`, each with when it was last added. */
+  audit_fingerprints: { digest: string; at: number };
 }
 
 export type Events = SelectQueryBuilder<AuditTables, "audit_events", object>;
@@ -115,5 +117,6 @@ export const AUDIT_SCHEMA: Schema = {
       // And again, now with its tallies.
       await sql`delete from audit_blocks`.execute(db);
     },
+    (db) => createTable(db, "audit_fingerprints", { digest: "key", at: "bigint" }),
   ],
 };

@@ -1,62 +1,124 @@
-import { REDACTED, SECRET_NAME } from "@postern/core";
+import { findSecrets, isSecret, kindOfName, mayHoldSecret, REDACTED, redactRanges } from "@postern/core";
 import { Json } from "@postern/mcp-wire";
 
-const MOST_ARGUMENT_CHARS = 2048;
-const MOST_STRING_CHARS = 256;
+const MAX_ARGUMENT_CHARS = 2048;
+/** Where not all members fit, fewer are kept so that each has room to say something. */
+const MIN_MEMBER_CHARS = 96;
+const MAX_KEY_CHARS = 128;
+/** So much past a cut is searched too, so that a secret is not left unrecognised by being cut short. */
+const LOOKAHEAD_CHARS = 1024;
+/** Each level reads its whole text again, so a large value is followed only a little way down. */
+const MAX_REREAD_CHARS = 2 ** 21;
 const CUT = "…";
+const HIDDEN = JSON.stringify(REDACTED);
 
-/** Secrets that can be told by their look: our keys, well-known tokens, bearer values, and a URL's password. */
-const SECRET_VALUE =
-  /\b(?:pst_|gh[opsu]_|github_pat_|sk-|xox[abp]-|eyJ)[\w.-]{16,}|\b(?:Bearer|Basic) [\w.~+/=-]{16,}|(?<=:\/\/[^\s/:@]{0,64}:)[^\s/@]+(?=@)/g;
-const QUERY_PARAMETER = /([?&][\w.-]{1,64}=)[^\s&#]+/g;
-/** Text without any of this has nothing to redact. An escape could spell anything. */
-const WORTH_A_LOOK = new RegExp(
-  String.raw`${SECRET_NAME.source}|pst_|gh[opsu]_|github_pat_|sk-|xox|eyJ|Bearer|Basic|://|\\[u/]`,
-  "i",
-);
+/** In `{"name": "X-Api-Key", "value": …}`, and in a form's fields, one member names another. */
+const LABEL = /^(?:name|key|header|field|label|variable|selector|element|parameter_?(?:key|name))$/i;
+const LABELLED = /^(?:values?|parameter_?value)$/i;
+const FORM_FIELD = /^(?:selector|element|field)$/;
 
-/** Text with recognisable secrets taken out, cut to `most` characters. */
-export function redactText(text: string, most: number): string {
-  // Some of what follows the cut is searched too, so that a secret is not left unrecognised by being cut short.
-  const clean = text
-    .slice(0, most + 512)
-    .replace(SECRET_VALUE, REDACTED)
-    .replace(QUERY_PARAMETER, (whole, name) =>
-      SECRET_NAME.test(name) || /^.key=/i.test(name) ? name + REDACTED : whole,
-    );
-  return clean.length > most || text.length > most + 512 ? clean.slice(0, most) + CUT : clean;
+/** Text with recognisable secrets taken out, cut to `max` characters. */
+export function redactText(text: string, max: number): string {
+  // Twice as much as is wanted, since taking a long secret out leaves room for what follows it.
+  const end = 2 * max + LOOKAHEAD_CHARS;
+  const searched = text.slice(0, end + LOOKAHEAD_CHARS);
+  const ranges = mayHoldSecret(searched) ? findSecrets(searched).filter(([start]) => start < end) : [];
+  const clean = redactRanges(text.slice(0, end), ranges);
+  return clean.length > max || text.length > end ? clean.slice(0, max).replace(/[\ud800-\udbff]$/, "") + CUT : clean;
+}
+
+/** A string as a JSON token of about `room` characters at most, escapes included. */
+function quote(text: string, room: number): string {
+  let clean = redactText(text, Math.max(0, room - 2));
+  for (;;) {
+    const token = JSON.stringify(clean);
+    if (token.length <= room + 1 || clean.length <= CUT.length) return token;
+    clean = clean.slice(0, Math.max(0, Math.floor((clean.length * room) / token.length) - 2)) + CUT;
+  }
+}
+
+const stringOf = (json: Json | undefined): string | undefined =>
+  json?.mentions(/^"/) ? (json.value as string) : undefined;
+
+function isHidden(name: string, value: Json): boolean {
+  const text = stringOf(value);
+  if (text !== undefined) return isSecret(name, text.slice(0, LOOKAHEAD_CHARS).trim());
+  return !value.mentions(/^[tfn]/) && kindOfName(name) === "secret";
+}
+
+interface Member {
+  /** Its key and colon as they are stored; "" in an array. */
+  head: string;
+  /** Undefined if it is a secret. */
+  value: Json | undefined;
+  size: number;
+}
+
+function member(head: string, value: Json, names: readonly string[]): Member {
+  const hidden = names.some((name) => isHidden(name, value));
+  return { head, value: hidden ? undefined : value, size: head.length + (hidden ? HIDDEN : value.text).length + 1 };
+}
+
+function* membersOfObject(object: Json): Generator<Member> {
+  const labels = object.keys.filter((key) => LABEL.test(key));
+  for (const [key, value] of object.members) {
+    const naming = LABELLED.test(key) ? labels : key === "text" ? labels.filter((each) => FORM_FIELD.test(each)) : [];
+    const names = [key, ...naming.flatMap((label) => stringOf(object.get(label)) ?? [])];
+    yield member(`${quote(key, MAX_KEY_CHARS)}:`, value, names);
+  }
+}
+
+/** An item is named by the one before it where that is a flag, or the first of a header's pair. */
+function* membersOfArray(array: Json): Generator<Member> {
+  const { items } = array;
+  const command = stringOf(items[0]) ?? "";
+  for (const [at, item] of items.entries()) {
+    const before = stringOf(items[at - 1]) ?? "";
+    const text = stringOf(item) ?? "";
+    const isFlag = /^--?[\w-]{1,80}$/.test(before) && !text.startsWith("-");
+    const isPair = items.length === 2 && /^(?:[\w-]{1,80}-\w{1,80}|[A-Z][\w]{1,80})$/.test(before);
+    const line = `${command.slice(0, MAX_KEY_CHARS)} ${before} `;
+    // What a short flag means depends on the command, as in `curl -u`.
+    const inCommand =
+      isFlag && findSecrets(line + text.slice(0, MAX_KEY_CHARS)).some(([start]) => start >= line.length);
+    const isWhole = inCommand && /^(?:-[a-zA-Z]|--(?:proxy-)?user)$/.test(before) && !/\s/.test(text);
+    yield member("", item, isWhole ? ["password"] : isFlag || isPair ? [before] : []);
+  }
+}
+
+/** Writes a value in about `room` characters. Short members stay whole, and the long ones share the rest equally. */
+function write(json: Json, room: number, depth: number): string {
+  if (!json.isObject && !json.isArray) {
+    const text = stringOf(json);
+    return text === undefined && json.text.length <= room ? json.text : quote(text ?? json.text, room);
+  }
+  if (depth * json.text.length > MAX_REREAD_CHARS || (room < 8 && json.text.length > 2)) return `"${CUT}"`;
+  const kept: Member[] = [];
+  let [needed, isCut] = [2, false];
+  for (const each of json.isArray ? membersOfArray(json) : membersOfObject(json)) {
+    needed += Math.min(each.size, each.head.length + MIN_MEMBER_CHARS);
+    isCut = kept.length > 0 && needed > room + 1;
+    if (isCut) break;
+    kept.push(each);
+  }
+  const written = new Map<Member, string>();
+  let left = room - 1 - kept.reduce((sum, { head }) => sum + head.length + 1, 0);
+  for (const each of kept.toSorted((a, b) => a.size - a.head.length - (b.size - b.head.length))) {
+    const share = Math.floor(left / (kept.length - written.size));
+    const text = each.value ? write(each.value, share, depth + 1) : HIDDEN;
+    written.set(each, each.head + text);
+    left -= text.length;
+  }
+  const pieces = kept.map((each) => written.get(each));
+  if (isCut) pieces.push(json.isArray ? `"${CUT}"` : `"${CUT}":"${CUT}"`);
+  return json.isArray ? `[${pieces.join(",")}]` : `{${pieces.join(",")}}`;
 }
 
 /** Arguments as they may be stored: still JSON, with secrets taken out and whatever is long cut short. */
 export function redactArguments(text: string): string {
-  if (text.length <= MOST_ARGUMENT_CHARS && !WORTH_A_LOOK.test(text)) return text;
-  const mostPerString = text.length <= MOST_ARGUMENT_CHARS ? MOST_ARGUMENT_CHARS : MOST_STRING_CHARS;
-  let room = MOST_ARGUMENT_CHARS;
-
-  const spend = (piece: string): string => {
-    room -= piece.length + 1;
-    return piece;
-  };
-  const quote = (string: string): string => spend(JSON.stringify(redactText(string, mostPerString)));
-
-  const write = (json: Json, depth: number): string => {
-    if (!json.isObject && !json.isArray) {
-      if (json.text.startsWith('"')) return quote(json.value as string);
-      return json.text.length > MOST_STRING_CHARS ? quote(json.text) : spend(json.text);
-    }
-    // Each level reads its whole text again, so a large value is followed only a little way down.
-    if (depth * json.text.length > 2 ** 21) return quote(CUT);
-    room -= 2;
-    const pieces: string[] = [];
-    for (const [key, member] of json.isArray ? json.items.entries() : json.members) {
-      if (room <= 0) {
-        pieces.push(json.isArray ? `"${CUT}"` : `"${CUT}":"${CUT}"`);
-        break;
-      }
-      if (typeof key === "number") pieces.push(write(member, depth + 1));
-      else pieces.push(`${quote(key)}:${SECRET_NAME.test(key) ? quote(REDACTED) : write(member, depth + 1)}`);
-    }
-    return json.isArray ? `[${pieces.join(",")}]` : `{${pieces.join(",")}}`;
-  };
-  return write(Json.trusted(text), 0);
+  const fits = text.length <= MAX_ARGUMENT_CHARS;
+  // An escape could spell anything.
+  if (fits && !mayHoldSecret(text) && !/\\[u/]/.test(text)) return text;
+  // What fitted is not cut because a marker is longer than the secret that it replaces.
+  return write(Json.trusted(text), fits ? 2 * MAX_ARGUMENT_CHARS : MAX_ARGUMENT_CHARS, 0);
 }

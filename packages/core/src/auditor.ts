@@ -31,12 +31,22 @@ export interface AuditEntry {
   durationMs?: number | undefined;
 }
 
+/** A set of digests that every replica shares. Each is kept for as long as the event that it came with. */
+export interface Fingerprints {
+  /** They are committed with the next event. */
+  add(digests: readonly string[]): void;
+  /** Those of these that are in the set. */
+  among(digests: readonly string[]): Promise<Set<string>>;
+}
+
 /** Methods resolve only once the row is committed. */
 export interface Auditor {
   /** Whether its last write failed. */
   readonly failing?: boolean;
   /** Resolves once the writes that other packages have sent along with events so far have had their turn. */
   readonly alongsideCommitted?: Promise<unknown> | undefined;
+  /** Where replies have held the marker of a secret. */
+  readonly fingerprints: Fingerprints;
   /** Records the start of something whose outcome is still unknown. */
   open(entry: AuditEntry): Promise<number>;
   /** Records an outcome, in the row that `open` gave if there is one. */

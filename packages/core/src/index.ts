@@ -1,10 +1,18 @@
 export { type Acting, type ProposedCall, type Review, TIERS, type Tier } from "./acting.js";
-export { AUDIT_CATEGORIES, AUDIT_STATUSES, type AuditEntry, type Auditor, type AuditStatus } from "./auditor.js";
+export {
+  AUDIT_CATEGORIES,
+  AUDIT_STATUSES,
+  type AuditEntry,
+  type Auditor,
+  type AuditStatus,
+  type Fingerprints,
+} from "./auditor.js";
 export { Cancellation } from "./cancellation.js";
 export { clientAuthorization } from "./client-authorization.js";
 export { type Accounting, createDispatcher, type Dispatch, isAllowed, takeRate } from "./dispatcher.js";
 export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECTS } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
+export { findSecrets, mayHoldSecret, redactRanges } from "./find-secrets.js";
 export { InFlightMap, InFlightSet } from "./in-flight.js";
 export { defaultLimits, type Limits, limitsSchema } from "./limits.js";
 export { type Logger, silentLogger } from "./logger.js";
@@ -37,7 +45,8 @@ export {
   textual,
   timeout,
 } from "./quantities.js";
-export { REDACTED, SECRET_NAME } from "./secret-names.js";
+export { kindOfName, REDACTED } from "./secret-names.js";
+export { isLocation, isOrdinaryWord, isPlaceholder, isSecret, looksRandom, opaqueLength } from "./secret-values.js";
 export { shellWord } from "./shell-word.js";
 export { type Slots, slotsField, slotsOf } from "./slots.js";
 export { slugOf } from "./slug.js";

@@ -1,17 +1,67 @@
-const SECRET_WORDS = [
-  "secret",
-  "pass(?:word|wd|phrase)",
-  "credential",
-  "authorization",
-  "cookie",
-  "signature",
-  "token(?!s|iz)",
-  "(?:api|access|private|license|subscription|signing|encryption)[-_ ]?key",
-  "[-_](?:key|pat|pass|pwd|auth)\\b",
-  "\\b(?:pass|pwd|auth|jwt|otp|sig)\\b",
-];
-
-/** Finds a word that marks a field, header or variable as holding a secret. */
-export const SECRET_NAME = new RegExp(SECRET_WORDS.join("|"), "i");
-
 export const REDACTED = "[redacted]";
+
+/**
+ * What the name of a field, header, flag or variable says of its value.
+ * - `secret`: it is one, whatever it looks like (`password`, `X-Api-Key`).
+ * - `possible`: it is one if it looks opaque (`MAPS_KEY`, `auth`).
+ * - `identifier`: it is none, though it may look random (`page_token`, `FOLDER_ID`).
+ * - `plain`: it describes something (`AUTH_MODE`, `TOKEN_FILE`, `REGION`).
+ */
+export type NameKind = "secret" | "possible" | "identifier" | "plain" | "unknown";
+
+const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join("|")})$`);
+
+const PASSWORD = /(?:pass(?:word|wd|phrase|code)|secret|credential|authorization|cookie)s?$/;
+const SECRET_WHEN_LAST = oneOf("pass pwd pw pat jwt otp totp bearer creds mnemonic");
+const POSSIBLE_WHEN_LAST = oneOf("auth sk sig signature salt hmac hook webhook");
+const SECRET_KEY_KINDS = oneOf(`api access private priv secret license licence subscription signing encryption master
+  account auth client admin app application service role shared consumer functions ssh`);
+/** Keys and tokens that find a record or a page. */
+const LOOKUP_KINDS =
+  oneOf(`issue project space board ticket parent epic sort order group partition primary foreign range
+  hash row column field index unique idempotency dedup dedupe deduplication cache object s3 file item record entity
+  lookup flag feature translation message metric tag start public publishable host page paging pagination next prev
+  previous continuation continue cursor sync delta resume scroll progress cancellation max min stop eos bos pad`);
+const IDENTIFIERS = oneOf(`ids? uuid guid sid arn sha sha1 sha256 md5 hash digest checksum fingerprint thumbprint commit
+  rev revision ref etag version cursor address pubkey`);
+const DESCRIPTIONS =
+  oneOf(`files? path dir directory folder urls? uri endpoint host hostname domain port region zone mode
+  type kind method scheme format algorithm provider source store backend names? prefix env var ttl timeout expiry
+  expires expiration lifetime at days seconds ms length size count limit budget usage policy scopes? required enabled
+  disabled stdin helper hint label user username email db database schema table bucket branch model level locale tz`);
+/** These leave a name's meaning as it is: `API_KEY_2`, `secret_value`, "Password field". */
+const SUFFIXES = oneOf(String.raw`\d+ v\d value string data base b64 base64 hex pem json header field input textbox
+  prod production dev staging test live old new`);
+
+/** Text without one of these holds no name that is `secret` or `possible`. Not case-sensitive. */
+export const SECRET_NAME_CLUE =
+  "pass|secret|cred|auth|cookie|token|key|pw|pat(?!h|tern|ch)|jwt|otp|bearer|mnemonic|sk(?!i)|sig|salt|hmac|hook";
+
+const MAX_NAME_CHARS = 128;
+
+function wordsOf(name: string): string[] {
+  const spaced = name.slice(-MAX_NAME_CHARS).replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g, " ");
+  const words = spaced.toLowerCase().match(/[a-z\d]+/g) ?? [];
+  while (words.length > 1 && SUFFIXES.test(words.at(-1) as string)) words.pop();
+  // Words that were run together or numbered: `APIKEY`, `nexttoken`, `password2`.
+  return words.flatMap(
+    (word) => /^(.*?)(keys?|token|password|secret)\d*$/.exec(word)?.slice(1).filter(Boolean) ?? word,
+  );
+}
+
+export function kindOfName(name: string): NameKind {
+  const words = wordsOf(name);
+  const [last = "", before = ""] = [words.at(-1), words.at(-2)];
+  if (last === "token") return LOOKUP_KINDS.test(before) && before !== "project" ? "identifier" : "secret";
+  if (last === "key" || last === "keys") {
+    if (SECRET_KEY_KINDS.test(before)) return "secret";
+    return LOOKUP_KINDS.test(before) ? "identifier" : "possible";
+  }
+  if (PASSWORD.test(last) || SECRET_WHEN_LAST.test(last)) return "secret";
+  if (POSSIBLE_WHEN_LAST.test(last)) return "possible";
+  // Vault's `secret_id` is a credential, and AWS's is the name of one.
+  if (IDENTIFIERS.test(last)) return PASSWORD.test(before) ? "possible" : "identifier";
+  if (DESCRIPTIONS.test(last)) return "plain";
+  if (words.some((word) => PASSWORD.test(word))) return "secret";
+  return words.some((word) => word === "token" || word === "key" || word === "auth") ? "possible" : "unknown";
+}

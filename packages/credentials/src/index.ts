@@ -9,6 +9,6 @@ export type { Provider } from "./provider.js";
 export { providerName } from "./provider-settings.js";
 export { PROVIDER_SCHEMA, Providers, type ProvidersOptions } from "./providers.js";
 export { Scrubber, type Secrets } from "./scrubber.js";
-export { secretsOf } from "./secrets-in-settings.js";
+export { type BackendSettings, secretsOf } from "./secrets-in-settings.js";
 export type { Authorizer, Credentials, Signable } from "./signing.js";
 export { VAULT_SCHEMA, Vault, type VaultOptions } from "./vault.js";

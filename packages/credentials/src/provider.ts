@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { messageOf, PosternError } from "@postern/core";
+import { looksRandom, messageOf, PosternError } from "@postern/core";
 import { ClientCredentials } from "./client-credentials.js";
 import { allowsHost, type ProviderSettings } from "./provider-settings.js";
 import { Scrubber } from "./scrubber.js";
@@ -95,10 +95,12 @@ export class Provider implements Authorizer {
   }
 
   #remember(secret: string, handedOut: string[]): void {
-    const { client_id, session_token = "" } = this.settings;
+    const { client_id, session_token = "", username = "" } = this.settings;
     const clientAuth = client_id ? Buffer.from(`${client_id}:${secret}`).toString("base64") : "";
     this.#tokens = [...this.#tokens, ...handedOut].slice(-MOST_REMEMBERED);
-    this.scrubber = new Scrubber([...this.#tokens, secret, clientAuth, session_token]);
+    // A receiver drops the white space that was pasted with a secret, and echoes the rest.
+    const forms = [...this.#tokens, secret, clientAuth, session_token].map((form) => form.trim());
+    this.scrubber = new Scrubber(forms, undefined, looksRandom(username) ? [] : [username]);
     this.#onNewSecret();
   }
 }

@@ -1,23 +1,24 @@
-import { type Principal, REDACTED } from "@postern/core";
+import { findSecrets, isOrdinaryWord, mayHoldSecret, type Principal, REDACTED, redactRanges } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 
 export interface Secrets {
-  /** For logs, errors and the audit log: all that might be secret. */
+  /** For logs and errors: the credentials, and opaque settings that might be secret. */
   readonly all: Scrubber;
-  /** For results, which must otherwise pass untouched: only what is known to be a credential. */
+  /** For results and audited arguments, which must otherwise be exact: only what is known to be a credential. */
   readonly credentials: Scrubber;
   /** Where people have accounts: what takes the place of these in all that goes to one caller. */
   readonly seenBy?: ((principal: Principal) => Secrets) | undefined;
 }
 
-/** Anything shorter would be found in ordinary text, and replacing it there would garble results. */
-const SHORTEST_SECRET = 6;
+/** Anything shorter is found in ordinary text, and so is treated like a word. */
+const MIN_DISTINCTIVE_CHARS = 6;
+const MIN_SECRET_CHARS = 2;
 /** A regular expression can be too large to compile, so anything longer is looked for as plain text. */
-const LONGEST_PATTERN = 1024;
+const MAX_PATTERN_CHARS = 1024;
 /** The clues of all accounts at a target make one expression. */
-const LONGEST_CLUE = 32;
+const MAX_CLUE_CHARS = 32;
 /** Thousands of patterns take seconds to compile, so past this many only those whose clue is found are. */
-const MOST_PATTERNS = 16;
+const MAX_PATTERNS = 16;
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 
 const longestFirst = (texts: Iterable<string>): string[] => [...new Set(texts)].sort((a, b) => b.length - a.length);
@@ -57,50 +58,97 @@ function patternOf(secret: string): string {
 
 /** The end of the longest stretch of a secret that no encoder escapes; "" if there is none, which is found everywhere. */
 function plainestPart(secret: string): string {
-  return (longestFirst(secret.split(/[^\w.-]+/))[0] ?? "").slice(-LONGEST_CLUE);
+  return (longestFirst(secret.split(/[^\w.-]+/))[0] ?? "").slice(-MAX_CLUE_CHARS);
 }
 
 function replacerOf(secrets: readonly string[]): (text: string) => string {
   const sorted = longestFirst(secrets);
-  const long = sorted.filter(({ length }) => length > LONGEST_PATTERN).flatMap(spellings);
-  const short = sorted.filter(({ length }) => length <= LONGEST_PATTERN).map(patternOf);
+  const long = sorted.filter(({ length }) => length > MAX_PATTERN_CHARS).flatMap(spellings);
+  const short = sorted.filter(({ length }) => length <= MAX_PATTERN_CHARS).map(patternOf);
   const sought = short.length > 0 ? [...long, new RegExp(short.join("|"), "g")] : long;
   return (text) => sought.reduce<string>((rest, secret) => rest.replaceAll(secret, REDACTED), text);
 }
 
-/** Takes known secrets out of text that is leaving the gateway. */
+/** Finds any of these where it is not part of a longer word. `-p` is how MySQL's client takes a password. */
+function wordClueOf(words: readonly string[]): string {
+  const runs = words.map((word) => longestFirst(word.split(/\W+/))[0] ?? "");
+  return String.raw`(?:${anyOf(runs)})\b(?<=(?:\b|-p)(?:${anyOf(runs)}))`;
+}
+
+/**
+ * Takes known secrets out of text that is leaving the gateway. One that is an ordinary word, such as the password
+ * `postgres`, is replaced only where it stands as a credential. Any other is replaced wherever it is.
+ */
 export class Scrubber {
+  /** Those that another scrubber can be made from: all but the ones that are also `names`. */
   readonly secrets: readonly string[];
+  readonly #distinctive: string[];
   readonly #clues: string[];
+  readonly #words: ReadonlySet<string>;
+  readonly #wordClue: RegExp | undefined;
   readonly #clue: RegExp | undefined;
   readonly #next: (() => Scrubber) | undefined;
   #replace: ((text: string) => string) | undefined;
 
-  /** `next` gives a scrubber to apply as well, for secrets that change. */
-  constructor(secrets: Iterable<string>, next?: () => Scrubber) {
-    this.secrets = [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET);
-    this.#clues = this.secrets.map(plainestPart);
-    this.#clue = this.secrets.length > 0 ? new RegExp(anyOf(this.#clues)) : undefined;
+  /**
+   * `next` gives a scrubber to apply as well, for secrets that change. `names` are those of users and databases: a
+   * secret that equals one counts as an ordinary word.
+   */
+  constructor(secrets: Iterable<string>, next?: () => Scrubber, names: readonly string[] = []) {
+    const given = [...new Set(secrets)].filter((secret) => secret.length >= MIN_SECRET_CHARS);
+    const words = given.filter(
+      (secret) => secret.length < MIN_DISTINCTIVE_CHARS || isOrdinaryWord(secret) || names.includes(secret),
+    );
+    this.secrets = given.filter((secret) => !names.includes(secret));
+    this.#words = new Set(words);
+    this.#distinctive = given.filter((secret) => !this.#words.has(secret));
+    this.#clues = this.#distinctive.map(plainestPart);
+    this.#wordClue = words.length > 0 ? new RegExp(wordClueOf(words)) : undefined;
+    const clues = [...(this.#clues.length > 0 ? [anyOf(this.#clues)] : []), this.#wordClue?.source ?? []].flat();
+    this.#clue = clues.length > 0 ? new RegExp(clues.join("|")) : undefined;
     this.#next = next;
+  }
+
+  /** Whether it has nothing to look for. */
+  get isEmpty(): boolean {
+    return !this.#clue && (this.#next?.().isEmpty ?? true);
   }
 
   text(text: string): string {
     const rest = this.#next?.().text(text) ?? text;
-    if (!this.#clue?.test(rest)) return rest;
-    if (this.secrets.length > MOST_PATTERNS)
-      return replacerOf(this.secrets.filter((_, at) => rest.includes(this.#clues[at] as string)))(rest);
-    this.#replace ??= replacerOf(this.secrets);
-    return this.#replace(rest);
+    return this.#clue?.test(rest) ? this.#withoutWords(this.#withoutDistinctive(rest)) : rest;
   }
 
-  /** Changes only strings, so the result is always valid JSON. */
+  /** Changes only strings, so the result is always valid JSON. If none changes, it is the object that was given. */
   json<T>(json: Json<T>): Json<T> {
     const rest = this.#next?.().json(json) ?? json;
     const clue = this.#clue;
     if (!clue || !rest.mentions(clue)) return rest;
     return rest.mapStrings(
       (token) => clue.test(token),
-      (text) => this.text(text),
+      (text, preceding) =>
+        this.#isNamedWord(text, preceding) ? REDACTED : this.#withoutWords(this.#withoutDistinctive(text)),
     );
+  }
+
+  #withoutDistinctive(text: string): string {
+    if (this.#distinctive.length > MAX_PATTERNS)
+      return replacerOf(this.#distinctive.filter((_, at) => text.includes(this.#clues[at] as string)))(text);
+    this.#replace ??= replacerOf(this.#distinctive);
+    return this.#replace(text);
+  }
+
+  readonly #isKnown = (value: string): boolean => this.#words.has(value.trim()) || this.#words.has(unescape(value));
+
+  #withoutWords(text: string): string {
+    if (!this.#wordClue?.test(text) || this.#words.has(text) || !mayHoldSecret(text)) return text;
+    return redactRanges(text, findSecrets(text, { isKnown: this.#isKnown }));
+  }
+
+  /** Whether a JSON string is one of the words, with a credential's name before it: `"password": "postgres"`. */
+  #isNamedWord(text: string, preceding: string): boolean {
+    if (!this.#words.has(text.trim()) || !mayHoldSecret(preceding)) return false;
+    const found = findSecrets(preceding + JSON.stringify(text), { isKnown: this.#isKnown });
+    return found.some(([start]) => start > preceding.length);
   }
 }

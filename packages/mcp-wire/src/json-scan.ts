@@ -72,13 +72,13 @@ export function countMembers(value: unknown): number {
 }
 
 /** Calls `visit` with each quoted token of valid JSON, and puts what it returns in the token's place. */
-export function replaceStrings(text: string, visit: (token: string) => string): string {
+export function replaceStrings(text: string, visit: (token: string, start: number) => string): string {
   let output = "";
   let copied = 0;
   for (let start = text.indexOf('"'); start !== -1; ) {
     const end = closingQuote(text, start) + 1;
     const token = text.slice(start, end);
-    const replacement = visit(token);
+    const replacement = visit(token, start);
     if (replacement !== token) {
       output += text.slice(copied, start) + replacement;
       copied = end;

@@ -32,6 +32,7 @@ export function bytesOf(piece: Piece): Uint8Array {
 /** From this size, bytes are relayed without being decoded. */
 const PACK_FROM_BYTES = 16_384;
 const LONG_VALUE = 64;
+const PRECEDING_CHARS = 128;
 
 const DEFAULT_MAX_VALUES = limitsSchema.shape.message_values.def.defaultValue;
 /** What an empty object and its place in an array take once parsed, shared between the two that `outline` counts. */
@@ -209,12 +210,15 @@ export class Json<T = unknown> {
     return changed;
   }
 
-  /** This value with the strings that `mayChange` picks by the ASCII in their JSON text, keys included, passed through `change`. */
-  mapStrings(mayChange: (token: string) => boolean, change: (text: string) => string): Json<T> {
-    const source = replaceStrings(this.#source, (token) => {
+  /**
+   * This value with the strings that `mayChange` picks by the ASCII in their JSON text, keys included, passed through
+   * `change`. That is also given the JSON text just before the string, of which only the ASCII is reliable.
+   */
+  mapStrings(mayChange: (token: string) => boolean, change: (text: string, preceding: string) => string): Json<T> {
+    const source = replaceStrings(this.#source, (token, start) => {
       if (!mayChange(token)) return token;
       const before = unquote(this.#packed ? unpack(token) : token);
-      const after = change(before);
+      const after = change(before, this.#source.slice(Math.max(0, start - PRECEDING_CHARS), start));
       return after === before ? token : this.#packed ? pack(JSON.stringify(after)) : JSON.stringify(after);
     });
     return source === this.#source ? this : new Json(source, this.#packed);

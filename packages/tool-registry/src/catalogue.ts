@@ -12,7 +12,7 @@ export class Catalogue {
   /** The enabled tools, each once, in a stable order. */
   readonly tools: Tool[] = [];
   readonly prompts: Item[] = [];
-  /** Every credential, and every secret of every server, for the audit log. */
+  /** Every credential of every provider, server and tool, for the audit log. */
   readonly secrets: Scrubber;
   /** A tool with the operator's word on its effects and trust. */
   readonly classify: (tool: Tool) => Tool;
@@ -31,7 +31,11 @@ export class Catalogue {
     this.classify = classify;
     this.ownTools = ownTools;
     this.mounts = mounts;
-    this.secrets = new Scrubber([...injected, ...mounts.flatMap(({ source }) => source.secrets.all.secrets)]);
+    const backends = [...ownTools, ...mounts.map(({ source }) => source)];
+    this.secrets = new Scrubber([
+      ...injected,
+      ...backends.flatMap(({ secrets }) => secrets?.credentials.secrets ?? []),
+    ]);
     for (const tool of ownTools) if (tool.enabled) this.#addTool(tool);
     for (const mount of mounts) this.#addMount(mount);
     // Longer spellings come second, so that one can never hide the name that another tool is listed under.

@@ -8,6 +8,7 @@ export { Mount } from "./mount.js";
 export { safeName } from "./names.js";
 export type { Offering } from "./offering.js";
 export { PatternRunner } from "./patterns.js";
+export { markRedacted } from "./redaction.js";
 export { Registry, type RegistryOptions } from "./registry.js";
 export { RequiredDefaults } from "./schema-defaults.js";
 export { schemaFault } from "./schema-fault.js";

@@ -119,16 +119,14 @@ export class Mount {
     return served && this.uris ? this.uris.mark(uri) : uri;
   };
 
-  /** Forwards a request, and makes the reply fit to leave: credentials scrubbed, and URIs marked. */
+  /** Forwards a request, and marks the URIs in its reply. The pipeline scrubs it. */
   async relay(request: Relayed, caller: Caller): Promise<Reply> {
     const { result, error } = await this.source.forward(request, caller);
-    const { secrets } = this.source;
-    const { all, credentials } = secrets.seenBy?.(caller.principal) ?? secrets;
     if (error) {
       const data = error.get("data");
-      return { error: all.json(data ? error.with({ data: withUri(data, this.exposeUri) }) : error) };
+      return { error: data ? error.with({ data: withUri(data, this.exposeUri) }) : error };
     }
-    return { result: credentials.json(this.uris ? withResultUris(result, this.exposeUri) : result) };
+    return { result: this.uris ? withResultUris(result, this.exposeUri) : result };
   }
 
   #exposedName(name: string): string {

@@ -7,6 +7,7 @@ import {
   type Logger,
   onlyReads,
   PosternError,
+  REDACTED,
   type Span,
   type Tracer,
 } from "@postern/core";
@@ -25,6 +26,8 @@ import {
 import type { RateLimiter } from "@postern/scopes";
 import { CallsInFlight } from "./calls-in-flight.js";
 import type { Gate, GatedCall } from "./gate.js";
+import { MarkerGuard } from "./marker-guard.js";
+import { isRedacted, REDACTED_META, REDACTED_NOTE, scrubReply } from "./redaction.js";
 import { type Resolution, unknown } from "./resolve.js";
 import { TimedCaller } from "./timed-caller.js";
 import { isTool, type Tool } from "./tool.js";
@@ -61,9 +64,11 @@ const FOR_THE_CLIENT: readonly ErrorCode[] = ["not_found", "rate_limited", "canc
 export class Pipeline {
   readonly inFlight: CallsInFlight;
   readonly #options: PipelineOptions;
+  readonly #markers: MarkerGuard;
 
   constructor(options: PipelineOptions) {
     this.#options = options;
+    this.#markers = new MarkerGuard(options.audit.fingerprints);
     this.inFlight = new CallsInFlight(options.limits);
   }
 
@@ -81,7 +86,8 @@ export class Pipeline {
       principal,
       via,
       status: "unknown",
-      arguments: secrets.json(args).text,
+      // The catalogue does not know the tokens of people's accounts.
+      arguments: secrets.json(target?.secrets?.seenBy ? target.secrets.credentials.json(args) : args).text,
     };
 
     let outcome: Reply | PosternError;
@@ -89,6 +95,7 @@ export class Pipeline {
     let note: string | undefined;
     let timed: TimedCaller | undefined;
     let span: Span | undefined;
+    let redacted = false;
     try {
       // Before anything else, so that guessing at names is limited too.
       rates.take(principal);
@@ -101,6 +108,8 @@ export class Pipeline {
       const gated: GatedCall | undefined = isTool(target)
         ? { tool: target, params, caller, current: again as () => Tool | undefined }
         : undefined;
+      const checking = gated && this.#markers.check(gated.tool, args);
+      if (checking) await checking;
       const held = gated && gate.admit(gated);
       if (held) note = await held;
       // A crash from here on leaves "unknown" in the log, rather than nothing. While the log is failing, that goes for reads too.
@@ -117,6 +126,13 @@ export class Pipeline {
         const retry = current.invoke.bind(current, sent, timed, validated);
         outcome = await askToConnect(thrown, params, timed, limits, retry);
       }
+      const known = current.secrets?.seenBy?.(principal) ?? current.secrets;
+      if (known && !known.all.isEmpty) {
+        const received = outcome;
+        outcome = scrubReply(received, known);
+        redacted = isRedacted(outcome);
+        this.#markers.note(current, args, received, outcome);
+      }
       entry.detail = failureText(outcome);
       entry.status = entry.detail !== undefined ? "error" : isInputRequired(outcome) ? "input_required" : "ok";
       if (gated && outcome.result && entry.status === "input_required") gate.expectRetry(gated, outcome.result);
@@ -125,6 +141,8 @@ export class Pipeline {
       if (outcome.code === "internal")
         logger.error({ err: outcome.cause, name: entry.name }, "A call failed unexpectedly");
       entry.detail = outcome.message;
+      // A backend scrubs the message of its own failure.
+      redacted = timed !== undefined && outcome.message.includes(REDACTED);
       entry.status = STATUS_OF[outcome.code] ?? "error";
     }
     timed?.stop();
@@ -132,6 +150,7 @@ export class Pipeline {
     if (timed && target) gate.received(caller, target);
     entry.durationMs = performance.now() - startedAt;
     if (entry.detail) entry.detail = secrets.text(entry.detail);
+    if (redacted) note = note ? `${note}; ${REDACTED_NOTE}` : REDACTED_NOTE;
     if (note) entry.detail = entry.detail ? `${note}; ${entry.detail}` : note;
 
     try {
@@ -148,8 +167,7 @@ export class Pipeline {
       FOR_THE_CLIENT.includes(outcome.code) || (outcome.code === "missing_capability" && caller.era === "modern");
     // An agent words failures for its model itself, and needs to know which kind each is.
     if (subject.category !== "tool_call" || isProtocolError || principal.acting) throw outcome;
-    return {
-      result: toolError(outcome.message, outcome.code === "held" ? { "postern/approval": outcome.data } : undefined),
-    };
+    if (outcome.code === "held") return { result: toolError(outcome.message, { "postern/approval": outcome.data }) };
+    return { result: toolError(outcome.message, redacted ? REDACTED_META : undefined) };
   }
 }

@@ -10,7 +10,7 @@ export interface Target {
   readonly server?: string | undefined;
   readonly effects: readonly Effect[];
   readonly trust: Trust;
-  /** What must be kept out of its notifications and questions. */
+  /** What must be kept out of its replies, notifications and questions. */
   readonly secrets?: Secrets | undefined;
   /** Replaces both the idle and the overall limit on a call. */
   readonly timeoutMs?: number | undefined;

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import type { Limits } from "@postern/core";
 import type { Secrets } from "@postern/credentials";
 import { Json, type JsonObject, toolError } from "@postern/mcp-wire";
-import { toolResult } from "@postern/tool-registry";
+import { markRedacted, toolResult } from "@postern/tool-registry";
 import { jsonResult } from "./json-result.js";
 
 export interface HttpReply {
@@ -30,30 +30,35 @@ export function resultOf(reply: HttpReply, secrets: Secrets, limits: Limits): Js
   const isText = TEXTUAL.test(mimeType) || isUtf8(body);
   if (status < 200 || status >= 300) {
     // Scrubbed before it is cut, so that the cut can't leave half a secret.
-    const text = isText ? secrets.all.text(decode(reply)) : "";
-    return toolError(
+    const received = isText ? decode(reply) : "";
+    const text = secrets.all.text(received);
+    const error = toolError(
       `HTTP ${status}${text && `: ${text.slice(0, MOST_ERROR_CHARS)}`}${text.length > MOST_ERROR_CHARS ? "…" : ""}`,
     );
+    return text === received ? error : markRedacted(error);
   }
   if (body.length === 0) return toolResult(`HTTP ${status}`);
   const kind = /^(image|audio)\/(?!svg)/.exec(mimeType)?.[1];
   if (!kind && isText) {
     const text = decode(reply);
     try {
-      if (mimeType.includes("json"))
-        return jsonResult(
-          secrets.credentials.json(
-            Json.parse(text, { maxDepth: limits.message_depth, maxValues: limits.message_values }),
-          ),
-        );
+      if (mimeType.includes("json")) {
+        // Scrubbed before it is also written as text, where a secret would be escaped twice.
+        const received = Json.parse(text, { maxDepth: limits.message_depth, maxValues: limits.message_values });
+        const json = secrets.credentials.json(received);
+        return json === received ? jsonResult(json) : markRedacted(jsonResult(json));
+      }
     } catch {
       // Labelled as JSON, but only text; or past a limit on what may be parsed.
     }
     return toolResult(text);
   }
-  const data = Buffer.from(secrets.credentials.text(body.toString("latin1")), "latin1").toString("base64");
+  const received = body.toString("latin1");
+  const bytes = secrets.credentials.text(received);
+  const data = Buffer.from(bytes, "latin1").toString("base64");
   const block = kind
     ? { type: kind, data, mimeType }
     : { type: "resource", resource: { uri: "http-reply:body", mimeType, blob: data } };
-  return Json.of({ content: [block] });
+  const result = Json.of<JsonObject>({ content: [block] });
+  return bytes === received ? result : markRedacted(result);
 }

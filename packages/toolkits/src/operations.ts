@@ -1,8 +1,9 @@
-import { httpUrl, operationsOn } from "@postern/core";
+import { hasScope, httpUrl, operationsOn, type Principal } from "@postern/core";
 import type { Providers } from "@postern/credentials";
 import { accountFields } from "@postern/credentials/operations";
 import { z } from "zod";
-import { shownFunctionName, type Toolkit, type ToolRecord, toolFields } from "./tool-fields.js";
+import { shownFields } from "./shown-tool.js";
+import { type Toolkit, type ToolRecord, toolFields } from "./tool-fields.js";
 import type { Toolkits } from "./toolkits.js";
 
 export interface ToolkitServices {
@@ -34,7 +35,7 @@ const toolkitView = z.object({
   tool_count: z.int(),
 });
 
-function toolViewOf(record: ToolRecord, toolkits: Toolkits): z.output<typeof toolView> {
+function toolViewOf(record: ToolRecord, toolkits: Toolkits, reader: Principal): z.output<typeof toolView> {
   const { id, toolkit_id, name, operation, ...rest } = record;
   const warnings = toolkits.warningsFor(record);
   return {
@@ -42,7 +43,7 @@ function toolViewOf(record: ToolRecord, toolkits: Toolkits): z.output<typeof too
     toolkit_id,
     name,
     ...rest,
-    function_name: shownFunctionName(record.function_name),
+    ...shownFields(record, hasScope(reader, "admin")),
     ...(warnings.length > 0 && { warnings }),
   };
 }
@@ -96,9 +97,9 @@ export const toolkitOperations = [
     output: z.array(toolView),
     http: { method: "GET", path: "/api/v1/toolkits/{id}/tools" },
     cli: { arguments: ["id"], columns: ["name", "is_active", "dangerous", "usage_count", "function_name"] },
-    async handler({ id }, { toolkits }) {
+    async handler({ id }, { toolkits }, { principal }) {
       await toolkits.recallUse(toolkits.get(id).id);
-      return toolkits.records(toolkits.get(id)).map((record) => toolViewOf(record, toolkits));
+      return toolkits.records(toolkits.get(id)).map((record) => toolViewOf(record, toolkits, principal));
     },
   }),
   defineOperation({
@@ -176,7 +177,8 @@ export const toolkitOperations = [
     ...toolWrite,
     http: { method: "POST", path: "/mcp/tools", status: 201 },
     cli: { arguments: ["name"] },
-    handler: async (fields, { toolkits }) => toolViewOf(await toolkits.register(fields.toolkit_id, fields), toolkits),
+    handler: async (fields, { toolkits }, { principal }) =>
+      toolViewOf(await toolkits.register(fields.toolkit_id, fields), toolkits, principal),
   }),
   defineOperation({
     name: "tools.show",
@@ -186,9 +188,9 @@ export const toolkitOperations = [
     output: toolView,
     http: { method: "GET", path: "/mcp/tools/{id}" },
     cli: { arguments: ["id"] },
-    async handler({ id }, { toolkits }) {
+    async handler({ id }, { toolkits }, { principal }) {
       await toolkits.recallUse(toolkits.record(id).toolkit_id);
-      return toolViewOf(toolkits.record(id), toolkits);
+      return toolViewOf(toolkits.record(id), toolkits, principal);
     },
   }),
   defineOperation({
@@ -205,8 +207,8 @@ export const toolkitOperations = [
     ...toolWrite,
     http: { method: "PATCH", path: "/mcp/tools/{id}", also: "PUT" },
     cli: { arguments: ["id"] },
-    handler: async ({ id, usage_count, warnings, ...changes }, { toolkits }) =>
-      toolViewOf(await toolkits.change(id, changes), toolkits),
+    handler: async ({ id, usage_count, warnings, ...changes }, { toolkits }, { principal }) =>
+      toolViewOf(await toolkits.change(id, changes), toolkits, principal),
   }),
   defineOperation({
     name: "tools.delete",

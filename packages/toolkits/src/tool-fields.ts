@@ -1,5 +1,5 @@
-import { EFFECTS, httpUrl, REDACTED, TRUST_LEVELS, word } from "@postern/core";
-import type { Target } from "@postern/credentials";
+import { EFFECTS, httpUrl, TRUST_LEVELS, word } from "@postern/core";
+import type { BackendSettings, Target } from "@postern/credentials";
 import { type AccountSettings, headerName } from "@postern/credentials/operations";
 import { jsonObject } from "@postern/mcp-wire";
 import { ownName } from "@postern/tool-registry/operations";
@@ -52,11 +52,11 @@ export type HttpMapping = z.output<typeof httpMapping>;
 
 export const isUrl = (functionName: string): boolean => /^https?:\/\//i.test(functionName);
 
-/** A URL as it may be shown: without its password or the values in its query. */
-export function shownFunctionName(functionName: string): string {
-  return functionName
-    .replace(/(?<=^\w+:\/\/)[^/?#]*@/, `${REDACTED}@`)
-    .replace(/(?<=[?&])(?:([^=&#]*=)[^&#]*|[^&#]+)/g, `$1${REDACTED}`);
+/** What may hold secrets among a tool's fields. */
+export function settingsOf({ function_name, http }: ToolFields): BackendSettings {
+  if (!isUrl(function_name)) return {};
+  const url = http?.path ? function_name.replace(/\/?(?=[?#]|$)/, () => http.path as string) : function_name;
+  return { url, fixed: http?.fixed };
 }
 
 const functionName = z

@@ -4,7 +4,8 @@ import type { Providers } from "@postern/credentials";
 import { Json } from "@postern/mcp-wire";
 import { schemaFault } from "@postern/tool-registry";
 import { pathArguments, placeholdersInQuery } from "./http-request.js";
-import { isUrl, shownFunctionName, type ToolFields, type ToolRecord } from "./tool-fields.js";
+import { withHiddenRestored } from "./shown-tool.js";
+import { isUrl, type ToolFields, type ToolRecord } from "./tool-fields.js";
 import { POST_AS_JSON } from "./toolkit-tool.js";
 
 export type ToolChanges = { [Field in keyof ToolFields]?: ToolFields[Field] | undefined };
@@ -34,12 +35,8 @@ export function newTool(toolkitId: string, { name, function_name }: NewTool): To
 }
 
 export function changedTool(tool: ToolRecord, changes: ToolChanges): ToolRecord {
-  const next: ToolRecord = {
-    ...tool,
-    ...Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)),
-  };
-  // A tool that was read and is written back must not lose what reading it hid.
-  if (next.function_name === shownFunctionName(tool.function_name)) next.function_name = tool.function_name;
+  const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+  const next = withHiddenRestored({ ...tool, ...given }, tool);
   if (changes.credential_provider_name !== undefined)
     next.requires_credentials = changes.requires_credentials ?? Boolean(next.credential_provider_name);
   next.credential_provider_name ||= null;
@@ -58,6 +55,7 @@ export function checkTool(tool: ToolRecord, providers: Providers): void {
   if (fault) refuse("input_schema", fault);
   if (function_name.includes(REDACTED))
     refuse("function_name", `give the whole URL, with the real value in place of ${REDACTED}`);
+  if (http?.path?.includes(REDACTED)) refuse("http.path", `give the real value in place of ${REDACTED}`);
   if (requires_credentials && !credential_provider_name)
     refuse("credential_provider_name", "required with requires_credentials");
   const provider = credential_provider_name ? providers.get(credential_provider_name, "invalid_input") : undefined;

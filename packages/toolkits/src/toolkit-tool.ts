@@ -1,12 +1,12 @@
 import { type Effect, type Limits, PosternError, WORST_EFFECTS } from "@postern/core";
 import { type Accounts, LoginRequired, type Providers, type Signable, secretsOf } from "@postern/credentials";
 import { EMPTY_OBJECT, Json, type JsonObject } from "@postern/mcp-wire";
-import { annotationsOf, type PatternRunner, type Tool, Validator } from "@postern/tool-registry";
+import { annotationsOf, markRedacted, type PatternRunner, type Tool, Validator } from "@postern/tool-registry";
 import type { FunctionPool } from "./function-pool.js";
 import type { HttpBackend } from "./http-backend.js";
 import { requestFor } from "./http-request.js";
 import { resultOf } from "./http-result.js";
-import { type HttpMapping, isUrl, type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
+import { type HttpMapping, isUrl, settingsOf, type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
 import { withTraceHeaders } from "./trace-headers.js";
 
 export interface Backends {
@@ -38,7 +38,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
   const providerName = record.requires_credentials ? record.credential_provider_name : null;
   const mapping = isUrl(function_name) ? (record.http ?? POST_AS_JSON) : undefined;
   const injected = providers.scrubberOf(providerName);
-  const settings = { url: function_name };
+  const settings = settingsOf(record);
   const known = target ? accounts.secretsAt(target, settings, injected) : secretsOf(settings, injected);
   const validator = new Validator(input_schema, backends.patterns);
   const effects = effectsOf(record);
@@ -92,7 +92,9 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
         if (!(thrown instanceof PosternError) || thrown instanceof LoginRequired) throw thrown;
         throw new PosternError(thrown.code, secrets.all.text(thrown.message), thrown);
       }
-      return { result: (result.get("isError")?.value ? secrets.all : secrets.credentials).json(result) };
+      // The pipeline takes the credentials out of every result. A failure loses doubtful settings as well.
+      const scrubbed = result.get("isError")?.value ? secrets.all.json(result) : result;
+      return { result: scrubbed === result ? result : markRedacted(scrubbed) };
     },
   };
 }

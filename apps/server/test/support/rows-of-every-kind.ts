@@ -18,6 +18,7 @@ async function fillAuditBlock(home) {
   const store = await storeOf(home);
   const log = await AuditLog.open({ store, limits: defaultLimits(), logger: silentLogger });
   const entry = { category: "tool_call", principal: undefined, via: "mcp", status: "ok" };
+  log.fingerprints.add(["a-digest"]);
   await Promise.all(
     Array.from({ length: 8192 }, (_, at) => log.record({ ...entry, name: `old-${at}!`, durationMs: at / 7 })),
   );

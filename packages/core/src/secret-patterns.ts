@@ -1,0 +1,67 @@
+// Every pattern takes linear time: a repeat is either bounded, or can begin only once in a run of its characters.
+
+/** Each kind of token that announces itself: its prefix, and what follows. */
+const VENDOR_TOKENS: readonly (readonly [prefix: string, rest: string])[] = [
+  ["pst_|github_pat_|gh[opsur]_|gl(?:pat|dt|rt|ptt|cbt|oas|sa|c)[-_]", String.raw`[\w-]{16,}(?:\.[\w-]+){0,2}`],
+  ["sk-", String.raw`(?=[\w-]{0,64}[A-Z\d]|[a-z]{20})[\w-]{16,}`],
+  ["[sr]k_(?:live|test)_|whsec_", String.raw`[\w+/-]{8,}`],
+  ["xox[a-z]-|xapp-", String.raw`[\w-]{10,}`],
+  ["A[KS]IA", String.raw`[A-Z\d]{16}\b`],
+  ["AIza|GOCSPX-|ya29\\.", String.raw`[\w-]{20,}(?:\.[\w-]+)?`],
+  ["npm_|hf_|gsk_|r8_|ntn_|sbp_|xai-|pplx-|lin_api_|shp(?:at|ca|pa|ss)_|do[opr]_v1_", String.raw`[A-Za-z\d]{24,}`],
+  ["pypi-AgE|dckr_pat_|sntry[su]_|ops_eyJ|ATATT|hv[sb]\\.|figd_|tskey-|AGE-SECRET-KEY-", String.raw`[\w+/=-]{20,}`],
+  ["SG\\.", String.raw`[\w-]{16,}(?:\.[\w-]+)?`],
+  // A JSON Web Token. Without the dots it is only base64 of JSON, as many cursors are.
+  ["eyJ", String.raw`[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]*){1,3}`],
+];
+
+const TOKEN_START = String.raw`(?<=^|[^\w-]|\\[nrt])`;
+const WORD = String.raw`[^\s"'\\]`;
+const SAME_COMMAND = String.raw`\b[^\n|;&]{0,200}?`;
+
+const pattern = (source: string, flags = ""): RegExp => new RegExp(source, `dg${flags}`);
+
+/** The first group that matched is a secret, whatever it looks like. */
+export const SECRET_PATTERNS: readonly RegExp[] = [
+  pattern(`${TOKEN_START}(${VENDOR_TOKENS.map(([prefix, rest]) => `(?:${prefix})${rest}`).join("|")})`),
+  // A private key's body, to its end or to where the text was cut.
+  /-----BEGIN [A-Z\d ]{0,32}PRIVATE KEY(?: BLOCK)?-----\s*([\s\S]*?)(?:\s{0,4}-----END |$)/dg,
+  // A URL's password. People leave `@` and `/` in it unescaped.
+  /:\/\/[^\s/:"[]{0,128}:(?!\d{1,5}(?:[/?#,]|$))([^\s/"<>]{1,512}|[^\s@"<>]{1,512})@/dg,
+  // Go's MySQL driver, and Oracle's JDBC driver.
+  /\w:([^\s:/"]{1,128})@(?:tcp|unix)\(|:(?:thin|oci):\w{1,128}\/([^\s@]{1,128})@/dg,
+  // Webhooks, whose address is all that it takes to post: Slack, Discord, Teams, Zapier and Telegram.
+  /hooks\.slack\.com\/(?:services|workflows|triggers)\/(?:[A-Z\d]{1,32}\/){1,3}(\w+)/dg,
+  /discord(?:app)?\.com\/api\/(?:v\d{1,2}\/)?webhooks\/\d{1,32}\/([\w-]+)/dg,
+  /office(?:365)?\.com\/webhook(?:b2)?\/[\w@-]{1,128}\/IncomingWebhook\/([\w/-]+)/dg,
+  /hooks\.zapier\.com\/hooks\/catch\/\d{1,32}\/(\w+)/dg,
+  /(?:\b|\/bot)\d{8,10}:(AA[\w-]{30,})/dg,
+  // Commands that take a password after a short flag.
+  pattern(String.raw`\bcurl${SAME_COMMAND} (?:-u|-U|--user|--proxy-user)[ =]?["']?[^\s:]{0,128}:(${WORD}+)`),
+  pattern(String.raw`\b(?:mysql[a-z]{0,8}|mariadb)${SAME_COMMAND} -p["']?(${WORD}+)`),
+  pattern(String.raw`\b(?:sshpass|(?:docker|podman|az) login|mongosh)${SAME_COMMAND} -p ?["']?(${WORD}+)`),
+  pattern(String.raw`\bredis-cli${SAME_COMMAND} -a ["']?(${WORD}+)`),
+  // SQL.
+  /\b(?:password|identified (?:with \w{1,64} )?by) {1,8}'([^'\n]{1,256})'/dgi,
+];
+
+/** The first group is a secret if it is known to be one, or looks opaque. Prose has these forms too. */
+export const LIKELY_PATTERNS: readonly RegExp[] = [
+  /\bbearer {1,8}([\w.~+/-]+=*)/dgi,
+  /\bbasic ([A-Za-z\d+/]{15,}=*)/dgi,
+  /\b(?:password|passphrase|token|api key)(?: is| was)? ["'`]([^\s"'`]{1,256})["'`]/dgi,
+  /\b(?:password|passphrase|token|secret|api key) (?:is|was) ([^\s"'`]{0,255}[^\s"'`.,;)])/dgi,
+  // A token in place of a URL's user.
+  /:\/\/([\w.~%-]{16,256})(?::[^\s/@]{0,64})?@/dg,
+  // Anyone's webhook.
+  /hooks?\/(?:[\w-]{1,64}\/){0,3}([\w-]{16,})(?![\w.-])/dg,
+];
+
+/** The first group is a secret only if it is known to be one: an image's tag and digest have the same form. */
+export const USER_AND_PASSWORD = /\w(?<!\b(?:npm|mailto|from|to|cc)):([^\s:@/"']{1,128})@(?!sha\d)/dg;
+
+/** Text without one of these matches no pattern, unless it has a secret's name in it. Not case-sensitive. */
+export const SECRET_PATTERN_CLUE = [
+  ...VENDOR_TOKENS.map(([prefix]) => prefix),
+  "://|@|:AA| -[upa]|--(?:proxy-)?user|identified |basic ",
+].join("|");

@@ -1,0 +1,70 @@
+import { kindOfName, REDACTED } from "./secret-names.js";
+
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+/** A commit or a digest, or an id with the prefix of a service that publishes it. */
+const PUBLIC_ID = /^(?:[\da-f]{40}|[\da-f]{64}|(?:org|proj|prj|acct|team|cus|price|asst|pk_live|pk_test)[-_]\w+)$/i;
+const TOKEN_CHARACTERS = /^[\w+/.~-]{20,}={0,2}$/;
+const PATH_START =
+  /^(?:\.{1,2}[/\\]|~[/\\]|[A-Za-z]:[/\\]|\/(?:[a-z._][a-z\d._-]*|Users|Volumes|Library|Applications)(?:\/|$))/;
+const HOST_OR_FILE = /^[\w@/.-]+\.[a-z]{2,12}(?::\d{1,5})?$/;
+const URL_START = /^[a-z][\w+.:-]{0,40}:\/\//i;
+/** Switches, references to a value that is kept elsewhere, and what is masked already. */
+const NO_VALUE =
+  /^(?:|true|false|null|nil|none|undefined|yes|no|on|off|[01?]|\*+|\.\.\.|…|\$[{(].*|\{\{.*|<[\w -]+>|(?:process\.env|os\.environ)\b.*)$/is;
+const VARIABLE = /^(?:\$(?:[A-Z_][A-Z\d_]*|\d{1,2})|%[A-Z_]+%)$/;
+const MAX_WORD_CHARS = 14;
+/** Enough of a value to judge it by. */
+const SAMPLE_CHARS = 256;
+
+/** Whether letters could be a word: it has vowels, and no long run without one. */
+function isPronounceable(letters: string): boolean {
+  return letters.replace(/[^aeiouy]/gi, "").length * 6 >= letters.length && !/[^aeiouy]{5}/i.test(letters);
+}
+
+/** How many of a value's letters and digits are in stretches that are neither words nor numbers. */
+export function opaqueLength(value: string): number {
+  let length = 0;
+  for (const stretch of value.slice(0, SAMPLE_CHARS).match(/[A-Za-z\d]{5,}/g) ?? []) {
+    const words = (stretch.match(/[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])/g) ?? []).filter(isPronounceable).join("");
+    const letters = stretch.replace(/\d{1,14}$/, "");
+    if (words.length < 0.8 * letters.length) length += stretch.length;
+  }
+  return length;
+}
+
+/** A path, URL, host or file name: where something is, which is what a person reading an error needs to know. */
+export function isLocation(value: string): boolean {
+  return PATH_START.test(value) || URL_START.test(value) || (value.length <= SAMPLE_CHARS && HOST_OR_FILE.test(value));
+}
+
+/** Whether it has the look of a generated token, and not that of a public identifier. */
+export function looksRandom(value: string): boolean {
+  if (!TOKEN_CHARACTERS.test(value) || UUID.test(value) || PUBLIC_ID.test(value)) return false;
+  return opaqueLength(value) >= 16 && !isLocation(value);
+}
+
+/** A word or a short number, which text may well hold for reasons of its own. */
+export function isOrdinaryWord(value: string): boolean {
+  if (/^\d{1,9}$/.test(value)) return true;
+  return value.length <= MAX_WORD_CHARS && /^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(value) && isPronounceable(value);
+}
+
+export function isPlaceholder(value: string): boolean {
+  return value === REDACTED || NO_VALUE.test(value) || VARIABLE.test(value);
+}
+
+/**
+ * Whether the whole of a value is a secret, by its name and its look together. `isSetting` says that it configures a
+ * program. There a random string is usually a token, whereas in a call's arguments it is usually an id.
+ */
+export function isSecret(name: string, value: string, isSetting: boolean = /^[A-Z][A-Z\d_]+$/.test(name)): boolean {
+  const kind = kindOfName(name);
+  if (kind === "identifier" || isPlaceholder(value)) return false;
+  if (kind === "secret") return !URL_START.test(value) && !(PATH_START.test(value) && !/[+=]/.test(value));
+  if (kind !== "possible") return isSetting && looksRandom(value);
+  if (/\s/.test(value) || isLocation(value)) return false;
+  // A `key` with no more said of it is most often a map's.
+  if (!isSetting && /^keys?$/i.test(name)) return looksRandom(value);
+  if (/auth$/i.test(name) && /^[\w.@-]+[:/]./.test(value)) return true;
+  return UUID.test(value) || opaqueLength(value) >= 8 || (isSetting && value.length >= 16);
+}

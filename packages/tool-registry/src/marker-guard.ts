@@ -1,0 +1,125 @@
+import { hash } from "node:crypto";
+import { type Fingerprints, onlyReads, PosternError, REDACTED, WORST_EFFECTS } from "@postern/core";
+import type { Json, JsonObject, Reply } from "@postern/mcp-wire";
+import { MARKER_CLUE, markerPlaces, type Place } from "./marker-places.js";
+import { isRedacted } from "./redaction.js";
+import { isTool, type Target, type Tool } from "./tool.js";
+
+const MAX_PLACES = 1000;
+const MAX_SUBJECTS = 64;
+const MAX_SUBJECT_CHARS = 1024;
+const READING_NAME = /(?:^|__)(?:search|find|grep|list|get|read)(?![a-z])(?!.*(?:replace|write|update|create|set))/;
+
+/** Who put a marker in a reply: the gateway, in place of a secret, or the backend, as text of its own. */
+type Author = "gateway" | "backend";
+
+/** The fingerprints of one server or toolkit. They are digests, since results are not stored. */
+class Digests {
+  readonly #backend: string;
+
+  constructor(target: Target) {
+    this.#backend = target.server ?? `toolkit ${isTool(target) ? target.toolkit : target.name}`;
+  }
+
+  /** Present once any of its replies has lost a secret. */
+  get everRedacted(): string {
+    return this.#of("redacted");
+  }
+
+  exact(author: Author, { before, after }: Place): string {
+    return this.#of(author, before, after);
+  }
+
+  /** One for each side that has words, so that a line is still known after an edit of its other side. */
+  sides(author: Author, { before, after }: Place): string[] {
+    return [
+      ...(before ? [this.#of(`${author} before`, before)] : []),
+      ...(after ? [this.#of(`${author} after`, after)] : []),
+    ];
+  }
+
+  all(author: Author, places: Place[], args: Json<JsonObject>): string[] {
+    const ofPlaces = places.flatMap((place) => [this.exact(author, place), ...this.sides(author, place)]);
+    return [...new Set([...ofPlaces, ...this.subjects(author, args)])];
+  }
+
+  /** What a call is about, such as a file's path: its short string arguments. */
+  subjects(author: Author, args: Json<JsonObject>): string[] {
+    return Object.values(args.value)
+      .flat()
+      .filter((value): value is string => typeof value === "string" && value.length <= MAX_SUBJECT_CHARS)
+      .slice(0, MAX_SUBJECTS)
+      .map((value) => this.#of(`${author} subject`, value));
+  }
+
+  #of(...parts: string[]): string {
+    return hash("sha256", JSON.stringify([this.#backend, ...parts]), "base64url").slice(0, 22);
+  }
+}
+
+/** A tool without annotations counts as writing. Here its name may speak for it, so that a search is not refused. */
+function mayWrite({ effects, name, server }: Tool): boolean {
+  return !onlyReads(effects) && !(server && effects === WORST_EFFECTS && READING_NAME.test(name));
+}
+
+/**
+ * Keeps a client from storing the marker over the secret that it stands for, by reading, editing and writing back.
+ * It remembers in the database where markers stood in each backend's replies, so that holds for every key and replica.
+ */
+export class MarkerGuard {
+  readonly #fingerprints: Fingerprints;
+
+  constructor(fingerprints: Fingerprints) {
+    this.#fingerprints = fingerprints;
+  }
+
+  /** Remembers the markers in a reply, as it was `received` and as it is `sent`. */
+  note(target: Target, args: Json<JsonObject>, received: Reply, sent: Reply): void {
+    const body = sent.result ?? sent.error;
+    if (!body.mentions(REDACTED)) return;
+    const digests = new Digests(target);
+    // A toolkit may have scrubbed it already, and then none of its markers is known to be the backend's.
+    const own = isRedacted(received) ? [] : markerPlaces(received.result ?? received.error, MAX_PLACES);
+    if (own.length > 0) this.#fingerprints.add(digests.all("backend", own, args));
+    if (!isRedacted(sent)) return;
+    const counts = new Map(own.map(({ before, after, count }) => [`${before}\n${after}`, count]));
+    const added = markerPlaces(body, MAX_PLACES).filter(
+      ({ before, after, count }) => count > (counts.get(`${before}\n${after}`) ?? 0),
+    );
+    this.#fingerprints.add([digests.everRedacted, ...digests.all("gateway", added, args)]);
+  }
+
+  /** Rejects if the call would carry the gateway's marker back. Gives no promise where there is nothing to look up. */
+  check(tool: Tool, args: Json<JsonObject>): Promise<void> | undefined {
+    if (!tool.secrets || !mayWrite(tool) || !args.mentions(MARKER_CLUE)) return undefined;
+    const places = markerPlaces(args, MAX_PLACES);
+    return places.length > 0 ? this.#judge(tool, args, places) : undefined;
+  }
+
+  async #judge(tool: Tool, args: Json<JsonObject>, places: Place[]): Promise<void> {
+    const digests = new Digests(tool);
+    const sought = [...digests.all("gateway", places, args), ...digests.all("backend", places, args)];
+    const known = await this.#fingerprints.among([digests.everRedacted, ...sought]);
+    if (!known.has(digests.everRedacted)) return;
+    const anyKnown = (some: string[]): boolean => some.some((digest) => known.has(digest));
+    const aboutRedacted = anyKnown(digests.subjects("gateway", args));
+    // A document about redaction may show the very line that was redacted in another file.
+    const aboutOwnText = !aboutRedacted && anyKnown(digests.subjects("backend", args));
+    const authors: Author[] = aboutOwnText ? ["backend", "gateway"] : ["gateway", "backend"];
+
+    const isOurs = (place: Place): boolean => {
+      const author =
+        authors.find((each) => known.has(digests.exact(each, place))) ??
+        authors.find((each) => anyKnown(digests.sides(each, place)));
+      // In a place never seen, it is taken for the writer's own word only in a sentence, about something else.
+      return author ? author === "gateway" : !place.inProse || aboutRedacted;
+    };
+    if (places.length <= MAX_PLACES && !places.some(isOurs)) return;
+    throw new PosternError(
+      "denied",
+      `${tool.name} was not called: its arguments hold ${REDACTED}. Postern put that marker in place of a secret in an ` +
+        "earlier reply from the same backend, and writing it back would replace the real value. Make an edit that " +
+        "leaves that part alone, or ask a person to make this one.",
+    );
+  }
+}

@@ -1,0 +1,62 @@
+import { REDACTED } from "@postern/core";
+import type { Json } from "@postern/mcp-wire";
+
+/** Where the marker `[redacted]` stands in a text, in terms that outlast quoting, indenting and edits of other lines. */
+export interface Place {
+  /** The nearest words on its line. For a string that is nothing else, `before` is the name of its field. */
+  before: string;
+  after: string;
+  /** It is part of a sentence, and not the value of something. */
+  inProse: boolean;
+  /** How often it stands so. */
+  count: number;
+}
+
+const CONTEXT_CHARS = 64;
+const CONTEXT_WORDS = 2;
+const MIN_PROSE_WORDS = 3;
+/** Also as Markdown, a regular expression, a URL or HTML escapes it. */
+const MARKER = /(?:\\?\[|%5[Bb]|&#(?:91|x5[Bb]);)redacted(?:\\?\]|%5[Dd]|&#(?:93|x5[Dd]);)/g;
+const LINE_BREAK = /[\r\n]|\\[rn]/;
+const VALUE_FOLLOWS = /(?:[:=]\s*[\\"'`{]*|[/>]|\b(?:Bearer|Basic|Token) |(?:^|\s)--?[\w-]+ ["']?)$/;
+
+/** True of any JSON text that holds the marker, since only an escaped letter could hide the word. */
+export const MARKER_CLUE = /redacted|\\u00[67]/;
+
+/** Undoes the escapes of letters and brackets in JSON that is nested in a string. */
+const unescaped = (text: string): string =>
+  text.replace(/\\{1,8}u00([5-7][\da-f])/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+
+const wordsOf = (text: string): string[] => text.replaceAll(REDACTED, " ").match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+/** The distinct places of the marker in a value's strings, up to one more than `max`. */
+export function markerPlaces(json: Json, max: number): Place[] {
+  const places = new Map<string, Place>();
+  json.mapStrings(
+    (token) => places.size <= max && MARKER_CLUE.test(token),
+    (given, preceding) => {
+      const text = unescaped(given);
+      for (const { 0: marker, index } of text.matchAll(MARKER)) {
+        const end = index + marker.length;
+        const left = text
+          .slice(Math.max(0, index - CONTEXT_CHARS), index)
+          .split(LINE_BREAK)
+          .at(-1) as string;
+        const right = text.slice(end, end + CONTEXT_CHARS).split(LINE_BREAK)[0] as string;
+        const [earlier, later] = [wordsOf(left), wordsOf(right)];
+        const field = text === marker ? /"(\w+)": ?$/.exec(preceding)?.[1] : undefined;
+        const place = {
+          before: field ?? earlier.slice(-CONTEXT_WORDS).join(" "),
+          after: later.slice(0, CONTEXT_WORDS).join(" "),
+          inProse: earlier.length + later.length >= MIN_PROSE_WORDS && !VALUE_FOLLOWS.test(left) && right[0] !== "@",
+        };
+        const key = `${place.before}\n${place.after}`;
+        const { count = 0, inProse = true } = places.get(key) ?? {};
+        places.set(key, { ...place, inProse: inProse && place.inProse, count: count + 1 });
+        if (places.size > max) break;
+      }
+      return given;
+    },
+  );
+  return [...places.values()];
+}

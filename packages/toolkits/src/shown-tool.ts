@@ -1,0 +1,55 @@
+import { REDACTED } from "@postern/core";
+import { secretsInUrl } from "@postern/credentials/operations";
+import { isUrl, type ToolFields, type ToolRecord } from "./tool-fields.js";
+
+type Sensitive = Pick<ToolFields, "function_name" | "http">;
+
+function withoutSecrets(path: string, url: string): string {
+  const secrets = secretsInUrl(url);
+  return path.replace(/[^/]+/g, (segment) => (secrets.some((secret) => segment.includes(secret)) ? REDACTED : segment));
+}
+
+/** A URL without its user and password, the values in its query, or a token in its path. */
+function shownUrl(url: string): string {
+  const [, start = "", path = "", rest = ""] = /^(\w+:\/\/[^/?#]*)([^?#]*)(.*)$/s.exec(url) ?? [];
+  return (
+    start.replace(/(?<=\/\/).*@/, `${REDACTED}@`) +
+    withoutSecrets(path, new URL(url).origin + path) +
+    rest.replace(/(?<=[?&#])(?:([^=&#]*=)[^&#]*|[^&#]+)/g, `$1${REDACTED}`)
+  );
+}
+
+/** The fields that may hold secrets, as a reader may see them. Only an administrator sees the fixed arguments' values. */
+export function shownFields({ function_name, http }: Sensitive, isAdmin: boolean): Sensitive {
+  if (!isUrl(function_name)) return { function_name, http };
+  if (!http || isAdmin) return { function_name: shownUrl(function_name), http };
+  const { path, fixed } = http;
+  const base = function_name.replace(/\/?(?:[?#].*)?$/s, "");
+  return {
+    function_name: shownUrl(function_name),
+    http: {
+      ...http,
+      ...(path && { path: withoutSecrets(path, base + path) }),
+      ...(fixed && { fixed: Object.fromEntries(Object.keys(fixed).map((name) => [name, REDACTED])) }),
+    },
+  };
+}
+
+/** A tool that was read and is written back must not lose what reading it hid. */
+export function withHiddenRestored(next: ToolRecord, stored: ToolRecord): ToolRecord {
+  const shown = shownFields(stored, false);
+  const function_name = next.function_name === shown.function_name ? stored.function_name : next.function_name;
+  if (!next.http || !stored.http) return { ...next, function_name };
+  const { path, fixed } = next.http;
+  const before = stored.http.fixed ?? {};
+  const restored = Object.entries(fixed ?? {}).map(([name, value]) => [
+    name,
+    value === REDACTED && Object.hasOwn(before, name) ? before[name] : value,
+  ]);
+  const http = {
+    ...next.http,
+    ...(path && path === shown.http?.path && { path: stored.http.path }),
+    ...(fixed && { fixed: Object.fromEntries(restored) }),
+  };
+  return { ...next, function_name, http };
+}
