@@ -17,6 +17,7 @@ test.each([
   { command: "curl -H 'Authorization: token §' https://example.com" },
   { command: "curl -u ann:§ https://example.com" },
   { command: String.raw`curl -d "{\"password\":\"§\",\"user\":\"ann\"}"` },
+  { command: "aws configure set aws_secret_access_key §" },
   { command: "mysql -u ann -p§ shop" },
   { argv: ["deploy", "--password", "§", "--quiet"] },
   { argv: ["sshpass", "-p", "§", "ssh"] },
@@ -71,7 +72,12 @@ test("what an investigator needs is kept", () => {
     url: "https://example.com:8443/a?to=ann@example.com",
   };
   expect(stored(args)).toEqual(args);
-  expect(redactText("Unexpected token: expected a string", 100)).toBe("Unexpected token: expected a string");
+  for (const error of ["Unexpected token: expected a string", "Invalid arguments: password: required"])
+    expect(redactText(error, 100)).toBe(error);
+});
+
+test("a passphrase in YAML is taken out to the end of its line", () => {
+  expect(redactText("db:\n  password: correct horse battery # old\n", 100)).toBe("db:\n  password: [redacted] # old\n");
 });
 
 test("long strings share the whole allowance, and short ones stay whole wherever they stand", () => {

@@ -9,6 +9,8 @@ const MAX_KEY_CHARS = 128;
 const LOOKAHEAD_CHARS = 1024;
 /** Each level reads its whole text again, so a large value is followed only a little way down. */
 const MAX_REREAD_CHARS = 2 ** 21;
+/** Too short to be a token, and with nothing to escape. */
+const PLAIN_KEY = /^\w{0,15}$/;
 const CUT = "…";
 const HIDDEN = JSON.stringify(REDACTED);
 
@@ -64,7 +66,7 @@ function* membersOfObject(object: Json): Generator<Member> {
   for (const [key, value] of object.members) {
     const naming = LABELLED.test(key) ? labels : key === "text" ? labels.filter((each) => FORM_FIELD.test(each)) : [];
     const names = [key, ...naming.flatMap((label) => stringOf(object.get(label)) ?? [])];
-    yield member(`${quote(key, MAX_KEY_CHARS)}:`, value, names);
+    yield member(`${PLAIN_KEY.test(key) ? `"${key}"` : quote(key, MAX_KEY_CHARS)}:`, value, names);
   }
 }
 

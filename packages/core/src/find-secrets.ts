@@ -1,5 +1,11 @@
 import { kindOfName, REDACTED, SECRET_NAME_CLUE } from "./secret-names.js";
-import { LIKELY_PATTERNS, SECRET_PATTERN_CLUE, SECRET_PATTERNS, USER_AND_PASSWORD } from "./secret-patterns.js";
+import {
+  AFTER_A_SPACE,
+  LIKELY_PATTERNS,
+  SECRET_PATTERN_CLUE,
+  SECRET_PATTERNS,
+  USER_AND_PASSWORD,
+} from "./secret-patterns.js";
 import { isOrdinaryWord, isPlaceholder, isSecret, opaqueLength } from "./secret-values.js";
 
 /** Where a secret stands in a text. */
@@ -40,6 +46,7 @@ const IN_BRACES = /\{(?:[^}\r\n]|\}\}){1,512}\}(?=;|\s|"|$)/y;
 /** In ADO.NET and ODBC a value runs to the next semicolon, spaces and all. */
 const TO_SEMICOLON = /(?:(?! \w{1,32}=)[^;\r\n"]){1,256}(?=;|"|$)/my;
 const UNQUOTED = /(?:[^\s;"'`\\&]|\\(?![nrt"'\\])|&(?![&\s]|\w{1,64}=)){0,8192}/y;
+const REST_OF_LINE = /(?: {1,8}[^\s#]{1,256}){0,64}/y;
 const MORE_WORDS = / +[A-Za-z]+\b(?![:=])/y;
 
 const NAME_CLUE = new RegExp(SECRET_NAME_CLUE, "i");
@@ -86,7 +93,7 @@ function unquotedValue(text: string, naming: RegExpExecArray, start: number): Ra
   let end = endOf(UNQUOTED, text, start);
   // The call of a function, in code.
   if (/^[\w.]{1,80}\((?:\)|$|[\w.]{1,80}[,)])/.test(text.slice(start, end))) return [start, start];
-  while (end > start && ",)}]".includes(text[end - 1] as string)) end--;
+  while (end > start && ",:)}]".includes(text[end - 1] as string)) end--;
   return [start, end];
 }
 
@@ -119,9 +126,14 @@ function* namedSecrets(text: string, pattern: RegExp, { isSetting, isKnown }: Fi
       : unquotedValue(text, naming, start);
     const value = text.slice(...range).trim();
     readTo = range[1];
-    // "Invalid token: expected a string"
-    const isProse = start === after && /: +$/.test(naming[0]) && endOf(MORE_WORDS, text, readTo) > readTo;
-    if (isProse && isOrdinaryWord(value) && !isKnown?.(value)) continue;
+    const goesOn = start === after && /: +$/.test(naming[0]) && endOf(MORE_WORDS, text, readTo) > readTo;
+    if (goesOn && isOrdinaryWord(value) && !isKnown) {
+      // Either a passphrase on a line of YAML, or a sentence: "Invalid token: expected a string".
+      if (!/pass/i.test(name) || !/(?:^|\n) *$/.test(text.slice(Math.max(0, naming.index - 32), naming.index)))
+        continue;
+      readTo = endOf(REST_OF_LINE, text, readTo);
+      range[1] = readTo;
+    }
     if (isSecret(name, value)) yield range;
   }
 }
@@ -148,7 +160,7 @@ export function findSecrets(text: string, options: FindOptions = {}): Range[] {
   const all = [
     ...matches(text, SECRET_PATTERNS, (value) => !isPlaceholder(value)),
     ...matches(text, LIKELY_PATTERNS, (value) => isOpaque(value) || isKnown?.(value) === true),
-    ...(isKnown ? matches(text, [USER_AND_PASSWORD], isKnown) : []),
+    ...(isKnown ? matches(text, [USER_AND_PASSWORD], isKnown) : matches(text, [AFTER_A_SPACE], isOpaque)),
     ...NAMINGS.flatMap((pattern) => [...namedSecrets(text, pattern, options)]),
   ];
   const found = isKnown ? all.filter((range) => isKnown(text.slice(...range))) : all;

@@ -12,7 +12,7 @@ export { clientAuthorization } from "./client-authorization.js";
 export { type Accounting, createDispatcher, type Dispatch, isAllowed, takeRate } from "./dispatcher.js";
 export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECTS } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
-export { findSecrets, mayHoldSecret, redactRanges } from "./find-secrets.js";
+export { findSecrets, mayHoldSecret, type Range, redactRanges } from "./find-secrets.js";
 export { InFlightMap, InFlightSet } from "./in-flight.js";
 export { defaultLimits, type Limits, limitsSchema } from "./limits.js";
 export { type Logger, silentLogger } from "./logger.js";

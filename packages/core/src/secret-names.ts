@@ -38,6 +38,9 @@ export const SECRET_NAME_CLUE =
   "pass|secret|cred|auth|cookie|token|key|pw|pat(?!h|tern|ch)|jwt|otp|bearer|mnemonic|sk(?!i)|sig|salt|hmac|hook";
 
 const MAX_NAME_CHARS = 128;
+const MAX_CACHED_NAMES = 2048;
+/** The same few names come with call after call. */
+const KINDS = new Map<string, NameKind>();
 
 function wordsOf(name: string): string[] {
   const spaced = name.slice(-MAX_NAME_CHARS).replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g, " ");
@@ -50,7 +53,17 @@ function wordsOf(name: string): string[] {
 }
 
 export function kindOfName(name: string): NameKind {
-  const words = wordsOf(name);
+  let kind = KINDS.get(name);
+  if (!kind) {
+    kind = kindOfWords(wordsOf(name));
+    if (KINDS.size === MAX_CACHED_NAMES) KINDS.clear();
+    // A copy, since a slice of a message would keep the whole of it alive.
+    if (name.length <= MAX_NAME_CHARS) KINDS.set(Buffer.from(name).toString(), kind);
+  }
+  return kind;
+}
+
+function kindOfWords(words: string[]): NameKind {
   const [last = "", before = ""] = [words.at(-1), words.at(-2)];
   if (last === "token") return LOOKUP_KINDS.test(before) && before !== "project" ? "identifier" : "secret";
   if (last === "key" || last === "keys") {

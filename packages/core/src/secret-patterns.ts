@@ -57,11 +57,15 @@ export const LIKELY_PATTERNS: readonly RegExp[] = [
   /hooks?\/(?:[\w-]{1,64}\/){0,3}([\w-]{16,})(?![\w.-])/dg,
 ];
 
+/** The first group is a secret only if it looks opaque. Dockerfiles, `.netrc` and `config set` name a value so. */
+export const AFTER_A_SPACE =
+  /(?:password|passwd|_secret|(?:api|access|secret)[-_]?key|(?:auth|api|access)[-_]?token) {1,8}([^\s"'`=:][^\s"'`]{0,254}[^\s"'`.,;)])/dgi;
+
 /** The first group is a secret only if it is known to be one: an image's tag and digest have the same form. */
 export const USER_AND_PASSWORD = /\w(?<!\b(?:npm|mailto|from|to|cc)):([^\s:@/"']{1,128})@(?!sha\d)/dg;
 
 /** Text without one of these matches no pattern, unless it has a secret's name in it. Not case-sensitive. */
 export const SECRET_PATTERN_CLUE = [
   ...VENDOR_TOKENS.map(([prefix]) => prefix),
-  "://|@|:AA| -[upa]|--(?:proxy-)?user|identified |basic ",
+  "@|:AA| -[upa]|--(?:proxy-)?user|identified |basic ",
 ].join("|");

@@ -2,7 +2,8 @@ import { kindOfName, REDACTED } from "./secret-names.js";
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** A commit or a digest, or an id with the prefix of a service that publishes it. */
-const PUBLIC_ID = /^(?:[\da-f]{40}|[\da-f]{64}|(?:org|proj|prj|acct|team|cus|price|asst|pk_live|pk_test)[-_]\w+)$/i;
+const PUBLIC_ID =
+  /^(?:[\da-f]{40}|[\da-f]{64}|(?:org|proj|prj|acct|team|cus|price|asst|pk_live|pk_test)[-_]\w+|[a-z]+-[\da-f]{17})$/i;
 const TOKEN_CHARACTERS = /^[\w+/.~-]{20,}={0,2}$/;
 const PATH_START =
   /^(?:\.{1,2}[/\\]|~[/\\]|[A-Za-z]:[/\\]|\/(?:[a-z._][a-z\d._-]*|Users|Volumes|Library|Applications)(?:\/|$))/;
@@ -11,7 +12,11 @@ const URL_START = /^[a-z][\w+.:-]{0,40}:\/\//i;
 /** Switches, references to a value that is kept elsewhere, and what is masked already. */
 const NO_VALUE =
   /^(?:|true|false|null|nil|none|undefined|yes|no|on|off|[01?]|\*+|\.\.\.|…|\$[{(].*|\{\{.*|<[\w -]+>|(?:process\.env|os\.environ)\b.*)$/is;
+/** What an error or a type annotation says of a field: `token: required`. */
+const REMARK = /^(?:required|missing|invalid|expired|str|string)$/i;
 const VARIABLE = /^(?:\$(?:[A-Z_][A-Z\d_]*|\d{1,2})|%[A-Z_]+%)$/;
+/** These can be pronounced, but are in no dictionary: `supersecret`, `mypassword`, or letters with several rare ones. */
+const COINED = /.(?:secret|password|token)|(?:password|token)..|[jqx].*[jqxz]/i;
 const MAX_WORD_CHARS = 14;
 /** Enough of a value to judge it by. */
 const SAMPLE_CHARS = 256;
@@ -40,17 +45,18 @@ export function isLocation(value: string): boolean {
 /** Whether it has the look of a generated token, and not that of a public identifier. */
 export function looksRandom(value: string): boolean {
   if (!TOKEN_CHARACTERS.test(value) || UUID.test(value) || PUBLIC_ID.test(value)) return false;
-  return opaqueLength(value) >= 16 && !isLocation(value);
+  return opaqueLength(value) >= Math.min(16, 0.6 * value.length) && !isLocation(value);
 }
 
 /** A word or a short number, which text may well hold for reasons of its own. */
 export function isOrdinaryWord(value: string): boolean {
   if (/^\d{1,9}$/.test(value)) return true;
-  return value.length <= MAX_WORD_CHARS && /^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(value) && isPronounceable(value);
+  if (value.length > MAX_WORD_CHARS || COINED.test(value)) return false;
+  return /^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(value) && isPronounceable(value);
 }
 
 export function isPlaceholder(value: string): boolean {
-  return value === REDACTED || NO_VALUE.test(value) || VARIABLE.test(value);
+  return value === REDACTED || NO_VALUE.test(value) || VARIABLE.test(value) || REMARK.test(value);
 }
 
 /**

@@ -3,6 +3,7 @@ import { looksRandom, messageOf, PosternError } from "@postern/core";
 import { ClientCredentials } from "./client-credentials.js";
 import { allowsHost, type ProviderSettings } from "./provider-settings.js";
 import { Scrubber } from "./scrubber.js";
+import { SettingsReader } from "./settings-reader.js";
 import {
   type Answered,
   type Authorizer,
@@ -98,8 +99,11 @@ export class Provider implements Authorizer {
     const { client_id, session_token = "", username = "" } = this.settings;
     const clientAuth = client_id ? Buffer.from(`${client_id}:${secret}`).toString("base64") : "";
     this.#tokens = [...this.#tokens, ...handedOut].slice(-MOST_REMEMBERED);
+    // It may be a JSON document, a connection string or a private key, whose parts can be echoed alone.
+    const parts = new SettingsReader();
+    parts.read("secret", secret);
     // A receiver drops the white space that was pasted with a secret, and echoes the rest.
-    const forms = [...this.#tokens, secret, clientAuth, session_token].map((form) => form.trim());
+    const forms = [...parts.credentials, ...this.#tokens, secret, clientAuth, session_token].map((form) => form.trim());
     this.scrubber = new Scrubber(forms, undefined, looksRandom(username) ? [] : [username]);
     this.#onNewSecret();
   }

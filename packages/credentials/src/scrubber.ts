@@ -1,4 +1,12 @@
-import { findSecrets, isOrdinaryWord, mayHoldSecret, type Principal, REDACTED, redactRanges } from "@postern/core";
+import {
+  findSecrets,
+  isOrdinaryWord,
+  mayHoldSecret,
+  type Principal,
+  type Range,
+  REDACTED,
+  redactRanges,
+} from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 
 export interface Secrets {
@@ -19,6 +27,8 @@ const MAX_PATTERN_CHARS = 1024;
 const MAX_CLUE_CHARS = 32;
 /** Thousands of patterns take seconds to compile, so past this many only those whose clue is found are. */
 const MAX_PATTERNS = 16;
+/** So much around a word is read to tell whether it stands as a credential. */
+const CONTEXT_CHARS = 320;
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 
 const longestFirst = (texts: Iterable<string>): string[] => [...new Set(texts)].sort((a, b) => b.length - a.length);
@@ -75,6 +85,17 @@ function wordClueOf(words: readonly string[]): string {
   return String.raw`(?:${anyOf(runs)})\b(?<=(?:\b|-p)(?:${anyOf(runs)}))`;
 }
 
+/** The stretches of a text around a pattern's matches, in order and not overlapping. */
+function surroundingsOf(pattern: RegExp, text: string): Range[] {
+  const stretches: Range[] = [];
+  for (const { index } of text.matchAll(pattern)) {
+    const last = stretches.at(-1);
+    if (last && index - CONTEXT_CHARS <= last[1]) last[1] = index + CONTEXT_CHARS;
+    else stretches.push([Math.max(0, index - CONTEXT_CHARS), index + CONTEXT_CHARS]);
+  }
+  return stretches;
+}
+
 /**
  * Takes known secrets out of text that is leaving the gateway. One that is an ordinary word, such as the password
  * `postgres`, is replaced only where it stands as a credential. Any other is replaced wherever it is.
@@ -103,7 +124,7 @@ export class Scrubber {
     this.#words = new Set(words);
     this.#distinctive = given.filter((secret) => !this.#words.has(secret));
     this.#clues = this.#distinctive.map(plainestPart);
-    this.#wordClue = words.length > 0 ? new RegExp(wordClueOf(words)) : undefined;
+    this.#wordClue = words.length > 0 ? new RegExp(wordClueOf(words), "g") : undefined;
     const clues = [...(this.#clues.length > 0 ? [anyOf(this.#clues)] : []), this.#wordClue?.source ?? []].flat();
     this.#clue = clues.length > 0 ? new RegExp(clues.join("|")) : undefined;
     this.#next = next;
@@ -141,8 +162,15 @@ export class Scrubber {
   readonly #isKnown = (value: string): boolean => this.#words.has(value.trim()) || this.#words.has(unescape(value));
 
   #withoutWords(text: string): string {
-    if (!this.#wordClue?.test(text) || this.#words.has(text) || !mayHoldSecret(text)) return text;
-    return redactRanges(text, findSecrets(text, { isKnown: this.#isKnown }));
+    if (!this.#wordClue || this.#words.has(text)) return text;
+    const found = surroundingsOf(this.#wordClue, text).flatMap(([from, to]) => {
+      const part = text.slice(from, to);
+      const ranges = mayHoldSecret(part) ? findSecrets(part, { isKnown: this.#isKnown }) : [];
+      // A value that ends with the part may be the start of a longer one.
+      const whole = ranges.filter(([, end]) => from + end < to);
+      return whole.map(([start, end]): Range => [from + start, from + end]);
+    });
+    return redactRanges(text, found);
   }
 
   /** Whether a JSON string is one of the words, with a credential's name before it: `"password": "postgres"`. */

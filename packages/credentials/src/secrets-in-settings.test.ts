@@ -55,6 +55,7 @@ test("errors keep the parts of settings that are no secret", () => {
 test.each([
   ["pasted with white space", { env: { API_TOKEN: ` ${TOKEN} \n` } }, TOKEN],
   ["a header pasted with a space", { headers: { Authorization: `Bearer ${TOKEN} ` } }, TOKEN],
+  ["letters that are no word", { env: { DB_PASSWORD: "supersecret" } }, "supersecret"],
   ["a vendor's token", { env: { STRIPE_SK: STRIPE } }, STRIPE],
   ["random, under any name", { env: { ACME: TOKEN } }, TOKEN],
   ["hexadecimal, under any name", { env: { ACME: HEX } }, HEX],

@@ -65,6 +65,7 @@ export class SettingsReader {
     for (const [, owner] of value.matchAll(OWNER_IN_TEXT)) this.names.push(owner as string);
     for (const [url] of value.matchAll(URLS)) this.#readUrl(name, url, depth);
     const json = parseStructure(value);
+    if (json && kindOfName(name) === "secret" && value.length > 2) this.credentials.push(value);
     if (json) this.read(name, json, depth + 1);
     else if (isSecret(name, value, true) || isSecret(name, value.replace(SCHEME, ""), true)) this.#add(name, value);
     else if (this.#isDoubtful(name, value)) this.doubtful.push(value);

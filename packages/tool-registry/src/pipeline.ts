@@ -149,7 +149,7 @@ export class Pipeline {
     span?.end(entry.status);
     if (timed && target) gate.received(caller, target);
     entry.durationMs = performance.now() - startedAt;
-    if (entry.detail) entry.detail = secrets.text(entry.detail);
+    if (entry.detail) entry.detail = secrets.text(target?.secrets?.all.text(entry.detail) ?? entry.detail);
     if (redacted) note = note ? `${note}; ${REDACTED_NOTE}` : REDACTED_NOTE;
     if (note) entry.detail = entry.detail ? `${note}; ${entry.detail}` : note;
 
