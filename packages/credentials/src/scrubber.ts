@@ -20,7 +20,8 @@ export interface Secrets {
 
 /** Anything shorter is found in ordinary text, and so is treated like a word. */
 const MIN_DISTINCTIVE_CHARS = 6;
-const MIN_SECRET_CHARS = 2;
+/** Anything shorter keeps nothing secret. */
+const MIN_SECRET_CHARS = 4;
 /** A regular expression can be too large to compile, so anything longer is looked for as plain text. */
 const MAX_PATTERN_CHARS = 1024;
 /** The clues of all accounts at a target make one expression. */
@@ -116,7 +117,9 @@ export class Scrubber {
    * secret that equals one counts as an ordinary word.
    */
   constructor(secrets: Iterable<string>, next?: () => Scrubber, names: readonly string[] = []) {
-    const given = [...new Set(secrets)].filter((secret) => secret.length >= MIN_SECRET_CHARS);
+    const given = [...new Set(secrets)].filter(
+      (secret) => secret.length >= MIN_SECRET_CHARS || (secret && names.includes(secret)),
+    );
     const words = given.filter(
       (secret) => secret.length < MIN_DISTINCTIVE_CHARS || isOrdinaryWord(secret) || names.includes(secret),
     );

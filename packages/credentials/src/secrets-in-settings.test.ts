@@ -100,6 +100,7 @@ test.each([
   ["password", { env: { DB_PASSWORD: "password" } }],
   ["changeme", { env: { API_TOKEN: "changeme" } }],
   ["root", { env: { MYSQL_PWD: "root" } }],
+  ["dev", { env: { DB: "postgres://dev:dev@localhost/shop" } }],
   ["shop_db1", { env: { DB: "postgres://app:shop_db1@localhost/shop_db1" } }],
   ["app_user", { env: { PGUSER: "app_user", PGPASSWORD: "app_user" } }],
 ])("the password %s is replaced only where it stands as a credential", (word, settings) => {
