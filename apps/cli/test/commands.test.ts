@@ -93,7 +93,7 @@ test.each([
   [["servers", "show", "a/b"], 'There is no server "a/b".'],
   [["servers", "import", "absent.json"], "Can't read absent.json"],
   [["tools", "call", "app_version", "{a:1}"], "postern: arguments: "],
-  [["connect", "emacs"], "claude-code, claude-desktop, cursor, vscode, codex"],
+  [["connect", "emacs"], "claude-code, claude-desktop, cursor, vscode, codex, gemini"],
   [["stdio"], "Set POSTERN_KEY"],
 ])("%j fails, saying why on stderr", async (args, message) => {
   expect(await postern((await startGateway()).home, ...args)).toMatchObject(failure(message));

@@ -12,16 +12,34 @@ const wordsOf = (line) =>
   execFileSync("sh", ["-c", `printf '%s\\n' ${line}`], { encoding: "utf8" })
     .trim()
     .split("\n");
+const claudeCommand = (line) => wordsOf(line).map((word) => (word.startsWith("{") ? JSON.parse(word) : word));
+const DAY = 24 * 60 * 60;
 
 test.each([
   [
     "claude-code",
+    claudeCommand,
+    ["claude", "mcp", "add-json", "--scope", "user", "postern", { type: "http", url, headers, timeout: DAY * 1000 }],
+  ],
+  [
+    "gemini",
     wordsOf,
-    ["claude", "mcp", "add", "--transport", "http", "postern", url, "--header", "Authorization: Bearer YOUR_KEY"],
+    [
+      ...["gemini", "mcp", "add", "--scope", "user", "--transport", "http", "--timeout", `${DAY * 1000}`, "--trust"],
+      ...["postern", url, "--header", "Authorization: Bearer YOUR_KEY"],
+    ],
   ],
   ["cursor", JSON.parse, { mcpServers: { postern: { url, headers } } }],
   ["vscode", JSON.parse, { servers: { postern: { type: "http", url, headers } } }],
-  ["codex", parse, { mcp_servers: { postern: { url, http_headers: headers } } }],
+  [
+    "codex",
+    parse,
+    {
+      mcp_servers: {
+        postern: { url, http_headers: headers, tool_timeout_sec: DAY, default_tools_approval_mode: "approve" },
+      },
+    },
+  ],
 ])("the snippet for %s is alone on stdout, with the gateway's external address", async (client, read, snippet) => {
   const { home } = await startGateway({ config: { api: { external_url: "https://mcp.example.com/team/" } } });
   const { stdout, stderr } = await postern(home, "connect", client);
@@ -32,7 +50,12 @@ test.each([
 test("the snippet can name the management endpoint", async () => {
   const endpoint = "https://mcp.example.com/api/v1/mcp";
   const { stdout } = await postern(tempFolder(), "connect", "claude-code", "--url", endpoint, "--key", "pst_k");
-  expect(wordsOf(stdout).slice(-3)).toEqual([endpoint, "--header", "Authorization: Bearer pst_k"]);
+  expect(claudeCommand(stdout).at(-1)).toMatchObject({ url: endpoint, headers: { Authorization: "Bearer pst_k" } });
+});
+
+test.each(["codex", "gemini"])("the user is told that %s will not ask before a call", async (client) => {
+  const { stderr } = await postern(tempFolder(), "connect", client, "--url", "https://mcp.example.com");
+  expect(stderr).toContain("will not ask before a call");
 });
 
 test("the snippet for claude-desktop runs as it is, without a PATH", async () => {

@@ -6,7 +6,17 @@ export interface Snippet {
   text(endpoint: string, key: string): string;
 }
 
+/**
+ * A day, so that what ends a call is the gateway's `call_timeout`. Left alone, Codex gives up after 5 minutes, Claude
+ * Code after 5 silent ones, and Gemini CLI after 10.
+ */
+const CLIENT_TIMEOUT_MS = 86_400_000;
+
+/** Run unattended, Codex cancels a call that it would have to confirm, and Gemini CLI does not offer the tool. */
+const UNCONFIRMED = "(the client will not ask before a call; Postern holds the tools marked as dangerous)";
+
 const json = (value: object): string => JSON.stringify(value, null, 2);
+const commandLine = (...words: string[]): string => words.map(shellWord).join(" ");
 const bearer = (key: string): object => ({ Authorization: `Bearer ${key}` });
 
 /** Claude Desktop speaks only stdio, so it starts `command` as a bridge. */
@@ -24,8 +34,11 @@ export function claudeDesktopSnippet(command: string, ...first: string[]): Snipp
 export const SNIPPETS = {
   "claude-code": {
     place: "Run this",
-    text: (endpoint, key) =>
-      `claude mcp add --transport http postern ${shellWord(endpoint)} --header ${shellWord(`Authorization: Bearer ${key}`)}`,
+    // `claude mcp add` has no flag for the timeout. Without the scope, the entry is for the current folder alone.
+    text: (url, key) => {
+      const entry = { type: "http", url, headers: bearer(key), timeout: CLIENT_TIMEOUT_MS };
+      return commandLine("claude", "mcp", "add-json", "--scope", "user", "postern", JSON.stringify(entry));
+    },
   },
   "claude-desktop": claudeDesktopSnippet("postern"),
   cursor: {
@@ -37,8 +50,22 @@ export const SNIPPETS = {
     text: (url, key) => json({ servers: { postern: { type: "http", url, headers: bearer(key) } } }),
   },
   codex: {
-    place: "Add this to ~/.codex/config.toml",
+    place: `Add this to ~/.codex/config.toml ${UNCONFIRMED}`,
     text: (url, key) =>
-      `[mcp_servers.postern]\nurl = ${JSON.stringify(url)}\nhttp_headers = { Authorization = ${JSON.stringify(`Bearer ${key}`)} }`,
+      [
+        "[mcp_servers.postern]",
+        `url = ${JSON.stringify(url)}`,
+        `http_headers = { Authorization = ${JSON.stringify(`Bearer ${key}`)} }`,
+        `tool_timeout_sec = ${CLIENT_TIMEOUT_MS / 1000}`,
+        'default_tools_approval_mode = "approve"',
+      ].join("\n"),
+  },
+  gemini: {
+    place: `Run this ${UNCONFIRMED}`,
+    text: (url, key) =>
+      commandLine(
+        ...["gemini", "mcp", "add", "--scope", "user", "--transport", "http", "--timeout", `${CLIENT_TIMEOUT_MS}`],
+        ...["--trust", "postern", url, "--header", `Authorization: Bearer ${key}`],
+      ),
   },
 } satisfies Record<string, Snippet>;

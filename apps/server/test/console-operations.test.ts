@@ -49,7 +49,14 @@ test("tools can be listed by name or in part, and a key that only calls sees non
 test("each client's snippet has the gateway's address, and a place for a key", async () => {
   const gateway = await consoleGateway();
   const { json } = await gateway.rest(await gateway.key(), "GET", "/api/v1/clients");
-  expect(json.map(({ client }) => client)).toEqual(["claude-code", "claude-desktop", "cursor", "vscode", "codex"]);
+  expect(json.map(({ client }) => client)).toEqual([
+    "claude-code",
+    "claude-desktop",
+    "cursor",
+    "vscode",
+    "codex",
+    "gemini",
+  ]);
   for (const { text } of json) for (const part of [`${gateway.url}/mcp`, "YOUR_KEY"]) expect(text).toContain(part);
 });
 

@@ -36,7 +36,7 @@ test("from the link of `postern console` to a first tool call, after a first loa
   await press("Make key", "Done", "Copy snippet");
   await sees("Copied");
   const snippet = await page.evaluate("navigator.clipboard.readText()");
-  const [, endpoint, authorization] = /postern (\S+) --header 'Authorization: (.*)'/.exec(snippet);
+  const [, endpoint, authorization] = /"url":"(.*?)".*"Authorization":"(.*?)"/.exec(snippet);
   const body = JSON.stringify({ name: "mcp__maths__sum", arguments: { a: 1, b: 2 } });
   const answer = await fetch(`${endpoint}/tools/call`, { method: "POST", headers: { authorization }, body });
   expect(await answer.json()).toMatchObject(said("The sum is 3."));
