@@ -12,6 +12,7 @@ interface Item {
 type Answer = Partial<
   Record<"tools" | "prompts" | "resources" | "resourceTemplates" | "contents" | "content", Item[]>
 > & {
+  uri?: string;
   messages?: { content: Item }[];
 };
 
@@ -29,6 +30,7 @@ export function asRelayed(direct: Step["answer"]): Answer {
   // Postern runs the task itself, and answers as for an ordinary call.
   for (const { execution } of tools) if (execution?.taskSupport) execution.taskSupport = "forbidden";
   const inMessages = answer.messages?.map((message) => message.content) ?? [];
-  for (const item of [...resources, ...resourceTemplates, ...contents, ...content, ...inMessages]) markUris(item);
+  for (const item of [answer, ...resources, ...resourceTemplates, ...contents, ...content, ...inMessages])
+    markUris(item);
   return answer;
 }

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
@@ -11,6 +12,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 
 const REQUEST_TIMEOUT_MS = 120_000;
+const NOTIFICATION_TIMEOUT_MS = 15_000;
 const CAPABILITIES = { roots: {}, sampling: {}, elicitation: { form: {}, url: {} } };
 
 type Params = Record<string, unknown>;
@@ -44,12 +46,16 @@ export class Session {
   readonly #root: string;
   readonly #transcript: Transcript;
   readonly #others: Session[] = [];
+  readonly #notifications = new EventEmitter();
   #questions: unknown[] = [];
 
   constructor(route: Route, root: string, transcript: Transcript) {
     this.#route = route;
     this.#root = root;
     this.#transcript = transcript;
+    this.#client.fallbackNotificationHandler = async ({ method, params }) => {
+      this.#notifications.emit(method, params);
+    };
     this.#client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(root).href }] }));
     this.#client.setRequestHandler(CreateMessageRequestSchema, ({ params }) => {
       this.#questions.push(params);
@@ -119,6 +125,20 @@ export class Session {
   async complete(prompt: string, argument: { name: string; value: string }, expected: RegExp): Promise<void> {
     const ref = { type: "ref/prompt", name: this.#route.name(prompt) };
     await this.#step("completion/complete", { ref, argument }, prompt, expected, false);
+  }
+
+  async subscribe(uri: string): Promise<void> {
+    await this.#step("resources/subscribe", { uri: this.#route.uri(uri) }, uri, /\{/, false);
+  }
+
+  /** Does `cause`, and waits for the notification that it should bring. */
+  async expectNotification(kind: string, cause: () => Promise<unknown>): Promise<void> {
+    const label = `notifications/${kind}`;
+    const arrival = once(this.#notifications, label, { signal: AbortSignal.timeout(NOTIFICATION_TIMEOUT_MS) });
+    const [arrived] = await Promise.all([arrival.catch(() => undefined), cause()]);
+    const { steps, surprises } = this.#transcript;
+    steps.push({ label, answer: { ...arrived?.[0] } });
+    if (!arrived) surprises.push(`step ${steps.length}: ${label} did not arrive`);
   }
 
   /** Writes down something that the work left outside the protocol, such as a file's text. */

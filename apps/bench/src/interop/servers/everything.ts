@@ -17,12 +17,17 @@ async function work(session: Session): Promise<void> {
   await session.call("get-roots-list", {}, /file:.*work/);
 
   // A resource that exists only in this session.
-  await session.call("gzip-file-as-resource", { name: "a.gz", data: "data:text/plain,hello" }, /session\/a\.gz/);
+  await session.expectNotification("resources/list_changed", () =>
+    session.call("gzip-file-as-resource", { name: "a.gz", data: "data:text/plain,hello" }, /session\/a\.gz/),
+  );
   await session.read("demo://resource/session/a.gz", /application\/gzip/);
   await session.list("resources", /a\.gz/);
   await session.list("resources/templates", /resourceId/);
   await session.read("demo://resource/static/document/features.md", /text\/markdown/);
   await session.read("demo://resource/dynamic/text/7", /Resource 7/);
+  await session.expectNotification("message", () => session.subscribe("demo://resource/dynamic/text/7"));
+  await session.expectNotification("resources/updated", () => session.call("toggle-subscriber-updates", {}, /Started/));
+  await session.call("toggle-subscriber-updates", {}, /Stopped/);
 
   await session.list("prompts", /args-prompt/);
   await session.prompt("args-prompt", { city: "Zürich" }, /Zürich/);

@@ -13,7 +13,10 @@ export const memory: RealServer = {
     const relations = [{ from: "billing", to: "ledger", relationType: "writes to" }];
     const observe = (entityName: string) => ({ observations: [{ entityName, contents: ["rotates its token daily"] }] });
     await session.call("create_entities", { entities }, /ledger/);
-    await session.call("create_relations", { relations }, /writes to/);
+    await session.subscribe("memory://knowledge-graph");
+    await session.expectNotification("resources/updated", () =>
+      session.call("create_relations", { relations }, /writes/),
+    );
     await session.call("add_observations", observe("billing"), /daily/);
     await session.callInVain("add_observations", observe("nothing"), /not found/);
     await session.call("search_nodes", { query: "token" }, /billing/);
