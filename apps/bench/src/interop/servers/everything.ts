@@ -42,7 +42,7 @@ export const everything: RealServer = {
   script: "dist/index.js",
   setUp: () => ({ args: ["stdio"] }),
   work,
-  varies: [/(?<=created at )[\d:]+(\s[AP]M)?/g],
+  varies: [/(?<=created at )[\d:]+(\s[AP]M)?/g, /(?<=session )[\da-f-]{36}/g],
 };
 
 export const everythingOverHttp: RealServer = {
