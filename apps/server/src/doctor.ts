@@ -2,7 +2,6 @@ import { statfsSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf, OPERATOR, type Principal } from "@postern/core";
 import { z } from "zod";
-import { damageOf } from "./damage.js";
 import type { Services } from "./services.js";
 
 export const findingView = z.object({
@@ -29,6 +28,8 @@ function findings(
 
 /** That the configuration, the secret key and the database open is known already, or this could not have been asked. */
 export async function examine(services: Services): Promise<Finding[]> {
+  // The CLI loads this module with the operation table, which must bring in no database driver.
+  const { damageOf } = await import("./damage.js");
   const damage = await damageOf(services).catch(messageOf);
   const fault = damage && `It is damaged: ${damage}. Restore a backup into a new home, with: postern restore`;
   const database = findings("database", "error", [fault], "No damage was found.");
