@@ -53,9 +53,9 @@ test.each(UPSTREAM_KINDS)(
   },
 );
 
-test("a stdio server's 2025 process adds to its lists while it runs, and takes nothing from them", async () => {
+test("a shared stdio server's 2025 process adds to its lists while it runs, and takes nothing from them", async () => {
   const upstream = await stockUpstream("both", "stdio");
-  const gateway = await relayTo(upstream, { pin: "off", prefix: "" });
+  const gateway = await relayTo(upstream, { pin: "off", prefix: "", isolation: "shared" });
   const [legacy, modern] = [await gateway.connect("legacy"), await gateway.connect("modern")];
   const names = async () => (await gateway.request("tools/list")).result.tools.map(({ name }) => name);
   expect(textOf(await callTool(legacy, "era"))).toBe("legacy");

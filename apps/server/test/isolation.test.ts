@@ -86,8 +86,8 @@ test("each key keeps a process of its own; at the limit the idlest gives way, an
   const { upstream, gateway, call, who, running } = await isolated({ isolated_connections: 2 });
   const [a, b, c] = [await gateway.key(), await gateway.key(), await gateway.key()];
 
-  expect([await who(a), await who(b), await who(a), await who(c)]).toEqual([1, 2, 1, 3]);
-  await expect.poll(running).toEqual([0, 1, 3]);
+  expect([await who(a), await who(b), await who(a), await who(c)]).toEqual([0, 1, 0, 2]);
+  await expect.poll(running).toEqual([0, 2]);
   const waits = [call(a, "wait"), call(c, "wait")];
   await expect.poll(upstream.calls).toHaveLength(6);
   expect(await call(b, "who")).toMatchObject({
@@ -96,17 +96,17 @@ test("each key keeps a process of its own; at the limit the idlest gives way, an
   });
   for (const { id, send } of upstream.calls().slice(4)) send({ id, result: said("done") });
   await Promise.all(waits);
-  expect(await who(b)).toBe(4);
+  expect(await who(b)).toBe(3);
 });
 
 test.each([
   ["revoked", {}, (gateway) => gateway.run("keys.revoke", { name: "key-1" })],
   ["left unused", { session_timeout: "50ms", health_interval: "20ms" }, () => {}],
-])("a key's process ends when the key is %s", async (_, limits, upset) => {
+])("a key's process gives way to an unused one when the key is %s", async (_, limits, upset) => {
   const { gateway, who, running } = await isolated(limits);
-  expect(await who(gateway.ownKey)).toBe(1);
+  expect(await who(gateway.ownKey)).toBe(0);
   await upset(gateway);
-  await expect.poll(running).toEqual([0]);
+  await expect.poll(running).toEqual([1]);
 });
 
 test("a key's connection is not idle while its client thinks over a 2026 upstream's question", async () => {

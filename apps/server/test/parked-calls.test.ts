@@ -7,12 +7,12 @@ const CALL = { name: "mcp__up__ask", arguments: { topic: "a" } };
 const { elicitation, roots } = QUESTIONS;
 
 /** A 2026 client's call, parked because a 2025 upstream has asked it something. */
-async function parked(limits) {
+async function parked(limits, isolation) {
   const upstream = await rawUpstream({
     tools: [tool("ask"), tool("other")],
     methods: { "tools/call": (_, { send }) => void send({ id: "q1", ...elicitation.request }) },
   });
-  const gateway = await relayTo(upstream, { limits: { shutdown_timeout: "10ms", ...limits } });
+  const gateway = await relayTo(upstream, { isolation, limits: { shutdown_timeout: "10ms", ...limits } });
   const { result } = await gateway.request("tools/call", CALL);
   const retry = ({ requestState, inputRequests }, answer, changes, options) => {
     const inputResponses = answer && { [Object.keys(inputRequests)[0]]: answer };
@@ -74,7 +74,7 @@ test.each([
   ["its state expires", { question_timeout: "50ms" }, () => {}, STALE],
   ["its key is revoked", {}, (gateway) => gateway.run("keys.revoke", { name: "key-1" }), { status: 401 }],
 ])("a parked call is cancelled at the upstream when %s", async (_, limits, upset, refusal) => {
-  const { upstream, gateway, first, retry, answerTo, cancelled } = await parked(limits);
+  const { upstream, gateway, first, retry, answerTo, cancelled } = await parked(limits, "shared");
   await upset(gateway);
   await expect.poll(cancelled).toBe(upstream.calls()[0].id);
   expect((await answerTo("q1")).error).toBeDefined();

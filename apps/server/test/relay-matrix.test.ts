@@ -80,7 +80,7 @@ test("a both-era upstream whose 2025 connection fails for a while is called in 2
     capabilities: { tools: {} },
     methods: {
       initialize: (_, { socket }) => (failing ? void socket.destroy() : hello),
-      "tools/call": (_, { socket }) => said(socket === upstream.sockets[0] ? "modern" : "legacy"),
+      "tools/call": ({ _meta }) => said(_meta?.["io.modelcontextprotocol/protocolVersion"] ? "modern" : "legacy"),
     },
   });
   const client = await (await relayTo(upstream)).connect("legacy");

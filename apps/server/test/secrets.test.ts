@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { childEnvironment } from "@postern/core/network";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { ERAS, textOf } from "./support/clients.js";
 import { storedText } from "./support/database.js";
@@ -47,6 +48,8 @@ test("S1: a caller's key and headers never reach an upstream", async () => {
 
 test("S1: a child gets the default environment and its own, and nothing else of the gateway's", async () => {
   vi.stubEnv("GATEWAY_ONLY", "kept-back");
+  const inherited = { SSL_CERT_FILE: "/etc/ssl/ours.pem", HTTPS_PROXY: "http://127.0.0.1:9", TMPDIR: tempFolder() };
+  for (const [name, value] of Object.entries(inherited)) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   const file = join(tempFolder(), "env.json");
   const { command, args } = (await rawUpstream()).settings;
@@ -55,9 +58,11 @@ test("S1: a child gets the default environment and its own, and nothing else of 
 
   const env = JSON.parse(readFileSync(file, "utf8"));
   expect(env.PATH).toBe(process.env.PATH);
-  expect(Object.keys(env).filter((name) => !/^(HOME|LOGNAME|PATH|SHELL|TERM|USER|__CF_.*)$/.test(name))).toEqual([
+  expect(env).toMatchObject({ ...inherited, REPORT: file });
+  expect(Object.keys(env).filter((name) => !(name in childEnvironment({}) || name.startsWith("__CF_")))).toEqual([
     "REPORT",
   ]);
+  expect(env.GATEWAY_ONLY).toBeUndefined();
 });
 
 test("S2: a secret in env, args, headers or a URL is in no listing, log, audit row, error or file", async () => {

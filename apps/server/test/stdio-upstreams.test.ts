@@ -77,13 +77,15 @@ test("T2: while one upstream hangs at start and others fail, the rest are served
 
 test("T2: a start that hangs is given up at the limit, and tried again", async () => {
   const settings = { command: "sh", args: ["-c", "echo waiting for a lock >&2; cat >/dev/null"] };
-  const gateway = await relayTo({ settings }, { limits: { connect_timeout: "100ms" } });
+  const gateway = await relayTo({ settings }, { limits: { connect_timeout: "50ms", start_timeout: "150ms" } });
   await expect.poll(gateway.status).toMatchObject({
     status: "error",
-    error: expect.stringContaining("limits.connect_timeout"),
+    error: "no answer within 150ms (limits.start_timeout)",
     stderr: expect.arrayContaining(["waiting for a lock"]),
   });
-  await expect.poll(() => gateway.logs.filter(({ server }) => server === "up").length).toBeGreaterThan(1);
+  await expect
+    .poll(() => gateway.logs.filter(({ server, cause }) => server === "up" && cause).length)
+    .toBeGreaterThan(1);
 });
 
 test.each(ERAS)(

@@ -13,8 +13,11 @@ export const limitsSchema = z.strictObject({
   large_calls_memory: byteSize
     .prefault("384MiB")
     .describe("What the requests of large calls in flight take once parsed; one key may have half of it"),
-  connect_timeout: timeout.prefault("20s").describe("Connecting to one upstream"),
-  call_idle_timeout: timeout.prefault("60s").describe("A call that reports no progress"),
+  connect_timeout: timeout
+    .prefault("20s")
+    .describe("Connecting to one upstream, before it is reported as slow; and its answer to a ping or a list"),
+  start_timeout: timeout.prefault("5m").describe("A slow upstream's start, before it is ended and tried again"),
+  call_idle_timeout: timeout.optional().describe("A call that reports no progress; by default there is no such limit"),
   call_timeout: timeout.prefault("30m").describe("A call, in all"),
   question_timeout: timeout.prefault("10m").describe("A client's answer to an upstream's question"),
   calls_per_key: count.default(256).describe("Calls in flight for one key"),
@@ -23,10 +26,10 @@ export const limitsSchema = z.strictObject({
   session_timeout: timeout.prefault("30m").describe("An MCP session, or an isolated connection, left unused"),
   isolated_connections: count
     .default(64)
-    .describe('Connections to one upstream with `isolation = "key"` or per-user credentials'),
+    .describe("Connections to one upstream, or processes of it, that keys have to themselves"),
   stream_backlog: byteSize.prefault("4MiB").describe("Notifications queued for a client that is not reading"),
   keep_alive: timeout.prefault("15s").describe("The longest silence on a stream to a client"),
-  health_interval: timeout.prefault("30s").describe("Between checks on an idle upstream"),
+  health_interval: timeout.prefault("30s").describe("Between checks on a quiet upstream"),
   shutdown_timeout: timeout.prefault("10s").describe("How long calls in flight may run on at shutdown"),
   approval_wait: timeout.prefault("45s").describe("How long a held call waits before it is told to come back"),
   approval_timeout: duration.prefault("1h").describe("How long an approval waits to be decided, and then to be used"),

@@ -6,7 +6,7 @@ import { formatDuration } from "./quantities.js";
 /** Runs `work` with a cancellation that fires when the named limit passes. `work` must heed it. */
 export async function withTimeout<T>(
   limits: Limits,
-  limit: "connect_timeout" | "question_timeout",
+  limit: "connect_timeout" | "start_timeout" | "question_timeout",
   work: (deadline: Cancellation) => Promise<T>,
 ): Promise<T> {
   const deadline = new Cancellation();

@@ -26,6 +26,11 @@ export class LegacyCaller implements Caller {
     this.#outlet = outlet;
   }
 
+  /** A stateless endpoint's sessions have no id, and last for one request. */
+  get session(): Session | undefined {
+    return this.#session.id === "" ? undefined : this.#session;
+  }
+
   get gone(): boolean {
     return this.#outlet.gone;
   }

@@ -1,4 +1,4 @@
-import { type Cancellation, InFlightMap, type Limits, messageOf, PosternError } from "@postern/core";
+import { type Cancellation, InFlightMap, type Limits, messageOf, PosternError, type Principal } from "@postern/core";
 import {
   type Caller,
   EMPTY_OBJECT,
@@ -18,8 +18,9 @@ import {
   replyIn,
   replyTooLarge,
 } from "@postern/mcp-wire";
-import type { Call } from "./attribution.js";
+import { Attribution, type Call } from "./attribution.js";
 import { envelop } from "./envelope.js";
+import { HealthCheck } from "./health.js";
 import type { ServerLog } from "./server-log.js";
 import { ServerVoice, type ServerVoiceHooks } from "./server-voice.js";
 import type { Transport, TransportEvents } from "./transports/transport.js";
@@ -57,6 +58,7 @@ interface Pending {
   resolve(reply: Reply): void;
   reject(error: PosternError): void;
   call: Call | undefined;
+  sentAt: number;
   onAcknowledged: RequestOptions["onAcknowledged"];
 }
 
@@ -73,9 +75,16 @@ export class Connection {
     serverInfo: undefined,
   };
   closeReason: string | undefined;
-  /** When the server last sent anything. */
-  heardAt = performance.now();
-  onSuspect: () => void = () => {};
+  readonly openedAt = performance.now();
+  /** When the server last answered a request with a result. */
+  answeredAt = this.openedAt;
+  /** When a call last ended. */
+  usedAt = this.openedAt;
+  readonly health: HealthCheck;
+  readonly attribution = new Attribution();
+  /** The principal that has it to itself. From then on, what it lists may be that principal's alone. */
+  owner: Principal | undefined;
+  onResourceUpdated: (params: Json<JsonObject>) => void = () => {};
   readonly #options: ConnectionOptions;
   readonly #voice: ServerVoice;
   readonly #pending = new InFlightMap<Pending>();
@@ -88,6 +97,7 @@ export class Connection {
   constructor(options: ConnectionOptions) {
     this.#options = options;
     this.#voice = new ServerVoice(this, options.log, options.hooks);
+    this.health = new HealthCheck(this, options.limits);
     this.closed = new Promise((resolve) => {
       this.#markClosed = resolve;
     });
@@ -95,7 +105,7 @@ export class Connection {
       message: (bytes, relatedId) => this.#receive(bytes, relatedId),
       oversized: (head, tail) => this.#drop(replyIdAtEdges(head, tail), replyTooLarge(options.limits)),
       failed: (id, error) => this.#take(id, true)?.reject(error),
-      suspect: () => this.onSuspect(),
+      suspect: () => this.health.check(),
       missed: () => options.hooks.missed(this),
       closed: (reason) => void this.close(reason),
     });
@@ -111,6 +121,17 @@ export class Connection {
     return this.#calls > 0;
   }
 
+  /** The id of the latest request. */
+  get lastId(): number {
+    return this.#lastId;
+  }
+
+  /** Whether a caller is waiting for a request with this id or an earlier one. */
+  awaitsCallUpTo(lastId: number): boolean {
+    const calls = this.#pending.ids().map((id) => (id <= lastId ? this.#pending.get(id)?.call : undefined));
+    return calls.some((call) => call && !call.caller.gone);
+  }
+
   request(method: string, params: Json<JsonObject> = EMPTY_OBJECT, options: RequestOptions = {}): Promise<Reply> {
     const { caller, cancellation = caller?.cancellation, era = this.greeting.era, onAcknowledged } = options;
     if (this.closeReason) return Promise.reject(new PosternError("unavailable", this.closeReason));
@@ -121,13 +142,13 @@ export class Connection {
       era === "modern" && this.transport.streamsPerRequest
         ? { "mcp-protocol-version": MODERN_VERSION, ...mirroredHeaders(method, params, options.mirrored ?? []) }
         : undefined;
-    const call = caller && { caller, subject: (params.get("name") ?? params.get("uri"))?.text, asking: 0 };
+    const call = caller && { caller, subject: subjectOf(params), asking: 0 };
     if (call) {
       this.#calls++;
-      this.#voice.attribution.begin(call);
+      this.attribution.begin(call);
     }
     return new Promise((resolve, reject) => {
-      this.#pending.set(id, { resolve, reject, call, onAcknowledged });
+      this.#pending.set(id, { resolve, reject, call, sentAt: performance.now(), onAcknowledged });
       cancellation?.onCancel((reason) => this.#cancel(id, era, reason));
       this.transport.send({ text, id, headers });
     });
@@ -150,7 +171,7 @@ export class Connection {
   /** Closes once the calls in flight have ended. */
   retire(): void {
     this.#retiring = true;
-    if (!this.busy) void this.close("its session had ended");
+    if (!this.busy) void this.close("it was no longer needed");
   }
 
   /** Resolves when the process or the sockets are gone. */
@@ -159,7 +180,10 @@ export class Connection {
       this.closeReason = reason;
       this.#markClosed(reason);
       const error = new PosternError("outcome_unknown", reason);
-      for (const id of this.#pending.ids()) this.#take(id, true)?.reject(error);
+      for (const id of this.#pending.ids()) {
+        this.transport.withdraw?.(id);
+        this.#take(id, true)?.reject(error);
+      }
       this.#voice.withdrawQuestions(error);
     }
     this.#released ??= this.transport.close();
@@ -168,10 +192,14 @@ export class Connection {
 
   #cancel(id: number, era: Era, reason: PosternError): void {
     if (!this.#pending.get(id)) return;
-    if (era === "legacy" || !this.transport.streamsPerRequest) {
+    const wasSent = !this.transport.withdraw?.(id);
+    if (wasSent && (era === "legacy" || !this.transport.streamsPerRequest)) {
       this.notify("notifications/cancelled", Json.of({ requestId: id, reason: reason.message }));
     }
-    this.#take(id, true)?.reject(reason);
+    const pending = this.#take(id, wasSent);
+    pending?.reject(reason);
+    // A call that was given up may be the first sign of a server that has hung.
+    if (pending?.call && this.answeredAt < pending.sentAt) this.health.check();
   }
 
   #take(id: number, abandoned: boolean): Pending | undefined {
@@ -180,7 +208,8 @@ export class Connection {
     this.transport.release?.(id, abandoned);
     if (pending.call) {
       this.#calls--;
-      this.#voice.attribution.end(pending.call, abandoned);
+      this.usedAt = performance.now();
+      this.attribution.end(pending.call, abandoned);
       if (this.#retiring) this.retire();
     }
     return pending;
@@ -192,7 +221,6 @@ export class Connection {
   }
 
   #receive(bytes: Buffer, relatedId?: number): void {
-    this.heardAt = performance.now();
     const { limits, log } = this.#options;
     let message: Json;
     try {
@@ -229,7 +257,9 @@ export class Connection {
         relatedId !== undefined && message.get("error") ? relatedId : Number(id?.value),
         false,
       );
-      if (pending) settle(pending, replyIn(message));
+      const reply = replyIn(message);
+      if (reply?.result) this.answeredAt = performance.now();
+      if (pending) settle(pending, reply);
       return true;
     }
     const given = message.get<JsonObject>("params");
@@ -251,9 +281,14 @@ export class Connection {
 
 function settle({ resolve, reject, call }: Pending, reply: Reply | undefined): void {
   if (!reply) return reject(new PosternError("outcome_unknown", "its reply had neither a result object nor an error"));
+  // A server may carry on after a question that could not be put, and fail for a reason of its own.
   const said = call?.refusal && failureText(reply);
-  if (!call?.refusal || said === undefined) return resolve(reply);
-  // It failed after a question that could not be put, and need not say that this was why.
-  const { code, message, data } = call.refusal;
-  reject(new PosternError(code, said.includes(message) ? said : `${message} The server said: ${said}`, { data }));
+  if (call?.refusal && said?.includes(call.refusal.message))
+    reject(new PosternError(call.refusal.code, said, call.refusal));
+  else resolve(reply);
+}
+
+/** The tool, prompt or resource that a request names, as JSON text. */
+export function subjectOf(params: Json<JsonObject>): string | undefined {
+  return (params.get("name") ?? params.get("uri"))?.text;
 }

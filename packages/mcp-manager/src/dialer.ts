@@ -30,11 +30,9 @@ type TransportName = NonNullable<ServerSettings["transport"]>;
 /** Opens connections to one server, and remembers the transport and the era that it turned out to have. */
 export class Dialer {
   transport: TransportName;
-  /** The newest era that the server speaks. */
-  era: Era | undefined;
   readonly #options: DialerOptions;
-  /** Set for a 2026 server that may not have the time to be probed and then started again. */
-  #slow = false;
+  /** Set for a server that the probe may end or silence. */
+  #skipsProbe = false;
 
   constructor(options: DialerOptions) {
     this.#options = options;
@@ -44,8 +42,7 @@ export class Dialer {
   /** Connects in the era asked for, or else in the server's newest. */
   async dial(line: Line, cancellation: Cancellation, era?: Era): Promise<Connection> {
     if (era) return this.#dial(this.transport, era, line, cancellation);
-    // An old server is spared the probe, which may have killed it. A new one is asked again, unless that is slow.
-    const known = this.era === "legacy" ? "legacy" : this.#slow ? "modern" : undefined;
+    const known = this.#skipsProbe ? "legacy" : undefined;
     try {
       const connection = await this.#dial(this.transport, known, line, cancellation).catch(async (error: unknown) => {
         const refused = error instanceof HandshakeRefusal || (error instanceof HttpRefusal && error.misunderstood);
@@ -57,12 +54,11 @@ export class Dialer {
         this.transport = "sse";
         return old;
       });
-      this.era = connection.greeting.era;
+      this.#skipsProbe = connection.greeting.era === "legacy";
       return connection;
     } catch (error) {
-      // It may be failing because it was upgraded.
-      this.era = undefined;
-      if (known) this.#slow = false;
+      // An old server may be failing because it was upgraded, and one that never answers because it was probed.
+      this.#skipsProbe = !known && cancellation.reason?.code === "timeout";
       throw error;
     }
   }
@@ -76,11 +72,8 @@ export class Dialer {
     const { limits, log, instance } = this.#options;
     const transport = await this.#transportFactory(name, authorizer);
     const open = (): Connection => new Connection({ transport, limits, log, hooks, instance });
-    const onSlow = (): void => {
-      this.#slow = true;
-    };
-    const timeoutMs = limits.connect_timeout;
-    return handshake({ open, era: name === "sse" ? "legacy" : era, timeoutMs, cancellation, onSlow });
+    const silenceMs = limits.connect_timeout / 2;
+    return handshake({ open, era: name === "sse" ? "legacy" : era, silenceMs, cancellation });
   }
 
   async #transportFactory(
@@ -89,7 +82,7 @@ export class Dialer {
   ): Promise<ConnectionOptions["transport"]> {
     const { settings, ...shared } = this.#options;
     const { command = "", args = [], env = {}, cwd, url = "", headers = {} } = settings;
-    // Each is loaded on first use: the SDK's client and undici are large, and many gateways need only one of them.
+    // Each is loaded on first use: undici is large, and many gateways need only one of them.
     if (name === "stdio") {
       const { StdioTransport } = await import("./transports/stdio-transport.js");
       return (events) => new StdioTransport({ command, args, env, cwd, ...shared }, events);

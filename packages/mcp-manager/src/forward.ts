@@ -13,13 +13,17 @@ import {
   resultForLegacy,
   urlErrorAsQuestions,
 } from "@postern/mcp-wire";
-import type { Connection } from "./connection.js";
+import { type Connection, subjectOf } from "./connection.js";
 import type { ServerVoiceHooks } from "./server-voice.js";
 import { runAsTask } from "./tasks.js";
 
 const MOST_ROUNDS = 32;
 /** Between rounds in which the server asks nothing and only wants to be called again. */
 const POLL_MS = 250;
+
+/** How long a call waits for its turn to ask a question, and how often it looks. */
+const MAX_TURN_WAIT_MS = 10_000;
+const TURN_POLL_MS = 10;
 
 /** Connections that have been told to send every log. Each caller's own level is applied on the way out. */
 const verbose = new WeakSet<Connection>();
@@ -44,6 +48,11 @@ async function toLegacyServer(
   if (caller.logLevel && connection.greeting.capabilities.logging && !verbose.has(connection)) {
     verbose.add(connection);
     await connection.request("logging/setLevel", Json.of({ level: "debug" }), { caller });
+  }
+  // A question that could be either of two calls' is refused, so calls that are known to ask take turns.
+  for (let waited = 0; waited < MAX_TURN_WAIT_MS; waited += TURN_POLL_MS) {
+    if (!connection.attribution.wouldBeAmbiguous(caller, subjectOf(params))) break;
+    await connection.reserve(caller.cancellation.race(sleep(TURN_POLL_MS)));
   }
   const plain = params.with({ inputResponses: undefined, requestState: undefined });
   const mustBeTask = tool?.get("execution")?.get("taskSupport")?.value === "required";

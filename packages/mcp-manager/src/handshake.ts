@@ -1,5 +1,5 @@
 import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
-import { type Cancellation, PosternError, settlesWithin } from "@postern/core";
+import { type Cancellation, messageOf, PosternError, settlesWithin } from "@postern/core";
 import {
   type Era,
   IDENTITY,
@@ -86,66 +86,71 @@ async function greet(connection: Connection, era: Era): Promise<Connection> {
   return agree(connection, greeting);
 }
 
+/** The server took the probe and then stopped answering, as some old ones do. */
+class SilencedByProbe extends PosternError {
+  constructor() {
+    super("outcome_unknown", "it fell silent after it was asked for its protocol versions");
+  }
+}
+
+/**
+ * Any answer shows that the server is reading. The method is cheap and in both eras, as `ping` is not, and in the
+ * 2026 envelope it can't tie the connection to the old one.
+ */
+function signOfLife(connection: Connection): Promise<unknown> {
+  return connection.request("resources/templates/list", connection.introduction, { era: "modern" }).catch(() => {});
+}
+
 /** Finds the era of a server that may speak either, and may be slow to start or ignore the probe. */
-async function probe(open: () => Connection, connection: Connection, onSlow: () => void): Promise<Connection> {
+async function probe(connection: Connection, silenceMs: number): Promise<Connection> {
+  // A process that has yet to start and one that the probe has silenced look alike, but for their answer to this.
+  const isUp = connection.transport.isProcess ? signOfLife(connection) : Promise.resolve();
+  await settlesWithin(isUp, PROBE_PATIENCE_MS / 2);
   const discovery = discover(connection);
-  if (await settlesWithin(discovery, PROBE_PATIENCE_MS)) {
+  if (await settlesWithin(discovery, connection.transport.isProcess ? PROBE_PATIENCE_MS / 2 : PROBE_PATIENCE_MS)) {
     return agree(connection, (await discovery) ?? (await initialize(connection)));
   }
+  if (!connection.transport.isProcess) return agree(connection, await firstGreeting(connection, discovery));
+  const isStillUp = signOfLife(connection);
+  const greeting = firstGreeting(connection, discovery);
+  const silenced = isUp.then(async () => {
+    const answered = await settlesWithin(Promise.race([isStillUp, greeting]), silenceMs);
+    return answered ? greeting : Promise.reject(new SilencedByProbe());
+  });
+  return agree(connection, await Promise.race([greeting, silenced]));
+}
+
+/** Sends the old handshake behind a probe that has had no answer yet, and takes whichever works. */
+async function firstGreeting(connection: Connection, discovery: Promise<Greeting | undefined>): Promise<Greeting> {
   const handshake = initialize(connection);
   const greeting = await Promise.race([
     discovery.then((modern) => modern ?? handshake),
     handshake.catch(async (error) => (await discovery) ?? Promise.reject(error)),
   ]);
-  if (greeting.era === "legacy") return agree(connection, greeting);
-  // It was only slow. The handshake behind the probe may have tied this connection to the old era.
-  onSlow();
-  await connection.close("it is being connected again");
-  return greet(open(), "modern");
+  if (greeting.era === "legacy" || !connection.transport.isProcess) return greeting;
+  // It was only slow. A process with both eras may have let the handshake tie it to the old one.
+  return (await discover(connection)) ?? handshake;
 }
 
 export interface HandshakeOptions {
   open(): Connection;
   /** Absent where it is not known yet. */
   era: Era | undefined;
-  timeoutMs: number;
+  /** How long a process that has answered once may then be silent. */
+  silenceMs: number;
   cancellation: Cancellation;
-  /** It is of the 2026 era, and so slow to start that finding this out takes two starts. */
-  onSlow(): void;
 }
 
-/** Connects and agrees on an era. Whatever it opened, but for the connection that it gives, is closed. */
+/** Connects and agrees on an era. A server is started again only if the probe has ended or silenced it. */
 export async function handshake(options: HandshakeOptions): Promise<Connection> {
-  const { open, era, timeoutMs, cancellation, onSlow } = options;
-  const opened: Connection[] = [];
-  let chosen: Connection | undefined;
-  let over = false;
-  const openOne = (): Connection => {
-    if (over) throw new PosternError("cancelled", "The connection is no longer wanted.");
-    const connection = open();
-    opened.push(connection);
-    return connection;
-  };
-  const negotiate = async (): Promise<Connection> => {
-    if (era) return greet(openOne(), era);
-    const probing = probe(openOne, openOne(), onSlow);
-    // Some old servers exit on the probe, and some never answer anything again. Those get a fresh start without it.
-    const afresh = settlesWithin(probing, timeoutMs / 2).then(async (settled) => {
-      const survived =
-        settled &&
-        (await probing.then(
-          () => true,
-          (error) => error.code !== "outcome_unknown",
-        ));
-      return survived ? probing : greet(openOne(), "legacy");
-    });
-    return Promise.any([probing, afresh]).catch(() => afresh);
-  };
+  const { open, era, silenceMs, cancellation } = options;
+  if (cancellation.reason) throw cancellation.reason;
+  const connection = open();
   try {
-    chosen = await cancellation.race(negotiate());
-    return chosen;
-  } finally {
-    over = true;
-    await Promise.all(opened.filter((other) => other !== chosen).map((other) => other.close("it was not needed")));
+    return await cancellation.race(era ? greet(connection, era) : probe(connection, silenceMs));
+  } catch (error) {
+    await connection.close(messageOf(error));
+    if (era || PosternError.from(error).code !== "outcome_unknown") throw error;
+    return handshake({ ...options, era: "legacy" });
   }
 }

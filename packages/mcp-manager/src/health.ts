@@ -1,39 +1,121 @@
-import { type Limits, messageOf, settlesWithin, withTimeout } from "@postern/core";
-import { EMPTY_OBJECT } from "@postern/mcp-wire";
+import { Cancellation, formatDuration, type Limits, messageOf, PosternError, settlesWithin } from "@postern/core";
+import { EMPTY_OBJECT, type Reply, RpcCode } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
 import { HttpRefusal, SessionExpired } from "./transports/http-refusal.js";
 
-/** Resolves on any reply, an error included: a server without `ping` is still alive. */
-export function roundTrip(connection: Connection, limits: Limits): Promise<unknown> {
-  return withTimeout(limits, "connect_timeout", (cancellation) => {
-    // Some servers ignore what they don't know, so a request that every server knows follows the first.
-    const ask = (method: string): Promise<unknown> => connection.request(method, EMPTY_OBJECT, { cancellation });
-    const first = ask(connection.greeting.era === "modern" ? "server/discover" : "ping");
-    return settlesWithin(first, Math.min(1000, limits.connect_timeout / 4)).then((settled) =>
-      settled ? first : Promise.any([first, ask("tools/list")]),
-    );
-  });
-}
+/** A process that has answered nothing for this long is pinged before it is given a call. */
+const QUIET_MS = 5000;
+const CHECK_ENDED = new PosternError("cancelled", "The health check has ended.");
 
-/** Closes the connection if the server has stopped answering. `onExpired` runs if it only forgot our session. */
-export function watchHealth(connection: Connection, limits: Limits, onExpired: () => void): void {
-  let checking = false;
-  const check = async (): Promise<void> => {
-    if (checking || connection.closeReason) return;
-    checking = true;
-    try {
-      await roundTrip(connection, limits);
-    } catch (error) {
-      const refused = error instanceof HttpRefusal && error.misunderstood;
-      if (error instanceof SessionExpired) onExpired();
-      // A server that is busy with a call may be unable to answer meanwhile; the call has a deadline of its own.
-      else if (!refused && !connection.busy) void connection.close(messageOf(error));
+/**
+ * Finds out when a server has stopped answering. One that blocks its only thread on a call looks the same, so silence
+ * is excused for as long as someone waits for a call that was sent before the unanswered ping, and no longer.
+ */
+export class HealthCheck {
+  /** Called if the server is there, but has forgotten our session. */
+  onSessionLost: () => void = () => {};
+  readonly #connection: Connection;
+  readonly #limits: Limits;
+  #running: Promise<void> | undefined;
+  /** Whether new calls wait for the check that is running. */
+  #holdsCalls = false;
+  /** When the ping that is overdue was sent. */
+  #silentSince: number | undefined;
+  #ignoresPing = false;
+  #started = false;
+
+  constructor(connection: Connection, limits: Limits) {
+    this.#connection = connection;
+    this.#limits = limits;
+  }
+
+  /** Set while the server is silent, and is kept only because it may be busy. */
+  get problem(): string | undefined {
+    if (this.#silentSince === undefined) return undefined;
+    const silence = formatDuration(Math.ceil((performance.now() - this.#silentSince) / 1000) * 1000);
+    return `it has not answered for ${silence}. It may be busy with a call, and is replaced once nobody waits for that`;
+  }
+
+  start(): void {
+    const { health_interval } = this.#limits;
+    this.#started = true;
+    const timer = setInterval(() => this.#quietFor(health_interval / 2) && this.check(), health_interval).unref();
+    void this.#connection.closed.then(() => clearInterval(timer));
+  }
+
+  check(): void {
+    if (!this.#started || this.#connection.closeReason) return;
+    this.#running ??= this.#check().finally(() => {
+      this.#running = this.#silentSince = undefined;
+      this.#holdsCalls = false;
+    });
+  }
+
+  /**
+   * What a call to a process must wait for, if anything. A call that has been written can be neither taken back nor
+   * sent again, while one that waits here can be cancelled, or go to the process that replaces a hung one.
+   */
+  clearance(): Promise<void> | undefined {
+    if (!this.#connection.transport.isProcess) return undefined;
+    if (!this.#connection.busy && this.#quietFor(Math.min(QUIET_MS, this.#limits.health_interval))) {
+      this.check();
+      this.#holdsCalls = this.#running !== undefined;
     }
-    checking = false;
-  };
-  connection.onSuspect = check;
-  const timer = setInterval(() => {
-    if (!connection.busy && performance.now() - connection.heardAt >= limits.health_interval / 2) void check();
-  }, limits.health_interval).unref();
-  void connection.closed.then(() => clearInterval(timer));
+    return this.#holdsCalls ? this.#running : undefined;
+  }
+
+  /** Resolves with the first reply, an error included: a server without `ping` is still alive. */
+  async roundTrip(cancellation: Cancellation): Promise<Reply> {
+    const ping = this.#ask(this.#connection.greeting.era === "modern" ? "server/discover" : "ping", cancellation);
+    if (!this.#ignoresPing && (await settlesWithin(ping, Math.min(1000, this.#limits.connect_timeout / 4))))
+      return ping;
+    // Some servers ignore what they don't know, so a request that every server knows follows it.
+    const reply = await Promise.any([ping, this.#ask("tools/list", cancellation)]);
+    this.#ignoresPing = !(await settlesWithin(ping, 0));
+    return reply;
+  }
+
+  #quietFor(ms: number): boolean {
+    return performance.now() - this.#connection.answeredAt >= ms;
+  }
+
+  #ask(method: string, cancellation: Cancellation): Promise<Reply> {
+    return this.#connection.request(method, EMPTY_OBJECT, { cancellation });
+  }
+
+  async #check(): Promise<void> {
+    const connection = this.#connection;
+    const [sentAt, lastIdBefore] = [performance.now(), connection.lastId];
+    const ended = new Cancellation();
+    const probe = this.#probe(ended);
+    try {
+      while (!(await settlesWithin(probe, this.#limits.connect_timeout))) {
+        if (!connection.awaitsCallUpTo(lastIdBefore)) {
+          const limit = formatDuration(this.#limits.connect_timeout);
+          throw new PosternError("timeout", `it stopped answering: nothing for ${limit} (limits.connect_timeout)`);
+        }
+        this.#silentSince = sentAt;
+        this.#holdsCalls = true;
+      }
+      await probe;
+    } catch (error) {
+      if (error instanceof SessionExpired) this.onSessionLost();
+      // A request that could not be made says nothing of the streams on which calls are running.
+      else if (PosternError.from(error).code === "timeout" || !connection.busy) void connection.close(messageOf(error));
+    }
+    ended.cancel(CHECK_ENDED);
+  }
+
+  /** A restarted HTTP server may refuse in any words. If it refuses to list its tools as well, it has forgotten us. */
+  async #probe(cancellation: Cancellation): Promise<void> {
+    const { transport, greeting } = this.#connection;
+    const isRefused = (request: Promise<Reply>): Promise<boolean> =>
+      request.then(
+        ({ error }) => error !== undefined && error.value.code !== RpcCode.MethodNotFound,
+        (error: unknown) => (error instanceof HttpRefusal && error.misunderstood) || Promise.reject(error),
+      );
+    if (!(await isRefused(this.roundTrip(cancellation)))) return;
+    if (transport.isProcess || greeting.era === "modern" || !greeting.capabilities.tools) return;
+    if (await isRefused(this.#ask("tools/list", cancellation))) throw new SessionExpired();
+  }
 }

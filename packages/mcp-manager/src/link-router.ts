@@ -1,76 +1,168 @@
 import type { Cancellation, Limits, Principal } from "@postern/core";
 import { LoginRequired } from "@postern/credentials";
-import type { Caller, Era } from "@postern/mcp-wire";
+import { canBeAsked, type Era, type Watcher } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
-import type { Dialer } from "./dialer.js";
 import { Link } from "./link.js";
 import { LinkPool } from "./link-pool.js";
+import type { ServerSettings } from "./server-settings.js";
 
 export interface LinkRouterOptions {
   limits: Limits;
-  dialer: Dialer;
-  /** Whether each caller has connections of its own. */
-  isolated: boolean;
+  settings: Pick<ServerSettings, "isolation" | "credentials">;
   /** The main link gives no era. */
-  open(link: Link, attempt: Cancellation, era?: Era, owner?: Principal): Promise<Connection>;
-  onDown(reason: string): void;
+  open(attempt: Cancellation, era?: Era, owner?: Principal): Promise<Connection>;
+  /** `owner` is set where only that principal's connection is down. */
+  onDown(reason: string, owner?: Principal): void;
 }
 
 /** Without a session a 2025 connection can carry no question or update, and translation can. */
-function serves(connection: Connection, { capabilities }: Partial<Caller>): boolean {
-  if (connection.transport.continuous) return true;
-  return capabilities !== undefined && !["elicitation", "sampling", "roots"].some((name) => capabilities.get(name));
+function serves(connection: Connection, { capabilities }: Watcher, isWatching: boolean): boolean {
+  return connection.transport.continuous || !(isWatching || !capabilities || canBeAsked(capabilities));
 }
 
-/** Gives each caller its link to one upstream: in its own era where the server has that, and its own where callers are isolated. */
+/**
+ * Gives each caller its link to one upstream: in its own era where the server has that, and its own where the server
+ * can keep state. The first such caller takes over the connection that read the lists, so one caller costs one process.
+ * The main link then rests until no other is open, or until the lists must be read again.
+ */
 export class LinkRouter {
   readonly main: Link;
-  readonly others: LinkPool;
-  readonly #dialer: Dialer;
-  readonly #isolated: boolean;
+  readonly owned: LinkPool;
+  /** The newest era that the server speaks; undefined while it is down. */
+  era: Era | undefined;
+  readonly #options: LinkRouterOptions;
+  readonly #perUser: boolean;
+  /** The 2025 connection that callers share, where the main one is of 2026. */
+  readonly #legacy: Link;
+  /** The eras in which a connection has turned out to keep state. */
+  readonly #stateful = new Set<Era>();
   /** Whether a 2026 server takes a 2025 connection as well; undefined until one has been tried. */
   #bothEras: boolean | undefined;
 
-  constructor({ limits, dialer, isolated, open, onDown }: LinkRouterOptions) {
-    this.#dialer = dialer;
-    this.#isolated = isolated;
-    const openMain = (link: Link, attempt: Cancellation): Promise<Connection> => {
-      this.#bothEras = undefined;
-      return open(link, attempt);
-    };
-    this.main = new Link({ limits, keepOpen: true, open: openMain, onDown });
-    this.others = new LinkPool(
+  constructor(options: LinkRouterOptions) {
+    const { limits, open, settings } = options;
+    this.#options = options;
+    this.#perUser = settings.credentials === "per-user";
+    this.main = new Link({
       limits,
-      (era, owner) => new Link({ limits, keepOpen: false, open: (link, attempt) => open(link, attempt, era, owner) }),
+      open: (attempt) => this.#openMain(attempt),
+      keepOpen: () => !this.#isServedByOthers,
+      onDown: (reason) => this.#mainDown(reason),
+    });
+    this.#legacy = new Link({ limits, open: (attempt) => open(attempt, "legacy") });
+    this.owned = new LinkPool(
+      limits,
+      (era, owner) => this.#ownLink(era, owner),
+      () => this.#isServedByOthers || this.main.connect().catch(() => {}),
     );
   }
 
+  /** Whether callers have connections of their own, as far as is known yet. */
+  get isolation(): "key" | "shared" {
+    return this.#perUser ? "key" : (this.#options.settings.isolation ?? (this.#stateful.size > 0 ? "key" : "shared"));
+  }
+
+  /** The links whose state is the server's: if one is connected, the server is up. */
+  get supervised(): Link[] {
+    return this.#perUser ? [this.main] : [this.main, this.#legacy, ...this.owned.links];
+  }
+
   /** Undefined where it takes a connection to tell. */
-  ready(caller: Caller): Link | undefined {
-    const server = this.#dialer.era;
-    if (!server) return undefined;
-    if (server === "legacy" || caller.era === "modern" || this.#bothEras === false)
-      return this.#linkFor(caller, server);
-    const link = this.#linkFor(caller, "legacy");
-    return link.current && serves(link.current, caller) ? link : undefined;
+  ready(caller: Watcher): Link | undefined {
+    if (!this.era) return undefined;
+    const era = caller.era === "legacy" && this.#bothEras !== false ? "legacy" : this.era;
+    const link = this.#isolates(era) ? this.owned.get(era, caller) : this.#shared(era);
+    return link.current && (era === this.era || serves(link.current, caller, false)) ? link : undefined;
   }
 
-  async connect(caller: Pick<Caller, "principal" | "era"> & Partial<Caller>): Promise<Link> {
-    const server = (await this.main.connect()).greeting.era;
+  /** Gives the caller's link, connected. */
+  async connect(caller: Watcher, isWatching = false): Promise<Link> {
+    const server = this.era ?? (await this.main.connect()).greeting.era;
     if (server === "modern" && caller.era === "legacy" && this.#bothEras !== false) {
-      const link = this.#linkFor(caller, "legacy");
-      // One person's want of an account says nothing of the server's eras.
-      const connection = await link
-        .connect()
-        .catch((error: unknown) => (error instanceof LoginRequired ? Promise.reject(error) : undefined));
-      this.#bothEras ||= connection !== undefined;
-      if (connection && serves(connection, caller)) return link;
+      // One person's want of an account, or of a free place, says nothing of the server's eras.
+      const link = await this.#connect("legacy", caller).catch((error: { code?: string }) =>
+        error instanceof LoginRequired || error.code === "rate_limited" ? Promise.reject(error) : undefined,
+      );
+      this.#bothEras ||= link !== undefined;
+      if (link?.current && serves(link.current, caller, isWatching)) return link;
     }
-    return this.#linkFor(caller, server);
+    return this.#connect(server, caller);
   }
 
-  #linkFor(caller: Pick<Caller, "principal">, era: Era): Link {
-    if (this.#isolated) return this.others.get(era, caller.principal);
-    return era === this.#dialer.era ? this.main : this.others.get(era);
+  async close(reason: string): Promise<void> {
+    await Promise.all([this.main, this.#legacy, this.owned].map((part) => part.close(reason)));
+  }
+
+  get #isServedByOthers(): boolean {
+    return !this.#perUser && this.owned.links.some((link) => link.current ?? link.opening);
+  }
+
+  #shared(era: Era): Link {
+    return era === this.era ? this.main : this.#legacy;
+  }
+
+  #isolates(era: Era): boolean {
+    const { isolation } = this.#options.settings;
+    if (this.#perUser || isolation) return this.#perUser || isolation === "key";
+    const shared = this.#shared(era);
+    // Asked at each call, for a server may set its first cookie at any time. That stays with whoever earned it.
+    if (!this.#stateful.has(era) && shared.current?.transport.keepsState) {
+      this.#stateful.add(era);
+      const principal = shared.current.attribution.onlyUser;
+      if (principal) shared.handOver(this.owned.get(era, { principal, era }), principal);
+    }
+    return this.#stateful.has(era);
+  }
+
+  async #connect(era: Era, caller: Watcher): Promise<Link> {
+    const shared = this.#shared(era);
+    if (!this.#isolates(era)) await shared.connect();
+    if (!this.#isolates(era)) return shared;
+
+    const own = this.owned.get(era, caller);
+    if (!this.#perUser && !own.current && !own.opening) {
+      // While nothing is open, the main link's backoff and its error are the server's.
+      if (shared === this.main && !this.#isServedByOthers) await shared.connect();
+      else await shared.opening?.catch(() => {});
+      const isUnused = shared.current?.attribution.onlyUser === undefined;
+      if (isUnused && !own.current && !own.opening) shared.handOver(own, caller.principal);
+    }
+    await own.connect();
+    this.#rest();
+    return own;
+  }
+
+  async #openMain(attempt: Cancellation): Promise<Connection> {
+    const connection = await this.#options.open(attempt);
+    this.era = connection.greeting.era;
+    if (connection.transport.keepsState) this.#stateful.add(this.era);
+    // A caller that is waiting to take it over comes first.
+    setImmediate(() => this.#rest());
+    return connection;
+  }
+
+  #ownLink(era: Era, owner: Principal): Link {
+    return new Link({
+      limits: this.#options.limits,
+      open: (attempt) => this.#options.open(attempt, era, owner),
+      onDown: (reason, wasStable) => {
+        if (this.#perUser) return;
+        if (this.supervised.some((link) => link.current)) this.#options.onDown(reason, owner);
+        else if (!this.main.opening) this.main.markDown(reason, wasStable);
+      },
+    });
+  }
+
+  #mainDown(reason: string): void {
+    if (!this.#perUser && this.owned.links.some((link) => link.current)) return;
+    // It may come back upgraded.
+    this.era = undefined;
+    this.#bothEras ||= undefined;
+    this.#options.onDown(reason);
+  }
+
+  #rest(): void {
+    if (!this.era || this.#perUser || !this.owned.links.some((link) => link.current)) return;
+    for (const era of new Set<Era>([this.era, "legacy"])) if (this.#isolates(era)) this.#shared(era).rest();
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Cancellation, type Limits, messageOf, PosternError, withTimeout } from "@postern/core";
+import { type Cancellation, type Limits, messageOf, PosternError, type Principal, withTimeout } from "@postern/core";
 import { LoginRequired } from "@postern/credentials";
 import type { Json, JsonObject } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
@@ -7,10 +7,10 @@ import { subscribe } from "./subscriptions.js";
 
 export interface LinkOptions {
   /** Must release whatever it opened, if it fails or is cancelled. */
-  open(link: Link, cancellation: Cancellation): Promise<Connection>;
-  /** Reconnect even when nobody is asking. */
-  keepOpen: boolean;
-  onDown?(reason: string): void;
+  open(cancellation: Cancellation): Promise<Connection>;
+  /** Whether to reconnect even though nobody is asking. */
+  keepOpen?(): boolean;
+  onDown?(reason: string, wasStable: boolean): void;
   limits: Limits;
 }
 
@@ -35,11 +35,14 @@ export class Link {
   failure: string | undefined;
   /** Set while that is for want of a login. */
   loginRequired: LoginRequired | undefined;
+  /** When it was last given to a caller. */
   usedAt = performance.now();
+  /** The attempt to connect that is under way. */
+  opening: Promise<Connection> | undefined;
   readonly #options: LinkOptions;
   readonly #watches = new Map<string, Watch>();
   readonly #unreleased = new Set<Connection>();
-  #opening: Promise<Connection> | undefined;
+  #attemptStartedAt: number | undefined;
   #attempt: Cancellation | undefined;
   #failures = 0;
   #retryAt = 0;
@@ -51,7 +54,16 @@ export class Link {
   }
 
   get idle(): boolean {
-    return !this.current?.busy && !this.#opening && this.#watches.size === 0;
+    return !this.current?.busy && !this.opening && this.#watches.size === 0;
+  }
+
+  get lastUsedAt(): number {
+    return Math.max(this.usedAt, this.current?.usedAt ?? 0);
+  }
+
+  /** Whether the attempt under way has passed `limits.connect_timeout`. It may go on until `limits.start_timeout`. */
+  get isSlow(): boolean {
+    return performance.now() - (this.#attemptStartedAt ?? Number.NaN) >= this.#options.limits.connect_timeout;
   }
 
   /** The open connection, or else the attempt that all who ask will share. */
@@ -63,10 +75,10 @@ export class Link {
     if (wait > WORTH_WAITING_MS) {
       throw new PosternError("unavailable", String(this.failure), { retryAfterSeconds: Math.ceil(wait / 1000) });
     }
-    this.#opening ??= this.#open(wait).finally(() => {
-      this.#opening = undefined;
+    this.opening ??= this.#open(wait).finally(() => {
+      this.opening = undefined;
     });
-    return this.#opening;
+    return this.opening;
   }
 
   /** Replaces a connection whose session the server has forgotten. Calls still running on it may finish. */
@@ -76,6 +88,38 @@ export class Link {
       stale.retire();
     }
     return this.connect();
+  }
+
+  /** Moves the open connection to another link, unless this one's subscriptions depend on it. */
+  handOver(heir: Link, owner: Principal): void {
+    const connection = this.current;
+    if (!connection || this.#watches.size > 0 || heir.#closed) return;
+    connection.owner = owner;
+    this.current = undefined;
+    this.#unreleased.delete(connection);
+    heir.#adopt(connection);
+  }
+
+  /** Lets go of a connection that is not needed for now, without counting that as a failure. */
+  rest(): void {
+    if (this.#watches.size > 0) return;
+    this.current?.retire();
+    this.current = undefined;
+  }
+
+  /** Records a failure, and schedules the next attempt. After a stable connection the backoff starts afresh. */
+  markDown(reason: string, wasStable = false): void {
+    if (this.#closed) return;
+    if (wasStable) this.#failures = 0;
+    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, LONGEST_BACKOFF_MS);
+    this.failure = reason;
+    this.#retryAt = performance.now() + backoff;
+    this.#options.onDown?.(reason, wasStable);
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => {
+      this.#retryAt = 0;
+      if (this.#options.keepOpen?.() || this.#watches.size > 0) this.connect().catch(() => {});
+    }, backoff).unref();
   }
 
   /** One subscription at the server serves all who watch that resource. Gives the function that stops watching. */
@@ -99,21 +143,12 @@ export class Link {
     return stop;
   }
 
-  /** An update may name a part of the resource that was subscribed to. */
-  resourceUpdated(params: Json<JsonObject>): void {
-    const updated = String(params.value.uri);
-    for (const [uri, { listeners }] of this.#watches) {
-      const within = updated.startsWith(uri) && (uri.endsWith("/") || /^(?:$|[/?#])/.test(updated.slice(uri.length)));
-      if (within) for (const listener of listeners) listener(params);
-    }
-  }
-
   async close(reason: string): Promise<void> {
     this.#closed = true;
     this.current = undefined;
     clearTimeout(this.#retry);
     this.#attempt?.cancel(new PosternError("unavailable", reason));
-    await this.#opening?.catch(() => {});
+    await this.opening?.catch(() => {});
     await Promise.all([...this.#unreleased].map((connection) => connection.close(reason)));
   }
 
@@ -124,56 +159,52 @@ export class Link {
       // A process that is still ending may hold a port or a lock that the next one needs.
       await Promise.all([...this.#unreleased].map((old) => old.closeReason && old.close(old.closeReason)));
       if (this.#closed) throw new PosternError("unavailable", "it has been stopped");
-      connection = await this.#withinConnectTimeout((attempt) => {
+      this.#attemptStartedAt = performance.now();
+      connection = await withTimeout(this.#options.limits, "start_timeout", (attempt) => {
         this.#attempt = attempt;
-        return this.#options.open(this, attempt);
+        return this.#options.open(attempt);
       });
     } catch (thrown) {
       this.loginRequired = thrown instanceof LoginRequired ? thrown : undefined;
-      this.#down(messageOf(thrown));
+      this.markDown(messageOf(thrown));
       throw this.loginRequired ?? new PosternError("unavailable", messageOf(thrown));
+    } finally {
+      this.#attemptStartedAt = undefined;
     }
     this.#adopt(connection);
     return connection;
   }
 
   #adopt(connection: Connection): void {
-    const openedAt = performance.now();
     this.#unreleased.add(connection);
     this.current = this.#closed ? undefined : connection;
     this.failure = undefined;
     this.loginRequired = undefined;
+    connection.onResourceUpdated = (params) => this.#resourceUpdated(params);
+    connection.health.onSessionLost = () => this.current === connection && this.renew(connection).catch(() => {});
     for (const [uri, watch] of this.#watches) {
       watch.unsubscribe = this.#subscribe(connection, uri).catch(() => () => {});
     }
     void connection.closed.then(async (reason) => {
       if (this.current === connection) {
         this.current = undefined;
-        if (performance.now() - openedAt > STABLE_MS) this.#failures = 0;
-        this.#down(reason);
+        this.markDown(reason, performance.now() - connection.openedAt > STABLE_MS);
       }
       await connection.close(reason);
       this.#unreleased.delete(connection);
     });
   }
 
-  #down(reason: string): void {
-    if (this.#closed) return;
-    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, LONGEST_BACKOFF_MS);
-    this.failure = reason;
-    this.#retryAt = performance.now() + backoff;
-    this.#options.onDown?.(reason);
-    clearTimeout(this.#retry);
-    this.#retry = setTimeout(() => {
-      if (this.#options.keepOpen || this.#watches.size > 0) this.connect().catch(() => {});
-    }, backoff).unref();
+  /** An update may name a part of the resource that was subscribed to. */
+  #resourceUpdated(params: Json<JsonObject>): void {
+    const updated = String(params.value.uri);
+    for (const [uri, { listeners }] of this.#watches) {
+      const within = updated.startsWith(uri) && (uri.endsWith("/") || /^(?:$|[/?#])/.test(updated.slice(uri.length)));
+      if (within) for (const listener of listeners) listener(params);
+    }
   }
 
   #subscribe(connection: Connection, uri: string): Promise<() => void> {
-    return this.#withinConnectTimeout((deadline) => subscribe(connection, uri, deadline));
-  }
-
-  #withinConnectTimeout<T>(work: (deadline: Cancellation) => Promise<T>): Promise<T> {
-    return withTimeout(this.#options.limits, "connect_timeout", work);
+    return withTimeout(this.#options.limits, "connect_timeout", (deadline) => subscribe(connection, uri, deadline));
   }
 }

@@ -1,13 +1,28 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Cancellation, type Limits, messageOf, settlesWithin, withTimeout } from "@postern/core";
-import { type Feature, LISTS, type Listing, type ListKind } from "@postern/mcp-wire";
+import { type Feature, LISTS, type Listing, type ListKind, type ListRead } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
 import { fetchList } from "./listing.js";
 
 /** However often a server announces changes, each of its lists is read at most this often. */
 const SHORTEST_INTERVAL_MS = 500;
 
+/** A read is expected to take no more than a few times as long as the last, or than this. */
+const MIN_EXPECTED_MS = 300;
+
+export interface ListingCacheOptions {
+  limits: Limits;
+  kinds: readonly ListKind[];
+  /** `differs` is false where the server announced a change, and its list reads the same. */
+  onChange(feature?: Feature, differs?: boolean): void;
+  /** Asked when a list has been read. True if it belongs elsewhere, and must not be kept here. */
+  diverts?(feature: Feature, connection: Connection): boolean;
+}
+
 interface Refresh {
-  running?: Promise<void>;
+  running?: ListRead;
+  /** How long the last read that succeeded took. */
+  tookMs?: number;
   /** Where to read from next, if a change has been announced since the last read began. */
   due?: Connection;
   cooling?: NodeJS.Timeout;
@@ -19,28 +34,27 @@ function same(a: Listing[ListKind], b: Listing[ListKind]): boolean {
   return a.size === b.size && [...a].every(([key, item]) => b.get(key)?.text === item.text);
 }
 
+const NOTHING: Listing = {
+  tools: new Map(),
+  prompts: new Map(),
+  resources: new Map(),
+  resourceTemplates: new Map(),
+  capabilities: {},
+  instructions: undefined,
+  complete: false,
+};
+
 /** What one upstream offers, kept while it is down and read again when it changes. */
 export class ListingCache {
   /** Replaced on a change, and never altered. */
-  listing: Listing = {
-    tools: new Map(),
-    prompts: new Map(),
-    resources: new Map(),
-    resourceTemplates: new Map(),
-    capabilities: {},
-    instructions: undefined,
-    complete: false,
-  };
-  readonly #limits: Limits;
-  readonly #onChange: () => void;
-  readonly #kinds: readonly ListKind[];
+  listing: Listing;
+  readonly #options: ListingCacheOptions;
   readonly #problems = new Map<ListKind, string[]>();
   readonly #refreshes: Record<Feature, Refresh> = { tools: {}, prompts: {}, resources: {} };
 
-  constructor(limits: Limits, onChange: () => void, kinds: readonly ListKind[]) {
-    this.#kinds = kinds;
-    this.#limits = limits;
-    this.#onChange = onChange;
+  constructor(options: ListingCacheOptions, listing: Listing = NOTHING) {
+    this.#options = options;
+    this.listing = listing;
   }
 
   get problems(): string[] {
@@ -52,10 +66,11 @@ export class ListingCache {
     const others = (["prompts", "resources"] as const).map((feature) => this.#readOrReport(connection, feature));
     await this.#read(connection, "tools", deadline);
     const { capabilities, instructions } = connection.greeting;
-    this.listing = { ...this.listing, capabilities, instructions, complete: true };
-    this.#onChange();
-    await settlesWithin(Promise.all(others), this.#limits.connect_timeout / 4);
-    this.#onChange();
+    const described = { ...this.listing, capabilities, instructions, complete: true };
+    if (!isDeepStrictEqual(this.listing, described)) this.listing = described;
+    this.#options.onChange();
+    await settlesWithin(Promise.all(others), this.#options.limits.connect_timeout / 4);
+    this.#options.onChange();
   }
 
   announce(feature: Feature, connection: Connection): void {
@@ -69,23 +84,26 @@ export class ListingCache {
     refresh.due = connection;
     if (refresh.running || refresh.cooling) return;
     refresh.due = undefined;
-    refresh.running = this.#readOrReport(connection, feature).then(() => {
+    const done = this.#readOrReport(connection, feature).then(() => {
       refresh.running = undefined;
       refresh.cooling = setTimeout(() => {
         refresh.cooling = undefined;
         if (refresh.due) this.refresh(feature, refresh.due);
       }, SHORTEST_INTERVAL_MS).unref();
     });
+    refresh.running = { done, expectedBy: performance.now() + Math.max(MIN_EXPECTED_MS, 3 * (refresh.tookMs ?? 0)) };
   }
 
   /** The read that is under way, if there is one. */
-  reading(feature: Feature): Promise<void> | undefined {
+  reading(feature: Feature): ListRead | undefined {
     return this.#refreshes[feature].running;
   }
 
   async #readOrReport(connection: Connection, feature: Feature): Promise<void> {
     try {
-      await withTimeout(this.#limits, "connect_timeout", (deadline) => this.#read(connection, feature, deadline));
+      await withTimeout(this.#options.limits, "connect_timeout", (deadline) =>
+        this.#read(connection, feature, deadline),
+      );
     } catch (thrown) {
       if (!connection.closeReason)
         this.#problems.set(feature, [`Its ${feature} could not be read: ${messageOf(thrown)}`]);
@@ -93,14 +111,19 @@ export class ListingCache {
   }
 
   async #read(connection: Connection, feature: Feature, deadline: Cancellation): Promise<void> {
-    const { announced } = this.#refreshes[feature];
-    this.#refreshes[feature].announced = false;
-    for (const kind of this.#kinds.filter((kind) => LISTS[kind].feature === feature)) {
+    const { kinds, diverts, onChange } = this.#options;
+    const refresh = this.#refreshes[feature];
+    const [announced, startedAt] = [refresh.announced, performance.now()];
+    refresh.announced = false;
+    for (const kind of kinds.filter((kind) => LISTS[kind].feature === feature)) {
       const { items, problems } = await fetchList(connection, kind, deadline);
+      if (diverts?.(feature, connection)) return;
       this.#problems.set(kind, problems);
-      if (!announced && same(this.listing[kind], items)) continue;
+      const differs = !same(this.listing[kind], items);
+      if (!announced && !differs) continue;
       this.listing = { ...this.listing, [kind]: items };
-      this.#onChange();
+      onChange(feature, differs);
     }
+    refresh.tookMs = performance.now() - startedAt;
   }
 }

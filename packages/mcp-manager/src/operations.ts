@@ -1,5 +1,6 @@
-import { messageOf, operationsOn, shellWord } from "@postern/core";
+import { type Invocation, messageOf, operationsOn, shellWord } from "@postern/core";
 import { z } from "zod";
+import { programOf } from "./command-line.js";
 import { settingsFromForm } from "./server-form.js";
 import { LOG_STREAMS } from "./server-log.js";
 import { SECRET_FIELDS, settingFields } from "./server-settings.js";
@@ -17,11 +18,25 @@ const id = z.string().describe("The server's id");
 const name = z.string().trim().min(1).max(100);
 const byId = { input: z.strictObject({ id }), output: serverView, cli: { arguments: ["id"] } } as const;
 
-/** A server once its first attempt to connect has ended, so that the answer can say how that went. */
-async function settled(change: Promise<Server>, { registry }: ServerServices): Promise<ServerView> {
+/** A server once its first attempt to connect has ended or proved slow, so that the answer can say how that went. */
+async function settled(
+  change: Promise<Server>,
+  { registry }: ServerServices,
+  { principal }: Invocation,
+): Promise<ServerView> {
   const server = await change;
   await server.upstream.starting;
-  return viewOf(server, registry);
+  return viewOf(server, registry, principal);
+}
+
+/** What whoever adds a server should do next. */
+function warningsOnAdding({ id, status, error, destructive_tools, dangerous_tools }: ServerView): string[] {
+  if (status === "needs_login") return [`It was added, and needs a login: postern servers login ${id}`];
+  if (status === "connecting") return [`It was added, and ${error ?? "is starting"}. See: postern servers show ${id}`];
+  if (error) return [`It was added, but is down, and will be tried again: ${error}`];
+  if (destructive_tools.length === 0) return [];
+  const command = `postern servers update ${id} --dangerous-tools ${shellWord([...dangerous_tools, ...destructive_tools].join(","))}`;
+  return [`Some of its tools call themselves destructive, and will run unasked. To hold them for approval: ${command}`];
 }
 
 const importedView = z.object({
@@ -43,7 +58,8 @@ export const serverOperations = [
     http: { method: "GET", path: "/api/mcp/servers" },
     mcp: { name: "tool_list", listAs: "servers" },
     cli: { columns: ["id", "source", "transport", "status", "tool_count", "error"] },
-    handler: (_, { upstreams, registry }) => Promise.all(upstreams.list().map((server) => viewOf(server, registry))),
+    handler: (_, { upstreams, registry }, { principal }) =>
+      Promise.all(upstreams.list().map((server) => viewOf(server, registry, principal))),
   }),
   defineOperation({
     name: "servers.show",
@@ -52,7 +68,7 @@ export const serverOperations = [
     ...byId,
     http: { method: "GET", path: "/api/mcp/servers/{id}" },
     mcp: { name: "tool_health", idAs: "name" },
-    handler: ({ id }, { upstreams, registry }) => viewOf(upstreams.get(id), registry),
+    handler: ({ id }, { upstreams, registry }, { principal }) => viewOf(upstreams.get(id), registry, principal),
   }),
   defineOperation({
     name: "servers.add",
@@ -64,20 +80,9 @@ export const serverOperations = [
     cli: { arguments: ["name"] },
     writeOnly: SECRET_FIELDS,
     fromForm: settingsFromForm,
-    async handler({ name, ...settings }, services) {
-      const view = await settled(services.upstreams.add(name, settings), services);
-      if (view.status === "needs_login")
-        return { ...view, warnings: [`It was added, and needs a login: postern servers login ${view.id}`] };
-      if (view.error)
-        return { ...view, warnings: [`It was added, but is down, and will be tried again: ${view.error}`] };
-      if (view.destructive_tools.length === 0) return view;
-      const command = `postern servers update ${view.id} --dangerous-tools ${shellWord([...view.dangerous_tools, ...view.destructive_tools].join(","))}`;
-      return {
-        ...view,
-        warnings: [
-          `Some of its tools call themselves destructive, and will run unasked. To hold them for approval: ${command}`,
-        ],
-      };
+    async handler({ name, ...settings }, services, call) {
+      const view = await settled(services.upstreams.add(name, settings), services, call);
+      return { ...view, warnings: warningsOnAdding(view) };
     },
   }),
   defineOperation({
@@ -91,10 +96,11 @@ export const serverOperations = [
     cli: { arguments: ["id"] },
     writeOnly: SECRET_FIELDS,
     fromForm: settingsFromForm,
-    handler: ({ id, ...changes }, services) =>
+    handler: ({ id, ...changes }, services, call) =>
       settled(
         services.upstreams.update(id, () => changes),
         services,
+        call,
       ),
   }),
   ...([true, false] as const).map((enabled) =>
@@ -106,10 +112,11 @@ export const serverOperations = [
       scope: "tools:write",
       ...byId,
       http: { method: "POST", path: `/api/mcp/servers/{id}/${enabled ? "enable" : "disable"}` },
-      handler: ({ id }, services) =>
+      handler: ({ id }, services, call) =>
         settled(
           services.upstreams.update(id, () => ({ enabled })),
           services,
+          call,
         ),
     }),
   ),
@@ -121,7 +128,7 @@ export const serverOperations = [
     http: { method: "POST", path: "/api/mcp/servers/{id}/reconnect" },
     mcp: { name: "tool_restart", idAs: "name" },
     live: true,
-    handler: ({ id }, services) => settled(services.upstreams.reconnect(id), services),
+    handler: ({ id }, services, call) => settled(services.upstreams.reconnect(id), services, call),
   }),
   defineOperation({
     name: "servers.remove",
@@ -148,7 +155,7 @@ export const serverOperations = [
   }),
   defineOperation({
     name: "servers.import",
-    description: "Add the servers in a file of Claude Desktop, Claude Code, Cursor, VS Code or Codex.",
+    description: "Add the servers in a file of Claude Desktop, Claude Code, Cursor, VS Code, Codex or Gemini CLI.",
     scope: "admin",
     input: z.strictObject({
       file: z.string().describe("The client's configuration file"),
@@ -174,7 +181,7 @@ export const serverOperations = [
         views.push(view);
         if (!settings) continue;
         view.transport = settings.transport ?? (settings.command ? "stdio" : "http");
-        view.target = settings.command ?? new URL(String(settings.url)).origin;
+        view.target = settings.command ? programOf(settings.command) : new URL(String(settings.url)).origin;
         try {
           const id = upstreams.admit(name, settings);
           if (views.some((earlier) => earlier.id === id)) throw new Error(`The file has another server "${id}".`);

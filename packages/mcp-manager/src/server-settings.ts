@@ -34,7 +34,7 @@ export const settingFields = {
   env: z
     .record(z.string().regex(/^[^=\0]+$/, "is not a variable name"), scalar(noNul))
     .optional()
-    .describe("Its environment, beside HOME, PATH and a few others"),
+    .describe("Its environment, beside HOME, PATH, proxies, trust stores and the like"),
   cwd: noNul.min(1).optional().describe("Its working folder"),
   url: httpUrl.optional().describe("The server's address"),
   headers: z
@@ -53,7 +53,7 @@ export const settingFields = {
   dangerous_tools: z.array(z.string()).optional().describe("Tools to mark as dangerous"),
   isolation: word(["shared", "key"])
     .optional()
-    .describe('"key" gives each caller a connection of its own; by default "shared"'),
+    .describe('"key" gives each caller a connection of its own, and is the default where the server can keep state'),
   pin: word(["hold", "off"])
     .optional()
     .describe('"hold", the default, keeps back tools that are new or changed; "off" serves them'),

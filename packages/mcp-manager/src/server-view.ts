@@ -1,4 +1,6 @@
+import { hasScope, type Principal } from "@postern/core";
 import { z } from "zod";
+import { programOf } from "./command-line.js";
 import type { Server } from "./upstream-manager.js";
 import { UPSTREAM_STATES } from "./upstream-states.js";
 
@@ -12,17 +14,18 @@ export const serverView = z.object({
   name: z.string(),
   source: z.enum(["config", "api"]),
   status: z.enum(UPSTREAM_STATES).describe('"stopped" means that the gateway is not running'),
-  error: z.string().nullable().describe("Why it is down"),
-  stderr: z.array(z.string()).describe("While it is down, the last lines that it printed"),
+  error: z.string().nullable().describe("Why it is down, or slow"),
+  stderr: z.array(z.string()).describe("While it is down or slow, the last lines that it printed; for `admin` only"),
   tool_count: z.int(),
   tools: z.array(z.string()).describe("The names of those that are served"),
   problems: z.array(z.string()).describe("What is left out or not validated, and why"),
   warnings: z.array(z.string()).describe("What the request that was just made got wrong"),
+  advice: z.array(z.string()).describe("Settings to consider"),
   server_info: z.string().nullable(),
   protocol_version: z.string().nullable(),
   enabled: z.boolean(),
   transport: z.string(),
-  command: z.string().nullable(),
+  command: z.string().nullable().describe("Its program; any words after that may be secrets"),
   arg_count: z.int(),
   env_names: z.array(z.string()),
   origin: z.string().nullable().describe("The URL's origin; the rest of it may be a secret"),
@@ -41,27 +44,42 @@ export const serverView = z.object({
 
 export type ServerView = z.output<typeof serverView>;
 
-/** A server as anyone may be shown it: no value of its arguments, environment, headers or URL is here. */
-export async function viewOf({ name, source, upstream }: Server, catalogue: CatalogueReport): Promise<ServerView> {
+function isolationAdvice(transport: string): string {
+  return (
+    `Each key gets a ${transport === "stdio" ? "process" : "session"} of its own. isolation = "shared" is the better ` +
+    "choice if the server keeps nothing for its caller, if all callers should see one state, or if it can't run twice."
+  );
+}
+
+/** No value of its arguments, environment, headers or URL is here. What it printed needs `admin`, as its log does. */
+export async function viewOf(
+  { name, source, upstream }: Server,
+  catalogue: CatalogueReport,
+  viewer: Principal,
+): Promise<ServerView> {
   const { id, settings, secrets } = upstream;
   const { prefix, tools, destructive, problems } = await catalogue.report(id);
-  const { state, error, transport, greeting, problems: listingProblems } = upstream.status;
+  const { state, error, transport, isolation, greeting, problems: listingProblems } = upstream.status;
   return {
     id,
     name,
     source,
     status: state,
     error: error ?? null,
-    stderr: state === "error" ? upstream.log.last(10, "stderr").map(({ text }) => text) : [],
+    stderr: error && hasScope(viewer, "admin") ? upstream.log.last(10, "stderr").map(({ text }) => text) : [],
     tool_count: tools.length,
     tools,
     problems: [...listingProblems, ...problems].map((problem) => secrets.all.text(problem)),
     warnings: [],
+    advice:
+      isolation === "key" && !settings.isolation && settings.credentials !== "per-user"
+        ? [isolationAdvice(transport)]
+        : [],
     server_info: greeting?.serverInfo ?? null,
     protocol_version: greeting?.version ?? null,
     enabled: settings.enabled ?? true,
     transport,
-    command: settings.command ?? null,
+    command: settings.command ? programOf(settings.command) : null,
     arg_count: settings.args?.length ?? 0,
     env_names: Object.keys(settings.env ?? {}),
     origin: settings.url ? new URL(settings.url).origin : null,
@@ -69,7 +87,7 @@ export async function viewOf({ name, source, upstream }: Server, catalogue: Cata
     credential_provider_name: settings.credential_provider_name || null,
     credentials: settings.credentials ?? "shared",
     prefix,
-    isolation: settings.isolation ?? "shared",
+    isolation,
     disabled_tools: settings.disabled_tools ?? [],
     dangerous_tools: settings.dangerous_tools ?? [],
     destructive_tools: destructive,

@@ -1,6 +1,7 @@
 import { Cancellation, PosternError } from "@postern/core";
 import {
   type Caller,
+  type ClientSession,
   cannotAsk,
   EMPTY_OBJECT,
   encodeReply,
@@ -15,7 +16,7 @@ import {
   RpcCode,
   withMeta,
 } from "@postern/mcp-wire";
-import { Attribution, type Call } from "./attribution.js";
+import type { Call } from "./attribution.js";
 import type { Connection } from "./connection.js";
 import type { ServerLog } from "./server-log.js";
 
@@ -23,9 +24,8 @@ export interface ServerVoiceHooks {
   listChanged(feature: Feature, connection: Connection): void;
   /** Whatever the server said unasked in the last while was lost. */
   missed(connection: Connection): void;
-  resourceUpdated(params: Json<JsonObject>): void;
-  /** A notification sent outside any call, on a connection that only this principal has used. */
-  stray(principalId: string, method: string, params: Json<JsonObject>): void;
+  /** A notification sent outside any call, on a connection that only this session is using. */
+  stray(session: ClientSession, method: string, params: Json<JsonObject>): void;
   /** Puts a question to a caller's client. */
   ask(caller: Caller, method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply>;
 }
@@ -35,7 +35,6 @@ type Related = Call | null | undefined;
 
 /** Handles what a server says unasked on one connection: its notifications and its questions. */
 export class ServerVoice {
-  readonly attribution = new Attribution();
   readonly #connection: Connection;
   readonly #log: ServerLog;
   readonly #hooks: ServerVoiceHooks;
@@ -51,15 +50,15 @@ export class ServerVoice {
     const feature = FEATURES.find((name) => method === `notifications/${name}/list_changed`);
     if (feature) this.#hooks.listChanged(feature, this.#connection);
     else if (method === "notifications/resources/updated") {
-      this.#hooks.resourceUpdated(withMeta(params, { [Meta.subscriptionId]: undefined }));
+      this.#connection.onResourceUpdated(withMeta(params, { [Meta.subscriptionId]: undefined }));
     } else if (method === "notifications/cancelled") {
       const question = this.#questions.get(params.get("requestId")?.text ?? "");
       question?.cancel(new PosternError("cancelled", "The server withdrew its question."));
     } else if (method === "notifications/message" || method === "notifications/elicitation/complete") {
-      const owner = related === undefined ? this.attribution.owner() : related;
-      if (owner && !(owner instanceof PosternError)) return owner.caller.notify(method, params);
+      const listener = related === undefined ? this.#connection.attribution.listener() : related;
+      if (listener && "caller" in listener) return listener.caller.notify(method, params);
       this.#log.add("log", params.text);
-      if (this.attribution.onlyUser) this.#hooks.stray(this.attribution.onlyUser, method, params);
+      if (listener) this.#hooks.stray(listener, method, params);
     }
   }
 
@@ -78,7 +77,7 @@ export class ServerVoice {
   async #replyTo(method: string, params: Json<JsonObject>, related: Related, withdrawn: Cancellation): Promise<Reply> {
     if (method === "ping") return { result: EMPTY_OBJECT };
     if (!QUESTION_METHODS.includes(method)) return errorReply(RpcCode.MethodNotFound, "Method not found");
-    const call = related === undefined ? this.attribution.owner() : related;
+    const call = related === undefined ? this.#connection.attribution.asker() : related;
     if (!call || call instanceof PosternError) {
       const message = call?.message ?? "No client is waiting on that request.";
       this.#log.add("gateway", `Refused ${method}: ${message}`);
@@ -87,6 +86,7 @@ export class ServerVoice {
     const refusal = cannotAsk(call.caller.capabilities, method, params);
     if (refusal) {
       call.refusal = refusal;
+      this.#log.add("gateway", `Refused ${method}: ${refusal.message}`);
       return errorReply(RpcCode.MethodNotFound, refusal.message);
     }
     call.asking++;

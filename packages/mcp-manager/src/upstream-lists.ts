@@ -1,5 +1,13 @@
 import { Cancellation, type Limits, messageOf, settlesWithin } from "@postern/core";
-import { FEATURES, type Feature, LIST_KINDS, type Listing, type ListKind, type Relayed } from "@postern/mcp-wire";
+import {
+  FEATURES,
+  type Feature,
+  LIST_KINDS,
+  type Listing,
+  type ListKind,
+  type ListRead,
+  type Relayed,
+} from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
 import { ListingCache } from "./listing-cache.js";
 import type { ServerLog } from "./server-log.js";
@@ -10,6 +18,15 @@ export interface UpstreamListsOptions {
   log: ServerLog;
   kinds: readonly ListKind[];
   onChange(): void;
+  /** A list changed on a connection that someone has to themselves. It may have changed for everyone. */
+  onOwnChange(feature: Feature): void;
+}
+
+/** The lists of one connection, where they may differ from the common ones. */
+interface Overlay {
+  readonly cache: ListingCache;
+  /** What the cache began with. Lists that it has not replaced since follow the common ones. */
+  readonly seed: Listing;
 }
 
 const KIND_OF: Partial<Record<Relayed["method"], ListKind>> = {
@@ -22,85 +39,119 @@ const announcedBy = ({ greeting }: Connection): Feature[] =>
   FEATURES.filter((feature) => greeting.capabilities[feature]?.listChanged);
 
 /**
- * Keeps one upstream's lists current. A stdio server with both eras is two processes, each with lists of its own: what
- * the second adds is offered beside the first's for as long as it runs, and it can't take away or redefine those.
+ * Keeps one upstream's lists current. The common ones are read only from connections that nobody has to themselves,
+ * since a caller's state can show in a list. What such a caller's connection lists is offered to that caller alone.
+ * A shared stdio server with both eras is two processes, and what the second adds is offered to all while it runs.
  */
 export class UpstreamLists {
   listing: Listing;
-  /** Set once the second process has announced a change. */
-  second: { connection: Connection; cache: ListingCache } | undefined;
+  /** By principal id, for those whose lists are not the common ones. Replaced on a change. */
+  ownListings: ReadonlyMap<string, Listing> = new Map();
   readonly #options: UpstreamListsOptions;
-  readonly #main: ListingCache;
+  readonly #common: ListingCache;
+  readonly #overlays = new Map<Connection, Overlay>();
+  /** The era of the connections from which the common lists are read. */
+  #era: Connection["greeting"]["era"] | undefined;
 
   constructor(options: UpstreamListsOptions) {
     this.#options = options;
-    this.#main = this.#newCache();
-    this.listing = this.#main.listing;
+    this.#common = new ListingCache({
+      ...options,
+      onChange: () => this.#merge(),
+      // Someone took the connection over while it was being read.
+      diverts: (feature, connection) => {
+        if (connection.owner) this.#cacheOf(connection).refresh(feature, connection);
+        return connection.owner !== undefined;
+      },
+    });
+    this.listing = this.#common.listing;
   }
 
   get problems(): string[] {
-    return this.#main.problems;
+    return this.#common.problems;
   }
 
-  /** Reads everything from a new main connection, once its changes will be heard. */
+  /** Reads everything from a connection that nobody has used yet, once its changes will be heard. */
   async load(connection: Connection, attempt: Cancellation): Promise<void> {
+    this.#era = connection.greeting.era;
     await attempt.race(this.#listenForChanges(connection));
-    await this.#main.load(connection, attempt);
+    await this.#common.load(connection, attempt);
   }
 
-  /** The reads that are under way, if there are any. */
-  reading(feature: Feature): Promise<void> | undefined {
-    const [first, second] = [this.#main.reading(feature), this.second?.cache.reading(feature)];
-    return second ? second.then(() => first) : first;
+  /** The reads under way that bear on what a principal is offered. */
+  reading(feature: Feature, principalId: string): ListRead[] {
+    const overlays = [...this.#overlays].filter(([{ owner }]) => !owner || owner.id === principalId);
+    return [this.#common, ...overlays.map(([, { cache }]) => cache)].flatMap((cache) => cache.reading(feature) ?? []);
   }
 
-  announce(feature: Feature, main: Connection): void {
-    this.#main.announce(feature, main);
+  announce(feature: Feature, connection: Connection): void {
+    this.#cacheOf(connection).announce(feature, connection);
   }
 
-  announceOfSecond(feature: Feature, connection: Connection): void {
-    if (this.second?.connection !== connection) {
-      this.second = { connection, cache: this.#newCache() };
-      void connection.closed.then(() => {
-        if (this.second?.connection !== connection) return;
-        this.second = undefined;
-        this.#merge();
-      });
-    }
-    this.second.cache.announce(feature, connection);
+  refresh(feature: Feature, connection: Connection): void {
+    this.#cacheOf(connection).refresh(feature, connection);
+  }
+
+  /** For when announcements may have been missed. */
+  refreshAnnounced(connection: Connection): void {
+    for (const feature of announcedBy(connection)) this.refresh(feature, connection);
+  }
+
+  refreshUnannounced(feature: Feature, connection: Connection | undefined): void {
+    const offered = connection?.greeting.capabilities[feature];
+    const reachesUs = connection?.greeting.era === "modern" || connection?.transport.continuous;
+    if (connection && offered && !(offered.listChanged && reachesUs)) this.refresh(feature, connection);
   }
 
   /** The second process, if the request names something that only it has. */
   onlySecondHas({ method, params }: Relayed): Connection | undefined {
-    const kind = KIND_OF[method];
+    const kind = this.#overlays.size > 0 && KIND_OF[method];
+    if (!kind) return undefined;
     const name = String((params.get("name") ?? params.get("uri"))?.value);
-    if (!kind || this.#main.listing[kind].has(name)) return undefined;
-    return this.second?.cache.listing[kind].has(name) ? this.second.connection : undefined;
+    if (this.#common.listing[kind].has(name)) return undefined;
+    return [...this.#overlays].find(([{ owner }, { cache }]) => !owner && cache.listing[kind].has(name))?.[0];
   }
 
-  /** For when announcements may have been missed. */
-  refreshAnnounced(main: Connection): void {
-    for (const feature of announcedBy(main)) this.#main.refresh(feature, main);
-  }
-
-  refreshUnannounced(feature: Feature, main: Connection | undefined): void {
-    const offered = main?.greeting.capabilities[feature];
-    const reachesUs = main?.greeting.era === "modern" || main?.transport.continuous;
-    if (main && offered && !(offered.listChanged && reachesUs)) this.#main.refresh(feature, main);
-  }
-
-  #newCache(): ListingCache {
-    return new ListingCache(this.#options.limits, () => this.#merge(), this.#options.kinds);
+  #cacheOf(connection: Connection): ListingCache {
+    if (!connection.owner && connection.greeting.era === (this.#era ?? connection.greeting.era)) return this.#common;
+    const known = this.#overlays.get(connection);
+    if (known) return known.cache;
+    const seed = this.#common.listing;
+    const onChange = (feature?: Feature, differs?: boolean): void => {
+      this.#merge();
+      if (connection.owner && feature && differs) this.#options.onOwnChange(feature);
+    };
+    const cache = new ListingCache({ ...this.#options, onChange }, seed);
+    this.#overlays.set(connection, { cache, seed });
+    void connection.closed.then(() => this.#overlays.delete(connection) && this.#merge());
+    return cache;
   }
 
   #merge(): void {
-    this.listing = this.#main.listing;
-    for (const kind of LIST_KINDS) {
-      const own = this.listing[kind];
-      const added = [...(this.second?.cache.listing[kind] ?? [])].filter(([name]) => !own.has(name));
-      if (added.length > 0) this.listing = { ...this.listing, [kind]: new Map([...own, ...added]) };
+    const own = new Map<string, Listing>();
+    this.listing = this.#common.listing;
+    for (const [connection, overlay] of this.#overlays) {
+      if (!connection.owner) this.listing = this.#overlaid(this.listing, connection, overlay);
     }
+    for (const [connection, overlay] of this.#overlays) {
+      const id = connection.owner?.id;
+      const listing = id && this.#overlaid(own.get(id) ?? this.listing, connection, overlay);
+      if (listing && listing !== this.listing) own.set(id, listing);
+    }
+    this.ownListings = own;
     this.#options.onChange();
+  }
+
+  /** The other era spells definitions differently, so from there only what is new is taken. */
+  #overlaid(under: Listing, { greeting }: Connection, { cache, seed }: Overlay): Listing {
+    const changes = LIST_KINDS.flatMap((kind) => {
+      const items = cache.listing[kind];
+      if (items === seed[kind]) return [];
+      if (greeting.era === this.#era) return [[kind, items]];
+      const added = [...items].filter(([name]) => !under[kind].has(name));
+      return added.length > 0 ? [[kind, new Map([...under[kind], ...added])]] : [];
+    });
+    return changes.length > 0 ? { ...under, ...Object.fromEntries(changes) } : under;
   }
 
   async #listenForChanges(connection: Connection): Promise<void> {

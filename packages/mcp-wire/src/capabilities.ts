@@ -9,6 +9,11 @@ function capabilityFor(method: string, params: JsonObject): [capability: string,
   return params.tools === undefined && params.toolChoice === undefined ? ["sampling"] : ["sampling", "tools"];
 }
 
+/** Whether a client with these capabilities takes questions of any kind. */
+export function canBeAsked(declared: Json<JsonObject>): boolean {
+  return declared.text !== "{}" && ["elicitation", "sampling", "roots"].some((name) => declared.get(name));
+}
+
 /** The refusal for a question that a client with these capabilities can't be asked; undefined if it can. */
 export function cannotAsk(
   declared: Json<JsonObject>,

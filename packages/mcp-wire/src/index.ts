@@ -1,6 +1,6 @@
 export { ByteCollector } from "./byte-collector.js";
 export { canonical } from "./canonical.js";
-export { cannotAsk, QUESTION_METHODS } from "./capabilities.js";
+export { canBeAsked, cannotAsk, QUESTION_METHODS } from "./capabilities.js";
 export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
 export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json.js";
@@ -27,21 +27,25 @@ export {
 } from "./mirrored-headers.js";
 export {
   type Caller,
+  type ClientSession,
   type Era,
   FEATURES,
   type Feature,
+  hasLeft,
   IDENTITY,
   LEGACY_VERSION,
   LIST_KINDS,
   LISTS,
   type Listing,
   type ListKind,
+  type ListRead,
   LOG_LEVELS,
   type LogLevel,
   Meta,
   MODERN_VERSION,
   type Relayed,
   type RelayedMethod,
+  type Watcher,
 } from "./protocol.js";
 export { rebaseSchema, visitSchemas } from "./schema-walk.js";
 export {

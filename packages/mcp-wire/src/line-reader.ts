@@ -13,6 +13,8 @@ interface LineHandlers {
 
 /** Splits a byte stream into lines, in time linear in its length and in memory bounded by the limit. */
 export class LineReader {
+  /** How many lines `feed` has ended. */
+  lines = 0;
   readonly #handlers: LineHandlers;
   readonly #kept = new ByteCollector();
   /** Set while the rest of an oversized line is skipped. */
@@ -22,7 +24,8 @@ export class LineReader {
     this.#handlers = handlers;
   }
 
-  feed(chunk: Buffer): void {
+  /** Stops once `lines` has reached `until`, and then gives what is left of the chunk. */
+  feed(chunk: Buffer, until: number = Number.POSITIVE_INFINITY): Buffer | undefined {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
       if (this.#kept.size === 0 && end - start <= this.#handlers.maxBytes()) {
@@ -32,8 +35,10 @@ export class LineReader {
         this.flush();
       }
       start = end + 1;
+      if (++this.lines >= until && start < chunk.length) return chunk.subarray(start);
     }
     if (start < chunk.length) this.#keep(chunk.subarray(start));
+    return undefined;
   }
 
   /** Ends the line in hand, if there is one. */

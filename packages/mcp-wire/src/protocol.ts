@@ -50,6 +50,13 @@ export interface Listing extends Readonly<Record<ListKind, ReadonlyMap<string, J
   readonly complete: boolean;
 }
 
+/** A server's list, while it is being read again. */
+export interface ListRead {
+  readonly done: Promise<unknown>;
+  /** By `performance.now()`. After this the server is late, and nobody's list should wait for it. */
+  readonly expectedBy: number;
+}
+
 /** The methods that the gateway passes on to whichever server owns the thing named. */
 export type RelayedMethod = "tools/call" | "prompts/get" | "resources/read" | "completion/complete";
 
@@ -62,19 +69,41 @@ export interface Relayed {
   readonly mirrored?: readonly MirroredParam[];
 }
 
+/** One 2025 client, such as one window of an editor. The same object for all its requests. */
+export interface ClientSession {
+  readonly principal: Principal;
+  readonly ended: boolean;
+  /** Whether it has a stream open or a request running. */
+  readonly inUse: boolean;
+  /** Set once it has opened a stream. */
+  readonly stream: unknown;
+  /** Takes a notification that belongs to no call. */
+  stray(method: string, params: Json<JsonObject>): void;
+}
+
+/** Many clients never end their session, and only close its stream. */
+export function hasLeft({ ended, inUse, stream }: ClientSession): boolean {
+  return ended || (stream !== undefined && !inUse);
+}
+
 /** The asking side of one request, as whoever serves it sees it. */
 export interface Caller {
   readonly principal: Principal;
   readonly via: Via;
   readonly era: Era;
+  /** Absent where each request stands alone. */
+  readonly session?: ClientSession | undefined;
   readonly capabilities: Json<JsonObject>;
   /** The least severe log level that the client asked for, if it asked. */
   readonly logLevel: LogLevel | undefined;
   readonly cancellation: Cancellation;
   /** Whether the client has left without cancelling, and so would never hear the reply. */
-  readonly gone?: boolean;
+  readonly gone?: boolean | undefined;
   /** Takes progress and log notifications. Progress comes under any token; the caller knows its own. */
   notify(method: string, params: Json<JsonObject>): void;
   /** Puts a server's question (elicitation, sampling or roots) to the client. */
   ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply>;
 }
+
+/** Whoever subscribes to a resource. It is enough to choose a connection by. */
+export type Watcher = Pick<Caller, "principal" | "era" | "session"> & Partial<Pick<Caller, "capabilities">>;

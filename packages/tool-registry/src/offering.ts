@@ -35,7 +35,7 @@ interface OfferingOptions {
   startedAt(): number;
 }
 
-/** A list waits this long for servers that are starting or being read; a list change tells of the slower ones. */
+/** A list waits at most this long for servers that are starting or being read; a list change tells of the slower ones. */
 const LIST_PATIENCE_MS = 2500;
 
 /** Inside `tool_call` the name is an argument, so a wrong one is the model's to hear of and correct. */
@@ -62,8 +62,14 @@ export class Offering {
     const starting = this.view(principal).catalogue.mounts.flatMap(({ source }) => source.starting ?? []);
     const patience = this.#options.startedAt() + LIST_PATIENCE_MS - performance.now();
     if (starting.length > 0 && patience > 0) await settlesWithin(Promise.all(starting), patience);
-    const reading = feature ? this.view(principal).mounts.flatMap(({ source }) => source.freshen(feature) ?? []) : [];
-    if (reading.length > 0) await settlesWithin(Promise.all(reading), LIST_PATIENCE_MS);
+    const reads = feature
+      ? this.view(principal).mounts.flatMap(({ source }) => source.pendingReads(feature, principal.id))
+      : [];
+    const waits = reads.map(({ done, expectedBy }) => {
+      const left = Math.min(expectedBy - performance.now(), LIST_PATIENCE_MS);
+      return left > 0 && settlesWithin(done, left);
+    });
+    if (waits.length > 0) await Promise.all(waits);
     return this.view(principal);
   }
 
@@ -149,13 +155,11 @@ export class Offering {
         : name.startsWith(prefix) || name.startsWith(defaultPrefix(source.id));
     const view = this.view(principal);
     const seen = view.mounts;
-    const awaited = new Set(
-      view.catalogue.mounts
-        .filter(mayOwn)
-        .flatMap(
-          (mount) => mount.source.starting ?? (seen.includes(mount) ? mount.source.freshen(feature) : undefined) ?? [],
-        ),
-    );
+    const waitsFor = (mount: Mount): Promise<unknown>[] => {
+      if (mount.source.starting) return [mount.source.starting];
+      return seen.includes(mount) ? mount.source.pendingReads(feature, principal.id).map(({ done }) => done) : [];
+    };
+    const awaited = new Set(view.catalogue.mounts.filter(mayOwn).flatMap(waitsFor));
     for (const wait of awaited) void wait.then(() => awaited.delete(wait));
     while (awaited.size > 0 && !find(this.view(principal))) await Promise.race(awaited);
     return this.view(principal);

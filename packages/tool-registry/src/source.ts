@@ -1,7 +1,7 @@
 import type { Secrets } from "@postern/credentials";
-import type { Caller, Feature, Json, JsonObject, Listing, Relayed, Reply } from "@postern/mcp-wire";
+import type { Caller, Feature, Json, JsonObject, Listing, ListRead, Relayed, Reply, Watcher } from "@postern/mcp-wire";
 
-export type Watcher = Pick<Caller, "principal" | "era">;
+export type { Watcher };
 
 export type UpdateListener = (params: Json<JsonObject>) => void;
 
@@ -11,6 +11,8 @@ export interface Source {
   /** Changes when its command or URL does. */
   readonly identity: string;
   readonly listing: Listing;
+  /** By principal id, for those whose own connection lists something else. */
+  readonly ownListings: ReadonlyMap<string, Listing>;
   readonly settings: {
     readonly prefix?: string | undefined;
     readonly disabled_tools?: string[] | undefined;
@@ -18,10 +20,12 @@ export interface Source {
     readonly pin?: "hold" | "off" | undefined;
   };
   readonly secrets: Secrets;
-  /** Set until its first attempt to connect has ended. */
+  /** Set until its first attempt to connect has ended, or is found to be slow. */
   readonly starting: Promise<void> | undefined;
-  /** What to wait for before a feature's lists are current, if anything. */
-  freshen(feature: Feature): Promise<void> | undefined;
+  /** What to wait for before a feature's lists are current for a principal. */
+  pendingReads(feature: Feature, principalId: string): ListRead[];
+  /** Resolves once the reads of a feature's common lists that are under way have ended. */
+  freshen(feature: Feature): Promise<unknown>;
   forward(request: Relayed, caller: Caller): Promise<Reply>;
   watch(uri: string, watcher: Watcher, listener: UpdateListener): Promise<() => void>;
 }

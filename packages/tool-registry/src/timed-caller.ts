@@ -1,14 +1,18 @@
 import { type Cancellation, formatDuration, type Limits, PosternError, type Principal, type Via } from "@postern/core";
 import type { Secrets } from "@postern/credentials";
-import type { Caller, Era, Json, JsonObject, LogLevel, Reply } from "@postern/mcp-wire";
+import type { Caller, ClientSession, Era, Json, JsonObject, LogLevel, Reply } from "@postern/mcp-wire";
 import type { Gate } from "./gate.js";
 import type { Target } from "./tool.js";
+
+/** To hang up is not to cancel in the 2025 era, so a silent call whose client has gone gets this long to finish. */
+const UNATTENDED_MS = 60_000;
 
 /** A caller under a call's deadlines. Progress, and waiting for the client's answer, do not count as idleness. */
 export class TimedCaller implements Caller {
   readonly principal: Principal;
   readonly via: Via;
   readonly era: Era;
+  readonly session: ClientSession | undefined;
   readonly capabilities: Json<JsonObject>;
   readonly logLevel: LogLevel | undefined;
   readonly cancellation: Cancellation;
@@ -27,6 +31,7 @@ export class TimedCaller implements Caller {
     this.principal = caller.principal;
     this.via = caller.via;
     this.era = caller.era;
+    this.session = caller.session;
     this.capabilities = caller.capabilities;
     this.logLevel = caller.logLevel;
     this.cancellation = caller.cancellation;
@@ -34,7 +39,12 @@ export class TimedCaller implements Caller {
     this.#target = target;
     this.#limits = limits;
     this.#secrets = target.secrets?.seenBy?.(caller.principal) ?? target.secrets;
-    this.#timer = this.#checkIn(target.timeoutMs ?? Math.min(limits.call_idle_timeout, limits.call_timeout));
+    const idleMs = limits.call_idle_timeout ?? UNATTENDED_MS;
+    this.#timer = this.#checkIn(target.timeoutMs ?? Math.min(idleMs, limits.call_timeout));
+  }
+
+  get gone(): boolean | undefined {
+    return this.#caller.gone;
   }
 
   notify(method: string, params: Json<JsonObject>): void {
@@ -67,16 +77,21 @@ export class TimedCaller implements Caller {
   #check(): void {
     const now = performance.now();
     const { call_idle_timeout, call_timeout } = this.#limits;
-    const { timeoutMs, name } = this.#target;
+    const { timeoutMs } = this.#target;
     const left = this.#startedAt + (timeoutMs ?? call_timeout) - now;
-    const idleLeft = timeoutMs ? left : (this.#asking > 0 ? now : this.#activeAt) + call_idle_timeout - now;
-    if (left > 0 && idleLeft > 0) {
-      this.#timer = this.#checkIn(Math.ceil(Math.min(left, idleLeft)));
-      return;
+    if (left <= 0) {
+      const limit = timeoutMs ? "timeout_seconds" : "limits.call_timeout";
+      return this.#expire(`it ran longer than ${formatDuration(timeoutMs ?? call_timeout)} (${limit})`);
     }
-    const overall = `ran longer than ${formatDuration(timeoutMs ?? call_timeout)} (${timeoutMs ? "timeout_seconds" : "limits.call_timeout"})`;
-    const what =
-      left > 0 ? `reported no progress for ${formatDuration(call_idle_timeout)} (limits.call_idle_timeout)` : overall;
-    this.cancellation.cancel(new PosternError("timeout", `${name} timed out: it ${what}. It may have had an effect.`));
+    const mayIdle = timeoutMs || this.#asking > 0 || (!call_idle_timeout && !this.#caller.gone);
+    const idleLeft = (mayIdle ? now : this.#activeAt) + (call_idle_timeout ?? UNATTENDED_MS) - now;
+    if (idleLeft > 0) this.#timer = this.#checkIn(Math.ceil(Math.min(left, idleLeft)));
+    else if (!call_idle_timeout) this.#expire("its client had left, and it was reporting no progress");
+    else this.#expire(`it reported no progress for ${formatDuration(call_idle_timeout)} (limits.call_idle_timeout)`);
+  }
+
+  #expire(why: string): void {
+    const message = `${this.#target.name} timed out: ${why}. It may have had an effect.`;
+    this.cancellation.cancel(new PosternError("timeout", message));
   }
 }

@@ -23,3 +23,13 @@ export class SessionExpired extends PosternError {
     super("upstream_failed", "it no longer knows the session");
   }
 }
+
+/** The specification has a server answer 404 to a session that it does not know. Many use another 4xx, and say so. */
+export function saysSessionIsLost(status: number, body: Buffer, inSession: boolean): boolean {
+  if (inSession && (status === 404 || status === 410)) return true;
+  if (![400, 401, 409, 422].includes(status)) return false;
+  const said = body.toString("utf8", 0, 1024);
+  const uninitialized =
+    /(?:server|session|client|connection|transport) (?:\w+ )?not (?:\w+ )?initiali[sz]ed|before initiali[sz]|expect(?:ed)? initialize/i;
+  return uninitialized.test(said) || (inSession && /session/i.test(said));
+}

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Cancellation, InFlightMap, PosternError, settlesWithin } from "@postern/core";
 import type { Era, Exchanged } from "@postern/mcp-wire";
 import type { HttpClient, HttpRequest } from "./http-client.js";
-import { HttpRefusal, SessionExpired } from "./http-refusal.js";
+import { HttpRefusal, SessionExpired, saysSessionIsLost } from "./http-refusal.js";
 import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";
 
 /** An event stream, which in the 2025 era can be taken up again from its last event. */
@@ -39,6 +39,10 @@ export class HttpTransport implements Transport {
 
   get continuous(): boolean {
     return "mcp-session-id" in this.#headers;
+  }
+
+  get keepsState(): boolean {
+    return this.continuous || this.#http.hasCookies;
   }
 
   async send({ text, id, headers }: Outbound): Promise<void> {
@@ -131,7 +135,7 @@ export class HttpTransport implements Transport {
     body?: string,
     onHead?: (status: number) => void,
   ): Promise<PosternError | undefined> {
-    const inSession = this.continuous;
+    const [inSession, isInitialized] = [this.continuous, this.#era === "legacy"];
     let response: Exchanged;
     try {
       response = await this.#http.request({
@@ -157,9 +161,8 @@ export class HttpTransport implements Transport {
     }
     const { status, body: bytes } = response;
     if (isEventStream(response)) return undefined;
-    // The specification says 404, and many servers say 400.
-    if (inSession && (status === 404 || (status === 400 && /session/i.test(bytes.toString()))))
-      return new SessionExpired();
+    if (isInitialized && saysSessionIsLost(status, bytes, inSession)) return new SessionExpired();
+    if (isInitialized && status >= 400 && stream.id !== undefined) this.#events.suspect();
     const mayHoldReply = status < 300 || (status !== 401 && status !== 403 && bytes.includes('"jsonrpc"'));
     if (bytes.length > 0 && stream.id !== undefined && mayHoldReply) this.#events.message(bytes, stream.id);
     return stream.id === undefined || this.#awaited.get(stream.id) ? new HttpRefusal(status) : undefined;

@@ -1,13 +1,18 @@
-import { messageOf, PosternError } from "@postern/core";
+import { Cancellation, InFlightMap, messageOf, PosternError } from "@postern/core";
 import { LoginRequired } from "@postern/credentials";
 import type { HttpClient } from "./http-client.js";
 import { HttpRefusal } from "./http-refusal.js";
 import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";
 
+const ABANDONED = new PosternError("cancelled", "The request is no longer wanted.");
+
 /** HTTP+SSE, from the 2024-11-05 revision: one stream brings everything, and names the address to post to. */
 export class SseTransport implements Transport {
   readonly streamsPerRequest = false;
   readonly continuous = true;
+  readonly keepsState = true;
+  /** The requests whose posts the server has yet to accept. */
+  readonly #posting = new InFlightMap<Cancellation>();
   readonly #http: HttpClient;
   readonly #events: TransportEvents;
   readonly #endpoint: Promise<string>;
@@ -38,14 +43,22 @@ export class SseTransport implements Transport {
   }
 
   async send({ text, id }: Outbound): Promise<void> {
+    const cancellation = new Cancellation();
+    if (id !== undefined) this.#posting.set(id, cancellation);
     try {
       const headers = { "content-type": "application/json" };
-      const { status } = await this.#http.request({ method: "POST", path: await this.#endpoint, headers, body: text });
+      const path = await this.#endpoint;
+      const { status } = await this.#http.request({ method: "POST", path, headers, body: text, cancellation });
       if (status >= 300) throw new HttpRefusal(status);
     } catch (thrown) {
       if (id !== undefined) this.#events.failed(id, PosternError.from(thrown));
       this.#events.suspect();
     }
+    if (id !== undefined) this.#posting.take(id);
+  }
+
+  release(id: number, abandoned: boolean): void {
+    if (abandoned) this.#posting.take(id)?.cancel(ABANDONED);
   }
 
   close(): Promise<void> {

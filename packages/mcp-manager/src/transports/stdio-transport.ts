@@ -1,12 +1,15 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
-import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import { type Limits, PosternError, settlesWithin } from "@postern/core";
+import { childEnvironment } from "@postern/core/network";
 import { LineReader } from "@postern/mcp-wire";
+import { programOf } from "../command-line.js";
 import type { ServerLog } from "../server-log.js";
 import type { ChildLedger } from "./child-ledger.js";
+import { readPaced } from "./paced-lines.js";
 import { endGroup } from "./process-group.js";
+import { StdinQueue } from "./stdin-queue.js";
 import type { Outbound, Transport, TransportEvents } from "./transport.js";
 
 export interface StdioOptions {
@@ -22,14 +25,25 @@ export interface StdioOptions {
 const LONGEST_STDERR_LINE = 16_384;
 /** How long a server gets to leave by itself once its input is closed. */
 const GRACE_MS = 300;
+/** Far more than calls in flight can come to. Only a server that asks and never reads the answers gets there. */
+const MAX_UNREAD_MESSAGES = 100_000;
+
+function spawnFailure(command: string, code: string | undefined): string {
+  const program = programOf(command);
+  const hint = program === command ? "" : '. Give the program alone as "command", and its arguments as "args"';
+  return `the command "${program}" ${code === "ENOENT" ? `was not found${hint}` : `can't be run (${code})`}`;
+}
 
 /** A server run as a child, in a process group of its own and without the gateway's environment. */
 export class StdioTransport implements Transport {
   readonly streamsPerRequest = false;
   readonly continuous = true;
+  readonly isProcess = true;
+  readonly keepsState = true;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #ledger: ChildLedger;
-  #unsent = "";
+  readonly #events: TransportEvents;
+  readonly #input: StdinQueue;
   #closing: Promise<void> | undefined;
 
   constructor({ command, args, env, cwd, limits, log, ledger }: StdioOptions, events: TransportEvents) {
@@ -37,14 +51,12 @@ export class StdioTransport implements Transport {
     if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new PosternError("upstream_failed", `its cwd "${cwd}" is not a folder`);
     }
-    const child = spawn(command, args, { cwd, env: { ...getDefaultEnvironment(), ...env }, detached: true });
+    const child = spawn(command, args, { cwd, env: childEnvironment(env), detached: true });
     this.#child = child;
     this.#ledger = ledger;
-    child.on("error", (error: NodeJS.ErrnoException) => {
-      events.closed(
-        `the command "${command}" ${error.code === "ENOENT" ? "was not found" : `can't be run (${error.code})`}`,
-      );
-    });
+    this.#events = events;
+    this.#input = new StdinQueue(child.stdin);
+    child.on("error", ({ code }: NodeJS.ErrnoException) => events.closed(spawnFailure(command, code)));
     if (!child.pid) return;
     ledger.add(child.pid);
 
@@ -58,23 +70,31 @@ export class StdioTransport implements Transport {
       line: (line) => log.add("stderr", line.toString()),
       oversized: () => log.add("stderr", "(a line too long to keep)"),
     });
-    child.stdout.on("data", (chunk: Buffer) => stdout.feed(chunk));
-    child.stderr.on("data", (chunk: Buffer) => stderr.feed(chunk));
+    readPaced(child.stdout, stdout);
+    readPaced(child.stderr, stderr);
     // A write fails when the child has gone, and its exit says why.
     child.stdin.on("error", () => {});
     child.once("exit", async (status, signal) => {
       // Its last words may still be in the pipes, and a grandchild may hold those open.
-      await settlesWithin(once(child, "close"), 200);
+      const closed = once(child, "close");
+      for (let read = -1, rounds = 0; read < stdout.lines + stderr.lines && rounds < 10; rounds++) {
+        read = stdout.lines + stderr.lines;
+        if (await settlesWithin(closed, 200)) break;
+      }
       stdout.flush();
       stderr.flush();
       events.closed(signal ? `it was ended by ${signal}` : `it exited with status ${status}`);
     });
   }
 
-  send({ text }: Outbound): void {
-    // One write for all that is sent in a turn of the event loop.
-    if (this.#unsent === "") setImmediate(() => this.#flush());
-    this.#unsent += `${text}\n`;
+  send(message: Outbound): void {
+    if (!this.#child.pid) return;
+    this.#input.push(message);
+    if (this.#input.length > MAX_UNREAD_MESSAGES) this.#events.closed("it stopped reading its input");
+  }
+
+  withdraw(id: number): boolean {
+    return this.#input.withdraw(id);
   }
 
   agreed(): void {
@@ -86,16 +106,10 @@ export class StdioTransport implements Transport {
     return this.#closing;
   }
 
-  #flush(): void {
-    if (this.#unsent !== "" && this.#child.stdin?.writable) this.#child.stdin.write(this.#unsent);
-    this.#unsent = "";
-  }
-
   async #end(): Promise<void> {
     const { pid, stdin, stdout, stderr } = this.#child;
     if (!pid) return;
-    this.#flush();
-    stdin.end();
+    this.#input.end();
     await endGroup(pid, GRACE_MS);
     this.#ledger.remove(pid);
     for (const pipe of [stdin, stdout, stderr]) pipe.destroy();

@@ -15,8 +15,13 @@ export interface Transport {
   readonly streamsPerRequest: boolean;
   /** Whether the server can reach us again after a request: over HTTP, only within a session. */
   readonly continuous: boolean;
+  readonly isProcess?: boolean;
+  /** Whether the server can keep state for this connection: in a process, in a session, or by a cookie. */
+  readonly keepsState: boolean;
   /** Never rejects. For a notification, resolves once the server has it, where that can be known. */
   send(message: Outbound): void | Promise<void>;
+  /** Takes back a request that has not left yet. Says whether it did. */
+  withdraw?(id: number): boolean;
   /** Nothing more is wanted for this request. */
   release?(id: number, abandoned: boolean): void;
   agreed?(era: Era, version: string): void;

@@ -1,0 +1,79 @@
+import type { Writable } from "node:stream";
+import type { Outbound } from "./transport.js";
+
+/** Messages are joined into one write up to this many characters. A longer one is written alone. */
+const BATCH_CHARS = 65_536;
+/** A write that took this long was waiting for a server that had stopped reading. */
+const STALLED_MS = 250;
+
+/**
+ * Writes messages to a child no faster than it reads them. What it has not begun to take stays here, so that a call
+ * that is abandoned meanwhile frees its memory and is never delivered.
+ */
+export class StdinQueue {
+  readonly #stdin: Writable;
+  #waiting: Outbound[] = [];
+  /** Whether a write is scheduled or unfinished. */
+  #busy = false;
+  /** The request that has been written but for its last character. */
+  #unfinished: { id: number | undefined; abandoned: boolean } | undefined;
+
+  constructor(stdin: Writable) {
+    this.#stdin = stdin;
+  }
+
+  get length(): number {
+    return this.#waiting.length;
+  }
+
+  push(message: Outbound): void {
+    this.#waiting.push(message);
+    if (this.#busy) return;
+    this.#busy = true;
+    // One write for all that is sent in a turn of the event loop.
+    setImmediate(this.#write);
+  }
+
+  /** Says whether the request was still here whole, so that the server will never know of it. */
+  withdraw(id: number): boolean {
+    if (this.#unfinished?.id === id) this.#unfinished.abandoned = true;
+    const at = this.#waiting.findIndex((message) => message.id === id);
+    if (at !== -1) this.#waiting.splice(at, 1);
+    return at !== -1;
+  }
+
+  /** Writes what is left, which by now is only notifications and replies, and closes the child's input. */
+  end(): void {
+    const rest = this.#waiting.splice(0).map(({ text }) => `${text}\n`);
+    this.#stdin.end(this.#unfinished ? "" : rest.join(""));
+  }
+
+  readonly #write = (): void => {
+    const [first] = this.#waiting;
+    this.#busy = first !== undefined && this.#stdin.writable;
+    if (!first || !this.#busy) return;
+    if (first.text.length > BATCH_CHARS) return this.#writeLong(this.#waiting.shift() as Outbound);
+    let batch = "";
+    let count = 0;
+    for (const { text } of this.#waiting) {
+      if (count > 0 && batch.length + text.length > BATCH_CHARS) break;
+      batch += `${text}\n`;
+      count++;
+    }
+    this.#waiting = this.#waiting.slice(count);
+    this.#stdin.write(batch, this.#write);
+  };
+
+  /** The closing brace is kept back until the rest has been taken. Without it the line is not JSON, and can't run. */
+  #writeLong({ text, id }: Outbound): void {
+    const message = { id, abandoned: false };
+    const startedAt = performance.now();
+    this.#unfinished = message;
+    this.#stdin.write(text.slice(0, -1), () => {
+      this.#unfinished = undefined;
+      // A server that is reading gets the whole request, and then its cancellation: some exit on a broken line.
+      const isCut = message.abandoned && performance.now() - startedAt > STALLED_MS;
+      if (this.#stdin.writable) this.#stdin.write(isCut ? "\n" : "}\n", this.#write);
+    });
+  }
+}
