@@ -762,6 +762,9 @@ importers:
       '@modelcontextprotocol/server-filesystem':
         specifier: 'catalog:'
         version: 2026.8.31(zod@4.6.7)
+      express:
+        specifier: 5.3.0
+        version: 5.3.0
       jose:
         specifier: 'catalog:'
         version: 6.3.1

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Accounting, PosternError, type Principal } from "@postern/core";
 import { judgePrompt } from "@postern/eval";
-import { type Catalogue, Endpoint, type EndpointOptions, supplemented } from "@postern/mcp-endpoint";
+import { type Catalogue, Endpoint, type EndpointOptions, supplemented, UnreadReplies } from "@postern/mcp-endpoint";
 import { FEATURES, type Json, type JsonObject } from "@postern/mcp-wire";
 import type { PublishedSkills } from "@postern/skill-journal";
 import type { Offering, Registry, VirtualServers } from "@postern/tool-registry";
 import type { Config } from "./config.js";
 
 export interface EndpointsOptions
-  extends Omit<EndpointOptions, "catalogue" | "name" | "sseUrl" | "stateless">,
+  extends Omit<EndpointOptions, "catalogue" | "name" | "sseUrl" | "stateless" | "unread">,
     Accounting {
   registry: Registry;
   virtualServers: VirtualServers;
@@ -28,6 +28,8 @@ const SKILL_POLL_MS = 1000;
 /** Every MCP endpoint: the gateway's own, the management one, and one for each virtual server that has been asked for. */
 export class Endpoints {
   readonly main: Endpoint;
+  /** One budget for the replies of all of them, and of REST. */
+  readonly unread: UnreadReplies;
   readonly #options: EndpointsOptions;
   /** By virtual server; "" is the gateway's own. */
   readonly #served = new Map<string, Served>();
@@ -37,6 +39,7 @@ export class Endpoints {
   constructor(options: EndpointsOptions) {
     const { registry, virtualServers, skills, logger } = options;
     this.#options = options;
+    this.unread = new UnreadReplies(options);
     this.main = this.#serve("", registry.everything, supplemented(registry.everything, skills, options));
     this.#skillPoll = setInterval(
       () => this.#announceSkills().catch((err: unknown) => logger.warn({ err }, "Skills can't be read")),
@@ -80,6 +83,7 @@ export class Endpoints {
     const endpoint = new Endpoint({
       ...this.#options,
       name: "/management",
+      unread: this.unread,
       catalogue: supplemented(supplemented(management, judgePrompt, this.#options), skills, this.#options),
       limits: Object.create(limits, { session_timeout: { value: settings.session_timeout } }),
       stateless: settings.stateless,
@@ -123,6 +127,7 @@ export class Endpoints {
       ...this.#options,
       name,
       catalogue,
+      unread: this.unread,
       sseUrl: () => this.#urlOf(name ? `/servers/${name}/sse` : "/sse"),
     });
     this.#served.set(name, { endpoint, offering });

@@ -1,4 +1,4 @@
-import type { Server } from "node:http";
+import type { IncomingMessage, RequestListener, Server, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, OPERATOR, type Operation, PosternError, parseInput, suggest, word } from "@postern/core";
@@ -11,6 +11,7 @@ import { type ConfigInput, configSchema, readConfig } from "./config.js";
 import { createConsoleRoutes } from "./console-routes.js";
 import { Door, headed } from "./door.js";
 import { homeAt } from "./home.js";
+import { type HostRequest, withHostBody } from "./host-body.js";
 import { closeAround, listenerFor, listenOn, listenOnSocket } from "./listeners.js";
 import { createMcpRouter } from "./mcp-routes.js";
 import { createMonitoringRoutes } from "./monitoring-routes.js";
@@ -35,9 +36,18 @@ export interface GatewayOptions {
   logger?: Logger;
 }
 
+export interface HandleOptions {
+  /** The start of the request's path under which the gateway is mounted, unless the host has taken it off. */
+  prefix?: string;
+  /** What the host's parser made of the body, unless that is `request.rawBody` or `request.body`. */
+  body?: unknown;
+}
+
 export interface Gateway {
   /** Answers any of the gateway's routes. Mount it in a Hono app, or in any server that speaks `fetch`. */
-  fetch(request: Request): Promise<Response>;
+  fetch(request: Request, bindings?: unknown): Promise<Response>;
+  /** The same for Node's request and response: mount it in Express, Fastify or Koa, before or after their body parsers. */
+  handle(request: IncomingMessage, response: ServerResponse, options?: HandleOptions | (() => void)): void;
   /** Serves on an address such as "127.0.0.1:0", by default `api.listen`. */
   listen(address?: string): Promise<{ url: string; port: number }>;
   /** Runs an operation with the operator's authority, and gives what its REST route would. */
@@ -116,25 +126,43 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     throw error;
   }
 
-  const fetch = async (request: Request): Promise<Response> => {
+  const answer = async (request: Request, bindings?: unknown): Promise<Response> => {
     const serve = mcpRoute(new URL(request.url).pathname);
-    if (!serve) return rest.fetch(request);
-    const exchange = new WebExchange(request);
+    if (!serve) return rest.fetch(request, bindings);
+    const exchange = new WebExchange(request, bindings);
     void serve(exchange);
     return exchange.response;
   };
-  services.forwarder?.serve(fetch);
+  services.forwarder?.serve(answer);
+
+  const restListener = listenerFor(rest);
+  const listener: RequestListener = (request, response) => {
+    const serve = mcpRoute(request.url?.split("?", 1)[0] ?? "");
+    if (serve) void serve(new NodeExchange(request, response));
+    else restListener(request, response);
+  };
 
   return {
-    fetch,
+    async fetch(request, bindings) {
+      // Hono's adapter for Node passes its own request along, on which a parser has left the body.
+      const incoming: HostRequest | undefined = Object(bindings).incoming;
+      const parsed = incoming?.readableEnded ? (incoming.rawBody ?? incoming.body) : undefined;
+      return answer(incoming && parsed !== undefined ? withHostBody(request, incoming, parsed) : request, bindings);
+    },
+    handle(request: HostRequest, response, options) {
+      // Express passes its `next`, which has neither.
+      const { prefix = "", body = request.rawBody ?? request.body }: HandleOptions = Object(options);
+      if (prefix && request.url?.startsWith(prefix))
+        request.url = request.url.slice(prefix.length).replace(/^\/?/, "/");
+      if (!request.readableEnded) return listener(request, response);
+      listenerFor({ fetch: (asked, bindings) => answer(withHostBody(asked, request, body), bindings) })(
+        request,
+        response,
+      );
+    },
     async listen(text) {
       const wanted = text === undefined ? services.config.api.listen : parseInput(address, text, "Invalid address");
-      const restListener = listenerFor(rest);
-      const server = await listenOn(wanted, (request, response) => {
-        const serve = mcpRoute(request.url?.split("?", 1)[0] ?? "");
-        if (serve) void serve(new NodeExchange(request, response));
-        else restListener(request, response);
-      });
+      const server = await listenOn(wanted, listener);
       servers.push(server);
       door.listeningOn(wanted.host);
       const { port } = server.address() as AddressInfo;

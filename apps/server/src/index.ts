@@ -4,6 +4,6 @@ export { z } from "zod";
 export { backUp, restore } from "./backup.js";
 export { type ConfigInput, configSchema } from "./config.js";
 export { copyDatabase } from "./database.js";
-export { createGateway, type Gateway, type GatewayOptions } from "./gateway.js";
+export { createGateway, type Gateway, type GatewayOptions, type HandleOptions } from "./gateway.js";
 export type { InputOf, OperationName, OutputOf } from "./operations.js";
 export { fetchFromStoredState, rotateSecretKey } from "./stored-state.js";

@@ -3,11 +3,10 @@ import { chmodSync, existsSync, unlinkSync } from "node:fs";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, PosternError, settlesWithin } from "@postern/core";
-import type { Hono } from "hono";
 import { type Address, urlOf } from "./address.js";
 import { byShortPath } from "./home.js";
 
-export function listenerFor(app: Hono): RequestListener {
+export function listenerFor(app: { fetch: Parameters<typeof getRequestListener>[0] }): RequestListener {
   // The gateway may be a guest in another program, whose globals are not ours to replace.
   return getRequestListener(app.fetch, { overrideGlobalObjects: false, hostname: "localhost" });
 }

@@ -1,5 +1,6 @@
 import {
   Cancellation,
+  MemoryBudget,
   messageOf,
   OPERATOR,
   type Operation,
@@ -8,7 +9,7 @@ import {
   VERSION,
   type Via,
 } from "@postern/core";
-import { readBytes } from "@postern/mcp-endpoint";
+import { readBytes, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
@@ -62,8 +63,12 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
 
   const failure = (thrown: unknown): PosternError => PosternError.reported(thrown, logger);
 
-  const serve = async (operation: Operation<Services>, { req }: Context): Promise<Response> => {
+  const serve = async (operation: Operation<Services>, { req, env }: Context): Promise<Response> => {
     const [principal, body] = await admit(req.raw, (onGrowth) => readBytes(req.raw, limits.message_size, onGrowth));
+    const { unread } = services.endpoints;
+    // Whoever is behind can still change things, such as revoke a key or pull the stop.
+    if (req.method === "GET" || operation.name === "tools.call") unread.checkRoom(principal);
+    const counted = (): WebExchange => Object.assign(new WebExchange(req.raw, env), { account: { unread, principal } });
     const warnings: string[] = [];
     const request = { params: req.param(), query: req.queries(), contentType: req.header("content-type") ?? "", body };
     const input = await inputOf(operation, request, limits, warnings);
@@ -72,17 +77,21 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
       cancellation.cancel(new PosternError("cancelled", "The client hung up.")),
     );
     if (operation.http.streams && req.header("accept")?.includes("text/event-stream")) {
-      return streamed(req.raw, limits, cancellation, (emit) =>
+      return streamed(counted(), limits, cancellation, (emit) =>
         dispatch(operation, input, { principal, via, cancellation, emit }).catch((thrown) =>
           Promise.reject(failure(thrown)),
         ),
       );
     }
     const output = Object(await dispatch(operation, input, { principal, via, cancellation }));
-    return reply(
+    const json = Json.of(
       warnings.length > 0 ? { ...output, warnings: [...warnings, ...(output.warnings ?? [])] } : output,
-      operation.http.status,
     );
+    const { status = 200 } = operation.http;
+    if (json.weight < MemoryBudget.LARGE_FROM_BYTES || req.method === "HEAD") return reply(json, status);
+    const exchange = counted();
+    exchange.respond(status, HEADERS, json.wire);
+    return exchange.response;
   };
   for (const operation of OPERATIONS as readonly Operation<Services>[]) {
     app.on(methodsOf(operation), operation.http.path.replace(/\{(\w+)\}/g, ":$1"), (context) =>

@@ -1,5 +1,5 @@
 import { type Cancellation, type Invocation, type Limits, PosternError } from "@postern/core";
-import { EventStream, WebExchange } from "@postern/mcp-endpoint";
+import { EventStream, type WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 
 type Emit = NonNullable<Invocation["emit"]>;
@@ -9,12 +9,11 @@ type Emit = NonNullable<Invocation["emit"]>;
  * so a refusal that comes before any still has its own HTTP status.
  */
 export function streamed(
-  request: Request,
+  exchange: WebExchange,
   limits: Limits,
   cancellation: Cancellation,
   run: (emit: Emit) => Promise<unknown>,
 ): Promise<Response> {
-  const exchange = new WebExchange(request);
   exchange.onHangUp(() => cancellation.cancel(new PosternError("cancelled", "The client hung up.")));
   let stream: EventStream | undefined;
   const emit: Emit = (event) => {

@@ -1,11 +1,10 @@
 import { PosternError } from "./errors.js";
 import type { Limits } from "./limits.js";
 
-/** Less than this is not counted, and so is never refused for what others hold. */
-const LARGE_FROM_BYTES = 262_144;
-
 /** Bounds what large requests hold together, by `limits.large_calls_memory`. */
 export class MemoryBudget {
+  /** Less than this is not counted, and so is never refused for what others hold. */
+  static readonly LARGE_FROM_BYTES = 262_144;
   readonly #limits: Limits;
   readonly #held = new Map<object, { principalId: string; bytes: number }>();
 
@@ -15,7 +14,7 @@ export class MemoryBudget {
 
   /** Sets what `holder` holds. One that is alone always has room, so that a retry can succeed at any `message_size`. */
   hold(holder: object, principalId: string, bytes: number): void {
-    if (bytes < LARGE_FROM_BYTES) return;
+    if (bytes < MemoryBudget.LARGE_FROM_BYTES) return;
     this.#held.delete(holder);
     const most = this.#limits.large_calls_memory;
     let [all, own] = [0, 0];

@@ -1,6 +1,7 @@
 import type { Limits, Logger, Peers, Principal } from "@postern/core";
 import type { Caller, Era, Json, JsonObject, ListKind, MirroredParam, RelayedMethod, Reply } from "@postern/mcp-wire";
 import type { Forwarder } from "./forwarder.js";
+import type { UnreadReplies } from "./unread-replies.js";
 
 /** What an endpoint serves. Methods reject with a `PosternError`. */
 export interface Catalogue {
@@ -34,6 +35,8 @@ export interface EndpointOptions {
   peers?: Peers | undefined;
   /** Goes with `peers`. One serves all of a replica's endpoints. */
   forwarder?: Forwarder | undefined;
+  /** Given where several endpoints share one budget. */
+  unread?: UnreadReplies;
   /** Tells this endpoint's sessions from those of others that have the same `peers`. */
   name?: string;
   /** Serve 2025 clients without sessions: each request stands alone. */

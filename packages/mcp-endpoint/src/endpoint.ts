@@ -9,6 +9,7 @@ import type { Exchange } from "./exchange.js";
 import { LegacyTransport } from "./legacy-transport.js";
 import { ModernTransport } from "./modern-transport.js";
 import { type Answer, respond } from "./outlet.js";
+import { UnreadReplies } from "./unread-replies.js";
 
 /** Streamable HTTP in either era, or HTTP+SSE. */
 export type TransportKind = "streamable" | "sse";
@@ -17,12 +18,14 @@ export type TransportKind = "streamable" | "sse";
 export class Endpoint {
   readonly #options: EndpointOptions;
   readonly #audience: Audience;
+  readonly #unread: UnreadReplies;
   readonly #classifier = new Classifier();
   readonly #legacy: LegacyTransport;
   readonly #modern: ModernTransport;
 
   constructor(options: EndpointOptions) {
     this.#options = options;
+    this.#unread = options.unread ?? new UnreadReplies(options);
     this.#audience = new Audience(options.limits);
     this.#legacy = new LegacyTransport(options, this.#audience);
     this.#modern = new ModernTransport(options, this.#audience);
@@ -35,6 +38,7 @@ export class Endpoint {
     text: string,
     kind: TransportKind = "streamable",
   ): Promise<void> | void {
+    exchange.account = { unread: this.#unread, principal };
     if (exchange.method === "POST") return this.#post(exchange, principal, text, kind);
     const postOnly = this.#options.stateless && kind === "streamable";
     if (exchange.method === "GET" && !postOnly)

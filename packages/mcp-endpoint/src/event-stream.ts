@@ -14,6 +14,7 @@ export class EventStream {
   readonly #limits: Limits;
   readonly #keepAlive: NodeJS.Timeout;
   #open = true;
+  #announcedBehind = 0;
 
   constructor(exchange: Exchange, limits: Limits, headers?: HeaderMap) {
     this.#sink = exchange.stream({ ...HEADERS, ...headers });
@@ -34,9 +35,16 @@ export class EventStream {
     return this.#sink.backlog > this.#limits.stream_backlog;
   }
 
-  /** For what must arrive. A client too far behind even for that is cut off. */
+  /** For news that has no end. A client too far behind is cut off: it connects again and rereads, where one that was skipped would never know. */
+  announce(message: string): void {
+    // It may be a large reply that is ahead, which is no reason to cut off a client that is reading it.
+    this.#announcedBehind = this.congested ? this.#announcedBehind + message.length : 0;
+    if (this.#announcedBehind > this.#limits.stream_backlog) this.destroy();
+    else this.send(message);
+  }
+
+  /** For what must arrive. `UnreadReplies` bounds how much of it may wait. */
   send(message: Body, event = "message"): void {
-    if (this.#sink.backlog > this.#limits.stream_backlog + 2 * this.#limits.message_size) this.destroy();
     if (!this.#open) return;
     for (const piece of [`event: ${event}\ndata: `, ...piecesOf(message), "\n\n"]) this.#sink.write(piece);
   }

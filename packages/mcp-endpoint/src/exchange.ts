@@ -1,5 +1,7 @@
-import { PosternError } from "@postern/core";
+import { PosternError, type Principal } from "@postern/core";
 import type { Body, Piece } from "@postern/mcp-wire";
+import { sizeOf } from "./send-queue.js";
+import type { UnreadReplies } from "./unread-replies.js";
 
 export type HeaderMap = Record<string, string>;
 
@@ -22,6 +24,8 @@ export interface Exchange {
   readonly url: string;
   /** Whether the client has hung up. */
   readonly gone: boolean;
+  /** Whose share of memory the response counts against while it waits to be read. */
+  account?: { unread: UnreadReplies; principal: Principal } | undefined;
   /** `name` is in lower case. */
   header(name: string): string | undefined;
   headers(): HeaderMap;
@@ -35,6 +39,20 @@ export interface Exchange {
 
 export function requestTooLarge(maxBytes: number): PosternError {
   return new PosternError("too_large", `The request is larger than limits.message_size (${maxBytes} bytes).`);
+}
+
+/** `what` is what the program that mounts the gateway did before it passed the request on. */
+export function bodyTaken(what: string): PosternError {
+  return new PosternError(
+    "invalid_config",
+    `The application that mounts this gateway ${what}. It must mount gateway.handle ahead of its body parsers, or give it the raw body.`,
+  );
+}
+
+/** A body as pieces whose sizes are in bytes, and the sum of those. */
+export function measured(body: Body): [pieces: Piece[], length: number] {
+  const pieces = piecesOf(body).map((piece) => (typeof piece === "string" ? Buffer.from(piece) : piece));
+  return [pieces, pieces.reduce((sum, piece) => sum + sizeOf(piece), 0)];
 }
 
 export function piecesOf(body: Body): readonly Piece[] {

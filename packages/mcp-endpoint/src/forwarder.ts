@@ -64,7 +64,6 @@ export class Forwarder {
   }
 
   async #pass(replica: string, exchange: Exchange, body: string): Promise<boolean> {
-    const { stream_backlog, message_size } = this.#limits;
     const request: Forwarded = { method: exchange.method, url: exchange.url, headers: headersOf(exchange), body };
     const cancellation = new Cancellation();
     const giveUp = (): void => cancellation.cancel(new PosternError("cancelled", "The client hung up."));
@@ -72,7 +71,6 @@ export class Forwarder {
     let sink: Sink | undefined;
     const onEvent = (piece: Piece): void => {
       if ("headers" in piece) sink = exchange.stream(piece.headers);
-      else if (Number(sink?.backlog) > stream_backlog + 2 * message_size) giveUp();
       else sink?.write(piece.text);
     };
     try {

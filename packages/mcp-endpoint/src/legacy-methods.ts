@@ -59,6 +59,7 @@ export async function serveLegacy(
   try {
     const { method } = request;
     if (isRelayed(method)) {
+      exchange.account?.unread.checkRoom(session.principal);
       const params = relayedParams(method, request.params, exchange);
       answer = answerWith(
         request,

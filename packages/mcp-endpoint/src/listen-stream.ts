@@ -35,8 +35,7 @@ export async function serveListen(
   /** Nothing may go ahead of the acknowledgement. */
   const early = new Set<Feature>();
   const emit = (method: string, params: Json<JsonObject>): void => {
-    if (stream?.congested) stream.destroy();
-    stream?.send(encodeNotification(method, stamp(params)));
+    stream?.announce(encodeNotification(method, stamp(params)));
   };
   const watches = new Watches(options, { principal, era: "modern" }, (params) =>
     emit("notifications/resources/updated", params),

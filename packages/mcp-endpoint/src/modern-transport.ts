@@ -52,7 +52,10 @@ export class ModernTransport {
     const params = relayedParams(method, request.params, exchange);
     const start = (sent: Json<JsonObject>): Promise<void> =>
       new ModernCall(this.#options, principal, this.#parked).start(method, sent, request, exchange);
-    if (!params.get("requestState")) return start(params);
+    if (!params.get("requestState")) {
+      exchange.account?.unread.checkRoom(principal);
+      return start(params);
+    }
     return verifyState(this.#options, principal, request).then(async ({ parked, upstream, at }) => {
       if (await this.#options.forwarder?.forward(at, exchange, request.message.text)) return;
       if (parked === undefined) return start(params.with({ requestState: upstream }));

@@ -1,23 +1,18 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PosternError } from "@postern/core";
-import { type Body, ByteCollector, type Piece } from "@postern/mcp-wire";
-import { type Exchange, type HeaderMap, type OnGrowth, piecesOf, requestTooLarge, type Sink } from "./exchange.js";
+import { type Body, ByteCollector } from "@postern/mcp-wire";
+import { type Exchange, type HeaderMap, measured, type OnGrowth, requestTooLarge, type Sink } from "./exchange.js";
+import { NodeSink } from "./node-sink.js";
 
-/** A reply that a client takes none of for this long is dropped, so that it does not hold memory for ever. */
-const UNREAD_MS = 60_000;
 const SMALL_BODY = 16_384;
-
-/** Node frees its own copy of a text as soon as that is sent. A Buffer would wait for a collection, and bring on full ones. */
-function write(response: ServerResponse, piece: Piece): void {
-  if (typeof piece !== "string" && "latin1" in piece) response.write(piece.latin1, "latin1");
-  else response.write(piece);
-}
 
 export class NodeExchange implements Exchange {
   readonly method: string;
   readonly url: string;
+  account: Exchange["account"];
   readonly #request: IncomingMessage;
   readonly #response: ServerResponse;
+  #sink: NodeSink | undefined;
 
   constructor(request: IncomingMessage, response: ServerResponse) {
     this.method = request.method ?? "GET";
@@ -64,31 +59,27 @@ export class NodeExchange implements Exchange {
       response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
       return;
     }
-    const pieces = piecesOf(body).map((piece) => (typeof piece === "string" ? Buffer.from(piece) : piece));
-    const length = pieces.reduce((sum, piece) => sum + ("latin1" in piece ? piece.latin1 : piece).length, 0);
+    const [pieces, length] = measured(body);
     response.writeHead(status, { ...headers, "content-length": length });
-    response.setTimeout(UNREAD_MS);
-    for (const piece of pieces) write(response, piece);
-    response.end();
+    const sink = this.#newSink();
+    for (const piece of pieces) sink.write(piece);
+    sink.end();
   }
 
   stream(headers: HeaderMap): Sink {
-    const response = this.#response;
-    response.socket?.setTimeout(0);
-    response.writeHead(200, headers).flushHeaders();
-    return {
-      get backlog() {
-        return response.writableLength;
-      },
-      write: (piece) => write(response, piece),
-      end: () => void response.setTimeout(UNREAD_MS).end(),
-      destroy: () => void response.destroy(),
-    };
+    this.#response.socket?.setTimeout(0);
+    this.#response.writeHead(200, headers).flushHeaders();
+    return this.#newSink();
   }
 
   onHangUp(listener: () => void): void {
     const response = this.#response;
     if (response.destroyed) listener();
-    else response.on("close", () => response.writableEnded || listener());
+    else response.on("close", () => response.writableEnded || this.#sink?.ending || listener());
+  }
+
+  #newSink(): Sink {
+    this.#sink = new NodeSink(this.#response, this.account?.unread.watcherFor(this.account.principal));
+    return this.#sink;
   }
 }

@@ -171,9 +171,7 @@ export class Session implements Listener {
   }
 
   emitHere(message: string): boolean {
-    // A client that is cut off connects again and rereads, where one that was skipped would never know.
-    if (this.stream?.congested) this.stream.destroy();
-    this.stream?.send(message);
+    this.stream?.announce(message);
     return this.stream?.open ?? false;
   }
 

@@ -1,14 +1,29 @@
+import { OutgoingMessage } from "node:http";
 import { type Body, ByteCollector, bytesOf } from "@postern/mcp-wire";
-import { type Exchange, type HeaderMap, type OnGrowth, piecesOf, requestTooLarge, type Sink } from "./exchange.js";
+import {
+  bodyTaken,
+  type Exchange,
+  type HeaderMap,
+  measured,
+  type OnGrowth,
+  requestTooLarge,
+  type Sink,
+} from "./exchange.js";
+import { SendQueue, SLICE_BYTES } from "./send-queue.js";
+
+export const BODY_GONE = "has read the request's body, and passed on no copy";
 
 export async function readBytes(request: Request, maxBytes: number, onGrowth?: OnGrowth): Promise<Buffer> {
-  if (Number(request.headers.get("content-length")) > maxBytes) throw requestTooLarge(maxBytes);
+  const declared = Number(request.headers.get("content-length"));
+  if (declared > maxBytes) throw requestTooLarge(maxBytes);
+  if (request.bodyUsed) throw bodyTaken(BODY_GONE);
   const body = new ByteCollector();
   for await (const chunk of request.body ?? []) {
     body.add(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
     if (body.size > maxBytes) throw requestTooLarge(maxBytes);
     onGrowth?.(body.size);
   }
+  if (declared > 0 && body.size === 0 && request.body) throw bodyTaken(BODY_GONE);
   return body.take();
 }
 
@@ -17,12 +32,17 @@ export class WebExchange implements Exchange {
   readonly url: string;
   /** Resolves as soon as the response's head is known. */
   readonly response: Promise<Response>;
+  account: Exchange["account"];
   readonly #request: Request;
   readonly #hangUpListeners: (() => void)[] = [];
+  readonly #outgoing: unknown;
+  #queue: SendQueue | undefined;
   #resolve: (response: Response) => void = () => {};
   #state: "open" | "ended" | "gone" = "open";
 
-  constructor(request: Request) {
+  /** `bindings` is what Hono's adapter for Node passes beside a request. Through it, a connection can be dropped quietly. */
+  constructor(request: Request, bindings?: unknown) {
+    this.#outgoing = Object(bindings).outgoing;
     this.method = request.method;
     this.url = request.url;
     this.#request = request;
@@ -49,35 +69,63 @@ export class WebExchange implements Exchange {
     return (await readBytes(this.#request, maxBytes, onGrowth)).toString();
   }
 
-  respond(status: number, headers: HeaderMap, body?: Body): void {
-    this.#state = "ended";
-    this.#resolve(new Response(body ? Buffer.concat(piecesOf(body).map(bytesOf)) : null, { status, headers }));
+  respond(status: number, headers: HeaderMap, body: Body = ""): void {
+    const [pieces, length] = measured(body);
+    if (length <= SLICE_BYTES) {
+      this.#state = "ended";
+      this.#resolve(new Response(length > 0 ? Buffer.concat(pieces.map(bytesOf)) : null, { status, headers }));
+      return;
+    }
+    const sink = this.stream({ ...headers, "content-length": String(length) }, status);
+    for (const piece of pieces) sink.write(piece);
+    sink.end();
   }
 
-  stream(headers: HeaderMap): Sink {
-    let queue: ReadableStreamDefaultController<Uint8Array>;
-    const source = {
-      start(controller: typeof queue) {
-        queue = controller;
-      },
-      cancel: () => this.#hangUp(),
+  /** Nothing enters the response's body until it is read, so that what is left can be counted and let go. */
+  stream(headers: HeaderMap, status = 200): Sink {
+    let controller: ReadableStreamDefaultController<Uint8Array>;
+    let wanted = false;
+    const queue = new SendQueue(this.account?.unread.watcherFor(this.account.principal), () => {
+      wanted = false;
+      if (this.#outgoing instanceof OutgoingMessage) this.#outgoing.destroy();
+      else controller.error(new Error("The client is not reading its response."));
+      this.#hangUp();
+    });
+    const pump = (): void => {
+      if (!wanted) return;
+      const piece = queue.take();
+      wanted = piece === undefined && this.#state === "open";
+      if (piece !== undefined) controller.enqueue(bytesOf(piece));
+      else if (!wanted) controller.close();
     };
-    this.#resolve(
-      new Response(new ReadableStream(source, new ByteLengthQueuingStrategy({ highWaterMark: 0 })), { headers }),
-    );
-    return {
-      get backlog() {
-        return -(queue.desiredSize ?? 0);
+    const source = {
+      start(given: typeof controller) {
+        controller = given;
       },
-      write: (piece) => this.#state === "open" && queue.enqueue(bytesOf(piece)),
-      end: () => {
-        if (this.#state === "open") queue.close();
-        this.#state = "ended";
+      pull() {
+        wanted = true;
+        pump();
       },
-      destroy: () => {
-        queue.error(new Error("The client is not reading its stream."));
+      cancel: () => {
+        wanted = false;
         this.#hangUp();
       },
+    };
+    this.#queue = queue;
+    this.#resolve(new Response(new ReadableStream(source, { highWaterMark: 0 }), { status, headers }));
+    return {
+      get backlog() {
+        return queue.unsent;
+      },
+      write: (piece) => {
+        if (this.#state === "open") queue.push(piece);
+        pump();
+      },
+      end: () => {
+        if (this.#state === "open") this.#state = "ended";
+        pump();
+      },
+      destroy: () => queue.drop(),
     };
   }
 
@@ -87,6 +135,10 @@ export class WebExchange implements Exchange {
   }
 
   #hangUp(): void {
+    // Not `close`: a body that is cut short must not look whole to whoever still reads it.
+    const queue = this.#queue;
+    this.#queue = undefined;
+    if (queue?.unsent) queue.drop();
     if (this.#state !== "open") return;
     this.#state = "gone";
     this.#resolve(new Response(null, { status: 499 }));

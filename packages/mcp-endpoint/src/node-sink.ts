@@ -1,0 +1,57 @@
+import type { ServerResponse } from "node:http";
+import type { Piece } from "@postern/mcp-wire";
+import type { Sink } from "./exchange.js";
+import { type QueueWatcher, SendQueue } from "./send-queue.js";
+import { ABANDONED_MS } from "./unread-replies.js";
+
+/** Writes a response no faster than its client reads, so that what is left can be counted and let go. */
+export class NodeSink implements Sink {
+  /** All has been written, though some may not have left. */
+  ending = false;
+  readonly #response: ServerResponse;
+  readonly #queue: SendQueue;
+  #full = false;
+
+  constructor(response: ServerResponse, watcher: QueueWatcher | undefined) {
+    this.#response = response;
+    this.#queue = new SendQueue(watcher, () => response.destroy());
+    if (response.destroyed) this.#queue.close();
+    response.on("close", () => this.#queue.close());
+    response.on("drain", () => {
+      this.#full = false;
+      this.#pump();
+    });
+  }
+
+  get backlog(): number {
+    return this.#queue.unsent + this.#response.writableLength;
+  }
+
+  write(piece: Piece): void {
+    this.#queue.push(piece);
+    this.#pump();
+  }
+
+  end(): void {
+    this.ending = true;
+    // For a remainder too small to be watched.
+    this.#response.setTimeout(ABANDONED_MS);
+    this.#pump();
+  }
+
+  destroy(): void {
+    this.#queue.drop();
+  }
+
+  #pump(): void {
+    const response = this.#response;
+    while (!this.#full && this.#queue.unsent > 0) {
+      const piece = this.#queue.take() as Piece;
+      // Node frees its own copy of a text as soon as that is sent. A Buffer would wait for a collection, and bring on full ones.
+      const hasRoom =
+        typeof piece !== "string" && "latin1" in piece ? response.write(piece.latin1, "latin1") : response.write(piece);
+      this.#full = !hasRoom;
+    }
+    if (this.ending && this.#queue.unsent === 0 && !response.writableEnded) response.end();
+  }
+}
