@@ -30,6 +30,21 @@ export class SchemaGraph {
     return [...found];
   }
 
+  /** `ends`, and every schema that contains one of them or refers to one, however indirectly. */
+  leadingTo(ends: Iterable<JsonObject>): Set<JsonObject> {
+    const sources = new Map<unknown, JsonObject[]>(this.nodes.map((node) => [node, []]));
+    for (const node of this.nodes) {
+      // A keyword holds a schema, or a list or a map of them.
+      const inner = Object.values(node).flatMap((held) =>
+        sources.has(held) || typeof held !== "object" ? [held] : Object.values(held ?? {}),
+      );
+      for (const other of [...inner, ...this.#target(node)]) sources.get(other)?.push(node);
+    }
+    const found = new Set(ends);
+    for (const node of found) for (const source of sources.get(node) ?? []) found.add(source);
+    return found;
+  }
+
   /** The schemas that hold for a value whenever these do. */
   conjuncts(schemas: JsonObject[]): JsonObject[] {
     return this.reach(schemas, (node) => schemasIn(node.allOf));

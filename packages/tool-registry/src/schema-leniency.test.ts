@@ -34,6 +34,11 @@ const CASES = {
   ],
   "a default in one branch of anyOf": [{ anyOf: kinds }, { kind: "a" }, { kind: "b" }],
   "a default in one branch of oneOf": [{ oneOf: kinds }, { kind: "a" }, { kind: "b" }],
+  "a default that makes two branches of oneOf match": [
+    { oneOf: [holding({ $ref: "#/$defs/s" }), holding({ maxProperties: 0 })], type: "object", $defs: { s: SHOT } },
+    { value: {} },
+    { value: { scale: 1 } },
+  ],
   "a default that a condition tests for": [
     { ...SHOT, if: { required: ["scale"] }, else: { maxProperties: 0 }, not: { required: ["scale", "x"] } },
     {},

@@ -47,6 +47,8 @@ function dropDefaulted(graph: SchemaGraph, fixed: Set<JsonObject>): Set<JsonObje
   const visit = (schema: JsonObject, around: JsonObject[], seen: Set<JsonObject>): void => {
     const own = graph.conjuncts([schema]).filter((node) => !seen.has(node) && !fixed.has(node));
     const owners = [...own, ...around];
+    // Every schema is visited by itself too, so there is nothing to do where none has anything to add.
+    if (!owners.some((node) => node.properties || node.required)) return;
     const branches = own.flatMap((node) => [...alternativesOf(node), ...conditionalsOf(node)]);
     const withBranches = [...owners, ...graph.conjuncts(own.flatMap(alternativesOf))];
     for (const node of own) {
@@ -72,9 +74,8 @@ export function relaxSchema(schema: JsonObject): JsonObject {
     includeRoundedBounds(node);
   }
   // Branches that only their required properties told apart may both match once those are optional.
-  const overlapping = graph.nodes.filter(
-    ({ oneOf }) => changed.size > 0 && graph.reach(schemasIn(oneOf), subschemasOf).some((part) => changed.has(part)),
-  );
+  const relaxed = graph.leadingTo(changed);
+  const overlapping = graph.nodes.filter(({ oneOf }) => schemasIn(oneOf).some((branch) => relaxed.has(branch)));
   for (const node of overlapping) {
     node.allOf = [...[node.allOf ?? []].flat(), { anyOf: node.oneOf }];
     delete node.oneOf;
