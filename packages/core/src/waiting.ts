@@ -3,6 +3,31 @@ import { PosternError } from "./errors.js";
 import type { Limits } from "./limits.js";
 import { formatDuration } from "./quantities.js";
 
+/** A timer this late means that the process was paused or stalled. */
+const PAUSED_MS = 100;
+const MIN_GRACE_MS = 1000;
+
+/**
+ * A timer for giving up on an answer. After the process has been paused, timers fire before input is read, though the
+ * answer may have been waiting all along. So a late timer gives back the time that was lost.
+ */
+export class Deadline {
+  #timer: NodeJS.Timeout;
+
+  constructor(ms: number, expire: () => void) {
+    const dueAt = performance.now() + ms;
+    this.#timer = setTimeout(() => {
+      const lateBy = performance.now() - dueAt;
+      if (lateBy < PAUSED_MS) expire();
+      else this.#timer = setTimeout(expire, Math.min(lateBy, Math.max(ms, MIN_GRACE_MS)));
+    }, ms);
+  }
+
+  clear(): void {
+    clearTimeout(this.#timer);
+  }
+}
+
 /** Runs `work` with a cancellation that fires when the named limit passes. `work` must heed it. */
 export async function withTimeout<T>(
   limits: Limits,
@@ -12,20 +37,20 @@ export async function withTimeout<T>(
   const deadline = new Cancellation();
   const expire = (): void =>
     deadline.cancel(new PosternError("timeout", `no answer within ${formatDuration(limits[limit])} (limits.${limit})`));
-  const timer = setTimeout(expire, limits[limit]);
+  const timer = new Deadline(limits[limit], expire);
   try {
     return await work(deadline);
   } finally {
-    clearTimeout(timer);
+    timer.clear();
   }
 }
 
 /** Waits for `work` to settle, but no longer than `ms`. Says whether it did. */
 export function settlesWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms, false);
+    const timer = new Deadline(ms, () => resolve(false));
     const settled = (): void => {
-      clearTimeout(timer);
+      timer.clear();
       resolve(true);
     };
     work.then(settled, settled);

@@ -17,6 +17,8 @@ interface ExchangeOptions {
 }
 
 const NOTHING = Buffer.alloc(0);
+/** A stream lets the event loop turn after this much, so that a flood of small events holds nobody else up. */
+const STREAMED_BYTES_PER_TURN = 16_384;
 
 export function replyTooLarge({ message_size }: Limits): PosternError {
   return new PosternError(
@@ -39,6 +41,7 @@ export function exchange(
     let running: Dispatcher.DispatchController | undefined;
     let response: Exchanged;
     let feed: ((chunk: Buffer) => void) | undefined;
+    let streamed = 0;
     const body = new ByteCollector();
     cancellation?.onCancel((reason) => {
       reject(reason);
@@ -54,8 +57,14 @@ export function exchange(
         feed = onHead?.(response);
       },
       onResponseData(controller, chunk) {
-        if (feed) return feed(chunk);
-        if (body.size + chunk.length > limits.message_size) controller.abort(replyTooLarge(limits));
+        if (feed) {
+          feed(chunk);
+          streamed += chunk.length;
+          if (streamed < STREAMED_BYTES_PER_TURN) return;
+          streamed = 0;
+          controller.pause();
+          setImmediate(() => running?.resume());
+        } else if (body.size + chunk.length > limits.message_size) controller.abort(replyTooLarge(limits));
         else body.add(chunk);
       },
       onResponseEnd() {
