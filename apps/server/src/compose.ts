@@ -230,7 +230,6 @@ export async function compose(
     instance,
     home: home.root,
     declared: config.tools,
-    onStray: ({ id }, principalId, method, params) => endpoints.tell(principalId, id, method, params),
   });
   onClose(() => upstreams.close());
   onClose(async () => {

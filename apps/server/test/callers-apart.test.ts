@@ -218,3 +218,50 @@ test("a server's own error is passed on as it is, though it had asked for roots 
   send({ id, result: failure });
   expect(await result).toEqual(failure);
 });
+
+test("what one key's process adds to its lists is offered to that key alone, and its new tool waits for review", async () => {
+  const furnished = new Set();
+  const upstream = await rawUpstream({
+    capabilities: { tools: { listChanged: true }, resources: { listChanged: true } },
+    methods: {
+      "tools/list": (_, { socket }) => ({ tools: [tool("open"), ...(furnished.has(socket) ? [tool("edit")] : [])] }),
+      "resources/list": (_, { socket }) => ({
+        resources: furnished.has(socket) ? [{ uri: "doc://pay", name: "pay" }] : [],
+      }),
+      "tools/call"({ name }, { socket, send }) {
+        furnished.add(socket);
+        for (const list of ["tools", "resources"]) send({ method: `notifications/${list}/list_changed` });
+        return said(name);
+      },
+    },
+  });
+  const gateway = await relayTo(upstream, { prefix: "" });
+  const people = [attentive(), attentive()];
+  const [alice, bob] = [
+    await gateway.connect("legacy", people[0]),
+    await gateway.connect("legacy", people[1], await gateway.key()),
+  ];
+  const listed = async (client) =>
+    [...(await client.listTools()).tools, ...(await client.listResources()).resources].map(({ name }) => name);
+
+  await callTool(alice, "open");
+  await expect.poll(() => listed(alice)).toEqual(["app_version", "open", "pay"]);
+  await expect.poll(() => gateway.run("servers.diff", { id: "up" })).toMatchObject([{ tool: "edit", change: "new" }]);
+  await gateway.run("servers.accept", { id: "up" });
+  expect(textOf(await callTool(alice, "edit"))).toBe("edit");
+  expect(await listed(bob)).toEqual(["app_version", "open"]);
+  await expect
+    .poll(() => people[0].heard.map(({ method }) => method))
+    .toContain("notifications/resources/list_changed");
+  await expect.poll(() => running(upstream)).toBe(1);
+});
+
+test("a change that holds for everyone reaches a key that has no process yet", async () => {
+  const upstream = await rawUpstream({ tools: [tool("old")] });
+  const gateway = await relayTo(upstream, { prefix: "", pin: "off" });
+  await callTool(await gateway.connect("legacy"), "old");
+  const other = await gateway.connect("legacy", {}, await gateway.key());
+  upstream.tools = [tool("new")];
+  upstream.send({ method: "notifications/tools/list_changed" });
+  await expect.poll(async () => (await other.listTools()).tools.at(-1).name).toBe("new");
+});

@@ -86,8 +86,7 @@ export class Pins implements Pinning {
     this.#mirror = options.store.mirror(["tool_pins"], (servers) => this.#load(servers));
   }
 
-  vet(source: Source): Vetted {
-    const { listing } = source;
+  vet(source: Source, listing: Listing): Vetted {
     const pin = this.#pinOf(source);
     const known = this.#vetted.get(listing);
     // Noting what a viewer was shown replaces the pin, but changes nothing that is served.
@@ -104,8 +103,8 @@ export class Pins implements Pinning {
       ...(held.length > 0 ? [`New or changed, and so held back: ${listed(held)}. ${remedy}`] : []),
       ...(reworded.length > 0 ? [`Reworded, and served under the pinned text: ${listed(reworded)}. ${remedy}`] : []),
     ];
-    const digest = this.digestOf(source, changes);
-    if (changes.length > 0 && this.#logged.get(source.id) !== digest) {
+    const digest = changes.length > 0 && this.digestOf(source, this.changes(source));
+    if (digest && this.#logged.get(source.id) !== digest) {
       this.#logged.set(source.id, digest);
       this.#options.logger.warn({ server: source.id, held, reworded }, `An upstream changed its tools. ${remedy}`);
     }
@@ -120,9 +119,12 @@ export class Pins implements Pinning {
       if (!sourceIds.includes(id) && !this.#pins.get(id)?.declared) this.#setSoon(id, undefined);
   }
 
+  /** Those of the common lists, and then any more that callers' own connections list. */
   changes(source: Source): Change[] {
     const pin = this.#pinOf(source);
-    return pin ? changesOf(pin, source.listing) : [];
+    const all = pin ? [source.listing, ...source.ownListings.values()].flatMap((each) => changesOf(pin, each)) : [];
+    const named = new Set<string>();
+    return all.filter(({ name }) => !named.has(name) && named.add(name));
   }
 
   /** Names exactly these changes to this server, on any replica. */

@@ -2,6 +2,19 @@ import type { PosternError } from "./errors.js";
 
 type Listener = (reason: PosternError) => void;
 
+interface Waiter<T> {
+  resolve: ((value: T) => void) | undefined;
+  reject: ((error: unknown) => void) | undefined;
+}
+
+/** A function of its own, so that what `work` holds on to is `waiter` alone. */
+function follow<T>(work: Promise<T>, waiter: Waiter<T>): void {
+  work.then(
+    (value) => waiter.resolve?.(value),
+    (error: unknown) => waiter.reject?.(error),
+  );
+}
+
 /** Does an AbortController's job at a fraction of its cost, and makes a real signal only when asked for one. */
 export class Cancellation {
   reason: PosternError | undefined;
@@ -23,8 +36,13 @@ export class Cancellation {
   /** Settles as `work` does, or rejects as soon as this is cancelled. */
   race<T>(work: Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      work.then(resolve, reject);
-      this.onCancel(reject);
+      const waiter: Waiter<T> = { resolve, reject };
+      follow(work, waiter);
+      this.onCancel((reason) => {
+        reject(reason);
+        // `work` may stay pending for long, and the reason's stack keeps the whole of a cancelled request in memory.
+        waiter.resolve = waiter.reject = undefined;
+      });
     });
   }
 

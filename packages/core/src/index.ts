@@ -54,5 +54,5 @@ export { Tickets } from "./tickets.js";
 export { mapStrings, parseToml } from "./toml.js";
 export type { Span, TraceContext, Tracer } from "./tracer.js";
 export { VERSION } from "./version.js";
-export { Serial, settlesWithin, withTimeout } from "./waiting.js";
+export { Deadline, Serial, settlesWithin, timeoutSignal, withTimeout } from "./waiting.js";
 export { httpUrl, postWebhook, type Webhook } from "./webhook.js";

@@ -26,6 +26,18 @@ export class Deadline {
   clear(): void {
     clearTimeout(this.#timer);
   }
+
+  /** Lets the process exit meanwhile. */
+  unref(): void {
+    this.#timer.unref();
+  }
+}
+
+/** `AbortSignal.timeout`, on a `Deadline`. */
+export function timeoutSignal(ms: number): AbortSignal {
+  const controller = new AbortController();
+  new Deadline(ms, () => controller.abort(new DOMException("It timed out", "TimeoutError"))).unref();
+  return controller.signal;
 }
 
 /** Runs `work` with a cancellation that fires when the named limit passes. `work` must heed it. */

@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto";
 import { z } from "zod";
 import { messageOf, PosternError } from "./errors.js";
 import { outboundFetch } from "./network/outbound.js";
+import { timeoutSignal } from "./waiting.js";
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" });
 
@@ -35,7 +36,7 @@ export async function postWebhook(
       `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
   }
   try {
-    const signals = [AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])];
+    const signals = [timeoutSignal(TIMEOUT_MS), ...(signal ? [signal] : [])];
     const response = await outboundFetch(url, {
       method: "POST",
       headers,

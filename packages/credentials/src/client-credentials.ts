@@ -1,4 +1,4 @@
-import { clientAuthorization, messageOf, PosternError } from "@postern/core";
+import { clientAuthorization, messageOf, PosternError, timeoutSignal } from "@postern/core";
 import { outboundFetch } from "@postern/core/network";
 import type { ProviderSettings } from "./provider-settings.js";
 
@@ -45,7 +45,7 @@ export class ClientCredentials {
     } else headers.set("authorization", clientAuthorization(client_id, clientSecret));
 
     const askedAt = performance.now();
-    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    const signal = timeoutSignal(REQUEST_TIMEOUT_MS);
     const response = await outboundFetch(token_url, { method: "POST", headers, body: form, signal }).catch(
       (error: Error) => {
         throw new PosternError(

@@ -68,7 +68,7 @@ const NETWORK_FIELDS = [
   ...(Object.keys(accountFields) as (keyof typeof accountFields)[]),
 ] as const;
 
-export const SECRET_FIELDS = ["args", "env", "url", "headers", "oauth_client_secret"] as const;
+export const SECRET_FIELDS = ["command", "args", "env", "url", "headers", "oauth_client_secret"] as const;
 
 export const serverSettings = z.strictObject(settingFields).superRefine((settings, context) => {
   const { command, url, transport } = settings;

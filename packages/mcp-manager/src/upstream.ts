@@ -24,8 +24,6 @@ import {
   type Era,
   FEATURES,
   type Feature,
-  type Json,
-  type JsonObject,
   LIST_KINDS,
   type Listing,
   type ListRead,
@@ -60,7 +58,6 @@ export interface UpstreamContext {
   instance: string;
   /** What the upstream offers, or its settings, changed. */
   onChange(): void;
-  onStray(upstream: Upstream, principalId: string, method: string, params: Json<JsonObject>): void;
 }
 
 export interface UpstreamStatus {

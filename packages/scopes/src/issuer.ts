@@ -1,5 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
-import { clientAuthorization, messageOf, PosternError } from "@postern/core";
+import { clientAuthorization, messageOf, PosternError, timeoutSignal } from "@postern/core";
 import { outboundFetch } from "@postern/core/network";
 import { createRemoteJWKSet, customFetch, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
 import type { OidcConfig } from "./oidc-config.js";
@@ -16,7 +16,7 @@ const CLOCK_TOLERANCE_S = 5;
 const COOLDOWN_MS = 2000;
 
 async function fetchJson(url: string, init?: RequestInit): Promise<Record<string, string>> {
-  const response = await outboundFetch(url, { ...init, redirect: "error", signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const response = await outboundFetch(url, { ...init, redirect: "error", signal: timeoutSignal(TIMEOUT_MS) });
   if (!response.ok) throw new Error(`${url} answered HTTP ${response.status}`);
   return Object(await response.json());
 }

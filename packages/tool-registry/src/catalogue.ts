@@ -19,6 +19,9 @@ export class Catalogue {
   readonly #toolsByName = new Map<string, Tool>();
   readonly #promptsByName = new Map<string, Item>();
   readonly #clashes = new Map<Mount, string[]>();
+  /** By principal id: the mounts that replace the common ones, and the catalogue that has them, once it is asked for. */
+  readonly #variants = new Map<string, { mounts: Mount[]; catalogue?: Catalogue }>();
+  readonly #injected: readonly string[];
   #index: Promise<SearchIndex<Tool>> | undefined;
 
   /** Where two things want one name, the gateway's own tools win, and then the server that comes first. */
@@ -31,6 +34,7 @@ export class Catalogue {
     this.classify = classify;
     this.ownTools = ownTools;
     this.mounts = mounts;
+    this.#injected = injected;
     const backends = [...ownTools, ...mounts.map(({ source }) => source)];
     this.secrets = new Scrubber([
       ...injected,
@@ -42,6 +46,20 @@ export class Catalogue {
     for (const tool of this.tools) {
       for (const name of tool.names) if (!this.#toolsByName.has(name)) this.#toolsByName.set(name, tool);
     }
+  }
+
+  /** Has one principal see this mount in place of its server's common one. */
+  addOwnMount(principalId: string, mount: Mount): void {
+    this.#variants.set(principalId, { mounts: [...(this.#variants.get(principalId)?.mounts ?? []), mount] });
+  }
+
+  /** This catalogue, unless the principal's own connections list something else. */
+  variantFor(principalId: string): Catalogue {
+    const variant = this.#variants.get(principalId);
+    if (!variant) return this;
+    const own = (common: Mount): Mount => variant.mounts.find(({ source }) => source === common.source) ?? common;
+    variant.catalogue ??= new Catalogue(this.ownTools, this.mounts.map(own), this.#injected, this.classify);
+    return variant.catalogue;
   }
 
   tool(name: string): Tool | undefined {

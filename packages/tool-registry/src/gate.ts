@@ -31,7 +31,7 @@ export interface Vetted extends Pick<Listing, "tools" | "instructions"> {
 
 export interface Pinning {
   /** The same object for as long as nothing has changed. */
-  vet(source: Source): Vetted;
+  vet(source: Source, listing: Listing): Vetted;
   /** These are all the servers that there are now. */
   keepOnly(sourceIds: readonly string[]): void;
 }

@@ -65,9 +65,9 @@ export class Mount {
   readonly #templates: UriTemplate[] = [];
 
   /** `before` is the mount that this replaces, whose compiled schemas it keeps where it can. */
-  constructor(source: Source, vetted: Vetted, patterns: PatternRunner, before?: Mount) {
+  constructor(source: Source, listing: Listing, vetted: Vetted, patterns: PatternRunner, before?: Mount) {
     this.source = source;
-    this.listing = source.listing;
+    this.listing = listing;
     this.vetted = vetted;
     this.settings = source.settings;
     this.prefix = source.settings.prefix ?? defaultPrefix(source.id);

@@ -143,7 +143,9 @@ export class Offering {
   }
 
   changesSince(earlier: Catalogue[], principal: Principal): Feature[] {
-    return [...new Set(earlier.flatMap((before) => this.view(principal).changesSince(before)))];
+    return [
+      ...new Set(earlier.flatMap((before) => this.view(principal).changesSince(before.variantFor(principal.id)))),
+    ];
   }
 
   /** Waits while something that is not found may yet come, from a server that is starting or has just announced it. */

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { onlyReads, PosternError, type Principal, settlesWithin } from "@postern/core";
+import type { Listing } from "@postern/mcp-wire";
 import { grantsOf } from "@postern/scopes";
 import { Catalogue } from "./catalogue.js";
 import type { Pinning } from "./gate.js";
@@ -40,6 +41,7 @@ export class Registry {
   readonly #options: RegistryOptions;
   readonly #pipeline: Pipeline;
   readonly #sights = new WeakMap<Principal, Sight>();
+  readonly #ownMounts = new WeakMap<Listing, Mount>();
   readonly #views = new Map<string, View>();
   readonly #listeners = new Set<(earlier: Catalogue[]) => void>();
   #catalogue = new Catalogue([], []);
@@ -171,7 +173,7 @@ export class Registry {
 
   #offering(sightOf: (principal: Principal) => Sight): Offering {
     return new Offering({
-      viewFor: (principal) => this.#view(sightOf(principal)),
+      viewFor: (principal) => this.#view(sightOf(principal), principal.id),
       pipeline: this.#pipeline,
       startedAt: () => this.#startedAt,
     });
@@ -187,13 +189,14 @@ export class Registry {
   }
 
   /** Keys with the same grants share a view, and so the bytes of its lists. */
-  #view(sight: Sight): View {
-    const { catalogue } = this;
-    let view = this.#views.get(sight.signature);
+  #view(sight: Sight, principalId: string): View {
+    const catalogue = this.catalogue.variantFor(principalId);
+    const key = catalogue === this.#catalogue ? sight.signature : `${principalId}\n${sight.signature}`;
+    let view = this.#views.get(key);
     if (!view) {
       if (this.#views.size >= MOST_CACHED_VIEWS) this.#views.delete(this.#views.keys().next().value as string);
       view = new View(catalogue, sight);
-      this.#views.set(sight.signature, view);
+      this.#views.set(key, view);
     }
     return view;
   }
@@ -201,17 +204,23 @@ export class Registry {
   #rebuild(): void {
     const { sources, tools, pins, patterns, secrets, classifier } = this.#options;
     const previous = new Map(this.#catalogue.mounts.map((mount) => [mount.source, mount]));
-    const mounts = sources().map((source) => {
-      const before = previous.get(source);
-      if (!before) this.#startedAt = performance.now();
-      const vetted = pins.vet(source);
-      const unchanged =
-        before?.listing === source.listing && before.settings === source.settings && before.vetted === vetted;
-      return unchanged ? before : new Mount(source, vetted, patterns, before);
-    });
+    const mountOf = (source: Source, listing: Listing, before: Mount | undefined): Mount => {
+      const vetted = pins.vet(source, listing);
+      const unchanged = before?.listing === listing && before.settings === source.settings && before.vetted === vetted;
+      return unchanged ? before : new Mount(source, listing, vetted, patterns, before);
+    };
+    if (sources().some((source) => !previous.has(source))) this.#startedAt = performance.now();
+    const mounts = sources().map((source) => mountOf(source, source.listing, previous.get(source)));
     pins.keepOnly(mounts.map(({ source }) => source.id));
     this.#superseded.push(this.#catalogue);
     this.#catalogue = new Catalogue(tools(), mounts, secrets(), classifier()).inherit(this.#catalogue);
+    for (const common of mounts) {
+      for (const [principalId, listing] of common.source.ownListings) {
+        const mount = mountOf(common.source, listing, this.#ownMounts.get(listing) ?? common);
+        this.#ownMounts.set(listing, mount);
+        this.#catalogue.addOwnMount(principalId, mount);
+      }
+    }
     this.#views.clear();
     this.#stale = false;
   }

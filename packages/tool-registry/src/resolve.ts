@@ -34,7 +34,7 @@ export function unknown({ category, name }: Subject, view?: View): PosternError 
   if (held) {
     return new PosternError(
       "not_found",
-      `Tool ${held.name} is new or has changed, and waits for an administrator to run: postern servers accept ${held.server}`,
+      `Tool ${held.name} is new or has changed, and waits for an administrator to run: postern servers diff ${held.server}; then: postern servers accept ${held.server}`,
     );
   }
   const shown = name.slice(0, 500);

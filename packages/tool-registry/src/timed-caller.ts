@@ -1,4 +1,12 @@
-import { type Cancellation, formatDuration, type Limits, PosternError, type Principal, type Via } from "@postern/core";
+import {
+  type Cancellation,
+  Deadline,
+  formatDuration,
+  type Limits,
+  PosternError,
+  type Principal,
+  type Via,
+} from "@postern/core";
 import type { Secrets } from "@postern/credentials";
 import type { Caller, ClientSession, Era, Json, JsonObject, LogLevel, Reply } from "@postern/mcp-wire";
 import type { Gate } from "./gate.js";
@@ -24,7 +32,7 @@ export class TimedCaller implements Caller {
   readonly #startedAt = performance.now();
   #activeAt = this.#startedAt;
   #asking = 0;
-  #timer: NodeJS.Timeout;
+  #timer: Deadline;
 
   constructor(caller: Caller, target: Target, limits: Limits, gate: Gate) {
     this.#gate = gate;
@@ -67,11 +75,11 @@ export class TimedCaller implements Caller {
   }
 
   stop(): void {
-    clearTimeout(this.#timer);
+    this.#timer.clear();
   }
 
-  #checkIn(ms: number): NodeJS.Timeout {
-    return setTimeout(() => this.#check(), ms);
+  #checkIn(ms: number): Deadline {
+    return new Deadline(ms, () => this.#check());
   }
 
   #check(): void {

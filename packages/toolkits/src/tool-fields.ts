@@ -1,4 +1,5 @@
 import { EFFECTS, httpUrl, TRUST_LEVELS, word } from "@postern/core";
+import { inheritedProxies } from "@postern/core/network";
 import type { BackendSettings, Target } from "@postern/credentials";
 import { type AccountSettings, headerName } from "@postern/credentials/operations";
 import { jsonObject } from "@postern/mcp-wire";
@@ -54,7 +55,7 @@ export const isUrl = (functionName: string): boolean => /^https?:\/\//i.test(fun
 
 /** What may hold secrets among a tool's fields. */
 export function settingsOf({ function_name, http }: ToolFields): BackendSettings {
-  if (!isUrl(function_name)) return {};
+  if (!isUrl(function_name)) return { env: inheritedProxies() };
   const url = http?.path ? function_name.replace(/\/?(?=[?#]|$)/, () => http.path as string) : function_name;
   return { url, fixed: http?.fixed };
 }

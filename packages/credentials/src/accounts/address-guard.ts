@@ -1,6 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { BlockList, isIP } from "node:net";
-import { messageOf, PosternError } from "@postern/core";
+import { messageOf, PosternError, timeoutSignal } from "@postern/core";
 import { hostOf, isProxied } from "@postern/core/network";
 
 /** A host name's addresses. */
@@ -106,7 +106,7 @@ export class AddressGuard {
         headers,
         dispatcher,
         redirect: "manual",
-        signal: AbortSignal.timeout(TIMEOUT_MS),
+        signal: timeoutSignal(TIMEOUT_MS),
       });
       return new Response((await response.text()) || null, { status: response.status, headers: [...response.headers] });
     } catch (error) {
