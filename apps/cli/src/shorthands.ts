@@ -80,11 +80,15 @@ export const SHORTHANDS: Record<string, Shorthand | undefined> = {
     },
   },
   "servers.import": {
-    complete(input) {
+    complete(input, _, isLocal) {
       // Only the variables that the file mentions leave this process.
       const words = new Set(String(input.file).match(/\w+/g));
       const known = Object.entries({ ...process.env, userHome: homedir() }).filter(([name]) => words.has(name));
-      input.variables = { ...Object.fromEntries(known), ...(input.variables as object) };
+      input.variables = {
+        ...(isLocal && { PWD: process.cwd() }),
+        ...Object.fromEntries(known),
+        ...(input.variables as object),
+      };
     },
   },
 };

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Accounting, PosternError, type Principal } from "@postern/core";
+import { type Accounting, PosternError } from "@postern/core";
 import { judgePrompt } from "@postern/eval";
 import { type Catalogue, Endpoint, type EndpointOptions, supplemented, UnreadReplies } from "@postern/mcp-endpoint";
-import { FEATURES, type Json, type JsonObject } from "@postern/mcp-wire";
+import { FEATURES } from "@postern/mcp-wire";
 import type { PublishedSkills } from "@postern/skill-journal";
 import type { Offering, Registry, VirtualServers } from "@postern/tool-registry";
 import type { Config } from "./config.js";
@@ -91,15 +91,6 @@ export class Endpoints {
     });
     this.#management = { endpoint, settings };
     return endpoint;
-  }
-
-  /** Passes on what an upstream said outside any call, wherever that principal can see the upstream. */
-  tell(principalId: string, serverId: string, method: string, params: Json<JsonObject>): void {
-    for (const { endpoint, offering } of this.#served.values()) {
-      const sees = (principal: Principal): boolean =>
-        offering.view(principal).mounts.some(({ source }) => source.id === serverId);
-      endpoint.tell(principalId, method, params, sees);
-    }
   }
 
   abandonParked(): void {

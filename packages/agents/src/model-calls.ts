@@ -3,6 +3,7 @@ import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import {
   type Auditor,
   type Cancellation,
+  Deadline,
   formatDuration,
   type Limits,
   PosternError,
@@ -102,10 +103,8 @@ export class ModelCalls {
     const { agent, model, tools, principal, via, cancellation } = request;
     const startedAt = performance.now();
     const abort = new AbortController();
-    const timer = setTimeout(
-      () =>
-        abort.abort(new Error(`no whole reply within ${formatDuration(limits.model_timeout)} (limits.model_timeout)`)),
-      limits.model_timeout,
+    const timer = new Deadline(limits.model_timeout, () =>
+      abort.abort(new Error(`no whole reply within ${formatDuration(limits.model_timeout)} (limits.model_timeout)`)),
     );
     cancellation.onCancel((reason) => abort.abort(reason));
     const options = {
@@ -117,7 +116,7 @@ export class ModelCalls {
     const outcome = await complete(model, options, (delta) => request.onText?.(delta)).catch(
       (failure: ModelFailure) => failure,
     );
-    clearTimeout(timer);
+    timer.clear();
 
     const failed = outcome instanceof ModelFailure;
     if (failed) outcome.message = new Scrubber([model.provider.api_key?.trim() ?? ""]).text(outcome.message);

@@ -12,7 +12,9 @@ export const limitsSchema = z.strictObject({
     .describe("JSON values in one message, not counting the `structuredContent` of an upstream's result"),
   large_calls_memory: byteSize
     .prefault("384MiB")
-    .describe("What the requests of large calls in flight take once parsed; one key may have half of it"),
+    .describe(
+      "Large requests in flight, once parsed, and as much again for unread replies; one key may have half of each",
+    ),
   connect_timeout: timeout
     .prefault("20s")
     .describe("Connecting to one upstream, before it is reported as slow; and its answer to a ping or a list"),
@@ -21,7 +23,9 @@ export const limitsSchema = z.strictObject({
   call_timeout: timeout.prefault("30m").describe("A call, in all"),
   question_timeout: timeout.prefault("10m").describe("A client's answer to an upstream's question"),
   calls_per_key: count.default(256).describe("Calls in flight for one key"),
-  sessions_per_key: count.default(1000).describe("Open MCP sessions and subscription streams for one key"),
+  sessions_per_key: count
+    .default(1000)
+    .describe("MCP sessions and subscription streams for one key; at the limit, its idlest session ends"),
   subscriptions_per_session: count.default(1000).describe("Resources that one session or stream may watch"),
   session_timeout: timeout.prefault("30m").describe("An MCP session, or an isolated connection, left unused"),
   isolated_connections: count

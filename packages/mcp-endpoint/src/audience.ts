@@ -1,13 +1,11 @@
 import { type Limits, PosternError, type Principal } from "@postern/core";
-import type { Era, Feature, Json, JsonObject } from "@postern/mcp-wire";
+import type { Feature, Json, JsonObject, Watcher } from "@postern/mcp-wire";
 import type { Catalogue } from "./catalogue.js";
 
 /** A client that stays to hear of changes: a 2025 session, or a 2026 `subscriptions/listen` stream. */
 export interface Listener {
   readonly principal: Principal;
   listChanged(feature: Feature): void;
-  /** A notification that belongs to no call. */
-  stray?(method: string, params: Json<JsonObject>): void;
   /** Ends its stream, where it is more than one. The client can open another with a live token. */
   endStream?(): void;
   /** Lets go of it here, where other replicas can go on serving it. */
@@ -75,7 +73,7 @@ export class Watches {
 
   constructor(
     { catalogue, limits }: { catalogue: Catalogue; limits: Limits },
-    watcher: { principal: Principal; era: Era },
+    watcher: Watcher,
     onUpdate: (params: Json<JsonObject>) => void,
   ) {
     this.#start = (uri) => catalogue.watch(uri, watcher, onUpdate);

@@ -1,5 +1,15 @@
 import type { Limits, Logger, Peers, Principal } from "@postern/core";
-import type { Caller, Era, Json, JsonObject, ListKind, MirroredParam, RelayedMethod, Reply } from "@postern/mcp-wire";
+import type {
+  Caller,
+  Era,
+  Json,
+  JsonObject,
+  ListKind,
+  MirroredParam,
+  RelayedMethod,
+  Reply,
+  Watcher,
+} from "@postern/mcp-wire";
 import type { Forwarder } from "./forwarder.js";
 import type { UnreadReplies } from "./unread-replies.js";
 
@@ -16,11 +26,7 @@ export interface Catalogue {
   /** Serves an extension's method; undefined for one that is not known. */
   extension?(principal: Principal, method: string, params: Json<JsonObject>): Promise<Reply> | undefined;
   /** Resolves with the function that stops watching. */
-  watch(
-    uri: string,
-    watcher: Pick<Caller, "principal" | "era">,
-    listener: (params: Json<JsonObject>) => void,
-  ): Promise<() => void>;
+  watch(uri: string, watcher: Watcher, listener: (params: Json<JsonObject>) => void): Promise<() => void>;
 }
 
 export interface EndpointOptions {

@@ -1,6 +1,6 @@
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import { PosternError, type Principal } from "@postern/core";
-import { type Feature, Json, type JsonObject, RpcCode } from "@postern/mcp-wire";
+import { type Feature, Json, RpcCode } from "@postern/mcp-wire";
 import { inboundOf, refusal, rejection } from "./answers.js";
 import { Audience } from "./audience.js";
 import type { EndpointOptions } from "./catalogue.js";
@@ -61,17 +61,6 @@ export class Endpoint {
       changes.set(listener.principal, features);
       for (const feature of features) listener.listChanged(feature);
     }
-  }
-
-  /** Passes a notification that belongs to no call to one principal's sessions. */
-  tell(
-    principalId: string,
-    method: string,
-    params: Json<JsonObject>,
-    mayHear: (principal: Principal) => boolean,
-  ): void {
-    for (const listener of this.#audience.of(principalId))
-      if (mayHear(listener.principal)) listener.stray?.(method, params);
   }
 
   /** Ends one principal's sessions, streams and parked calls, or else everyone's. */

@@ -37,7 +37,8 @@ export async function serveListen(
   const emit = (method: string, params: Json<JsonObject>): void => {
     stream?.announce(encodeNotification(method, stamp(params)));
   };
-  const watches = new Watches(options, { principal, era: "modern" }, (params) =>
+  const capabilities = request.params.get("_meta")?.get<JsonObject>(Meta.capabilities);
+  const watches = new Watches(options, { principal, era: "modern", capabilities }, (params) =>
     emit("notifications/resources/updated", params),
   );
   const listener: Listener = {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Cancellation, heldBy, InFlightSet, PosternError, type Principal, withTimeout } from "@postern/core";
 import {
+  type ClientSession,
   EMPTY_OBJECT,
   encodeNotification,
   encodeRequest,
@@ -11,6 +12,7 @@ import {
   type LogLevel,
   questionForEra,
   type Reply,
+  type Watcher,
 } from "@postern/mcp-wire";
 import { type Listener, Watches } from "./audience.js";
 import type { EndpointOptions } from "./catalogue.js";
@@ -30,7 +32,7 @@ export interface Running {
 const listChanged = (feature: Feature): string => encodeNotification(`notifications/${feature}/list_changed`);
 
 /** What the gateway remembers of a 2025 client. It belongs to the key that opened it. */
-export class Session implements Listener {
+export class Session implements Listener, ClientSession {
   readonly id: string;
   principal: Principal;
   watches: Watches;
@@ -67,6 +69,11 @@ export class Session implements Listener {
 
   get idleSince(): number | undefined {
     return this.inUse ? undefined : this.usedAt;
+  }
+
+  /** Many clients never end their session, and only close its stream. */
+  get hasLeft(): boolean {
+    return this.ended || (this.stream !== undefined && !this.inUse && !this.shared?.streamsElsewhere);
   }
 
   /** A person's next token may give more or less than the last. What they watched under that one ends. */
@@ -176,7 +183,17 @@ export class Session implements Listener {
   }
 
   #newWatches(): Watches {
-    return new Watches(this.#options, { principal: this.principal, era: "legacy" }, (params) =>
+    const session = this;
+    const watcher: Watcher = {
+      principal: this.principal,
+      era: "legacy",
+      session,
+      // Known only once the client has initialized.
+      get capabilities() {
+        return session.capabilities;
+      },
+    };
+    return new Watches(this.#options, watcher, (params) =>
       this.emitHere(encodeNotification("notifications/resources/updated", params)),
     );
   }

@@ -1,5 +1,5 @@
 import { InFlightSet, PosternError, type Principal } from "@postern/core";
-import { type Caller, type ClientSession, canBeAsked, hasLeft } from "@postern/mcp-wire";
+import { type Caller, type ClientSession, canBeAsked } from "@postern/mcp-wire";
 
 /** A caller's request, while it is at the server. */
 export interface Call {
@@ -72,7 +72,7 @@ export class Attribution {
     if (!calls.some(({ caller }) => canBeAsked(caller.capabilities))) return calls.at(-1) as Call;
     if (this.#askers.size < MAX_ASKING_SUBJECTS) for (const { subject } of calls) this.#askers.add(subject);
     const askable = [...this.#sessions].flatMap(([session, isAskable]) =>
-      isAskable && !hasLeft(session) ? [session] : [],
+      isAskable && !session.hasLeft ? [session] : [],
     );
     if (this.#countClients(calls, askable) > 1)
       return refusal("several clients of one key are using the server. Call again.");
@@ -105,7 +105,7 @@ export class Attribution {
   }
 
   #forgetThePast(): void {
-    for (const session of this.#sessions.keys()) if (hasLeft(session)) this.#sessions.delete(session);
+    for (const session of this.#sessions.keys()) if (session.hasLeft) this.#sessions.delete(session);
     for (const [session, at] of this.#abandonedAt)
       if (performance.now() - at > AFTERMATH_MS) this.#abandonedAt.delete(session);
   }

@@ -1,5 +1,5 @@
 import { type Limits, PosternError, type Principal } from "@postern/core";
-import { type ClientSession, canBeAsked, type Era, hasLeft, type Watcher } from "@postern/mcp-wire";
+import { type ClientSession, canBeAsked, type Era, type Watcher } from "@postern/mcp-wire";
 import type { Link } from "./link.js";
 
 /** One key's clients may have this many connections to one server. Past that the idlest gives up its place. */
@@ -18,7 +18,7 @@ interface Entry {
   askable: Client | undefined;
 }
 
-const isVacant = ({ askable }: Entry): boolean => !askable || (askable !== SESSIONLESS && hasLeft(askable));
+const isVacant = ({ askable }: Entry): boolean => !askable || (askable !== SESSIONLESS && askable.hasLeft);
 
 const longestIdle = (entries: readonly Entry[]): Entry | undefined =>
   entries.filter(({ link }) => link.idle).sort((a, b) => a.link.usedAt - b.link.usedAt)[0];

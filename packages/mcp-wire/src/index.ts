@@ -31,7 +31,6 @@ export {
   type Era,
   FEATURES,
   type Feature,
-  hasLeft,
   IDENTITY,
   LEGACY_VERSION,
   LIST_KINDS,

@@ -72,18 +72,11 @@ export interface Relayed {
 /** One 2025 client, such as one window of an editor. The same object for all its requests. */
 export interface ClientSession {
   readonly principal: Principal;
-  readonly ended: boolean;
+  readonly hasLeft: boolean;
   /** Whether it has a stream open or a request running. */
   readonly inUse: boolean;
-  /** Set once it has opened a stream. */
-  readonly stream: unknown;
   /** Takes a notification that belongs to no call. */
   stray(method: string, params: Json<JsonObject>): void;
-}
-
-/** Many clients never end their session, and only close its stream. */
-export function hasLeft({ ended, inUse, stream }: ClientSession): boolean {
-  return ended || (stream !== undefined && !inUse);
 }
 
 /** The asking side of one request, as whoever serves it sees it. */

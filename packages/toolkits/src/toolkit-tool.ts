@@ -1,7 +1,14 @@
 import { type Effect, type Limits, PosternError, WORST_EFFECTS } from "@postern/core";
 import { type Accounts, LoginRequired, type Providers, type Signable, secretsOf } from "@postern/credentials";
 import { EMPTY_OBJECT, Json, type JsonObject } from "@postern/mcp-wire";
-import { annotationsOf, markRedacted, type PatternRunner, type Tool, Validator } from "@postern/tool-registry";
+import {
+  annotationsOf,
+  markRedacted,
+  type PatternRunner,
+  RequiredDefaults,
+  type Tool,
+  Validator,
+} from "@postern/tool-registry";
 import type { FunctionPool } from "./function-pool.js";
 import type { HttpBackend } from "./http-backend.js";
 import { requestFor } from "./http-request.js";
@@ -40,7 +47,9 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
   const injected = providers.scrubberOf(providerName);
   const settings = settingsOf(record);
   const known = target ? accounts.secretsAt(target, settings, injected) : secretsOf(settings, injected);
-  const validator = new Validator(input_schema, backends.patterns);
+  const validator = new Validator(input_schema, backends.patterns, { relayed: false });
+  const defaults = RequiredDefaults.of(input_schema);
+  const completed = (args: Json<JsonObject>): Json<JsonObject> => defaults?.fill(args) ?? args;
   const effects = effectsOf(record);
   const annotations = annotationsOf(record.dangerous ? [...effects, "destructive"] : effects);
 
@@ -65,7 +74,8 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
     timeoutMs: timeout_seconds === null ? undefined : Math.ceil(timeout_seconds * 1000),
     mirrored: [],
     validate(args, principal) {
-      const build = (): Signable | undefined => mapping && requestFor(function_name, mapping, args, backends.limits);
+      const build = (): Signable | undefined =>
+        mapping && requestFor(function_name, mapping, completed(args), backends.limits);
       return validator.check(args.value, name, principal.id)?.then(build) ?? build();
     },
     async invoke(params, { cancellation, principal }, request) {
@@ -83,7 +93,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, backends: Backends)
           const credentials = provider && (await cancellation.race(provider.credentials()));
           result = await backends.functions.call(
             function_name,
-            params.get("arguments") ?? EMPTY_OBJECT,
+            completed(params.get<JsonObject>("arguments") ?? EMPTY_OBJECT),
             credentials,
             cancellation,
           );

@@ -1,5 +1,5 @@
 import { defaultLimits } from "@postern/core";
-import { LEGACY, MODERN, VERSION_KEY } from "../bench/eras.js";
+import { LEGACY } from "../bench/eras.js";
 import { type Answer, callTool, DOORS, type Door, post } from "./client.js";
 import { expectRefused, expectServed, insist, type Stage } from "./stage.js";
 
@@ -34,13 +34,8 @@ export async function sessions(stage: Stage): Promise<void> {
   await stage.check("sessions_per_key", "1,000 sessions", "served", async () => {
     for (let count = 0; count < sessions_per_key; count++) expectServed(await open());
   });
-  await stage.check("sessions_per_key", "200 more", "refused", () => allRefused("sessions_per_key", times(200, open)));
-  await stage.refused("sessions_per_key", "a 2026 subscription stream as well", () => {
-    const method = "subscriptions/listen";
-    const _meta = { [VERSION_KEY]: MODERN, "io.modelcontextprotocol/clientCapabilities": {} };
-    const listen = { jsonrpc: "2.0", id: 1, method, params: { notifications: { toolsListChanged: true }, _meta } };
-    const headers = { "mcp-protocol-version": MODERN, "mcp-method": method };
-    return post(`${stage.gateway.url}/mcp`, key, JSON.stringify(listen), { headers });
+  await stage.check("sessions_per_key", "200 more, in place of the idlest", "served", async () => {
+    for (const answer of await Promise.all(times(200, open))) expectServed(answer);
   });
 }
 

@@ -7,20 +7,19 @@ const RETENTION_MS = 20_000;
 const PRUNE_PATIENCE_MS = 75_000;
 
 export const SHORT_LIMITS: string = `[limits]
-connect_timeout = "4s"
+connect_timeout = "1s"
+start_timeout = "4s"
 call_idle_timeout = "1500ms"
 call_timeout = "3s"
 audit_retention = "${RETENTION_MS}ms"
 ${stdioUpstream("slow", "--connect-ms", "2000")}${["a", "b", "c"].map((id) => stdioUpstream(`silent_${id}`, "--connect-ms", "600000")).join("")}`;
 
 export async function connecting(stage: Stage): Promise<void> {
-  await stage.served("connect_timeout", "of 4 s: an upstream that takes 2 s", () =>
-    stage.call("MCP", "mcp__slow__take"),
-  );
-  await stage.check("connect_timeout", "3 that never answer, all within 4 s more", "refused", async () => {
+  await stage.served("start_timeout", "of 4 s: an upstream that takes 2 s", () => stage.call("MCP", "mcp__slow__take"));
+  await stage.check("start_timeout", "3 that never answer, all within 4 s more", "refused", async () => {
     const deadline = Date.now() + 4000;
     const refused = async (): Promise<number> =>
-      JSON.stringify(await stage.get("/api/mcp/servers")).split("limits.connect_timeout").length - 1;
+      JSON.stringify(await stage.get("/api/mcp/servers")).split("within 4s (limits.start_timeout)").length - 1;
     for (; (await refused()) < 3; await sleep(100)) insist(Date.now() < deadline, "not all have been given up");
   });
 }

@@ -39,7 +39,6 @@ export async function openStack(home: string, settings: ServerSettings): Promise
     providers: await Providers.open(shared),
     instance: randomUUID(),
     declared: { [SERVER_ID]: settings },
-    onStray() {},
   });
   await upstreams.start();
   return { upstreams, accounts };
