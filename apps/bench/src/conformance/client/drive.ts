@@ -28,7 +28,7 @@ async function useEverything({ upstreams }: Stack, script: Script, patterns: Pat
   const { state, error = "" } = upstream.status;
   if (state !== "connected") throw state === "needs_login" ? new LoginRequired(error) : new Error(error);
 
-  const mount = new Mount(upstream, { ...upstream.listing, held: new Set(), problems: [] }, patterns);
+  const mount = new Mount(upstream, upstream.listing, { ...upstream.listing, held: new Set(), problems: [] }, patterns);
   for (const tool of mount.tools) {
     const params = Json.of<JsonObject>({ arguments: script.arguments[tool.ownName] ?? {} });
     await tool.invoke(params, agreeableCaller(script.era), undefined);
