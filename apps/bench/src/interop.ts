@@ -69,8 +69,8 @@ async function main(): Promise<void> {
     filters.length === 0 || filters.some((filter) => name.startsWith(filter) || group.startsWith(filter));
   const servers = SERVERS.filter((server) => chosen("servers", server));
   const clients = flags.control ? [] : CLIENTS.filter((client) => chosen("clients", client));
-  // One at a time, since the clients go on to run side by side and share a server's package.
-  for (const peer of [everything, ...servers, ...clients]) await installPeer(peer);
+  // Installed first, since the clients run side by side and all call one server's package.
+  for (const peer of [...servers, ...clients.flatMap((client) => [client, everything])]) await installPeer(peer);
 
   const rows: Row[] = [];
   for (const server of servers) rows.push(await attempt(server, () => compareServer(server, options)));

@@ -65,7 +65,7 @@ export async function compareServer(server: RealServer, { settings, control }: C
     });
     const tools = first.steps[0]?.answer.tools as unknown[] | undefined;
     return {
-      summary: `${tools?.length} tools, ${first.steps.length} steps`,
+      summary: `${first.steps.length} steps, ${tools?.length} ${tools?.length === 1 ? "tool" : "tools"} listed`,
       problems: [
         ...first.surprises.map((surprise) => `directly, ${surprise}`),
         ...second.surprises.map((surprise) => `${control ? "directly again" : "through Postern"}, ${surprise}`),
