@@ -40,6 +40,12 @@ export class Attribution {
     return this.#onlyUser;
   }
 
+  /** One of the callers that are waiting here, if they are all the same principal. */
+  get onlyCaller(): Caller | undefined {
+    const callers = [...this.#calls].map(({ caller }) => caller);
+    return callers.every(({ principal }) => principal.id === callers[0]?.principal.id) ? callers[0] : undefined;
+  }
+
   begin(call: Call): void {
     const { principal, session } = call.caller;
     this.#onlyUser = this.#onlyUser === undefined || this.#onlyUser?.id === principal.id ? principal : null;

@@ -85,6 +85,7 @@ export class Connection {
   /** The principal that has it to itself. From then on, what it lists may be that principal's alone. */
   owner: Principal | undefined;
   onResourceUpdated: (params: Json<JsonObject>) => void = () => {};
+  onStateful: () => void = () => {};
   readonly #options: ConnectionOptions;
   readonly #voice: ServerVoice;
   readonly #pending = new InFlightMap<Pending>();
@@ -106,6 +107,7 @@ export class Connection {
       oversized: (head, tail) => this.#drop(replyIdAtEdges(head, tail), replyTooLarge(options.limits)),
       failed: (id, error) => this.#take(id, true)?.reject(error),
       suspect: () => this.health.check(),
+      stateful: () => this.onStateful(),
       missed: () => options.hooks.missed(this),
       closed: (reason) => void this.close(reason),
     });

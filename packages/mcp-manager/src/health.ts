@@ -70,7 +70,7 @@ export class HealthCheck {
     if (!this.#ignoresPing && (await settlesWithin(ping, Math.min(1000, this.#limits.connect_timeout / 4))))
       return ping;
     // Some servers ignore what they don't know, so a request that every server knows follows it.
-    const reply = await Promise.any([ping, this.#ask("tools/list", cancellation)]);
+    const reply = await Promise.any([ping, this.#ask("tools/list", cancellation)]).catch(() => ping);
     this.#ignoresPing = !(await settlesWithin(ping, 0));
     return reply;
   }
@@ -99,11 +99,14 @@ export class HealthCheck {
       }
       await probe;
     } catch (error) {
+      // It is there, and to connect again would cost the session and add to its load.
+      if (connection.transport.isThrottled) return;
       if (error instanceof SessionExpired) this.onSessionLost();
       // A request that could not be made says nothing of the streams on which calls are running.
       else if (PosternError.from(error).code === "timeout" || !connection.busy) void connection.close(messageOf(error));
+    } finally {
+      ended.cancel(CHECK_ENDED);
     }
-    ended.cancel(CHECK_ENDED);
   }
 
   /** A restarted HTTP server may refuse in any words. If it refuses to list its tools as well, it has forgotten us. */

@@ -45,6 +45,10 @@ export class LinkPool {
     return this.#entries.map(({ link }) => link);
   }
 
+  get isFull(): boolean {
+    return this.#entries.length >= this.#limits.isolated_connections;
+  }
+
   linksOf(principalId: string): Link[] {
     return this.#byPrincipal.get(principalId)?.map(({ link }) => link) ?? [];
   }
@@ -103,12 +107,11 @@ export class LinkPool {
   }
 
   #makeRoom(): void {
-    const most = this.#limits.isolated_connections;
+    if (!this.isFull) return;
     const entries = this.#entries;
-    if (entries.length < most) return;
     const spare = longestIdle(entries.filter(({ link }) => !link.current)) ?? longestIdle(entries);
     if (spare) return this.#drop(spare, "another caller needed its place");
-    const message = `All of this server's connections are in use (limits.isolated_connections is ${most}).`;
+    const message = `All of this server's connections are in use (limits.isolated_connections is ${this.#limits.isolated_connections}).`;
     throw new PosternError("rate_limited", message, { retryAfterSeconds: 1 });
   }
 

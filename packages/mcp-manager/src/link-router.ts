@@ -36,6 +36,8 @@ export class LinkRouter {
   readonly #legacy: Link;
   /** The eras in which a connection has turned out to keep state. */
   readonly #stateful = new Set<Era>();
+  /** What `era` was when the server was last up. */
+  #lastEra: Era | undefined;
   /** Whether a 2026 server takes a 2025 connection as well; undefined until one has been tried. */
   #bothEras: boolean | undefined;
 
@@ -48,8 +50,13 @@ export class LinkRouter {
       open: (attempt) => this.#openMain(attempt),
       keepOpen: () => !this.#isServedByOthers,
       onDown: (reason) => this.#mainDown(reason),
+      onStateful: (connection) => this.#stopSharing(this.main, connection),
     });
-    this.#legacy = new Link({ limits, open: (attempt) => open(attempt, "legacy") });
+    this.#legacy = new Link({
+      limits,
+      open: (attempt) => open(attempt, "legacy"),
+      onStateful: (connection) => this.#stopSharing(this.#legacy, connection),
+    });
     this.owned = new LinkPool(
       limits,
       (era, owner) => this.#ownLink(era, owner),
@@ -104,14 +111,20 @@ export class LinkRouter {
   #isolates(era: Era): boolean {
     const { isolation } = this.#options.settings;
     if (this.#perUser || isolation) return this.#perUser || isolation === "key";
-    const shared = this.#shared(era);
-    // Asked at each call, for a server may set its first cookie at any time. That stays with whoever earned it.
-    if (!this.#stateful.has(era) && shared.current?.transport.keepsState) {
-      this.#stateful.add(era);
-      const principal = shared.current.attribution.onlyUser;
-      if (principal) shared.handOver(this.owned.get(era, { principal, era }), principal);
-    }
+    if (!this.#stateful.has(era) && this.#shared(era).current?.transport.keepsState) this.#stateful.add(era);
     return this.#stateful.has(era);
+  }
+
+  /** A server may set its first cookie at any time. That stays with whoever earned it or, if unknown, with nobody. */
+  #stopSharing(shared: Link, connection: Connection): void {
+    if (this.#perUser || this.#options.settings.isolation) return;
+    const { era } = connection.greeting;
+    const { onlyCaller, onlyUser } = connection.attribution;
+    this.#stateful.add(era);
+    if (onlyUser === undefined) return;
+    const earner = onlyCaller ?? (onlyUser && { principal: onlyUser, era });
+    if (earner && !this.owned.isFull) shared.handOver(this.owned.get(era, earner), earner.principal);
+    if (shared.current === connection) shared.renew(connection).catch(() => {});
   }
 
   async #connect(era: Era, caller: Watcher): Promise<Link> {
@@ -123,18 +136,23 @@ export class LinkRouter {
     if (!this.#perUser && !own.current && !own.opening) {
       // While nothing is open, the main link's backoff and its error are the server's.
       if (shared === this.main && !this.#isServedByOthers) await shared.connect();
-      else await shared.opening?.catch(() => {});
-      const isUnused = shared.current?.attribution.onlyUser === undefined;
-      if (isUnused && !own.current && !own.opening) shared.handOver(own, caller.principal);
+      await this.#takeOver(shared, own, caller.principal);
     }
     await own.connect();
     this.#rest();
     return own;
   }
 
+  /** Moves a shared connection that is open or opening to a principal's link, if no call has been made on it. */
+  async #takeOver(shared: Link, own: Link, owner: Principal): Promise<void> {
+    await shared.opening?.catch(() => {});
+    const isUnused = shared.current?.attribution.onlyUser === undefined;
+    if (isUnused && !own.current && !own.opening) shared.handOver(own, owner);
+  }
+
   async #openMain(attempt: Cancellation): Promise<Connection> {
     const connection = await this.#options.open(attempt);
-    this.era = connection.greeting.era;
+    this.era = this.#lastEra = connection.greeting.era;
     if (connection.transport.keepsState) this.#stateful.add(this.era);
     // A caller that is waiting to take it over comes first.
     setImmediate(() => this.#rest());
@@ -142,15 +160,24 @@ export class LinkRouter {
   }
 
   #ownLink(era: Era, owner: Principal): Link {
-    return new Link({
-      limits: this.#options.limits,
-      open: (attempt) => this.#options.open(attempt, era, owner),
+    const { limits, open } = this.#options;
+    if (this.#perUser) return new Link({ limits, open: (attempt) => open(attempt, era, owner) });
+    const link: Link = new Link({
+      limits,
+      open: async (attempt) => {
+        const connection = await open(attempt, era, owner);
+        // The server may have been given up for down meanwhile.
+        this.era ??= this.#lastEra;
+        setImmediate(() => this.#rest());
+        return connection;
+      },
+      beforeRetry: () => this.#takeOver(era === this.#lastEra ? this.main : this.#legacy, link, owner),
       onDown: (reason, wasStable) => {
-        if (this.#perUser) return;
         if (this.supervised.some((link) => link.current)) this.#options.onDown(reason, owner);
         else if (!this.main.opening) this.main.markDown(reason, wasStable);
       },
     });
+    return link;
   }
 
   #mainDown(reason: string): void {

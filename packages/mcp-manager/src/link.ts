@@ -10,7 +10,11 @@ export interface LinkOptions {
   open(cancellation: Cancellation): Promise<Connection>;
   /** Whether to reconnect even though nobody is asking. */
   keepOpen?(): boolean;
+  /** Awaited before reconnecting unasked. It may hand this link a connection. */
+  beforeRetry?(): Promise<void>;
   onDown?(reason: string, wasStable: boolean): void;
+  /** The server has begun to keep state for the open connection, which had none. */
+  onStateful?(connection: Connection): void;
   limits: Limits;
 }
 
@@ -81,7 +85,7 @@ export class Link {
     return this.opening;
   }
 
-  /** Replaces a connection whose session the server has forgotten. Calls still running on it may finish. */
+  /** Replaces a connection, as when the server has forgotten its session. Calls still running on it may finish. */
   renew(stale: Connection): Promise<Connection> {
     if (this.current === stale) {
       this.current = undefined;
@@ -118,7 +122,7 @@ export class Link {
     clearTimeout(this.#retry);
     this.#retry = setTimeout(() => {
       this.#retryAt = 0;
-      if (this.#options.keepOpen?.() || this.#watches.size > 0) this.connect().catch(() => {});
+      if (this.#options.keepOpen?.() || this.#watches.size > 0) this.#reconnect().catch(() => {});
     }, backoff).unref();
   }
 
@@ -152,6 +156,11 @@ export class Link {
     await Promise.all([...this.#unreleased].map((connection) => connection.close(reason)));
   }
 
+  async #reconnect(): Promise<void> {
+    if (this.#options.beforeRetry) await this.#options.beforeRetry();
+    await this.connect();
+  }
+
   async #open(wait: number): Promise<Connection> {
     let connection: Connection;
     try {
@@ -181,6 +190,7 @@ export class Link {
     this.failure = undefined;
     this.loginRequired = undefined;
     connection.onResourceUpdated = (params) => this.#resourceUpdated(params);
+    connection.onStateful = () => this.current === connection && this.#options.onStateful?.(connection);
     connection.health.onSessionLost = () => this.current === connection && this.renew(connection).catch(() => {});
     for (const [uri, watch] of this.#watches) {
       watch.unsubscribe = this.#subscribe(connection, uri).catch(() => () => {});

@@ -294,7 +294,7 @@ export class Upstream {
       .dial({ hooks: this.#hooksFor(person), authorizer }, attempt, era)
       .catch((error: unknown) => Promise.reject(owner && !person ? this.#withIsolationHint(error) : error));
     try {
-      if (!era || (era === this.#links.era && !person)) await this.#lists.load(connection, attempt);
+      if (!era || (era === this.#greeting?.era && !person)) await this.#lists.load(connection, attempt);
       // A server that asks for roots as it starts must not get a caller's: it may take them as its permissions.
       else if (era === "legacy") await attempt.race(connection.health.roundTrip(attempt));
     } catch (error) {

@@ -31,5 +31,8 @@ export function saysSessionIsLost(status: number, body: Buffer, inSession: boole
   const said = body.toString("utf8", 0, 1024);
   const uninitialized =
     /(?:server|session|client|connection|transport) (?:\w+ )?not (?:\w+ )?initiali[sz]ed|before initiali[sz]|expect(?:ed)? initialize/i;
-  return uninitialized.test(said) || (inSession && /session/i.test(said));
+  // Under any status but 400, the word "session" alone may be a tool's own, from a call that has run.
+  const unknown =
+    /session(?:[ _-]?id)?\S* (?:\S+ ){0,2}(?:not found|expired|invalid|unknown|terminated|not exist)|(?:invalid|unknown|expired|no such|no valid) (?:mcp[ -])?session/i;
+  return uninitialized.test(said) || (inSession && (status === 400 ? /session/i : unknown).test(said));
 }

@@ -23,6 +23,7 @@ const DONE = new PosternError("cancelled", "The stream is no longer wanted.");
 /** Streamable HTTP, in either era. */
 export class HttpTransport implements Transport {
   readonly streamsPerRequest = true;
+  isThrottled = false;
   readonly #http: HttpClient;
   readonly #events: TransportEvents;
   readonly #awaited = new InFlightMap<Stream>();
@@ -35,6 +36,7 @@ export class HttpTransport implements Transport {
   constructor(http: HttpClient, events: TransportEvents) {
     this.#http = http;
     this.#events = events;
+    http.onFirstCookie = () => events.stateful?.();
   }
 
   get continuous(): boolean {
@@ -137,6 +139,7 @@ export class HttpTransport implements Transport {
   ): Promise<PosternError | undefined> {
     const [inSession, isInitialized] = [this.continuous, this.#era === "legacy"];
     let response: Exchanged;
+    if (stream.id !== undefined) this.isThrottled = false;
     try {
       response = await this.#http.request({
         method,
@@ -146,6 +149,7 @@ export class HttpTransport implements Transport {
         onHead: ({ status, headers: { "mcp-session-id": session } }) => {
           const isHandshake = this.#era === undefined && !("mcp-method" in headers) && status === 200;
           if (isHandshake && typeof session === "string") this.#headers["mcp-session-id"] = session;
+          if (stream.id !== undefined) this.isThrottled = status === 429;
           onHead?.(status);
         },
         onEvent: ({ id, event, data }) => {
@@ -162,7 +166,7 @@ export class HttpTransport implements Transport {
     const { status, body: bytes } = response;
     if (isEventStream(response)) return undefined;
     if (isInitialized && saysSessionIsLost(status, bytes, inSession)) return new SessionExpired();
-    if (isInitialized && status >= 400 && stream.id !== undefined) this.#events.suspect();
+    if (isInitialized && status >= 400 && status !== 429 && stream.id !== undefined) this.#events.suspect();
     const mayHoldReply = status < 300 || (status !== 401 && status !== 403 && bytes.includes('"jsonrpc"'));
     if (bytes.length > 0 && stream.id !== undefined && mayHoldReply) this.#events.message(bytes, stream.id);
     return stream.id === undefined || this.#awaited.get(stream.id) ? new HttpRefusal(status) : undefined;

@@ -18,6 +18,8 @@ export interface Transport {
   readonly isProcess?: boolean;
   /** Whether the server can keep state for this connection: in a process, in a session, or by a cookie. */
   readonly keepsState: boolean;
+  /** Whether the latest request was turned away for coming too often. */
+  readonly isThrottled?: boolean;
   /** Never rejects. For a notification, resolves once the server has it, where that can be known. */
   send(message: Outbound): void | Promise<void>;
   /** Takes back a request that has not left yet. Says whether it did. */
@@ -38,6 +40,8 @@ export interface TransportEvents {
   failed(id: number, error: PosternError): void;
   /** The server may have gone; worth checking. */
   suspect(): void;
+  /** `keepsState` has become true, in a response that has not been delivered yet. */
+  stateful?(): void;
   /** The server can reach us again, after a gap that it will not replay. */
   missed(): void;
   closed(reason: string): void;
