@@ -74,7 +74,12 @@ test("watchers of one resource share a subscription, which ends when the last ha
     methods: { "resources/subscribe": () => ({}), "resources/unsubscribe": () => ({}) },
   });
   const gateway = await relayTo(upstream);
+  // Two clients that both take questions would have a connection each.
   const [leaving, staying] = [attentive(), attentive()];
+  staying.capabilities = {};
+  staying.prepare = (client) => {
+    client.fallbackNotificationHandler = async (notification) => void staying.heard.push(notification);
+  };
   const first = await gateway.connect("legacy", leaving);
   const leave = await subscribe(first, MARKED_NOTE);
   const leaveLast = await subscribe(await gateway.connect("modern", staying), MARKED_NOTE);
