@@ -24,11 +24,18 @@ const QUOTE = String.raw`(?:\\{0,7}["'])`;
 const NAMINGS: readonly RegExp[] = [
   // name=value, name: value, "name": "value", env["name"] = value
   new RegExp(String.raw`${NAME}${QUOTE}?\]?[ \t]{0,32}(?:=>|:=|=(?!=)|:(?!//|:))[ \t]{0,32}`, "g"),
+  // name: string = "value"
+  new RegExp(`${NAME}: ?(?:str|string|String|&str) ?= ?`, "g"),
+  // define("name", "value"), and a browser's fill("#name", "value") or getByLabel("name").fill("value")
+  new RegExp(
+    String.raw`\b(?:define|setenv|setProperty|setHeader|fill|type|locator|getBy[A-Za-z]{1,16})\(${QUOTE}#?([\w.-]{1,80})${QUOTE}(?:, ?|\)\.(?:fill|type)\()(?=${QUOTE})`,
+    "g",
+  ),
   // --name value, and the same in a list of arguments
   new RegExp(String.raw`(?<![\w-])(--[\w-]{1,80})(?:[ \t]{1,8}|${QUOTE},\s{0,32})(?!${QUOTE}?-)`, "g"),
-  // {"name": "X-Api-Key", "value": …}, in JSON or YAML
+  // {"name": "X-Api-Key", "value": …}, in JSON, YAML or XML
   new RegExp(
-    String.raw`\b(?:name|key)${QUOTE}?: ?${QUOTE}?([\w.-]{1,80})${QUOTE}?,?\s{0,64}${QUOTE}?value${QUOTE}?: ?`,
+    String.raw`\b(?:name|key)${QUOTE}?[:=] ?${QUOTE}?([\w.-]{1,80})${QUOTE}?,?\s{0,64}${QUOTE}?value${QUOTE}?[:=] ?`,
     "gi",
   ),
   /<([\w.-]{1,80})>/g,
@@ -46,6 +53,8 @@ const IN_BRACES = /\{(?:[^}\r\n]|\}\}){1,512}\}(?=;|\s|"|$)/y;
 /** In ADO.NET and ODBC a value runs to the next semicolon, spaces and all. */
 const TO_SEMICOLON = /(?:(?! \w{1,32}=)[^;\r\n"]){1,256}(?=;|"|$)/my;
 const UNQUOTED = /(?:[^\s;"'`\\&]|\\(?![nrt"'\\])|&(?![&\s]|\w{1,64}=)){0,8192}/y;
+/** YAML's `|` or `>`, and the indented lines that are the value. */
+const BLOCK = /[|>][+-]?\r?\n( +)([^\n]*(?:\n\1[^\n]*){0,256})/dy;
 const REST_OF_LINE = /(?: {1,8}[^\s#]{1,256}){0,64}/y;
 const MORE_WORDS = / +[A-Za-z]+\b(?![:=])/y;
 
@@ -89,6 +98,9 @@ function unquotedValue(text: string, naming: RegExpExecArray, start: number): Ra
     const end = endOf(TO_SEMICOLON, text, start);
     if (end > start && (before.includes(";") || text[end] === ";")) return [start, end];
   }
+  BLOCK.lastIndex = start;
+  const block = BLOCK.exec(text)?.indices?.[2];
+  if (block) return block;
   if (text[start] === "{" || text[start] === "[") return [start, start];
   let end = endOf(UNQUOTED, text, start);
   // The call of a function, in code.

@@ -4,15 +4,18 @@ export const REDACTED = "[redacted]";
  * What the name of a field, header, flag or variable says of its value.
  * - `secret`: it is one, whatever it looks like (`password`, `X-Api-Key`).
  * - `possible`: it is one if it looks opaque (`MAPS_KEY`, `auth`).
- * - `identifier`: it is none, though it may look random (`page_token`, `FOLDER_ID`).
+ * - `lookup`: in a call it finds a record or a page, but a long opaque setting is one (`page_token`, `S3_KEY`).
+ * - `identifier`: it is none, though it may look random (`FOLDER_ID`, `TRELLO_BOARD`).
  * - `plain`: it describes something (`AUTH_MODE`, `TOKEN_FILE`, `REGION`).
  */
-export type NameKind = "secret" | "possible" | "identifier" | "plain" | "unknown";
+export type NameKind = "secret" | "possible" | "lookup" | "identifier" | "plain" | "unknown";
 
 const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join("|")})$`);
 
 const PASSWORD = /(?:pass(?:word|wd|phrase|code)|secret|credential|authorization|cookie)s?$/;
-const SECRET_WHEN_LAST = oneOf("pass pwd pw pat jwt otp totp bearer creds mnemonic");
+const SECRET_WHEN_LAST =
+  oneOf(`(?:db|pg|sql|mysql|redis|smtp|imap|mail|ftp|ssh|ldap|user|admin|root|store|key)?(?:pass|pwd|pw)
+  pat jwt otp totp bearer creds mnemonic`);
 const POSSIBLE_WHEN_LAST = oneOf("auth sk sig signature salt hmac hook webhook");
 const SECRET_KEY_KINDS = oneOf(`api access private priv secret license licence subscription signing encryption master
   account auth client admin app application service role shared consumer functions ssh`);
@@ -20,15 +23,20 @@ const SECRET_KEY_KINDS = oneOf(`api access private priv secret license licence s
 const LOOKUP_KINDS =
   oneOf(`issue project space board ticket parent epic sort order group partition primary foreign range
   hash row column field index unique idempotency dedup dedupe deduplication cache object s3 file item record entity
-  lookup flag feature translation message metric tag start public publishable host page paging pagination next prev
+  lookup flag feature translation message metric tag start host page paging pagination next prev
   previous continuation continue cursor sync delta resume scroll progress cancellation max min stop eos bos pad`);
+const PUBLIC_KEY_KINDS = oneOf("public publishable");
 const IDENTIFIERS = oneOf(`ids? uuid guid sid arn sha sha1 sha256 md5 hash digest checksum fingerprint thumbprint commit
   rev revision ref etag version cursor address pubkey`);
-const DESCRIPTIONS =
-  oneOf(`files? path dir directory folder urls? uri endpoint host hostname domain port region zone mode
+/** A value under one of these names says which one is meant. */
+const RESOURCES = oneOf(`db database table bucket branch folder project workspace namespace tenant org organization
+  board page sheet spreadsheet document calendar channel collection dataset vault profile`);
+/** A name that begins with one of these is a switch: `--no-auth`, `ALLOW_SECRETS`. */
+const SWITCHES = oneOf("no without allow use skip disable ignore require include show hide");
+const DESCRIPTIONS = oneOf(`files? path dir directory urls? uri endpoint host hostname domain port region zone mode
   type kind method scheme format algorithm provider source store backend names? prefix env var ttl timeout expiry
   expires expiration lifetime at days seconds ms length size count limit budget usage policy scopes? required enabled
-  disabled stdin helper hint label user username email db database schema table bucket branch model level locale tz`);
+  disabled stdin helper hint label user username email schema model level locale tz audience issuer realm pattern mount`);
 /** These leave a name's meaning as it is: `API_KEY_2`, `secret_value`, "Password field". */
 const SUFFIXES = oneOf(String.raw`\d+ v\d value string data base b64 base64 hex pem json header field input textbox
   prod production dev staging test live old new`);
@@ -65,16 +73,23 @@ export function kindOfName(name: string): NameKind {
 
 function kindOfWords(words: string[]): NameKind {
   const [last = "", before = ""] = [words.at(-1), words.at(-2)];
-  if (last === "token") return LOOKUP_KINDS.test(before) && before !== "project" ? "identifier" : "secret";
+  if (before && SWITCHES.test(words[0] as string)) return "plain";
+  if (last === "token") return LOOKUP_KINDS.test(before) && before !== "project" ? "lookup" : "secret";
+  if (last === "tokens" && SECRET_KEY_KINDS.test(before)) return "possible";
   if (last === "key" || last === "keys") {
     if (SECRET_KEY_KINDS.test(before)) return "secret";
-    return LOOKUP_KINDS.test(before) ? "identifier" : "possible";
+    if (PUBLIC_KEY_KINDS.test(before)) return "identifier";
+    return LOOKUP_KINDS.test(before) ? "lookup" : "possible";
   }
   if (PASSWORD.test(last) || SECRET_WHEN_LAST.test(last)) return "secret";
   if (POSSIBLE_WHEN_LAST.test(last)) return "possible";
   // Vault's `secret_id` is a credential, and AWS's is the name of one.
   if (IDENTIFIERS.test(last)) return PASSWORD.test(before) ? "possible" : "identifier";
+  if (before === "password" && /^(?:db|database|user)$/.test(last)) return "secret";
   if (DESCRIPTIONS.test(last)) return "plain";
-  if (words.some((word) => PASSWORD.test(word))) return "secret";
-  return words.some((word) => word === "token" || word === "key" || word === "auth") ? "possible" : "unknown";
+  const hasPassword = words.some((word) => PASSWORD.test(word));
+  const hasKey = words.some((word) => word === "token" || word === "key" || word === "auth");
+  if (RESOURCES.test(last)) return hasPassword || hasKey ? "plain" : "identifier";
+  if (hasPassword) return "secret";
+  return hasKey ? "possible" : "unknown";
 }

@@ -2,13 +2,20 @@
 
 /** Each kind of token that announces itself: its prefix, and what follows. */
 const VENDOR_TOKENS: readonly (readonly [prefix: string, rest: string])[] = [
-  ["pst_|github_pat_|gh[opsur]_|gl(?:pat|dt|rt|ptt|cbt|oas|sa|c)[-_]", String.raw`[\w-]{16,}(?:\.[\w-]+){0,2}`],
-  ["sk-", String.raw`(?=[\w-]{0,64}[A-Z\d]|[a-z]{20})[\w-]{16,}`],
-  ["[sr]k_(?:live|test)_|whsec_", String.raw`[\w+/-]{8,}`],
+  [
+    "pst_|github_pat_|gh[opsur]_|gl(?:pat|dt|rt|ft|ptt|cbt|imt|oas|soat|ffct|agent)-|glsa_",
+    String.raw`[\w-]{16,}(?:\.[\w-]+){0,2}`,
+  ],
+  ["sk-", String.raw`(?=[\w-]{0,64}(?:[A-Z]|[a-z\d]{16}))[\w-]{16,}`],
+  ["[sr]k_(?:live|test|prod)_|whsec_", String.raw`[\w+/-]{8,}`],
   ["xox[a-z]-|xapp-", String.raw`[\w-]{10,}`],
   ["A[KS]IA", String.raw`[A-Z\d]{16}\b`],
   ["AIza|GOCSPX-|ya29\\.", String.raw`[\w-]{20,}(?:\.[\w-]+)?`],
   ["npm_|hf_|gsk_|r8_|ntn_|sbp_|xai-|pplx-|lin_api_|shp(?:at|ca|pa|ss)_|do[opr]_v1_", String.raw`[A-Za-z\d]{24,}`],
+  [String.raw`dapi|pul-|rubygems_|sq[apu]_|pat[A-Za-z\d]{14}\.`, String.raw`[\da-f]{32,}(?:-\d)?`],
+  [String.raw`AKCp|NRAK-|pnu_|dp\.(?:pt|sa|ct)\.`, String.raw`[A-Za-z\d]{24,}`],
+  ["PMAK-|HRKU-|xkeysib-|sq0(?:atp|csp)-|pscale_(?:tkn|pw|oauth)_|fo1_", String.raw`[\w=-]{22,}`],
+  ["glc_|ABSK|bedrock-api-key-Y", String.raw`[\w+/]{32,}={0,2}`],
   ["pypi-AgE|dckr_pat_|sntry[su]_|ops_eyJ|ATATT|hv[sb]\\.|figd_|tskey-|AGE-SECRET-KEY-", String.raw`[\w+/=-]{20,}`],
   ["SG\\.", String.raw`[\w-]{16,}(?:\.[\w-]+)?`],
   // A JSON Web Token. Without the dots it is only base64 of JSON, as many cursors are.
@@ -17,13 +24,15 @@ const VENDOR_TOKENS: readonly (readonly [prefix: string, rest: string])[] = [
 
 const TOKEN_START = String.raw`(?<=^|[^\w-]|\\[nrt])`;
 const WORD = String.raw`[^\s"'\\]`;
-const SAME_COMMAND = String.raw`\b[^\n|;&]{0,200}?`;
+const SAME_COMMAND = String.raw`\b(?:[^\n|;&]|(?<=\\)\n){0,200}?`;
 
 const pattern = (source: string, flags = ""): RegExp => new RegExp(source, `dg${flags}`);
 
 /** The first group that matched is a secret, whatever it looks like. */
 export const SECRET_PATTERNS: readonly RegExp[] = [
   pattern(`${TOKEN_START}(${VENDOR_TOKENS.map(([prefix, rest]) => `(?:${prefix})${rest}`).join("|")})`),
+  // A client secret of Microsoft Entra.
+  /(?<![\w~.-])([\w~.-]{3}\dQ~[\w~.-]{31,34})/dg,
   // A private key's body, to its end or to where the text was cut.
   /-----BEGIN [A-Z\d ]{0,32}PRIVATE KEY(?: BLOCK)?-----\s*([\s\S]*?)(?:\s{0,4}-----END |$)/dg,
   // A URL's password. People leave `@` and `/` in it unescaped.
@@ -37,10 +46,13 @@ export const SECRET_PATTERNS: readonly RegExp[] = [
   /hooks\.zapier\.com\/hooks\/catch\/\d{1,32}\/(\w+)/dg,
   /(?:\b|\/bot)\d{8,10}:(AA[\w-]{30,})/dg,
   // Commands that take a password after a short flag.
-  pattern(String.raw`\bcurl${SAME_COMMAND} (?:-u|-U|--user|--proxy-user)[ =]?["']?[^\s:]{0,128}:(${WORD}+)`),
+  pattern(
+    String.raw`\bcurl${SAME_COMMAND} (?:-[sSfkLiv]{0,6}u|-U|--user|--proxy-user)[ =]?["']?[^\s:]{0,128}:(${WORD}+)`,
+  ),
   pattern(String.raw`\b(?:mysql[a-z]{0,8}|mariadb)${SAME_COMMAND} -p["']?(${WORD}+)`),
   pattern(String.raw`\b(?:sshpass|(?:docker|podman|az) login|mongosh)${SAME_COMMAND} -p ?["']?(${WORD}+)`),
   pattern(String.raw`\bredis-cli${SAME_COMMAND} -a ["']?(${WORD}+)`),
+  pattern(String.raw`\bsqlcmd${SAME_COMMAND} -P ?["']?(${WORD}+)`),
   // SQL.
   /\b(?:password|identified (?:with \w{1,64} )?by) {1,8}'([^'\n]{1,256})'/dgi,
 ];
@@ -54,7 +66,7 @@ export const LIKELY_PATTERNS: readonly RegExp[] = [
   // A token in place of a URL's user.
   /:\/\/([\w.~%-]{16,256})(?::[^\s/@]{0,64})?@/dg,
   // Anyone's webhook.
-  /hooks?\/(?:[\w-]{1,64}\/){0,3}([\w-]{16,})(?![\w.-])/dg,
+  /hooks?\/(?<=:\/\/[^\s"']{1,200})(?:[\w-]{1,64}\/){0,3}([\w-]{16,})(?![\w.-])/dg,
 ];
 
 /** The first group is a secret only if it looks opaque. Dockerfiles, `.netrc` and `config set` name a value so. */
@@ -67,5 +79,5 @@ export const USER_AND_PASSWORD = /\w(?<!\b(?:npm|mailto|from|to|cc)):([^\s:@/"']
 /** Text without one of these matches no pattern, unless it has a secret's name in it. Not case-sensitive. */
 export const SECRET_PATTERN_CLUE = [
   ...VENDOR_TOKENS.map(([prefix]) => prefix),
-  "@|:AA| -[upa]|--(?:proxy-)?user|identified |basic ",
+  "@|:AA|Q~|curl | -[upa]|--(?:proxy-)?user|identified |basic ",
 ].join("|");

@@ -8,6 +8,7 @@ const TOKEN_CHARACTERS = /^[\w+/.~-]{20,}={0,2}$/;
 const PATH_START =
   /^(?:\.{1,2}[/\\]|~[/\\]|[A-Za-z]:[/\\]|\/(?:[a-z._][a-z\d._-]*|Users|Volumes|Library|Applications)(?:\/|$))/;
 const HOST_OR_FILE = /^[\w@/.-]+\.[a-z]{2,12}(?::\d{1,5})?$/;
+const CREDENTIALS_FILE = /^[\w./-]{1,256}\.(?:json|pem|p8|p12|pfx|key|txt|ya?ml|toml|ini|env)$/;
 const URL_START = /^[a-z][\w+.:-]{0,40}:\/\//i;
 /** Switches, references to a value that is kept elsewhere, and what is masked already. */
 const NO_VALUE =
@@ -18,6 +19,7 @@ const VARIABLE = /^(?:\$(?:[A-Z_][A-Z\d_]*|\d{1,2})|%[A-Z_]+%)$/;
 /** These can be pronounced, but are in no dictionary: `supersecret`, `mypassword`, or letters with several rare ones. */
 const COINED = /.(?:secret|password|token)|(?:password|token)..|[jqx].*[jqxz]/i;
 const MAX_WORD_CHARS = 14;
+const MIN_KEY_CHARS = 16;
 /** Enough of a value to judge it by. */
 const SAMPLE_CHARS = 256;
 
@@ -40,6 +42,12 @@ export function opaqueLength(value: string): number {
 /** A path, URL, host or file name: where something is, which is what a person reading an error needs to know. */
 export function isLocation(value: string): boolean {
   return PATH_START.test(value) || URL_START.test(value) || (value.length <= SAMPLE_CHARS && HOST_OR_FILE.test(value));
+}
+
+/** Under a secret's name, a path says where the secret is kept. Base64 can begin with a slash too. */
+function isPathOfSecret(value: string): boolean {
+  if (CREDENTIALS_FILE.test(value)) return true;
+  return PATH_START.test(value) && !/[+=]/.test(value) && opaqueLength(value) < 0.7 * value.length;
 }
 
 /** Whether it has the look of a generated token, and not that of a public identifier. */
@@ -66,11 +74,14 @@ export function isPlaceholder(value: string): boolean {
 export function isSecret(name: string, value: string, isSetting: boolean = /^[A-Z][A-Z\d_]+$/.test(name)): boolean {
   const kind = kindOfName(name);
   if (kind === "identifier" || isPlaceholder(value)) return false;
-  if (kind === "secret") return !URL_START.test(value) && !(PATH_START.test(value) && !/[+=]/.test(value));
-  if (kind !== "possible") return isSetting && looksRandom(value);
+  if (kind === "secret") return !URL_START.test(value) && !isPathOfSecret(value);
+  if (kind === "plain" || kind === "unknown") return isSetting && looksRandom(value);
   if (/\s/.test(value) || isLocation(value)) return false;
+  const isOpaque = UUID.test(value) || opaqueLength(value) >= 8;
+  const isLongSetting = isSetting && value.length >= MIN_KEY_CHARS;
+  if (kind === "lookup") return isLongSetting && isOpaque;
   // A `key` with no more said of it is most often a map's.
   if (!isSetting && /^keys?$/i.test(name)) return looksRandom(value);
   if (/auth$/i.test(name) && /^[\w.@-]+[:/]./.test(value)) return true;
-  return UUID.test(value) || opaqueLength(value) >= 8 || (isSetting && value.length >= 16);
+  return isOpaque || isLongSetting;
 }

@@ -20,6 +20,16 @@ test.each([
   ["TOKEN_URL", "https://login.example.com/oauth2/token"],
   ["GOOGLE_APPLICATION_CREDENTIALS", "/etc/gcp/mistyped.json"],
   ["SECRET_NAME", "billing-production"],
+  ["GOOGLE_APPLICATION_CREDENTIALS", "keys/service-account.json"],
+  ["K8S_SECRET_NAMESPACE", "kube-system"],
+  ["SECRET_MANAGER_PROJECT", "acme-prod"],
+  ["AUTH_AUDIENCE", "billing-service-api"],
+  ["NOTION_DATABASE", HEX],
+  ["TRELLO_BOARD", HEX.slice(0, 24)],
+  ["S3_BUCKET", `logs-${HEX}`],
+  ["SONAR_PROJECT_KEY", "acme_billing-service"],
+  ["STRIPE_PUBLISHABLE_KEY", random("public")],
+  ["SOURCE", `https://sheets.googleapis.com/v4/spreadsheets/${random("sheet", 44)}/values`],
   ["MAX_TOKENS", "100000"],
   ["USE_TOKEN", "false"],
   ["PGHOST", "db.c9akciq32xyz.eu-west-1.rds.amazonaws.com"],
@@ -41,6 +51,16 @@ test("a UUID or a commit under a name that says nothing is left in results", () 
   expect(secretsOf({ env }).credentials.text(JSON.stringify(env))).toBe(JSON.stringify(env));
 });
 
+test.each([
+  [{ args: ["--no-password", "orders_db"] }, "orders_db"],
+  [{ args: ["--allow-secrets", "my-project"] }, "my-project"],
+  [{ url: `https://api.notion.com/v1/blocks/${HEX}/children` }, HEX],
+  [{ url: `https://api.example.com/workspaces/${HEX}/mcp` }, HEX],
+  [{ fixed: { spreadsheet: TOKEN } }, TOKEN],
+])("what follows a switch, and the id of a thing, are left in results: %j", (settings, value) => {
+  expect(secretsOf(settings).credentials.text(`got ${value}`)).toBe(`got ${value}`);
+});
+
 test("errors keep the parts of settings that are no secret", () => {
   const args = [
     "-y",
@@ -60,6 +80,15 @@ test.each([
   ["random, under any name", { env: { ACME: TOKEN } }, TOKEN],
   ["hexadecimal, under any name", { env: { ACME: HEX } }, HEX],
   ["a UUID that is a key", { env: { HEROKU_KEY: UUID } }, UUID],
+  ...["S3_KEY", "COSMOS_PRIMARY_KEY", "FB_PAGE_TOKEN", "GITLAB_GROUP_TOKEN", "API_KEY_PROJECT"].map((name) => [
+    `random, in ${name}`,
+    { env: { [name]: TOKEN } },
+    TOKEN,
+  ]),
+  ...["DBPASS", "SMTPPWD", "PASSWORD_DB"].map((name) => [`in ${name}`, { env: { [name]: PASSWORD } }, PASSWORD]),
+  ["one of several tokens", { env: { API_TOKENS: `${TOKEN},${HEX}` } }, HEX],
+  ["base64 that begins like a path", { env: { AWS_SECRET_ACCESS_KEY: `/k7/${TOKEN}` } }, `/k7/${TOKEN}`],
+  ["in a list of headers", { env: { OTEL_EXPORTER_OTLP_HEADERS: `x-honeycomb-team=${TOKEN}` } }, TOKEN],
   ["a bare argument", { args: ["serve", TOKEN] }, TOKEN],
   [
     "in a Slack webhook",

@@ -20,7 +20,10 @@ const URLS = /\b[a-z][a-z\d+.-]{0,31}:\/\/[^\s"'<>]+/gi;
 const OWNER_NAME = /(?:user(?:name)?|user id|uid|login|db|database|dbname|catalog)$/i;
 const OWNER_IN_TEXT = /\b(?:user(?:name| id)?|uid|database|dbname|initial catalog) ?= ?["'{]?([\w.@-]+)/gi;
 /** In a URL's path, what follows one of these is the id of a thing, however random it looks. */
-const COLLECTION = /^(?:d|documents?|folders?|files?|projects?|accounts?|zones?|databases?|pages?|commits?|tree|blob)$/;
+const COLLECTION = /^(?:d|tree|blob|file|account|zone|commit|block|card|list|item|drive|form|user)s?$/;
+
+const isCollection = (segment: string): boolean =>
+  COLLECTION.test(segment) || kindOfName(segment.replace(/s$/, "")) === "identifier";
 
 /** Words and numbers joined into a name, in one style: `quarterly-reports`, `@acme/server@1.2`, `Europe/Berlin`. */
 function isName(value: string): boolean {
@@ -61,7 +64,7 @@ export class SettingsReader {
     if (typeof given !== "string") return;
     const value = given.trim().replace(/^(["'])(.*)\1$/s, "$2");
     this.#search(value);
-    if (OWNER_NAME.test(name) && !looksRandom(value)) this.names.push(value);
+    if (OWNER_NAME.test(name) && kindOfName(name) !== "secret" && !looksRandom(value)) this.names.push(value);
     for (const [, owner] of value.matchAll(OWNER_IN_TEXT)) this.names.push(owner as string);
     for (const [url] of value.matchAll(URLS)) this.#readUrl(name, url, depth);
     const json = parseStructure(value);
@@ -119,8 +122,9 @@ export class SettingsReader {
     for (const [parameter, value] of url.searchParams) this.read(parameter, value, depth + 1);
     const isHook = /hook/i.test(name + url.host + url.pathname) || kindOfName(name) === "secret";
     segments.forEach((segment, at) => {
-      if (!isWeb || segment.includes("{") || COLLECTION.test(segments[at - 1] ?? "")) return;
+      if (!isWeb || segment.includes("{")) return;
       const isHookSecret = isHook && at === segments.length - 1 && opaqueLength(segment) >= 8;
+      if (!isHookSecret && isCollection(segments[at - 1] ?? "")) return;
       if (isHookSecret || looksRandom(segment)) this.credentials.push(segment);
       else if (segment.length >= 16 && this.#isDoubtful("", segment)) this.doubtful.push(segment);
     });
@@ -128,7 +132,7 @@ export class SettingsReader {
 
   #isDoubtful(name: string, value: string): boolean {
     const kind = kindOfName(name);
-    if (kind === "identifier" || kind === "plain" || value.length < MIN_DOUBTFUL_CHARS) return false;
+    if (["identifier", "lookup", "plain"].includes(kind) || value.length < MIN_DOUBTFUL_CHARS) return false;
     return !/\s|^\/|;.*=/.test(value) && !isLocation(value) && !isPlaceholder(value) && !isName(value);
   }
 }
