@@ -140,3 +140,27 @@ test("a key that only reads sees no fixed value and no token in a path, and writ
   await kit.call("post");
   expect(kit.api.requests).toMatchObject([{ url: `/hooks/${TOKEN}`, body: JSON.stringify(fixed) }]);
 });
+
+test("a token that is percent-encoded in a tool's path is not shown either", async () => {
+  const kit = await startToolkit();
+  await kit.register("post", { function_name: `${kit.api.url}/s/${TOKEN}%3D%3D/run` });
+  const { json } = await kit.rest(await kit.key({ scopes: ["tools:read"] }), "GET", "/mcp/tools/post");
+  expect(json.function_name).toBe(`${kit.api.url}/s/[redacted]/run`);
+});
+
+test("a tool without annotations is taken to read by the words of its own name, not by its server's", async () => {
+  const writers = ["index_document", "find_and_modify", "findOneAndUpdate", "list_append"];
+  const readers = ["search_datasets", "get_settings", "searchNotes"];
+  const upstream = await rawUpstream({
+    tools: [...writers, ...readers].map((name) => tool(name)),
+    methods: { "tools/call": () => said(`token=${TOKEN}`) },
+  });
+  const search = { ...upstream.settings, env: { ACME: TOKEN }, prefix: "search_" };
+  const gateway = await startGateway({ config: { tools: { search } } });
+  const client = await rawClientOf(gateway);
+  const say = async (name, args) => textOf((await client.call(`search_${name}`, args)).result);
+  const text = await say("get_settings", {});
+  const refused = [];
+  for (const name of [...writers, ...readers]) if (REFUSAL.test(await say(name, { text }))) refused.push(name);
+  expect(refused).toEqual(writers);
+});

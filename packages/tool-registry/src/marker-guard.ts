@@ -3,12 +3,15 @@ import { type Fingerprints, onlyReads, PosternError, REDACTED, WORST_EFFECTS } f
 import type { Json, JsonObject, Reply } from "@postern/mcp-wire";
 import { MARKER_CLUE, markerPlaces, type Place } from "./marker-places.js";
 import { isRedacted } from "./redaction.js";
+import { wordsOf } from "./search-terms.js";
 import { isTool, type Target, type Tool } from "./tool.js";
 
 const MAX_PLACES = 1000;
 const MAX_SUBJECTS = 64;
 const MAX_SUBJECT_CHARS = 1024;
-const READING_NAME = /(?:^|__)(?:search|find|grep|list|get|read)(?![a-z])(?!.*(?:replace|write|update|create|set))/;
+const READING_VERB = /^(?:search|find|grep|list|get|read)$/;
+/** After a reading verb, these tell of a second step or of another meaning: `find_and_modify`, `list_append`. */
+const WRITING_WORD = /^(?:and|or|then|replace|write|update|upsert|create|set|add|append|insert|push|put|edit|save)$/;
 
 /** Who put a marker in a reply: the gateway, in place of a secret, or the backend, as text of its own. */
 type Author = "gateway" | "backend";
@@ -58,8 +61,11 @@ class Digests {
 }
 
 /** A tool without annotations counts as writing. Here its name may speak for it, so that a search is not refused. */
-function mayWrite({ effects, name, server }: Tool): boolean {
-  return !onlyReads(effects) && !(server && effects === WORST_EFFECTS && READING_NAME.test(name));
+function mayWrite({ effects, names, server }: Tool): boolean {
+  if (!server || effects !== WORST_EFFECTS) return !onlyReads(effects);
+  // Its last name has the default prefix, which is left out: a server named "search" has tools that write.
+  const [verb = "", ...rest] = wordsOf(names.at(-1)?.split("__").at(-1) ?? "");
+  return !READING_VERB.test(verb) || rest.some((word) => WRITING_WORD.test(word));
 }
 
 /**

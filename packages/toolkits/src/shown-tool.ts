@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { REDACTED } from "@postern/core";
 import { secretsInUrl } from "@postern/credentials/operations";
 import { isUrl, type ToolFields, type ToolRecord } from "./tool-fields.js";
@@ -6,7 +7,9 @@ type Sensitive = Pick<ToolFields, "function_name" | "http">;
 
 function withoutSecrets(path: string, url: string): string {
   const secrets = secretsInUrl(url);
-  return path.replace(/[^/]+/g, (segment) => (secrets.some((secret) => segment.includes(secret)) ? REDACTED : segment));
+  return path.replace(/[^/]+/g, (segment) =>
+    secrets.some((secret) => percentDecode(segment).includes(secret)) ? REDACTED : segment,
+  );
 }
 
 /** A URL without its user and password, the values in its query, or a token in its path. */
