@@ -116,7 +116,7 @@ describe("the spend cap", () => {
   test.each([
     ["dollars", { prices }, { max_cost: 0.7, max_sample_cost: 0.1 }, { known_cost_usd: 0.6 }],
     ["dollars, when samples pass their own cap", { prices }, { max_cost: 0.7 }, { known_cost_usd: 0.6 }],
-    ["tokens, where prices are unknown", {}, { max_cost: 0.01, max_tokens: 700 }, { tokens: 660, known_cost_usd: 0 }],
+    ["tokens, where prices are unknown", {}, { max_tokens: 700 }, { tokens: 660, known_cost_usd: 0 }],
   ])("binds in %s, however many pairs may run at once", async (_, options, caps, spent) => {
     const gateway = await evalGateway(() => "answer", { tasks: 12, ...options });
     const run = await gateway.sampled({ ...caps, concurrency: 32 });

@@ -93,6 +93,21 @@ export class Costs {
     return spend;
   }
 
+  /** Whether the model has a price: in configuration, or stated with its latest counted reply. Undefined until one came. */
+  async hasPrice({ provider, name }: Model): Promise<boolean | undefined> {
+    if (Object.hasOwn(provider.prices, name)) return true;
+    const latest = await this.#reader
+      .selectFrom("model_calls")
+      .select("cost_usd")
+      .where("provider", "=", provider.name)
+      .where("model", "=", name)
+      .where((is) => is("cost_usd", "is not", null).or("input_tokens", "is not", null))
+      .orderBy("at", "desc")
+      .limit(1)
+      .executeTakeFirst();
+    return latest && latest.cost_usd !== null;
+  }
+
   /** Dearest first. */
   async groups(
     columns: readonly (typeof COST_GROUPS)[number][],

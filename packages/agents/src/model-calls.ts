@@ -73,7 +73,7 @@ export class ModelCalls {
 
   async call(request: ModelRequest): Promise<Completion> {
     const { model, cancellation } = request;
-    await this.#checkDailySpend(request.agent);
+    await this.#checkDailySpend(request.agent, model);
     for (let attempt = 1; ; attempt++) {
       if (cancellation.reason) throw cancellation.reason;
       this.#options.checkOpen();
@@ -147,9 +147,14 @@ export class ModelCalls {
     return outcome;
   }
 
-  async #checkDailySpend({ name, max_cost_per_day }: AgentConfig): Promise<void> {
+  async #checkDailySpend({ name, max_cost_per_day }: AgentConfig, model: Model): Promise<void> {
     if (max_cost_per_day === undefined) return;
     const day = await this.#options.costs.total({ since: Date.now() - DAY_MS, agents: [name] });
+    if (day.unpriced_calls > 0 && (await this.#options.costs.hasPrice(model)) === false)
+      throw new PosternError(
+        "denied",
+        `The max_cost_per_day of the agent "${name}" can't be enforced: the model "${model.name}" has no known price. Add it to the prices of the provider "${model.provider.name}" (0 if it is free), or remove the cap.`,
+      );
     if (day.known_cost_usd < max_cost_per_day) return;
     throw new PosternError(
       "denied",

@@ -42,7 +42,7 @@ export class Rehearsals implements Subjects<Setup> {
   async freeze(
     name: string,
     { provider, model, skill_revision }: VariantRequest,
-  ): Promise<{ provider: string; model: string; setup: Setup }> {
+  ): ReturnType<Subjects<Setup>["freeze"]> {
     const config = this.#agents.config();
     const providers = config.llm.providers.map((each) => each.name);
     if (provider !== undefined && !providers.includes(provider))
@@ -56,7 +56,8 @@ export class Rehearsals implements Subjects<Setup> {
     const used = modelOf(changed, config);
     const skills = skill_revision ? await this.#skills.listWith(name, skill_revision) : now.skills;
     const setup = { ...now, agent: { ...changed, llm_provider: used.provider.name }, skills };
-    return { provider: used.provider.name, model: used.name, setup };
+    const hasPrice = await this.#agents.costs.hasPrice(used);
+    return { provider: used.provider.name, model: used.name, setup, lacksPrice: !hasPrice };
   }
 
   async run(

@@ -13,11 +13,15 @@ export interface Plan {
   cap: Amount;
   sampleCap: Amount;
   concurrency: number;
+  /** A cap in dollars was asked for, so nothing may be spent at an unknown price. */
+  needsPrices?: boolean;
+  /** Some variant has no known price, so the default cap in dollars does not bind it. */
+  lacksPrices?: boolean;
 }
 
 export type Run = Omit<RunRow, "plan"> & { plan: Plan };
 
-export interface RunRequest extends Omit<Plan, "variants" | "tasks"> {
+export interface RunRequest extends Omit<Plan, "variants" | "tasks" | "lacksPrices"> {
   agent: string | undefined;
   task_set: string;
   tasks: Task[];
@@ -82,13 +86,22 @@ export class Runs {
 
     const setups: unknown[] = [];
     const variants: Variant[] = [];
+    let lacksPrices = false;
     for (const variant of request.variants) {
-      const { setup, provider, model } = await this.#subjects.freeze(agent, variant);
+      const { setup, provider, model, lacksPrice } = await this.#subjects.freeze(agent, variant);
       const { skill_revision = null, name = skill_revision ? `${model}@${skill_revision}` : model } = variant;
+      if (lacksPrice) {
+        if (request.needsPrices)
+          throw new PosternError(
+            "invalid_input",
+            `A cap in dollars can't be enforced: the model "${model}" has no known price. Add it to the prices of the provider "${provider}" (0 if it is free), or cap the run with max_tokens alone.`,
+          );
+        lacksPrices = true;
+      }
       setups.push(setup);
       variants.push({ name, provider, model, skill_revision });
     }
-    const plan: Plan = { ...request, variants, tasks: tasks.length };
+    const plan: Plan = { ...request, variants, tasks: tasks.length, lacksPrices };
 
     return this.#db.transaction().execute(async (db) => {
       const { id } = await db.insertInto("eval_run_ids").defaultValues().returning("id").executeTakeFirstOrThrow();

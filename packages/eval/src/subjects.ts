@@ -15,11 +15,20 @@ export interface Trial {
   cancellation: Cancellation;
 }
 
+/** A variant, as it stays for the whole of a run. */
+export interface Frozen<Setup> {
+  provider: string;
+  model: string;
+  setup: Setup;
+  /** The cost of the model's replies will not be known. */
+  lacksPrice?: boolean;
+}
+
 /** What an eval needs of whatever it evaluates. A setup is plain data, and opaque here. */
 export interface Subjects<Setup = unknown> {
   /** The agent's name; throws if the principal can't use it. */
   agentFor(name: string | undefined, principal: Principal): string;
-  freeze(agent: string, variant: VariantRequest): Promise<{ provider: string; model: string; setup: Setup }>;
+  freeze(agent: string, variant: VariantRequest): Promise<Frozen<Setup>>;
   /** Runs a task and changes nothing. `interruption` is whatever cut it short that is not the variant's fault. */
   run(setup: Setup, task: Task, trial: Trial): Promise<Sample & { interruption?: PosternError | undefined }>;
   /** A task from each of an agent's latest conversations. */

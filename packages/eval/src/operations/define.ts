@@ -32,6 +32,7 @@ export const statusView = z.object({
   pending_items: z.int(),
   known_cost_usd: z.number().nullable().describe(SPEND),
   max_cost: z.number(),
+  warning: z.string().optional().describe("Present if max_cost does not bind every model"),
   tokens: z.int().nullable().describe(SPEND),
   max_tokens: z.int(),
 });
@@ -61,6 +62,7 @@ export async function statusOf(
     pending_items: status === "closed" ? 0 : items - judged,
     known_cost_usd: blind ? null : Number(run.spent_usd.toFixed(6)),
     max_cost: plan.cap.usd,
+    ...(plan.lacksPrices && { warning: "A model has no known price, so only max_tokens limits what it spends." }),
     tokens: blind ? null : run.spent_tokens,
     max_tokens: plan.cap.tokens,
   };

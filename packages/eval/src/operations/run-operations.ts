@@ -4,6 +4,7 @@ import { defineOperation, oneRun, statusOf, statusView } from "./define.js";
 
 /** A sample may spend this part of its run's cap, unless it is given one of its own. */
 const SAMPLE_SHARE = 1 / 20;
+const DEFAULT_MAX_COST = 10;
 
 const settingsIn = (text: string): Record<string, string> =>
   Object.fromEntries(
@@ -48,7 +49,11 @@ export const runOperations = [
         .describe('Each a model, or settings such as "provider=P model=M skill_revision=N name=X"'),
       baseline: variant.optional().describe("Written as a candidate is; by default the agent as it is"),
       k: z.int().min(1).max(100).default(3).describe("Samples of each task on each side"),
-      max_cost: z.number().positive().default(10).describe("Dollars for the run, where prices are known"),
+      max_cost: z
+        .number()
+        .positive()
+        .optional()
+        .describe(`Dollars for the run. If given, every model needs a known price; by default ${DEFAULT_MAX_COST}`),
       max_tokens: z.int().min(100).default(20_000_000).describe("Tokens for the run"),
       max_sample_cost: z
         .number()
@@ -68,7 +73,8 @@ export const runOperations = [
     cli: { arguments: ["task_set"] },
     live: true,
     async handler(input, { evals }, { principal }) {
-      const { agent, task_set, baseline = {}, candidates, k, max_cost, max_tokens, concurrency, thresholds } = input;
+      const { agent, task_set, baseline = {}, candidates, k, max_tokens, concurrency, thresholds } = input;
+      const { max_cost = DEFAULT_MAX_COST } = input;
       const request = {
         agent,
         task_set,
@@ -77,6 +83,7 @@ export const runOperations = [
         k,
         thresholds,
         concurrency,
+        needsPrices: input.max_cost !== undefined || input.max_sample_cost !== undefined,
         cap: { usd: max_cost, tokens: max_tokens },
         sampleCap: {
           usd: input.max_sample_cost ?? max_cost * SAMPLE_SHARE,
