@@ -27,10 +27,20 @@ export function addHomeCommands(program: Command): void {
   add(
     "restore <folder>",
     "Fill a new home from a backup. Put secret.key in the home first, unless the backup has it. A postern.toml there is kept.",
-  ).action(async (folder) => {
-    await (await server()).restore(homeAt().root, folder);
-    console.log(`Restored into ${homeAt().root}. Keys that were revoked since the backup work again.`);
-  });
+  )
+    .option(
+      "--keys-from <home>",
+      "Revoke the keys that this home, or later backup, shows were revoked or rotated since",
+    )
+    .action(async (folder, { keysFrom }) => {
+      const { working, revoked } = await (await server()).restore(homeAt().root, folder, { keysFrom });
+      console.log(`Restored into ${homeAt().root}.`);
+      if (revoked.length > 0) console.log(`Revoked, as they have ended in ${keysFrom}: ${revoked.join(", ")}`);
+      if (working.length === 0) return;
+      console.log(`These keys work, with the secrets that they had at the backup: ${working.join(", ")}`);
+      if (!keysFrom)
+        console.log("End any that was revoked or rotated since, before you serve: postern keys revoke NAME");
+    });
 
   add(
     "copy",

@@ -20,6 +20,7 @@ import { damagedSecrets } from "./damage.js";
 import { copyToPostgres, databaseUrlOf, SCHEMAS, withStore } from "./database.js";
 import { FolderMirror } from "./folder-mirror.js";
 import { type Home, homeAt } from "./home.js";
+import { applyKeyRecord, type RestoredKeys, readKeyRecord } from "./restored-keys.js";
 import type { Services } from "./services.js";
 import { withStoredState } from "./stored-state.js";
 
@@ -163,11 +164,20 @@ function isInUse({ lock }: Home): boolean {
   return !unlock;
 }
 
+export interface RestoreOptions {
+  /** The home that the backup was taken from, or a later backup of it. Keys that have ended there are revoked. */
+  keysFrom?: string | undefined;
+}
+
 /**
  * Fills a home from a backup. It overwrites nothing, and unless the result opens, it leaves the home as it was. A
  * `postern.toml` that is in the home already is used in place of the backup's, and so can name another database.
  */
-export async function restore(homePath: string, folder: string): Promise<void> {
+export async function restore(
+  homePath: string,
+  folder: string,
+  { keysFrom }: RestoreOptions = {},
+): Promise<RestoredKeys> {
   const [home, backup] = [homeAt(homePath), homeAt(resolve(folder))];
   if (!existsSync(backup.database))
     throw new PosternError("not_found", `${backup.root} is not a backup: it has no postern.db.`);
@@ -184,6 +194,7 @@ export async function restore(homePath: string, folder: string): Promise<void> {
       `${home.root} already has ${clash}. Restore into a new home, or move that away.`,
     );
 
+  const laterKeys = keysFrom === undefined ? new Map() : await readKeyRecord(homeAt(keysFrom));
   let made: string | undefined;
   try {
     made = mkdirSync(home.root, { recursive: true, mode: 0o700 });
@@ -194,7 +205,13 @@ export async function restore(homePath: string, folder: string): Promise<void> {
     if (fault) throw new PosternError("invalid_input", `The backup's database is damaged: ${fault}`);
     const { url } = readConfig(home.config, true).database;
     // The key is tried first, on the file, so that a wrong one leaves PostgreSQL empty.
-    await withStoredState(home, cancelUnusedApprovals, { database: {} });
+    const keys = await withStoredState(
+      home,
+      (services) => cancelUnusedApprovals(services).then(() => applyKeyRecord(services, laterKeys)),
+      { database: {} },
+    );
+    if (!keys)
+      throw new PosternError("conflict", `Another process began to use ${home.root}. Restore into a new home.`);
     if (url) {
       await copyToPostgres(home.database, url).catch((error: PosternError) => {
         const remedy = `To restore to another, first put a postern.toml that names it, or none, in ${home.root}.`;
@@ -202,6 +219,7 @@ export async function restore(homePath: string, folder: string): Promise<void> {
       });
       rmSync(home.database);
     }
+    return keys;
   } catch (cause) {
     const added = existsSync(home.root) ? readdirSync(home.root).filter((name) => !before.includes(name)) : [];
     for (const name of empty) added.push(...readdirSync(join(home.root, name)).map((inner) => join(name, inner)));

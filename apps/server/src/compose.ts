@@ -15,7 +15,7 @@ import { Accounts, Providers, Vault } from "@postern/credentials";
 import { openEvals } from "@postern/eval";
 import { Forwarder, OperationTools } from "@postern/mcp-endpoint";
 import { UpstreamManager } from "@postern/mcp-manager";
-import { BrowserSessions, Keyring, People, RateLimiter } from "@postern/scopes";
+import { BrowserSessions, Keyring, LastClaims, People, RateLimiter } from "@postern/scopes";
 import { PublishedSkills, SkillJournal } from "@postern/skill-journal";
 import {
   appVersion,
@@ -65,10 +65,10 @@ export async function compose(
   let classifier = classifierFor(config.classify);
   const limits = { ...config.limits };
 
-  const store = await openDatabase(home, config.database.url, logger);
+  const store = await openDatabase(home, config.database.url, logger, options.live);
   onClose(() => store.close());
   const vault = await Vault.open({ store, keyFile: home.secretKey, key: process.env.POSTERN_SECRET_KEY });
-  noteUsed(home);
+  noteUsed(home, config.database.url);
   const audit = await AuditLog.open({ store, limits, logger });
   onClose(() => audit.close());
   const keys = await Keyring.open(store);
@@ -81,7 +81,10 @@ export async function compose(
   const patterns = new PatternRunner();
   onClose(() => patterns.close());
 
+  const lastClaims = await LastClaims.open(store);
+  onClose(() => lastClaims.close());
   const people = new People({
+    lastClaims,
     onEnded(principal) {
       onEnded(principal);
       cancelHeldCalls((id) => id === principal.id);
@@ -183,6 +186,7 @@ export async function compose(
   };
   const agents = await openAgents({
     ...guards,
+    maySchedule: (id, agent) => keys.isLive(id) || people.permits(id, "schedules:write", agent),
     store,
     registry,
     skills,
@@ -195,7 +199,13 @@ export async function compose(
     ownTools: agentTools(OPERATIONS as readonly Operation<Services>[], () => services),
     config: () => config,
   });
-  const evals = await openEvals({ ...guards, store, logger, subjects: new Rehearsals(agents, skills) });
+  const evals = await openEvals({
+    ...guards,
+    isLive: (id, agent) => keys.isLive(id) || people.permits(id, "eval:run", agent),
+    store,
+    logger,
+    subjects: new Rehearsals(agents, skills),
+  });
 
   const instance = randomUUID();
   const dispatch: Dispatch<Services> = (...request) => dispatcher(...request);

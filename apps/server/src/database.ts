@@ -6,7 +6,7 @@ import { type Logger, PosternError } from "@postern/core";
 import { ACCOUNT_SCHEMA, PROVIDER_SCHEMA, VAULT_SCHEMA } from "@postern/credentials";
 import { EVAL_SCHEMA } from "@postern/eval";
 import { SERVER_SCHEMA } from "@postern/mcp-manager";
-import { BROWSER_SCHEMA, KEY_SCHEMA } from "@postern/scopes";
+import { BROWSER_SCHEMA, CLAIMS_SCHEMA, KEY_SCHEMA } from "@postern/scopes";
 import { SKILL_SCHEMA } from "@postern/skill-journal";
 import {
   copyRows,
@@ -23,13 +23,14 @@ import { VIRTUAL_SERVER_SCHEMA } from "@postern/tool-registry";
 import { TOOLKIT_SCHEMA } from "@postern/toolkits";
 import { readConfig } from "./config.js";
 import { type Home, homeAt } from "./home.js";
-import { expectsDatabase, howToStartAfresh, lostDatabase } from "./home-state.js";
+import { checkSameDatabase, expectsDatabase, howToStartAfresh, lostDatabase } from "./home-state.js";
 
 export const SCHEMAS: readonly Schema[] = [
   VAULT_SCHEMA,
   AUDIT_SCHEMA,
   KEY_SCHEMA,
   BROWSER_SCHEMA,
+  CLAIMS_SCHEMA,
   APPROVAL_SCHEMA,
   PROVIDER_SCHEMA,
   ACCOUNT_SCHEMA,
@@ -66,9 +67,11 @@ async function checkFileIsWhole(home: Home, isExpected: boolean): Promise<void> 
   if (fault) throw lostDatabase(home, `The database ${home.database} is lost or damaged: ${fault}`);
 }
 
-/** Opens a gateway's database, and brings it up to date. */
-export async function openDatabase(home: Home, url: string | undefined, logger: Logger): Promise<Store> {
+/** Opens a gateway's database, and brings it up to date. `live` is false for work on a stopped gateway's state. */
+export async function openDatabase(home: Home, url: string | undefined, logger: Logger, live: boolean): Promise<Store> {
   checkNotLeftBehind(home, url);
+  // A gateway that names its database may have moved it.
+  if (!live || !url) checkSameDatabase(home, url);
   const isExpected = expectsDatabase(home);
   if (!url) await checkFileIsWhole(home, isExpected);
   const store = url ? await openPostgresStore(url, logger) : openSqliteStore(home.database);
@@ -90,6 +93,7 @@ export async function openDatabase(home: Home, url: string | undefined, logger: 
 export function databaseUrlOf(home: Home): string | undefined {
   const { url } = readConfig(home.config, true).database;
   checkNotLeftBehind(home, url);
+  checkSameDatabase(home, url);
   if (url || existsSync(home.database)) return url;
   throw new PosternError("not_found", `There is no gateway's database in ${home.root}.`);
 }
@@ -107,6 +111,7 @@ export async function copyDatabase(homePath: string, databaseUrl?: string): Prom
     const done = existsSync(`${home.database}.copied`) ? " It has been copied already." : "";
     throw new PosternError("not_found", `There is no postern.db in ${home.root}.${done}`);
   }
+  checkSameDatabase(home, undefined);
   const url = databaseUrl ?? readConfig(home.config, true).database.url;
   if (!url)
     throw new PosternError("invalid_config", `Set database.url in ${home.config} to the database to copy into.`);

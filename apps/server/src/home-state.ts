@@ -1,6 +1,8 @@
+import { hash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { PosternError } from "@postern/core";
+import { readConfig } from "./config.js";
 import type { Home } from "./home.js";
 
 /** What `postern.state` says. It tells a database that was lost from one that has yet to be made. */
@@ -8,14 +10,30 @@ const STATES = { new: "new\n", keyInFile: "used\n", keyInEnvironment: "used, wit
 
 const stateOf = ({ state }: Home): string | undefined => (existsSync(state) ? readFileSync(state, "utf8") : undefined);
 
+/** Begins a second line, which is there while the gateway uses a database that `postern.toml` does not name. */
+const GIVEN_IN_CODE = "database given in code: ";
+
+/** Leaves out the user and password, which can change while the database stays the same. */
+const lineFor = (url: string): string => `${GIVEN_IN_CODE}${hash("sha256", url.replace(/\/\/.*@/, "//"))}\n`;
+
+function isNamedInFile({ config }: Home, url: string): boolean {
+  try {
+    return readConfig(config, true).database.url === url;
+  } catch {
+    // A program that gives its own configuration does not need a valid file.
+    return false;
+  }
+}
+
 /** To be called before the lock is first taken. A lock or a database with no state beside it is an older version's. */
 export function noteIfNew(home: Home): void {
   if (![home.state, home.lock, home.database].some(existsSync)) writeFileSync(home.state, STATES.new, { mode: 0o600 });
 }
 
 /** To be called once the database and the secret key have both opened. */
-export function noteUsed(home: Home): void {
-  const state = process.env.POSTERN_SECRET_KEY ? STATES.keyInEnvironment : STATES.keyInFile;
+export function noteUsed(home: Home, databaseUrl: string | undefined): void {
+  const used = process.env.POSTERN_SECRET_KEY ? STATES.keyInEnvironment : STATES.keyInFile;
+  const state = databaseUrl && !isNamedInFile(home, databaseUrl) ? used + lineFor(databaseUrl) : used;
   if (stateOf(home) !== state) writeFileSync(home.state, state, { mode: 0o600, flush: true });
 }
 
@@ -23,7 +41,23 @@ export function noteUsed(home: Home): void {
 export function expectsDatabase(home: Home): boolean {
   const state = stateOf(home);
   if (state !== undefined && !state.startsWith("used")) return false;
-  return existsSync(home.secretKey) || Boolean(process.env.POSTERN_SECRET_KEY) || state === STATES.keyInEnvironment;
+  return (
+    existsSync(home.secretKey) ||
+    Boolean(process.env.POSTERN_SECRET_KEY) ||
+    Boolean(state?.startsWith(STATES.keyInEnvironment))
+  );
+}
+
+/** Throws if an embedding program last ran this home on another database than `url`, which is undefined for SQLite. */
+export function checkSameDatabase(home: Home, url: string | undefined): void {
+  const state = stateOf(home);
+  if (!state?.includes(GIVEN_IN_CODE) || (url && state.endsWith(lineFor(url)))) return;
+  throw new PosternError(
+    "conflict",
+    `The gateway of ${home.root} uses a PostgreSQL database that its program gave in \`config\`. Nothing was changed.
+Set database.url in ${home.config} to the same URL, or pass backUp a databaseUrl.
+Or, to do without what is stored there, ${howToStartAfresh(home)}`,
+  );
 }
 
 /** How to have a used home start as a new gateway. */

@@ -1,9 +1,10 @@
 export { type ErrorCode, type Logger, PosternError, type Principal } from "@postern/core";
 export { defineTool, type Tool, type ToolContext, type ToolDefinition } from "@postern/tool-registry";
 export { z } from "zod";
-export { backUp, restore } from "./backup.js";
+export { backUp, type RestoreOptions, restore } from "./backup.js";
 export { type ConfigInput, configSchema } from "./config.js";
 export { copyDatabase } from "./database.js";
 export { createGateway, type Gateway, type GatewayOptions, type HandleOptions } from "./gateway.js";
 export type { InputOf, OperationName, OutputOf } from "./operations.js";
+export type { RestoredKeys } from "./restored-keys.js";
 export { fetchFromStoredState, rotateSecretKey } from "./stored-state.js";

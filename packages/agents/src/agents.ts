@@ -40,6 +40,8 @@ export interface AgentsOptions {
   checkOpen(): void;
   /** Whether that principal's key still works. */
   isLive(principalId: string): boolean;
+  /** Whether that principal may still have the agent run on a schedule. */
+  maySchedule(principalId: string, agent: string): boolean;
 }
 
 export interface Agents extends TurnServices {
@@ -62,7 +64,7 @@ export interface Agents extends TurnServices {
 }
 
 export async function openAgents(options: AgentsOptions): Promise<Agents> {
-  const { store, registry, skills, limits, home, config, marks, checkOpen, isLive } = options;
+  const { store, registry, skills, limits, home, config, marks, checkOpen, isLive, maySchedule } = options;
   const db = await store.tables<Tables>(AGENT_SCHEMA);
   const roster = new Roster(() => config().agents);
   const conversations = new Conversations(db, store);
@@ -90,7 +92,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     const found = (await skills.list(name)).skills.map(({ matter, path, folder, ...skill }) => skill);
     return { agent, persona: personaOf(agent, home), skills: found };
   };
-  const chats = new Chats({ ...turnServices, store, conversations, setupOf, checkOpen, isLive });
+  const chats = new Chats({ ...turnServices, store, conversations, setupOf, checkOpen, isLive, maySchedule });
   const schedules = new Schedules({
     store,
     db,

@@ -26,6 +26,8 @@ export interface ChatsOptions extends TurnServices {
   checkOpen(): void;
   /** Whether that principal's key still works. */
   isLive(principalId: string): boolean;
+  /** Whether that principal may still have the agent run on a schedule. */
+  maySchedule(principalId: string, agent: string): boolean;
 }
 
 export interface ChatRequest extends Occasion {
@@ -124,6 +126,10 @@ export class Chats {
       const check = (): void => {
         if (!this.#options.isLive(speaker.id))
           job.cancellation.cancel(new PosternError("cancelled", `The key "${speaker.name}" no longer works.`));
+        else if (schedule && !this.#options.maySchedule(speaker.id, request.agent))
+          job.cancellation.cancel(
+            new PosternError("cancelled", `"${speaker.name}" may no longer schedule "${request.agent}".`),
+          );
       };
       const checker = setInterval(check, CHECK_SPEAKER_MS).unref();
       return this.#takeTurn(request, job).finally(() => clearInterval(checker));

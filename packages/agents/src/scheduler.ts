@@ -19,6 +19,8 @@ export interface SchedulerOptions {
   checkOpen(): void;
   /** Whether that principal's key still works. */
   isLive(principalId: string): boolean;
+  /** Whether that principal may still have the agent run on a schedule. */
+  maySchedule(principalId: string, agent: string): boolean;
 }
 
 /** Timers don't count time asleep, and the clock may be set, so it is looked at this often at least. */
@@ -128,14 +130,9 @@ export class Scheduler {
   }
 
   async #fire(schedule: ScheduleRow, trigger: RunRow["trigger"]): Promise<RunRow> {
-    const { db, store, logger, isLive } = this.#options;
-    const { name, agent, owner } = schedule;
-    const orphaned = `The key "${owner}" that last changed it no longer works. Update the schedule to take it over.`;
-    const obstacle = (await this.#isRunning(name))
-      ? "The run before it had not ended."
-      : isLive(schedule.owner_id)
-        ? null
-        : orphaned;
+    const { db, store, logger } = this.#options;
+    const { name, agent } = schedule;
+    const obstacle = (await this.#isRunning(name)) ? "The run before it had not ended." : this.#lossOfOwner(schedule);
     const started_at = Date.now();
     const outcome = obstacle
       ? ({ status: "skipped", ended_at: started_at } as const)
@@ -179,6 +176,15 @@ export class Scheduler {
         .finally(() => this.#running.delete(finished));
       this.#running.add(finished);
     });
+  }
+
+  /** Why the schedule may not run in its owner's name. Null if it may. */
+  #lossOfOwner({ owner, owner_id, agent }: ScheduleRow): string | null {
+    const { isLive, maySchedule } = this.#options;
+    const remedy = "Update the schedule to take it over.";
+    if (!isLive(owner_id)) return `The key "${owner}" that last changed it no longer works. ${remedy}`;
+    if (maySchedule(owner_id, agent)) return null;
+    return `"${owner}", who last changed it, no longer has "schedules:write" for the agent "${agent}". ${remedy}`;
   }
 
   #conversationOf({ name, agent, session_mode, channel }: ScheduleRow): string {

@@ -12,8 +12,8 @@ export interface SamplingOptions {
   db: Database;
   runs: Runs;
   subjects: Subjects;
-  /** Whether that principal's key still works. */
-  isLive(principalId: string): boolean;
+  /** Whether that principal may still run evals of the agent. */
+  isLive(principalId: string, agent: string): boolean;
 }
 
 const SIDES = ["baseline", "candidate"] as const;
@@ -68,7 +68,8 @@ export class Sampling {
       const most = begun++ < plan.variants.length ? 1 : plan.concurrency;
       const fits = (): boolean => this.#inFlight.size < most && this.#budget.covers(this.#inFlight.size + 1);
       while (this.#inFlight.size > 0 && !fits()) await Promise.race(this.#inFlight.keys());
-      if (!isLive(owner_id)) this.stop(new PosternError("cancelled", `The key "${owner}" no longer works.`));
+      if (!isLive(owner_id, this.#run.agent))
+        this.stop(new PosternError("cancelled", `The key "${owner}" no longer works.`));
       if (this.#stoppedBy || !fits()) break;
       // Whatever a tool counts or times must not tell the side that began first.
       this.#begin(pair, randomInt(2) ? sides : sides.reverse());
@@ -129,5 +130,11 @@ export class Sampling {
           .execute();
     });
     if (interruption) throw interruption;
+    // A failed request has no price either, but says nothing about the replies to come.
+    if (plan.needsPrices && failure === null && cost_usd === null && known_cost_usd === 0)
+      throw new PosternError(
+        "conflict",
+        "Its cap in dollars can't be enforced: a provider reported neither tokens nor cost. Start a run that is capped with max_tokens alone.",
+      );
   }
 }

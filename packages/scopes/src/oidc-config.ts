@@ -45,8 +45,7 @@ export function groupsOf(claims: Claims, { groups }: OidcConfig): OidcConfig["gr
 }
 
 /** What all of a person's groups give together, under the strictest of their policies. With no group, nothing. */
-function accessOf(claims: Claims, config: OidcConfig): Access {
-  const mine = groupsOf(claims, config);
+export function accessOf(mine: OidcConfig["groups"]): Access {
   const union = <Item>(of: (group: (typeof mine)[number]) => Item[]): Item[] => [...new Set(mine.flatMap(of))];
   const rates = mine
     .flatMap(({ rate_limit }) => rate_limit ?? [])
@@ -69,5 +68,5 @@ export const PERSON_PREFIX = "oidc:";
 export function principalOf(claims: Claims, config: OidcConfig): Principal | undefined {
   const [user] = valuesOf(claims, config.user_claim);
   if (typeof user !== "string" || !user) return undefined;
-  return { id: PERSON_PREFIX + user, name: PERSON_PREFIX + user, user, ...accessOf(claims, config) };
+  return { id: PERSON_PREFIX + user, name: PERSON_PREFIX + user, user, ...accessOf(groupsOf(claims, config)) };
 }

@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { PosternError, type Principal } from "@postern/core";
+import { hasScope, mayUseAgent, PosternError, type Principal, type Scope } from "@postern/core";
 import type { JWTPayload } from "jose";
 import { keepsAccess } from "./grants.js";
 import type { Issuer } from "./issuer.js";
-import { type Claims, groupsOf, type OidcConfig, PERSON_PREFIX, principalOf } from "./oidc-config.js";
+import type { LastClaims } from "./last-claims.js";
+import { accessOf, type Claims, groupsOf, type OidcConfig, PERSON_PREFIX, principalOf } from "./oidc-config.js";
 
 export interface PeopleOptions {
+  lastClaims: LastClaims;
   /** The last token seen of a person has expired, or their access has changed. */
   onLapse(principal: Principal): void;
   /** A reload has taken some or all of a person's access away. */
@@ -87,9 +89,15 @@ export class People {
     }
   }
 
-  /** The issuer does not say who has left, so what a person began goes on for as long as there is an issuer. */
+  /** Whether the id can be a person's. For what that person may still do, see `permits`. */
   isLive(principalId: string): boolean {
     return this.config !== undefined && principalId.startsWith(PERSON_PREFIX);
+  }
+
+  /** Whether the present groups, applied to a person's newest token, give them that scope for that agent. */
+  permits(principalId: string, scope: Scope, agent: string): boolean {
+    const principal = this.#lastKnown(principalId);
+    return principal !== undefined && hasScope(principal, scope) && mayUseAgent(principal, agent);
   }
 
   /** `audiences` begins with the gateway's own ones, and may add that of the endpoint that was called. */
@@ -108,7 +116,7 @@ export class People {
     const { config } = this;
     if (!config?.client_id) throw new PosternError("not_found", "Signing in from a browser needs auth.oidc.client_id.");
     const { url, finish } = await (await this.#load(config)).signIn(callbackUrl, state);
-    return { url, finish: async (query) => this.#admit(await finish(query), config) };
+    return { url, finish: async (query) => this.#admit(await this.#recorded(finish(query), config), config) };
   }
 
   /** What a browser's earlier sign-in gives under the present groups. Undefined if that is nothing. */
@@ -123,6 +131,29 @@ export class People {
     clearInterval(this.#sweep);
   }
 
+  #lastKnown(id: string): Principal | undefined {
+    const { config } = this;
+    if (!config || !this.isLive(id)) return undefined;
+    const claims = this.#options.lastClaims.of(id);
+    if (claims) {
+      const principal = claims.iss === config.issuer ? principalOf(claims, config) : undefined;
+      return principal?.id === id ? principal : undefined;
+    }
+    // With no token on record only their name is known, so they may be in any group that it does not rule out.
+    const possible = config.groups.filter(
+      ({ claim, name }) => claim !== config.user_claim || PERSON_PREFIX + name === id,
+    );
+    return { id, name: id, ...accessOf(possible) };
+  }
+
+  /** Comes before admission, since a token that is refused for having no group is news too. */
+  async #recorded(verifying: Promise<JWTPayload>, config: OidcConfig): Promise<JWTPayload> {
+    const claims = await verifying;
+    const id = principalOf(claims, config)?.id;
+    if (id) await this.#options.lastClaims.record(id, claims);
+    return claims;
+  }
+
   /** jose is loaded on first use. */
   #load(config: OidcConfig): Promise<Issuer> {
     this.#issuer ??= import("./issuer.js").then(({ Issuer }) => new Issuer(config));
@@ -131,7 +162,7 @@ export class People {
 
   async #verify(token: string, audiences: string[]): Promise<Principal> {
     const config = this.config as OidcConfig;
-    const claims = await (await this.#load(config)).verify(token, audiences);
+    const claims = await this.#recorded((await this.#load(config)).verify(token, audiences), config);
     // The configured audience counts last, since a reload can take only that one away.
     const audience = audiences.find((each) => each !== config.audience && [claims.aud].flat().includes(each));
     const { principal, until } = this.#admit(claims, config, audience ?? config.audience);

@@ -1,5 +1,6 @@
 import { AuditLog } from "@postern/audit";
 import { defaultLimits, silentLogger } from "@postern/core";
+import { LastClaims } from "@postern/scopes";
 import { expect } from "vitest";
 import { browserOf } from "./browser.js";
 import { textOf } from "./clients.js";
@@ -24,6 +25,14 @@ async function fillAuditBlock(home) {
   );
   await log.summarise();
   await log.close();
+  await store.close();
+}
+
+async function recordClaims(home) {
+  const store = await storeOf(home);
+  const claims = await LastClaims.open(store);
+  await claims.record("oidc:ada", { sub: "ada", groups: [ODD_TEXT] });
+  await claims.close();
   await store.close();
 }
 
@@ -71,6 +80,7 @@ export async function gatewayWithEveryRow() {
   await run("panic", {});
   await gateway.close();
   await fillAuditBlock(gateway.home);
+  await recordClaims(gateway.home);
 
   async function expectWorking(later) {
     expect(textOf(await call(later, "look"))).toContain("postern resume");
