@@ -131,3 +131,26 @@ test("a key is served by the process that was starting for it when the only othe
   slowStart.resolve(hello);
   expect([await first, await call(bob), upstream.sockets.length]).toEqual(["t", "t", 2]);
 });
+
+test("a call that was waiting for its client's answer does not go on with a cookie that another key earned", async () => {
+  const { url } = await serveHttp(({ body, headers }, response) => {
+    const { id, method, params } = JSON.parse(body);
+    const asks = params.name === "who" && !params.inputResponses;
+    const result = {
+      "server/discover": { supportedVersions: ["2026-07-28"], capabilities: { tools: {} } },
+      "tools/list": { tools: [tool("sign_in"), tool("who")] },
+      "tools/call": asks
+        ? { resultType: "input_required", inputRequests: { roots: { method: "roots/list" } } }
+        : said(headers.cookie ?? "nobody"),
+    }[method];
+    if (!result) return response.writeHead(400).end();
+    const cookie = params.name === "sign_in" && { "set-cookie": "user=alice" };
+    response.writeHead(200, { "content-type": "application/json", ...cookie });
+    response.end(JSON.stringify({ jsonrpc: "2.0", id, result: { resultType: "complete", ...result } }));
+  });
+  const gateway = await relayTo({ settings: { url } }, { prefix: "" });
+  const aliceSignsIn = () => gateway.request("tools/call", { name: "sign_in" }).then(() => ({ roots: [] }));
+  const prepare = (client) => Object.assign(client, { fallbackRequestHandler: aliceSignsIn });
+  const bob = await gateway.connect("legacy", { capabilities: { roots: {} }, prepare }, await gateway.key());
+  expect(textOf(await callTool(bob, "who"))).toBe("nobody");
+});

@@ -85,12 +85,14 @@ export class Connection {
   /** The principal that has it to itself. From then on, what it lists may be that principal's alone. */
   owner: Principal | undefined;
   onResourceUpdated: (params: Json<JsonObject>) => void = () => {};
-  onStateful: () => void = () => {};
+  /** See `TransportEvents`. */
+  acceptsState: () => boolean = () => true;
   readonly #options: ConnectionOptions;
   readonly #voice: ServerVoice;
   readonly #pending = new InFlightMap<Pending>();
   #lastId = 0;
   #calls = 0;
+  #reserved = 0;
   #retiring = false;
   #markClosed: (reason: string) => void = () => {};
   #released: Promise<void> | undefined;
@@ -107,7 +109,7 @@ export class Connection {
       oversized: (head, tail) => this.#drop(replyIdAtEdges(head, tail), replyTooLarge(options.limits)),
       failed: (id, error) => this.#take(id, true)?.reject(error),
       suspect: () => this.health.check(),
-      stateful: () => this.onStateful(),
+      acceptsState: () => this.acceptsState(),
       missed: () => options.hooks.missed(this),
       closed: (reason) => void this.close(reason),
     });
@@ -120,7 +122,12 @@ export class Connection {
 
   /** Whether any caller is waiting on it. */
   get busy(): boolean {
-    return this.#calls > 0;
+    return this.#calls + this.#reserved > 0;
+  }
+
+  /** Whether a caller is between requests, and will send on it again. */
+  get isReserved(): boolean {
+    return this.#reserved > 0;
   }
 
   /** The id of the latest request. */
@@ -162,11 +169,13 @@ export class Connection {
 
   /** Counts as busy while a caller that will send again waits for something else. */
   async reserve<T>(wait: Promise<T>): Promise<T> {
-    this.#calls++;
+    this.#reserved++;
     try {
       return await wait;
     } finally {
-      this.#calls--;
+      this.#reserved--;
+      // In case the caller has given up, and sends nothing.
+      if (this.#retiring) setImmediate(() => this.retire());
     }
   }
 

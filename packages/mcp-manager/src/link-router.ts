@@ -50,12 +50,12 @@ export class LinkRouter {
       open: (attempt) => this.#openMain(attempt),
       keepOpen: () => !this.#isServedByOthers,
       onDown: (reason) => this.#mainDown(reason),
-      onStateful: (connection) => this.#stopSharing(this.main, connection),
+      acceptsState: (connection) => this.#assignCookie(this.main, connection),
     });
     this.#legacy = new Link({
       limits,
       open: (attempt) => open(attempt, "legacy"),
-      onStateful: (connection) => this.#stopSharing(this.#legacy, connection),
+      acceptsState: (connection) => this.#assignCookie(this.#legacy, connection),
     });
     this.owned = new LinkPool(
       limits,
@@ -115,16 +115,18 @@ export class LinkRouter {
     return this.#stateful.has(era);
   }
 
-  /** A server may set its first cookie at any time. That stays with whoever earned it or, if unknown, with nobody. */
-  #stopSharing(shared: Link, connection: Connection): void {
-    if (this.#perUser || this.#options.settings.isolation) return;
+  /** A first cookie ends the sharing of a connection, which goes to whoever earned it. False if that is not known. */
+  #assignCookie(shared: Link, connection: Connection): boolean {
+    if (this.#perUser || this.#options.settings.isolation) return true;
     const { era } = connection.greeting;
     const { onlyCaller, onlyUser } = connection.attribution;
     this.#stateful.add(era);
-    if (onlyUser === undefined) return;
-    const earner = onlyCaller ?? (onlyUser && { principal: onlyUser, era });
+    if (onlyUser === undefined) return true;
+    const earner = onlyUser ? (onlyCaller ?? { principal: onlyUser, era }) : !connection.isReserved && onlyCaller;
     if (earner && !this.owned.isFull) shared.handOver(this.owned.get(era, earner), earner.principal);
-    if (shared.current === connection) shared.renew(connection).catch(() => {});
+    if (shared.current !== connection) return true;
+    shared.renew(connection).catch(() => {});
+    return false;
   }
 
   async #connect(era: Era, caller: Watcher): Promise<Link> {

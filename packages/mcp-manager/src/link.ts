@@ -13,8 +13,8 @@ export interface LinkOptions {
   /** Awaited before reconnecting unasked. It may hand this link a connection. */
   beforeRetry?(): Promise<void>;
   onDown?(reason: string, wasStable: boolean): void;
-  /** The server has begun to keep state for the open connection, which had none. */
-  onStateful?(connection: Connection): void;
+  /** The server wants to keep state for the open connection, which had none. Says whether it may. */
+  acceptsState?(connection: Connection): boolean;
   limits: Limits;
 }
 
@@ -190,7 +190,7 @@ export class Link {
     this.failure = undefined;
     this.loginRequired = undefined;
     connection.onResourceUpdated = (params) => this.#resourceUpdated(params);
-    connection.onStateful = () => this.current === connection && this.#options.onStateful?.(connection);
+    connection.acceptsState = () => this.current === connection && (this.#options.acceptsState?.(connection) ?? true);
     connection.health.onSessionLost = () => this.current === connection && this.renew(connection).catch(() => {});
     for (const [uri, watch] of this.#watches) {
       watch.unsubscribe = this.#subscribe(connection, uri).catch(() => () => {});

@@ -25,7 +25,8 @@ const MOST_REDIRECTS = 3;
 /** Keep-alive HTTP to one origin. Requests are built afresh, so nothing of a caller's own request is in them. */
 export class HttpClient {
   readonly url: URL;
-  onFirstCookie: () => void = () => {};
+  /** Asked when the server sets a cookie and none has been kept yet. */
+  acceptsCookies: () => boolean = () => true;
   readonly #pool: Dispatcher;
   readonly #headers: Record<string, string>;
   readonly #limits: Limits;
@@ -80,11 +81,9 @@ export class HttpClient {
     const limits = this.#limits;
     const onHead = (response: Exchanged): ReturnType<typeof eventReader> | undefined => {
       const setCookie = response.headers["set-cookie"];
-      if (setCookie) {
-        const isFirst = !this.#cookies;
+      if (setCookie && (this.#cookies || this.acceptsCookies())) {
         this.#cookies ??= new Cookies();
         this.#cookies.take(setCookie, this.url.origin + path);
-        if (isFirst) this.onFirstCookie();
       }
       request.onHead?.(response);
       return isEventStream(response) ? eventReader(request, limits) : undefined;

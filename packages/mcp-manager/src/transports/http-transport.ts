@@ -36,7 +36,7 @@ export class HttpTransport implements Transport {
   constructor(http: HttpClient, events: TransportEvents) {
     this.#http = http;
     this.#events = events;
-    http.onFirstCookie = () => events.stateful?.();
+    if (events.acceptsState) http.acceptsCookies = events.acceptsState;
   }
 
   get continuous(): boolean {

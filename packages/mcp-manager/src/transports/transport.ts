@@ -40,8 +40,8 @@ export interface TransportEvents {
   failed(id: number, error: PosternError): void;
   /** The server may have gone; worth checking. */
   suspect(): void;
-  /** `keepsState` has become true, in a response that has not been delivered yet. */
-  stateful?(): void;
+  /** A response, not delivered yet, sets the connection's first cookie. Says whether to keep cookies. */
+  acceptsState?(): boolean;
   /** The server can reach us again, after a gap that it will not replay. */
   missed(): void;
   closed(reason: string): void;
