@@ -7,20 +7,20 @@ export {
   type AuditStatus,
   type Fingerprints,
 } from "./auditor.js";
-export { Cancellation } from "./cancellation.js";
-export { clientAuthorization } from "./client-authorization.js";
+export { Cancellation } from "./concurrency/cancellation.js";
+export { clientAuthorization } from "./network/client-authorization.js";
 export { type Accounting, createDispatcher, type Dispatch, isAllowed, takeRate } from "./dispatcher.js";
 export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECTS } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
-export { findSecrets, mayHoldSecret, type Range, redactRanges } from "./find-secrets.js";
-export { InFlightMap, InFlightSet } from "./in-flight.js";
+export { findSecrets, mayHoldSecret, type Range, redactRanges } from "../../mcp-wire/src/secrets/find-secrets.js";
+export { InFlightMap, InFlightSet } from "./concurrency/in-flight.js";
 export { defaultLimits, type Limits, limitsSchema } from "./limits.js";
 export { type Logger, silentLogger } from "./logger.js";
-export { MemoryBudget } from "./memory-budget.js";
-export { matcherFor } from "./name-patterns.js";
-export { listed, nearest, suggest } from "./nearest.js";
+export { MemoryBudget } from "./concurrency/memory-budget.js";
+export { matcherFor } from "./input/name-patterns.js";
+export { listed, nearest, suggest } from "./input/nearest.js";
 export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
-export { jsonSchemaOf, oneOrMore, parseInput, word } from "./parse-input.js";
+export { jsonSchemaOf, oneOrMore, parseInput, word } from "./input/parse-input.js";
 export { type Answering, type Asking, heldBy, holderOf, type Peers, type SharedRecords } from "./peers.js";
 export {
   APPROVAL_POLICIES,
@@ -44,15 +44,15 @@ export {
   periodFields,
   textual,
   timeout,
-} from "./quantities.js";
-export { kindOfName, REDACTED } from "./secret-names.js";
-export { isLocation, isOrdinaryWord, isPlaceholder, isSecret, looksRandom, opaqueLength } from "./secret-values.js";
-export { shellWord } from "./shell-word.js";
-export { type Slots, slotsField, slotsOf } from "./slots.js";
-export { slugOf } from "./slug.js";
-export { Tickets } from "./tickets.js";
-export { mapStrings, parseToml } from "./toml.js";
+} from "./input/quantities.js";
+export { kindOfName, REDACTED } from "../../mcp-wire/src/secrets/secret-names.js";
+export { isLocation, isOrdinaryWord, isPlaceholder, isSecret, looksRandom, opaqueLength } from "../../mcp-wire/src/secrets/secret-values.js";
+export { shellWord } from "./input/shell-word.js";
+export { type Slots, slotsField, slotsOf } from "./input/time-slots.js";
+export { slugOf } from "./input/slug.js";
+export { Tickets } from "../../store/src/tickets.js";
+export { mapStrings, parseToml } from "./input/toml.js";
 export type { Span, TraceContext, Tracer } from "./tracer.js";
 export { VERSION } from "./version.js";
-export { Deadline, Serial, settlesWithin, timeoutSignal, withTimeout } from "./waiting.js";
-export { httpUrl, postWebhook, type Webhook } from "./webhook.js";
+export { Deadline, Serial, settlesWithin, timeoutSignal, withTimeout } from "./concurrency/waiting.js";
+export { httpUrl, postWebhook, type Webhook } from "./network/webhook.js";

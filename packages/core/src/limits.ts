@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byteSize, duration, timeout } from "./quantities.js";
+import { byteSize, duration, timeout } from "./input/quantities.js";
 
 const count = z.int().positive();
 

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Cancellation } from "./cancellation.js";
+import type { Cancellation } from "./concurrency/cancellation.js";
 import type { Principal, Scope, Via } from "./principal.js";
 
 export type HttpMethod = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";

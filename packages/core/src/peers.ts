@@ -1,4 +1,4 @@
-import type { Cancellation } from "./cancellation.js";
+import type { Cancellation } from "./concurrency/cancellation.js";
 
 /** What the replica that answers a question can do besides. */
 export interface Answering {

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { looksRandom, messageOf, PosternError } from "@postern/core";
 import { ClientCredentials } from "./client-credentials.js";
 import { allowsHost, type ProviderSettings } from "./provider-settings.js";
-import { Scrubber } from "./scrubber.js";
-import { SettingsReader } from "./settings-reader.js";
+import { Scrubber } from "../../mcp-wire/src/secrets/scrubber.js";
+import { SettingsReader } from "../../mcp-wire/src/secrets/settings-reader.js";
 import {
   type Answered,
   type Authorizer,

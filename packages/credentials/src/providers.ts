@@ -3,7 +3,7 @@ import { among, createTable, type Mirror, type Schema, type Store } from "@poste
 import type { Kysely } from "kysely";
 import { Provider } from "./provider.js";
 import { type ProviderSettings, providerSettings, VALUE_FIELDS } from "./provider-settings.js";
-import { Scrubber } from "./scrubber.js";
+import { Scrubber } from "../../mcp-wire/src/secrets/scrubber.js";
 import type { Vault } from "./vault.js";
 
 export interface ProvidersOptions {

@@ -1,5 +1,5 @@
 import { PosternError } from "@postern/core";
-import { isObject, type Json, type JsonObject } from "./json.js";
+import { isObject, type Json, type JsonObject } from "./json/json.js";
 
 export const QUESTION_METHODS: readonly string[] = ["elicitation/create", "sampling/createMessage", "roots/list"];
 

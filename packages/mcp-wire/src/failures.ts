@@ -1,5 +1,5 @@
 import type { ErrorCode, PosternError } from "@postern/core";
-import { Json, type JsonObject } from "./json.js";
+import { Json, type JsonObject } from "./json/json.js";
 import { type Reply, RpcCode } from "./messages.js";
 
 const RPC_CODES: Partial<Record<ErrorCode, number>> = {

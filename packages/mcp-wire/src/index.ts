@@ -1,10 +1,10 @@
 export { ByteCollector } from "./byte-collector.js";
-export { canonical } from "./canonical.js";
+export { canonical } from "./json/canonical.js";
 export { canBeAsked, cannotAsk, QUESTION_METHODS } from "./capabilities.js";
 export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
-export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json.js";
-export { jsonObject } from "./json-schema.js";
+export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json/json.js";
+export { jsonObject } from "./json/json-schema.js";
 export { LineReader, replyIdAtEdges } from "./line-reader.js";
 export {
   encodeNotification,
@@ -46,7 +46,7 @@ export {
   type RelayedMethod,
   type Watcher,
 } from "./protocol.js";
-export { rebaseSchema, visitSchemas } from "./schema-walk.js";
+export { rebaseSchema, visitSchemas } from "./json/schema-walk.js";
 export {
   isInputRequired,
   questionForEra,

@@ -1,4 +1,4 @@
-import { type Body, bytesOf, type Json, type JsonObject } from "./json.js";
+import { type Body, bytesOf, type Json, type JsonObject } from "./json/json.js";
 
 export interface RpcError {
   code: number;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { damaged, fuzz } from "../test/support/fuzz.js";
-import { Json } from "./json.js";
+import { Json } from "./json/json.js";
 import { decodeHeaderValue, encodeHeaderValue, mirroredHeaders, mirroredParams } from "./mirrored-headers.js";
 
 test("any text survives a trip through an HTTP header", () => {

@@ -1,7 +1,7 @@
 // In the 2026 era a request over HTTP repeats its name, and any arguments marked `x-mcp-header`, in headers.
 import { isUtf8 } from "node:buffer";
-import { isObject, type Json, type JsonObject } from "./json.js";
-import { visitSchemas } from "./schema-walk.js";
+import { isObject, type Json, type JsonObject } from "./json/json.js";
+import { visitSchemas } from "./json/schema-walk.js";
 
 export const NAME_FIELDS: Readonly<Record<string, string | undefined>> = {
   "tools/call": "name",

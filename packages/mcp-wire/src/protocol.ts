@@ -1,5 +1,5 @@
 import { type Cancellation, type Principal, VERSION, type Via } from "@postern/core";
-import { Json, type JsonObject } from "./json.js";
+import { Json, type JsonObject } from "./json/json.js";
 import type { Reply } from "./messages.js";
 import type { MirroredParam } from "./mirrored-headers.js";
 

@@ -2,14 +2,14 @@ import { EFFECTS, hasScope, OPERATOR, operationsOn, PosternError, suggest, TRUST
 import { Json, jsonObject } from "@postern/mcp-wire";
 import { grantsOf } from "@postern/scopes/grants";
 import { z } from "zod";
-import type { Mount } from "./mount.js";
+import type { Mount } from "./sources/namespaced-server.js";
 import type { Registry } from "./registry.js";
-import { searchFields } from "./search-fields.js";
-import type { Source } from "./source.js";
-import type { Tool } from "./tool.js";
+import { searchFields } from "./search/search-fields.js";
+import type { Source } from "./sources/mcp-server.js";
+import type { Tool } from "./catalogue/tool.js";
 
-export { ownName } from "./names.js";
-export { type VirtualServerServices, virtualServerOperations } from "./virtual-server-operations.js";
+export { ownName } from "./catalogue/names.js";
+export { type VirtualServerServices, virtualServerOperations } from "../../toolkits/src/virtual-server-operations.js";
 
 /** Where an upstream's list of disabled tools is kept. */
 interface Switchboard {

@@ -2,16 +2,16 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { onlyReads, PosternError, type Principal, settlesWithin } from "@postern/core";
 import type { Listing } from "@postern/mcp-wire";
 import { grantsOf } from "@postern/scopes";
-import { Catalogue } from "./catalogue.js";
-import type { Pinning } from "./gate.js";
-import { Mount } from "./mount.js";
-import { Offering } from "./offering.js";
-import type { PatternRunner } from "./patterns.js";
-import { Pipeline, type PipelineOptions } from "./pipeline.js";
-import type { Source } from "./source.js";
-import type { Tool } from "./tool.js";
-import { type Sight, sightOf, View } from "./view.js";
-import { narrowed, type VirtualServer } from "./virtual-servers.js";
+import { Catalogue } from "./catalogue/catalogue.js";
+import type { Pinning } from "./pipeline/call-policy.js";
+import { Mount } from "./sources/namespaced-server.js";
+import { Offering } from "./catalogue/scoped-catalogue.js";
+import type { PatternRunner } from "./validation/patterns.js";
+import { Pipeline, type PipelineOptions } from "./pipeline/pipeline.js";
+import type { Source } from "./sources/mcp-server.js";
+import type { Tool } from "./catalogue/tool.js";
+import { type Sight, sightOf, View } from "./catalogue/view.js";
+import { narrowed, type VirtualServer } from "../../toolkits/src/virtual-servers.js";
 
 export interface RegistryOptions extends PipelineOptions {
   patterns: PatternRunner;

@@ -11,7 +11,7 @@ import {
   signed,
 } from "../signing.js";
 import type { Grant } from "./account-store.js";
-import { type Invitation, LoginRequired } from "./login-required.js";
+import { type Invitation, LoginRequired } from "../../../mcp-wire/src/login-required.js";
 import type { Target } from "./target.js";
 import { UsedTokens } from "./used-tokens.js";
 

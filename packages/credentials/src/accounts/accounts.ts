@@ -10,14 +10,14 @@ import {
   Tickets,
 } from "@postern/core";
 import type { Mirror, Store } from "@postern/store";
-import type { Scrubber, Secrets } from "../scrubber.js";
-import type { BackendSettings } from "../secrets-in-settings.js";
+import type { Scrubber, Secrets } from "../../../mcp-wire/src/secrets/scrubber.js";
+import type { BackendSettings } from "../../../mcp-wire/src/secrets/secrets-in-settings.js";
 import type { Vault } from "../vault.js";
 import { Account } from "./account.js";
 import { AccountStore, type Grant } from "./account-store.js";
 import type { Resolver } from "./address-guard.js";
 import { Holdings } from "./holdings.js";
-import { type Invitation, LoginRequired } from "./login-required.js";
+import { type Invitation, LoginRequired } from "../../../mcp-wire/src/login-required.js";
 import type { OAuthClient } from "./oauth-client.js";
 import { formerTarget, type Target } from "./target.js";
 

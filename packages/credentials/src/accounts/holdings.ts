@@ -1,6 +1,6 @@
 import type { Principal } from "@postern/core";
-import { Scrubber, type Secrets } from "../scrubber.js";
-import { type BackendSettings, secretsOf } from "../secrets-in-settings.js";
+import { Scrubber, type Secrets } from "../../../mcp-wire/src/secrets/scrubber.js";
+import { type BackendSettings, secretsOf } from "../../../mcp-wire/src/secrets/secrets-in-settings.js";
 import type { Account } from "./account.js";
 
 type Current = () => Scrubber;

@@ -12,7 +12,7 @@ import {
   validateAuthorizationResponseIssuer,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "@postern/core";
-import { Scrubber } from "../scrubber.js";
+import { Scrubber } from "../../../mcp-wire/src/secrets/scrubber.js";
 import type { AccountStore, Grant, Issuance } from "./account-store.js";
 import { AddressGuard, type Resolver } from "./address-guard.js";
 import { clientMetadataFor } from "./client-metadata.js";

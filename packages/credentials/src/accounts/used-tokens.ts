@@ -1,4 +1,4 @@
-import { Scrubber } from "../scrubber.js";
+import { Scrubber } from "../../../mcp-wire/src/secrets/scrubber.js";
 import type { Grant } from "./account-store.js";
 
 const MOST_REMEMBERED = 3;

@@ -1,5 +1,5 @@
-import { PosternError } from "./errors.js";
-import type { Limits } from "./limits.js";
+import { PosternError } from "../errors.js";
+import type { Limits } from "../limits.js";
 
 /** Bounds what large requests hold together, by `limits.large_calls_memory`. */
 export class MemoryBudget {

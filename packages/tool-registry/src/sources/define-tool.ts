@@ -11,10 +11,10 @@ import {
 } from "@postern/core";
 import { Json, toolError } from "@postern/mcp-wire";
 import { z } from "zod";
-import { annotationsOf } from "./effects.js";
-import { ownName } from "./names.js";
-import type { Tool } from "./tool.js";
-import { toolResult } from "./tool-result.js";
+import { annotationsOf } from "../catalogue/effects.js";
+import { ownName } from "../catalogue/names.js";
+import type { Tool } from "../catalogue/tool.js";
+import { toolResult } from "../../../mcp-wire/src/tool-result.js";
 
 export interface ToolContext {
   readonly principal: Principal;

@@ -1,8 +1,8 @@
 import { EMPTY_OBJECT, type Json, type JsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import { defineTool } from "./define-tool.js";
-import { searchFields } from "./search-fields.js";
-import type { Tool } from "./tool.js";
+import { searchFields } from "../search/search-fields.js";
+import type { Tool } from "../catalogue/tool.js";
 
 export const META_TOOL_NAMES: readonly string[] = ["tool_search", "tool_call"];
 

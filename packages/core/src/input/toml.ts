@@ -1,5 +1,5 @@
 import { parse, TomlError } from "smol-toml";
-import { type ErrorCode, PosternError } from "./errors.js";
+import { type ErrorCode, PosternError } from "../errors.js";
 
 /** What an editor does not show: a no-break or zero-width space, or a control character that is no tab or line end. */
 const INVISIBLE = /(?![ \t])[\p{Z}\p{Cc}\u200b]/u;

@@ -1,6 +1,6 @@
 import { PosternError } from "@postern/core";
-import type { Source, UpdateListener, Watcher } from "./source.js";
-import { withUri } from "./uris.js";
+import type { Source, UpdateListener, Watcher } from "../sources/mcp-server.js";
+import { withUri } from "../sources/uris.js";
 import type { Located } from "./view.js";
 
 /** One client's interest in one resource. */

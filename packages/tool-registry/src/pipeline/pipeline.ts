@@ -25,12 +25,12 @@ import {
 } from "@postern/mcp-wire";
 import type { RateLimiter } from "@postern/scopes";
 import { CallsInFlight } from "./calls-in-flight.js";
-import type { Gate, GatedCall } from "./gate.js";
+import type { Gate, GatedCall } from "./call-policy.js";
 import { MarkerGuard } from "./marker-guard.js";
-import { isRedacted, REDACTED_META, REDACTED_NOTE, scrubReply } from "./redaction.js";
-import { type Resolution, unknown } from "./resolve.js";
+import { isRedacted, REDACTED_META, REDACTED_NOTE, scrubReply } from "./scrub.js";
+import { type Resolution, unknown } from "../catalogue/resolve.js";
 import { TimedCaller } from "./timed-caller.js";
-import { isTool, type Tool } from "./tool.js";
+import { isTool, type Tool } from "../catalogue/tool.js";
 
 export interface PipelineOptions {
   audit: Auditor;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damaged, fuzz } from "../test/support/fuzz.js";
+import { damaged, fuzz } from "../../test/support/fuzz.js";
 import { canonical } from "./canonical.js";
 import { bytesOf, isObject, Json } from "./json.js";
 import { checkJson } from "./json-check.js";

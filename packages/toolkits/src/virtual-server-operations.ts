@@ -1,6 +1,6 @@
 import { operationsOn, word } from "@postern/core";
 import { z } from "zod";
-import type { Registry } from "./registry.js";
+import type { Registry } from "../../tool-registry/src/registry.js";
 import type { VirtualServer, VirtualServers } from "./virtual-servers.js";
 
 export interface VirtualServerServices {

@@ -1,6 +1,6 @@
 import type { Caller, Json, JsonObject, Listing } from "@postern/mcp-wire";
-import type { Source } from "./source.js";
-import type { Target, Tool } from "./tool.js";
+import type { Source } from "../sources/mcp-server.js";
+import type { Target, Tool } from "../catalogue/tool.js";
 
 export interface GatedCall {
   readonly tool: Tool;

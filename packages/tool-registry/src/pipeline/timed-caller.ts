@@ -9,8 +9,8 @@ import {
 } from "@postern/core";
 import type { Secrets } from "@postern/credentials";
 import type { Caller, ClientSession, Era, Json, JsonObject, LogLevel, Reply } from "@postern/mcp-wire";
-import type { Gate } from "./gate.js";
-import type { Target } from "./tool.js";
+import type { Gate } from "./call-policy.js";
+import type { Target } from "../catalogue/tool.js";
 
 /** To hang up is not to cancel in the 2025 era, so a silent call whose client has gone gets this long to finish. */
 const UNATTENDED_MS = 60_000;

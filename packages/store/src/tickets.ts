@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import type { Limits } from "./limits.js";
-import { heldBy, type Peers } from "./peers.js";
+import type { Limits } from "../../core/src/limits.js";
+import { heldBy, type Peers } from "../../core/src/peers.js";
 
 const MOST = 10_000;
 

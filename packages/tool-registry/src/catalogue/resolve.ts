@@ -1,6 +1,6 @@
 import { type Effect, PosternError } from "@postern/core";
 import { Json, type JsonObject, type RelayedMethod } from "@postern/mcp-wire";
-import type { Mount } from "./mount.js";
+import type { Mount } from "../sources/namespaced-server.js";
 import type { Target } from "./tool.js";
 import type { View } from "./view.js";
 

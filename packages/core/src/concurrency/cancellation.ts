@@ -1,4 +1,4 @@
-import type { PosternError } from "./errors.js";
+import type { PosternError } from "../errors.js";
 
 type Listener = (reason: PosternError) => void;
 

@@ -18,13 +18,13 @@ import {
 } from "@postern/mcp-wire";
 import type { Catalogue } from "./catalogue.js";
 import { directCaller } from "./direct-caller.js";
-import { unwrapToolCall } from "./meta-tools.js";
-import type { Mount } from "./mount.js";
+import { unwrapToolCall } from "../sources/search-tools.js";
+import type { Mount } from "../sources/namespaced-server.js";
 import { defaultPrefix } from "./names.js";
-import type { Pipeline } from "./pipeline.js";
+import type { Pipeline } from "../pipeline/pipeline.js";
 import { resolve, type Subject, subjectOf, unknown } from "./resolve.js";
 import { ResourceWatch } from "./resource-watch.js";
-import type { UpdateListener, Watcher } from "./source.js";
+import type { UpdateListener, Watcher } from "../sources/mcp-server.js";
 import type { Target } from "./tool.js";
 import type { View } from "./view.js";
 

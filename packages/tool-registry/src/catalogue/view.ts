@@ -1,8 +1,8 @@
 import { type Era, FEATURES, type Feature, Json, type JsonObject, type ListKind, toolForEra } from "@postern/mcp-wire";
 import type { Grants } from "@postern/scopes";
 import type { Catalogue } from "./catalogue.js";
-import { metaTools } from "./meta-tools.js";
-import type { Item, Mount } from "./mount.js";
+import { metaTools } from "../sources/search-tools.js";
+import type { Item, Mount } from "../sources/namespaced-server.js";
 import type { Tool } from "./tool.js";
 
 /** The one predicate: it filters every list and guards every call, so what is forbidden looks unknown. */

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { defaultLimits, withTimeout } from "./index.js";
+import { defaultLimits, withTimeout } from "../index.js";
 
 test("an answer that arrived while the process was paused is read before its deadline is enforced", async () => {
   const server = createServer().listen(0, "127.0.0.1");

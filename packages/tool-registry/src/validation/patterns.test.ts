@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fuzz } from "../../mcp-wire/test/support/fuzz.js";
+import { fuzz } from "../../../mcp-wire/test/support/fuzz.js";
 import { safeInputLength } from "./patterns.js";
 
 test.each(["^[a-z0-9_-]+$", "^\\d{4}-\\d{2}-\\d{2}$", "^https?://", "^[(+*)]+\\)*$", "^\\p{L}+$"])(

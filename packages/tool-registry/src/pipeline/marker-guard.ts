@@ -2,9 +2,9 @@ import { hash } from "node:crypto";
 import { type Fingerprints, onlyReads, PosternError, REDACTED, WORST_EFFECTS } from "@postern/core";
 import type { Json, JsonObject, Reply } from "@postern/mcp-wire";
 import { MARKER_CLUE, markerPlaces, type Place } from "./marker-places.js";
-import { isRedacted } from "./redaction.js";
-import { wordsOf } from "./search-terms.js";
-import { isTool, type Target, type Tool } from "./tool.js";
+import { isRedacted } from "./scrub.js";
+import { isTool, type Target, type Tool } from "../catalogue/tool.js";
+import { wordsOf } from "../search/search-terms.js";
 
 const MAX_PLACES = 1000;
 const MAX_SUBJECTS = 64;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damaged, fuzz } from "../../mcp-wire/test/support/fuzz.js";
+import { damaged, fuzz } from "../../../mcp-wire/test/support/fuzz.js";
 import { safeName } from "./names.js";
 
 test("N1: different names get different safe names, and a safe one is left alone", () => {

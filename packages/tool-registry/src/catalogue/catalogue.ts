@@ -1,8 +1,8 @@
 import { matcherFor } from "@postern/core";
 import { Scrubber } from "@postern/credentials";
-import type { Item, Mount } from "./mount.js";
+import type { Item, Mount } from "../sources/namespaced-server.js";
 import { defaultPrefix } from "./names.js";
-import { SearchIndex } from "./search-index.js";
+import { SearchIndex } from "../search/search-index.js";
 import type { Tool } from "./tool.js";
 
 /** Everything on offer at one moment, to anyone. Names are routed by these tables, and never by splitting them. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PosternError } from "./errors.js";
+import { PosternError } from "../errors.js";
 
 export const slotsField = z
   .int()

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ErrorCode, PosternError } from "./errors.js";
+import { type ErrorCode, PosternError } from "../errors.js";
 import { suggest } from "./nearest.js";
 
 const MOST_ISSUES = 5;

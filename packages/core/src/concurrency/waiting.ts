@@ -1,7 +1,7 @@
 import { Cancellation } from "./cancellation.js";
-import { PosternError } from "./errors.js";
-import type { Limits } from "./limits.js";
-import { formatDuration } from "./quantities.js";
+import { PosternError } from "../errors.js";
+import type { Limits } from "../limits.js";
+import { formatDuration } from "../input/quantities.js";
 
 /** A timer this late means that the process was paused or stalled. */
 const PAUSED_MS = 100;

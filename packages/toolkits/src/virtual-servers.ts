@@ -1,7 +1,7 @@
 import { matcherFor, PosternError, suggest } from "@postern/core";
 import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
-import type { Sight } from "./view.js";
+import type { Sight } from "../../tool-registry/src/catalogue/view.js";
 
 export interface VirtualServer {
   readonly name: string;

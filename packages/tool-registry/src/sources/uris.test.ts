@@ -2,7 +2,7 @@ import { UriTemplate } from "@modelcontextprotocol/server";
 import { Json } from "@postern/mcp-wire";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damaged, fuzz } from "../../mcp-wire/test/support/fuzz.js";
+import { damaged, fuzz } from "../../../mcp-wire/test/support/fuzz.js";
 import { UriSpace, withResultUris } from "./uris.js";
 
 test("N7: a marked URI is valid, keeps ui://, and is unmarked by its own server alone", () => {

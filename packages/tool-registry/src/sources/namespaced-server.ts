@@ -10,14 +10,14 @@ import {
   type Relayed,
   type Reply,
 } from "@postern/mcp-wire";
-import { effectsOf } from "./effects.js";
-import type { Vetted } from "./gate.js";
-import { defaultPrefix, safeName } from "./names.js";
-import type { PatternRunner } from "./patterns.js";
-import type { Source } from "./source.js";
-import type { Tool } from "./tool.js";
+import { effectsOf } from "../catalogue/effects.js";
+import type { Vetted } from "../pipeline/call-policy.js";
+import { defaultPrefix, safeName } from "../catalogue/names.js";
+import type { PatternRunner } from "../validation/patterns.js";
+import type { Source } from "./mcp-server.js";
+import type { Tool } from "../catalogue/tool.js";
 import { UriSpace, withAppUris, withResultUris, withUri } from "./uris.js";
-import { Validator } from "./validator.js";
+import { Validator } from "../validation/validator.js";
 
 interface UpstreamTool extends Tool {
   /** The server's own name for it. */
