@@ -1101,24 +1101,12 @@ importers:
       '@postern/core':
         specifier: workspace:*
         version: link:../core
-      '@postern/credentials':
-        specifier: workspace:*
-        version: link:../credentials
       '@postern/mcp-wire':
         specifier: workspace:*
         version: link:../mcp-wire
-      '@postern/scopes':
-        specifier: workspace:*
-        version: link:../scopes
-      '@postern/store':
-        specifier: workspace:*
-        version: link:../store
       ajv:
         specifier: 'catalog:'
         version: 8.21.0
-      kysely:
-        specifier: 'catalog:'
-        version: 0.28.21
       stemmer:
         specifier: 'catalog:'
         version: 2.0.1

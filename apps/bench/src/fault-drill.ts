@@ -17,7 +17,7 @@ const { values } = parseArgs({
 });
 const [CALLS, KILLS] = [Number(values.calls), Number(values.kills)];
 const CALLERS = 32;
-const MOST_GROWTH_MB = 15;
+const MAX_GROWTH_MB = 15;
 
 const home = mkdtempSync(join(tmpdir(), "postern-drill-"));
 const pidFile = join(home, "pids");
@@ -118,7 +118,7 @@ async function endure(key: string): Promise<void> {
   console.log(`${answered.size} of ${sent} calls answered through ${upsets} kills of upstreams and reloads.`);
   console.log(`Memory by fifths, MB: ${resident?.join(", ")} resident; ${live?.join(", ")} held after a collection.`);
   const growth = Number(live?.at(-1)) - Number(live?.[0]);
-  if (growth > MOST_GROWTH_MB) faults.push(`What the gateway holds grew by ${growth} MB.`);
+  if (growth > MAX_GROWTH_MB) faults.push(`What the gateway holds grew by ${growth} MB.`);
 }
 
 async function crash(key: string): Promise<void> {

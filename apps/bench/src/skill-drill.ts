@@ -19,7 +19,7 @@ interface State {
 
 const { values } = parseArgs({ options: { kills: { type: "string", default: "200" } } });
 const KILLS = Number(values.kills);
-const MOST_WRITES = 1000;
+const MAX_WRITES = 1000;
 
 function filesOf({ body, folder, extra }: State): Record<string, string> {
   return {
@@ -113,7 +113,7 @@ try {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), text);
   }
-  for (let kill = 0; kill < KILLS; kill++) await round(MOST_WRITES);
+  for (let kill = 0; kill < KILLS; kill++) await round(MAX_WRITES);
   await round(0);
   console.log(`${KILLS} kills: none of ${acknowledged.length} acknowledged writes was lost.`);
   console.log(`${halfDone} writes were cut short and rolled back; ${heldAnyway} were whole but had not been answered.`);

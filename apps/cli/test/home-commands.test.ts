@@ -6,7 +6,7 @@ import { databaseToml, lacksPostgres, tempDatabase } from "../../server/test/sup
 import { startToolkit } from "../../server/test/support/toolkit.js";
 import { postern } from "./support/cli.js";
 
-const MOST_ROUNDS = 20_000;
+const MAX_ROUNDS = 20_000;
 const agent = "default";
 
 const configOn = async (kind) => (kind === "PostgreSQL" ? databaseToml(await tempDatabase()) : "");
@@ -31,7 +31,7 @@ test.for([
   const [backup, home] = [join(tempFolder(), "backup"), tempFolder()];
   let taken = null;
   const repeat = async (step) => {
-    for (let round = 2; round < MOST_ROUNDS && !taken; round++) await step(round);
+    for (let round = 2; round < MAX_ROUNDS && !taken; round++) await step(round);
   };
   const load = Promise.all([repeat(write), repeat(async () => expect(await gateway.say("ask")).toContain("ok"))]);
   taken = await postern(gateway.home, "backup", backup, ...flags);

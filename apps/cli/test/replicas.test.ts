@@ -10,7 +10,7 @@ import { times } from "../../server/test/support/toolkit.js";
 import { postern, serve } from "./support/cli.js";
 
 const AGENT = "/api/v1/agents/default";
-const MOST_WRITES = 5000;
+const MAX_WRITES = 5000;
 
 /** Two of `postern serve`, started together on an empty database, and an administrator's key. */
 async function serveReplicas(script) {
@@ -68,7 +68,7 @@ describe.skipIf(lacksPostgres)("a replica that is killed", () => {
     const load = times(9, async (worker) => {
       const [kind, write] = Object.entries(writes)[worker % 3];
       try {
-        while (begun < MOST_WRITES) acknowledged[kind].push(await write(begun++));
+        while (begun < MAX_WRITES) acknowledged[kind].push(await write(begun++));
       } catch (error) {
         return error.name;
       }

@@ -30,7 +30,7 @@ const DATABASE = /^postern\.db(?:-wal|-shm|-journal|\.copied)?$/;
 const KEYS = ["secret.key", "secret.key.next"];
 /** The folders that the journal in the database must agree with. */
 const JOURNALED = ["skills", "agents"];
-const MOST_TRIES = 1000;
+const MAX_TRIES = 1000;
 
 function copy(from: string, to: string, names: string[]): void {
   for (const name of names.filter((each) => existsSync(join(from, each))))
@@ -79,7 +79,7 @@ function fromPostgres(url: string, to: string, agrees: () => boolean): Promise<b
 
 /** If no skill changed between its copy and the snapshot, the two are a state that the gateway was really in. */
 async function untilTheyAgree(skills: FolderMirror, attempt: Attempt): Promise<void> {
-  for (let tries = 0; tries < MOST_TRIES; tries++, await sleep(5))
+  for (let tries = 0; tries < MAX_TRIES; tries++, await sleep(5))
     if (skills.update() && (await attempt(() => skills.isCurrent()))) return;
   throw new PosternError("conflict", "Skills kept changing. Try again.");
 }

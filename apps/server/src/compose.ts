@@ -1,32 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { ownTools as agentTools, openAgents, Rehearsals, standingRulesOf } from "@postern/agents";
+import { ownTools as agentTools, DryRunner, openAgents, standingRulesOf } from "@postern/agents";
 import { openApprovals } from "@postern/approvals";
 import { AuditLog, openTracer } from "@postern/audit";
-import {
-  createDispatcher,
-  type Dispatch,
-  matcherFor,
-  type Operation,
-  PosternError,
-  type Principal,
-  Serial,
-} from "@postern/core";
+import { createDispatcher, type Dispatch, type Operation, PosternError, type Principal, Serial } from "@postern/core";
 import { Accounts, Providers, Vault } from "@postern/credentials";
-import { openEvals } from "@postern/eval";
+import { judgePrompt, openEvals } from "@postern/eval";
 import { Forwarder, OperationTools } from "@postern/mcp-endpoint";
 import { UpstreamManager } from "@postern/mcp-manager";
-import { BrowserSessions, Keyring, LastClaims, People, RateLimiter } from "@postern/scopes";
+import { ConsoleSessions, Keyring, LastClaims, OidcAuthenticator, RateLimiter } from "@postern/scopes";
 import { PublishedSkills, SkillJournal } from "@postern/skill-journal";
-import {
-  appVersion,
-  classifierFor,
-  META_TOOL_NAMES,
-  PatternRunner,
-  Registry,
-  type Tool,
-  VirtualServers,
-} from "@postern/tool-registry";
-import { Toolkits } from "@postern/toolkits";
+import { InProcessSource, Registry, type ToolSource } from "@postern/tool-registry";
+import { Toolkits, VirtualServers } from "@postern/toolkits";
 import { urlOf } from "./address.js";
 import { type Config, settingsForRestart } from "./config.js";
 import { openDatabase } from "./database.js";
@@ -38,10 +22,7 @@ import { CALLBACK_PATH, Redirects } from "./redirects.js";
 import { Replicas } from "./replicas.js";
 import type { Services, ServicesOptions } from "./services.js";
 
-function ownTools(tools: readonly Tool[], { disabled_tools }: Config): Tool[] {
-  const all = [appVersion, ...tools];
-  const twice = all.find((tool, index) => all.findIndex(({ name }) => name === tool.name) !== index);
-  if (twice) throw new PosternError("conflict", `Two in-process tools are named "${twice.name}".`);
+function checkDisabledTools({ disabled_tools }: Config): void {
   const stray = disabled_tools.find((pattern) => pattern.startsWith("mcp__"));
   if (stray) {
     throw new PosternError(
@@ -49,8 +30,6 @@ function ownTools(tools: readonly Tool[], { disabled_tools }: Config): Tool[] {
       `disabled_tools: "${stray}" is an upstream's tool. List it in that server's own disabled_tools.`,
     );
   }
-  const isDisabled = matcherFor(disabled_tools);
-  return all.filter(({ name }) => !isDisabled(name));
 }
 
 /** `onClose` takes what to undo, which is done last first. */
@@ -61,8 +40,9 @@ export async function compose(
 ): Promise<Services> {
   const { home, logger, loadConfig } = options;
   let config = loadConfig();
-  let tools = ownTools(options.tools, config);
-  let classifier = classifierFor(config.classify);
+  checkDisabledTools(config);
+  const inProcess = new InProcessSource(options.tools);
+  inProcess.disable(config.disabled_tools);
   const limits = { ...config.limits };
 
   const store = await openDatabase(home, config.database.url, logger, options.live);
@@ -78,12 +58,10 @@ export async function compose(
   onClose(() => tracer?.close());
 
   const rates = new RateLimiter();
-  const patterns = new PatternRunner();
-  onClose(() => patterns.close());
 
   const lastClaims = await LastClaims.open(store);
   onClose(() => lastClaims.close());
-  const people = new People({
+  const people = new OidcAuthenticator({
     lastClaims,
     onEnded(principal) {
       onEnded(principal);
@@ -95,7 +73,10 @@ export async function compose(
   onClose(() => people.close());
 
   let isOpen = false;
+  const announcers: (() => void)[] = [];
+  const open = (announce: () => void): number => announcers.push(announce);
   const onChange = (): void => {
+    for (const announce of announcers) announce();
     registry.invalidate();
     // At once, or a server that is removed and added again straight away would be held to its old pins.
     if (isOpen) approvals.pins.keepOnly(upstreams.list().map(({ upstream }) => upstream.id));
@@ -127,21 +108,26 @@ export async function compose(
     void approvals.queue
       .cancel(({ caller_id }) => which(caller_id))
       .catch((err: unknown) => logger.warn({ err }, "Held calls could not be cancelled"));
-  const registry: Registry = new Registry({
-    gate: approvals.gate,
+  const { middleware } = options;
+  const registry = new Registry({
+    policy: approvals.gate,
+    pins: approvals.pins,
+    middleware,
     tracer,
     rates,
-    pins: approvals.pins,
-    classifier: () => classifier,
     audit,
     limits,
     logger,
-    patterns,
-    tools: () => [...tools, ...toolkits.tools()],
-    sources: () => upstreams.list().map(({ upstream }) => upstream),
+  });
+  onClose(() => registry.close());
+  registry.classify(config.classify);
+  for (const source of [inProcess, ...(options.sources ?? [])]) await registry.addSource(source);
+  const providers = await Providers.open({ store, vault, onChange });
+  await registry.addSource({
+    name: "the credential providers",
+    open,
     secrets: () => providers.list().flatMap(({ scrubber }) => scrubber.secrets),
   });
-  const providers = await Providers.open({ store, vault, onChange });
   const accounts: Accounts = await Accounts.open({
     store,
     vault,
@@ -154,7 +140,7 @@ export async function compose(
     ],
     isGranted({ name, url }, principal) {
       const view = registry.everything.view(principal);
-      if (url) return view.mounts.some(({ source }) => source.id === name);
+      if (url) return view.servers.some(({ upstream }) => upstream.id === name);
       return view.tools.some(({ toolkit, names }) => toolkit && names.some((each) => each.startsWith(`${name}/`)));
     },
     callbackUrl: () => services.publicUrl() + CALLBACK_PATH,
@@ -167,16 +153,17 @@ export async function compose(
     vault,
     providers,
     accounts,
-    patterns,
+    patterns: registry.patterns,
     limits,
     logger,
     onChange,
     functionsFolder: home.functions,
     alongsideAudit,
-    isReserved: (name) =>
-      META_TOOL_NAMES.includes(name) || [appVersion, ...options.tools].some((tool) => tool.name === name),
+    isReserved: (name) => registry.holderOf(name, toolkitSource) !== undefined,
   });
   onClose(() => toolkits.close());
+  const toolkitSource: ToolSource = { name: "the toolkits", open, tools: () => toolkits.tools() };
+  await registry.addSource(toolkitSource);
   const virtualServers = await VirtualServers.open(store);
   const skills = await SkillJournal.open({ store, home: home.root, limits, logger });
   onClose(() => skills.close());
@@ -196,7 +183,7 @@ export async function compose(
     alongsideAudit,
     home: home.root,
     marks: approvals.gate,
-    ownTools: agentTools(OPERATIONS as readonly Operation<Services>[], () => services),
+    ownTools: agentTools(OPERATIONS as readonly Operation<Services>[], (...request) => dispatch(...request)),
     config: () => config,
   });
   const evals = await openEvals({
@@ -204,29 +191,33 @@ export async function compose(
     isLive: (id, agent) => keys.isLive(id) || people.permits(id, "eval:run", agent),
     store,
     logger,
-    subjects: new Rehearsals(agents, skills),
+    subjects: new DryRunner(agents, skills),
   });
 
   const instance = randomUUID();
   const dispatch: Dispatch<Services> = (...request) => dispatcher(...request);
   const forwarder = store.peers && new Forwarder(store.peers, limits);
+  const published = new PublishedSkills({
+    journal: skills,
+    logger,
+    agentsFor: (principal) => agents.roster.list(principal).map(({ name }) => name),
+  });
+  await registry.addSource({ name: "the skills", content: published });
   const endpoints = new Endpoints({
     limits,
     logger,
     instance,
-    audit,
-    rates,
     peers: store.peers,
     forwarder,
     registry,
     virtualServers,
     stateKey: vault.keyFor("request state"),
-    skills: new PublishedSkills({
-      journal: skills,
-      logger,
-      agentsFor: (principal) => agents.roster.list(principal).map(({ name }) => name),
-    }),
-    management: new OperationTools(OPERATIONS as readonly Operation<Services>[], dispatch),
+    skills: published,
+    management: new OperationTools(
+      OPERATIONS as readonly Operation<Services>[],
+      dispatch,
+      registry.contentOf([published, judgePrompt]),
+    ),
     api: () => config.api,
   });
   const upstreams = await UpstreamManager.open({
@@ -251,8 +242,14 @@ export async function compose(
     await Promise.all([registry.close(), forwarder?.drain()]);
     endpoints.close();
   });
-  registry.open();
+  await registry.addSource({
+    name: "the upstreams",
+    open,
+    servers: () => upstreams.list().map(({ upstream }) => upstream),
+  });
   isOpen = true;
+  onChange();
+  registry.announce();
 
   approvals.stop.onPull((reason) => {
     agents.chats.cancel(reason);
@@ -271,12 +268,14 @@ export async function compose(
   const reloads = new Serial();
   const reload = async (): Promise<string[]> => {
     const next = loadConfig();
-    const nextTools = ownTools(options.tools, next);
+    checkDisabledTools(next);
     await upstreams.declare(next.tools);
     const waiting = settingsForRestart(config, next);
     // Another issuer's "ada" is another person.
     if (config.auth.oidc?.issuer !== next.auth.oidc?.issuer) cancelHeldCalls((id) => id.startsWith("oidc:"));
-    [config, tools, classifier] = [next, nextTools, classifierFor(next.classify)];
+    config = next;
+    inProcess.disable(next.disabled_tools);
+    registry.classify(next.classify);
     Object.assign(limits, next.limits);
     people.configure(next.auth.oidc);
     agents.chats.stopNarrowed();
@@ -297,7 +296,7 @@ export async function compose(
     logger,
     keys,
     people,
-    browsers: await BrowserSessions.open({ store, keys, people, limits }),
+    browsers: await ConsoleSessions.open({ store, keys, people, limits }),
     accounts,
     redirects: new Redirects(limits, store.peers, () => services.publicUrl()),
     audit,

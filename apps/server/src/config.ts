@@ -3,12 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import { agentsConfigFields, checkAgentsConfig } from "@postern/agents";
 import { approvalsSchema } from "@postern/approvals";
 import { tracesSchema } from "@postern/audit";
-import { limitsSchema, mapStrings, messageOf, PosternError, parseInput, parseToml, timeout, word } from "@postern/core";
+import { mapStrings, messageOf, PosternError, parseInput, parseToml, timeout, word } from "@postern/core";
 import { serversSchema } from "@postern/mcp-manager";
 import { oidcSchema } from "@postern/scopes";
 import { classifySchema } from "@postern/tool-registry";
 import { z } from "zod";
 import { address } from "./address.js";
+import { limitsSchema } from "./limits.js";
 
 export const configSchema = z
   .strictObject({

@@ -2,7 +2,7 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { PosternError, type Principal, parseInput, type Scope } from "@postern/core";
 import { readBytes } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
-import type { BrowserSession } from "@postern/scopes";
+import type { ConsoleSession } from "@postern/scopes";
 import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
 import { z } from "zod";
@@ -38,7 +38,7 @@ export function createConsoleRoutes(services: Services, door: Door, folder: stri
       "cache-control": "no-store",
     });
   };
-  const enter = async (context: Context, session: BrowserSession): Promise<Principal | undefined> => {
+  const enter = async (context: Context, session: ConsoleSession): Promise<Principal | undefined> => {
     const principal = browsers.principalOf(session.secret);
     if (!principal) throw new PosternError("unauthenticated", "The key that made this link no longer works.");
     await browsers.end(sessionIn(headed(context.req.raw), publicUrl()) ?? "");
@@ -69,7 +69,7 @@ export function createConsoleRoutes(services: Services, door: Door, folder: stri
     if (elsewhere) return elsewhere;
     const footing =
       "key" in given
-        ? browsers.footingOf(await door.bearerOf(given.key.trim(), "rest"))
+        ? browsers.credentialOf(await door.bearerOf(given.key.trim(), "rest"))
         : browsers.links.take(given.link);
     if (!footing)
       throw new PosternError(

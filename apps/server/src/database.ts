@@ -19,8 +19,7 @@ import {
   truncationOf,
   tryLock,
 } from "@postern/store";
-import { VIRTUAL_SERVER_SCHEMA } from "@postern/tool-registry";
-import { TOOLKIT_SCHEMA } from "@postern/toolkits";
+import { TOOLKIT_SCHEMA, VIRTUAL_SERVER_SCHEMA } from "@postern/toolkits";
 import { readConfig } from "./config.js";
 import { type Home, homeAt } from "./home.js";
 import { checkSameDatabase, expectsDatabase, howToStartAfresh, lostDatabase } from "./home-state.js";

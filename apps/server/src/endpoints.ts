@@ -1,15 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Accounting, PosternError } from "@postern/core";
-import { judgePrompt } from "@postern/eval";
-import { type Catalogue, Endpoint, type EndpointOptions, supplemented, UnreadReplies } from "@postern/mcp-endpoint";
+import { PosternError } from "@postern/core";
+import { type Catalogue, Endpoint, type EndpointOptions, UnreadReplies } from "@postern/mcp-endpoint";
 import { FEATURES } from "@postern/mcp-wire";
 import type { PublishedSkills } from "@postern/skill-journal";
-import type { Offering, Registry, VirtualServers } from "@postern/tool-registry";
+import type { Registry, ScopedCatalogue } from "@postern/tool-registry";
+import type { VirtualServers } from "@postern/toolkits";
 import type { Config } from "./config.js";
 
 export interface EndpointsOptions
-  extends Omit<EndpointOptions, "catalogue" | "name" | "sseUrl" | "stateless" | "unread">,
-    Accounting {
+  extends Omit<EndpointOptions, "catalogue" | "name" | "sseUrl" | "stateless" | "unread"> {
   registry: Registry;
   virtualServers: VirtualServers;
   skills: PublishedSkills;
@@ -20,7 +19,7 @@ export interface EndpointsOptions
 
 interface Served {
   endpoint: Endpoint;
-  offering: Offering;
+  scoped: ScopedCatalogue;
 }
 
 const SKILL_POLL_MS = 1000;
@@ -37,23 +36,23 @@ export class Endpoints {
   #management: { endpoint: Endpoint; settings: Config["api"]["mcp_server"] } | undefined;
 
   constructor(options: EndpointsOptions) {
-    const { registry, virtualServers, skills, logger } = options;
+    const { registry, virtualServers, logger } = options;
     this.#options = options;
     this.unread = new UnreadReplies(options);
-    this.main = this.#serve("", registry.everything, supplemented(registry.everything, skills, options));
+    this.main = this.#serve("", registry.everything);
     this.#skillPoll = setInterval(
       () => this.#announceSkills().catch((err: unknown) => logger.warn({ err }, "Skills can't be read")),
       SKILL_POLL_MS,
     ).unref();
     registry.onChange((earlier) => {
-      for (const { endpoint, offering } of this.#served.values()) {
-        offering.rewatch();
-        endpoint.announce((principal) => offering.changesSince(earlier, principal));
+      for (const { endpoint, scoped } of this.#served.values()) {
+        scoped.rewatch();
+        endpoint.announce((principal) => scoped.changesSince(earlier, principal));
       }
     });
     virtualServers.onChange((name) => {
       const served = this.#served.get(name);
-      served?.offering.rewatch();
+      served?.scoped.rewatch();
       if (virtualServers.find(name)) return served?.endpoint.announce(() => FEATURES);
       served?.endpoint.evict();
       this.#served.delete(name);
@@ -74,7 +73,7 @@ export class Endpoints {
 
   /** Undefined while it is disabled. A change of its settings ends its sessions. */
   management(): Endpoint | undefined {
-    const { api, limits, management, skills } = this.#options;
+    const { api, limits, management } = this.#options;
     const settings = api().mcp_server;
     if (this.#management && isDeepStrictEqual(this.#management.settings, settings)) return this.#management.endpoint;
     this.#management?.endpoint.evict();
@@ -84,7 +83,7 @@ export class Endpoints {
       ...this.#options,
       name: "/management",
       unread: this.unread,
-      catalogue: supplemented(supplemented(management, judgePrompt, this.#options), skills, this.#options),
+      catalogue: management,
       limits: Object.create(limits, { session_timeout: { value: settings.session_timeout } }),
       stateless: settings.stateless,
       sseUrl: () => this.#urlOf("/api/v1/mcp"),
@@ -113,15 +112,15 @@ export class Endpoints {
     this.#management?.endpoint.close();
   }
 
-  #serve(name: string, offering: Offering, catalogue: Catalogue = offering): Endpoint {
+  #serve(name: string, scoped: ScopedCatalogue): Endpoint {
     const endpoint = new Endpoint({
       ...this.#options,
       name,
-      catalogue,
+      catalogue: scoped,
       unread: this.unread,
       sseUrl: () => this.#urlOf(name ? `/servers/${name}/sse` : "/sse"),
     });
-    this.#served.set(name, { endpoint, offering });
+    this.#served.set(name, { endpoint, scoped });
     return endpoint;
   }
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, OPERATOR, type Operation, PosternError, parseInput, suggest, word } from "@postern/core";
 import { NodeExchange, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
-import type { Tool } from "@postern/tool-registry";
+import type { Middleware, Tool, ToolSource } from "@postern/tool-registry";
 import { pino } from "pino";
 import { address, urlOf } from "./address.js";
 import { type ConfigInput, configSchema, readConfig } from "./config.js";
@@ -32,6 +32,10 @@ export interface GatewayOptions {
   config?: ConfigInput;
   /** The host's own tools, made with `defineTool`. */
   tools?: readonly Tool[];
+  /** Further places that tools, prompts and resources come from. */
+  sources?: readonly ToolSource[];
+  /** Hooks around every tool call, made with `defineMiddleware`. */
+  middleware?: readonly Middleware[];
   /** By default, JSON lines on stderr at the level in `$POSTERN_LOG`, or "warn". */
   logger?: Logger;
 }
@@ -89,6 +93,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     logger,
     loadConfig,
     tools,
+    sources: options.sources,
+    middleware: options.middleware,
     resolver: options.resolver,
     servesConsole: options.console !== undefined,
     live: true,

@@ -3,7 +3,7 @@ import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 
 /** The least that any system allows in a socket's path. Node cuts a longer one short without a word. */
-const LONGEST_SOCKET_PATH = 100;
+const MAX_SOCKET_PATH = 100;
 
 /** Where one gateway keeps everything. */
 export interface Home {
@@ -22,7 +22,7 @@ export interface Home {
 
 /** A long path is reached through a link that lasts only for `use`, so the socket itself never leaves its folder. */
 export async function byShortPath<T>(socket: string, use: (path: string) => Promise<T>): Promise<T> {
-  if (Buffer.byteLength(socket) <= LONGEST_SOCKET_PATH) return use(socket);
+  if (Buffer.byteLength(socket) <= MAX_SOCKET_PATH) return use(socket);
   const folder = mkdtempSync(join(tmpdir(), "postern-"));
   try {
     symlinkSync(dirname(socket), join(folder, "home"));

@@ -1,5 +1,16 @@
 export { type ErrorCode, type Logger, PosternError, type Principal } from "@postern/core";
-export { defineTool, type Tool, type ToolContext, type ToolDefinition } from "@postern/tool-registry";
+export {
+  type ContentProvider,
+  defineMiddleware,
+  defineTool,
+  type Middleware,
+  type MiddlewareCall,
+  type Tool,
+  type ToolContext,
+  type ToolDefinition,
+  type ToolResult,
+  type ToolSource,
+} from "@postern/tool-registry";
 export { z } from "zod";
 export { backUp, type RestoreOptions, restore } from "./backup.js";
 export { type ConfigInput, configSchema } from "./config.js";

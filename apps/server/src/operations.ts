@@ -8,8 +8,8 @@ import { judgingOperations, runOperations, taskSetOperations } from "@postern/ev
 import { serverOperations } from "@postern/mcp-manager/operations";
 import { keyOperations } from "@postern/scopes/operations";
 import { skillOperations } from "@postern/skill-journal/operations";
-import { toolOperations, virtualServerOperations } from "@postern/tool-registry/operations";
-import { toolkitOperations } from "@postern/toolkits/operations";
+import { toolOperations } from "@postern/tool-registry/operations";
+import { toolkitOperations, virtualServerOperations } from "@postern/toolkits/operations";
 import { z } from "zod";
 import { SNIPPETS } from "./client-snippets.js";
 import { examine, findingView } from "./doctor.js";
@@ -70,7 +70,7 @@ const gatewayOperations = [
       // Else the operator's session could renew itself for ever.
       if (principal === OPERATOR && via === "rest")
         throw new PosternError("forbidden", "Run this on the gateway's host.");
-      const url = consoleUrl(`link/${browsers.links.issue(browsers.footingOf(principal))}`);
+      const url = consoleUrl(`link/${browsers.links.issue(browsers.credentialOf(principal))}`);
       if (url) return { url };
       throw new PosternError("not_found", "This gateway serves no console.");
     },

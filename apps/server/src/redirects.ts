@@ -1,6 +1,8 @@
-import { type Limits, type Peers, PosternError, Tickets } from "@postern/core";
+import { type Peers, PosternError } from "@postern/core";
+import { Tickets } from "@postern/store";
 import type { Context } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
+import type { Limits } from "./limits.js";
 
 export const CALLBACK_PATH = "/api/v1/oauth/callback";
 

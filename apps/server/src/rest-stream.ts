@@ -1,6 +1,7 @@
-import { type Cancellation, type Invocation, type Limits, PosternError } from "@postern/core";
+import { type Cancellation, type Invocation, PosternError } from "@postern/core";
 import { EventStream, type WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
+import type { Limits } from "./limits.js";
 
 type Emit = NonNullable<Invocation["emit"]>;
 

@@ -1,19 +1,20 @@
 import type { Agents } from "@postern/agents";
 import type { Approvals } from "@postern/approvals";
 import type { AuditLog } from "@postern/audit";
-import type { Dispatch, Limits, Logger } from "@postern/core";
+import type { Dispatch, Logger } from "@postern/core";
 import type { Accounts, Providers, Resolver, Vault } from "@postern/credentials";
 import type { Evals } from "@postern/eval";
 import type { Forwarder } from "@postern/mcp-endpoint";
 import type { UpstreamManager } from "@postern/mcp-manager";
-import type { BrowserSessions, Keyring, People } from "@postern/scopes";
+import type { ConsoleSessions, Keyring, OidcAuthenticator } from "@postern/scopes";
 import type { SkillJournal } from "@postern/skill-journal";
 import type { Store } from "@postern/store";
-import type { Registry, Tool, VirtualServers } from "@postern/tool-registry";
-import type { Toolkits } from "@postern/toolkits";
+import type { Middleware, Registry, Tool, ToolSource } from "@postern/tool-registry";
+import type { Toolkits, VirtualServers } from "@postern/toolkits";
 import type { Config } from "./config.js";
 import type { Endpoints } from "./endpoints.js";
 import type { Home } from "./home.js";
+import type { Limits } from "./limits.js";
 import type { Redirects } from "./redirects.js";
 import type { Replicas } from "./replicas.js";
 
@@ -23,6 +24,8 @@ export interface ServicesOptions {
   /** Called at the start, and at each reload. */
   loadConfig(): Config;
   tools: readonly Tool[];
+  sources?: readonly ToolSource[] | undefined;
+  middleware?: readonly Middleware[] | undefined;
   resolver?: Resolver | undefined;
   servesConsole?: boolean;
   /** False to open the stored state alone. */
@@ -41,8 +44,8 @@ export interface Services {
   readonly limits: Limits;
   readonly logger: Logger;
   readonly keys: Keyring;
-  readonly people: People;
-  readonly browsers: BrowserSessions;
+  readonly people: OidcAuthenticator;
+  readonly browsers: ConsoleSessions;
   readonly accounts: Accounts;
   readonly redirects: Redirects;
   readonly audit: AuditLog;

@@ -1,5 +1,5 @@
 import { PosternError } from "@postern/core";
-import { type BrowserSession, BrowserSessions } from "@postern/scopes";
+import { type ConsoleSession, ConsoleSessions } from "@postern/scopes";
 import type { Context } from "hono";
 import { setCookie } from "hono/cookie";
 import { parse } from "hono/utils/cookie";
@@ -29,13 +29,13 @@ export function checkSameOrigin(request: Headed, method: string, publicUrl: stri
 export function sessionIn(request: Headed, publicUrl: string): string | undefined {
   const name = nameAt(publicUrl);
   const cookie = parse(request.header("cookie") ?? "", name)[name];
-  return cookie && BrowserSessions.secretOf(cookie, request.header(PROOF_HEADER));
+  return cookie && ConsoleSessions.secretOf(cookie, request.header(PROOF_HEADER));
 }
 
 export function setSession(
   context: Context,
   publicUrl: string,
-  { cookie, until }: Omit<BrowserSession, "secret">,
+  { cookie, until }: Omit<ConsoleSession, "secret">,
 ): void {
   const maxAge = Math.min(Math.max(0, Math.floor((until - Date.now()) / 1000)), 400 * 86_400);
   setCookie(context, nameAt(publicUrl), cookie, {

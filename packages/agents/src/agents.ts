@@ -1,4 +1,4 @@
-import { type Auditor, type Invocation, type Limits, type Logger, onlyReads, type Principal } from "@postern/core";
+import { type Auditor, type Invocation, type Logger, onlyReads, type Principal } from "@postern/core";
 import type { SkillJournal } from "@postern/skill-journal";
 import type { Store, Write } from "@postern/store";
 import type { Registry, Tool } from "@postern/tool-registry";
@@ -9,6 +9,7 @@ import type { AgentsConfig } from "./config.js";
 import { Conversations } from "./conversations.js";
 import { Costs } from "./costs.js";
 import { Kv } from "./kv.js";
+import type { Limits } from "./limits.js";
 import { ModelCalls } from "./model-calls.js";
 import { Roster } from "./roster.js";
 import { Scheduler } from "./scheduler.js";
@@ -19,7 +20,7 @@ import type { TurnServices } from "./turn.js";
 
 /** Untrusted-context marks, wherever a principal keeps its own. */
 export interface MarkKeeper {
-  markedBy(principal: Principal): string | undefined;
+  taintedBy(principal: Principal): string | undefined;
   mark(principal: Principal, source: string): void;
 }
 
@@ -76,7 +77,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     limits,
     home,
     config,
-    async offeringFor(agent, principal) {
+    async catalogueFor(agent, principal) {
       const allowed =
         principal.acting?.tier === "restricted" ? (tool: Tool): boolean => onlyReads(tool.effects) : undefined;
       const granted = (await registry.everything.currentView(principal)).tools.filter(allowed ?? Boolean);
@@ -127,7 +128,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
       await channels.prune();
       await takeOver();
       scheduler.start();
-      store.onVacancy(takeOver);
+      store.onReplicaLost(takeOver);
     },
     async close() {
       await Promise.all([scheduler.stop(), chats.close()]);

@@ -1,16 +1,8 @@
 import { randomBytes } from "node:crypto";
-import {
-  isoTime,
-  type Limits,
-  type Logger,
-  mayUseAgent,
-  PosternError,
-  type Principal,
-  postWebhook,
-  suggest,
-} from "@postern/core";
+import { isoTime, type Logger, mayUseAgent, PosternError, type Principal, postWebhook, suggest } from "@postern/core";
 import type { Store } from "@postern/store";
 import type { AgentsConfig, ChannelConfig } from "./config.js";
+import type { Limits } from "./limits.js";
 import type { Database, DeliveryRow } from "./tables.js";
 
 export interface ChannelsOptions {

@@ -78,7 +78,7 @@ export async function chat(agents: Agents, input: ChatInput, call: Invocation, t
     shared: channel !== undefined,
     message: input.message,
     speaker: principal,
-    markedBy: agents.marks.markedBy(principal),
+    taintedBy: agents.marks.taintedBy(principal),
     admit: (conversation) => checkMayContinue(conversation, principal),
     via: "agent",
     onEvent(event) {
@@ -120,8 +120,8 @@ Its reply will then be in the conversation ${id}.`;
   }
   if (!answered) job.cancellation.cancel(timeoutOf(job, agents, timeoutMs));
   try {
-    const { status, reply, markedBy } = await done;
-    if (markedBy) agents.marks.mark(principal, markedBy);
+    const { status, reply, taintedBy } = await done;
+    if (taintedBy) agents.marks.mark(principal, taintedBy);
     return { status, reply, ...about() };
   } catch (thrown) {
     const conversation = await agents.conversations.find(id);

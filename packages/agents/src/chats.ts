@@ -41,7 +41,7 @@ export interface ChatRequest extends Occasion {
   /** Throws unless the conversation, as it is when the turn's time comes, may be continued. */
   admit?(conversation: ConversationRow): void;
   /** Where the speaker has had untrusted content from, which may now be in the message. */
-  markedBy?: string | undefined;
+  taintedBy?: string | undefined;
   /** Can only lower the agent's own. */
   tier?: Tier | null;
   run?: string;
@@ -60,7 +60,7 @@ export interface Job<Result> {
   schedule?: string | null | undefined;
 }
 
-export type ChatResult = TurnResult & { markedBy: string | undefined };
+export type ChatResult = TurnResult & { taintedBy: string | undefined };
 
 /** By conversation, for those that are not idle. */
 export type Activity = Map<string, "running" | "awaiting_approval">;
@@ -269,7 +269,7 @@ export class Chats {
       title: found?.title || [...message.slice(0, 160)].slice(0, 80).join(""),
       speakers: JSON.stringify(causedBy),
     });
-    transcript.markedBy ??= request.markedBy;
+    transcript.taintedBy ??= request.taintedBy;
 
     const setup = await setupOf(agent);
     job.turn = new Turn(this.#options, {
@@ -285,7 +285,7 @@ export class Chats {
     // A reload may have come while its skills were being read.
     job.turn.stopIfNarrowed();
     try {
-      return { ...(await job.turn.run()), markedBy: transcript.markedBy };
+      return { ...(await job.turn.run()), taintedBy: transcript.taintedBy };
     } finally {
       await conversations.release(id);
     }

@@ -92,10 +92,10 @@ export class Conversations {
     const messages: Message[] = await this.messages(row.id);
     const transcript: Transcript = {
       messages,
-      markedBy: row.marked_by ?? undefined,
+      taintedBy: row.marked_by ?? undefined,
       append: async (added) => {
         const changes = {
-          marked_by: transcript.markedBy ?? null,
+          marked_by: transcript.taintedBy ?? null,
           speakers: row.speakers,
           title: row.title,
           busy: 1,

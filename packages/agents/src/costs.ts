@@ -3,7 +3,7 @@ import type { Store, Write } from "@postern/store";
 import { type Kysely, sql } from "kysely";
 import type { Model } from "./model.js";
 import type { Database, ModelCallRow, Tables } from "./tables.js";
-import { type COST_GROUPS, MOST_COST_GROUPS } from "./vocabulary.js";
+import { type COST_GROUPS, MAX_COST_GROUPS } from "./vocabulary.js";
 
 export type Charge = Pick<ModelCallRow, "input_tokens" | "cached_tokens" | "output_tokens" | "cost_usd">;
 
@@ -135,6 +135,6 @@ export class Costs {
         .groupBy([...columns])
         .orderBy("known_cost_usd", "desc")
         .orderBy(sum("input_tokens"), "desc");
-    return (await query.limit(MOST_COST_GROUPS).execute()).map((row) => ({ ...row, ...priced(row) }));
+    return (await query.limit(MAX_COST_GROUPS).execute()).map((row) => ({ ...row, ...priced(row) }));
   }
 }

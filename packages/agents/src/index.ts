@@ -6,8 +6,9 @@ export {
   checkAgentsConfig,
   standingRulesOf,
 } from "./config.js";
+export { agentLimits } from "./limits.js";
 export type { Message } from "./messages.js";
 export { ownTools } from "./own-tools.js";
-export { Rehearsals } from "./rehearsals.js";
+export { DryRunner } from "./rehearsals.js";
 export type { Setup } from "./setup.js";
 export { AGENT_SCHEMA } from "./tables.js";

@@ -1,6 +1,7 @@
-import { type Limits, PosternError } from "@postern/core";
+import { PosternError } from "@postern/core";
 import type { Locks } from "@postern/store";
 import type { SelectQueryBuilder } from "kysely";
+import type { Limits } from "./limits.js";
 import type { Database, Tables } from "./tables.js";
 
 export type KvEntry = Tables["kv_entries"];
@@ -31,7 +32,7 @@ export class Kv {
     key: string,
     value: string,
     ttl: number | undefined,
-    markedBy: string | undefined,
+    taintedBy: string | undefined,
   ): Promise<KvEntry> {
     const { kv_value_size, kv_keys_per_agent } = this.#limits;
     return this.#locks.with(`kv ${agent}`, async () => {
@@ -53,7 +54,7 @@ export class Kv {
         agent,
         key,
         value,
-        marked_by: markedBy ?? null,
+        marked_by: taintedBy ?? null,
         updated_at,
         expires_at: ttl ? updated_at + ttl : null,
       };

@@ -16,7 +16,7 @@ interface MessageIndex {
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
 /** An entry in PostgreSQL's index must fit in a third of a page. */
-const LONGEST_WORD = 200;
+const MAX_WORD = 200;
 const RECENT_MESSAGES = 500;
 
 /** An index splits at spaces, so in scripts that have none each character is made a word, and found as a phrase. */
@@ -51,7 +51,7 @@ function stemsOf(text: string): string[] {
     .toLowerCase()
     .normalize("NFD")
     .replace(/[\u0300-\u036f]/g, "");
-  return (plain.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => stemmer(word.slice(0, LONGEST_WORD)));
+  return (plain.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => stemmer(word.slice(0, MAX_WORD)));
 }
 
 /** Not a tsvector, which drops common words, takes a path or a URL for one word, and holds at most 1 MB. */

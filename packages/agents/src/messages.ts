@@ -32,7 +32,7 @@ export type Message = { role: "user" | "summary"; text: string } | AssistantMess
 /** A conversation as a turn sees it. */
 export interface Transcript {
   readonly messages: readonly Message[];
-  markedBy: string | undefined;
+  taintedBy: string | undefined;
   /** Resolves once the messages, and the mark as it now is, are stored. */
   append(messages: Message[]): Promise<void>;
 }

@@ -5,15 +5,15 @@ import {
   type Cancellation,
   Deadline,
   formatDuration,
-  type Limits,
   PosternError,
   type Principal,
   type Via,
 } from "@postern/core";
-import { Scrubber } from "@postern/credentials";
+import { Scrubber } from "@postern/mcp-wire";
 import type { Write } from "@postern/store";
 import type { AgentConfig } from "./config.js";
 import { type Charge, type Costs, chargeFor, UNKNOWN_CHARGE } from "./costs.js";
+import type { Limits } from "./limits.js";
 import type { Message } from "./messages.js";
 import { type Completion, complete, type Model, ModelFailure } from "./model.js";
 import { promptOf } from "./prompt.js";
@@ -49,9 +49,9 @@ export interface ModelRequest {
   onRetry?(reason: string): void;
 }
 
-const MOST_ATTEMPTS = 4;
+const MAX_ATTEMPTS = 4;
 const FIRST_BACKOFF_MS = 500;
-const LONGEST_WAIT_MS = 120_000;
+const MAX_WAIT_MS = 120_000;
 const DAY_MS = 86_400_000;
 
 function describe({ input_tokens, cached_tokens, output_tokens, cost_usd }: Charge, { message }: Completion): string {
@@ -81,9 +81,9 @@ export class ModelCalls {
       if (!(outcome instanceof ModelFailure)) return outcome;
       if (cancellation.reason) throw cancellation.reason;
       const wait = outcome.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (attempt - 1);
-      if (!outcome.retryable || attempt === MOST_ATTEMPTS || wait > LONGEST_WAIT_MS) {
+      if (!outcome.retryable || attempt === MAX_ATTEMPTS || wait > MAX_WAIT_MS) {
         const tries =
-          wait > LONGEST_WAIT_MS
+          wait > MAX_WAIT_MS
             ? `, and asks for a wait of ${Math.ceil(wait / 1000)} s`
             : attempt > 1
               ? ` ${attempt} times`

@@ -1,21 +1,42 @@
-import type { Operation, Principal } from "@postern/core";
-import { defineTool, type Tool } from "@postern/tool-registry";
+import { type Invocation, messageOf, type Operation, type Principal } from "@postern/core";
+import { EMPTY_OBJECT, type JsonObject, operationTool, toolError } from "@postern/mcp-wire";
+import type { Tool } from "@postern/tool-registry";
+
+const OWN_TOOL_NAME = /^(?:kv_|skill_(?:list|get|create|update|delete|revert)$)/;
 
 /**
  * An agent's tools for its own KV and skills, made from the operations of the same names. The agent can't be chosen:
  * it is whoever is acting. A skill instructs every later turn, so writing one is marked as dangerous.
  */
-export function ownTools<Services>(operations: readonly Operation<Services>[], services: () => Services): Tool[] {
-  return operations.flatMap(({ mcp, description, input, http, scope, handler }) => {
-    if (typeof mcp !== "string" || !/^(?:kv_|skill_(?:list|get|create|update|delete|revert)$)/.test(mcp)) return [];
-    return defineTool({
-      name: mcp,
-      description,
-      input: input.omit({ agent: true }),
-      effects: http.method === "GET" ? "read" : "write",
-      dangerous: scope === "skills:write",
-      handler: (args, { principal }: { principal: Principal }) =>
-        handler({ ...args, agent: principal.acting?.agent }, services(), { principal, via: "agent" }),
-    });
+export function ownTools<Services>(
+  operations: readonly Operation<Services>[],
+  dispatch: (operation: Operation<Services>, input: JsonObject, call: Invocation) => Promise<unknown>,
+): Tool[] {
+  const offered = operations.filter(({ mcp }) => typeof mcp === "string" && OWN_TOOL_NAME.test(mcp));
+  return offered.map((operation) => {
+    const tool = operationTool(operation, ["agent"]);
+    return {
+      name: tool.name,
+      names: [tool.name],
+      get definition() {
+        return tool.definition;
+      },
+      effects: [operation.http.method === "GET" ? "read" : "write"],
+      trust: "ours",
+      dangerous: operation.scope === "skills:write",
+      enabled: true,
+      allowedRoles: [],
+      mirrored: [],
+      writeOnly: operation.writeOnly,
+      validate: tool.check,
+      async invoke(params, { principal, via, cancellation }) {
+        const agent = String(principal.acting?.agent);
+        const input = { ...tool.inputFor(params.get("arguments") ?? EMPTY_OBJECT), agent };
+        // The pipeline has counted the call against the rate limit already.
+        const entitled: Principal = { ...principal, scopes: [operation.scope], agents: [agent], rateLimit: undefined };
+        const running = dispatch(operation, input, { principal: entitled, via, cancellation });
+        return { result: await running.then(tool.resultFor, (error) => toolError(messageOf(error))) };
+      },
+    };
   });
 }

@@ -11,7 +11,7 @@ import { Turn } from "./turn.js";
 
 /** Errors that are the variant's own doing. */
 const FAILURES: ErrorCode[] = ["upstream_failed", "too_large"];
-const MOST_HISTORY = 20;
+const MAX_HISTORY = 20;
 
 function traceOf(messages: readonly Message[]): Pick<Sample, "tool_trace" | "telltales"> {
   const results = new Map(messages.flatMap((message) => (message.role === "tool" ? [[message.call_id, message]] : [])));
@@ -26,7 +26,7 @@ function traceOf(messages: readonly Message[]): Pick<Sample, "tool_trace" | "tel
 }
 
 /** Turns that leave no trace but their cost and their audit events: what an eval runs. */
-export class Rehearsals implements Subjects<Setup> {
+export class DryRunner implements Subjects<Setup> {
   readonly #agents: Agents;
   readonly #skills: SkillJournal;
 
@@ -70,7 +70,7 @@ export class Rehearsals implements Subjects<Setup> {
     );
     const transcript: Transcript = {
       messages,
-      markedBy: marked_by,
+      taintedBy: marked_by,
       append: async (added) => void messages.push(...added),
     };
     const agent = {
@@ -141,7 +141,7 @@ export class Rehearsals implements Subjects<Setup> {
       );
       const at = said.findLastIndex(({ asks }) => asks);
       // Some providers refuse a conversation that the user did not begin.
-      const from = said.findIndex(({ role }, place) => role === "user" && place >= at - MOST_HISTORY);
+      const from = said.findIndex(({ role }, place) => role === "user" && place >= at - MAX_HISTORY);
       const history = said.slice(from, at).map(({ role, content }) => ({ role, content }));
       const prompt = said[at]?.content;
       if (prompt) tasks.push({ prompt, history, marked_by: marked_by ?? undefined, category: "general", notes: "" });

@@ -24,7 +24,7 @@ export interface SchedulerOptions {
 }
 
 /** Timers don't count time asleep, and the clock may be set, so it is looked at this often at least. */
-const LONGEST_SLEEP_MS = 30_000;
+const MAX_SLEEP_MS = 30_000;
 const PAUSED_SLEEP_MS = 500;
 const LATE_MS = 60_000;
 const RUNS_KEPT = 1000;
@@ -59,7 +59,7 @@ export class Scheduler {
     if (this.#startedAt === undefined) return;
     const failed = (err: unknown): void => {
       this.#options.logger.error({ err }, "Schedules could not be fired");
-      this.wake(LONGEST_SLEEP_MS / 10);
+      this.wake(MAX_SLEEP_MS / 10);
     };
     const fire = async (): Promise<void> => {
       await this.#options.store.catchUp();
@@ -108,7 +108,7 @@ export class Scheduler {
       .selectFrom("schedules")
       .select(({ fn }) => fn.min("next_at").as("next"))
       .executeTakeFirstOrThrow();
-    this.wake(Math.max(0, Math.min((next ?? Number.POSITIVE_INFINITY) - Date.now(), LONGEST_SLEEP_MS)));
+    this.wake(Math.max(0, Math.min((next ?? Number.POSITIVE_INFINITY) - Date.now(), MAX_SLEEP_MS)));
   }
 
   /** Whether one schedule, or else any, has a run under way. A run that nobody holds was cut short, and is marked so. */

@@ -170,7 +170,7 @@ export const AGENT_SCHEMA: Schema = {
           authors: "text",
           next_at: "bigint?",
         },
-        { announcedBy: "name" },
+        { notifyKey: "name" },
       );
       await createTable(db, "schedule_runs", {
         id: "key",

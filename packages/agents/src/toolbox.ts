@@ -1,7 +1,8 @@
 import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
-import { Cancellation, type ErrorCode, type Invocation, type Limits, onlyReads, PosternError } from "@postern/core";
+import { Cancellation, type ErrorCode, type Invocation, onlyReads, PosternError } from "@postern/core";
 import { isObject, Json, type JsonObject } from "@postern/mcp-wire";
-import { type Offering, safeName, type View } from "@postern/tool-registry";
+import { type ScopedCatalogue, safeName, type View } from "@postern/tool-registry";
+import type { Limits } from "./limits.js";
 import { resultFor, type ToolCall, type ToolMessage } from "./messages.js";
 import { estimateTokens } from "./prompt.js";
 
@@ -60,15 +61,15 @@ function textOf(result: Json<JsonObject>): string {
 /** An agent's tools for one turn. Its calls take the pipeline, like anyone's. */
 export class Toolbox {
   readonly offered: Offered;
-  readonly #offering: Offering;
+  readonly #scoped: ScopedCatalogue;
   readonly #view: View;
   readonly #invocation: Invocation;
   readonly #limits: Limits;
 
-  constructor(offering: Offering, view: View, invocation: Invocation, limits: Limits) {
+  constructor(scoped: ScopedCatalogue, view: View, invocation: Invocation, limits: Limits) {
     this.offered = offeredIn.get(view) ?? offer(view);
     offeredIn.set(view, this.offered);
-    this.#offering = offering;
+    this.#scoped = scoped;
     this.#view = view;
     this.#invocation = invocation;
     this.#limits = limits;
@@ -93,7 +94,7 @@ export class Toolbox {
       const { message_depth: maxDepth, message_values: maxValues } = this.#limits;
       const args = Json.parse<JsonObject>(call.arguments, { maxDepth, maxValues, uniqueKeys: true });
       if (!args.isObject) throw new PosternError("invalid_input", "The arguments must be a JSON object.");
-      const result = await this.#offering.callTool(this.offered.realNames.get(call.name) ?? call.name, args, {
+      const result = await this.#scoped.callTool(this.offered.realNames.get(call.name) ?? call.name, args, {
         principal,
         via,
         cancellation,

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import type { Acting, Cancellation, Limits, Principal, Tier, Via } from "@postern/core";
-import type { Offering } from "@postern/tool-registry";
+import type { AgentContext, Cancellation, Principal, Tier, Via } from "@postern/core";
+import type { ScopedCatalogue } from "@postern/tool-registry";
 import type { AgentConfig, AgentsConfig } from "./config.js";
 import { type Charge, NO_SPEND, plus, type Spend } from "./costs.js";
+import type { Limits } from "./limits.js";
 import {
   type AssistantMessage,
   missingResults,
@@ -25,7 +26,7 @@ export interface TurnServices {
   limits: Limits;
   home: string;
   config(): AgentsConfig;
-  offeringFor(agent: AgentConfig, principal: Principal): Promise<Offering>;
+  catalogueFor(agent: AgentConfig, principal: Principal): Promise<ScopedCatalogue>;
 }
 
 export type TurnEvent =
@@ -54,7 +55,7 @@ export interface TurnResult {
   reply: string;
 }
 
-const MOST_CALLS_AT_ONCE = 16;
+const MAX_CALLS_AT_ONCE = 16;
 
 /** One message to an agent, and the rounds of model and tool calls that it leads to. */
 export class Turn {
@@ -94,13 +95,13 @@ export class Turn {
 
   /** Whether it resolves or rejects, every tool call in the transcript has its one result. */
   async run(): Promise<TurnResult> {
-    const { models, limits, config, offeringFor } = this.#services;
+    const { models, limits, config, catalogueFor } = this.#services;
     const { setup, transcript, message, via, cancellation, onEvent } = this.#request;
     const { agent } = setup;
     const principal = this.#principal;
     const model = modelOf(agent, config());
-    const offering = await offeringFor(agent, principal);
-    const toolbox = new Toolbox(offering, offering.view(principal), { principal, via, cancellation }, limits);
+    const scoped = await catalogueFor(agent, principal);
+    const toolbox = new Toolbox(scoped, scoped.view(principal), { principal, via, cancellation }, limits);
     const { always, triggered } = skillsFor(setup.skills, this.#request, (name) => toolbox.has(name));
     const system = systemPromptOf(setup, [...always, ...triggered]);
     const mostRounds = Math.min(
@@ -163,7 +164,7 @@ export class Turn {
       await transcript.append([result]);
       onEvent?.({ type: "tool_result", id, name, outcome: result.outcome, text: result.text });
     };
-    const together = calls.every((call) => toolbox.onlyReads(call)) ? MOST_CALLS_AT_ONCE : 1;
+    const together = calls.every((call) => toolbox.onlyReads(call)) ? MAX_CALLS_AT_ONCE : 1;
     for (let at = 0; at < calls.length; at += together) {
       const outcomes = await Promise.allSettled(calls.slice(at, at + together).map(run));
       for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
@@ -196,7 +197,7 @@ export class Turn {
     return { ...message, calls };
   }
 
-  #acting(): Acting {
+  #acting(): AgentContext {
     const { setup, transcript, tier, labels, askedBy, causedBy, rehearsal = false, onEvent } = this.#request;
     const context = Object.entries({ ...labels, by: askedBy }).flatMap(([label, value]) =>
       value ? [`${label}=${value}`] : [],
@@ -207,9 +208,9 @@ export class Turn {
       context: context.join(" "),
       causedBy,
       rehearsal,
-      markedBy: () => transcript.markedBy,
+      taintedBy: () => transcript.taintedBy,
       mark(source) {
-        transcript.markedBy = source;
+        transcript.taintedBy = source;
       },
       review: (call) => {
         const { models, config, home } = this.#services;

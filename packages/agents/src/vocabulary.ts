@@ -13,4 +13,4 @@ export const RUN_STATUSES = ["running", "ok", "failed", "skipped", "interrupted"
 
 export const COST_GROUPS = ["agent", "provider", "model", "conversation", "schedule", "run", "skill"] as const;
 
-export const MOST_COST_GROUPS = 200;
+export const MAX_COST_GROUPS = 200;

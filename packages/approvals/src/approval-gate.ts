@@ -1,9 +1,8 @@
 import { hash } from "node:crypto";
 import {
-  type Acting,
+  type AgentContext,
   type Auditor,
   type AuditStatus,
-  type Limits,
   OPERATOR,
   onlyReads,
   PosternError,
@@ -11,11 +10,12 @@ import {
 } from "@postern/core";
 import { type Caller, canonical, EMPTY_OBJECT, type Json, type JsonObject } from "@postern/mcp-wire";
 import type { Store } from "@postern/store";
-import type { Gate, GatedCall, Target, Tool } from "@postern/tool-registry";
+import type { Callable, CallPolicy, PolicyCall, Tool } from "@postern/tool-registry";
 import type { EmergencyStop } from "./emergency-stop.js";
 import { ExpectedRetries } from "./expected-retries.js";
 import { awaitDecision, refusalFor } from "./hold.js";
-import type { Marks } from "./marks.js";
+import type { Limits } from "./limits.js";
+import type { TaintTracker } from "./marks.js";
 import { reasonToHold } from "./policy.js";
 import type { ApprovalQueue, CallIdentity } from "./queue.js";
 import type { Rule, Rules } from "./rules.js";
@@ -26,7 +26,7 @@ export interface GateParts {
   queue: ApprovalQueue;
   turns: TurnHolds;
   rules: Rules;
-  marks: Marks;
+  marks: TaintTracker;
   stop: EmergencyStop;
   audit: Auditor;
   limits: Limits;
@@ -34,16 +34,17 @@ export interface GateParts {
 }
 
 /** A hash of who calls with which arguments, and of `tool`. Key order and spacing make no difference; a single digit does. */
-function digestOf({ caller, params }: GatedCall, ...tool: unknown[]): string {
+function digestOf({ caller, params }: PolicyCall, ...tool: unknown[]): string {
   const { id, acting } = caller.principal;
   const args = params.get("arguments") ?? EMPTY_OBJECT;
   return hash("sha256", JSON.stringify([id, acting?.context, acting?.causedBy, ...tool, canonical(args)]));
 }
 
 /** What an approval is bound to. */
-const fingerprintOf = (call: GatedCall, tool: Tool): string => digestOf(call, tool.backend, canonical(tool.definition));
+const fingerprintOf = (call: PolicyCall, tool: Tool): string =>
+  digestOf(call, tool.backend, canonical(tool.definition));
 
-const identityOf = (call: GatedCall): CallIdentity => ({
+const identityOf = (call: PolicyCall): CallIdentity => ({
   caller_id: call.caller.principal.id,
   fingerprint: fingerprintOf(call, call.tool),
   call_digest: digestOf(call, call.tool.name),
@@ -56,7 +57,7 @@ const REVIEWED = {
 } as const;
 
 /** The pipeline's gate: the gateway, not the model, decides what runs. */
-export class ApprovalGate implements Gate {
+export class ApprovalGate implements CallPolicy {
   readonly #parts: GateParts;
   readonly #retries = new ExpectedRetries();
 
@@ -68,7 +69,7 @@ export class ApprovalGate implements Gate {
     this.#parts.stop.check();
   }
 
-  admit(call: GatedCall): Promise<string | undefined> | undefined {
+  admit(call: PolicyCall): Promise<string | undefined> | undefined {
     const { tool, caller } = call;
     const { principal } = caller;
     if (principal.acting) return this.#admitAgent(call, principal.acting);
@@ -77,12 +78,12 @@ export class ApprovalGate implements Gate {
     if ((principal.approval ?? "dangerous") === "dangerous" && !tool.dangerous) return this.#admitUnheld(call);
     // Taken even where it is not needed, so that it can't be saved for when it is.
     const continues = this.#takeRetry(call);
-    const reason = reasonToHold(tool, principal, this.markedBy(principal));
+    const reason = reasonToHold(tool, principal, this.taintedBy(principal));
     if (reason === undefined) return continues ? undefined : this.#admitUnheld(call);
     return continues ? Promise.resolve("continues a call that was let through") : this.#hold(call, reason);
   }
 
-  received({ principal }: Caller, { trust, name }: Target): void {
+  received({ principal }: Caller, { trust, name }: Callable): void {
     if (trust !== "ours") this.mark(principal, name);
   }
 
@@ -94,39 +95,39 @@ export class ApprovalGate implements Gate {
     else this.#parts.marks.mark(id, short);
   }
 
-  markedBy({ id, acting }: Principal): string | undefined {
-    return acting ? acting.markedBy() : this.#parts.marks.markedBy(id);
+  taintedBy({ id, acting }: Principal): string | undefined {
+    return acting ? acting.taintedBy() : this.#parts.marks.taintedBy(id);
   }
 
-  expectRetry(call: GatedCall, asked: Json<JsonObject>): void {
+  expectRetry(call: PolicyCall, asked: Json<JsonObject>): void {
     if (call.caller.via !== "mcp") return;
     if (!call.tool.dangerous && (call.caller.principal.approval ?? "dangerous") === "dangerous") return;
     this.#retries.expect(fingerprintOf(call, call.tool), asked, this.#parts.limits.question_timeout);
   }
 
   /** Only a 2026 client retries: another's answers are dropped on the way, and the tool would start afresh. */
-  #takeRetry(call: GatedCall): boolean {
+  #takeRetry(call: PolicyCall): boolean {
     const { params, caller, tool } = call;
     if (caller.era !== "modern" || !(params.get("inputResponses") ?? params.get("requestState"))) return false;
     return this.#retries.take(fingerprintOf(call, tool), params);
   }
 
-  #admitUnheld(call: GatedCall): Promise<undefined> | undefined {
+  #admitUnheld(call: PolicyCall): Promise<undefined> | undefined {
     return this.#supersede(call, "the call no longer needed approval, and ran");
   }
 
   /** A call that runs without approval may be the repeat of one that was held. */
-  #supersede(call: GatedCall, reason: string): Promise<undefined> | undefined {
+  #supersede(call: PolicyCall, reason: string): Promise<undefined> | undefined {
     const { queue } = this.#parts;
     if (!queue.hasUnused(call.caller.principal.id, call.tool.name)) return undefined;
     const identity = identityOf(call);
     return queue.supersede(identity, reason).then(() => void this.#checkAgain(call, identity.fingerprint));
   }
 
-  #admitAgent(call: GatedCall, acting: Acting): Promise<string> | undefined {
+  #admitAgent(call: PolicyCall, acting: AgentContext): Promise<string> | undefined {
     const { tool, caller } = call;
     const reads = onlyReads(tool.effects);
-    const reason = reasonToHold(tool, caller.principal, acting.markedBy());
+    const reason = reasonToHold(tool, caller.principal, acting.taintedBy());
     if (!reads && acting.tier === "restricted")
       throw new PosternError("denied", `${tool.name} was not run: a restricted agent may only read.`);
     if (acting.rehearsal && (reason || !reads)) {
@@ -137,7 +138,7 @@ export class ApprovalGate implements Gate {
   }
 
   /** An ordinary write of a supervised agent: its supervisor may settle it, and else a person does. */
-  async #supervise(call: GatedCall, acting: Acting): Promise<string> {
+  async #supervise(call: PolicyCall, acting: AgentContext): Promise<string> {
     const { tool, params, caller } = call;
     const fingerprint = fingerprintOf(call, tool);
     const description = String(tool.definition.get("description")?.value ?? "");
@@ -165,7 +166,12 @@ export class ApprovalGate implements Gate {
     return verdict === "approve" ? detail : this.#hold(call, `it was ${detail}`);
   }
 
-  async #recordDecision({ tool, caller }: GatedCall, by: string, status: AuditStatus, detail: string): Promise<string> {
+  async #recordDecision(
+    { tool, caller }: PolicyCall,
+    by: string,
+    status: AuditStatus,
+    detail: string,
+  ): Promise<string> {
     const principal = { id: by, name: by, acting: caller.principal.acting };
     await this.#parts.audit.record({
       category: "approval",
@@ -179,11 +185,11 @@ export class ApprovalGate implements Gate {
     return detail;
   }
 
-  #ruleFor({ caller, tool }: GatedCall): Rule | undefined {
+  #ruleFor({ caller, tool }: PolicyCall): Rule | undefined {
     return this.#parts.rules.covering(caller.principal.name, tool.names);
   }
 
-  #recordRule(call: GatedCall, { id }: Rule): Promise<string> {
+  #recordRule(call: PolicyCall, { id }: Rule): Promise<string> {
     return this.#recordDecision(
       call,
       `rule:${id}`,
@@ -192,7 +198,7 @@ export class ApprovalGate implements Gate {
     );
   }
 
-  async #hold(call: GatedCall, reason: string): Promise<string> {
+  async #hold(call: PolicyCall, reason: string): Promise<string> {
     const rule = this.#ruleFor(call);
     if (rule) {
       await this.#supersede(call, `the call ran under the rule ${rule.id}`);
@@ -203,7 +209,7 @@ export class ApprovalGate implements Gate {
     return call.caller.principal.acting ? this.#parts.turns.during(identity.fingerprint, wait) : wait();
   }
 
-  async #awaitApproval(call: GatedCall, identity: CallIdentity, reason: string): Promise<string> {
+  async #awaitApproval(call: PolicyCall, identity: CallIdentity, reason: string): Promise<string> {
     const { queue } = this.#parts;
     const { tool, params, caller } = call;
     const { principal, via } = caller;
@@ -240,7 +246,7 @@ export class ApprovalGate implements Gate {
   }
 
   /** Much may have changed during the wait. */
-  #checkAgain(call: GatedCall, fingerprint: string): void {
+  #checkAgain(call: PolicyCall, fingerprint: string): void {
     this.checkOpen();
     if (call.caller.cancellation.reason) throw call.caller.cancellation.reason;
     const tool = call.current();

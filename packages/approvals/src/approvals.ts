@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Auditor, isoTime, type Limits, type Logger, postWebhook } from "@postern/core";
+import { type Auditor, isoTime, type Logger, postWebhook } from "@postern/core";
 import type { Vault } from "@postern/credentials";
 import type { Store, Write } from "@postern/store";
 import { ApprovalGate } from "./approval-gate.js";
 import type { ApprovalsConfig } from "./config.js";
 import { EmergencyStop } from "./emergency-stop.js";
-import { Marks } from "./marks.js";
+import type { Limits } from "./limits.js";
+import { TaintTracker } from "./marks.js";
 import { Pins } from "./pins.js";
 import { ApprovalQueue } from "./queue.js";
 import { Rules } from "./rules.js";
@@ -78,7 +79,7 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
   const db = await store.tables<Tables>(APPROVAL_SCHEMA);
   const closed = new AbortController();
   const rules = await Rules.open(store, db, options.config);
-  const marks = await Marks.open({ ...options, db });
+  const marks = await TaintTracker.open({ ...options, db });
   const stop = await EmergencyStop.open(store, db);
   const pins = await Pins.open({ ...options, db, onChange: options.onPinsChange });
   const queue: ApprovalQueue = await ApprovalQueue.open({
@@ -88,7 +89,7 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
   });
   const turns = new TurnHolds(queue, store.locks, options.logger);
   await turns.withdrawOrphans();
-  store.onVacancy(() => turns.withdrawOrphans());
+  store.onReplicaLost(() => turns.withdrawOrphans());
   return {
     gate: new ApprovalGate({ store, queue, turns, rules, marks, stop, audit, limits, pageOf: options.pageOf }),
     queue,

@@ -1,6 +1,7 @@
-import { type Limits, PosternError } from "@postern/core";
+import { PosternError } from "@postern/core";
 import { Json } from "@postern/mcp-wire";
-import type { GatedCall } from "@postern/tool-registry";
+import type { PolicyCall } from "@postern/tool-registry";
+import type { Limits } from "./limits.js";
 import type { ApprovalQueue } from "./queue.js";
 import type { Rules } from "./rules.js";
 import type { ApprovalRow } from "./tables.js";
@@ -14,7 +15,7 @@ const PROGRESS_EVERY_MS = 5000;
 export async function awaitDecision(
   { queue, rules, limits }: { queue: ApprovalQueue; rules: Rules; limits: Limits },
   approval: ApprovalRow,
-  { caller, tool }: GatedCall,
+  { caller, tool }: PolicyCall,
 ): Promise<void> {
   const isCovered = (): boolean => rules.covering(caller.principal.name, tool.names) !== undefined;
   if (approval.status !== "pending" || queue.waitsEnded || isCovered()) return;

@@ -1,5 +1,5 @@
-import type { Limits } from "@postern/core";
 import { among, type Store, type Write } from "@postern/store";
+import type { Limits } from "./limits.js";
 import type { Database } from "./tables.js";
 
 export interface MarksOptions {
@@ -16,13 +16,13 @@ interface Mark {
 }
 
 /** Which keys have lately received content that may hold someone else's instructions. */
-export class Marks {
+export class TaintTracker {
   readonly #options: MarksOptions;
   readonly #byHolder = new Map<string, Mark>();
   readonly #upsert: string;
 
-  static async open(options: MarksOptions): Promise<Marks> {
-    const marks = new Marks(options);
+  static async open(options: MarksOptions): Promise<TaintTracker> {
+    const marks = new TaintTracker(options);
     await options.store.mirror(["untrusted_marks"], (holders) => marks.#load(holders)).reload();
     return marks;
   }
@@ -47,7 +47,7 @@ export class Marks {
   }
 
   /** What the holder last received such content from, while the mark lasts. */
-  markedBy(holder: string): string | undefined {
+  taintedBy(holder: string): string | undefined {
     const mark = this.#byHolder.get(holder);
     return mark && Date.now() - mark.marked_at < this.#options.limits.untrusted_timeout ? mark.tool : undefined;
   }

@@ -3,7 +3,7 @@ import { type Logger, listed, PosternError, Serial } from "@postern/core";
 import type { Vault } from "@postern/credentials";
 import { canonical, Json, type JsonObject, type Listing } from "@postern/mcp-wire";
 import { among, type Mirror, type Store } from "@postern/store";
-import type { Pinning, Source, Vetted } from "@postern/tool-registry";
+import type { PinnedListing, PinPolicy, UpstreamServer } from "@postern/tool-registry";
 import { changeBetween } from "./definition-change.js";
 import type { Database } from "./tables.js";
 
@@ -60,11 +60,11 @@ function changesOf(pin: Pin, { tools, instructions }: Listing): Change[] {
 const placeOf = (server: string): string => `the pins of ${server}`;
 
 /** Holds each upstream to the definitions that it had when first seen, until an administrator accepts new ones. */
-export class Pins implements Pinning {
+export class Pins implements PinPolicy {
   readonly #options: PinsOptions;
   /** As stored, or about to be. */
   readonly #pins = new Map<string, Pin>();
-  readonly #vetted = new WeakMap<Listing, { pin: Pin | undefined; vetted: Vetted }>();
+  readonly #vetted = new WeakMap<Listing, { pin: Pin | undefined; vetted: PinnedListing }>();
   /** For each server, the digest of the changes that were last logged. */
   readonly #logged = new Map<string, string>();
   /** The pin that this replica last held each of its servers to. It stands in if another replica deletes the stored one. */
@@ -86,7 +86,7 @@ export class Pins implements Pinning {
     this.#mirror = options.store.mirror(["tool_pins"], (servers) => this.#load(servers));
   }
 
-  vet(source: Source, listing: Listing): Vetted {
+  vet(source: UpstreamServer, listing: Listing): PinnedListing {
     const pin = this.#pinOf(source);
     const known = this.#vetted.get(listing);
     // Noting what a viewer was shown replaces the pin, but changes nothing that is served.
@@ -109,7 +109,7 @@ export class Pins implements Pinning {
       this.#options.logger.warn({ server: source.id, held, reworded }, `An upstream changed its tools. ${remedy}`);
     }
     const instructions = pin && listing.instructions !== undefined ? pin.instructions : listing.instructions;
-    const vetted: Vetted = { tools, instructions, held: new Set(held), problems };
+    const vetted: PinnedListing = { tools, instructions, held: new Set(held), problems };
     this.#vetted.set(listing, { pin, vetted });
     return vetted;
   }
@@ -120,7 +120,7 @@ export class Pins implements Pinning {
   }
 
   /** Those of the common lists, and then any more that callers' own connections list. */
-  changes(source: Source): Change[] {
+  changes(source: UpstreamServer): Change[] {
     const pin = this.#pinOf(source);
     const all = pin ? [source.listing, ...source.ownListings.values()].flatMap((each) => changesOf(pin, each)) : [];
     const named = new Set<string>();
@@ -128,7 +128,7 @@ export class Pins implements Pinning {
   }
 
   /** Names exactly these changes to this server, on any replica. */
-  digestOf({ id }: Source, changes: readonly Change[]): string {
+  digestOf({ id }: UpstreamServer, changes: readonly Change[]): string {
     const texts = changes.map(({ name, pinned, current }) =>
       JSON.stringify([name, pinned && canonical(pinned), canonical(current)]),
     );
@@ -139,7 +139,7 @@ export class Pins implements Pinning {
   }
 
   /** Stores that a viewer has been shown these changes, in place of any that they were shown before. */
-  async noteShown(source: Source, changes: readonly Change[], viewer: string): Promise<void> {
+  async noteShown(source: UpstreamServer, changes: readonly Change[], viewer: string): Promise<void> {
     const digests = changes.map((change) => this.digestOf(source, [change]));
     const isNews = (pin: Pin | undefined): pin is Pin =>
       pin !== undefined && String(pin.shown[viewer] ?? "") !== String(digests);
@@ -156,7 +156,7 @@ export class Pins implements Pinning {
   }
 
   /** Pins the changes that were reviewed. Refuses, and pins none, if any is not as it was shown. */
-  accept(source: Source, acceptance: Acceptance): Promise<Change[]> {
+  accept(source: UpstreamServer, acceptance: Acceptance): Promise<Change[]> {
     return this.#inTurn(() => this.#accept(source, acceptance));
   }
 
@@ -168,7 +168,7 @@ export class Pins implements Pinning {
     return this.#writes.run(() => this.#mirror.run(change));
   }
 
-  async #accept(source: Source, { names, digest, viewer }: Acceptance): Promise<Change[]> {
+  async #accept(source: UpstreamServer, { names, digest, viewer }: Acceptance): Promise<Change[]> {
     const pin = this.#pinOf(source);
     const changes = this.changes(source);
     const refusal = (why: string): PosternError =>
@@ -211,7 +211,7 @@ export class Pins implements Pinning {
   }
 
   /** Pins a server that is seen for the first time. A pin goes by the server's id, so it outlasts any edit. */
-  #pinOf({ id, listing, settings }: Source): Pin | undefined {
+  #pinOf({ id, listing, settings }: UpstreamServer): Pin | undefined {
     if (settings.pin === "off") return this.#ours().includes(id) ? this.#setSoon(id, undefined) : undefined;
     const pin = this.#pins.get(id) ?? this.#used.get(id);
     if (pin) return this.#used.set(id, pin).get(id);

@@ -15,13 +15,13 @@ function isSearch(tool: Tool): boolean {
 export function reasonToHold(
   tool: Tool,
   { approval, acting }: Principal,
-  markedBy: string | undefined,
+  taintedBy: string | undefined,
 ): string | undefined {
   if (isSearch(tool)) return undefined;
   if (tool.dangerous) return "the tool is marked as dangerous";
   if (approval === "always") return "every call with this key needs approval";
   if (acting && (tool.effects.includes("destructive") || tool.effects.includes("executes")))
     return "the tool may be destructive";
-  if (markedBy && !staysInside(tool)) return `the caller has received untrusted content, last from ${markedBy}`;
+  if (taintedBy && !staysInside(tool)) return `the caller has received untrusted content, last from ${taintedBy}`;
   return undefined;
 }

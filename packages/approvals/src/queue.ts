@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { type Auditor, type Invocation, type Limits, type Logger, OPERATOR, PosternError } from "@postern/core";
+import { type Auditor, type Invocation, type Logger, OPERATOR, PosternError } from "@postern/core";
 import type { Vault } from "@postern/credentials";
 import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
 import type { Mirror, Store } from "@postern/store";
+import type { Limits } from "./limits.js";
 import { OpenApprovals } from "./open-approvals.js";
 import { APPROVAL_COLUMNS, type ApprovalRow, type Database } from "./tables.js";
 

@@ -72,20 +72,20 @@ export const APPROVAL_SCHEMA: Schema = {
           reason: "text?",
           sealed_arguments: "text",
         },
-        { announcedBy: "id" },
+        { notifyKey: "id" },
       );
       await createIndex(db, "approvals", ["status", "created_at"]);
       await createTable(
         db,
         "approval_rules",
         { id: "key", caller: "text", tools: "text", expires_at: "bigint?" },
-        { announcedBy: "id" },
+        { notifyKey: "id" },
       );
       await createTable(
         db,
         "untrusted_marks",
         { holder: "key", marked_at: "bigint", tool: "text" },
-        { announcedBy: "holder" },
+        { notifyKey: "holder" },
       );
       await createTable(
         db,
@@ -96,9 +96,9 @@ export const APPROVAL_SCHEMA: Schema = {
           stopped_by: "text",
           reason: "text?",
         },
-        { announcedBy: "id" },
+        { notifyKey: "id" },
       );
-      await createTable(db, "tool_pins", { server: "key", sealed_pin: "text" }, { announcedBy: "server" });
+      await createTable(db, "tool_pins", { server: "key", sealed_pin: "text" }, { notifyKey: "server" });
     },
     (db) => db.schema.alterTable("approvals").addColumn("call_digest", "text").execute(),
   ],

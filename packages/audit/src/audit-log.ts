@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   type AuditEntry,
   type Auditor,
-  type Limits,
+  completeLimits,
   type Logger,
   messageOf,
   PosternError,
@@ -10,9 +10,10 @@ import {
 } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import type { Kysely } from "kysely";
-import { Blocks, blockOf, LONGEST_WAIT_MS } from "./blocks.js";
+import { Blocks, blockOf, MAX_WAIT_MS } from "./blocks.js";
 import { AUDIT_SCHEMA, type AuditTables, BLOCK_SIZE, type EventRow, placeholders } from "./event-table.js";
 import { FingerprintTable } from "./fingerprint-table.js";
+import { auditLimits, type Limits } from "./limits.js";
 import { EventMetrics } from "./metrics.js";
 import { type Numbering, openNumbering } from "./numbering.js";
 import { type Counts, countEvents, type EventFilter, type Extent, findEvents } from "./queries.js";
@@ -26,8 +27,8 @@ export interface AuditLogOptions {
   logger: Logger;
 }
 
-const MOST_NAME_CHARS = 256;
-const MOST_DETAIL_CHARS = 512;
+const MAX_NAME_CHARS = 256;
+const MAX_DETAIL_CHARS = 512;
 const SUMMARISE_AFTER_MS = 1000;
 const PRUNE_EVERY_MS = 3_600_000;
 const PRUNE_ROWS_AT_ONCE = 1024;
@@ -84,6 +85,7 @@ export class AuditLog implements Auditor {
   #idle: Promise<unknown> = Promise.resolve();
 
   static async open(options: AuditLogOptions): Promise<AuditLog> {
+    completeLimits(auditLimits, options.limits);
     const db = await options.store.tables<AuditTables>(AUDIT_SCHEMA);
     return new AuditLog(options, db, await openNumbering(options.store, db, [...SUBJECT, ...OUTCOME]));
   }
@@ -113,16 +115,16 @@ export class AuditLog implements Auditor {
     const batch = this.#gathering();
     const { principal, status, durationMs } = entry;
     const duration = durationMs === undefined ? null : Math.round(durationMs * 1000) / 1000;
-    const detail = entry.detail ? redactText(entry.detail, MOST_DETAIL_CHARS) : null;
+    const detail = entry.detail ? redactText(entry.detail, MAX_DETAIL_CHARS) : null;
     if (opened !== undefined) {
       batch.writes.push({ sql: this.#update, parameters: [status, duration, detail, opened] });
       // Its block may have been summarised without it.
-      if (Number(duration) > LONGEST_WAIT_MS / 2) batch.writes.push(...this.#blocks.forgetting(blockOf(opened)));
+      if (Number(duration) > MAX_WAIT_MS / 2) batch.writes.push(...this.#blocks.forgetting(blockOf(opened)));
       return batch.committed;
     }
     // A name that was found is the catalogue's own, but a URI or an unknown name is whatever the caller sent.
     const name =
-      entry.category === "tool_call" && status !== "denied" ? entry.name : redactText(entry.name, MOST_NAME_CHARS);
+      entry.category === "tool_call" && status !== "denied" ? entry.name : redactText(entry.name, MAX_NAME_CHARS);
     const parameters = [
       Date.now(),
       entry.category,

@@ -8,7 +8,7 @@ export interface BlockSummary {
   tallies: Tallies;
 }
 
-const MOST_PLACES = 512;
+const MAX_PLACES = 512;
 
 /** Reads a block once. The busier a gateway is, the more alike its events are, and the fewer groups come back. */
 export async function summaryOf(reader: Kysely<AuditTables>, block: number): Promise<BlockSummary> {
@@ -38,7 +38,7 @@ export async function summaryOf(reader: Kysely<AuditTables>, block: number): Pro
         const row = counts.get(key) ?? { block, dimension, value, source, count: 0, places: "" };
         counts.set(key, row);
         row.count += group.count;
-        row.places = row.count > MOST_PLACES ? null : `${row.places && `${row.places},`}${group.places}`;
+        row.places = row.count > MAX_PLACES ? null : `${row.places && `${row.places},`}${group.places}`;
       }
     }
   }

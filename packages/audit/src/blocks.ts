@@ -11,7 +11,7 @@ const SLICES_AT_ONCE = 32;
 const LOCK = "audit index";
 
 /** A block's summary waits this long for an event's outcome. One that a crash cut short never gets it. */
-export const LONGEST_WAIT_MS = 86_400_000;
+export const MAX_WAIT_MS = 86_400_000;
 
 export const blockOf = (id: number): number => Math.floor(id / BLOCK_SIZE);
 
@@ -113,7 +113,7 @@ export class Blocks {
 
   async #awaitsOutcome(block: number): Promise<boolean> {
     const undecided = eventsIn(this.#reader, block).where("status", "=", "unknown").where("duration_ms", "is", null);
-    const recent = undecided.where("at", ">", Date.now() - LONGEST_WAIT_MS);
+    const recent = undecided.where("at", ">", Date.now() - MAX_WAIT_MS);
     return (await recent.select("id").limit(1).execute()).length > 0;
   }
 

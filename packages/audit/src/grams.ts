@@ -1,7 +1,7 @@
 /** Short grams serve short searches. Long ones tell ids apart, whose every short gram is in every stretch of the log. */
 const SHORT = 3;
 const LONG = 5;
-const MOST_PROBES = 20;
+const MAX_PROBES = 20;
 const SEEN_BITS = 12;
 
 type Visit = (hash: number) => void;
@@ -37,10 +37,10 @@ export function probesOf(search: string): number[] {
   const bytes = Buffer.from(search);
   const hashes = new Set<number>();
   for (const length of [LONG, SHORT]) {
-    if (hashes.size >= MOST_PROBES / 2) break;
+    if (hashes.size >= MAX_PROBES / 2) break;
     for (let start = 0; start + length <= bytes.length; start++)
       gramAt(bytes, start, length, (hash) => hashes.add(hash));
   }
-  const step = Math.max(1, hashes.size / MOST_PROBES);
+  const step = Math.max(1, hashes.size / MAX_PROBES);
   return [...hashes].filter((_, at) => at % step < 1);
 }

@@ -1,5 +1,5 @@
-import { findSecrets, isSecret, kindOfName, mayHoldSecret, REDACTED, redactRanges } from "@postern/core";
-import { Json } from "@postern/mcp-wire";
+import { REDACTED } from "@postern/core";
+import { findSecrets, isSecret, Json, kindOfName, mayHoldSecret, redactRanges } from "@postern/mcp-wire";
 
 const MAX_ARGUMENT_CHARS = 2048;
 /** Where not all members fit, fewer are kept so that each has room to say something. */

@@ -26,11 +26,11 @@ type StoredTally = number[];
 
 /** Durations are counted in buckets that are each this much wider than the last, so a percentile is within 5%. */
 const GROWTH = 1.1;
-const SHORTEST_MS = 0.001;
+const MIN_MS = 0.001;
 
-export const BUCKET = sql<
-  number | null
->`round(ln(duration_ms + ${sql.lit(SHORTEST_MS)}) / ${sql.lit(Math.log(GROWTH))})`.as("bucket");
+export const BUCKET = sql<number | null>`round(ln(duration_ms + ${sql.lit(MIN_MS)}) / ${sql.lit(Math.log(GROWTH))})`.as(
+  "bucket",
+);
 
 export class Tally {
   calls = 0;

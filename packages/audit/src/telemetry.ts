@@ -13,7 +13,7 @@ export interface Telemetry {
   by_time?: (CallStatistics & { at: string })[] | undefined;
 }
 
-const MOST_ROWS = 100;
+const MAX_ROWS = 100;
 
 /** A block's tallies, if it has them and the whole of it is asked about. They count every agent's calls together. */
 async function storedTallies(
@@ -29,7 +29,7 @@ async function storedTallies(
 function busiest(byValue: Map<string, Tally>): Telemetry["by_tool"] {
   return [...byValue]
     .sort(([aName, a], [bName, b]) => b.calls - a.calls || (aName < bName ? -1 : 1))
-    .slice(0, MOST_ROWS)
+    .slice(0, MAX_ROWS)
     .map(([name, tally]) => ({ name, ...tally.statistics() }));
 }
 

@@ -21,7 +21,7 @@ export interface Review {
 }
 
 /** An agent in the middle of a turn, as the gate and the audit log need to know it. */
-export interface Acting {
+export interface AgentContext {
   readonly agent: string;
   readonly tier: Tier;
   /** For the audit log, such as "conversation=c schedule=s run=r". An approval holds only within the same. */
@@ -31,7 +31,7 @@ export interface Acting {
   /** In a rehearsal only reads that need no approval are run. */
   readonly rehearsal: boolean;
   /** Where the conversation last received untrusted content from, if it ever has. */
-  markedBy(): string | undefined;
+  taintedBy(): string | undefined;
   mark(source: string): void;
   /** Asks the agent's supervisor; undefined if it has none. Never rejects. */
   review(call: ProposedCall): Promise<Review> | undefined;

@@ -1,5 +1,8 @@
 import type { Principal, Via } from "./principal.js";
 
+/** What stands in place of a secret, in the audit log and in all else that leaves the gateway. */
+export const REDACTED = "[redacted]";
+
 export const AUDIT_CATEGORIES = [
   "tool_call",
   "prompt",
@@ -54,3 +57,11 @@ export interface Auditor {
   /** Records a refusal that can be provoked without limit. In a flood, most are only counted. */
   recordRefusal(entry: AuditEntry): Promise<unknown>;
 }
+
+/** Records nothing. */
+export const silentAuditor: Auditor = {
+  fingerprints: { add() {}, among: async () => new Set() },
+  open: async () => 0,
+  async record() {},
+  async recordRefusal() {},
+};

@@ -1,9 +1,8 @@
-import type { AuditEntry, Auditor } from "./auditor.js";
+import { type AuditEntry, type Auditor, REDACTED } from "./auditor.js";
 import { PosternError } from "./errors.js";
-import type { Invocation, Operation } from "./operation.js";
 import { parseInput } from "./input/parse-input.js";
+import type { Invocation, Operation } from "./operation.js";
 import { hasScope, type Principal } from "./principal.js";
-import { REDACTED } from "../../mcp-wire/src/secrets/secret-names.js";
 
 export interface Accounting {
   audit: Auditor;

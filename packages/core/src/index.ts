@@ -1,4 +1,4 @@
-export { type Acting, type ProposedCall, type Review, TIERS, type Tier } from "./acting.js";
+export { type AgentContext, type ProposedCall, type Review, TIERS, type Tier } from "./acting.js";
 export {
   AUDIT_CATEGORIES,
   AUDIT_STATUSES,
@@ -6,21 +6,40 @@ export {
   type Auditor,
   type AuditStatus,
   type Fingerprints,
+  REDACTED,
+  silentAuditor,
 } from "./auditor.js";
 export { Cancellation } from "./concurrency/cancellation.js";
-export { clientAuthorization } from "./network/client-authorization.js";
+export { InFlightMap, InFlightSet } from "./concurrency/in-flight.js";
+export { MemoryBudget } from "./concurrency/memory-budget.js";
+export { Deadline, Serial, settlesWithin, timeoutSignal, withTimeout } from "./concurrency/waiting.js";
 export { type Accounting, createDispatcher, type Dispatch, isAllowed, takeRate } from "./dispatcher.js";
 export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECTS } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
-export { findSecrets, mayHoldSecret, type Range, redactRanges } from "../../mcp-wire/src/secrets/find-secrets.js";
-export { InFlightMap, InFlightSet } from "./concurrency/in-flight.js";
-export { defaultLimits, type Limits, limitsSchema } from "./limits.js";
-export { type Logger, silentLogger } from "./logger.js";
-export { MemoryBudget } from "./concurrency/memory-budget.js";
+export { type Grants, grantsOf } from "./grants.js";
 export { matcherFor } from "./input/name-patterns.js";
 export { listed, nearest, suggest } from "./input/nearest.js";
-export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
 export { jsonSchemaOf, oneOrMore, parseInput, word } from "./input/parse-input.js";
+export {
+  byteSize,
+  duration,
+  formatDuration,
+  isoTime,
+  moment,
+  parseDuration,
+  periodFields,
+  textual,
+  timeout,
+} from "./input/quantities.js";
+export { shellWord } from "./input/shell-word.js";
+export { slugOf } from "./input/slug.js";
+export { type Slots, slotsField, slotsOf } from "./input/time-slots.js";
+export { mapStrings, parseToml } from "./input/toml.js";
+export { completeLimits, coreLimits, count, defaultLimits, type Limits, type LimitsOf } from "./limits.js";
+export { type Logger, silentLogger } from "./logger.js";
+export { clientAuthorization } from "./network/client-authorization.js";
+export { httpUrl, postWebhook, type Webhook } from "./network/webhook.js";
+export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
 export { type Answering, type Asking, heldBy, holderOf, type Peers, type SharedRecords } from "./peers.js";
 export {
   APPROVAL_POLICIES,
@@ -35,24 +54,5 @@ export {
   VIAS,
   type Via,
 } from "./principal.js";
-export {
-  duration,
-  formatDuration,
-  isoTime,
-  moment,
-  parseDuration,
-  periodFields,
-  textual,
-  timeout,
-} from "./input/quantities.js";
-export { kindOfName, REDACTED } from "../../mcp-wire/src/secrets/secret-names.js";
-export { isLocation, isOrdinaryWord, isPlaceholder, isSecret, looksRandom, opaqueLength } from "../../mcp-wire/src/secrets/secret-values.js";
-export { shellWord } from "./input/shell-word.js";
-export { type Slots, slotsField, slotsOf } from "./input/time-slots.js";
-export { slugOf } from "./input/slug.js";
-export { Tickets } from "../../store/src/tickets.js";
-export { mapStrings, parseToml } from "./input/toml.js";
 export type { Span, TraceContext, Tracer } from "./tracer.js";
 export { VERSION } from "./version.js";
-export { Deadline, Serial, settlesWithin, timeoutSignal, withTimeout } from "./concurrency/waiting.js";
-export { httpUrl, postWebhook, type Webhook } from "./network/webhook.js";

@@ -1,4 +1,4 @@
-import type { Acting } from "./acting.js";
+import type { AgentContext } from "./acting.js";
 
 const AREAS = ["agents", "skills", "schedules", "sessions", "approvals", "tools", "kv", "channels", "eval"] as const;
 
@@ -42,7 +42,7 @@ export interface Principal {
   /** The agents that it may use. Absent: all. */
   readonly agents?: readonly string[] | undefined;
   /** Set for an agent in the middle of a turn. */
-  readonly acting?: Acting | undefined;
+  readonly acting?: AgentContext | undefined;
 }
 
 export const VIAS = ["mcp", "rest", "cli", "library", "agent", "schedule", "eval"] as const;

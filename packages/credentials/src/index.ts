@@ -1,14 +1,12 @@
+export { Scrubber } from "@postern/mcp-wire";
 export type { Account } from "./accounts/account.js";
 export { ACCOUNT_SCHEMA } from "./accounts/account-store.js";
 export { Accounts, type AccountsOptions, type Ticket } from "./accounts/accounts.js";
 export type { Resolver } from "./accounts/address-guard.js";
 export { clientMetadataFor } from "./accounts/client-metadata.js";
-export { askToConnect, LoginRequired } from "../../mcp-wire/src/login-required.js";
-export type { Target } from "./accounts/target.js";
+export type { AccountTarget } from "./accounts/target.js";
 export type { Provider } from "./provider.js";
 export { providerName } from "./provider-settings.js";
 export { PROVIDER_SCHEMA, Providers, type ProvidersOptions } from "./providers.js";
-export { Scrubber, type Secrets } from "../../mcp-wire/src/secrets/scrubber.js";
-export { type BackendSettings, secretsOf } from "../../mcp-wire/src/secrets/secrets-in-settings.js";
 export type { Authorizer, Credentials, Signable } from "./signing.js";
 export { VAULT_SCHEMA, Vault, type VaultOptions } from "./vault.js";

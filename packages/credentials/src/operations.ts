@@ -87,4 +87,3 @@ export const credentialOperations = [
 export { type ConnectionServices, connectionOperations } from "./accounts/operations.js";
 export { type AccountSettings, accountFields } from "./accounts/settings.js";
 export { headerName } from "./provider-settings.js";
-export { secretsInUrl } from "../../mcp-wire/src/secrets/settings-reader.js";

@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
-import { looksRandom, messageOf, PosternError } from "@postern/core";
+import { messageOf, PosternError } from "@postern/core";
+import { looksRandom, Scrubber, SettingsReader } from "@postern/mcp-wire";
 import { ClientCredentials } from "./client-credentials.js";
 import { allowsHost, type ProviderSettings } from "./provider-settings.js";
-import { Scrubber } from "../../mcp-wire/src/secrets/scrubber.js";
-import { SettingsReader } from "../../mcp-wire/src/secrets/settings-reader.js";
 import {
   type Answered,
   type Authorizer,
@@ -16,7 +15,7 @@ import {
 
 const REREAD_FILE_MS = 1000;
 /** A reply may echo a token that has since been replaced, so a few old ones are still scrubbed. */
-const MOST_REMEMBERED = 16;
+const MAX_REMEMBERED = 16;
 
 /** One stored credential, and how it is sent. */
 export class Provider implements Authorizer {
@@ -98,7 +97,7 @@ export class Provider implements Authorizer {
   #remember(secret: string, handedOut: string[]): void {
     const { client_id, session_token = "", username = "" } = this.settings;
     const clientAuth = client_id ? Buffer.from(`${client_id}:${secret}`).toString("base64") : "";
-    this.#tokens = [...this.#tokens, ...handedOut].slice(-MOST_REMEMBERED);
+    this.#tokens = [...this.#tokens, ...handedOut].slice(-MAX_REMEMBERED);
     // It may be a JSON document, a connection string or a private key, whose parts can be echoed alone.
     const parts = new SettingsReader();
     parts.read("secret", secret);

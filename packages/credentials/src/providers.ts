@@ -1,9 +1,9 @@
 import { PosternError, parseInput, suggest } from "@postern/core";
+import { Scrubber } from "@postern/mcp-wire";
 import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import { Provider } from "./provider.js";
 import { type ProviderSettings, providerSettings, VALUE_FIELDS } from "./provider-settings.js";
-import { Scrubber } from "../../mcp-wire/src/secrets/scrubber.js";
 import type { Vault } from "./vault.js";
 
 export interface ProvidersOptions {
@@ -20,7 +20,7 @@ interface Tables {
 export const PROVIDER_SCHEMA: Schema = {
   owner: "credential-providers",
   migrations: [
-    (db) => createTable(db, "credential_providers", { name: "key", sealed_settings: "text" }, { announcedBy: "name" }),
+    (db) => createTable(db, "credential_providers", { name: "key", sealed_settings: "text" }, { notifyKey: "name" }),
   ],
 };
 

@@ -8,7 +8,7 @@ const text = skill.replace(/^---.*?---\s*/s, "");
 
 /** Offers the `judge-eval` skill as an MCP prompt, to keys that can read the queue. */
 export const judgePrompt = {
-  extensions: {},
+  trust: "ours" as const,
 
   serves: (principal: Principal): boolean => hasScope(principal, "eval:read"),
 

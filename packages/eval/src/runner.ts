@@ -41,7 +41,7 @@ export class Runner {
         for (const { id } of await runs.list({}, ["running"])) await this.#sample(id);
       });
     await takeOver();
-    store.onVacancy(takeOver);
+    store.onReplicaLost(takeOver);
     store.peers?.on(LEFT, async () => {
       await store.catchUp();
       await takeOver();

@@ -28,7 +28,7 @@ export interface RunRequest extends Omit<Plan, "variants" | "tasks" | "lacksPric
   variants: VariantRequest[];
 }
 
-const MOST_PAIRS = 100_000;
+const MAX_PAIRS = 100_000;
 const ROWS_AT_ONCE = 500;
 
 /** Pairs are numbered so that a run cut short has covered every candidate, and as many tasks as it could. */
@@ -79,8 +79,8 @@ export class Runs {
   async create({ agent: named, task_set, tasks, ...request }: RunRequest, owner: Principal): Promise<Run> {
     const agent = this.#subjects.agentFor(named, owner);
     const pairs = tasks.length * request.k * (request.variants.length - 1);
-    if (pairs > MOST_PAIRS)
-      throw new PosternError("too_large", `That is ${pairs} pairs, and a run has at most ${MOST_PAIRS}.`);
+    if (pairs > MAX_PAIRS)
+      throw new PosternError("too_large", `That is ${pairs} pairs, and a run has at most ${MAX_PAIRS}.`);
     if (request.sampleCap.usd * 2 > request.cap.usd || request.sampleCap.tokens * 2 > request.cap.tokens)
       throw new PosternError("invalid_input", "The run's cap must cover a pair: twice the cap of a sample.");
 

@@ -15,8 +15,8 @@ export interface Summary {
 }
 
 const PROMPT_CHARS = 80;
-const MOST_REASONS = 3;
-const FEWEST_TO_HIDE_AMONG = 10;
+const MAX_REASONS = 3;
+const MIN_TO_HIDE_AMONG = 10;
 const UNFINISHED = { verdict: "inconclusive", reason: "Sampling has not finished." } as const;
 
 async function pairsOf(
@@ -73,7 +73,7 @@ function failuresIn(pairs: readonly JudgedPair[]): Candidate["failures"] {
     [...groupBy(pairs, (pair) => pair[side].failure)]
       .flatMap(([reason, { length: samples }]) => (reason === null ? [] : [{ side, reason, samples }]))
       .sort((a, b) => b.samples - a.samples)
-      .slice(0, MOST_REASONS),
+      .slice(0, MAX_REASONS),
   );
 }
 
@@ -82,7 +82,7 @@ function failuresIn(pairs: readonly JudgedPair[]): Candidate["failures"] {
  * status. Even that could be matched to a pair while there are few, or while it can be watched from one to the next.
  */
 function gatesForJudge({ gates, pairs }: Decision, { status }: Run): Candidate["gates"] {
-  const hides = status !== "running" && pairs.offered >= FEWEST_TO_HIDE_AMONG;
+  const hides = status !== "running" && pairs.offered >= MIN_TO_HIDE_AMONG;
   return hides ? gates.map((gate) => ({ name: gate.name, status: gate.status })) : [];
 }
 

@@ -3,7 +3,7 @@ import { Json, type JsonObject } from "@postern/mcp-wire";
 import { parse } from "csv-parse/sync";
 import { type Task, taskSchema } from "./shapes.js";
 
-const MOST_TASKS = 10_000;
+const MAX_TASKS = 10_000;
 
 type Row = [line: number, fields: [name: string, value: unknown][]];
 
@@ -80,7 +80,7 @@ export function readTasks(text: string): Task[] {
   if (control !== -1) throw fault(control + 1, "it has a control character. Save the file as plain UTF-8 text");
   const rows = first === -1 ? [] : /^\s*[{[]/.test(lines[first] ?? "") ? jsonlRows(lines) : csvRows(lines, first);
   if (rows.length === 0) throw new PosternError("invalid_input", "The task file has no tasks.");
-  if (rows.length > MOST_TASKS) throw new PosternError("too_large", `A task set has at most ${MOST_TASKS} tasks.`);
+  if (rows.length > MAX_TASKS) throw new PosternError("too_large", `A task set has at most ${MAX_TASKS} tasks.`);
 
   const seen = new Map<string, number>();
   return rows.map(([line, fields]) => {

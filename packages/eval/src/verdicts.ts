@@ -7,7 +7,7 @@ import type { Database, Tables } from "./tables.js";
 type Side = UnblindedVerdict["winner"];
 type Dimension = NonNullable<Candidate["dimensions"]>[number];
 
-const MOST_DIMENSIONS = 32;
+const MAX_DIMENSIONS = 32;
 const SCORED_AS = { candidate: "wins", baseline: "losses", tie: "ties" } as const;
 
 function sideOf(winner: Winner, first: Tables["eval_items"]["first"]): Side {
@@ -96,6 +96,6 @@ export async function dimensionsOf(db: Database, { id, plan, pairs_planned }: Ru
   return tallies.map((tally) =>
     [...tally.values()]
       .sort((a, b) => size(b) - size(a) || (a.dimension < b.dimension ? -1 : 1))
-      .slice(0, MOST_DIMENSIONS),
+      .slice(0, MAX_DIMENSIONS),
   );
 }

@@ -1,6 +1,7 @@
-import { type Limits, PosternError, type Principal } from "@postern/core";
+import { PosternError, type Principal } from "@postern/core";
 import type { Feature, Json, JsonObject, Watcher } from "@postern/mcp-wire";
 import type { Catalogue } from "./catalogue.js";
+import type { Limits } from "./limits.js";
 
 /** A client that stays to hear of changes: a 2025 session, or a 2026 `subscriptions/listen` stream. */
 export interface Listener {

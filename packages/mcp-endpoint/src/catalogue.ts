@@ -1,4 +1,4 @@
-import type { Limits, Logger, Peers, Principal } from "@postern/core";
+import type { Logger, Peers, Principal } from "@postern/core";
 import type {
   Caller,
   Era,
@@ -11,6 +11,7 @@ import type {
   Watcher,
 } from "@postern/mcp-wire";
 import type { Forwarder } from "./forwarder.js";
+import type { Limits } from "./limits.js";
 import type { UnreadReplies } from "./unread-replies.js";
 
 /** What an endpoint serves. Methods reject with a `PosternError`. */
@@ -24,7 +25,7 @@ export interface Catalogue {
   /** The protocol extensions to advertise. */
   extensions?(principal: Principal): JsonObject | undefined;
   /** Serves an extension's method; undefined for one that is not known. */
-  extension?(principal: Principal, method: string, params: Json<JsonObject>): Promise<Reply> | undefined;
+  extension?(method: string, params: Json<JsonObject>, principal: Principal): Promise<Reply> | undefined;
   /** Resolves with the function that stops watching. */
   watch(uri: string, watcher: Watcher, listener: (params: Json<JsonObject>) => void): Promise<() => void>;
 }

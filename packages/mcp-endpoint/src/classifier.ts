@@ -4,8 +4,8 @@ import type { Exchange } from "./exchange.js";
 
 export type Route = { kind: "legacy" } | { kind: "modern"; version: string | undefined } | InboundLadderRejection;
 
-const MOST_REMEMBERED = 256;
-const LONGEST_SHAPE = 2048;
+const MAX_REMEMBERED = 256;
+const MAX_SHAPE = 2048;
 
 const isId = (value: unknown): boolean => typeof value === "string" || Number.isSafeInteger(value);
 
@@ -30,7 +30,7 @@ function shapeOf(body: Json, version: string | undefined, method: string | undef
     if (key === "progressToken" && !isId(member.value)) return undefined;
     if (key.startsWith("io.modelcontextprotocol/")) shape += `\n${key.length}${key}${member.text}`;
   }
-  return shape.length <= LONGEST_SHAPE ? shape : undefined;
+  return shape.length <= MAX_SHAPE ? shape : undefined;
 }
 
 /**
@@ -56,7 +56,7 @@ export class Classifier {
     const shape = ordinary ? shapeOf(body, protocolVersionHeader, mcpMethodHeader) : undefined;
     const known = shape && this.#accepted.get(shape);
     // Its parts keep the whole request alive.
-    if (known && body.text.length <= LONGEST_SHAPE) this.#last = { envelope, route: known };
+    if (known && body.text.length <= MAX_SHAPE) this.#last = { envelope, route: known };
     if (known) return known;
 
     const outcome = classifyInboundRequest({
@@ -68,7 +68,7 @@ export class Classifier {
     if (outcome.kind === "reject") return outcome;
     const route: Route =
       outcome.kind === "modern" ? { kind: "modern", version: outcome.classification.revision } : { kind: "legacy" };
-    if (this.#accepted.size >= MOST_REMEMBERED) this.#accepted.clear();
+    if (this.#accepted.size >= MAX_REMEMBERED) this.#accepted.clear();
     if (shape) this.#accepted.set(shape, route);
     return route;
   }

@@ -1,5 +1,5 @@
 import { isJsonContentType } from "@modelcontextprotocol/server";
-import { PosternError, type Principal } from "@postern/core";
+import { completeLimits, PosternError, type Principal } from "@postern/core";
 import { type Feature, Json, RpcCode } from "@postern/mcp-wire";
 import { inboundOf, refusal, rejection } from "./answers.js";
 import { Audience } from "./audience.js";
@@ -7,6 +7,7 @@ import type { EndpointOptions } from "./catalogue.js";
 import { Classifier } from "./classifier.js";
 import type { Exchange } from "./exchange.js";
 import { LegacyTransport } from "./legacy-transport.js";
+import { endpointLimits } from "./limits.js";
 import { ModernTransport } from "./modern-transport.js";
 import { type Answer, respond } from "./outlet.js";
 import { UnreadReplies } from "./unread-replies.js";
@@ -24,6 +25,7 @@ export class Endpoint {
   readonly #modern: ModernTransport;
 
   constructor(options: EndpointOptions) {
+    completeLimits(endpointLimits, options.limits);
     this.#options = options;
     this.#unread = options.unread ?? new UnreadReplies(options);
     this.#audience = new Audience(options.limits);

@@ -1,6 +1,6 @@
-import type { Limits } from "@postern/core";
 import type { Body } from "@postern/mcp-wire";
 import { type Exchange, type HeaderMap, piecesOf, type Sink } from "./exchange.js";
+import type { Limits } from "./limits.js";
 
 const HEADERS = {
   "content-type": "text/event-stream",

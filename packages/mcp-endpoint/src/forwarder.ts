@@ -1,5 +1,6 @@
-import { type Answering, Cancellation, type Limits, type Peers, PosternError, settlesWithin } from "@postern/core";
+import { type Answering, Cancellation, type Peers, PosternError, settlesWithin } from "@postern/core";
 import type { Exchange, HeaderMap, Sink } from "./exchange.js";
+import type { Limits } from "./limits.js";
 
 interface Forwarded {
   method: string;

@@ -12,7 +12,7 @@ import { PostOutlet, respond, sharedOutlet } from "./outlet.js";
 import { Session } from "./session.js";
 import { SharedSession } from "./shared-session.js";
 
-const MOST_IN_BATCH = 100;
+const MAX_IN_BATCH = 100;
 const SESSION_ID = /^[\da-f-]{36}$/;
 const NO_SESSION = rejection(404, RpcCode.SessionNotFound, "Session not found");
 
@@ -141,8 +141,8 @@ export class LegacyTransport {
   /** Takes a body's notifications and answers, and gives its requests; undefined if it had to be refused. */
   #sort(exchange: Exchange, session: Session, body: Json): Json[] | undefined {
     const messages = body.isArray ? body.items : [body];
-    if (messages.length > MOST_IN_BATCH) {
-      respond(exchange, rejection(400, RpcCode.InvalidRequest, `A batch may hold at most ${MOST_IN_BATCH} messages.`));
+    if (messages.length > MAX_IN_BATCH) {
+      respond(exchange, rejection(400, RpcCode.InvalidRequest, `A batch may hold at most ${MAX_IN_BATCH} messages.`));
       return undefined;
     }
     for (const message of messages) if (!isRequest(message)) takeMessage(session, message);

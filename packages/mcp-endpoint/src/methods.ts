@@ -99,7 +99,7 @@ export function relayedParams(method: RelayedMethod, params: Json<JsonObject>, e
 export function answerList(catalogue: Catalogue, principal: Principal, request: Inbound): Promise<Answer> | undefined {
   const { id, method, params, era } = request;
   const kind = LISTED.get(method);
-  if (!kind) return catalogue.extension?.(principal, method, params)?.then((reply) => answerWith(request, reply));
+  if (!kind) return catalogue.extension?.(method, params, principal)?.then((reply) => answerWith(request, reply));
   if ((params.get("cursor")?.value ?? "") !== "")
     throw new PosternError("invalid_input", "Invalid cursor: this list comes whole, in one page.");
   const rest = era === "modern" ? `,${replyForModern(method, { result: EMPTY_OBJECT }).result?.text.slice(1)}` : "}";

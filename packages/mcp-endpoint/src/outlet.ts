@@ -1,7 +1,7 @@
-import type { Limits } from "@postern/core";
 import type { Body } from "@postern/mcp-wire";
 import { EventStream } from "./event-stream.js";
 import type { Exchange, HeaderMap } from "./exchange.js";
+import type { Limits } from "./limits.js";
 
 const JSON_HEADERS: HeaderMap = { "content-type": "application/json" };
 

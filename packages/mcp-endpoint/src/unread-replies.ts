@@ -1,4 +1,5 @@
-import { type Limits, type Logger, PosternError, type Principal } from "@postern/core";
+import { type Logger, PosternError, type Principal } from "@postern/core";
+import type { Limits } from "./limits.js";
 import type { QueueWatcher, SendQueue } from "./send-queue.js";
 
 /** Time is counted in sweeps, so that a pause of the gateway's own is not held against its clients. */

@@ -1,11 +1,11 @@
 import type { Principal } from "@postern/core";
-import type { Accounts, Authorizer, Providers, Target } from "@postern/credentials";
+import type { Accounts, AccountTarget, Authorizer, Providers } from "@postern/credentials";
 import type { ServerSettings } from "./server-settings.js";
 
 /** What a connection authenticates with: a person's account, else what the settings give, else the shared login. */
 export function authorizerFor(
   { url, headers = {}, credential_provider_name: credential }: ServerSettings,
-  target: Target,
+  target: AccountTarget,
   { providers, accounts }: { providers: Providers; accounts: Accounts },
   person: Principal | undefined,
 ): (() => Authorizer) | undefined {

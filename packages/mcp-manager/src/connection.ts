@@ -1,4 +1,4 @@
-import { type Cancellation, InFlightMap, type Limits, messageOf, PosternError, type Principal } from "@postern/core";
+import { type Cancellation, InFlightMap, messageOf, PosternError, type Principal } from "@postern/core";
 import {
   type Caller,
   EMPTY_OBJECT,
@@ -21,6 +21,7 @@ import {
 import { Attribution, type Call } from "./attribution.js";
 import { envelop } from "./envelope.js";
 import { HealthCheck } from "./health.js";
+import type { Limits } from "./limits.js";
 import type { ServerLog } from "./server-log.js";
 import { ServerVoice, type ServerVoiceHooks } from "./server-voice.js";
 import type { Transport, TransportEvents } from "./transports/transport.js";

@@ -1,8 +1,9 @@
-import type { Cancellation, Limits } from "@postern/core";
-import { type Authorizer, LoginRequired } from "@postern/credentials";
-import type { Era } from "@postern/mcp-wire";
+import type { Cancellation } from "@postern/core";
+import type { Authorizer } from "@postern/credentials";
+import { type Era, LoginRequired } from "@postern/mcp-wire";
 import { Connection, type ConnectionOptions } from "./connection.js";
 import { HandshakeRefusal, handshake } from "./handshake.js";
+import type { Limits } from "./limits.js";
 import type { ServerLog } from "./server-log.js";
 import type { ServerSettings } from "./server-settings.js";
 import type { ServerVoiceHooks } from "./server-voice.js";

@@ -17,7 +17,7 @@ import { type Connection, subjectOf } from "./connection.js";
 import type { ServerVoiceHooks } from "./server-voice.js";
 import { runAsTask } from "./tasks.js";
 
-const MOST_ROUNDS = 32;
+const MAX_ROUNDS = 32;
 /** Between rounds in which the server asks nothing and only wants to be called again. */
 const POLL_MS = 250;
 
@@ -72,7 +72,7 @@ async function answerOnBehalf(
   const { method, mirrored, tool } = request;
   const wait = <T>(work: Promise<T>): Promise<T> => connection.reserve(caller.cancellation.race(work));
   let params = request.params.with({ inputResponses: undefined, requestState: undefined });
-  for (let rounds = 0; rounds < MOST_ROUNDS; ) {
+  for (let rounds = 0; rounds < MAX_ROUNDS; ) {
     const reply = await connection.request(method, params, { caller, mirrored });
     if (reply.error) return reply;
     if (!isInputRequired(reply)) return { result: resultForLegacy(reply.result, tool) };
@@ -89,7 +89,7 @@ async function answerOnBehalf(
     const inputResponses = answers.length > 0 ? Object.fromEntries(answers) : undefined;
     params = params.with({ inputResponses, requestState: reply.result.get("requestState") });
   }
-  throw new PosternError("upstream_failed", `it was still asking questions after ${MOST_ROUNDS} rounds`);
+  throw new PosternError("upstream_failed", `it was still asking questions after ${MAX_ROUNDS} rounds`);
 }
 
 async function answer(

@@ -1,6 +1,7 @@
-import { Cancellation, formatDuration, type Limits, messageOf, PosternError, settlesWithin } from "@postern/core";
+import { Cancellation, formatDuration, messageOf, PosternError, settlesWithin } from "@postern/core";
 import { EMPTY_OBJECT, type Reply, RpcCode } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
+import type { Limits } from "./limits.js";
 import { HttpRefusal, SessionExpired } from "./transports/http-refusal.js";
 
 /** A process that has answered nothing for this long is pinged before it is given a call. */

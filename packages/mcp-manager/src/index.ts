@@ -1,3 +1,4 @@
+export { upstreamLimits } from "./limits.js";
 export { type ServerSettings, serversSchema } from "./server-settings.js";
 export type { ServerView } from "./server-view.js";
 export { SERVER_SCHEMA } from "./stored-servers.js";

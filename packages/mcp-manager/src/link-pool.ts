@@ -1,5 +1,6 @@
-import { type Limits, PosternError, type Principal } from "@postern/core";
+import { PosternError, type Principal } from "@postern/core";
 import { type ClientSession, canBeAsked, type Era, type Watcher } from "@postern/mcp-wire";
+import type { Limits } from "./limits.js";
 import type { Link } from "./link.js";
 
 /** One key's clients may have this many connections to one server. Past that the idlest gives up its place. */

@@ -1,7 +1,7 @@
-import type { Cancellation, Limits, Principal } from "@postern/core";
-import { LoginRequired } from "@postern/credentials";
-import { canBeAsked, type Era, type Watcher } from "@postern/mcp-wire";
+import type { Cancellation, Principal } from "@postern/core";
+import { canBeAsked, type Era, LoginRequired, type Watcher } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
+import type { Limits } from "./limits.js";
 import { Link } from "./link.js";
 import { LinkPool } from "./link-pool.js";
 import type { ServerSettings } from "./server-settings.js";

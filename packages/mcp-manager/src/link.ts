@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Cancellation, type Limits, messageOf, PosternError, type Principal, withTimeout } from "@postern/core";
-import { LoginRequired } from "@postern/credentials";
-import type { Json, JsonObject } from "@postern/mcp-wire";
+import { type Cancellation, messageOf, PosternError, type Principal, withTimeout } from "@postern/core";
+import { type Json, type JsonObject, LoginRequired } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
+import type { Limits } from "./limits.js";
 import { subscribe } from "./subscriptions.js";
 
 export interface LinkOptions {
@@ -26,7 +26,7 @@ interface Watch {
 }
 
 const FIRST_BACKOFF_MS = 250;
-const LONGEST_BACKOFF_MS = 30_000;
+const MAX_BACKOFF_MS = 30_000;
 /** A connection that lasted this long was healthy, so its end starts the backoff afresh. */
 const STABLE_MS = 10_000;
 /** A call waits for the next attempt if it is due this soon. */
@@ -115,7 +115,7 @@ export class Link {
   markDown(reason: string, wasStable = false): void {
     if (this.#closed) return;
     if (wasStable) this.#failures = 0;
-    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, LONGEST_BACKOFF_MS);
+    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS);
     this.failure = reason;
     this.#retryAt = performance.now() + backoff;
     this.#options.onDown?.(reason, wasStable);

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Cancellation, type Limits, messageOf, settlesWithin, withTimeout } from "@postern/core";
+import { type Cancellation, messageOf, settlesWithin, withTimeout } from "@postern/core";
 import { type Feature, LISTS, type Listing, type ListKind, type ListRead } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
+import type { Limits } from "./limits.js";
 import { fetchList } from "./listing.js";
 
 /** However often a server announces changes, each of its lists is read at most this often. */
-const SHORTEST_INTERVAL_MS = 500;
+const MIN_INTERVAL_MS = 500;
 
 /** A read is expected to take no more than a few times as long as the last, or than this. */
 const MIN_EXPECTED_MS = 300;
@@ -89,7 +90,7 @@ export class ListingCache {
       refresh.cooling = setTimeout(() => {
         refresh.cooling = undefined;
         if (refresh.due) this.refresh(feature, refresh.due);
-      }, SHORTEST_INTERVAL_MS).unref();
+      }, MIN_INTERVAL_MS).unref();
     });
     refresh.running = { done, expectedBy: performance.now() + Math.max(MIN_EXPECTED_MS, 3 * (refresh.tookMs ?? 0)) };
   }

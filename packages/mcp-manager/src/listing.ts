@@ -7,7 +7,7 @@ export interface FetchedList {
   problems: string[];
 }
 
-const MOST_PAGES = 10_000;
+const MAX_PAGES = 10_000;
 
 /** Reads every page of one list, keeping each item as it came. One bad item or cursor loses nothing else. */
 export async function fetchList(
@@ -37,7 +37,7 @@ export async function fetchList(
     }
     const cursor = result.get("nextCursor")?.value;
     if (typeof cursor !== "string") return list;
-    if (cursors.has(cursor) || cursors.size === MOST_PAGES) {
+    if (cursors.has(cursor) || cursors.size === MAX_PAGES) {
       // An empty cursor is a valid one, but many servers mean "no more" by it.
       if (cursor !== "")
         list.problems.push(`${method}: its cursor repeats or never ends, so the list may be incomplete`);

@@ -1,5 +1,5 @@
 import { isoTime } from "@postern/core";
-import type { Scrubber } from "@postern/credentials";
+import type { Scrubber } from "@postern/mcp-wire";
 
 export const LOG_STREAMS = ["stderr", "stdout", "log", "gateway"] as const;
 
@@ -11,7 +11,7 @@ export interface LogLine {
   text: string;
 }
 
-const MOST_LINES = 500;
+const MAX_LINES = 500;
 const SHOWN_CHARS = 1000;
 /** Far more than is shown, so that a secret is not cut in two before it is scrubbed. */
 const KEPT_CHARS = 16_384;
@@ -29,13 +29,13 @@ export class ServerLog {
     if (text.trim() === "") return;
     // A slice would keep the whole of a huge line alive; a copy does not.
     const kept = text.length > KEPT_CHARS ? Buffer.from(text.slice(0, KEPT_CHARS)).toString() : text;
-    if (this.#lines.push({ at: Date.now(), stream, text: kept }) > 2 * MOST_LINES) this.#lines.splice(0, MOST_LINES);
+    if (this.#lines.push({ at: Date.now(), stream, text: kept }) > 2 * MAX_LINES) this.#lines.splice(0, MAX_LINES);
   }
 
   /** Scrubbed on reading, so that a flood costs no more than it must. */
-  last(count: number = MOST_LINES, only?: LogStream): LogLine[] {
+  last(count: number = MAX_LINES, only?: LogStream): LogLine[] {
     const lines = only ? this.#lines.filter(({ stream }) => stream === only) : this.#lines;
-    return lines.slice(-Math.min(count, MOST_LINES)).map(({ at, stream, text }) => ({
+    return lines.slice(-Math.min(count, MAX_LINES)).map(({ at, stream, text }) => ({
       at: isoTime(at),
       stream,
       text: this.#scrubber().text(text).trimEnd().slice(0, SHOWN_CHARS),

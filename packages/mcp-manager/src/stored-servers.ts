@@ -21,7 +21,7 @@ export const SERVER_SCHEMA: Schema = {
         db,
         "mcp_servers",
         { id: "key", name: "text", sealed_settings: "text", position: "integer" },
-        { announcedBy: "id" },
+        { notifyKey: "id" },
       ),
   ],
 };

@@ -1,4 +1,4 @@
-import { Cancellation, type Limits, messageOf, settlesWithin } from "@postern/core";
+import { Cancellation, messageOf, settlesWithin } from "@postern/core";
 import {
   FEATURES,
   type Feature,
@@ -9,6 +9,7 @@ import {
   type Relayed,
 } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
+import type { Limits } from "./limits.js";
 import { ListingCache } from "./listing-cache.js";
 import type { ServerLog } from "./server-log.js";
 import { listen } from "./subscriptions.js";

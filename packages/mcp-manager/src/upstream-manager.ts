@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Peers, PosternError, parseInput, Serial, suggest } from "@postern/core";
-import type { Target, Vault } from "@postern/credentials";
+import type { AccountTarget, Vault } from "@postern/credentials";
 import type { Mirror, Store } from "@postern/store";
 import { homeExposure } from "./home-guard.js";
 import {
@@ -152,7 +152,7 @@ export class UpstreamManager {
   }
 
   /** Connects afresh wherever an account was in use that has been changed. */
-  async accountChanged({ key }: Target, user: string): Promise<void> {
+  async accountChanged({ key }: AccountTarget, user: string): Promise<void> {
     const upstream = this.list().find((server) => server.upstream.target.key === key)?.upstream;
     if (user) upstream?.releaseUser(user);
     else if (upstream) await (await this.#restart(upstream.id)).upstream.starting;

@@ -2,7 +2,6 @@ import { hash } from "node:crypto";
 import {
   type Cancellation,
   formatDuration,
-  type Limits,
   type Logger,
   messageOf,
   OPERATOR,
@@ -11,14 +10,7 @@ import {
   settlesWithin,
 } from "@postern/core";
 import { inheritedProxies } from "@postern/core/network";
-import {
-  type Accounts,
-  LoginRequired,
-  type Providers,
-  type Secrets,
-  secretsOf,
-  type Target,
-} from "@postern/credentials";
+import type { Accounts, AccountTarget, Providers } from "@postern/credentials";
 import {
   type Caller,
   type Era,
@@ -27,8 +19,11 @@ import {
   LIST_KINDS,
   type Listing,
   type ListRead,
+  LoginRequired,
   type Relayed,
   type Reply,
+  type Secrets,
+  secretsOf,
   type Watcher,
 } from "@postern/mcp-wire";
 import { authorizerFor } from "./authorizers.js";
@@ -37,6 +32,7 @@ import type { Connection, Greeting } from "./connection.js";
 import { Dialer } from "./dialer.js";
 import { forward } from "./forward.js";
 import { homeExposure, withoutHomeRoots } from "./home-guard.js";
+import type { Limits } from "./limits.js";
 import type { UpdateListener } from "./link.js";
 import { LinkRouter } from "./link-router.js";
 import { ServerLog } from "./server-log.js";
@@ -75,7 +71,7 @@ export class Upstream {
   /** Changes when its command or URL does. */
   readonly identity: string;
   /** What its accounts are held at. */
-  readonly target: Target;
+  readonly target: AccountTarget;
   readonly log: ServerLog;
   readonly secrets: Secrets;
   /** Only what needs no new connection may be changed here. */

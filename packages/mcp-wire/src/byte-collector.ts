@@ -1,4 +1,4 @@
-const MOST_LOOSE_CHUNKS = 1024;
+const MAX_LOOSE_CHUNKS = 1024;
 
 /** Gathers a stream's chunks. A Buffer takes a hundred bytes of heap however short it is, so many are joined into one. */
 export class ByteCollector {
@@ -14,7 +14,7 @@ export class ByteCollector {
 
   add(chunk: Buffer): void {
     this.#size += chunk.length;
-    if (this.#chunks.push(chunk) - this.#joined < MOST_LOOSE_CHUNKS) return;
+    if (this.#chunks.push(chunk) - this.#joined < MAX_LOOSE_CHUNKS) return;
     this.#joined = this.#chunks.push(Buffer.concat(this.#chunks.splice(this.#joined)));
   }
 

@@ -1,11 +1,15 @@
 export { ByteCollector } from "./byte-collector.js";
-export { canonical } from "./json/canonical.js";
 export { canBeAsked, cannotAsk, QUESTION_METHODS } from "./capabilities.js";
 export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
+export { canonical } from "./json/canonical.js";
 export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json/json.js";
 export { jsonObject } from "./json/json-schema.js";
+export { parseExactly } from "./json/parse-exactly.js";
+export { rebaseSchema, visitSchemas } from "./json/schema-walk.js";
+export { withValue } from "./json/with-value.js";
 export { LineReader, replyIdAtEdges } from "./line-reader.js";
+export { askToConnect, type Invitation, LoginRequired } from "./login-required.js";
 export {
   encodeNotification,
   encodeReply,
@@ -25,6 +29,7 @@ export {
   mirroredValue,
   NAME_FIELDS,
 } from "./mirrored-headers.js";
+export { type OperationTool, operationTool } from "./operation-tool.js";
 export {
   type Caller,
   type ClientSession,
@@ -46,7 +51,14 @@ export {
   type RelayedMethod,
   type Watcher,
 } from "./protocol.js";
-export { rebaseSchema, visitSchemas } from "./json/schema-walk.js";
+export { findSecrets, mayHoldSecret, redactRanges } from "./secrets/find-secrets.js";
+export { isRedacted, markRedacted, REDACTED_META } from "./secrets/redacted-mark.js";
+export { Scrubber, type Secrets } from "./secrets/scrubber.js";
+export { kindOfName } from "./secrets/secret-names.js";
+export { isSecret, looksRandom } from "./secrets/secret-values.js";
+export { type BackendSettings, secretsOf } from "./secrets/secrets-in-settings.js";
+export { SettingsReader, secretsInUrl } from "./secrets/settings-reader.js";
+export { jsonResult, toolResult } from "./tool-result.js";
 export {
   isInputRequired,
   questionForEra,

@@ -1,5 +1,9 @@
-import { type Limits, PosternError, settlesWithin } from "@postern/core";
-import { type Caller, cannotAsk, Json, type JsonObject, questionForEra, type Reply, RpcCode } from "@postern/mcp-wire";
+import { PosternError, settlesWithin } from "@postern/core";
+import { cannotAsk } from "./capabilities.js";
+import { Json, type JsonObject } from "./json/json.js";
+import { type Reply, RpcCode } from "./messages.js";
+import type { Caller } from "./protocol.js";
+import { questionForEra } from "./translate.js";
 
 /** Where a person connects their account, and what settles once they have. */
 export interface Invitation {
@@ -7,6 +11,8 @@ export interface Invitation {
   id: string;
   url: string;
   connected: Promise<void>;
+  /** How long a call may wait for that. */
+  waitMs: number;
 }
 
 /** There is no account that the backend will take. The request had no effect. */
@@ -24,7 +30,6 @@ export async function askToConnect(
   error: LoginRequired,
   params: Json<JsonObject>,
   caller: Caller,
-  limits: Limits,
   retry: () => Promise<Reply>,
 ): Promise<Reply> {
   const { invitation, message } = error;
@@ -40,10 +45,7 @@ export async function askToConnect(
     const inputRequests = { [key]: { method: "elicitation/create", params: questionForEra(question, "modern") } };
     return { result: Json.of({ resultType: "input_required", inputRequests }) };
   }
-  if (
-    action === "accept" &&
-    (await caller.cancellation.race(settlesWithin(invitation.connected, limits.approval_wait)))
-  )
+  if (action === "accept" && (await caller.cancellation.race(settlesWithin(invitation.connected, invitation.waitMs))))
     return retry();
   throw error;
 }

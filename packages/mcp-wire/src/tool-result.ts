@@ -1,20 +1,37 @@
-import { isObject, Json, type JsonObject } from "@postern/mcp-wire";
+import { Json, type JsonObject } from "./json/json.js";
 
-const BLOCK_TYPES: readonly unknown[] = ["text", "image", "audio", "resource", "resource_link"];
+const RESULT_FIELDS = ["content", "structuredContent", "isError", "_meta"];
+/** The field that each type of content block must have. */
+const PAYLOAD_OF = new Map<unknown, string>([
+  ["text", "text"],
+  ["image", "data"],
+  ["audio", "data"],
+  ["resource", "resource"],
+  ["resource_link", "uri"],
+]);
 
-function isContent(blocks: Json | undefined): boolean {
-  return blocks?.isArray === true && blocks.items.every((block) => BLOCK_TYPES.includes(block.get("type")?.value));
+/** Many APIs have a `content` of their own (a page of rows, a model's message), so having one is not enough. */
+function isMcpResult(json: Json): boolean {
+  const content = json.get("content");
+  return (
+    content?.isArray === true &&
+    json.keys.every((field) => RESULT_FIELDS.includes(field)) &&
+    content.items.every((block) => {
+      const payload = PAYLOAD_OF.get(block.get("type")?.value);
+      return payload && block.get(payload);
+    })
+  );
 }
 
-/** JSON as a tool's result: as text and, where it is an object, as structured content too. */
+/** JSON as a tool's result: itself if it is one, and else as text and, for an object, as structured content. */
 export function jsonResult(json: Json): Json<JsonObject> {
+  if (isMcpResult(json)) return json as Json<JsonObject>;
   return Json.of({ content: [{ type: "text", text: json.text }], structuredContent: json.isObject ? json : undefined });
 }
 
-/** What a handler returned as a tool's result. It may return text, any JSON value, or a result of its own. */
+/** What a handler returned, as a tool's result. It may return nothing, text, any JSON value, or a result of its own. */
 export function toolResult(returned: unknown): Json<JsonObject> {
   if (returned === undefined) return Json.of({ content: [] });
   if (typeof returned === "string") return Json.of({ content: [{ type: "text", text: returned }] });
-  const json = Json.of<JsonObject>(returned);
-  return isObject(returned) && isContent(json.get("content")) ? json : jsonResult(json);
+  return jsonResult(Json.of(returned));
 }

@@ -1,8 +1,8 @@
 // What one era needs changed in the other's messages. All else passes as it came.
 import { EMPTY_OBJECT, Json, type JsonObject } from "./json/json.js";
+import { rebaseSchema } from "./json/schema-walk.js";
 import { type Reply, RpcCode } from "./messages.js";
 import { type Era, IDENTITY, Meta } from "./protocol.js";
-import { rebaseSchema } from "./json/schema-walk.js";
 
 const COMPLETE = Json.of("complete");
 const OUR_META = Json.of({ [Meta.serverInfo]: IDENTITY });

@@ -1,13 +1,14 @@
 import { hash } from "node:crypto";
-import { type Limits, OPERATOR, PosternError, type Principal, Tickets } from "@postern/core";
-import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
+import { OPERATOR, PosternError, type Principal } from "@postern/core";
+import { among, createTable, type Mirror, type Schema, type Store, Tickets } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { Keyring } from "./keyring.js";
+import type { Limits } from "./limits.js";
 import type { Claims } from "./oidc-config.js";
-import type { People, Vouched } from "./people.js";
+import type { OidcAuthenticator, VerifiedIdentity } from "./people.js";
 
 /** What a session stands on, and ends with: a key's secret, what an issuer said of a person, or the home. */
-export type Footing =
+export type SessionCredential =
   | { keyHash: string }
   | { personId: string; claims: Claims; issuerHash: string }
   // Stored without the claims, so it can't be weighed against other groups.
@@ -21,7 +22,7 @@ interface Tables {
 export interface BrowserSessionsOptions {
   store: Store;
   keys: Keyring;
-  people: People;
+  people: OidcAuthenticator;
   limits: Limits;
 }
 
@@ -33,17 +34,18 @@ export const BROWSER_SCHEMA: Schema = {
         db,
         "browser_sessions",
         { hash: "key", footing: "text", expires_at: "bigint" },
-        { announcedBy: "hash" },
+        { notifyKey: "hash" },
       ),
   ],
 };
 
-const MOST_SESSIONS = 100;
+const MAX_SESSIONS = 100;
 const BOUND = "bound.";
 
-const ownerOf = (footing: Footing): string => ("personId" in footing ? footing.personId : JSON.stringify(footing));
+const ownerOf = (footing: SessionCredential): string =>
+  "personId" in footing ? footing.personId : JSON.stringify(footing);
 
-export interface BrowserSession {
+export interface ConsoleSession {
   cookie: string;
   /** What `secretOf` gives for it. */
   secret: string;
@@ -51,16 +53,16 @@ export interface BrowserSession {
 }
 
 /** Browsers that are signed in to the console. Only a hash of each cookie is stored. */
-export class BrowserSessions {
+export class ConsoleSessions {
   /** One-time links. */
-  readonly links: Tickets<Footing>;
+  readonly links: Tickets<SessionCredential>;
   readonly #options: BrowserSessionsOptions;
   readonly #db: Kysely<Tables>;
   readonly #mirror: Mirror;
-  readonly #byHash = new Map<string, { footing: Footing; until: number }>();
+  readonly #byHash = new Map<string, { footing: SessionCredential; until: number }>();
 
-  static async open(options: BrowserSessionsOptions): Promise<BrowserSessions> {
-    const sessions = new BrowserSessions(options, await options.store.tables<Tables>(BROWSER_SCHEMA));
+  static async open(options: BrowserSessionsOptions): Promise<ConsoleSessions> {
+    const sessions = new ConsoleSessions(options, await options.store.tables<Tables>(BROWSER_SCHEMA));
     await sessions.#mirror.reload();
     return sessions;
   }
@@ -77,22 +79,26 @@ export class BrowserSessions {
     return cookie.startsWith(BOUND) ? `${cookie} ${proof}` : cookie;
   }
 
-  footingOf(principal: Principal): Footing {
+  credentialOf(principal: Principal): SessionCredential {
     if (principal === OPERATOR) return { operator: true };
     const key = this.#options.keys.list().find(({ row }) => row.id === principal.id);
     if (key) return { keyHash: key.row.hash };
     throw new PosternError("forbidden", "That takes a key. With an account at the issuer, sign in there.");
   }
 
-  async begin(footing: Footing, proof?: string, until: number = Number.POSITIVE_INFINITY): Promise<BrowserSession> {
+  async begin(
+    footing: SessionCredential,
+    proof?: string,
+    until: number = Number.POSITIVE_INFINITY,
+  ): Promise<ConsoleSession> {
     const text = JSON.stringify(footing);
     const owner = ownerOf(footing);
     const same = [...this.#byHash].filter(([, session]) => ownerOf(session.footing) === owner);
     const expired = [...this.#byHash].filter(([, session]) => session.until <= Date.now());
-    for (const [old] of [...expired, ...same.slice(0, 1 - MOST_SESSIONS)]) await this.#remove(old);
+    for (const [old] of [...expired, ...same.slice(0, 1 - MAX_SESSIONS)]) await this.#remove(old);
 
     const cookie = (proof ? BOUND : "") + Tickets.newId();
-    const secret = BrowserSessions.secretOf(cookie, proof);
+    const secret = ConsoleSessions.secretOf(cookie, proof);
     const row = {
       hash: hash("sha256", secret),
       footing: text,
@@ -103,7 +109,7 @@ export class BrowserSessions {
     return { cookie, secret, until: row.expires_at };
   }
 
-  beginFor({ principal, claims, until }: Vouched, proof?: string): Promise<BrowserSession> {
+  beginFor({ principal, claims, until }: VerifiedIdentity, proof?: string): Promise<ConsoleSession> {
     return this.begin({ personId: principal.id, claims, issuerHash: this.#issuerHash() }, proof, until);
   }
 

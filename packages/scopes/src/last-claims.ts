@@ -13,7 +13,7 @@ interface Row {
 export const CLAIMS_SCHEMA: Schema = {
   owner: "last-claims",
   migrations: [
-    (db) => createTable(db, "last_claims", { id: "key", claims: "text", issued_at: "bigint" }, { announcedBy: "id" }),
+    (db) => createTable(db, "last_claims", { id: "key", claims: "text", issued_at: "bigint" }, { notifyKey: "id" }),
   ],
 };
 

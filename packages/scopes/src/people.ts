@@ -6,7 +6,7 @@ import type { Issuer } from "./issuer.js";
 import type { LastClaims } from "./last-claims.js";
 import { accessOf, type Claims, groupsOf, type OidcConfig, PERSON_PREFIX, principalOf } from "./oidc-config.js";
 
-export interface PeopleOptions {
+export interface OidcAuthenticatorOptions {
   lastClaims: LastClaims;
   /** The last token seen of a person has expired, or their access has changed. */
   onLapse(principal: Principal): void;
@@ -15,14 +15,14 @@ export interface PeopleOptions {
 }
 
 /** A person whom the issuer has vouched for. */
-export interface Vouched {
+export interface VerifiedIdentity {
   principal: Principal;
   claims: Claims;
   until: number;
 }
 
 /** A token's admission. `audience` is absent for a browser's sign-in. */
-interface Admission extends Vouched {
+interface Admission extends VerifiedIdentity {
   audience?: string | undefined;
 }
 
@@ -48,18 +48,18 @@ function admissionKey({ principal, claims, audience }: Admission, config: OidcCo
 }
 
 /** The people whom `[auth.oidc]` admits. A token's signature is checked once, and after that costs a lookup. */
-export class People {
+export class OidcAuthenticator {
   config: OidcConfig | undefined;
-  readonly #options: PeopleOptions;
+  readonly #options: OidcAuthenticatorOptions;
   readonly #tokens = new Map<string, Admission>();
   /** By id. One object serves all of a person's tokens, so that what is cached against it is kept. */
-  readonly #present = new Map<string, Vouched>();
+  readonly #present = new Map<string, VerifiedIdentity>();
   /** The latest for each person, audience and set of groups: a person's tokens need not all give the same. */
   readonly #admissions = new Map<string, Admission>();
   readonly #sweep: NodeJS.Timeout;
   #issuer: Promise<Issuer> | undefined;
 
-  constructor(options: PeopleOptions) {
+  constructor(options: OidcAuthenticatorOptions) {
     this.#options = options;
     this.#sweep = setInterval(() => this.#lapse(), 1000).unref();
   }
@@ -112,7 +112,7 @@ export class People {
   async signIn(
     callbackUrl: string,
     state: string,
-  ): Promise<{ url: string; finish(query: URLSearchParams): Promise<Vouched> }> {
+  ): Promise<{ url: string; finish(query: URLSearchParams): Promise<VerifiedIdentity> }> {
     const { config } = this;
     if (!config?.client_id) throw new PosternError("not_found", "Signing in from a browser needs auth.oidc.client_id.");
     const { url, finish } = await (await this.#load(config)).signIn(callbackUrl, state);
@@ -177,7 +177,7 @@ export class People {
     return principal;
   }
 
-  #admit(claims: JWTPayload, verifiedUnder: OidcConfig, audience?: string): Vouched {
+  #admit(claims: JWTPayload, verifiedUnder: OidcConfig, audience?: string): VerifiedIdentity {
     const { config } = this;
     if (!sameIdentities(verifiedUnder, config) || !keepsAudience(audience, verifiedUnder, config))
       throw new PosternError("unavailable", "auth.oidc has just been changed. Try again.");

@@ -6,7 +6,7 @@ import { type Document, isNode, parseDocument, stringify as stringifyYaml } from
 import { keyIn, type Sections, tomlValues, withLf, YAML_OPTIONS } from "./front-matter.js";
 
 /** Each guess at where a TOML value ends costs a parse. */
-const MOST_GUESSES = 32;
+const MAX_GUESSES = 32;
 
 /** Sets the value at a path, or removes it if undefined. */
 export type Edit = [path: [string] | [string, string], value: unknown];
@@ -22,13 +22,13 @@ function parses(lines: string[]): JsonObject | undefined {
 /** How many of these lines the first key and its value take; 0 if that was not found. */
 function linesOfEntry(lines: string[]): number {
   const lengths = lines.flatMap((line, at) => (at === 0 || /[\]}]|"""|'{3}/.test(line) ? [at + 1] : []));
-  return lengths.slice(0, MOST_GUESSES).find((length) => parses(lines.slice(0, length))) ?? 0;
+  return lengths.slice(0, MAX_GUESSES).find((length) => parses(lines.slice(0, length))) ?? 0;
 }
 
 /** The comment that follows a key and its value, with the space before it. */
 function remarkAfter(entry: string): string {
   const mark = [...entry.matchAll(/(?<![ \t])[ \t]*#/g)]
-    .slice(-MOST_GUESSES)
+    .slice(-MAX_GUESSES)
     .find(({ index }) => parses([entry.slice(0, index)]));
   return mark ? entry.slice(mark.index) : "";
 }

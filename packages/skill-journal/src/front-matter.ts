@@ -13,8 +13,8 @@ export interface Sections {
 }
 
 /** YAML is slow to parse, and that is done on the thread that serves calls. */
-const MOST_MATTER_CHARS = 65_536;
-const MOST_MATTER_DEPTH = 32;
+const MAX_MATTER_CHARS = 65_536;
+const MAX_MATTER_DEPTH = 32;
 
 /** The parser's own check of keys, and its wording of errors, take quadratic time. */
 export const YAML_OPTIONS = { uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
@@ -49,18 +49,17 @@ export const withLf = (text: string): string => text.replace(/\r\n?/g, "\n");
 
 /** The front matter's values. A version is kept as it was written: 1.10 is not 1.1. */
 export function valuesOf({ fence, matter }: Sections): JsonObject {
-  if (matter.length > MOST_MATTER_CHARS) {
-    throw new PosternError("too_large", `its front matter is longer than ${MOST_MATTER_CHARS} characters`);
+  if (matter.length > MAX_MATTER_CHARS) {
+    throw new PosternError("too_large", `its front matter is longer than ${MAX_MATTER_CHARS} characters`);
   }
   const values = (fence === "---" ? yamlValues : tomlValues)(withLf(matter));
-  if (nestsTooDeep(values))
-    throw invalid(`its front matter nests more than ${MOST_MATTER_DEPTH} deep, or holds itself`);
+  if (nestsTooDeep(values)) throw invalid(`its front matter nests more than ${MAX_MATTER_DEPTH} deep, or holds itself`);
   return values;
 }
 
 function nestsTooDeep(value: unknown, depth = 0): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return depth >= MOST_MATTER_DEPTH || Object.values(value).some((child) => nestsTooDeep(child, depth + 1));
+  return depth >= MAX_MATTER_DEPTH || Object.values(value).some((child) => nestsTooDeep(child, depth + 1));
 }
 
 export function tomlValues(text: string): JsonObject {

@@ -1,9 +1,18 @@
 import { randomBytes } from "node:crypto";
 import * as nodeFileSystem from "node:fs/promises";
 import { join } from "node:path";
-import { type Cancellation, type Limits, type Logger, messageOf, PosternError, Serial, suggest } from "@postern/core";
+import {
+  type Cancellation,
+  completeLimits,
+  type Logger,
+  messageOf,
+  PosternError,
+  Serial,
+  suggest,
+} from "@postern/core";
 import type { Store } from "@postern/store";
 import { Disk, type FileSystem } from "./disk.js";
+import { type Limits, skillLimits } from "./limits.js";
 import { Plan, sameBytes } from "./plan.js";
 import { type FileChange, type Revision, Revisions } from "./revisions.js";
 import type { SkillChange } from "./skill-fields.js";
@@ -58,6 +67,7 @@ export class SkillJournal {
   readonly #inDoubt = new Set<string>();
 
   static async open(options: SkillJournalOptions): Promise<SkillJournal> {
+    completeLimits(skillLimits, options.limits);
     const journal = new SkillJournal(options, await Revisions.open(options.store));
     for (const { agent } of await journal.#revisions.unsettled()) journal.#inDoubt.add(agent);
     for (const agent of [...journal.#inDoubt]) await journal.#inTurn(() => journal.#tryRollBack(agent));

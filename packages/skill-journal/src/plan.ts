@@ -1,4 +1,5 @@
-import { type Limits, PosternError, parseInput, suggest } from "@postern/core";
+import { PosternError, parseInput, suggest } from "@postern/core";
+import type { Limits } from "./limits.js";
 import type { Draft, FileChange, Revision, Step } from "./revisions.js";
 import { type SkillChange, type SkillEdits, skillName } from "./skill-fields.js";
 import { readSkill, writeSkill } from "./skill-file.js";

@@ -48,7 +48,11 @@ function asAgentSkill(skill: Skill): Buffer {
 
 /** Offers skills to MCP clients whose keys have `skills:read`: as prompts, and by the skills extension. */
 export class PublishedSkills {
-  readonly extensions: JsonObject = { "io.modelcontextprotocol/skills": {} };
+  readonly extensions = {
+    capabilities: { "io.modelcontextprotocol/skills": {} },
+    methods: ["skills/list", "skills/get"],
+  };
+  readonly trust = "ours";
   readonly #options: PublishedSkillsOptions;
   /** What each principal was last offered. */
   readonly #seen = new WeakMap<Principal, Skill[]>();
@@ -76,6 +80,14 @@ export class PublishedSkills {
       description,
       mimeType: "text/markdown",
     }));
+  }
+
+  async owns(principal: Principal, kind: "prompts" | "resources", name: string): Promise<boolean> {
+    if (kind === "resources" && !name.startsWith(SCHEME)) return false;
+    const offered = await this.offered(principal);
+    return offered.some(({ prompt, folder }) =>
+      kind === "prompts" ? prompt === name : name.startsWith(`${SCHEME}${folder}/`),
+    );
   }
 
   /** The result of a request; undefined if it names no skill of this principal's. */

@@ -10,7 +10,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type Limits, messageOf, PosternError } from "@postern/core";
+import { messageOf, PosternError } from "@postern/core";
+import type { Limits } from "./limits.js";
 import { readSkill, type SkillContent } from "./skill-file.js";
 
 export interface Skill extends SkillContent {
@@ -31,8 +32,8 @@ export interface StoredFile {
 }
 
 /** What the skills extension allows of one skill. */
-const MOST_FILES = 512;
-const MOST_BYTES = 16 * 2 ** 20;
+const MAX_FILES = 512;
+const MAX_BYTES = 16 * 2 ** 20;
 /** A file's times may not move when it changes twice within one tick of its clock. */
 const CLOCK_TICK_MS = 50;
 
@@ -84,7 +85,7 @@ export class SkillFolder {
     const stats = this.#stat(path);
     if (!stats) return undefined;
     if (!stats.isFile()) throw refuse(`${path} is not a plain file; links are not followed.`);
-    if (stats.size > MOST_BYTES) throw new PosternError("too_large", `${path} is larger than 16 MiB.`);
+    if (stats.size > MAX_BYTES) throw new PosternError("too_large", `${path} is larger than 16 MiB.`);
     const descriptor = openSync(join(this.root, path), constants.O_RDONLY | constants.O_NOFOLLOW);
     try {
       return { bytes: readFileSync(descriptor), mode: Number(stats.mode) & 0o777 };
@@ -102,8 +103,8 @@ export class SkillFolder {
       if (stats?.isDirectory()) for (const name of readdirSync(join(this.root, path)).sort()) walk(`${path}/${name}`);
       else if (stats) {
         bytes += stats.size;
-        if (files.push({ path, stamp: `${stats.ino} ${stats.ctimeNs}` }) > MOST_FILES || bytes > MOST_BYTES) {
-          throw new PosternError("too_large", `${folder} holds more than ${MOST_FILES} files or 16 MiB.`);
+        if (files.push({ path, stamp: `${stats.ino} ${stats.ctimeNs}` }) > MAX_FILES || bytes > MAX_BYTES) {
+          throw new PosternError("too_large", `${folder} holds more than ${MAX_FILES} files or 16 MiB.`);
         }
       }
     };

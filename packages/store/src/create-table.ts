@@ -24,7 +24,7 @@ export interface TableOptions<Name extends string> {
   /** A column that holds the `id` of a row in another table, with which this row is deleted. */
   belongsTo?: [column: Name, table: string];
   /** Other replicas' mirrors are given this column of each row that changes. */
-  announcedBy?: Name;
+  notifyKey?: Name;
   /** Columns whose changes are not announced. */
   quiet?: Name[];
 }
@@ -42,7 +42,7 @@ export async function createTable<Name extends string>(
     key = names.filter((column) => columns[column] === "key"),
     unique = [],
     belongsTo,
-    announcedBy,
+    notifyKey,
     quiet,
   } = options;
   let table: CreateTableBuilder<string, string> = db.schema.createTable(name);
@@ -60,8 +60,8 @@ export async function createTable<Name extends string>(
     );
   }
   await table.execute();
-  if (announcedBy && dialect === "postgres")
-    await announceChanges(db, name, announcedBy, quiet && names.filter((column) => !quiet.includes(column)));
+  if (notifyKey && dialect === "postgres")
+    await announceChanges(db, name, notifyKey, quiet && names.filter((column) => !quiet.includes(column)));
 }
 
 /** The index is named for the table and `name`, by default its first column. */

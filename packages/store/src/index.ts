@@ -18,3 +18,4 @@ export type { Migration, Row, Schema, Sealer, Store, Write } from "./store.js";
 export async function openPostgresStore(url: string, logger?: Logger): Promise<Store> {
   return (await import("./postgres/postgres-store.js")).PostgresStore.open(url, logger);
 }
+export { Tickets } from "./tickets.js";

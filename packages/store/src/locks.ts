@@ -8,7 +8,7 @@ export interface Lock {
   release(): Promise<void>;
 }
 
-const LONGEST_PAUSE_MS = 200;
+const MAX_PAUSE_MS = 200;
 
 const takeAlone = async (): Promise<Lock> => ({ lost: new Cancellation(), release: async () => {} });
 
@@ -48,7 +48,7 @@ export class Locks {
 
   /** To wait in the database would take a connection for each waiter. */
   async #poll(name: string, cancellation: Cancellation | undefined): Promise<Lock> {
-    for (let pause = 2; ; pause = Math.min(pause * 1.2, LONGEST_PAUSE_MS)) {
+    for (let pause = 2; ; pause = Math.min(pause * 1.2, MAX_PAUSE_MS)) {
       const lock = await this.#tryAmongReplicas(name);
       if (lock) return lock;
       await sleep(pause * (0.5 + Math.random()));

@@ -8,7 +8,7 @@ import type { Locks } from "./locks.js";
  */
 export type Load = (keys: readonly string[] | undefined) => Promise<void>;
 
-const MOST_KEYS = 2000;
+const MAX_KEYS = 2000;
 
 /** Narrows a query to what a `Load` was asked for. */
 export function among<Tables, Table extends keyof Tables, Output>(
@@ -38,7 +38,7 @@ export class Mirror {
   /** Loads the row with that key, or else all, and resolves once that is done. */
   reload(key?: string): Promise<void> {
     this.#stale ??= new Set();
-    if (key === undefined || this.#stale === "all" || this.#stale.add(key).size > MOST_KEYS) this.#stale = "all";
+    if (key === undefined || this.#stale === "all" || this.#stale.add(key).size > MAX_KEYS) this.#stale = "all";
     return this.current() as Promise<void>;
   }
 

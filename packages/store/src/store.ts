@@ -48,11 +48,11 @@ export interface Store {
    * survive a crash of the process, but unlike other writes the latest may not survive a loss of power.
    */
   append(writes: readonly Write[]): Promise<number[]>;
-  /** Keeps something in memory in step with tables that were made with `announcedBy`. */
+  /** Keeps something in memory in step with tables that were made with `notifyKey`. */
   mirror(tables: readonly string[], load: Load): Mirror;
   /** Resolves once every mirror has all that was committed before this call. Undefined where that is always so. */
   catchUp(): Promise<void> | undefined;
   /** Has `takeOver` called whenever a replica may have left work unfinished. */
-  onVacancy(takeOver: () => Promise<unknown>): void;
+  onReplicaLost(takeOver: () => Promise<unknown>): void;
   close(): Promise<void>;
 }

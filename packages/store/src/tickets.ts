@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
-import type { Limits } from "../../core/src/limits.js";
-import { heldBy, type Peers } from "../../core/src/peers.js";
+import { heldBy, type Peers } from "@postern/core";
 
-const MOST = 10_000;
+type Limits = { readonly login_timeout: number };
+
+const MAX_TICKETS = 10_000;
 
 /**
  * Things that wait for a browser, under unguessable ids, for `limits.login_timeout`. They end with the process,
@@ -24,7 +25,7 @@ export class Tickets<Content> {
 
   issue(content: Content, id: string = Tickets.newId(this.#peers)): string {
     for (const [old, { until }] of this.#open) {
-      if (until > Date.now() && this.#open.size < MOST) break;
+      if (until > Date.now() && this.#open.size < MAX_TICKETS) break;
       this.#open.delete(old);
     }
     this.#open.set(id, { content, until: Date.now() + this.#limits.login_timeout });

@@ -123,7 +123,7 @@ describe.skipIf(lacksPostgres)("replicas on PostgreSQL", () => {
   test("are told of a lock that is lost with the feed, which is then free, and its work is taken over", async () => {
     const [a, b] = await replicas();
     const takeOver = vi.fn(async () => {});
-    a.store.onVacancy(takeOver);
+    a.store.onReplicaLost(takeOver);
     const held = await a.locks.tryTake("job");
     await a.cutFeed();
     await expect.poll(() => held.lost.reason).toMatchObject({ code: "unavailable" });

@@ -1,20 +1,27 @@
-import { EFFECTS, hasScope, OPERATOR, operationsOn, PosternError, suggest, TRUST_LEVELS } from "@postern/core";
+import {
+  EFFECTS,
+  grantsOf,
+  hasScope,
+  OPERATOR,
+  operationsOn,
+  PosternError,
+  suggest,
+  TRUST_LEVELS,
+} from "@postern/core";
 import { Json, jsonObject } from "@postern/mcp-wire";
-import { grantsOf } from "@postern/scopes/grants";
 import { z } from "zod";
-import type { Mount } from "./sources/namespaced-server.js";
+import type { Tool } from "./catalogue/tool.js";
 import type { Registry } from "./registry.js";
 import { searchFields } from "./search/search-fields.js";
-import type { Source } from "./sources/mcp-server.js";
-import type { Tool } from "./catalogue/tool.js";
+import type { NamespacedServer } from "./sources/namespaced-server.js";
+import type { UpstreamServer } from "./sources/upstream-server.js";
 
 export { ownName } from "./catalogue/names.js";
-export { type VirtualServerServices, virtualServerOperations } from "../../toolkits/src/virtual-server-operations.js";
 
 /** Where an upstream's list of disabled tools is kept. */
 interface Switchboard {
-  get(id: string): { upstream: Source };
-  update(id: string, change: (settings: Source["settings"]) => { disabled_tools: string[] }): Promise<unknown>;
+  get(id: string): { upstream: UpstreamServer };
+  update(id: string, change: (settings: UpstreamServer["settings"]) => { disabled_tools: string[] }): Promise<unknown>;
 }
 
 export interface ToolServices {
@@ -61,17 +68,17 @@ const listing = {
 const id = z.string().describe("The server's id");
 const toolName = z.string().describe("The tool's name");
 
-async function mountOf(id: string, { registry, upstreams }: ToolServices): Promise<Mount> {
+async function serverOf(id: string, { registry, upstreams }: ToolServices): Promise<NamespacedServer> {
   const { upstream } = upstreams.get(id);
   await upstream.starting;
-  const mount = registry.mount(upstream.id);
-  if (mount) return mount;
+  const server = registry.server(upstream.id);
+  if (server) return server;
   throw new PosternError("not_found", `The server "${id}" has just been removed.`);
 }
 
 async function switchTool(name: string, enabled: boolean, services: ToolServices): Promise<z.output<typeof toolView>> {
-  const { mounts, ownTools } = (await services.registry.everything.currentView(OPERATOR)).catalogue;
-  const tools = mounts.flatMap((mount) => mount.tools);
+  const { servers, ownTools } = (await services.registry.everything.currentView(OPERATOR)).catalogue;
+  const tools = servers.flatMap((server) => server.tools);
   const tool = tools.find(({ names }) => names.includes(name));
   const own = ownTools.find((known) => known.name === name);
   if (own?.toolkit) {
@@ -97,7 +104,7 @@ async function switchTool(name: string, enabled: boolean, services: ToolServices
     const others = disabled_tools.filter((listed) => listed !== tool.ownName && !tool.names.includes(listed));
     return { disabled_tools: enabled ? others : [...others, tool.ownName] };
   });
-  const now = (await mountOf(tool.server, services)).tools.find(({ ownName }) => ownName === tool.ownName) ?? tool;
+  const now = (await serverOf(tool.server, services)).tools.find(({ ownName }) => ownName === tool.ownName) ?? tool;
   if (now.enabled === enabled) return viewOf(now);
   throw new PosternError(
     "conflict",
@@ -216,7 +223,7 @@ export const toolOperations = [
     http: { method: "GET", path: "/api/mcp/servers/{id}/tools" },
     cli: { arguments: ["id"], columns: ["name", "enabled", "effects", "description"] },
     handler: async ({ id }, services) =>
-      (await mountOf(id, services)).tools.map(services.registry.catalogue.classify).map(viewOf),
+      (await serverOf(id, services)).tools.map(services.registry.catalogue.classify).map(viewOf),
   }),
   defineOperation({
     name: "servers.switch-tools",
@@ -228,11 +235,11 @@ export const toolOperations = [
     cli: { arguments: ["id"] },
     async handler({ id, disabled }, services) {
       await services.upstreams.update(id, () => ({ disabled_tools: disabled }));
-      const mount = await mountOf(id, services);
+      const server = await serverOf(id, services);
       return {
-        id: mount.source.id,
+        id: server.upstream.id,
         disabled,
-        warnings: mount.unmatched(disabled).map((name) => `It lists no tool "${name}".`),
+        warnings: server.unmatched(disabled).map((name) => `It lists no tool "${name}".`),
       };
     },
   }),

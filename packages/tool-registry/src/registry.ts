@@ -1,103 +1,125 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { onlyReads, PosternError, type Principal, settlesWithin } from "@postern/core";
-import type { Listing } from "@postern/mcp-wire";
-import { grantsOf } from "@postern/scopes";
-import { Catalogue } from "./catalogue/catalogue.js";
-import type { Pinning } from "./pipeline/call-policy.js";
-import { Mount } from "./sources/namespaced-server.js";
-import { Offering } from "./catalogue/scoped-catalogue.js";
-import type { PatternRunner } from "./validation/patterns.js";
-import { Pipeline, type PipelineOptions } from "./pipeline/pipeline.js";
-import type { Source } from "./sources/mcp-server.js";
+import {
+  type Accounting,
+  completeLimits,
+  grantsOf,
+  type Logger,
+  onlyReads,
+  PosternError,
+  type Principal,
+  settlesWithin,
+  silentAuditor,
+  silentLogger,
+  type Tracer,
+} from "@postern/core";
+import { Json, type JsonObject } from "@postern/mcp-wire";
+import { type AccessFilter, accessFilterOf, NOTHING, narrowed, type Selection } from "./catalogue/access-filter.js";
+import { type ClassifyRule, classifierFor } from "./catalogue/classify.js";
+import { LiveCatalogue } from "./catalogue/live-catalogue.js";
+import { ScopedCatalogue } from "./catalogue/scoped-catalogue.js";
+import { reportOn, type ServerReport } from "./catalogue/server-report.js";
+import type { CatalogueSnapshot } from "./catalogue/snapshot.js";
 import type { Tool } from "./catalogue/tool.js";
-import { type Sight, sightOf, View } from "./catalogue/view.js";
-import { narrowed, type VirtualServer } from "../../toolkits/src/virtual-servers.js";
+import { View } from "./catalogue/view.js";
+import { type Limits, registryLimits } from "./limits.js";
+import { ALLOW_ALL, type CallPolicy, NO_PINS, type PinPolicy } from "./pipeline/call-policy.js";
+import type { Middleware, ToolResult } from "./pipeline/middleware.js";
+import { Pipeline } from "./pipeline/pipeline.js";
+import type { NamespacedServer } from "./sources/namespaced-server.js";
+import type { ContentProvider, ToolSource } from "./sources/tool-source.js";
+import { PatternRunner } from "./validation/patterns.js";
 
-export interface RegistryOptions extends PipelineOptions {
-  patterns: PatternRunner;
-  pins: Pinning;
-  /** The operator's word on tools' effects: the same function until that changes. */
-  classifier(): (tool: Tool) => Tool;
-  /** Credentials that may be injected, to be kept out of the audit log. */
-  secrets(): string[];
-  /** In-process tools and toolkits' tools. */
-  tools(): readonly Tool[];
-  /** In the order that decides a clash of names. */
-  sources(): readonly Source[];
+/** With none of these, calls are authorised, validated and scrubbed, but neither held nor recorded. */
+export interface RegistryOptions extends Partial<Accounting> {
+  middleware?: readonly Middleware[] | undefined;
+  policy?: CallPolicy;
+  pins?: PinPolicy;
+  limits?: Partial<Limits>;
+  logger?: Logger;
+  tracer?: Tracer | undefined;
 }
 
-/** Changes that come this close together are announced as one. */
-const NOTICE_DELAY_MS = 25;
-const MOST_CACHED_VIEWS = 64;
-/** A report on a server compiles its schemas to find the bad ones, but this is all that it may add to an answer. */
-const REPORT_BUDGET_MS = 1000;
+/** What an agent is offered beside its grants. */
+interface AgentScope {
+  /** Must be the same at every call. */
+  ownTools: readonly Tool[];
+  readsOnly: boolean;
+  bySearch: boolean;
+}
 
-const BLIND: Sight = { signature: "", tool: () => false, server: () => false };
+const MAX_CACHED_VIEWS = 64;
 
-/** Keeps the catalogue current, and runs every call. */
+/** The kernel: it keeps a catalogue of what its sources offer, gives each caller a view of it, and runs every call. */
 export class Registry {
   /** All that each principal is granted. */
-  readonly everything: Offering;
-  readonly #options: RegistryOptions;
+  readonly everything: ScopedCatalogue;
+  /** Tests slow regular expressions off the main thread. For sources that make a `Validator` of their own. */
+  readonly patterns = new PatternRunner();
+  readonly #limits: Limits;
+  readonly #live: LiveCatalogue;
   readonly #pipeline: Pipeline;
-  readonly #sights = new WeakMap<Principal, Sight>();
-  readonly #ownMounts = new WeakMap<Listing, Mount>();
+  readonly #filters = new WeakMap<Principal, AccessFilter>();
   readonly #views = new Map<string, View>();
-  readonly #listeners = new Set<(earlier: Catalogue[]) => void>();
-  #catalogue = new Catalogue([], []);
-  /** Those that a client may have seen since the last notice. */
-  readonly #superseded: Catalogue[] = [];
-  #stale = true;
-  #open = false;
-  #startedAt = 0;
-  #notice: NodeJS.Timeout | undefined;
+  /** The snapshot that `#views` are of. */
+  #viewed: CatalogueSnapshot | undefined;
+  #closing: Promise<void> | undefined;
 
-  constructor(options: RegistryOptions) {
-    this.#options = options;
-    this.#pipeline = new Pipeline(options);
-    this.everything = this.#offering((principal) => this.#sightOf(principal));
+  constructor(options: RegistryOptions = {}) {
+    const { audit = silentAuditor, rates = { take() {} }, policy = ALLOW_ALL, pins = NO_PINS } = options;
+    const { logger = silentLogger, tracer, middleware = [] } = options;
+    this.#limits = completeLimits(registryLimits, options.limits);
+    this.#live = new LiveCatalogue({ pins, patterns: this.patterns, logger });
+    this.#pipeline = new Pipeline({ audit, rates, policy, limits: this.#limits, logger, tracer });
+    this.#pipeline.middleware.replace(middleware);
+    this.everything = this.#scope(
+      (principal) => this.#filterOf(principal),
+      () => this.#live.sources.flatMap(({ content }) => content ?? []),
+    );
   }
 
-  get catalogue(): Catalogue {
-    if (this.#stale) this.#rebuild();
-    return this.#catalogue;
+  get catalogue(): CatalogueSnapshot {
+    return this.#live.snapshot;
   }
 
-  /** Starts announcing changes. Until then the tools and sources may still be loading, and are not asked for. */
-  open(): void {
-    this.#open = true;
-    this.announce();
+  /** Resolves once the source has opened. It is closed with the registry. */
+  addSource(source: ToolSource): Promise<void> {
+    return this.#live.add(source);
   }
 
-  /** What each principal is granted of a virtual server, as that is at the time; nothing, once it has gone. */
-  narrowedTo(current: () => VirtualServer | undefined): Offering {
-    const known = new WeakMap<Principal, { server: VirtualServer; sight: Sight }>();
-    return this.#offering((principal) => {
-      const server = current();
-      if (!server) return BLIND;
+  /** Puts these in place of the middleware so far. Throws, and changes nothing, if any is malformed. */
+  setMiddleware(middleware: readonly Middleware[]): void {
+    this.#pipeline.middleware.replace(middleware);
+  }
+
+  /** Overrides what tools say of their own effects and trust. */
+  classify(rules: readonly ClassifyRule[]): void {
+    this.#live.classifyWith(classifierFor(rules));
+  }
+
+  /** Calls a tool as a principal. Rejects for one that is unknown or not granted; any other failure is a tool error. */
+  async callTool(principal: Principal, name: string, args: JsonObject = {}): Promise<ToolResult> {
+    return (await this.everything.callTool(name, Json.of(args), { principal, via: "library" })).value as ToolResult;
+  }
+
+  /** What each principal is granted of a selection, as that is at the time; nothing, once it has gone. */
+  narrowedTo(current: () => Selection | undefined): ScopedCatalogue {
+    const known = new WeakMap<Principal, { selection: Selection; filter: AccessFilter }>();
+    return this.#scope((principal) => {
+      const selection = current();
+      if (!selection) return NOTHING;
       const last = known.get(principal);
-      const sight = last?.server === server ? last.sight : narrowed(this.#sightOf(principal), server);
-      if (sight !== last?.sight) known.set(principal, { server, sight });
-      return sight;
+      const filter = last?.selection === selection ? last.filter : narrowed(this.#filterOf(principal), selection);
+      if (filter !== last?.filter) known.set(principal, { selection, filter });
+      return filter;
     });
   }
 
-  /** What an agent is granted, with the tools that are its own. `ownTools` must be the same at every call. */
-  forAgents({
-    ownTools,
-    readsOnly,
-    bySearch,
-  }: {
-    ownTools: readonly Tool[];
-    readsOnly: boolean;
-    bySearch: boolean;
-  }): Offering {
+  /** What an agent is granted, with the tools that are its own. */
+  forAgents({ ownTools, readsOnly, bySearch }: AgentScope): ScopedCatalogue {
     const fits = (tool: Tool): boolean => !readsOnly || onlyReads(tool.effects);
-    return this.#offering((principal) => {
-      const granted = this.#sightOf(principal);
-      const signature = `agent ${readsOnly} ${bySearch} ${granted.signature}`;
+    return this.#scope((principal) => {
+      const granted = this.#filterOf(principal);
       return {
-        signature,
+        signature: `agent ${readsOnly} ${bySearch} ${granted.signature}`,
         bySearch,
         extras: ownTools.filter(fits),
         tool: (tool) => fits(tool) && granted.tool(tool),
@@ -106,51 +128,39 @@ export class Registry {
     });
   }
 
-  /** To be called when the tools, the sources, or any source's listing or settings have changed. */
+  /** These providers' prompts and resources, and nothing else. */
+  contentOf(providers: readonly ContentProvider[]): ScopedCatalogue {
+    return this.#scope(
+      () => NOTHING,
+      () => providers,
+    );
+  }
+
+  /** The name of the source, other than `asker`, that has a tool of this name. */
+  holderOf(name: string, asker: ToolSource): string | undefined {
+    return this.#live.holderOf(name, asker);
+  }
+
+  /** For a change that no source announces, such as of the pins. */
   invalidate(): void {
-    this.#stale = true;
-    if (!this.#open) return;
-    this.#notice ??= setTimeout(() => this.announce(), NOTICE_DELAY_MS).unref();
+    this.#live.invalidate();
   }
 
   /** Tells the listeners now of any change that they have yet to hear of. */
   announce(): void {
-    clearTimeout(this.#notice);
-    this.#notice = undefined;
-    if (this.#stale) this.#rebuild();
-    const earlier = this.#superseded.splice(0);
-    if (earlier.length > 0) for (const listener of this.#listeners) listener(earlier);
+    this.#live.announce();
   }
 
-  onChange(listener: (earlier: Catalogue[]) => void): void {
-    this.#listeners.add(listener);
+  onChange(listener: (earlier: CatalogueSnapshot[]) => void): void {
+    this.#live.onChange(listener);
   }
 
-  mount(serverId: string): Mount | undefined {
-    return this.catalogue.mounts.find(({ source }) => source.id === serverId);
+  server(id: string): NamespacedServer | undefined {
+    return this.catalogue.servers.find(({ upstream }) => upstream.id === id);
   }
 
-  async report(
-    serverId: string,
-  ): Promise<{ prefix: string; tools: string[]; destructive: string[]; problems: string[] }> {
-    const { catalogue } = this;
-    const mount = this.mount(serverId);
-    if (!mount) return { prefix: "", tools: [], destructive: [], problems: [] };
-    const problems = catalogue.problemsOf(mount);
-    const deadline = performance.now() + REPORT_BUDGET_MS;
-    for (const { ownName, validator } of mount.tools) {
-      if (!validator.isCompiled && (await nextTurn().then(() => performance.now() > deadline))) continue;
-      if (validator.problem)
-        problems.push(`The arguments of "${ownName}" are left to the server to validate: ${validator.problem}`);
-    }
-    return {
-      prefix: mount.prefix,
-      destructive: mount.tools.flatMap(({ ownName, definition, enabled, dangerous }) =>
-        enabled && !dangerous && definition.get("annotations")?.get("destructiveHint")?.value === true ? [ownName] : [],
-      ),
-      tools: mount.tools.flatMap((tool) => (catalogue.tool(tool.name) === catalogue.classify(tool) ? [tool.name] : [])),
-      problems,
-    };
+  report(serverId: string): Promise<ServerReport> {
+    return reportOn(this.server(serverId), this.catalogue);
   }
 
   /** Cancels one principal's calls, or else everyone's. */
@@ -158,70 +168,58 @@ export class Registry {
     this.#pipeline.inFlight.cancel(reason, principalId);
   }
 
-  /** Refuses new calls, lets those in flight finish until the deadline, and then cancels them. */
-  async close(): Promise<void> {
+  /** Refuses new calls, lets those in flight finish until the deadline, cancels the rest, and closes the sources. */
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
     const { inFlight } = this.#pipeline;
     const drained = inFlight.drain();
-    await settlesWithin(drained, this.#options.limits.shutdown_timeout);
+    await settlesWithin(drained, this.#limits.shutdown_timeout);
     inFlight.cancel(
       new PosternError("outcome_unknown", "The gateway shut down during the call, so its outcome is unknown."),
     );
     await drained;
-    this.#open = false;
-    clearTimeout(this.#notice);
+    this.#live.close();
+    await Promise.all([this.patterns.close(), ...this.#live.sources.map(async (source) => source.close?.())]);
   }
 
-  #offering(sightOf: (principal: Principal) => Sight): Offering {
-    return new Offering({
-      viewFor: (principal) => this.#view(sightOf(principal), principal.id),
+  #scope(
+    filterOf: (principal: Principal) => AccessFilter,
+    content = (): readonly ContentProvider[] => [],
+  ): ScopedCatalogue {
+    return new ScopedCatalogue({
+      viewFor: (principal) => this.#view(filterOf(principal), principal.id),
+      content,
       pipeline: this.#pipeline,
-      startedAt: () => this.#startedAt,
+      startedAt: () => this.#live.gainedServerAt,
     });
   }
 
-  #sightOf(principal: Principal): Sight {
-    let sight = this.#sights.get(principal);
-    if (!sight) {
-      sight = sightOf(grantsOf(principal));
-      this.#sights.set(principal, sight);
+  #filterOf(principal: Principal): AccessFilter {
+    let filter = this.#filters.get(principal);
+    if (!filter) {
+      filter = accessFilterOf(grantsOf(principal));
+      this.#filters.set(principal, filter);
     }
-    return sight;
+    return filter;
   }
 
   /** Keys with the same grants share a view, and so the bytes of its lists. */
-  #view(sight: Sight, principalId: string): View {
-    const catalogue = this.catalogue.variantFor(principalId);
-    const key = catalogue === this.#catalogue ? sight.signature : `${principalId}\n${sight.signature}`;
+  #view(filter: AccessFilter, principalId: string): View {
+    const common = this.catalogue;
+    if (common !== this.#viewed) this.#views.clear();
+    this.#viewed = common;
+    const catalogue = common.variantFor(principalId);
+    const key = catalogue === common ? filter.signature : `${principalId}\n${filter.signature}`;
     let view = this.#views.get(key);
     if (!view) {
-      if (this.#views.size >= MOST_CACHED_VIEWS) this.#views.delete(this.#views.keys().next().value as string);
-      view = new View(catalogue, sight);
+      if (this.#views.size >= MAX_CACHED_VIEWS) this.#views.delete(this.#views.keys().next().value as string);
+      view = new View(catalogue, filter);
       this.#views.set(key, view);
     }
     return view;
-  }
-
-  #rebuild(): void {
-    const { sources, tools, pins, patterns, secrets, classifier } = this.#options;
-    const previous = new Map(this.#catalogue.mounts.map((mount) => [mount.source, mount]));
-    const mountOf = (source: Source, listing: Listing, before: Mount | undefined): Mount => {
-      const vetted = pins.vet(source, listing);
-      const unchanged = before?.listing === listing && before.settings === source.settings && before.vetted === vetted;
-      return unchanged ? before : new Mount(source, listing, vetted, patterns, before);
-    };
-    if (sources().some((source) => !previous.has(source))) this.#startedAt = performance.now();
-    const mounts = sources().map((source) => mountOf(source, source.listing, previous.get(source)));
-    pins.keepOnly(mounts.map(({ source }) => source.id));
-    this.#superseded.push(this.#catalogue);
-    this.#catalogue = new Catalogue(tools(), mounts, secrets(), classifier()).inherit(this.#catalogue);
-    for (const common of mounts) {
-      for (const [principalId, listing] of common.source.ownListings) {
-        const mount = mountOf(common.source, listing, this.#ownMounts.get(listing) ?? common);
-        this.#ownMounts.set(listing, mount);
-        this.#catalogue.addOwnMount(principalId, mount);
-      }
-    }
-    this.#views.clear();
-    this.#stale = false;
   }
 }

@@ -1,11 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type Cancellation, type Limits, PosternError } from "@postern/core";
+import { type Cancellation, PosternError } from "@postern/core";
 import type { Credentials } from "@postern/credentials";
-import { Json, type JsonObject, replyTooLarge, toolError } from "@postern/mcp-wire";
-import { toolResult } from "@postern/tool-registry";
+import { Json, type JsonObject, jsonResult, replyTooLarge, toolError, toolResult } from "@postern/mcp-wire";
 import { FunctionWorker } from "./function-worker.js";
-import { jsonResult } from "./json-result.js";
+import type { Limits } from "./limits.js";
 
 interface FunctionPoolOptions {
   /** The folder of modules. */

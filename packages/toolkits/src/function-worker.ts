@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Cancellation, type Limits, PosternError, settlesWithin } from "@postern/core";
+import { type Cancellation, PosternError, settlesWithin } from "@postern/core";
 import { childEnvironment, inheritedProxies } from "@postern/core/network";
-import { secretsOf } from "@postern/credentials";
-import { LineReader } from "@postern/mcp-wire";
+import { LineReader, secretsOf } from "@postern/mcp-wire";
 import { FUNCTION_HOST, type HostReply, type HostRequest } from "./function-host.js";
+import type { Limits } from "./limits.js";
 
 /** How long a function that was told to abort gets to stop, before its process is killed. */
 const ABORT_GRACE_MS = 500;

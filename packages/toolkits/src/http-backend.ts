@@ -1,12 +1,13 @@
 import { promisify } from "node:util";
 import { unzip } from "node:zlib";
-import { type Cancellation, type Limits, PosternError } from "@postern/core";
+import { type Cancellation, PosternError } from "@postern/core";
 import type { Authorizer, Signable } from "@postern/credentials";
 import { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
 import type { Agent } from "undici";
 import type { HttpReply } from "./http-result.js";
+import type { Limits } from "./limits.js";
 
-const MOST_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const DEFAULT_HEADERS = { "user-agent": "postern", accept: "application/json, */*;q=0.8" };
 
@@ -34,8 +35,8 @@ export class HttpBackend {
           contentType: String(headers["content-type"] ?? "").toLowerCase(),
           body: await this.#inflate(body, headers),
         };
-      if (location.origin !== first.url.origin || redirects === MOST_REDIRECTS) {
-        const where = redirects === MOST_REDIRECTS ? "without end" : `to another origin (${location.origin})`;
+      if (location.origin !== first.url.origin || redirects === MAX_REDIRECTS) {
+        const where = redirects === MAX_REDIRECTS ? "without end" : `to another origin (${location.origin})`;
         throw new PosternError("upstream_failed", `The backend redirected ${where}, which is not followed.`);
       }
       const { "content-type": _, ...others } = request.headers;

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { type Limits, PosternError } from "@postern/core";
+import { PosternError } from "@postern/core";
 import type { Signable } from "@postern/credentials";
 import type { Json, JsonObject } from "@postern/mcp-wire";
+import type { Limits } from "./limits.js";
 import type { HttpMapping } from "./tool-fields.js";
 
 type Pair = [name: string, value: string];

@@ -1,9 +1,14 @@
 import { isUtf8 } from "node:buffer";
-import type { Limits } from "@postern/core";
-import type { Secrets } from "@postern/credentials";
-import { Json, type JsonObject, toolError } from "@postern/mcp-wire";
-import { markRedacted, toolResult } from "@postern/tool-registry";
-import { jsonResult } from "./json-result.js";
+import {
+  Json,
+  type JsonObject,
+  jsonResult,
+  markRedacted,
+  type Secrets,
+  toolError,
+  toolResult,
+} from "@postern/mcp-wire";
+import type { Limits } from "./limits.js";
 
 export interface HttpReply {
   status: number;
@@ -11,7 +16,7 @@ export interface HttpReply {
   body: Buffer;
 }
 
-const MOST_ERROR_CHARS = 2000;
+const MAX_ERROR_CHARS = 2000;
 const TEXTUAL = /^text\/|[/+-](?:json|xml|yaml|javascript|urlencoded)$/;
 
 function decode({ body, contentType }: HttpReply): string {
@@ -33,7 +38,7 @@ export function resultOf(reply: HttpReply, secrets: Secrets, limits: Limits): Js
     const received = isText ? decode(reply) : "";
     const text = secrets.all.text(received);
     const error = toolError(
-      `HTTP ${status}${text && `: ${text.slice(0, MOST_ERROR_CHARS)}`}${text.length > MOST_ERROR_CHARS ? "…" : ""}`,
+      `HTTP ${status}${text && `: ${text.slice(0, MAX_ERROR_CHARS)}`}${text.length > MAX_ERROR_CHARS ? "…" : ""}`,
     );
     return text === received ? error : markRedacted(error);
   }

@@ -6,6 +6,8 @@ import { shownFields } from "./shown-tool.js";
 import { type Toolkit, type ToolRecord, toolFields } from "./tool-fields.js";
 import type { Toolkits } from "./toolkits.js";
 
+export { type VirtualServerServices, virtualServerOperations } from "./virtual-server-operations.js";
+
 export interface ToolkitServices {
   toolkits: Toolkits;
   providers: Providers;

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import { REDACTED } from "@postern/core";
-import { secretsInUrl } from "@postern/credentials/operations";
+import { secretsInUrl } from "@postern/mcp-wire";
 import { isUrl, type ToolFields, type ToolRecord } from "./tool-fields.js";
 
 type Sensitive = Pick<ToolFields, "function_name" | "http">;

@@ -1,8 +1,8 @@
 import { EFFECTS, httpUrl, TRUST_LEVELS, word } from "@postern/core";
 import { inheritedProxies } from "@postern/core/network";
-import type { BackendSettings, Target } from "@postern/credentials";
+import type { AccountTarget } from "@postern/credentials";
 import { type AccountSettings, headerName } from "@postern/credentials/operations";
-import { jsonObject } from "@postern/mcp-wire";
+import { type BackendSettings, jsonObject } from "@postern/mcp-wire";
 import { ownName } from "@postern/tool-registry/operations";
 import { z } from "zod";
 
@@ -110,6 +110,6 @@ export interface Toolkit {
   account: AccountSettings;
 }
 
-export function targetOf({ id, slug, account }: Toolkit): Target {
+export function targetOf({ id, slug, account }: Toolkit): AccountTarget {
   return { key: `toolkit ${id}`, name: `@${slug}`, settings: account };
 }

@@ -29,7 +29,7 @@ export const TOOLKIT_SCHEMA: Schema = {
         db,
         "toolkits",
         { id: "key", name: "text", slug: "text", description: "text" },
-        { unique: ["slug"], announcedBy: "id" },
+        { unique: ["slug"], notifyKey: "id" },
       );
       await createTable(
         db,
@@ -43,7 +43,7 @@ export const TOOLKIT_SCHEMA: Schema = {
           sealed_backend: "text",
           input_schema: "text",
         },
-        { unique: ["name"], belongsTo: ["toolkit_id", "toolkits"], announcedBy: "id", quiet: ["usage_count"] },
+        { unique: ["name"], belongsTo: ["toolkit_id", "toolkits"], notifyKey: "id", quiet: ["usage_count"] },
       );
     },
     (db) => db.schema.alterTable("toolkits").addColumn("sealed_account", "text").execute(),

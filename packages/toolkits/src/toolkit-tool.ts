@@ -1,18 +1,12 @@
-import { type Effect, type Limits, PosternError, WORST_EFFECTS } from "@postern/core";
-import { type Accounts, LoginRequired, type Providers, type Signable, secretsOf } from "@postern/credentials";
-import { EMPTY_OBJECT, Json, type JsonObject } from "@postern/mcp-wire";
-import {
-  annotationsOf,
-  markRedacted,
-  type PatternRunner,
-  RequiredDefaults,
-  type Tool,
-  Validator,
-} from "@postern/tool-registry";
+import { type Effect, PosternError, WORST_EFFECTS } from "@postern/core";
+import type { Accounts, Providers, Signable } from "@postern/credentials";
+import { EMPTY_OBJECT, Json, type JsonObject, LoginRequired, markRedacted, secretsOf } from "@postern/mcp-wire";
+import { annotationsOf, type PatternRunner, RequiredDefaults, type Tool, Validator } from "@postern/tool-registry";
 import type { FunctionPool } from "./function-pool.js";
 import type { HttpBackend } from "./http-backend.js";
 import { requestFor } from "./http-request.js";
 import { resultOf } from "./http-result.js";
+import type { Limits } from "./limits.js";
 import { type HttpMapping, isUrl, settingsOf, type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
 import { withTraceHeaders } from "./trace-headers.js";
 

@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Limits, type Logger, messageOf, PosternError, slugOf, suggest } from "@postern/core";
-import type { Accounts, Providers, Scrubber, Target, Vault } from "@postern/credentials";
+import { type Logger, messageOf, PosternError, slugOf, suggest } from "@postern/core";
+import type { Accounts, AccountTarget, Providers, Vault } from "@postern/credentials";
 import type { AccountSettings } from "@postern/credentials/operations";
+import type { Scrubber } from "@postern/mcp-wire";
 import type { Mirror, Store, Write } from "@postern/store";
 import type { PatternRunner, Tool } from "@postern/tool-registry";
 import { FunctionPool } from "./function-pool.js";
 import { HttpBackend } from "./http-backend.js";
+import type { Limits } from "./limits.js";
 import { isUrl, type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
 import { changedTool, checkTool, type NewTool, newTool, type ToolChanges } from "./tool-rules.js";
 import { ToolkitStore } from "./toolkit-store.js";
@@ -86,7 +88,7 @@ export class Toolkits {
   }
 
   /** Those at which people hold accounts. */
-  targets(): Target[] {
+  targets(): AccountTarget[] {
     return this.list()
       .filter(({ account }) => account.credentials === "per-user")
       .map(targetOf);

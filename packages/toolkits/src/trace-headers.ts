@@ -6,10 +6,10 @@ import type { Json, JsonObject } from "@postern/mcp-wire";
 const TRACE_PARENT = /^(?!ff)[\da-f]{2}-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}$/;
 const STATE_MEMBER = /^[ \t]*(?:[a-z\d][a-z\d_*/@-]{0,255}=[ -<>-~]+\t*)?$/;
 /** As much as the standard asks to be passed on. More could make a backend refuse the request. */
-const LONGEST_STATE = 512;
+const MAX_STATE = 512;
 
 function isTraceState(state: unknown): state is string {
-  if (typeof state !== "string" || state.length > LONGEST_STATE || !state.includes("=")) return false;
+  if (typeof state !== "string" || state.length > MAX_STATE || !state.includes("=")) return false;
   return state.split(",").every((member) => STATE_MEMBER.test(member));
 }
 

@@ -1,6 +1,6 @@
 import { operationsOn, word } from "@postern/core";
+import type { Registry } from "@postern/tool-registry";
 import { z } from "zod";
-import type { Registry } from "../../tool-registry/src/registry.js";
 import type { VirtualServer, VirtualServers } from "./virtual-servers.js";
 
 export interface VirtualServerServices {

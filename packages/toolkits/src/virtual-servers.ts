@@ -1,18 +1,11 @@
-import { matcherFor, PosternError, suggest } from "@postern/core";
+import { PosternError, suggest } from "@postern/core";
 import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
+import type { Selection } from "@postern/tool-registry";
 import type { Kysely } from "kysely";
-import type { Sight } from "../../tool-registry/src/catalogue/view.js";
 
-export interface VirtualServer {
+export interface VirtualServer extends Selection {
   readonly name: string;
   readonly description: string;
-  /** Toolkit ids. */
-  readonly toolkits: string[];
-  /** Upstream ids. */
-  readonly servers: string[];
-  /** Tool names or patterns. */
-  readonly tools: string[];
-  readonly discovery: "list" | "search";
 }
 
 interface Tables {
@@ -21,25 +14,8 @@ interface Tables {
 
 export const VIRTUAL_SERVER_SCHEMA: Schema = {
   owner: "virtual-servers",
-  migrations: [
-    (db) => createTable(db, "virtual_servers", { name: "key", definition: "text" }, { announcedBy: "name" }),
-  ],
+  migrations: [(db) => createTable(db, "virtual_servers", { name: "key", definition: "text" }, { notifyKey: "name" })],
 };
-
-/** What both a key's grants and a virtual server allow: attaching something can never widen a grant. */
-export function narrowed(sight: Sight, server: VirtualServer): Sight {
-  const isNamed = matcherFor(server.tools);
-  return {
-    signature: sight.signature + JSON.stringify(server),
-    bySearch: server.discovery === "search",
-    tool: (tool) =>
-      (server.toolkits.includes(tool.toolkit ?? "") ||
-        server.servers.includes(tool.server ?? "") ||
-        tool.names.some(isNamed)) &&
-      sight.tool(tool),
-    server: (mount) => server.servers.includes(mount.source.id) && sight.server(mount),
-  };
-}
 
 /** Named selections of the catalogue, each served at an endpoint of its own. */
 export class VirtualServers {

@@ -7,7 +7,7 @@ import type { Options } from "./options.js";
 import type { Stage } from "./scenarios.js";
 import type { Launch } from "./targets.js";
 
-const MOST_CALLS_IN_A_ROUND = 50_000;
+const MAX_CALLS_IN_A_ROUND = 50_000;
 
 /** Fresh processes for each era, so that neither its memory nor its compiled code carries over to the other. */
 export async function runStage(stage: Stage, era: Era, options: Options): Promise<Result[]> {
@@ -37,7 +37,7 @@ export async function runStage(stage: Stage, era: Era, options: Options): Promis
     for (let round = 0; round < pace.rounds; round++) {
       for (const scenario of scenarios) {
         for (const contestant of contestants) {
-          await contestant.measureRound(scenario, { calls: MOST_CALLS_IN_A_ROUND, ms: pace.roundMs });
+          await contestant.measureRound(scenario, { calls: MAX_CALLS_IN_A_ROUND, ms: pace.roundMs });
         }
       }
     }

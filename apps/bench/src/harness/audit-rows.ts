@@ -1,4 +1,4 @@
-import { AuditLog } from "@postern/audit";
+import { AuditLog, auditLimits } from "@postern/audit";
 import { defaultLimits, silentLogger } from "@postern/core";
 import type { Store } from "@postern/store";
 import { report, timed } from "./timing.js";
@@ -38,7 +38,7 @@ function rowOf(id: number, at: number, rows: number): unknown[] {
 
 /** Writes so many events, evenly over `span` milliseconds, and indexes them. */
 export async function fillAuditLog(store: Store, rows: number, start: number, span: number): Promise<void> {
-  const options = { store, limits: defaultLimits(), logger: silentLogger };
+  const options = { store, limits: defaultLimits(auditLimits), logger: silentLogger };
   await (await AuditLog.open(options)).close();
   for (let first = 1; first <= rows; first += 10_000) {
     const ids = Array.from({ length: Math.min(10_000, rows - first + 1) }, (_, at) => first + at);

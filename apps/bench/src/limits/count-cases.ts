@@ -1,9 +1,9 @@
-import { defaultLimits } from "@postern/core";
+import { configSchema } from "@postern/server";
 import { LEGACY } from "../bench/eras.js";
 import { type Answer, callTool, DOORS, type Door, post } from "./client.js";
 import { expectRefused, expectServed, insist, type Stage } from "./stage.js";
 
-const { calls_per_key, sessions_per_key, isolated_connections, skill_size } = defaultLimits();
+const { calls_per_key, sessions_per_key, isolated_connections, skill_size } = configSchema.parse({}).limits;
 
 const times = <Item>(length: number, make: (at: number) => Item): Item[] => Array.from({ length }, (_, at) => make(at));
 const doorOf = (at: number): Door => (at % 2 ? "MCP" : "REST");

@@ -16,7 +16,7 @@ const LOADS: Record<string, Pick<Load, "callers" | "everyMs">> = {
 };
 /** Whole blocks of the audit log, so that the few calls that follow are not charged with indexing one. */
 const WARM_UP = { calls: 8192, ms: 10_000 };
-const MOST_CALLS = 500_000;
+const MAX_CALLS = 500_000;
 /** A full block of the audit log is indexed a second later, which is part of what its calls cost. */
 const SETTLE_MS = 1400;
 
@@ -60,7 +60,7 @@ export async function measureCalls(deployment: Deployment, era: Era, ms: number)
       for (const [toolName, nextExchange] of scripts) {
         const before = await read();
         const started = performance.now();
-        const latencies = await applyLoad({ client, nextExchange, ...load }, { calls: MOST_CALLS, ms });
+        const latencies = await applyLoad({ client, nextExchange, ...load }, { calls: MAX_CALLS, ms });
         const callsPerSecond = (1000 * latencies.length) / (performance.now() - started);
         // Among so few calls, the cost of idling meanwhile would show.
         if (!load.everyMs) await sleep(SETTLE_MS);

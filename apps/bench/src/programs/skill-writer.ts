@@ -3,13 +3,13 @@ import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { join } from "node:path";
 import { defaultLimits, silentLogger } from "@postern/core";
-import { type SkillChange, SkillJournal } from "@postern/skill-journal";
+import { type SkillChange, SkillJournal, skillLimits } from "@postern/skill-journal";
 import { openSqliteStore } from "@postern/store";
 
 const [home = ""] = process.argv.slice(2);
 await once(process, "message");
 const store = openSqliteStore(join(home, "postern.db"));
-const journal = await SkillJournal.open({ store, home, limits: defaultLimits(), logger: silentLogger });
+const journal = await SkillJournal.open({ store, home, limits: defaultLimits(skillLimits), logger: silentLogger });
 
 // The drill looks at the files while nothing is changing them.
 process.send?.("reconciled");

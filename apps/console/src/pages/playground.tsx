@@ -9,7 +9,7 @@ import { Loaded } from "../ui/loaded";
 import { Badge, Badges, Card, Code, keyed, Notice, Page } from "../ui/parts";
 import { SchemaForm } from "../ui/schema-form";
 
-const MOST_SHOWN = 100_000;
+const MAX_SHOWN = 100_000;
 const AS_JSON: Field = {
   name: "arguments",
   kind: "json",
@@ -23,8 +23,8 @@ const AS_JSON: Field = {
 function bounded(text: string): ReactNode {
   return (
     <Code>
-      {text.length > MOST_SHOWN
-        ? `${text.slice(0, MOST_SHOWN)}\n… and ${count(text.length - MOST_SHOWN)} more characters`
+      {text.length > MAX_SHOWN
+        ? `${text.slice(0, MAX_SHOWN)}\n… and ${count(text.length - MAX_SHOWN)} more characters`
         : text}
     </Code>
   );

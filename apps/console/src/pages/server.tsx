@@ -11,7 +11,7 @@ import { Table } from "../ui/table";
 
 type View = OutputOf<"servers.show">;
 
-const MOST_CHANGES = 50;
+const MAX_CHANGES = 50;
 
 function Controls({ server }: { server: View }): ReactNode {
   const { id, origin, status, enabled, source } = server;
@@ -96,10 +96,10 @@ function Changes({ id }: { id: string }): ReactNode {
   if (changes.length === 0) return null;
   return (
     <Card title="Changed since it was pinned">
-      {changes.slice(0, MOST_CHANGES).map((latest) => (
+      {changes.slice(0, MAX_CHANGES).map((latest) => (
         <Change key={`${id} ${latest.tool}`} id={id} latest={latest} />
       ))}
-      {changes.length > MOST_CHANGES && <p className="muted">{changes.length - MOST_CHANGES} more follow these.</p>}
+      {changes.length > MAX_CHANGES && <p className="muted">{changes.length - MAX_CHANGES} more follow these.</p>}
     </Card>
   );
 }

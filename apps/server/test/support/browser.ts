@@ -1,4 +1,4 @@
-const MOST_HOPS = 20;
+const MAX_HOPS = 20;
 
 /** As much of a browser as a login needs. It keeps cookies, follows redirects, and tells an issuer that it is `person`. */
 export function browserOf(person) {
@@ -19,7 +19,7 @@ export function browserOf(person) {
     /** Opens a page, or submits its `form`. Gives the last page, or just `{ url }` for the first that `stopAt` matches. */
     async open(address, { form, headers, stopAt, onPage } = {}) {
       let page = await request(new URL(address), form, headers);
-      for (let hops = 0; hops < MOST_HOPS; hops++) {
+      for (let hops = 0; hops < MAX_HOPS; hops++) {
         onPage?.(page);
         if (!page.headers.has("location")) return page;
         const next = new URL(page.headers.get("location"), page.url);

@@ -2,7 +2,7 @@ import { isoTime, oneOrMore, periodFields, slotsField, slotsOf, TIERS, word } fr
 import { z } from "zod";
 import type { Agents } from "../agents.js";
 import { type AgentConfig, providerOf } from "../config.js";
-import { COST_GROUPS, ENDINGS, MOST_COST_GROUPS } from "../vocabulary.js";
+import { COST_GROUPS, ENDINGS, MAX_COST_GROUPS } from "../vocabulary.js";
 import { agentName, defineOperation, spendFields } from "./define.js";
 
 const agentView = z.object({
@@ -133,11 +133,11 @@ export const agentOperations = [
       }));
       const total = await costs.total(filter);
       const isCut =
-        groups.reduce((sum, { calls }) => sum + calls, 0) < total.calls && groups.length === MOST_COST_GROUPS;
+        groups.reduce((sum, { calls }) => sum + calls, 0) < total.calls && groups.length === MAX_COST_GROUPS;
       return {
         by_time: inSlots && (await Promise.all(inSlots)),
         ...total,
-        ...(isCut && { warnings: [`Only the dearest ${MOST_COST_GROUPS} groups are listed. The totals cover all.`] }),
+        ...(isCut && { warnings: [`Only the dearest ${MAX_COST_GROUPS} groups are listed. The totals cover all.`] }),
         groups: groups.map((group) => ({
           ...group,
           first_at: isoTime(group.first_at),

@@ -4,7 +4,7 @@ import type { Agents } from "../agents.js";
 import type { KvEntry } from "../kv.js";
 import { agentName, defineOperation } from "./define.js";
 
-const LONGEST_TTL_MS = 36_500 * 86_400_000;
+const MAX_TTL_MS = 36_500 * 86_400_000;
 
 const key = z.string().min(1).max(256).describe("The key");
 const entryView = z.object({
@@ -52,7 +52,7 @@ export const kvOperations = [
       key,
       value: z.string().describe("The value"),
       ttl: duration
-        .refine((ms) => ms <= LONGEST_TTL_MS, "must be at most 36500d")
+        .refine((ms) => ms <= MAX_TTL_MS, "must be at most 36500d")
         .optional()
         .describe('How long it is kept, such as "1h"; by default for good'),
     }),
@@ -67,7 +67,7 @@ export const kvOperations = [
         key,
         value,
         ttl,
-        agents.marks.markedBy(principal),
+        agents.marks.taintedBy(principal),
       );
       return { key, expires_at: isoTime(entry.expires_at) };
     },

@@ -1,5 +1,5 @@
 import { operationsOn } from "@postern/core";
-import type { Registry, Source } from "@postern/tool-registry";
+import type { Registry, UpstreamServer } from "@postern/tool-registry";
 import { z } from "zod";
 import type { Approvals } from "../approvals.js";
 
@@ -9,7 +9,7 @@ export interface ApprovalServices {
   keys: { withNames<Result>(work: (names: string[]) => Promise<Result>): Promise<Result> };
   people: { isLive(principalId: string): boolean };
   agents: { roster: { list(principal: object): { name: string }[] } };
-  upstreams: { get(id: string): { upstream: Source } };
+  upstreams: { get(id: string): { upstream: UpstreamServer } };
 }
 
 export const defineOperation = operationsOn<ApprovalServices>();

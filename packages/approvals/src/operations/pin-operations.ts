@@ -1,12 +1,12 @@
 import { hasScope, type Invocation } from "@postern/core";
-import type { Source } from "@postern/tool-registry";
+import type { UpstreamServer } from "@postern/tool-registry";
 import { z } from "zod";
 import { readable } from "../definition-change.js";
 import { type ApprovalServices, defineOperation } from "./define.js";
 
 const serverId = z.string().describe("The server's id");
 
-async function connected(id: string, { upstreams }: ApprovalServices): Promise<Source> {
+async function connected(id: string, { upstreams }: ApprovalServices): Promise<UpstreamServer> {
   const { upstream } = upstreams.get(id);
   await upstream.starting;
   await upstream.freshen("tools");

@@ -1,7 +1,6 @@
-import { Cancellation } from "./cancellation.js";
 import { PosternError } from "../errors.js";
-import type { Limits } from "../limits.js";
 import { formatDuration } from "../input/quantities.js";
+import { Cancellation } from "./cancellation.js";
 
 /** A timer this late means that the process was paused or stalled. */
 const PAUSED_MS = 100;
@@ -41,9 +40,9 @@ export function timeoutSignal(ms: number): AbortSignal {
 }
 
 /** Runs `work` with a cancellation that fires when the named limit passes. `work` must heed it. */
-export async function withTimeout<T>(
-  limits: Limits,
-  limit: "connect_timeout" | "start_timeout" | "question_timeout",
+export async function withTimeout<T, Name extends string>(
+  limits: Record<NoInfer<Name>, number>,
+  limit: Name,
   work: (deadline: Cancellation) => Promise<T>,
 ): Promise<T> {
   const deadline = new Cancellation();

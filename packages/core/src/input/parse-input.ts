@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type ErrorCode, PosternError } from "../errors.js";
 import { suggest } from "./nearest.js";
 
-const MOST_ISSUES = 5;
+const MAX_ISSUES = 5;
 
 /** The likely mend for a value of the wrong type. The value may be a secret, so it is not quoted. */
 function mendFor(expected: string, input: unknown): string | undefined {
@@ -18,7 +18,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodObject) {
     const known = Object.keys(issue.inst.shape);
     return issue.keys
-      .slice(0, MOST_ISSUES)
+      .slice(0, MAX_ISSUES)
       .map((key) => `unknown key "${key}".${suggest(key, known)}`)
       .join(" ");
   }
@@ -43,7 +43,7 @@ export function parseInput<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const parsed = schema.safeParse(input, { error: explain });
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.slice(0, MOST_ISSUES).map(({ path, message }) => {
+  const faults = parsed.error.issues.slice(0, MAX_ISSUES).map(({ path, message }) => {
     const fault = message.replace(/^Invalid input: /, "");
     return path.length > 0 ? `${z.core.toDotPath(path)}: ${fault}` : fault;
   });

@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
 import { z } from "zod";
+import { timeoutSignal } from "../concurrency/waiting.js";
 import { messageOf, PosternError } from "../errors.js";
 import { outboundFetch } from "./outbound.js";
-import { timeoutSignal } from "../concurrency/waiting.js";
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" });
 

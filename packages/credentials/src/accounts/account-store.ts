@@ -40,7 +40,7 @@ export const ACCOUNT_SCHEMA: Schema = {
   owner: "accounts",
   migrations: [
     async (db) => {
-      await createTable(db, "accounts", { target: "key", user: "key", sealed: "text" }, { announcedBy: "user" });
+      await createTable(db, "accounts", { target: "key", user: "key", sealed: "text" }, { notifyKey: "user" });
       await createTable(db, "oauth_clients", { target: "key", issuer: "key", sealed: "text" });
     },
   ],

@@ -1,4 +1,5 @@
 import { messageOf, PosternError, Serial } from "@postern/core";
+import { type Invitation, LoginRequired } from "@postern/mcp-wire";
 import type { Provider } from "../provider.js";
 import type { ProviderSettings } from "../provider-settings.js";
 import {
@@ -11,8 +12,7 @@ import {
   signed,
 } from "../signing.js";
 import type { Grant } from "./account-store.js";
-import { type Invitation, LoginRequired } from "../../../mcp-wire/src/login-required.js";
-import type { Target } from "./target.js";
+import type { AccountTarget } from "./target.js";
 import { UsedTokens } from "./used-tokens.js";
 
 export interface AccountHooks {
@@ -20,14 +20,14 @@ export interface AccountHooks {
   alone<Result>(change: () => Promise<Result>): Promise<Result>;
   /** Calls `hold` as soon as the grant is stored. */
   save(grant: Grant | undefined, hold: () => void): Promise<void>;
-  refresh(target: Target, grant: Grant): Promise<Grant | undefined>;
-  invite(target: Target): Invitation;
+  refresh(target: AccountTarget, grant: Grant): Promise<Grant | undefined>;
+  invite(target: AccountTarget): Invitation;
   /** What is to be scrubbed has changed. */
   onSecret(): void;
 }
 
 const BEARER: ProviderSettings = { type: "bearer" };
-const MOST_LOGINS = 3;
+const MAX_LOGINS = 3;
 const LOGIN_WINDOW_MS = 600_000;
 
 /** One person's account at one target or, for the user "", the login that all its callers share. */
@@ -74,12 +74,12 @@ export class Account {
   }
 
   /** Throws for a person who has not connected. A shared login is asked for only once the server wants one. */
-  check(target: Target): void {
+  check(target: AccountTarget): void {
     if (this.user && !this.grant) throw this.#loginRequired(target, "has no account of yours");
   }
 
   /** The token goes as a bearer token, or in the place of `like`'s own secret, and only to that provider's hosts. */
-  authorizer(target: Target, like?: Provider): Authorizer {
+  authorizer(target: AccountTarget, like?: Provider): Authorizer {
     const style = like && ["header", "query", "basic"].includes(like.settings.type) ? like.settings : BEARER;
     // MCP has an OAuth token sent in one way only.
     const credentialsFor = (grant: Grant): Credentials =>
@@ -94,7 +94,7 @@ export class Account {
   }
 
   async #send<Response extends Answered>(
-    target: Target,
+    target: AccountTarget,
     credentialsFor: (grant: Grant) => Credentials,
     request: Signable,
     send: (signed: Signable) => Promise<Response>,
@@ -117,10 +117,10 @@ export class Account {
     // With no account and no word of bearer tokens, it wants credentials of some other kind.
     if (!lacksScope && (response.status === 403 || (!grant && !/^bearer\b/i.test(challenge ?? "")))) return response;
     if (challenge) this.challenge = challenge;
-    if (this.#loggedInAt.filter((at) => Date.now() - at < LOGIN_WINDOW_MS).length === MOST_LOGINS)
+    if (this.#loggedInAt.filter((at) => Date.now() - at < LOGIN_WINDOW_MS).length === MAX_LOGINS)
       throw new PosternError(
         "upstream_failed",
-        `it still answers HTTP ${response.status} after ${MOST_LOGINS} logins, so no more are asked for`,
+        `it still answers HTTP ${response.status} after ${MAX_LOGINS} logins, so no more are asked for`,
       );
     throw this.#loginRequired(
       target,
@@ -128,7 +128,7 @@ export class Account {
     );
   }
 
-  async #current(target: Target): Promise<Grant | undefined> {
+  async #current(target: AccountTarget): Promise<Grant | undefined> {
     // Stored first, so that every replica scrubs it by the time that it can be echoed.
     if (this.grant && !this.grant.issuance && !this.grant.standing) await this.#setStanding(this.grant, "sent");
     const { grant } = this;
@@ -155,7 +155,7 @@ export class Account {
     });
   }
 
-  #refresh(target: Target, stale: Grant): Promise<Grant | undefined> {
+  #refresh(target: AccountTarget, stale: Grant): Promise<Grant | undefined> {
     // A late refusal of an older token must not stand in for the refresh of a newer one.
     if (this.grant !== stale) return Promise.resolve(this.grant);
     this.#refreshing ??= this.#change(async () => {
@@ -178,7 +178,7 @@ export class Account {
   #startAfresh(): void {
     this.challenge = undefined;
     this.loginAbandoned = false;
-    this.#loggedInAt = this.grant?.issuance ? [...this.#loggedInAt, Date.now()].slice(-MOST_LOGINS) : [];
+    this.#loggedInAt = this.grant?.issuance ? [...this.#loggedInAt, Date.now()].slice(-MAX_LOGINS) : [];
   }
 
   #store(grant: Grant | undefined): Promise<void> {
@@ -196,7 +196,7 @@ export class Account {
     return credentials;
   }
 
-  #loginRequired(target: Target, why: string): LoginRequired {
+  #loginRequired(target: AccountTarget, why: string): LoginRequired {
     const { name } = target;
     if (!this.user)
       return new LoginRequired(

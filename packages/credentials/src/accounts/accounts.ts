@@ -1,25 +1,15 @@
 import { randomUUID } from "node:crypto";
-import {
-  type Auditor,
-  hasScope,
-  type Limits,
-  messageOf,
-  PosternError,
-  type Principal,
-  suggest,
-  Tickets,
-} from "@postern/core";
-import type { Mirror, Store } from "@postern/store";
-import type { Scrubber, Secrets } from "../../../mcp-wire/src/secrets/scrubber.js";
-import type { BackendSettings } from "../../../mcp-wire/src/secrets/secrets-in-settings.js";
+import { type Auditor, hasScope, messageOf, PosternError, type Principal, suggest } from "@postern/core";
+import { type BackendSettings, type Invitation, LoginRequired, type Scrubber, type Secrets } from "@postern/mcp-wire";
+import { type Mirror, type Store, Tickets } from "@postern/store";
+import type { Limits } from "../limits.js";
 import type { Vault } from "../vault.js";
 import { Account } from "./account.js";
 import { AccountStore, type Grant } from "./account-store.js";
 import type { Resolver } from "./address-guard.js";
 import { Holdings } from "./holdings.js";
-import { type Invitation, LoginRequired } from "../../../mcp-wire/src/login-required.js";
 import type { OAuthClient } from "./oauth-client.js";
-import { formerTarget, type Target } from "./target.js";
+import { type AccountTarget, formerTarget } from "./target.js";
 
 export interface AccountsOptions {
   store: Store;
@@ -28,20 +18,20 @@ export interface AccountsOptions {
   limits: Limits;
   resolver?: Resolver | undefined;
   /** All that accounts can now be held at. */
-  targets(): Target[];
+  targets(): AccountTarget[];
   /** Whether a principal is granted anything of a target. */
-  isGranted(target: Target, principal: Principal): boolean;
+  isGranted(target: AccountTarget, principal: Principal): boolean;
   /** Where an issuer sends a browser back to. */
   callbackUrl(): string;
   /** The page at which a ticket is used. */
   linkFor(ticket: string): string;
   /** An account was connected or revoked. A refresh is no change. */
-  onChange(target: Target, user: string): unknown;
+  onChange(target: AccountTarget, user: string): unknown;
 }
 
 /** What a link stands for. */
 export interface Ticket {
-  target: Target;
+  target: AccountTarget;
   user: string;
 }
 
@@ -52,7 +42,7 @@ export class Accounts {
   readonly #stored: AccountStore;
   readonly #mirror: Mirror;
   readonly #byTarget = new Map<string, Holdings>();
-  readonly #invited = new WeakMap<Account, Omit<Invitation, "url"> & { ticket: string; settle(): void }>();
+  readonly #invited = new WeakMap<Account, Pick<Invitation, "id" | "connected"> & { ticket: string; settle(): void }>();
   #isOpen = false;
 
   static async open(options: AccountsOptions): Promise<Accounts> {
@@ -70,21 +60,21 @@ export class Accounts {
   }
 
   /** To a principal, one at which it has neither a grant nor an account looks like none. */
-  target(name: string, principal?: Principal): Target {
+  target(name: string, principal?: Principal): AccountTarget {
     return this.#find(name, this.#options.targets(), principal);
   }
 
   /** Like `target`, but it may be one that is gone and has left accounts. */
-  targetOrFormer(name: string, principal?: Principal): Target {
+  targetOrFormer(name: string, principal?: Principal): AccountTarget {
     return this.#find(name, [...this.#options.targets(), ...this.#former()], principal);
   }
 
-  shared({ key }: Target): Account {
+  shared({ key }: AccountTarget): Account {
     return this.#account(key, "");
   }
 
   /** The account of the person behind a principal, connected or not. */
-  of({ key, name }: Target, principal: Principal): Account {
+  of({ key, name }: AccountTarget, principal: Principal): Account {
     if (principal.user) return this.#account(key, principal.user);
     throw new LoginRequired(
       `"${name}" is used with each person's own account, and "${principal.name}" is no person's. Use a key made with --user.`,
@@ -92,8 +82,8 @@ export class Accounts {
   }
 
   /** Those that are connected. One is not `inUse` if its target is gone, or has another address now. */
-  list(): { target: Target; user: string; grant: Grant; inUse: boolean }[] {
-    const at = (targets: Target[], inUse: boolean): ReturnType<Accounts["list"]> =>
+  list(): { target: AccountTarget; user: string; grant: Grant; inUse: boolean }[] {
+    const at = (targets: AccountTarget[], inUse: boolean): ReturnType<Accounts["list"]> =>
       targets.flatMap((target) =>
         [...this.#holdings(target.key).accounts.values()].flatMap(({ user, grant }) =>
           grant ? [{ target, user, grant, inUse }] : [],
@@ -103,17 +93,17 @@ export class Accounts {
   }
 
   /** For logs: scrubs all the tokens that have gone to a target. */
-  scrubberOf({ key }: Target): () => Scrubber {
+  scrubberOf({ key }: AccountTarget): () => Scrubber {
     return this.#holdings(key).all;
   }
 
   /** Like `secretsOf`, with the tokens that have gone to a target. */
-  secretsAt({ key }: Target, settings: BackendSettings, injected?: () => Scrubber): Secrets {
+  secretsAt({ key }: AccountTarget, settings: BackendSettings, injected?: () => Scrubber): Secrets {
     return this.#holdings(key).secrets(settings, injected);
   }
 
   /** The link at which a person connects. It stays the same until it is used or expires. */
-  invite(target: Target, user: string): Invitation {
+  invite(target: AccountTarget, user: string): Invitation {
     const account = this.#account(target.key, user);
     let invited = this.#invited.get(account);
     if (!invited) {
@@ -123,7 +113,12 @@ export class Accounts {
       this.#invited.set(account, invited);
     }
     if (!this.links.peek(invited.ticket)) invited.ticket = this.links.issue({ target, user });
-    return { id: invited.id, url: this.#options.linkFor(invited.ticket), connected: invited.connected };
+    return {
+      id: invited.id,
+      url: this.#options.linkFor(invited.ticket),
+      connected: invited.connected,
+      waitMs: this.#options.limits.approval_wait,
+    };
   }
 
   /** Begins an OAuth login, whose `finish` stores the account. */
@@ -165,7 +160,7 @@ export class Accounts {
   }
 
   /** Deletes all that is held at a target that has been removed. */
-  async forget({ key }: Target): Promise<void> {
+  async forget({ key }: AccountTarget): Promise<void> {
     await Promise.all(
       [...this.#holdings(key).accounts.values()].map((account) => account.grant && account.replace(undefined)),
     );
@@ -211,7 +206,7 @@ export class Accounts {
     }
   }
 
-  async #changed(target: Target, account: Account): Promise<void> {
+  async #changed(target: AccountTarget, account: Account): Promise<void> {
     await this.#options.onChange(target, account.user);
     const invited = this.#invited.get(account);
     this.#invited.delete(account);
@@ -225,7 +220,7 @@ export class Accounts {
     return new OAuthClient({ ...this.#options, stored: this.#stored });
   }
 
-  #find(name: string, among: Target[], principal: Principal | undefined): Target {
+  #find(name: string, among: AccountTarget[], principal: Principal | undefined): AccountTarget {
     const targets = among.filter((each) => !principal || this.#knows(principal, each));
     const target = targets.find((each) => each.name === name) ?? targets.find((each) => each.name === `@${name}`);
     if (target) return target;
@@ -239,14 +234,14 @@ export class Accounts {
   }
 
   /** Their accounts are never deleted unasked: a server may be out of the file for a day, or out of one replica's only. */
-  #former(): Target[] {
+  #former(): AccountTarget[] {
     const current = new Set(this.#options.targets().map(({ key }) => key));
     return [...this.#byTarget].flatMap(([key, { isEmpty }]) =>
       isEmpty || current.has(key) ? [] : [formerTarget(key)],
     );
   }
 
-  #knows(principal: Principal, target: Target): boolean {
+  #knows(principal: Principal, target: AccountTarget): boolean {
     if (hasScope(principal, "admin") || this.#options.isGranted(target, principal)) return true;
     return Boolean(principal.user && this.#holdings(target.key).accounts.get(principal.user)?.grant);
   }

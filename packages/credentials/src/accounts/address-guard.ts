@@ -43,7 +43,7 @@ const isPrivate = ranges(
 const PRIVATE_NAME = /^[^.]+\.?$|\.(?:internal|intranet|local|localdomain|lan|corp|home|arpa|svc)\.?$/;
 
 const TIMEOUT_MS = 20_000;
-const MOST_BYTES = 1 << 20;
+const MAX_BYTES = 1 << 20;
 
 /**
  * Follows a trail of addresses that begins at one the operator gave. It never leads to a link-local address and, once
@@ -94,7 +94,7 @@ export class AddressGuard {
     const checked = (await this.check(url)).map((address) => ({ address, family: isIP(address) }));
     const [{ fetch }, { poolFor }] = await Promise.all([import("undici"), import("@postern/core/http-pool")]);
     const dispatcher = poolFor(url, {
-      maxResponseSize: MOST_BYTES,
+      maxResponseSize: MAX_BYTES,
       connect: { autoSelectFamily: true, lookup: (_name, _options, found) => found(null, checked) },
     });
     try {

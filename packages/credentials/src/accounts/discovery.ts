@@ -8,7 +8,7 @@ import {
 import { PosternError } from "@postern/core";
 import type { Issuance } from "./account-store.js";
 import type { AddressGuard } from "./address-guard.js";
-import type { Target } from "./target.js";
+import type { AccountTarget } from "./target.js";
 
 type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
 
@@ -55,7 +55,11 @@ async function resourceMetadataOf(
 }
 
 /** Finds a target's issuer, and refuses one that can't be used safely. `header` is the server's last challenge. */
-export async function discover(target: Target, header: string | undefined, guard: AddressGuard): Promise<Discovered> {
+export async function discover(
+  target: AccountTarget,
+  header: string | undefined,
+  guard: AddressGuard,
+): Promise<Discovered> {
   const { oauth_issuer } = target.settings;
   // The rest of a server's URL may be a secret, which is not the issuer's to know.
   const given = target.url ? new URL(target.url) : undefined;

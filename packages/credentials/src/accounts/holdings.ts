@@ -1,6 +1,5 @@
 import type { Principal } from "@postern/core";
-import { Scrubber, type Secrets } from "../../../mcp-wire/src/secrets/scrubber.js";
-import { type BackendSettings, secretsOf } from "../../../mcp-wire/src/secrets/secrets-in-settings.js";
+import { type BackendSettings, Scrubber, type Secrets, secretsOf } from "@postern/mcp-wire";
 import type { Account } from "./account.js";
 
 type Current = () => Scrubber;

@@ -12,12 +12,12 @@ import {
   validateAuthorizationResponseIssuer,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "@postern/core";
-import { Scrubber } from "../../../mcp-wire/src/secrets/scrubber.js";
+import { Scrubber } from "@postern/mcp-wire";
 import type { AccountStore, Grant, Issuance } from "./account-store.js";
 import { AddressGuard, type Resolver } from "./address-guard.js";
 import { clientMetadataFor } from "./client-metadata.js";
 import { discover, failure, sameUrl } from "./discovery.js";
-import type { Target } from "./target.js";
+import type { AccountTarget } from "./target.js";
 
 export interface OAuthClientOptions {
   stored: AccountStore;
@@ -69,7 +69,7 @@ export class OAuthClient {
   }
 
   /** Discovers afresh each time. */
-  async begin(target: Target, past: Past, state: string): Promise<Login> {
+  async begin(target: AccountTarget, past: Past, state: string): Promise<Login> {
     const callbackUrl = this.#options.callbackUrl();
     const guard = this.#guardFor(target);
     const { metadata, resource, challenge, offered } = await discover(target, past.challenge, guard);
@@ -125,7 +125,7 @@ export class OAuthClient {
   }
 
   /** Undefined if the issuer will never renew this grant. Rejects if it may yet. */
-  async refresh(target: Target, grant: Grant): Promise<Grant | undefined> {
+  async refresh(target: AccountTarget, grant: Grant): Promise<Grant | undefined> {
     const { issuance, refreshToken } = grant;
     if (!issuance || !refreshToken) return undefined;
     const { metadata, resource, wentPublic } = issuance;
@@ -156,13 +156,13 @@ export class OAuthClient {
     );
   }
 
-  #guardFor({ url, settings }: Target, wentPublic?: boolean): AddressGuard {
+  #guardFor({ url, settings }: AccountTarget, wentPublic?: boolean): AddressGuard {
     return new AddressGuard([url, settings.oauth_issuer], this.#options.resolver, wentPublic);
   }
 
   /** The operator's client, else the metadata document, else one that is registered here and now. */
   async #clientAt(
-    { key, settings }: Target,
+    { key, settings }: AccountTarget,
     metadata: Issuance["metadata"],
     scope: string | undefined,
     guard: AddressGuard,
@@ -217,7 +217,7 @@ export class OAuthClient {
   /** Forgets a registration that the issuer has forgotten. Its answer may quote what was sent. */
   async #refused(
     error: unknown,
-    { key, settings }: Target,
+    { key, settings }: AccountTarget,
     issuer: string,
     sent: (string | undefined)[],
   ): Promise<never> {

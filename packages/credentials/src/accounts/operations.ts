@@ -1,7 +1,7 @@
 import { hasScope, isoTime, operationsOn, PosternError, type Principal } from "@postern/core";
 import { z } from "zod";
 import type { Accounts, Ticket } from "./accounts.js";
-import type { Target } from "./target.js";
+import type { AccountTarget } from "./target.js";
 
 export interface ConnectionServices {
   accounts: Accounts;
@@ -16,7 +16,7 @@ const target = z.string().describe("A server's id, or @ and a toolkit's slug");
 const user = z.string().min(1).optional().describe("Whose, for an administrator; by default the caller's own");
 
 function ticketFor(
-  target: Target,
+  target: AccountTarget,
   input: { user?: string | undefined },
   accounts: Accounts,
   principal: Principal,

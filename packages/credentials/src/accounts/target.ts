@@ -1,7 +1,7 @@
 import type { AccountSettings } from "./settings.js";
 
 /** Something that accounts are held at: an upstream server, or a toolkit. */
-export interface Target {
+export interface AccountTarget {
   /** Accounts are stored under this, so it changes whenever they should no longer be used. It begins "KIND ID". */
   readonly key: string;
   /** What people call it: a server's id, or "@" and a toolkit's slug. */
@@ -12,7 +12,7 @@ export interface Target {
 }
 
 /** What is known of a target that is no longer served. */
-export function formerTarget(key: string): Target {
+export function formerTarget(key: string): AccountTarget {
   const [kind, id = key] = key.split(" ");
   return { key, name: kind === "toolkit" ? `@${id}` : id, settings: {} };
 }

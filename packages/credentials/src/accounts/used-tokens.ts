@@ -1,12 +1,12 @@
-import { Scrubber } from "../../../mcp-wire/src/secrets/scrubber.js";
+import { Scrubber } from "@postern/mcp-wire";
 import type { Grant } from "./account-store.js";
 
-const MOST_REMEMBERED = 3;
-const SHORTEST_UNBROKEN_TOKEN = 16;
+const MAX_REMEMBERED = 3;
+const MIN_UNBROKEN_TOKEN = 16;
 
 /** Words and numbers that are short, or have a space among them. */
 function isOrdinaryText(token: string): boolean {
-  if (token.length >= SHORTEST_UNBROKEN_TOKEN && !token.includes(" ")) return false;
+  if (token.length >= MIN_UNBROKEN_TOKEN && !token.includes(" ")) return false;
   return token.split(/[^A-Za-z\d]+/).every((run) => /^(?:[A-Za-z]*|\d+)$/.test(run));
 }
 
@@ -42,7 +42,7 @@ export class UsedTokens {
     };
     if (known?.forms.length === now.forms.length && known.concernsOthers === now.concernsOthers) return;
     this.#byToken.set(grant.token, now);
-    for (const token of [...this.#byToken.keys()].slice(0, -MOST_REMEMBERED)) this.#byToken.delete(token);
+    for (const token of [...this.#byToken.keys()].slice(0, -MAX_REMEMBERED)) this.#byToken.delete(token);
     this.scrubber = new Scrubber([...this.#byToken.values()].flatMap(({ forms }) => forms));
     this.#onChange();
   }

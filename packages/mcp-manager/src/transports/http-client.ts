@@ -20,7 +20,7 @@ export interface HttpRequest {
   onRetry?(ms: number): void;
 }
 
-const MOST_REDIRECTS = 3;
+const MAX_REDIRECTS = 3;
 
 /** Keep-alive HTTP to one origin. Requests are built afresh, so nothing of a caller's own request is in them. */
 export class HttpClient {
@@ -56,7 +56,7 @@ export class HttpClient {
     for (let redirects = 0; ; redirects++) {
       const response = await this.#exchange(request, path);
       const location = response.status === 307 || response.status === 308 ? response.headers.location : undefined;
-      if (typeof location !== "string" || redirects === MOST_REDIRECTS) return response;
+      if (typeof location !== "string" || redirects === MAX_REDIRECTS) return response;
       path = this.pathOf(location, path);
       if (request.path === undefined) this.#path = path;
     }

@@ -15,7 +15,7 @@ interface Stream {
   retryMs: number;
 }
 
-const MOST_FRUITLESS_RESUMES = 3;
+const MAX_FRUITLESS_RESUMES = 3;
 /** Some servers send no head until they have an event, so after this long their stream is taken to be open. */
 const HEAD_WAIT_MS = 500;
 const DONE = new PosternError("cancelled", "The stream is no longer wanted.");
@@ -54,7 +54,7 @@ export class HttpTransport implements Transport {
     let failure = await this.#read(stream, "POST", { accept, "content-type": "application/json", ...headers }, text);
     if (id === undefined) return;
 
-    for (let fruitless = 0; this.#mayResume(id, stream, failure) && fruitless < MOST_FRUITLESS_RESUMES; fruitless++) {
+    for (let fruitless = 0; this.#mayResume(id, stream, failure) && fruitless < MAX_FRUITLESS_RESUMES; fruitless++) {
       const from = stream.lastEventId;
       const resumed = await this.#resume(stream);
       if (stream.lastEventId !== from) fruitless = -1;

@@ -1,5 +1,5 @@
 import { Cancellation, InFlightMap, messageOf, PosternError } from "@postern/core";
-import { LoginRequired } from "@postern/credentials";
+import { LoginRequired } from "@postern/mcp-wire";
 import type { HttpClient } from "./http-client.js";
 import { HttpRefusal } from "./http-refusal.js";
 import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";

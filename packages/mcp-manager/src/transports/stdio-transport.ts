@@ -1,10 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
-import { type Limits, PosternError, settlesWithin } from "@postern/core";
+import { PosternError, settlesWithin } from "@postern/core";
 import { childEnvironment } from "@postern/core/network";
 import { LineReader } from "@postern/mcp-wire";
 import { programOf } from "../command-line.js";
+import type { Limits } from "../limits.js";
 import type { ServerLog } from "../server-log.js";
 import type { ChildLedger } from "./child-ledger.js";
 import { readPaced } from "./paced-lines.js";
@@ -22,7 +23,7 @@ export interface StdioOptions {
   ledger: ChildLedger;
 }
 
-const LONGEST_STDERR_LINE = 16_384;
+const MAX_STDERR_LINE = 16_384;
 /** How long a server gets to leave by itself once its input is closed. */
 const GRACE_MS = 300;
 /** Far more than calls in flight can come to. Only a server that asks and never reads the answers gets there. */
@@ -66,7 +67,7 @@ export class StdioTransport implements Transport {
       oversized: events.oversized,
     });
     const stderr = new LineReader({
-      maxBytes: () => LONGEST_STDERR_LINE,
+      maxBytes: () => MAX_STDERR_LINE,
       line: (line) => log.add("stderr", line.toString()),
       oversized: () => log.add("stderr", "(a line too long to keep)"),
     });

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { limitsSchema, PosternError } from "@postern/core";
+import { coreLimits, PosternError } from "@postern/core";
 import { checkJson, invalidJson, nestsTooDeep } from "./json-check.js";
 import { countMembers, outline, quote, repeatedKey, replaceStrings, unquote } from "./json-scan.js";
 import { parseExactly } from "./parse-exactly.js";
@@ -34,7 +34,7 @@ const PACK_FROM_BYTES = 16_384;
 const LONG_VALUE = 64;
 const PRECEDING_CHARS = 128;
 
-const DEFAULT_MAX_VALUES = limitsSchema.shape.message_values.def.defaultValue;
+const DEFAULT_MAX_VALUES = coreLimits.message_values.parse(undefined);
 /** What an empty object and its place in an array take once parsed, shared between the two that `outline` counts. */
 const BYTES_PER_VALUE = 32;
 
@@ -42,7 +42,7 @@ const BYTES_PER_VALUE = 32;
 const UNLIMITED = 2 ** 30 - 1;
 const STARTS_WITH_DIGIT = /^\d/;
 /** Up to so many, searching a list is quicker than making a Map. */
-const MOST_KEYS_SEARCHED = 16;
+const MAX_KEYS_SEARCHED = 16;
 const NONE: readonly string[] = [];
 const NO_MEMBERS: ReadonlyMap<string, Json> = new Map();
 
@@ -123,7 +123,7 @@ export class Json<T = unknown> {
   /** The text in whichever form is cheaper to send. */
   get wire(): Body {
     if (!this.#packed) return this.#source;
-    if (!this.#joined || this.keys.length > MOST_KEYS_SEARCHED) return [{ latin1: this.#source }];
+    if (!this.#joined || this.keys.length > MAX_KEYS_SEARCHED) return [{ latin1: this.#source }];
     const pieces = [...this.members].flatMap(([key, { wire }], at) => [`${at ? "," : "{"}${quote(key)}:`, wire].flat());
     return [...pieces, pieces.length > 0 ? "}" : "{}"];
   }
@@ -173,7 +173,7 @@ export class Json<T = unknown> {
 
   get<Member = unknown>(key: string): Json<Member> | undefined {
     const { keys } = this;
-    if (keys.length > MOST_KEYS_SEARCHED) return this.members.get(key) as Json<Member> | undefined;
+    if (keys.length > MAX_KEYS_SEARCHED) return this.members.get(key) as Json<Member> | undefined;
     const at = keys.indexOf(key);
     return at === -1 ? undefined : (this.#memberAt(at) as Json<Member>);
   }

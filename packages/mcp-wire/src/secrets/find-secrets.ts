@@ -1,4 +1,5 @@
-import { kindOfName, REDACTED, SECRET_NAME_CLUE } from "./secret-names.js";
+import { REDACTED } from "@postern/core";
+import { kindOfName, SECRET_NAME_CLUE } from "./secret-names.js";
 import {
   AFTER_A_SPACE,
   LIKELY_PATTERNS,

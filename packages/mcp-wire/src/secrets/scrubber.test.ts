@@ -1,6 +1,6 @@
-import { Json } from "@postern/mcp-wire";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Json } from "../json/json.js";
 import { Scrubber } from "./scrubber.js";
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });

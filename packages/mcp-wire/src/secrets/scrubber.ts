@@ -1,13 +1,7 @@
-import {
-  findSecrets,
-  isOrdinaryWord,
-  mayHoldSecret,
-  type Principal,
-  type Range,
-  REDACTED,
-  redactRanges,
-} from "@postern/core";
-import type { Json } from "@postern/mcp-wire";
+import { type Principal, REDACTED } from "@postern/core";
+import type { Json } from "../json/json.js";
+import { findSecrets, mayHoldSecret, type Range, redactRanges } from "./find-secrets.js";
+import { isOrdinaryWord } from "./secret-values.js";
 
 export interface Secrets {
   /** For logs and errors: the credentials, and opaque settings that might be secret. */

@@ -1,5 +1,3 @@
-export const REDACTED = "[redacted]";
-
 /**
  * What the name of a field, header, flag or variable says of its value.
  * - `secret`: it is one, whatever it looks like (`password`, `X-Api-Key`).

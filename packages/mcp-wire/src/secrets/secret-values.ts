@@ -1,4 +1,5 @@
-import { kindOfName, REDACTED } from "./secret-names.js";
+import { REDACTED } from "@postern/core";
+import { kindOfName } from "./secret-names.js";
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** A commit or a digest, or an id with the prefix of a service that publishes it. */

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import { Json } from "@postern/mcp-wire";
 import { expect, test } from "vitest";
+import { Json } from "../json/json.js";
 import { secretsOf } from "./secrets-in-settings.js";
 
 const random = (seed, length = 32) => hash("sha512", seed, "base64").replace(/[+/=]/g, "").slice(0, length);

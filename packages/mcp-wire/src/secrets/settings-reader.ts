@@ -1,14 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
-import {
-  findSecrets,
-  isLocation,
-  isOrdinaryWord,
-  isPlaceholder,
-  isSecret,
-  kindOfName,
-  looksRandom,
-  opaqueLength,
-} from "@postern/core";
+import { findSecrets } from "./find-secrets.js";
+import { kindOfName } from "./secret-names.js";
+import { isLocation, isOrdinaryWord, isPlaceholder, isSecret, looksRandom, opaqueLength } from "./secret-values.js";
 
 const MAX_DEPTH = 16;
 const MIN_DOUBTFUL_CHARS = 12;

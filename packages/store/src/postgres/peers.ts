@@ -38,7 +38,7 @@ interface Asked {
 }
 
 /** A notice holds less than 8,000 bytes. A longer message is stored, and its notice names it. */
-const LONGEST_NOTICE = 7900;
+const MAX_NOTICE = 7900;
 const STORED = "stored message ";
 const STORED_FOR_MS = 60_000;
 const PLACE = "message";
@@ -183,7 +183,7 @@ export class PostgresPeers implements Peers {
   #send(to: string | undefined, message: Message): Promise<void> {
     return this.#sent.run(async () => {
       let notice = await (await this.#sealer).seal(message, PLACE);
-      if (notice.length > LONGEST_NOTICE) {
+      if (notice.length > MAX_NOTICE) {
         notice = STORED + randomUUID();
         await this.records.create(notice, message, Date.now() + STORED_FOR_MS);
       }

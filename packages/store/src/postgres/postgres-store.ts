@@ -15,7 +15,7 @@ import { RECORDS_SCHEMA } from "./records.js";
 
 const CONNECTIONS = { main: 6, reader: 2 };
 const OLDEST_VERSION = 14;
-const LONGEST_MIGRATION_MS = 86_400_000;
+const MAX_MIGRATION_MS = 86_400_000;
 const LAST_WORDS_MS = 2000;
 const BEAT_MS = 1000;
 /** A replica that came and went between two beats was never seen to leave. */
@@ -69,7 +69,7 @@ export class PostgresStore implements Store {
     }
     const db = kyselyOn(this.#pools.main);
     this.#reader = kyselyOn(this.#pools.reader);
-    this.#migrator = new Migrator(kyselyOn(this.#pools.main, LONGEST_MIGRATION_MS));
+    this.#migrator = new Migrator(kyselyOn(this.#pools.main, MAX_MIGRATION_MS));
     this.#feed = new Feed({
       url,
       replica: id,
@@ -87,7 +87,7 @@ export class PostgresStore implements Store {
       },
     });
     this.peers = new PostgresPeers({ id, db, logger, feed: this.#feed, mirror: (...args) => this.mirror(...args) });
-    this.onVacancy(() => this.peers.records.sweep());
+    this.onReplicaLost(() => this.peers.records.sweep());
     this.#beatSoon();
   }
 
@@ -135,7 +135,7 @@ export class PostgresStore implements Store {
     }
   }
 
-  onVacancy(takeOver: () => Promise<unknown>): void {
+  onReplicaLost(takeOver: () => Promise<unknown>): void {
     this.#takeOvers.push(takeOver);
   }
 

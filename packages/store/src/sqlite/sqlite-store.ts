@@ -50,7 +50,7 @@ export function openSqliteStore(file: string): Store {
     peers: undefined,
     mirror: (tables, load) => new Mirror(tables.join(), locks, load),
     catchUp: () => undefined,
-    onVacancy() {},
+    onReplicaLost() {},
     migrate: (schemas) => migrator.migrate(schemas, true),
     tables: (schema) => migrator.tables(schema),
     reader: <Tables>() => reader as Kysely<Tables>,

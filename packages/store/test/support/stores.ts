@@ -35,7 +35,7 @@ export const schemaOf = (table, columns, options) => ({
 export const NOTES = schemaOf(
   "notes",
   { key: "key", value: "integer", seen: "integer?" },
-  { announcedBy: "key", quiet: ["seen"] },
+  { notifyKey: "key", quiet: ["seen"] },
 );
 
 /** A mirror of the notes in `copy`. `loads` is the keys that each load was asked for, and `fault` makes loads fail. */

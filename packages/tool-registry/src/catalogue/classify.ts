@@ -13,8 +13,10 @@ export const classifySchema = z.array(
     .refine(({ effects, trust }) => effects || trust, 'give "effects", "trust" or both'),
 );
 
+export type ClassifyRule = z.output<typeof classifySchema>[number];
+
 /** Applies the rules, later ones over earlier. The same tool always gives the same object. */
-export function classifierFor(rules: z.output<typeof classifySchema>): (tool: Tool) => Tool {
+export function classifierFor(rules: readonly ClassifyRule[]): (tool: Tool) => Tool {
   const matchers = rules.map(({ tools, ...classes }) => ({ matches: matcherFor(tools), ...classes }));
   const known = new WeakMap<Tool, Tool>();
   return (tool) => {

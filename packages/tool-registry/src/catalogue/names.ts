@@ -2,15 +2,15 @@ import { hash } from "node:crypto";
 import { z } from "zod";
 
 /** Leaves room, under the 64 that model APIs allow, for the `mcp__postern__` that a client adds. */
-const LONGEST_NAME = 50;
+const MAX_NAME = 50;
 const HASH_LENGTH = 8;
 
-const SAFE_NAME = new RegExp(`^[\\w-]{1,${LONGEST_NAME}}$`);
+const SAFE_NAME = new RegExp(`^[\\w-]{1,${MAX_NAME}}$`);
 
 /** The name of a tool that is not an upstream's. */
 export const ownName = z
   .string()
-  .regex(SAFE_NAME, `use up to ${LONGEST_NAME} letters, digits, _ and -`)
+  .regex(SAFE_NAME, `use up to ${MAX_NAME} letters, digits, _ and -`)
   .refine((name) => !name.startsWith("mcp__"), "names that begin with mcp__ are kept for upstream servers");
 
 export function defaultPrefix(serverId: string): string {
@@ -20,7 +20,7 @@ export function defaultPrefix(serverId: string): string {
 /** A name that every client accepts. It depends on this name alone, so it never changes with what else is listed. */
 export function safeName(fullName: string): string {
   if (SAFE_NAME.test(fullName)) return fullName;
-  const readable = fullName.replace(/[^\w-]+/g, "_").slice(0, LONGEST_NAME - HASH_LENGTH - 1);
+  const readable = fullName.replace(/[^\w-]+/g, "_").slice(0, MAX_NAME - HASH_LENGTH - 1);
   // UTF-8 would make one character of every lone surrogate.
   const bytes = Buffer.from(fullName, /\p{Cs}/u.test(fullName) ? "utf16le" : "utf8");
   return `${readable}_${hash("sha256", bytes).slice(0, HASH_LENGTH)}`;

@@ -1,7 +1,7 @@
 import { type Effect, PosternError } from "@postern/core";
 import { Json, type JsonObject, type RelayedMethod } from "@postern/mcp-wire";
-import type { Mount } from "../sources/namespaced-server.js";
-import type { Target } from "./tool.js";
+import type { NamespacedServer } from "../sources/namespaced-server.js";
+import type { Callable } from "./tool.js";
 import type { View } from "./view.js";
 
 const READS: readonly Effect[] = ["read"];
@@ -16,9 +16,9 @@ export interface Subject {
 export interface Resolution {
   view: View;
   subject: Subject;
-  target: Target | undefined;
+  target: Callable | undefined;
   /** The target as it would be resolved now. */
-  again(): Target | undefined;
+  again(): Callable | undefined;
 }
 
 export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subject {
@@ -44,25 +44,25 @@ export function unknown({ category, name }: Subject, view?: View): PosternError 
 }
 
 /** Resolves and authorises in one step: only what the caller sees can be found. */
-export function resolve(view: View, method: RelayedMethod, { category, name }: Subject): Target | undefined {
+export function resolve(view: View, method: RelayedMethod, { category, name }: Subject): Callable | undefined {
   if (category === "tool_call") return view.tool(name);
-  const relayed = (mount: Mount, rename: JsonObject): Target => ({
+  const relayed = (server: NamespacedServer, rename: JsonObject): Callable => ({
     name,
-    server: mount.source.id,
-    secrets: mount.source.secrets,
+    server: server.upstream.id,
+    secrets: server.upstream.secrets,
     effects: READS,
     trust: "external",
     async invoke(params, caller) {
-      if (method !== "completion/complete") return mount.relay({ method, params: params.with(rename) }, caller);
+      if (method !== "completion/complete") return server.relay({ method, params: params.with(rename) }, caller);
       // We advertise completion for all, so a server that has none must seem to have no suggestions.
-      if (!mount.listing.capabilities.completions) return { result: Json.of({ completion: { values: [] } }) };
-      return mount.relay({ method, params: params.with({ ref: params.get("ref")?.with(rename) }) }, caller);
+      if (!server.listing.capabilities.completions) return { result: Json.of({ completion: { values: [] } }) };
+      return server.relay({ method, params: params.with({ ref: params.get("ref")?.with(rename) }) }, caller);
     },
   });
   if (category === "prompt") {
     const prompt = view.prompt(name);
-    return prompt && relayed(prompt.mount, { name: prompt.ownName });
+    return prompt && relayed(prompt.server, { name: prompt.ownName });
   }
   const located = view.locate(name);
-  return located && relayed(located.mount, { uri: located.uri });
+  return located && relayed(located.server, { uri: located.uri });
 }

@@ -1,5 +1,5 @@
 import { PosternError } from "@postern/core";
-import type { Source, UpdateListener, Watcher } from "../sources/mcp-server.js";
+import type { UpdateListener, UpstreamServer, Watcher } from "../sources/upstream-server.js";
 import { withUri } from "../sources/uris.js";
 import type { Located } from "./view.js";
 
@@ -8,7 +8,7 @@ export class ResourceWatch {
   readonly uri: string;
   readonly watcher: Watcher;
   readonly #listener: UpdateListener;
-  #source: Source | undefined;
+  #upstream: UpstreamServer | undefined;
   #subscription: Promise<() => void> | undefined;
 
   constructor(uri: string, watcher: Watcher, listener: UpdateListener) {
@@ -18,18 +18,18 @@ export class ResourceWatch {
   }
 
   async moveTo(located: Located | undefined): Promise<void> {
-    if (located?.mount.source === this.#source) return;
+    if (located?.server.upstream === this.#upstream) return;
     this.stop();
     if (!located) return;
-    const { source, uris, listing } = located.mount;
+    const { upstream, uris, listing } = located.server;
     if (!listing.capabilities.resources?.subscribe) {
-      throw new PosternError("invalid_input", `The server "${source.id}" does not offer subscriptions.`);
+      throw new PosternError("invalid_input", `The server "${upstream.id}" does not offer subscriptions.`);
     }
     // Updates come under the spelling that was subscribed to.
     const expose = (own: string): string => (uris && located.uri !== this.uri ? uris.mark(own) : own);
-    const { credentials } = source.secrets.seenBy?.(this.watcher.principal) ?? source.secrets;
-    this.#source = source;
-    this.#subscription = source.watch(located.uri, this.watcher, (params) =>
+    const { credentials } = upstream.secrets.seenBy?.(this.watcher.principal) ?? upstream.secrets;
+    this.#upstream = upstream;
+    this.#subscription = upstream.watch(located.uri, this.watcher, (params) =>
       this.#listener(credentials.json(withUri(params, expose))),
     );
     const made = this.#subscription;
@@ -45,7 +45,7 @@ export class ResourceWatch {
       (unsubscribe) => unsubscribe(),
       () => {},
     );
-    this.#source = undefined;
+    this.#upstream = undefined;
     this.#subscription = undefined;
   }
 }

@@ -16,20 +16,23 @@ import {
   toolError,
   withMeta,
 } from "@postern/mcp-wire";
-import type { Catalogue } from "./catalogue.js";
-import { directCaller } from "./direct-caller.js";
-import { unwrapToolCall } from "../sources/search-tools.js";
-import type { Mount } from "../sources/namespaced-server.js";
-import { defaultPrefix } from "./names.js";
 import type { Pipeline } from "../pipeline/pipeline.js";
+import type { NamespacedServer } from "../sources/namespaced-server.js";
+import { callableFor, ownerOf, withProvided } from "../sources/provided-content.js";
+import { unwrapToolCall } from "../sources/search-tools.js";
+import type { ContentProvider } from "../sources/tool-source.js";
+import type { UpdateListener, Watcher } from "../sources/upstream-server.js";
+import { directCaller } from "./direct-caller.js";
+import { defaultPrefix } from "./names.js";
 import { resolve, type Subject, subjectOf, unknown } from "./resolve.js";
 import { ResourceWatch } from "./resource-watch.js";
-import type { UpdateListener, Watcher } from "../sources/mcp-server.js";
-import type { Target } from "./tool.js";
+import type { CatalogueSnapshot } from "./snapshot.js";
+import type { Callable } from "./tool.js";
 import type { View } from "./view.js";
 
-interface OfferingOptions {
+interface ScopedCatalogueOptions {
   viewFor(principal: Principal): View;
+  content(): readonly ContentProvider[];
   pipeline: Pipeline;
   /** When the catalogue last gained a server that had yet to connect. */
   startedAt(): number;
@@ -45,11 +48,11 @@ function unknownAsToolError(error: PosternError): Reply {
 }
 
 /** What is offered at one endpoint: each principal's view, and the way to call into it. */
-export class Offering {
-  readonly #options: OfferingOptions;
+export class ScopedCatalogue {
+  readonly #options: ScopedCatalogueOptions;
   readonly #watches = new Set<ResourceWatch>();
 
-  constructor(options: OfferingOptions) {
+  constructor(options: ScopedCatalogueOptions) {
     this.#options = options;
   }
 
@@ -59,11 +62,11 @@ export class Offering {
 
   /** A principal's view, once what is about to arrive has had a moment to. */
   async currentView(principal: Principal, feature?: Feature): Promise<View> {
-    const starting = this.view(principal).catalogue.mounts.flatMap(({ source }) => source.starting ?? []);
+    const starting = this.view(principal).catalogue.servers.flatMap(({ upstream }) => upstream.starting ?? []);
     const patience = this.#options.startedAt() + LIST_PATIENCE_MS - performance.now();
     if (starting.length > 0 && patience > 0) await settlesWithin(Promise.all(starting), patience);
     const reads = feature
-      ? this.view(principal).mounts.flatMap(({ source }) => source.pendingReads(feature, principal.id))
+      ? this.view(principal).servers.flatMap(({ upstream }) => upstream.pendingReads(feature, principal.id))
       : [];
     const waits = reads.map(({ done, expectedBy }) => {
       const left = Math.min(expectedBy - performance.now(), LIST_PATIENCE_MS);
@@ -78,7 +81,21 @@ export class Offering {
   }
 
   async list(principal: Principal, kind: ListKind, era: Era): Promise<Uint8Array> {
-    return (await this.currentView(principal, LISTS[kind].feature)).list(kind, era);
+    const list = (await this.currentView(principal, LISTS[kind].feature)).list(kind, era);
+    return kind === "tools" ? list : withProvided(list, this.#providersFor(principal), principal, kind);
+  }
+
+  /** The protocol extensions to advertise. */
+  extensions(principal: Principal): JsonObject | undefined {
+    const offered = this.#providersFor(principal).flatMap(({ extensions }) => extensions?.capabilities ?? []);
+    return offered.length > 0 ? Object.assign({}, ...offered) : undefined;
+  }
+
+  /** Serves an extension's method; undefined for one that is not known. */
+  extension(method: string, params: Json<JsonObject>, principal: Principal): Promise<Reply> | undefined {
+    const provider = this.#providersFor(principal).find(({ extensions }) => extensions?.methods.includes(method));
+    const subject = { category: "resource", name: String(params.value.uri ?? method) } as const;
+    return provider && this.#runProvided(provider, method, subject, params, directCaller({ principal, via: "mcp" }));
   }
 
   mirroredParams(principal: Principal, tool: string): readonly MirroredParam[] {
@@ -86,19 +103,10 @@ export class Offering {
   }
 
   request(method: RelayedMethod, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
-    const { pipeline } = this.#options;
-    const view = this.view(caller.principal);
-    const inner = view.sight.bySearch && method === "tools/call" ? unwrapToolCall(params) : undefined;
-    if (inner)
-      return this.request(method, inner, caller).catch((error) =>
-        caller.principal.acting ? Promise.reject(error) : unknownAsToolError(error),
-      );
+    if (method === "tools/call") return this.#run(method, params, caller);
     const subject = subjectOf(method, params);
-    const again = (): Target | undefined => resolve(this.view(caller.principal), method, subject);
-    const target = resolve(view, method, subject);
-    if (target) return pipeline.run({ view, subject, target, again }, params, caller);
-    return this.#arrival(caller.principal, subject, again).then((later) =>
-      pipeline.run({ view: later, subject, target: again(), again }, params, caller),
+    return ownerOf(this.#providersFor(caller.principal), caller.principal, subject).then((provider) =>
+      provider ? this.#runProvided(provider, method, subject, params, caller) : this.#run(method, params, caller),
     );
   }
 
@@ -142,26 +150,62 @@ export class Offering {
       watch.moveTo(this.view(watch.watcher.principal).locate(watch.uri)).catch(() => {});
   }
 
-  changesSince(earlier: Catalogue[], principal: Principal): Feature[] {
+  changesSince(earlier: CatalogueSnapshot[], principal: Principal): Feature[] {
     return [
       ...new Set(earlier.flatMap((before) => this.view(principal).changesSince(before.variantFor(principal.id)))),
     ];
   }
 
+  #providersFor(principal: Principal): ContentProvider[] {
+    return this.#options.content().filter((provider) => provider.serves(principal));
+  }
+
+  #run(method: RelayedMethod, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
+    const { pipeline } = this.#options;
+    const view = this.view(caller.principal);
+    const inner = view.filter.bySearch && method === "tools/call" ? unwrapToolCall(params) : undefined;
+    if (inner)
+      return this.request(method, inner, caller).catch((error) =>
+        caller.principal.acting ? Promise.reject(error) : unknownAsToolError(error),
+      );
+    const subject = subjectOf(method, params);
+    const again = (): Callable | undefined => resolve(this.view(caller.principal), method, subject);
+    const target = resolve(view, method, subject);
+    if (target) return pipeline.run({ view, subject, target, again }, params, caller);
+    return this.#arrival(caller.principal, subject, again).then((later) =>
+      pipeline.run({ view: later, subject, target: again(), again }, params, caller),
+    );
+  }
+
+  #runProvided(
+    provider: ContentProvider,
+    method: string,
+    subject: Subject,
+    params: Json<JsonObject>,
+    caller: Caller,
+  ): Promise<Reply> {
+    const target = callableFor(provider, method, subject);
+    return this.#options.pipeline.run(
+      { view: this.view(caller.principal), subject, target, again: () => target },
+      params,
+      caller,
+    );
+  }
+
   /** Waits while something that is not found may yet come, from a server that is starting or has just announced it. */
   async #arrival(principal: Principal, { category, name }: Subject, find: (view: View) => unknown): Promise<View> {
     const feature = category === "tool_call" ? "tools" : (`${category}s` as const);
-    const mayOwn = ({ prefix, uris, source }: Mount): boolean =>
+    const mayOwn = ({ prefix, uris, upstream }: NamespacedServer): boolean =>
       category === "resource"
         ? !uris || uris.unmark(name) !== undefined
-        : name.startsWith(prefix) || name.startsWith(defaultPrefix(source.id));
+        : name.startsWith(prefix) || name.startsWith(defaultPrefix(upstream.id));
     const view = this.view(principal);
-    const seen = view.mounts;
-    const waitsFor = (mount: Mount): Promise<unknown>[] => {
-      if (mount.source.starting) return [mount.source.starting];
-      return seen.includes(mount) ? mount.source.pendingReads(feature, principal.id).map(({ done }) => done) : [];
+    const seen = view.servers;
+    const waitsFor = (server: NamespacedServer): Promise<unknown>[] => {
+      if (server.upstream.starting) return [server.upstream.starting];
+      return seen.includes(server) ? server.upstream.pendingReads(feature, principal.id).map(({ done }) => done) : [];
     };
-    const awaited = new Set(view.catalogue.mounts.filter(mayOwn).flatMap(waitsFor));
+    const awaited = new Set(view.catalogue.servers.filter(mayOwn).flatMap(waitsFor));
     for (const wait of awaited) void wait.then(() => awaited.delete(wait));
     while (awaited.size > 0 && !find(this.view(principal))) await Promise.race(awaited);
     return this.view(principal);

@@ -1,17 +1,20 @@
 import type { Effect, Principal, Trust } from "@postern/core";
-import type { Secrets } from "@postern/credentials";
-import type { Caller, Json, JsonObject, MirroredParam, Reply } from "@postern/mcp-wire";
+import type { Caller, Json, JsonObject, MirroredParam, Reply, Secrets } from "@postern/mcp-wire";
 
 /** Whatever a request leads to: a tool, a prompt or a resource. */
-export interface Target {
+export interface Callable {
   /** As clients see it. */
   readonly name: string;
   /** The upstream that it belongs to. */
   readonly server?: string | undefined;
   readonly effects: readonly Effect[];
   readonly trust: Trust;
-  /** What must be kept out of its replies, notifications and questions. */
+  /** What must be kept out of its replies, notifications and questions. By default, every secret that is known. */
   readonly secrets?: Secrets | undefined;
+  /** Arguments that are never recorded. */
+  readonly writeOnly?: readonly string[] | undefined;
+  /** A list is not recorded, unless it is refused. */
+  readonly isList?: boolean;
   /** Replaces both the idle and the overall limit on a call. */
   readonly timeoutMs?: number | undefined;
   /** Throws `invalid_input`, naming the field. What it gives is handed to `invoke`. */
@@ -20,7 +23,7 @@ export interface Target {
 }
 
 /** A tool in the catalogue, whatever backs it. */
-export interface Tool extends Target {
+export interface Tool extends Callable {
   /** Every name that calls and grants may use for it. */
   readonly names: readonly string[];
   /** What backs it, as text that changes when that does. */
@@ -36,6 +39,6 @@ export interface Tool extends Target {
   readonly mirrored: readonly MirroredParam[];
 }
 
-export function isTool(target: Target): target is Tool {
+export function isTool(target: Callable): target is Tool {
   return "definition" in target;
 }

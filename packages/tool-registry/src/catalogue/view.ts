@@ -1,74 +1,53 @@
 import { type Era, FEATURES, type Feature, Json, type JsonObject, type ListKind, toolForEra } from "@postern/mcp-wire";
-import type { Grants } from "@postern/scopes";
-import type { Catalogue } from "./catalogue.js";
-import { metaTools } from "../sources/search-tools.js";
-import type { Item, Mount } from "../sources/namespaced-server.js";
+import type { Item, NamespacedServer } from "../sources/namespaced-server.js";
+import { searchTools } from "../sources/search-tools.js";
+import type { AccessFilter } from "./access-filter.js";
+import type { CatalogueSnapshot } from "./snapshot.js";
 import type { Tool } from "./tool.js";
 
-/** The one predicate: it filters every list and guards every call, so what is forbidden looks unknown. */
-export interface Sight {
-  /** Equal for any two that see the same. */
-  readonly signature: string;
-  /** Tools are found by searching, and not listed. */
-  readonly bySearch?: boolean;
-  /** Tools that are not in the catalogue, and hide any there of the same name. */
-  readonly extras?: readonly Tool[];
-  tool(tool: Tool): boolean;
-  /** Whether all of a server is granted, and so its prompts and resources. */
-  server(mount: Mount): boolean;
-}
-
-export function sightOf(grants: Grants): Sight {
-  return {
-    signature: grants.signature,
-    tool: (tool) => grants.allowsTool(tool.names, tool.allowedRoles),
-    server: (mount) => grants.allowsAllOf(mount.grantPrefixes),
-  };
-}
-
 export interface Located {
-  mount: Mount;
+  server: NamespacedServer;
   /** The server's own URI. */
   uri: string;
 }
 
 /** The part of a catalogue that one caller sees. */
 export class View {
-  readonly catalogue: Catalogue;
-  readonly sight: Sight;
+  readonly catalogue: CatalogueSnapshot;
+  readonly filter: AccessFilter;
   readonly #lists = new Map<string, Buffer>();
   readonly #extras: Tool[];
 
-  constructor(catalogue: Catalogue, sight: Sight) {
+  constructor(catalogue: CatalogueSnapshot, filter: AccessFilter) {
     this.catalogue = catalogue;
-    this.sight = sight;
+    this.filter = filter;
     this.#extras = [
-      ...(sight.bySearch ? metaTools((query, limit) => this.search(query, limit)) : []),
-      ...(sight.extras ?? []),
+      ...(filter.bySearch ? searchTools((query, limit) => this.search(query, limit)) : []),
+      ...(filter.extras ?? []),
     ];
   }
 
   get tools(): Tool[] {
-    return this.catalogue.tools.filter((tool) => this.sight.tool(tool));
+    return this.catalogue.tools.filter((tool) => this.filter.tool(tool));
   }
 
   /** The tools that a client or a model is told of. */
   get listed(): Tool[] {
-    const granted = this.sight.bySearch
+    const granted = this.filter.bySearch
       ? []
       : this.tools.filter(({ name }) => !this.#extras.some((extra) => extra.name === name));
     return [...this.#extras, ...granted];
   }
 
   /** The servers of which anything is seen. */
-  get mounts(): Mount[] {
-    return this.catalogue.mounts.filter((mount) => this.#seesAnyOf(mount));
+  get servers(): NamespacedServer[] {
+    return this.catalogue.servers.filter((server) => this.#seesAnyOf(server));
   }
 
   get instructions(): string | undefined {
-    const sections = this.mounts.flatMap(({ source, vetted, prefix }) => {
-      const text = source.secrets.credentials.text(vetted.instructions ?? "").trim();
-      return text ? [`# Server "${source.id}"${prefix && ` (its names begin with ${prefix})`}\n\n${text}`] : [];
+    const sections = this.servers.flatMap(({ upstream, pinned, prefix }) => {
+      const text = upstream.secrets.credentials.text(pinned.instructions ?? "").trim();
+      return text ? [`# Server "${upstream.id}"${prefix && ` (its names begin with ${prefix})`}\n\n${text}`] : [];
     });
     return sections.join("\n\n") || undefined;
   }
@@ -76,39 +55,39 @@ export class View {
   tool(name: string): Tool | undefined {
     const extra = this.#extras.length > 0 && this.#extras.find((tool) => tool.name === name);
     const tool = this.catalogue.tool(name);
-    return extra || (tool && this.sight.tool(tool) ? tool : undefined);
+    return extra || (tool && this.filter.tool(tool) ? tool : undefined);
   }
 
   heldTool(name: string): Tool | undefined {
-    const holding = this.catalogue.mounts.filter(({ vetted }) => vetted.held.size > 0);
+    const holding = this.catalogue.servers.filter(({ pinned }) => pinned.held.size > 0);
     return holding
       .flatMap(({ tools }) => tools)
-      .find((tool) => tool.held && tool.names.includes(name) && this.sight.tool(tool));
+      .find((tool) => tool.held && tool.names.includes(name) && this.filter.tool(tool));
   }
 
   async search(query: string, limit: number): Promise<Tool[]> {
-    return (await this.catalogue.index()).search(query, limit, (tool) => this.sight.tool(tool));
+    return (await this.catalogue.index()).search(query, limit, (tool) => this.filter.tool(tool));
   }
 
   prompt(name: string): Item | undefined {
     const prompt = this.catalogue.prompt(name);
-    return prompt && this.sight.server(prompt.mount) ? prompt : undefined;
+    return prompt && this.filter.server(prompt.server) ? prompt : undefined;
   }
 
   /** Whose a URI or template is: by its mark, else by who offers it, else the first server that has no marks. */
   locate(uri: string): Located | undefined {
-    const mounts = this.catalogue.mounts.filter(
-      (mount) => mount.listing.capabilities.resources && this.sight.server(mount),
+    const servers = this.catalogue.servers.filter(
+      (server) => server.listing.capabilities.resources && this.filter.server(server),
     );
-    for (const mount of mounts) {
-      const own = mount.uris?.unmark(uri);
-      if (own !== undefined) return { mount, uri: own };
+    for (const server of servers) {
+      const own = server.uris?.unmark(uri);
+      if (own !== undefined) return { server, uri: own };
     }
-    const offering = mounts.filter((mount) => mount.offers(uri));
-    const isUnmarked = (mount: Mount): boolean => !mount.uris;
+    const offering = servers.filter((server) => server.offers(uri));
+    const isUnmarked = (server: NamespacedServer): boolean => !server.uris;
     // A server may name its own URI in prose, where we can't mark it. That will do while only one has it.
-    const mount = offering.find(isUnmarked) ?? (offering.length === 1 ? offering[0] : mounts.find(isUnmarked));
-    return mount && { mount, uri };
+    const server = offering.find(isUnmarked) ?? (offering.length === 1 ? offering[0] : servers.find(isUnmarked));
+    return server && { server, uri };
   }
 
   /** A list as the bytes of a JSON array, made once. */
@@ -120,39 +99,40 @@ export class View {
   }
 
   /** What a client that last saw `before` must be told has changed. */
-  changesSince(before: Catalogue): Feature[] {
+  changesSince(before: CatalogueSnapshot): Feature[] {
     const now = this.catalogue;
     const only = <T>(these: readonly T[], those: readonly T[]): T[] => {
       const kept = new Set(those);
       return these === those ? [] : these.filter((item) => !kept.has(item));
     };
     const ownChanged = [...only(now.ownTools, before.ownTools), ...only(before.ownTools, now.ownTools)];
-    const moved = [...only(now.mounts, before.mounts), ...only(before.mounts, now.mounts)];
+    const moved = [...only(now.servers, before.servers), ...only(before.servers, now.servers)];
     return FEATURES.filter((feature) => {
-      if (feature === "tools" && ownChanged.some((tool) => tool.enabled && this.sight.tool(tool))) return true;
-      return moved.some((mount) => {
-        const other = moved.find((candidate) => candidate !== mount && candidate.source.id === mount.source.id);
+      if (feature === "tools" && ownChanged.some((tool) => tool.enabled && this.filter.tool(tool))) return true;
+      return moved.some((server) => {
+        const other = moved.find((candidate) => candidate !== server && candidate.upstream.id === server.upstream.id);
         const kinds = feature === "resources" ? (["resources", "resourceTemplates"] as const) : [feature];
         const differs = (kind: ListKind): boolean =>
-          mount[kind].length > 0 &&
-          (other?.listing[kind] !== mount.listing[kind] ||
-            other.settings !== mount.settings ||
-            (kind === "tools" && other.listing === mount.listing && other.vetted !== mount.vetted));
-        return kinds.some(differs) && (feature === "tools" ? this.#seesAnyOf(mount) : this.sight.server(mount));
+          server[kind].length > 0 &&
+          (other?.listing[kind] !== server.listing[kind] ||
+            other.settings !== server.settings ||
+            (kind === "tools" && other.listing === server.listing && other.pinned !== server.pinned));
+        return kinds.some(differs) && (feature === "tools" ? this.#seesAnyOf(server) : this.filter.server(server));
       });
     });
   }
 
-  #seesAnyOf(mount: Mount): boolean {
-    return this.sight.server(mount) || mount.tools.some((tool) => tool.enabled && this.sight.tool(tool));
+  #seesAnyOf(server: NamespacedServer): boolean {
+    return this.filter.server(server) || server.tools.some((tool) => tool.enabled && this.filter.tool(tool));
   }
 
   #definitions(kind: ListKind, era: Era): Json<JsonObject>[] {
     if (kind === "tools") return this.listed.map(({ definition }) => toolForEra(definition, era));
-    const items = kind === "prompts" ? this.catalogue.prompts : this.catalogue.mounts.flatMap((mount) => mount[kind]);
+    const items =
+      kind === "prompts" ? this.catalogue.prompts : this.catalogue.servers.flatMap((server) => server[kind]);
     const names = new Set<string>();
-    return items.flatMap(({ mount, name, definition }) =>
-      this.sight.server(mount) && !names.has(name) && names.add(name) ? [definition] : [],
+    return items.flatMap(({ server, name, definition }) =>
+      this.filter.server(server) && !names.has(name) && names.add(name) ? [definition] : [],
     );
   }
 }

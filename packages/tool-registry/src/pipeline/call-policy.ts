@@ -1,8 +1,8 @@
 import type { Caller, Json, JsonObject, Listing } from "@postern/mcp-wire";
-import type { Source } from "../sources/mcp-server.js";
-import type { Target, Tool } from "../catalogue/tool.js";
+import type { Callable, Tool } from "../catalogue/tool.js";
+import type { UpstreamServer } from "../sources/upstream-server.js";
 
-export interface GatedCall {
+export interface PolicyCall {
   readonly tool: Tool;
   readonly params: Json<JsonObject>;
   readonly caller: Caller;
@@ -11,27 +11,36 @@ export interface GatedCall {
 }
 
 /** Decides what runs. */
-export interface Gate {
+export interface CallPolicy {
   /** Throws while nothing at all may run. */
   checkOpen(): void;
   /** Undefined if the call may go ahead at once. Otherwise it goes ahead when this resolves, with any note for the log. */
-  admit(call: GatedCall): Promise<string | undefined> | undefined;
+  admit(call: PolicyCall): Promise<string | undefined> | undefined;
   /** Something from this target is about to reach the caller. */
-  received(caller: Caller, target: Target): void;
+  received(caller: Caller, target: Callable): void;
   /** The tool asked the client a question, and the client's retry will be the same call. */
-  expectRetry(call: GatedCall, asked: Json<JsonObject>): void;
+  expectRetry(call: PolicyCall, asked: Json<JsonObject>): void;
 }
 
 /** What of a server's listing may be served. */
-export interface Vetted extends Pick<Listing, "tools" | "instructions"> {
+export interface PinnedListing extends Pick<Listing, "tools" | "instructions"> {
   /** Tools that are listed in `tools` but wait for an administrator. */
   readonly held: ReadonlySet<string>;
   readonly problems: readonly string[];
 }
 
-export interface Pinning {
+export interface PinPolicy {
   /** The same object for as long as nothing has changed. */
-  vet(source: Source, listing: Listing): Vetted;
-  /** These are all the servers that there are now. */
-  keepOnly(sourceIds: readonly string[]): void;
+  vet(source: UpstreamServer, listing: Listing): PinnedListing;
 }
+
+export const ALLOW_ALL: CallPolicy = { checkOpen() {}, admit: () => undefined, received() {}, expectRetry() {} };
+
+const unpinned = new WeakMap<Listing, PinnedListing>();
+
+export const NO_PINS: PinPolicy = {
+  vet(_, listing) {
+    if (!unpinned.has(listing)) unpinned.set(listing, { ...listing, held: new Set(), problems: [] });
+    return unpinned.get(listing) as PinnedListing;
+  },
+};

@@ -1,11 +1,12 @@
 import { Cancellation, defaultLimits } from "@postern/core";
 import { expect, test } from "vitest";
+import { registryLimits } from "../limits.js";
 import { CallsInFlight } from "./calls-in-flight.js";
 
 const MIB = 2 ** 20;
 
 test("large calls share a budget, of which one key may have half, and small ones are outside it", () => {
-  const calls = new CallsInFlight({ ...defaultLimits(), large_calls_memory: 8 * MIB });
+  const calls = new CallsInFlight({ ...defaultLimits(registryLimits), large_calls_memory: 8 * MIB });
   const enter = (id, weight) => {
     const call = new Cancellation();
     calls.enter({ id, name: id }, call, weight);

@@ -1,4 +1,5 @@
-import { type Cancellation, InFlightSet, type Limits, MemoryBudget, PosternError, type Principal } from "@postern/core";
+import { type Cancellation, InFlightSet, MemoryBudget, PosternError, type Principal } from "@postern/core";
+import type { Limits } from "../limits.js";
 
 /** The calls that are running, so that they can be limited, cancelled and waited for. */
 export class CallsInFlight {

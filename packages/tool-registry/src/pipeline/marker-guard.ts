@@ -1,10 +1,9 @@
 import { hash } from "node:crypto";
 import { type Fingerprints, onlyReads, PosternError, REDACTED, WORST_EFFECTS } from "@postern/core";
-import type { Json, JsonObject, Reply } from "@postern/mcp-wire";
-import { MARKER_CLUE, markerPlaces, type Place } from "./marker-places.js";
-import { isRedacted } from "./scrub.js";
-import { isTool, type Target, type Tool } from "../catalogue/tool.js";
+import { isRedacted, type Json, type JsonObject, type Reply, type Secrets } from "@postern/mcp-wire";
+import { type Callable, isTool, type Tool } from "../catalogue/tool.js";
 import { wordsOf } from "../search/search-terms.js";
+import { MARKER_CLUE, markerPlaces, type Place } from "./marker-places.js";
 
 const MAX_PLACES = 1000;
 const MAX_SUBJECTS = 64;
@@ -20,8 +19,8 @@ type Author = "gateway" | "backend";
 class Digests {
   readonly #backend: string;
 
-  constructor(target: Target) {
-    this.#backend = target.server ?? `toolkit ${isTool(target) ? target.toolkit : target.name}`;
+  constructor(target: Callable) {
+    this.#backend = target.server ?? (isTool(target) && target.toolkit ? `toolkit ${target.toolkit}` : "in-process");
   }
 
   /** Present once any of its replies has lost a secret. */
@@ -80,7 +79,7 @@ export class MarkerGuard {
   }
 
   /** Remembers the markers in a reply, as it was `received` and as it is `sent`. */
-  note(target: Target, args: Json<JsonObject>, received: Reply, sent: Reply): void {
+  note(target: Callable, args: Json<JsonObject>, received: Reply, sent: Reply): void {
     const body = sent.result ?? sent.error;
     if (!body.mentions(REDACTED)) return;
     const digests = new Digests(target);
@@ -96,8 +95,8 @@ export class MarkerGuard {
   }
 
   /** Rejects if the call would carry the gateway's marker back. Gives no promise where there is nothing to look up. */
-  check(tool: Tool, args: Json<JsonObject>): Promise<void> | undefined {
-    if (!tool.secrets || !mayWrite(tool) || !args.mentions(MARKER_CLUE)) return undefined;
+  check(tool: Tool, args: Json<JsonObject>, secrets: Secrets): Promise<void> | undefined {
+    if ((!tool.secrets && secrets.all.isEmpty) || !mayWrite(tool) || !args.mentions(MARKER_CLUE)) return undefined;
     const places = markerPlaces(args, MAX_PLACES);
     return places.length > 0 ? this.#judge(tool, args, places) : undefined;
   }

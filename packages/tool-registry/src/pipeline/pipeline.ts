@@ -1,45 +1,21 @@
-import {
-  type AuditEntry,
-  type Auditor,
-  type AuditStatus,
-  type ErrorCode,
-  type Limits,
-  type Logger,
-  onlyReads,
-  PosternError,
-  REDACTED,
-  type Span,
-  type Tracer,
-} from "@postern/core";
-import { askToConnect, LoginRequired } from "@postern/credentials";
+import { type AuditStatus, type ErrorCode, PosternError } from "@postern/core";
 import {
   type Caller,
-  EMPTY_OBJECT,
   failureText,
   isInputRequired,
   type Json,
   type JsonObject,
+  REDACTED_META,
   type Reply,
   toolError,
-  withMeta,
 } from "@postern/mcp-wire";
-import type { RateLimiter } from "@postern/scopes";
+import type { Resolution } from "../catalogue/resolve.js";
+import { Call, type Stage, type StageOptions } from "./call.js";
 import { CallsInFlight } from "./calls-in-flight.js";
-import type { Gate, GatedCall } from "./call-policy.js";
 import { MarkerGuard } from "./marker-guard.js";
-import { isRedacted, REDACTED_META, REDACTED_NOTE, scrubReply } from "./scrub.js";
-import { type Resolution, unknown } from "../catalogue/resolve.js";
-import { TimedCaller } from "./timed-caller.js";
-import { isTool, type Tool } from "../catalogue/tool.js";
-
-export interface PipelineOptions {
-  audit: Auditor;
-  gate: Gate;
-  rates: RateLimiter;
-  limits: Limits;
-  logger: Logger;
-  tracer?: Tracer | undefined;
-}
+import { MiddlewareChain } from "./middleware-chain.js";
+import { REDACTED_NOTE, scrub, scrubFailure } from "./scrub.js";
+import { admit, approve, authorise, invoke, openAuditRow, rateLimit, validate } from "./stages.js";
 
 const STATUS_OF: Partial<Record<ErrorCode, AuditStatus>> = {
   not_found: "denied",
@@ -63,111 +39,83 @@ const FOR_THE_CLIENT: readonly ErrorCode[] = ["not_found", "rate_limited", "canc
 /** The path of every call, whoever makes it and whatever backs it. */
 export class Pipeline {
   readonly inFlight: CallsInFlight;
-  readonly #options: PipelineOptions;
-  readonly #markers: MarkerGuard;
+  readonly middleware: MiddlewareChain;
+  readonly #options: StageOptions;
+  readonly #stages: readonly Stage[];
 
-  constructor(options: PipelineOptions) {
+  constructor(options: StageOptions) {
+    const markers = new MarkerGuard(options.audit.fingerprints);
     this.#options = options;
-    this.#markers = new MarkerGuard(options.audit.fingerprints);
     this.inFlight = new CallsInFlight(options.limits);
+    this.middleware = new MiddlewareChain(options);
+    this.#stages = [
+      rateLimit(options), // First, so that guessing at names is limited too.
+      authorise,
+      admit(options, this.inFlight),
+      this.middleware.before,
+      validate(markers),
+      approve(options),
+      openAuditRow(options),
+      invoke(options),
+      scrub(markers),
+      this.middleware.after,
+    ];
   }
 
   /** Settles only once the call's audit row is committed. Rejects with a `PosternError`. */
-  async run({ view, subject, target, again }: Resolution, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
-    const { audit, gate, rates, limits, logger, tracer } = this.#options;
-    const { principal, via, cancellation } = caller;
-    const { secrets } = view.catalogue;
+  async run(resolution: Resolution, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
     const startedAt = performance.now();
-    const args = params.get<JsonObject>("arguments") ?? EMPTY_OBJECT;
-    const entry: AuditEntry = {
-      category: subject.category,
-      name: subject.category === "tool_call" && target ? target.name : secrets.text(subject.name),
-      server: target?.server,
-      principal,
-      via,
-      status: "unknown",
-      // The catalogue does not know the tokens of people's accounts.
-      arguments: secrets.json(target?.secrets?.seenBy ? target.secrets.credentials.json(args) : args).text,
-    };
-
-    let outcome: Reply | PosternError;
-    let opened: number | undefined;
-    let note: string | undefined;
-    let timed: TimedCaller | undefined;
-    let span: Span | undefined;
-    let redacted = false;
+    const call = new Call(resolution, params, caller);
+    let failure: PosternError | undefined;
     try {
-      // Before anything else, so that guessing at names is limited too.
-      rates.take(principal);
-      if (!target) throw unknown(subject, view);
-      span = tracer?.start(entry, Object(params.get("_meta")?.value));
-      gate.checkOpen();
-      this.inFlight.enter(principal, cancellation, Math.max(params.weight, args.weight));
-      let validated = target.validate?.(args, principal);
-      if (validated instanceof Promise) validated = await validated;
-      const gated: GatedCall | undefined = isTool(target)
-        ? { tool: target, params, caller, current: again as () => Tool | undefined }
-        : undefined;
-      const checking = gated && this.#markers.check(gated.tool, args);
-      if (checking) await checking;
-      const held = gated && gate.admit(gated);
-      if (held) note = await held;
-      // A crash from here on leaves "unknown" in the log, rather than nothing. While the log is failing, that goes for reads too.
-      if (!onlyReads(target.effects) || audit.failing) opened = await audit.open(entry);
-      if (cancellation.reason) throw cancellation.reason;
-      timed = new TimedCaller(caller, target, limits, gate);
-      // The gate has seen to it that this is the same tool, but its server may have been restarted meanwhile.
-      const sent = span ? withMeta(params, { tracestate: undefined, ...span.outgoing }) : params;
-      const current = (held && again()) || target;
-      try {
-        outcome = await current.invoke(sent, timed, validated);
-      } catch (thrown) {
-        if (!(thrown instanceof LoginRequired)) throw thrown;
-        const retry = current.invoke.bind(current, sent, timed, validated);
-        outcome = await askToConnect(thrown, params, timed, limits, retry);
+      for (const stage of this.#stages) {
+        const pending = stage(call);
+        if (pending) await pending;
       }
-      const known = current.secrets?.seenBy?.(principal) ?? current.secrets;
-      if (known && !known.all.isEmpty) {
-        const received = outcome;
-        outcome = scrubReply(received, known);
-        redacted = isRedacted(outcome);
-        this.#markers.note(current, args, received, outcome);
-      }
-      entry.detail = failureText(outcome);
-      entry.status = entry.detail !== undefined ? "error" : isInputRequired(outcome) ? "input_required" : "ok";
-      if (gated && outcome.result && entry.status === "input_required") gate.expectRetry(gated, outcome.result);
     } catch (thrown) {
-      outcome = PosternError.from(thrown);
-      if (outcome.code === "internal")
-        logger.error({ err: outcome.cause, name: entry.name }, "A call failed unexpectedly");
-      entry.detail = outcome.message;
-      // A backend scrubs the message of its own failure.
-      redacted = timed !== undefined && outcome.message.includes(REDACTED);
-      entry.status = STATUS_OF[outcome.code] ?? "error";
+      failure = scrubFailure(call, PosternError.reported(thrown, this.#options.logger, { name: call.entry.name }));
     }
-    timed?.stop();
-    span?.end(entry.status);
-    if (timed && target) gate.received(caller, target);
-    entry.durationMs = performance.now() - startedAt;
-    if (entry.detail) entry.detail = secrets.text(target?.secrets?.all.text(entry.detail) ?? entry.detail);
-    if (redacted) note = note ? `${note}; ${REDACTED_NOTE}` : REDACTED_NOTE;
-    if (note) entry.detail = entry.detail ? `${note}; ${entry.detail}` : note;
-
+    this.#conclude(call, failure, performance.now() - startedAt);
     try {
-      const limited = !timed && outcome instanceof PosternError && outcome.code === "rate_limited";
-      await (limited ? audit.recordRefusal(entry) : audit.record(entry, opened));
+      await this.#record(call, failure);
     } catch (error) {
       // What has had its effect is already in the log, and its caller needs to hear how it went.
-      if (opened === undefined) throw error;
+      if (call.auditId === undefined) throw error;
     } finally {
-      this.inFlight.leave(principal, cancellation);
+      this.inFlight.leave(caller.principal, caller.cancellation);
     }
-    if (!(outcome instanceof PosternError)) return outcome;
-    const isProtocolError =
-      FOR_THE_CLIENT.includes(outcome.code) || (outcome.code === "missing_capability" && caller.era === "modern");
-    // An agent words failures for its model itself, and needs to know which kind each is.
-    if (subject.category !== "tool_call" || isProtocolError || principal.acting) throw outcome;
-    if (outcome.code === "held") return { result: toolError(outcome.message, { "postern/approval": outcome.data }) };
-    return { result: toolError(outcome.message, redacted ? REDACTED_META : undefined) };
+    return failure ? replyToFailure(call, failure) : call.reply;
   }
+
+  /** Ends what the stages began, and puts the outcome in the audit entry. */
+  #conclude(call: Call, failure: PosternError | undefined, durationMs: number): void {
+    const { entry, timed, target } = call;
+    const { policy } = this.#options;
+    timed?.stop();
+    if (timed) policy.received(call.caller, target);
+    entry.durationMs = durationMs;
+    const said = failure ? failure.message : failureText(call.reply);
+    if (failure) entry.status = STATUS_OF[failure.code] ?? "error";
+    else entry.status = said !== undefined ? "error" : isInputRequired(call.reply) ? "input_required" : "ok";
+    if (entry.status === "input_required" && call.policyCall && call.reply.result)
+      policy.expectRetry(call.policyCall, call.reply.result);
+    call.span?.end(entry.status);
+    if (said) call.note(call.resolution.view.catalogue.secrets.all.text(target?.secrets?.all.text(said) ?? said));
+    entry.detail = call.notes ?? said;
+  }
+
+  #record({ entry, auditId, timed, target }: Call, failure: PosternError | undefined): Promise<unknown> | undefined {
+    const { audit } = this.#options;
+    if (failure?.code === "rate_limited" && !timed) return audit.recordRefusal(entry);
+    return !failure && target.isList && auditId === undefined ? undefined : audit.record(entry, auditId);
+  }
+}
+
+function replyToFailure({ subject, caller, notes }: Call, failure: PosternError): Reply {
+  const { code, message, data } = failure;
+  const isProtocolError = FOR_THE_CLIENT.includes(code) || (code === "missing_capability" && caller.era === "modern");
+  // An agent words failures for its model itself, and needs to know which kind each is.
+  if (subject.category !== "tool_call" || isProtocolError || caller.principal.acting) throw failure;
+  if (code === "held") return { result: toolError(message, { "postern/approval": data }) };
+  return { result: toolError(message, notes?.includes(REDACTED_NOTE) ? REDACTED_META : undefined) };
 }

@@ -1,33 +1,47 @@
-import { REDACTED } from "@postern/core";
-import type { Secrets } from "@postern/credentials";
-import { EMPTY_OBJECT, type Json, type JsonObject, type Reply, withMeta } from "@postern/mcp-wire";
+import { PosternError, REDACTED } from "@postern/core";
+import {
+  EMPTY_OBJECT,
+  isRedacted,
+  type JsonObject,
+  markRedacted,
+  REDACTED_META,
+  type Reply,
+  type Secrets,
+} from "@postern/mcp-wire";
+import type { Call, Stage } from "./call.js";
+import type { MarkerGuard } from "./marker-guard.js";
 
-const REDACTED_KEY = "postern/redacted";
-
-/** In the `_meta` of a reply from which a secret was taken. */
-export const REDACTED_META: JsonObject = { [REDACTED_KEY]: true };
-
-/** In the detail of its audit event. */
+/** In the detail of the audit event of a reply that was changed. */
 export const REDACTED_NOTE = `A secret in the reply was replaced by ${REDACTED}`;
 
-export function markRedacted(result: Json<JsonObject>): Json<JsonObject> {
-  return withMeta(result, REDACTED_META);
+/** Takes the secrets out of a reply, whatever gave it. */
+export function scrub(markers: MarkerGuard): Stage {
+  return (call) => {
+    const { secrets, reply: received } = call;
+    if (secrets.all.isEmpty) return;
+    call.reply = scrubReply(received, secrets);
+    markers.note(call.target, call.arguments, received, call.reply);
+    if (isRedacted(call.reply)) call.note(REDACTED_NOTE);
+  };
 }
 
-export function isRedacted({ result, error }: Reply): boolean {
-  const holder = result ?? (error.get("_meta") ? error : error.get("data"));
-  return holder?.get("_meta")?.get(REDACTED_KEY) !== undefined;
+/** The same for what a target threw. An error from before it was invoked holds nothing of the backend's. */
+export function scrubFailure(call: Call, failure: PosternError): PosternError {
+  if (!call.timed || failure.code === "login_required") return failure;
+  const message = call.secrets.all.text(failure.message);
+  if (message.includes(REDACTED) && !call.notes?.includes(REDACTED_NOTE)) call.note(REDACTED_NOTE);
+  return message === failure.message ? failure : new PosternError(failure.code, message, failure);
 }
 
-/** A reply without its backend's secrets, and saying so. If it held none, it is the object that was given. */
-export function scrubReply(reply: Reply, { all, credentials }: Secrets): Reply {
+/** If the reply held no secret, it is the object that was given. */
+function scrubReply(reply: Reply, { all, credentials }: Secrets): Reply {
   if (reply.result) {
     const result = credentials.json(reply.result);
     return result === reply.result ? reply : { result: markRedacted(result) };
   }
   const error = all.json(reply.error);
   if (error === reply.error) return reply;
-  // Clients keep only an error's code, message and data, so it goes in the data wherever that can take it.
+  // Clients keep only an error's code, message and data, so the mark goes in the data wherever that can take it.
   const data = error.get<JsonObject>("data") ?? EMPTY_OBJECT;
   return { error: error.with(data.isObject ? { data: markRedacted(data) } : { _meta: REDACTED_META }) };
 }

@@ -1,12 +1,13 @@
 import { Cancellation, defaultLimits } from "@postern/core";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { registryLimits } from "../limits.js";
 import { TimedCaller } from "./timed-caller.js";
 
 function silentCall() {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
   onTestFinished(() => vi.useRealTimers());
   const caller = { cancellation: new Cancellation(), gone: false };
-  new TimedCaller(caller, { name: "build" }, defaultLimits(), {});
+  new TimedCaller(caller, { name: "build" }, undefined, defaultLimits(registryLimits), {});
   return caller;
 }
 

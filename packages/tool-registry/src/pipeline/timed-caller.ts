@@ -1,16 +1,8 @@
-import {
-  type Cancellation,
-  Deadline,
-  formatDuration,
-  type Limits,
-  PosternError,
-  type Principal,
-  type Via,
-} from "@postern/core";
-import type { Secrets } from "@postern/credentials";
-import type { Caller, ClientSession, Era, Json, JsonObject, LogLevel, Reply } from "@postern/mcp-wire";
-import type { Gate } from "./call-policy.js";
-import type { Target } from "../catalogue/tool.js";
+import { type Cancellation, Deadline, formatDuration, PosternError, type Principal, type Via } from "@postern/core";
+import type { Caller, ClientSession, Era, Json, JsonObject, LogLevel, Reply, Secrets } from "@postern/mcp-wire";
+import type { Callable } from "../catalogue/tool.js";
+import type { Limits } from "../limits.js";
+import type { CallPolicy } from "./call-policy.js";
 
 /** To hang up is not to cancel in the 2025 era, so a silent call whose client has gone gets this long to finish. */
 const UNATTENDED_MS = 60_000;
@@ -25,17 +17,17 @@ export class TimedCaller implements Caller {
   readonly logLevel: LogLevel | undefined;
   readonly cancellation: Cancellation;
   readonly #caller: Caller;
-  readonly #target: Target;
+  readonly #target: Callable;
   readonly #limits: Limits;
-  readonly #gate: Gate;
-  readonly #secrets: Secrets | undefined;
+  readonly #policy: CallPolicy;
+  readonly #secrets: Secrets;
   readonly #startedAt = performance.now();
   #activeAt = this.#startedAt;
   #asking = 0;
   #timer: Deadline;
 
-  constructor(caller: Caller, target: Target, limits: Limits, gate: Gate) {
-    this.#gate = gate;
+  constructor(caller: Caller, target: Callable, secrets: Secrets, limits: Limits, policy: CallPolicy) {
+    this.#policy = policy;
     this.principal = caller.principal;
     this.via = caller.via;
     this.era = caller.era;
@@ -46,7 +38,7 @@ export class TimedCaller implements Caller {
     this.#caller = caller;
     this.#target = target;
     this.#limits = limits;
-    this.#secrets = target.secrets?.seenBy?.(caller.principal) ?? target.secrets;
+    this.#secrets = secrets;
     const idleMs = limits.call_idle_timeout ?? UNATTENDED_MS;
     this.#timer = this.#checkIn(target.timeoutMs ?? Math.min(idleMs, limits.call_timeout));
   }
@@ -58,16 +50,16 @@ export class TimedCaller implements Caller {
   notify(method: string, params: Json<JsonObject>): void {
     const isProgress = method === "notifications/progress";
     if (isProgress) this.#activeAt = performance.now();
-    const secrets = isProgress ? this.#secrets?.credentials : this.#secrets?.all;
-    if (!isProgress || params.get("message")) this.#gate.received(this.#caller, this.#target);
-    this.#caller.notify(method, secrets?.json(params) ?? params);
+    const secrets = isProgress ? this.#secrets.credentials : this.#secrets.all;
+    if (!isProgress || params.get("message")) this.#policy.received(this.#caller, this.#target);
+    this.#caller.notify(method, secrets.json(params));
   }
 
   async ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply> {
     this.#asking++;
-    this.#gate.received(this.#caller, this.#target);
+    this.#policy.received(this.#caller, this.#target);
     try {
-      return await this.#caller.ask(method, this.#secrets?.credentials.json(params) ?? params, withdrawn);
+      return await this.#caller.ask(method, this.#secrets.credentials.json(params), withdrawn);
     } finally {
       this.#asking--;
       this.#activeAt = performance.now();

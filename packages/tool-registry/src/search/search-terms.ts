@@ -16,7 +16,7 @@ const CASE_CHANGE = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p
 const FRAGMENT_LENGTH = 4;
 const FRAGMENT_WEIGHT = 0.2;
 const CHARACTER_WEIGHT = 0.3;
-const LONGEST_WORD = 40;
+const MAX_WORD = 40;
 
 function wordsOfRun(run: string): string[] {
   return run.split(CASE_CHANGE).map((word) => word.toLowerCase().normalize("NFD").replace(/\p{M}/gu, ""));
@@ -45,7 +45,7 @@ function termsOfRun(run: string, unspaced: boolean): [string, number][] {
   const words = wordsOfRun(run);
   if (words.length > 1) words.push(run.toLowerCase());
   return words.flatMap((word) => {
-    if (STOP_WORDS.has(word) || word.length > LONGEST_WORD) return [];
+    if (STOP_WORDS.has(word) || word.length > MAX_WORD) return [];
     const terms: [string, number][] = [[stemmer(word), 1]];
     const padded = ` ${word} `;
     for (let at = 0; at + FRAGMENT_LENGTH <= padded.length; at++)

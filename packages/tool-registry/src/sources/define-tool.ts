@@ -9,12 +9,11 @@ import {
   type Trust,
   VERSION,
 } from "@postern/core";
-import { Json, toolError } from "@postern/mcp-wire";
+import { Json, toolError, toolResult } from "@postern/mcp-wire";
 import { z } from "zod";
 import { annotationsOf } from "../catalogue/effects.js";
 import { ownName } from "../catalogue/names.js";
 import type { Tool } from "../catalogue/tool.js";
-import { toolResult } from "../../../mcp-wire/src/tool-result.js";
 
 export interface ToolContext {
   readonly principal: Principal;

@@ -11,13 +11,13 @@ import {
   type Reply,
 } from "@postern/mcp-wire";
 import { effectsOf } from "../catalogue/effects.js";
-import type { Vetted } from "../pipeline/call-policy.js";
 import { defaultPrefix, safeName } from "../catalogue/names.js";
-import type { PatternRunner } from "../validation/patterns.js";
-import type { Source } from "./mcp-server.js";
 import type { Tool } from "../catalogue/tool.js";
-import { UriSpace, withAppUris, withResultUris, withUri } from "./uris.js";
+import type { PinnedListing } from "../pipeline/call-policy.js";
+import type { PatternRunner } from "../validation/patterns.js";
 import { Validator } from "../validation/validator.js";
+import type { UpstreamServer } from "./upstream-server.js";
+import { UriSpace, withAppUris, withResultUris, withUri } from "./uris.js";
 
 interface UpstreamTool extends Tool {
   /** The server's own name for it. */
@@ -29,7 +29,7 @@ interface UpstreamTool extends Tool {
 
 /** A prompt, resource or template. */
 export interface Item {
-  readonly mount: Mount;
+  readonly server: NamespacedServer;
   readonly name: string;
   readonly ownName: string;
   readonly definition: Json<JsonObject>;
@@ -49,11 +49,11 @@ function malformation(kind: ListKind, definition: Json): string | undefined {
 }
 
 /** One server's listing as clients see it: under its prefix, with its URIs marked. Never changes once made. */
-export class Mount {
-  readonly source: Source;
+export class NamespacedServer {
+  readonly upstream: UpstreamServer;
   readonly listing: Listing;
-  readonly vetted: Vetted;
-  readonly settings: Source["settings"];
+  readonly pinned: PinnedListing;
+  readonly settings: UpstreamServer["settings"];
   readonly prefix: string;
   readonly tools: UpstreamTool[] = [];
   readonly prompts: Item[];
@@ -64,14 +64,20 @@ export class Mount {
   readonly uris: UriSpace | undefined;
   readonly #templates: UriTemplate[] = [];
 
-  /** `before` is the mount that this replaces, whose compiled schemas it keeps where it can. */
-  constructor(source: Source, listing: Listing, vetted: Vetted, patterns: PatternRunner, before?: Mount) {
-    this.source = source;
+  /** `before` is the server that this replaces, whose compiled schemas it keeps where it can. */
+  constructor(
+    upstream: UpstreamServer,
+    listing: Listing,
+    pinned: PinnedListing,
+    patterns: PatternRunner,
+    before?: NamespacedServer,
+  ) {
+    this.upstream = upstream;
     this.listing = listing;
-    this.vetted = vetted;
-    this.settings = source.settings;
-    this.prefix = source.settings.prefix ?? defaultPrefix(source.id);
-    this.uris = this.prefix === "" ? undefined : new UriSpace(source.id);
+    this.pinned = pinned;
+    this.settings = upstream.settings;
+    this.prefix = upstream.settings.prefix ?? defaultPrefix(upstream.id);
+    this.uris = this.prefix === "" ? undefined : new UriSpace(upstream.id);
 
     const marked = (uri: string): string => this.uris?.mark(uri) ?? uri;
     this.prompts = this.#items("prompts", "name", (name) => this.#exposedName(name));
@@ -98,7 +104,7 @@ export class Mount {
 
   /** A grant on all names with one of these prefixes is a grant on the whole server. */
   get grantPrefixes(): string[] {
-    return [defaultPrefix(this.source.id), this.prefix];
+    return [defaultPrefix(this.upstream.id), this.prefix];
   }
 
   /** The names or patterns that match none of its tools, and so are probably mistyped. */
@@ -121,7 +127,7 @@ export class Mount {
 
   /** Forwards a request, and marks the URIs in its reply. The pipeline scrubs it. */
   async relay(request: Relayed, caller: Caller): Promise<Reply> {
-    const { result, error } = await this.source.forward(request, caller);
+    const { result, error } = await this.upstream.forward(request, caller);
     if (error) {
       const data = error.get("data");
       return { error: data ? error.with({ data: withUri(data, this.exposeUri) }) : error };
@@ -134,14 +140,14 @@ export class Mount {
   }
 
   #items(kind: ListKind, field: string, expose: (ownName: string) => string): Item[] {
-    return [...(kind === "tools" ? this.vetted.tools : this.listing[kind])].flatMap(([ownName, listed]) => {
+    return [...(kind === "tools" ? this.pinned.tools : this.listing[kind])].flatMap(([ownName, listed]) => {
       const fault = malformation(kind, listed);
       if (fault) this.problems.push(`"${ownName}" is left out of its ${kind}: ${fault}`);
       const name = expose(ownName);
-      const definition = this.source.secrets.credentials
+      const definition = this.upstream.secrets.credentials
         .json(withAppUris(listed, this.exposeUri))
         .with({ [field]: name });
-      return fault ? [] : [{ mount: this, name, ownName, definition }];
+      return fault ? [] : [{ server: this, name, ownName, definition }];
     });
   }
 
@@ -151,7 +157,7 @@ export class Mount {
       this.problems.push(`"${ownName}" is left out of its tools: ${mirrored}`);
       return;
     }
-    const names = [...new Set([name, this.prefix + ownName, defaultPrefix(this.source.id) + ownName])];
+    const names = [...new Set([name, this.prefix + ownName, defaultPrefix(this.upstream.id) + ownName])];
     const isIn = (list: string[] = []): boolean => list.length > 0 && [ownName, ...names].some(matcherFor(list));
     const tool = this.listing.tools.get(ownName);
     const effects = effectsOf(definition.get("annotations"));
@@ -164,13 +170,13 @@ export class Mount {
       definition,
       validator,
       mirrored,
-      server: this.source.id,
-      secrets: this.source.secrets,
-      backend: this.source.identity,
+      server: this.upstream.id,
+      secrets: this.upstream.secrets,
+      backend: this.upstream.identity,
       effects,
       trust: effects.includes("outside") ? "external" : "workspace",
-      held: !disabled && this.vetted.held.has(ownName),
-      enabled: !disabled && !this.vetted.held.has(ownName),
+      held: !disabled && this.pinned.held.has(ownName),
+      enabled: !disabled && !this.pinned.held.has(ownName),
       dangerous: isIn(this.settings.dangerous_tools),
       allowedRoles: [],
       validate: (args, principal) => validator.check(args.value, name, principal.id),

@@ -1,13 +1,13 @@
 import { EMPTY_OBJECT, type Json, type JsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
-import { defineTool } from "./define-tool.js";
-import { searchFields } from "../search/search-fields.js";
 import type { Tool } from "../catalogue/tool.js";
+import { searchFields } from "../search/search-fields.js";
+import { defineTool } from "./define-tool.js";
 
-export const META_TOOL_NAMES: readonly string[] = ["tool_search", "tool_call"];
+export const SEARCH_TOOL_NAMES: readonly string[] = ["tool_search", "tool_call"];
 
 /** The two tools that stand in for a catalogue too big for a model's context. */
-export function metaTools(search: (query: string, limit: number) => Promise<Tool[]>): Tool[] {
+export function searchTools(search: (query: string, limit: number) => Promise<Tool[]>): Tool[] {
   return [
     defineTool({
       name: "tool_search",
@@ -29,7 +29,7 @@ export function metaTools(search: (query: string, limit: number) => Promise<Tool
         arguments: z.record(z.string(), z.unknown()).optional().describe("Arguments that fit its input schema"),
       }),
       effects: ["write", "destructive", "outside"],
-      // A well-formed call is unwrapped before it gets here, unless it names a meta-tool.
+      // A well-formed call is unwrapped before it gets here, unless it names a search tool.
       handler({ name }) {
         throw new Error(`Call ${name} directly.`);
       },
@@ -41,7 +41,7 @@ export function metaTools(search: (query: string, limit: number) => Promise<Tool
 export function unwrapToolCall(params: Json<JsonObject>): Json<JsonObject> | undefined {
   const outer = params.get("name")?.value === "tool_call" ? params.get("arguments") : undefined;
   const [name, args] = [outer?.get("name"), outer?.get("arguments")];
-  if (typeof name?.value !== "string" || META_TOOL_NAMES.includes(name.value)) return undefined;
+  if (typeof name?.value !== "string" || SEARCH_TOOL_NAMES.includes(name.value)) return undefined;
   const wellFormed = (args ?? EMPTY_OBJECT).isObject && outer?.members.size === (args ? 2 : 1);
   return wellFormed ? params.with({ name, arguments: args ?? EMPTY_OBJECT }) : undefined;
 }

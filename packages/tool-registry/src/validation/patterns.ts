@@ -9,7 +9,7 @@ export interface PatternTest {
 
 const INLINE_STEPS = 1e6;
 const TIME_LIMIT_MS = 500;
-const MOST_WORKERS = 4;
+const MAX_WORKERS = 4;
 const IDLE_MS = 60_000;
 
 /**
@@ -83,7 +83,7 @@ export class PatternRunner {
     if (own) return own;
     const [quietest] = lanes;
     if (quietest?.waiting === 0) quietest.owner = owner;
-    if (quietest && (quietest.waiting === 0 || lanes.length >= MOST_WORKERS)) return quietest;
+    if (quietest && (quietest.waiting === 0 || lanes.length >= MAX_WORKERS)) return quietest;
     const worker = new Worker(WORKER_SOURCE, { eval: true, env: {}, execArgv: [] });
     const idle = setTimeout(() => lane.waiting === 0 && this.#end(lane), IDLE_MS).unref();
     const lane: Lane = { worker, queue: new Serial(), waiting: 0, owner, idle };

@@ -7,7 +7,7 @@ import { unescapeStep } from "./schema-graph.js";
 
 type Answers = Map<RegExp, Map<string, boolean>>;
 
-const MOST_FAULTS = 5;
+const MAX_FAULTS = 5;
 /** Matches that are each affordable can add up, so one run may spend only this long on them. */
 const INLINE_MS = 50;
 
@@ -61,7 +61,7 @@ export class Validator {
       return this.#checkAgain(args, tool, caller, answers ?? new Map());
     }
     if (valid) return undefined;
-    const faults = [...new Set(validate.errors?.map(describe))].slice(0, MOST_FAULTS);
+    const faults = [...new Set(validate.errors?.map(describe))].slice(0, MAX_FAULTS);
     throw new PosternError("invalid_input", `Invalid arguments for ${tool}: ${faults.join("; ")}`);
   }
 

@@ -1,12 +1,11 @@
-import { Tickets } from "@postern/core";
-import { LoginRequired } from "@postern/credentials";
-import { type Era, Json, type JsonObject } from "@postern/mcp-wire";
-import { Mount, PatternRunner } from "@postern/tool-registry";
+import { type Era, Json, type JsonObject, LoginRequired } from "@postern/mcp-wire";
+import { Tickets } from "@postern/store";
+import { NamespacedServer, PatternRunner } from "@postern/tool-registry";
 import { agreeableCaller } from "./caller.js";
 import { SERVER_ID, type Stack } from "./stack.js";
 
 /** More than Postern asks for, so that the limit which the suite sees is Postern's own. */
-const MOST_LOGINS = 6;
+const MAX_LOGINS = 6;
 
 export interface Script {
   era: Era;
@@ -28,7 +27,12 @@ async function useEverything({ upstreams }: Stack, script: Script, patterns: Pat
   const { state, error = "" } = upstream.status;
   if (state !== "connected") throw state === "needs_login" ? new LoginRequired(error) : new Error(error);
 
-  const mount = new Mount(upstream, upstream.listing, { ...upstream.listing, held: new Set(), problems: [] }, patterns);
+  const mount = new NamespacedServer(
+    upstream,
+    upstream.listing,
+    { ...upstream.listing, held: new Set(), problems: [] },
+    patterns,
+  );
   for (const tool of mount.tools) {
     const params = Json.of<JsonObject>({ arguments: script.arguments[tool.ownName] ?? {} });
     await tool.invoke(params, agreeableCaller(script.era), undefined);
@@ -46,7 +50,7 @@ export async function drive(stack: Stack, script: Script): Promise<void> {
     try {
       return await useEverything(stack, script, patterns);
     } catch (error) {
-      if (!(error instanceof LoginRequired) || logins === MOST_LOGINS) throw error;
+      if (!(error instanceof LoginRequired) || logins === MAX_LOGINS) throw error;
       await logIn(stack);
     }
   }

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { AuditLog } from "@postern/audit";
-import { defaultLimits, silentLogger as logger } from "@postern/core";
+import { silentLogger as logger } from "@postern/core";
 import { Accounts, Providers, Vault } from "@postern/credentials";
 import { type ServerSettings, UpstreamManager } from "@postern/mcp-manager";
+import { configSchema } from "@postern/server";
 import { openSqliteStore } from "@postern/store";
 import { LOOPBACK } from "../../harness/processes.js";
 
@@ -16,7 +17,7 @@ export interface Stack {
 }
 
 export async function openStack(home: string, settings: ServerSettings): Promise<Stack> {
-  const limits = defaultLimits();
+  const limits = configSchema.parse({}).limits;
   const store = openSqliteStore(join(home, "postern.db"));
   const vault = await Vault.open({ store, keyFile: join(home, "secret.key"), key: undefined });
   const shared = { store, vault, limits, logger, onChange() {} };

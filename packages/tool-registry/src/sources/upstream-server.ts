@@ -1,12 +1,22 @@
-import type { Secrets } from "@postern/credentials";
-import type { Caller, Feature, Json, JsonObject, Listing, ListRead, Relayed, Reply, Watcher } from "@postern/mcp-wire";
+import type {
+  Caller,
+  Feature,
+  Json,
+  JsonObject,
+  Listing,
+  ListRead,
+  Relayed,
+  Reply,
+  Secrets,
+  Watcher,
+} from "@postern/mcp-wire";
 
 export type { Watcher };
 
 export type UpdateListener = (params: Json<JsonObject>) => void;
 
 /** What the catalogue needs of an MCP server. `listing` and `settings` are replaced when they change. */
-export interface Source {
+export interface UpstreamServer {
   readonly id: string;
   /** Changes when its command or URL does. */
   readonly identity: string;

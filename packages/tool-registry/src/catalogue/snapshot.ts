@@ -1,64 +1,75 @@
 import { matcherFor } from "@postern/core";
-import { Scrubber } from "@postern/credentials";
-import type { Item, Mount } from "../sources/namespaced-server.js";
-import { defaultPrefix } from "./names.js";
+import { Scrubber, type Secrets } from "@postern/mcp-wire";
 import { SearchIndex } from "../search/search-index.js";
+import type { Item, NamespacedServer } from "../sources/namespaced-server.js";
+import { defaultPrefix } from "./names.js";
 import type { Tool } from "./tool.js";
 
+interface SnapshotParts {
+  /** The tools that are no MCP server's, each name once. */
+  ownTools: readonly Tool[];
+  servers: readonly NamespacedServer[];
+  /** Those that the sources have named. */
+  secrets: readonly string[];
+  problems: readonly string[];
+  classify(tool: Tool): Tool;
+}
+
 /** Everything on offer at one moment, to anyone. Names are routed by these tables, and never by splitting them. */
-export class Catalogue {
+export class CatalogueSnapshot {
   readonly ownTools: readonly Tool[];
-  readonly mounts: readonly Mount[];
+  readonly servers: readonly NamespacedServer[];
   /** The enabled tools, each once, in a stable order. */
   readonly tools: Tool[] = [];
   readonly prompts: Item[] = [];
-  /** Every credential of every provider, server and tool, for the audit log. */
-  readonly secrets: Scrubber;
+  /** Every credential of every source, server and tool. */
+  readonly secrets: Secrets;
+  /** Sources that failed, and tools of theirs that were left out. */
+  readonly problems: readonly string[];
   /** A tool with the operator's word on its effects and trust. */
   readonly classify: (tool: Tool) => Tool;
   readonly #toolsByName = new Map<string, Tool>();
   readonly #promptsByName = new Map<string, Item>();
-  readonly #clashes = new Map<Mount, string[]>();
-  /** By principal id: the mounts that replace the common ones, and the catalogue that has them, once it is asked for. */
-  readonly #variants = new Map<string, { mounts: Mount[]; catalogue?: Catalogue }>();
-  readonly #injected: readonly string[];
+  readonly #clashes = new Map<NamespacedServer, string[]>();
+  /** By principal id: the servers that replace the common ones, and the catalogue that has them, once it is asked for. */
+  readonly #variants = new Map<string, { servers: NamespacedServer[]; catalogue?: CatalogueSnapshot }>();
+  readonly #parts: SnapshotParts;
   #index: Promise<SearchIndex<Tool>> | undefined;
 
   /** Where two things want one name, the gateway's own tools win, and then the server that comes first. */
-  constructor(
-    ownTools: readonly Tool[],
-    mounts: readonly Mount[],
-    injected: readonly string[] = [],
-    classify = (tool: Tool): Tool => tool,
-  ) {
-    this.classify = classify;
+  constructor(parts: SnapshotParts) {
+    const { ownTools, servers } = parts;
+    this.#parts = parts;
+    this.classify = parts.classify;
     this.ownTools = ownTools;
-    this.mounts = mounts;
-    this.#injected = injected;
-    const backends = [...ownTools, ...mounts.map(({ source }) => source)];
-    this.secrets = new Scrubber([
-      ...injected,
+    this.servers = servers;
+    const backends = [...ownTools, ...servers.map(({ upstream }) => upstream)];
+    const known = new Scrubber([
+      ...parts.secrets,
       ...backends.flatMap(({ secrets }) => secrets?.credentials.secrets ?? []),
     ]);
+    this.secrets = { all: known, credentials: known };
+    this.problems = parts.problems.map((problem) => known.text(problem));
     for (const tool of ownTools) if (tool.enabled) this.#addTool(tool);
-    for (const mount of mounts) this.#addMount(mount);
+    for (const server of servers) this.#addServer(server);
     // Longer spellings come second, so that one can never hide the name that another tool is listed under.
     for (const tool of this.tools) {
       for (const name of tool.names) if (!this.#toolsByName.has(name)) this.#toolsByName.set(name, tool);
     }
   }
 
-  /** Has one principal see this mount in place of its server's common one. */
-  addOwnMount(principalId: string, mount: Mount): void {
-    this.#variants.set(principalId, { mounts: [...(this.#variants.get(principalId)?.mounts ?? []), mount] });
+  /** Has one principal see this listing of a server in place of the common one. */
+  addOwnServer(principalId: string, server: NamespacedServer): void {
+    this.#variants.set(principalId, { servers: [...(this.#variants.get(principalId)?.servers ?? []), server] });
   }
 
   /** This catalogue, unless the principal's own connections list something else. */
-  variantFor(principalId: string): Catalogue {
+  variantFor(principalId: string): CatalogueSnapshot {
     const variant = this.#variants.get(principalId);
     if (!variant) return this;
-    const own = (common: Mount): Mount => variant.mounts.find(({ source }) => source === common.source) ?? common;
-    variant.catalogue ??= new Catalogue(this.ownTools, this.mounts.map(own), this.#injected, this.classify);
+    const own = (common: NamespacedServer): NamespacedServer =>
+      variant.servers.find(({ upstream }) => upstream === common.upstream) ?? common;
+    variant.catalogue ??= new CatalogueSnapshot({ ...this.#parts, servers: this.servers.map(own) });
     return variant.catalogue;
   }
 
@@ -80,7 +91,7 @@ export class Catalogue {
   }
 
   /** Takes over the search index of the catalogue that this replaces, if the tools are the same. */
-  inherit(before: Catalogue): this {
+  inherit(before: CatalogueSnapshot): this {
     const same = before.tools.length === this.tools.length && before.tools.every((tool, at) => tool === this.tools[at]);
     if (same) this.#index = before.#index;
     return this;
@@ -88,10 +99,10 @@ export class Catalogue {
 
   /** A warning for each pattern that matches no tool, nor could match one of a server that has listed none so far. */
   warningsFor(patterns: readonly string[]): string[] {
-    const served = this.mounts.flatMap((mount) => mount.tools);
+    const served = this.servers.flatMap((server) => server.tools);
     const tools = [...this.ownTools, ...served];
-    const unlisted = this.mounts.flatMap((mount) =>
-      mount.tools.length > 0 ? [] : [mount.prefix, ...mount.grantPrefixes],
+    const unlisted = this.servers.flatMap((server) =>
+      server.tools.length > 0 ? [] : [server.prefix, ...server.grantPrefixes],
     );
     return patterns.flatMap((pattern) => {
       const matches = matcherFor([pattern]);
@@ -105,8 +116,8 @@ export class Catalogue {
     });
   }
 
-  problemsOf(mount: Mount): string[] {
-    return [...mount.vetted.problems, ...mount.problems, ...(this.#clashes.get(mount) ?? [])];
+  problemsOf(server: NamespacedServer): string[] {
+    return [...server.pinned.problems, ...server.problems, ...(this.#clashes.get(server) ?? [])];
   }
 
   #addTool(given: Tool): void {
@@ -115,29 +126,30 @@ export class Catalogue {
     this.#toolsByName.set(tool.name, tool);
   }
 
-  #addMount(mount: Mount): void {
+  #addServer(server: NamespacedServer): void {
     const clashes: string[] = [];
-    this.#clashes.set(mount, clashes);
-    const hasOwnPrefix = mount.prefix === defaultPrefix(mount.source.id);
+    this.#clashes.set(server, clashes);
+    const hasOwnPrefix = server.prefix === defaultPrefix(server.upstream.id);
     // A name under another server's prefix would be covered by grants that were meant for that server.
     const prefixOwner = (name: string): string | undefined =>
       hasOwnPrefix
         ? undefined
-        : this.mounts.find((other) => other !== mount && name.startsWith(defaultPrefix(other.source.id)))?.source.id;
+        : this.servers.find((other) => other !== server && name.startsWith(defaultPrefix(other.upstream.id)))?.upstream
+            .id;
     const isFree = (what: string, name: string, holder: string | undefined): boolean => {
       const owner = holder ?? prefixOwner(name);
       if (owner)
         clashes.push(`The ${what} "${name}" is left out: that name belongs to "${owner}". Give this server a prefix.`);
       return !owner;
     };
-    for (const tool of mount.tools) {
+    for (const tool of server.tools) {
       const holder = this.#toolsByName.get(tool.name);
       if (tool.enabled && isFree("tool", tool.name, holder && (holder.server ?? "postern"))) this.#addTool(tool);
     }
-    for (const prompt of mount.prompts) {
-      if (!isFree("prompt", prompt.name, this.#promptsByName.get(prompt.name)?.mount.source.id)) continue;
+    for (const prompt of server.prompts) {
+      if (!isFree("prompt", prompt.name, this.#promptsByName.get(prompt.name)?.server.upstream.id)) continue;
       this.prompts.push(prompt);
-      this.#promptsByName.set(mount.prefix + prompt.ownName, prompt).set(prompt.name, prompt);
+      this.#promptsByName.set(server.prefix + prompt.ownName, prompt).set(prompt.name, prompt);
     }
   }
 }

@@ -1,0 +1,8 @@
+import { type Limits as CoreLimits, duration, type LimitsOf } from "@postern/core";
+
+export const signInLimits = {
+  login_timeout: duration.prefault("10m").describe("How long a link to log in or connect an account lasts"),
+  console_session: duration.prefault("12h").describe("How long a browser stays signed in to the console"),
+};
+
+export type Limits = CoreLimits & LimitsOf<typeof signInLimits>;

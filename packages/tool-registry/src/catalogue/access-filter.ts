@@ -1,0 +1,50 @@
+import { type Grants, matcherFor } from "@postern/core";
+import type { NamespacedServer } from "../sources/namespaced-server.js";
+import type { Tool } from "./tool.js";
+
+/** The one predicate: it filters every list and guards every call, so what is forbidden looks unknown. */
+export interface AccessFilter {
+  /** Equal for any two that see the same. */
+  readonly signature: string;
+  /** Tools are found by searching, and not listed. */
+  readonly bySearch?: boolean;
+  /** Tools that are not in the catalogue, and hide any there of the same name. */
+  readonly extras?: readonly Tool[];
+  tool(tool: Tool): boolean;
+  /** Whether all of a server is granted, and so its prompts and resources. */
+  server(server: NamespacedServer): boolean;
+}
+
+export function accessFilterOf(grants: Grants): AccessFilter {
+  return {
+    signature: grants.signature,
+    tool: (tool) => grants.allowsTool(tool.names, tool.allowedRoles),
+    server: (server) => grants.allowsAllOf(server.grantPrefixes),
+  };
+}
+
+export const NOTHING: AccessFilter = { signature: "", tool: () => false, server: () => false };
+
+/** A part of the catalogue, such as a virtual server offers. */
+export interface Selection {
+  /** Toolkit ids. */
+  readonly toolkits: string[];
+  /** Upstream ids. */
+  readonly servers: string[];
+  /** Tool names or patterns. */
+  readonly tools: string[];
+  readonly discovery: "list" | "search";
+}
+
+/** What both a filter and a selection allow, so that selecting something can never widen a grant. */
+export function narrowed(filter: AccessFilter, selection: Selection): AccessFilter {
+  const isNamed = matcherFor(selection.tools);
+  const isSelected = ({ toolkit = "", server = "", names }: Tool): boolean =>
+    selection.toolkits.includes(toolkit) || selection.servers.includes(server) || names.some(isNamed);
+  return {
+    signature: filter.signature + JSON.stringify(selection),
+    bySearch: selection.discovery === "search",
+    tool: (tool) => isSelected(tool) && filter.tool(tool),
+    server: (server) => selection.servers.includes(server.upstream.id) && filter.server(server),
+  };
+}

@@ -1,0 +1,166 @@
+import { type Logger, messageOf } from "@postern/core";
+import type { Listing } from "@postern/mcp-wire";
+import type { PinPolicy } from "../pipeline/call-policy.js";
+import { NamespacedServer } from "../sources/namespaced-server.js";
+import { SEARCH_TOOL_NAMES } from "../sources/search-tools.js";
+import type { ToolSource } from "../sources/tool-source.js";
+import type { UpstreamServer } from "../sources/upstream-server.js";
+import type { PatternRunner } from "../validation/patterns.js";
+import { CatalogueSnapshot } from "./snapshot.js";
+import type { Tool } from "./tool.js";
+
+export interface LiveCatalogueOptions {
+  pins: PinPolicy;
+  patterns: PatternRunner;
+  logger: Logger;
+}
+
+/** What one source gave when it was last asked. */
+interface Offer {
+  tools: readonly Tool[];
+  servers: readonly UpstreamServer[];
+  secrets: readonly string[];
+  /** Why it could not be asked, in which case the rest is from the time before. */
+  failure?: string;
+}
+
+/** Changes that come this close together are announced as one. */
+const NOTICE_DELAY_MS = 25;
+const NO_OFFER: Offer = { tools: [], servers: [], secrets: [] };
+
+/** Merges what the sources offer into a snapshot, and makes a new one when any of them announces a change. */
+export class LiveCatalogue {
+  /** When it last gained a server, which may have had yet to connect. */
+  gainedServerAt = 0;
+  readonly #options: LiveCatalogueOptions;
+  /** In the order that decides a clash of names. */
+  readonly #offers = new Map<ToolSource, { offer: Offer; isStale: boolean }>();
+  readonly #namespaced = new WeakMap<Listing, NamespacedServer>();
+  readonly #listeners = new Set<(earlier: CatalogueSnapshot[]) => void>();
+  /** Those that a client may have seen since the last notice. */
+  readonly #superseded: CatalogueSnapshot[] = [];
+  #snapshot = new CatalogueSnapshot({ ownTools: [], servers: [], secrets: [], problems: [], classify: (tool) => tool });
+  #classify = this.#snapshot.classify;
+  #isStale = false;
+  #notice: NodeJS.Timeout | undefined;
+
+  constructor(options: LiveCatalogueOptions) {
+    this.#options = options;
+  }
+
+  get snapshot(): CatalogueSnapshot {
+    if (this.#isStale) this.#rebuild();
+    return this.#snapshot;
+  }
+
+  get sources(): ToolSource[] {
+    return [...this.#offers.keys()];
+  }
+
+  async add(source: ToolSource): Promise<void> {
+    const state = { offer: NO_OFFER, isStale: false };
+    const announce = (): void => {
+      state.isStale = true;
+      this.invalidate();
+    };
+    this.#offers.set(source, state);
+    await source.open?.(announce);
+    announce();
+  }
+
+  classifyWith(classify: (tool: Tool) => Tool): void {
+    this.#classify = classify;
+    this.invalidate();
+  }
+
+  /** The source, other than `asker`, that has a tool of this name, be it disabled. */
+  holderOf(name: string, asker: ToolSource): string | undefined {
+    if (SEARCH_TOOL_NAMES.includes(name)) return "tool search";
+    return this.sources.find(
+      (source) => source !== asker && this.#offerOf(source).tools.some((tool) => tool.name === name),
+    )?.name;
+  }
+
+  invalidate(): void {
+    this.#isStale = true;
+    this.#notice ??= setTimeout(() => this.announce(), NOTICE_DELAY_MS).unref();
+  }
+
+  /** Tells the listeners now of any change that they have yet to hear of. */
+  announce(): void {
+    clearTimeout(this.#notice);
+    this.#notice = undefined;
+    if (this.#isStale) this.#rebuild();
+    const earlier = this.#superseded.splice(0);
+    if (earlier.length > 0) for (const listener of this.#listeners) listener(earlier);
+  }
+
+  onChange(listener: (earlier: CatalogueSnapshot[]) => void): void {
+    this.#listeners.add(listener);
+  }
+
+  /** Nothing is announced after this. */
+  close(): void {
+    clearTimeout(this.#notice);
+    this.#listeners.clear();
+  }
+
+  #offerOf(source: ToolSource): Offer {
+    const state = this.#offers.get(source) as { offer: Offer; isStale: boolean };
+    if (!state.isStale) return state.offer;
+    state.isStale = false;
+    try {
+      const [tools, servers] = [source.tools?.() ?? [], source.servers?.() ?? []];
+      if (!Array.isArray(tools) || !tools.every((tool) => tool?.invoke))
+        throw new Error("tools() must return a list of tools made with defineTool, and not a promise");
+      state.offer = { tools, servers, secrets: [...(source.secrets?.() ?? [])].filter(Boolean) };
+    } catch (error) {
+      state.offer = { ...state.offer, failure: `${source.name} could not be listed: ${messageOf(error)}` };
+    }
+    return state.offer;
+  }
+
+  /** Each name once. A later source's tool is left out, so that it can't take over an earlier one's grants and rules. */
+  #mergeTools(problems: string[]): Tool[] {
+    const holders = new Map<string, string>();
+    return this.sources.flatMap((source) =>
+      this.#offerOf(source).tools.filter(({ name }) => {
+        const holder = holders.get(name);
+        if (holder) problems.push(`The tool "${name}" of ${source.name} is left out: that name belongs to ${holder}.`);
+        else holders.set(name, source.name);
+        return !holder;
+      }),
+    );
+  }
+
+  #namespace(upstream: UpstreamServer, listing: Listing, before: NamespacedServer | undefined): NamespacedServer {
+    const pinned = this.#options.pins.vet(upstream, listing);
+    const unchanged = before?.listing === listing && before.settings === upstream.settings && before.pinned === pinned;
+    return unchanged ? before : new NamespacedServer(upstream, listing, pinned, this.#options.patterns, before);
+  }
+
+  #rebuild(): void {
+    this.#isStale = false;
+    const before = this.#snapshot;
+    const offers = this.sources.map((source) => this.#offerOf(source));
+    const problems = offers.flatMap(({ failure }) => failure ?? []);
+    const previous = new Map(before.servers.map((server) => [server.upstream, server]));
+    const upstreams = offers.flatMap(({ servers }) => servers);
+    if (upstreams.some((upstream) => !previous.has(upstream))) this.gainedServerAt = performance.now();
+
+    const servers = upstreams.map((upstream) => this.#namespace(upstream, upstream.listing, previous.get(upstream)));
+    const secrets = offers.flatMap((offer) => offer.secrets);
+    const parts = { ownTools: this.#mergeTools(problems), servers, secrets, problems, classify: this.#classify };
+    this.#snapshot = new CatalogueSnapshot(parts).inherit(before);
+    this.#superseded.push(before);
+    for (const common of servers) {
+      for (const [principalId, listing] of common.upstream.ownListings) {
+        const own = this.#namespace(common.upstream, listing, this.#namespaced.get(listing) ?? common);
+        this.#namespaced.set(listing, own);
+        this.#snapshot.addOwnServer(principalId, own);
+      }
+    }
+    for (const problem of this.#snapshot.problems.filter((each) => !before.problems.includes(each)))
+      this.#options.logger.warn({}, problem);
+  }
+}

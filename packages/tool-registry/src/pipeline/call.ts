@@ -1,0 +1,92 @@
+import { type Accounting, type AuditEntry, type Logger, REDACTED, type Span, type Tracer } from "@postern/core";
+import { type Caller, EMPTY_OBJECT, type Json, type JsonObject, type Reply, type Secrets } from "@postern/mcp-wire";
+import type { Resolution, Subject } from "../catalogue/resolve.js";
+import type { Callable } from "../catalogue/tool.js";
+import type { Limits } from "../limits.js";
+import type { CallPolicy, PolicyCall } from "./call-policy.js";
+import type { Middleware } from "./middleware.js";
+import type { TimedCaller } from "./timed-caller.js";
+
+/** What the stages are made with. */
+export interface StageOptions extends Accounting {
+  policy: CallPolicy;
+  limits: Limits;
+  logger: Logger;
+  tracer?: Tracer | undefined;
+}
+
+/** One step of the pipeline. It throws or rejects to end the call, and returns nothing unless it has to wait. */
+export type Stage = (call: Call) => unknown;
+
+/** One request on its way through the pipeline. */
+export class Call {
+  readonly resolution: Resolution;
+  readonly subject: Subject;
+  readonly caller: Caller;
+  readonly entry: AuditEntry;
+  /** What the request names. The first stages see to it that there is such a thing. */
+  target: Callable;
+  /** As they will be validated, approved and forwarded. */
+  params: Json<JsonObject>;
+  /** The middleware that applies to it. */
+  middleware: readonly Middleware[] | undefined;
+  /** What validation gave, for the target's `invoke`. */
+  validated: unknown;
+  /** Set for a tool, once it has been put to the policy. */
+  policyCall: PolicyCall | undefined;
+  /** Set once the target has been invoked. */
+  timed: TimedCaller | undefined;
+  /** Set from `invoke` on. */
+  reply!: Reply;
+  /** The id of its audit row, if that was written before the call. */
+  auditId: number | undefined;
+  span: Span | undefined;
+  /** For the audit row: who approved it, and what became of its reply. */
+  notes: string | undefined;
+
+  constructor(resolution: Resolution, params: Json<JsonObject>, caller: Caller) {
+    const { subject, target, view } = resolution;
+    this.resolution = resolution;
+    this.subject = subject;
+    this.target = target as Callable;
+    this.params = params;
+    this.caller = caller;
+    this.entry = {
+      category: subject.category,
+      name: subject.category === "tool_call" && target ? target.name : view.catalogue.secrets.all.text(subject.name),
+      server: target?.server,
+      principal: caller.principal,
+      via: caller.via,
+      status: "unknown",
+      arguments: this.#recordableArguments(),
+    };
+  }
+
+  get arguments(): Json<JsonObject> {
+    return this.params.get<JsonObject>("arguments") ?? EMPTY_OBJECT;
+  }
+
+  set arguments(args: Json<JsonObject>) {
+    this.params = this.params.with({ arguments: args });
+    this.entry.arguments = this.#recordableArguments();
+  }
+
+  /** What must not reach the caller. A target with no backend of its own may have come by any secret. */
+  get secrets(): Secrets {
+    const own = this.target?.secrets;
+    return own?.seenBy?.(this.caller.principal) ?? own ?? this.resolution.view.catalogue.secrets;
+  }
+
+  note(text: string): void {
+    this.notes = this.notes ? `${this.notes}; ${text}` : text;
+  }
+
+  #recordableArguments(): string {
+    const { secrets, writeOnly } = this.resolution.target ?? {};
+    let args = this.arguments;
+    for (const field of writeOnly ?? []) if (args.get(field)) args = args.with({ [field]: REDACTED });
+    // The catalogue does not know the tokens of people's accounts.
+    if (secrets?.seenBy) args = secrets.credentials.json(args);
+    return this.resolution.view.catalogue.secrets.all.json(args).text;
+  }
+}

@@ -1,0 +1,107 @@
+import { Deadline, formatDuration, matcherFor, messageOf, PosternError } from "@postern/core";
+import { isInputRequired, isObject, type Json, type JsonObject, parseExactly, withValue } from "@postern/mcp-wire";
+import { isTool, type Tool } from "../catalogue/tool.js";
+import type { Call, Stage, StageOptions } from "./call.js";
+import { defineMiddleware, type Middleware, type MiddlewareCall, type ToolResult } from "./middleware.js";
+
+const NONE: readonly Middleware[] = [];
+
+/** Runs the before hooks in order, and the after hooks in reverse, so that the first middleware is the outermost. */
+export class MiddlewareChain {
+  readonly #options: StageOptions;
+  #all = NONE;
+  #byTool = new WeakMap<Tool, readonly Middleware[]>();
+
+  constructor(options: StageOptions) {
+    this.#options = options;
+  }
+
+  /** Calls that have begun keep the middleware that they began with. */
+  replace(middleware: readonly Middleware[]): void {
+    this.#all = middleware.map(defineMiddleware);
+    this.#byTool = new WeakMap();
+  }
+
+  readonly before: Stage = (call) => {
+    if (this.#all.length === 0 || !isTool(call.target)) return undefined;
+    call.middleware = this.#matching(call.target);
+    return call.middleware.some(({ before }) => before) ? this.#runBefore(call, call.middleware) : undefined;
+  };
+
+  /** A question to the client, or a protocol error, is not a result. */
+  readonly after: Stage = (call) => {
+    const { middleware, reply } = call;
+    if (!middleware?.some(({ after }) => after) || !reply.result || isInputRequired(reply)) return undefined;
+    return this.#runAfter(call, middleware, reply.result);
+  };
+
+  #matching(tool: Tool): readonly Middleware[] {
+    const matching =
+      this.#byTool.get(tool) ?? this.#all.filter(({ tools }) => !tools || tool.names.some(matcherFor(tools)));
+    this.#byTool.set(tool, matching);
+    return matching;
+  }
+
+  async #runBefore(call: Call, chain: readonly Middleware[]): Promise<void> {
+    for (const middleware of chain.filter(({ before }) => before)) {
+      const view = viewOf(call);
+      const returned = await this.#run(call, middleware, () => middleware.before?.(view)).catch((why: string) => {
+        throw call.caller.cancellation.reason ?? new PosternError("denied", `${view.tool} was refused: ${why}`);
+      });
+      const changed = withValue<JsonObject>(call.arguments, returned ?? view.arguments);
+      if (changed !== call.arguments) call.arguments = changed;
+    }
+  }
+
+  async #runAfter(call: Call, chain: readonly Middleware[], scrubbed: Json<JsonObject>): Promise<void> {
+    let result = scrubbed;
+    const withheld = (why: string): PosternError =>
+      new PosternError("upstream_failed", `${call.target.name} ran, but its result was withheld: ${why}`);
+    for (const middleware of chain.filter(({ after }) => after).reverse()) {
+      const copy = parseExactly<ToolResult>(result.text);
+      const returned = await this.#run(call, middleware, () => middleware.after?.(copy, viewOf(call))).catch(
+        (why: string) => Promise.reject(call.caller.cancellation.reason ?? withheld(why)),
+      );
+      if (returned && !Array.isArray(returned.content)) throw withheld(`${labelOf(middleware)} gave no "content" list`);
+      result = withValue(result, returned ?? copy);
+    }
+    if (result === scrubbed) return;
+    call.reply = { result };
+    call.note("Middleware changed the result");
+  }
+
+  /** Gives the object that a hook returned, if any. Rejects with the reason why it failed, as text. */
+  async #run(call: Call, middleware: Middleware, hook: () => unknown): Promise<JsonObject | undefined> {
+    const { cancellation } = call.caller;
+    const { call_timeout } = this.#options.limits;
+    const deadline = new Deadline(call_timeout, () => {
+      const message = `${labelOf(middleware)} took over ${formatDuration(call_timeout)} (limits.call_timeout).`;
+      cancellation.cancel(new PosternError("timeout", message));
+    });
+    let returned: unknown;
+    try {
+      returned = await cancellation.race(Promise.resolve(hook()));
+    } catch (thrown) {
+      if (middleware.name) call.note(`Stopped by ${labelOf(middleware)}`);
+      throw call.secrets.all.text(messageOf(thrown));
+    } finally {
+      deadline.clear();
+    }
+    // `return false` may have been meant as a refusal, so it must not let the call through.
+    if (returned === undefined || isObject(returned)) return returned;
+    throw `${labelOf(middleware)} returned ${Array.isArray(returned) ? "a list" : String(JSON.stringify(returned)).slice(0, 40)}, where an object or nothing is expected`;
+  }
+}
+
+const labelOf = ({ name }: Middleware): string => (name ? `the middleware "${name}"` : "a middleware");
+
+function viewOf({ target, caller, arguments: args }: Call): MiddlewareCall {
+  return {
+    tool: target.name,
+    principal: caller.principal,
+    arguments: parseExactly(args.text),
+    get signal() {
+      return caller.cancellation.signal;
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { PosternError, type Principal } from "@postern/core";
+import { Json, LISTS, type ListKind } from "@postern/mcp-wire";
+import { type Subject, unknown } from "../catalogue/resolve.js";
+import type { Callable } from "../catalogue/tool.js";
+import type { ContentProvider } from "./tool-source.js";
+
+/** The provider that has a prompt or resource, if any does. */
+export async function ownerOf(
+  providers: readonly ContentProvider[],
+  principal: Principal,
+  { category, name }: Subject,
+): Promise<ContentProvider | undefined> {
+  const kind = category === "prompt" ? "prompts" : "resources";
+  for (const provider of providers) {
+    const isListed = async (): Promise<boolean> =>
+      (await provider.list(principal, kind)).some((item) => item[LISTS[kind].id] === name);
+    if (await (provider.owns?.(principal, kind, name) ?? isListed())) return provider;
+  }
+  return undefined;
+}
+
+/** One request to a provider, as something that the pipeline can run. */
+export function callableFor(provider: ContentProvider, method: string, subject: Subject): Callable {
+  return {
+    name: subject.name,
+    effects: ["read"],
+    trust: provider.trust ?? "external",
+    isList: method.endsWith("/list"),
+    async invoke(params, { principal, cancellation }) {
+      if (method === "completion/complete") return { result: Json.of({ completion: { values: [] } }) };
+      const result = await cancellation.race(Promise.resolve(provider.request(principal, method, params.value)));
+      if (result) return { result: Json.of(result) };
+      throw subject.category === "prompt" || method === "resources/read"
+        ? unknown(subject)
+        : new PosternError("not_found", `Nothing is served at ${subject.name.slice(0, 500)}`);
+    },
+  };
+}
+
+/** A list, as the bytes of a JSON array, with the providers' items ahead of those that are in it. */
+export async function withProvided(
+  list: Uint8Array,
+  providers: readonly ContentProvider[],
+  principal: Principal,
+  kind: ListKind,
+): Promise<Uint8Array> {
+  const provided = (await Promise.all(providers.map((provider) => provider.list(principal, kind)))).flat();
+  if (provided.length === 0) return list;
+  const opening = Json.of(provided).text.slice(0, -1) + (list.length > "[]".length ? "," : "");
+  return Buffer.concat([Buffer.from(opening), list.subarray(1)]);
+}
