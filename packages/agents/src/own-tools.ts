@@ -28,7 +28,7 @@ export function ownTools<Services>(
       allowedRoles: [],
       mirrored: [],
       writeOnly: operation.writeOnly,
-      validate: tool.check,
+      validate: (args) => tool.check(args, `Invalid arguments for ${tool.name}`),
       async invoke(params, { principal, via, cancellation }) {
         const agent = String(principal.acting?.agent);
         const input = { ...tool.inputFor(params.get("arguments") ?? EMPTY_OBJECT), agent };

@@ -71,7 +71,7 @@ export class OperationTools<Services> implements Catalogue {
     try {
       const args = params.get<JsonObject>("arguments") ?? EMPTY_OBJECT;
       // Where the tool renames a field, the dispatcher's complaint would name one that the caller can't give.
-      if (Object(operation.mcp).idAs && isAllowed(operation, principal)) tool.check(args);
+      if (Object(operation.mcp).idAs && isAllowed(operation, principal)) tool.check(args, `Invalid input for ${name}`);
       const invocation = { principal, via, cancellation, progress };
       return { result: tool.resultFor(await this.#dispatch(operation, tool.inputFor(args), invocation)) };
     } catch (thrown) {

@@ -7,8 +7,8 @@ import { toolResult } from "./tool-result.js";
 export interface OperationTool {
   readonly name: string;
   readonly definition: Json<JsonObject>;
-  /** Throws `invalid_input`, naming the field as the tool has it. */
-  check(args: Json<JsonObject>): void;
+  /** Throws `invalid_input`, naming the field as the tool has it. The message begins with `subject`. */
+  check(args: Json<JsonObject>, subject: string): void;
   /** The operation's input for these arguments. */
   inputFor(args: Json<JsonObject>): JsonObject;
   resultFor(output: unknown): Json<JsonObject>;
@@ -38,7 +38,7 @@ export function operationTool(operation: Operation, hidden: readonly string[] = 
       });
       return definition;
     },
-    check: (args) => void parseInput(input, args.value, `Invalid input for ${name}`),
+    check: (args, subject) => void parseInput(input, args.value, subject),
     inputFor: (args) => (idAs ? args.with({ [idAs]: undefined, id: args.get(idAs) }) : args).value,
     resultFor: (returned) => toolResult(listAs ? { [listAs]: returned } : returned),
   };
