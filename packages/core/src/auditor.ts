@@ -46,9 +46,9 @@ export interface Fingerprints {
 export interface Auditor {
   /** Whether its last write failed. */
   readonly failing?: boolean;
-  /** Resolves once the writes that other packages have sent along with events so far have had their turn. */
+  /** Resolves once the writes that other packages have asked to commit together with audit events are committed. */
   readonly alongsideCommitted?: Promise<unknown> | undefined;
-  /** Where replies have held the marker of a secret. */
+  /** Digests of where `[redacted]` stood in replies, by which a write that carries it back is recognised. */
   readonly fingerprints: Fingerprints;
   /** Records the start of something whose outcome is still unknown. */
   open(entry: AuditEntry): Promise<number>;

@@ -58,7 +58,7 @@ export function createDispatcher<Services>({
     const parsed = parseInput(operation.input, input, `Invalid input for ${name}`);
     if (operation.http.method === "GET" || operation.auditsItself) {
       const output = await operation.handler(parsed, services, call);
-      // Reading can mark the reader, and their next call may go to another replica.
+      // A read can taint the caller. Wait until that is stored: their next call may reach another replica.
       await audit.alongsideCommitted;
       return output;
     }

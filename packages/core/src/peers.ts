@@ -1,6 +1,6 @@
 import type { Cancellation } from "./concurrency/cancellation.js";
 
-/** What the replica that answers a question can do besides. */
+/** What a handler is given when another replica asks it something. */
 export interface Answering {
   /** Sends something ahead of the answer. */
   emit(event: unknown): Promise<void>;
@@ -43,7 +43,7 @@ export interface Peers {
   askAll<Answer>(topic: string, body?: unknown): Promise<Answer[]>;
 }
 
-/** Makes an id say which replica holds the thing. */
+/** Prefixes an id with this replica's, so that another replica can tell where to forward a request about it. */
 export const heldBy = (peers: Peers | undefined, id: string): string => (peers ? `${peers.id}~${id}` : id);
 
 /** The other replica that an id names, if it does. */

@@ -18,7 +18,7 @@ export class ByteCollector {
     this.#joined = this.#chunks.push(Buffer.concat(this.#chunks.splice(this.#joined)));
   }
 
-  /** As `take`, but good only until the next loan. A new large Buffer for each message would bring on full collections. */
+  /** Like `take`, but the Buffer is reused by the next call of this. A new large Buffer for each message would bring on full collections. */
   lend(): Buffer {
     if (this.#chunks.length > 1) {
       let spare = this.#spare?.deref();
@@ -31,7 +31,7 @@ export class ByteCollector {
     return this.take();
   }
 
-  /** All that was added, which leaves it empty. */
+  /** Gives all that was added, and empties the collector. */
   take(): Buffer {
     const chunks = this.#chunks;
     this.#chunks = [];

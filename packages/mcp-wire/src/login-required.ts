@@ -5,7 +5,7 @@ import { type Reply, RpcCode } from "./messages.js";
 import type { Caller } from "./protocol.js";
 import { questionForEra } from "./translate.js";
 
-/** Where a person connects their account, and what settles once they have. */
+/** A link at which a person connects their account, with a promise that resolves once they have. */
 export interface Invitation {
   /** Stays until the account changes, while the link may be replaced. */
   id: string;
@@ -25,7 +25,7 @@ export class LoginRequired extends PosternError {
   }
 }
 
-/** Puts the link to a client that can open one. When it comes back having done so, its call waits for the person. */
+/** Sends the login link to the client as a URL elicitation. A 2026 client's retry waits until the account is connected. */
 export async function askToConnect(
   error: LoginRequired,
   params: Json<JsonObject>,

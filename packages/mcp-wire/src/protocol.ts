@@ -79,7 +79,7 @@ export interface ClientSession {
   stray(method: string, params: Json<JsonObject>): void;
 }
 
-/** The asking side of one request, as whoever serves it sees it. */
+/** The client behind one request: who it is, what it supports, and how to notify or question it. */
 export interface Caller {
   readonly principal: Principal;
   readonly via: Via;
@@ -98,5 +98,5 @@ export interface Caller {
   ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply>;
 }
 
-/** Whoever subscribes to a resource. It is enough to choose a connection by. */
+/** A client that subscribes to a resource: as much of a `Caller` as is needed to choose its connection. */
 export type Watcher = Pick<Caller, "principal" | "era" | "session"> & Partial<Pick<Caller, "capabilities">>;

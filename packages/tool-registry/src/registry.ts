@@ -26,7 +26,7 @@ import type { Middleware, ToolResult } from "./pipeline/middleware.js";
 import { Pipeline } from "./pipeline/pipeline.js";
 import type { NamespacedServer } from "./sources/namespaced-server.js";
 import type { ContentProvider, ToolSource } from "./sources/tool-source.js";
-import { PatternRunner } from "./validation/patterns.js";
+import { PatternRunner } from "./validation/pattern-runner.js";
 
 /** With none of these, calls are authorised, validated and scrubbed, but neither held nor recorded. */
 export interface RegistryOptions extends Partial<Accounting> {

@@ -12,7 +12,7 @@ export class MemoryBudget {
     this.#limits = limits;
   }
 
-  /** Sets what `holder` holds. One that is alone always has room, so that a retry can succeed at any `message_size`. */
+  /** Reserves `bytes` for `holder`, or throws `rate_limited`. A lone holder always fits, so that a retry can succeed at any `message_size`. */
   hold(holder: object, principalId: string, bytes: number): void {
     if (bytes < MemoryBudget.LARGE_FROM_BYTES) return;
     this.#held.delete(holder);

@@ -19,7 +19,7 @@ export function suggest(word: string, candidates: readonly string[]): string {
   return close || candidates.length > 30 ? ` Did you mean "${best}"?` : ` Choose from: ${candidates.join(", ")}.`;
 }
 
-/** Some names for a message, however many there are. */
+/** Up to five names, joined for an error message, with a count of the rest. */
 export function listed(names: readonly string[]): string {
   return names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
 }

@@ -4,8 +4,8 @@ import { suggest } from "./nearest.js";
 
 const MAX_ISSUES = 5;
 
-/** The likely mend for a value of the wrong type. The value may be a secret, so it is not quoted. */
-function mendFor(expected: string, input: unknown): string | undefined {
+/** The likely fix for a value of the wrong type. The value may be a secret, so it is not quoted. */
+function fixFor(expected: string, input: unknown): string | undefined {
   if (expected === "array") return 'Write a list, as in ["a", "b"]';
   if (expected === "record") return "Write names with their values, inside { }";
   if (expected === "boolean") return "Write true or false, without quotes";
@@ -24,8 +24,8 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   }
   if (issue.input === undefined && (issue.code === "invalid_type" || issue.code === "invalid_value")) return "required";
   if (issue.code === "invalid_type") {
-    const mend = mendFor(issue.expected, issue.input);
-    return mend && `expected ${issue.expected}, received ${z.core.util.getParsedType(issue.input)}. ${mend}`;
+    const fix = fixFor(issue.expected, issue.input);
+    return fix && `expected ${issue.expected}, received ${z.core.util.getParsedType(issue.input)}. ${fix}`;
   }
   if (issue.code === "too_small" && issue.input === "") return "must not be empty";
   if (issue.code === "invalid_value" && typeof issue.input === "string") {
@@ -50,7 +50,7 @@ export function parseInput<Schema extends z.ZodType>(
   throw new PosternError(code, `${subject}: ${faults.join("; ")}`);
 }
 
-/** One of some words, in any letter case. */
+/** An enum schema that ignores letter case and surrounding spaces. */
 export function word<const Words extends readonly [string, ...string[]]>(
   words: Words,
 ): z.ZodType<Words[number], Words[number]> {

@@ -8,7 +8,7 @@ export const slotsField = z
   .optional()
   .describe("Also split the period into so many equal parts; needs since");
 
-/** Equal parts of a period, by when each begins. */
+/** A period divided into equal time slots, as for a chart. */
 export interface Slots {
   starts: number[];
   width: number;

@@ -8,7 +8,7 @@ interface Bounds {
   relayed: boolean;
 }
 
-/** A stretch of a string's inside. The bound keeps the matcher's stack small. */
+/** Matches part of a JSON string's contents. The bound keeps the regex engine's stack small. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them in a string
 const STRETCH = /[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*){0,512}/y;
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;

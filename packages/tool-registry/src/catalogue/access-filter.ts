@@ -2,9 +2,9 @@ import { type Grants, matcherFor } from "@postern/core";
 import type { NamespacedServer } from "../sources/namespaced-server.js";
 import type { Tool } from "./tool.js";
 
-/** The one predicate: it filters every list and guards every call, so what is forbidden looks unknown. */
+/** Decides what a caller may use. It filters lists and guards calls alike, so what is forbidden looks unknown. */
 export interface AccessFilter {
-  /** Equal for any two that see the same. */
+  /** A cache key, equal for any two filters that allow the same. */
   readonly signature: string;
   /** Tools are found by searching, and not listed. */
   readonly bySearch?: boolean;

@@ -2,7 +2,7 @@ import { EFFECTS, matcherFor, TRUST_LEVELS, word } from "@postern/core";
 import { z } from "zod";
 import type { Tool } from "./tool.js";
 
-/** The `[[classify]]` tables: the operator's word on what tools do, over their own. */
+/** The `[[classify]]` tables: the operator's overrides of tools' effects and trust. */
 export const classifySchema = z.array(
   z
     .strictObject({

@@ -5,7 +5,7 @@ import { NamespacedServer } from "../sources/namespaced-server.js";
 import { SEARCH_TOOL_NAMES } from "../sources/search-tools.js";
 import type { ToolSource } from "../sources/tool-source.js";
 import type { UpstreamServer } from "../sources/upstream-server.js";
-import type { PatternRunner } from "../validation/patterns.js";
+import type { PatternRunner } from "../validation/pattern-runner.js";
 import { CatalogueSnapshot } from "./snapshot.js";
 import type { Tool } from "./tool.js";
 

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { damaged, fuzz } from "../../../mcp-wire/test/support/fuzz.js";
 import { safeName } from "./names.js";
 
-test("N1: different names get different safe names, and a safe one is left alone", () => {
+test("different names get different safe names, and a safe one is left alone", () => {
   const name = fc.string({ unit: fc.constantFrom(..."a_-.: é😀\n", "x".repeat(20)), maxLength: 6 });
   const property = fc.property(fc.uniqueArray(name, { minLength: 20 }), (names) => {
     const safe = names.map((own) => safeName(`mcp__up__${own}`));
@@ -14,11 +14,11 @@ test("N1: different names get different safe names, and a safe one is left alone
   fuzz(property);
 });
 
-test("N1: the short form never changes, for grants and prompts hold it", () => {
+test("the short form never changes, for grants and prompts hold it", () => {
   expect(safeName("mcp__up__a.b")).toBe("mcp__up__a_b_f6dba94a");
 });
 
-test("N1: any name at all has a valid safe form, which damage to the name changes", () => {
+test("any name at all has a valid safe form, which damage to the name changes", () => {
   const names = fc.constantFrom("mcp__up__a.b", `mcp__up__${"x".repeat(41)}`, "é😀".repeat(20), "");
   const name = damaged(names, [..."_-. x\n\0"]).map((bytes) => bytes.toString());
   const tail = fc.constantFrom("", "\ud800", "\udc00", "\ufffd");
@@ -30,6 +30,6 @@ test("N1: any name at all has a valid safe form, which damage to the name change
   fuzz(property, 300);
 });
 
-test("N1: names that differ only in half a surrogate pair stay apart", () => {
+test("names that differ only in half a surrogate pair stay apart", () => {
   expect(new Set(["a\ud800", "a\ud801", "a\ufffd"].map(safeName)).size).toBe(3);
 });

@@ -12,13 +12,13 @@ export interface Subject {
   name: string;
 }
 
-/** What a caller's view made of a subject. Without a target, it is unknown to that caller. */
+/** The outcome of looking a subject up in a caller's view. `callable` is undefined if it is unknown or not granted. */
 export interface Resolution {
   view: View;
   subject: Subject;
-  target: Callable | undefined;
-  /** The target as it would be resolved now. */
-  again(): Callable | undefined;
+  callable: Callable | undefined;
+  /** Looks the subject up afresh, since the catalogue may change while a call waits. */
+  resolveAgain(): Callable | undefined;
 }
 
 export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subject {
@@ -28,7 +28,7 @@ export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subj
   return { category: isPrompt ? "prompt" : "resource", name: String(ref?.get(isPrompt ? "name" : "uri")?.value) };
 }
 
-/** One that the caller would be granted is said to be held; for anyone else it does not exist. */
+/** The error for a subject that was not found. It gives a reason only to a caller who would be granted that subject. */
 export function unknown({ category, name }: Subject, view?: View): PosternError {
   const held = category === "tool_call" ? view?.heldTool(name) : undefined;
   if (held) {
@@ -37,10 +37,12 @@ export function unknown({ category, name }: Subject, view?: View): PosternError 
       `Tool ${held.name} is new or has changed, and waits for an administrator to run: postern servers diff ${held.server}; then: postern servers accept ${held.server}`,
     );
   }
+  const down = view?.servers.find(({ listing, prefix }) => !listing.complete && prefix !== "" && name.startsWith(prefix));
   const shown = name.slice(0, 500);
   if (category === "resource")
     return new PosternError("not_found", `Resource not found: ${shown}`, { data: { uri: name } });
-  return new PosternError("not_found", `${category === "prompt" ? "Prompt" : "Tool"} ${shown} not found`);
+  const why = down ? `: the server "${down.upstream.id}" has not connected, so what it offers is not known` : "";
+  return new PosternError("not_found", `${category === "prompt" ? "Prompt" : "Tool"} ${shown} not found${why}`);
 }
 
 /** Resolves and authorises in one step: only what the caller sees can be found. */

@@ -1,9 +1,9 @@
 import { PosternError } from "@postern/core";
 import type { UpdateListener, UpstreamServer, Watcher } from "../sources/upstream-server.js";
-import { withUri } from "../sources/uris.js";
+import { withUri } from "../sources/uri-namespace.js";
 import type { Located } from "./view.js";
 
-/** One client's interest in one resource. */
+/** One client's subscription to one resource. It moves to whichever server has that resource. */
 export class ResourceWatch {
   readonly uri: string;
   readonly watcher: Watcher;
@@ -25,8 +25,8 @@ export class ResourceWatch {
     if (!listing.capabilities.resources?.subscribe) {
       throw new PosternError("invalid_input", `The server "${upstream.id}" does not offer subscriptions.`);
     }
-    // Updates come under the spelling that was subscribed to.
-    const expose = (own: string): string => (uris && located.uri !== this.uri ? uris.mark(own) : own);
+    // Updates use the URI in the form that the client subscribed to, with or without the namespace.
+    const expose = (own: string): string => (uris && located.uri !== this.uri ? uris.qualify(own) : own);
     const { credentials } = upstream.secrets.seenBy?.(this.watcher.principal) ?? upstream.secrets;
     this.#upstream = upstream;
     this.#subscription = upstream.watch(located.uri, this.watcher, (params) =>

@@ -47,7 +47,7 @@ function unknownAsToolError(error: PosternError): Reply {
   return { result: toolError(`${error.message}. Find one with tool_search.`) };
 }
 
-/** What is offered at one endpoint: each principal's view, and the way to call into it. */
+/** The catalogue that one endpoint serves: it gives each principal its view, and sends its requests down the pipeline. */
 export class ScopedCatalogue {
   readonly #options: ScopedCatalogueOptions;
   readonly #watches = new Set<ResourceWatch>();
@@ -60,7 +60,7 @@ export class ScopedCatalogue {
     return this.#options.viewFor(principal);
   }
 
-  /** A principal's view, once what is about to arrive has had a moment to. */
+  /** A principal's view, after a short wait for servers that are starting or whose lists are being read. */
   async currentView(principal: Principal, feature?: Feature): Promise<View> {
     const starting = this.view(principal).catalogue.servers.flatMap(({ upstream }) => upstream.starting ?? []);
     const patience = this.#options.startedAt() + LIST_PATIENCE_MS - performance.now();
@@ -133,7 +133,7 @@ export class ScopedCatalogue {
   /** Resolves with the function that stops watching. The watch outlives a restart of its server. */
   async watch(uri: string, watcher: Watcher, listener: UpdateListener): Promise<() => void> {
     const subject = { category: "resource", name: uri } as const;
-    const located = (await this.#arrival(watcher.principal, subject, (view) => view.locate(uri))).locate(uri);
+    const located = (await this.#waitForArrival(watcher.principal, subject, (view) => view.locate(uri))).locate(uri);
     if (!located) throw unknown(subject);
     const watch = new ResourceWatch(uri, watcher, listener);
     await watch.moveTo(located);
@@ -169,11 +169,11 @@ export class ScopedCatalogue {
         caller.principal.acting ? Promise.reject(error) : unknownAsToolError(error),
       );
     const subject = subjectOf(method, params);
-    const again = (): Callable | undefined => resolve(this.view(caller.principal), method, subject);
-    const target = resolve(view, method, subject);
-    if (target) return pipeline.run({ view, subject, target, again }, params, caller);
-    return this.#arrival(caller.principal, subject, again).then((later) =>
-      pipeline.run({ view: later, subject, target: again(), again }, params, caller),
+    const resolveAgain = (): Callable | undefined => resolve(this.view(caller.principal), method, subject);
+    const callable = resolve(view, method, subject);
+    if (callable) return pipeline.run({ view, subject, callable, resolveAgain }, params, caller);
+    return this.#waitForArrival(caller.principal, subject, resolveAgain).then((later) =>
+      pipeline.run({ view: later, subject, callable: resolveAgain(), resolveAgain }, params, caller),
     );
   }
 
@@ -184,20 +184,20 @@ export class ScopedCatalogue {
     params: Json<JsonObject>,
     caller: Caller,
   ): Promise<Reply> {
-    const target = callableFor(provider, method, subject);
+    const callable = callableFor(provider, method, subject);
     return this.#options.pipeline.run(
-      { view: this.view(caller.principal), subject, target, again: () => target },
+      { view: this.view(caller.principal), subject, callable, resolveAgain: () => callable },
       params,
       caller,
     );
   }
 
   /** Waits while something that is not found may yet come, from a server that is starting or has just announced it. */
-  async #arrival(principal: Principal, { category, name }: Subject, find: (view: View) => unknown): Promise<View> {
+  async #waitForArrival(principal: Principal, { category, name }: Subject, find: (view: View) => unknown): Promise<View> {
     const feature = category === "tool_call" ? "tools" : (`${category}s` as const);
     const mayOwn = ({ prefix, uris, upstream }: NamespacedServer): boolean =>
       category === "resource"
-        ? !uris || uris.unmark(name) !== undefined
+        ? !uris || uris.unqualify(name) !== undefined
         : name.startsWith(prefix) || name.startsWith(defaultPrefix(upstream.id));
     const view = this.view(principal);
     const seen = view.servers;

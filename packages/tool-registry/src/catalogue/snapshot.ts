@@ -15,7 +15,7 @@ interface SnapshotParts {
   classify(tool: Tool): Tool;
 }
 
-/** Everything on offer at one moment, to anyone. Names are routed by these tables, and never by splitting them. */
+/** All tools, prompts and servers at one moment, before any grants. Names are looked up here, never parsed. */
 export class CatalogueSnapshot {
   readonly ownTools: readonly Tool[];
   readonly servers: readonly NamespacedServer[];
@@ -26,7 +26,7 @@ export class CatalogueSnapshot {
   readonly secrets: Secrets;
   /** Sources that failed, and tools of theirs that were left out. */
   readonly problems: readonly string[];
-  /** A tool with the operator's word on its effects and trust. */
+  /** Applies the `[[classify]]` overrides to a tool's effects and trust. */
   readonly classify: (tool: Tool) => Tool;
   readonly #toolsByName = new Map<string, Tool>();
   readonly #promptsByName = new Map<string, Item>();
@@ -58,7 +58,7 @@ export class CatalogueSnapshot {
     }
   }
 
-  /** Has one principal see this listing of a server in place of the common one. */
+  /** Shows one principal its own listing of a server, in place of the common one. */
   addOwnServer(principalId: string, server: NamespacedServer): void {
     this.#variants.set(principalId, { servers: [...(this.#variants.get(principalId)?.servers ?? []), server] });
   }

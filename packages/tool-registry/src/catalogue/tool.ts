@@ -1,9 +1,9 @@
 import type { Effect, Principal, Trust } from "@postern/core";
 import type { Caller, Json, JsonObject, MirroredParam, Reply, Secrets } from "@postern/mcp-wire";
 
-/** Whatever a request leads to: a tool, a prompt or a resource. */
+/** Anything that the pipeline can run: a tool, a prompt or a resource. */
 export interface Callable {
-  /** As clients see it. */
+  /** The name under which clients see it. */
   readonly name: string;
   /** The upstream that it belongs to. */
   readonly server?: string | undefined;
@@ -26,7 +26,7 @@ export interface Callable {
 export interface Tool extends Callable {
   /** Every name that calls and grants may use for it. */
   readonly names: readonly string[];
-  /** What backs it, as text that changes when that does. */
+  /** Identifies its backend, such as a command or URL. An approval no longer holds once this changes. */
   readonly backend?: string;
   /** The id of the toolkit that it belongs to. */
   readonly toolkit?: string;
@@ -34,11 +34,11 @@ export interface Tool extends Callable {
   readonly definition: Json<JsonObject>;
   readonly dangerous: boolean;
   readonly enabled: boolean;
-  /** A key needs one of these, if there are any. */
+  /** A key needs one of these roles. Empty means that none is needed. */
   readonly allowedRoles: readonly string[];
   readonly mirrored: readonly MirroredParam[];
 }
 
-export function isTool(target: Callable): target is Tool {
-  return "definition" in target;
+export function isTool(callable: Callable): callable is Tool {
+  return "definition" in callable;
 }

@@ -31,7 +31,7 @@ export class View {
     return this.catalogue.tools.filter((tool) => this.filter.tool(tool));
   }
 
-  /** The tools that a client or a model is told of. */
+  /** The tools in `tools/list`. In search mode those are only the search tools. */
   get listed(): Tool[] {
     const granted = this.filter.bySearch
       ? []
@@ -39,7 +39,7 @@ export class View {
     return [...this.#extras, ...granted];
   }
 
-  /** The servers of which anything is seen. */
+  /** The servers of which this caller sees at least one tool, or everything. */
   get servers(): NamespacedServer[] {
     return this.catalogue.servers.filter((server) => this.#seesAnyOf(server));
   }
@@ -74,19 +74,19 @@ export class View {
     return prompt && this.filter.server(prompt.server) ? prompt : undefined;
   }
 
-  /** Whose a URI or template is: by its mark, else by who offers it, else the first server that has no marks. */
+  /** Finds the server that a URI or template belongs to: by its namespace, else by who lists it, else the first without one. */
   locate(uri: string): Located | undefined {
     const servers = this.catalogue.servers.filter(
       (server) => server.listing.capabilities.resources && this.filter.server(server),
     );
     for (const server of servers) {
-      const own = server.uris?.unmark(uri);
+      const own = server.uris?.unqualify(uri);
       if (own !== undefined) return { server, uri: own };
     }
     const offering = servers.filter((server) => server.offers(uri));
-    const isUnmarked = (server: NamespacedServer): boolean => !server.uris;
-    // A server may name its own URI in prose, where we can't mark it. That will do while only one has it.
-    const server = offering.find(isUnmarked) ?? (offering.length === 1 ? offering[0] : servers.find(isUnmarked));
+    const isUnqualified = (server: NamespacedServer): boolean => !server.uris;
+    // A server may name its own URI in prose, where it can't be rewritten. Such a URI works if only one server lists it.
+    const server = offering.find(isUnqualified) ?? (offering.length === 1 ? offering[0] : servers.find(isUnqualified));
     return server && { server, uri };
   }
 
@@ -98,7 +98,7 @@ export class View {
     return bytes;
   }
 
-  /** What a client that last saw `before` must be told has changed. */
+  /** The lists that have changed for this caller since the snapshot `before`. */
   changesSince(before: CatalogueSnapshot): Feature[] {
     const now = this.catalogue;
     const only = <T>(these: readonly T[], those: readonly T[]): T[] => {

@@ -10,19 +10,19 @@ export interface PolicyCall {
   current(): Tool | undefined;
 }
 
-/** Decides what runs. */
+/** The pipeline's port for approvals, taint and the emergency stop. */
 export interface CallPolicy {
-  /** Throws while nothing at all may run. */
+  /** Throws during an emergency stop. */
   checkOpen(): void;
   /** Undefined if the call may go ahead at once. Otherwise it goes ahead when this resolves, with any note for the log. */
   admit(call: PolicyCall): Promise<string | undefined> | undefined;
-  /** Something from this target is about to reach the caller. */
-  received(caller: Caller, target: Callable): void;
+  /** Output of this callable is about to reach the caller, whom it may taint. */
+  received(caller: Caller, callable: Callable): void;
   /** The tool asked the client a question, and the client's retry will be the same call. */
   expectRetry(call: PolicyCall, asked: Json<JsonObject>): void;
 }
 
-/** What of a server's listing may be served. */
+/** A server's tools and instructions after they have been checked against its pins. */
 export interface PinnedListing extends Pick<Listing, "tools" | "instructions"> {
   /** Tools that are listed in `tools` but wait for an administrator. */
   readonly held: ReadonlySet<string>;
@@ -30,7 +30,7 @@ export interface PinnedListing extends Pick<Listing, "tools" | "instructions"> {
 }
 
 export interface PinPolicy {
-  /** The same object for as long as nothing has changed. */
+  /** Checks a listing against the server's pins. Gives the same object for as long as neither has changed. */
   vet(source: UpstreamServer, listing: Listing): PinnedListing;
 }
 

@@ -25,16 +25,16 @@ export class Call {
   readonly caller: Caller;
   readonly entry: AuditEntry;
   /** What the request names. The first stages see to it that there is such a thing. */
-  target: Callable;
+  callable: Callable;
   /** As they will be validated, approved and forwarded. */
   params: Json<JsonObject>;
   /** The middleware that applies to it. */
   middleware: readonly Middleware[] | undefined;
-  /** What validation gave, for the target's `invoke`. */
+  /** What validation gave, for the callable's `invoke`. */
   validated: unknown;
   /** Set for a tool, once it has been put to the policy. */
   policyCall: PolicyCall | undefined;
-  /** Set once the target has been invoked. */
+  /** Set once the callable has been invoked. */
   timed: TimedCaller | undefined;
   /** Set from `invoke` on. */
   reply!: Reply;
@@ -45,16 +45,16 @@ export class Call {
   notes: string | undefined;
 
   constructor(resolution: Resolution, params: Json<JsonObject>, caller: Caller) {
-    const { subject, target, view } = resolution;
+    const { subject, callable, view } = resolution;
     this.resolution = resolution;
     this.subject = subject;
-    this.target = target as Callable;
+    this.callable = callable as Callable;
     this.params = params;
     this.caller = caller;
     this.entry = {
       category: subject.category,
-      name: subject.category === "tool_call" && target ? target.name : view.catalogue.secrets.all.text(subject.name),
-      server: target?.server,
+      name: subject.category === "tool_call" && callable ? callable.name : view.catalogue.secrets.all.text(subject.name),
+      server: callable?.server,
       principal: caller.principal,
       via: caller.via,
       status: "unknown",
@@ -71,9 +71,9 @@ export class Call {
     this.entry.arguments = this.#recordableArguments();
   }
 
-  /** What must not reach the caller. A target with no backend of its own may have come by any secret. */
+  /** What must not reach the caller. A callable with no backend of its own may have come by any secret. */
   get secrets(): Secrets {
-    const own = this.target?.secrets;
+    const own = this.callable?.secrets;
     return own?.seenBy?.(this.caller.principal) ?? own ?? this.resolution.view.catalogue.secrets;
   }
 
@@ -82,7 +82,7 @@ export class Call {
   }
 
   #recordableArguments(): string {
-    const { secrets, writeOnly } = this.resolution.target ?? {};
+    const { secrets, writeOnly } = this.resolution.callable ?? {};
     let args = this.arguments;
     for (const field of writeOnly ?? []) if (args.get(field)) args = args.with({ [field]: REDACTED });
     // The catalogue does not know the tokens of people's accounts.

@@ -3,7 +3,7 @@ import { type Fingerprints, onlyReads, PosternError, REDACTED, WORST_EFFECTS } f
 import { isRedacted, type Json, type JsonObject, type Reply, type Secrets } from "@postern/mcp-wire";
 import { type Callable, isTool, type Tool } from "../catalogue/tool.js";
 import { wordsOf } from "../search/search-terms.js";
-import { MARKER_CLUE, markerPlaces, type Place } from "./marker-places.js";
+import { MARKER_CLUE, markerPlaces, type MarkerPlace } from "./marker-places.js";
 
 const MAX_PLACES = 1000;
 const MAX_SUBJECTS = 64;
@@ -19,8 +19,8 @@ type Author = "gateway" | "backend";
 class Digests {
   readonly #backend: string;
 
-  constructor(target: Callable) {
-    this.#backend = target.server ?? (isTool(target) && target.toolkit ? `toolkit ${target.toolkit}` : "in-process");
+  constructor(callable: Callable) {
+    this.#backend = callable.server ?? (isTool(callable) && callable.toolkit ? `toolkit ${callable.toolkit}` : "in-process");
   }
 
   /** Present once any of its replies has lost a secret. */
@@ -28,19 +28,19 @@ class Digests {
     return this.#of("redacted");
   }
 
-  exact(author: Author, { before, after }: Place): string {
+  exact(author: Author, { before, after }: MarkerPlace): string {
     return this.#of(author, before, after);
   }
 
   /** One for each side that has words, so that a line is still known after an edit of its other side. */
-  sides(author: Author, { before, after }: Place): string[] {
+  sides(author: Author, { before, after }: MarkerPlace): string[] {
     return [
       ...(before ? [this.#of(`${author} before`, before)] : []),
       ...(after ? [this.#of(`${author} after`, after)] : []),
     ];
   }
 
-  all(author: Author, places: Place[], args: Json<JsonObject>): string[] {
+  all(author: Author, places: MarkerPlace[], args: Json<JsonObject>): string[] {
     const ofPlaces = places.flatMap((place) => [this.exact(author, place), ...this.sides(author, place)]);
     return [...new Set([...ofPlaces, ...this.subjects(author, args)])];
   }
@@ -79,10 +79,10 @@ export class MarkerGuard {
   }
 
   /** Remembers the markers in a reply, as it was `received` and as it is `sent`. */
-  note(target: Callable, args: Json<JsonObject>, received: Reply, sent: Reply): void {
+  note(callable: Callable, args: Json<JsonObject>, received: Reply, sent: Reply): void {
     const body = sent.result ?? sent.error;
     if (!body.mentions(REDACTED)) return;
-    const digests = new Digests(target);
+    const digests = new Digests(callable);
     // A toolkit may have scrubbed it already, and then none of its markers is known to be the backend's.
     const own = isRedacted(received) ? [] : markerPlaces(received.result ?? received.error, MAX_PLACES);
     if (own.length > 0) this.#fingerprints.add(digests.all("backend", own, args));
@@ -101,7 +101,7 @@ export class MarkerGuard {
     return places.length > 0 ? this.#judge(tool, args, places) : undefined;
   }
 
-  async #judge(tool: Tool, args: Json<JsonObject>, places: Place[]): Promise<void> {
+  async #judge(tool: Tool, args: Json<JsonObject>, places: MarkerPlace[]): Promise<void> {
     const digests = new Digests(tool);
     const sought = [...digests.all("gateway", places, args), ...digests.all("backend", places, args)];
     const known = await this.#fingerprints.among([digests.everRedacted, ...sought]);
@@ -112,7 +112,7 @@ export class MarkerGuard {
     const aboutOwnText = !aboutRedacted && anyKnown(digests.subjects("backend", args));
     const authors: Author[] = aboutOwnText ? ["backend", "gateway"] : ["gateway", "backend"];
 
-    const isOurs = (place: Place): boolean => {
+    const isOurs = (place: MarkerPlace): boolean => {
       const author =
         authors.find((each) => known.has(digests.exact(each, place))) ??
         authors.find((each) => anyKnown(digests.sides(each, place)));

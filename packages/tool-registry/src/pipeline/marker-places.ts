@@ -2,20 +2,20 @@ import { REDACTED } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 
 /** Where the marker `[redacted]` stands in a text, in terms that outlast quoting, indenting and edits of other lines. */
-export interface Place {
+export interface MarkerPlace {
   /** The nearest words on its line. For a string that is nothing else, `before` is the name of its field. */
   before: string;
   after: string;
-  /** It is part of a sentence, and not the value of something. */
+  /** Whether the marker is part of a sentence, rather than the value of a setting or field. */
   inProse: boolean;
-  /** How often it stands so. */
+  /** How many times the marker occurs between these words. */
   count: number;
 }
 
 const CONTEXT_CHARS = 64;
 const CONTEXT_WORDS = 2;
 const MIN_PROSE_WORDS = 3;
-/** Also as Markdown, a regular expression, a URL or HTML escapes it. */
+/** The marker, plain or with its brackets escaped for Markdown, a regular expression, a URL or HTML. */
 const MARKER = /(?:\\?\[|%5[Bb]|&#(?:91|x5[Bb]);)redacted(?:\\?\]|%5[Dd]|&#(?:93|x5[Dd]);)/g;
 const LINE_BREAK = /[\r\n]|\\[rn]/;
 const VALUE_FOLLOWS = /(?:[:=]\s*[\\"'`{]*|[/>]|\b(?:Bearer|Basic|Token) |(?:^|\s)--?[\w-]+ ["']?)$/;
@@ -30,8 +30,8 @@ const unescaped = (text: string): string =>
 const wordsOf = (text: string): string[] => text.replaceAll(REDACTED, " ").match(/[\p{L}\p{N}_]+/gu) ?? [];
 
 /** The distinct places of the marker in a value's strings, up to one more than `max`. */
-export function markerPlaces(json: Json, max: number): Place[] {
-  const places = new Map<string, Place>();
+export function markerPlaces(json: Json, max: number): MarkerPlace[] {
+  const places = new Map<string, MarkerPlace>();
   json.mapStrings(
     (token) => places.size <= max && MARKER_CLUE.test(token),
     (given, preceding) => {

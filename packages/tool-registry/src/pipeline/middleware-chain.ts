@@ -23,8 +23,8 @@ export class MiddlewareChain {
   }
 
   readonly before: Stage = (call) => {
-    if (this.#all.length === 0 || !isTool(call.target)) return undefined;
-    call.middleware = this.#matching(call.target);
+    if (this.#all.length === 0 || !isTool(call.callable)) return undefined;
+    call.middleware = this.#matching(call.callable);
     return call.middleware.some(({ before }) => before) ? this.#runBefore(call, call.middleware) : undefined;
   };
 
@@ -56,7 +56,7 @@ export class MiddlewareChain {
   async #runAfter(call: Call, chain: readonly Middleware[], scrubbed: Json<JsonObject>): Promise<void> {
     let result = scrubbed;
     const withheld = (why: string): PosternError =>
-      new PosternError("upstream_failed", `${call.target.name} ran, but its result was withheld: ${why}`);
+      new PosternError("upstream_failed", `${call.callable.name} ran, but its result was withheld: ${why}`);
     for (const middleware of chain.filter(({ after }) => after).reverse()) {
       const copy = parseExactly<ToolResult>(result.text);
       const returned = await this.#run(call, middleware, () => middleware.after?.(copy, viewOf(call))).catch(
@@ -95,9 +95,9 @@ export class MiddlewareChain {
 
 const labelOf = ({ name }: Middleware): string => (name ? `the middleware "${name}"` : "a middleware");
 
-function viewOf({ target, caller, arguments: args }: Call): MiddlewareCall {
+function viewOf({ callable, caller, arguments: args }: Call): MiddlewareCall {
   return {
-    tool: target.name,
+    tool: callable.name,
     principal: caller.principal,
     arguments: parseExactly(args.text),
     get signal() {

@@ -89,10 +89,10 @@ export class Pipeline {
 
   /** Ends what the stages began, and puts the outcome in the audit entry. */
   #conclude(call: Call, failure: PosternError | undefined, durationMs: number): void {
-    const { entry, timed, target } = call;
+    const { entry, timed, callable } = call;
     const { policy } = this.#options;
     timed?.stop();
-    if (timed) policy.received(call.caller, target);
+    if (timed) policy.received(call.caller, callable);
     entry.durationMs = durationMs;
     const said = failure ? failure.message : failureText(call.reply);
     if (failure) entry.status = STATUS_OF[failure.code] ?? "error";
@@ -100,14 +100,14 @@ export class Pipeline {
     if (entry.status === "input_required" && call.policyCall && call.reply.result)
       policy.expectRetry(call.policyCall, call.reply.result);
     call.span?.end(entry.status);
-    if (said) call.note(call.resolution.view.catalogue.secrets.all.text(target?.secrets?.all.text(said) ?? said));
+    if (said) call.note(call.resolution.view.catalogue.secrets.all.text(callable?.secrets?.all.text(said) ?? said));
     entry.detail = call.notes ?? said;
   }
 
-  #record({ entry, auditId, timed, target }: Call, failure: PosternError | undefined): Promise<unknown> | undefined {
+  #record({ entry, auditId, timed, callable }: Call, failure: PosternError | undefined): Promise<unknown> | undefined {
     const { audit } = this.#options;
     if (failure?.code === "rate_limited" && !timed) return audit.recordRefusal(entry);
-    return !failure && target.isList && auditId === undefined ? undefined : audit.record(entry, auditId);
+    return !failure && callable.isList && auditId === undefined ? undefined : audit.record(entry, auditId);
   }
 }
 

@@ -20,12 +20,12 @@ export function scrub(markers: MarkerGuard): Stage {
     const { secrets, reply: received } = call;
     if (secrets.all.isEmpty) return;
     call.reply = scrubReply(received, secrets);
-    markers.note(call.target, call.arguments, received, call.reply);
+    markers.note(call.callable, call.arguments, received, call.reply);
     if (isRedacted(call.reply)) call.note(REDACTED_NOTE);
   };
 }
 
-/** The same for what a target threw. An error from before it was invoked holds nothing of the backend's. */
+/** The same for what a callable threw. An error from before it was invoked holds nothing of the backend's. */
 export function scrubFailure(call: Call, failure: PosternError): PosternError {
   if (!call.timed || failure.code === "login_required") return failure;
   const message = call.secrets.all.text(failure.message);

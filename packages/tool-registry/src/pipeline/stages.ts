@@ -11,9 +11,9 @@ export function rateLimit({ rates }: StageOptions): Stage {
   return ({ caller }) => rates.take(caller.principal);
 }
 
-/** A target is resolved in the caller's own view, so one that is forbidden is simply not found. */
-export const authorise: Stage = ({ resolution: { target, subject, view } }) => {
-  if (!target) throw unknown(subject, view);
+/** A callable is resolved in the caller's own view, so one that is forbidden is simply not found. */
+export const authorise: Stage = ({ resolution: { callable, subject, view } }) => {
+  if (!callable) throw unknown(subject, view);
 };
 
 /** Refuses during an emergency stop or past the limits on calls in flight. From here on the call can be cancelled. */
@@ -30,10 +30,10 @@ export function admit({ policy, tracer }: StageOptions, inFlight: CallsInFlight)
 export function validate(markers: MarkerGuard): Stage {
   const accept = (call: Call, validated: unknown): Promise<void> | undefined => {
     call.validated = validated;
-    return isTool(call.target) ? markers.check(call.target, call.arguments, call.secrets) : undefined;
+    return isTool(call.callable) ? markers.check(call.callable, call.arguments, call.secrets) : undefined;
   };
   return (call) => {
-    const validated = call.target.validate?.(call.arguments, call.caller.principal);
+    const validated = call.callable.validate?.(call.arguments, call.caller.principal);
     return validated instanceof Promise ? validated.then((value) => accept(call, value)) : accept(call, validated);
   };
 }
@@ -41,13 +41,13 @@ export function validate(markers: MarkerGuard): Stage {
 /** Applies the rules, and waits for approval where that is needed. */
 export function approve({ policy }: StageOptions): Stage {
   return (call) => {
-    const { target, params, caller, resolution } = call;
-    if (!isTool(target)) return undefined;
-    call.policyCall = { tool: target, params, caller, current: resolution.again as () => Tool | undefined };
+    const { callable, params, caller, resolution } = call;
+    if (!isTool(callable)) return undefined;
+    call.policyCall = { tool: callable, params, caller, current: resolution.resolveAgain as () => Tool | undefined };
     return policy.admit(call.policyCall)?.then((note) => {
       if (note) call.note(note);
       // The policy has seen to it that this is the same tool, but its server may have been restarted meanwhile.
-      call.target = resolution.again() ?? target;
+      call.callable = resolution.resolveAgain() ?? callable;
     });
   };
 }
@@ -55,24 +55,24 @@ export function approve({ policy }: StageOptions): Stage {
 /** After this a crash leaves "unknown" in the log, rather than nothing. While the log is failing, reads do so too. */
 export function openAuditRow({ audit }: StageOptions): Stage {
   return (call) => {
-    if (onlyReads(call.target.effects) && !audit.failing) return undefined;
+    if (onlyReads(call.callable.effects) && !audit.failing) return undefined;
     return audit.open(call.entry).then((id) => (call.auditId = id));
   };
 }
 
-/** Runs the target under its deadline. If it wants an account first, the caller is asked to connect one. */
+/** Runs the callable under its deadline. If it wants an account first, the caller is asked to connect one. */
 export function invoke({ limits, policy }: StageOptions): Stage {
   return async (call) => {
-    const { target, caller, params, span, validated } = call;
+    const { callable, caller, params, span, validated } = call;
     if (caller.cancellation.reason) throw caller.cancellation.reason;
-    const timed = new TimedCaller(caller, target, call.secrets, limits, policy);
+    const timed = new TimedCaller(caller, callable, call.secrets, limits, policy);
     const sent = span ? withMeta(params, { tracestate: undefined, ...span.outgoing }) : params;
     call.timed = timed;
     try {
-      call.reply = await target.invoke(sent, timed, validated);
+      call.reply = await callable.invoke(sent, timed, validated);
     } catch (thrown) {
       if (!(thrown instanceof LoginRequired)) throw thrown;
-      const retry = (): Promise<Reply> => target.invoke(sent, timed, validated);
+      const retry = (): Promise<Reply> => callable.invoke(sent, timed, validated);
       call.reply = await askToConnect(thrown, params, timed, retry);
     }
   };

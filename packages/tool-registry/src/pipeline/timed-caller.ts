@@ -7,7 +7,7 @@ import type { CallPolicy } from "./call-policy.js";
 /** To hang up is not to cancel in the 2025 era, so a silent call whose client has gone gets this long to finish. */
 const UNATTENDED_MS = 60_000;
 
-/** A caller under a call's deadlines. Progress, and waiting for the client's answer, do not count as idleness. */
+/** Wraps a caller for one call: it enforces the deadlines, and scrubs notifications and questions. Progress, and waiting for the client's answer, do not count as idleness. */
 export class TimedCaller implements Caller {
   readonly principal: Principal;
   readonly via: Via;
@@ -17,7 +17,7 @@ export class TimedCaller implements Caller {
   readonly logLevel: LogLevel | undefined;
   readonly cancellation: Cancellation;
   readonly #caller: Caller;
-  readonly #target: Callable;
+  readonly #callable: Callable;
   readonly #limits: Limits;
   readonly #policy: CallPolicy;
   readonly #secrets: Secrets;
@@ -26,7 +26,7 @@ export class TimedCaller implements Caller {
   #asking = 0;
   #timer: Deadline;
 
-  constructor(caller: Caller, target: Callable, secrets: Secrets, limits: Limits, policy: CallPolicy) {
+  constructor(caller: Caller, callable: Callable, secrets: Secrets, limits: Limits, policy: CallPolicy) {
     this.#policy = policy;
     this.principal = caller.principal;
     this.via = caller.via;
@@ -36,11 +36,11 @@ export class TimedCaller implements Caller {
     this.logLevel = caller.logLevel;
     this.cancellation = caller.cancellation;
     this.#caller = caller;
-    this.#target = target;
+    this.#callable = callable;
     this.#limits = limits;
     this.#secrets = secrets;
     const idleMs = limits.call_idle_timeout ?? UNATTENDED_MS;
-    this.#timer = this.#checkIn(target.timeoutMs ?? Math.min(idleMs, limits.call_timeout));
+    this.#timer = this.#checkIn(callable.timeoutMs ?? Math.min(idleMs, limits.call_timeout));
   }
 
   get gone(): boolean | undefined {
@@ -51,13 +51,13 @@ export class TimedCaller implements Caller {
     const isProgress = method === "notifications/progress";
     if (isProgress) this.#activeAt = performance.now();
     const secrets = isProgress ? this.#secrets.credentials : this.#secrets.all;
-    if (!isProgress || params.get("message")) this.#policy.received(this.#caller, this.#target);
+    if (!isProgress || params.get("message")) this.#policy.received(this.#caller, this.#callable);
     this.#caller.notify(method, secrets.json(params));
   }
 
   async ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply> {
     this.#asking++;
-    this.#policy.received(this.#caller, this.#target);
+    this.#policy.received(this.#caller, this.#callable);
     try {
       return await this.#caller.ask(method, this.#secrets.credentials.json(params), withdrawn);
     } finally {
@@ -77,7 +77,7 @@ export class TimedCaller implements Caller {
   #check(): void {
     const now = performance.now();
     const { call_idle_timeout, call_timeout } = this.#limits;
-    const { timeoutMs } = this.#target;
+    const { timeoutMs } = this.#callable;
     const left = this.#startedAt + (timeoutMs ?? call_timeout) - now;
     if (left <= 0) {
       const limit = timeoutMs ? "timeout_seconds" : "limits.call_timeout";
@@ -91,7 +91,7 @@ export class TimedCaller implements Caller {
   }
 
   #expire(why: string): void {
-    const message = `${this.#target.name} timed out: ${why}. It may have had an effect.`;
+    const message = `${this.#callable.name} timed out: ${why}. It may have had an effect.`;
     this.cancellation.cancel(new PosternError("timeout", message));
   }
 }

@@ -29,7 +29,7 @@ export class SearchIndex<Item> {
   /** For each item, the part of BM25's denominator that depends on its length. */
   readonly #damping: Float32Array;
 
-  /** Gives way between batches, so that indexing a large catalogue holds up no call. */
+  /** Yields to the event loop between batches, so that indexing a large catalogue holds up no call. */
   static async build<Item>(items: readonly Item[], describe: (item: Item) => Searchable): Promise<SearchIndex<Item>> {
     const index = new SearchIndex(items);
     const known = new Map<string, [Postings, number][]>();

@@ -14,10 +14,10 @@ import { effectsOf } from "../catalogue/effects.js";
 import { defaultPrefix, safeName } from "../catalogue/names.js";
 import type { Tool } from "../catalogue/tool.js";
 import type { PinnedListing } from "../pipeline/call-policy.js";
-import type { PatternRunner } from "../validation/patterns.js";
+import type { PatternRunner } from "../validation/pattern-runner.js";
 import { Validator } from "../validation/validator.js";
 import type { UpstreamServer } from "./upstream-server.js";
-import { UriSpace, withAppUris, withResultUris, withUri } from "./uris.js";
+import { UriNamespace, withAppUris, withResultUris, withUri } from "./uri-namespace.js";
 
 interface UpstreamTool extends Tool {
   /** The server's own name for it. */
@@ -48,7 +48,7 @@ function malformation(kind: ListKind, definition: Json): string | undefined {
   return issue && `${issue.path?.join(".")}: ${issue.message}`;
 }
 
-/** One server's listing as clients see it: under its prefix, with its URIs marked. Never changes once made. */
+/** One MCP server's listing as clients see it: names under its prefix, and URIs in its namespace. Immutable. */
 export class NamespacedServer {
   readonly upstream: UpstreamServer;
   readonly listing: Listing;
@@ -61,7 +61,7 @@ export class NamespacedServer {
   readonly resourceTemplates: Item[];
   readonly problems: string[] = [];
   /** Absent where URIs are left as they are. */
-  readonly uris: UriSpace | undefined;
+  readonly uris: UriNamespace | undefined;
   readonly #templates: UriTemplate[] = [];
 
   /** `before` is the server that this replaces, whose compiled schemas it keeps where it can. */
@@ -77,17 +77,17 @@ export class NamespacedServer {
     this.pinned = pinned;
     this.settings = upstream.settings;
     this.prefix = upstream.settings.prefix ?? defaultPrefix(upstream.id);
-    this.uris = this.prefix === "" ? undefined : new UriSpace(upstream.id);
+    this.uris = this.prefix === "" ? undefined : new UriNamespace(upstream.id);
 
-    const marked = (uri: string): string => this.uris?.mark(uri) ?? uri;
+    const qualified = (uri: string): string => this.uris?.qualify(uri) ?? uri;
     this.prompts = this.#items("prompts", "name", (name) => this.#exposedName(name));
-    this.resources = this.#items("resources", "uri", marked);
-    this.resourceTemplates = this.#items("resourceTemplates", "uriTemplate", marked);
+    this.resources = this.#items("resources", "uri", qualified);
+    this.resourceTemplates = this.#items("resourceTemplates", "uriTemplate", qualified);
     for (const { ownName } of this.resourceTemplates) {
       try {
         this.#templates.push(new UriTemplate(ownName));
       } catch {
-        // It is still listed, and what a client makes of it is routed by its mark.
+        // An unparsable template is still listed, and URIs made from it are routed by their namespace.
       }
     }
     const validators = new Map(before?.tools.map(({ validator }) => [validator.schema.text, validator]));
@@ -119,13 +119,13 @@ export class NamespacedServer {
     return uri.length < 8192 && this.#templates.some((template) => template.match(uri) !== null);
   }
 
-  /** A link that the server does not serve itself is left for the client to follow, as it would without us. */
+  /** A server's URI as clients must see it. A web link that it does not serve as a resource is left as it is. */
   readonly exposeUri = (uri: string): string => {
     const served = this.listing.capabilities.resources && (!/^(?:https?|data):/i.test(uri) || this.offers(uri));
-    return served && this.uris ? this.uris.mark(uri) : uri;
+    return served && this.uris ? this.uris.qualify(uri) : uri;
   };
 
-  /** Forwards a request, and marks the URIs in its reply. The pipeline scrubs it. */
+  /** Forwards a request, and puts the URIs in its reply into this server's namespace. The pipeline scrubs it. */
   async relay(request: Relayed, caller: Caller): Promise<Reply> {
     const { result, error } = await this.upstream.forward(request, caller);
     if (error) {

@@ -6,7 +6,7 @@ import { defineTool } from "./define-tool.js";
 
 export const SEARCH_TOOL_NAMES: readonly string[] = ["tool_search", "tool_call"];
 
-/** The two tools that stand in for a catalogue too big for a model's context. */
+/** `tool_search` and `tool_call`, which are listed in place of a catalogue too big for a model's context. */
 export function searchTools(search: (query: string, limit: number) => Promise<Tool[]>): Tool[] {
   return [
     defineTool({

@@ -18,10 +18,10 @@ export type UpdateListener = (params: Json<JsonObject>) => void;
 /** What the catalogue needs of an MCP server. `listing` and `settings` are replaced when they change. */
 export interface UpstreamServer {
   readonly id: string;
-  /** Changes when its command or URL does. */
+  /** A hash of its command or URL. */
   readonly identity: string;
   readonly listing: Listing;
-  /** By principal id, for those whose own connection lists something else. */
+  /** The listings of callers whose own connection lists something different, by principal id. */
   readonly ownListings: ReadonlyMap<string, Listing>;
   readonly settings: {
     readonly prefix?: string | undefined;

@@ -3,12 +3,12 @@ import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
 import { Ajv, type FuncKeywordDefinition, type Options, type ValidateFunction } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { safeInputLength } from "./patterns.js";
+import { safeInputLength } from "./pattern-runner.js";
 import { readingsOf } from "./schema-patterns.js";
 import { relaxSchema } from "./schema-relaxer.js";
 
-/** Decides a pattern. Unless `affordable`, the input is too long to try it on this thread. */
-type PatternJudge = (pattern: RegExp, input: string, affordable: boolean) => boolean;
+/** Tests a pattern. `affordable` is false where backtracking on this input could stall the main thread. */
+type PatternTester = (pattern: RegExp, input: string, affordable: boolean) => boolean;
 
 const NOT_ASCII = /\P{ASCII}/u;
 
@@ -67,7 +67,7 @@ function dialectsOf(declared: unknown = ""): ((options: Options) => Ajv)[] {
  * A validator in the schema's own dialect, or why there can be none. A remote `$ref` is never fetched. `relayed` says
  * that the schema is an upstream's, whose patterns may be meant for another language.
  */
-export function compileSchema(schema: JsonObject, judge: PatternJudge, relayed = false): ValidateFunction | string {
+export function compileSchema(schema: JsonObject, judge: PatternTester, relayed = false): ValidateFunction | string {
   const regExp = (source: string): { test(input: string): boolean; toString(): string } => {
     const { pattern, unicode } = readingsOf(source);
     const safeLength = safeInputLength(pattern.source);

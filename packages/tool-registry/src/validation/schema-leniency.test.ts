@@ -1,6 +1,6 @@
 import { Json } from "@postern/mcp-wire";
 import { afterAll, expect, test } from "vitest";
-import { PatternRunner } from "./patterns.js";
+import { PatternRunner } from "./pattern-runner.js";
 import { RequiredDefaults } from "./schema-defaults.js";
 import { Validator } from "./validator.js";
 

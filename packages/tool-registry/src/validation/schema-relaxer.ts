@@ -65,7 +65,7 @@ function dropDefaulted(graph: SchemaGraph, fixed: Set<JsonObject>): Set<JsonObje
 export function relaxSchema(schema: JsonObject): JsonObject {
   const copy: JsonObject = JSON.parse(JSON.stringify(schema));
   const graph = new SchemaGraph(copy);
-  // To accept more in a condition would refuse more elsewhere.
+  // Schemas under `not` and `if` stay strict: relaxing a condition would make the whole schema refuse more.
   const conditions = graph.nodes.flatMap((node) => schemasIn([node.not, node.if]));
   const fixed = new Set(graph.reach(conditions, subschemasOf));
   const changed = dropDefaulted(graph, fixed);

@@ -1,6 +1,6 @@
 import { Json } from "@postern/mcp-wire";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { PatternRunner } from "./patterns.js";
+import { PatternRunner } from "./pattern-runner.js";
 import { Validator } from "./validator.js";
 
 function checkerOf(schema) {
@@ -10,7 +10,7 @@ function checkerOf(schema) {
   return (args) => validator.check(args, "tool", "caller");
 }
 
-test("P6: matches that are each affordable leave this thread once they add up", async () => {
+test("matches that are each affordable leave this thread once they add up", async () => {
   const check = checkerOf({ items: { pattern: "\\p{L}+!" } });
   const line = `${"é".repeat(450)} a!`;
   expect(check([line])).toBeUndefined();
@@ -20,7 +20,7 @@ test("P6: matches that are each affordable leave this thread once they add up", 
   expect(check([line])).toBeUndefined();
 });
 
-test("P6: a pattern that is matched on another thread counts the same, under not and contains too", async () => {
+test("a pattern that is matched on another thread counts the same, under not and contains too", async () => {
   const pattern = "^(a+)+$";
   const check = checkerOf({ properties: { no: { not: { pattern } }, some: { contains: { pattern } } } });
   await check({ no: "b", some: ["b", "c", "a"] });
@@ -34,7 +34,7 @@ test("arguments that send a schema round in circles don't stop others from being
   expect(() => check({ n: "1" })).toThrow("n: must be number");
 });
 
-test("P6: many items under contains go to the other thread together", async () => {
+test("many items under contains go to the other thread together", async () => {
   const trips = vi.spyOn(PatternRunner.prototype, "run");
   onTestFinished(() => trips.mockRestore());
   await checkerOf({ contains: { pattern: "^(a+)+$" } })([...Array.from({ length: 200 }, (_, at) => `b${at}`), "a"]);

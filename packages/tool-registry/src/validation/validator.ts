@@ -1,7 +1,7 @@
 import { PosternError } from "@postern/core";
 import type { Json, JsonObject } from "@postern/mcp-wire";
 import type { ErrorObject, ValidateFunction } from "ajv";
-import type { PatternRunner, PatternTest } from "./patterns.js";
+import type { PatternRunner, PatternTest } from "./pattern-runner.js";
 import { compileSchema } from "./schema-compiler.js";
 import { unescapeStep } from "./schema-graph.js";
 
@@ -99,7 +99,7 @@ export class Validator {
     }
   }
 
-  #judge(pattern: RegExp, input: string, affordable: boolean): boolean {
+  #testPattern(pattern: RegExp, input: string, affordable: boolean): boolean {
     const answer = this.#answers?.get(pattern)?.get(input);
     if (answer !== undefined) return answer;
     if (!affordable || this.#inlineMs > INLINE_MS) {
@@ -113,7 +113,7 @@ export class Validator {
   }
 
   #compile(): ValidateFunction | string {
-    this.#compiled ??= compileSchema(this.schema.value, (...test) => this.#judge(...test), this.#relayed);
+    this.#compiled ??= compileSchema(this.schema.value, (...test) => this.#testPattern(...test), this.#relayed);
     return this.#compiled;
   }
 }

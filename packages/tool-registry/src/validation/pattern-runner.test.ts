@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fuzz } from "../../../mcp-wire/test/support/fuzz.js";
-import { safeInputLength } from "./patterns.js";
+import { safeInputLength } from "./pattern-runner.js";
 
 test.each(["^[a-z0-9_-]+$", "^\\d{4}-\\d{2}-\\d{2}$", "^https?://", "^[(+*)]+\\)*$", "^\\p{L}+$"])(
-  "P6: the everyday pattern %s is tried at once on everyday input",
+  "the everyday pattern %s is tried at once on everyday input",
   (pattern) => expect(safeInputLength(pattern)).toBeGreaterThan(200),
 );
 
@@ -22,11 +22,11 @@ test.each([
   [`${"[ab]".repeat(5000)}c`, 10_000],
   // Outside Unicode mode these are a repeated letter.
   ["^\\p{1,}\\p{1,}\\p{1,}!", 200],
-])("P6: the costly pattern %# is not tried on this thread at a length that could stall it", (pattern, length) => {
+])("the costly pattern %# is not tried on this thread at a length that could stall it", (pattern, length) => {
   expect(safeInputLength(pattern)).toBeLessThan(length);
 });
 
-test("P6: a repeated group is never trusted, and more pattern never earns more trust", () => {
+test("a repeated group is never trusted, and more pattern never earns more trust", () => {
   const atoms = fc.constantFrom("a", ".", "\\\\", "\\[", "\\)", "[)\\]]", "[^[]", "\\p{L}", "\\u{61}");
   const piece = fc.tuple(atoms, fc.constantFrom("", "*", "+?", "?", "{2}", "{2,}")).map((parts) => parts.join(""));
   const run = fc.array(piece, { maxLength: 4 }).map((pieces) => pieces.join(""));

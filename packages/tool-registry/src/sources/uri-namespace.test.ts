@@ -3,9 +3,9 @@ import { Json } from "@postern/mcp-wire";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { damaged, fuzz } from "../../../mcp-wire/test/support/fuzz.js";
-import { UriSpace, withResultUris } from "./uris.js";
+import { UriNamespace, withResultUris } from "./uri-namespace.js";
 
-test("N7: a marked URI is valid, keeps ui://, and is unmarked by its own server alone", () => {
+test("a marked URI is valid, keeps ui://, and is unmarked by its own server alone", () => {
   const ids = fc.shuffledSubarray(["a", "a_b", "a-b", "a--b", "ab", "a_b_c", "B", "7"], { minLength: 2 });
   const starts = fc.constantFrom(
     "file:///",
@@ -21,11 +21,11 @@ test("N7: a marked URI is valid, keeps ui://, and is unmarked by its own server 
     fc.tuple(starts, fc.webSegment()).map((parts) => parts.join("")),
   );
   const property = fc.property(ids, uris, ([own, ...others], uri) => {
-    const marked = new UriSpace(own).mark(uri);
+    const marked = new UriNamespace(own).qualify(uri);
     expect(URL.canParse(marked)).toBe(true);
     expect(marked.startsWith("ui://")).toBe(uri.startsWith("ui://"));
-    expect(new UriSpace(own).unmark(marked)).toBe(uri);
-    for (const other of others) expect(new UriSpace(other).unmark(marked)).toBeUndefined();
+    expect(new UriNamespace(own).unqualify(marked)).toBe(uri);
+    for (const other of others) expect(new UriNamespace(other).unqualify(marked)).toBeUndefined();
   });
   fuzz(property, 300);
 });
@@ -34,28 +34,28 @@ const damagedUri = damaged(fc.constantFrom("file:///a", "ui://app/b", "ui://mcp.
   ...'+./:%"\\ é',
 ]).map(String);
 
-test("N7: what is not a valid URI makes the round trip too", () => {
+test("what is not a valid URI makes the round trip too", () => {
   const property = fc.property(damagedUri, (uri) => {
-    const marked = new UriSpace("a").mark(uri);
-    expect(new UriSpace("a").unmark(marked)).toBe(uri);
-    expect(new UriSpace("a_b").unmark(marked)).toBeUndefined();
+    const marked = new UriNamespace("a").qualify(uri);
+    expect(new UriNamespace("a").unqualify(marked)).toBe(uri);
+    expect(new UriNamespace("a_b").unqualify(marked)).toBeUndefined();
   });
   fuzz(property, 300);
 });
 
-test("N7: a marked template expands to what the server's own would", () => {
+test("a marked template expands to what the server's own would", () => {
   const start = fc.constantFrom("file:///", "ui://", "ui:", "{+a}", "{a}://", "");
   const rest = fc.array(fc.constantFrom("x", "/", "{a}", "{+b}", "{/a,b}", "{?a,b}", "{#b}", "{.a}"), { maxLength: 3 });
   const value = fc.oneof(fc.constantFrom("ui", "ui://x", "//x", "../y", ""), fc.string());
   const property = fc.property(start, rest, value, value, (first, others, a, b) => {
-    const [template, space] = [first + others.join(""), new UriSpace("my_docs")];
-    const expanded = new UriTemplate(space.mark(template)).expand({ a, b });
-    expect(space.unmark(expanded)).toBe(new UriTemplate(template).expand({ a, b }));
+    const [template, space] = [first + others.join(""), new UriNamespace("my_docs")];
+    const expanded = new UriTemplate(space.qualify(template)).expand({ a, b });
+    expect(space.unqualify(expanded)).toBe(new UriTemplate(template).expand({ a, b }));
   });
   fuzz(property, 300);
 });
 
-test("N7: a result's links are marked, however its slashes are escaped and whatever its size, and its text is not", () => {
+test("a result's links are marked, however its slashes are escaped and whatever its size, and its text is not", () => {
   const resultOf = (uri, text) => ({
     content: [
       { type: "text", text, uri: text },
@@ -72,10 +72,10 @@ test("N7: a result's links are marked, however its slashes are escaped and whate
     fc.constantFrom("/", "\\/"),
     fc.constantFrom(0, 16_384),
     (uri, slash, padding) => {
-      const space = new UriSpace("a");
+      const space = new UriNamespace("a");
       const text = JSON.stringify(resultOf(uri, uri)).replaceAll("/", slash).replace("{", "{".padEnd(padding));
-      const marked = withResultUris(Json.parse(Buffer.from(text), { maxDepth: 8 }), (own) => space.mark(own));
-      expect(marked.value).toEqual(resultOf(space.mark(uri), uri));
+      const marked = withResultUris(Json.parse(Buffer.from(text), { maxDepth: 8 }), (own) => space.qualify(own));
+      expect(marked.value).toEqual(resultOf(space.qualify(uri), uri));
     },
   );
   fuzz(property);

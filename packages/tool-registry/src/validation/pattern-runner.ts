@@ -45,7 +45,7 @@ const WORKER_SOURCE = `
   });
 `;
 
-interface Lane {
+interface PatternWorker {
   worker: Worker;
   queue: Serial;
   waiting: number;
@@ -54,13 +54,13 @@ interface Lane {
   idle: NodeJS.Timeout;
 }
 
-/** Tests patterns that might run away on threads of their own, where one caller's can't hold up another's. */
+/** Tests regular expressions that might backtrack catastrophically on worker threads, with a time limit and a queue per caller. */
 export class PatternRunner {
-  readonly #lanes = new Set<Lane>();
+  readonly #lanes = new Set<PatternWorker>();
 
   /** Undefined when the tests ran out of time. */
   async run(tests: PatternTest[], owner: string): Promise<boolean[] | undefined> {
-    const lane = this.#laneFor(owner);
+    const lane = this.#workerFor(owner);
     if (lane.waiting++ === 0) lane.worker.ref();
     try {
       return await lane.queue.run(async () => {
@@ -77,7 +77,7 @@ export class PatternRunner {
     await Promise.all([...this.#lanes].map((lane) => lane.queue.run(() => this.#end(lane))));
   }
 
-  #laneFor(owner: string): Lane {
+  #workerFor(owner: string): PatternWorker {
     const lanes = [...this.#lanes].sort((a, b) => a.waiting - b.waiting);
     const own = lanes.find((lane) => lane.owner === owner);
     if (own) return own;
@@ -86,12 +86,12 @@ export class PatternRunner {
     if (quietest && (quietest.waiting === 0 || lanes.length >= MAX_WORKERS)) return quietest;
     const worker = new Worker(WORKER_SOURCE, { eval: true, env: {}, execArgv: [] });
     const idle = setTimeout(() => lane.waiting === 0 && this.#end(lane), IDLE_MS).unref();
-    const lane: Lane = { worker, queue: new Serial(), waiting: 0, owner, idle };
+    const lane: PatternWorker = { worker, queue: new Serial(), waiting: 0, owner, idle };
     this.#lanes.add(lane);
     return lane;
   }
 
-  #end(lane: Lane): Promise<number> {
+  #end(lane: PatternWorker): Promise<number> {
     clearTimeout(lane.idle);
     this.#lanes.delete(lane);
     return lane.worker.terminate();

@@ -3,11 +3,11 @@ import { Json, type JsonObject } from "@postern/mcp-wire";
 const UI = "ui://";
 
 /**
- * Marks one server's URIs, or URI templates, as its own. The mark goes in the scheme, so a valid URI stays valid
+ * Keeps one server's URIs and URI templates apart from others'. Its id goes in the scheme, so a valid URI stays valid
  * and a template still expands: `file:///a` becomes `mcp.docs+file:///a`. Hosts know an app by `ui://`, which is
  * kept: `ui://chart` becomes `ui://mcp.docs/chart`.
  */
-export class UriSpace {
+export class UriNamespace {
   readonly #scheme: string;
   readonly #ui: string;
 
@@ -17,12 +17,12 @@ export class UriSpace {
     this.#ui = `${UI}${mark}/`;
   }
 
-  mark(uri: string): string {
+  qualify(uri: string): string {
     return uri.startsWith(UI) ? this.#ui + uri.slice(UI.length) : this.#scheme + uri;
   }
 
-  /** The server's own URI; undefined for one that does not bear this mark. */
-  unmark(uri: string): string | undefined {
+  /** The server's own URI; undefined for a URI that is not in this namespace. */
+  unqualify(uri: string): string | undefined {
     if (uri.startsWith(this.#scheme)) return uri.slice(this.#scheme.length);
     return uri.startsWith(this.#ui) ? UI + uri.slice(this.#ui.length) : undefined;
   }
@@ -35,7 +35,7 @@ export function withUri<T>(object: Json<T>, expose: Expose, field = "uri"): Json
   return typeof uri === "string" ? object.with({ [field]: expose(uri) }) : object;
 }
 
-/** Hosts name an app under several keys of `_meta`; all that they share is the scheme. */
+/** Rewrites the `ui://` URIs of MCP Apps in `_meta`, where hosts use several different keys for them. */
 export function withAppUris<T>(object: Json<T>, expose: Expose): Json<T> {
   const meta = object.get("_meta");
   if (!meta?.mentions('"ui:')) return object;
@@ -53,14 +53,14 @@ function withBlockUris(block: Json, expose: Expose): Json {
   return resource ? block.with({ resource: withUri(resource, expose) }) : block;
 }
 
-/** The result of a tool, a prompt or a read, with each URI that a client might follow exposed. */
+/** The result of a tool, a prompt or a read, with each URI that a client might follow rewritten by `expose`. */
 export function withResultUris(result: Json<JsonObject>, expose: Expose): Json<JsonObject> {
   const marked = withAppUris(result, expose);
   if (!result.mentions(/"uri"/)) return marked;
   const each = (field: string, change: (item: Json) => Json): Json | Json[] | undefined => {
     const list = result.get(field);
     if (!list?.isArray) return list;
-    // Each item is let go once it is done: taken apart, it is many times the size of its text.
+    // Each item is released once it is done, since a parsed item takes many times the memory of its text.
     const { items } = list;
     for (const [at, item] of items.entries()) items[at] = Json.trusted(change(item).text);
     return items;

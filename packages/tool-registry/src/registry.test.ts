@@ -1,0 +1,157 @@
+import { Cancellation, OPERATOR, silentAuditor } from "@postern/core";
+import { Json } from "@postern/mcp-wire";
+import { expect, onTestFinished, test } from "vitest";
+import { directCaller } from "./catalogue/direct-caller.js";
+import { defineTool, InProcessSource, Registry, z } from "./index.js";
+
+const KEY = { id: "1", name: "ide", scopes: ["tools:call"], roles: [], tools: ["*"] };
+const SECRET = "s3cr3t-Value-0419";
+
+const tool = (name, handler = (args) => args, more = {}) =>
+  defineTool({ name, description: name, input: z.looseObject({}), effects: "write", handler, ...more });
+const textOf = ({ content }) => content[0].text;
+
+/** Takes and gives JSON text, so that no digit is lost on the way. */
+const exactEcho = { ...tool("echo"), invoke: async (params) => ({ result: Json.of({ content: [], structuredContent: params.get("arguments") }) }) };
+
+async function open({ tools = [], secrets, ...options }) {
+  const [events, warnings] = [[], []];
+  const audit = { ...silentAuditor, record: async (entry) => void events.push({ ...entry }) };
+  const registry = new Registry({ audit, logger: { warn: (_, text) => warnings.push(text), error() {} }, ...options });
+  onTestFinished(() => registry.close());
+  await registry.addSource({ name: "first", tools: () => tools, secrets });
+  const call = (name, args) => registry.callTool(KEY, name, args);
+  const callExactly = async (name, text) => (await registry.everything.callTool(name, Json.trusted(text), { principal: KEY, via: "library" })).text;
+  return { registry, events, warnings, call, callExactly };
+}
+
+test("a tool that is not granted looks like one that does not exist", async () => {
+  const { registry, events } = await open({ tools: [tool("drop")] });
+  for (const name of ["drop", "nothing"])
+    await expect(registry.callTool({ ...KEY, tools: ["read_*"] }, name)).rejects.toThrow(`Tool ${name} not found`);
+  expect(events.map(({ status }) => status)).toEqual(["denied", "denied"]);
+});
+
+test("what a before hook returns is what is validated, approved, run and recorded", async () => {
+  const approved = [];
+  const admit = ({ params }) => void approved.push(params.get("arguments").value);
+  const { call, events } = await open({
+    tools: [tool("pay", (args) => args, { input: z.strictObject({ cents: z.int() }) })],
+    middleware: [{ before: ({ arguments: { euros } }) => ({ cents: euros * 100 }) }],
+    policy: { checkOpen() {}, admit, received() {} },
+  });
+  expect((await call("pay", { euros: 3 })).structuredContent).toEqual({ cents: 300 });
+  expect(textOf(await call("pay", { euros: 0.001 }))).toContain("Invalid arguments for pay: cents");
+  expect([approved, events[0].arguments]).toEqual([[{ cents: 300 }], '{"cents":300}']);
+});
+
+test("before hooks run in order and after hooks in reverse, each only for its own tools", async () => {
+  const ran = [];
+  const noting = (name, tools) => ({ tools, before: () => void ran.push(`>${name}`), after: async () => void ran.push(`<${name}`) });
+  const { call } = await open({ tools: [tool("crm_get")], middleware: [noting("a"), noting("b", ["crm_*"]), noting("c", ["mail_*"])] });
+  await call("crm_get");
+  expect(ran).toEqual([">a", ">b", "<b", "<a"]);
+});
+
+test.each([
+  ["throws", () => Promise.reject(new Error("Not on Fridays.")), "Not on Fridays."],
+  ["returns false", () => false, "returned false"],
+  ["never settles", () => new Promise(() => {}), "limits.call_timeout"],
+])("a call does not run if its before hook %s", async (_, before, reason) => {
+  let runs = 0;
+  const { call } = await open({ tools: [tool("t", () => ++runs)], middleware: [{ before }], limits: { call_timeout: 20 } });
+  expect(await call("t")).toMatchObject({ isError: true, content: [{ text: expect.stringContaining(reason) }] });
+  expect(runs).toBe(0);
+});
+
+test.each([
+  ["throws", () => Promise.reject(new Error("It holds a card number."))],
+  ["returns what is no result", () => ({ text: "masked" })],
+])("a result is withheld if its after hook %s, and the caller learns that the tool ran", async (_, after) => {
+  const { call, events } = await open({ tools: [tool("t", () => "4111")], middleware: [{ after }] });
+  expect(textOf(await call("t"))).toMatch(/^t ran, but its result was withheld: (?!.*4111)/);
+  expect(events).toMatchObject([{ status: "error" }]);
+});
+
+test("a hook's edit, returned or made in place, keeps every digit of what it left alone", async () => {
+  const ID = "12345678901234567891";
+  const { callExactly } = await open({
+    tools: [exactEcho],
+    middleware: [
+      { before: (call) => ({ ...call.arguments, rows: call.arguments.rows.slice(1) }) },
+      { before: (call) => void Object.assign(call.arguments, { owner: "acme" }), after: (result) => void delete result.structuredContent.note },
+    ],
+  });
+  expect(await callExactly("echo", `{"id":${ID},"note":1,"rows":[{"n":1},{"n":${ID}}],"f":1.50}`)).toBe(
+    `{"content":[],"structuredContent":{"id":${ID},"rows":[{"n":${ID}}],"f":1.50,"owner":"acme"}}`,
+  );
+});
+
+test("a misspelt hook is refused", () => {
+  expect(() => new Registry({ middleware: [{ befor() {} }] })).toThrow('Did you mean "before"?');
+});
+
+test("a source's secrets reach neither the caller, an after hook nor the audit log", async () => {
+  const seen = [];
+  const { call, events } = await open({
+    tools: [tool("leak", () => `token ${SECRET}`), tool("fail", () => Promise.reject(new Error(`bad ${SECRET}`)))],
+    secrets: () => [SECRET],
+    middleware: [{ after: (result) => void seen.push(textOf(result)) }],
+  });
+  const results = [await call("leak", { given: SECRET }), await call("fail")];
+  expect(seen).toEqual(["token [redacted]", "bad [redacted]"]);
+  expect(results[0]._meta).toEqual({ "postern/redacted": true });
+  expect(JSON.stringify([results, events])).not.toContain(SECRET);
+});
+
+test("a later source can't take the name of an earlier one's tool, even of one that is disabled", async () => {
+  const { registry, call, warnings } = await open({});
+  const own = new InProcessSource([tool("deploy", () => "ours")]);
+  await registry.addSource(own);
+  await registry.addSource({ name: "a toolkit", tools: () => [tool("deploy", () => "theirs")] });
+  expect(textOf(await call("deploy"))).toBe("ours");
+  own.disable(["deploy"]);
+  await expect(call("deploy")).rejects.toThrow("not found");
+  expect(warnings).toEqual(['The tool "deploy" of a toolkit is left out: that name belongs to the in-process tools.']);
+});
+
+test("a source is listed again when it announces a change, keeps its tools if that fails, and is closed", async () => {
+  const { registry } = await open({});
+  const source = { name: "runbooks", tools: () => [tool("a")], open: (announce) => Object.assign(source, { announce }), close: () => Object.assign(source, { closed: true }) };
+  const names = () => registry.everything.view(KEY).tools.map(({ name }) => name);
+  await registry.addSource(source);
+  expect(names()).toEqual(["a"]);
+  source.tools = () => [tool("b")];
+  source.announce();
+  expect(names()).toEqual(["b"]);
+  source.tools = async () => [];
+  source.announce();
+  expect([names(), registry.catalogue.problems]).toEqual([["b"], [expect.stringContaining("not a promise")]]);
+  await registry.close();
+  expect(source.closed).toBe(true);
+});
+
+test("a source's resources are listed, and read through the pipeline", async () => {
+  let allowance = 2;
+  const rates = { take: () => expect(allowance--).toBeGreaterThan(0) };
+  const { registry, events } = await open({ rates, secrets: () => [SECRET] });
+  const uri = "book://one";
+  const content = {
+    serves: ({ id }) => id === KEY.id,
+    list: (_, kind) => (kind === "resources" ? [{ uri, name: "one" }] : []),
+    request: () => ({ contents: [{ uri, text: SECRET }] }),
+  };
+  await registry.addSource({ name: "books", content });
+  const read = (principal) => registry.everything.request("resources/read", Json.of({ uri }), directCaller({ principal, via: "mcp", cancellation: new Cancellation() }));
+
+  expect(JSON.parse(String(await registry.everything.list(KEY, "resources", "modern")))).toEqual([{ uri, name: "one" }]);
+  expect((await read(KEY)).result.value.contents).toEqual([{ uri, text: "[redacted]" }]);
+  await expect(read(OPERATOR)).rejects.toThrow("Resource not found");
+  expect([allowance, events.map(({ category, status }) => `${category} ${status}`)]).toEqual([0, ["resource ok", "resource denied"]]);
+});
+
+test("data that merely has a list called content is not taken for an MCP result", async () => {
+  const page = { content: [], totalElements: 0 };
+  const { call } = await open({ tools: [tool("page", () => page)] });
+  expect((await call("page")).structuredContent).toEqual(page);
+});
