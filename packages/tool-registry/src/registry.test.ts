@@ -12,7 +12,10 @@ const tool = (name, handler = (args) => args, more = {}) =>
 const textOf = ({ content }) => content[0].text;
 
 /** Takes and gives JSON text, so that no digit is lost on the way. */
-const exactEcho = { ...tool("echo"), invoke: async (params) => ({ result: Json.of({ content: [], structuredContent: params.get("arguments") }) }) };
+const exactEcho = {
+  ...tool("echo"),
+  invoke: async (params) => ({ result: Json.of({ content: [], structuredContent: params.get("arguments") }) }),
+};
 
 async function open({ tools = [], secrets, ...options }) {
   const [events, warnings] = [[], []];
@@ -21,7 +24,8 @@ async function open({ tools = [], secrets, ...options }) {
   onTestFinished(() => registry.close());
   await registry.addSource({ name: "first", tools: () => tools, secrets });
   const call = (name, args) => registry.callTool(KEY, name, args);
-  const callExactly = async (name, text) => (await registry.everything.callTool(name, Json.trusted(text), { principal: KEY, via: "library" })).text;
+  const callExactly = async (name, text) =>
+    (await registry.everything.callTool(name, Json.trusted(text), { principal: KEY, via: "library" })).text;
   return { registry, events, warnings, call, callExactly };
 }
 
@@ -47,8 +51,15 @@ test("what a before hook returns is what is validated, approved, run and recorde
 
 test("before hooks run in order and after hooks in reverse, each only for its own tools", async () => {
   const ran = [];
-  const noting = (name, tools) => ({ tools, before: () => void ran.push(`>${name}`), after: async () => void ran.push(`<${name}`) });
-  const { call } = await open({ tools: [tool("crm_get")], middleware: [noting("a"), noting("b", ["crm_*"]), noting("c", ["mail_*"])] });
+  const noting = (name, tools) => ({
+    tools,
+    before: () => void ran.push(`>${name}`),
+    after: async () => void ran.push(`<${name}`),
+  });
+  const { call } = await open({
+    tools: [tool("crm_get")],
+    middleware: [noting("a"), noting("b", ["crm_*"]), noting("c", ["mail_*"])],
+  });
   await call("crm_get");
   expect(ran).toEqual([">a", ">b", "<b", "<a"]);
 });
@@ -59,7 +70,11 @@ test.each([
   ["never settles", () => new Promise(() => {}), "limits.call_timeout"],
 ])("a call does not run if its before hook %s", async (_, before, reason) => {
   let runs = 0;
-  const { call } = await open({ tools: [tool("t", () => ++runs)], middleware: [{ before }], limits: { call_timeout: 20 } });
+  const { call } = await open({
+    tools: [tool("t", () => ++runs)],
+    middleware: [{ before }],
+    limits: { call_timeout: 20 },
+  });
   expect(await call("t")).toMatchObject({ isError: true, content: [{ text: expect.stringContaining(reason) }] });
   expect(runs).toBe(0);
 });
@@ -79,7 +94,10 @@ test("a hook's edit, returned or made in place, keeps every digit of what it lef
     tools: [exactEcho],
     middleware: [
       { before: (call) => ({ ...call.arguments, rows: call.arguments.rows.slice(1) }) },
-      { before: (call) => void Object.assign(call.arguments, { owner: "acme" }), after: (result) => void delete result.structuredContent.note },
+      {
+        before: (call) => void Object.assign(call.arguments, { owner: "acme" }),
+        after: (result) => void delete result.structuredContent.note,
+      },
     ],
   });
   expect(await callExactly("echo", `{"id":${ID},"note":1,"rows":[{"n":1},{"n":${ID}}],"f":1.50}`)).toBe(
@@ -117,7 +135,12 @@ test("a later source can't take the name of an earlier one's tool, even of one t
 
 test("a source is listed again when it announces a change, keeps its tools if that fails, and is closed", async () => {
   const { registry } = await open({});
-  const source = { name: "runbooks", tools: () => [tool("a")], open: (announce) => Object.assign(source, { announce }), close: () => Object.assign(source, { closed: true }) };
+  const source = {
+    name: "runbooks",
+    tools: () => [tool("a")],
+    open: (announce) => Object.assign(source, { announce }),
+    close: () => Object.assign(source, { closed: true }),
+  };
   const names = () => registry.everything.view(KEY).tools.map(({ name }) => name);
   await registry.addSource(source);
   expect(names()).toEqual(["a"]);
@@ -142,12 +165,22 @@ test("a source's resources are listed, and read through the pipeline", async () 
     request: () => ({ contents: [{ uri, text: SECRET }] }),
   };
   await registry.addSource({ name: "books", content });
-  const read = (principal) => registry.everything.request("resources/read", Json.of({ uri }), directCaller({ principal, via: "mcp", cancellation: new Cancellation() }));
+  const read = (principal) =>
+    registry.everything.request(
+      "resources/read",
+      Json.of({ uri }),
+      directCaller({ principal, via: "mcp", cancellation: new Cancellation() }),
+    );
 
-  expect(JSON.parse(String(await registry.everything.list(KEY, "resources", "modern")))).toEqual([{ uri, name: "one" }]);
+  expect(JSON.parse(String(await registry.everything.list(KEY, "resources", "modern")))).toEqual([
+    { uri, name: "one" },
+  ]);
   expect((await read(KEY)).result.value.contents).toEqual([{ uri, text: "[redacted]" }]);
   await expect(read(OPERATOR)).rejects.toThrow("Resource not found");
-  expect([allowance, events.map(({ category, status }) => `${category} ${status}`)]).toEqual([0, ["resource ok", "resource denied"]]);
+  expect([allowance, events.map(({ category, status }) => `${category} ${status}`)]).toEqual([
+    0,
+    ["resource ok", "resource denied"],
+  ]);
 });
 
 test("data that merely has a list called content is not taken for an MCP result", async () => {

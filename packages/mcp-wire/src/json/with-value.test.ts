@@ -17,3 +17,11 @@ test("integers that round to the same double stay apart when their list is edite
   const [first, , last] = JSON.parse(original.text);
   expect(withValue(original, [first, last]).text).toBe("[9007199254740993,9007199254740992]");
 });
+
+test("a long number keeps its digits when its row is moved and edited", () => {
+  const original = Json.trusted('{"rows":[{"id":1},{"id":1234567890123456789,"mail":"a@example.com"}]}');
+  const rows = JSON.parse(original.text)
+    .rows.slice(1)
+    .map((row) => ({ ...row, mail: "hidden" }));
+  expect(withValue(original, { kept: rows }).text).toBe('{"kept":[{"id":1234567890123456789,"mail":"hidden"}]}');
+});

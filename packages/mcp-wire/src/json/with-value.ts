@@ -1,38 +1,59 @@
-import { isObject, Json } from "./json.js";
+import { isObject, Json, type JsonObject } from "./json.js";
+
+/** The text of each long number in a document, by the double that it parses to. */
+type LongNumbers = ReadonlyMap<number, Json>;
+
+const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?[\d.]{16,}(?:[eE][+-]?\d+)?)/g;
+
+const isPlainObject = (value: unknown): value is JsonObject => isObject(value) && typeof value.toJSON !== "function";
 
 /**
- * `value` as JSON, where `value` is an edited copy of what `original` parses to. Whatever was left as it was keeps its
- * text, so a large integer is not rounded. If nothing was changed, it is `original` itself.
+ * `value` as JSON, where `value` is an edited copy of what `original` parses to. What was left as it was keeps its
+ * text, and a long number keeps its digits even if it was moved. If nothing was changed, it is `original` itself.
  */
 export function withValue<T>(original: Json, value: unknown): Json<T> {
-  if (original.isObject && isObject(value) && typeof value.toJSON !== "function" && !(value instanceof Json)) {
-    const changes: Record<string, unknown> = Object.create(null);
-    for (const key of original.keys) changes[key] = undefined;
-    for (const [key, member] of Object.entries(value)) {
-      const before = original.get(key);
-      changes[key] = before && member !== undefined ? withValue(before, member) : member;
-    }
-    return original.with(changes) as Json<T>;
+  const edited = serialise(value);
+  const unedited = edited === original.text ? edited : JSON.stringify(original.value);
+  if (edited === unedited) return original as Json<T>;
+  // Where parsing lost nothing, there is nothing to keep.
+  if (edited !== undefined && unedited === original.text) return Json.trusted(edited);
+  const tokens = original.mentions(/[\d.]{16}/) ? [...original.text.matchAll(STRING_OR_LONG_NUMBER)] : [];
+  const numbers = new Map(tokens.flatMap(([, text]) => (text ? [[Number(text), Json.trusted(text)] as const] : [])));
+  return merge(original, value, numbers) as Json<T>;
+}
+
+/** Undefined for a value that holds a BigInt. */
+function serialise(value: unknown): string | undefined {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return undefined;
   }
-  if (original.isArray && Array.isArray(value)) return withItems(original, value) as Json<T>;
-  const isSame = !original.isObject && !original.isArray && original.value === value;
-  return isSame ? (original as Json<T>) : Json.of(value);
+}
+
+function merge(original: Json | undefined, value: unknown, numbers: LongNumbers): Json {
+  if (Array.isArray(value)) return mergeItems(original, value, numbers);
+  if (isPlainObject(value)) {
+    const base = original?.isObject ? original : Json.of({});
+    const changes: JsonObject = Object.create(null);
+    for (const key of base.keys) changes[key] = undefined;
+    for (const [key, member] of Object.entries(value))
+      if (member !== undefined) changes[key] = merge(base.get(key), member, numbers);
+    return base.with(changes);
+  }
+  if (original && !original.isObject && !original.isArray && original.value === value) return original;
+  return numbers.get(value as number) ?? Json.of(value);
 }
 
 /** Items may have been removed or reordered, so each is first looked for among the original ones by its value. */
-function withItems(original: Json, values: readonly unknown[]): Json {
-  const before = original.items;
+function mergeItems(original: Json | undefined, values: readonly unknown[], numbers: LongNumbers): Json {
+  const before = original?.items ?? [];
   const byValue = new Map<string, Json[]>();
   for (const item of before.toReversed()) {
-    const key = Json.of(item.value).text;
-    byValue
-      .set(key, byValue.get(key) ?? [])
-      .get(key)
-      ?.push(item);
+    const key = JSON.stringify(item.value);
+    if (!byValue.get(key)?.push(item)) byValue.set(key, [item]);
   }
-  const after = values.map((value, at) => {
-    const same = byValue.get(Json.of(value).text)?.pop();
-    return same ?? (before[at] ? withValue(before[at], value) : Json.of(value));
-  });
-  return after.length === before.length && after.every((item, at) => item === before[at]) ? original : Json.of(after);
+  const after = values.map((value, at) => byValue.get(Json.of(value).text)?.pop() ?? merge(before[at], value, numbers));
+  const isSame = after.length === before.length && after.every((item, at) => item === before[at]);
+  return original?.isArray && isSame ? original : Json.of(after);
 }

@@ -37,7 +37,9 @@ export function unknown({ category, name }: Subject, view?: View): PosternError 
       `Tool ${held.name} is new or has changed, and waits for an administrator to run: postern servers diff ${held.server}; then: postern servers accept ${held.server}`,
     );
   }
-  const down = view?.servers.find(({ listing, prefix }) => !listing.complete && prefix !== "" && name.startsWith(prefix));
+  const down = view?.servers.find(
+    ({ listing, prefix }) => !listing.complete && prefix !== "" && name.startsWith(prefix),
+  );
   const shown = name.slice(0, 500);
   if (category === "resource")
     return new PosternError("not_found", `Resource not found: ${shown}`, { data: { uri: name } });

@@ -193,7 +193,11 @@ export class ScopedCatalogue {
   }
 
   /** Waits while something that is not found may yet come, from a server that is starting or has just announced it. */
-  async #waitForArrival(principal: Principal, { category, name }: Subject, find: (view: View) => unknown): Promise<View> {
+  async #waitForArrival(
+    principal: Principal,
+    { category, name }: Subject,
+    find: (view: View) => unknown,
+  ): Promise<View> {
     const feature = category === "tool_call" ? "tools" : (`${category}s` as const);
     const mayOwn = ({ prefix, uris, upstream }: NamespacedServer): boolean =>
       category === "resource"

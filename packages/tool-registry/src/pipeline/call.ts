@@ -53,7 +53,8 @@ export class Call {
     this.caller = caller;
     this.entry = {
       category: subject.category,
-      name: subject.category === "tool_call" && callable ? callable.name : view.catalogue.secrets.all.text(subject.name),
+      name:
+        subject.category === "tool_call" && callable ? callable.name : view.catalogue.secrets.all.text(subject.name),
       server: callable?.server,
       principal: caller.principal,
       via: caller.via,

@@ -3,7 +3,7 @@ import { type Fingerprints, onlyReads, PosternError, REDACTED, WORST_EFFECTS } f
 import { isRedacted, type Json, type JsonObject, type Reply, type Secrets } from "@postern/mcp-wire";
 import { type Callable, isTool, type Tool } from "../catalogue/tool.js";
 import { wordsOf } from "../search/search-terms.js";
-import { MARKER_CLUE, markerPlaces, type MarkerPlace } from "./marker-places.js";
+import { MARKER_CLUE, type MarkerPlace, markerPlaces } from "./marker-places.js";
 
 const MAX_PLACES = 1000;
 const MAX_SUBJECTS = 64;
@@ -20,7 +20,8 @@ class Digests {
   readonly #backend: string;
 
   constructor(callable: Callable) {
-    this.#backend = callable.server ?? (isTool(callable) && callable.toolkit ? `toolkit ${callable.toolkit}` : "in-process");
+    this.#backend =
+      callable.server ?? (isTool(callable) && callable.toolkit ? `toolkit ${callable.toolkit}` : "in-process");
   }
 
   /** Present once any of its replies has lost a secret. */
