@@ -14,6 +14,7 @@ import {
   Meta,
   type RelayedMethod,
   replyForModern,
+  validTraceContext,
   withMeta,
 } from "@postern/mcp-wire";
 import { answerWith, type Inbound } from "./answers.js";
@@ -63,7 +64,6 @@ const RELAYED: ReadonlySet<string> = new Set<RelayedMethod>([
 ]);
 const LISTED = new Map<string, ListKind>(LIST_KINDS.map((kind) => [LISTS[kind].method, kind]));
 const CHECKED_MEMBERS = new Set(["name", "arguments", "uri", "ref", "_meta"]);
-const TRACE_PARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
 
 export function isRelayed(method: string): method is RelayedMethod {
   return RELAYED.has(method);
@@ -90,9 +90,9 @@ export function relayedParams(method: RelayedMethod, params: Json<JsonObject>, e
     }
   }
   const plain = params.get("task") ? params.with({ task: undefined }) : params;
-  const traceparent = exchange.header("traceparent");
-  if (!traceparent || !TRACE_PARENT.test(traceparent) || params.get("_meta")?.get("traceparent")) return plain;
-  return withMeta(plain, { traceparent, tracestate: exchange.header("tracestate") });
+  const trace = validTraceContext(exchange.header("traceparent"), exchange.header("tracestate"));
+  if (!trace || params.get("_meta")?.get("traceparent")) return plain;
+  return withMeta(plain, { tracestate: undefined, ...trace });
 }
 
 /** The answer to a request for a list, which is never paged, or for an extension's method; undefined for any other method. */

@@ -51,6 +51,7 @@ export {
   type RelayedMethod,
   type Watcher,
 } from "./protocol.js";
+export { followRedirects, type HttpRequest, METHOD_PRESERVING_REDIRECTS } from "./redirects.js";
 export { findSecrets, mayHoldSecret, redactRanges } from "./secrets/find-secrets.js";
 export { isRedacted, markRedacted, REDACTED_META } from "./secrets/redacted-mark.js";
 export { Scrubber, type Secrets } from "./secrets/scrubber.js";
@@ -59,6 +60,7 @@ export { isSecret, looksRandom } from "./secrets/secret-values.js";
 export { type BackendSettings, secretsOf } from "./secrets/secrets-in-settings.js";
 export { SettingsReader, secretsInUrl } from "./secrets/settings-reader.js";
 export { jsonResult, toolResult } from "./tool-result.js";
+export { validTraceContext } from "./trace-context.js";
 export {
   isInputRequired,
   questionForEra,

@@ -2,13 +2,11 @@ import { promisify } from "node:util";
 import { unzip } from "node:zlib";
 import { type Cancellation, PosternError } from "@postern/core";
 import type { Authorizer, Signable } from "@postern/credentials";
-import { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
+import { basicAuthOf, type Exchanged, exchange, followRedirects, replyTooLarge } from "@postern/mcp-wire";
 import type { Agent } from "undici";
 import type { HttpReply } from "./http-result.js";
 import type { Limits } from "./limits.js";
 
-const MAX_REDIRECTS = 5;
-const REDIRECTS = [301, 302, 303, 307, 308];
 const DEFAULT_HEADERS = { "user-agent": "postern", accept: "application/json, */*;q=0.8" };
 
 /** Sends tools' requests over keep-alive pools. Nothing is ever sent twice. */
@@ -22,28 +20,11 @@ export class HttpBackend {
 
   /** Follows redirects within the origin only, so a credential never goes anywhere else. */
   async send(first: Signable, provider: Authorizer | undefined, cancellation: Cancellation): Promise<HttpReply> {
-    let request = first;
-    for (let redirects = 0; ; redirects++) {
-      const { status, headers, body } = await this.#sendOnce(request, provider, cancellation, redirects > 0);
-      const location =
-        REDIRECTS.includes(status) &&
-        typeof headers.location === "string" &&
-        URL.parse(headers.location, request.url.href);
-      if (!location)
-        return {
-          status,
-          contentType: String(headers["content-type"] ?? "").toLowerCase(),
-          body: await this.#inflate(body, headers),
-        };
-      if (location.origin !== first.url.origin || redirects === MAX_REDIRECTS) {
-        const where = redirects === MAX_REDIRECTS ? "without end" : `to another origin (${location.origin})`;
-        throw new PosternError("upstream_failed", `The backend redirected ${where}, which is not followed.`);
-      }
-      const { "content-type": _, ...others } = request.headers;
-      // As in fetch. A DELETE that turned into a GET would seem to succeed, having done nothing.
-      const becomesGet = status === 303 ? request.method !== "HEAD" : status < 303 && request.method === "POST";
-      request = becomesGet ? { method: "GET", url: location, headers: others } : { ...request, url: location };
-    }
+    const { status, headers, body } = await followRedirects(first, (request) =>
+      this.#sendOnce(request, provider, cancellation, request !== first),
+    );
+    const contentType = String(headers["content-type"] ?? "").toLowerCase();
+    return { status, contentType, body: await this.#inflate(body, headers) };
   }
 
   async close(): Promise<void> {
