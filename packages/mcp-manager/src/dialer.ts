@@ -1,19 +1,23 @@
 import type { Cancellation } from "@postern/core";
+import { childEnvironment } from "@postern/core/network";
 import type { Authorizer } from "@postern/credentials";
 import { type Era, LoginRequired } from "@postern/mcp-wire";
 import { Connection, type ConnectionOptions } from "./connection.js";
 import { HandshakeRefusal, handshake } from "./handshake.js";
+import type { ChildLedger } from "./launchers/child-ledger.js";
+import { chooseLauncher, type LaunchedProcess, type Launchers } from "./launchers.js";
 import type { Limits } from "./limits.js";
 import type { ServerLog } from "./server-log.js";
 import type { ServerSettings } from "./server-settings.js";
 import type { ServerVoiceHooks } from "./server-voice.js";
-import type { ChildLedger } from "./transports/child-ledger.js";
 import { HttpRefusal } from "./transports/http-refusal.js";
 import { HttpTransport } from "./transports/http-transport.js";
 import { SseTransport } from "./transports/sse-transport.js";
 
 export interface DialerOptions {
+  id: string;
   settings: ServerSettings;
+  launchers: Launchers | undefined;
   limits: Limits;
   log: ServerLog;
   ledger: ChildLedger;
@@ -81,12 +85,15 @@ export class Dialer {
     name: TransportName,
     authorizer: Line["authorizer"],
   ): Promise<ConnectionOptions["transport"]> {
-    const { settings, ...shared } = this.#options;
+    const { id, settings, launchers, ...shared } = this.#options;
     const { command = "", args = [], env = {}, cwd, url = "", headers = {} } = settings;
     // Each is loaded on first use: undici is large, and many gateways need only one of them.
     if (name === "stdio") {
       const { StdioTransport } = await import("./transports/stdio-transport.js");
-      return (events) => new StdioTransport({ command, args, env, cwd, ...shared }, events);
+      const launcher = chooseLauncher(launchers, settings.sandbox);
+      const launch = async (): Promise<LaunchedProcess> =>
+        launcher.launch({ kind: "server", name: id, command, args, env: childEnvironment(env), cwd });
+      return (events) => new StdioTransport({ launch, ...shared }, events);
     }
     const { HttpClient } = await import("./transports/http-client.js");
     const Kind = name === "sse" ? SseTransport : HttpTransport;

@@ -1,3 +1,13 @@
+export {
+  chooseLauncher,
+  type IpcChannel,
+  type LaunchedProcess,
+  type Launcher,
+  type Launchers,
+  type LaunchSpec,
+  type ProcessExit,
+  plainLauncher,
+} from "./launchers.js";
 export { upstreamLimits } from "./limits.js";
 export { type ServerSettings, serversSchema } from "./server-settings.js";
 export type { ServerView } from "./server-view.js";

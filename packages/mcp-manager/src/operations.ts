@@ -1,6 +1,6 @@
 import { type Invocation, messageOf, operationsOn, shellWord } from "@postern/core";
 import { z } from "zod";
-import { programOf } from "./command-line.js";
+import { programOf } from "./launchers/command-line.js";
 import { settingsFromForm } from "./server-form.js";
 import { LOG_STREAMS } from "./server-log.js";
 import { SECRET_FIELDS, settingFields } from "./server-settings.js";

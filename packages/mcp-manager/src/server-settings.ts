@@ -36,6 +36,7 @@ export const settingFields = {
     .optional()
     .describe("Its environment, beside HOME, PATH, proxies, trust stores and the like"),
   cwd: noNul.min(1).optional().describe("Its working folder"),
+  sandbox: z.string().min(1).optional().describe('The launcher that starts its process; "off" starts it unconfined'),
   url: httpUrl.optional().describe("The server's address"),
   headers: z
     .record(headerName, scalar(z.string().regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII text")))
@@ -60,7 +61,7 @@ export const settingFields = {
   allow_home: z.boolean().optional().describe("Let it be given a folder that contains Postern's home"),
 };
 
-const PROCESS_FIELDS = ["command", "args", "env", "cwd"] as const;
+const PROCESS_FIELDS = ["command", "args", "env", "cwd", "sandbox"] as const;
 const NETWORK_FIELDS = [
   "url",
   "headers",

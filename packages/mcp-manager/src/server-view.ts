@@ -1,6 +1,6 @@
 import { hasScope, type Principal } from "@postern/core";
 import { z } from "zod";
-import { programOf } from "./command-line.js";
+import { programOf } from "./launchers/command-line.js";
 import type { Server } from "./upstream-manager.js";
 import { UPSTREAM_STATES } from "./upstream-states.js";
 

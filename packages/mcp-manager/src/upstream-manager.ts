@@ -4,6 +4,8 @@ import { type Peers, PosternError, parseInput, Serial, suggest } from "@postern/
 import type { AccountTarget, Vault } from "@postern/credentials";
 import type { Mirror, Store } from "@postern/store";
 import { homeExposure } from "./home-guard.js";
+import { ChildLedger } from "./launchers/child-ledger.js";
+import { chooseLauncher } from "./launchers.js";
 import {
   changedSettings,
   connectionSettings,
@@ -12,7 +14,6 @@ import {
   serverSettings,
 } from "./server-settings.js";
 import { type StoredServer, StoredServers } from "./stored-servers.js";
-import { ChildLedger } from "./transports/child-ledger.js";
 import { Upstream, type UpstreamContext } from "./upstream.js";
 
 export interface UpstreamManagerOptions extends Omit<UpstreamContext, "ledger"> {
@@ -199,6 +200,7 @@ export class UpstreamManager {
     const exposure = homeExposure(parseInput(serverSettings, settings, subject), this.#context.home);
     const { url, credential_provider_name: credential } = settings;
     if (url && credential) this.#context.providers.get(credential, "invalid_input").checkHost(new URL(url));
+    chooseLauncher(this.#context.launchers, settings.sandbox);
     if (exposure) throw new PosternError("invalid_input", `${subject}: ${exposure}`);
   }
 

@@ -32,13 +32,14 @@ import type { Connection, Greeting } from "./connection.js";
 import { Dialer } from "./dialer.js";
 import { forward } from "./forward.js";
 import { homeExposure, withoutHomeRoots } from "./home-guard.js";
+import type { ChildLedger } from "./launchers/child-ledger.js";
+import type { Launchers } from "./launchers.js";
 import type { Limits } from "./limits.js";
 import type { UpdateListener } from "./link.js";
 import { LinkRouter } from "./link-router.js";
 import { ServerLog } from "./server-log.js";
 import type { ServerSettings } from "./server-settings.js";
 import type { ServerVoiceHooks } from "./server-voice.js";
-import type { ChildLedger } from "./transports/child-ledger.js";
 import { SessionExpired } from "./transports/http-refusal.js";
 import { UpstreamLists } from "./upstream-lists.js";
 import type { UpstreamState } from "./upstream-states.js";
@@ -48,6 +49,8 @@ export interface UpstreamContext {
   limits: Limits;
   logger: Logger;
   ledger: ChildLedger;
+  /** What a server's `sandbox` setting may name. */
+  launchers?: Launchers | undefined;
   providers: Providers;
   accounts: Accounts;
   /** What this gateway calls itself, so that it can refuse to be its own upstream. */
@@ -88,7 +91,7 @@ export class Upstream {
   #poll: NodeJS.Timeout | undefined;
 
   constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
-    const { limits, logger, ledger, providers, accounts, instance } = context;
+    const { limits, logger, ledger, launchers, providers, accounts, instance } = context;
     this.id = id;
     this.identity = hash("sha256", JSON.stringify([settings.command, settings.args ?? [], settings.url]));
     this.settings = settings;
@@ -99,7 +102,7 @@ export class Upstream {
       : secretsOf({ ...settings, env: { ...inheritedProxies(), ...settings.env } }, injected);
     this.log = new ServerLog(() => this.secrets.all);
     this.#context = context;
-    this.#dialer = new Dialer({ settings, limits, log: this.log, ledger, instance });
+    this.#dialer = new Dialer({ id, settings, launchers, limits, log: this.log, ledger, instance });
     // Which resources there are depends on the account, and the one that lists for everyone is not theirs.
     const kinds = LIST_KINDS.filter((kind) => kind !== "resources" || !this.#perUser);
     this.#lists = new UpstreamLists({

@@ -11,15 +11,18 @@ const STALLED_MS = 250;
  * that is abandoned meanwhile frees its memory and is never delivered.
  */
 export class StdinQueue {
-  readonly #stdin: Writable;
+  #stdin: Writable | undefined;
   #waiting: Outbound[] = [];
   /** Whether a write is scheduled or unfinished. */
   #busy = false;
   /** The request that has been written but for its last character. */
   #unfinished: { id: number | undefined; abandoned: boolean } | undefined;
 
-  constructor(stdin: Writable) {
-    this.#stdin = stdin;
+  /** Starts writing, once the child has been launched. */
+  attach(stdin: Writable): void {
+    // A write fails when the child has gone, and its exit says why.
+    this.#stdin = stdin.on("error", () => {});
+    if (!this.#busy) this.#write();
   }
 
   get length(): number {
@@ -45,12 +48,12 @@ export class StdinQueue {
   /** Writes what is left, which by now is only notifications and replies, and closes the child's input. */
   end(): void {
     const rest = this.#waiting.splice(0).map(({ text }) => `${text}\n`);
-    this.#stdin.end(this.#unfinished ? "" : rest.join(""));
+    this.#stdin?.end(this.#unfinished ? "" : rest.join(""));
   }
 
   readonly #write = (): void => {
     const [first] = this.#waiting;
-    this.#busy = first !== undefined && this.#stdin.writable;
+    this.#busy = first !== undefined && this.#stdin?.writable === true;
     if (!first || !this.#busy) return;
     if (first.text.length > BATCH_CHARS) return this.#writeLong(this.#waiting.shift() as Outbound);
     let batch = "";
@@ -61,7 +64,7 @@ export class StdinQueue {
       count++;
     }
     this.#waiting = this.#waiting.slice(count);
-    this.#stdin.write(batch, this.#write);
+    this.#stdin?.write(batch, this.#write);
   };
 
   /** The closing brace is kept back until the rest has been taken. Without it the line is not JSON, and can't run. */
@@ -69,11 +72,11 @@ export class StdinQueue {
     const message = { id, abandoned: false };
     const startedAt = performance.now();
     this.#unfinished = message;
-    this.#stdin.write(text.slice(0, -1), () => {
+    this.#stdin?.write(text.slice(0, -1), () => {
       this.#unfinished = undefined;
       // A server that is reading gets the whole request, and then its cancellation: some exit on a broken line.
       const isCut = message.abandoned && performance.now() - startedAt > STALLED_MS;
-      if (this.#stdin.writable) this.#stdin.write(isCut ? "\n" : "}\n", this.#write);
+      if (this.#stdin?.writable) this.#stdin.write(isCut ? "\n" : "}\n", this.#write);
     });
   }
 }

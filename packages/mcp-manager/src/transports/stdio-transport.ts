@@ -1,66 +1,69 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { once } from "node:events";
-import { statSync } from "node:fs";
-import { PosternError, settlesWithin } from "@postern/core";
-import { childEnvironment } from "@postern/core/network";
+import { finished } from "node:stream/promises";
+import { messageOf, settlesWithin } from "@postern/core";
 import { LineReader } from "@postern/mcp-wire";
-import { programOf } from "../command-line.js";
+import type { ChildLedger } from "../launchers/child-ledger.js";
+import type { LaunchedProcess } from "../launchers/launcher.js";
 import type { Limits } from "../limits.js";
 import type { ServerLog } from "../server-log.js";
-import type { ChildLedger } from "./child-ledger.js";
 import { readPaced } from "./paced-lines.js";
-import { endGroup } from "./process-group.js";
 import { StdinQueue } from "./stdin-queue.js";
 import type { Outbound, Transport, TransportEvents } from "./transport.js";
 
 export interface StdioOptions {
-  command: string;
-  args: readonly string[];
-  env: Record<string, string>;
-  cwd: string | undefined;
+  launch(): Promise<LaunchedProcess>;
   limits: Limits;
   log: ServerLog;
-  ledger: ChildLedger;
+  ledger: ChildLedger | undefined;
 }
 
 const MAX_STDERR_LINE = 16_384;
-/** How long a server gets to leave by itself once its input is closed. */
-const GRACE_MS = 300;
 /** Far more than calls in flight can come to. Only a server that asks and never reads the answers gets there. */
 const MAX_UNREAD_MESSAGES = 100_000;
 
-function spawnFailure(command: string, code: string | undefined): string {
-  const program = programOf(command);
-  const hint = program === command ? "" : '. Give the program alone as "command", and its arguments as "args"';
-  return `the command "${program}" ${code === "ENOENT" ? `was not found${hint}` : `can't be run (${code})`}`;
-}
-
-/** A server run as a child, in a process group of its own and without the gateway's environment. */
+/** MCP's stdio transport: one JSON-RPC message a line, over the pipes of a process that a launcher starts. */
 export class StdioTransport implements Transport {
   readonly streamsPerRequest = false;
   readonly continuous = true;
   readonly isProcess = true;
   readonly keepsState = true;
-  readonly #child: ChildProcessWithoutNullStreams;
-  readonly #ledger: ChildLedger;
+  readonly #options: StdioOptions;
   readonly #events: TransportEvents;
-  readonly #input: StdinQueue;
+  readonly #input = new StdinQueue();
+  /** Resolves with undefined if the launch failed. */
+  readonly #child: Promise<LaunchedProcess | undefined>;
   #closing: Promise<void> | undefined;
 
-  constructor({ command, args, env, cwd, limits, log, ledger }: StdioOptions, events: TransportEvents) {
-    // Node would blame a missing folder on the command.
-    if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-      throw new PosternError("upstream_failed", `its cwd "${cwd}" is not a folder`);
-    }
-    const child = spawn(command, args, { cwd, env: childEnvironment(env), detached: true });
-    this.#child = child;
-    this.#ledger = ledger;
+  constructor(options: StdioOptions, events: TransportEvents) {
+    this.#options = options;
     this.#events = events;
-    this.#input = new StdinQueue(child.stdin);
-    child.on("error", ({ code }: NodeJS.ErrnoException) => events.closed(spawnFailure(command, code)));
-    if (!child.pid) return;
-    ledger.add(child.pid);
+    this.#child = options
+      .launch()
+      .then((child) => this.#attach(child))
+      .catch((error: unknown) => void events.closed(messageOf(error)));
+  }
 
+  send(message: Outbound): void {
+    this.#input.push(message);
+    if (this.#input.length > MAX_UNREAD_MESSAGES) this.#events.closed("it stopped reading its input");
+  }
+
+  withdraw(id: number): boolean {
+    return this.#input.withdraw(id);
+  }
+
+  agreed(): void {
+    this.#options.ledger?.survey();
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#end();
+    return this.#closing;
+  }
+
+  #attach(child: LaunchedProcess): LaunchedProcess {
+    const { limits, log, ledger } = this.#options;
+    const events = this.#events;
+    if (child.pid) ledger?.add(child.pid);
     const stdout = new LineReader({
       maxBytes: () => limits.message_size,
       line: events.message,
@@ -73,46 +76,27 @@ export class StdioTransport implements Transport {
     });
     readPaced(child.stdout, stdout);
     readPaced(child.stderr, stderr);
-    // A write fails when the child has gone, and its exit says why.
-    child.stdin.on("error", () => {});
-    child.once("exit", async (status, signal) => {
-      // Its last words may still be in the pipes, and a grandchild may hold those open.
-      const closed = once(child, "close");
+    this.#input.attach(child.stdin);
+    const drained = Promise.allSettled([finished(child.stdout), finished(child.stderr)]);
+    void child.exited.then(async ({ status, signal }) => {
+      // Its last output may still be in the pipes, but a grandchild may hold those open for ever.
       for (let read = -1, rounds = 0; read < stdout.lines + stderr.lines && rounds < 10; rounds++) {
         read = stdout.lines + stderr.lines;
-        if (await settlesWithin(closed, 200)) break;
+        if (await settlesWithin(drained, 200)) break;
       }
       stdout.flush();
       stderr.flush();
       events.closed(signal ? `it was ended by ${signal}` : `it exited with status ${status}`);
     });
-  }
-
-  send(message: Outbound): void {
-    if (!this.#child.pid) return;
-    this.#input.push(message);
-    if (this.#input.length > MAX_UNREAD_MESSAGES) this.#events.closed("it stopped reading its input");
-  }
-
-  withdraw(id: number): boolean {
-    return this.#input.withdraw(id);
-  }
-
-  agreed(): void {
-    this.#ledger.survey();
-  }
-
-  close(): Promise<void> {
-    this.#closing ??= this.#end();
-    return this.#closing;
+    return child;
   }
 
   async #end(): Promise<void> {
-    const { pid, stdin, stdout, stderr } = this.#child;
-    if (!pid) return;
+    const child = await this.#child;
+    if (!child) return;
     this.#input.end();
-    await endGroup(pid, GRACE_MS);
-    this.#ledger.remove(pid);
-    for (const pipe of [stdin, stdout, stderr]) pipe.destroy();
+    await child.end();
+    if (child.pid) this.#options.ledger?.remove(child.pid);
+    for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
   }
 }

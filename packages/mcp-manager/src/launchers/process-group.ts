@@ -16,11 +16,14 @@ async function goneWithin(group: number, ms: number): Promise<boolean> {
   return true;
 }
 
-/** Ends a process group: first it may leave by itself, then it is asked to, then it is made to. */
+export async function killGroup(group: number): Promise<void> {
+  signalGroup(group, "SIGKILL");
+  await goneWithin(group, 200);
+}
+
+/** Waits `graceMs` for a process group to exit, then sends it SIGTERM, and then SIGKILL. */
 export async function endGroup(group: number, graceMs: number): Promise<void> {
   if (await goneWithin(group, graceMs)) return;
   signalGroup(group, "SIGTERM");
-  if (await goneWithin(group, 1500)) return;
-  signalGroup(group, "SIGKILL");
-  await goneWithin(group, 200);
+  if (!(await goneWithin(group, 1500))) await killGroup(group);
 }

@@ -1,0 +1,51 @@
+import type { Serializable } from "node:child_process";
+import type { Readable, Writable } from "node:stream";
+
+/** A local process to start. */
+export interface LaunchSpec {
+  /** A stdio MCP server, or the Node process that runs a toolkit's function and needs an IPC channel. */
+  readonly kind: "server" | "function";
+  /** The server's id, or the function's name. */
+  readonly name: string;
+  readonly command: string;
+  readonly args: readonly string[];
+  /** Its whole environment. Nothing else is inherited. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly cwd: string | undefined;
+}
+
+export interface ProcessExit {
+  readonly status: number | null;
+  readonly signal: string | null;
+}
+
+/** Node's message channel to a child, which the child sees as `process.send`. */
+export interface IpcChannel {
+  /** A message to a process that has ended is dropped. */
+  send(message: Serializable): void;
+  onMessage(listener: (message: unknown) => void): void;
+}
+
+/** A process that has been started. */
+export interface LaunchedProcess {
+  /** Given if it leads a local process group. A gateway that was killed ends that group at its next start. */
+  readonly pid?: number | undefined;
+  readonly stdin: Writable;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  /** Required when the spec's kind is "function". */
+  readonly ipc?: IpcChannel | undefined;
+  /** Never rejects. Its last output may still be in the pipes. */
+  readonly exited: Promise<ProcessExit>;
+  /** Ends it and all that it started: gracefully, or with `force` at once. Never rejects, and may be called again. */
+  end(options?: { force?: boolean }): Promise<void>;
+}
+
+/** Starts local processes. A sandbox is a launcher that wraps the command and hands it to `plainLauncher`. */
+export interface Launcher {
+  /** Throws or rejects with the cause if the process can't be started. */
+  launch(spec: LaunchSpec): LaunchedProcess | Promise<LaunchedProcess>;
+}
+
+/** Launchers by the name that a server's `sandbox` setting gives. */
+export type Launchers = Readonly<Record<string, Launcher>>;

@@ -1,0 +1,54 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { PosternError } from "@postern/core";
+import { programOf } from "./command-line.js";
+import type { IpcChannel, LaunchedProcess, Launcher, LaunchSpec, ProcessExit } from "./launcher.js";
+import { endGroup, killGroup } from "./process-group.js";
+
+/** How long a process gets to exit by itself once its input is closed. */
+const GRACE_MS = 300;
+
+function spawnFailure(command: string, { code }: NodeJS.ErrnoException): PosternError {
+  const program = programOf(command);
+  const hint = program === command ? "" : '. Give the program alone as "command", and its arguments as "args"';
+  const why = code === "ENOENT" ? `was not found${hint}` : `can't be run (${code})`;
+  return new PosternError("upstream_failed", `the command "${program}" ${why}`);
+}
+
+async function launch({ kind, command, args, env, cwd }: LaunchSpec): Promise<LaunchedProcess> {
+  // Node would blame a missing folder on the command.
+  if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new PosternError("upstream_failed", `its cwd "${cwd}" is not a folder`);
+  }
+  const hasIpc = kind === "function";
+  const child = spawn(command, args, {
+    cwd,
+    env,
+    detached: true,
+    stdio: hasIpc ? ["pipe", "pipe", "pipe", "ipc"] : "pipe",
+  }) as ChildProcessWithoutNullStreams;
+  const { pid, stdin, stdout, stderr } = child;
+  if (!pid) throw spawnFailure(command, (await once(child, "error"))[0]);
+  // A write fails when the child has gone, and its exit says why.
+  stdin.on("error", () => {});
+  const ipc: IpcChannel = {
+    send: (message) => void child.send(message, () => {}),
+    onMessage: (listener) => void child.on("message", listener),
+  };
+  return {
+    pid,
+    stdin,
+    stdout,
+    stderr,
+    ipc: hasIpc ? ipc : undefined,
+    exited: new Promise<ProcessExit>((resolve) => child.once("exit", (status, signal) => resolve({ status, signal }))),
+    end({ force = false } = {}) {
+      stdin.end();
+      return force ? killGroup(pid) : endGroup(pid, GRACE_MS);
+    },
+  };
+}
+
+/** Runs the command unconfined, in a process group of its own, so that ending it also ends what it started. */
+export const plainLauncher = { launch } satisfies Launcher;
