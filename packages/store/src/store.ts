@@ -2,7 +2,7 @@ import type { Peers } from "@postern/core";
 import type { Kysely } from "kysely";
 import type { Dialect } from "./dialect.js";
 import type { Locks } from "./locks.js";
-import type { Load, Mirror } from "./mirror.js";
+import type { ChangeHandler, TableWatcher } from "./table-watcher.js";
 
 /** Runs one fixed statement with other parameters each time. */
 export interface Write {
@@ -48,9 +48,11 @@ export interface Store {
    * survive a crash of the process, but unlike other writes the latest may not survive a loss of power.
    */
   append(writes: readonly Write[]): Promise<number[]>;
-  /** Keeps something in memory in step with tables that were made with `notifyKey`. */
-  mirror(tables: readonly string[], load: Load): Mirror;
-  /** Resolves once every mirror has all that was committed before this call. Undefined where that is always so. */
+  /** Follows other replicas' writes to tables that were made with `notifyKey`. */
+  watch(tables: readonly string[], onChange: ChangeHandler): TableWatcher;
+  /** @deprecated Use `TableCache` or `watch`. */
+  mirror: Store["watch"];
+  /** Resolves once every cache and watcher has all that was committed before this call. Undefined where that is always so. */
   catchUp(): Promise<void> | undefined;
   /** Has `takeOver` called whenever a replica may have left work unfinished. */
   onReplicaLost(takeOver: () => Promise<unknown>): void;

@@ -20,7 +20,7 @@ export interface PeersOptions {
   db: Kysely<unknown>;
   feed: Feed;
   logger: Logger;
-  mirror: Store["mirror"];
+  watch: Store["watch"];
 }
 
 type Message = { from: string; body?: unknown } & (
@@ -61,7 +61,7 @@ export class PostgresPeers implements Peers {
   constructor(options: PeersOptions) {
     this.id = options.id;
     this.#options = options;
-    this.records = new Records(options.db, this.#sealer, options.mirror);
+    this.records = new Records(options.db, this.#sealer, options.watch);
   }
 
   async others(): Promise<string[]> {

@@ -4,8 +4,8 @@ import { type Kysely, sql } from "kysely";
 import pg from "pg";
 import { Locks } from "../locks.js";
 import { Migrator } from "../migrate.js";
-import { type Load, Mirror } from "../mirror.js";
 import type { Schema, Store, Write } from "../store.js";
+import { type ChangeHandler, TableWatcher } from "../table-watcher.js";
 import { CHANGES_CHANNEL, changeIn } from "./announcements.js";
 import { commitBatch } from "./batch.js";
 import { type Client, kyselyOn, openPool, placeOf } from "./connections.js";
@@ -31,7 +31,7 @@ export class PostgresStore implements Store {
   readonly #reader: Kysely<unknown>;
   readonly #migrator: Migrator;
   readonly #feed: Feed;
-  readonly #mirrors: { tables: readonly string[]; mirror: Mirror }[] = [];
+  readonly #watchers: { tables: readonly string[]; watcher: TableWatcher }[] = [];
   readonly #takeOvers: (() => Promise<unknown>)[] = [];
   #beat: NodeJS.Timeout | undefined;
   #members: Member[] = [];
@@ -83,10 +83,10 @@ export class PostgresStore implements Store {
       },
       onReturn: () => {
         this.#beatsToSweep = 0;
-        for (const { mirror } of this.#mirrors) this.#reload(mirror);
+        for (const { watcher } of this.#watchers) this.#reload(watcher);
       },
     });
-    this.peers = new PostgresPeers({ id, db, logger, feed: this.#feed, mirror: (...args) => this.mirror(...args) });
+    this.peers = new PostgresPeers({ id, db, logger, feed: this.#feed, watch: (...args) => this.watch(...args) });
     this.onReplicaLost(() => this.peers.records.sweep());
     this.#beatSoon();
   }
@@ -117,20 +117,22 @@ export class PostgresStore implements Store {
     return commitBatch(this.#pools.main, writes);
   }
 
-  mirror(tables: readonly string[], load: Load): Mirror {
+  watch(tables: readonly string[], load: ChangeHandler): TableWatcher {
     // What is read before the feed listens could be out of date for good.
-    const mirror = new Mirror(tables.join(), this.locks, async (keys) => {
+    const watcher = new TableWatcher(tables.join(), this.locks, async (keys) => {
       if (!keys) await this.#feed.barrier();
       await load(keys);
     });
-    this.#mirrors.push({ tables, mirror });
-    return mirror;
+    this.#watchers.push({ tables, watcher });
+    return watcher;
   }
+
+  readonly mirror: Store["watch"] = (...args) => this.watch(...args);
 
   async catchUp(): Promise<void> {
     await this.#feed.barrier();
-    for (const { mirror } of this.#mirrors) {
-      const loading = mirror.current();
+    for (const { watcher } of this.#watchers) {
+      const loading = watcher.current();
       if (loading) await loading;
     }
   }
@@ -152,15 +154,15 @@ export class PostgresStore implements Store {
     try {
       const { origin, table, key } = changeIn(notice);
       if (origin === this.peers.id) return;
-      for (const { tables, mirror } of this.#mirrors) if (tables.includes(table)) this.#reload(mirror, key);
+      for (const { tables, watcher } of this.#watchers) if (tables.includes(table)) this.#reload(watcher, key);
     } catch (err) {
       this.#logger.warn({ err }, "A notice of a change could not be read");
     }
   }
 
-  #reload(mirror: Mirror, key?: string): void {
+  #reload(watcher: TableWatcher, key?: string): void {
     // It stays stale, and whoever next catches up tries again and is told.
-    mirror.reload(key).catch(() => {});
+    watcher.reload(key).catch(() => {});
   }
 
   #beatSoon(): void {

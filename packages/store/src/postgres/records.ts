@@ -1,8 +1,8 @@
 import type { SharedRecords } from "@postern/core";
 import type { Kysely } from "kysely";
 import { createIndex, createTable } from "../create-table.js";
-import { among, type Mirror } from "../mirror.js";
 import type { Schema, Sealer, Store } from "../store.js";
+import { among, type TableWatcher } from "../table-watcher.js";
 
 interface Tables {
   shared_records: { key: string; sealed: string; expires_at: number };
@@ -27,13 +27,13 @@ type Listener = (value: never) => void;
 export class Records implements SharedRecords {
   readonly #db: Kysely<Tables>;
   readonly #sealer: Promise<Sealer>;
-  readonly #mirror: Mirror;
+  readonly #watcher: TableWatcher;
   readonly #followers = new Map<string, Listener>();
 
-  constructor(db: Kysely<unknown>, sealer: Promise<Sealer>, mirror: Store["mirror"]) {
+  constructor(db: Kysely<unknown>, sealer: Promise<Sealer>, watch: Store["watch"]) {
     this.#db = db as Kysely<Tables>;
     this.#sealer = sealer;
-    this.#mirror = mirror(["shared_records"], (keys) => this.#tellFollowers(keys));
+    this.#watcher = watch(["shared_records"], (keys) => this.#tellFollowers(keys));
   }
 
   async create(key: string, value: unknown, expires_at: number): Promise<void> {
@@ -54,7 +54,7 @@ export class Records implements SharedRecords {
         await db.updateTable("shared_records").set({ sealed }).where("key", "=", key).execute();
       }
     });
-    await this.#mirror.reload(key);
+    await this.#watcher.reload(key);
   }
 
   async extend(key: string, expires_at: number): Promise<void> {
@@ -69,7 +69,7 @@ export class Records implements SharedRecords {
   async follow<Value>(key: string, listener: (value: Value | undefined) => void): Promise<() => void> {
     const stop = (): void => void (this.#followers.get(key) === listener && this.#followers.delete(key));
     this.#followers.set(key, listener);
-    await this.#mirror.reload(key).catch((error: unknown) => {
+    await this.#watcher.reload(key).catch((error: unknown) => {
       stop();
       throw error;
     });

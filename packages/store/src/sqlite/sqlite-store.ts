@@ -3,8 +3,8 @@ import Database from "better-sqlite3";
 import { Kysely, SqliteDialect, sql } from "kysely";
 import { Locks } from "../locks.js";
 import { Migrator } from "../migrate.js";
-import { Mirror } from "../mirror.js";
 import type { Store, Write } from "../store.js";
+import { TableWatcher } from "../table-watcher.js";
 import { createPrivately } from "./private-file.js";
 import { openSqliteReader } from "./reader.js";
 
@@ -48,7 +48,8 @@ export function openSqliteStore(file: string): Store {
     dialect: "sqlite",
     locks,
     peers: undefined,
-    mirror: (tables, load) => new Mirror(tables.join(), locks, load),
+    watch: (tables, load) => new TableWatcher(tables.join(), locks, load),
+    mirror: (tables, load) => new TableWatcher(tables.join(), locks, load),
     catchUp: () => undefined,
     onReplicaLost() {},
     migrate: (schemas) => migrator.migrate(schemas, true),

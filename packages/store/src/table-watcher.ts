@@ -3,14 +3,14 @@ import type { SelectQueryBuilder } from "kysely";
 import type { Locks } from "./locks.js";
 
 /**
- * Makes what is in memory match the rows with these keys, or else all rows. It may be given rows that have not
- * changed. Requests wait for it, so it awaits nothing but its queries.
+ * Told which rows another replica changed, by their `notifyKey`; undefined means that any may have. It may be given
+ * rows that have not changed. Requests wait for it, so it must await nothing but its own queries.
  */
-export type Load = (keys: readonly string[] | undefined) => Promise<void>;
+export type ChangeHandler = (keys: readonly string[] | undefined) => Promise<void>;
 
 const MAX_KEYS = 2000;
 
-/** Narrows a query to what a `Load` was asked for. */
+/** Narrows a query to what a `ChangeHandler` was asked for. */
 export function among<Tables, Table extends keyof Tables, Output>(
   query: SelectQueryBuilder<Tables, Table, Output>,
   column: keyof Tables[Table] & string,
@@ -19,26 +19,34 @@ export function among<Tables, Table extends keyof Tables, Output>(
   return keys ? query.where(column as never, "in", keys as never) : query;
 }
 
-/** Keeps a copy in memory in step with what other replicas write. Its owner applies its own changes itself. */
-export class Mirror {
+/**
+ * Reports other replicas' writes to some tables, and lets replicas take turns at changing them. This replica's own
+ * writes are not reported. To hold a table's rows in memory, use `TableCache`, which is built on this.
+ */
+export class TableWatcher {
   readonly #name: string;
   readonly #locks: Locks;
-  readonly #load: Load;
+  readonly #load: ChangeHandler;
   readonly #turns = new Serial();
   #stale: Set<string> | "all" | undefined;
   #queued: Promise<void> | undefined;
   #loading: Promise<void> | undefined;
 
-  constructor(name: string, locks: Locks, load: Load) {
+  constructor(name: string, locks: Locks, load: ChangeHandler) {
     this.#name = name;
     this.#locks = locks;
     this.#load = load;
   }
 
-  /** Loads the row with that key, or else all, and resolves once that is done. */
-  reload(key?: string): Promise<void> {
+  /** Has the handler told of the row with that key, or else of all rows, before the next request or change. */
+  invalidate(key?: string): void {
     this.#stale ??= new Set();
     if (key === undefined || this.#stale === "all" || this.#stale.add(key).size > MAX_KEYS) this.#stale = "all";
+  }
+
+  /** Like `invalidate`, and resolves once the handler has run. Awaiting it inside `run` would deadlock. */
+  reload(key?: string): Promise<void> {
+    this.invalidate(key);
     return this.current() as Promise<void>;
   }
 
@@ -53,7 +61,7 @@ export class Mirror {
     return this.#queued ?? this.#loading;
   }
 
-  /** Runs `change` with the copy up to date, while no replica makes another. */
+  /** Runs `change` once every reported change is handled, while no replica runs another. Not reentrant. */
   run<Result>(change: () => Result | Promise<Result>): Promise<Result> {
     return this.#locks.with(this.#name, () =>
       this.#turns.run(async () => {
