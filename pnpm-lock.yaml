@@ -520,6 +520,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
       '@types/pg':
         specifier: 'catalog:'
         version: 8.23.1
@@ -647,6 +650,9 @@ importers:
       '@postern/server':
         specifier: workspace:*
         version: link:../server
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
       axe-core:
         specifier: 'catalog:'
         version: 4.14.1
@@ -762,6 +768,9 @@ importers:
       '@modelcontextprotocol/server-filesystem':
         specifier: 'catalog:'
         version: 2026.8.31(zod@4.6.7)
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../../packages/testkit
       express:
         specifier: 5.3.0
         version: 5.3.0
@@ -816,6 +825,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/approvals:
     dependencies:
@@ -846,6 +859,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/audit:
     dependencies:
@@ -879,6 +896,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/core:
     dependencies:
@@ -894,6 +915,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/credentials:
     dependencies:
@@ -922,6 +947,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
       '@types/aws4':
         specifier: 'catalog:'
         version: 1.11.6
@@ -949,6 +977,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/mcp-endpoint:
     dependencies:
@@ -964,6 +996,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/mcp-manager:
     dependencies:
@@ -1007,6 +1043,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
       '@types/shell-quote':
         specifier: 'catalog:'
         version: 1.7.5
@@ -1022,6 +1061,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/scopes:
     dependencies:
@@ -1040,6 +1083,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/skill-journal:
     dependencies:
@@ -1070,6 +1117,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/store:
     dependencies:
@@ -1086,9 +1137,46 @@ importers:
         specifier: 'catalog:'
         version: 8.23.1
     devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
       '@types/better-sqlite3':
         specifier: ^9.6.0
         version: 9.6.0
+      '@types/pg':
+        specifier: 'catalog:'
+        version: 8.23.1
+
+  packages/testkit:
+    dependencies:
+      '@hono/node-server':
+        specifier: 'catalog:'
+        version: 2.1.13(hono@4.13.28)
+      '@modelcontextprotocol/client':
+        specifier: 'catalog:'
+        version: 2.6.0
+      '@modelcontextprotocol/sdk':
+        specifier: 'catalog:'
+        version: 1.32.3(zod@4.6.7)
+      '@modelcontextprotocol/server':
+        specifier: 'catalog:'
+        version: 2.6.0
+      hono:
+        specifier: 'catalog:'
+        version: 4.13.28
+      jose:
+        specifier: 'catalog:'
+        version: 6.3.1
+      oidc-provider:
+        specifier: 'catalog:'
+        version: 8.8.1
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
       '@types/pg':
         specifier: 'catalog:'
         version: 8.23.1
@@ -1113,6 +1201,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/toolkits:
     dependencies:
@@ -1143,6 +1235,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
 packages:
 

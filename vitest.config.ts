@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import { postgresFolder } from "./apps/bench/src/harness/postgres.js";
+import { postgresFolder } from "./packages/testkit/src/postgres-server.js";
 
 const shared = {
   // Generous, because tests start real processes; none of them asserts on speed.
@@ -20,11 +20,11 @@ const postgres = {
   ...shared,
   name: "postgres",
   include: [
-    "packages/store/test/behaviour.test.ts",
-    "packages/audit/src/queries.test.ts",
-    `apps/server/test/${SERVER_TESTS}.test.ts`,
+    "packages/store/**/behaviour.test.ts",
+    "packages/audit/**/queries.test.ts",
+    `apps/server/test/**/${SERVER_TESTS}.test.ts`,
   ],
-  exclude: ["apps/server/test/replica*.test.ts"],
+  exclude: ["**/node_modules/**", "apps/server/test/replicas/**"],
   isolate: false,
   provide: { database: "postgres" },
 };
@@ -33,7 +33,7 @@ export default defineConfig({
   test: {
     maxWorkers: shared.maxWorkers,
     // A project that extended this would start a server of its own.
-    globalSetup: "apps/server/test/support/postgres-setup.ts",
+    globalSetup: "packages/testkit/src/postgres-setup.ts",
     projects: [
       { test: { ...shared, name: "cli", include: ["apps/cli/test/**/*.test.ts"] } },
       // Gateways share no state, so these files can share a worker, and the cost of loading one.

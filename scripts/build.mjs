@@ -31,4 +31,5 @@ if (existsSync(stamp) && readFileSync(stamp, "utf8") !== process.versions.module
 mkdirSync(join(stamp, ".."), { recursive: true });
 writeFileSync(stamp, process.versions.modules);
 
-pnpm("exec", "turbo", "run", "build", "--output-logs=errors-only");
+const filters = process.argv.filter((argument) => argument.startsWith("--filter="));
+pnpm("exec", "turbo", "run", "build", "--output-logs=errors-only", ...filters);

@@ -73,7 +73,12 @@ async function checkCommand(folder) {
 }
 
 function checkLibraries() {
-  const libraries = ["apps/server", ...readdirSync(join(root, "packages")).map((name) => `packages/${name}`)];
+  const libraries = [
+    "apps/server",
+    ...readdirSync(join(root, "packages"))
+      .filter((name) => name !== "testkit")
+      .map((name) => `packages/${name}`),
+  ];
   const folder = install("libraries", ...libraries.map(pack), `@types/node@${devDependencies["@types/node"]}`);
   const entries = libraries
     .map(manifestOf)

@@ -1,9 +1,9 @@
 // What a call and an idle replica cost on PostgreSQL, with SQLite beside it. Linux only.
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { queryPostgres } from "@postern/testkit/postgres-server";
 import { ERAS, MODERN } from "./bench/eras.js";
 import { describeMachine, thisMachine } from "./bench/report.js";
-import { queryPostgres } from "./harness/postgres.js";
 import { measureCalls } from "./postgres/costs.js";
 import { type Deployment, onPostgres, onSqlite, withServer } from "./postgres/deployment.js";
 import { measureIdle } from "./postgres/idle.js";

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { tempFolder } from "@postern/testkit/folders";
 import { expect, test } from "vitest";
-import { tempFolder } from "../../server/test/support/gateway.js";
 
 const COMMITTED = join(import.meta.dirname, "../../../docs/reference");
 const pagesIn = (folder) =>

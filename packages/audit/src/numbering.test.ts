@@ -1,8 +1,12 @@
 import { defaultLimits, silentLogger } from "@postern/core";
+import { openPostgresStore, openSqliteStore } from "@postern/store";
+import { lacksPostgres } from "@postern/testkit/postgres";
+import { queryPostgres } from "@postern/testkit/postgres-server";
+import { storeFixtures } from "@postern/testkit/stores";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { queryPostgres } from "../../../apps/bench/src/harness/postgres.js";
-import { emptyDatabase, lacksPostgres } from "../../store/test/support/stores.js";
 import { AuditLog } from "./audit-log.js";
+
+const { emptyDatabase } = storeFixtures({ openSqliteStore, openPostgresStore });
 
 const entry = (name) => ({ category: "tool_call", name, principal: undefined, via: "mcp", status: "ok" });
 

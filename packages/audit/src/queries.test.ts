@@ -1,11 +1,14 @@
 import { hash } from "node:crypto";
 import { defaultLimits, slotsOf } from "@postern/core";
+import { openPostgresStore, openSqliteStore } from "@postern/store";
+import { storeFixtures } from "@postern/testkit/stores";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { emptyStore } from "../../store/test/support/stores.js";
 import { AuditLog } from "./audit-log.js";
 import { BLOCK_SIZE } from "./event-table.js";
 import { stretchesWith } from "./text-filter.js";
+
+const { emptyStore } = storeFixtures({ openSqliteStore, openPostgresStore });
 
 const RETENTION = 1_000_000;
 

@@ -1,6 +1,6 @@
+import { damaged, fuzz } from "@postern/testkit/fuzz";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damaged, fuzz } from "../test/support/fuzz.js";
 import { LineReader, replyIdAtEdges } from "./line-reader.js";
 
 const chunkSizes = fc.array(fc.integer({ min: 1, max: 700 }), { minLength: 1 });

@@ -1,6 +1,6 @@
+import { damaged, fuzz } from "@postern/testkit/fuzz";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damaged, fuzz } from "../test/support/fuzz.js";
 import { Json } from "./json/json.js";
 import { decodeHeaderValue, encodeHeaderValue, mirroredHeaders, mirroredParams } from "./mirrored-headers.js";
 

@@ -1,7 +1,7 @@
 import { PosternError } from "@postern/core";
+import { damaged, fuzz } from "@postern/testkit/fuzz";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damaged, fuzz } from "../../mcp-wire/test/support/fuzz.js";
 import { readSkill, writeSkill } from "./skill-file.js";
 
 const TOML = `+++

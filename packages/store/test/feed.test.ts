@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { Cancellation, PosternError } from "@postern/core";
+import { queryPostgres } from "@postern/testkit/postgres-server";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { queryPostgres } from "../../../apps/bench/src/harness/postgres.js";
 import { openPostgresStore } from "../dist/index.js";
 import { replicas } from "./support/replicas.js";
 import { emptyDatabase, lacksPostgres, NOTES } from "./support/stores.js";

@@ -1,6 +1,6 @@
 import { Cancellation, PosternError } from "@postern/core";
+import { queryPostgres } from "@postern/testkit/postgres-server";
 import { describe, expect, test } from "vitest";
-import { queryPostgres } from "../../../apps/bench/src/harness/postgres.js";
 import { replicas, signal } from "./support/replicas.js";
 import { lacksPostgres } from "./support/stores.js";
 

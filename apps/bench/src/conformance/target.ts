@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { startPostgres } from "@postern/testkit/postgres-server";
 import { programPath } from "../harness/checkout.js";
 import { type PosternOptions, type RunningPostern, startPostern } from "../harness/postern.js";
-import { startPostgres } from "../harness/postgres.js";
 import { freePort, LOOPBACK, startServer } from "../harness/processes.js";
 import { type Replicas, startReplicas } from "../harness/replicas.js";
 import { startKeyProxy } from "./key-proxy.js";

@@ -3,7 +3,7 @@ import { mkdirSync, rmSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { type Postgres, queryPostgres, startPostgres } from "../harness/postgres.js";
+import { type Postgres, queryPostgres, startPostgres } from "@postern/testkit/postgres-server";
 import { LOOPBACK } from "../harness/processes.js";
 import { scratchFolder } from "./peer.js";
 import { serveShop } from "./shop-site.js";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { openSqliteStore } from "@postern/store";
+import { queryPostgres, startPostgres } from "@postern/testkit/postgres-server";
 import { ask, preload, readUsage } from "../bench/usage.js";
 import { programPath } from "../harness/checkout.js";
 import { type PosternOptions, startPostern } from "../harness/postern.js";
-import { queryPostgres, startPostgres } from "../harness/postgres.js";
 import { type Replicas, startReplicas, stopReplicas } from "../harness/replicas.js";
 import { ServerMeter, type ServerTotals } from "./server-meter.js";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import type { Postgres } from "@postern/testkit/postgres-server";
 import pg from "pg";
-import type { Postgres } from "../harness/postgres.js";
 
 /** Linux gives times in /proc/PID/stat in hundredths of a second, whatever its own clock. */
 const MICROS_PER_TICK = 10_000;

@@ -1,6 +1,6 @@
+import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
 import axe from "axe-core";
 import { expect } from "vitest";
-import { rawUpstream, said, tool } from "../../../server/test/support/raw-upstream.js";
 import { PHONE, tabAt, test } from "../support/chromium.js";
 import { withAgent } from "../support/console-agents.js";
 

@@ -1,10 +1,10 @@
+import { startIssuer } from "@postern/testkit/issuer";
+import { sendJson, serveHttp } from "@postern/testkit/loopback";
+import { protectedUpstream } from "@postern/testkit/protected-upstream";
+import { rawUpstream, tool } from "@postern/testkit/raw-upstream";
 import { expect } from "vitest";
 import { consoleGateway } from "../../../server/test/support/console.js";
 import { holding, taskFile } from "../../../server/test/support/evals.js";
-import { startIssuer } from "../../../server/test/support/issuer.js";
-import { sendJson, serveHttp } from "../../../server/test/support/loopback.js";
-import { protectedUpstream } from "../../../server/test/support/protected-upstream.js";
-import { rawUpstream, tool } from "../../../server/test/support/raw-upstream.js";
 import { tabAt, test } from "../support/chromium.js";
 import { withAgent } from "../support/console-agents.js";
 

@@ -1,8 +1,8 @@
+import { tempFolder } from "@postern/testkit/folders";
+import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
 import { expect } from "vitest";
 import { consoleGateway } from "../../../server/test/support/console.js";
 import { holding, JUDGE, taskFile } from "../../../server/test/support/evals.js";
-import { tempFolder } from "../../../server/test/support/gateway.js";
-import { rawUpstream, said, tool } from "../../../server/test/support/raw-upstream.js";
 import { newTab, PHONE, tabAt, test } from "../support/chromium.js";
 import { postern, serve } from "../support/cli.js";
 import { withAgent } from "../support/console-agents.js";

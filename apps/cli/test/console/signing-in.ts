@@ -1,7 +1,7 @@
+import { serveHttp } from "@postern/testkit/loopback";
+import { rawUpstream, tool } from "@postern/testkit/raw-upstream";
 import { expect } from "vitest";
 import { consoleGateway, gatewayWithIssuer } from "../../../server/test/support/console.js";
-import { serveHttp } from "../../../server/test/support/loopback.js";
-import { rawUpstream, tool } from "../../../server/test/support/raw-upstream.js";
 import { newTab, tabAt, test } from "../support/chromium.js";
 
 /** Runs in a page. */

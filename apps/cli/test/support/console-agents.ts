@@ -1,6 +1,6 @@
+import { serveModel } from "@postern/testkit/model-server";
 import { consoleGateway } from "../../../server/test/support/console.js";
 import { withEvals } from "../../../server/test/support/evals.js";
-import { serveModel } from "../../../server/test/support/model-server.js";
 
 /** A console's gateway with a scripted agent, whose model is "incumbent". */
 export async function withAgent(script, { config, ...options } = {}) {

@@ -1,7 +1,7 @@
+import { serveModel } from "@postern/testkit/model-server";
 import { expect, onTestFinished } from "vitest";
 import { noting } from "./gated.js";
 import { startManaged } from "./management.js";
-import { serveModel } from "./model-server.js";
 
 /**
  * A gateway whose agents talk to a scripted model. `agent` is the settings of "default", and `agents` are others. Each

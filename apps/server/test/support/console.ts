@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
+import { startIssuer } from "@postern/testkit/issuer";
 import { noting } from "./gated.js";
 import { startGateway } from "./gateway.js";
-import { startIssuer } from "./issuer.js";
 
 export const CONSOLE_FILES = fileURLToPath(new URL("../../../console/dist", import.meta.url));
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { openPostgresStore, openSqliteStore } from "@postern/store";
+import { databaseFor, onPostgres } from "@postern/testkit/postgres";
 import { onTestFinished } from "vitest";
-import { databaseFor, onPostgres } from "./postgres.js";
 
 const placeOf = async (home) => (await databaseFor(home))?.url ?? join(home, "postern.db");
 const storeAt = async (place) => (place.startsWith("postgres:") ? openPostgresStore(place) : openSqliteStore(place));

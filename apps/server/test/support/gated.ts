@@ -1,7 +1,7 @@
+import { rawClientOf } from "@postern/testkit/raw-client";
 import { expect, onTestFinished, vi } from "vitest";
 import { defineTool, z } from "../../dist/index.js";
 import { startGateway } from "./gateway.js";
-import { rawClientOf } from "./raw-client.js";
 
 /** The id of the approval that a result says to wait for, if it does. */
 export const heldAs = (result) => result._meta?.["postern/approval"]?.approval_id;

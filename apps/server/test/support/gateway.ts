@@ -1,15 +1,9 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { tempFolder } from "@postern/testkit/folders";
+import { databaseFor, databaseToml } from "@postern/testkit/postgres";
 import { onTestFinished } from "vitest";
 import { createGateway } from "../../dist/index.js";
-import { databaseFor, databaseToml } from "./postgres.js";
-
-export function tempFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "postern-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 /** Writes a home's postern.toml, in which this project's database is named too. Gives all that it wrote. */
 export async function writeConfig(home, text = "") {

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { callTool, connectClient, textOf } from "./clients.js";
+import { callTool, connectClient, textOf } from "@postern/testkit/clients";
 import { startGateway } from "./gateway.js";
 
 /** A gateway that serves its management tools, at `endpoint`. */

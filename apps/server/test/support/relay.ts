@@ -1,5 +1,5 @@
+import { connectClient } from "@postern/testkit/clients";
 import { expect } from "vitest";
-import { connectClient } from "./clients.js";
 import { startGateway } from "./gateway.js";
 
 export const framed = (message) => ({ jsonrpc: "2.0", ...message });

@@ -5,14 +5,15 @@ import { createServer, request } from "node:http";
 import { connect, createServer as createSocketServer } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
+import { textOf } from "@postern/testkit/clients";
+import { tempFolder } from "@postern/testkit/folders";
+import { serveModel } from "@postern/testkit/model-server";
+import { tempDatabase } from "@postern/testkit/postgres";
+import { queryPostgres } from "@postern/testkit/postgres-server";
+import { rawClient } from "@postern/testkit/raw-client";
 import { onTestFinished } from "vitest";
-import { queryPostgres } from "../../../bench/src/harness/postgres.js";
-import { textOf } from "./clients.js";
 import { noting } from "./gated.js";
-import { startGateway, tempFolder } from "./gateway.js";
-import { serveModel } from "./model-server.js";
-import { tempDatabase } from "./postgres.js";
-import { rawClient } from "./raw-client.js";
+import { startGateway } from "./gateway.js";
 
 /** A load balancer on loopback that gives each request to the next of its `targets`. */
 export async function roundRobin() {

@@ -1,16 +1,16 @@
 import { AuditLog } from "@postern/audit";
 import { defaultLimits, silentLogger } from "@postern/core";
 import { LastClaims } from "@postern/scopes";
+import { browserOf } from "@postern/testkit/browser";
+import { textOf } from "@postern/testkit/clients";
+import { startIssuer } from "@postern/testkit/issuer";
+import { sendJson, serveHttp } from "@postern/testkit/loopback";
+import { protectedUpstream } from "@postern/testkit/protected-upstream";
 import { expect } from "vitest";
-import { browserOf } from "./browser.js";
-import { textOf } from "./clients.js";
 import { CONSOLE_FILES } from "./console.js";
 import { storeOf } from "./database.js";
 import { evalGateway, judgeAll } from "./evals.js";
 import { heldAs } from "./gated.js";
-import { startIssuer } from "./issuer.js";
-import { sendJson, serveHttp } from "./loopback.js";
-import { protectedUpstream } from "./protected-upstream.js";
 
 const ODD_TEXT = "We deployed the café\0 \uffff0 😀 明天部署网站";
 

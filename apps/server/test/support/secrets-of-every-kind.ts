@@ -1,12 +1,12 @@
+import { browserOf } from "@postern/testkit/browser";
+import { textOf } from "@postern/testkit/clients";
+import { startIssuer } from "@postern/testkit/issuer";
+import { sendJson, serveHttp } from "@postern/testkit/loopback";
+import { protectedUpstream } from "@postern/testkit/protected-upstream";
+import { rawClientOf } from "@postern/testkit/raw-client";
 import { expect } from "vitest";
-import { browserOf } from "./browser.js";
-import { textOf } from "./clients.js";
 import { heldAs, noting } from "./gated.js";
 import { startGateway } from "./gateway.js";
-import { startIssuer } from "./issuer.js";
-import { sendJson, serveHttp } from "./loopback.js";
-import { protectedUpstream } from "./protected-upstream.js";
-import { rawClientOf } from "./raw-client.js";
 
 /** A stopped gateway's home with something in every sealed column. `expectWorking` starts it, and uses each. */
 export async function homeWithSecrets() {

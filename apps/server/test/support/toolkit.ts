@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { textOf } from "@postern/testkit/clients";
+import { sendJson, serveHttp } from "@postern/testkit/loopback";
+import { exactJson } from "@postern/testkit/raw-client";
 import { expect } from "vitest";
-import { textOf } from "./clients.js";
 import { startGateway } from "./gateway.js";
-import { sendJson, serveHttp } from "./loopback.js";
-import { exactJson } from "./raw-client.js";
 
 /** A gateway with the toolkit "kit", and an `api` on loopback that `handler` answers. Calls go over REST, with a key. */
 export async function startToolkit({ handler = (_, response) => sendJson(response, { ok: true }), ...options } = {}) {

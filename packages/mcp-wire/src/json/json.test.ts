@@ -1,6 +1,6 @@
+import { damaged, fuzz } from "@postern/testkit/fuzz";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damaged, fuzz } from "../../test/support/fuzz.js";
 import { canonical } from "./canonical.js";
 import { bytesOf, isObject, Json } from "./json.js";
 import { checkJson } from "./json-check.js";

@@ -1,4 +1,4 @@
-import { queryPostgres } from "../../../../apps/bench/src/harness/postgres.js";
+import { queryPostgres } from "@postern/testkit/postgres-server";
 import { emptyDatabase, mirroredNotes } from "./stores.js";
 
 const sealer = {

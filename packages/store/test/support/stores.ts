@@ -1,30 +1,10 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { onTestFinished } from "vitest";
-import { onPostgres, tempDatabase } from "../../../../apps/server/test/support/postgres.js";
+import { storeFixtures } from "@postern/testkit/stores";
 import { createTable, openPostgresStore, openSqliteStore } from "../../dist/index.js";
 
-export { lacksPostgres, onPostgres } from "../../../../apps/server/test/support/postgres.js";
+export { tempFile } from "@postern/testkit/folders";
+export { lacksPostgres, onPostgres } from "@postern/testkit/postgres";
 
-export function tempFile() {
-  const folder = mkdtempSync(join(tmpdir(), "postern-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return join(folder, "file");
-}
-
-/** An empty database, by default of this project's kind. `open` gives another store on it, closed when the test ends. */
-export async function emptyDatabase(dialect = onPostgres ? "postgres" : "sqlite") {
-  const url = dialect === "postgres" ? await tempDatabase() : tempFile();
-  async function open(logger) {
-    const store = dialect === "postgres" ? await openPostgresStore(url, logger) : openSqliteStore(url);
-    onTestFinished(() => store.close());
-    return store;
-  }
-  return { url, open };
-}
-
-export const emptyStore = async (dialect) => (await emptyDatabase(dialect)).open();
+export const { emptyDatabase, emptyStore } = storeFixtures({ openSqliteStore, openPostgresStore });
 
 /** A schema of one table. */
 export const schemaOf = (table, columns, options) => ({

@@ -1,6 +1,6 @@
+import { damaged, fuzz } from "@postern/testkit/fuzz";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damaged, fuzz } from "../../../mcp-wire/test/support/fuzz.js";
 import { safeName } from "./names.js";
 
 test("different names get different safe names, and a safe one is left alone", () => {

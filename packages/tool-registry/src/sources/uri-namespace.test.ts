@@ -1,8 +1,8 @@
 import { UriTemplate } from "@modelcontextprotocol/server";
 import { Json } from "@postern/mcp-wire";
+import { damaged, fuzz } from "@postern/testkit/fuzz";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damaged, fuzz } from "../../../mcp-wire/test/support/fuzz.js";
 import { UriNamespace, withResultUris } from "./uri-namespace.js";
 
 test("a marked URI is valid, keeps ui://, and is unmarked by its own server alone", () => {

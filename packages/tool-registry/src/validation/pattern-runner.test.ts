@@ -1,6 +1,6 @@
+import { fuzz } from "@postern/testkit/fuzz";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fuzz } from "../../../mcp-wire/test/support/fuzz.js";
 import { safeInputLength } from "./pattern-runner.js";
 
 test.each(["^[a-z0-9_-]+$", "^\\d{4}-\\d{2}-\\d{2}$", "^https?://", "^[(+*)]+\\)*$", "^\\p{L}+$"])(

@@ -1,0 +1,5 @@
+// One file runs these, so that they share one browser.
+import "./journeys.js";
+import "./signing-in.js";
+import "./forms.js";
+import "./every-page.js";

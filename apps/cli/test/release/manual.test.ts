@@ -1,0 +1,73 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseToml, shellWord } from "@postern/core";
+import { configSchema } from "@postern/server";
+import { expect, test } from "vitest";
+import { blocksOf, runBlocks } from "../support/manual.js";
+
+const ROOT = join(import.meta.dirname, "../../../..");
+const GUIDES = ["cli", "clients", "keys", "upstreams", "toolkits", "approvals", "management", "skills", "audit"]
+  .concat("operations", "security", "library", "oauth", "console", "importing", "proxies")
+  .map((name) => `docs/${name}.md`);
+const READMES = ["apps", "packages"]
+  .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/README.md`))
+  .filter((page) => existsSync(join(ROOT, page)));
+// These need a model, so only their configuration is checked.
+const WITH_MODELS = ["docs/agents.md", "docs/evals.md"];
+const having = (language) =>
+  [...GUIDES, ...READMES, ...(language === "toml" ? WITH_MODELS : [])].filter(
+    (page) => blocksOf(page, language).length > 0,
+  );
+
+const IN_CHECKOUT = `export TMPDIR="$PWD"; cd ${shellWord(ROOT)}`;
+const TOUR = blocksOf("docs/getting-started.md");
+
+function expectShown(page, { status, output }) {
+  expect(status, output).toBe(0);
+  for (const line of blocksOf(page, "text").join("").split("\n")) expect(output).toContain(line);
+}
+
+test("getting started runs as written, and prints what it shows", async () => {
+  const run = await runBlocks([IN_CHECKOUT, ...TOUR]);
+  expectShown("docs/getting-started.md", run);
+  expect(run.output).toMatch(/mcp__files__write_file +ok .*approved by \(operator\)/);
+});
+
+test.each(having("sh"))("the commands in %s run against the gateway of getting started", async (page) => {
+  const [start, addServer, makeKey] = TOUR;
+  const stop = "kill $GATEWAY; wait $GATEWAY";
+  expectShown(page, await runBlocks([IN_CHECKOUT, start, addServer, makeKey, ...blocksOf(page), stop]));
+});
+
+test.each(having("js"))("the program in %s prints what it shows", async (page) => {
+  const folder = join(ROOT, page.startsWith("docs/") ? "apps/server" : dirname(page));
+  const [program] = blocksOf(page, "js");
+  const { name } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const run = await runBlocks([
+    `mkdir -p node_modules/@postern && ln -s ${shellWord(folder)} node_modules/${name}`,
+    `ln -s ${shellWord(join(folder, "node_modules"))} ../node_modules`,
+    `cat > example.mjs <<'END'\n${program}END`,
+    "node example.mjs",
+  ]);
+  const comments = [...program.matchAll(/console\.log\(.*; \/\/ (.*\n)/g)].map(([, line]) => line);
+  expect(run).toMatchObject({ status: 0, output: [...comments, ...blocksOf(page, "text")].join("") });
+});
+
+test.each(having("toml"))("the configuration in %s is valid", (page) => {
+  for (const block of blocksOf(page, "toml"))
+    expect(configSchema.safeParse(parseToml(block, page, "invalid_config")).error).toBeUndefined();
+});
+
+test("every link to a heading leads to one", () => {
+  const read = (path) => readFileSync(join(ROOT, path), "utf8");
+  const anchorsOf = (path) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  for (const page of ["README.md", ...GUIDES, ...READMES])
+    for (const [, file, anchor] of read(page).matchAll(/\]\(([\w./-]+\.md)#([^)]+)\)/g))
+      expect(anchorsOf(join(dirname(page), file)), `${page} links to ${file}`).toContain(anchor);
+});

@@ -1,0 +1,24 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { tempFolder } from "@postern/testkit/folders";
+import { expect, test } from "vitest";
+import { postern, serve } from "../support/cli.js";
+
+test("a command that asks a running gateway loads no database, HTTP client or SDK", async () => {
+  const { home } = await serve(tempFolder());
+  const [hooks, loaded] = [join(home, "hooks.mjs"), join(home, "loaded")];
+  writeFileSync(
+    hooks,
+    `import { appendFileSync } from "node:fs";
+    export const load = (url, context, next) => (appendFileSync(${JSON.stringify(loaded)}, url + "\\n"), next(url, context));`,
+  );
+  const { json } = await postern(home, "keys", "list", "--json", { env: { NODE_OPTIONS: `--loader=${hooks}` } });
+  expect(json).toEqual([]);
+  // A bundle names, in comments, the files that it was made from.
+  const urls = readFileSync(loaded, "utf8").match(/^file:.*/gm);
+  const bundles = urls.filter((url) => url.includes("/cli/dist/")).map((url) => readFileSync(new URL(url), "utf8"));
+  const packages = new Set([...urls, ...bundles].join("\n").match(/(?<=node_modules\/)[@\w][^/]*/g));
+  expect([...packages]).toEqual(expect.arrayContaining(["commander", "zod"]));
+  for (const heavy of ["kysely", "better-sqlite3", "pg", "undici", "ajv", "hono", "@modelcontextprotocol"])
+    expect(packages).not.toContain(heavy);
+});

@@ -1,0 +1,26 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { tempFolder } from "@postern/testkit/folders";
+import { expect, test } from "vitest";
+import { backUp, restore } from "../../dist/index.js";
+import { startGateway, writeConfig } from "../support/gateway.js";
+
+test("a restore names the keys that work, and revokes those that the old home shows to have ended", async () => {
+  const old = await startGateway();
+  const secrets = [];
+  for (const name of ["kept", "revoked", "rotated"]) secrets.push(await old.key({ name, scopes: ["admin"] }));
+  const [backup, blind, informed] = ["backup", "blind", "informed"].map((name) => join(tempFolder(), name));
+  await backUp(old.home, backup, { withKey: true });
+  await old.run("keys.revoke", { name: "revoked" });
+  await old.run("keys.rotate", { name: "rotated" });
+  await old.close();
+  for (const home of [blind, informed]) await writeConfig(home);
+
+  expect((await restore(blind, backup)).working.sort()).toEqual(["kept", "revoked", "rotated"]);
+  await expect(restore(informed, backup, { keysFrom: tempFolder() })).rejects.toThrow("can't be read");
+  expect(existsSync(join(informed, "postern.db"))).toBe(false);
+  expect((await restore(informed, backup, { keysFrom: old.home })).working).toEqual(["kept"]);
+  const gateway = await startGateway({ home: informed });
+  const replies = await Promise.all(secrets.map((secret) => gateway.rest(secret, "GET", "/api/v1/keys")));
+  expect(replies.map(({ status }) => status)).toEqual([200, 401, 401]);
+});
