@@ -15,11 +15,12 @@ import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PosternError } from "@postern/core";
 import { copyRows, damageIn, openPostgresStore, openSqliteStore, snapshotOf, tryLock } from "@postern/store";
-import { readConfig } from "./config.js";
+import { readConfig } from "./config/config.js";
 import { damagedSecrets } from "./damage.js";
-import { copyToPostgres, databaseUrlOf, SCHEMAS, withStore } from "./database.js";
+import { copyToPostgres, databaseUrlOf, withStore } from "./database.js";
 import { FolderMirror } from "./folder-mirror.js";
 import { type Home, homeAt } from "./home.js";
+import { SCHEMAS } from "./modules/index.js";
 import { applyKeyRecord, type RestoredKeys, readKeyRecord } from "./restored-keys.js";
 import type { Services } from "./services.js";
 import { withStoredState } from "./stored-state.js";
@@ -213,7 +214,7 @@ export async function restore(
     if (!keys)
       throw new PosternError("conflict", `Another process began to use ${home.root}. Restore into a new home.`);
     if (url) {
-      await copyToPostgres(home.database, url).catch((error: PosternError) => {
+      await copyToPostgres(home.database, url, SCHEMAS).catch((error: PosternError) => {
         const remedy = `To restore to another, first put a postern.toml that names it, or none, in ${home.root}.`;
         throw error.code === "conflict" ? new PosternError("conflict", `${error.message} ${remedy}`) : error;
       });

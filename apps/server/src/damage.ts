@@ -1,11 +1,12 @@
 import { listed } from "@postern/core";
-import { damageIn, readColumns } from "@postern/store";
-import type { Services } from "./services.js";
+import type { Vault } from "@postern/credentials";
+import { damageIn, readColumns, type Store } from "@postern/store";
+import type { Home } from "./home.js";
 
 const MAX_NAME_LENGTH = 100;
 
 /** Names the encrypted values that no longer decrypt, if there are any. */
-export async function damagedSecrets({ store, vault }: Pick<Services, "store" | "vault">): Promise<string | undefined> {
+export async function damagedSecrets({ store, vault }: { store: Store; vault: Vault }): Promise<string | undefined> {
   const damaged: string[] = [];
   for await (const { table, text } of readColumns(store.reader(), /^sealed/)) {
     // A sealed value ends with the name of what it is.
@@ -20,7 +21,7 @@ export async function damagedSecrets({ store, vault }: Pick<Services, "store" | 
 }
 
 /** What is wrong with a gateway's database. It reads all of a SQLite file, but holds up no call. */
-export async function damageOf(services: Pick<Services, "home" | "store" | "vault">): Promise<string | undefined> {
+export async function damageOf(services: { home: Home; store: Store; vault: Vault }): Promise<string | undefined> {
   const inFile = services.store.dialect === "sqlite" ? await damageIn(services.home.database, "full") : undefined;
   return inFile ?? damagedSecrets(services);
 }

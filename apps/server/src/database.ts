@@ -1,13 +1,5 @@
 import { existsSync, renameSync, statSync } from "node:fs";
-import { AGENT_SCHEMA } from "@postern/agents";
-import { APPROVAL_SCHEMA } from "@postern/approvals";
-import { AUDIT_SCHEMA } from "@postern/audit";
 import { type Logger, PosternError } from "@postern/core";
-import { ACCOUNT_SCHEMA, PROVIDER_SCHEMA, VAULT_SCHEMA } from "@postern/credentials";
-import { EVAL_SCHEMA } from "@postern/eval";
-import { SERVER_SCHEMA } from "@postern/mcp-manager";
-import { BROWSER_SCHEMA, CLAIMS_SCHEMA, KEY_SCHEMA } from "@postern/scopes";
-import { SKILL_SCHEMA } from "@postern/skill-journal";
 import {
   copyRows,
   damageIn,
@@ -19,27 +11,9 @@ import {
   truncationOf,
   tryLock,
 } from "@postern/store";
-import { TOOLKIT_SCHEMA, VIRTUAL_SERVER_SCHEMA } from "@postern/toolkits";
-import { readConfig } from "./config.js";
+import { databaseUrlIn } from "./config/config-file.js";
 import { type Home, homeAt } from "./home.js";
 import { checkSameDatabase, expectsDatabase, howToStartAfresh, lostDatabase } from "./home-state.js";
-
-export const SCHEMAS: readonly Schema[] = [
-  VAULT_SCHEMA,
-  AUDIT_SCHEMA,
-  KEY_SCHEMA,
-  BROWSER_SCHEMA,
-  CLAIMS_SCHEMA,
-  APPROVAL_SCHEMA,
-  PROVIDER_SCHEMA,
-  ACCOUNT_SCHEMA,
-  TOOLKIT_SCHEMA,
-  VIRTUAL_SERVER_SCHEMA,
-  SERVER_SCHEMA,
-  SKILL_SCHEMA,
-  AGENT_SCHEMA,
-  EVAL_SCHEMA,
-];
 
 export async function withStore<Result>(
   opening: Store | Promise<Store>,
@@ -67,7 +41,13 @@ async function checkFileIsWhole(home: Home, isExpected: boolean): Promise<void> 
 }
 
 /** Opens a gateway's database, and brings it up to date. `live` is false for work on a stopped gateway's state. */
-export async function openDatabase(home: Home, url: string | undefined, logger: Logger, live: boolean): Promise<Store> {
+export async function openDatabase(
+  home: Home,
+  url: string | undefined,
+  schemas: readonly Schema[],
+  logger: Logger,
+  live: boolean,
+): Promise<Store> {
   checkNotLeftBehind(home, url);
   // A gateway that names its database may have moved it.
   if (!live || !url) checkSameDatabase(home, url);
@@ -80,7 +60,7 @@ export async function openDatabase(home: Home, url: string | undefined, logger: 
         home,
         `The database ${url ? "at database.url" : home.database} is empty, but a gateway has used this home`,
       );
-    await store.migrate(SCHEMAS);
+    await store.migrate(schemas);
     return store;
   } catch (error) {
     await store.close();
@@ -90,28 +70,32 @@ export async function openDatabase(home: Home, url: string | undefined, logger: 
 
 /** Undefined for SQLite. It throws if there is no database, so that a mistyped path is not made a new home. */
 export function databaseUrlOf(home: Home): string | undefined {
-  const { url } = readConfig(home.config, true).database;
+  const url = databaseUrlIn(home.config);
   checkNotLeftBehind(home, url);
   checkSameDatabase(home, url);
   if (url || existsSync(home.database)) return url;
   throw new PosternError("not_found", `There is no gateway's database in ${home.root}.`);
 }
 
-export function copyToPostgres(file: string, url: string): Promise<Record<string, number>> {
+export function copyToPostgres(file: string, url: string, schemas: readonly Schema[]): Promise<Record<string, number>> {
   return withStore(openPostgresStore(url), (target) =>
-    withStore(openSqliteStore(file), (source) => source.atOneMoment((db) => copyRows(db, target, SCHEMAS))),
+    withStore(openSqliteStore(file), (source) => source.atOneMoment((db) => copyRows(db, target, schemas))),
   );
 }
 
 /** Moves a stopped gateway from SQLite to PostgreSQL: by default to its `database.url`. Gives each table's row count. */
-export async function copyDatabase(homePath: string, databaseUrl?: string): Promise<Record<string, number>> {
+export async function copyDatabase(
+  schemas: readonly Schema[],
+  homePath: string,
+  databaseUrl?: string,
+): Promise<Record<string, number>> {
   const home = homeAt(homePath);
   if (!existsSync(home.database)) {
     const done = existsSync(`${home.database}.copied`) ? " It has been copied already." : "";
     throw new PosternError("not_found", `There is no postern.db in ${home.root}.${done}`);
   }
   checkSameDatabase(home, undefined);
-  const url = databaseUrl ?? readConfig(home.config, true).database.url;
+  const url = databaseUrl ?? databaseUrlIn(home.config);
   if (!url)
     throw new PosternError("invalid_config", `Set database.url in ${home.config} to the database to copy into.`);
   const unlock = tryLock(home.lock);
@@ -119,7 +103,7 @@ export async function copyDatabase(homePath: string, databaseUrl?: string): Prom
   try {
     const damage = await damageIn(home.database, "quick");
     if (damage) throw new PosternError("conflict", `${home.database} is damaged: ${damage}. Nothing was copied.`);
-    const counts = await copyToPostgres(home.database, url);
+    const counts = await copyToPostgres(home.database, url, schemas);
     renameSync(home.database, `${home.database}.copied`);
     return counts;
   } finally {

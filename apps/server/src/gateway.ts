@@ -4,38 +4,27 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Logger, OPERATOR, type Operation, PosternError, parseInput, suggest, word } from "@postern/core";
 import { NodeExchange, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
-import type { Middleware, Tool, ToolSource } from "@postern/tool-registry";
 import { pino } from "pino";
-import { address, urlOf } from "./address.js";
-import { type ConfigInput, configSchema, readConfig } from "./config.js";
-import { createConsoleRoutes } from "./console-routes.js";
-import { Door, headed } from "./door.js";
+import { headed, RequestAuthenticator } from "./auth/request-authenticator.js";
+import { address, urlOf } from "./config/address.js";
+import { type ConfigInput, configSchema, readConfig } from "./config/config.js";
 import { homeAt } from "./home.js";
-import { type HostRequest, withHostBody } from "./host-body.js";
-import { closeAround, listenerFor, listenOn, listenOnSocket } from "./listeners.js";
-import { createMcpRouter } from "./mcp-routes.js";
-import { createMonitoringRoutes } from "./monitoring-routes.js";
-import { createOAuthRoutes } from "./oauth-routes.js";
-import { openServices } from "./open-services.js";
+import { createConsoleRoutes } from "./http/console-routes.js";
+import { type HostRequest, withHostBody } from "./http/host-body.js";
+import { closeAround, listenerFor, listenOn, listenOnSocket } from "./http/listeners.js";
+import { createMcpRouter } from "./http/mcp-routes.js";
+import { createMonitoringRoutes } from "./http/monitoring-routes.js";
+import { createOAuthRoutes } from "./http/oauth-routes.js";
+import { createOperatorApp, createRestApp } from "./http/rest-app.js";
+import type { HostOptions } from "./module.js";
 import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./operations.js";
-import { createOperatorApp, createRestApp } from "./rest-app.js";
-import type { Services, ServicesOptions } from "./services.js";
+import { openServices, type Services, type ServicesOptions } from "./services.js";
 
-export interface GatewayOptions {
-  /** The folder of the console's files, to serve at `/`. By default there is no console. */
-  console?: string;
-  /** Finds the addresses of hosts that OAuth metadata names; by default the system does. */
-  resolver?: ServicesOptions["resolver"];
+export interface GatewayOptions extends HostOptions {
   /** By default `$POSTERN_HOME`, or `~/.postern`. */
   home?: string;
   /** Used in place of the home's `postern.toml`. */
   config?: ConfigInput;
-  /** The host's own tools, made with `defineTool`. */
-  tools?: readonly Tool[];
-  /** Further places that tools, prompts and resources come from. */
-  sources?: readonly ToolSource[];
-  /** Hooks around every tool call, made with `defineMiddleware`. */
-  middleware?: readonly Middleware[];
   /** By default, JSON lines on stderr at the level in `$POSTERN_LOG`, or "warn". */
   logger?: Logger;
 }
@@ -84,7 +73,7 @@ function defaultLogger(): Logger {
 
 /** Opens a home, and starts connecting to its upstreams. */
 export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
-  const { config, tools = [], logger = defaultLogger() } = options;
+  const { config, logger = defaultLogger() } = options;
   const home = homeAt(options.home);
   const loadConfig: ServicesOptions["loadConfig"] = () =>
     config ? parseInput(configSchema, config, "config", "invalid_config") : readConfig(home.config);
@@ -92,27 +81,23 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     home,
     logger,
     loadConfig,
-    tools,
-    sources: options.sources,
-    middleware: options.middleware,
-    resolver: options.resolver,
-    servesConsole: options.console !== undefined,
+    options,
     live: true,
   });
 
-  const door = new Door(services);
-  const mcpRoute = createMcpRouter(services, door);
+  const authenticator = new RequestAuthenticator(services);
+  const mcpRoute = createMcpRouter(services, authenticator);
   const rest = createRestApp({
     services,
     via: "rest",
-    guard: (request) => door.checkSite(headed(request)),
+    guard: (request) => authenticator.checkSite(headed(request)),
     routes: [
-      createMonitoringRoutes(services, door, () => closing !== undefined),
-      createOAuthRoutes(services, door),
-      ...(options.console ? [createConsoleRoutes(services, door, options.console)] : []),
+      createMonitoringRoutes(services, authenticator, () => closing !== undefined),
+      createOAuthRoutes(services, authenticator),
+      ...(options.console ? [createConsoleRoutes(services, authenticator, options.console)] : []),
     ],
-    challenge: (request) => door.challenge(headed(request)),
-    admit: (request, read) => door.admitBrowser(request, read),
+    challenge: (request) => authenticator.challenge(headed(request)),
+    admit: (request, read) => authenticator.admitBrowser(request, read),
   });
 
   const servers: Server[] = [];
@@ -122,10 +107,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     return closing;
   };
   try {
-    await services.upstreams.start();
-    await services.agents.start();
-    await services.evals.runner.start();
-    void services.audit.summarise();
+    await services.events.emitInSeries("start");
+    services.events.emit("started");
     servers.push(await listenOnSocket(home.socket, listenerFor(createOperatorApp(services))));
   } catch (error) {
     await close();
@@ -170,11 +153,10 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
       const wanted = text === undefined ? services.config.api.listen : parseInput(address, text, "Invalid address");
       const server = await listenOn(wanted, listener);
       servers.push(server);
-      door.listeningOn(wanted.host);
+      authenticator.listeningOn(wanted.host);
       const { port } = server.address() as AddressInfo;
-      services.boundTo = wanted.host;
-      services.url = urlOf({ host: wanted.host, port });
-      return { url: services.url, port };
+      services.listeningAt({ host: wanted.host, port });
+      return { url: urlOf({ host: wanted.host, port }), port };
     },
     async run(name, input) {
       const operation = (OPERATIONS as readonly Operation<Services>[]).find((known) => known.name === name);

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { PosternError } from "@postern/core";
-import { readConfig } from "./config.js";
+import { databaseUrlIn } from "./config/config-file.js";
 import type { Home } from "./home.js";
 
 /** What `postern.state` says. It tells a database that was lost from one that has yet to be made. */
@@ -18,7 +18,7 @@ const lineFor = (url: string): string => `${GIVEN_IN_CODE}${hash("sha256", url.r
 
 function isNamedInFile({ config }: Home, url: string): boolean {
   try {
-    return readConfig(config, true).database.url === url;
+    return databaseUrlIn(config) === url;
   } catch {
     // A program that gives its own configuration does not need a valid file.
     return false;

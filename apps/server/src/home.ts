@@ -12,6 +12,7 @@ export interface Home {
   database: string;
   secretKey: string;
   functions: string;
+  middleware: string;
   lock: string;
   /** Says whether a gateway has been started here. */
   state: string;
@@ -41,6 +42,7 @@ export function homeAt(path: string = process.env.POSTERN_HOME || join(homedir()
     database: join(root, "postern.db"),
     secretKey: join(root, "secret.key"),
     functions: join(root, "functions"),
+    middleware: join(root, "middleware"),
     lock: join(root, "postern.lock"),
     state: join(root, "postern.state"),
     socket,

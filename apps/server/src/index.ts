@@ -13,9 +13,8 @@ export {
 } from "@postern/tool-registry";
 export { z } from "zod";
 export { backUp, type RestoreOptions, restore } from "./backup.js";
-export { type ConfigInput, configSchema } from "./config.js";
-export { copyDatabase } from "./database.js";
+export { type ConfigInput, configSchema } from "./config/config.js";
 export { createGateway, type Gateway, type GatewayOptions, type HandleOptions } from "./gateway.js";
 export type { InputOf, OperationName, OutputOf } from "./operations.js";
 export type { RestoredKeys } from "./restored-keys.js";
-export { fetchFromStoredState, rotateSecretKey } from "./stored-state.js";
+export { copyDatabase, fetchFromStoredState, rotateSecretKey } from "./stored-state.js";

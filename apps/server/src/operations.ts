@@ -1,11 +1,14 @@
 // The operation table. It loads no database, transport or SDK, so the CLI can read it and still start quickly.
 import { agentOperations, kvOperations, scheduleOperations, sessionOperations } from "@postern/agents/operations";
+import type { Approvals } from "@postern/approvals";
 import { approvalOperations } from "@postern/approvals/operations";
 import { auditOperations } from "@postern/audit/operations";
-import { OPERATOR, operationsOn, PosternError, VERSION } from "@postern/core";
+import { type Emitter, OPERATOR, operationsOn, PosternError, VERSION } from "@postern/core";
 import { connectionOperations, credentialOperations } from "@postern/credentials/operations";
 import { judgingOperations, runOperations, taskSetOperations } from "@postern/eval/operations";
+import type { UpstreamManager } from "@postern/mcp-manager";
 import { serverOperations } from "@postern/mcp-manager/operations";
+import type { ConsoleSessions, Keyring } from "@postern/scopes";
 import { keyOperations } from "@postern/scopes/operations";
 import { skillOperations } from "@postern/skill-journal/operations";
 import { toolOperations } from "@postern/tool-registry/operations";
@@ -13,15 +16,26 @@ import { toolkitOperations, virtualServerOperations } from "@postern/toolkits/op
 import { z } from "zod";
 import { SNIPPETS } from "./client-snippets.js";
 import { examine, findingView } from "./doctor.js";
-import type { Services } from "./services.js";
+import type { Events } from "./events.js";
 
 export { EVENT_COLUMNS } from "@postern/audit/operations";
+export type { SessionView } from "./auth/session-cookie.js";
 export { claudeDesktopSnippet, SNIPPETS } from "./client-snippets.js";
-export type { SessionView } from "./console-routes.js";
 export { type Field, fieldsOf, fromText } from "./fields.js";
 export { type Home, homeAt } from "./home.js";
 
-const defineOperation = operationsOn<Services>();
+interface GatewayServices {
+  upstreams: UpstreamManager;
+  keys: Keyring;
+  approvals: Approvals;
+  browsers: ConsoleSessions;
+  replicas: { reloadAll(): Promise<string[]> };
+  events: Pick<Emitter<Events<never>>, "listeners">;
+  publicUrl(): string;
+  consoleUrl(page: string): string | undefined;
+}
+
+const defineOperation = operationsOn<GatewayServices>();
 
 const gatewayOperations = [
   defineOperation({
@@ -56,7 +70,7 @@ const gatewayOperations = [
     input: z.strictObject({}),
     output: z.array(findingView),
     http: { method: "GET", path: "/api/v1/doctor" },
-    handler: (_, services) => examine(services),
+    handler: (_, { events }) => examine(events.listeners("doctor")),
   }),
   defineOperation({
     name: "console",

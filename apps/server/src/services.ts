@@ -1,75 +1,101 @@
-import type { Agents } from "@postern/agents";
-import type { Approvals } from "@postern/approvals";
-import type { AuditLog } from "@postern/audit";
-import type { Dispatch, Logger } from "@postern/core";
-import type { Accounts, Providers, Resolver, Vault } from "@postern/credentials";
-import type { Evals } from "@postern/eval";
-import type { Forwarder } from "@postern/mcp-endpoint";
-import type { UpstreamManager } from "@postern/mcp-manager";
-import type { ConsoleSessions, Keyring, OidcAuthenticator } from "@postern/scopes";
-import type { SkillJournal } from "@postern/skill-journal";
-import type { Store } from "@postern/store";
-import type { Middleware, Registry, Tool, ToolSource } from "@postern/tool-registry";
-import type { Toolkits, VirtualServers } from "@postern/toolkits";
-import type { Config } from "./config.js";
-import type { Endpoints } from "./endpoints.js";
-import type { Home } from "./home.js";
-import type { Limits } from "./limits.js";
-import type { Redirects } from "./redirects.js";
-import type { Replicas } from "./replicas.js";
+import { randomUUID } from "node:crypto";
+import { chmodSync, mkdirSync, readdirSync } from "node:fs";
+import { Emitter, messageOf, type Operation, Serial } from "@postern/core";
+import { isCorruption, tryLock } from "@postern/store";
+import { type Config, settingsForRestart } from "./config/config.js";
+import type { Events } from "./events.js";
+import { lostDatabase, noteIfNew } from "./home-state.js";
+import type { Module, ModuleContext } from "./module.js";
+import { MODULES, type ModuleServices, SCHEMAS } from "./modules/index.js";
+import { OPERATIONS } from "./operations.js";
 
-export interface ServicesOptions {
-  home: Home;
-  logger: Logger;
+type Context = ModuleContext<Config, Config["limits"]>;
+
+export interface ServicesOptions extends Pick<Context, "options" | "live" | "home" | "logger"> {
   /** Called at the start, and at each reload. */
   loadConfig(): Config;
-  tools: readonly Tool[];
-  sources?: readonly ToolSource[] | undefined;
-  middleware?: readonly Middleware[] | undefined;
-  resolver?: Resolver | undefined;
-  servesConsole?: boolean;
-  /** False to open the stored state alone. */
-  live: boolean;
 }
 
-/** The parts of one gateway, wired together. */
-export interface Services {
-  readonly home: Home;
-  readonly store: Store;
-  readonly replicas: Replicas;
-  /** Absent on SQLite. */
-  readonly forwarder: Forwarder | undefined;
-  readonly vault: Vault;
-  readonly config: Config;
-  readonly limits: Limits;
-  readonly logger: Logger;
-  readonly keys: Keyring;
-  readonly people: OidcAuthenticator;
-  readonly browsers: ConsoleSessions;
-  readonly accounts: Accounts;
-  readonly redirects: Redirects;
-  readonly audit: AuditLog;
-  readonly upstreams: UpstreamManager;
-  readonly registry: Registry;
-  readonly approvals: Approvals;
-  readonly providers: Providers;
-  readonly toolkits: Toolkits;
-  readonly virtualServers: VirtualServers;
-  readonly skills: SkillJournal;
-  readonly agents: Agents;
-  readonly evals: Evals;
-  readonly endpoints: Endpoints;
-  readonly dispatch: Dispatch<Services>;
-  /** Where it is being served, once it is. */
-  url: string | undefined;
-  /** The host that it is bound to, which `url` does not show if it is a wildcard. */
-  boundTo?: string;
-  /** Where clients reach it. */
-  publicUrl(): string;
-  /** One of the console's pages, if it is served. */
-  consoleUrl(page: string): string | undefined;
-  usersOfProvider(name: string): string[];
-  /** Applies the configuration as it now is on this replica, or throws and leaves the running one in force. Gives warnings. */
-  reload(): Promise<string[]>;
-  close(): Promise<void>;
+/** All that the modules provide. A consumer picks the members that it needs. */
+export type Services = ModuleServices &
+  Pick<Context, "home" | "logger" | "limits" | "events"> & { readonly config: Config; close(): Promise<void> };
+
+/** Opens each module in turn, giving it only the services of the modules that it needs. */
+async function openModules(context: Context, services: object): Promise<void> {
+  const opened = new Map<Module, unknown>();
+  for (const module of MODULES as readonly Module[]) {
+    const { needs = [] } = module;
+    if (!needs.every((needed) => opened.has(needed)))
+      throw new Error(`Module ${opened.size + 1} in MODULES needs one that is not listed before it.`);
+    const provided = await module.open(Object.assign({}, context, ...needs.map((each) => opened.get(each))) as never);
+    opened.set(module, provided);
+    Object.assign(services, provided);
+  }
+}
+
+/** Locks a home and opens every module on it, connecting to nothing. Undefined if another process has the home. */
+export async function openServices({ loadConfig, ...given }: ServicesOptions): Promise<Services | undefined> {
+  const { home, logger } = given;
+  mkdirSync(home.root, { recursive: true, mode: 0o700 });
+  // A folder that holds other things too is not ours to close off; our own files are private in any case.
+  if (readdirSync(home.root).every((name) => name.startsWith("postern."))) chmodSync(home.root, 0o700);
+  noteIfNew(home);
+  const unlock = tryLock(home.lock);
+  if (!unlock) return undefined;
+
+  const events = new Emitter<Events<Config>>();
+  const closers: (() => unknown)[] = [unlock];
+  const close = async (): Promise<void> => {
+    for (const closer of closers.splice(0).reverse()) {
+      await Promise.resolve(closer()).catch((err: unknown) => logger.error({ err }, "A part failed to close"));
+    }
+  };
+  try {
+    let config = loadConfig();
+    const limits = { ...config.limits };
+    const reloads = new Serial();
+    const reload = async (): Promise<string[]> => {
+      const [previous, next] = [config, loadConfig()];
+      await events.emitInSeries("configCheck", next);
+      await events.emitInSeries("configCommit", next);
+      config = next;
+      Object.assign(limits, next.limits);
+      events.emit("configReloaded", next, previous);
+      return settingsForRestart(previous, next).map((name) => `${name} takes effect at the next start.`);
+    };
+    const services = {
+      home,
+      logger,
+      limits,
+      events,
+      close,
+      get config() {
+        return config;
+      },
+    } as Services;
+    await openModules(
+      {
+        ...given,
+        instance: randomUUID(),
+        config: () => config,
+        limits,
+        events,
+        onClose: (closer) => void closers.push(closer),
+        reload: () => reloads.run(reload),
+        schemas: SCHEMAS,
+        operations: OPERATIONS satisfies readonly Operation<Services>[],
+        operationServices: services as never,
+      },
+      services,
+    );
+    closers.push(async () => {
+      await Promise.all([...events.listeners("shutdown")].reverse().map((listener) => listener()));
+      await Promise.all(events.emit("drain"));
+    });
+    return services;
+  } catch (error) {
+    await close();
+    const cause = [error, Object(error).cause].find(isCorruption);
+    throw cause ? lostDatabase(home, `The database ${home.database} is damaged: ${messageOf(cause)}`) : error;
+  }
 }

@@ -1,10 +1,10 @@
 import { OPERATOR, PosternError, silentLogger } from "@postern/core";
-import { type Config, readConfig } from "./config.js";
-import { databaseUrlOf } from "./database.js";
+import { type Config, readConfig } from "./config/config.js";
+import { copyDatabase as copy, databaseUrlOf } from "./database.js";
 import { type Home, homeAt } from "./home.js";
-import { openServices } from "./open-services.js";
-import { createOperatorApp } from "./rest-app.js";
-import type { Services } from "./services.js";
+import { createOperatorApp } from "./http/rest-app.js";
+import { SCHEMAS } from "./modules/index.js";
+import { openServices, type Services } from "./services.js";
 
 /** Works on the stored state of a gateway that is not running. Undefined if another process has the home. */
 export async function withStoredState<Result>(
@@ -17,7 +17,7 @@ export async function withStoredState<Result>(
     home,
     logger: silentLogger,
     loadConfig: () => ({ ...readConfig(home.config, true), ...overrides }),
-    tools: [],
+    options: {},
     live: false,
   });
   return services && work(services).finally(services.close);
@@ -27,6 +27,9 @@ export async function withStoredState<Result>(
 export function fetchFromStoredState(home: Home, request: Request): Promise<Response | undefined> {
   return withStoredState(home, async (services) => createOperatorApp(services).fetch(request));
 }
+
+export const copyDatabase = (homePath: string, databaseUrl?: string): Promise<Record<string, number>> =>
+  copy(SCHEMAS, homePath, databaseUrl);
 
 /** Encrypts all that is stored under another key: `given`, or else a new `secret.key`. Gives how many values there were. */
 export async function rotateSecretKey(homePath: string, given?: string): Promise<number> {

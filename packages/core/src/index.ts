@@ -16,6 +16,7 @@ export { Deadline, Serial, settlesWithin, timeoutSignal, withTimeout } from "./c
 export { type Accounting, createDispatcher, type Dispatch, isAllowed, takeRate } from "./dispatcher.js";
 export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECTS } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
+export { Emitter } from "./events.js";
 export { type Grants, grantsOf } from "./grants.js";
 export { matcherFor } from "./input/name-patterns.js";
 export { listed, nearest, suggest } from "./input/nearest.js";

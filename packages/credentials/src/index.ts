@@ -5,6 +5,7 @@ export { Accounts, type AccountsOptions, type Ticket } from "./accounts/accounts
 export type { Resolver } from "./accounts/address-guard.js";
 export { clientMetadataFor } from "./accounts/client-metadata.js";
 export type { AccountTarget } from "./accounts/target.js";
+export { checkLinkOwner, isTargetGranted } from "./connect-rules.js";
 export type { Provider } from "./provider.js";
 export { providerName } from "./provider-settings.js";
 export { PROVIDER_SCHEMA, Providers, type ProvidersOptions } from "./providers.js";

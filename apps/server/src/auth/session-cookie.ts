@@ -1,9 +1,18 @@
-import { PosternError } from "@postern/core";
+import { PosternError, type Scope } from "@postern/core";
+import type { Exchange } from "@postern/mcp-endpoint";
 import { type ConsoleSession, ConsoleSessions } from "@postern/scopes";
 import type { Context } from "hono";
 import { setCookie } from "hono/cookie";
 import { parse } from "hono/utils/cookie";
-import type { Headed } from "./door.js";
+
+/** The answer of `/api/v1/session`. */
+export interface SessionView {
+  caller: { name: string; scopes: readonly Scope[]; user: string | null } | null;
+  /** Whether one can sign in at an issuer. */
+  oidc: boolean;
+}
+
+export type Headed = Pick<Exchange, "header" | "url">;
 
 export const PROOF_HEADER = "postern-proof";
 

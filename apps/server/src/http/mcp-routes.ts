@@ -1,25 +1,28 @@
 import { PosternError } from "@postern/core";
 import { type Endpoint, type Exchange, refuse, type TransportKind } from "@postern/mcp-endpoint";
-import type { Door } from "./door.js";
-import type { Services } from "./services.js";
+import type { RequestAuthenticator } from "../auth/request-authenticator.js";
+import type { Services } from "../services.js";
 
 type Handler = (exchange: Exchange) => Promise<void>;
 
 /** Gives the handler for a path at which MCP is served, and undefined for any other. */
-export function createMcpRouter(services: Services, door: Door): (path: string) => Handler | undefined {
+export function createMcpRouter(
+  services: Services,
+  authenticator: RequestAuthenticator,
+): (path: string) => Handler | undefined {
   const { endpoints, limits, logger } = services;
   const serve =
     (kind: TransportKind, endpointOf: () => Endpoint): Handler =>
     async (exchange) => {
       try {
-        door.checkSite(exchange);
-        const [principal, text] = await door.admit(exchange, "mcp", (onGrowth) =>
+        authenticator.checkSite(exchange);
+        const [principal, text] = await authenticator.admit(exchange, "mcp", (onGrowth) =>
           exchange.text(limits.message_size, onGrowth),
         );
         await endpointOf().handle(exchange, principal, text, kind);
       } catch (thrown) {
         const error = PosternError.reported(thrown, logger);
-        refuse(exchange, error, error.code === "unauthenticated" ? door.challenge(exchange) : undefined);
+        refuse(exchange, error, error.code === "unauthenticated" ? authenticator.challenge(exchange) : undefined);
       }
     };
   const main = serve("streamable", () => endpoints.main);

@@ -5,7 +5,7 @@ import { FEATURES } from "@postern/mcp-wire";
 import type { PublishedSkills } from "@postern/skill-journal";
 import type { Registry, ScopedCatalogue } from "@postern/tool-registry";
 import type { VirtualServers } from "@postern/toolkits";
-import type { Config } from "./config.js";
+import type { ApiConfig } from "../config/api.js";
 
 export interface EndpointsOptions
   extends Omit<EndpointOptions, "catalogue" | "name" | "sseUrl" | "stateless" | "unread"> {
@@ -14,7 +14,7 @@ export interface EndpointsOptions
   skills: PublishedSkills;
   /** The management tools. */
   management: Catalogue;
-  api(): Config["api"];
+  api(): ApiConfig;
 }
 
 interface Served {
@@ -33,7 +33,7 @@ export class Endpoints {
   /** By virtual server; "" is the gateway's own. */
   readonly #served = new Map<string, Served>();
   readonly #skillPoll: NodeJS.Timeout;
-  #management: { endpoint: Endpoint; settings: Config["api"]["mcp_server"] } | undefined;
+  #management: { endpoint: Endpoint; settings: ApiConfig["mcp_server"] } | undefined;
 
   constructor(options: EndpointsOptions) {
     const { registry, virtualServers, logger } = options;

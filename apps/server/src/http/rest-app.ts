@@ -13,12 +13,12 @@ import { readBytes, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
-import type { Read } from "./door.js";
+import type { Read } from "../auth/request-authenticator.js";
+import { OPERATIONS } from "../operations.js";
+import type { Services } from "../services.js";
 import { methodsOf, openApiDocument } from "./openapi.js";
-import { OPERATIONS } from "./operations.js";
 import { inputOf } from "./rest-input.js";
 import { streamed } from "./rest-stream.js";
-import type { Services } from "./services.js";
 
 export interface RestOptions {
   services: Services;

@@ -2,14 +2,12 @@ import { networkInterfaces } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { localhostAllowedHostnames, validateHostHeader, validateOriginHeader } from "@modelcontextprotocol/server";
 import { MemoryBudget, PosternError, type Principal, Serial, type Via } from "@postern/core";
-import type { Exchange, OnGrowth } from "@postern/mcp-endpoint";
+import type { OnGrowth } from "@postern/mcp-endpoint";
 import type { Rejection } from "@postern/scopes";
-import { bracketed, isWildcard } from "./address.js";
-import type { Config } from "./config.js";
-import type { Services } from "./services.js";
-import { checkSameOrigin, sessionIn } from "./session-cookie.js";
-
-export type Headed = Pick<Exchange, "header" | "url">;
+import { bracketed, isWildcard } from "../config/address.js";
+import type { Config } from "../config/config.js";
+import type { Services } from "../services.js";
+import { checkSameOrigin, type Headed, sessionIn } from "./session-cookie.js";
 
 export type Read<Body> = (onGrowth?: OnGrowth) => Promise<Body>;
 
@@ -24,7 +22,7 @@ export function headed({ headers, url }: Request): Headed {
 }
 
 /** The checks that every request over the network passes: where it was meant for, and whose key it bears. */
-export class Door {
+export class RequestAuthenticator {
   readonly #services: Services;
   readonly #listening = new Set<string>();
   /** Of bodies that are still arriving. */

@@ -1,7 +1,6 @@
 import { type Cancellation, type Invocation, PosternError } from "@postern/core";
 import { EventStream, type WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
-import type { Limits } from "./limits.js";
 
 type Emit = NonNullable<Invocation["emit"]>;
 
@@ -11,7 +10,7 @@ type Emit = NonNullable<Invocation["emit"]>;
  */
 export function streamed(
   exchange: WebExchange,
-  limits: Limits,
+  limits: ConstructorParameters<typeof EventStream>[1],
   cancellation: Cancellation,
   run: (emit: Emit) => Promise<unknown>,
 ): Promise<Response> {

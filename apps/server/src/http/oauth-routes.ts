@@ -1,14 +1,12 @@
 import { PosternError, type Principal } from "@postern/core";
-import { clientMetadataFor, type Ticket } from "@postern/credentials";
+import { checkLinkOwner, clientMetadataFor, type Ticket } from "@postern/credentials";
 import { readBytes } from "@postern/mcp-endpoint";
 import { type Context, Hono } from "hono";
 import { html } from "hono/html";
-import type { Door } from "./door.js";
+import { CALLBACK_PATH, CONNECT_PATH } from "../auth/redirects.js";
+import type { RequestAuthenticator } from "../auth/request-authenticator.js";
+import type { Services } from "../services.js";
 import { page } from "./page.js";
-import { CALLBACK_PATH } from "./redirects.js";
-import type { Services } from "./services.js";
-
-export const CONNECT_PATH = "/api/v1/connect";
 
 const CLIENT_PATH = "/api/v1/oauth/client.json";
 const FORM_BYTES = 32_768;
@@ -26,7 +24,7 @@ function connectForm({ target, user }: Ticket, canSignIn: boolean): ReturnType<t
 }
 
 /** OAuth's metadata and callback, and the page at which a person connects an account. None takes a bearer key. */
-export function createOAuthRoutes(services: Services, door: Door): Hono {
+export function createOAuthRoutes(services: Services, authenticator: RequestAuthenticator): Hono {
   const { accounts, people, redirects, replicas, logger } = services;
   const app = new Hono();
   const connected = (context: Context): ReturnType<typeof page> =>
@@ -34,7 +32,7 @@ export function createOAuthRoutes(services: Services, door: Door): Hono {
 
   app.get("/.well-known/oauth-protected-resource/*", (context) => {
     const { issuer, scopes_supported } = people.config ?? {};
-    const resource = door.resourceAt(context.req.path.slice("/.well-known/oauth-protected-resource".length));
+    const resource = authenticator.resourceAt(context.req.path.slice("/.well-known/oauth-protected-resource".length));
     if (!issuer) return context.json({ error: { code: "not_found", message: "There is no [auth.oidc]." } }, 404);
     return context.json({
       resource,
@@ -84,10 +82,9 @@ export function createOAuthRoutes(services: Services, door: Door): Hono {
     const form = new URLSearchParams(body);
     const [key, token] = ["key", "token"].map((field) => form.get(field)?.trim());
 
-    const connectAs = async ({ user }: Principal, context: Context): Promise<Response> => {
+    const connectAs = async (principal: Principal, context: Context): Promise<Response> => {
       const ticket = ticketOf(id);
-      if (user !== ticket.user)
-        throw new PosternError("forbidden", "This link was made for someone else, so nothing was connected.");
+      checkLinkOwner(ticket, principal);
       // A token that is not well formed throws here, and leaves the link for another try.
       const storing = token ? accounts.connect(ticket, token) : undefined;
       accounts.links.take(id);
@@ -96,7 +93,7 @@ export function createOAuthRoutes(services: Services, door: Door): Hono {
       await storing;
       return connected(context);
     };
-    if (key) return connectAs(await door.bearerOf(key, "rest"), context);
+    if (key) return connectAs(await authenticator.bearerOf(key, "rest"), context);
     const toIssuer = await redirects.begin(async (state) => {
       const { url, finish } = await people.signIn(services.publicUrl() + CALLBACK_PATH, state);
       return { url, finish: async (query, context) => connectAs((await finish(query)).principal, context) };

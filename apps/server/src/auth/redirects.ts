@@ -2,9 +2,9 @@ import { type Peers, PosternError } from "@postern/core";
 import { Tickets } from "@postern/store";
 import type { Context } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
-import type { Limits } from "./limits.js";
 
 export const CALLBACK_PATH = "/api/v1/oauth/callback";
+export const CONNECT_PATH = "/api/v1/connect";
 
 interface Trip {
   url: string;
@@ -20,7 +20,7 @@ export class Redirects {
   readonly #peers: Peers | undefined;
   readonly #isSecure: () => boolean;
 
-  constructor(limits: Limits, peers: Peers | undefined, publicUrl: () => string) {
+  constructor(limits: ConstructorParameters<typeof Tickets>[0], peers: Peers | undefined, publicUrl: () => string) {
     this.#away = new Tickets(limits, peers);
     this.#peers = peers;
     this.#isSecure = () => publicUrl().startsWith("https:");

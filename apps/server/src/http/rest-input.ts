@@ -1,7 +1,6 @@
-import { type Operation, PosternError } from "@postern/core";
+import { type Limits, type Operation, PosternError } from "@postern/core";
 import { Json, type JsonObject } from "@postern/mcp-wire";
-import { fieldsOf, fromText } from "./fields.js";
-import type { Limits } from "./limits.js";
+import { fieldsOf, fromText } from "../fields.js";
 
 export interface RestRequest {
   params: Record<string, string>;

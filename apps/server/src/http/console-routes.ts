@@ -1,23 +1,16 @@
 import { serveStatic } from "@hono/node-server/serve-static";
-import { PosternError, type Principal, parseInput, type Scope } from "@postern/core";
+import { PosternError, type Principal, parseInput } from "@postern/core";
 import { readBytes } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import type { ConsoleSession } from "@postern/scopes";
 import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
 import { z } from "zod";
-import { type Door, headed } from "./door.js";
+import { CALLBACK_PATH } from "../auth/redirects.js";
+import { headed, type RequestAuthenticator } from "../auth/request-authenticator.js";
+import { checkSameOrigin, PROOF_HEADER, type SessionView, sessionIn, setSession } from "../auth/session-cookie.js";
+import type { Services } from "../services.js";
 import { page } from "./page.js";
-import { CALLBACK_PATH } from "./redirects.js";
-import type { Services } from "./services.js";
-import { checkSameOrigin, PROOF_HEADER, sessionIn, setSession } from "./session-cookie.js";
-
-/** The answer of `/api/v1/session`. */
-export interface SessionView {
-  caller: { name: string; scopes: readonly Scope[]; user: string | null } | null;
-  /** Whether one can sign in at an issuer. */
-  oidc: boolean;
-}
 
 const SESSION_PATH = "/api/v1/session";
 const POLICY =
@@ -29,7 +22,7 @@ const signIn = z.union(
 );
 
 /** The console's files, and signing in to it. */
-export function createConsoleRoutes(services: Services, door: Door, folder: string): Hono {
+export function createConsoleRoutes(services: Services, authenticator: RequestAuthenticator, folder: string): Hono {
   const { browsers, people, redirects, replicas, store, audit, publicUrl } = services;
   const app = new Hono();
   const view = (context: Context, principal: Principal | undefined): Response => {
@@ -69,7 +62,7 @@ export function createConsoleRoutes(services: Services, door: Door, folder: stri
     if (elsewhere) return elsewhere;
     const footing =
       "key" in given
-        ? browsers.credentialOf(await door.bearerOf(given.key.trim(), "rest"))
+        ? browsers.credentialOf(await authenticator.bearerOf(given.key.trim(), "rest"))
         : browsers.links.take(given.link);
     if (!footing)
       throw new PosternError(

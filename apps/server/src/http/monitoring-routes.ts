@@ -1,8 +1,8 @@
 import { metric } from "@postern/audit";
 import { hasScope, PosternError, VERSION } from "@postern/core";
 import { Hono } from "hono";
-import { type Door, headed } from "./door.js";
-import type { Services } from "./services.js";
+import { headed, type RequestAuthenticator } from "../auth/request-authenticator.js";
+import type { Services } from "../services.js";
 
 const NO_STORE = { "cache-control": "no-store" };
 
@@ -41,14 +41,18 @@ async function readiness({ store, audit }: Services): Promise<string> {
 }
 
 /** What a load balancer and Prometheus ask for. */
-export function createMonitoringRoutes(services: Services, door: Door, isClosing: () => boolean): Hono {
+export function createMonitoringRoutes(
+  services: Services,
+  authenticator: RequestAuthenticator,
+  isClosing: () => boolean,
+): Hono {
   const app = new Hono();
   app.get("/api/v1/health/ready", async (context) => {
     const status = isClosing() ? "shutting down" : await readiness(services);
     return context.json({ status }, status === "ready" ? 200 : 503, NO_STORE);
   });
   app.get("/api/v1/metrics", async (context) => {
-    const [principal] = await door.admit(headed(context.req.raw), "rest", async () => {});
+    const [principal] = await authenticator.admit(headed(context.req.raw), "rest", async () => {});
     if (!hasScope(principal, "costs:read"))
       throw new PosternError(
         "forbidden",

@@ -1,0 +1,45 @@
+import { PosternError, type Principal } from "@postern/core";
+import type { AccountTarget } from "@postern/credentials";
+import type { Check } from "./doctor.js";
+
+/** What modules tell each other. Listeners are called in the order of the modules, unless it says otherwise here. */
+export interface Events<Config> {
+  /** Every module is open, and the gateway is to run. Awaited in series. Never emitted for the offline CLI. */
+  start(): unknown;
+  started(): void;
+  /** Stop background work and end waits. The last module is told first, and all are awaited together. */
+  shutdown(): unknown;
+  /** After `shutdown`: let the calls in flight finish. Then whatever was given to `onClose` runs, last first. */
+  drain(): unknown;
+
+  /** A reload is about to apply `next`. Throw to refuse it, and change nothing. Awaited in series. */
+  configCheck(next: Config): unknown;
+  /** The one step of a reload that both changes something and may fail. A second listener would break all-or-nothing. */
+  configCommit(next: Config): unknown;
+  /** `config()` and `limits` now give `next`. Listeners must not throw. */
+  configReloaded(next: Config, previous: Config): void;
+
+  /** A key was revoked or has expired, or a person's access has ended. */
+  principalEnded(principal: Principal, reason: PosternError): void;
+  /** A person's token has expired. They may come back with a new one. */
+  principalLapsed(principal: Principal): void;
+  /** The people whose principal ids match can no longer come back as who they were. */
+  peopleEnded(matches: (principalId: string) => boolean): void;
+  /** The emergency stop was pulled. */
+  stopPulled(reason: PosternError): void;
+
+  /** An account was connected or revoked. `user` is "" for the gateway's own. */
+  accountChanged(target: AccountTarget, user: string): unknown;
+  /** Tools, servers, pins or the secrets to scrub have changed. */
+  catalogueChanged(): void;
+  /** Every upstream that there now is. */
+  serversListed(servers: readonly { id: string; source: "config" | "api" }[]): void;
+
+  /** `postern doctor` asks each module for its checks. */
+  doctor(): Check[] | Promise<Check[]>;
+}
+
+/** What the calls of a principal that has ended are cancelled with. */
+export function endedReason({ name }: Principal): PosternError {
+  return new PosternError("cancelled", `The key "${name}" no longer works.`);
+}

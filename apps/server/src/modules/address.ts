@@ -1,0 +1,34 @@
+import { type Address, urlOf } from "../config/address.js";
+import { apiSchema } from "../config/api.js";
+import { defineModule } from "../module.js";
+
+/** Where the gateway is served, and where clients reach it. */
+export const addressModule = defineModule({
+  config: { api: apiSchema },
+  open({ config, options, live, events }) {
+    let bound: Address | undefined;
+    const publicUrl = (): string => config().api.external_url ?? urlOf(bound ?? config().api.listen);
+
+    events.on("doctor", () => {
+      const { listen, external_url } = config().api;
+      const isLocal = /^(?:127\.|localhost$|::1$)/.test((bound ?? listen).host);
+      const inClear =
+        !isLocal &&
+        !external_url?.startsWith("https:") &&
+        "It is served beyond loopback with no https external_url, so keys may travel in the clear.";
+      const stopped = !live && "It is not running, so servers and grants were not checked.";
+      return [
+        { name: "gateway", severity: "warning", faults: [stopped], ok: "It is running." },
+        { name: "address", severity: "warning", faults: [inClear], ok: external_url ?? "Loopback only." },
+      ];
+    });
+    return {
+      publicUrl,
+      /** One of the console's pages, if the console is served. */
+      consoleUrl: (page: string) => (options.console === undefined ? undefined : `${publicUrl()}/#/${page}`),
+      listeningAt(address: Address): void {
+        bound = address;
+      },
+    };
+  },
+});

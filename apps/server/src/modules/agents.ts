@@ -1,0 +1,75 @@
+import {
+  AGENT_SCHEMA,
+  agentLimits,
+  agentsConfigFields,
+  checkAgentsConfig,
+  openAgents,
+  ownTools,
+  standingRulesOf,
+} from "@postern/agents";
+import { PublishedSkills } from "@postern/skill-journal";
+import { defineModule } from "../module.js";
+import { approvalsModule } from "./approvals.js";
+import { auditModule } from "./audit.js";
+import { dispatcherModule } from "./dispatcher.js";
+import { keysModule } from "./keys.js";
+import { registryModule } from "./registry.js";
+import { signInModule } from "./sign-in.js";
+import { skillsModule } from "./skills.js";
+import { storageModule } from "./storage.js";
+
+/** Agents, and their skills as MCP prompts and resources. */
+export const agentsModule = defineModule({
+  needs: [
+    storageModule,
+    auditModule,
+    keysModule,
+    signInModule,
+    dispatcherModule,
+    approvalsModule,
+    registryModule,
+    skillsModule,
+  ],
+  config: agentsConfigFields,
+  checkConfig: checkAgentsConfig,
+  limits: agentLimits,
+  schemas: [AGENT_SCHEMA],
+  async open(context) {
+    const { store, audit, keys, people, approvals, registry, skills, home, config, limits, logger, events } = context;
+    context.impliedRules.push(() => standingRulesOf(config()));
+    const agents = await openAgents({
+      store,
+      registry,
+      skills,
+      audit,
+      config,
+      limits,
+      logger,
+      home: home.root,
+      marks: approvals.gate,
+      ownTools: ownTools(context.operations, context.dispatch),
+      alongsideAudit: (write) => audit.alongside(write),
+      checkOpen: () => approvals.stop.check(),
+      isLive: (id) => keys.isLive(id) || people.isLive(id),
+      maySchedule: (id, agent) => keys.isLive(id) || people.permits(id, "schedules:write", agent),
+    });
+    const publishedSkills = new PublishedSkills({
+      journal: skills,
+      logger,
+      agentsFor: (principal) => agents.roster.list(principal).map(({ name }) => name),
+    });
+    await registry.addSource({ name: "the skills", content: publishedSkills });
+
+    events.on("start", () => agents.start());
+    events.on("shutdown", () => agents.close());
+    events.on("configReloaded", () => agents.chats.stopNarrowed());
+    events.on("stopPulled", (reason) => agents.chats.cancel(reason));
+    events.on("principalEnded", ({ id }, reason) => agents.chats.cancel(reason, ({ speakerId }) => speakerId === id));
+    events.on("doctor", async () => {
+      const lists = await Promise.all(agents.roster.list({}).map(({ name }) => skills.list(name)));
+      const faults = lists.flatMap(({ problems }) => problems);
+      return [{ name: "skills", severity: "warning", faults, ok: "All can be read." }];
+    });
+    return { agents, publishedSkills };
+  },
+});

@@ -1,0 +1,68 @@
+import {
+  APPROVAL_SCHEMA,
+  type ApprovalsConfig,
+  approvalLimits,
+  approvalsSchema,
+  openApprovals,
+} from "@postern/approvals";
+import { endpointLimits } from "@postern/mcp-endpoint";
+import { defineModule } from "../module.js";
+import { addressModule } from "./address.js";
+import { auditModule } from "./audit.js";
+import { keysModule } from "./keys.js";
+import { signInModule } from "./sign-in.js";
+import { storageModule } from "./storage.js";
+
+/** Held calls and their rules, pinned tool definitions, and the emergency stop. */
+export const approvalsModule = defineModule({
+  needs: [storageModule, addressModule, auditModule, keysModule, signInModule],
+  config: { approvals: approvalsSchema.prefault({}) },
+  limits: { ...approvalLimits, question_timeout: endpointLimits.question_timeout },
+  schemas: [APPROVAL_SCHEMA],
+  async open({ store, vault, audit, keys, people, consoleUrl, config, limits, logger, live, events, onClose }) {
+    /** Later modules add the auto-approve rules that their own settings imply. */
+    const impliedRules: (() => ApprovalsConfig["auto_approve"])[] = [];
+    let declared = new Set<string>();
+    const approvals = await openApprovals({
+      store,
+      vault,
+      audit,
+      limits,
+      logger,
+      alongsideAudit: (write) => audit.alongside(write),
+      config() {
+        const { approvals } = config();
+        return { ...approvals, auto_approve: [...approvals.auto_approve, ...impliedRules.flatMap((rules) => rules())] };
+      },
+      hasEnded(id) {
+        // With the gateway stopped, the file may not be all of its configuration.
+        if (id.startsWith("oidc:")) return live && !people.isLive(id);
+        // A key that is not known here may just have been made on another replica.
+        return !id.startsWith("agent:") && !keys.isLive(id) && keys.list().some(({ row }) => row.id === id);
+      },
+      onPinsChange: () => events.emit("catalogueChanged"),
+      isDeclared: (id) => declared.has(id),
+      pageOf: (id) => consoleUrl(`approvals/${id}`),
+    });
+    onClose(() => approvals.close());
+    approvals.stop.onPull((reason) => events.emit("stopPulled", reason));
+
+    events.on("serversListed", (servers) => {
+      declared = new Set(servers.flatMap(({ id, source }) => (source === "config" ? [id] : [])));
+      // At once, or a server that is removed and added again straight away would be held to its old pins.
+      approvals.pins.keepOnly(servers.map(({ id }) => id));
+    });
+    events.on("peopleEnded", (matches) => {
+      approvals.queue
+        .cancel(({ caller_id }) => matches(caller_id))
+        .catch((err: unknown) => logger.warn({ err }, "Held calls could not be cancelled"));
+    });
+    events.on("configReloaded", () => approvals.rules.announce());
+    events.on("shutdown", () => approvals.queue.endWaits());
+    events.on("doctor", () => {
+      const fault = approvals.stop.current && "The emergency stop is on. End it with: postern resume";
+      return [{ name: "gateway", severity: "warning", faults: [fault] }];
+    });
+    return { approvals, impliedRules };
+  },
+});

@@ -1,0 +1,48 @@
+import type { Schema } from "@postern/store";
+import type { ConfigFieldsOf, LimitFieldsOf, ServicesOf } from "../module.js";
+import { addressModule } from "./address.js";
+import { agentsModule } from "./agents.js";
+import { approvalsModule } from "./approvals.js";
+import { auditModule } from "./audit.js";
+import { credentialsModule } from "./credentials.js";
+import { dispatcherModule } from "./dispatcher.js";
+import { endpointsModule } from "./endpoints.js";
+import { evalsModule } from "./evals.js";
+import { keysModule } from "./keys.js";
+import { middlewareModule } from "./middleware.js";
+import { registryModule } from "./registry.js";
+import { replicasModule } from "./replicas.js";
+import { signInModule } from "./sign-in.js";
+import { skillsModule } from "./skills.js";
+import { storageModule } from "./storage.js";
+import { toolkitsModule } from "./toolkits.js";
+import { upstreamsModule } from "./upstreams.js";
+
+/** Every feature, in the order in which they open. They close in the reverse order. */
+export const MODULES = [
+  storageModule,
+  addressModule,
+  auditModule,
+  keysModule,
+  signInModule,
+  dispatcherModule,
+  approvalsModule,
+  registryModule,
+  middlewareModule,
+  credentialsModule,
+  toolkitsModule,
+  skillsModule,
+  agentsModule,
+  evalsModule,
+  endpointsModule,
+  upstreamsModule,
+  replicasModule,
+] as const;
+
+type AnyModule = (typeof MODULES)[number];
+
+export type ModuleServices = ServicesOf<AnyModule>;
+
+export const CONFIG_FIELDS: ConfigFieldsOf<AnyModule> = Object.assign({}, ...MODULES.map(({ config }) => config));
+export const LIMIT_FIELDS: LimitFieldsOf<AnyModule> = Object.assign({}, ...MODULES.map(({ limits }) => limits));
+export const SCHEMAS: readonly Schema[] = MODULES.flatMap(({ schemas = [] }) => schemas);

@@ -1,0 +1,77 @@
+import { hash } from "node:crypto";
+import { existsSync, readdirSync } from "node:fs";
+import { holderOf, messageOf, VERSION } from "@postern/core";
+import { WebExchange } from "@postern/mcp-endpoint";
+import { defineModule } from "../module.js";
+import { addressModule } from "./address.js";
+import { agentsModule } from "./agents.js";
+import { endpointsModule } from "./endpoints.js";
+import { skillsModule } from "./skills.js";
+import { storageModule } from "./storage.js";
+
+const RELOAD = "reload";
+const TRAITS = "traits";
+
+const DIFFERENCES = {
+  version: "runs another version",
+  config: "has another configuration",
+  skills: "has other skills, so its skills/ and agents/ are not on the shared volume",
+  functions: "has other files in its functions/",
+  middleware: "has other files in its middleware/",
+};
+
+/** What replicas should have alike. */
+type Traits = Record<keyof typeof DIFFERENCES, string>;
+
+const digestOf = (value: unknown): string => hash("sha256", JSON.stringify(value));
+const filesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder).sort() : []);
+
+/** What the gateway as a whole asks of its other replicas. With SQLite there are none. */
+export const replicasModule = defineModule({
+  needs: [storageModule, addressModule, skillsModule, agentsModule, endpointsModule],
+  open({ store, skills, agents, forwarder, home, config, live, reload, events }) {
+    const { peers } = store;
+    const traits = async (): Promise<Traits> => {
+      const lists = await Promise.all(agents.roster.list({}).map(({ name }) => skills.list(name)));
+      return {
+        version: VERSION,
+        config: digestOf({ ...config(), database: null, api: { ...config().api, listen: null } }),
+        skills: digestOf(lists.map((list) => list.skills.map(({ name, body }) => [name, body]))),
+        functions: digestOf(filesIn(home.functions)),
+        middleware: digestOf(filesIn(home.middleware)),
+      };
+    };
+    peers?.on(TRAITS, async () => (live ? [peers.id, await traits()] : undefined));
+    peers?.on(RELOAD, async () => {
+      const warnings = await reload().catch((error) => [`it keeps its configuration: ${messageOf(error)}`]);
+      return warnings.map((warning) => `Replica ${peers.id}: ${warning}`);
+    });
+    events.on("doctor", async () => {
+      const others = await peers?.askAll<[string, Traits]>(TRAITS);
+      if (!others) return [];
+      const own = await traits();
+      // With the gateway stopped, variables may be unset here that are set there.
+      const compared = (Object.keys(own) as (keyof Traits)[]).filter((trait) => live || trait !== "config");
+      const faults = others.flatMap(([id, theirs]) =>
+        compared.map((trait) => theirs[trait] !== own[trait] && `Replica ${id} ${DIFFERENCES[trait]}.`),
+      );
+      return [{ name: "replicas", severity: "warning", faults, ok: `${others.length} more on this database.` }];
+    });
+
+    const replicas = {
+      /** Each reads its own file, and this one first: if that is bad, no other is asked. Gives warnings. */
+      async reloadAll(): Promise<string[]> {
+        const own = await reload();
+        return [...own, ...((await peers?.askAll<string[]>(RELOAD)) ?? []).flat()];
+      },
+      /** Forwards a browser's request to the replica that holds its ticket. Undefined if this one is to answer. */
+      async answerAtHolder(ticket: string, request: Request, body: string): Promise<Response | undefined> {
+        const exchange = new WebExchange(request);
+        if (await forwarder?.forward(holderOf(peers, ticket), exchange, body)) return exchange.response;
+        await store.catchUp();
+        return undefined;
+      },
+    };
+    return { replicas };
+  },
+});

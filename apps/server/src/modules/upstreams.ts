@@ -1,0 +1,66 @@
+import { SERVER_SCHEMA, serversSchema, UpstreamManager, upstreamLimits } from "@postern/mcp-manager";
+import { defineModule } from "../module.js";
+import { credentialsModule } from "./credentials.js";
+import { registryModule } from "./registry.js";
+import { storageModule } from "./storage.js";
+
+/** The MCP servers behind the gateway. */
+export const upstreamsModule = defineModule({
+  needs: [storageModule, registryModule, credentialsModule],
+  config: { tools: serversSchema.default({}) },
+  limits: upstreamLimits,
+  schemas: [SERVER_SCHEMA],
+  async open(context) {
+    const { store, vault, registry, providers, accounts, home, config, limits, logger, events, onClose } = context;
+    const upstreams = await UpstreamManager.open({
+      store,
+      vault,
+      limits,
+      logger,
+      onChange: () => events.emit("catalogueChanged"),
+      providers,
+      accounts,
+      instance: context.instance,
+      home: home.root,
+      declared: config().tools,
+    });
+    onClose(() => upstreams.close());
+    const all = () => upstreams.list().map(({ upstream }) => upstream);
+    await registry.addSource({
+      name: "the upstreams",
+      open: (announce) => events.on("catalogueChanged", announce),
+      servers: all,
+    });
+
+    // First, so that a name which a server and a toolkit share means the server.
+    context.accountTargets.unshift(() => all().flatMap(({ target }) => (target.url ? [target] : [])));
+    context.providerUsers.push((provider) =>
+      all().flatMap(({ id, settings }) => (settings.credential_provider_name === provider ? [id] : [])),
+    );
+    events.on("start", () => upstreams.start());
+    events.on("configCommit", (next) => upstreams.declare(next.tools));
+    events.on("accountChanged", (target, user) => upstreams.accountChanged(target, user));
+    events.on("principalEnded", ({ id }) => {
+      for (const upstream of all()) upstream.release(id);
+    });
+    events.on("catalogueChanged", () => {
+      events.emit(
+        "serversListed",
+        upstreams.list().map(({ upstream: { id }, source }) => ({ id, source })),
+      );
+    });
+    events.on("doctor", async () => {
+      const errors = all().map(({ id, status }) => status.error && `${id}: ${status.error}`);
+      const problems = await Promise.all(
+        all().map(async ({ id }) => (await registry.report(id)).problems.map((problem) => `${id}: ${problem}`)),
+      );
+      return [
+        { name: "servers", severity: "error", faults: errors, ok: `${errors.length} configured.` },
+        { name: "tools", severity: "warning", faults: problems.flat() },
+      ];
+    });
+    events.emit("catalogueChanged");
+    registry.announce();
+    return { upstreams };
+  },
+});
