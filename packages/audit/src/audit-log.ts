@@ -7,25 +7,29 @@ import {
   messageOf,
   PosternError,
   type Slots,
+  silentLogger,
 } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import type { Kysely } from "kysely";
-import { Blocks, blockOf, MAX_WAIT_MS } from "./blocks.js";
+import { Blocks, blockOf, MAX_OUTCOME_WAIT_MS } from "./blocks.js";
 import { AUDIT_SCHEMA, type AuditTables, BLOCK_SIZE, type EventRow, placeholders } from "./event-table.js";
 import { FingerprintTable } from "./fingerprint-table.js";
 import { auditLimits, type Limits } from "./limits.js";
 import { EventMetrics } from "./metrics.js";
 import { type Numbering, openNumbering } from "./numbering.js";
-import { type Counts, countEvents, type EventFilter, type Extent, findEvents } from "./queries.js";
+import { type Counts, countEvents, type EventFilter, findEvents, type QueryScope } from "./queries.js";
 import { redactArguments, redactText } from "./redact.js";
 import { RefusalCounter } from "./refusal-counter.js";
 import { type Telemetry, telemetryOf } from "./telemetry.js";
 
 export interface AuditLogOptions {
   store: Store;
-  limits: Limits;
-  logger: Logger;
+  /** Those that are missing get their defaults. */
+  limits?: Partial<Limits>;
+  logger?: Logger;
 }
+
+type Options = Required<AuditLogOptions> & { limits: Limits };
 
 const MAX_NAME_CHARS = 256;
 const MAX_DETAIL_CHARS = 512;
@@ -33,7 +37,7 @@ const SUMMARISE_AFTER_MS = 1000;
 const PRUNE_EVERY_MS = 3_600_000;
 const PRUNE_ROWS_AT_ONCE = 1024;
 
-// The order of the parameters in `record`.
+// The columns, in the order of their values in `#write`.
 const OUTCOME = ["status", "duration_ms", "detail"] as const;
 const SUBJECT = [
   "at",
@@ -48,29 +52,31 @@ const SUBJECT = [
   "arguments",
 ] as const;
 
-/** What is committed together. */
+/** The writes of one transaction. */
 interface Batch {
-  writes: Write[];
+  /** New events, each as the values of `SUBJECT` and `OUTCOME`. */
+  events: unknown[][];
+  /** Outcomes of events that were opened earlier. */
+  updates: Write[];
   /** Other packages' writes. */
   alongside: Write[];
-  events: number;
-  /** Gives the ids of its new events. */
+  /** Gives the ids of the new events. */
   committed: Promise<number[]>;
 }
 
-/** Replicas that change the same rows in the same order can't deadlock. */
+/** Sorts writes by statement and row, so that replicas lock rows in the same order and can't deadlock. */
 const rowOrder = (a: Write, b: Write): number => {
   const [left, right] = [a.sql + a.parameters[0], b.sql + b.parameters[0]];
   return Number(left > right) - Number(left < right);
 };
 
-/** The event log. All that is recorded in one turn of the event loop, or during a commit, is committed together. */
+/** The audit log. Events recorded in one turn of the event loop, or during a commit, share one transaction. */
 export class AuditLog implements Auditor {
   failing = false;
   alongsideCommitted: Promise<unknown> | undefined;
   readonly metrics = new EventMetrics();
   readonly fingerprints: FingerprintTable;
-  readonly #options: AuditLogOptions;
+  readonly #options: Options;
   readonly #numbering: Numbering;
   readonly #update: string;
   #pruner: NodeJS.Timeout;
@@ -81,29 +87,29 @@ export class AuditLog implements Auditor {
   #closed = false;
   #lastBlock: number | undefined;
   #batch: Batch | undefined;
-  /** Never rejects. */
+  /** Resolves when the latest batch has been committed or has failed. Never rejects. */
   #idle: Promise<unknown> = Promise.resolve();
 
-  static async open(options: AuditLogOptions): Promise<AuditLog> {
-    completeLimits(auditLimits, options.limits);
-    const db = await options.store.tables<AuditTables>(AUDIT_SCHEMA);
-    return new AuditLog(options, db, await openNumbering(options.store, db, [...SUBJECT, ...OUTCOME]));
+  static async open({ store, limits, logger = silentLogger }: AuditLogOptions): Promise<AuditLog> {
+    const options = { store, logger, limits: completeLimits(auditLimits, limits) };
+    const db = await store.tables<AuditTables>(AUDIT_SCHEMA);
+    return new AuditLog(options, db, await openNumbering(store, db, [...SUBJECT, ...OUTCOME]));
   }
 
-  private constructor(options: AuditLogOptions, db: Kysely<AuditTables>, numbering: Numbering) {
+  private constructor(options: Options, db: Kysely<AuditTables>, numbering: Numbering) {
     this.#options = options;
     this.#numbering = numbering;
     this.#db = db;
     this.#reader = options.store.reader();
-    this.#blocks = new Blocks(options.store, db, numbering.horizon);
+    this.#blocks = new Blocks(options.store, db, numbering.lastSettledId);
     this.fingerprints = new FingerprintTable(db, (write) => this.alongside(write));
     this.#update = db.updateTable("audit_events").set(placeholders(OUTCOME)).where("id", "=", 0).compile().sql;
     this.#pruner = setTimeout(() => this.#pruneOnSchedule(), 60_000).unref();
   }
 
   open(entry: AuditEntry): Promise<number> {
-    const place = this.#gathering().events;
-    return this.#write(entry).then((ids) => ids[place] as number);
+    const position = this.#currentBatch().events.length;
+    return this.#write(entry).then((ids) => ids[position] as number);
   }
 
   record(entry: AuditEntry, opened?: number): Promise<unknown> {
@@ -112,20 +118,20 @@ export class AuditLog implements Auditor {
   }
 
   #write(entry: AuditEntry, opened?: number): Promise<number[]> {
-    const batch = this.#gathering();
+    const batch = this.#currentBatch();
     const { principal, status, durationMs } = entry;
     const duration = durationMs === undefined ? null : Math.round(durationMs * 1000) / 1000;
     const detail = entry.detail ? redactText(entry.detail, MAX_DETAIL_CHARS) : null;
     if (opened !== undefined) {
-      batch.writes.push({ sql: this.#update, parameters: [status, duration, detail, opened] });
-      // Its block may have been summarised without it.
-      if (Number(duration) > MAX_WAIT_MS / 2) batch.writes.push(...this.#blocks.forgetting(blockOf(opened)));
+      batch.updates.push({ sql: this.#update, parameters: [status, duration, detail, opened] });
+      // After a very long call, its block may have been summarised without this outcome.
+      if (Number(duration) > MAX_OUTCOME_WAIT_MS / 2) batch.updates.push(...this.#blocks.dropSummary(blockOf(opened)));
       return batch.committed;
     }
-    // A name that was found is the catalogue's own, but a URI or an unknown name is whatever the caller sent.
+    // A known tool's name is safe to store. A URI or an unknown name is whatever the caller sent, so it is redacted.
     const name =
       entry.category === "tool_call" && status !== "denied" ? entry.name : redactText(entry.name, MAX_NAME_CHARS);
-    const parameters = [
+    batch.events.push([
       Date.now(),
       entry.category,
       name,
@@ -139,9 +145,7 @@ export class AuditLog implements Auditor {
       status,
       duration,
       detail,
-    ];
-    batch.writes.push({ sql: this.#numbering.insert, parameters });
-    batch.events++;
+    ]);
     return batch.committed;
   }
 
@@ -151,24 +155,24 @@ export class AuditLog implements Auditor {
 
   /** Commits another package's write with the next events, at no extra cost and no later than they are. */
   alongside(write: Write): void {
-    this.#gathering().alongside.push(write);
+    this.#currentBatch().alongside.push(write);
     // A failure is reported by the events that share the transaction.
     this.alongsideCommitted = this.#idle;
   }
 
   async events(filter: EventFilter): Promise<EventRow[]> {
-    return findEvents(this.#reader, this.#blocks, filter, await this.#numbering.horizon());
+    return findEvents(this.#reader, this.#blocks, filter, await this.#numbering.lastSettledId());
   }
 
-  counts(filter: Extent & Pick<EventFilter, "exclude_source">): Promise<Counts> {
+  counts(filter: QueryScope & Pick<EventFilter, "exclude_source">): Promise<Counts> {
     return countEvents(this.#reader, this.#blocks, filter);
   }
 
-  telemetry(period: Extent, slots?: Slots): Promise<Telemetry> {
+  telemetry(period: QueryScope, slots?: Slots): Promise<Telemetry> {
     return telemetryOf(this.#reader, this.#blocks, period, slots);
   }
 
-  /** After a failure it tries a write, so that a gateway which is sent no calls can still be found ready again. */
+  /** Whether events can be stored. After a failure it tries a write, so that an idle gateway can report ready again. */
   async isWritable(): Promise<boolean> {
     const probe: AuditEntry = {
       category: "admin",
@@ -200,7 +204,7 @@ export class AuditLog implements Auditor {
           .deleteFrom("audit_events")
           .where((where) => where.between("id", ...ids))
           .where("at", "<", cutoff);
-        await this.#blocks.alter(number, old.compile());
+        await this.#blocks.changeEvents(number, old.compile());
         await nextTurn();
       }
     }
@@ -214,10 +218,10 @@ export class AuditLog implements Auditor {
     await this.#idle;
   }
 
-  #gathering(): Batch {
+  #currentBatch(): Batch {
     if (!this.#batch) {
       const committed = this.#idle.then(() => this.#commitSoon());
-      this.#batch = { writes: [], alongside: [], events: 0, committed };
+      this.#batch = { events: [], updates: [], alongside: [], committed };
       this.#idle = committed.catch(() => {});
     }
     return this.#batch;
@@ -225,15 +229,15 @@ export class AuditLog implements Auditor {
 
   async #commitSoon(): Promise<number[]> {
     await nextTurn();
-    const { writes, alongside } = this.#batch as Batch;
+    const { events, updates, alongside } = this.#batch as Batch;
     this.#batch = undefined;
     try {
       if (this.#options.store.peers) alongside.sort(rowOrder);
-      const ids = await this.#numbering.commit(alongside.length > 0 ? writes.concat(alongside) : writes);
+      const ids = await this.#numbering.commit(events, updates.concat(alongside));
       this.failing = false;
       if (ids.length > 0) {
         const block = blockOf(ids.at(-1) as number);
-        // Later, so that most calls of the block that was filled have ended.
+        // A block has just filled. Summarise it a little later, when most of its calls have ended.
         if (block !== (this.#lastBlock ?? blockOf((ids[0] as number) - 1)))
           setTimeout(() => this.summarise(), SUMMARISE_AFTER_MS).unref();
         this.#lastBlock = block;

@@ -1,5 +1,5 @@
 import { type Kysely, sql } from "kysely";
-import { type AuditTables, BLOCK_SIZE, DIMENSIONS, piecesOf } from "./event-table.js";
+import { type AuditTables, BLOCK_SIZE, chunksOf, DIMENSIONS } from "./event-table.js";
 import { BUCKET, Tallies } from "./tallies.js";
 
 export interface BlockSummary {
@@ -8,15 +8,16 @@ export interface BlockSummary {
   tallies: Tallies;
 }
 
+/** For a value that occurs more often than this in a block, its events' offsets are not listed. */
 const MAX_PLACES = 512;
 
-/** Reads a block once. The busier a gateway is, the more alike its events are, and the fewer groups come back. */
+/** Computes a block's summary in one pass. SQL groups like events first, so few rows come back from a busy gateway. */
 export async function summaryOf(reader: Kysely<AuditTables>, block: number): Promise<BlockSummary> {
   const places = sql<string>`string_agg(cast(id % ${sql.lit(BLOCK_SIZE)} as text), ',')`.as("places");
   const counts = new Map<string, AuditTables["audit_counts"]>();
   const tallies = new Tallies();
   let [first_at, last_at] = [Number.POSITIVE_INFINITY, 0];
-  for (const events of piecesOf(reader, block)) {
+  for (const events of chunksOf(reader, block)) {
     const groups = events
       .select(({ fn }) => [
         ...DIMENSIONS,

@@ -11,7 +11,7 @@ const SLICES_AT_ONCE = 32;
 const LOCK = "audit index";
 
 /** A block's summary waits this long for an event's outcome. One that a crash cut short never gets it. */
-export const MAX_WAIT_MS = 86_400_000;
+export const MAX_OUTCOME_WAIT_MS = 86_400_000;
 
 export const blockOf = (id: number): number => Math.floor(id / BLOCK_SIZE);
 
@@ -27,23 +27,23 @@ export interface Period {
 }
 
 /**
- * The log's index. An ordinary one on each column would be paid for by every call, so instead each full block of
- * events is summarised afterwards: when it was, how often and where each value occurs in it, what text it may have,
- * and how its calls went. A query reads only the events that may match, and a count reads no block that it covers whole.
+ * The audit log's index. A SQL index on each column would slow every call, so each full block of events is summarised
+ * afterwards instead: its time span, how often and where each value occurs, a Bloom filter of its text, and call
+ * statistics. A query reads only the events that may match, and a count skips blocks that it covers whole.
  */
 export class Blocks {
   readonly #store: Store;
   readonly #db: Kysely<AuditTables>;
   readonly #reader: Kysely<AuditTables>;
-  readonly #horizon: () => Promise<number>;
+  readonly #lastSettledId: () => Promise<number>;
   readonly #work = new Serial();
 
-  /** `horizon` gives an id up to which no event will be added. */
-  constructor(store: Store, db: Kysely<AuditTables>, horizon: () => Promise<number>) {
+  /** `lastSettledId` gives an id up to which no event will be added. */
+  constructor(store: Store, db: Kysely<AuditTables>, lastSettledId: () => Promise<number>) {
     this.#store = store;
     this.#db = db;
     this.#reader = store.reader();
-    this.#horizon = horizon;
+    this.#lastSettledId = lastSettledId;
   }
 
   /** The blocks that may hold events of that period, oldest first. */
@@ -62,8 +62,8 @@ export class Blocks {
   }
 
   /**
-   * For each summarised block, the lists of places at which any of these values occurs. One query gives both which
-   * blocks those are and what they hold, so a summary that is dropped meanwhile is never taken for an empty one.
+   * For each summarised block, the lists of offsets at which any of these values occurs. It is one query, so a summary
+   * that is dropped meanwhile is never mistaken for an empty one.
    */
   async placesOf(dimension: Dimension, values: readonly string[]): Promise<Map<number, (string | null)[]>> {
     const rows = await this.#reader
@@ -81,10 +81,10 @@ export class Blocks {
     return lists;
   }
 
-  /** Summarises every settled block that has no summary yet. */
+  /** Summarises each full block that has no summary yet, and no call still in flight. */
   summarise(stop: () => boolean): Promise<void> {
-    return this.#inTurn(async (lost) => {
-      const filling = blockOf((await this.#horizon()) + 1);
+    return this.#withLock(async (lost) => {
+      const filling = blockOf((await this.#lastSettledId()) + 1);
       for (const { number, span } of await this.within()) {
         if (span || number >= filling || stop() || (await this.#awaitsOutcome(number))) continue;
         await this.#summariseOne(number, lost);
@@ -97,27 +97,28 @@ export class Blocks {
   }
 
   /** Makes a change to one block's events, and forgets that block's summary. */
-  alter(block: number, change: Write): Promise<unknown> {
-    return this.#inTurn(() => this.#store.append([...this.forgetting(block), change]));
+  changeEvents(block: number, change: Write): Promise<unknown> {
+    return this.#withLock(() => this.#store.append([...this.dropSummary(block), change]));
   }
 
-  forgetting(block: number): Write[] {
+  /** The writes that delete a block's summary. */
+  dropSummary(block: number): Write[] {
     return (["audit_blocks", "audit_counts", "audit_text", "audit_tallies"] as const).map((table) =>
       this.#db.deleteFrom(table).where("block", "=", block).compile(),
     );
   }
 
-  #inTurn<Result>(work: (lost: Cancellation) => Promise<Result>): Promise<Result> {
+  #withLock<Result>(work: (lost: Cancellation) => Promise<Result>): Promise<Result> {
     return this.#work.run(() => this.#store.locks.with(LOCK, work));
   }
 
   async #awaitsOutcome(block: number): Promise<boolean> {
     const undecided = eventsIn(this.#reader, block).where("status", "=", "unknown").where("duration_ms", "is", null);
-    const recent = undecided.where("at", ">", Date.now() - MAX_WAIT_MS);
+    const recent = undecided.where("at", ">", Date.now() - MAX_OUTCOME_WAIT_MS);
     return (await recent.select("id").limit(1).execute()).length > 0;
   }
 
-  /** Writes a little at a time, so that no call is held up. The last write makes it count. */
+  /** Writes in small steps, so that no call is held up. The last write, to `audit_blocks`, makes the summary valid. */
   async #summariseOne(block: number, lost: Cancellation): Promise<void> {
     const append = (writes: Write[]): Promise<unknown> =>
       lost.reason ? Promise.reject(lost.reason) : this.#store.append(writes);
@@ -125,7 +126,7 @@ export class Blocks {
       .insertInto("audit_counts")
       .values({ block, dimension: "name", value: "", source: "mcp", count: 0, places: "" })
       .compile().sql;
-    await append(this.forgetting(block));
+    await append(this.dropSummary(block));
     const { span, counts, tallies } = await summaryOf(this.#reader, block);
     const writes = counts.map(({ dimension, value, source, count, places }) => ({
       sql: insert,

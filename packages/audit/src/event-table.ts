@@ -29,22 +29,22 @@ export const SEARCHED_COLUMNS = ["name", "actor", "detail", "arguments", "contex
 
 /** Events are summarised in blocks of so many ids. */
 export const BLOCK_SIZE = 8192;
-const PIECE_SIZE = 1024;
+const CHUNK_SIZE = 1024;
 
 export interface AuditTables {
   audit_events: EventRow;
   audit_blocks: { block: number; first_at: number; last_at: number };
-  /** These count only while their block has a row in `audit_blocks`. */
+  /** Rows here are valid only while their block has a row in `audit_blocks`. */
   audit_counts: {
     dimension: Dimension;
     value: string;
     block: number;
     source: Via;
     count: number;
-    /** Where in the block those events are, separated by commas; null if they are too many to be worth listing. */
+    /** Those events' offsets in the block, separated by commas; null if they are too many to be worth listing. */
     places: string | null;
   };
-  /** A slice of a block's text filter. These too count only while the block has a row in `audit_blocks`. */
+  /** A slice of a block's Bloom filter. Valid only while the block has a row in `audit_blocks`. */
   audit_text: { block: number; slice: number; cells: number; bits: string };
   /** A block's `Tallies`, as JSON. It is stored with the row in `audit_blocks`. */
   audit_tallies: { block: number; tallies: string };
@@ -62,10 +62,10 @@ const idsFrom = (db: Kysely<AuditTables>, first: number, count: number): Events 
 
 export const eventsIn = (db: Kysely<AuditTables>, block: number): Events => idsFrom(db, block * BLOCK_SIZE, BLOCK_SIZE);
 
-/** For a query that may give a row for each event, as a whole block's would take too long to receive at once. */
-export function piecesOf(db: Kysely<AuditTables>, block: number): Events[] {
-  return Array.from({ length: BLOCK_SIZE / PIECE_SIZE }, (_, at) =>
-    idsFrom(db, block * BLOCK_SIZE + at * PIECE_SIZE, PIECE_SIZE),
+/** A block's events in chunks, for a query whose whole result would block the event loop while it is received. */
+export function chunksOf(db: Kysely<AuditTables>, block: number): Events[] {
+  return Array.from({ length: BLOCK_SIZE / CHUNK_SIZE }, (_, at) =>
+    idsFrom(db, block * BLOCK_SIZE + at * CHUNK_SIZE, CHUNK_SIZE),
   );
 }
 
@@ -109,12 +109,12 @@ export const AUDIT_SCHEMA: Schema = {
     async (db) => {
       await createTable(db, "audit_text", { block: "integer", slice: "integer", cells: "integer", bits: "text" });
       await createIndex(db, "audit_text", ["block", "slice"], { name: "place", unique: true });
-      // Every block is summarised again, now with its text.
+      // Has every block summarised again, to fill the new table.
       await sql`delete from audit_blocks`.execute(db);
     },
     async (db) => {
       await createTable(db, "audit_tallies", { block: "serial", tallies: "text" });
-      // And again, now with its tallies.
+      // Has every block summarised again, to fill the new table.
       await sql`delete from audit_blocks`.execute(db);
     },
     (db) => createTable(db, "audit_fingerprints", { digest: "key", at: "bigint" }),

@@ -1,4 +1,6 @@
-/** Short grams serve short searches. Long ones tell ids apart, whose every short gram is in every stretch of the log. */
+/**
+ * N-gram lengths, in bytes. Trigrams serve short searches. Ids need 5-grams, since all their trigrams occur everywhere.
+ */
 const SHORT = 3;
 const LONG = 5;
 const MAX_PROBES = 20;
@@ -16,9 +18,11 @@ function gramAt(bytes: Uint8Array, start: number, length: number, visit: Visit):
   if (length === SHORT) visit(Math.imul(hash ^ (hash >>> 11), 0xc2b2ae35) >>> 1);
 }
 
-/** Visits every gram at least once. A log repeats itself, and most repeats are passed over. */
+/**
+ * Visits the hash of every n-gram in a text at least once. Log text is repetitive, so a small cache skips most repeats.
+ */
 export function forGramsOf(bytes: Uint8Array, visit: Visit): void {
-  // A long gram's last four bytes are kept, at a place from which its first follows.
+  // Each slot holds a 5-gram's last four bytes. Its first byte is XORed into the slot's index, so a hit is exact.
   const seen = new Int32Array(2 ** SEEN_BITS);
   let window = 0;
   for (let end = 1; end <= bytes.length; end++) {
@@ -32,7 +36,7 @@ export function forGramsOf(bytes: Uint8Array, visit: Visit): void {
   }
 }
 
-/** Some grams that any text with `search` in it must have, from all along it. None if it is too short. */
+/** The hashes of a sample of `search`'s n-grams, all of which a matching text must have. None if it is too short. */
 export function probesOf(search: string): number[] {
   const bytes = Buffer.from(search);
   const hashes = new Set<number>();

@@ -35,7 +35,7 @@ function reporting(exporter: SpanExporter, logger: Logger): SpanExporter {
   };
 }
 
-/** Registers nothing globally, so it leaves alone a host's own tracing, and another gateway's. */
+/** Exports a span for each call over OTLP. It registers nothing globally, so a host's own tracing is not affected. */
 export function otlpTracer(
   { endpoint, headers, sample_ratio }: TracesConfig,
   logger: Logger,
@@ -53,7 +53,7 @@ export function otlpTracer(
   return {
     start(entry, incoming) {
       const parent = propagator.extract(ROOT_CONTEXT, incoming, defaultTextMapGetter);
-      // Only a tool's name is the catalogue's own. A URI is the caller's, and may hold anything.
+      // A tool's name is safe to export. A URI comes from the caller, and may hold a secret.
       const name = entry.category === "tool_call" ? `tools/call ${entry.name}` : entry.category;
       const attributes = {
         "postern.server": entry.server,

@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { AuditLog } from "./audit-log.js";
 import { BLOCK_SIZE } from "./event-table.js";
-import { stretchesWith } from "./text-filter.js";
+import { rangesWith } from "./text-filter.js";
 
 const { emptyStore } = storeFixtures({ openSqliteStore, openPostgresStore });
 
@@ -234,6 +234,6 @@ test("the text filter rules out nearly every part that lacks the text", async ()
     ),
   );
   await log.summarise();
-  expect((await stretchesWith(reader, idOf(200), [0])).get(0)).toEqual([[171, 342]]);
-  expect((await stretchesWith(reader, idOf(-1), [0])).get(0)).toEqual([]);
+  expect((await rangesWith(reader, idOf(200), [0])).get(0)).toEqual([[171, 342]]);
+  expect((await rangesWith(reader, idOf(-1), [0])).get(0)).toEqual([]);
 });

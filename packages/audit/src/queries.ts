@@ -12,19 +12,19 @@ import {
   eventsIn,
   SEARCHED_COLUMNS,
 } from "./event-table.js";
-import { eventsAlong, PARTS, type Stretch, stretchesWith } from "./text-filter.js";
+import { eventsInRanges, type IdRange, PARTS, rangesWith } from "./text-filter.js";
 
 const COUNTED = ["category", "status", "source"] as const;
 
-/** An event of any other kind may be about an agent without naming it, as a chat with the default one is. */
+/** Categories whose events always name their agent, if they have one. Others, such as a chat, may leave it out. */
 const NAME_THEIR_AGENT: EventRow["category"][] = ["tool_call", "prompt", "resource", "auth"];
 const BLOCKS_PROBED_AT_ONCE = 32;
 
 /** A period, and who is looking: a key that is limited to some agents is shown nothing of the others. */
-export type Extent = Period & { viewer?: Pick<Principal, "id" | "agents"> | undefined };
+export type QueryScope = Period & { viewer?: Pick<Principal, "id" | "agents"> | undefined };
 
 /** A list of values matches any of them. */
-export type EventFilter = { [Column in Dimension]?: readonly string[] | undefined } & Extent & {
+export type EventFilter = { [Column in Dimension]?: readonly string[] | undefined } & QueryScope & {
     exclude_source?: readonly string[] | undefined;
     search?: string | undefined;
     /** Only events after this id, and then oldest first. */
@@ -63,7 +63,7 @@ function searched(events: Events, search: string | undefined, dialect: Dialect):
   );
 }
 
-/** Those places in a block that are in a list of every group; undefined if no group narrows it down. */
+/** Intersects filters' offsets in a block; each filter matches the union of its lists. Undefined if none narrows it. */
 function placesIn(groups: ((string | null)[] | undefined)[]): string[] | undefined {
   const [first, ...others] = groups.flatMap((lists) =>
     lists && !lists.includes(null) ? [new Set(lists.flatMap((list) => list?.split(",") ?? []))] : [],
@@ -82,25 +82,25 @@ async function* candidates(reader: Kysely<AuditTables>, blocks: Blocks, filter: 
     if (values?.length) indexes.push(await blocks.placesOf(dimension, values));
   }
   const numbers = (filter.after_id === undefined ? found.reverse() : found).map(({ number }) => number);
-  const gathered: Stretch[] = [];
+  const gathered: IdRange[] = [];
   while (numbers.length > 0) {
     const some = numbers.splice(0, BLOCKS_PROBED_AT_ONCE);
-    const withText = await stretchesWith(reader, filter.search ?? "", some);
+    const withText = await rangesWith(reader, filter.search ?? "", some);
     for (const number of some) {
-      const stretches = withText.get(number);
-      if (stretches?.length === 0) continue;
+      const ranges = withText.get(number);
+      if (ranges?.length === 0) continue;
       const ids = placesIn(indexes.map((index) => index.get(number)))?.map(
         (place) => number * BLOCK_SIZE + Number(place),
       );
       // Rare text is in a few parts of many blocks, which are read together.
-      const isSparse = !ids && stretches && stretches.length < PARTS / 2;
-      if (isSparse && gathered.push(...stretches) < PARTS / 2) continue;
-      if (gathered.length > 0) yield eventsAlong(reader, gathered.splice(0));
+      const isSparse = !ids && ranges && ranges.length < PARTS / 2;
+      if (isSparse && gathered.push(...ranges) < PARTS / 2) continue;
+      if (gathered.length > 0) yield eventsInRanges(reader, gathered.splice(0));
       if (ids?.length) yield reader.selectFrom("audit_events").where("id", "in", ids);
       else if (!ids && !isSparse) yield eventsIn(reader, number);
     }
   }
-  if (gathered.length > 0) yield eventsAlong(reader, gathered);
+  if (gathered.length > 0) yield eventsInRanges(reader, gathered);
 }
 
 /** Matching events, newest first. A block is read at a time, so that a long search makes no other query wait. */
@@ -114,7 +114,7 @@ export async function findEvents(
   const events: EventRow[] = [];
   let skip = filter.offset ?? 0;
   for await (const some of candidates(reader, blocks, filter)) {
-    // An expression, so that the bound does not draw the planner away from the candidates.
+    // `id + 0` keeps the planner from scanning by this bound, in place of looking up the candidates.
     const matching = searched(filtered(some, filter), filter.search, dialectOf(reader)).where(
       sql`id + 0`,
       "<=",
@@ -138,7 +138,7 @@ export async function findEvents(
 export async function countEvents(
   reader: Kysely<AuditTables>,
   blocks: Blocks,
-  filter: Extent & Pick<EventFilter, "exclude_source">,
+  filter: QueryScope & Pick<EventFilter, "exclude_source">,
 ): Promise<Counts> {
   const { since = 0, until = Number.MAX_SAFE_INTEGER, exclude_source = [] } = filter;
   const counts: Counts = { category: {}, status: {}, source: {} };
@@ -146,7 +146,7 @@ export async function countEvents(
     counts[dimension][value] = (counts[dimension][value] ?? 0) + count;
   };
   const within = await blocks.within(filter);
-  // A summary counts every agent's events together.
+  // Summaries don't separate agents, so they are no use to a viewer who is limited to some.
   const usable = filter.viewer?.agents ? [] : within;
   const [first, last] = [usable[0]?.number ?? 0, usable.at(-1)?.number ?? -1];
   const summaries = await reader

@@ -40,7 +40,7 @@ test.each([
   { dsn: "host=db password=§ sslmode=disable" },
   { dsn: "redis://:§@cache:6379" },
   { body: '{"auth":{"client_secret":"§"},"id":1}' },
-  { sql: "alter user ann with password '§'" },
+  { sql: "changeEvents user ann with password '§'" },
   { url: "https://example.com/?access_token=§&page_token=abc" },
   { url: "https://hooks.slack.com/services/T01/B02/§" },
   { url: "https://discord.com/api/webhooks/123/§" },

@@ -3,7 +3,7 @@ import type { AuditEntry } from "@postern/core";
 const WINDOW_MS = 60_000;
 const ROWS_PER_WINDOW = 10;
 
-/** Keeps refusals that cost their sender nothing from filling the disk: ten a minute get a row, and the rest a count. */
+/** Stops failed sign-ins and rate-limited calls from filling the disk: ten a minute get a row, and the rest a count. */
 export class RefusalCounter {
   readonly #record: (entry: AuditEntry) => Promise<unknown>;
   readonly #counts = new Map<string, { first: Pick<AuditEntry, "category" | "via" | "principal">; count: number }>();
@@ -18,7 +18,8 @@ export class RefusalCounter {
     this.#window ??= setTimeout(() => void this.flush(), WINDOW_MS).unref();
     // Anyone can fail to sign in, so those are counted together.
     const key = entry.category === "auth" ? "" : String(entry.principal?.id);
-    // Its arguments are a slice of the request, and would keep all of that alive.
+    // The entry is not kept whole: its arguments are a slice of the request's text, and would keep all of that in
+    // memory.
     const { category, via, principal } = entry;
     const counted = this.#counts.get(key) ?? { first: { category, via, principal }, count: 0 };
     this.#counts.set(key, counted);

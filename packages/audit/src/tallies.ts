@@ -14,7 +14,7 @@ export const TALLIED = ["name", "server", "actor"] as const;
 
 type Tallied = (typeof TALLIED)[number];
 
-/** So many calls that ended alike, and took about as long. */
+/** A number of calls with the same status and latency bucket. */
 export interface Outcomes {
   status: string;
   bucket: number | null;
@@ -32,6 +32,7 @@ export const BUCKET = sql<number | null>`round(ln(duration_ms + ${sql.lit(MIN_MS
   "bucket",
 );
 
+/** Counts of calls, and a histogram of their latency. */
 export class Tally {
   calls = 0;
   #failures = 0;

@@ -1,8 +1,8 @@
 import { isoTime, type Slots } from "@postern/core";
 import { type Kysely, sql } from "kysely";
 import type { Block, Blocks } from "./blocks.js";
-import { type AuditTables, piecesOf } from "./event-table.js";
-import { type Extent, filtered } from "./queries.js";
+import { type AuditTables, chunksOf } from "./event-table.js";
+import { filtered, type QueryScope } from "./queries.js";
 import { BUCKET, type CallStatistics, type StoredTallies, TALLIED, Tallies, Tally } from "./tallies.js";
 
 export interface Telemetry {
@@ -15,11 +15,11 @@ export interface Telemetry {
 
 const MAX_ROWS = 100;
 
-/** A block's tallies, if it has them and the whole of it is asked about. They count every agent's calls together. */
+/** A block's stored tallies, if the period covers the whole block and the viewer may see every agent's calls. */
 async function storedTallies(
   reader: Kysely<AuditTables>,
   { number, span }: Block,
-  { since = 0, until = Number.POSITIVE_INFINITY, viewer }: Extent,
+  { since = 0, until = Number.POSITIVE_INFINITY, viewer }: QueryScope,
 ): Promise<StoredTallies | undefined> {
   if (!span || span.first_at < since || span.last_at >= until || viewer?.agents) return undefined;
   const row = await reader.selectFrom("audit_tallies").select("tallies").where("block", "=", number).executeTakeFirst();
@@ -37,7 +37,7 @@ function busiest(byValue: Map<string, Tally>): Telemetry["by_tool"] {
 export async function telemetryOf(
   reader: Kysely<AuditTables>,
   blocks: Blocks,
-  period: Extent,
+  period: QueryScope,
   slots?: Slots,
 ): Promise<Telemetry> {
   const tallies = new Tallies();
@@ -55,7 +55,7 @@ export async function telemetryOf(
       continue;
     }
     const columns = [...(stored ? [] : TALLIED), "status"] as const;
-    for (const events of piecesOf(reader, block.number)) {
+    for (const events of chunksOf(reader, block.number)) {
       const groups = filtered(events, { ...period, category: ["tool_call"] })
         .select(({ fn }) => [...columns, BUCKET, slot, fn.countAll<number>().as("count")])
         .groupBy([...columns, "bucket", "slot"]);

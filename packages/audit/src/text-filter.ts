@@ -4,8 +4,9 @@ import { type Kysely, sql } from "kysely";
 import { type AuditTables, BLOCK_SIZE, type Events, SEARCHED_COLUMNS } from "./event-table.js";
 import { forGramsOf, probesOf } from "./grams.js";
 
-// A block's text filter is a Bloom filter of grams for each of its parts, laid side by side: a gram's hash picks a cell,
-// which has a bit for each part. It is stored in slices, as base64, so that SQL can pick out a cell and read little else.
+// A block is divided into parts, and each part has a Bloom filter of the n-grams in its events. The filters are
+// interleaved: an n-gram's hash picks a cell, which has one bit for each part. They are stored in slices, as base64, so
+// that SQL can pick out one cell and read little else.
 
 export const PARTS = 48;
 const PART_SIZE = Math.ceil(BLOCK_SIZE / PARTS);
@@ -16,14 +17,14 @@ const SLICES = 256;
 type Reader = Kysely<AuditTables>;
 
 /** The first id of a part, and the one after its last. */
-export type Stretch = [from: number, to: number];
+export type IdRange = [from: number, to: number];
 
-function stretchOf(block: number, part: number): Stretch {
+function rangeOf(block: number, part: number): IdRange {
   const idAt = (edge: number): number => block * BLOCK_SIZE + Math.min(edge * PART_SIZE, BLOCK_SIZE);
   return [idAt(part), idAt(part + 1)];
 }
 
-async function textOf(reader: Reader, [from, to]: Stretch): Promise<Buffer> {
+async function textOf(reader: Reader, [from, to]: IdRange): Promise<Buffer> {
   const columns = SEARCHED_COLUMNS.map((column) => sql`coalesce(${sql.ref(column)}, '')`);
   const { text } = await reader
     .selectFrom("audit_events")
@@ -34,10 +35,12 @@ async function textOf(reader: Reader, [from, to]: Stretch): Promise<Buffer> {
   return Buffer.from(text ?? "");
 }
 
-/** Has a bit for each byte of the block's text. It is made a part at a time, so that no call is held up. */
+/**
+ * Builds a block's filter, with about a bit for each byte of text. It yields between parts, so that no call is held up.
+ */
 export async function textFilterOf(reader: Reader, block: number): Promise<AuditTables["audit_text"][]> {
   const texts: Buffer[] = [];
-  for (let part = 0; part < PARTS; part++) texts.push(await textOf(reader, stretchOf(block, part)));
+  for (let part = 0; part < PARTS; part++) texts.push(await textOf(reader, rangeOf(block, part)));
   const cells = Math.ceil(texts.reduce((sum, { length }) => sum + length, 1) / PARTS / SLICES);
   const sliceBytes = cells * CELL_BYTES;
   const bits = Buffer.alloc(SLICES * sliceBytes);
@@ -57,7 +60,7 @@ export async function textFilterOf(reader: Reader, block: number): Promise<Audit
 }
 
 /** For each of these blocks that has a filter, the parts in which `search` may be, oldest first. */
-export async function stretchesWith(reader: Reader, search: string, blocks: number[]): Promise<Map<number, Stretch[]>> {
+export async function rangesWith(reader: Reader, search: string, blocks: number[]): Promise<Map<number, IdRange[]>> {
   const probes = probesOf(search).map(
     (hash) => `(select substr(bits,
       cast(${Math.floor(hash / SLICES)} % cells * ${CELL_CHARS} + 1 as integer), ${CELL_CHARS})
@@ -75,22 +78,22 @@ export async function stretchesWith(reader: Reader, search: string, blocks: numb
       Buffer.from(found, "base64").forEach((byte, at) => {
         inAll[at % CELL_BYTES] = (inAll[at % CELL_BYTES] as number) & byte;
       });
-      const stretches: Stretch[] = [];
+      const ranges: IdRange[] = [];
       for (let part = 0; part < PARTS; part++)
-        if ((inAll[part >> 3] as number) & (1 << (part & 7))) stretches.push(stretchOf(block, part));
-      return [block, stretches];
+        if ((inAll[part >> 3] as number) & (1 << (part & 7))) ranges.push(rangeOf(block, part));
+      return [block, ranges];
     }),
   );
 }
 
 /**
- * Either database would rather scan the whole log in order of id. SQLite keeps to the order of a cross join, and
- * PostgreSQL plans a subquery with an offset by itself.
+ * Selects the events in some id ranges. Both planners would rather scan the whole log by id, so this forces the join's
+ * order: SQLite follows a cross join's, and PostgreSQL plans a subquery with an offset on its own.
  */
-export function eventsAlong(reader: Reader, stretches: Stretch[]): Events {
-  const ranges = sql.raw(`(values ${stretches.map(([from, to]) => `(${from}, ${to})`).join(", ")})`);
-  const within = sql<boolean>`id >= stretches.column1 and id < stretches.column2`;
-  const from = reader.selectFrom(ranges.as("stretches"));
+export function eventsInRanges(reader: Reader, ranges: IdRange[]): Events {
+  const values = sql.raw(`(values ${ranges.map(([from, to]) => `(${from}, ${to})`).join(", ")})`);
+  const within = sql<boolean>`id >= ranges.column1 and id < ranges.column2`;
+  const from = reader.selectFrom(values.as("ranges"));
   if (dialectOf(reader) === "sqlite") return from.crossJoin("audit_events").where(within) as never;
   return from.crossJoinLateral(sql`(select * from audit_events where ${within} offset 0)`.as("audit_events")) as never;
 }

@@ -4,26 +4,26 @@ import { PosternError } from "@postern/core";
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** Gives `BASE64:place`: the IV, ciphertext and tag, and then the place that the tag also covers. */
-export function encrypt(key: Buffer, text: string, place: string): string {
+/** AES-256-GCM. Gives `BASE64:context`: the IV, ciphertext and tag, then the context, which is authenticated as AAD. */
+export function encrypt(key: Buffer, text: string, context: string): string {
   const iv = randomBytes(IV_BYTES);
-  const cipher = createCipheriv("aes-256-gcm", key, iv).setAAD(Buffer.from(place));
+  const cipher = createCipheriv("aes-256-gcm", key, iv).setAAD(Buffer.from(context));
   const body = Buffer.concat([cipher.update(text), cipher.final()]);
-  return `${Buffer.concat([iv, body, cipher.getAuthTag()]).toString("base64")}:${place}`;
+  return `${Buffer.concat([iv, body, cipher.getAuthTag()]).toString("base64")}:${context}`;
 }
 
-export const placeIn = (sealed: string): string => sealed.slice(sealed.indexOf(":") + 1);
+export const contextIn = (sealed: string): string => sealed.slice(sealed.indexOf(":") + 1);
 
-export function decrypt(key: Buffer, sealed: string, place: string): string {
+export function decrypt(key: Buffer, sealed: string, context: string): string {
   try {
     const bytes = Buffer.from(sealed.slice(0, sealed.indexOf(":")), "base64");
     const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, IV_BYTES), { authTagLength: TAG_BYTES });
-    decipher.setAAD(Buffer.from(place)).setAuthTag(bytes.subarray(-TAG_BYTES));
+    decipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(-TAG_BYTES));
     return Buffer.concat([decipher.update(bytes.subarray(IV_BYTES, -TAG_BYTES)), decipher.final()]).toString();
   } catch (cause) {
     throw new PosternError(
       "secret_key",
-      `The stored secret of ${place} is damaged. Restore the database from a backup.`,
+      `The stored secret of ${context} is damaged. Restore the database from a backup.`,
       { cause },
     );
   }

@@ -1,4 +1,4 @@
 import type { Limits as CoreLimits } from "@postern/core";
 
-/** It declares none of its own, and follows these of other packages. */
+/** This package declares no limits, but reads two of other packages'. */
 export type Limits = CoreLimits & Record<"login_timeout" | "approval_wait", number>;

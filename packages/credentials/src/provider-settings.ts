@@ -89,6 +89,7 @@ export const providerSettings = z.strictObject(providerFields).superRefine((sett
 
 export type ProviderSettings = z.output<typeof providerSettings>;
 
+/** Whether a URL's host is one that the provider's secret may be sent to. */
 export function allowsHost({ hosts = [] }: ProviderSettings, url: URL): boolean {
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
   return hosts.some((pattern) =>

@@ -4,11 +4,11 @@ import { looksRandom, Scrubber, SettingsReader } from "@postern/mcp-wire";
 import { ClientCredentials } from "./client-credentials.js";
 import { allowsHost, type ProviderSettings } from "./provider-settings.js";
 import {
-  type Answered,
   type Authorizer,
   type Credentials,
   credentialsOf,
   formsOf,
+  type ResponseHead,
   type Signable,
   signed,
 } from "./signing.js";
@@ -21,7 +21,7 @@ const MAX_REMEMBERED = 16;
 export class Provider implements Authorizer {
   readonly name: string;
   readonly settings: ProviderSettings;
-  /** Knows every form in which the secret has been handed out. */
+  /** Scrubs the secret in every form in which it has been sent. */
   scrubber: Scrubber;
   readonly #oauth: ClientCredentials | undefined;
   readonly #onNewSecret: () => void;
@@ -40,7 +40,7 @@ export class Provider implements Authorizer {
     try {
       this.#remember(this.#secret(), []);
     } catch {
-      // Whoever first uses it is told why.
+      // The secret is missing for now. `credentials()` reports that to the first call that needs it.
     }
   }
 
@@ -71,7 +71,7 @@ export class Provider implements Authorizer {
    * Sends a request with the credential added. If a cached token is refused, the request was not carried out, and
    * goes once more with a new one.
    */
-  async send<Response extends Answered>(
+  async send<Response extends ResponseHead>(
     request: Signable,
     send: (signed: Signable) => Promise<Response>,
   ): Promise<Response> {
@@ -98,10 +98,10 @@ export class Provider implements Authorizer {
     const { client_id, session_token = "", username = "" } = this.settings;
     const clientAuth = client_id ? Buffer.from(`${client_id}:${secret}`).toString("base64") : "";
     this.#tokens = [...this.#tokens, ...handedOut].slice(-MAX_REMEMBERED);
-    // It may be a JSON document, a connection string or a private key, whose parts can be echoed alone.
+    // The secret may be a JSON document, a connection string or a private key, whose parts can be echoed alone.
     const parts = new SettingsReader();
     parts.read("secret", secret);
-    // A receiver drops the white space that was pasted with a secret, and echoes the rest.
+    // A server may trim white space that was pasted with the secret, and echo the rest.
     const forms = [...parts.credentials, ...this.#tokens, secret, clientAuth, session_token].map((form) => form.trim());
     this.scrubber = new Scrubber(forms, undefined, looksRandom(username) ? [] : [username]);
     this.#onNewSecret();

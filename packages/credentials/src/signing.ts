@@ -22,7 +22,8 @@ export interface Credentials {
   service?: string | undefined;
 }
 
-export interface Answered {
+/** The part of a response that tells whether a credential was refused. */
+export interface ResponseHead {
   status: number;
   headers?: Record<string, string | string[] | undefined>;
 }
@@ -30,9 +31,13 @@ export interface Answered {
 /** Whatever adds a credential to requests: a provider, or someone's account. */
 export interface Authorizer {
   credentials(): Promise<Credentials>;
-  send<Response extends Answered>(request: Signable, send: (signed: Signable) => Promise<Response>): Promise<Response>;
+  send<Response extends ResponseHead>(
+    request: Signable,
+    send: (signed: Signable) => Promise<Response>,
+  ): Promise<Response>;
 }
 
+/** The headers and query parameters that carry a secret, for a provider's type. */
 export function credentialsOf(settings: ProviderSettings, value: string): Credentials {
   const {
     type,
@@ -64,11 +69,12 @@ export function credentialsOf(settings: ProviderSettings, value: string): Creden
   };
 }
 
-/** A secret in each form in which it goes out. */
+/** Each form in which a secret is sent, for scrubbing. */
 export function formsOf({ value, headers }: Credentials): string[] {
   return [value, ...Object.values(headers).map((header) => header.replace(/^(?:Bearer|Basic) /, ""))];
 }
 
+/** A copy of a request with the credential added. */
 export async function signed(unsigned: Signable, credentials: Credentials): Promise<Signable> {
   const { type, value, headers, query, access_key_id, session_token, region, service } = credentials;
   const request = {

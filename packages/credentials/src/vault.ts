@@ -4,13 +4,13 @@ import { dirname } from "node:path";
 import { messageOf, PosternError } from "@postern/core";
 import { createTable, rewriteColumns, type Schema, type Store } from "@postern/store";
 import { type Kysely, sql } from "kysely";
-import { decrypt, encrypt, placeIn } from "./cipher.js";
+import { contextIn, decrypt, encrypt } from "./cipher.js";
 
 export interface VaultOptions {
   store: Store;
-  /** Made on the first start. */
+  /** The file that holds the key. It is created on the first start. */
   keyFile: string;
-  /** Used in place of the file. */
+  /** The key itself, in hex or base64. If given, the file is not used. */
   key?: string | undefined;
 }
 
@@ -59,20 +59,21 @@ export class Vault {
   readonly #db: Kysely<Tables>;
   #master: Buffer;
   #sealingKey: Buffer;
-  /** Until something is sealed, any key will do. */
-  #remembered: boolean;
+  /** Whether the key's fingerprint is in the database. Until something is encrypted, any key is accepted. */
+  #fingerprintStored: boolean;
 
-  /** Refuses any key but the one that stored secrets were sealed with, so that they are never mixed or overwritten. */
+  /** Refuses any key but the one that the stored secrets were encrypted with, so that two keys are never mixed. */
   static async open(options: VaultOptions): Promise<Vault> {
     const { store } = options;
     const db = await store.tables<Tables>(VAULT_SCHEMA);
     return store.locks.with(LOCK, async () => {
       const vault = await Vault.#withKeyChecked(options, db);
-      // Replicas must have one key from the first, as they seal what they tell each other.
-      if (store.peers) await vault.#remember();
+      // Replicas encrypt their messages to each other, so they must share a key before any secret is stored.
+      if (store.peers) await vault.#storeFingerprint();
       store.peers?.sealWith(vault);
-      // A replica that is out of touch does not hold up a rotation. On its return, this stops it from serving.
-      store.mirror(["secret_key"], () => vault.#checkNotRotated());
+      // A rotation can't see a replica that is disconnected. When that one reconnects, this check stops it from
+      // serving.
+      store.watch(["secret_key"], () => vault.#checkNotRotated());
       return vault;
     });
   }
@@ -81,7 +82,7 @@ export class Vault {
     const { store, keyFile, key } = options;
     const inUse = (await db.selectFrom("secret_key").select("fingerprint").executeTakeFirst())?.fingerprint;
     const keyIn = (file: string): Buffer => decodeKey(readFileSync(file, "utf8"), file);
-    // A rotation was cut short after its commit.
+    // A rotation crashed after its commit: finish it by moving the new key into place.
     if (existsSync(`${keyFile}.next`) && fingerprintOf(keyIn(`${keyFile}.next`)) === inUse)
       renameDurably(`${keyFile}.next`, keyFile);
 
@@ -100,38 +101,38 @@ export class Vault {
         `${source} is not the key that the stored secrets were encrypted with. ${remedy}`,
       );
     }
-    // One was cut short before its commit.
+    // A rotation that crashed before its commit leaves an unused key behind.
     rmSync(`${keyFile}.next`, { force: true });
     return new Vault(options, db, master, inUse !== undefined);
   }
 
-  private constructor(options: VaultOptions, db: Kysely<Tables>, master: Buffer, remembered: boolean) {
+  private constructor(options: VaultOptions, db: Kysely<Tables>, master: Buffer, fingerprintStored: boolean) {
     this.#options = options;
     this.#db = db;
     this.#master = master;
     this.#sealingKey = this.keyFor("sealing");
-    this.#remembered = remembered;
+    this.#fingerprintStored = fingerprintStored;
   }
 
-  /** A key of its own for each purpose. */
+  /** Derives a separate key for each purpose, with HKDF. */
   keyFor(purpose: string): Buffer {
     return derive(this.#master, purpose);
   }
 
   /**
-   * `place` says where the value is kept, and must be given to open it: a sealed value can't be moved elsewhere. Keep
-   * it in a column whose name begins with "sealed", which is how a rotation finds it.
+   * Encrypts a JSON value. `context` names where it is kept and is needed to decrypt it, so a ciphertext can't be moved
+   * to another row. Store it in a column whose name begins with "sealed": that is how a rotation finds it.
    */
-  async seal(value: unknown, place: string): Promise<string> {
-    if (!this.#remembered) await this.#remember();
-    return encrypt(this.#sealingKey, JSON.stringify(value), place);
+  async seal(value: unknown, context: string): Promise<string> {
+    if (!this.#fingerprintStored) await this.#storeFingerprint();
+    return encrypt(this.#sealingKey, JSON.stringify(value), context);
   }
 
-  unseal<T>(sealed: string, place: string): T {
-    return JSON.parse(decrypt(this.#sealingKey, sealed, place));
+  unseal<T>(sealed: string, context: string): T {
+    return JSON.parse(decrypt(this.#sealingKey, sealed, context));
   }
 
-  /** Seals everything afresh under another key, all or nothing, and gives how many values that was. */
+  /** Re-encrypts every stored value under a new key, in one transaction, and gives how many there were. */
   rotate(given?: string): Promise<number> {
     const { locks, peers } = this.#options.store;
     return locks.with(LOCK, async () => {
@@ -147,13 +148,13 @@ export class Vault {
       throw new PosternError("unavailable", "The secret key was rotated. Restart this replica with the new one.");
   }
 
-  async #remember(): Promise<void> {
+  async #storeFingerprint(): Promise<void> {
     await this.#db
       .insertInto("secret_key")
       .values({ fingerprint: fingerprintOf(this.#master) })
       .onConflict((conflict) => conflict.doNothing())
       .execute();
-    this.#remembered = true;
+    this.#fingerprintStored = true;
   }
 
   async #rotate(given: string | undefined): Promise<number> {
@@ -170,7 +171,8 @@ export class Vault {
 
     let count: number;
     try {
-      // Free pages hold what the old key opens. They are dropped first, as that needs room and so may fail.
+      // SQLite's free pages still hold values under the old key. Vacuum first, since that needs disk space and may
+      // fail.
       if (store.dialect === "sqlite") {
         await sql`pragma secure_delete = on`.execute(this.#db);
         await sql`vacuum`.execute(this.#db);
@@ -182,7 +184,7 @@ export class Vault {
           .set({ fingerprint: fingerprintOf(master) })
           .execute();
         return rewriteColumns(db as never, /^sealed/, (sealed) =>
-          encrypt(sealingKey, decrypt(this.#sealingKey, sealed, placeIn(sealed)), placeIn(sealed)),
+          encrypt(sealingKey, decrypt(this.#sealingKey, sealed, contextIn(sealed)), contextIn(sealed)),
         );
       });
     } catch (cause) {

@@ -1,12 +1,15 @@
-import { APPROVAL_POLICIES, nearest, SCOPES, textual, word } from "@postern/core";
+import { APPROVAL_POLICIES, nearest, type Principal, SCOPES, textual, word } from "@postern/core";
 import { z } from "zod";
 import { parseRateLimit } from "./rate-limiter.js";
+
+/** What a principal may do, apart from who it is. */
+export type Access = Omit<Principal, "id" | "name">;
 
 const scope = z.enum(SCOPES, {
   error: ({ input }) => `"${input}" is not a scope. Did you mean "${nearest(String(input), SCOPES)}"?`,
 });
 
-/** What a key, or a group of people, is given. */
+/** The input fields that say what a key, or an OIDC group, may do. */
 export const accessFields = {
   scopes: z.array(scope).min(1).describe("What it may do, such as tools:call"),
   tools: z.array(z.string().min(1).max(256)).default([]).describe("Tools that it may call; * matches anything"),

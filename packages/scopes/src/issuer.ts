@@ -21,7 +21,9 @@ async function fetchJson(url: string, init?: RequestInit): Promise<Record<string
   return Object(await response.json());
 }
 
-/** An OpenID Connect issuer: its keys, which may rotate, and its sign-in. */
+/**
+ * A client of an OpenID Connect issuer: verifies tokens against its rotating keys, and runs the code flow with PKCE.
+ */
 export class Issuer {
   readonly #config: OidcConfig;
   #discovered: Promise<Discovered> | undefined;
@@ -30,7 +32,7 @@ export class Issuer {
     this.#config = config;
   }
 
-  /** Throws `unauthenticated` for a bad token, and `unavailable` if that can't be told. */
+  /** Throws `unauthenticated` for a bad token, and `unavailable` if the issuer's keys can't be fetched. */
   async verify(token: string, audience: string | string[]): Promise<JWTPayload> {
     const { issuer } = this.#config;
     try {
@@ -38,8 +40,8 @@ export class Issuer {
       const keyFor: JWTVerifyGetKey = async (header, signed) => (await this.#discover()).keys(header, signed);
       return (await jwtVerify(token, keyFor, options)).payload;
     } catch (error) {
-      const isTheirs = error instanceof errors.JOSEError && !/TIMEOUT|GENERIC|JWKS_INVALID/.test(error.code);
-      if (isTheirs) throw new PosternError("unauthenticated", error.message);
+      const isBadToken = error instanceof errors.JOSEError && !/TIMEOUT|GENERIC|JWKS_INVALID/.test(error.code);
+      if (isBadToken) throw new PosternError("unauthenticated", error.message);
       throw new PosternError(
         "unavailable",
         `The issuer's keys can't be read: ${messageOf((error as Error).cause ?? error)}`,

@@ -1,31 +1,30 @@
 import { hash, randomBytes, randomUUID } from "node:crypto";
 import { isoTime, OPERATOR, PosternError, type Principal, suggest } from "@postern/core";
-import { among, type Mirror, type Store } from "@postern/store";
+import { openSqliteStore, type Store, TableCache } from "@postern/store";
 import type { Kysely } from "kysely";
+import type { Access } from "./access-fields.js";
 import { KEY_SCHEMA, type KeyRow, type KeyTables } from "./key-table.js";
-
-export type Access = Omit<Principal, "id" | "name">;
 
 export interface Key {
   principal: Principal;
   row: KeyRow;
 }
 
-/** The only time that a secret is seen. */
+/** A key that was just made or rotated: the only time that its secret is seen. */
 export interface IssuedKey extends Key {
   secret: string;
 }
 
-/** Why a secret was turned away, for the audit log: the caller is told less. */
+/** Why a secret was refused. This is for the audit log: the caller is told less. */
 export interface Rejection {
   rejected: string;
   principal?: Principal;
 }
 
-/** The end of another package's rows for a key, which is stored with the key's own. */
+/** Deletes another package's rows for a key, in the transaction that revokes the key. */
 export interface Ending {
   write(transaction: Kysely<unknown>): Promise<void>;
-  /** Gives the ids of what was ended. */
+  /** Call after the commit. Gives the ids of the deleted rows. */
   committed(): Promise<string[]>;
 }
 
@@ -36,43 +35,64 @@ function mint(): { secret: string; hash: string; hint: string } {
   return { secret, hash: hash("sha256", secret), hint: secret.slice(0, 10) };
 }
 
-function keyOf(row: KeyRow): Key {
-  return { row, principal: { ...(JSON.parse(row.access) as Access), id: row.id, name: row.name } };
+/** A key's principal object is kept for as long as the key exists, since others cache against its identity. */
+function keyOf(row: KeyRow, known: Key | undefined): Key {
+  if (!known) return { row, principal: { ...(JSON.parse(row.access) as Access), id: row.id, name: row.name } };
+  const last_used_at = Math.max(row.last_used_at ?? 0, known.row.last_used_at ?? 0) || null;
+  if (row.hash !== known.row.hash || row.revoked_at !== known.row.revoked_at)
+    return { row: { ...row, last_used_at }, principal: known.principal };
+  known.row.last_used_at = last_used_at;
+  return known;
 }
 
 /** The API keys. All are held in memory, so that checking one costs a hash and a lookup. */
 export class Keyring {
-  /** How many secrets have stopped working: if this has not moved, an earlier check still holds. */
+  /** How many secrets have been revoked, rotated or have expired. While this is unchanged, an earlier check holds. */
   endings = 0;
+  readonly #store: Store;
+  readonly #ownsStore: boolean;
   readonly #db: Kysely<KeyTables>;
-  readonly #isShared: boolean;
+  readonly #byId: TableCache<KeyRow, Key>;
   readonly #byHash = new Map<string, Key>();
-  readonly #byId = new Map<string, Key>();
-  /** Those that are not revoked. */
+  /** Only the keys that are not revoked: a revoked key's name can be used again. */
   readonly #byName = new Map<string, Key>();
-  readonly #mirror: Mirror;
+  /** Keys whose `last_used_at` is newer than the stored one. */
   readonly #used = new Set<Key>();
+  /** Keys that are in use and have an expiry, which listeners must hear of. */
   readonly #expiring = new Set<Key>();
   readonly #onEnded = new Set<(principal: Principal) => void>();
   readonly #timers: NodeJS.Timeout[];
 
-  static async open(store: Store): Promise<Keyring> {
-    const keyring = new Keyring(store, await store.tables<KeyTables>(KEY_SCHEMA));
-    await keyring.#mirror.reload();
+  /** `database` is a store, or the path of a SQLite file that is created if need be and closed with the keyring. */
+  static async open(database: Store | string): Promise<Keyring> {
+    const store = typeof database === "string" ? openSqliteStore(database) : database;
+    const keyring = new Keyring(store, store !== database, await store.tables<KeyTables>(KEY_SCHEMA));
+    await keyring.#byId.reload();
     return keyring;
   }
 
-  private constructor(store: Store, db: Kysely<KeyTables>) {
+  private constructor(store: Store, ownsStore: boolean, db: Kysely<KeyTables>) {
+    this.#store = store;
+    this.#ownsStore = ownsStore;
     this.#db = db;
-    this.#isShared = store.peers !== undefined;
-    this.#mirror = store.mirror(["api_keys"], (ids) => this.#load(ids));
+    this.#byId = new TableCache({
+      store,
+      schema: KEY_SCHEMA,
+      table: "api_keys",
+      key: "id",
+      decode: keyOf,
+      onChange: (changes) => {
+        for (const { value, previous } of changes) this.#reindex(value, previous);
+      },
+    });
     this.#timers = [
       setInterval(() => this.#endExpired(), 1000).unref(),
-      // A use that could not be saved stays noted, for the next try.
+      // After a failure the keys stay in `#used`, for the next try.
       setInterval(() => this.#saveUse().catch(() => {}), SAVE_USE_EVERY_MS).unref(),
     ];
   }
 
+  /** Who a secret belongs to, or why it is refused. */
   authenticate(secret: string): Principal | Rejection {
     return this.authenticateHash(hash("sha256", secret));
   }
@@ -97,7 +117,7 @@ export class Keyring {
     this.#onEnded.add(listener);
   }
 
-  /** Whether a principal has a key that works, or needs none. */
+  /** Whether a principal has a key that is neither revoked nor expired, or is the operator, who needs none. */
   isLive(principalId: string): boolean {
     const row = this.#byId.get(principalId)?.row;
     return (
@@ -107,16 +127,21 @@ export class Keyring {
   }
 
   list(): Key[] {
-    return [...this.#byHash.values()].sort((a, b) => a.row.created_at - b.row.created_at);
+    return this.#byId.values().sort((a, b) => a.row.created_at - b.row.created_at);
   }
 
-  /** Learns of the uses that other replicas have saved, which are not announced. */
-  async recallUse(): Promise<void> {
-    if (this.#isShared) await this.#mirror.reload();
+  /** Reads the `last_used_at` times that other replicas have saved, which they send no notification for. */
+  async refreshLastUsed(): Promise<void> {
+    if (this.#store.peers) await this.#byId.reload();
   }
 
-  create(name: string, access: Access, expiresAt: number | null = null): Promise<IssuedKey> {
-    return this.#mirror.run(async () => {
+  /** Makes a key, which by default has no tools or roles and never expires. Only a hash of its secret is stored. */
+  create(
+    name: string,
+    access: Pick<Access, "scopes"> & Partial<Access>,
+    expiresAt: number | null = null,
+  ): Promise<IssuedKey> {
+    return this.#byId.run(async () => {
       if (this.#byName.has(name)) {
         throw new PosternError(
           "conflict",
@@ -128,25 +153,24 @@ export class Keyring {
       }
       const { secret, ...stored } = mint();
       const times = { created_at: Date.now(), expires_at: expiresAt, last_used_at: null, revoked_at: null };
-      const key = keyOf({ id: randomUUID(), name, access: JSON.stringify(access), ...stored, ...times });
-      await this.#db.insertInto("api_keys").values(key.row).execute();
-      this.#hold(key);
-      return { ...key, secret };
+      const granted = JSON.stringify({ ...access, tools: access.tools ?? [], roles: access.roles ?? [] });
+      return { ...(await this.#byId.save({ id: randomUUID(), name, access: granted, ...stored, ...times })), secret };
     });
   }
 
+  /** Stops a key from working at once. It stays listed. */
   revoke(name: string, ending?: Ending): Promise<Key> {
-    return this.#mirror.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }, ending));
+    return this.#byId.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }, ending));
   }
 
-  /** Gives `work` the names of the keys, none of which is revoked until it ends. */
+  /** Runs `work` with the names of the unrevoked keys. None can be revoked until it ends. */
   withNames<Result>(work: (names: string[]) => Promise<Result>): Promise<Result> {
-    return this.#mirror.run(() => work([...this.#byName.keys()]));
+    return this.#byId.run(() => work([...this.#byName.keys()]));
   }
 
   /** Gives the same principal a new secret. The old one stops working at once. */
   rotate(name: string, expiresAt?: number): Promise<IssuedKey> {
-    return this.#mirror.run(async () => {
+    return this.#byId.run(async () => {
       const key = this.#named(name);
       const expires_at = expiresAt ?? key.row.expires_at;
       if (expires_at !== null && expires_at <= Date.now()) {
@@ -162,23 +186,17 @@ export class Keyring {
 
   async close(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
-    await this.#saveUse();
+    await this.#saveUse().finally(() => this.#ownsStore && this.#store.close());
   }
 
-  async #load(ids: readonly string[] | undefined): Promise<void> {
-    const rows = await among(this.#db.selectFrom("api_keys").selectAll(), "id", ids).execute();
-    for (const { last_used_at, ...row } of rows) {
-      const key = this.#byId.get(row.id);
-      if (!key) this.#hold(keyOf({ ...row, last_used_at }));
-      else if (row.hash !== key.row.hash || row.revoked_at !== key.row.revoked_at) this.#replaceSecret(key, row);
-      if (key && Number(last_used_at) > Number(key.row.last_used_at)) key.row.last_used_at = last_used_at;
+  #reindex(key: Key | undefined, previous: Key | undefined): void {
+    if (previous) {
+      this.#byHash.delete(previous.row.hash);
+      if (this.#byName.get(previous.row.name) === previous) this.#byName.delete(previous.row.name);
     }
-  }
-
-  #hold(key: Key): void {
-    this.#byHash.set(key.row.hash, key);
-    this.#byId.set(key.row.id, key);
-    if (key.row.revoked_at === null) this.#byName.set(key.row.name, key);
+    if (key) this.#byHash.set(key.row.hash, key);
+    if (key?.row.revoked_at === null) this.#byName.set(key.row.name, key);
+    if (previous) this.#announceEnd(previous);
   }
 
   #named(name: string): Key {
@@ -192,16 +210,7 @@ export class Keyring {
       await db.updateTable("api_keys").set(changes).where("id", "=", key.row.id).execute();
       await ending?.write(db as unknown as Kysely<unknown>);
     });
-    this.#replaceSecret(key, changes);
-    return key;
-  }
-
-  #replaceSecret(key: Key, changes: Partial<KeyRow>): void {
-    this.#byHash.delete(key.row.hash);
-    if (this.#byName.get(key.row.name) === key) this.#byName.delete(key.row.name);
-    Object.assign(key.row, changes);
-    this.#hold(key);
-    this.#announceEnd(key);
+    return this.#byId.apply({ ...key.row, ...changes }) as Key;
   }
 
   #endExpired(): void {
@@ -215,7 +224,7 @@ export class Keyring {
   }
 
   async #saveUse(): Promise<void> {
-    // In one order, so that two replicas can't deadlock.
+    // Every replica updates rows in the order of their ids, so that two can't deadlock.
     const used = [...this.#used].sort((a, b) => (a.row.id < b.row.id ? -1 : 1));
     if (used.length === 0) return;
     await this.#db.transaction().execute(async (db) => {

@@ -1,4 +1,4 @@
-import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
+import { createTable, type Schema, type Store, TableCache } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { Claims } from "./oidc-config.js";
 
@@ -19,25 +19,24 @@ export const CLAIMS_SCHEMA: Schema = {
 
 const RETRY_MS = 5000;
 
-/** The claims of each person's newest token, which decide what may still run in their name while they are away. */
+const newerOf = (row: Row, known: Row | undefined): Row =>
+  known && (known.issued_at > row.issued_at || known.claims === row.claims) ? known : row;
+
+/** The claims of each person's newest token. They decide whether that person's schedules and evals may still run. */
 export class LastClaims {
   readonly #db: Kysely<{ last_claims: Row }>;
-  readonly #mirror: Mirror;
-  readonly #byId = new Map<string, Row>();
-  readonly #unsaved = new Set<Row>();
+  readonly #byId: TableCache<Row, Row>;
   readonly #retry: NodeJS.Timeout;
 
   static async open(store: Store): Promise<LastClaims> {
     const claims = new LastClaims(store, await store.tables<{ last_claims: Row }>(CLAIMS_SCHEMA));
-    await claims.#mirror.reload();
+    await claims.#byId.reload();
     return claims;
   }
 
   private constructor(store: Store, db: Kysely<{ last_claims: Row }>) {
     this.#db = db;
-    this.#mirror = store.mirror(["last_claims"], async (ids) => {
-      for (const row of await among(db.selectFrom("last_claims").selectAll(), "id", ids).execute()) this.#hold(row);
-    });
+    this.#byId = new TableCache({ store, schema: CLAIMS_SCHEMA, table: "last_claims", key: "id", decode: newerOf });
     this.#retry = setInterval(() => this.#saveAll(), RETRY_MS).unref();
   }
 
@@ -50,8 +49,8 @@ export class LastClaims {
   async record(principalId: string, claims: Claims): Promise<void> {
     const issued_at = Math.floor(typeof claims.iat === "number" ? claims.iat * 1000 : Date.now());
     const row = { id: principalId, claims: JSON.stringify(claims), issued_at };
-    if (!this.#hold(row)) return;
-    this.#unsaved.add(row);
+    if (newerOf(row, this.#byId.get(row.id)) !== row) return;
+    this.#byId.set(row.id, row);
     await this.#save(row);
   }
 
@@ -60,17 +59,8 @@ export class LastClaims {
     await this.#saveAll();
   }
 
-  /** Whether the row was news. */
-  #hold(row: Row): boolean {
-    const known = this.#byId.get(row.id);
-    if (known && (known.issued_at > row.issued_at || known.claims === row.claims)) return false;
-    if (known) this.#unsaved.delete(known);
-    this.#byId.set(row.id, row);
-    return true;
-  }
-
   async #saveAll(): Promise<void> {
-    await Promise.all([...this.#unsaved].map((row) => this.#save(row)));
+    await Promise.all(this.#byId.unsaved().map(([, row]) => this.#save(row)));
   }
 
   async #save(row: Row): Promise<void> {
@@ -80,9 +70,9 @@ export class LastClaims {
         .values(row)
         .onConflict((same) => same.column("id").doUpdateSet(row).where("last_claims.issued_at", "<=", row.issued_at))
         .execute();
-      this.#unsaved.delete(row);
+      if (this.#byId.get(row.id) === row) this.#byId.apply(row, row);
     } catch {
-      // It stays among the unsaved.
+      // The row stays in `unsaved()`, and the timer tries again.
     }
   }
 }

@@ -1,7 +1,6 @@
 import { APPROVAL_POLICIES, httpUrl, type Principal } from "@postern/core";
 import { z } from "zod";
-import { accessFields } from "./access-fields.js";
-import type { Access } from "./keyring.js";
+import { type Access, accessFields } from "./access-fields.js";
 
 const groupSchema = z.strictObject({
   name: z.string().min(1).describe("The value to find in the token's claim"),
@@ -33,38 +32,44 @@ export type OidcConfig = z.output<typeof oidcSchema>;
 
 export type Claims = Record<string, unknown>;
 
-/** A claim's name may have dots in it, or be a path. */
+/** A claim's values. `name` is tried as it is, since it may hold dots, and then as a dotted path. */
 function valuesOf(claims: Claims, name: string): unknown[] {
-  // Anyone can put any address on an account, until the issuer has checked it.
+  // An email address proves nothing until the issuer has verified it.
   if (name === "email" && claims.email_verified !== true) return [];
   return [claims[name] ?? name.split(".").reduce<unknown>((inner, step) => Object(inner)[step], claims)].flat();
 }
 
+/** The configured groups that a token's claims put a person in. */
 export function groupsOf(claims: Claims, { groups }: OidcConfig): OidcConfig["groups"] {
   return groups.filter(({ name, claim }) => valuesOf(claims, claim).includes(name));
 }
 
-/** What all of a person's groups give together, under the strictest of their policies. With no group, nothing. */
-export function accessOf(mine: OidcConfig["groups"]): Access {
-  const union = <Item>(of: (group: (typeof mine)[number]) => Item[]): Item[] => [...new Set(mine.flatMap(of))];
-  const rates = mine
+/** The union of what a person's groups grant, under their strictest approval policy and rate limit. */
+export function accessOf(groups: OidcConfig["groups"]): Access {
+  const union = <Item>(of: (group: (typeof groups)[number]) => Item[]): Item[] => [...new Set(groups.flatMap(of))];
+  const rates = groups
     .flatMap(({ rate_limit }) => rate_limit ?? [])
     .sort((a, b) => a.calls / a.perMs - b.calls / b.perMs);
   // A group that gives nothing to do with agents does not widen another's list of them.
-  const withAgents = mine.filter(({ agents, scopes }) => agents || scopes.some((scope) => !scope.startsWith("tools:")));
+  const withAgents = groups.filter(
+    ({ agents, scopes }) => agents || scopes.some((scope) => !scope.startsWith("tools:")),
+  );
   return {
     scopes: union(({ scopes }) => scopes),
     tools: union(({ tools }) => tools),
     roles: union(({ roles }) => roles),
     agents: withAgents.every(({ agents }) => agents) ? union(({ agents = [] }) => agents) : undefined,
-    approval: APPROVAL_POLICIES.findLast((policy) => mine.some(({ approval }) => approval === policy)),
+    approval: APPROVAL_POLICIES.findLast((policy) => groups.some(({ approval }) => approval === policy)),
     rateLimit: rates[0],
   };
 }
 
 export const PERSON_PREFIX = "oidc:";
 
-/** Undefined if the token names nobody. No key's name or id has a colon, so none can pass for a person's. */
+/**
+ * The principal for a token's claims; undefined if they name no user. No key's name or id has a colon, so a key can't
+ * be mistaken for a person.
+ */
 export function principalOf(claims: Claims, config: OidcConfig): Principal | undefined {
   const [user] = valuesOf(claims, config.user_claim);
   if (typeof user !== "string" || !user) return undefined;

@@ -103,7 +103,7 @@ export const keyOperations = [
     output: z.array(keyView),
     http: { method: "GET", path: "/api/v1/keys" },
     cli: { columns: ["name", "hint", "status", "scopes", "tools", "expires_at", "last_used_at"] },
-    handler: (_, { keys }) => keys.recallUse().then(() => keys.list().map(viewOf)),
+    handler: (_, { keys }) => keys.refreshLastUsed().then(() => keys.list().map(viewOf)),
   }),
   defineOperation({
     name: "keys.rotate",

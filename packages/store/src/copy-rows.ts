@@ -24,8 +24,8 @@ async function* pagesOf(db: AnyDatabase, table: string): AsyncGenerator<Row[]> {
   await sql`close copied`.execute(db);
 }
 
-/** Has a key that numbers itself go on from the rows that were given theirs. SQLite's does so unasked. */
-async function continueNumbering(db: AnyDatabase, table: string): Promise<void> {
+/** Advances the table's id sequence past the rows that were copied with explicit ids. SQLite does that by itself. */
+async function advanceSequence(db: AnyDatabase, table: string): Promise<void> {
   const { rows } = await sql<{ sequence: string | null }>`
     select pg_get_serial_sequence(${table}, 'id') as sequence`.execute(db);
   if (rows[0]?.sequence) await sql`select setval(${rows[0].sequence}, max(id)) from ${sql.table(table)}`.execute(db);
@@ -67,7 +67,7 @@ export async function copyRows(
       }
       counts[table] = count;
       if (target.dialect !== "postgres") continue;
-      if (columns.includes("id")) await continueNumbering(to, table);
+      if (columns.includes("id")) await advanceSequence(to, table);
       // Else the first queries are planned as if for an empty table.
       if (count > ROWS_AT_ONCE) await sql`analyze ${sql.table(table)}`.execute(to);
     }

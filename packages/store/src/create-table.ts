@@ -1,6 +1,6 @@
 import { type CreateTableBuilder, type Kysely, sql } from "kysely";
 import { dialectOf } from "./dialect.js";
-import { announceChanges } from "./postgres/announcements.js";
+import { createNotifyTrigger } from "./postgres/notify-trigger.js";
 
 // PostgreSQL's are chosen to hold and sort values as SQLite's do.
 const SQL_TYPES = {
@@ -14,7 +14,7 @@ const SQL_TYPES = {
 
 type Type = keyof typeof SQL_TYPES;
 
-/** A type, with "?" if it may be null; "key" for text in the primary key; "serial" for a key that numbers itself. */
+/** A type, with "?" if it may be null; "key" for text in the primary key; "serial" for an auto-increment key. */
 export type Column = Type | `${Exclude<Type, "serial">}?` | "key";
 
 export interface TableOptions<Name extends string> {
@@ -23,9 +23,9 @@ export interface TableOptions<Name extends string> {
   unique?: Name[];
   /** A column that holds the `id` of a row in another table, with which this row is deleted. */
   belongsTo?: [column: Name, table: string];
-  /** Other replicas' mirrors are given this column of each row that changes. */
+  /** On PostgreSQL, each changed row's value in this column is sent to other replicas' caches and watchers. */
   notifyKey?: Name;
-  /** Columns whose changes are not announced. */
+  /** Columns whose updates send no notification. */
   quiet?: Name[];
 }
 
@@ -61,7 +61,7 @@ export async function createTable<Name extends string>(
   }
   await table.execute();
   if (notifyKey && dialect === "postgres")
-    await announceChanges(db, name, notifyKey, quiet && names.filter((column) => !quiet.includes(column)));
+    await createNotifyTrigger(db, name, notifyKey, quiet && names.filter((column) => !quiet.includes(column)));
 }
 
 /** The index is named for the table and `name`, by default its first column. */

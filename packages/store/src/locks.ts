@@ -15,7 +15,7 @@ const takeAlone = async (): Promise<Lock> => ({ lost: new Cancellation(), releas
 /** Named locks, each with one holder among all replicas. Within a process, waiters are served in order. */
 export class Locks {
   readonly #tryAmongReplicas: (name: string) => Promise<Lock | undefined>;
-  /** For each lock that this process holds or is asking for, who else here wants it. */
+  /** For each lock that this process holds or is taking, the queue of its other local waiters. */
   readonly #waiting = new Map<string, (() => void)[]>();
 
   constructor(tryAmongReplicas: (name: string) => Promise<Lock | undefined> = takeAlone) {
@@ -46,7 +46,7 @@ export class Locks {
     }
   }
 
-  /** To wait in the database would take a connection for each waiter. */
+  /** Polls, because a blocking wait in the database would take a connection for each waiter. */
   async #poll(name: string, cancellation: Cancellation | undefined): Promise<Lock> {
     for (let pause = 2; ; pause = Math.min(pause * 1.2, MAX_PAUSE_MS)) {
       const lock = await this.#tryAmongReplicas(name);

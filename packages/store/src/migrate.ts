@@ -16,7 +16,7 @@ export async function isBlank(db: Kysely<unknown>): Promise<boolean> {
   return (await found.execute(db)).rows.length === 0;
 }
 
-/** How many steps each owner has had. Throws if that is more than `schemas` have; if they are `whole`, for any owner. */
+/** Each owner's schema version. Throws if one is ahead of `schemas`; with `whole`, an unknown owner counts as ahead. */
 export async function versionsOf(
   db: Kysely<unknown>,
   schemas: readonly Schema[],
@@ -32,7 +32,7 @@ export async function versionsOf(
   return new Map(rows.map(({ owner, version }) => [owner, version]));
 }
 
-/** Applies the steps that a database has not had yet. */
+/** Applies the migrations that a database has not had yet. */
 export class Migrator {
   readonly #db: Kysely<unknown>;
   readonly #done = new Set<Schema>();

@@ -12,21 +12,21 @@ interface Cell {
   text: string;
 }
 
-const ROW_PLACE = { sqlite: "rowid", postgres: "ctid" } as const;
+const ROW_ID = { sqlite: "rowid", postgres: "ctid" } as const;
 /** A value may be a megabyte or more. */
 const ROWS_AT_ONCE = 25;
 
 /** Every value in the text columns, of any package's tables, whose names match. */
 export async function* readColumns(db: Kysely<AnyTables>, names: RegExp): AsyncGenerator<Cell> {
-  const rowPlace = ROW_PLACE[dialectOf(db)];
+  const rowId = ROW_ID[dialectOf(db)];
   for (const [table, columns] of await columnsByTable(db)) {
     for (const column of columns.filter((name) => names.test(name))) {
-      const rows = db.selectFrom(table).where(column, "is not", null).select(`${rowPlace} as place`);
-      const places = (await rows.execute()).map(({ place }) => place);
-      for (let at = 0; at < places.length; at += ROWS_AT_ONCE) {
-        const page = rows.select(`${column} as text`).where(rowPlace, "in", places.slice(at, at + ROWS_AT_ONCE));
-        for (const { place, text } of await page.execute())
-          yield { table, column, row: place ?? null, text: String(text) };
+      const rows = db.selectFrom(table).where(column, "is not", null).select(`${rowId} as locator`);
+      const locators = (await rows.execute()).map(({ locator }) => locator);
+      for (let at = 0; at < locators.length; at += ROWS_AT_ONCE) {
+        const page = rows.select(`${column} as text`).where(rowId, "in", locators.slice(at, at + ROWS_AT_ONCE));
+        for (const { locator, text } of await page.execute())
+          yield { table, column, row: locator ?? null, text: String(text) };
       }
     }
   }
@@ -43,7 +43,7 @@ export async function rewriteColumns(
     await db
       .updateTable(table)
       .set({ [column]: change(text) })
-      .where(ROW_PLACE[dialectOf(db)], "=", row)
+      .where(ROW_ID[dialectOf(db)], "=", row)
       .execute();
     count++;
   }

@@ -4,7 +4,7 @@ import type { Dialect } from "./dialect.js";
 import type { Locks } from "./locks.js";
 import type { ChangeHandler, TableWatcher } from "./table-watcher.js";
 
-/** Runs one fixed statement with other parameters each time. */
+/** A compiled statement and its parameters. Each distinct `sql` is prepared once. */
 export interface Write {
   sql: string;
   parameters: readonly unknown[];
@@ -25,15 +25,15 @@ export interface Schema {
 
 /** Encrypts what passes between replicas. */
 export interface Sealer {
-  seal(value: unknown, place: string): Promise<string>;
-  unseal<Value>(sealed: string, place: string): Value;
+  seal(value: unknown, context: string): Promise<string>;
+  unseal<Value>(sealed: string, context: string): Value;
 }
 
 /** A database. On PostgreSQL other replicas may be using it too; on SQLite there are none. */
 export interface Store {
   readonly dialect: Dialect;
   readonly locks: Locks;
-  /** Absent on SQLite. They wait for `sealWith`. */
+  /** The other replicas; absent on SQLite. Messages wait until `sealWith` has been called. */
   readonly peers: (Peers & { sealWith(sealer: Sealer): void }) | undefined;
   /** Brings a whole program's tables up to date, all or none. A database that is ahead in any part is left untouched. */
   migrate(schemas: readonly Schema[]): Promise<void>;
@@ -41,7 +41,7 @@ export interface Store {
   tables<Tables>(schema: Schema): Promise<Kysely<Tables>>;
   /** For queries that may take long: they run elsewhere, and hold up no call. It sees what has been committed. */
   reader<Tables>(): Kysely<Tables>;
-  /** Reads the database as it is now, whatever is written meanwhile. */
+  /** Runs `read` in a snapshot transaction, which sees no later write. */
   atOneMoment<Result>(read: (db: Kysely<unknown>) => Promise<Result>): Promise<Result>;
   /**
    * Commits writes as one transaction, as cheaply as can be, and gives the numbers that they return. On SQLite they

@@ -26,16 +26,16 @@ export function among<Tables, Table extends keyof Tables, Output>(
 export class TableWatcher {
   readonly #name: string;
   readonly #locks: Locks;
-  readonly #load: ChangeHandler;
+  readonly #onChange: ChangeHandler;
   readonly #turns = new Serial();
   #stale: Set<string> | "all" | undefined;
   #queued: Promise<void> | undefined;
   #loading: Promise<void> | undefined;
 
-  constructor(name: string, locks: Locks, load: ChangeHandler) {
+  constructor(name: string, locks: Locks, onChange: ChangeHandler) {
     this.#name = name;
     this.#locks = locks;
-    this.#load = load;
+    this.#onChange = onChange;
   }
 
   /** Has the handler told of the row with that key, or else of all rows, before the next request or change. */
@@ -55,7 +55,7 @@ export class TableWatcher {
     if (this.#stale) {
       this.#queued ??= this.#turns.run(() => {
         this.#queued = undefined;
-        return this.#loadStale();
+        return this.#handleStale();
       });
     }
     return this.#queued ?? this.#loading;
@@ -65,7 +65,7 @@ export class TableWatcher {
   run<Result>(change: () => Result | Promise<Result>): Promise<Result> {
     return this.#locks.with(this.#name, () =>
       this.#turns.run(async () => {
-        await this.#loadStale();
+        await this.#handleStale();
         try {
           return await change();
         } catch (error) {
@@ -82,11 +82,11 @@ export class TableWatcher {
     return this.#turns.run(() => {});
   }
 
-  async #loadStale(): Promise<void> {
+  async #handleStale(): Promise<void> {
     const stale = this.#stale;
     if (!stale) return;
     this.#stale = undefined;
-    this.#loading = this.#load(stale === "all" ? undefined : [...stale]);
+    this.#loading = this.#onChange(stale === "all" ? undefined : [...stale]);
     try {
       await this.#loading;
     } catch (error) {

@@ -6,8 +6,8 @@ type Limits = { readonly login_timeout: number };
 const MAX_TICKETS = 10_000;
 
 /**
- * Things that wait for a browser, under unguessable ids, for `limits.login_timeout`. They end with the process,
- * so among replicas an id says which one holds it.
+ * One-time tickets for browser flows, such as sign-in links: values kept under unguessable ids for
+ * `limits.login_timeout`. They are only in memory, so an id names the replica that holds it.
  */
 export class Tickets<Content> {
   readonly #limits: Limits;
@@ -37,7 +37,7 @@ export class Tickets<Content> {
     return ticket && ticket.until > Date.now() ? ticket.content : undefined;
   }
 
-  /** Only once. */
+  /** Like `peek`, and spends the ticket. */
   take(id: string): Content | undefined {
     const content = this.peek(id);
     this.#open.delete(id);

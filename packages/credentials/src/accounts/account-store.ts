@@ -1,5 +1,5 @@
 import type { AuthorizationServerMetadata, OAuthClientInformationMixed } from "@modelcontextprotocol/client";
-import { among, createTable, type Schema, type Store } from "@postern/store";
+import { createTable, type Schema, type Store } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { Vault } from "../vault.js";
 
@@ -8,6 +8,7 @@ export interface Issuance {
   metadata: AuthorizationServerMetadata;
   client: OAuthClientInformationMixed;
   resource: string | undefined;
+  /** The address guard's state when the login ended. See `AddressGuard`. */
   wentPublic: boolean;
 }
 
@@ -15,7 +16,9 @@ export interface Issuance {
 export interface Grant {
   token: string;
   connectedAt: number;
-  /** Of a personal token: that it has gone to its target, or that the target last answered it with 401. */
+  /**
+   * For a personal token: "sent" once it has gone to its target, and "refused" while the target answers it with 401.
+   */
   standing?: "sent" | "refused" | undefined;
   issuance?: Issuance | undefined;
   refreshToken?: string | undefined;
@@ -29,7 +32,7 @@ interface Tables {
   oauth_clients: { target: string; issuer: string; sealed: string };
 }
 
-/** A client as one issuer knows it. */
+/** Postern's OAuth client registration at one issuer. */
 export interface Registration {
   client: OAuthClientInformationMixed;
   callbackUrl: string;
@@ -46,6 +49,7 @@ export const ACCOUNT_SCHEMA: Schema = {
   ],
 };
 
+/** The tables of accounts' tokens and of OAuth client registrations, both encrypted. */
 export class AccountStore {
   readonly #db: Kysely<Tables>;
   readonly #vault: Vault;
@@ -59,9 +63,10 @@ export class AccountStore {
     this.#vault = vault;
   }
 
-  /** Those of some users, or else everyone's. */
+  /** The grants of these users, or of everyone. */
   async grants(users: readonly string[] | undefined): Promise<{ target: string; user: string; grant: Grant }[]> {
-    const rows = await among(this.#db.selectFrom("accounts").selectAll(), "user", users).execute();
+    const all = this.#db.selectFrom("accounts").selectAll();
+    const rows = await (users ? all.where("user", "in", users) : all).execute();
     return rows.map(({ target, user, sealed }) => ({
       target,
       user,
@@ -84,7 +89,7 @@ export class AccountStore {
       .execute();
   }
 
-  /** By issuer. */
+  /** A target's registrations, by issuer. */
   async registrations(target: string): Promise<Map<string, Registration>> {
     const rows = await this.#db.selectFrom("oauth_clients").selectAll().where("target", "=", target).execute();
     return new Map(

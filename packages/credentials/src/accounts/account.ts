@@ -3,27 +3,27 @@ import { type Invitation, LoginRequired } from "@postern/mcp-wire";
 import type { Provider } from "../provider.js";
 import type { ProviderSettings } from "../provider-settings.js";
 import {
-  type Answered,
   type Authorizer,
   type Credentials,
   credentialsOf,
   formsOf,
+  type ResponseHead,
   type Signable,
   signed,
 } from "../signing.js";
 import type { Grant } from "./account-store.js";
 import type { AccountTarget } from "./target.js";
-import { UsedTokens } from "./used-tokens.js";
 
+/** What an account needs of the `Accounts` that it belongs to. */
 export interface AccountHooks {
   /** Runs a change while no other replica makes one, with the grant up to date. */
-  alone<Result>(change: () => Promise<Result>): Promise<Result>;
-  /** Calls `hold` as soon as the grant is stored. */
-  save(grant: Grant | undefined, hold: () => void): Promise<void>;
+  withLock<Result>(change: () => Promise<Result>): Promise<Result>;
+  /** Calls `onStored` as soon as the grant is stored. */
+  save(grant: Grant | undefined, onStored: () => void): Promise<void>;
   refresh(target: AccountTarget, grant: Grant): Promise<Grant | undefined>;
   invite(target: AccountTarget): Invitation;
-  /** What is to be scrubbed has changed. */
-  onSecret(): void;
+  /** A token has been sent, in these encodings, and so must be scrubbed from now on. */
+  onTokenUsed(grant: Grant, forms?: readonly string[]): void;
 }
 
 const BEARER: ProviderSettings = { type: "bearer" };
@@ -34,38 +34,39 @@ const LOGIN_WINDOW_MS = 600_000;
 export class Account {
   readonly user: string;
   grant: Grant | undefined;
-  /** The `WWW-Authenticate` with which it was last refused, since it last changed. */
+  /** The `WWW-Authenticate` header of the last refusal. A new login clears it. */
   challenge: string | undefined;
   /** Its last login was begun and not finished. */
   loginAbandoned = false;
-  readonly used: UsedTokens;
   readonly #hooks: AccountHooks;
   /** A refresh token may work only once, so changes take turns, and each is stored before it is used. */
   readonly #changes = new Serial();
   #refreshing: Promise<Grant | undefined> | undefined;
-  /** Refused although it had just been refreshed, so refreshing again is no use. */
-  #hopeless: Grant | undefined;
+  /** A grant that got 401 just after a refresh, so that refreshing it again is no use. */
+  #refusedAfterRefresh: Grant | undefined;
   #loggedInAt: number[] = [];
 
   constructor(user: string, hooks: AccountHooks) {
     this.user = user;
     this.#hooks = hooks;
-    this.used = new UsedTokens(hooks.onSecret);
   }
 
   replace(grant: Grant | undefined): Promise<void> {
     return this.#change(async () => {
       await this.#store(grant);
-      this.#startAfresh();
+      this.#resetLoginState();
     });
   }
 
-  /** Takes the grant as it is stored. Says whether the account was connected or revoked, and not only refreshed. */
-  adopt(grant: Grant | undefined): boolean {
+  /**
+   * Takes on the grant that was read from the database. True if the account was connected or revoked, not just
+   * refreshed.
+   */
+  applyStored(grant: Grant | undefined): boolean {
     const before = this.grant;
-    if (JSON.stringify(grant) !== JSON.stringify(before)) this.#hold(grant);
+    if (JSON.stringify(grant) !== JSON.stringify(before)) this.#setGrant(grant);
     if (grant?.connectedAt === before?.connectedAt) return false;
-    this.#startAfresh();
+    this.#resetLoginState();
     return true;
   }
 
@@ -78,22 +79,26 @@ export class Account {
     if (this.user && !this.grant) throw this.#loginRequired(target, "has no account of yours");
   }
 
-  /** The token goes as a bearer token, or in the place of `like`'s own secret, and only to that provider's hosts. */
-  authorizer(target: AccountTarget, like?: Provider): Authorizer {
-    const style = like && ["header", "query", "basic"].includes(like.settings.type) ? like.settings : BEARER;
-    // MCP has an OAuth token sent in one way only.
+  /**
+   * Adds the account's token to requests: as a bearer token, or where `provider` puts its own secret, and only to its
+   * hosts.
+   */
+  authorizer(target: AccountTarget, provider?: Provider): Authorizer {
+    const style =
+      provider && ["header", "query", "basic"].includes(provider.settings.type) ? provider.settings : BEARER;
+    // MCP requires an OAuth token to be sent as a bearer token.
     const credentialsFor = (grant: Grant): Credentials =>
       this.#credentialsOf(grant, grant.issuance && target.url ? BEARER : style);
     return {
       credentials: async () => credentialsFor((await this.#current(target)) as Grant),
       send: async (request, send) => {
-        like?.checkHost(request.url);
+        provider?.checkHost(request.url);
         return this.#send(target, credentialsFor, request, send);
       },
     };
   }
 
-  async #send<Response extends Answered>(
+  async #send<Response extends ResponseHead>(
     target: AccountTarget,
     credentialsFor: (grant: Grant) => Credentials,
     request: Signable,
@@ -104,17 +109,17 @@ export class Account {
     const grant = await this.#current(target);
     let response = await sendWith(grant);
     // A request that was refused with 401 was not carried out, so it can go again.
-    if (response.status === 401 && grant?.refreshToken && grant !== this.#hopeless) {
+    if (response.status === 401 && grant?.refreshToken && grant !== this.#refusedAfterRefresh) {
       const renewed = await this.#refresh(target, grant);
       if (renewed) response = await sendWith(renewed);
-      if (response.status === 401) this.#hopeless = renewed;
+      if (response.status === 401) this.#refusedAfterRefresh = renewed;
     }
-    if (grant && !grant.issuance) await this.#answered(grant, response.status);
+    if (grant && !grant.issuance) await this.#noteResponse(grant, response.status);
     if (response.status !== 401 && response.status !== 403) return response;
 
     const challenge = response.headers?.["www-authenticate"]?.toString();
     const lacksScope = /error="?insufficient_scope/.test(challenge ?? "");
-    // With no account and no word of bearer tokens, it wants credentials of some other kind.
+    // A 401 without a Bearer challenge, when there is no account, asks for some other kind of credential.
     if (!lacksScope && (response.status === 403 || (!grant && !/^bearer\b/i.test(challenge ?? "")))) return response;
     if (challenge) this.challenge = challenge;
     if (this.#loggedInAt.filter((at) => Date.now() - at < LOGIN_WINDOW_MS).length === MAX_LOGINS)
@@ -129,7 +134,7 @@ export class Account {
   }
 
   async #current(target: AccountTarget): Promise<Grant | undefined> {
-    // Stored first, so that every replica scrubs it by the time that it can be echoed.
+    // Mark a personal token as sent before sending it, so that every replica scrubs it by the time it can be echoed.
     if (this.grant && !this.grant.issuance && !this.grant.standing) await this.#setStanding(this.grant, "sent");
     const { grant } = this;
     const current =
@@ -140,11 +145,11 @@ export class Account {
     return current;
   }
 
-  /** The request has been made, so its answer must not be lost for want of the database. */
-  #answered(grant: Grant, status: number): Promise<void> | undefined {
+  /** Records whether a personal token was accepted. A database error is ignored, so that the response is not lost. */
+  #noteResponse(grant: Grant, status: number): Promise<void> | undefined {
     const standing = status === 401 ? "refused" : status < 300 ? "sent" : grant.standing;
     if (standing === grant.standing) return undefined;
-    this.used.note({ ...grant, standing });
+    this.#hooks.onTokenUsed({ ...grant, standing });
     return this.#setStanding(grant, standing).catch(() => {});
   }
 
@@ -156,7 +161,7 @@ export class Account {
   }
 
   #refresh(target: AccountTarget, stale: Grant): Promise<Grant | undefined> {
-    // A late refusal of an older token must not stand in for the refresh of a newer one.
+    // A late 401 for an older token must not trigger a refresh of the newer one.
     if (this.grant !== stale) return Promise.resolve(this.grant);
     this.#refreshing ??= this.#change(async () => {
       if (this.grant === stale) await this.#store(await this.#hooks.refresh(target, stale));
@@ -172,27 +177,27 @@ export class Account {
   }
 
   #change<Result>(change: () => Promise<Result>): Promise<Result> {
-    return this.#changes.run(() => this.#hooks.alone(change));
+    return this.#changes.run(() => this.#hooks.withLock(change));
   }
 
-  #startAfresh(): void {
+  #resetLoginState(): void {
     this.challenge = undefined;
     this.loginAbandoned = false;
     this.#loggedInAt = this.grant?.issuance ? [...this.#loggedInAt, Date.now()].slice(-MAX_LOGINS) : [];
   }
 
   #store(grant: Grant | undefined): Promise<void> {
-    return this.#hooks.save(grant, () => this.#hold(grant));
+    return this.#hooks.save(grant, () => this.#setGrant(grant));
   }
 
-  #hold(grant: Grant | undefined): void {
+  #setGrant(grant: Grant | undefined): void {
     this.grant = grant;
-    if (grant?.issuance || grant?.standing) this.used.note(grant);
+    if (grant?.issuance || grant?.standing) this.#hooks.onTokenUsed(grant);
   }
 
   #credentialsOf(grant: Grant, style: ProviderSettings): Credentials {
     const credentials = credentialsOf(style, grant.token);
-    this.used.note(grant, formsOf(credentials));
+    this.#hooks.onTokenUsed(grant, formsOf(credentials));
     return credentials;
   }
 

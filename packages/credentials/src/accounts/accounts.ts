@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { type Auditor, hasScope, messageOf, PosternError, type Principal, suggest } from "@postern/core";
 import { type BackendSettings, type Invitation, LoginRequired, type Scrubber, type Secrets } from "@postern/mcp-wire";
-import { type Mirror, type Store, Tickets } from "@postern/store";
+import { type Store, type TableWatcher, Tickets } from "@postern/store";
 import type { Limits } from "../limits.js";
 import type { Vault } from "../vault.js";
 import { Account } from "./account.js";
 import { AccountStore, type Grant } from "./account-store.js";
 import type { Resolver } from "./address-guard.js";
-import { Holdings } from "./holdings.js";
 import type { OAuthClient } from "./oauth-client.js";
 import { type AccountTarget, formerTarget } from "./target.js";
+import { UsedTokens } from "./used-tokens.js";
 
 export interface AccountsOptions {
   store: Store;
@@ -17,7 +17,7 @@ export interface AccountsOptions {
   audit: Auditor;
   limits: Limits;
   resolver?: Resolver | undefined;
-  /** All that accounts can now be held at. */
+  /** The upstreams and toolkits at which accounts can be held at present. */
   targets(): AccountTarget[];
   /** Whether a principal is granted anything of a target. */
   isGranted(target: AccountTarget, principal: Principal): boolean;
@@ -29,25 +29,33 @@ export interface AccountsOptions {
   onChange(target: AccountTarget, user: string): unknown;
 }
 
-/** What a link stands for. */
+/** Whose account, at which target: what a connection link stands for. */
 export interface Ticket {
   target: AccountTarget;
   user: string;
 }
+
+/** The accounts at one target, by user, and the tokens that they have sent there. */
+interface TargetAccounts {
+  accounts: Map<string, Account>;
+  tokens: UsedTokens;
+}
+
+const hasGrants = ({ accounts }: TargetAccounts): boolean => [...accounts.values()].some(({ grant }) => grant);
 
 /** The accounts that people, and the gateway itself, hold at upstreams and toolkits. */
 export class Accounts {
   readonly links: Tickets<Ticket>;
   readonly #options: AccountsOptions;
   readonly #stored: AccountStore;
-  readonly #mirror: Mirror;
-  readonly #byTarget = new Map<string, Holdings>();
+  readonly #watcher: TableWatcher;
+  readonly #byTarget = new Map<string, TargetAccounts>();
   readonly #invited = new WeakMap<Account, Pick<Invitation, "id" | "connected"> & { ticket: string; settle(): void }>();
   #isOpen = false;
 
   static async open(options: AccountsOptions): Promise<Accounts> {
     const accounts = new Accounts(options, await AccountStore.open(options.store, options.vault));
-    await accounts.#mirror.reload();
+    await accounts.#watcher.reload();
     accounts.#isOpen = true;
     return accounts;
   }
@@ -56,19 +64,20 @@ export class Accounts {
     this.#options = options;
     this.#stored = stored;
     this.links = new Tickets(options.limits, options.store.peers);
-    this.#mirror = options.store.mirror(["accounts"], (users) => this.#load(users));
+    this.#watcher = options.store.watch(["accounts"], (users) => this.#syncGrants(users));
   }
 
-  /** To a principal, one at which it has neither a grant nor an account looks like none. */
+  /** Finds a target by name. One at which `principal` has neither tools nor an account is reported as not found. */
   target(name: string, principal?: Principal): AccountTarget {
     return this.#find(name, this.#options.targets(), principal);
   }
 
-  /** Like `target`, but it may be one that is gone and has left accounts. */
+  /** Like `target`, but also finds a target that was removed and still has accounts. */
   targetOrFormer(name: string, principal?: Principal): AccountTarget {
     return this.#find(name, [...this.#options.targets(), ...this.#former()], principal);
   }
 
+  /** The gateway's own login at a target, which all of its callers share. */
   shared({ key }: AccountTarget): Account {
     return this.#account(key, "");
   }
@@ -81,11 +90,11 @@ export class Accounts {
     );
   }
 
-  /** Those that are connected. One is not `inUse` if its target is gone, or has another address now. */
+  /** The connected accounts. One is not `inUse` if its target was removed, or its address has changed. */
   list(): { target: AccountTarget; user: string; grant: Grant; inUse: boolean }[] {
     const at = (targets: AccountTarget[], inUse: boolean): ReturnType<Accounts["list"]> =>
       targets.flatMap((target) =>
-        [...this.#holdings(target.key).accounts.values()].flatMap(({ user, grant }) =>
+        [...this.#at(target.key).accounts.values()].flatMap(({ user, grant }) =>
           grant ? [{ target, user, grant, inUse }] : [],
         ),
       );
@@ -94,12 +103,12 @@ export class Accounts {
 
   /** For logs: scrubs all the tokens that have gone to a target. */
   scrubberOf({ key }: AccountTarget): () => Scrubber {
-    return this.#holdings(key).all;
+    return this.#at(key).tokens.forLogs;
   }
 
   /** Like `secretsOf`, with the tokens that have gone to a target. */
   secretsAt({ key }: AccountTarget, settings: BackendSettings, injected?: () => Scrubber): Secrets {
-    return this.#holdings(key).secrets(settings, injected);
+    return this.#at(key).tokens.secrets(settings, injected);
   }
 
   /** The link at which a person connects. It stays the same until it is used or expires. */
@@ -131,9 +140,9 @@ export class Accounts {
       throw new PosternError("upstream_failed", `Can't log in to "${target.name}": ${messageOf(error).slice(0, 1000)}`);
     };
     const { challenge, grant, loginAbandoned } = account;
-    // An issuer that has forgotten our client tells only the browser, which then never comes back.
-    const past = { challenge, heldScope: grant?.scope, registerAgain: loginAbandoned };
-    const login = await (await this.#oauth()).begin(target, past, state).catch(failed);
+    // An issuer that has forgotten our client tells only the browser, so after an abandoned login, register again.
+    const history = { challenge, heldScope: grant?.scope, registerAgain: loginAbandoned };
+    const login = await (await this.#oauth()).begin(target, history, state).catch(failed);
     account.loginAbandoned = true;
     return {
       url: login.url,
@@ -148,26 +157,26 @@ export class Accounts {
     throw new PosternError("invalid_input", "A token is one line of ASCII text.");
   }
 
-  /** Deletes what they hold under a target's name, at its former addresses too. */
+  /** Deletes a user's account at the target of that name, and any at its former addresses. */
   async revoke({ target: { name }, user }: Ticket): Promise<void> {
     const held = this.list().filter((each) => each.target.name === name && each.user === user);
     if (held.length === 0)
       throw new PosternError("not_found", `"${name}" has no ${user ? `account of "${user}"` : "login"}.`);
     for (const { target, inUse } of held) {
       await this.#replace({ target, user }, undefined);
-      if (!inUse && this.#holdings(target.key).isEmpty) await this.#stored.forgetClients(target.key);
+      if (!inUse && !hasGrants(this.#at(target.key))) await this.#stored.forgetClients(target.key);
     }
   }
 
   /** Deletes all that is held at a target that has been removed. */
   async forget({ key }: AccountTarget): Promise<void> {
     await Promise.all(
-      [...this.#holdings(key).accounts.values()].map((account) => account.grant && account.replace(undefined)),
+      [...this.#at(key).accounts.values()].map((account) => account.grant && account.replace(undefined)),
     );
     await this.#stored.forget(key);
   }
 
-  /** A refresh under way has spent the old token, so it is left to store the new one. */
+  /** Waits for refreshes in flight: each has spent its old refresh token, and must store the new one. */
   async close(): Promise<void> {
     await Promise.all(
       [...this.#byTarget.values()].flatMap(({ accounts }) => [...accounts.values()].map((account) => account.idle())),
@@ -193,14 +202,14 @@ export class Accounts {
     await this.#changed(target, account);
   }
 
-  async #load(users: readonly string[] | undefined): Promise<void> {
+  async #syncGrants(users: readonly string[] | undefined): Promise<void> {
     const rows = await this.#stored.grants(users);
     const grants = new Map(rows.map(({ target, user, grant }) => [this.#account(target, user), grant]));
     for (const [key, { accounts }] of this.#byTarget) {
       for (const account of users?.flatMap((user) => accounts.get(user) ?? []) ?? accounts.values()) {
-        const isNew = account.adopt(grants.get(account)) && this.#isOpen;
+        const isNew = account.applyStored(grants.get(account)) && this.#isOpen;
         const target = isNew && this.#options.targets().find((each) => each.key === key);
-        // A connection that can't be made again says so in its server's status.
+        // A failure to reconnect shows in the server's status.
         if (target) this.#changed(target, account).catch(() => {});
       }
     }
@@ -220,8 +229,8 @@ export class Accounts {
     return new OAuthClient({ ...this.#options, stored: this.#stored });
   }
 
-  #find(name: string, among: AccountTarget[], principal: Principal | undefined): AccountTarget {
-    const targets = among.filter((each) => !principal || this.#knows(principal, each));
+  #find(name: string, candidates: AccountTarget[], principal: Principal | undefined): AccountTarget {
+    const targets = candidates.filter((each) => !principal || this.#isVisibleTo(principal, each));
     const target = targets.find((each) => each.name === name) ?? targets.find((each) => each.name === `@${name}`);
     if (target) return target;
     throw new PosternError(
@@ -233,42 +242,45 @@ export class Accounts {
     );
   }
 
-  /** Their accounts are never deleted unasked: a server may be out of the file for a day, or out of one replica's only. */
+  /**
+   * Targets that were removed but still have accounts. Those are never deleted automatically: a server may be missing
+   * from the config only for a while, or only on one replica.
+   */
   #former(): AccountTarget[] {
     const current = new Set(this.#options.targets().map(({ key }) => key));
-    return [...this.#byTarget].flatMap(([key, { isEmpty }]) =>
-      isEmpty || current.has(key) ? [] : [formerTarget(key)],
+    return [...this.#byTarget].flatMap(([key, held]) =>
+      !hasGrants(held) || current.has(key) ? [] : [formerTarget(key)],
     );
   }
 
-  #knows(principal: Principal, target: AccountTarget): boolean {
+  #isVisibleTo(principal: Principal, target: AccountTarget): boolean {
     if (hasScope(principal, "admin") || this.#options.isGranted(target, principal)) return true;
-    return Boolean(principal.user && this.#holdings(target.key).accounts.get(principal.user)?.grant);
+    return Boolean(principal.user && this.#at(target.key).accounts.get(principal.user)?.grant);
   }
 
-  #holdings(key: string): Holdings {
-    const holdings = this.#byTarget.get(key) ?? new Holdings();
-    this.#byTarget.set(key, holdings);
-    return holdings;
+  #at(key: string): TargetAccounts {
+    const held = this.#byTarget.get(key) ?? { accounts: new Map(), tokens: new UsedTokens() };
+    this.#byTarget.set(key, held);
+    return held;
   }
 
   #account(key: string, user: string): Account {
-    const holdings = this.#holdings(key);
-    let account = holdings.accounts.get(user);
+    const held = this.#at(key);
+    let account = held.accounts.get(user);
     if (account) return account;
     account = new Account(user, {
-      alone: (change) =>
+      withLock: (change) =>
         this.#options.store.locks.with(`account ${key} ${user}`, async () => {
-          await this.#mirror.current();
+          await this.#watcher.current();
           return change();
         }),
-      // In the mirror's turn, or a load that began before could bring back a refresh token that is spent.
-      save: (grant, hold) => this.#mirror.run(() => this.#stored.saveGrant(key, user, grant).then(hold)),
+      // Inside `run`, or a load that began earlier could bring back a refresh token that is spent.
+      save: (grant, onStored) => this.#watcher.run(() => this.#stored.saveGrant(key, user, grant).then(onStored)),
       refresh: async (target, grant) => (await this.#oauth()).refresh(target, grant),
       invite: (target) => this.invite(target, user),
-      onSecret: holdings.onSecret,
+      onTokenUsed: (grant, forms) => held.tokens.add(user, grant, forms),
     });
-    holdings.accounts.set(user, account);
+    held.accounts.set(user, account);
     return account;
   }
 }

@@ -11,7 +11,7 @@ const systemResolver: Resolver = async (hostname) =>
 
 const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
 
-/** IPv4 ranges hold in their mapped and NAT64 forms too. */
+/** A test for being in any of these subnets. IPv4 ranges also match in their IPv4-mapped and NAT64 forms. */
 function ranges(...subnets: string[]): (address: string) => boolean {
   const list = new BlockList();
   for (const [network = "", bits] of subnets.map((subnet) => subnet.split("/"))) {
@@ -46,13 +46,13 @@ const TIMEOUT_MS = 20_000;
 const MAX_BYTES = 1 << 20;
 
 /**
- * Follows a trail of addresses that begins at one the operator gave. It never leads to a link-local address and, once
- * it has passed a public one, never to a private one.
+ * The SSRF guard for OAuth discovery, where each server names the next URL, starting from one that the operator gave.
+ * It refuses link-local addresses always, and private ones once the chain has passed through a public address.
  */
 export class AddressGuard {
-  /** Whether the trail has passed a public address. */
+  /** Whether the chain has passed through a public address. */
   wentPublic: boolean;
-  /** The first address that it refused, since a caller may swallow the error. */
+  /** The first refusal, kept because the SDK may swallow the error. */
   refusal: PosternError | undefined;
   readonly #given: string[];
   readonly #resolve: Resolver;
@@ -64,7 +64,9 @@ export class AddressGuard {
     this.wentPublic = wentPublic;
   }
 
-  /** Gives the addresses to which a URL may be followed: none, if only a proxy can resolve its name. */
+  /**
+   * Throws unless a URL may be fetched. Gives the addresses to connect to: none, if only a proxy can resolve its name.
+   */
   async check(url: URL): Promise<string[]> {
     const refuse = (why: string): never => {
       this.refusal ??= new PosternError("upstream_failed", `it points to ${url.protocol}//${url.host}, which ${why}`);

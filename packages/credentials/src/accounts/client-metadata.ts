@@ -1,6 +1,6 @@
 import type { OAuthClientMetadata } from "@modelcontextprotocol/client";
 
-/** What Postern says of itself as an OAuth client, in a registration or in its metadata document. */
+/** Postern's OAuth client metadata, for dynamic registration and for its client ID metadata document. */
 export function clientMetadataFor(callbackUrl: string): OAuthClientMetadata {
   return {
     client_name: "Postern",

@@ -28,7 +28,9 @@ function requireSecure(address: string | undefined): void {
   if (address && !SECURE.test(new URL(address).href)) throw failure(`its issuer's address ${address} is not https`);
 }
 
-/** A server's challenge may be all that leads to its metadata, so one is drawn from it if none is at hand. */
+/**
+ * Parses a server's `WWW-Authenticate`, which may be the only pointer to its metadata. With none, a ping provokes one.
+ */
 async function challengeOf(url: URL, header: string | undefined, guard: AddressGuard): Promise<Challenge> {
   if (header) return extractWWWAuthenticateParams(new Response(null, { headers: { "www-authenticate": header } }));
   const ping = {
@@ -66,9 +68,9 @@ export async function discover(
   const url = given && new URL(given.origin + given.pathname);
   if (url) await guard.check(url);
   const challenge = url ? await challengeOf(url, header, guard) : {};
-  const about = url && (await resourceMetadataOf(url, challenge, guard));
+  const resourceMetadata = url && (await resourceMetadataOf(url, challenge, guard));
 
-  const named = about?.authorization_servers ?? [];
+  const named = resourceMetadata?.authorization_servers ?? [];
   if (oauth_issuer && named.length > 0 && !named.some((issuer) => sameUrl(issuer, oauth_issuer)))
     throw failure(`it names the issuer ${named[0]}, which is not its oauth_issuer`);
   const issuer = oauth_issuer ?? named[0] ?? (url && `${url.origin}/`);
@@ -79,6 +81,6 @@ export async function discover(
   const { authorization_endpoint, token_endpoint, registration_endpoint } = metadata;
   for (const address of [issuer, authorization_endpoint, token_endpoint, registration_endpoint]) requireSecure(address);
 
-  const resource = about?.resource ?? (url?.pathname === "/" ? url.origin : url?.href);
-  return { metadata, resource, challenge, offered: about?.scopes_supported?.join(" ") };
+  const resource = resourceMetadata?.resource ?? (url?.pathname === "/" ? url.origin : url?.href);
+  return { metadata, resource, challenge, offered: resourceMetadata?.scopes_supported?.join(" ") };
 }

@@ -26,13 +26,13 @@ export interface OAuthClientOptions {
 }
 
 /** A login that has begun. `finish` takes the query with which the browser came back. */
-export interface Login {
+export interface PendingLogin {
   url: string;
   finish(query: URLSearchParams): Promise<Grant>;
 }
 
-/** What an account's earlier use has to say to its next login. */
-export interface Past {
+/** What a new login needs to know of an account's earlier use. */
+export interface LoginHistory {
   /** The server's last `WWW-Authenticate`. */
   challenge: string | undefined;
   /** Scopes that must not be lost. */
@@ -42,7 +42,7 @@ export interface Past {
 
 const AUTH_METHODS = ["client_secret_basic", "client_secret_post", "none"];
 
-const isAbout = (error: unknown, ...codes: string[]): boolean =>
+const hasErrorCode = (error: unknown, ...codes: string[]): boolean =>
   error instanceof OAuthError && codes.includes(error.code);
 
 function grantOf(
@@ -68,22 +68,22 @@ export class OAuthClient {
     this.#options = options;
   }
 
-  /** Discovers afresh each time. */
-  async begin(target: AccountTarget, past: Past, state: string): Promise<Login> {
+  /** Begins a login. Metadata is discovered again each time. */
+  async begin(target: AccountTarget, history: LoginHistory, state: string): Promise<PendingLogin> {
     const callbackUrl = this.#options.callbackUrl();
     const guard = this.#guardFor(target);
-    const { metadata, resource, challenge, offered } = await discover(target, past.challenge, guard);
+    const { metadata, resource, challenge, offered } = await discover(target, history.challenge, guard);
     const configured = target.settings.oauth_scopes?.join(" ");
     const asked =
       challenge.error === "insufficient_scope"
         ? computeScopeUnion(configured, challenge.scope)
         : (configured ?? challenge.scope ?? offered);
-    const wanted = computeScopeUnion(past.heldScope, asked);
+    const wanted = computeScopeUnion(history.heldScope, asked);
     const scope =
       wanted && metadata.scopes_supported?.includes("offline_access")
         ? computeScopeUnion(wanted, "offline_access")
         : wanted;
-    const client = await this.#clientAt(target, metadata, scope, guard, past.registerAgain);
+    const client = await this.#clientAt(target, metadata, scope, guard, history.registerAgain);
     const shared = { metadata, clientInformation: client, resource };
     const { authorizationUrl, codeVerifier } = await startAuthorization(metadata.issuer, {
       ...shared,
@@ -96,7 +96,7 @@ export class OAuthClient {
     const finish = async (query: URLSearchParams): Promise<Grant> => {
       const iss = query.get("iss") ?? undefined;
       const issParameterSupported = metadata.authorization_response_iss_parameter_supported === true;
-      // An error from another issuer is no more to be believed than a code.
+      // Checked first, because an error response from another issuer is as untrustworthy as a code (RFC 9207).
       validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata.issuer, issParameterSupported });
       const authorizationCode = query.get("code");
       if (!authorizationCode)
@@ -124,13 +124,14 @@ export class OAuthClient {
     return { url: authorizationUrl.href, finish };
   }
 
-  /** Undefined if the issuer will never renew this grant. Rejects if it may yet. */
+  /** Refreshes a grant. Undefined if the issuer has refused it for good; rejects if a later try may work. */
   async refresh(target: AccountTarget, grant: Grant): Promise<Grant | undefined> {
     const { issuance, refreshToken } = grant;
     if (!issuance || !refreshToken) return undefined;
     const { metadata, resource, wentPublic } = issuance;
     const { oauth_client_id, oauth_client_secret, oauth_issuer } = target.settings;
-    // The settings' secret is then another issuer's.
+    // `oauth_issuer` has changed, so the configured client secret belongs to another issuer and must not go to this
+    // one.
     if (oauth_issuer && !sameUrl(oauth_issuer, metadata.issuer)) return undefined;
     // The secret may have been changed in the settings since.
     const client =
@@ -150,8 +151,8 @@ export class OAuthClient {
       async (error) => {
         const refusal = this.#refused(error, target, metadata.issuer, [client.client_secret, refreshToken]);
         const unknownClient =
-          isAbout(error, "invalid_client", "unauthorized_client") && client.client_id !== oauth_client_id;
-        return isAbout(error, "invalid_grant") || unknownClient ? refusal.catch(() => undefined) : refusal;
+          hasErrorCode(error, "invalid_client", "unauthorized_client") && client.client_id !== oauth_client_id;
+        return hasErrorCode(error, "invalid_grant") || unknownClient ? refusal.catch(() => undefined) : refusal;
       },
     );
   }
@@ -160,7 +161,7 @@ export class OAuthClient {
     return new AddressGuard([url, settings.oauth_issuer], this.#options.resolver, wentPublic);
   }
 
-  /** The operator's client, else the metadata document, else one that is registered here and now. */
+  /** The client to log in as: the configured one, else the client ID metadata document, else a dynamic registration. */
   async #clientAt(
     { key, settings }: AccountTarget,
     metadata: Issuance["metadata"],
@@ -179,11 +180,12 @@ export class OAuthClient {
     const callbackUrl = this.#options.callbackUrl();
     const known = await stored.registrations(key);
     if (client_id) {
-      const [home] = [...known].find(([, { client }]) => client.client_id === client_id) ?? [];
-      if (home === undefined) await stored.saveRegistration(key, issuer, { client: { client_id }, callbackUrl, scope });
-      else if (home !== issuer && !oauth_issuer)
+      const [registeredAt] = [...known].find(([, { client }]) => client.client_id === client_id) ?? [];
+      if (registeredAt === undefined)
+        await stored.saveRegistration(key, issuer, { client: { client_id }, callbackUrl, scope });
+      else if (registeredAt !== issuer && !oauth_issuer)
         throw failure(
-          `it now names the issuer ${issuer}, but its client is registered at ${home}. If that is right, set oauth_issuer`,
+          `it now names the issuer ${issuer}, but its client is registered at ${registeredAt}. If that is right, set oauth_issuer`,
         );
       return { client_id, client_secret };
     }
@@ -214,14 +216,17 @@ export class OAuthClient {
     return client;
   }
 
-  /** Forgets a registration that the issuer has forgotten. Its answer may quote what was sent. */
+  /**
+   * Rethrows a token error, scrubbed since it may quote what was sent. Drops a registration that the issuer has
+   * forgotten.
+   */
   async #refused(
     error: unknown,
     { key, settings }: AccountTarget,
     issuer: string,
     sent: (string | undefined)[],
   ): Promise<never> {
-    if (isAbout(error, "invalid_client", "unauthorized_client") && !settings.oauth_client_id)
+    if (hasErrorCode(error, "invalid_client", "unauthorized_client") && !settings.oauth_client_id)
       await this.#options.stored.saveRegistration(key, issuer, undefined);
     throw failure(new Scrubber(sent.map((secret) => secret ?? "")).text(messageOf(error)).slice(0, 500));
   }

@@ -2,7 +2,7 @@ import type { AccountSettings } from "./settings.js";
 
 /** Something that accounts are held at: an upstream server, or a toolkit. */
 export interface AccountTarget {
-  /** Accounts are stored under this, so it changes whenever they should no longer be used. It begins "KIND ID". */
+  /** "KIND ID …". Accounts are stored under this key, so changing it, as a new address does, takes them out of use. */
   readonly key: string;
   /** What people call it: a server's id, or "@" and a toolkit's slug. */
   readonly name: string;

@@ -1,49 +1,88 @@
-import { Scrubber } from "@postern/mcp-wire";
+import type { Principal } from "@postern/core";
+import { type BackendSettings, Scrubber, type Secrets, secretsOf } from "@postern/mcp-wire";
 import type { Grant } from "./account-store.js";
 
-const MAX_REMEMBERED = 3;
-const MIN_UNBROKEN_TOKEN = 16;
+type CurrentScrubber = () => Scrubber;
 
-/** Words and numbers that are short, or have a space among them. */
+interface UsedToken {
+  /** The token, and each encoding in which it was sent. */
+  forms: string[];
+  scrubForAll: boolean;
+}
+
+const MAX_TOKENS_PER_USER = 3;
+const MIN_TOKEN_LENGTH = 16;
+const NO_SECRETS = new Scrubber([]);
+
+/** Whether a token is only words and numbers, and is short or has a space in it. */
 function isOrdinaryText(token: string): boolean {
-  if (token.length >= MIN_UNBROKEN_TOKEN && !token.includes(" ")) return false;
+  if (token.length >= MIN_TOKEN_LENGTH && !token.includes(" ")) return false;
   return token.split(/[^A-Za-z\d]+/).every((run) => /^(?:[A-Za-z]*|\d+)$/.test(run));
 }
 
 /**
- * A person can store anything as their token. Taking it out of other people's results would garble those, and show
- * them by the gaps what it is, so that is done only for what can be a credential.
+ * Whether to scrub a token from other people's results too. A person can store any text as their token; scrubbing that
+ * would garble others' results, and reveal the text by the gaps. So it must be plausible as a credential.
  */
-function concernsOthers({ token, issuance, standing }: Grant): boolean {
+function shouldScrubForAll({ token, issuance, standing }: Grant): boolean {
   return issuance !== undefined || (standing === "sent" && !isOrdinaryText(token));
 }
 
-/** One account's latest tokens, each in the forms in which it has gone out. */
+/** Scrubs the secrets of both. It is rebuilt only when `first` gives another scrubber. */
+function combined(first: CurrentScrubber, next: CurrentScrubber | undefined): CurrentScrubber {
+  if (!next) return first;
+  let last: { own: Scrubber; both: Scrubber } | undefined;
+  return () => {
+    const own = first();
+    if (last?.own !== own) last = { own, both: new Scrubber(own.secrets, next) };
+    return last.both;
+  };
+}
+
+const scrubberOf = (tokens: Iterable<UsedToken>): Scrubber => new Scrubber([...tokens].flatMap(({ forms }) => forms));
+
+/** The latest tokens that each user has sent to one target, which must be scrubbed if the target echoes them. */
 export class UsedTokens {
-  /** For the account's owner, and for logs. */
-  scrubber = new Scrubber([]);
-  readonly #byToken = new Map<string, { forms: string[]; concernsOthers: boolean }>();
-  readonly #onChange: () => void;
+  readonly #byUser = new Map<string, { tokens: Map<string, UsedToken>; scrubber: Scrubber }>();
+  #forLogs: Scrubber | undefined;
+  #forAll: Scrubber | undefined;
 
-  constructor(onChange: () => void) {
-    this.#onChange = onChange;
-  }
+  /** Scrubs every user's tokens. Results get narrower scrubbers, from `secrets`. */
+  readonly forLogs: CurrentScrubber = () => (this.#forLogs ??= scrubberOf(this.#tokens()));
 
-  /** Those to take out of anyone's results. */
-  get common(): string[] {
-    return [...this.#byToken.values()].flatMap(({ forms, concernsOthers }) => (concernsOthers ? forms : []));
-  }
-
-  note(grant: Grant, forms: readonly string[] = []): void {
-    const known = this.#byToken.get(grant.token);
-    const now = {
+  add(user: string, grant: Grant, forms: readonly string[] = []): void {
+    const tokens = this.#byUser.get(user)?.tokens ?? new Map<string, UsedToken>();
+    const known = tokens.get(grant.token);
+    const used = {
       forms: [...new Set([grant.token, ...(known?.forms ?? []), ...forms])],
-      concernsOthers: concernsOthers(grant),
+      scrubForAll: shouldScrubForAll(grant),
     };
-    if (known?.forms.length === now.forms.length && known.concernsOthers === now.concernsOthers) return;
-    this.#byToken.set(grant.token, now);
-    for (const token of [...this.#byToken.keys()].slice(0, -MAX_REMEMBERED)) this.#byToken.delete(token);
-    this.scrubber = new Scrubber([...this.#byToken.values()].flatMap(({ forms }) => forms));
-    this.#onChange();
+    if (known?.forms.length === used.forms.length && known.scrubForAll === used.scrubForAll) return;
+    tokens.set(grant.token, used);
+    for (const old of [...tokens.keys()].slice(0, -MAX_TOKENS_PER_USER)) tokens.delete(old);
+    this.#byUser.set(user, { tokens, scrubber: scrubberOf(tokens.values()) });
+    this.#forLogs = undefined;
+    this.#forAll = undefined;
+  }
+
+  /** What the pipeline scrubs for a backend: the secrets in its settings, its provider's, and these tokens. */
+  secrets(settings: BackendSettings, provider: CurrentScrubber | undefined): Secrets {
+    const forAll = combined(
+      () => (this.#forAll ??= scrubberOf(this.#tokens().filter(({ scrubForAll }) => scrubForAll))),
+      provider,
+    );
+    const shared = secretsOf(settings, forAll);
+    const byUser = new Map<string, Secrets>();
+    const seenBy = ({ user }: Principal): Secrets => {
+      if (!user) return shared;
+      const own: CurrentScrubber = () => this.#byUser.get(user)?.scrubber ?? NO_SECRETS;
+      if (!byUser.has(user)) byUser.set(user, secretsOf(settings, combined(own, forAll)));
+      return byUser.get(user) as Secrets;
+    };
+    return { all: secretsOf(settings, combined(this.forLogs, provider)).all, credentials: shared.credentials, seenBy };
+  }
+
+  #tokens(): UsedToken[] {
+    return [...this.#byUser.values()].flatMap(({ tokens }) => [...tokens.values()]);
   }
 }

@@ -3,7 +3,7 @@ import type { Write } from "../store.js";
 import { connectTo, failureOf } from "./connections.js";
 import { escaped } from "./text.js";
 
-/** The loser of one has been rolled back whole, and so can be tried again. */
+/** PostgreSQL's code for a deadlock. The transaction that gets it was rolled back whole, and so can be tried again. */
 const DEADLOCK = "40P01";
 
 /** For each connection, the names of the statements that it has prepared. */

@@ -12,7 +12,7 @@ const PARSERS: Record<number, (text: string) => unknown> = {
 };
 
 const NO_PRIVILEGE = "42501";
-const GOODBYE_MS = 2000;
+const CLOSE_TIMEOUT_MS = 2000;
 
 export class Client extends pg.Client {
   cut(): void {
@@ -21,7 +21,7 @@ export class Client extends pg.Client {
 
   /** pg waits for the server to hang up, which one that is cut off never does. */
   override end(...callback: []): Promise<void> {
-    setTimeout(() => this.cut(), GOODBYE_MS).unref();
+    setTimeout(() => this.cut(), CLOSE_TIMEOUT_MS).unref();
     return super.end(...callback);
   }
 }
@@ -37,8 +37,10 @@ export function settingsFor(url: string): pg.ClientConfig {
   };
 }
 
-/** Where a database is, fit to be shown. It refuses a URL in which a password may have run into the host or path. */
-export function placeOf(url: string): string {
+/**
+ * A database's host and name, without credentials. Refuses a URL whose unescaped password may have spilled into those.
+ */
+export function displayAddress(url: string): string {
   const parts = URL.parse(url);
   const strays = parts && [parts.pathname, parts.hash, ...parts.searchParams.keys()];
   if (parts && /^postgres(ql)?:$/.test(parts.protocol) && !strays?.join().includes("@"))
@@ -49,7 +51,7 @@ export function placeOf(url: string): string {
   );
 }
 
-/** A caller is told what the database said, but not where it is. */
+/** Wraps a driver error, keeping PostgreSQL's message but not the database's address. */
 export function failureOf(cause: unknown): PosternError {
   const said = cause instanceof pg.DatabaseError && cause.severity === "ERROR";
   const remedy = said && cause.code === NO_PRIVILEGE ? ". Make Postern's user the owner of the database." : "";
@@ -75,7 +77,7 @@ export function openPool(url: string, replica: string, max: number): pg.Pool {
 export const connectTo = (pool: pg.Pool): Promise<pg.PoolClient> =>
   pool.connect().catch((cause) => Promise.reject(failureOf(cause)));
 
-/** Without `timeoutMs`, a query has the usual time. */
+/** Kysely on a pool, with text escaped and errors wrapped. `timeoutMs` replaces the default query timeout. */
 export function kyselyOn(pool: pg.Pool, timeoutMs?: number): Kysely<unknown> {
   const connect = async (): Promise<unknown> => {
     const client = await connectTo(pool);

@@ -10,12 +10,12 @@ export interface FeedOptions {
   channels: readonly string[];
   logger: Logger;
   onNotice(channel: string, payload: string): void;
-  /** It is listening again, and has missed whatever came meanwhile. */
-  onReturn(): void;
-  onLoss(reason: PosternError): void;
+  /** The connection is back. Notifications sent while it was down were missed. */
+  onReconnect(): void;
+  onDisconnect(reason: PosternError): void;
 }
 
-/** A replica, and the connection by which it is now present. */
+/** A running replica, and the backend process of its feed connection. */
 export interface Member {
   id: string;
   pid: number;
@@ -23,7 +23,7 @@ export interface Member {
   isOwn: boolean;
 }
 
-interface Line {
+interface Connection {
   client: Client;
   queries: Serial;
   /** The `lost` of each lock that it holds. */
@@ -31,18 +31,18 @@ interface Line {
   ended: PosternError | undefined;
 }
 
-const MEMBER = "postern replica ";
+const APPLICATION_PREFIX = "postern replica ";
 const ANSWER_WITHIN_MS = 5000;
-/** A replica that is silent for this long, as a frozen one is, loses its place and its locks. */
-const SILENCE = "15s";
+/** PostgreSQL ends a feed connection that is idle for this long, as a frozen replica's is, and frees its locks. */
+const MAX_SILENCE = "15s";
 
 /**
- * A replica's one lasting connection. On it the replica hears of changes and holds its locks, and by it the others
- * know that the replica is there. Whoever next needs it opens it again if it breaks.
+ * A replica's one long-lived connection. It LISTENs for changes, holds the replica's advisory locks, and shows other
+ * replicas in `pg_stat_activity` that this one is running. If it breaks, the next use reopens it.
  */
 export class Feed {
   readonly #options: FeedOptions;
-  #line: Promise<Line> | undefined;
+  #connection: Promise<Connection> | undefined;
   #state: "new" | "up" | "down" | "closed" = "new";
   #nextBarrier: Promise<void> | undefined;
   #lastBarrier: Promise<unknown> = Promise.resolve();
@@ -51,18 +51,19 @@ export class Feed {
     this.#options = options;
   }
 
+  /** Whether the feed has been opened, and not closed since. */
   get wanted(): boolean {
     return this.#state === "up" || this.#state === "down";
   }
 
   /**
-   * Resolves once every notice committed before this call has been heard: PostgreSQL sends those that are waiting
-   * ahead of the end of any answer. Callers share a round trip.
+   * Resolves once every notification committed before this call has been received: PostgreSQL delivers pending ones
+   * before it completes any query. Concurrent callers share a round trip.
    */
   barrier(): Promise<void> {
     this.#nextBarrier ??= this.#lastBarrier.then(async () => {
       await nextTurn();
-      const answered = this.#open().then((line) => this.#query(line, ";"));
+      const answered = this.#open().then((connection) => this.#query(connection, ";"));
       [this.#nextBarrier, this.#lastBarrier] = [undefined, answered.catch(() => {})];
       await answered;
     });
@@ -71,24 +72,24 @@ export class Feed {
 
   /** The replicas that are present, this one among them. */
   async members(): Promise<Member[]> {
-    const present = `select substr(application_name, ${MEMBER.length + 1}) as id, pid, pid = pg_backend_pid() as "isOwn"
-      from pg_stat_activity where datname = current_database() and application_name like '${MEMBER}%'`;
+    const present = `select substr(application_name, ${APPLICATION_PREFIX.length + 1}) as id, pid, pid = pg_backend_pid() as "isOwn"
+      from pg_stat_activity where datname = current_database() and application_name like '${APPLICATION_PREFIX}%'`;
     return this.#query<Member>(await this.#open(), present);
   }
 
   /** Taking a lock is also a barrier, so all that its last holder wrote has been heard of. */
   async tryLock(name: string): Promise<Lock | undefined> {
-    const line = await this.#open();
+    const connection = await this.#open();
     const call = (action: string): Promise<{ done: boolean }[]> =>
-      this.#query(line, `select ${action}(hashtextextended($1, 0)) as done`, [escaped(`postern ${name}`)]);
+      this.#query(connection, `select ${action}(hashtextextended($1, 0)) as done`, [escaped(`postern ${name}`)]);
     if (!(await call("pg_try_advisory_lock"))[0]?.done) return undefined;
-    if (line.ended) throw line.ended;
+    if (connection.ended) throw connection.ended;
     const lost = new Cancellation();
-    line.held.add(lost);
+    connection.held.add(lost);
     return {
       lost,
       async release() {
-        line.held.delete(lost);
+        connection.held.delete(lost);
         // If this fails the connection is dropped, and the lock with it.
         await call("pg_advisory_unlock").catch(() => {});
       },
@@ -97,8 +98,8 @@ export class Feed {
 
   /** Drops the connection, as if it had broken. */
   async reset(cause: unknown): Promise<void> {
-    const line = await this.#line?.catch(() => undefined);
-    if (line) await this.#drop(line, cause);
+    const connection = await this.#connection?.catch(() => undefined);
+    if (connection) await this.#drop(connection, cause);
   }
 
   close(): Promise<void> {
@@ -106,57 +107,59 @@ export class Feed {
     return this.reset(undefined);
   }
 
-  #open(): Promise<Line> {
+  #open(): Promise<Connection> {
     if (this.#state === "closed") return Promise.reject(new PosternError("unavailable", "The database is closed."));
-    this.#line ??= this.#connect();
-    return this.#line;
+    this.#connection ??= this.#connect();
+    return this.#connection;
   }
 
-  async #connect(): Promise<Line> {
-    const { url, replica, channels, logger, onNotice, onReturn } = this.#options;
+  async #connect(): Promise<Connection> {
+    const { url, replica, channels, logger, onNotice, onReconnect } = this.#options;
     const client = new Client({ ...settingsFor(url), query_timeout: ANSWER_WITHIN_MS });
-    const line: Line = { client, queries: new Serial(), held: new InFlightSet(), ended: undefined };
-    client.on("error", (cause) => void this.#drop(line, cause));
+    const connection: Connection = { client, queries: new Serial(), held: new InFlightSet(), ended: undefined };
+    client.on("error", (cause) => void this.#drop(connection, cause));
     client.on("notification", ({ channel, payload = "" }) => onNotice(channel, payload));
     try {
       await client.connect();
       await client.query(channels.map((channel) => `listen ${channel}`).join("; "));
-      await client.query(`set idle_session_timeout = '${SILENCE}'; set application_name = '${MEMBER}${replica}'`);
+      await client.query(
+        `set idle_session_timeout = '${MAX_SILENCE}'; set application_name = '${APPLICATION_PREFIX}${replica}'`,
+      );
     } catch (cause) {
-      void this.#drop(line, cause);
-      throw line.ended;
+      void this.#drop(connection, cause);
+      throw connection.ended;
     }
-    if (this.#state === "closed") return line;
+    if (this.#state === "closed") return connection;
     const returns = this.#state === "down";
     this.#state = "up";
     if (returns) {
       logger.warn({}, "The database is back");
-      onReturn();
+      onReconnect();
     }
-    return line;
+    return connection;
   }
 
-  #query<Row extends object>(line: Line, text: string, values?: unknown[]): Promise<Row[]> {
-    return line.queries.run(async () => {
+  #query<Row extends object>(connection: Connection, text: string, values?: unknown[]): Promise<Row[]> {
+    return connection.queries.run(async () => {
       try {
-        return (await line.client.query<Row>(text, values)).rows;
+        return (await connection.client.query<Row>(text, values)).rows;
       } catch (cause) {
-        void this.#drop(line, cause);
-        throw line.ended;
+        void this.#drop(connection, cause);
+        throw connection.ended;
       }
     });
   }
 
-  async #drop(line: Line, cause: unknown): Promise<void> {
-    if (line.ended) return;
-    line.ended = failureOf(cause);
-    this.#line = undefined;
+  async #drop(connection: Connection, cause: unknown): Promise<void> {
+    if (connection.ended) return;
+    connection.ended = failureOf(cause);
+    this.#connection = undefined;
     if (this.#state === "up") {
       this.#state = "down";
       this.#options.logger.error({ cause: messageOf(cause) }, "The database can't be reached, so requests are refused");
     }
-    for (const lost of line.held) lost.cancel(line.ended);
-    this.#options.onLoss(line.ended);
-    await line.client.end();
+    for (const lost of connection.held) lost.cancel(connection.ended);
+    this.#options.onDisconnect(connection.ended);
+    await connection.client.end();
   }
 }

@@ -41,11 +41,14 @@ interface Asked {
 const MAX_NOTICE = 7900;
 const STORED = "stored message ";
 const STORED_FOR_MS = 60_000;
-const PLACE = "message";
+const SEAL_CONTEXT = "message";
 
 export const channelOf = (replica = "all"): string => `postern_${replica}`;
 
-/** Messages go by NOTIFY, in the order sent. They are sealed, since any user of the database can listen and notify. */
+/**
+ * Messages between replicas, sent in order by NOTIFY. They are encrypted, since any database user can listen and
+ * notify.
+ */
 export class PostgresPeers implements Peers {
   readonly id: string;
   readonly records: Records;
@@ -105,20 +108,20 @@ export class PostgresPeers implements Peers {
       .run(async () => {
         const message = notice.startsWith(STORED)
           ? await this.records.read<Message>(notice)
-          : (await this.#sealer).unseal<Message>(notice, PLACE);
+          : (await this.#sealer).unseal<Message>(notice, SEAL_CONTEXT);
         if (message && message.from !== this.id) this.#take(message);
       })
       .catch((err: unknown) => this.#options.logger.warn({ err }, "A message between replicas could not be read"));
   }
 
-  /** Ends what is under way with replicas that have gone. With no `members`, this one has lost touch with all. */
+  /** Fails requests to, and cancels requests from, replicas that have gone. With no `members`, that is all of them. */
   async dropAbsent(members?: () => Promise<Member[]>): Promise<void> {
     const [asked, answering] = [[...this.#asked.values()], [...this.#answering.values()]];
     const present = (await members?.()) ?? [];
     // An answer may have come just before its sender went.
     if (members) await this.#received.run(() => {});
     const gone = new PosternError("outcome_unknown", "Touch was lost with another replica, which may have acted.");
-    // By connection, since a replica that lost one has given up its questions, however soon it is back.
+    // Compared by connection: a replica that reconnects, however soon, has abandoned its requests.
     const pids = new Set(present.map(({ pid }) => pid));
     for (const { of, reject } of asked) if (!pids.has(of.pid)) reject(gone);
     for (const { pid, cancellation } of answering) if (!pids.has(pid)) cancellation.cancel(gone);
@@ -176,13 +179,14 @@ export class PostgresPeers implements Peers {
       },
     );
     this.#answering.delete(head.call);
-    // Whoever asked waits for as long as this replica is present, so it must not stay present with nothing said.
+    // The asker waits for as long as this replica's feed is up. If the answer can't be sent, drop the feed to end that
+    // wait.
     await this.#send(from, { ...head, kind: "answer", ...outcome }).catch((cause) => this.#options.feed.reset(cause));
   }
 
   #send(to: string | undefined, message: Message): Promise<void> {
     return this.#sent.run(async () => {
-      let notice = await (await this.#sealer).seal(message, PLACE);
+      let notice = await (await this.#sealer).seal(message, SEAL_CONTEXT);
       if (notice.length > MAX_NOTICE) {
         notice = STORED + randomUUID();
         await this.records.create(notice, message, Date.now() + STORED_FOR_MS);

@@ -6,21 +6,22 @@ import { Locks } from "../locks.js";
 import { Migrator } from "../migrate.js";
 import type { Schema, Store, Write } from "../store.js";
 import { type ChangeHandler, TableWatcher } from "../table-watcher.js";
-import { CHANGES_CHANNEL, changeIn } from "./announcements.js";
 import { commitBatch } from "./batch.js";
-import { type Client, kyselyOn, openPool, placeOf } from "./connections.js";
+import { type Client, displayAddress, kyselyOn, openPool } from "./connections.js";
 import { Feed, type Member } from "./feed.js";
+import { CHANGES_CHANNEL, changeIn } from "./notify-trigger.js";
 import { channelOf, PostgresPeers } from "./peers.js";
 import { RECORDS_SCHEMA } from "./records.js";
 
 const CONNECTIONS = { main: 6, reader: 2 };
-const OLDEST_VERSION = 14;
+const MIN_VERSION = 14;
 const MAX_MIGRATION_MS = 86_400_000;
-const LAST_WORDS_MS = 2000;
-const BEAT_MS = 1000;
-/** A replica that came and went between two beats was never seen to leave. */
+const FLUSH_ON_CLOSE_MS = 2000;
+const HEARTBEAT_MS = 1000;
+/** A replica that starts and stops between two heartbeats is never seen to leave, so takeovers also run this often. */
 const BEATS_PER_SWEEP = 30;
 
+/** The store on PostgreSQL, which several replicas may share. */
 export class PostgresStore implements Store {
   readonly dialect = "postgres";
   readonly locks = new Locks((name) => this.#feed.tryLock(name));
@@ -40,13 +41,13 @@ export class PostgresStore implements Store {
 
   /** Connects once, to see that it can. It changes nothing. */
   static async open(url: string, logger: Logger = silentLogger): Promise<PostgresStore> {
-    const place = placeOf(url);
+    const place = displayAddress(url);
     const store = new PostgresStore(url, logger);
     try {
       const { rows } = await store.#pools.main.query(`select current_setting('server_encoding') as encoding,
         current_setting('server_version_num')::integer / 10000 as version`);
       const [{ encoding, version }] = rows;
-      if (version < OLDEST_VERSION) throw new Error(`it is PostgreSQL ${version}, and ${OLDEST_VERSION} is needed`);
+      if (version < MIN_VERSION) throw new Error(`it is PostgreSQL ${version}, and ${MIN_VERSION} is needed`);
       if (encoding !== "UTF8") throw new Error(`its encoding is ${encoding}, and UTF8 is needed`);
       return store;
     } catch (cause) {
@@ -76,19 +77,20 @@ export class PostgresStore implements Store {
       logger,
       channels: [CHANGES_CHANNEL, channelOf(), channelOf(id)],
       onNotice: (channel, notice) => (channel === CHANGES_CHANNEL ? this.#onChange(notice) : this.peers.hear(notice)),
-      onLoss: ({ cause }) => {
+      onDisconnect: ({ cause }) => {
         void this.peers.dropAbsent();
-        // What broke this connection without a word has broken the others, whose queries would wait out their timeout.
+        // A network failure has broken the pooled connections too. Cut them, or their queries would wait out the
+        // timeout.
         if (cause && !(cause instanceof pg.DatabaseError)) for (const client of this.#pooled) client.cut();
       },
-      onReturn: () => {
+      onReconnect: () => {
         this.#beatsToSweep = 0;
         for (const { watcher } of this.#watchers) this.#reload(watcher);
       },
     });
     this.peers = new PostgresPeers({ id, db, logger, feed: this.#feed, watch: (...args) => this.watch(...args) });
     this.onReplicaLost(() => this.peers.records.sweep());
-    this.#beatSoon();
+    this.#scheduleHeartbeat();
   }
 
   migrate(schemas: readonly Schema[]): Promise<void> {
@@ -118,7 +120,7 @@ export class PostgresStore implements Store {
   }
 
   watch(tables: readonly string[], load: ChangeHandler): TableWatcher {
-    // What is read before the feed listens could be out of date for good.
+    // LISTEN before a full load, or a change made between the two would never be heard of.
     const watcher = new TableWatcher(tables.join(), this.locks, async (keys) => {
       if (!keys) await this.#feed.barrier();
       await load(keys);
@@ -143,7 +145,7 @@ export class PostgresStore implements Store {
 
   close(): Promise<void> {
     clearTimeout(this.#beat);
-    this.#closing ??= settlesWithin(this.peers.allSent(), LAST_WORDS_MS).then(async () => {
+    this.#closing ??= settlesWithin(this.peers.allSent(), FLUSH_ON_CLOSE_MS).then(async () => {
       await this.#feed.close();
       await Promise.all([this.#pools.main.end(), this.#pools.reader.end()]);
     });
@@ -161,19 +163,19 @@ export class PostgresStore implements Store {
   }
 
   #reload(watcher: TableWatcher, key?: string): void {
-    // It stays stale, and whoever next catches up tries again and is told.
+    // On failure the watcher stays stale, and the next `catchUp` tries again and reports the error.
     watcher.reload(key).catch(() => {});
   }
 
-  #beatSoon(): void {
+  #scheduleHeartbeat(): void {
     if (this.#closing) return;
     // The feed reports its own trouble.
-    const beat = (): Promise<void> => this.#lookAround().catch(() => {});
-    this.#beat = setTimeout(() => beat().then(() => this.#beatSoon()), BEAT_MS).unref();
+    const beat = (): Promise<void> => this.#checkMembers().catch(() => {});
+    this.#beat = setTimeout(() => beat().then(() => this.#scheduleHeartbeat()), HEARTBEAT_MS).unref();
   }
 
   /** Keeps the feed alive, or brings it back, and notices who has left. */
-  async #lookAround(): Promise<void> {
+  async #checkMembers(): Promise<void> {
     if (!this.#feed.wanted) return;
     const before = this.#members;
     await this.peers.dropAbsent(async () => (this.#members = await this.#feed.members()));

@@ -2,7 +2,7 @@ import type { SharedRecords } from "@postern/core";
 import type { Kysely } from "kysely";
 import { createIndex, createTable } from "../create-table.js";
 import type { Schema, Sealer, Store } from "../store.js";
-import { among, type TableWatcher } from "../table-watcher.js";
+import type { TableWatcher } from "../table-watcher.js";
 
 interface Tables {
   shared_records: { key: string; sealed: string; expires_at: number };
@@ -24,6 +24,7 @@ const KEYS_AT_ONCE = 5000;
 
 type Listener = (value: never) => void;
 
+/** Encrypted, expiring values that all replicas can read, change and follow. */
 export class Records implements SharedRecords {
   readonly #db: Kysely<Tables>;
   readonly #sealer: Promise<Sealer>;
@@ -85,7 +86,7 @@ export class Records implements SharedRecords {
     const live = this.#db.selectFrom("shared_records").selectAll().where("expires_at", ">=", Date.now());
     const values = new Map<string, unknown>();
     for (let at = 0; at < keys.length; at += KEYS_AT_ONCE) {
-      for (const { key, sealed } of await among(live, "key", keys.slice(at, at + KEYS_AT_ONCE)).execute())
+      for (const { key, sealed } of await live.where("key", "in", keys.slice(at, at + KEYS_AT_ONCE)).execute())
         values.set(key, sealer.unseal(sealed, key));
     }
     return values;

@@ -13,7 +13,8 @@ export function snapshotOf(file: string): Snapshot {
   try {
     const opened = new Database(file, { fileMustExist: true });
     connection = opened;
-    // The moment is that of a transaction's first read. Without one, a backup begins again at each write by another.
+    // A transaction's snapshot is fixed by its first read. Without one, SQLite restarts a backup at each concurrent
+    // write.
     opened.exec("begin; select count(*) from sqlite_schema");
     return {
       async copyTo(target) {

@@ -22,6 +22,7 @@ function connect(file: string, synchronous: "FULL" | "NORMAL"): Database.Databas
   }
 }
 
+/** Opens a SQLite file as a store, creating it if need be. One process uses it at a time. */
 export function openSqliteStore(file: string): Store {
   const main = connect(file, "FULL");
   const db = new Kysely<unknown>({ dialect: new SqliteDialect({ database: main }) });

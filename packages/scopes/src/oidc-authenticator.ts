@@ -1,70 +1,83 @@
 import { isDeepStrictEqual } from "node:util";
 import { hasScope, mayUseAgent, PosternError, type Principal, type Scope } from "@postern/core";
 import type { JWTPayload } from "jose";
-import { keepsAccess } from "./grants.js";
 import type { Issuer } from "./issuer.js";
+import { keepsAccess } from "./keeps-access.js";
 import type { LastClaims } from "./last-claims.js";
 import { accessOf, type Claims, groupsOf, type OidcConfig, PERSON_PREFIX, principalOf } from "./oidc-config.js";
 
 export interface OidcAuthenticatorOptions {
   lastClaims: LastClaims;
-  /** The last token seen of a person has expired, or their access has changed. */
+  /** A person's last token has expired, or their access has changed: their open streams should end. */
   onLapse(principal: Principal): void;
-  /** A reload has taken some or all of a person's access away. */
+  /** A config reload has taken some or all of a person's access away: their calls should be cancelled too. */
   onEnded(principal: Principal): void;
 }
 
-/** A person whom the issuer has vouched for. */
+/** A person whose token the issuer signed, and when that token expires. */
 export interface VerifiedIdentity {
   principal: Principal;
   claims: Claims;
   until: number;
 }
 
-/** A token's admission. `audience` is absent for a browser's sign-in. */
-interface Admission extends VerifiedIdentity {
+/** A token that was accepted. `audience` is absent for a browser's sign-in. */
+interface AcceptedToken extends VerifiedIdentity {
   audience?: string | undefined;
 }
 
 /** So that a signing key which the issuer has withdrawn stops working, a token is checked again this often. */
 const RECHECK_MS = 300_000;
 const MAX_TOKENS = 10_000;
-/** Calls and agents' turns outlast the token that began them, so a reload looks at admissions for this much longer. */
+/**
+ * Calls and agents' turns outlast the token that began them, so a config reload looks this far back at expired ones.
+ */
 const REMEMBER_MS = 86_400_000;
 
-/** Whether the same claims name the same people under both. */
+/** Whether the same claims identify the same people under both configurations. */
 function sameIdentities(one: OidcConfig | undefined, other: OidcConfig | undefined): other is OidcConfig {
   return other !== undefined && one?.issuer === other.issuer && one.user_claim === other.user_claim;
 }
 
-/** A reload can take away the audience that `auth.oidc.audience` added, and the client at which browsers signed in. */
+/**
+ * Whether a token for `audience` is still acceptable after a reload, which can change `auth.oidc.audience` or the
+ * client that browsers sign in with.
+ */
 function keepsAudience(audience: string | undefined, before: OidcConfig | undefined, after: OidcConfig): boolean {
   if (audience === undefined) return before?.client_id === after.client_id;
   return audience !== before?.audience || audience === after.audience;
 }
 
-function admissionKey({ principal, claims, audience }: Admission, config: OidcConfig): string {
+function historyKey({ principal, claims, audience }: AcceptedToken, config: OidcConfig): string {
   return JSON.stringify([principal.id, audience, groupsOf(claims, config).map(({ claim, name }) => [claim, name])]);
 }
 
-/** The people whom `[auth.oidc]` admits. A token's signature is checked once, and after that costs a lookup. */
+/**
+ * Authenticates people by the JWTs of the issuer in `[auth.oidc]`, and maps their groups to access. A token's signature
+ * is checked once; after that it costs a lookup.
+ */
 export class OidcAuthenticator {
   config: OidcConfig | undefined;
   readonly #options: OidcAuthenticatorOptions;
-  readonly #tokens = new Map<string, Admission>();
-  /** By id. One object serves all of a person's tokens, so that what is cached against it is kept. */
-  readonly #present = new Map<string, VerifiedIdentity>();
-  /** The latest for each person, audience and set of groups: a person's tokens need not all give the same. */
-  readonly #admissions = new Map<string, Admission>();
+  readonly #tokens = new Map<string, AcceptedToken>();
+  /**
+   * People with an unexpired token, by id. All of a person's tokens share one principal, since others cache against it.
+   */
+  readonly #active = new Map<string, VerifiedIdentity>();
+  /** The latest token for each person, audience and set of groups, from which a reload tells who has lost access. */
+  readonly #history = new Map<string, AcceptedToken>();
   readonly #sweep: NodeJS.Timeout;
   #issuer: Promise<Issuer> | undefined;
 
   constructor(options: OidcAuthenticatorOptions) {
     this.#options = options;
-    this.#sweep = setInterval(() => this.#lapse(), 1000).unref();
+    this.#sweep = setInterval(() => this.#expire(), 1000).unref();
   }
 
-  /** Whoever loses access is ended. Whoever gains some only has their streams end, and nobody else notices. */
+  /**
+   * Applies a new configuration. Calls `onEnded` for each person who loses access, and `onLapse` for one who gains
+   * some.
+   */
   configure(config: OidcConfig | undefined): void {
     const before = this.config;
     if (isDeepStrictEqual(config, before)) return;
@@ -72,19 +85,19 @@ export class OidcAuthenticator {
     if (!isDeepStrictEqual({ ...config, groups: [] }, { ...before, groups: [] })) this.#issuer = undefined;
     this.#tokens.clear();
 
-    const admissions = [...this.#admissions.values()];
-    this.#admissions.clear();
+    const history = [...this.#history.values()];
+    this.#history.clear();
     const [narrowed, changed] = [new Map<string, Principal>(), new Map<string, Principal>()];
-    for (const admission of admissions) {
-      const { principal, claims, audience } = admission;
-      const stands = sameIdentities(before, config) && keepsAudience(audience, before, config);
-      const now = stands ? principalOf(claims, config) : undefined;
+    for (const accepted of history) {
+      const { principal, claims, audience } = accepted;
+      const stillValid = sameIdentities(before, config) && keepsAudience(audience, before, config);
+      const now = stillValid ? principalOf(claims, config) : undefined;
       if (!now || !keepsAccess(principal, now)) narrowed.set(principal.id, principal);
       if (!isDeepStrictEqual(principal, now)) changed.set(principal.id, principal);
-      if (now?.scopes.length) this.#remember({ ...admission, principal: now }, config as OidcConfig);
+      if (now?.scopes.length) this.#remember({ ...accepted, principal: now }, config as OidcConfig);
     }
     for (const [id, principal] of changed) {
-      this.#present.delete(id);
+      this.#active.delete(id);
       this.#options[narrowed.has(id) ? "onEnded" : "onLapse"](principal);
     }
   }
@@ -94,7 +107,7 @@ export class OidcAuthenticator {
     return this.config !== undefined && principalId.startsWith(PERSON_PREFIX);
   }
 
-  /** Whether the present groups, applied to a person's newest token, give them that scope for that agent. */
+  /** Whether the configured groups, applied to a person's newest token, give them that scope for that agent. */
   permits(principalId: string, scope: Scope, agent: string): boolean {
     const principal = this.#lastKnown(principalId);
     return principal !== undefined && hasScope(principal, scope) && mayUseAgent(principal, agent);
@@ -103,9 +116,10 @@ export class OidcAuthenticator {
   /** `audiences` begins with the gateway's own ones, and may add that of the endpoint that was called. */
   authenticate(token: string, audiences: string[]): Principal | Promise<Principal> {
     const known = this.#tokens.get(token);
-    const holds = known && known.until > Date.now() && audiences.includes(known.audience as string);
-    // Someone who has lapsed is admitted anew, so that they will lapse again.
-    return holds && this.#present.has(known.principal.id) ? known.principal : this.#verify(token, audiences);
+    const isCached = known && known.until > Date.now() && audiences.includes(known.audience as string);
+    // After `onLapse` a token is verified again, which makes the person active, so that the next expiry is reported
+    // too.
+    return isCached && this.#active.has(known.principal.id) ? known.principal : this.#verify(token, audiences);
   }
 
   /** Begins a browser's sign-in at the issuer. */
@@ -115,11 +129,13 @@ export class OidcAuthenticator {
   ): Promise<{ url: string; finish(query: URLSearchParams): Promise<VerifiedIdentity> }> {
     const { config } = this;
     if (!config?.client_id) throw new PosternError("not_found", "Signing in from a browser needs auth.oidc.client_id.");
-    const { url, finish } = await (await this.#load(config)).signIn(callbackUrl, state);
-    return { url, finish: async (query) => this.#admit(await this.#recorded(finish(query), config), config) };
+    const { url, finish } = await (await this.#loadIssuer(config)).signIn(callbackUrl, state);
+    return { url, finish: async (query) => this.#accept(await this.#recordClaims(finish(query), config), config) };
   }
 
-  /** What a browser's earlier sign-in gives under the present groups. Undefined if that is nothing. */
+  /**
+   * The principal for a console session's stored claims, under the configured groups. Undefined if it has no access.
+   */
   resume(claims: Claims, until: number): Principal | undefined {
     const { config } = this;
     const principal = config && principalOf(claims, config);
@@ -146,8 +162,8 @@ export class OidcAuthenticator {
     return { id, name: id, ...accessOf(possible) };
   }
 
-  /** Comes before admission, since a token that is refused for having no group is news too. */
-  async #recorded(verifying: Promise<JWTPayload>, config: OidcConfig): Promise<JWTPayload> {
+  /** Runs before `#accept`, so that a token refused for having no group still stops that person's schedules. */
+  async #recordClaims(verifying: Promise<JWTPayload>, config: OidcConfig): Promise<JWTPayload> {
     const claims = await verifying;
     const id = principalOf(claims, config)?.id;
     if (id) await this.#options.lastClaims.record(id, claims);
@@ -155,17 +171,17 @@ export class OidcAuthenticator {
   }
 
   /** jose is loaded on first use. */
-  #load(config: OidcConfig): Promise<Issuer> {
+  #loadIssuer(config: OidcConfig): Promise<Issuer> {
     this.#issuer ??= import("./issuer.js").then(({ Issuer }) => new Issuer(config));
     return this.#issuer;
   }
 
   async #verify(token: string, audiences: string[]): Promise<Principal> {
     const config = this.config as OidcConfig;
-    const claims = await this.#recorded((await this.#load(config)).verify(token, audiences), config);
+    const claims = await this.#recordClaims((await this.#loadIssuer(config)).verify(token, audiences), config);
     // The configured audience counts last, since a reload can take only that one away.
     const audience = audiences.find((each) => each !== config.audience && [claims.aud].flat().includes(each));
-    const { principal, until } = this.#admit(claims, config, audience ?? config.audience);
+    const { principal, until } = this.#accept(claims, config, audience ?? config.audience);
     const [oldest = ""] = this.#tokens.keys();
     if (this.#tokens.size >= MAX_TOKENS) this.#tokens.delete(oldest);
     this.#tokens.set(token, {
@@ -177,7 +193,7 @@ export class OidcAuthenticator {
     return principal;
   }
 
-  #admit(claims: JWTPayload, verifiedUnder: OidcConfig, audience?: string): VerifiedIdentity {
+  #accept(claims: JWTPayload, verifiedUnder: OidcConfig, audience?: string): VerifiedIdentity {
     const { config } = this;
     if (!sameIdentities(verifiedUnder, config) || !keepsAudience(audience, verifiedUnder, config))
       throw new PosternError("unavailable", "auth.oidc has just been changed. Try again.");
@@ -186,30 +202,32 @@ export class OidcAuthenticator {
     if (fresh.scopes.length === 0)
       throw new PosternError("forbidden", `"${fresh.user}" is in none of the groups in auth.oidc.groups.`);
     const until = Number(claims.exp) * 1000;
-    const before = this.#present.get(fresh.id);
+    const before = this.#active.get(fresh.id);
     const same = before && isDeepStrictEqual(before.principal, fresh) ? before : undefined;
     if (before && !same) this.#options.onLapse(before.principal);
     const principal = same?.principal ?? fresh;
-    this.#present.set(fresh.id, { principal, claims, until: Math.max(until, same?.until ?? 0) });
+    this.#active.set(fresh.id, { principal, claims, until: Math.max(until, same?.until ?? 0) });
     this.#remember({ principal, claims, until, audience }, config);
     return { principal, claims, until };
   }
 
-  /** Gives the principal that was remembered before, if it is the same, so that what is cached against it is kept. */
-  #remember(admission: Admission, config: OidcConfig): Principal {
-    const key = admissionKey(admission, config);
-    const known = this.#admissions.get(key);
+  /**
+   * Adds a token to the history. Gives the earlier principal if it is equal, since others cache against that object.
+   */
+  #remember(accepted: AcceptedToken, config: OidcConfig): Principal {
+    const key = historyKey(accepted, config);
+    const known = this.#history.get(key);
     const principal =
-      isDeepStrictEqual(known?.principal, admission.principal) && known ? known.principal : admission.principal;
-    this.#admissions.set(key, { ...admission, principal, until: Math.max(admission.until, known?.until ?? 0) });
+      isDeepStrictEqual(known?.principal, accepted.principal) && known ? known.principal : accepted.principal;
+    this.#history.set(key, { ...accepted, principal, until: Math.max(accepted.until, known?.until ?? 0) });
     return principal;
   }
 
-  #lapse(): void {
-    for (const [key, { until }] of this.#admissions) if (until + REMEMBER_MS < Date.now()) this.#admissions.delete(key);
-    for (const [id, { principal, until }] of this.#present) {
+  #expire(): void {
+    for (const [key, { until }] of this.#history) if (until + REMEMBER_MS < Date.now()) this.#history.delete(key);
+    for (const [id, { principal, until }] of this.#active) {
       if (until > Date.now()) continue;
-      this.#present.delete(id);
+      this.#active.delete(id);
       this.#options.onLapse(principal);
     }
   }

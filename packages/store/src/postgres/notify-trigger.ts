@@ -10,8 +10,11 @@ export interface Change {
   key: string;
 }
 
-/** A trigger, so that a change and the word of it are committed together. An update counts if it sets any of `columns`. */
-export async function announceChanges(
+/**
+ * Adds a trigger that sends NOTIFY for each changed row, so that a change and its notification commit together. With
+ * `columns`, an update notifies only if it sets one of them.
+ */
+export async function createNotifyTrigger(
   db: Kysely<unknown>,
   table: string,
   key: string,

@@ -1,6 +1,6 @@
 import { APPROVAL_POLICIES, hasScope, matcherFor, mayUseAgent, type Principal } from "@postern/core";
 
-/** Whether `after` may do all that `before` may, with no more need of approval. */
+/** Whether `after` may do all that `before` may, under an approval policy that is no stricter. */
 export function keepsAccess(before: Principal, after: Principal): boolean {
   const strictness = ({ approval = "dangerous" }: Principal): number => APPROVAL_POLICIES.indexOf(approval);
   const keepsTools =
