@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { PosternError } from "@postern/core";
 import { describe, expect, test } from "vitest";
 import { among, createTable, rewriteColumns } from "../dist/index.js";
-import { emptyDatabase, emptyStore, mirroredNotes, NOTES, schemaOf } from "./support/stores.js";
+import { emptyDatabase, emptyStore, NOTES, schemaOf, watchedNotes } from "./support/stores.js";
 
 const create = (table) => (db) => createTable(db, table, { id: "serial" });
 const steps = (owner, ...tables) => ({ owner, migrations: tables.map(create) });
@@ -154,7 +154,7 @@ describe("values", () => {
 
 test("a read at one moment sees nothing that is written after it began", async () => {
   const { open } = await emptyDatabase();
-  const [store, writer] = [await open(), await mirroredNotes(await open())];
+  const [store, writer] = [await open(), await watchedNotes(await open())];
   await writer.put("before", 1);
   const seen = await store.atOneMoment(async (db) => {
     await writer.put("after", 2);
@@ -208,24 +208,24 @@ describe("a lock", () => {
   });
 });
 
-describe("a mirror", () => {
+describe("a watcher", () => {
   test("loads the keys that are asked for together, and everything after a load has failed", async () => {
-    const notes = await mirroredNotes(await emptyStore());
+    const notes = await watchedNotes(await emptyStore());
     for (const key of ["a", "b", "c"]) await notes.put(key, 1);
-    await Promise.all([notes.mirror.reload("a"), notes.mirror.reload("b")]);
-    expect([notes.loads, notes.mirror.current()]).toEqual([[undefined, ["a", "b"]], undefined]);
+    await Promise.all([notes.watcher.reload("a"), notes.watcher.reload("b")]);
+    expect([notes.loads, notes.watcher.current()]).toEqual([[undefined, ["a", "b"]], undefined]);
 
     notes.fault = new Error("no answer");
-    await expect(notes.mirror.reload("a")).rejects.toThrow("no answer");
+    await expect(notes.watcher.reload("a")).rejects.toThrow("no answer");
     notes.fault = undefined;
-    await notes.mirror.current();
+    await notes.watcher.current();
     expect([...notes.copy.keys()].sort()).toEqual(["a", "b", "c"]);
   });
 
   test("is loaded afresh before the change that follows one whose answer was lost", async () => {
-    const { mirror, put, copy } = await mirroredNotes(await emptyStore());
+    const { watcher, put, copy } = await watchedNotes(await emptyStore());
     const unanswered = () => put("a", 1).then(() => Promise.reject(new PosternError("unavailable", "No answer.")));
-    await expect(mirror.run(unanswered)).rejects.toThrow("No answer.");
-    expect(await mirror.run(() => copy.get("a"))).toBe(1);
+    await expect(watcher.run(unanswered)).rejects.toThrow("No answer.");
+    expect(await watcher.run(() => copy.get("a"))).toBe(1);
   });
 });

@@ -51,10 +51,10 @@ describe.skipIf(lacksPostgres)("replicas on PostgreSQL", () => {
     expect([await heardBy(a), await heardBy(b), b.copy.size]).toEqual([["renamed"], ["renamed"], 0]);
   });
 
-  test("lose no change that is made from a mirror's copy", async () => {
+  test("lose no change that is made from a watcher's copy", async () => {
     const all = await replicas(3);
-    const increment = ({ mirror, copy, put }) =>
-      mirror.run(async () => {
+    const increment = ({ watcher, copy, put }) =>
+      watcher.run(async () => {
         const value = (copy.get("count") ?? 0) + 1;
         await put("count", value);
         copy.set("count", value);

@@ -1,5 +1,5 @@
 import { queryPostgres } from "@postern/testkit/postgres-server";
-import { emptyDatabase, mirroredNotes } from "./stores.js";
+import { emptyDatabase, watchedNotes } from "./stores.js";
 
 const sealer = {
   seal: async (value, place) => Buffer.from(JSON.stringify({ value, place })).toString("base64"),
@@ -10,7 +10,7 @@ const sealer = {
   },
 };
 
-/** Stores on one PostgreSQL database, each with its `mirroredNotes`, and its log's messages in `logs`. */
+/** Stores on one PostgreSQL database, each with its `watchedNotes`, and its log's messages in `logs`. */
 export async function replicas(count = 2) {
   const { url, open } = await emptyDatabase("postgres");
   async function join() {
@@ -26,7 +26,7 @@ export async function replicas(count = 2) {
         "select pg_terminate_backend(pid, 30000) from pg_stat_activity where application_name = $1",
         [`postern replica ${peers.id}`],
       );
-    return Object.assign(await mirroredNotes(store), { url, peers, locks, logs, cutFeed });
+    return Object.assign(await watchedNotes(store), { url, peers, locks, logs, cutFeed });
   }
   return Promise.all(Array.from({ length: count }, join));
 }

@@ -18,11 +18,11 @@ export const NOTES = schemaOf(
   { notifyKey: "key", quiet: ["seen"] },
 );
 
-/** A mirror of the notes in `copy`. `loads` is the keys that each load was asked for, and `fault` makes loads fail. */
-export async function mirroredNotes(store) {
+/** A watcher that keeps the notes in `copy`. `loads` is the keys that each load was asked for, and `fault` makes loads fail. */
+export async function watchedNotes(store) {
   const db = await store.tables(NOTES);
   const notes = { store, db, copy: new Map(), loads: [], fault: undefined };
-  notes.mirror = store.mirror(["notes"], async (keys) => {
+  notes.watcher = store.watch(["notes"], async (keys) => {
     if (notes.fault) throw notes.fault;
     notes.loads.push(keys);
     const all = db.selectFrom("notes").selectAll();
@@ -36,6 +36,6 @@ export async function mirroredNotes(store) {
       .values({ key, value })
       .onConflict((conflict) => conflict.column("key").doUpdateSet({ value }))
       .execute();
-  await notes.mirror.reload();
+  await notes.watcher.reload();
   return notes;
 }
