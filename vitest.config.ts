@@ -41,7 +41,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: "libraries",
-          include: ["{packages/*,apps/server,apps/bench}/{src,test}/**/*.test.ts"],
+          include: ["{packages/*,apps/server,apps/console,apps/bench}/{src,test}/**/*.test.ts"],
           isolate: false,
         },
       },

@@ -1,13 +1,22 @@
 // Installs Postern in each way that the manual gives, in empty folders outside the checkout, and makes a tool call.
+// `--libraries` also runs the READMEs of the packages that stand alone.
 // With no flag it checks all three. `--git` installs the last commit, not the working tree.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
+import { programsOf } from "./examples.mjs";
+
+/** The packages that must do their main job alone, from their README. */
+const STANDALONE = ["mcp-manager", "tool-registry", "skill-journal", "scopes", "eval"];
+const WITHOUT_DATABASE = ["mcp-manager", "tool-registry"];
+const DATABASE_PACKAGES = ["better-sqlite3", "pg", "kysely", "@postern/store"];
+const MAX_EXAMPLE_LINES = 19;
+const SQLITE = "node_modules/better-sqlite3";
 
 const root = join(import.meta.dirname, "..");
 const manifestOf = (folder) => JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
@@ -35,6 +44,28 @@ function install(name, ...packages) {
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }));
   run(folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", ...packages);
   return folder;
+}
+
+/** Installs libraries as `install` does, but compiles SQLite's addon only if no earlier install has. */
+function installLibraries(name, tarballs) {
+  const addon = readdirSync(work)
+    .map((other) => join(work, other, SQLITE, "build/Release"))
+    .find(existsSync);
+  const folder = install(
+    name,
+    ...(addon ? ["--ignore-scripts"] : []),
+    ...tarballs,
+    `@types/node@${devDependencies["@types/node"]}`,
+  );
+  if (addon && existsSync(join(folder, SQLITE)))
+    cpSync(join(addon, "better_sqlite3.node"), join(folder, SQLITE, "build/Release/better_sqlite3.node"));
+  return folder;
+}
+
+function compileStrictly(folder) {
+  const compilerOptions = { strict: true, module: "nodenext", target: "es2023", types: ["node"], skipLibCheck: false };
+  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
+  run(folder, join(root, "node_modules/.bin/tsc"), "--project", ".");
 }
 
 /** A function and an audit query each run in a worker, which is what bundling is likeliest to break. */
@@ -72,25 +103,59 @@ async function checkCommand(folder) {
   }
 }
 
-function checkLibraries() {
-  const libraries = [
-    "apps/server",
-    ...readdirSync(join(root, "packages"))
-      .filter((name) => name !== "testkit")
-      .map((name) => `packages/${name}`),
-  ];
-  const folder = install("libraries", ...libraries.map(pack), `@types/node@${devDependencies["@types/node"]}`);
-  const entries = libraries
+/** Every entry point of every library loads and has sound types, and an embedded gateway serves a call. */
+function checkTogether(tarballs) {
+  const folder = installLibraries("libraries", tarballs.values());
+  const entries = [...tarballs.keys()]
     .map(manifestOf)
     .flatMap(({ name, exports }) => Object.keys(exports).map((path) => name + path.slice(1)));
   const reexports = entries.map((entry, index) => `export * as entry${index} from "${entry}";\n`);
   writeFileSync(join(folder, "entries.ts"), reexports.join(""));
   cpSync(join(import.meta.dirname, "packed-program.ts"), join(folder, "program.ts"));
-  const compilerOptions = { strict: true, module: "nodenext", target: "es2023", types: ["node"], skipLibCheck: false };
-  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
-  run(folder, join(root, "node_modules/.bin/tsc"), "--project", ".");
+  compileStrictly(folder);
   run(folder, process.execPath, "entries.js");
   assert.deepEqual(JSON.parse(run(folder, process.execPath, "program.js")), { sum: 5 });
+}
+
+/** A package's folder, and those of the workspace's packages that it needs, directly or not. */
+function closureOf(folder) {
+  const needed = Object.keys(manifestOf(folder).dependencies ?? {}).filter((name) => name.startsWith("@postern/"));
+  return [...new Set([folder, ...needed.flatMap((name) => closureOf(name.replace("@postern", "packages")))])];
+}
+
+/** A package's README example runs in a project that has only that package and its dependencies. */
+function checkAlone(name, tarballs) {
+  const page = `packages/${name}/README.md`;
+  const [example] = programsOf(page);
+  assert(example?.language === "ts" && example.output, `${page} needs a ts example that shows what it prints.`);
+  const lines = example.source.trimEnd().split("\n").length;
+  assert(lines <= MAX_EXAMPLE_LINES, `The example in ${page} has ${lines} lines, and may have ${MAX_EXAMPLE_LINES}.`);
+
+  const folder = installLibraries(
+    name,
+    closureOf(`packages/${name}`).map((each) => tarballs.get(each)),
+  );
+  if (WITHOUT_DATABASE.includes(name)) {
+    const installed = JSON.parse(run(folder, "npm", "query", "*")).map((each) => each.name);
+    assert.deepEqual(
+      installed.filter((each) => DATABASE_PACKAGES.includes(each)),
+      [],
+      `${name} pulls in a database.`,
+    );
+  }
+  writeFileSync(join(folder, "example.ts"), example.source);
+  compileStrictly(folder);
+  assert.equal(run(folder, process.execPath, "example.js"), example.output, `${page} shows other output.`);
+  console.log(`${name}: its README's ${lines} lines ran alone`);
+}
+
+function checkLibraries() {
+  const folders = ["apps/server", ...readdirSync(join(root, "packages")).map((name) => `packages/${name}`)];
+  const tarballs = new Map(
+    folders.filter((folder) => !manifestOf(folder).private).map((folder) => [folder, pack(folder)]),
+  );
+  checkTogether(tarballs);
+  for (const name of STANDALONE) checkAlone(name, tarballs);
 }
 
 const checks = {

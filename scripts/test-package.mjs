@@ -10,7 +10,7 @@ function node(...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-// An app's tests use the other apps too, and the console's are among the CLI's.
+// An app's tests use the other apps too, and those that drive the console in a browser are among the CLI's.
 node("scripts/build.mjs", ...(folder.startsWith("packages/") ? [`--filter={./${folder}}...`] : []));
-const tests = folder === "apps/console" ? "apps/cli/test/console" : folder;
-node("node_modules/vitest/vitest.mjs", "run", `${tests}/`, ...process.argv.slice(2));
+const tests = [`${folder}/`, ...(folder === "apps/console" ? ["apps/cli/test/console/"] : [])];
+node("node_modules/vitest/vitest.mjs", "run", ...tests, ...process.argv.slice(2));

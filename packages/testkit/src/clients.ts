@@ -2,11 +2,24 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { onTestFinished } from "vitest";
+import type { JsonObject } from "./json.js";
 
-export const ERAS = ["legacy", "modern"];
+export const ERAS = ["legacy", "modern"] as const;
+export type Era = (typeof ERAS)[number];
+export type AnyClient = Client | OldClient;
+
+export interface ClientOptions {
+  capabilities?: JsonObject;
+  prepare?(client: AnyClient): void;
+}
 
 /** A real client: SDK 1.x for "legacy", and 2.x pinned to 2026-07-28 for "modern". `prepare` runs before it connects. */
-export async function connectClient(era, endpoint, key, { capabilities = {}, prepare } = {}) {
+export async function connectClient(
+  era: Era,
+  endpoint: string | URL,
+  key: string,
+  { capabilities = {}, prepare }: ClientOptions = {},
+): Promise<AnyClient> {
   const info = { name: "test-client", version: "1.0.0" };
   const client =
     era === "legacy"
@@ -22,11 +35,17 @@ export async function connectClient(era, endpoint, key, { capabilities = {}, pre
 }
 
 /** `callTool` with options, which the two SDKs take in different places. */
-export function callTool(client, name, args = {}, options = {}) {
+export function callTool(
+  client: AnyClient,
+  name: string,
+  args: JsonObject = {},
+  options: JsonObject = {},
+): Promise<JsonObject> {
   const params = { name, arguments: args };
   return client instanceof OldClient ? client.callTool(params, undefined, options) : client.callTool(params, options);
 }
 
-export function textOf(result) {
-  return result.content.map((block) => block.text ?? "").join("\n");
+/** The text blocks of a tool result, one to a line. */
+export function textOf(result: JsonObject): string {
+  return result.content.map((block: JsonObject) => block.text ?? "").join("\n");
 }

@@ -3,12 +3,12 @@ import fc from "fast-check";
 const { POSTERN_FUZZ_RUNS, POSTERN_FUZZ_SEED } = process.env;
 
 /** Checks a property on the same few cases each time, unless the environment asks for more, or for others. */
-export function fuzz(property, runs = 100) {
+export function fuzz<Values>(property: fc.IProperty<Values>, runs = 100): void {
   fc.assert(property, { seed: Number(POSTERN_FUZZ_SEED ?? 1), numRuns: Number(POSTERN_FUZZ_RUNS ?? runs) });
 }
 
 /** The bytes of a text after a few cuts, repeats, and insertions of `tokens` or of any byte. */
-export function damaged(texts, tokens) {
+export function damaged(texts: fc.Arbitrary<string>, tokens: string[]): fc.Arbitrary<Buffer> {
   const inserted = fc.oneof(
     { arbitrary: fc.constantFrom("", ...tokens).map((token) => Buffer.from(token)), weight: 4 },
     { arbitrary: fc.nat(255).map((byte) => Buffer.of(byte)), weight: 1 },

@@ -1,10 +1,10 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { SignJWT } from "jose";
-import Provider from "oidc-provider";
-import { onTestFinished } from "vitest";
+import Provider, { type AdapterFactory } from "oidc-provider";
+import type { Json, JsonObject } from "./json.js";
+import { serveForTest } from "./loopback.js";
 
 const SCOPES = ["read", "write", "admin"];
 const LIFETIMES = ["AccessToken", "Grant", "IdToken", "Interaction", "RefreshToken", "Session"];
@@ -18,24 +18,25 @@ function newKey() {
 }
 
 /** oidc-provider's own storage is shared by every issuer in the process. */
-function adapterOver(records) {
+function adapterOver(records: Map<string, JsonObject>): AdapterFactory {
   return (model) => ({
-    upsert: (id, payload) => records.set(`${model} ${id}`, payload),
+    upsert: async (id, payload) => void records.set(`${model} ${id}`, payload),
     find: async (id) => records.get(`${model} ${id}`),
     findByUid: async (uid) => [...records.values()].find((record) => record.kind === model && record.uid === uid),
-    consume: (id) => Object.assign(records.get(`${model} ${id}`), { consumed: Date.now() }),
-    destroy: (id) => records.delete(`${model} ${id}`),
-    revokeByGrantId(grantId) {
+    findByUserCode: async () => undefined,
+    consume: async (id) => void Object.assign(records.get(`${model} ${id}`) ?? {}, { consumed: Date.now() }),
+    destroy: async (id) => void records.delete(`${model} ${id}`),
+    async revokeByGrantId(grantId) {
       for (const [key, record] of records) if (record.grantId === grantId) records.delete(key);
     },
   });
 }
 
 /** Whoever is named in the form is signed in, and consents to all that was asked. */
-async function interact(provider, request, response) {
+async function interact(provider: Provider, request: IncomingMessage, response: ServerResponse) {
   if (request.method === "GET") return response.writeHead(200, { "content-type": "text/html" }).end(SIGN_IN_FORM);
-  const accountId = new URLSearchParams(await text(request)).get("person");
-  const { client_id, scope, resource } = (await provider.interactionDetails(request, response)).params;
+  const accountId = new URLSearchParams(await text(request)).get("person") ?? "";
+  const { client_id, scope, resource }: JsonObject = (await provider.interactionDetails(request, response)).params;
   const grant = new provider.Grant({ accountId, clientId: client_id });
   if (scope) grant.addOIDCScope(scope);
   if (scope && resource) grant.addResourceScope(resource, scope);
@@ -48,21 +49,23 @@ async function interact(provider, request, response) {
  * resource and refresh tokens that work once, and puts `people[name]` among a person's claims. Its sign-in page has
  * one field, "Person". `metadata` is laid over its discovery document.
  */
-export async function startIssuer({ people = {}, metadata = {} } = {}) {
-  const records = new Map();
-  let keys = [newKey()];
-  const current = {};
+export async function startIssuer({
+  people = {},
+  metadata = {},
+}: {
+  people?: Record<string, JsonObject>;
+  metadata?: JsonObject;
+} = {}) {
+  const records = new Map<string, JsonObject>();
+  let key = newKey();
+  const published = [key.jwk];
   const server = createServer((request, response) => {
     if (issuer.down) return void response.writeHead(503).end();
-    if (!request.url.startsWith("/interaction/")) return void current.handle(request, response);
+    if (!request.url?.startsWith("/interaction/")) return void current.handle(request, response);
     interact(current.provider, request, response).catch((error) => response.writeHead(400).end(String(error)));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const url = await serveForTest(server);
+  const exchanges: { path: string; params: JsonObject; body: Json }[] = [];
 
   const issuer = {
     url,
@@ -73,11 +76,12 @@ export async function startIssuer({ people = {}, metadata = {} } = {}) {
     /** How long the next access tokens last. */
     lifetimeSeconds: 600,
     /** What it has answered, as `{ path, params, body }`. */
-    exchanges: [],
+    exchanges,
     /** Its answers at the token endpoint, to one type of grant. */
-    grants: (type) => issuer.exchanges.filter(({ path, params }) => path === "/token" && params.grant_type === type),
+    grants: (type: string): typeof exchanges =>
+      issuer.exchanges.filter(({ path, params }) => path === "/token" && params.grant_type === type),
     /** Registers a client by hand. Without a `client_secret` it is a public one. */
-    addClient(client) {
+    addClient(client: JsonObject) {
       records.set(`Client ${client.client_id}`, {
         grant_types: ["authorization_code", "refresh_token"],
         token_endpoint_auth_method: client.client_secret ? "client_secret_basic" : "none",
@@ -85,25 +89,26 @@ export async function startIssuer({ people = {}, metadata = {} } = {}) {
       });
     },
     /** Loses all records of a kind, such as "Client" or "RefreshToken". */
-    forget(model) {
+    forget(model: string) {
       for (const key of records.keys()) if (key.startsWith(`${model} `)) records.delete(key);
     },
     /** A token under its current key, without the trip through a browser. */
-    sign: (claims) =>
+    sign: (claims: JsonObject) =>
       new SignJWT({ iss: url, exp: Math.floor(Date.now() / 1000) + 600, ...people[claims.sub], ...claims })
-        .setProtectedHeader({ alg: "ES256", kid: keys[0].kid })
-        .sign(keys[0].privateKey),
+        .setProtectedHeader({ alg: "ES256", kid: key.kid })
+        .sign(key.privateKey),
     /** Signs with a new key from now on, and goes on publishing the old ones. */
     rotate() {
-      keys = [newKey(), ...keys];
-      open();
+      key = newKey();
+      published.unshift(key.jwk);
+      current = open();
     },
   };
 
   function open() {
     const provider = new Provider(url, {
       adapter: adapterOver(records),
-      jwks: { keys: keys.map(({ jwk }) => jwk) },
+      jwks: { keys: [...published] },
       cookies: { keys: ["test"] },
       scopes: ["openid", "offline_access", ...SCOPES],
       claims: { openid: ["sub", "groups", "email", "email_verified"] },
@@ -111,7 +116,7 @@ export async function startIssuer({ people = {}, metadata = {} } = {}) {
       clientDefaults: { id_token_signed_response_alg: "ES256" },
       ttl: { ...Object.fromEntries(LIFETIMES.map((kind) => [kind, 600])), AccessToken: () => issuer.lifetimeSeconds },
       findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...people[sub] }) }),
-      extraTokenClaims: (_, { accountId }) => people[accountId],
+      extraTokenClaims: (_, token) => ("accountId" in token ? people[token.accountId] : undefined),
       rotateRefreshToken: true,
       renderError(context, out) {
         context.body = out;
@@ -124,7 +129,7 @@ export async function startIssuer({ people = {}, metadata = {} } = {}) {
             audience,
             scope: SCOPES.join(" "),
             accessTokenFormat: "jwt",
-            jwt: { sign: { alg: "ES256", kid: keys[0].kid } },
+            jwt: { sign: { alg: "ES256", kid: key.kid } },
           }),
         },
       },
@@ -134,8 +139,8 @@ export async function startIssuer({ people = {}, metadata = {} } = {}) {
       if (context.oidc?.route === "discovery") Object.assign(context.body, metadata);
       issuer.exchanges.push({ path: context.path, params: { ...context.oidc?.params }, body: context.body });
     });
-    Object.assign(current, { provider, handle: provider.callback() });
+    return { provider, handle: provider.callback() };
   }
-  open();
+  let current = open();
   return issuer;
 }

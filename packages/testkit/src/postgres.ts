@@ -1,6 +1,13 @@
 import { inject, onTestFinished } from "vitest";
 import { createDatabase, queryPostgres } from "./postgres-server.js";
 
+declare module "vitest" {
+  interface ProvidedContext {
+    postgresUrl: string;
+    database?: "postgres";
+  }
+}
+
 const server = inject("postgresUrl");
 
 export const lacksPostgres = server === undefined;
@@ -9,19 +16,21 @@ export const lacksPostgres = server === undefined;
 export const onPostgres = inject("database") === "postgres";
 
 /** The URL of an empty database, which is dropped when the test ends. */
-export async function tempDatabase() {
+export async function tempDatabase(): Promise<string> {
   const url = await createDatabase(server);
-  onTestFinished(() => queryPostgres(server, `drop database ${new URL(url).pathname.slice(1)} with (force)`));
+  onTestFinished(
+    async () => void (await queryPostgres(server, `drop database ${new URL(url).pathname.slice(1)} with (force)`)),
+  );
   return url;
 }
 
-const byHome = new Map();
+const byHome = new Map<string, { url: string }>();
 
 /** The `[database]` of a home in this project, which stays the same when its gateway is restarted. */
-export async function databaseFor(home) {
+export async function databaseFor(home: string): Promise<{ url: string } | undefined> {
   if (!onPostgres) return undefined;
   if (!byHome.has(home)) byHome.set(home, { url: await tempDatabase() });
   return byHome.get(home);
 }
 
-export const databaseToml = (url) => `\n[database]\nurl = "${url}"\n`;
+export const databaseToml = (url: string): string => `\n[database]\nurl = "${url}"\n`;

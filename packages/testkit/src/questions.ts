@@ -4,6 +4,8 @@ import {
   ElicitRequestSchema,
   ListRootsRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import type { AnyClient } from "./clients.js";
+import type { Json, JsonObject } from "./json.js";
 
 /** One question of each kind that a server can put to a client, and a client's answer to it. */
 export const QUESTIONS = {
@@ -28,21 +30,23 @@ export const QUESTIONS = {
     request: { method: "roots/list" },
     answer: { roots: [{ uri: "file:///projects/atlas" }] },
   },
-};
+} as const;
 
 /** Options for a client that answers every kind of question, and keeps them in `asked` and its notifications in `heard`. */
-export function attentive(answers = {}) {
+export function attentive(answers: Record<string, JsonObject> = {}) {
   const options = {
-    asked: [],
-    heard: [],
+    asked: [] as JsonObject[],
+    heard: [] as JsonObject[],
     capabilities: { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} },
-    prepare(client) {
-      client.fallbackNotificationHandler = async (notification) => void options.heard.push(notification);
+    prepare(client: AnyClient) {
+      client.fallbackNotificationHandler = async (notification: JsonObject) => void options.heard.push(notification);
       for (const [kind, { schema, request, answer }] of Object.entries(QUESTIONS)) {
-        client.setRequestHandler(client instanceof OldClient ? schema : request.method, (question) => {
+        const handler = (question: JsonObject): Json => {
           options.asked.push(question);
           return question.params?.mode === "url" ? { action: "accept" } : (answers[kind] ?? answer);
-        });
+        };
+        if (client instanceof OldClient) client.setRequestHandler(schema, handler);
+        else client.setRequestHandler(request.method, handler);
       }
     },
   };

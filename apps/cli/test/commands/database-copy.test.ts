@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { copyDatabase } from "@postern/server";
 import { tempFolder } from "@postern/testkit/folders";
 import { databaseToml, lacksPostgres, tempDatabase } from "@postern/testkit/postgres";
 import { queryPostgres } from "@postern/testkit/postgres-server";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { copyDatabase } from "../../../server/dist/index.js";
 import { rowsAt } from "../../../server/test/support/database.js";
 import { startGateway } from "../../../server/test/support/gateway.js";
 import { gatewayWithEveryRow } from "../../../server/test/support/rows-of-every-kind.js";

@@ -3,12 +3,13 @@ import { dirname, join } from "node:path";
 import { parseToml, shellWord } from "@postern/core";
 import { configSchema } from "@postern/server";
 import { expect, test } from "vitest";
-import { blocksOf, runBlocks } from "../support/manual.js";
+import { blocksOf, programsOf, runBlocks } from "../support/manual.js";
 
 const ROOT = join(import.meta.dirname, "../../../..");
 const GUIDES = ["cli", "clients", "keys", "upstreams", "toolkits", "approvals", "management", "skills", "audit"]
-  .concat("operations", "security", "library", "oauth", "console", "importing", "proxies")
-  .map((name) => `docs/${name}.md`);
+  .concat("operations", "security", "library", "oauth", "console", "importing", "proxies", "extending")
+  .map((name) => `docs/${name}.md`)
+  .filter((page) => page !== "docs/extending.md" || existsSync(join(ROOT, page)));
 const READMES = ["apps", "packages"]
   .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/README.md`))
   .filter((page) => existsSync(join(ROOT, page)));
@@ -39,18 +40,24 @@ test.each(having("sh"))("the commands in %s run against the gateway of getting s
   expectShown(page, await runBlocks([IN_CHECKOUT, start, addServer, makeKey, ...blocksOf(page), stop]));
 });
 
-test.each(having("js"))("the program in %s prints what it shows", async (page) => {
+// The testkit's example is itself a test, which only Vitest can run.
+const PROGRAMS = [...GUIDES, ...READMES]
+  .filter((page) => page !== "packages/testkit/README.md")
+  .flatMap((page) => programsOf(page).map((program, index) => [index + 1, page, program]));
+const TYPES = shellWord(join(ROOT, "node_modules/@types"));
+const COMPILE = `${shellWord(join(ROOT, "node_modules/.bin/tsc"))} --strict --skipLibCheck --module nodenext --target es2023 --types node --typeRoots ${TYPES} example.mts`;
+
+test.each(PROGRAMS)("program %i of %s prints what it shows", async (_, page, { language, source, output }) => {
   const folder = join(ROOT, page.startsWith("docs/") ? "apps/server" : dirname(page));
-  const [program] = blocksOf(page, "js");
   const { name } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const run = await runBlocks([
     `mkdir -p node_modules/@postern && ln -s ${shellWord(folder)} node_modules/${name}`,
     `ln -s ${shellWord(join(folder, "node_modules"))} ../node_modules`,
-    `cat > example.mjs <<'END'\n${program}END`,
+    `cat > example.m${language} <<'END'\n${source}END`,
+    language === "ts" ? COMPILE : "",
     "node example.mjs",
   ]);
-  const comments = [...program.matchAll(/console\.log\(.*; \/\/ (.*\n)/g)].map(([, line]) => line);
-  expect(run).toMatchObject({ status: 0, output: [...comments, ...blocksOf(page, "text")].join("") });
+  expect(run).toMatchObject({ status: 0, output });
 });
 
 test.each(having("toml"))("the configuration in %s is valid", (page) => {

@@ -1,5 +1,5 @@
+import { findChromium, launchChromium, NO_CHROMIUM } from "@postern/testkit/chromium";
 import { afterAll, test as anyTest, expect, onTestFinished } from "vitest";
-import { findChromium, launchChromium, NO_CHROMIUM } from "../../../bench/src/harness/chromium.js";
 
 export const PHONE = { width: 375, height: 667 };
 const DESKTOP = { width: 1024, height: 640 };

@@ -1,18 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { tempFolder } from "@postern/testkit/folders";
 import { onTestFinished } from "vitest";
 import { BINARY } from "./cli.js";
 
-/** The fenced blocks of one language in a page, whose path is given from the repository's root. */
-export function blocksOf(page, language = "sh") {
-  const text = readFileSync(new URL(`../../../../${page}`, import.meta.url), "utf8");
-  const blocks = [...text.matchAll(/^```(\w*)\r?\n(.*?)^```/gms)];
-  return blocks.flatMap(([, its, body]) => (its === language ? [body] : []));
-}
+export { blocksOf, programsOf } from "../../../../scripts/examples.mjs";
 
 /** Each port that follows a loopback address is replaced by a free one, wherever its number appears. */
 async function withFreePorts(script) {
@@ -29,8 +24,7 @@ async function withFreePorts(script) {
  * its path. What they leave running is ended. Gives `{ status, output, folder }`; `output` includes stderr.
  */
 export async function runBlocks(blocks) {
-  const root = mkdtempSync(join(tmpdir(), "postern-manual-"));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const root = tempFolder();
   const folder = join(root, "work");
   mkdirSync(folder);
   symlinkSync(BINARY, join(root, "postern"));

@@ -16,7 +16,7 @@ import { noting } from "./gated.js";
 import { startGateway } from "./gateway.js";
 
 /** A load balancer on loopback that gives each request to the next of its `targets`. */
-export async function roundRobin() {
+async function roundRobin() {
   const targets = [];
   let turn = 0;
   const server = createServer((incoming, outgoing) => {

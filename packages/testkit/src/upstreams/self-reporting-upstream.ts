@@ -1,3 +1,5 @@
+import type { JsonObject } from "../json.js";
+
 const PROGRAM = `
   const tools = ["report", "other"].map((name) => ({ name, inputSchema: { type: "object" } }));
   const report = { pid: process.pid, args: process.argv.slice(1), env: process.env };
@@ -14,16 +16,23 @@ const PROGRAM = `
   });`;
 
 /** The settings of a stdio server whose tools, `report` and `other`, answer with its pid, arguments and environment. */
-export const selfReporting = (...args) => ({ command: process.execPath, args: ["-e", PROGRAM, "--", ...args] });
+export const selfReporting = (...args: string[]) => ({
+  command: process.execPath,
+  args: ["-e", PROGRAM, "--", ...args],
+});
 
-export async function reportOf(gateway, id) {
+/** What the server with this id reports when called through a gateway. */
+export async function reportOf(
+  gateway: { run(name: "tools.call", input: { name: string }): Promise<JsonObject> },
+  id: string,
+): Promise<JsonObject> {
   const result = await gateway.run("tools.call", { name: `mcp__${id}__report` });
   if (result.isError) throw new Error(result.content[0].text);
   return result.structuredContent;
 }
 
 /** A `[tools.*]` table for flat settings. */
-export function tomlFor(id, settings) {
+export function tomlFor(id: string, settings: JsonObject): string {
   const lines = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
   return `[tools.${id}]\n${lines.join("")}`;
 }

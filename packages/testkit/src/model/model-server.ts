@@ -1,13 +1,42 @@
-import { sendJson, serveHttp } from "./loopback.js";
-import { anthropic, openai } from "./model-wires.js";
+import type { JsonObject } from "../json.js";
+import { sendJson, serveHttp } from "../loopback.js";
+import { anthropic, openai, type Prompt, type Usage, type Wire } from "./model-wires.js";
 
 export const PROVIDERS = ["openai", "anthropic"];
 export const MODEL_KEY = "sk-scripted-0123456789";
 
-const WIRES = { "/v1/chat/completions": openai, "/v1/messages": anthropic };
+interface ModelRequest extends Prompt {
+  model: string;
+  body: JsonObject;
+  /** The user's last message. */
+  said: string | undefined;
+  /** How many messages the assistant has sent since then. */
+  round: number;
+  /** The texts of the tool results since then. */
+  results: string[];
+}
+
+interface Reply {
+  text?: string;
+  /** `args` that are a string are sent as they are. */
+  calls?: { name: string; args?: JsonObject | string; id?: string }[];
+  /** With null, none is sent. */
+  usage?: Partial<Usage> | null;
+  cutOff?: boolean;
+  /** Fails part of the way through: drops the socket, ends the stream early, or sends an error event. */
+  broken?: "drop" | "end" | "error";
+  /** Refuses with this HTTP status, and with `headers` and `message`. */
+  status?: number;
+  headers?: Record<string, string>;
+  message?: string;
+}
+
+type Script = (request: ModelRequest) => Reply | string | Promise<Reply | string>;
+
+const WIRES: Record<string, Wire> = { "/v1/chat/completions": openai, "/v1/messages": anthropic };
 
 /** What both real APIs insist on. Gives the first fault. */
-function faultIn({ messages, tools }) {
+function faultIn({ messages, tools }: Prompt): string | undefined {
   const badName = tools.find((name) => !/^[\w-]{1,64}$/.test(name));
   if (badName !== undefined) return `the tool name "${badName}" is not valid`;
   if (new Set(tools).size < tools.length) return "tool names must be unique";
@@ -26,27 +55,18 @@ function faultIn({ messages, tools }) {
   return open.size > 0 ? `no result follows the calls ${[...open].join(", ")}` : undefined;
 }
 
-/**
- * A model provider on loopback that speaks OpenAI's and Anthropic's streaming wire formats.
- *
- * `script(request)` may be async. The request is `{ provider, model, system, tools, messages, said, round, results, body }`:
- * `tools` are names, `messages` are `{ role, text, calls?, id? }`, `said` is the user's last message, `round` counts
- * the assistant's messages since then, and `results` are the texts of the tool results since then.
- *
- * It gives a text, or `{ text, calls: [{ name, args, id }], usage: { input, cached, output, cost }, cutOff, broken }`,
- * or `{ status, headers, message }` for a refusal. `args` that are a string are sent as they are, `usage: null` sends
- * none, and `broken` is "drop" (the socket), "end" (the stream, early) or "error" (an error event).
- */
-export async function serveModel(script) {
-  const requests = [];
+/** A model provider on loopback that speaks OpenAI's and Anthropic's streaming wire formats, and replies by `script`. */
+export async function serveModel(script: Script) {
+  const requests: ModelRequest[] = [];
   /** Why each invalid request was refused. */
-  const faults = [];
+  const faults: string[] = [];
   let ids = 0;
   const { url } = await serveHttp(async ({ url, headers, body: text }, response) => {
     if (!text) return response.end(); // Its client left part of the way through.
     const wire = WIRES[url];
     if (!wire) return sendJson(response, { error: { message: `No route ${url}` } }, 404);
-    const refuse = (status, message, more) => sendJson(response, wire.error(status, message), status, more);
+    const refuse = (status: number, message: string, more?: Reply["headers"]) =>
+      sendJson(response, wire.error(status, message), status, more);
     if (wire.keyOf(headers) !== MODEL_KEY) return refuse(401, `Incorrect API key provided: ${wire.keyOf(headers)}`);
 
     const body = JSON.parse(text);
@@ -59,14 +79,14 @@ export async function serveModel(script) {
       ...read,
       model: body.model,
       body,
-      said: read.messages[at].text,
+      said: read.messages[at]?.text,
       round: since.filter(({ role }) => role === "assistant").length,
       results: since.flatMap(({ role, text }) => (role === "tool" ? [text] : [])),
     };
     requests.push(request);
 
     const given = await script(request);
-    const reply = typeof given === "string" ? { text: given } : given;
+    const reply: Reply = typeof given === "string" ? { text: given } : given;
     if (reply.status) return refuse(reply.status, reply.message ?? "Refused by the script", reply.headers);
     const calls = (reply.calls ?? []).map(({ name, args = {}, id = `call_${++ids}` }) => ({
       id,
@@ -78,14 +98,14 @@ export async function serveModel(script) {
     response.writeHead(200, { "content-type": "text/event-stream" });
     await new Promise((written) => response.write(content.join(""), written));
     if (reply.broken === "drop") return response.socket?.end();
-    response.end({ end: "", error: failure }[reply.broken] ?? ending.join(""));
+    response.end(reply.broken ? { end: "", error: failure }[reply.broken] : ending.join(""));
   });
   return {
     url,
     requests,
     faults,
     /** An entry for `[[llm.providers]]`, named for its type. */
-    provider: (type = "openai", more = {}) => ({
+    provider: (type = "openai", more: JsonObject = {}) => ({
       name: type,
       type,
       base_url: `${url}/v1`,
@@ -97,9 +117,9 @@ export async function serveModel(script) {
 
 /** A script that gives these replies in each turn, a round at a time, and then says "done". */
 export const inRounds =
-  (...replies) =>
+  (...replies: (Reply | string)[]): Script =>
   ({ round }) =>
     replies[round] ?? "done";
 
 /** A reply that calls one tool. */
-export const calling = (name, args) => ({ calls: [{ name, args }] });
+export const calling = (name: string, args?: JsonObject): Reply => ({ calls: [{ name, args }] });

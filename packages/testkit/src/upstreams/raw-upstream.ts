@@ -1,18 +1,38 @@
-import { once } from "node:events";
-import { createServer } from "node:net";
+import { createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
+import type { Era } from "../clients.js";
+import type { JsonObject } from "../json.js";
+import { listenOnLoopback } from "../ports.js";
+import { pipedChild } from "./piped-child.js";
 
-const PIPE = `const s = require("net").connect(+process.argv[1], "127.0.0.1"); s.setNoDelay(true);
-  process.stdin.pipe(s).pipe(process.stdout); s.on("close", () => process.stdout.write("", () => process.exit()));`;
+/** A message from the client, with its exact text and a way to write on its connection. */
+interface Received extends JsonObject {
+  line: string;
+  socket: Socket;
+  send(message: JsonObject | string): void;
+}
 
-export const tool = (name, more = {}) => ({
+type Method = (params: JsonObject, request: Received) => unknown;
+
+interface Script {
+  era?: Era;
+  tools?: JsonObject[];
+  capabilities?: JsonObject;
+  instructions?: string;
+  methods?: Record<string, Method>;
+}
+
+/** A tool's definition. */
+export const tool = (name: string, more: JsonObject = {}) => ({
   name,
   description: `The tool ${name}.`,
   inputSchema: { type: "object" },
   ...more,
 });
-export const said = (text) => ({ content: [{ type: "text", text }] });
+
+/** A tool result of one text block. */
+export const said = (text: string) => ({ content: [{ type: "text" as const, text }] });
 
 /**
  * A stdio server scripted from the test: a real child that pipes its input and output to this process.
@@ -25,10 +45,9 @@ export async function rawUpstream({
   capabilities = { tools: { listChanged: true } },
   instructions,
   methods = {},
-} = {}) {
+}: Script = {}) {
   const hello = { capabilities, instructions };
-  const upstream = { tools, received: [], sockets: [], settings: undefined, send: undefined, calls: undefined };
-  const handlers = {
+  const handlers: Record<string, Method> = {
     ...(era === "legacy"
       ? {
           initialize: () => ({ ...hello, protocolVersion: "2025-11-25", serverInfo: { name: "raw", version: "1" } }),
@@ -39,7 +58,7 @@ export async function rawUpstream({
     "tools/call": ({ name }) => said(name),
     ...methods,
   };
-  const sender = (socket) => (message) =>
+  const sender = (socket: Socket) => (message: JsonObject | string) =>
     socket.write(`${typeof message === "string" ? message : JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 
   const server = createServer({ noDelay: true }, (socket) => {
@@ -58,13 +77,18 @@ export async function rawUpstream({
         else if (result) send({ id, result: era === "modern" ? { resultType: "complete", ...result } : result });
       });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
 
-  upstream.settings = { command: process.execPath, args: ["-e", PIPE, String(server.address().port)] };
-  /** Sends a message on every connection. */
-  upstream.send = (message) =>
-    upstream.sockets.filter((socket) => socket.writable).map((socket) => sender(socket)(message));
-  upstream.calls = () => upstream.received.filter(({ method }) => method === "tools/call");
+  const upstream = {
+    tools,
+    received: [] as Received[],
+    sockets: [] as Socket[],
+    settings: pipedChild(await listenOnLoopback(server)),
+    /** Sends a message on every connection. */
+    send(message: JsonObject | string): void {
+      for (const socket of upstream.sockets) if (socket.writable) sender(socket)(message);
+    },
+    calls: (): Received[] => upstream.received.filter(({ method }) => method === "tools/call"),
+  };
   return upstream;
 }

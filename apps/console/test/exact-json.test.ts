@@ -4,7 +4,7 @@ test("in a browser without JSON.rawJSON, the console refuses a number that it wo
   const native = Object.getOwnPropertyDescriptor(JSON, "rawJSON");
   Reflect.deleteProperty(JSON, "rawJSON");
   onTestFinished(() => void (native && Object.defineProperty(JSON, "rawJSON", native)));
-  const { parseExactly } = await import("../../../console/src/exact-json.js");
+  const { parseExactly } = await import("../src/exact-json.js");
   expect(() => parseExactly('{"id":9007199254740993}')).toThrow("would round the number 9007199254740993");
   const exact = { id: '\\"9007199254740993', sum: 0.30000000000000004 };
   expect(parseExactly(JSON.stringify(exact))).toEqual(exact);

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { createServer as createHttpServer } from "node:http";
-import { createServer as createSocketServer } from "node:net";
+import { createServer as createSocketServer, type Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { McpServer as OldServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
@@ -18,18 +17,38 @@ import {
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
-import { QUESTIONS } from "./questions.js";
+import type { Era } from "../clients.js";
+import type { Json, JsonObject } from "../json.js";
+import { listenOnLoopback } from "../ports.js";
+import { QUESTIONS } from "../questions.js";
+import { pipedChild } from "./piped-child.js";
 import { said } from "./raw-upstream.js";
 
-const PIPE = `const s = require("net").connect(+process.argv[1], "127.0.0.1"); s.setNoDelay(true);
-  process.stdin.pipe(s).pipe(process.stdout); s.on("close", () => process.exit());`;
 const INFO = { name: "stock", version: "1.0.0" };
 const OPTIONS = { capabilities: { logging: {}, resources: { subscribe: true } } };
+
+type Eras = "2025" | "2026" | "both";
+type Transport = "stdio" | "http" | "sse";
+
+/** A server of either SDK. The calls made here work on both, though the two declare them differently. */
+type StockServer = Json;
+type Build = (era: Era) => StockServer;
+
+interface Observed {
+  /** The name of each tool that has run. */
+  runs: string[];
+  /** Calls of the tool "hold" by their tag. Each waits to be released. */
+  held: Record<string, { release(value?: unknown): void; signal: AbortSignal }>;
+  /** The names given to `extend`. */
+  extras: string[];
+  /** The headers of each HTTP request. */
+  requests: Record<string, string>[];
+}
 
 export const NOTE = "note://today";
 
 /** Each kind of upstream, as the eras that it speaks and its transport. */
-export const UPSTREAM_KINDS = [
+export const UPSTREAM_KINDS: [Eras, Transport][] = [
   ["2025", "stdio"],
   ["2025", "http"],
   ["2025", "sse"],
@@ -39,21 +58,21 @@ export const UPSTREAM_KINDS = [
   ["both", "http"],
 ];
 
-function addItems(server, name, uri) {
+function addItems(server: StockServer, name: string, uri: string) {
   server.registerTool(name, {}, () => said(name));
   server.registerPrompt(name, {}, () => ({ messages: [] }));
   server.registerResource(name, uri, {}, () => ({ contents: [{ uri, text: name }] }));
 }
 
-/** `contextOf` hides how the two SDKs differ in what they give a handler. */
-function furnish(server, era, upstream, contextOf) {
-  const add = (name, shape, handler) =>
-    server.registerTool(name, { inputSchema: z.object(shape) }, (args, extra) => {
+/** Registers the tools, prompts and resources. `contextOf` hides how the two SDKs differ in what they give a handler. */
+function register(server: StockServer, era: Era, upstream: Observed, contextOf: (extra: Json) => JsonObject) {
+  const add = (name: string, shape: z.ZodRawShape, handler: (args: JsonObject, context: JsonObject) => unknown) =>
+    server.registerTool(name, { inputSchema: z.object(shape) }, (args: JsonObject, extra: Json) => {
       upstream.runs.push(name);
       return handler(args, contextOf(extra));
     });
   add("era", {}, () => said(era));
-  add("ask", { kind: z.string() }, ({ kind }, { ask }) => ask(QUESTIONS[kind].request));
+  add("ask", { kind: z.string() }, ({ kind }, { ask }) => ask(QUESTIONS[kind as keyof typeof QUESTIONS].request));
   add("hold", { tag: z.string() }, async ({ tag }, { signal, _meta, notify }) => {
     const released = new Promise((release) => {
       upstream.held[tag] = { release, signal };
@@ -70,37 +89,38 @@ function furnish(server, era, upstream, contextOf) {
   server.registerTool(
     "region",
     { inputSchema: z.object({ region: z.string().meta({ "x-mcp-header": "Region" }) }) },
-    ({ region }) => said(region),
+    ({ region }: JsonObject) => said(region),
   );
   addItems(server, "note", NOTE);
   for (const name of upstream.extras) addItems(server, name, `note://${name}`);
 }
 
-function acceptSubscriptions({ server }, subscribed, [subscribe, unsubscribe]) {
-  server.setRequestHandler(subscribe, ({ params }) => subscribed.add(params.uri) && {});
-  server.setRequestHandler(unsubscribe, ({ params }) => {
+function acceptSubscriptions({ server }: StockServer, subscribed: Set<string>, [subscribe, unsubscribe]: unknown[]) {
+  server.setRequestHandler(subscribe, ({ params }: JsonObject) => subscribed.add(params.uri) && {});
+  server.setRequestHandler(unsubscribe, ({ params }: JsonObject) => {
     subscribed.delete(params.uri);
     return {};
   });
 }
 
-function oldServer(upstream, subscribed) {
+function oldServer(upstream: Observed, subscribed: Set<string>): StockServer {
   const server = new OldServer(INFO, OPTIONS);
-  furnish(server, "legacy", upstream, (extra) => ({
+  register(server, "legacy", upstream, (extra) => ({
     ...extra,
     notify: extra.sendNotification,
-    log: (level, data) => extra.sendNotification({ method: "notifications/message", params: { level, data } }),
-    ask: async (request) => said(JSON.stringify(await extra.sendRequest(request, ResultSchema))),
+    log: (level: string, data: string) =>
+      extra.sendNotification({ method: "notifications/message", params: { level, data } }),
+    ask: async (request: Json) => said(JSON.stringify(await extra.sendRequest(request, ResultSchema))),
   }));
   acceptSubscriptions(server, subscribed, [SubscribeRequestSchema, UnsubscribeRequestSchema]);
   return server;
 }
 
-function newServer(upstream, subscribed, era) {
+function newServer(upstream: Observed, subscribed: Set<string>, era: Era): StockServer {
   const server = new McpServer(INFO, OPTIONS);
-  furnish(server, era, upstream, ({ mcpReq }) => ({
+  register(server, era, upstream, ({ mcpReq }) => ({
     ...mcpReq,
-    ask: (question) =>
+    ask: (question: Json) =>
       mcpReq.inputResponses?.question
         ? said(JSON.stringify(mcpReq.inputResponses.question))
         : inputRequired({ inputRequests: { question } }),
@@ -109,7 +129,7 @@ function newServer(upstream, subscribed, era) {
   return server;
 }
 
-function overStdio(eras, build) {
+function overStdio(eras: Eras, build: Build) {
   return createSocketServer({ noDelay: true }, (socket) => {
     if (eras === "2025") return void build("legacy").connect(new OldStdio(socket, socket));
     const transport = new StdioServerTransport(socket, socket);
@@ -117,9 +137,9 @@ function overStdio(eras, build) {
   });
 }
 
-function overSse(build, sessions) {
+function overSse(build: Build, sessions: Map<string, Json>) {
   return createHttpServer((request, response) => {
-    const session = sessions.get(new URL(request.url, "http://localhost").searchParams.get("sessionId"));
+    const session = sessions.get(new URL(request.url ?? "", "http://localhost").searchParams.get("sessionId") ?? "");
     if (session) return void session.handlePostMessage(request, response).catch(() => {});
     if (request.method !== "GET") return void response.writeHead(405).end();
     const transport = new SSEServerTransport("/messages", response);
@@ -128,12 +148,17 @@ function overSse(build, sessions) {
   });
 }
 
-async function serveSession(request, eras, build, sessions) {
+async function serveSession(
+  request: Request,
+  eras: Eras,
+  build: Build,
+  sessions: Map<string, Json>,
+): Promise<Response> {
   const id = request.headers.get("mcp-session-id");
   if (id) return sessions.get(id)?.handleRequest(request) ?? new Response(null, { status: 404 });
   const transport = new (eras === "2025" ? OldHttp : WebStandardStreamableHTTPServerTransport)({
     sessionIdGenerator: randomUUID,
-    onsessioninitialized: (id) => sessions.set(id, transport),
+    onsessioninitialized: (id: string): void => void sessions.set(id, transport),
   });
   await build("legacy").connect(transport);
   return transport.handleRequest(request);
@@ -143,20 +168,21 @@ async function serveSession(request, eras, build, sessions) {
  * An upstream made of the SDKs' stock servers: 1.x where `eras` is "2025", and 2.x for "2026" or "both". It runs in
  * this process, behind a real child for stdio. Over HTTP it gives 2025 clients sessions, unless `stateless`.
  */
-export async function stockUpstream(eras, transport, { stateless = false } = {}) {
-  const upstream = { runs: [], held: {}, extras: [], requests: [] };
-  const instances = [];
+export async function stockUpstream(eras: Eras, transport: Transport, { stateless = false } = {}) {
+  const upstream: Observed = { runs: [], held: {}, extras: [], requests: [] };
+  const instances: { server: StockServer; era: Era; subscribed: Set<string> }[] = [];
   const sessions = new Map();
-  const sockets = new Set();
-  const create = (era, subscribed = new Set()) => (eras === "2025" ? oldServer : newServer)(upstream, subscribed, era);
-  const build = (era) => {
-    const subscribed = new Set();
+  const sockets = new Set<Socket>();
+  const create = (era: Era, subscribed = new Set<string>()) =>
+    (eras === "2025" ? oldServer : newServer)(upstream, subscribed, era);
+  const build: Build = (era) => {
+    const subscribed = new Set<string>();
     const server = create(era, subscribed);
     instances.push({ server, era, subscribed });
     return server;
   };
   const perRequest = createMcpHandler(({ era }) => create(era), { legacy: stateless ? "stateless" : "reject" });
-  const route = async (request) => {
+  const route = async (request: Request) => {
     upstream.requests.push(Object.fromEntries(request.headers));
     const inSession = eras === "2025" || (eras === "both" && !stateless && (await isLegacyRequest(request)));
     return inSession ? serveSession(request, eras, build, sessions) : perRequest.fetch(request);
@@ -167,24 +193,20 @@ export async function stockUpstream(eras, transport, { stateless = false } = {})
       : transport === "sse"
         ? overSse(build, sessions)
         : createHttpServer(getRequestListener(route, { overrideGlobalObjects: false }));
-  listener.on("connection", (socket) => sockets.add(socket.on("error", () => {})));
-  await once(listener.listen(0, "127.0.0.1"), "listening");
-  const { port } = listener.address();
+  listener.on("connection", (socket: Socket) => sockets.add(socket.on("error", () => {})));
+  const port = await listenOnLoopback(listener);
   const connected = () => instances.filter(({ server }) => server.isConnected());
 
-  Object.assign(upstream, {
-    settings:
-      transport === "stdio"
-        ? { command: process.execPath, args: ["-e", PIPE, String(port)] }
-        : { url: `http://127.0.0.1:${port}/mcp`, transport },
+  const controlled = Object.assign(upstream, {
+    settings: transport === "stdio" ? pipedChild(port) : { url: `http://127.0.0.1:${port}/mcp`, transport },
     /** Adds a tool, a prompt and a resource of this name, and announces them. */
-    extend(name) {
+    extend(name: string) {
       upstream.extras.push(name);
       for (const { server } of connected()) addItems(server, name, `note://${name}`);
-      for (const list of ["tools", "prompts", "resources"]) perRequest.notify[`${list}Changed`]();
+      for (const list of ["tools", "prompts", "resources"] as const) perRequest.notify[`${list}Changed`]();
     },
     /** Adds such items to the instances of one era, which have lists of their own, and removes their tool "note". */
-    diverge(era, name) {
+    diverge(era: Era, name: string) {
       for (const { server } of connected().filter((each) => each.era === era)) {
         addItems(server, name, `note://${name}`);
         server._registeredTools.note.remove();
@@ -206,7 +228,7 @@ export async function stockUpstream(eras, transport, { stateless = false } = {})
   });
   onTestFinished(() => {
     listener.close();
-    upstream.crash();
+    controlled.crash();
   });
-  return upstream;
+  return controlled;
 }
