@@ -18,8 +18,7 @@ export class RefusalCounter {
     this.#window ??= setTimeout(() => void this.flush(), WINDOW_MS).unref();
     // Anyone can fail to sign in, so those are counted together.
     const key = entry.category === "auth" ? "" : String(entry.principal?.id);
-    // The entry is not kept whole: its arguments are a slice of the request's text, and would keep all of that in
-    // memory.
+    // Keep only these: the arguments are a slice of the request's text, and would keep all of that in memory.
     const { category, via, principal } = entry;
     const counted = this.#counts.get(key) ?? { first: { category, via, principal }, count: 0 };
     this.#counts.set(key, counted);

@@ -1,4 +1,4 @@
-import { httpUrl, type Logger, type Tracer } from "@postern/core";
+import { httpUrl } from "@postern/core";
 import { z } from "zod";
 
 /** The `[traces]` table. */
@@ -16,8 +16,3 @@ export const tracesSchema = z.strictObject({
 });
 
 export type TracesConfig = z.output<typeof tracesSchema>;
-
-/** OpenTelemetry's SDK is loaded only here. */
-export async function openTracer(config: TracesConfig, logger: Logger): Promise<Tracer & { close(): Promise<void> }> {
-  return (await import("./otlp-tracer.js")).otlpTracer(config, logger);
-}

@@ -71,8 +71,7 @@ export class Vault {
       // Replicas encrypt their messages to each other, so they must share a key before any secret is stored.
       if (store.peers) await vault.#storeFingerprint();
       store.peers?.sealWith(vault);
-      // A rotation can't see a replica that is disconnected. When that one reconnects, this check stops it from
-      // serving.
+      // A rotation can't see a disconnected replica. When that one reconnects, this check stops it from serving.
       store.watch(["secret_key"], () => vault.#checkNotRotated());
       return vault;
     });
@@ -171,8 +170,7 @@ export class Vault {
 
     let count: number;
     try {
-      // SQLite's free pages still hold values under the old key. Vacuum first, since that needs disk space and may
-      // fail.
+      // SQLite's free pages hold values under the old key. Vacuum first, since that needs space and may fail.
       if (store.dialect === "sqlite") {
         await sql`pragma secure_delete = on`.execute(this.#db);
         await sql`vacuum`.execute(this.#db);

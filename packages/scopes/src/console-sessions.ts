@@ -28,7 +28,7 @@ export interface ConsoleSessionsOptions {
   limits: Limits;
 }
 
-export const BROWSER_SCHEMA: Schema = {
+export const CONSOLE_SESSION_SCHEMA: Schema = {
   owner: "browser-sessions",
   migrations: [
     (db) =>
@@ -72,7 +72,7 @@ export class ConsoleSessions {
     this.links = new Tickets(options.limits, options.store.peers);
     this.#byHash = new TableCache({
       store: options.store,
-      schema: BROWSER_SCHEMA,
+      schema: CONSOLE_SESSION_SCHEMA,
       table: "browser_sessions",
       key: "hash",
       orderBy: "expires_at",

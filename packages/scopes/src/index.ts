@@ -1,6 +1,6 @@
 export { type Grants, grantsOf } from "@postern/core";
 export type { Access } from "./access-fields.js";
-export { BROWSER_SCHEMA, type ConsoleSession, ConsoleSessions } from "./console-sessions.js";
+export { CONSOLE_SESSION_SCHEMA, type ConsoleSession, ConsoleSessions } from "./console-sessions.js";
 export { KEY_SCHEMA, type KeyTables } from "./key-table.js";
 export { type Ending, type IssuedKey, type Key, Keyring, type Rejection } from "./keyring.js";
 export { CLAIMS_SCHEMA, LastClaims } from "./last-claims.js";

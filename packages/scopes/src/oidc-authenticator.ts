@@ -74,10 +74,7 @@ export class OidcAuthenticator {
     this.#sweep = setInterval(() => this.#expire(), 1000).unref();
   }
 
-  /**
-   * Applies a new configuration. Calls `onEnded` for each person who loses access, and `onLapse` for one who gains
-   * some.
-   */
+  /** Applies a new configuration. Calls `onEnded` for a person who loses access, and `onLapse` if they gain some. */
   configure(config: OidcConfig | undefined): void {
     const before = this.config;
     if (isDeepStrictEqual(config, before)) return;
@@ -117,8 +114,7 @@ export class OidcAuthenticator {
   authenticate(token: string, audiences: string[]): Principal | Promise<Principal> {
     const known = this.#tokens.get(token);
     const isCached = known && known.until > Date.now() && audiences.includes(known.audience as string);
-    // After `onLapse` a token is verified again, which makes the person active, so that the next expiry is reported
-    // too.
+    // After `onLapse` a token is verified again, so that the person is active and their next expiry is reported.
     return isCached && this.#active.has(known.principal.id) ? known.principal : this.#verify(token, audiences);
   }
 

@@ -1,6 +1,6 @@
 import {
-  BROWSER_SCHEMA,
   CLAIMS_SCHEMA,
+  CONSOLE_SESSION_SCHEMA,
   ConsoleSessions,
   LastClaims,
   OidcAuthenticator,
@@ -20,7 +20,7 @@ export const signInModule = defineModule({
   needs: [storageModule, addressModule, keysModule],
   config: { auth: z.strictObject({ oidc: oidcSchema.optional() }).prefault({}) },
   limits: signInLimits,
-  schemas: [BROWSER_SCHEMA, CLAIMS_SCHEMA],
+  schemas: [CONSOLE_SESSION_SCHEMA, CLAIMS_SCHEMA],
   async open({ store, keys, publicUrl, config, limits, events, onClose }) {
     const lastClaims = await LastClaims.open(store);
     onClose(() => lastClaims.close());

@@ -58,10 +58,7 @@ export class Account {
     });
   }
 
-  /**
-   * Takes on the grant that was read from the database. True if the account was connected or revoked, not just
-   * refreshed.
-   */
+  /** Applies a grant read from the database. True if the account was connected or revoked, not just refreshed. */
   applyStored(grant: Grant | undefined): boolean {
     const before = this.grant;
     if (JSON.stringify(grant) !== JSON.stringify(before)) this.#setGrant(grant);
@@ -79,10 +76,7 @@ export class Account {
     if (this.user && !this.grant) throw this.#loginRequired(target, "has no account of yours");
   }
 
-  /**
-   * Adds the account's token to requests: as a bearer token, or where `provider` puts its own secret, and only to its
-   * hosts.
-   */
+  /** Sends the token as a bearer token; or, given `provider`, in the place of its secret and only to its hosts. */
   authorizer(target: AccountTarget, provider?: Provider): Authorizer {
     const style =
       provider && ["header", "query", "basic"].includes(provider.settings.type) ? provider.settings : BEARER;

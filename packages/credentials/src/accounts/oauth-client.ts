@@ -130,8 +130,7 @@ export class OAuthClient {
     if (!issuance || !refreshToken) return undefined;
     const { metadata, resource, wentPublic } = issuance;
     const { oauth_client_id, oauth_client_secret, oauth_issuer } = target.settings;
-    // `oauth_issuer` has changed, so the configured client secret belongs to another issuer and must not go to this
-    // one.
+    // `oauth_issuer` has changed, so the configured client secret is another issuer's and must not go to this one.
     if (oauth_issuer && !sameUrl(oauth_issuer, metadata.issuer)) return undefined;
     // The secret may have been changed in the settings since.
     const client =
@@ -216,10 +215,7 @@ export class OAuthClient {
     return client;
   }
 
-  /**
-   * Rethrows a token error, scrubbed since it may quote what was sent. Drops a registration that the issuer has
-   * forgotten.
-   */
+  /** Rethrows a token error, scrubbed of what was sent. Drops a registration that the issuer has forgotten. */
   async #refused(
     error: unknown,
     { key, settings }: AccountTarget,

@@ -45,10 +45,7 @@ const SEAL_CONTEXT = "message";
 
 export const channelOf = (replica = "all"): string => `postern_${replica}`;
 
-/**
- * Messages between replicas, sent in order by NOTIFY. They are encrypted, since any database user can listen and
- * notify.
- */
+/** Messages between replicas, sent in order by NOTIFY. Encrypted, since any database user can listen and notify. */
 export class PostgresPeers implements Peers {
   readonly id: string;
   readonly records: Records;
@@ -179,8 +176,7 @@ export class PostgresPeers implements Peers {
       },
     );
     this.#answering.delete(head.call);
-    // The asker waits for as long as this replica's feed is up. If the answer can't be sent, drop the feed to end that
-    // wait.
+    // The asker waits while this replica's feed is up. If the answer can't be sent, drop the feed to end that wait.
     await this.#send(from, { ...head, kind: "answer", ...outcome }).catch((cause) => this.#options.feed.reset(cause));
   }
 

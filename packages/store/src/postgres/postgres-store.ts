@@ -79,8 +79,7 @@ export class PostgresStore implements Store {
       onNotice: (channel, notice) => (channel === CHANGES_CHANNEL ? this.#onChange(notice) : this.peers.hear(notice)),
       onDisconnect: ({ cause }) => {
         void this.peers.dropAbsent();
-        // A network failure has broken the pooled connections too. Cut them, or their queries would wait out the
-        // timeout.
+        // A network failure breaks the pooled connections too. Cut them, or their queries wait out the timeout.
         if (cause && !(cause instanceof pg.DatabaseError)) for (const client of this.#pooled) client.cut();
       },
       onReconnect: () => {

@@ -13,8 +13,7 @@ export function snapshotOf(file: string): Snapshot {
   try {
     const opened = new Database(file, { fileMustExist: true });
     connection = opened;
-    // A transaction's snapshot is fixed by its first read. Without one, SQLite restarts a backup at each concurrent
-    // write.
+    // A transaction's first read fixes its snapshot. Without one, SQLite restarts a backup at each other write.
     opened.exec("begin; select count(*) from sqlite_schema");
     return {
       async copyTo(target) {
