@@ -1,10 +1,11 @@
-export type { Catalogue, EndpointOptions } from "./catalogue.js";
+export type { Catalogue } from "./catalogue.js";
 export { Endpoint, refuse, type TransportKind } from "./endpoint.js";
-export { EventStream } from "./event-stream.js";
-export { bodyTaken, type Exchange, type OnGrowth } from "./exchange.js";
-export { Forwarder } from "./forwarder.js";
+export { EventStream } from "./http/event-stream.js";
+export { bodyTaken, type Exchange, type OnGrowth } from "./http/exchange.js";
+export { Forwarder } from "./http/forwarder.js";
+export { NodeExchange } from "./http/node-exchange.js";
+export { UnreadReplies } from "./http/unread-replies.js";
+export { BODY_GONE, readBytes, WebExchange } from "./http/web-exchange.js";
 export { endpointLimits } from "./limits.js";
-export { NodeExchange } from "./node-exchange.js";
 export { OperationTools } from "./operation-tools.js";
-export { UnreadReplies } from "./unread-replies.js";
-export { BODY_GONE, readBytes, WebExchange } from "./web-exchange.js";
+export type { EndpointOptions } from "./options.js";

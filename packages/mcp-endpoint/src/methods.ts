@@ -1,4 +1,4 @@
-// What the two eras have in common.
+// The handling of MCP methods that is the same in both eras.
 import { specTypeSchemas } from "@modelcontextprotocol/server";
 import { PosternError, type Principal } from "@postern/core";
 import {
@@ -17,12 +17,13 @@ import {
   validTraceContext,
   withMeta,
 } from "@postern/mcp-wire";
-import { answerWith, type Inbound } from "./answers.js";
-import type { Catalogue, EndpointOptions } from "./catalogue.js";
-import type { Exchange } from "./exchange.js";
-import type { Answer } from "./outlet.js";
+import type { Catalogue } from "./catalogue.js";
+import type { Exchange } from "./http/exchange.js";
+import type { RpcResponse } from "./http/response-writer.js";
+import type { EndpointSettings } from "./options.js";
+import { type RpcRequest, replyResponse } from "./responses.js";
 
-/** What is relayed, whichever upstreams there are now: more can be added while a session is open. */
+/** Always advertised in full, since upstreams can be added while a session is open. */
 const CAPABILITIES: Json = Json.of({
   tools: { listChanged: true },
   prompts: { listChanged: true },
@@ -31,9 +32,9 @@ const CAPABILITIES: Json = Json.of({
   logging: {},
 });
 
-/** What a client is told when it first connects. Throws if that client is this very gateway. */
-export async function greeting(
-  { catalogue, instance }: EndpointOptions,
+/** The fields that `initialize` and `server/discover` both return. Throws if the client is this gateway itself. */
+export async function handshakeFields(
+  { catalogue, instance }: EndpointSettings,
   principal: Principal,
   params: Json<JsonObject>,
 ): Promise<JsonObject> {
@@ -71,7 +72,7 @@ export function isRelayed(method: string): method is RelayedMethod {
 
 /** Throws unless the params are what the specification asks of that method. */
 export function checkParams(method: keyof typeof PARAMS, params: Json<JsonObject>): void {
-  // A tool's arguments may be any object, which the schema would copy to find so.
+  // A tool's arguments may be any object, and validating that with the schema would copy them.
   const isCall = method === "tools/call" && params.get("arguments")?.isObject;
   const checked = isCall ? { ...params.value, arguments: undefined } : params.value;
   const [issue] = specTypeSchemas[PARAMS[method]]["~standard"].validate(checked).issues ?? [];
@@ -95,11 +96,15 @@ export function relayedParams(method: RelayedMethod, params: Json<JsonObject>, e
   return withMeta(plain, { tracestate: undefined, ...trace });
 }
 
-/** The answer to a request for a list, which is never paged, or for an extension's method; undefined for any other method. */
-export function answerList(catalogue: Catalogue, principal: Principal, request: Inbound): Promise<Answer> | undefined {
+/** Serves a list, which is never paged, or an extension's method. Undefined for any other method. */
+export function serveList(
+  catalogue: Catalogue,
+  principal: Principal,
+  request: RpcRequest,
+): Promise<RpcResponse> | undefined {
   const { id, method, params, era } = request;
   const kind = LISTED.get(method);
-  if (!kind) return catalogue.extension?.(method, params, principal)?.then((reply) => answerWith(request, reply));
+  if (!kind) return catalogue.extension?.(method, params, principal)?.then((reply) => replyResponse(request, reply));
   if ((params.get("cursor")?.value ?? "") !== "")
     throw new PosternError("invalid_input", "Invalid cursor: this list comes whole, in one page.");
   const rest = era === "modern" ? `,${replyForModern(method, { result: EMPTY_OBJECT }).result?.text.slice(1)}` : "}";

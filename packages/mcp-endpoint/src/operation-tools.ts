@@ -16,7 +16,7 @@ import type { Catalogue } from "./catalogue.js";
 
 const PASSED_TO_CLIENT: readonly string[] = ["rate_limited", "cancelled", "internal"];
 
-/** The operations that MCP may see, as tools. A key lists, and finds, only those that it may call. */
+/** A catalogue that offers operations as tools. To a key, those that it may not call don't exist. */
 export class OperationTools<Services> implements Catalogue {
   readonly #byName = new Map<string, { operation: Operation<Services>; tool: OperationTool }>();
   readonly #dispatch: Dispatch<Services>;
@@ -75,7 +75,7 @@ export class OperationTools<Services> implements Catalogue {
       const invocation = { principal, via, cancellation, progress };
       return { result: tool.resultFor(await this.#dispatch(operation, tool.inputFor(args), invocation)) };
     } catch (thrown) {
-      // The dispatcher has recorded the refusal; the caller learns no more than its list told it.
+      // The dispatcher has recorded the refusal; the caller must not learn that the tool exists.
       if (!isAllowed(operation, principal)) throw unknown;
       if (!(thrown instanceof PosternError) || PASSED_TO_CLIENT.includes(thrown.code)) throw thrown;
       return { result: toolError(thrown.message) };

@@ -9,39 +9,40 @@ import {
   Meta,
   withMeta,
 } from "@postern/mcp-wire";
-import { answerWith, type Inbound } from "./answers.js";
-import { type Audience, type Listener, Watches } from "./audience.js";
-import type { EndpointOptions } from "./catalogue.js";
-import { EventStream } from "./event-stream.js";
-import type { Exchange } from "./exchange.js";
-import { checkParams } from "./methods.js";
+import { EventStream } from "../http/event-stream.js";
+import type { Exchange } from "../http/exchange.js";
+import { checkParams } from "../methods.js";
+import type { EndpointSettings } from "../options.js";
+import { ResourceSubscriptions } from "../resource-subscriptions.js";
+import { type RpcRequest, replyResponse } from "../responses.js";
+import type { Subscriber, Subscribers } from "../subscribers.js";
 
 /** Serves `subscriptions/listen`: one stream, with only the changes that the client asked for. */
 export async function serveListen(
-  options: EndpointOptions,
-  audience: Audience,
+  options: EndpointSettings,
+  subscribers: Subscribers,
   principal: Principal,
-  request: Inbound,
+  request: RpcRequest,
   exchange: Exchange,
 ): Promise<void> {
   checkParams("subscriptions/listen", request.params);
   const filter = request.params.value.notifications as JsonObject & { resourceSubscriptions?: string[] };
   const features = FEATURES.filter((feature) => filter[`${feature}ListChanged`] === true);
-  const stamp = (params: Json<JsonObject>): Json<JsonObject> =>
+  const withSubscriptionId = (params: Json<JsonObject>): Json<JsonObject> =>
     withMeta(params, { [Meta.subscriptionId]: Json.trusted(request.id) });
 
   let stream: EventStream | undefined;
   let closed = false;
-  /** Nothing may go ahead of the acknowledgement. */
+  /** Changes that came before the acknowledgement, which must be the first message. */
   const early = new Set<Feature>();
   const emit = (method: string, params: Json<JsonObject>): void => {
-    stream?.announce(encodeNotification(method, stamp(params)));
+    stream?.announce(encodeNotification(method, withSubscriptionId(params)));
   };
   const capabilities = request.params.get("_meta")?.get<JsonObject>(Meta.capabilities);
-  const watches = new Watches(options, { principal, era: "modern", capabilities }, (params) =>
+  const subscriptions = new ResourceSubscriptions(options, { principal, era: "modern", capabilities }, (params) =>
     emit("notifications/resources/updated", params),
   );
-  const listener: Listener = {
+  const subscriber: Subscriber = {
     principal,
     listChanged(feature) {
       if (!stream) early.add(feature);
@@ -49,24 +50,24 @@ export async function serveListen(
     },
     close() {
       closed = true;
-      audience.leave(listener);
-      watches.clear();
-      stream?.send(answerWith(request, { result: stamp(EMPTY_OBJECT) }).body);
+      subscribers.delete(subscriber);
+      subscriptions.clear();
+      stream?.send(replyResponse(request, { result: withSubscriptionId(EMPTY_OBJECT) }).body);
       stream?.end();
     },
   };
-  audience.join(listener);
+  subscribers.add(subscriber);
 
   // A resource that can't be watched is left out of the acknowledgement, which is how the client learns so.
   const wanted = [...new Set(filter.resourceSubscriptions)].slice(0, options.limits.subscriptions_per_session);
-  const outcomes = await Promise.allSettled(wanted.map((uri) => watches.add(uri)));
+  const outcomes = await Promise.allSettled(wanted.map((uri) => subscriptions.add(uri)));
   const watched = wanted.filter((_, index) => outcomes[index]?.status === "fulfilled");
-  const honoured: JsonObject = Object.fromEntries(features.map((feature) => [`${feature}ListChanged`, true]));
-  if (watched.length > 0) honoured.resourceSubscriptions = watched;
+  const accepted: JsonObject = Object.fromEntries(features.map((feature) => [`${feature}ListChanged`, true]));
+  if (watched.length > 0) accepted.resourceSubscriptions = watched;
 
   stream = new EventStream(exchange, options.limits);
-  emit("notifications/subscriptions/acknowledged", Json.of({ notifications: honoured }));
-  for (const feature of early) listener.listChanged(feature);
-  if (closed || Object.keys(honoured).length === 0) listener.close();
-  else exchange.onHangUp(listener.close);
+  emit("notifications/subscriptions/acknowledged", Json.of({ notifications: accepted }));
+  for (const feature of early) subscriber.listChanged(feature);
+  if (closed || Object.keys(accepted).length === 0) subscriber.close();
+  else exchange.onHangUp(subscriber.close);
 }

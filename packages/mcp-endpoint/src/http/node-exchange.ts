@@ -1,11 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PosternError } from "@postern/core";
 import { type Body, ByteCollector } from "@postern/mcp-wire";
-import { type Exchange, type HeaderMap, measured, type OnGrowth, requestTooLarge, type Sink } from "./exchange.js";
+import { type Exchange, type HeaderMap, type OnGrowth, requestTooLarge, type Sink, sizedPieces } from "./exchange.js";
 import { NodeSink } from "./node-sink.js";
 
-const SMALL_BODY = 16_384;
+const MAX_UNQUEUED_CHARS = 16_384;
 
+/** An `Exchange` over Node's `IncomingMessage` and `ServerResponse`. */
 export class NodeExchange implements Exchange {
   readonly method: string;
   readonly url: string;
@@ -55,11 +56,11 @@ export class NodeExchange implements Exchange {
 
   respond(status: number, headers: HeaderMap, body: Body = ""): void {
     const response = this.#response;
-    if (typeof body === "string" && body.length <= SMALL_BODY) {
+    if (typeof body === "string" && body.length <= MAX_UNQUEUED_CHARS) {
       response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
       return;
     }
-    const [pieces, length] = measured(body);
+    const [pieces, length] = sizedPieces(body);
     response.writeHead(status, { ...headers, "content-length": length });
     const sink = this.#newSink();
     for (const piece of pieces) sink.write(piece);

@@ -4,9 +4,9 @@ import type { Sink } from "./exchange.js";
 import { type QueueWatcher, SendQueue } from "./send-queue.js";
 import { ABANDONED_MS } from "./unread-replies.js";
 
-/** Writes a response no faster than its client reads, so that what is left can be counted and let go. */
+/** Writes a response no faster than its client reads, so that what is left can be counted and freed. */
 export class NodeSink implements Sink {
-  /** All has been written, though some may not have left. */
+  /** `end` has been called, though some data may still be queued. */
   ending = false;
   readonly #response: ServerResponse;
   readonly #queue: SendQueue;
@@ -34,7 +34,7 @@ export class NodeSink implements Sink {
 
   end(): void {
     this.ending = true;
-    // For a remainder too small to be watched.
+    // Drops a stalled client whose backlog is too small for `UnreadReplies` to track.
     this.#response.setTimeout(ABANDONED_MS);
     this.#pump();
   }
@@ -47,7 +47,7 @@ export class NodeSink implements Sink {
     const response = this.#response;
     while (!this.#full && this.#queue.unsent > 0) {
       const piece = this.#queue.take() as Piece;
-      // Node frees its own copy of a text as soon as that is sent. A Buffer would wait for a collection, and bring on full ones.
+      // Node frees its own copy of a text as soon as that is sent. A Buffer would wait for a collection, and cause full ones.
       const hasRoom =
         typeof piece !== "string" && "latin1" in piece ? response.write(piece.latin1, "latin1") : response.write(piece);
       this.#full = !hasRoom;

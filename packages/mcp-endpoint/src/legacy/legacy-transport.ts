@@ -2,19 +2,19 @@ import { randomUUID } from "node:crypto";
 import { SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
 import { heldBy, holderOf, type Principal } from "@postern/core";
 import { type Json, RpcCode } from "@postern/mcp-wire";
-import { answerForFailure, inboundOf, rejection } from "./answers.js";
-import type { Audience } from "./audience.js";
-import type { EndpointOptions } from "./catalogue.js";
-import { EventStream } from "./event-stream.js";
-import type { Exchange } from "./exchange.js";
-import { initialize, isRequest, serveLegacy, takeMessage } from "./legacy-methods.js";
-import { PostOutlet, respond, sharedOutlet } from "./outlet.js";
+import { EventStream } from "../http/event-stream.js";
+import type { Exchange } from "../http/exchange.js";
+import { PostResponseWriter, respond, sharedStreamWriter } from "../http/response-writer.js";
+import type { EndpointSettings } from "../options.js";
+import { failureResponse, protocolError, rpcRequestOf } from "../responses.js";
+import type { Subscribers } from "../subscribers.js";
+import { initialize, isRequest, receiveMessage, serveLegacy } from "./legacy-methods.js";
 import { Session } from "./session.js";
 import { SharedSession } from "./shared-session.js";
 
-const MAX_IN_BATCH = 100;
+const MAX_BATCH_SIZE = 100;
 const SESSION_ID = /^[\da-f-]{36}$/;
-const NO_SESSION = rejection(404, RpcCode.SessionNotFound, "Session not found");
+const NO_SESSION = protocolError(404, RpcCode.SessionNotFound, "Session not found");
 
 function isInitialize(message: Json): boolean {
   return message.get("method")?.value === "initialize" && isRequest(message);
@@ -23,37 +23,40 @@ function isInitialize(message: Json): boolean {
 function accepts(exchange: Exchange, ...types: string[]): boolean {
   const accept = exchange.header("accept") ?? "*/*";
   if (types.every((type) => accept.includes(type)) || accept.includes("*/*")) return true;
-  respond(exchange, rejection(406, RpcCode.Server, `Not Acceptable: the client must accept ${types.join(" and ")}`));
+  respond(
+    exchange,
+    protocolError(406, RpcCode.Server, `Not Acceptable: the client must accept ${types.join(" and ")}`),
+  );
   return false;
 }
 
 /** The two transports of the 2025 era, Streamable HTTP and the older HTTP+SSE, over one table of sessions. */
 export class LegacyTransport {
-  readonly #options: EndpointOptions;
-  readonly #audience: Audience;
+  readonly #options: EndpointSettings;
+  readonly #subscribers: Subscribers;
   readonly #sessions = new Map<string, Session>();
-  /** The sessions that are being looked for among those that replicas share. */
-  readonly #sought = new Map<string, Promise<void>>();
+  /** Sessions that are being loaded from the replicas' shared records. */
+  readonly #loading = new Map<string, Promise<void>>();
 
-  constructor(options: EndpointOptions, audience: Audience) {
+  constructor(options: EndpointSettings, subscribers: Subscribers) {
     this.#options = options;
-    this.#audience = audience;
+    this.#subscribers = subscribers;
   }
 
   post(exchange: Exchange, principal: Principal, body: Json): Promise<void> | void {
     if (!accepts(exchange, "application/json", "text/event-stream")) return;
-    if (this.#options.stateless) return this.#postAlone(exchange, principal, body);
+    if (this.#options.stateless) return this.#postStateless(exchange, principal, body);
     if (isInitialize(body)) return this.#begin(exchange, principal, body);
     if (body.isArray && body.items.some(isInitialize)) {
-      return respond(exchange, rejection(400, RpcCode.InvalidRequest, "initialize can't be part of a batch."));
+      return respond(exchange, protocolError(400, RpcCode.InvalidRequest, "initialize can't be part of a batch."));
     }
     return this.#inSession(exchange, principal, (session) => this.#postIn(session, exchange, body));
   }
 
-  /** With no session to be cancelled through, a client that hangs up has cancelled. */
-  async #postAlone(exchange: Exchange, principal: Principal, body: Json): Promise<void> {
-    const session: Session = new Session("", principal, this.#options, () => this.#audience.leave(session));
-    this.#audience.join(session);
+  /** Without a session a client has no way to cancel, so hanging up counts as that. */
+  async #postStateless(exchange: Exchange, principal: Principal, body: Json): Promise<void> {
+    const session: Session = new Session("", principal, this.#options, () => this.#subscribers.delete(session));
+    this.#subscribers.add(session);
     exchange.onHangUp(() => session.close());
     await this.#postIn(session, exchange, body);
     session.close();
@@ -61,25 +64,28 @@ export class LegacyTransport {
 
   #postIn(session: Session, exchange: Exchange, body: Json): Promise<void> | void {
     if (isRequest(body)) {
-      const outlet = new PostOutlet(exchange, this.#options.limits);
-      return serveLegacy(this.#options, session, inboundOf(body, "legacy"), exchange, outlet);
+      const writer = new PostResponseWriter(exchange, this.#options.limits);
+      return serveLegacy(this.#options, session, rpcRequestOf(body, "legacy"), exchange, writer);
     }
-    const requests = this.#sort(exchange, session, body);
-    if (requests?.length === 0) exchange.respond(202, {});
-    else if (requests) {
+    const { requests, received } = this.#receive(exchange, session, body) ?? {};
+    if (requests?.length === 0) return received?.then(() => exchange.respond(202, {}));
+    if (requests) {
       const stream = new EventStream(exchange, this.#options.limits);
       return this.#serveOn(stream, session, requests, exchange).then(() => stream.end());
     }
   }
 
-  /** Opens the stream for what belongs to no request. */
+  /** Opens the session's stream for messages that belong to no request. */
   get(exchange: Exchange, principal: Principal): Promise<void> | void {
     if (!accepts(exchange, "text/event-stream")) return;
     return this.#inSession(exchange, principal, (session) => {
       const open = (): void => {
         if (session.ended) return respond(exchange, NO_SESSION);
         if (session.stream?.open)
-          return respond(exchange, rejection(409, RpcCode.Server, "Conflict: this session already has a stream open"));
+          return respond(
+            exchange,
+            protocolError(409, RpcCode.Server, "Conflict: this session already has a stream open"),
+          );
         session.attach(new EventStream(exchange, this.#options.limits));
         exchange.onHangUp(() => {
           session.usedAt = performance.now();
@@ -93,7 +99,7 @@ export class LegacyTransport {
   delete(exchange: Exchange, principal: Principal): Promise<void> | void {
     return this.#inSession(exchange, principal, async (session) => {
       await session.shared?.remove();
-      session.leave();
+      session.closeLocally();
       exchange.respond(200, {});
     });
   }
@@ -113,61 +119,68 @@ export class LegacyTransport {
     const { peers, forwarder } = this.#options;
     if (await forwarder?.forward(holderOf(peers, id ?? ""), exchange, body.text)) return;
     const session = this.#find(exchange, principal, id);
-    const requests = session && this.#sort(exchange, session, body);
+    const requests = session && this.#receive(exchange, session, body)?.requests;
     if (!requests) return;
     exchange.respond(202, {});
     if (session.stream) return this.#serveOn(session.stream, session, requests, exchange);
   }
 
   async #begin(exchange: Exchange, principal: Principal, body: Json): Promise<void> {
-    const request = inboundOf(body, "legacy");
+    const request = rpcRequestOf(body, "legacy");
     let session: Session | undefined;
     try {
-      const roomMade = this.#audience.makeRoom(principal);
+      const roomMade = this.#subscribers.makeRoom(principal);
       session = this.#create(randomUUID(), principal);
       session.opening = true;
-      const answer = await initialize(this.#options, session, request);
-      await this.#sharing(session.id, principal)?.create(session);
+      const response = await initialize(this.#options, session, request);
+      await this.#sharedSession(session.id, principal)?.create(session);
       await roomMade;
       session.opening = false;
-      respond(exchange, { ...answer, headers: { "mcp-session-id": session.id } });
+      respond(exchange, { ...response, headers: { "mcp-session-id": session.id } });
     } catch (thrown) {
       session?.close();
-      const answer = answerForFailure(request, thrown, this.#options.logger);
-      respond(exchange, { ...answer, status: answer.status ?? 400 });
+      const response = failureResponse(request, thrown, this.#options.logger);
+      respond(exchange, { ...response, status: response.status ?? 400 });
     }
   }
 
-  /** Takes a body's notifications and answers, and gives its requests; undefined if it had to be refused. */
-  #sort(exchange: Exchange, session: Session, body: Json): Json[] | undefined {
+  /** Handles a body's notifications and replies, and returns its requests. Undefined if the body was refused. */
+  #receive(
+    exchange: Exchange,
+    session: Session,
+    body: Json,
+  ): { requests: Json[]; received: Promise<unknown> } | undefined {
     const messages = body.isArray ? body.items : [body];
-    if (messages.length > MAX_IN_BATCH) {
-      respond(exchange, rejection(400, RpcCode.InvalidRequest, `A batch may hold at most ${MAX_IN_BATCH} messages.`));
+    if (messages.length > MAX_BATCH_SIZE) {
+      respond(
+        exchange,
+        protocolError(400, RpcCode.InvalidRequest, `A batch may hold at most ${MAX_BATCH_SIZE} messages.`),
+      );
       return undefined;
     }
-    for (const message of messages) if (!isRequest(message)) takeMessage(session, message);
-    return messages.filter(isRequest);
+    const received = Promise.all(messages.map((message) => isRequest(message) || receiveMessage(session, message)));
+    return { requests: messages.filter(isRequest), received };
   }
 
   async #serveOn(stream: EventStream, session: Session, requests: Json[], exchange: Exchange): Promise<void> {
-    const outlet = sharedOutlet(stream);
+    const writer = sharedStreamWriter(stream);
     await Promise.all(
-      requests.map((request) => serveLegacy(this.#options, session, inboundOf(request, "legacy"), exchange, outlet)),
+      requests.map((request) => serveLegacy(this.#options, session, rpcRequestOf(request, "legacy"), exchange, writer)),
     );
   }
 
   #create(id: string, principal: Principal): Session {
     const session: Session = new Session(id, principal, this.#options, () => {
       this.#sessions.delete(session.id);
-      this.#audience.leave(session);
+      this.#subscribers.delete(session);
     });
-    this.#audience.join(session);
+    this.#subscribers.add(session);
     this.#sessions.set(session.id, session);
     session.expireWhenIdle();
     return session;
   }
 
-  #sharing(id: string, principal: Principal): SharedSession | undefined {
+  #sharedSession(id: string, principal: Principal): SharedSession | undefined {
     const { peers } = this.#options;
     return peers && new SharedSession(this.#options, peers, principal.id, id);
   }
@@ -185,34 +198,35 @@ export class LegacyTransport {
     };
     if (!this.#options.peers || !id || this.#sessions.has(id) || !SESSION_ID.test(id)) return serveIfFound();
     const key = id + principal.id;
-    const seeking =
-      this.#sought.get(key) ??
-      (this.#sharing(id, principal) as SharedSession)
+    const loading =
+      this.#loading.get(key) ??
+      (this.#sharedSession(id, principal) as SharedSession)
         .follow(() => Object.assign(this.#create(id, principal), { opening: true }))
-        .finally(() => this.#sought.delete(key));
-    this.#sought.set(key, seeking);
-    return seeking.then(() => {
+        .finally(() => this.#loading.delete(key));
+    this.#loading.set(key, loading);
+    return loading.then(() => {
       const copy = this.#sessions.get(id);
       if (copy?.principal.id === principal.id) copy.opening = false;
       return serveIfFound();
     });
   }
 
-  /** Answers the request itself if there is no such session. Another key's looks like none. */
+  /** Responds with the error if there is no such session. Another key's session counts as none. */
   #find(exchange: Exchange, principal: Principal, id: string | undefined): Session | undefined {
     const session = id === undefined ? undefined : this.#sessions.get(id);
     const version = exchange.header("mcp-protocol-version");
-    if (!id) respond(exchange, rejection(400, RpcCode.Server, "Bad Request: no session id. Send initialize first."));
+    if (!id)
+      respond(exchange, protocolError(400, RpcCode.Server, "Bad Request: no session id. Send initialize first."));
     else if (session?.principal.id !== principal.id) respond(exchange, NO_SESSION);
     else if (version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(version)) {
       const supported = SUPPORTED_PROTOCOL_VERSIONS.join(", ");
       respond(
         exchange,
-        rejection(400, RpcCode.Server, `Unsupported protocol version: ${version} (supported: ${supported})`),
+        protocolError(400, RpcCode.Server, `Unsupported protocol version: ${version} (supported: ${supported})`),
       );
     } else {
       session.usedAt = performance.now();
-      if (session.principal !== principal) session.continueAs(principal);
+      if (session.principal !== principal) session.switchPrincipal(principal);
       return session;
     }
     return undefined;

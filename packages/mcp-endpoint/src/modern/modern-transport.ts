@@ -1,28 +1,33 @@
 import { PosternError, type Principal } from "@postern/core";
 import { Json, type JsonObject, MODERN_VERSION, type RelayedMethod } from "@postern/mcp-wire";
-import { answerForFailure, answerWith, type Inbound, methodNotFound } from "./answers.js";
-import type { Audience } from "./audience.js";
-import type { EndpointOptions } from "./catalogue.js";
-import type { Exchange } from "./exchange.js";
+import type { Exchange } from "../http/exchange.js";
+import { type RpcResponse, respond } from "../http/response-writer.js";
+import { handshakeFields, isRelayed, relayedParams, serveList } from "../methods.js";
+import type { EndpointSettings } from "../options.js";
+import { failureResponse, methodNotFound, type RpcRequest, replyResponse } from "../responses.js";
+import type { Subscribers } from "../subscribers.js";
 import { checkHeaders } from "./header-checks.js";
 import { serveListen } from "./listen-stream.js";
-import { answerList, greeting, isRelayed, relayedParams } from "./methods.js";
 import { ModernCall } from "./modern-call.js";
-import { type Answer, respond } from "./outlet.js";
 import { STALE_STATE, verifyState } from "./request-state.js";
 
 /** Streamable HTTP in the 2026 era, where each request stands alone. */
 export class ModernTransport {
-  readonly #options: EndpointOptions;
-  readonly #audience: Audience;
+  readonly #options: EndpointSettings;
+  readonly #subscribers: Subscribers;
   readonly #parked = new Map<string, ModernCall>();
 
-  constructor(options: EndpointOptions, audience: Audience) {
+  constructor(options: EndpointSettings, subscribers: Subscribers) {
     this.#options = options;
-    this.#audience = audience;
+    this.#subscribers = subscribers;
   }
 
-  async post(exchange: Exchange, principal: Principal, request: Inbound, version: string | undefined): Promise<void> {
+  async post(
+    exchange: Exchange,
+    principal: Principal,
+    request: RpcRequest,
+    version: string | undefined,
+  ): Promise<void> {
     const { catalogue, logger } = this.#options;
     const { method } = request;
     const rejected = checkHeaders(exchange, request, version, (tool) => catalogue.mirroredParams(principal, tool));
@@ -31,15 +36,15 @@ export class ModernTransport {
     try {
       if (isRelayed(method)) await this.#relay(exchange, principal, method, request);
       else if (method === "subscriptions/listen")
-        await serveListen(this.#options, this.#audience, principal, request, exchange);
+        await serveListen(this.#options, this.#subscribers, principal, request, exchange);
       else if (method === "server/discover") respond(exchange, await this.#discover(principal, request));
-      else respond(exchange, (await answerList(catalogue, principal, request)) ?? methodNotFound(request));
+      else respond(exchange, (await serveList(catalogue, principal, request)) ?? methodNotFound(request));
     } catch (thrown) {
-      respond(exchange, answerForFailure(request, thrown, logger));
+      respond(exchange, failureResponse(request, thrown, logger));
     }
   }
 
-  /** Gives up the calls that wait for one principal's answers, or else everyone's. */
+  /** Cancels one principal's parked calls, or else everyone's. */
   abandonParked(reason: PosternError, principalId?: string): void {
     for (const [id, call] of this.#parked) {
       if (principalId && call.principal.id !== principalId) continue;
@@ -48,7 +53,7 @@ export class ModernTransport {
     }
   }
 
-  #relay(exchange: Exchange, principal: Principal, method: RelayedMethod, request: Inbound): Promise<void> {
+  #relay(exchange: Exchange, principal: Principal, method: RelayedMethod, request: RpcRequest): Promise<void> {
     const params = relayedParams(method, request.params, exchange);
     const start = (sent: Json<JsonObject>): Promise<void> =>
       new ModernCall(this.#options, principal, this.#parked).start(method, sent, request, exchange);
@@ -66,8 +71,8 @@ export class ModernTransport {
     });
   }
 
-  async #discover(principal: Principal, request: Inbound): Promise<Answer> {
-    const rest = await greeting(this.#options, principal, request.params);
-    return answerWith(request, { result: Json.of({ supportedVersions: [MODERN_VERSION], ...rest }) });
+  async #discover(principal: Principal, request: RpcRequest): Promise<RpcResponse> {
+    const rest = await handshakeFields(this.#options, principal, request.params);
+    return replyResponse(request, { result: Json.of({ supportedVersions: [MODERN_VERSION], ...rest }) });
   }
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Cancellation, heldBy, InFlightSet, PosternError, type Principal, withTimeout } from "@postern/core";
+import { type Cancellation, heldBy, PosternError, type Principal, withTimeout } from "@postern/core";
 import {
   type ClientSession,
   EMPTY_OBJECT,
@@ -14,57 +14,51 @@ import {
   type Reply,
   type Watcher,
 } from "@postern/mcp-wire";
-import { type Listener, Watches } from "./audience.js";
-import type { EndpointOptions } from "./catalogue.js";
-import type { EventStream } from "./event-stream.js";
-import { notificationFor } from "./methods.js";
-import type { Outlet } from "./outlet.js";
-import type { SharedSession } from "./shared-session.js";
-
-/** A request that is being served. Two may have the same id. */
-export interface Running {
-  readonly id: string;
-  readonly cancellation: Cancellation;
-  /** The client cancelled it, and so expects no reply. */
-  withdrawn: boolean;
-}
+import type { EventStream } from "../http/event-stream.js";
+import type { ResponseWriter } from "../http/response-writer.js";
+import { notificationFor } from "../methods.js";
+import type { EndpointSettings } from "../options.js";
+import { ResourceSubscriptions } from "../resource-subscriptions.js";
+import type { Subscriber } from "../subscribers.js";
+import type { Replication } from "./replication.js";
+import { RequestTracker, requestKey } from "./request-tracker.js";
 
 const listChanged = (feature: Feature): string => encodeNotification(`notifications/${feature}/list_changed`);
 
-/** What the gateway remembers of a 2025 client. It belongs to the key that opened it. */
-export class Session implements Listener, ClientSession {
+/** The MCP session of a 2025 client. It belongs to the key that opened it. */
+export class Session implements Subscriber, ClientSession {
   readonly id: string;
   principal: Principal;
-  watches: Watches;
-  readonly running = new InFlightSet<Running>();
+  subscriptions: ResourceSubscriptions;
+  readonly requests = new RequestTracker();
   capabilities: Json<JsonObject> = EMPTY_OBJECT;
   logLevel: LogLevel | undefined;
   usedAt = performance.now();
-  /** Carries what belongs to no request; over HTTP+SSE, everything. */
+  /** The GET stream, for messages that belong to no request. Over HTTP+SSE it carries everything. */
   stream: EventStream | undefined;
-  /** Changes that came while there was no stream to tell of them. */
+  /** List changes that came while no stream was open. */
   readonly missed = new Set<Feature>();
   /** Set where other replicas serve it too. */
-  shared: SharedSession | undefined;
+  shared: Replication | undefined;
   ended = false;
-  /** The request that created it here is still to be served. */
+  /** True until the request that created it on this replica is served, so that it can't be evicted as idle. */
   opening = false;
-  readonly #options: EndpointOptions;
+  readonly #options: EndpointSettings;
   readonly #onClose: () => void;
   readonly #questions = new Map<string, { resolve(reply: Reply): void; reject(error: PosternError): void }>();
   #expiry: NodeJS.Timeout | undefined;
   #lastQuestion = 0;
 
-  constructor(id: string, principal: Principal, options: EndpointOptions, onClose: () => void) {
+  constructor(id: string, principal: Principal, options: EndpointSettings, onClose: () => void) {
     this.id = id;
     this.principal = principal;
     this.#options = options;
     this.#onClose = onClose;
-    this.watches = this.#newWatches();
+    this.subscriptions = this.#newSubscriptions();
   }
 
   get inUse(): boolean {
-    return this.opening || Boolean(this.stream?.open) || this.running.size > 0;
+    return this.opening || Boolean(this.stream?.open) || this.requests.running.size > 0;
   }
 
   get idleSince(): number | undefined {
@@ -76,14 +70,14 @@ export class Session implements Listener, ClientSession {
     return this.ended || (this.stream !== undefined && !this.inUse && !this.shared?.streamsElsewhere);
   }
 
-  /** A person's next token may give more or less than the last. What they watched under that one ends. */
-  continueAs(principal: Principal): void {
+  /** A person's new token may grant more or less than the last. If so, their resource subscriptions end. */
+  switchPrincipal(principal: Principal): void {
     const same = isDeepStrictEqual(principal, this.principal);
     this.principal = principal;
     if (same) return;
-    this.watches.clear();
-    this.watches = this.#newWatches();
-    this.shared?.watchesEnded();
+    this.subscriptions.clear();
+    this.subscriptions = this.#newSubscriptions();
+    this.shared?.subscriptionsEnded();
     for (const feature of FEATURES) this.listChanged(feature);
   }
 
@@ -91,35 +85,36 @@ export class Session implements Listener, ClientSession {
   expireWhenIdle(): void {
     if (this.inUse) this.usedAt = performance.now();
     const left = this.usedAt + this.#options.limits.session_timeout - performance.now();
-    if (left <= 0) this.leave();
+    if (left <= 0) this.closeLocally();
     else this.#expiry = setTimeout(() => this.expireWhenIdle(), Math.ceil(left)).unref();
   }
 
   attach(stream: EventStream): void {
     this.stream = stream;
-    this.tellMissed();
+    this.sendMissed();
   }
 
-  tellMissed(): void {
+  sendMissed(): void {
     for (const feature of this.missed) if (this.#emit(listChanged(feature))) this.missed.delete(feature);
   }
 
-  /** A replica that has the stream hears of the change itself. */
+  /** If another replica has the stream, that replica sees the change too and sends it. */
   listChanged(feature: Feature): void {
     if (!this.emitHere(listChanged(feature)) && !this.shared?.streamsElsewhere) this.missed.add(feature);
   }
 
+  /** Sends a notification that belongs to no running request. */
   stray(method: string, params: Json<JsonObject>): void {
     const message = notificationFor(method, params, undefined, this.logLevel ?? "debug");
     if (message) this.#emit(message);
   }
 
-  /** Sends a question on the stream of the call that raised it or, if that has gone, on the session's own. */
-  ask(method: string, params: Json<JsonObject>, outlet: Outlet, withdrawn: Cancellation): Promise<Reply> {
+  /** Sends an upstream's request (elicitation, sampling, roots) on the stream of the call that raised it or, if that has gone, on the session's own. */
+  ask(method: string, params: Json<JsonObject>, writer: ResponseWriter, withdrawn: Cancellation): Promise<Reply> {
     const number = ++this.#lastQuestion;
     const requestId = this.shared ? heldBy(this.#options.peers, String(number)) : number;
     const id = JSON.stringify(requestId);
-    const send = (message: string): boolean => outlet.send(message) || this.#emit(message);
+    const send = (message: string): boolean => writer.send(message) || this.#emit(message);
     return withTimeout(this.#options.limits, "question_timeout", (deadline) =>
       new Promise<Reply>((resolve, reject) => {
         this.#questions.set(id, { resolve, reject });
@@ -136,19 +131,16 @@ export class Session implements Listener, ClientSession {
     );
   }
 
-  /** Says whether the question was asked here. */
+  /** Takes the client's reply to `ask`. False if this replica did not ask. */
   answered(id: string, reply: Reply): boolean {
     this.#questions.get(id)?.resolve(reply);
     return this.#questions.has(id);
   }
 
-  /** Cancels the newest request with that id. Says whether there was one here. */
-  cancel(id: string): boolean {
-    const request = [...this.running].findLast((running) => running.id === id && !running.withdrawn);
-    if (!request) return false;
-    request.withdrawn = true;
-    request.cancellation.cancel(new PosternError("cancelled", "The client cancelled the request."));
-    return true;
+  /** Handles `notifications/cancelled`. Resolves once the other replicas, if it concerns them, know of it. */
+  cancel(id: string): Promise<void> | undefined {
+    const key = requestKey(id);
+    return this.requests.cancel(key) ? undefined : this.shared?.cancel(key);
   }
 
   endStream(): void {
@@ -157,32 +149,33 @@ export class Session implements Listener, ClientSession {
 
   close(): void {
     this.shared?.end();
-    this.leave();
+    this.closeLocally();
   }
 
-  retire(): Promise<void> | undefined {
-    this.leave();
+  evictIdle(): Promise<void> | undefined {
+    this.closeLocally();
     return this.shared?.removeUnlessUsed(performance.now() - this.usedAt);
   }
 
-  leave(): void {
+  closeLocally(): void {
     this.ended = true;
-    this.shared?.leave();
+    this.shared?.detach();
     const reason = new PosternError("cancelled", "The session has ended.");
     clearTimeout(this.#expiry);
-    for (const { cancellation } of this.running) cancellation.cancel(reason);
+    for (const { cancellation } of this.requests.running) cancellation.cancel(reason);
     for (const { reject } of this.#questions.values()) reject(reason);
-    this.watches.clear();
+    this.subscriptions.clear();
     this.stream?.end();
     this.#onClose();
   }
 
+  /** Sends on this replica's stream. False if it has none open. */
   emitHere(message: string): boolean {
     this.stream?.announce(message);
     return this.stream?.open ?? false;
   }
 
-  #newWatches(): Watches {
+  #newSubscriptions(): ResourceSubscriptions {
     const session = this;
     const watcher: Watcher = {
       principal: this.principal,
@@ -193,14 +186,14 @@ export class Session implements Listener, ClientSession {
         return session.capabilities;
       },
     };
-    return new Watches(this.#options, watcher, (params) =>
+    return new ResourceSubscriptions(this.#options, watcher, (params) =>
       this.emitHere(encodeNotification("notifications/resources/updated", params)),
     );
   }
 
   #emit(message: string): boolean {
     if (!this.shared?.streamsElsewhere) return this.emitHere(message);
-    this.shared.tell({ send: message });
+    this.shared.broadcast({ send: message });
     return true;
   }
 }

@@ -1,10 +1,10 @@
 import { MemoryBudget } from "@postern/core";
 import type { Piece } from "@postern/mcp-wire";
 
-/** What a connection is handed at a time, and so the step in which a client is seen to read. */
+/** The bytes written to a connection at a time, and so the unit in which a client's progress is seen. */
 export const SLICE_BYTES = 65_536;
 
-/** Is told while a queue holds enough to count. */
+/** Tracks a queue while it is large enough to count against the memory budget. */
 export interface QueueWatcher {
   watch(queue: SendQueue): void;
   forget(queue: SendQueue): void;
@@ -78,7 +78,7 @@ export class SendQueue {
     this.#empty();
   }
 
-  /** Ends the connection, and lets go of all that waits. */
+  /** Ends the connection, and frees all that is queued. */
   drop(): void {
     this.close();
     this.#disconnect();

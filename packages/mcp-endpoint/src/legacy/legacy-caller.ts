@@ -1,10 +1,10 @@
 import type { Cancellation, Principal } from "@postern/core";
 import type { Caller, Json, JsonObject, LogLevel, Reply } from "@postern/mcp-wire";
-import { notificationFor } from "./methods.js";
-import type { Outlet } from "./outlet.js";
+import type { ResponseWriter } from "../http/response-writer.js";
+import { notificationFor } from "../methods.js";
 import type { Session } from "./session.js";
 
-/** A 2025 client, for the length of one request. */
+/** The `Caller` for one request of a 2025 client. */
 export class LegacyCaller implements Caller {
   readonly via = "mcp";
   readonly era = "legacy";
@@ -14,16 +14,16 @@ export class LegacyCaller implements Caller {
   readonly cancellation: Cancellation;
   readonly #session: Session;
   readonly #params: Json<JsonObject>;
-  readonly #outlet: Outlet;
+  readonly #writer: ResponseWriter;
 
-  constructor(session: Session, params: Json<JsonObject>, cancellation: Cancellation, outlet: Outlet) {
+  constructor(session: Session, params: Json<JsonObject>, cancellation: Cancellation, writer: ResponseWriter) {
     this.principal = session.principal;
     this.capabilities = session.capabilities;
     this.logLevel = session.logLevel;
     this.cancellation = cancellation;
     this.#session = session;
     this.#params = params;
-    this.#outlet = outlet;
+    this.#writer = writer;
   }
 
   /** A stateless endpoint's sessions have no id, and last for one request. */
@@ -32,16 +32,16 @@ export class LegacyCaller implements Caller {
   }
 
   get gone(): boolean {
-    return this.#outlet.gone;
+    return this.#writer.gone;
   }
 
   notify(method: string, params: Json<JsonObject>): void {
     const progressToken = this.#params.get("_meta")?.get("progressToken");
     const message = notificationFor(method, params, progressToken, this.#session.logLevel ?? "debug");
-    if (message) this.#outlet.notify(message);
+    if (message) this.#writer.notify(message);
   }
 
   ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply> {
-    return this.#session.ask(method, params, this.#outlet, withdrawn);
+    return this.#session.ask(method, params, this.#writer, withdrawn);
   }
 }

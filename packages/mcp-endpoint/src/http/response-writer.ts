@@ -1,44 +1,44 @@
 import type { Body } from "@postern/mcp-wire";
+import type { Limits } from "../limits.js";
 import { EventStream } from "./event-stream.js";
 import type { Exchange, HeaderMap } from "./exchange.js";
-import type { Limits } from "./limits.js";
 
 const JSON_HEADERS: HeaderMap = { "content-type": "application/json" };
 
 /** A reply, with the status and headers to give it if it travels alone. */
-export interface Answer {
+export interface RpcResponse {
   body: Body;
   status?: number | undefined;
   headers?: HeaderMap | undefined;
 }
 
 /** Where the messages that belong to one request go. */
-export interface Outlet {
+export interface ResponseWriter {
   /** Whether nothing more can reach the client this way. */
   readonly gone: boolean;
   /** Dropped if the client is too far behind. */
   notify(message: string): void;
-  /** Says whether there is still a stream to carry it. */
+  /** Returns whether the stream is still open. */
   send(message: string): boolean;
-  /** Without an answer, the request was cancelled and gets none. */
-  finish(answer?: Answer): void;
+  /** Ends the request. One that the client cancelled gets no response. */
+  finish(response?: RpcResponse): void;
 }
 
 /**
  * The response to a POST. It stays plain JSON, which is cheaper and can still carry an error status, unless
  * something has to go ahead of the reply or the reply is so long in coming that keep-alives are due.
  */
-export class PostOutlet implements Outlet {
+export class PostResponseWriter implements ResponseWriter {
   readonly #exchange: Exchange;
   readonly #limits: Limits;
-  readonly #quiet: NodeJS.Timeout;
+  readonly #keepAliveDue: NodeJS.Timeout;
   #stream: EventStream | undefined;
   #finished = false;
 
   constructor(exchange: Exchange, limits: Limits) {
     this.#exchange = exchange;
     this.#limits = limits;
-    this.#quiet = setTimeout(() => this.#streaming(), limits.keep_alive);
+    this.#keepAliveDue = setTimeout(() => this.#streaming(), limits.keep_alive);
   }
 
   get gone(): boolean {
@@ -56,13 +56,13 @@ export class PostOutlet implements Outlet {
     return stream.open;
   }
 
-  finish(answer?: Answer): void {
+  finish(response?: RpcResponse): void {
     if (this.#finished) return;
     this.#finished = true;
-    clearTimeout(this.#quiet);
-    if (answer && !this.#stream) return respond(this.#exchange, answer);
+    clearTimeout(this.#keepAliveDue);
+    if (response && !this.#stream) return respond(this.#exchange, response);
     const stream = this.#streaming();
-    if (answer) stream.send(answer.body);
+    if (response) stream.send(response.body);
     stream.end();
   }
 
@@ -72,12 +72,12 @@ export class PostOutlet implements Outlet {
   }
 }
 
-export function respond(exchange: Exchange, { body, status = 200, headers }: Answer): void {
+export function respond(exchange: Exchange, { body, status = 200, headers }: RpcResponse): void {
   exchange.respond(status, headers ? { ...JSON_HEADERS, ...headers } : JSON_HEADERS, body);
 }
 
-/** For a request whose messages share a stream with others'. */
-export function sharedOutlet(stream: EventStream): Outlet {
+/** The writer for requests that share one stream: those of a batch, or of an HTTP+SSE session. */
+export function sharedStreamWriter(stream: EventStream): ResponseWriter {
   return {
     get gone() {
       return !stream.open;
@@ -87,6 +87,6 @@ export function sharedOutlet(stream: EventStream): Outlet {
       stream.send(message);
       return stream.open;
     },
-    finish: (answer) => answer && stream.send(answer.body),
+    finish: (response) => response && stream.send(response.body),
   };
 }

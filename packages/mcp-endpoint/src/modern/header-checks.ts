@@ -7,9 +7,9 @@ import {
   NAME_FIELDS,
   RpcCode,
 } from "@postern/mcp-wire";
-import { type Inbound, rejection } from "./answers.js";
-import type { Exchange } from "./exchange.js";
-import type { Answer } from "./outlet.js";
+import type { Exchange } from "../http/exchange.js";
+import type { RpcResponse } from "../http/response-writer.js";
+import { protocolError, type RpcRequest } from "../responses.js";
 
 function agrees(header: string | undefined, value: unknown): boolean {
   if (!hasHeaderForm(value)) return header === undefined;
@@ -18,22 +18,22 @@ function agrees(header: string | undefined, value: unknown): boolean {
   return decoded === String(value);
 }
 
-function mismatch({ id }: Inbound, name: string, header: string | undefined): Answer {
+function mismatch({ id }: RpcRequest, name: string, header: string | undefined): RpcResponse {
   const fault = header === undefined ? "is required, and absent" : "does not match the body";
-  return rejection(400, RpcCode.HeaderMismatch, `Bad Request: the header ${name} ${fault}.`, id);
+  return protocolError(400, RpcCode.HeaderMismatch, `Bad Request: the header ${name} ${fault}.`, id);
 }
 
-/** What the SDK's classifier leaves unchecked of a 2026 request. Gives the rejection, if there is one. */
+/** Checks a 2026 request's version, and that its headers mirror its body, which the SDK's classifier does not. Returns any error. */
 export function checkHeaders(
   exchange: Exchange,
-  request: Inbound,
+  request: RpcRequest,
   version: string | undefined,
   mirroredOf: (tool: string) => readonly MirroredParam[],
-): Answer | undefined {
+): RpcResponse | undefined {
   const { id, method, params } = request;
   if (version !== MODERN_VERSION) {
     const data = { supported: [MODERN_VERSION], requested: version ?? "unknown" };
-    return rejection(400, RpcCode.UnsupportedVersion, `Unsupported protocol version: ${data.requested}`, id, data);
+    return protocolError(400, RpcCode.UnsupportedVersion, `Unsupported protocol version: ${data.requested}`, id, data);
   }
   if (id === "null") return undefined;
   for (const name of ["mcp-protocol-version", "mcp-method"]) {

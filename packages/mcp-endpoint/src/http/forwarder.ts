@@ -1,15 +1,14 @@
-import { type Answering, Cancellation, type Peers, PosternError, settlesWithin } from "@postern/core";
+import { type Answering, Cancellation, type Limits, type Peers, PosternError, settlesWithin } from "@postern/core";
 import type { Exchange, HeaderMap, Sink } from "./exchange.js";
-import type { Limits } from "./limits.js";
 
-interface Forwarded {
+interface ForwardedRequest {
   method: string;
   url: string;
   headers: HeaderMap;
   body: string;
 }
 
-interface Answered {
+interface ForwardedResponse {
   status: number;
   headers: HeaderMap;
   /** Absent for a stream, whose pieces have come as events. */
@@ -18,64 +17,72 @@ interface Answered {
 
 type Fetch = (request: Request) => Promise<Response>;
 
-type Piece = { headers: HeaderMap } | { text: string };
+type StreamEvent = { headers: HeaderMap } | { text: string };
 
 const TOPIC = "request";
-const OWN_SITE = "http://localhost";
+const OWN_ORIGIN = "http://localhost";
 
-/** The site has been checked here, and may be a name that only this replica goes by. Another origin stays another. */
+/** Host has been checked here, and may be a name that only this replica accepts, so it becomes localhost. A foreign Origin is kept. */
 function headersOf(exchange: Exchange): HeaderMap {
   const isOwn = URL.parse(exchange.header("origin") ?? "")?.host === (exchange.header("host") ?? "");
   return {
     ...exchange.headers(),
     host: "localhost",
-    ...(isOwn && { origin: OWN_SITE }),
+    ...(isOwn && { origin: OWN_ORIGIN }),
     "accept-encoding": "identity",
   };
 }
 
-/** Passes a request to the replica that holds what it is about, and answers those that are passed here. */
+/** Forwards a request to the replica that holds its stream or parked call, and serves the requests forwarded here. */
 export class Forwarder {
   readonly #peers: Peers;
   readonly #limits: Limits;
-  readonly #underWay = new Set<Promise<unknown>>();
+  readonly #inFlight = new Set<Promise<unknown>>();
 
   constructor(peers: Peers, limits: Limits) {
     this.#peers = peers;
     this.#limits = limits;
   }
 
-  /** Has `replica` answer, credentials and all. False if it is this one or has stopped, and then nothing was done. */
+  /** Has `replica` authenticate and serve the request. False, with nothing done, if that is this replica or has stopped. */
   async forward(replica: string | undefined, exchange: Exchange, body: string): Promise<boolean> {
     return replica !== undefined && replica !== this.#peers.id && this.#track(this.#pass(replica, exchange, body));
   }
 
   serve(fetch: Fetch): void {
-    this.#peers.on<Forwarded>(TOPIC, (request, answering) => this.#track(answer(fetch, request, answering)));
+    this.#peers.on<ForwardedRequest>(TOPIC, (request, answering) => this.#track(answer(fetch, request, answering)));
   }
 
   /** Resolves when what is under way in either direction has ended, or at `limits.shutdown_timeout`. */
   async drain(): Promise<void> {
-    await settlesWithin(Promise.allSettled(this.#underWay), this.#limits.shutdown_timeout);
+    await settlesWithin(Promise.allSettled(this.#inFlight), this.#limits.shutdown_timeout);
   }
 
   #track<Result>(work: Promise<Result>): Promise<Result> {
-    this.#underWay.add(work);
-    return work.finally(() => this.#underWay.delete(work));
+    this.#inFlight.add(work);
+    return work.finally(() => this.#inFlight.delete(work));
   }
 
   async #pass(replica: string, exchange: Exchange, body: string): Promise<boolean> {
-    const request: Forwarded = { method: exchange.method, url: exchange.url, headers: headersOf(exchange), body };
+    const request: ForwardedRequest = {
+      method: exchange.method,
+      url: exchange.url,
+      headers: headersOf(exchange),
+      body,
+    };
     const cancellation = new Cancellation();
     const giveUp = (): void => cancellation.cancel(new PosternError("cancelled", "The client hung up."));
     exchange.onHangUp(giveUp);
     let sink: Sink | undefined;
-    const onEvent = (piece: Piece): void => {
+    const onEvent = (piece: StreamEvent): void => {
       if ("headers" in piece) sink = exchange.stream(piece.headers);
       else sink?.write(piece.text);
     };
     try {
-      const answered = await this.#peers.ask<Answered, Piece>(replica, TOPIC, request, { onEvent, cancellation });
+      const answered = await this.#peers.ask<ForwardedResponse, StreamEvent>(replica, TOPIC, request, {
+        onEvent,
+        cancellation,
+      });
       if (sink) sink.end();
       else exchange.respond(answered.status, answered.headers, answered.body);
     } catch (thrown) {
@@ -89,11 +96,11 @@ export class Forwarder {
 
 async function answer(
   fetch: Fetch,
-  { method, url, headers, body }: Forwarded,
+  { method, url, headers, body }: ForwardedRequest,
   { emit, cancellation }: Answering,
-): Promise<Answered> {
+): Promise<ForwardedResponse> {
   const init = { method, headers, body: body || null, signal: cancellation.signal };
-  const response = await fetch(new Request(new URL(url, OWN_SITE), init));
+  const response = await fetch(new Request(new URL(url, OWN_ORIGIN), init));
   const head = { status: response.status, headers: Object.fromEntries(response.headers) };
   if (!response.body || head.headers["content-type"] !== "text/event-stream")
     return { ...head, body: await response.text() };

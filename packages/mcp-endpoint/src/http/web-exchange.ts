@@ -4,15 +4,16 @@ import {
   bodyTaken,
   type Exchange,
   type HeaderMap,
-  measured,
   type OnGrowth,
   requestTooLarge,
   type Sink,
+  sizedPieces,
 } from "./exchange.js";
 import { SendQueue, SLICE_BYTES } from "./send-queue.js";
 
 export const BODY_GONE = "has read the request's body, and passed on no copy";
 
+/** Reads a request's body. Rejects with `too_large` as soon as the limit is passed. */
 export async function readBytes(request: Request, maxBytes: number, onGrowth?: OnGrowth): Promise<Buffer> {
   const declared = Number(request.headers.get("content-length"));
   if (declared > maxBytes) throw requestTooLarge(maxBytes);
@@ -27,6 +28,7 @@ export async function readBytes(request: Request, maxBytes: number, onGrowth?: O
   return body.take();
 }
 
+/** An `Exchange` over a `Request` and `Response` of the Fetch API. */
 export class WebExchange implements Exchange {
   readonly method: string;
   readonly url: string;
@@ -40,7 +42,7 @@ export class WebExchange implements Exchange {
   #resolve: (response: Response) => void = () => {};
   #state: "open" | "ended" | "gone" = "open";
 
-  /** `bindings` is what Hono's adapter for Node passes beside a request. Through it, a connection can be dropped quietly. */
+  /** `bindings` is what Hono's adapter for Node passes beside a request. It lets us drop a connection without the adapter logging an error. */
   constructor(request: Request, bindings?: unknown) {
     this.#outgoing = Object(bindings).outgoing;
     this.method = request.method;
@@ -70,7 +72,7 @@ export class WebExchange implements Exchange {
   }
 
   respond(status: number, headers: HeaderMap, body: Body = ""): void {
-    const [pieces, length] = measured(body);
+    const [pieces, length] = sizedPieces(body);
     if (length <= SLICE_BYTES) {
       this.#state = "ended";
       this.#resolve(new Response(length > 0 ? Buffer.concat(pieces.map(bytesOf)) : null, { status, headers }));
@@ -81,7 +83,7 @@ export class WebExchange implements Exchange {
     sink.end();
   }
 
-  /** Nothing enters the response's body until it is read, so that what is left can be counted and let go. */
+  /** Nothing enters the response's body until it is read, so that what is left can be counted and freed. */
   stream(headers: HeaderMap, status = 200): Sink {
     let controller: ReadableStreamDefaultController<Uint8Array>;
     let wanted = false;

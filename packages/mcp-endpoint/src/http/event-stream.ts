@@ -1,6 +1,6 @@
 import type { Body } from "@postern/mcp-wire";
+import type { Limits } from "../limits.js";
 import { type Exchange, type HeaderMap, piecesOf, type Sink } from "./exchange.js";
-import type { Limits } from "./limits.js";
 
 const HEADERS = {
   "content-type": "text/event-stream",
@@ -14,7 +14,7 @@ export class EventStream {
   readonly #limits: Limits;
   readonly #keepAlive: NodeJS.Timeout;
   #open = true;
-  #announcedBehind = 0;
+  #bytesWhileCongested = 0;
 
   constructor(exchange: Exchange, limits: Limits, headers?: HeaderMap) {
     this.#sink = exchange.stream({ ...HEADERS, ...headers });
@@ -30,20 +30,20 @@ export class EventStream {
     return this.#open;
   }
 
-  /** Whether the client is so far behind that it should be sent nothing that it can do without. */
+  /** Whether the client is so far behind that optional messages should be dropped. */
   get congested(): boolean {
     return this.#sink.backlog > this.#limits.stream_backlog;
   }
 
-  /** For news that has no end. A client too far behind is cut off: it connects again and rereads, where one that was skipped would never know. */
+  /** Sends a change notification. A client too far behind is disconnected, so that it reconnects and rereads: it would never notice a skipped one. */
   announce(message: string): void {
-    // It may be a large reply that is ahead, which is no reason to cut off a client that is reading it.
-    this.#announcedBehind = this.congested ? this.#announcedBehind + message.length : 0;
-    if (this.#announcedBehind > this.#limits.stream_backlog) this.destroy();
+    // Only notifications count: the backlog may be one large reply, which the client is still reading.
+    this.#bytesWhileCongested = this.congested ? this.#bytesWhileCongested + message.length : 0;
+    if (this.#bytesWhileCongested > this.#limits.stream_backlog) this.destroy();
     else this.send(message);
   }
 
-  /** For what must arrive. `UnreadReplies` bounds how much of it may wait. */
+  /** Sends a message that must not be dropped. `UnreadReplies` bounds how much of it may wait. */
   send(message: Body, event = "message"): void {
     if (!this.#open) return;
     for (const piece of [`event: ${event}\ndata: `, ...piecesOf(message), "\n\n"]) this.#sink.write(piece);

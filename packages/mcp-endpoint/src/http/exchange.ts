@@ -5,9 +5,10 @@ import type { UnreadReplies } from "./unread-replies.js";
 
 export type HeaderMap = Record<string, string>;
 
-/** Is told how much of a body has come, and may refuse it by throwing. */
+/** Called with the bytes of a request's body received so far. It may refuse the body by throwing. */
 export type OnGrowth = (bytes: number) => void;
 
+/** The body of a streamed response. */
 export interface Sink {
   /** Bytes that were written and that the client has not yet taken. */
   readonly backlog: number;
@@ -41,7 +42,7 @@ export function requestTooLarge(maxBytes: number): PosternError {
   return new PosternError("too_large", `The request is larger than limits.message_size (${maxBytes} bytes).`);
 }
 
-/** `what` is what the program that mounts the gateway did before it passed the request on. */
+/** The error for a body that the host application consumed. `what` says what that application did. */
 export function bodyTaken(what: string): PosternError {
   return new PosternError(
     "invalid_config",
@@ -50,7 +51,7 @@ export function bodyTaken(what: string): PosternError {
 }
 
 /** A body as pieces whose sizes are in bytes, and the sum of those. */
-export function measured(body: Body): [pieces: Piece[], length: number] {
+export function sizedPieces(body: Body): [pieces: Piece[], length: number] {
   const pieces = piecesOf(body).map((piece) => (typeof piece === "string" ? Buffer.from(piece) : piece));
   return [pieces, pieces.reduce((sum, piece) => sum + sizeOf(piece), 0)];
 }

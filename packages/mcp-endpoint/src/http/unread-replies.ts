@@ -1,10 +1,9 @@
-import { type Logger, PosternError, type Principal } from "@postern/core";
-import type { Limits } from "./limits.js";
+import { type Limits, type Logger, PosternError, type Principal } from "@postern/core";
 import type { QueueWatcher, SendQueue } from "./send-queue.js";
 
 /** Time is counted in sweeps, so that a pause of the gateway's own is not held against its clients. */
 const SWEEP_MS = 100;
-/** Until then, what leaves may only be filling the system's buffers. */
+/** Progress this early may only be the kernel's socket buffers filling, and not the client reading. */
 const BUFFERING_MS = 500;
 /** A client that has taken nothing for this long is behind, and its key may be refused. */
 const BEHIND_MS = 1000;
@@ -17,10 +16,10 @@ const OVERDUE_MS = 10_000;
 const STALLED_MS = { seenReading: 20_000, over: 6000, farOver: 3000 };
 /** A key that holds so many times its share is far over it. */
 const FAR_OVER = 3;
-/** After this long it is dropped even though there is room. */
+/** A connection that has taken nothing for this long is dropped even if there is room. */
 export const ABANDONED_MS = 60_000;
 
-interface Waiting {
+interface WatchedQueue {
   readonly queue: SendQueue;
   slicesTaken: number;
   ageMs: number;
@@ -28,7 +27,7 @@ interface Waiting {
   seenReading: boolean;
 }
 
-const heldBy = (all: Iterable<Waiting>): number => [...all].reduce((sum, { queue }) => sum + queue.held, 0);
+const bytesHeld = (all: Iterable<WatchedQueue>): number => [...all].reduce((sum, { queue }) => sum + queue.held, 0);
 
 /**
  * Bounds the large replies that wait for their clients, by `limits.large_calls_memory`. A reply's size is not known
@@ -37,7 +36,7 @@ const heldBy = (all: Iterable<Waiting>): number => [...all].reduce((sum, { queue
 export class UnreadReplies {
   readonly #limits: Limits;
   readonly #logger: Logger;
-  readonly #byPrincipal = new Map<string, Map<SendQueue, Waiting>>();
+  readonly #byPrincipal = new Map<string, Map<SendQueue, WatchedQueue>>();
   #sweeper: NodeJS.Timeout | undefined;
 
   constructor({ limits, logger }: { limits: Limits; logger: Logger }) {
@@ -54,7 +53,7 @@ export class UnreadReplies {
   checkRoom({ id, name }: Principal): void {
     const own = this.#byPrincipal.get(id);
     if (!own) return;
-    const behind = heldBy([...own.values()].filter((each) => each.quietMs >= BEHIND_MS || each.ageMs >= OVERDUE_MS));
+    const behind = bytesHeld([...own.values()].filter((each) => each.quietMs >= BEHIND_MS || each.ageMs >= OVERDUE_MS));
     if (behind < this.#share()) return;
     throw new PosternError(
       "rate_limited",
@@ -64,8 +63,8 @@ export class UnreadReplies {
   }
 
   #watch(id: string, queue: SendQueue): void {
-    const waiting = { queue, slicesTaken: queue.slicesTaken, ageMs: 0, quietMs: 0, seenReading: false };
-    this.#byPrincipal.set(id, (this.#byPrincipal.get(id) ?? new Map()).set(queue, waiting));
+    const watched = { queue, slicesTaken: queue.slicesTaken, ageMs: 0, quietMs: 0, seenReading: false };
+    this.#byPrincipal.set(id, (this.#byPrincipal.get(id) ?? new Map()).set(queue, watched));
     this.#sweeper ??= setInterval(() => this.#sweep(), SWEEP_MS).unref();
   }
 
@@ -74,10 +73,10 @@ export class UnreadReplies {
     if (own?.delete(queue) && own.size === 0) this.#byPrincipal.delete(id);
   }
 
-  /** Half of the limit or, where the keys together want more than all of it, the most that each can equally have. */
+  /** Half of the limit or, where the keys together want more than all of it, the max-min fair share. */
   #share(): number {
     const half = this.#limits.large_calls_memory / 2;
-    const wanted = [...this.#byPrincipal.values()].map((own) => Math.min(half, heldBy(own.values())));
+    const wanted = [...this.#byPrincipal.values()].map((own) => Math.min(half, bytesHeld(own.values())));
     let left = 2 * half;
     for (const [served, bytes] of wanted.sort((one, other) => one - other).entries()) {
       const equalPart = left / (wanted.length - served);
@@ -90,12 +89,12 @@ export class UnreadReplies {
   #sweep(): void {
     const share = this.#share();
     for (const [id, own] of this.#byPrincipal) {
-      for (const waiting of own.values()) {
-        const moved = waiting.slicesTaken !== waiting.queue.slicesTaken;
-        waiting.slicesTaken = waiting.queue.slicesTaken;
-        waiting.seenReading ||= moved && waiting.ageMs >= BUFFERING_MS;
-        waiting.ageMs += SWEEP_MS;
-        waiting.quietMs = moved ? 0 : waiting.quietMs + SWEEP_MS;
+      for (const watched of own.values()) {
+        const moved = watched.slicesTaken !== watched.queue.slicesTaken;
+        watched.slicesTaken = watched.queue.slicesTaken;
+        watched.seenReading ||= moved && watched.ageMs >= BUFFERING_MS;
+        watched.ageMs += SWEEP_MS;
+        watched.quietMs = moved ? 0 : watched.quietMs + SWEEP_MS;
       }
       this.#dropStalled(id, [...own.values()], share);
     }
@@ -104,10 +103,10 @@ export class UnreadReplies {
     this.#sweeper = undefined;
   }
 
-  #dropStalled(principalId: string, own: Waiting[], share: number): void {
-    // While there is room in all, a key keeps the reply that takes it past its share, and so stays refused.
+  #dropStalled(principalId: string, own: WatchedQueue[], share: number): void {
+    // While the total is within the limit, a key keeps the reply that takes it past its share, and so stays refused.
     const hasRoom = share === this.#limits.large_calls_memory / 2;
-    let held = heldBy(own);
+    let held = bytesHeld(own);
     let dropped = 0;
     for (const { queue, quietMs, seenReading } of own.sort((one, other) => other.quietMs - one.quietMs)) {
       const isOver = hasRoom ? held - queue.largest >= share : held > share;

@@ -12,13 +12,14 @@ import {
   type RelayedMethod,
   type Reply,
 } from "@postern/mcp-wire";
-import { answerForFailure, answerWith, type Inbound } from "./answers.js";
-import type { EndpointOptions } from "./catalogue.js";
-import type { Exchange } from "./exchange.js";
-import { notificationFor } from "./methods.js";
-import { PostOutlet } from "./outlet.js";
+import type { Exchange } from "../http/exchange.js";
+import { PostResponseWriter } from "../http/response-writer.js";
+import { notificationFor } from "../methods.js";
+import type { EndpointSettings } from "../options.js";
+import { failureResponse, type RpcRequest, replyResponse } from "../responses.js";
 import { signState } from "./request-state.js";
 
+/** A request from the upstream to the client: an elicitation, a sampling request or `roots/list`. */
 interface Question {
   method: string;
   params: Json<JsonObject>;
@@ -28,8 +29,8 @@ interface Question {
 
 /** The HTTP request on which the client is now waiting. */
 interface Round {
-  request: Inbound;
-  outlet: PostOutlet;
+  request: RpcRequest;
+  writer: PostResponseWriter;
 }
 
 /**
@@ -43,7 +44,7 @@ export class ModernCall implements Caller {
   readonly cancellation = new Cancellation();
   capabilities: Json<JsonObject> = EMPTY_OBJECT;
   logLevel: LogLevel | undefined;
-  readonly #options: EndpointOptions;
+  readonly #options: EndpointSettings;
   readonly #parked: Map<string, ModernCall>;
   #questions: Map<string, Question> | undefined;
   #asked = 0;
@@ -52,13 +53,13 @@ export class ModernCall implements Caller {
   #outcome: { reply: Reply } | { thrown: unknown } | undefined;
   #expiry: NodeJS.Timeout | undefined;
 
-  constructor(options: EndpointOptions, principal: Principal, parked: Map<string, ModernCall>) {
+  constructor(options: EndpointSettings, principal: Principal, parked: Map<string, ModernCall>) {
     this.#options = options;
     this.principal = principal;
     this.#parked = parked;
   }
 
-  async start(method: RelayedMethod, params: Json<JsonObject>, request: Inbound, exchange: Exchange): Promise<void> {
+  async start(method: RelayedMethod, params: Json<JsonObject>, request: RpcRequest, exchange: Exchange): Promise<void> {
     this.#attach(request, exchange);
     try {
       const reply = await this.#options.catalogue.request(method, params, this);
@@ -70,7 +71,7 @@ export class ModernCall implements Caller {
   }
 
   /** Takes the client's retry. A question that it leaves unanswered is asked again. */
-  resume(request: Inbound, exchange: Exchange): void {
+  resume(request: RpcRequest, exchange: Exchange): void {
     clearTimeout(this.#expiry);
     this.#attach(request, exchange);
     for (const [key, answer] of request.params.get("inputResponses")?.members ?? []) {
@@ -91,7 +92,7 @@ export class ModernCall implements Caller {
     if (!this.#round || method === "notifications/elicitation/complete") return;
     const progressToken = this.#round.request.params.get("_meta")?.get("progressToken");
     const message = notificationFor(method, params, progressToken, this.logLevel);
-    if (message) this.#round.outlet.notify(message);
+    if (message) this.#round.writer.notify(message);
   }
 
   ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply> {
@@ -111,19 +112,19 @@ export class ModernCall implements Caller {
     });
   }
 
-  #attach(request: Inbound, exchange: Exchange): void {
+  #attach(request: RpcRequest, exchange: Exchange): void {
     const meta = request.params.get("_meta");
     this.capabilities = meta?.get(Meta.capabilities) ?? EMPTY_OBJECT;
     this.logLevel = meta?.get<LogLevel>(Meta.logLevel)?.value;
-    const round = { request, outlet: new PostOutlet(exchange, this.#options.limits) };
+    const round = { request, writer: new PostResponseWriter(exchange, this.#options.limits) };
     this.#round = round;
     exchange.onHangUp(() => {
-      round.outlet.finish();
+      round.writer.finish();
       if (this.#round === round) this.abandon(new PosternError("cancelled", "The client hung up."));
     });
   }
 
-  /** Answers the waiting request, if there is one and there is something to say. */
+  /** Answers the waiting request, if there is one, with the outcome or with the pending questions. */
   #advance(): void {
     const round = this.#round;
     const outcome = this.#outcome;
@@ -132,15 +133,15 @@ export class ModernCall implements Caller {
     if (!outcome) return void this.#park(round);
     if (this.#questions)
       this.#dropQuestions(new PosternError("cancelled", "The call ended before the client was asked."));
-    const { request, outlet } = round;
-    outlet.finish(
+    const { request, writer } = round;
+    writer.finish(
       "reply" in outcome
-        ? answerWith(request, outcome.reply)
-        : answerForFailure(request, outcome.thrown, this.#options.logger),
+        ? replyResponse(request, outcome.reply)
+        : failureResponse(request, outcome.thrown, this.#options.logger),
     );
   }
 
-  async #park({ request, outlet }: Round): Promise<void> {
+  async #park({ request, writer }: Round): Promise<void> {
     const id = randomUUID();
     this.#parked.set(id, this);
     this.#expiry = setTimeout(() => {
@@ -156,11 +157,11 @@ export class ModernCall implements Caller {
       inputRequests: Object.fromEntries(questions),
       requestState,
     });
-    outlet.finish(answerWith(request, { result }));
+    writer.finish(replyResponse(request, { result }));
   }
 
-  /** To a server all our callers are one client, so we are the ones to bind its state to this caller. */
-  async #withStateSigned(reply: Reply, request: Inbound): Promise<Reply> {
+  /** An upstream can't tell our callers apart, so we bind its `requestState` to this caller by signing it. */
+  async #withStateSigned(reply: Reply, request: RpcRequest): Promise<Reply> {
     const given = reply.result?.get("requestState")?.value;
     const upstream = typeof given === "string" ? given : undefined;
     if (!reply.result || (upstream === undefined && !this.#options.peers)) return reply;
