@@ -42,10 +42,12 @@ function quote(text: string, room: number): string {
 const stringOf = (json: Json | undefined): string | undefined =>
   json?.mentions(/^"/) ? (json.value as string) : undefined;
 
+/** Whether a member's whole value is a secret. Booleans and null never are. */
 function isHidden(name: string, value: Json): boolean {
   const text = stringOf(value);
   if (text !== undefined) return isSecret(name, text.slice(0, LOOKAHEAD_CHARS).trim());
-  return !value.mentions(/^[tfn]/) && kindOfName(name) === "secret";
+  if (value.mentions(/^[tfn]/) || kindOfName(name) !== "secret") return false;
+  return value.isObject || value.isArray || isSecret(name, value.text);
 }
 
 interface Member {

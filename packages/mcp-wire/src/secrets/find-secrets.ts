@@ -22,7 +22,7 @@ export interface FindOptions {
 const NAME = String.raw`(?<![\w.-])([\w.-]{1,80})`;
 const QUOTE = String.raw`(?:\\{0,7}["'])`;
 /** Each has a name as its first group, and ends where that name's value begins. */
-const NAMINGS: readonly RegExp[] = [
+const NAME_VALUE_FORMS: readonly RegExp[] = [
   // name=value, name: value, "name": "value", env["name"] = value
   new RegExp(String.raw`${NAME}${QUOTE}?\]?[ \t]{0,32}(?:=>|:=|=(?!=)|:(?!//|:))[ \t]{0,32}`, "g"),
   // name: string = "value"
@@ -53,7 +53,8 @@ const IN_HEADER = /[^\r\n"'\\]*/y;
 const IN_BRACES = /\{(?:[^}\r\n]|\}\}){1,512}\}(?=;|\s|"|$)/y;
 /** In ADO.NET and ODBC a value runs to the next semicolon, spaces and all. */
 const TO_SEMICOLON = /(?:(?! \w{1,32}=)[^;\r\n"]){1,256}(?=;|"|$)/my;
-const UNQUOTED = /(?:[^\s;"'`\\&]|\\(?![nrt"'\\])|&(?![&\s]|\w{1,64}=)){0,8192}/y;
+/** Ends where the next `name=` of a list begins. */
+const UNQUOTED = /(?:[^\s;"'`\\&,]|\\(?![nrt"'\\])|&(?![&\s]|\w{1,64}=)|,(?![\w.-]{2,64}=)){0,8192}/y;
 /** YAML's `|` or `>`, and the indented lines that are the value. */
 const BLOCK = /[|>][+-]?\r?\n( +)([^\n]*(?:\n\1[^\n]*){0,256})/dy;
 const REST_OF_LINE = /(?: {1,8}[^\s#]{1,256}){0,64}/y;
@@ -110,6 +111,13 @@ function unquotedValue(text: string, naming: RegExpExecArray, start: number): Ra
   return [start, end];
 }
 
+/** In code and SQL, `token = other.token` copies a field of the same name. */
+function isFieldReference(name: string, value: string): boolean {
+  const field = /^(?:[A-Za-z_]\w*\.)+(\w+)$/.exec(value)?.[1];
+  return field?.endsWith(name.replace(/.*\./, "")) ?? false;
+}
+
+/** The secret values among the name-value pairs that one of `NAME_VALUE_FORMS` finds. */
 function* namedSecrets(text: string, pattern: RegExp, { isSetting, isKnown }: FindOptions): Generator<Range> {
   let readTo = 0;
   for (const naming of text.matchAll(pattern)) {
@@ -128,7 +136,7 @@ function* namedSecrets(text: string, pattern: RegExp, { isSetting, isKnown }: Fi
         yield [start, end];
       continue;
     }
-    // Its own parameters are read in their turn.
+    // A URL is no secret as a whole, and its parameters are matched separately.
     if (endOf(URL_START, text, start) > start) continue;
     // The quote that closes `-H "Token: "` opens no value.
     if (quote && /[\s,;)]/.test(text[start] ?? " ") && text[naming.index - 1] === quote && !naming[0].includes(quote))
@@ -139,15 +147,17 @@ function* namedSecrets(text: string, pattern: RegExp, { isSetting, isKnown }: Fi
       : unquotedValue(text, naming, start);
     const value = text.slice(...range).trim();
     readTo = range[1];
-    const goesOn = start === after && /: +$/.test(naming[0]) && endOf(MORE_WORDS, text, readTo) > readTo;
-    if (goesOn && isOrdinaryWord(value) && !isKnown) {
+    const moreWordsFollow = start === after && /: +$/.test(naming[0]) && endOf(MORE_WORDS, text, readTo) > readTo;
+    if (moreWordsFollow && isOrdinaryWord(value) && !isKnown) {
       // Either a passphrase on a line of YAML, or a sentence: "Invalid token: expected a string".
       if (!/pass/i.test(name) || !/(?:^|\n) *$/.test(text.slice(Math.max(0, naming.index - 32), naming.index)))
         continue;
       readTo = endOf(REST_OF_LINE, text, readTo);
       range[1] = readTo;
     }
-    if (isSecret(name, value)) yield range;
+    const isConfigured = isSetting || isKnown !== undefined;
+    if (!quote && !isConfigured && isFieldReference(name, value)) continue;
+    if (isSecret(name, value, isConfigured || undefined)) yield range;
   }
 }
 
@@ -174,7 +184,7 @@ export function findSecrets(text: string, options: FindOptions = {}): Range[] {
     ...matches(text, SECRET_PATTERNS, (value) => !isPlaceholder(value)),
     ...matches(text, LIKELY_PATTERNS, (value) => isOpaque(value) || isKnown?.(value) === true),
     ...(isKnown ? matches(text, [USER_AND_PASSWORD], isKnown) : matches(text, [AFTER_A_SPACE], isOpaque)),
-    ...NAMINGS.flatMap((pattern) => [...namedSecrets(text, pattern, options)]),
+    ...NAME_VALUE_FORMS.flatMap((pattern) => [...namedSecrets(text, pattern, options)]),
   ];
   const found = isKnown ? all.filter((range) => isKnown(text.slice(...range))) : all;
   const merged: Range[] = [];
@@ -186,7 +196,7 @@ export function findSecrets(text: string, options: FindOptions = {}): Range[] {
   return merged;
 }
 
-/** Not something that a sentence would go on with. */
+/** Whether it looks generated, unlike the next word of a sentence. */
 function isOpaque(value: string): boolean {
   if (isPlaceholder(value)) return false;
   return (

@@ -14,7 +14,7 @@ const spelling = fc.constantFrom(
   (text) => new URLSearchParams({ q: text }).toString().slice(2),
 );
 
-test("S2: a secret is replaced however it is echoed, and the text around it is kept", () => {
+test("a secret is replaced however it is echoed, and the text around it is kept", () => {
   const property = fc.property(secret, spelling, prose, (hidden, spell, around) => {
     const scrubber = new Scrubber([hidden.slice(0, -1), hidden]);
     expect(scrubber.text(`${around}${spell(hidden)}|${spell(hidden)}`)).toBe(`${around}[redacted]|[redacted]`);
@@ -22,7 +22,7 @@ test("S2: a secret is replaced however it is echoed, and the text around it is k
   fc.assert(property);
 });
 
-test("S2: JSON stays valid and exact, whether it is small or large and however it escapes", () => {
+test("JSON stays valid and exact, whether it is small or large and however it escapes", () => {
   const property = fc.property(secret, spelling, fc.boolean(), fc.boolean(), (hidden, spell, large, asciiOnly) => {
     const message = (text) =>
       `{${JSON.stringify(text)}:[${JSON.stringify(`à${text}`)},9007199254740993],"rest":"${"漢".repeat(large ? 6000 : 1)}"}`;

@@ -8,7 +8,7 @@ export interface Secrets {
   readonly all: Scrubber;
   /** For results and audited arguments, which must otherwise be exact: only what is known to be a credential. */
   readonly credentials: Scrubber;
-  /** Where people have accounts: what takes the place of these in all that goes to one caller. */
+  /** For a backend with per-user accounts: the secrets to use instead of these in all that is sent to one caller. */
   readonly seenBy?: ((principal: Principal) => Secrets) | undefined;
 }
 
@@ -18,7 +18,7 @@ const MIN_DISTINCTIVE_CHARS = 6;
 const MIN_SECRET_CHARS = 4;
 /** A regular expression can be too large to compile, so anything longer is looked for as plain text. */
 const MAX_PATTERN_CHARS = 1024;
-/** The clues of all accounts at a target make one expression. */
+/** A clue is a literal part of a secret, for a quick first search. All clues go in one expression, so each is kept short. */
 const MAX_CLUE_CHARS = 32;
 /** Thousands of patterns take seconds to compile, so past this many only those whose clue is found are. */
 const MAX_PATTERNS = 16;
@@ -96,7 +96,7 @@ function surroundingsOf(pattern: RegExp, text: string): Range[] {
  * `postgres`, is replaced only where it stands as a credential. Any other is replaced wherever it is.
  */
 export class Scrubber {
-  /** Those that another scrubber can be made from: all but the ones that are also `names`. */
+  /** Its secrets, for building another scrubber. Those that equal one of `names` are left out. */
   readonly secrets: readonly string[];
   readonly #distinctive: string[];
   readonly #clues: string[];

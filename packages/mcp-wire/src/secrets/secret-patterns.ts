@@ -1,6 +1,6 @@
 // Every pattern takes linear time: a repeat is either bounded, or can begin only once in a run of its characters.
 
-/** Each kind of token that announces itself: its prefix, and what follows. */
+/** Tokens that are known by a vendor's prefix: its prefix, and what follows. */
 const VENDOR_TOKENS: readonly (readonly [prefix: string, rest: string])[] = [
   [
     "pst_|github_pat_|gh[opsur]_|gl(?:pat|dt|rt|ft|ptt|cbt|imt|oas|soat|ffct|agent)-|glsa_",
@@ -17,6 +17,7 @@ const VENDOR_TOKENS: readonly (readonly [prefix: string, rest: string])[] = [
   ["PMAK-|HRKU-|xkeysib-|sq0(?:atp|csp)-|pscale_(?:tkn|pw|oauth)_|fo1_", String.raw`[\w=-]{22,}`],
   ["glc_|ABSK|bedrock-api-key-Y", String.raw`[\w+/]{32,}={0,2}`],
   ["pypi-AgE|dckr_pat_|sntry[su]_|ops_eyJ|ATATT|hv[sb]\\.|figd_|tskey-|AGE-SECRET-KEY-", String.raw`[\w+/=-]{20,}`],
+  ["tvly-|sb_secret_", String.raw`(?=[\w-]{0,64}[A-Z\d])[\w-]{20,}`],
   ["SG\\.", String.raw`[\w-]{16,}(?:\.[\w-]+)?`],
   // A JSON Web Token. Without the dots it is only base64 of JSON, as many cursors are.
   ["eyJ", String.raw`[\w-]{8,}\.[\w-]{2,}(?:\.[\w-]*){1,3}`],
@@ -25,6 +26,9 @@ const VENDOR_TOKENS: readonly (readonly [prefix: string, rest: string])[] = [
 const TOKEN_START = String.raw`(?<=^|[^\w-]|\\[nrt])`;
 const WORD = String.raw`[^\s"'\\]`;
 const SAME_COMMAND = String.raw`\b(?:[^\n|;&]|(?<=\\)\n){0,200}?`;
+/** One shell argument, whose text is the group that matched. */
+const ARGUMENT = String.raw`(?:"([^"\n]{1,512})"|'([^'\n]{1,512})'|([^\s"'|;&>)]{1,512}))`;
+const READS_STDIN = "(?:--password-stdin|--with-token|sudo -S)";
 
 const pattern = (source: string, flags = ""): RegExp => new RegExp(source, `dg${flags}`);
 
@@ -37,8 +41,13 @@ export const SECRET_PATTERNS: readonly RegExp[] = [
   /-----BEGIN [A-Z\d ]{0,32}PRIVATE KEY(?: BLOCK)?-----\s*([\s\S]*?)(?:\s{0,4}-----END |$)/dg,
   // A URL's password. People leave `@` and `/` in it unescaped.
   /:\/\/[^\s/:"[]{0,128}:(?!\d{1,5}(?:[/?#,]|$))([^\s/"<>]{1,512}|[^\s@"<>]{1,512})@/dg,
-  // Go's MySQL driver, and Oracle's JDBC driver.
-  /\w:([^\s:/"]{1,128})@(?:tcp|unix)\(|:(?:thin|oci):\w{1,128}\/([^\s@]{1,128})@/dg,
+  // One that begins like a port and a path. Only in a web address or an image's name does a real path hold an `@`.
+  /:\/\/(?<!(?:http|ws)s?:\/\/)[\w-]{0,128}:(\d{1,5}[/?#][^\s@="<>]{0,128})@(?!sha\d)/dg,
+  // Go's MySQL driver: user:password@tcp(host).
+  /\w:(?!\/\/)([^\s"]{1,128})@(?:tcp[46]?|unix)\(/dg,
+  // Oracle's user/password@database, known by what comes before or after, since packages are named so too.
+  /(?::(?:thin|oci):|\b(?:sqlplus|sqlldr|expdp|impdp) (?:-\w{1,8} ){0,3}["']?)\w{1,128}\/([^\s@]{1,128})@/dg,
+  /(?<![\w@/.-])\w{1,128}\/([^\s@/]{1,128})@(?:\/\/|\(DESCRIPTION|[\w.-]{1,253}:\d{2,5}\b)/dg,
   // Webhooks, whose address is all that it takes to post: Slack, Discord, Teams, Zapier and Telegram.
   /hooks\.slack\.com\/(?:services|workflows|triggers)\/(?:[A-Z\d]{1,32}\/){1,3}(\w+)/dg,
   /discord(?:app)?\.com\/api\/(?:v\d{1,2}\/)?webhooks\/\d{1,32}\/([\w-]+)/dg,
@@ -53,6 +62,14 @@ export const SECRET_PATTERNS: readonly RegExp[] = [
   pattern(String.raw`\b(?:sshpass|(?:docker|podman|az) login|mongosh)${SAME_COMMAND} -p ?["']?(${WORD}+)`),
   pattern(String.raw`\bredis-cli${SAME_COMMAND} -a ["']?(${WORD}+)`),
   pattern(String.raw`\bsqlcmd${SAME_COMMAND} -P ?["']?(${WORD}+)`),
+  pattern(
+    String.raw`\bhtpasswd(?=${SAME_COMMAND} -[a-zA-Z]{0,8}b)${SAME_COMMAND} ${ARGUMENT}(?= {0,8}(?:$|[\n|;&>)]))`,
+  ),
+  // Commands that read one from standard input.
+  pattern(String.raw`\b(?:echo(?: -n)?|printf(?: \S{0,2}%s\S{0,4})?) ${ARGUMENT} ?\| ?${SAME_COMMAND}${READS_STDIN}`),
+  pattern(`${READS_STDIN}${SAME_COMMAND} <<< ?${ARGUMENT}`),
+  // Python's auth=("user", "password").
+  /(?:auth ?= ?|(?:basic|digest)_?auth)\([^\s,()]{1,128}, ?(?:"([^"\n]{1,256})"|'([^'\n]{1,256})')/dgi,
   // SQL.
   /\b(?:password|identified (?:with \w{1,64} )?by) {1,8}'([^'\n]{1,256})'/dgi,
 ];
@@ -65,7 +82,7 @@ export const LIKELY_PATTERNS: readonly RegExp[] = [
   /\b(?:password|passphrase|token|secret|api key) (?:is|was) ([^\s"'`]{0,255}[^\s"'`.,;)])/dgi,
   // A token in place of a URL's user.
   /:\/\/([\w.~%-]{16,256})(?::[^\s/@]{0,64})?@/dg,
-  // Anyone's webhook.
+  // The last segment of any other webhook's URL.
   /hooks?\/(?<=:\/\/[^\s"']{1,200})(?:[\w-]{1,64}\/){0,3}([\w-]{16,})(?![\w.-])/dg,
 ];
 
@@ -79,5 +96,5 @@ export const USER_AND_PASSWORD = /\w(?<!\b(?:npm|mailto|from|to|cc)):([^\s:@/"']
 /** Text without one of these matches no pattern, unless it has a secret's name in it. Not case-sensitive. */
 export const SECRET_PATTERN_CLUE = [
   ...VENDOR_TOKENS.map(([prefix]) => prefix),
-  "@|:AA|Q~|curl | -[upa]|--(?:proxy-)?user|identified |basic ",
+  "@|:AA|Q~|curl |sudo |sqlplus | -[upa]|--(?:proxy-)?user|identified |basic ",
 ].join("|");

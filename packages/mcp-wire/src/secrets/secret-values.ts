@@ -5,11 +5,12 @@ const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** A commit or a digest, or an id with the prefix of a service that publishes it. */
 const PUBLIC_ID =
   /^(?:[\da-f]{40}|[\da-f]{64}|(?:org|proj|prj|acct|team|cus|price|asst|pk_live|pk_test)[-_]\w+|[a-z]+-[\da-f]{17})$/i;
-const TOKEN_CHARACTERS = /^[\w+/.~-]{20,}={0,2}$/;
+const TOKEN_CHARACTERS = /^[\w+/.~-]+={0,2}$/;
 const PATH_START =
-  /^(?:\.{1,2}[/\\]|~[/\\]|[A-Za-z]:[/\\]|\/(?:[a-z._][a-z\d._-]*|Users|Volumes|Library|Applications)(?:\/|$))/;
+  /^(?:\.{1,2}[/\\]|~[/\\]|[A-Za-z]:[/\\]|\/(?:[a-z._][a-z\d._-]*|Users|Volumes|Library|Applications)(?:\/|$)|\/(?:[A-Z][a-z]{2,})+\/)/;
 const HOST_OR_FILE = /^[\w@/.-]+\.[a-z]{2,12}(?::\d{1,5})?$/;
-const CREDENTIALS_FILE = /^[\w./-]{1,256}\.(?:json|pem|p8|p12|pfx|key|txt|ya?ml|toml|ini|env)$/;
+const CREDENTIALS_FILE =
+  /^(?:[\w./-]{1,256}\.(?:json|pem|p8|p12|pfx|ppk|key|txt|ya?ml|toml|ini|env)|(?:[\w./-]{0,256}[/_-])?id_(?:[rd]sa|ecdsa|ed25519)[\w.-]{0,64})$/;
 const URL_START = /^[a-z][\w+.:-]{0,40}:\/\//i;
 /** Switches, references to a value that is kept elsewhere, and what is masked already. */
 const NO_VALUE =
@@ -18,7 +19,12 @@ const NO_VALUE =
 const REMARK = /^(?:required|missing|invalid|expired|str|string)$/i;
 const VARIABLE = /^(?:\$(?:[A-Z_][A-Z\d_]*|\d{1,2})|%[A-Z_]+%)$/;
 /** These can be pronounced, but are in no dictionary: `supersecret`, `mypassword`, or letters with several rare ones. */
-const COINED = /.(?:secret|password|token)|(?:password|token)..|[jqx].*[jqxz]/i;
+const MADE_UP_WORD = /.(?:secret|password|token)|(?:password|token)..|[jqx].*[jqxz]/i;
+/** Words joined into a name, as a project's key is: `com.acme:shop-api2`. */
+const JOINED_WORDS = /^[A-Za-z]+\d{0,4}(?:[_.:/-](?:[A-Za-z]+\d{0,4}|\d{1,4}))+$/;
+/** With one of these in its name or value, a key that is made of words is a passphrase. */
+const PASSPHRASE_CLUE = /secret|pass|token|auth|session|cookie|jwt|crypt|cipher|sign|hmac|hook|change|key.*key/i;
+const MIN_RANDOM_CHARS = 20;
 const MAX_WORD_CHARS = 14;
 const MIN_KEY_CHARS = 16;
 /** Enough of a value to judge it by. */
@@ -52,15 +58,16 @@ function isPathOfSecret(value: string): boolean {
 }
 
 /** Whether it has the look of a generated token, and not that of a public identifier. */
-export function looksRandom(value: string): boolean {
-  if (!TOKEN_CHARACTERS.test(value) || UUID.test(value) || PUBLIC_ID.test(value)) return false;
+export function looksRandom(value: string, minChars: number = MIN_RANDOM_CHARS): boolean {
+  if (value.length < minChars || !TOKEN_CHARACTERS.test(value) || UUID.test(value) || PUBLIC_ID.test(value))
+    return false;
   return opaqueLength(value) >= Math.min(16, 0.6 * value.length) && !isLocation(value);
 }
 
 /** A word or a short number, which text may well hold for reasons of its own. */
 export function isOrdinaryWord(value: string): boolean {
   if (/^\d{1,9}$/.test(value)) return true;
-  if (value.length > MAX_WORD_CHARS || COINED.test(value)) return false;
+  if (value.length > MAX_WORD_CHARS || MADE_UP_WORD.test(value)) return false;
   return /^(?:[A-Z]?[a-z]+|[A-Z]+)$/.test(value) && isPronounceable(value);
 }
 
@@ -75,7 +82,13 @@ export function isPlaceholder(value: string): boolean {
 export function isSecret(name: string, value: string, isSetting: boolean = /^[A-Z][A-Z\d_]+$/.test(name)): boolean {
   const kind = kindOfName(name);
   if (kind === "identifier" || isPlaceholder(value)) return false;
+  // Among a call's arguments, these are a count and a currency's symbol.
+  if (!isSetting && (/^\d{1,3}$/.test(value) || (/token$/i.test(name) && /^[A-Za-z]{1,5}$/.test(value)))) return false;
+  // The shell's working directory.
+  if (name === "PWD" && /^\/[\w./ -]*$/.test(value) && opaqueLength(value) < 8) return false;
   if (kind === "secret") return !URL_START.test(value) && !isPathOfSecret(value);
+  // A vendor's own header, such as `x-honeycomb-team`, is there to carry a key, so a shorter one counts.
+  if (kind === "unknown" && /^x-/i.test(name)) return isSetting && looksRandom(value, MIN_KEY_CHARS);
   if (kind === "plain" || kind === "unknown") return isSetting && looksRandom(value);
   if (/\s/.test(value) || isLocation(value)) return false;
   const isOpaque = UUID.test(value) || opaqueLength(value) >= 8;
@@ -84,5 +97,6 @@ export function isSecret(name: string, value: string, isSetting: boolean = /^[A-
   // A `key` with no more said of it is most often a map's.
   if (!isSetting && /^keys?$/i.test(name)) return looksRandom(value);
   if (/auth$/i.test(name) && /^[\w.@-]+[:/]./.test(value)) return true;
-  return isOpaque || isLongSetting;
+  const isProjectKey = /key$/i.test(name) && JOINED_WORDS.test(value) && !PASSPHRASE_CLUE.test(`${name} ${value}`);
+  return isOpaque || (isLongSetting && !isProjectKey);
 }

@@ -10,8 +10,10 @@ const SCHEME = /^(?:Bearer|Basic|Token|Bot|ApiKey|SSWS) +/i;
 const FLAG = /^--?[A-Za-z][\w.-]*$/;
 const SHELL_WORD = /(?:[^\s"']+|"[^"]*"|'[^']*')+/g;
 const URLS = /\b[a-z][a-z\d+.-]{0,31}:\/\/[^\s"'<>]+/gi;
-const OWNER_NAME = /(?:user(?:name)?|user id|uid|login|db|database|dbname|catalog)$/i;
-const OWNER_IN_TEXT = /\b(?:user(?:name| id)?|uid|database|dbname|initial catalog) ?= ?["'{]?([\w.@-]+)/gi;
+/** `user/password@alias`, which only the name of its setting tells from a package and its version. */
+const ORACLE_LOGIN = /^\w+\/([^\s/]+)@(?!v?\d+(?:\.\d+){0,2}$)[\w./-]+$/;
+const USER_OR_DATABASE_NAME = /(?:user(?:name)?|user id|uid|login|db|database|dbname|catalog)$/i;
+const USER_OR_DATABASE_IN_TEXT = /\b(?:user(?:name| id)?|uid|database|dbname|initial catalog) ?= ?["'{]?([\w.@-]+)/gi;
 /** In a URL's path, what follows one of these is the id of a thing, however random it looks. */
 const COLLECTION = /^(?:d|tree|blob|file|account|zone|commit|block|card|list|item|drive|form|user)s?$/;
 
@@ -57,9 +59,14 @@ export class SettingsReader {
     if (typeof given !== "string") return;
     const value = given.trim().replace(/^(["'])(.*)\1$/s, "$2");
     this.#search(value);
-    if (OWNER_NAME.test(name) && kindOfName(name) !== "secret" && !looksRandom(value)) this.names.push(value);
-    for (const [, owner] of value.matchAll(OWNER_IN_TEXT)) this.names.push(owner as string);
+    if (USER_OR_DATABASE_NAME.test(name) && kindOfName(name) !== "secret" && !looksRandom(value))
+      this.names.push(value);
+    for (const [, owner] of value.matchAll(USER_OR_DATABASE_IN_TEXT)) this.names.push(owner as string);
     for (const [url] of value.matchAll(URLS)) this.#readUrl(name, url, depth);
+    const [, oraclePassword] = /(?:^|[_-])(?:ora|dsn|conn|db|database)/i.test(name)
+      ? (ORACLE_LOGIN.exec(value) ?? [])
+      : [];
+    if (oraclePassword) this.credentials.push(oraclePassword);
     const json = parseStructure(value);
     if (json && kindOfName(name) === "secret" && value.length > 2) this.credentials.push(value);
     if (json) this.read(name, json, depth + 1);
