@@ -789,12 +789,12 @@ importers:
       '@ai-sdk/provider':
         specifier: 'catalog:'
         version: 3.0.19
+      '@postern/approvals':
+        specifier: workspace:*
+        version: link:../approvals
       '@postern/core':
         specifier: workspace:*
         version: link:../core
-      '@postern/credentials':
-        specifier: workspace:*
-        version: link:../credentials
       '@postern/eval':
         specifier: workspace:*
         version: link:../eval

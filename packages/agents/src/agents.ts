@@ -1,34 +1,28 @@
-import { type Auditor, type Invocation, type Logger, onlyReads, type Principal } from "@postern/core";
+import { type Auditor, type Invocation, type Logger, onlyReads } from "@postern/core";
 import type { SkillJournal } from "@postern/skill-journal";
 import type { Store, Write } from "@postern/store";
 import type { Registry, Tool } from "@postern/tool-registry";
 import { Channels } from "./channels.js";
-import { type ChatInput, type ChatOutput, chat } from "./chat.js";
-import { Chats } from "./chats.js";
 import type { AgentsConfig } from "./config.js";
-import { Conversations } from "./conversations.js";
-import { Costs } from "./costs.js";
+import { type ChatInput, type ChatOutput, type ChatServices, chat } from "./conversations/chat.js";
+import { Conversations } from "./conversations/conversations.js";
+import { TurnQueue } from "./conversations/turn-queue.js";
 import { Kv } from "./kv.js";
 import type { Limits } from "./limits.js";
-import { ModelCalls } from "./model-calls.js";
+import { Costs } from "./model/costs.js";
+import { ModelCalls } from "./model/model-calls.js";
 import { Roster } from "./roster.js";
-import { Scheduler } from "./scheduler.js";
-import { Schedules } from "./schedules.js";
-import { personaOf, type Setup } from "./setup.js";
+import { Scheduler } from "./schedules/scheduler.js";
+import { Schedules } from "./schedules/schedules.js";
 import { AGENT_SCHEMA, type Tables } from "./tables.js";
-import type { TurnServices } from "./turn.js";
-
-/** Untrusted-context marks, wherever a principal keeps its own. */
-export interface MarkKeeper {
-  taintedBy(principal: Principal): string | undefined;
-  mark(principal: Principal, source: string): void;
-}
+import { personaOf, type Setup } from "./turn/setup.js";
+import type { TurnServices } from "./turn/turn.js";
 
 export interface AgentsOptions {
   store: Store;
   registry: Registry;
   skills: SkillJournal;
-  marks: MarkKeeper;
+  marks: TurnServices["policy"];
   audit: Auditor;
   limits: Limits;
   logger: Logger;
@@ -45,16 +39,11 @@ export interface AgentsOptions {
   maySchedule(principalId: string, agent: string): boolean;
 }
 
-export interface Agents extends TurnServices {
-  roster: Roster;
-  chats: Chats;
-  conversations: Conversations;
+export interface Agents extends TurnServices, ChatServices {
   kv: Kv;
   costs: Costs;
-  channels: Channels;
   schedules: Schedules;
   scheduler: Scheduler;
-  marks: MarkKeeper;
   get: Roster["get"];
   chat(input: ChatInput, call: Invocation, timeoutMs: number): Promise<ChatOutput>;
   /** The agent as it is now: its settings, its persona and its skills. */
@@ -65,7 +54,7 @@ export interface Agents extends TurnServices {
 }
 
 export async function openAgents(options: AgentsOptions): Promise<Agents> {
-  const { store, registry, skills, limits, home, config, marks, checkOpen, isLive, maySchedule } = options;
+  const { store, registry, skills, limits, home, config, marks: policy, checkOpen, isLive, maySchedule } = options;
   const db = await store.tables<Tables>(AGENT_SCHEMA);
   const roster = new Roster(() => config().agents);
   const conversations = new Conversations(db, store);
@@ -74,6 +63,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
 
   const turnServices: TurnServices = {
     models: new ModelCalls({ ...options, costs }),
+    policy,
     limits,
     home,
     config,
@@ -93,7 +83,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     const found = (await skills.list(name)).skills.map(({ matter, path, folder, ...skill }) => skill);
     return { agent, persona: personaOf(agent, home), skills: found };
   };
-  const chats = new Chats({ ...turnServices, store, conversations, setupOf, checkOpen, isLive, maySchedule });
+  const chats = new TurnQueue({ ...turnServices, store, conversations, setupOf, checkOpen, isLive, maySchedule });
   const schedules = new Schedules({
     store,
     db,
@@ -116,14 +106,13 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     channels,
     schedules,
     scheduler,
-    marks,
     get: (name, principal) => roster.get(name, principal),
     setupOf,
     async start() {
       const takeOver = async (): Promise<void> => {
         await chats.recover();
-        await channels.planPending();
-        await scheduler.endCutShort();
+        await channels.resumePending();
+        await scheduler.endInterrupted();
       };
       await channels.prune();
       await takeOver();

@@ -44,9 +44,9 @@ export class Channels {
       .execute();
   }
 
-  async planPending(): Promise<void> {
+  async resumePending(): Promise<void> {
     const pending = this.#options.db.selectFrom("deliveries").select(["id", "next_at"]).where("status", "=", "pending");
-    for (const delivery of await pending.orderBy("created_at").execute()) this.#plan(delivery);
+    for (const delivery of await pending.orderBy("created_at").execute()) this.#scheduleSend(delivery);
   }
 
   list(principal: Pick<Principal, "agents">): Channel[] {
@@ -84,7 +84,7 @@ export class Channels {
       last_error: null,
     };
     await this.#options.db.insertInto("deliveries").values(delivery).execute();
-    this.#plan(delivery);
+    this.#scheduleSend(delivery);
   }
 
   /** Newest first. */
@@ -103,7 +103,7 @@ export class Channels {
       .updateTable("deliveries")
       .set({ status: "pending", attempts: 0, next_at: Date.now() });
     const failed = await again.where("channel", "=", channel).where("status", "=", "failed").returningAll().execute();
-    for (const delivery of failed) this.#plan(delivery);
+    for (const delivery of failed) this.#scheduleSend(delivery);
     return failed.length;
   }
 
@@ -113,7 +113,7 @@ export class Channels {
     await Promise.all(this.#sending);
   }
 
-  #plan(delivery: Pick<DeliveryRow, "id" | "next_at">): void {
+  #scheduleSend(delivery: Pick<DeliveryRow, "id" | "next_at">): void {
     if (this.#stopped.signal.aborted) return;
     clearTimeout(this.#timers.get(delivery.id));
     const send = (): void => {
@@ -133,7 +133,7 @@ export class Channels {
     return store.locks.with(id, async () => {
       const delivery = await db.selectFrom("deliveries").selectAll().where("id", "=", id).executeTakeFirst();
       if (delivery?.status !== "pending") return;
-      if (delivery.next_at > Date.now()) this.#plan(delivery);
+      if (delivery.next_at > Date.now()) this.#scheduleSend(delivery);
       else await this.#send(delivery);
     });
   }
@@ -159,7 +159,7 @@ export class Channels {
       last_error: failure ?? null,
     } as const;
     if (failure) logger.warn({ channel: delivery.channel, cause: failure, status }, "A reply could not be delivered");
-    if (status === "pending") this.#plan({ ...delivery, ...changes });
+    if (status === "pending") this.#scheduleSend({ ...delivery, ...changes });
     await db.updateTable("deliveries").set(changes).where("id", "=", delivery.id).execute();
   }
 }

@@ -6,9 +6,9 @@ export {
   checkAgentsConfig,
   standingRulesOf,
 } from "./config.js";
+export type { Message } from "./conversations/messages.js";
 export { agentLimits } from "./limits.js";
-export type { Message } from "./messages.js";
-export { ownTools } from "./own-tools.js";
-export { DryRunner } from "./rehearsals.js";
-export type { Setup } from "./setup.js";
 export { AGENT_SCHEMA } from "./tables.js";
+export { DryRunner } from "./turn/dry-runner.js";
+export { ownTools } from "./turn/own-tools.js";
+export type { Setup } from "./turn/setup.js";

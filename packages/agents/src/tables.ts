@@ -1,8 +1,8 @@
 import type { Tier } from "@postern/core";
 import { createIndex, createTable, type Schema } from "@postern/store";
 import type { Generated, Kysely } from "kysely";
-import { MESSAGE_INDEXES, messageIndexOf } from "./message-index.js";
-import type { RUN_STATUSES } from "./vocabulary.js";
+import type { RUN_STATUSES } from "./constants.js";
+import { MESSAGE_INDEXES, messageIndexOf } from "./conversations/message-index.js";
 
 export interface ConversationRow {
   id: string;

@@ -2,16 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Auditor, isoTime, type Logger, postWebhook } from "@postern/core";
 import type { Vault } from "@postern/credentials";
 import type { Store, Write } from "@postern/store";
-import { ApprovalGate } from "./approval-gate.js";
 import type { ApprovalsConfig } from "./config.js";
 import { EmergencyStop } from "./emergency-stop.js";
 import type { Limits } from "./limits.js";
-import { TaintTracker } from "./marks.js";
-import { Pins } from "./pins.js";
-import { ApprovalQueue } from "./queue.js";
-import { Rules } from "./rules.js";
+import { Pins } from "./pins/pins.js";
+import { ApprovalCallPolicy } from "./policy/approval-call-policy.js";
+import { Rules } from "./policy/rules.js";
+import { TaintTracker } from "./policy/taint-tracker.js";
+import { AgentHolds } from "./queue/agent-holds.js";
+import { ApprovalQueue } from "./queue/queue.js";
 import { APPROVAL_SCHEMA, type ApprovalRow, type Tables } from "./tables.js";
-import { TurnHolds } from "./turn-holds.js";
 
 export interface ApprovalsOptions {
   store: Store;
@@ -33,7 +33,7 @@ export interface ApprovalsOptions {
 }
 
 export interface Approvals {
-  gate: ApprovalGate;
+  gate: ApprovalCallPolicy;
   queue: ApprovalQueue;
   rules: Rules;
   pins: Pins;
@@ -79,7 +79,7 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
   const db = await store.tables<Tables>(APPROVAL_SCHEMA);
   const closed = new AbortController();
   const rules = await Rules.open(store, db, options.config);
-  const marks = await TaintTracker.open({ ...options, db });
+  const taints = await TaintTracker.open({ ...options, db });
   const stop = await EmergencyStop.open(store, db);
   const pins = await Pins.open({ ...options, db, onChange: options.onPinsChange });
   const queue: ApprovalQueue = await ApprovalQueue.open({
@@ -87,11 +87,21 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
     db,
     onPending: (approval) => void announce(approval, queue, options, closed.signal),
   });
-  const turns = new TurnHolds(queue, store.locks, options.logger);
-  await turns.withdrawOrphans();
-  store.onReplicaLost(() => turns.withdrawOrphans());
+  const agentHolds = new AgentHolds(queue, store.locks, options.logger);
+  await agentHolds.withdrawOrphans();
+  store.onReplicaLost(() => agentHolds.withdrawOrphans());
   return {
-    gate: new ApprovalGate({ store, queue, turns, rules, marks, stop, audit, limits, pageOf: options.pageOf }),
+    gate: new ApprovalCallPolicy({
+      store,
+      queue,
+      agentHolds,
+      rules,
+      taints,
+      stop,
+      audit,
+      limits,
+      pageOf: options.pageOf,
+    }),
     queue,
     rules,
     pins,

@@ -1,4 +1,6 @@
 export { type Approvals, type ApprovalsOptions, openApprovals } from "./approvals.js";
 export { type ApprovalsConfig, approvalsSchema } from "./config.js";
 export { approvalLimits } from "./limits.js";
+export type { ApprovalCallPolicy } from "./policy/approval-call-policy.js";
+export type { ProposedCall, Review, TurnHooks } from "./policy/turn-hooks.js";
 export { APPROVAL_SCHEMA } from "./tables.js";

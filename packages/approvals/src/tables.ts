@@ -1,7 +1,7 @@
 import type { Via } from "@postern/core";
 import { createIndex, createTable, type Schema } from "@postern/store";
 import type { Kysely } from "kysely";
-import type { APPROVAL_STATUSES } from "./statuses.js";
+import type { APPROVAL_STATUSES } from "./queue/statuses.js";
 
 export interface ApprovalRow {
   id: string;
@@ -27,7 +27,7 @@ export interface ApprovalRow {
   reason: string | null;
 }
 
-export interface RuleRow {
+interface RuleRow {
   id: string;
   caller: string;
   /** Patterns, as JSON. */

@@ -1,4 +1,3 @@
-export { type AgentContext, type ProposedCall, type Review, TIERS, type Tier } from "./acting.js";
 export {
   AUDIT_CATEGORIES,
   AUDIT_STATUSES,
@@ -43,6 +42,7 @@ export { httpUrl, postWebhook, type Webhook } from "./network/webhook.js";
 export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
 export { type Answering, type Asking, heldBy, holderOf, type Peers, type SharedRecords } from "./peers.js";
 export {
+  type AgentContext,
   APPROVAL_POLICIES,
   type ApprovalPolicy,
   hasScope,
@@ -52,6 +52,8 @@ export {
   type RateLimit,
   SCOPES,
   type Scope,
+  TIERS,
+  type Tier,
   VIAS,
   type Via,
 } from "./principal.js";

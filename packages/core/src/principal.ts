@@ -1,5 +1,3 @@
-import type { AgentContext } from "./acting.js";
-
 const AREAS = ["agents", "skills", "schedules", "sessions", "approvals", "tools", "kv", "channels", "eval"] as const;
 
 export const SCOPES = [
@@ -14,7 +12,7 @@ export const SCOPES = [
 
 export type Scope = (typeof SCOPES)[number];
 
-/** At most `calls` in any stretch of `perMs`, refilled evenly. */
+/** A token bucket of `calls` tokens, refilled evenly over `perMs`. */
 export interface RateLimit {
   readonly calls: number;
   readonly perMs: number;
@@ -22,12 +20,29 @@ export interface RateLimit {
 
 export const APPROVAL_POLICIES = ["dangerous", "tainted", "always"] as const;
 
-/** Which of a key's calls wait for a person. Each holds all that the one before it does. */
+/** Which of a key's calls need approval. Each policy includes the one before it. */
 export type ApprovalPolicy = (typeof APPROVAL_POLICIES)[number];
 
-/** Who is acting. Immutable, so that what it may see can be cached against the object itself. */
+/** How much an agent may do without approval, from the least to the most. */
+export const TIERS = ["restricted", "supervised", "autonomous"] as const;
+
+export type Tier = (typeof TIERS)[number];
+
+/** Which agent is making a call, and in which turn. */
+export interface AgentContext {
+  readonly agent: string;
+  readonly tier: Tier;
+  /** Labels for the audit log, such as "conversation=c schedule=s run=r". An approval is bound to them. */
+  readonly context: string;
+  /** The ids of the principals that led to the turn. None of them may approve its calls. */
+  readonly causedBy: readonly string[];
+  /** A dry run executes only read-only calls that need no approval. */
+  readonly dryRun: boolean;
+}
+
+/** Who is making a request. Plain data, and immutable, so that what it may see can be cached by object identity. */
 export interface Principal {
-  /** Outlives key rotation. */
+  /** Stays the same when the key is rotated. */
   readonly id: string;
   readonly name: string;
   /** The person behind it, whose own accounts it uses. */
@@ -47,10 +62,10 @@ export interface Principal {
 
 export const VIAS = ["mcp", "rest", "cli", "library", "agent", "schedule", "eval"] as const;
 
-/** The interface through which something was asked. */
+/** The interface through which a request came. */
 export type Via = (typeof VIAS)[number];
 
-/** Whoever has the home: the local CLI, or the program that embeds the gateway. No key can have this name. */
+/** The owner of the home folder: the local CLI, or the program that embeds the gateway. No key can have this name. */
 export const OPERATOR: Principal = { id: "operator", name: "(operator)", scopes: ["admin"], roles: [], tools: [] };
 
 export function hasScope(principal: Principal, scope: Scope): boolean {

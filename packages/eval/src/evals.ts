@@ -1,12 +1,12 @@
 import type { Principal } from "@postern/core";
 import type { Store } from "@postern/store";
-import { Judging } from "./judging.js";
-import { Runner, type RunnerOptions } from "./runner.js";
-import { type Run, Runs } from "./runs.js";
-import { type Summary, summarise } from "./summary.js";
+import { Judging } from "./judging/judging.js";
+import { type Summary, summarise } from "./results/summary.js";
+import { verdictsOf } from "./results/verdicts.js";
+import { Runner, type RunnerOptions } from "./runs/runner.js";
+import { type Run, Runs } from "./runs/runs.js";
 import { EVAL_SCHEMA, type Tables } from "./tables.js";
-import { TaskSets } from "./task-sets.js";
-import { verdictsOf } from "./verdicts.js";
+import { TaskSets } from "./tasks/task-sets.js";
 
 export interface EvalsOptions extends Pick<RunnerOptions, "subjects" | "logger" | "isLive" | "checkOpen"> {
   store: Store;

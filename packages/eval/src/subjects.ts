@@ -1,5 +1,5 @@
 import type { Cancellation, PosternError, Principal } from "@postern/core";
-import type { Sample, Task, VariantRequest } from "./shapes.js";
+import type { Sample, Task, VariantRequest } from "./schemas.js";
 
 /** Money where prices are known, and tokens in any case. */
 export interface Amount {

@@ -1,6 +1,6 @@
 import { createIndex, createTable, type Schema } from "@postern/store";
 import { type Generated, type Kysely, sql } from "kysely";
-import type { Measures, RUN_STATUSES, Winner } from "./shapes.js";
+import type { Measures, RUN_STATUSES, Winner } from "./schemas.js";
 
 export interface RunRow {
   id: number;

@@ -6,7 +6,7 @@ import type { StoredFile } from "./skill-folder.js";
 export type FileSystem = Pick<typeof fileSystem, "open" | "rename" | "link" | "rm" | "mkdir" | "rmdir">;
 
 /** Hidden, so never taken for a skill; and always the same, so that a crash's leavings can be found. */
-const draftOf = (file: string): string => join(dirname(file), ".postern-draft");
+const tempFileOf = (file: string): string => join(dirname(file), ".postern-draft");
 
 /** Changes files one whole file at a time, and only reports success once the change would survive a loss of power. */
 export class Disk {
@@ -19,10 +19,10 @@ export class Disk {
   /** Without `replace`, fails if the file exists. */
   async write(root: string, path: string, { bytes, mode }: StoredFile, replace: boolean): Promise<void> {
     const file = join(root, path);
-    const draft = draftOf(file);
+    const temp = tempFileOf(file);
     const firstMade = await this.#fs.mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    await this.#fs.rm(draft, { force: true });
-    const handle = await this.#fs.open(draft, "wx", mode);
+    await this.#fs.rm(temp, { force: true });
+    const handle = await this.#fs.open(temp, "wx", mode);
     try {
       await handle.chmod(mode);
       await handle.writeFile(bytes);
@@ -30,8 +30,8 @@ export class Disk {
     } finally {
       await handle.close();
     }
-    await this.#fs[replace ? "rename" : "link"](draft, file);
-    await this.#fs.rm(draft, { force: true });
+    await this.#fs[replace ? "rename" : "link"](temp, file);
+    await this.#fs.rm(temp, { force: true });
     for (let folder = file; folder !== dirname(firstMade ?? file); ) {
       folder = dirname(folder);
       await this.#sync(folder);
@@ -46,7 +46,7 @@ export class Disk {
 
   /** Removes a draft of this file, and the folders above it that are left empty. */
   async tidy(root: string, path: string): Promise<void> {
-    await this.#fs.rm(draftOf(join(root, path)), { force: true });
+    await this.#fs.rm(tempFileOf(join(root, path)), { force: true });
     for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
       await this.#fs.rmdir(join(root, folder)).catch(() => {});
     }

@@ -26,7 +26,7 @@ function linesOfEntry(lines: string[]): number {
 }
 
 /** The comment that follows a key and its value, with the space before it. */
-function remarkAfter(entry: string): string {
+function commentAfter(entry: string): string {
   const mark = [...entry.matchAll(/(?<![ \t])[ \t]*#/g)]
     .slice(-MAX_GUESSES)
     .find(({ index }) => parses([entry.slice(0, index)]));
@@ -53,9 +53,9 @@ function editToml(text: string, [path, value]: Edit): string {
   const end = nextTable === -1 ? lines.length : nextTable;
   const start = lines.findIndex((line, at) => at > header && at < end && line.split("=")[0]?.trim() === spelled);
   const length = start === -1 ? 0 : linesOfEntry(lines.slice(start));
-  const remark = remarkAfter(lines.slice(start, start + length).join("\n"));
+  const comment = commentAfter(lines.slice(start, start + length).join("\n"));
   const written =
-    value === undefined ? [] : [spelled + stringifyToml({ key: value }).trimEnd().slice("key".length) + remark];
+    value === undefined ? [] : [spelled + stringifyToml({ key: value }).trimEnd().slice("key".length) + comment];
   lines.splice(start === -1 ? end : start, length, ...written);
   if (JSON.stringify(parses(lines), sortedKeys) === JSON.stringify(wanted, sortedKeys)) return `${lines.join("\n")}\n`;
   const version = keyIn(wanted, "version");

@@ -23,8 +23,8 @@ export interface SkillJournalOptions {
   store: Store;
   /** Holds `skills/` and `agents/NAME/skills/`. */
   home: string;
-  limits: Limits;
-  logger: Logger;
+  limits?: Partial<Limits>;
+  logger?: Logger;
   fs?: FileSystem;
 }
 
@@ -58,32 +58,33 @@ function netChanges(steps: FileChange[]): FileChange[] {
 export class SkillJournal {
   readonly shared: SkillFolder;
   readonly #options: SkillJournalOptions;
+  readonly #limits: Limits;
   readonly #revisions: Revisions;
   readonly #disk: Disk;
   readonly #folders = new Map<string, SkillFolder>();
   /** Reads wait their turn too, so that none sees half of a transition. */
-  readonly #turns = new Serial();
+  readonly #serial = new Serial();
   /** The agents whose files may be left half changed. */
-  readonly #inDoubt = new Set<string>();
+  readonly #maybeHalfWritten = new Set<string>();
 
   static async open(options: SkillJournalOptions): Promise<SkillJournal> {
-    completeLimits(skillLimits, options.limits);
     const journal = new SkillJournal(options, await Revisions.open(options.store));
-    for (const { agent } of await journal.#revisions.unsettled()) journal.#inDoubt.add(agent);
-    for (const agent of [...journal.#inDoubt]) await journal.#inTurn(() => journal.#tryRollBack(agent));
+    for (const { agent } of await journal.#revisions.unsettled()) journal.#maybeHalfWritten.add(agent);
+    for (const agent of [...journal.#maybeHalfWritten]) await journal.#serially(() => journal.#tryRollBack(agent));
     return journal;
   }
 
   private constructor(options: SkillJournalOptions, revisions: Revisions) {
     this.#options = options;
+    this.#limits = completeLimits(skillLimits, options.limits);
     this.#revisions = revisions;
     this.#disk = new Disk(options.fs ?? nodeFileSystem);
-    this.shared = new SkillFolder(join(options.home, "skills"), options.limits);
+    this.shared = new SkillFolder(join(options.home, "skills"), this.#limits);
   }
 
   /** As the files now are, so that an edit made by hand holds at once. Without an agent, the global skills alone. */
   list(agent?: string): Promise<AgentSkills> {
-    return this.#inTurn(async () => {
+    return this.#serially(async () => {
       const shared = this.shared.scan();
       const own = agent === undefined ? undefined : await this.#contentsOf(agent);
       return {
@@ -143,9 +144,10 @@ export class SkillJournal {
   /** Undoes one revision or one transition, newest step first. Gives the revisions that record it. */
   revert(agent: string, request: RevertRequest, actor: string): Promise<Revision[]> {
     return this.#write(agent, actor, async (plan) => {
-      const targets = await this.#targets(agent, request);
-      for (const revision of targets) if (revision.reverted_by !== null) throw await this.#spent(revision, request);
-      for (const revision of targets)
+      const revisions = await this.#revisionsFor(agent, request);
+      for (const revision of revisions)
+        if (revision.reverted_by !== null) throw await this.#alreadyReverted(revision, request);
+      for (const revision of revisions)
         plan.revert(revision, await this.#revisions.filesOf(revision.id), request.force ?? false);
     });
   }
@@ -156,22 +158,21 @@ export class SkillJournal {
   }
 
   async revision(agent: string, id: number): Promise<{ revision: Revision; files: FileChange[] }> {
-    const [revision] = await this.#targets(agent, { revision_id: id });
+    const [revision] = await this.#revisionsFor(agent, { revision_id: id });
     return { revision: revision as Revision, files: await this.#revisions.filesOf(id) };
   }
 
   close(): Promise<void> {
-    return this.#turns.run(() => {});
+    return this.#serial.run(() => {});
   }
 
-  #inTurn<Result>(work: (lost: Cancellation) => Promise<Result>): Promise<Result> {
-    return this.#turns.run(() => this.#options.store.locks.with("skills", work));
+  #serially<Result>(work: (lost: Cancellation) => Promise<Result>): Promise<Result> {
+    return this.#serial.run(() => this.#options.store.locks.with("skills", work));
   }
 
   #folderOf(agent: string): SkillFolder {
     const folder =
-      this.#folders.get(agent) ??
-      new SkillFolder(join(this.#options.home, "agents", agent, "skills"), this.#options.limits);
+      this.#folders.get(agent) ?? new SkillFolder(join(this.#options.home, "agents", agent, "skills"), this.#limits);
     this.#folders.set(agent, folder);
     return folder;
   }
@@ -189,7 +190,7 @@ export class SkillJournal {
   }
 
   /** Never empty. */
-  async #targets(agent: string, { skill, transition_id, revision_id }: RevertRequest): Promise<Revision[]> {
+  async #revisionsFor(agent: string, { skill, transition_id, revision_id }: RevertRequest): Promise<Revision[]> {
     if ([skill, transition_id, revision_id].filter((given) => given !== undefined).length > 1) {
       throw new PosternError("invalid_input", "Give only one of skill, transition_id and revision_id.");
     }
@@ -208,7 +209,7 @@ export class SkillJournal {
   }
 
   /** Each revert spends the one before it, so the chain's last link is the one that can still be used. */
-  async #spent(revision: Revision, { transition_id }: RevertRequest): Promise<PosternError> {
+  async #alreadyReverted(revision: Revision, { transition_id }: RevertRequest): Promise<PosternError> {
     let [last, undone] = [revision, false];
     while (last.reverted_by !== null)
       [last, undone] = [(await this.revision(revision.agent, last.reverted_by)).revision, !undone];
@@ -223,23 +224,23 @@ export class SkillJournal {
   }
 
   #write(agent: string, actor: string, fill: (plan: Plan) => Promise<void>): Promise<Revision[]> {
-    return this.#inTurn(async (lost) => {
+    return this.#serially(async (lost) => {
       try {
         await this.#rollBack(agent);
         const folder = this.#folderOf(agent);
-        const plan = new Plan(folder, this.shared, this.#options.limits);
+        const plan = new Plan(folder, this.shared, this.#limits);
         await fill(plan);
-        this.#inDoubt.add(agent);
+        this.#maybeHalfWritten.add(agent);
         const transition_id = `tr_${randomBytes(6).toString("hex")}`;
         const revisions = await this.#revisions.begin({ transition_id, agent, actor, at: Date.now() }, plan.drafts);
         for (const change of netChanges(plan.drafts.flatMap(({ files }) => files))) {
           if (!sameBytes(folder.read(change.path), change.before))
             throw new PosternError("conflict", `${change.path} was edited meanwhile. Try again.`);
           if (lost.reason) throw lost.reason;
-          await this.#move(folder, change);
+          await this.#applyToDisk(folder, change);
         }
         await this.#revisions.settle(revisions);
-        this.#inDoubt.delete(agent);
+        this.#maybeHalfWritten.delete(agent);
         return revisions;
       } catch (cause) {
         // Without the lock, the files are for its next holder to mend.
@@ -254,21 +255,22 @@ export class SkillJournal {
     });
   }
 
-  #move({ root }: SkillFolder, { path, before, after }: FileChange): Promise<void> {
+  #applyToDisk({ root }: SkillFolder, { path, before, after }: FileChange): Promise<void> {
     return after ? this.#disk.write(root, path, after, before !== undefined) : this.#disk.remove(root, path);
   }
 
   /** Undoes what unsettled revisions did. A file that is neither as it was nor as they left it was edited since, and stays. */
   async #rollBack(agent: string): Promise<void> {
     // Another replica may have been killed in the middle of a change.
-    if (!this.#inDoubt.has(agent) && !this.#options.store.peers) return;
+    if (!this.#maybeHalfWritten.has(agent) && !this.#options.store.peers) return;
     const unsettled = await this.#revisions.unsettled(agent);
     const folder = this.#folderOf(agent);
     const steps: FileChange[] = [];
     for (const { id } of unsettled) steps.push(...(await this.#revisions.filesOf(id)));
     for (const { path, before, after } of netChanges(steps).reverse()) {
       try {
-        if (sameBytes(folder.read(path), after)) await this.#move(folder, { path, before: after, after: before });
+        if (sameBytes(folder.read(path), after))
+          await this.#applyToDisk(folder, { path, before: after, after: before });
         await this.#disk.tidy(folder.root, path);
       } catch (error) {
         // The folder refuses a link, or the like, that has been put there since. That too stays.
@@ -276,12 +278,12 @@ export class SkillJournal {
       }
     }
     if (unsettled.length > 0) await this.#revisions.discardUnsettled(agent);
-    this.#inDoubt.delete(agent);
+    this.#maybeHalfWritten.delete(agent);
   }
 
   #tryRollBack(agent: string): Promise<void> {
     return this.#rollBack(agent).catch((err: unknown) =>
-      this.#options.logger.error({ err, agent }, "An unfinished change of skills will be rolled back later"),
+      this.#options.logger?.error({ err, agent }, "An unfinished change of skills will be rolled back later"),
     );
   }
 }

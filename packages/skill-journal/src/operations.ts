@@ -3,7 +3,7 @@ import { type Invocation, isoTime, operationsOn, type Principal } from "@postern
 import { z } from "zod";
 import type { SkillJournal } from "./journal.js";
 import type { FileChange, Revision } from "./revisions.js";
-import { alteration, creation, SKILL_OPS, type SkillChange, skillChange, skillName } from "./skill-fields.js";
+import { createFields, SKILL_OPS, type SkillChange, skillChange, skillName, updateFields } from "./skill-fields.js";
 import type { Skill } from "./skill-folder.js";
 
 export interface SkillServices {
@@ -113,7 +113,7 @@ export const skillOperations = [
     name: "skills.get",
     description: "Show a skill, with its instructions.",
     scope: "skills:read",
-    input: z.strictObject({ agent, name: creation.name }),
+    input: z.strictObject({ agent, name: createFields.name }),
     output: skillView.extend({ body: z.string() }),
     http: { method: "GET", path: `${BASE}/skills/{name}` },
     mcp: "skill_get",
@@ -127,7 +127,7 @@ export const skillOperations = [
     name: "skills.create",
     description: "Write a new skill for an agent. It never overwrites.",
     ...write,
-    input: z.strictObject({ agent, ...creation }),
+    input: z.strictObject({ agent, ...createFields }),
     http: { method: "POST", path: `${BASE}/skills`, status: 201 },
     mcp: "skill_create",
     handler: ({ agent, ...change }, services, call) => apply(agent, [{ op: "create", ...change }], services, call),
@@ -137,7 +137,7 @@ export const skillOperations = [
     description:
       "Change or rename a skill. What is not given stays. A global skill is changed in a copy of the agent's own.",
     ...write,
-    input: z.strictObject({ agent, ...alteration }),
+    input: z.strictObject({ agent, ...updateFields }),
     http: { method: "PATCH", path: `${BASE}/skills/{name}` },
     mcp: "skill_update",
     handler: ({ agent, ...change }, services, call) => apply(agent, [{ op: "update", ...change }], services, call),
@@ -146,7 +146,7 @@ export const skillOperations = [
     name: "skills.delete",
     description: "Delete an agent's own skill. A revert brings it back.",
     ...write,
-    input: z.strictObject({ agent, name: creation.name }),
+    input: z.strictObject({ agent, name: createFields.name }),
     http: { method: "DELETE", path: `${BASE}/skills/{name}` },
     mcp: "skill_delete",
     handler: ({ agent, name }, services, call) => apply(agent, [{ op: "delete", name }], services, call),

@@ -51,11 +51,11 @@ export class Plan {
     const moved = (file: string): string => (folder ? newName + file.slice(folder.length) : `${newName}.md`);
     this.#checkFree(newName, moved(path), path);
     const main = this.#written(this.#read(path), { ...rest, name: newName }, newName);
-    const arrivals = files.map((file): [string, StoredFile | undefined] => [
+    const additions = files.map((file): [string, StoredFile | undefined] => [
       moved(file),
       file === path ? main : this.#read(file),
     ]);
-    this.#add({ op: "rename", skill: newName, previous_name: name }, [...removals, ...arrivals]);
+    this.#add({ op: "rename", skill: newName, previous_name: name }, [...removals, ...additions]);
   }
 
   /** Puts back the exact bytes from before a revision. With `force`, whatever is overwritten is kept in this step. */

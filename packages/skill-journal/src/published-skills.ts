@@ -14,7 +14,7 @@ interface PublishedSkillsOptions {
 }
 
 /** A skill under the names that clients know it by. */
-interface Offered {
+interface PublishedSkill {
   skill: Skill;
   prompt: string;
   /** Its folder in the skills extension, whose names are stricter than ours. */
@@ -30,7 +30,7 @@ interface Bundle {
 const SCHEME = "skill://";
 const DEFAULT_AGENT = "default";
 
-const strict = (name: string): string =>
+const strictName = (name: string): string =>
   name
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
@@ -40,7 +40,7 @@ const describe = ({ description, name }: Skill): string => description || `The s
 /** A skill as an Agent Skills file, for one that is not written as one. */
 function asAgentSkill(skill: Skill): Buffer {
   const matter = stringify(
-    { name: strict(skill.name), description: describe(skill).slice(0, 1024) },
+    { name: strictName(skill.name), description: describe(skill).slice(0, 1024) },
     { lineWidth: 0, defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN", doubleQuotedAsJSON: true },
   );
   return Buffer.from(`---\n${matter}---\n\n${skill.body}`);
@@ -135,14 +135,18 @@ export class PublishedSkills {
   }
 
   /** The global skills and the default agent's go by their own names; another agent's, by the agent's name too. */
-  async offered(principal: Principal): Promise<Offered[]> {
+  async offered(principal: Principal): Promise<PublishedSkill[]> {
     const { journal, agentsFor } = this.#options;
     const agents = agentsFor(principal);
     const { skills } = await journal.list(agents.includes(DEFAULT_AGENT) ? DEFAULT_AGENT : undefined);
-    const offered = skills.map((skill) => ({ skill, prompt: skill.name, folder: strict(skill.name) }));
+    const offered = skills.map((skill) => ({ skill, prompt: skill.name, folder: strictName(skill.name) }));
     for (const agent of agents.filter((name) => name !== DEFAULT_AGENT)) {
       for (const skill of (await journal.list(agent)).skills.filter(({ folder }) => folder !== journal.shared)) {
-        offered.push({ skill, prompt: `${agent}__${skill.name}`, folder: `${strict(agent)}/${strict(skill.name)}` });
+        offered.push({
+          skill,
+          prompt: `${agent}__${skill.name}`,
+          folder: `${strictName(agent)}/${strictName(skill.name)}`,
+        });
       }
     }
     return offered;
@@ -158,7 +162,7 @@ export class PublishedSkills {
   }
 
   /** A skill's files with the SDK's entry for them, kept until any of them changes. One that fails is left out. */
-  async #bundle({ skill, folder }: Offered): Promise<Bundle> {
+  async #bundle({ skill, folder }: PublishedSkill): Promise<Bundle> {
     const own = skill.path.includes("/") ? skill.path.slice(0, skill.path.indexOf("/")) : undefined;
     const bundle: Bundle = { stamp: "", entry: undefined, files: new Map() };
     try {

@@ -29,8 +29,8 @@ const body = z
   );
 const name = skillName.describe("The skill's name");
 
-export const creation = { name, body, ...skillFields };
-export const alteration = {
+export const createFields = { name, body, ...skillFields };
+export const updateFields = {
   name,
   new_name: skillName.optional().describe("Renames it"),
   body: body.optional(),
@@ -38,12 +38,12 @@ export const alteration = {
 };
 
 export const skillChange = z.discriminatedUnion("op", [
-  z.strictObject({ op: z.literal("create"), ...creation }),
-  z.strictObject({ op: z.literal("update"), ...alteration }),
-  z.strictObject({ op: z.literal("rename"), ...alteration, new_name: skillName }),
+  z.strictObject({ op: z.literal("create"), ...createFields }),
+  z.strictObject({ op: z.literal("update"), ...updateFields }),
+  z.strictObject({ op: z.literal("rename"), ...updateFields, new_name: skillName }),
   z.strictObject({ op: z.literal("delete"), name }),
 ]);
 
 export type SkillChange = z.output<typeof skillChange>;
 
-export type SkillEdits = Partial<z.output<z.ZodObject<typeof creation>>>;
+export type SkillEdits = Partial<z.output<z.ZodObject<typeof createFields>>>;

@@ -146,8 +146,8 @@ export class SkillFolder {
 
   #load(path: string, fileName: string): Skill | string {
     try {
-      const most = this.#limits.skill_size;
-      if ((this.#stat(path)?.size ?? 0) > most) return `it is larger than limits.skill_size (${most} bytes)`;
+      const max = this.#limits.skill_size;
+      if ((this.#stat(path)?.size ?? 0) > max) return `it is larger than limits.skill_size (${max} bytes)`;
       const file = this.read(path);
       return file ? { ...readSkill(file.bytes, fileName), path, folder: this } : "it has just been removed";
     } catch (error) {

@@ -19,7 +19,7 @@ class Model {
     const next = Object.assign(new Model(), structuredClone({ ...this }));
     const transition = this.revisions.length;
     if (changes) for (const change of changes) next.#change(change, transition);
-    else for (const target of next.#targets(revert)) next.#revert(target, revert.force, transition);
+    else for (const target of next.#revisionsFor(revert)) next.#revert(target, revert.force, transition);
     return next;
   }
 
@@ -59,7 +59,7 @@ class Model {
     this.#write({ ...revision, skill: new_name, previous_name: name }, { ...gone, ...moved });
   }
 
-  #targets({ skill, revision_id, transitionOf }) {
+  #revisionsFor({ skill, revision_id, transitionOf }) {
     const named = this.revisions.findLast((revision) =>
       skill
         ? [revision.skill, revision.previous_name].includes(skill)

@@ -2,7 +2,7 @@ import { isoTime, oneOrMore, periodFields, slotsField, slotsOf, TIERS, word } fr
 import { z } from "zod";
 import type { Agents } from "../agents.js";
 import { type AgentConfig, providerOf } from "../config.js";
-import { COST_GROUPS, ENDINGS, MAX_COST_GROUPS } from "../vocabulary.js";
+import { COST_GROUPS, MAX_COST_GROUPS, TURN_STATUSES } from "../constants.js";
 import { agentName, defineOperation, spendFields } from "./define.js";
 
 const agentView = z.object({
@@ -48,7 +48,7 @@ export const agentOperations = [
     output: z.object({
       conversation_id: z.string(),
       agent: z.string(),
-      status: z.enum([...ENDINGS, "awaiting_approval"]),
+      status: z.enum([...TURN_STATUSES, "awaiting_approval"]),
       reply: z.string(),
       approval_ids: z.array(z.string()).describe("What the turn is waiting for"),
       rounds: z.int().describe("Rounds of tool calls"),

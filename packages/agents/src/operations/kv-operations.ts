@@ -17,10 +17,10 @@ const entryView = z.object({
 /** Whoever reads a value that was written under untrusted content is marked in turn. */
 function read(
   { key, value, expires_at, marked_by }: KvEntry,
-  { marks }: Agents,
+  { policy }: Agents,
   reader: Principal,
 ): z.output<typeof entryView> {
-  if (marked_by) marks.mark(reader, marked_by);
+  if (marked_by) policy.taint(reader, marked_by);
   return { key, value, expires_at: isoTime(expires_at), untrusted: marked_by !== null };
 }
 
@@ -67,7 +67,7 @@ export const kvOperations = [
         key,
         value,
         ttl,
-        agents.marks.taintedBy(principal),
+        agents.policy.taintedBy(principal),
       );
       return { key, expires_at: isoTime(entry.expires_at) };
     },

@@ -1,8 +1,8 @@
 import { isoTime, TIERS, word } from "@postern/core";
 import { z } from "zod";
 import type { Agents } from "../agents.js";
+import { RUN_STATUSES } from "../constants.js";
 import type { RunRow, ScheduleRow } from "../tables.js";
-import { RUN_STATUSES } from "../vocabulary.js";
 import { agentName, defineOperation } from "./define.js";
 
 const name = z
@@ -21,7 +21,7 @@ const fields = {
     .optional()
     .describe('"isolated", the default, begins a conversation for each run'),
   session_tier: word(TIERS).nullable().optional().describe("A tier lower than the agent's"),
-  tags: z.array(z.string().max(64)).max(32).optional().describe("Labels of your own"),
+  tags: z.array(z.string().max(64)).max(32).optional().describe("CostLabels of your own"),
   enabled: z.boolean().optional().describe("False pauses it"),
 };
 

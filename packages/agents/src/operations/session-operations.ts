@@ -1,8 +1,8 @@
 import { isoTime, type Principal } from "@postern/core";
 import { z } from "zod";
 import type { Agents } from "../agents.js";
-import type { StoredMessage } from "../conversations.js";
-import { OUTCOMES } from "../messages.js";
+import type { StoredMessage } from "../conversations/conversations.js";
+import { OUTCOMES } from "../conversations/messages.js";
 import { agentName, defineOperation, spendFields } from "./define.js";
 
 const conversation_id = z.string().describe("The conversation's id");
@@ -110,7 +110,7 @@ export const sessionOperations = [
       const { id, agent, marked_by } = await agents.conversations.get(conversation_id, principal.agents);
       const state = (await agents.chats.activity()).get(id) ?? ("idle" as const);
       const messages = await agents.conversations.messages(id, { limit: limit + 1, before });
-      if (marked_by) agents.marks.mark(principal, marked_by);
+      if (marked_by) agents.policy.taint(principal, marked_by);
       return {
         conversation_id,
         agent,
@@ -146,7 +146,7 @@ export const sessionOperations = [
     cli: { arguments: ["query"] },
     async handler({ query, agent, limit }, { agents }, { principal }) {
       const hits = await agents.conversations.search(query, agentsIn(agent, agents, principal), limit);
-      for (const { marked_by } of hits) if (marked_by) agents.marks.mark(principal, marked_by);
+      for (const { marked_by } of hits) if (marked_by) agents.policy.taint(principal, marked_by);
       return { results: hits.map(({ marked_by, ...hit }) => ({ ...hit, at: isoTime(hit.at) })) };
     },
   }),
@@ -177,7 +177,7 @@ export const sessionOperations = [
       const job = agents.chats.compact(conversation, principal, via);
       cancellation?.onCancel((reason) => job.cancellation.cancel(reason));
       const { spend, ...result } = await job.done;
-      if (conversation.marked_by) agents.marks.mark(principal, conversation.marked_by);
+      if (conversation.marked_by) agents.policy.taint(principal, conversation.marked_by);
       return { conversation_id, ...result, ...spend };
     },
   }),

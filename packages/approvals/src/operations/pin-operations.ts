@@ -1,7 +1,7 @@
 import { hasScope, type Invocation } from "@postern/core";
 import type { UpstreamServer } from "@postern/tool-registry";
 import { z } from "zod";
-import { readable } from "../definition-change.js";
+import { formatForDiff } from "../pins/definition-change.js";
 import { type ApprovalServices, defineOperation } from "./define.js";
 
 const serverId = z.string().describe("The server's id");
@@ -48,7 +48,12 @@ export const pinOperations = [
       const digest = pins.digestOf(source, changes);
       if (remember && hasScope(call.principal, "admin")) await pins.noteShown(source, changes, viewerOf(call));
       return changes.map(({ name, change, pinned, current }) => {
-        const { hunks } = structuredPatch("", "", pinned ? `${readable(pinned)}\n` : "", `${readable(current)}\n`);
+        const { hunks } = structuredPatch(
+          "",
+          "",
+          pinned ? `${formatForDiff(pinned)}\n` : "",
+          `${formatForDiff(current)}\n`,
+        );
         const diff = hunks.map(({ lines }) => lines.join("\n")).join("\n…\n");
         return { tool: name, change, held: change !== "prose", diff: source.secrets.all.text(diff), digest };
       });

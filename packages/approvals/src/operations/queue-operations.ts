@@ -1,8 +1,8 @@
 import { EFFECTS, isoTime, VIAS, word } from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
-import type { Approval } from "../queue.js";
-import { APPROVAL_STATUSES } from "../statuses.js";
+import type { Approval } from "../queue/queue.js";
+import { APPROVAL_STATUSES } from "../queue/statuses.js";
 import { defineOperation, reason } from "./define.js";
 
 const id = z.string().describe("The approval's id");

@@ -1,7 +1,7 @@
 import { isoTime, matcherFor, moment, PosternError, suggest } from "@postern/core";
 import { z } from "zod";
 import { ruleFields } from "../config.js";
-import type { Rule } from "../rules.js";
+import type { Rule } from "../policy/rules.js";
 import { type ApprovalServices, defineOperation } from "./define.js";
 
 const ruleView = z.object({

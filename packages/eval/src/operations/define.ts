@@ -1,10 +1,10 @@
 import { isoTime, operationsOn, type Principal } from "@postern/core";
 import { z } from "zod";
-import { isBlindTo } from "../blinding.js";
 import type { Evals } from "../evals.js";
-import { maskFor } from "../masking.js";
-import type { Run } from "../runs.js";
-import { RUN_STATUSES } from "../shapes.js";
+import { isBlindTo } from "../judging/blinding.js";
+import { maskFor } from "../judging/masking.js";
+import type { Run } from "../runs/runs.js";
+import { RUN_STATUSES } from "../schemas.js";
 
 export const defineOperation = operationsOn<{ evals: Evals }>();
 

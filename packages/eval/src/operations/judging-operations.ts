@@ -1,6 +1,6 @@
 import { word } from "@postern/core";
 import { z } from "zod";
-import { candidateView, responseView, thresholdsSchema, variantView, verdictView, WINNERS } from "../shapes.js";
+import { candidateView, responseView, thresholdsSchema, variantView, verdictView, WINNERS } from "../schemas.js";
 import { defineOperation, oneRun, runId, statusOf, statusView } from "./define.js";
 
 const itemId = z.int().positive().describe("An item from eval_pending");

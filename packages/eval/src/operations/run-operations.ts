@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { thresholdsSchema, variantSchema } from "../shapes.js";
+import { DEFAULT_CONCURRENCY, DEFAULT_SAMPLES_PER_TASK, thresholdsSchema, variantSchema } from "../schemas.js";
 import { defineOperation, oneRun, statusOf, statusView } from "./define.js";
 
 /** A sample may spend this part of its run's cap, unless it is given one of its own. */
@@ -48,7 +48,7 @@ export const runOperations = [
         .max(8)
         .describe('Each a model, or settings such as "provider=P model=M skill_revision=N name=X"'),
       baseline: variant.optional().describe("Written as a candidate is; by default the agent as it is"),
-      k: z.int().min(1).max(100).default(3).describe("Samples of each task on each side"),
+      k: z.int().min(1).max(100).default(DEFAULT_SAMPLES_PER_TASK).describe("Samples of each task on each side"),
       max_cost: z
         .number()
         .positive()
@@ -65,7 +65,7 @@ export const runOperations = [
         .positive()
         .optional()
         .describe("Tokens for one sample; by default a twentieth of the run's"),
-      concurrency: z.int().min(1).max(32).default(4).describe("Pairs sampled at once"),
+      concurrency: z.int().min(1).max(32).default(DEFAULT_CONCURRENCY).describe("Pairs sampled at once"),
       thresholds: thresholdsSchema.prefault({}).describe("Changes to the decision rule"),
     }),
     output: statusView,

@@ -1,6 +1,6 @@
 import { hasScope, isoTime, PosternError } from "@postern/core";
 import { z } from "zod";
-import type { TaskSet } from "../task-sets.js";
+import type { TaskSet } from "../tasks/task-sets.js";
 import { defineOperation } from "./define.js";
 
 const name = z

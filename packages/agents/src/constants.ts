@@ -1,0 +1,16 @@
+// The closed sets that both the code and its operations name.
+
+/** Why a turn ended: the model was done, or it met one of the agent's caps. */
+export const TURN_STATUSES = [
+  "completed",
+  "max_output_tokens",
+  "max_tool_rounds",
+  "max_tokens_per_turn",
+  "max_cost_per_turn",
+] as const;
+
+export const RUN_STATUSES = ["running", "ok", "failed", "skipped", "interrupted"] as const;
+
+export const COST_GROUPS = ["agent", "provider", "model", "conversation", "schedule", "run", "skill"] as const;
+
+export const MAX_COST_GROUPS = 200;

@@ -1,0 +1,293 @@
+import { randomBytes } from "node:crypto";
+import {
+  Cancellation,
+  hasScope,
+  PosternError,
+  type Principal,
+  settlesWithin,
+  TIERS,
+  type Tier,
+  type Via,
+} from "@postern/core";
+import type { Store } from "@postern/store";
+import type { Spend } from "../model/costs.js";
+import { modelOf } from "../model/model.js";
+import type { ConversationRow } from "../tables.js";
+import type { Setup, TurnTrigger } from "../turn/setup.js";
+import { Turn, type TurnEvent, type TurnResult, type TurnServices } from "../turn/turn.js";
+import { summaryOf } from "./compaction.js";
+import type { Conversations } from "./conversations.js";
+
+export interface TurnQueueOptions extends TurnServices {
+  store: Store;
+  conversations: Conversations;
+  setupOf(agent: string): Promise<Setup>;
+  /** Throws while nothing may run. */
+  checkOpen(): void;
+  /** Whether that principal's key still works. */
+  isLive(principalId: string): boolean;
+  /** Whether that principal may still have the agent run on a schedule. */
+  maySchedule(principalId: string, agent: string): boolean;
+}
+
+export interface ChatRequest extends TurnTrigger {
+  conversationId: string;
+  agent: string;
+  /** On whose behalf. A conversation that this begins is theirs, unless it is `shared`. */
+  speaker: Pick<Principal, "id" | "name">;
+  shared?: boolean;
+  /** Others who had a hand in it. */
+  alsoCausedBy?: readonly string[];
+  /** Throws unless the conversation, as it is when the turn's time comes, may be continued. */
+  admit?(conversation: ConversationRow): void;
+  /** Where the speaker has had untrusted content from, which may now be in the message. */
+  taintedBy?: string | undefined;
+  /** Can only lower the agent's own. */
+  tier?: Tier | null;
+  run?: string;
+  via: Via;
+  onEvent?(event: TurnEvent): void;
+}
+
+/** Work on one conversation: queued, or under way. */
+export interface Job<Result> {
+  readonly conversationId: string;
+  readonly speakerId: string;
+  readonly cancellation: Cancellation;
+  readonly done: Promise<Result>;
+  turn?: Turn;
+  /** The schedule whose run this is. */
+  schedule?: string | null | undefined;
+}
+
+export type ChatResult = TurnResult & { taintedBy: string | undefined };
+
+/** By conversation, for those that are not idle. */
+export type Activity = Map<string, "running" | "awaiting_approval">;
+
+const ACTIVITY = "activity";
+const CLEARED = "conversation cleared";
+const SCHEDULE_ENDED = "schedule ended";
+const CHECK_SPEAKER_MS = 1000;
+const MAX_STOP_WAIT_MS = 2000;
+
+const lockOf = (conversationId: string): string => `conversation ${conversationId}`;
+
+export const newConversationId = (): string => `conv_${randomBytes(8).toString("hex")}`;
+
+/** Only the caller that began a conversation continues it, or one with `sessions:write`. */
+export function checkMayContinue(conversation: Pick<ConversationRow, "id" | "owner_id">, principal: Principal): void {
+  if (conversation.owner_id === principal.id || hasScope(principal, "sessions:write")) return;
+  throw new PosternError(
+    "forbidden",
+    `The conversation "${conversation.id}" was not begun with this key. Continuing it needs the scope "sessions:write".`,
+  );
+}
+
+/** Runs turns, and whatever else changes a conversation, one at a time for each, among all replicas. */
+export class TurnQueue {
+  readonly #options: TurnQueueOptions;
+  readonly #jobs = new Set<Job<unknown>>();
+  #closed = false;
+
+  constructor(options: TurnQueueOptions) {
+    this.#options = options;
+    options.store.peers?.on(ACTIVITY, () => this.#activityHere());
+    options.store.peers?.on<string>(CLEARED, (id) => this.#stopIn(id));
+    options.store.peers?.on<[string, string]>(SCHEDULE_ENDED, ([name, how]) => this.#stopRunsHere(name, how));
+  }
+
+  async activity(): Promise<Activity> {
+    const elsewhere = (await this.#options.store.peers?.askAll<[string, boolean][]>(ACTIVITY)) ?? [];
+    const activity: Activity = new Map();
+    for (const [id, waits] of [this.#activityHere(), ...elsewhere].flat())
+      if (waits || !activity.has(id)) activity.set(id, waits ? "awaiting_approval" : "running");
+    return activity;
+  }
+
+  /** Ends the turns that were left half done by a gateway that stopped. */
+  async recover(): Promise<void> {
+    const { store, conversations } = this.#options;
+    for (const id of await conversations.busy()) {
+      const lock = await store.locks.tryTake(lockOf(id));
+      if (lock) await conversations.recover(id).finally(lock.release);
+    }
+  }
+
+  jobsOf(conversationId: string): Job<unknown>[] {
+    return [...this.#jobs].filter((job) => job.conversationId === conversationId);
+  }
+
+  start(request: ChatRequest): Job<ChatResult> {
+    this.#options.checkOpen();
+    const { conversationId, speaker, schedule } = request;
+    const job: Job<ChatResult> = this.#enqueue(conversationId, speaker.id, () => {
+      // Nothing announces the end of a key or person that has not called lately, as a schedule's owner may not have.
+      const check = (): void => {
+        if (!this.#options.isLive(speaker.id))
+          job.cancellation.cancel(new PosternError("cancelled", `The key "${speaker.name}" no longer works.`));
+        else if (schedule && !this.#options.maySchedule(speaker.id, request.agent))
+          job.cancellation.cancel(
+            new PosternError("cancelled", `"${speaker.name}" may no longer schedule "${request.agent}".`),
+          );
+      };
+      const checker = setInterval(check, CHECK_SPEAKER_MS).unref();
+      return this.#takeTurn(request, job).finally(() => clearInterval(checker));
+    });
+    job.schedule = schedule;
+    return job;
+  }
+
+  /** Stops a schedule's run, on whichever replica it is, and with it any call that it holds. */
+  async stopRunsOf(schedule: string, how: "deleted" | "disabled"): Promise<void> {
+    await Promise.all([
+      this.#stopRunsHere(schedule, how),
+      this.#options.store.peers?.askAll(SCHEDULE_ENDED, [schedule, how]),
+    ]);
+  }
+
+  /** Stops whatever is going on in the conversation first. */
+  async clear(id: string, principal: Principal): Promise<number> {
+    await this.#options.store.peers?.askAll(CLEARED, id);
+    this.#stopIn(id);
+    return this.#enqueue(id, principal.id, () => this.#options.conversations.clear(id)).done;
+  }
+
+  /** Nothing changes until the model has given its whole summary. */
+  compact(
+    { id, agent }: ConversationRow,
+    principal: Principal,
+    via: Via,
+  ): Job<{ compacted: number; summary: string; spend: Spend }> {
+    const { conversations, models, config, setupOf } = this.#options;
+    return this.#enqueue(id, principal.id, async ({ cancellation }) => {
+      const messages = await conversations.messages(id);
+      if (messages.length < 2) throw new PosternError("conflict", `"${id}" is too short to compact.`);
+      const settings = (await setupOf(agent)).agent;
+      const { summary, spend } = await summaryOf(messages, models, {
+        agent: settings,
+        model: modelOf(settings, config()),
+        purpose: `compaction of ${id}`,
+        labels: { conversation: id, schedule: null, run: null, skill: null },
+        principal,
+        via,
+        cancellation,
+      });
+      await conversations.replaceWith(id, summary);
+      return { compacted: messages.length, summary, spend };
+    });
+  }
+
+  cancel(reason: PosternError, which: (job: Job<unknown>) => boolean = () => true): void {
+    for (const job of this.#jobs) if (which(job)) job.cancellation.cancel(reason);
+  }
+
+  /** Stops the turns of agents that the configuration has narrowed or removed. */
+  stopNarrowed(): void {
+    for (const { turn } of this.#jobs) turn?.stopIfNarrowed();
+  }
+
+  /** Lets turns finish until the deadline, but for those that wait for a person. */
+  async close(): Promise<void> {
+    const reason = new PosternError("unavailable", "The gateway is shutting down.");
+    const allDone = (): Promise<unknown> => Promise.allSettled([...this.#jobs].map(({ done }) => done));
+    this.#closed = true;
+    this.cancel(reason, ({ turn }) => !turn || turn.awaited.size > 0);
+    await settlesWithin(allDone(), this.#options.limits.shutdown_timeout);
+    this.cancel(reason);
+    await allDone();
+  }
+
+  #activityHere(): [conversationId: string, awaitsApproval: boolean][] {
+    return [...this.#jobs].map(({ conversationId, turn }) => [conversationId, Boolean(turn?.awaited.size)]);
+  }
+
+  async #stopRunsHere(schedule: string, how: string): Promise<void> {
+    const runs = [...this.#jobs].filter((job) => job.schedule === schedule);
+    for (const { cancellation } of runs)
+      cancellation.cancel(new PosternError("cancelled", `The schedule "${schedule}" was ${how}.`));
+    await settlesWithin(Promise.allSettled(runs.map(({ done }) => done)), MAX_STOP_WAIT_MS);
+  }
+
+  #stopIn(id: string): void {
+    this.cancel(new PosternError("cancelled", "The conversation was cleared."), (job) => job.conversationId === id);
+  }
+
+  #enqueue<Result>(
+    conversationId: string,
+    speakerId: string,
+    work: (job: Job<Result>) => Promise<Result>,
+  ): Job<Result> {
+    if (this.#closed) throw new PosternError("unavailable", "The gateway is shutting down.");
+    const max = this.#options.limits.calls_per_key;
+    if ([...this.#jobs].filter((job) => job.speakerId === speakerId).length >= max) {
+      throw new PosternError("rate_limited", `This key already has ${max} turns under way (limits.calls_per_key).`, {
+        retryAfterSeconds: 1,
+      });
+    }
+    const cancellation = new Cancellation();
+    const ahead = Promise.allSettled(this.jobsOf(conversationId).map(({ done }) => done));
+    const begin = (lost: Cancellation): Promise<Result> => {
+      lost.onCancel((reason) => cancellation.cancel(reason));
+      return work(job);
+    };
+    const done = cancellation
+      .race(ahead)
+      .then(() => this.#options.store.locks.with(lockOf(conversationId), begin, cancellation))
+      .finally(() => this.#jobs.delete(job));
+    const job: Job<Result> = { conversationId, speakerId, cancellation, done };
+    this.#jobs.add(job);
+    return job;
+  }
+
+  async #takeTurn(request: ChatRequest, job: Job<ChatResult>): Promise<ChatResult> {
+    const { conversations, setupOf } = this.#options;
+    const { conversationId: id, agent, speaker, shared, message } = request;
+    const found = await conversations.find(id);
+    if (found) request.admit?.(found);
+    if (found && found.agent !== agent)
+      throw new PosternError(
+        "conflict",
+        `The conversation "${id}" is with the agent "${found.agent}". Use another for "${agent}".`,
+      );
+    const causedBy = [
+      ...new Set([...JSON.parse(found?.speakers ?? "[]"), speaker.id, ...(request.alsoCausedBy ?? [])]),
+    ];
+    const now = Date.now();
+    const begun = {
+      id,
+      agent,
+      owner_id: shared ? null : speaker.id,
+      owner: shared ? null : speaker.name,
+      marked_by: null,
+      busy: 0,
+      created_at: now,
+      updated_at: now,
+    };
+    const transcript = await conversations.transcriptOf({
+      ...(found ?? begun),
+      title: found?.title || [...message.slice(0, 160)].slice(0, 80).join(""),
+      speakers: JSON.stringify(causedBy),
+    });
+    transcript.taintedBy ??= request.taintedBy;
+
+    const setup = await setupOf(agent);
+    job.turn = new Turn(this.#options, {
+      ...request,
+      setup,
+      transcript,
+      causedBy,
+      askedBy: speaker.name,
+      tier: TIERS.find((tier) => tier === request.tier || tier === setup.agent.session_tier) as Tier,
+      labels: { conversation: id, schedule: request.schedule ?? null, run: request.run ?? null },
+      cancellation: job.cancellation,
+    });
+    // A reload may have come while its skills were being read.
+    job.turn.stopIfNarrowed();
+    try {
+      return { ...(await job.turn.run()), taintedBy: transcript.taintedBy };
+    } finally {
+      await conversations.release(id);
+    }
+  }
+}

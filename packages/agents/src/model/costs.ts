@@ -1,0 +1,140 @@
+import type { LanguageModelV3Usage } from "@ai-sdk/provider";
+import type { Store, Write } from "@postern/store";
+import { type Kysely, sql } from "kysely";
+import { type COST_GROUPS, MAX_COST_GROUPS } from "../constants.js";
+import type { Database, ModelCallRow, Tables } from "../tables.js";
+import type { Model } from "./model.js";
+
+export type Charge = Pick<ModelCallRow, "input_tokens" | "cached_tokens" | "output_tokens" | "cost_usd">;
+
+export const UNKNOWN_CHARGE: Charge = { input_tokens: null, cached_tokens: null, output_tokens: null, cost_usd: null };
+
+/** A sum of charges. `cost_usd` is null if any price is unknown: an unknown price is never counted as zero. */
+export interface Spend {
+  calls: number;
+  input_tokens: number;
+  cached_tokens: number;
+  output_tokens: number;
+  cost_usd: number | null;
+  known_cost_usd: number;
+  unpriced_calls: number;
+}
+
+export const NO_SPEND: Spend = {
+  calls: 0,
+  input_tokens: 0,
+  cached_tokens: 0,
+  output_tokens: 0,
+  cost_usd: 0,
+  known_cost_usd: 0,
+  unpriced_calls: 0,
+};
+
+const priced = (spend: Omit<Spend, "cost_usd">): Spend => {
+  const known_cost_usd = Number(spend.known_cost_usd.toFixed(10));
+  return { ...spend, known_cost_usd, cost_usd: spend.unpriced_calls > 0 ? null : known_cost_usd };
+};
+
+export function addCharge(spend: Spend, charge: Charge): Spend {
+  return priced({
+    calls: spend.calls + 1,
+    input_tokens: spend.input_tokens + (charge.input_tokens ?? 0),
+    cached_tokens: spend.cached_tokens + (charge.cached_tokens ?? 0),
+    output_tokens: spend.output_tokens + (charge.output_tokens ?? 0),
+    known_cost_usd: spend.known_cost_usd + (charge.cost_usd ?? 0),
+    unpriced_calls: spend.unpriced_calls + Number(charge.cost_usd === null),
+  });
+}
+
+/** The price is the provider's own where its reply has one, as OpenRouter's does, and else from configuration. */
+export function chargeFor({ provider, name }: Model, { inputTokens, outputTokens, raw }: LanguageModelV3Usage): Charge {
+  const { total: input, cacheRead = 0, cacheWrite = 0 } = inputTokens;
+  const output = outputTokens.total;
+  const stated = typeof raw?.cost === "number" ? raw.cost : null;
+  // No request is empty: a server that says so has not counted.
+  if (!input || output === undefined) return { ...UNKNOWN_CHARGE, cost_usd: stated };
+  const price = Object.hasOwn(provider.prices, name) ? provider.prices[name] : undefined;
+  const cached = price
+    ? cacheRead * (price.cached_input ?? price.input) + cacheWrite * (price.cache_write ?? price.input)
+    : 0;
+  const configured = price
+    ? ((input - cacheRead - cacheWrite) * price.input + cached + output * price.output) / 1e6
+    : null;
+  return { input_tokens: input, cached_tokens: cacheRead, output_tokens: output, cost_usd: stated ?? configured };
+}
+
+export interface CostFilter {
+  since?: number | undefined;
+  until?: number | undefined;
+  agents?: readonly string[] | undefined;
+}
+
+export type CostGroup = Spend & { [Column in (typeof COST_GROUPS)[number]]?: string | null } & {
+  first_at: number;
+  last_at: number;
+};
+
+/** The tokens and money of every model call. */
+export class Costs {
+  readonly #db: Database;
+  readonly #reader: Kysely<Tables>;
+
+  constructor(db: Database, store: Store) {
+    this.#db = db;
+    this.#reader = store.reader();
+  }
+
+  writeOf(row: ModelCallRow): Write {
+    return this.#db.insertInto("model_calls").values(row).compile();
+  }
+
+  async total(filter: CostFilter): Promise<Spend> {
+    const [{ first_at, last_at, ...spend }] = (await this.groups([], filter)) as [CostGroup];
+    return spend;
+  }
+
+  /** Whether the model has a price: in configuration, or stated with its latest counted reply. Undefined until one came. */
+  async hasPrice({ provider, name }: Model): Promise<boolean | undefined> {
+    if (Object.hasOwn(provider.prices, name)) return true;
+    const latest = await this.#reader
+      .selectFrom("model_calls")
+      .select("cost_usd")
+      .where("provider", "=", provider.name)
+      .where("model", "=", name)
+      .where((is) => is("cost_usd", "is not", null).or("input_tokens", "is not", null))
+      .orderBy("at", "desc")
+      .limit(1)
+      .executeTakeFirst();
+    return latest && latest.cost_usd !== null;
+  }
+
+  /** Dearest first. */
+  async groups(
+    columns: readonly (typeof COST_GROUPS)[number][],
+    { since, until, agents }: CostFilter,
+  ): Promise<CostGroup[]> {
+    const sum = (column: string) => sql<number>`coalesce(sum(${sql.ref(column)}), 0)`;
+    let query = this.#reader
+      .selectFrom("model_calls")
+      .select(({ fn }) => [
+        ...columns,
+        fn.countAll<number>().as("calls"),
+        sum("input_tokens").as("input_tokens"),
+        sum("cached_tokens").as("cached_tokens"),
+        sum("output_tokens").as("output_tokens"),
+        sum("cost_usd").as("known_cost_usd"),
+        sql<number>`count(*) - count(cost_usd)`.as("unpriced_calls"),
+        fn.min("at").as("first_at"),
+        fn.max("at").as("last_at"),
+      ])
+      .where("at", ">=", since ?? 0);
+    if (until !== undefined) query = query.where("at", "<", until);
+    if (agents) query = query.where("agent", "in", agents);
+    if (columns.length > 0)
+      query = query
+        .groupBy([...columns])
+        .orderBy("known_cost_usd", "desc")
+        .orderBy(sum("input_tokens"), "desc");
+    return (await query.limit(MAX_COST_GROUPS).execute()).map((row) => ({ ...row, ...priced(row) }));
+  }
+}

@@ -1,0 +1,243 @@
+import { randomBytes } from "node:crypto";
+import { type Auditor, type Logger, PosternError } from "@postern/core";
+import type { Store } from "@postern/store";
+import type { Channels } from "../channels.js";
+import { newConversationId, type TurnQueue } from "../conversations/turn-queue.js";
+import type { Database, RunRow, ScheduleRow } from "../tables.js";
+import { nextTime } from "./next-time.js";
+import type { Schedules } from "./schedules.js";
+
+export interface SchedulerOptions {
+  store: Store;
+  db: Database;
+  schedules: Schedules;
+  chats: TurnQueue;
+  channels: Channels;
+  audit: Auditor;
+  logger: Logger;
+  /** Throws while nothing may run. */
+  checkOpen(): void;
+  /** Whether that principal's key still works. */
+  isLive(principalId: string): boolean;
+  /** Whether that principal may still have the agent run on a schedule. */
+  maySchedule(principalId: string, agent: string): boolean;
+}
+
+/** Timers don't count time asleep, and the clock may be set, so it is looked at this often at least. */
+const MAX_SLEEP_MS = 30_000;
+const PAUSED_SLEEP_MS = 500;
+const LATE_MS = 60_000;
+const RUNS_KEPT = 1000;
+
+/**
+ * Fires schedules. A run is stored, and the next time moved on, before it starts: neither a restart
+ * nor another replica runs it again. Whoever carries it out holds a lock under its id.
+ */
+export class Scheduler {
+  readonly #options: SchedulerOptions;
+  readonly #running = new Set<Promise<void>>();
+  #timer: NodeJS.Timeout | undefined;
+  #startedAt: number | undefined;
+
+  constructor(options: SchedulerOptions) {
+    this.#options = options;
+  }
+
+  start(): void {
+    this.#startedAt = Date.now();
+    this.wake();
+  }
+
+  /** Marks the runs that a gateway left unfinished. */
+  async endInterrupted(): Promise<void> {
+    await this.#options.schedules.changes.run(() => this.#isRunning(undefined));
+  }
+
+  /** Looks again at what is due. */
+  wake(ms = 0): void {
+    clearTimeout(this.#timer);
+    if (this.#startedAt === undefined) return;
+    const failed = (err: unknown): void => {
+      this.#options.logger.error({ err }, "Schedules could not be fired");
+      this.wake(MAX_SLEEP_MS / 10);
+    };
+    const fire = async (): Promise<void> => {
+      await this.#options.store.catchUp();
+      await this.#options.schedules.changes.run(() => this.#fireDue());
+    };
+    this.#timer = setTimeout(() => fire().catch(failed), ms).unref();
+  }
+
+  runNow(schedule: ScheduleRow, by: { id: string; name: string }): Promise<RunRow> {
+    return this.#options.schedules.changes.run(async () => {
+      this.#options.checkOpen();
+      // It may have been deleted while this waited its turn.
+      await this.#options.schedules.get(schedule.name, {});
+      if (await this.#isRunning(schedule.name))
+        throw new PosternError("conflict", `"${schedule.name}" is already running.`);
+      return this.#fire({ ...schedule, owner_id: by.id, owner: by.name }, "manual");
+    });
+  }
+
+  /** Fires no more. Gives a promise for the end of the runs under way. */
+  async stop(): Promise<void> {
+    this.#startedAt = undefined;
+    clearTimeout(this.#timer);
+    await this.#options.schedules.changes.idle();
+    await Promise.all(this.#running);
+  }
+
+  async #fireDue(): Promise<void> {
+    const { db, checkOpen } = this.#options;
+    try {
+      checkOpen();
+    } catch {
+      return this.wake(PAUSED_SLEEP_MS);
+    }
+    const now = Date.now();
+    for (const schedule of await db.selectFrom("schedules").selectAll().where("next_at", "<=", now).execute()) {
+      if (this.#startedAt === undefined) return;
+      const due = schedule.next_at as number;
+      // However many times were missed, the next is after now: one run catches up for all.
+      const next_at = nextTime(schedule.schedule, schedule.timezone, now, due);
+      const stillDue = db.updateTable("schedules").where("name", "=", schedule.name).where("next_at", "=", due);
+      if (!(await stillDue.set({ next_at }).executeTakeFirst()).numUpdatedRows) continue;
+      await this.#fire(schedule, due < this.#startedAt || now - due > LATE_MS ? "catch-up" : "schedule");
+    }
+    const { next } = await db
+      .selectFrom("schedules")
+      .select(({ fn }) => fn.min("next_at").as("next"))
+      .executeTakeFirstOrThrow();
+    this.wake(Math.max(0, Math.min((next ?? Number.POSITIVE_INFINITY) - Date.now(), MAX_SLEEP_MS)));
+  }
+
+  /** Whether one schedule, or else any, has a run under way. A run that nobody holds was cut short, and is marked so. */
+  async #isRunning(name: string | undefined): Promise<boolean> {
+    const { db, store } = this.#options;
+    const running = db.selectFrom("schedule_runs").select("id").where("status", "=", "running");
+    let found = false;
+    for (const { id } of await (name === undefined ? running : running.where("schedule", "=", name)).execute()) {
+      const lock = await store.locks.tryTake(id);
+      found ||= !lock;
+      if (!lock) continue;
+      const interrupted = db.updateTable("schedule_runs").where("id", "=", id).where("status", "=", "running");
+      await interrupted
+        .set({ status: "interrupted", detail: "The gateway stopped during the run." })
+        .execute()
+        .finally(lock.release);
+    }
+    return found;
+  }
+
+  async #fire(schedule: ScheduleRow, trigger: RunRow["trigger"]): Promise<RunRow> {
+    const { db, store, logger } = this.#options;
+    const { name, agent } = schedule;
+    const obstacle = (await this.#isRunning(name)) ? "The run before it had not ended." : this.#ownerProblem(schedule);
+    const started_at = Date.now();
+    const outcome = obstacle
+      ? ({ status: "skipped", ended_at: started_at } as const)
+      : ({ status: "running", ended_at: null } as const);
+    const run: RunRow = {
+      id: `run_${randomBytes(8).toString("hex")}`,
+      schedule: name,
+      agent,
+      trigger,
+      started_at,
+      conversation_id: null,
+      detail: obstacle,
+      ...outcome,
+    };
+    const kept = db
+      .selectFrom("schedule_runs")
+      .select("started_at")
+      .where("schedule", "=", name)
+      .orderBy("started_at", "desc")
+      .limit(1)
+      .offset(RUNS_KEPT);
+    await db
+      .deleteFrom("schedule_runs")
+      .where("schedule", "=", name)
+      .where("started_at", "<", kept)
+      .where("status", "!=", "running")
+      .execute();
+    const record = (): Promise<unknown> => db.insertInto("schedule_runs").values(run).execute();
+    if (obstacle) return record().then(() => run);
+    run.conversation_id = this.#conversationOf(schedule);
+    return new Promise((begun, failed) => {
+      const finished: Promise<void> = store.locks
+        .with(run.id, async () => {
+          await record();
+          begun(run);
+          await this.#execute(schedule, run).catch((err: unknown) =>
+            logger.error({ err, run: run.id }, "A run could not be recorded"),
+          );
+        })
+        .catch(failed)
+        .finally(() => this.#running.delete(finished));
+      this.#running.add(finished);
+    });
+  }
+
+  /** Why the schedule may not run in its owner's name. Null if it may. */
+  #ownerProblem({ owner, owner_id, agent }: ScheduleRow): string | null {
+    const { isLive, maySchedule } = this.#options;
+    const remedy = "Update the schedule to take it over.";
+    if (!isLive(owner_id)) return `The key "${owner}" that last changed it no longer works. ${remedy}`;
+    if (maySchedule(owner_id, agent)) return null;
+    return `"${owner}", who last changed it, no longer has "schedules:write" for the agent "${agent}". ${remedy}`;
+  }
+
+  #conversationOf({ name, agent, session_mode, channel }: ScheduleRow): string {
+    if (session_mode === "isolated") return newConversationId();
+    return (
+      this.#options.channels.list({}).find((each) => each.name === channel)?.conversation ?? `schedule:${agent}:${name}`
+    );
+  }
+
+  async #execute(schedule: ScheduleRow, run: RunRow): Promise<void> {
+    const { db, chats, channels, audit } = this.#options;
+    const { name, agent, skill, channel } = schedule;
+    const conversationId = run.conversation_id as string;
+    const speaker = { id: schedule.owner_id, name: schedule.owner };
+    const message = schedule.message ?? (skill ? `Carry out the skill "${skill}".` : `The schedule "${name}" is due.`);
+    let [status, detail]: [RunRow["status"], string] = ["failed", ""];
+    try {
+      const job = chats.start({
+        conversationId,
+        agent,
+        speaker,
+        message,
+        skill,
+        shared: schedule.session_mode === "shared",
+        alsoCausedBy: JSON.parse(schedule.authors),
+        tier: schedule.session_tier,
+        schedule: name,
+        run: run.id,
+        via: "schedule",
+      });
+      const result = await job.done;
+      const cost = job.turn?.spend.cost_usd ?? null;
+      const rounds = job.turn?.rounds ?? 0;
+      detail = `${result.status} after ${rounds} ${rounds === 1 ? "round" : "rounds"} of tool calls; ${cost === null ? "cost unknown" : `$${cost}`}`;
+      if (channel) await channels.deliver(channels.get(channel, {}), conversationId, result.reply);
+      status = result.status === "completed" ? "ok" : "failed";
+    } catch (thrown) {
+      detail = PosternError.from(thrown).message;
+      if (this.#startedAt === undefined) status = "interrupted";
+    }
+    const ended_at = Date.now();
+    const entry = {
+      name,
+      agent,
+      principal: speaker,
+      detail: `run=${run.id} conversation=${conversationId}: ${detail}`,
+      durationMs: ended_at - run.started_at,
+    };
+    try {
+      await audit.record({ category: "schedule", via: "schedule", status: status === "ok" ? "ok" : "error", ...entry });
+    } finally {
+      // Last, so that a run which is seen to have ended no longer stands in the way of the next.
+      await db.updateTable("schedule_runs").set({ status, detail, ended_at }).where("id", "=", run.id).execute();
+    }
+  }
+}

@@ -1,0 +1,151 @@
+import { Cancellation, type ErrorCode, PosternError, type Principal, suggest } from "@postern/core";
+import type { Sample, Subjects, Task, Trial, VariantRequest } from "@postern/eval";
+import type { SkillJournal } from "@postern/skill-journal";
+import type { Agents } from "../agents.js";
+import type { Message, Transcript } from "../conversations/messages.js";
+import { modelOf } from "../model/model.js";
+import { tokensOf } from "../model/prompt.js";
+import { lostAccessOf } from "./lost-access.js";
+import type { Setup } from "./setup.js";
+import { Turn } from "./turn.js";
+
+/** Errors that are the variant's own doing. */
+const FAILURES: ErrorCode[] = ["upstream_failed", "too_large"];
+const MAX_HISTORY = 20;
+
+function traceOf(messages: readonly Message[]): Pick<Sample, "tool_trace" | "identifyingStrings"> {
+  const results = new Map(messages.flatMap((message) => (message.role === "tool" ? [[message.call_id, message]] : [])));
+  const calls = messages.flatMap((message) => (message.role === "assistant" ? message.calls : []));
+  return {
+    identifyingStrings: calls.map(({ id }) => id).filter((id) => id.length > 8),
+    tool_trace: calls.map(({ id, name, arguments: given }) => {
+      const { outcome = "error", text = "" } = results.get(id) ?? {};
+      return { tool: name, arguments: given, outcome, result: text };
+    }),
+  };
+}
+
+/** Turns that leave no trace but their cost and their audit events: what an eval runs. */
+export class DryRunner implements Subjects<Setup> {
+  readonly #agents: Agents;
+  readonly #skills: SkillJournal;
+
+  constructor(agents: Agents, skills: SkillJournal) {
+    this.#agents = agents;
+    this.#skills = skills;
+  }
+
+  agentFor(name: string | undefined, principal: Principal): string {
+    return this.#agents.get(name, principal).name;
+  }
+
+  async freeze(
+    name: string,
+    { provider, model, skill_revision }: VariantRequest,
+  ): ReturnType<Subjects<Setup>["freeze"]> {
+    const config = this.#agents.config();
+    const providers = config.llm.providers.map((each) => each.name);
+    if (provider !== undefined && !providers.includes(provider))
+      throw new PosternError("not_found", `There is no provider "${provider}".${suggest(provider, providers)}`);
+    const now = await this.#agents.setupOf(name);
+    const changed = {
+      ...now.agent,
+      llm_provider: provider ?? now.agent.llm_provider,
+      llm_model: model ?? now.agent.llm_model,
+    };
+    const used = modelOf(changed, config);
+    const skills = skill_revision ? await this.#skills.listWith(name, skill_revision) : now.skills;
+    const setup = { ...now, agent: { ...changed, llm_provider: used.provider.name }, skills };
+    const hasPrice = await this.#agents.costs.hasPrice(used);
+    return { provider: used.provider.name, model: used.name, setup, lacksPrice: !hasPrice };
+  }
+
+  async run(
+    setup: Setup,
+    { prompt, history, marked_by }: Task,
+    { runId, owner, cap, cancellation }: Trial,
+  ): ReturnType<Subjects["run"]> {
+    const messages = history.map(
+      ({ role, content: text }): Message => (role === "user" ? { role, text } : { role, text, calls: [] }),
+    );
+    const transcript: Transcript = {
+      messages,
+      taintedBy: marked_by,
+      append: async (added) => void messages.push(...added),
+    };
+    const agent = {
+      ...setup.agent,
+      max_cost_per_turn: Math.min(setup.agent.max_cost_per_turn, cap.usd),
+      max_tokens_per_turn: Math.min(setup.agent.max_tokens_per_turn, cap.tokens),
+    };
+    const stop = new Cancellation();
+    cancellation.onCancel((reason) => stop.cancel(reason));
+    // The setup is frozen, but a grant that has been taken away is not. The tier does not matter, as only reads run.
+    const checkGrants = (): void => {
+      const reason = lostAccessOf(agent, "restricted", this.#agents.config().agents);
+      if (reason) stop.cancel(reason);
+    };
+    checkGrants();
+    const turn = new Turn(this.#agents, {
+      setup: { ...setup, agent },
+      transcript,
+      message: prompt,
+      tier: agent.session_tier,
+      labels: { conversation: null, schedule: null, run: `eval-${runId}` },
+      askedBy: owner.name,
+      causedBy: [owner.id],
+      via: "eval",
+      dryRun: true,
+      cancellation: stop,
+      onEvent: ({ type }) => type === "tool_call" && checkGrants(),
+    });
+
+    let [response, failure, interruption]: [string, string | null, PosternError?] = ["", null];
+    try {
+      const { status, reply } = await turn.run();
+      if (status !== "completed" && status !== "max_output_tokens") failure = `It reached ${status}.`;
+      else if (reply.trim() === "") failure = "Its reply was empty.";
+      else response = reply;
+    } catch (thrown) {
+      const error = PosternError.from(thrown);
+      if (FAILURES.includes(error.code)) failure = error.message;
+      else interruption = error;
+    }
+    const trace = traceOf(messages);
+    const { output_tokens, cost_usd, known_cost_usd } = turn.spend;
+    // Where the provider counts nothing, the turn has estimated only what was sent.
+    const uncounted = output_tokens ? [] : messages.slice(history.length).filter(({ role }) => role === "assistant");
+    return {
+      response,
+      ...trace,
+      failure,
+      interruption: interruption && (stop.reason ?? interruption),
+      rounds: turn.rounds,
+      calls: trace.tool_trace.length,
+      rejected_calls: trace.tool_trace.filter(({ outcome }) => outcome === "rejected").length,
+      tokens: uncounted.reduce((sum, message) => sum + tokensOf(message), turn.tokens),
+      cost_usd,
+      known_cost_usd,
+    };
+  }
+
+  /** The last thing asked in each conversation, after what was said before it. Tool calls and results are left out. */
+  async draw(agent: string, limit: number): Promise<Task[]> {
+    const { conversations } = this.#agents;
+    const tasks = [];
+    for (const { id, marked_by } of await conversations.list([agent], limit, 0)) {
+      const said = (await conversations.messages(id)).flatMap(({ role, text: content }) =>
+        role === "tool" || !content.trim()
+          ? []
+          : [{ role: role === "assistant" ? role : ("user" as const), content, asks: role === "user" }],
+      );
+      const at = said.findLastIndex(({ asks }) => asks);
+      // Some providers refuse a conversation that the user did not begin.
+      const from = said.findIndex(({ role }, place) => role === "user" && place >= at - MAX_HISTORY);
+      const history = said.slice(from, at).map(({ role, content }) => ({ role, content }));
+      const prompt = said[at]?.content;
+      if (prompt) tasks.push({ prompt, history, marked_by: marked_by ?? undefined, category: "general", notes: "" });
+    }
+    return tasks;
+  }
+}

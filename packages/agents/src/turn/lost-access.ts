@@ -1,0 +1,17 @@
+import { matcherFor, PosternError, TIERS, type Tier } from "@postern/core";
+import type { AgentConfig } from "../config.js";
+
+/** Why a turn that began as `began`, in `tier`, may not go on now. Undefined if the agent still has all that it had. */
+export function lostAccessOf(began: AgentConfig, tier: Tier, agents: readonly AgentConfig[]): PosternError | undefined {
+  const stopped = (why: string): PosternError =>
+    new PosternError("cancelled", `The turn was stopped, because the agent "${began.name}" ${why}.`);
+  const now = agents.find(({ name }) => name === began.name);
+  if (!now) return stopped("was removed");
+  // A pattern that matches another, stars and all, matches whatever that one does.
+  const isGranted = matcherFor(now.tools);
+  const grant = began.tools.find((pattern) => !isGranted(pattern));
+  if (grant !== undefined) return stopped(`no longer has the grant "${grant}"`);
+  const role = began.roles.find((each) => !now.roles.includes(each));
+  if (role !== undefined) return stopped(`no longer has the role "${role}"`);
+  return TIERS.indexOf(now.session_tier) < TIERS.indexOf(tier) ? stopped(`is now ${now.session_tier}`) : undefined;
+}

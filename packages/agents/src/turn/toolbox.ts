@@ -1,0 +1,113 @@
+import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
+import { Cancellation, type ErrorCode, type Invocation, onlyReads, PosternError } from "@postern/core";
+import { isObject, Json, type JsonObject } from "@postern/mcp-wire";
+import { type ScopedCatalogue, safeName, type View } from "@postern/tool-registry";
+import { resultFor, type ToolCall, type ToolMessage } from "../conversations/messages.js";
+import type { Limits } from "../limits.js";
+import { estimateTokens } from "../model/prompt.js";
+
+const OUTCOME_OF: Partial<Record<ErrorCode, ToolMessage["outcome"]>> = {
+  not_found: "rejected",
+  invalid_input: "rejected",
+  denied: "denied",
+  held: "denied",
+  stopped: "denied",
+  suppressed: "suppressed",
+};
+
+interface ModelTools {
+  definitions: LanguageModelV3FunctionTool[];
+  tokens: number;
+  /** A provider takes only safe names, which a server with no prefix need not have. */
+  realNames: Map<string, string>;
+}
+
+const modelToolsByView = new WeakMap<View, ModelTools>();
+
+/** Providers refuse a whole request over one schema with alternatives at its top. The pipeline still checks them. */
+function plainObject({ anyOf, oneOf, allOf, not, enum: _, ...schema }: JsonObject = {}): JsonObject {
+  const parts = [anyOf, oneOf, allOf, schema].flat().filter(isObject);
+  return { ...schema, type: "object", properties: Object.assign({}, ...parts.map(({ properties }) => properties)) };
+}
+
+function modelToolsOf(view: View): ModelTools {
+  const tools = view.listed;
+  const definitions = tools.map(({ name, definition }): LanguageModelV3FunctionTool => {
+    const inputSchema = definition.get<JsonObject>("inputSchema")?.value;
+    return {
+      type: "function",
+      name: safeName(name),
+      description: definition.get<string>("description")?.value,
+      inputSchema: plainObject(inputSchema),
+    };
+  });
+  return {
+    definitions,
+    tokens: estimateTokens(JSON.stringify(definitions)),
+    realNames: new Map(tools.map(({ name }) => [safeName(name), name])),
+  };
+}
+
+/** A result as text for a model. What is not text is only named. */
+function textOf(result: Json<JsonObject>): string {
+  const blocks = (result.get("content")?.items ?? []).map((block) => {
+    const text = (block.get("text") ?? block.get("resource")?.get("text"))?.value;
+    const about = block.get("uri") ?? block.get("resource")?.get("uri") ?? block.get("mimeType");
+    return typeof text === "string" ? text : `[${block.get("type")?.value}: ${about?.value}]`;
+  });
+  return blocks.join("\n") || (result.get("structuredContent")?.text ?? "");
+}
+
+/** An agent's tools for one turn. Its calls take the pipeline, like anyone's. */
+export class Toolbox {
+  readonly forModel: ModelTools;
+  readonly #scoped: ScopedCatalogue;
+  readonly #view: View;
+  readonly #invocation: Invocation;
+  readonly #limits: Limits;
+
+  constructor(scoped: ScopedCatalogue, view: View, invocation: Invocation, limits: Limits) {
+    this.forModel = modelToolsByView.get(view) ?? modelToolsOf(view);
+    modelToolsByView.set(view, this.forModel);
+    this.#scoped = scoped;
+    this.#view = view;
+    this.#invocation = invocation;
+    this.#limits = limits;
+  }
+
+  has(name: string): boolean {
+    return this.#view.tool(name) !== undefined;
+  }
+
+  onlyReads({ name }: ToolCall): boolean {
+    return onlyReads(this.#view.tool(this.forModel.realNames.get(name) ?? name)?.effects ?? ["read"]);
+  }
+
+  /** Never rejects: whatever happens, the call gets its one result. */
+  async run(call: ToolCall): Promise<ToolMessage> {
+    const { principal, via, cancellation: turn } = this.#invocation;
+    if (turn?.reason) return resultFor(call, "error", `Not run: ${turn.reason.message}`);
+    // Its own, since a call that times out is cancelled, and the turn must go on.
+    const cancellation = new Cancellation();
+    turn?.onCancel((reason) => cancellation.cancel(reason));
+    try {
+      const { message_depth: maxDepth, message_values: maxValues } = this.#limits;
+      const args = Json.parse<JsonObject>(call.arguments, { maxDepth, maxValues, uniqueKeys: true });
+      if (!args.isObject) throw new PosternError("invalid_input", "The arguments must be a JSON object.");
+      const result = await this.#scoped.callTool(this.forModel.realNames.get(call.name) ?? call.name, args, {
+        principal,
+        via,
+        cancellation,
+      });
+      return resultFor(call, result.get("isError")?.value === true ? "error" : "ok", this.#bounded(textOf(result)));
+    } catch (thrown) {
+      const { code, message } = PosternError.from(thrown);
+      return resultFor(call, OUTCOME_OF[code] ?? "error", this.#bounded(message));
+    }
+  }
+
+  #bounded(text: string): string {
+    const max = this.#limits.agent_result_size;
+    return text.length <= max ? text : `${text.slice(0, max)}\n[cut: ${text.length - max} more characters]`;
+  }
+}

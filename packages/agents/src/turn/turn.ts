@@ -1,0 +1,236 @@
+import { randomBytes } from "node:crypto";
+import type { ApprovalCallPolicy, ProposedCall, Review, TurnHooks } from "@postern/approvals";
+import type { AgentContext, Cancellation, Principal, Tier, Via } from "@postern/core";
+import type { ScopedCatalogue } from "@postern/tool-registry";
+import type { AgentConfig, AgentsConfig } from "../config.js";
+import type { TURN_STATUSES } from "../constants.js";
+import {
+  type AssistantMessage,
+  missingResults,
+  resultFor,
+  type ToolCall,
+  type ToolMessage,
+  type Transcript,
+} from "../conversations/messages.js";
+import type { Limits } from "../limits.js";
+import { addCharge, type Charge, NO_SPEND, type Spend } from "../model/costs.js";
+import { modelOf } from "../model/model.js";
+import type { CostLabels, ModelCalls } from "../model/model-calls.js";
+import { estimateTokens, fitToContext, tokensOf } from "../model/prompt.js";
+import { lostAccessOf } from "./lost-access.js";
+import { type Setup, skillsFor, systemPromptOf, type TurnTrigger } from "./setup.js";
+import { review } from "./supervisor.js";
+import { Toolbox } from "./toolbox.js";
+
+export interface TurnServices {
+  models: ModelCalls;
+  policy: Pick<ApprovalCallPolicy, "withTurn" | "taint" | "taintedBy">;
+  limits: Limits;
+  home: string;
+  config(): AgentsConfig;
+  catalogueFor(agent: AgentConfig, principal: Principal): Promise<ScopedCatalogue>;
+}
+
+export type TurnEvent =
+  | { type: "text"; text: string }
+  | { type: "retry"; reason: string }
+  | { type: "tool_call"; id: string; name: string; arguments: string }
+  | { type: "tool_result"; id: string; name: string; outcome: ToolMessage["outcome"]; text: string }
+  | { type: "approval"; id: string; tool: string };
+
+export interface TurnRequest extends TurnTrigger {
+  setup: Setup;
+  transcript: Transcript;
+  tier: Tier;
+  labels: Omit<CostLabels, "skill">;
+  /** The name of the key that asked, for the audit log. */
+  askedBy: string;
+  causedBy: readonly string[];
+  via: Via;
+  dryRun?: boolean;
+  cancellation: Cancellation;
+  onEvent?(event: TurnEvent): void;
+}
+
+export interface TurnResult {
+  status: (typeof TURN_STATUSES)[number];
+  reply: string;
+}
+
+const MAX_CALLS_AT_ONCE = 16;
+
+/** One message to an agent, and the rounds of model and tool calls that it leads to. */
+export class Turn {
+  spend: Spend = NO_SPEND;
+  /** Rounds of tool calls so far. */
+  rounds = 0;
+  /** The approvals that it is waiting for. */
+  readonly awaited = new Set<string>();
+  readonly #services: TurnServices;
+  readonly #request: TurnRequest;
+  readonly #principal: Principal & { acting: AgentContext };
+  #labels: CostLabels;
+  /** Counted where the provider says, and else estimated, so that the cap binds either way. */
+  tokens = 0;
+
+  constructor(services: TurnServices, request: TurnRequest) {
+    const { setup, tier, labels, askedBy, causedBy, dryRun = false } = request;
+    const { name, tools, roles } = setup.agent;
+    const context = Object.entries({ ...labels, by: askedBy })
+      .flatMap(([label, value]) => (value ? [`${label}=${value}`] : []))
+      .join(" ");
+    this.#services = services;
+    this.#request = request;
+    this.#labels = { ...labels, skill: null };
+    this.#principal = {
+      id: `agent:${name}`,
+      name: `agent:${name}`,
+      scopes: ["tools:call"],
+      tools,
+      roles,
+      acting: { agent: name, tier, context, causedBy, dryRun },
+    };
+  }
+
+  /** Its tools and prompt were made for the grants that it began with, so it can't go on with fewer. */
+  stopIfNarrowed(): void {
+    const { setup, tier, cancellation } = this.#request;
+    const reason = lostAccessOf(setup.agent, tier, this.#services.config().agents);
+    if (reason) cancellation.cancel(reason);
+  }
+
+  /** Whether it resolves or rejects, every tool call in the transcript has its one result. */
+  run(): Promise<TurnResult> {
+    return this.#services.policy.withTurn(this.#principal.acting, this.#hooks(), () => this.#runRounds());
+  }
+
+  async #runRounds(): Promise<TurnResult> {
+    const { models, limits, config, catalogueFor } = this.#services;
+    const { setup, transcript, message, via, cancellation, onEvent } = this.#request;
+    const { agent } = setup;
+    const principal = this.#principal;
+    const model = modelOf(agent, config());
+    const scoped = await catalogueFor(agent, principal);
+    const toolbox = new Toolbox(scoped, scoped.view(principal), { principal, via, cancellation }, limits);
+    const { always, triggered } = skillsFor(setup.skills, this.#request, (name) => toolbox.has(name));
+    const system = systemPromptOf(setup, [...always, ...triggered]);
+    const maxRounds = Math.min(
+      agent.max_tool_rounds,
+      ...triggered.flatMap(({ max_tool_rounds }) => max_tool_rounds ?? []),
+    );
+    const fixedTokens = estimateTokens(system) + toolbox.forModel.tokens;
+    const room = agent.max_context_tokens - fixedTokens;
+    this.#labels = { ...this.#labels, skill: triggered.map(({ name }) => name).join(",") || null };
+
+    // A message that can never fit is refused before it is stored.
+    fitToContext([{ role: "user", text: message }], room);
+    await transcript.append([...missingResults(transcript.messages), { role: "user", text: message }]);
+    for (;;) {
+      const messages = fitToContext(transcript.messages, room);
+      const completion = await models.call({
+        agent,
+        model,
+        system,
+        messages,
+        tools: toolbox.forModel.definitions,
+        purpose: `round ${this.rounds + 1}`,
+        labels: this.#labels,
+        principal,
+        via,
+        cancellation,
+        onCharge: (charge) =>
+          this.#pay(charge, () => messages.reduce((sum, each) => sum + tokensOf(each), fixedTokens)),
+        onText: (text) => onEvent?.({ type: "text", text }),
+        onRetry: (reason) => onEvent?.({ type: "retry", reason }),
+      });
+      const reply = this.#withUniqueIds(completion.message);
+      await transcript.append([reply]);
+      if (reply.calls.length === 0)
+        return { status: completion.cutOff ? "max_output_tokens" : "completed", reply: reply.text };
+
+      // A reply that was cut off may have lost arguments, or whole calls, so none of it is run.
+      const cap = completion.cutOff ? "max_output_tokens" : this.#capReached(maxRounds);
+      if (cap) {
+        const text = `This turn was stopped before it was done, because it reached the agent's ${cap}.`;
+        await transcript.append([
+          ...reply.calls.map((call) => resultFor(call, "denied", `Not run. ${text}`)),
+          { role: "assistant", text, calls: [] },
+        ]);
+        onEvent?.({ type: "text", text: reply.text ? `\n\n${text}` : text });
+        return { status: cap, reply: text };
+      }
+      this.rounds++;
+      await this.#runCalls(toolbox, reply.calls);
+    }
+  }
+
+  /** Reads run together. Anything else runs in the order asked, since one may depend on another's effect. */
+  async #runCalls(toolbox: Toolbox, calls: ToolCall[]): Promise<void> {
+    const { transcript, onEvent } = this.#request;
+    const run = async (call: ToolCall): Promise<void> => {
+      const { id, name } = call;
+      onEvent?.({ type: "tool_call", id, name, arguments: call.arguments });
+      const result = await toolbox.run(call);
+      await transcript.append([result]);
+      onEvent?.({ type: "tool_result", id, name, outcome: result.outcome, text: result.text });
+    };
+    const together = calls.every((call) => toolbox.onlyReads(call)) ? MAX_CALLS_AT_ONCE : 1;
+    for (let at = 0; at < calls.length; at += together) {
+      const outcomes = await Promise.allSettled(calls.slice(at, at + together).map(run));
+      for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    }
+  }
+
+  #pay(charge: Charge, estimate: () => number): void {
+    this.spend = addCharge(this.spend, charge);
+    this.tokens += charge.input_tokens === null ? estimate() : charge.input_tokens + (charge.output_tokens ?? 0);
+  }
+
+  #capReached(maxRounds: number): TurnResult["status"] | undefined {
+    const { max_tokens_per_turn, max_cost_per_turn } = this.#request.setup.agent;
+    if (this.rounds >= maxRounds) return "max_tool_rounds";
+    if (this.tokens >= max_tokens_per_turn) return "max_tokens_per_turn";
+    return this.spend.known_cost_usd >= max_cost_per_turn ? "max_cost_per_turn" : undefined;
+  }
+
+  /** Some servers give every call the same id, or one that other providers would refuse. */
+  #withUniqueIds(message: AssistantMessage): AssistantMessage {
+    const used = new Set(
+      this.#request.transcript.messages.flatMap((each) => (each.role === "tool" ? [each.call_id] : [])),
+    );
+    const calls = message.calls.map((call) => {
+      const id =
+        /^[\w-]{1,40}$/.test(call.id) && !used.has(call.id) ? call.id : `call_${randomBytes(8).toString("hex")}`;
+      used.add(id);
+      return { ...call, id, name: call.name || "unnamed" };
+    });
+    return { ...message, calls };
+  }
+
+  #hooks(): TurnHooks {
+    const { transcript, onEvent } = this.#request;
+    return {
+      taintedBy: () => transcript.taintedBy,
+      taint(source) {
+        transcript.taintedBy = source;
+      },
+      review: (call) => this.#askSupervisor(call),
+      onWait: (id, tool) => {
+        this.awaited.add(id);
+        onEvent?.({ type: "approval", id, tool });
+        return () => this.awaited.delete(id);
+      },
+    };
+  }
+
+  /** Uses the supervisor that is configured now, and charges its review to this turn. */
+  #askSupervisor(call: ProposedCall): Promise<Review> | undefined {
+    const { setup, message, via, cancellation } = this.#request;
+    const { agents } = this.#services.config();
+    const configured = agents.find(({ name }) => name === setup.agent.name);
+    const agent = agents.find(({ name }) => name === configured?.supervisor);
+    const onCharge = (charge: Charge): void => this.#pay(charge, () => 0);
+    const request = { labels: this.#labels, principal: this.#principal, via, cancellation, onCharge };
+    return agent && review(this.#services, { ...request, agent }, message, call);
+  }
+}

@@ -1,0 +1,73 @@
+import { PosternError } from "@postern/core";
+import { Json } from "@postern/mcp-wire";
+import type { PolicyCall } from "@postern/tool-registry";
+import type { Limits } from "../limits.js";
+import type { ApprovalQueue } from "../queue/queue.js";
+import type { ApprovalRow } from "../tables.js";
+import type { Rules } from "./rules.js";
+import type { TurnHooks } from "./turn-hooks.js";
+
+const PROGRESS_EVERY_MS = 5000;
+
+/**
+ * Waits for a decision, a rule that covers the call or a cancellation, but no longer than most clients would, telling
+ * the caller what it is waiting for.
+ */
+export async function awaitDecision(
+  { queue, rules, limits }: { queue: ApprovalQueue; rules: Rules; limits: Limits },
+  approval: ApprovalRow,
+  { caller, tool }: PolicyCall,
+  turn: TurnHooks | undefined,
+): Promise<void> {
+  const isCovered = (): boolean => rules.covering(caller.principal.name, tool.names) !== undefined;
+  if (approval.status !== "pending" || queue.waitsEnded || isCovered()) return;
+  const message = `Waiting for approval: postern approvals approve ${approval.id}`;
+  let reports = 0;
+  // Progress must rise, and the tool's own may follow from any number, so ours rises towards zero.
+  const report = (): void => caller.notify("notifications/progress", Json.of({ progress: -1 / ++reports, message }));
+  const reporter = setInterval(report, PROGRESS_EVERY_MS);
+  const unwatchers: (() => void)[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  const stopAwaiting = turn?.onWait(approval.id, approval.tool);
+  report();
+  try {
+    await new Promise<void>((resolve) => {
+      unwatchers.push(
+        queue.watch(approval, resolve),
+        rules.watch(() => isCovered() && resolve()),
+      );
+      // An agent has no client to give up on it, and waits until the approval is decided or expires.
+      if (!turn) timer = setTimeout(resolve, limits.approval_wait);
+      caller.cancellation.onCancel(() => resolve());
+    });
+  } finally {
+    clearInterval(reporter);
+    clearTimeout(timer);
+    for (const unwatch of unwatchers) unwatch();
+    stopAwaiting?.();
+  }
+}
+
+/** Why a call whose approval it could not claim did not run. */
+export function refusalFor(
+  { id, tool, status, held_because, decided_by, reason }: ApprovalRow,
+  url?: string,
+): PosternError {
+  if (status === "denied")
+    return new PosternError("denied", `${tool} was denied by ${decided_by} (${id})${reason ? `: ${reason}` : "."}`);
+  if (status === "cancelled" && reason)
+    return new PosternError("denied", `${id} was cancelled, so ${tool} did not run: ${reason}`);
+  if (status === "expired" || status === "cancelled") {
+    const ended = status === "expired" ? "expired" : "was cancelled";
+    return new PosternError("denied", `${id} ${ended}, so ${tool} did not run. Repeat the call to ask again.`);
+  }
+  if (status === "used") {
+    return new PosternError(
+      "denied",
+      `${id} ${decided_by ? "was approved, and an identical call has used it" : "is closed, as an identical call needed no approval"}. ${tool} ran once, and was not run again.`,
+    );
+  }
+  const message = `${tool} has not run: it needs approval, because ${held_because}. Ask a person to run: postern approvals approve ${id}${url ? `\nor to open: ${url}` : ""}
+Once it is approved, repeat the same call with the same arguments.`;
+  return new PosternError("held", message, { data: { approval_id: id, url } });
+}

@@ -1,0 +1,34 @@
+import type { Json, JsonObject } from "@postern/mcp-wire";
+
+/** What the retry of a call must bring, and by when. */
+interface Retry {
+  state: unknown;
+  questions: string[];
+  until: number;
+}
+
+/** Whether a request takes up where the tool left off. With other state or answers, it would do an earlier step again. */
+function continuesCall({ state, questions, until }: Retry, params: Json<JsonObject>): boolean {
+  if (until <= Date.now() || params.get("requestState")?.value !== state) return false;
+  const answered = [...(params.get("inputResponses")?.members.keys() ?? [])];
+  return state !== undefined || (answered.length > 0 && answered.every((key) => questions.includes(key)));
+}
+
+/** Calls that were let through and came back with a question, by fingerprint. Each may be retried once. */
+export class ExpectedRetries {
+  readonly #retries = new Map<string, Retry>();
+
+  expect(fingerprint: string, asked: Json<JsonObject>, withinMs: number): void {
+    for (const [other, { until }] of this.#retries) if (until < Date.now()) this.#retries.delete(other);
+    this.#retries.set(fingerprint, {
+      state: asked.get("requestState")?.value ?? undefined,
+      questions: [...(asked.get("inputRequests")?.members.keys() ?? [])],
+      until: Date.now() + withinMs,
+    });
+  }
+
+  take(fingerprint: string, params: Json<JsonObject>): boolean {
+    const retry = this.#retries.get(fingerprint);
+    return retry !== undefined && continuesCall(retry, params) && this.#retries.delete(fingerprint);
+  }
+}

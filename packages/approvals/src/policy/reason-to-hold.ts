@@ -1,0 +1,27 @@
+import { onlyReads, type Principal } from "@postern/core";
+import type { Tool } from "@postern/tool-registry";
+
+/** A read that reaches outside can carry data out in its arguments, so it is not harmless. */
+function isLocalRead({ effects }: Tool): boolean {
+  return onlyReads(effects) && !effects.includes("outside");
+}
+
+/** Searching runs nothing, and the call that it leads to is gated. A host's own tool may have the same name. */
+function isSearch(tool: Tool): boolean {
+  return tool.name === "tool_search" && !tool.server && !tool.dangerous && isLocalRead(tool);
+}
+
+/** Why a call must wait for a person; undefined if it need not. `markedBy` is where untrusted content came from. */
+export function reasonToHold(
+  tool: Tool,
+  { approval, acting }: Principal,
+  taintedBy: string | undefined,
+): string | undefined {
+  if (isSearch(tool)) return undefined;
+  if (tool.dangerous) return "the tool is marked as dangerous";
+  if (approval === "always") return "every call with this key needs approval";
+  if (acting && (tool.effects.includes("destructive") || tool.effects.includes("executes")))
+    return "the tool may be destructive";
+  if (taintedBy && !isLocalRead(tool)) return `the caller has received untrusted content, last from ${taintedBy}`;
+  return undefined;
+}

@@ -1,0 +1,365 @@
+import { randomBytes } from "node:crypto";
+import { type Auditor, type Invocation, type Logger, OPERATOR, PosternError } from "@postern/core";
+import type { Vault } from "@postern/credentials";
+import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
+import type { Mirror, Store } from "@postern/store";
+import type { Limits } from "../limits.js";
+import { APPROVAL_COLUMNS, type ApprovalRow, type Database } from "../tables.js";
+import { ActiveApprovals } from "./active-approvals.js";
+
+export interface QueueOptions {
+  store: Store;
+  db: Database;
+  vault: Vault;
+  audit: Auditor;
+  limits: Limits;
+  logger: Logger;
+  /** Whether a caller can no longer come back for an approval, as when its key is revoked or has expired. */
+  hasEnded(callerId: string): boolean;
+  /** A call has begun to wait. */
+  onPending(approval: ApprovalRow): void;
+}
+
+export type ApprovalRequest = Omit<
+  ApprovalRow,
+  "id" | "status" | "created_at" | "expires_at" | "decided_by" | "decided_at" | "reason"
+>;
+
+/** What tells a call's own approvals from others. */
+export type CallIdentity = Pick<ApprovalRow, "caller_id" | "fingerprint" | "call_digest">;
+
+export interface Approval extends ApprovalRow {
+  arguments: Json<JsonObject>;
+}
+
+/** Once its caller has heard a denial, repeats get the same answer for this long, and don't trouble anyone. */
+const DENIAL_REMEMBERED_MS = 300_000;
+const SWEEP_EVERY_MS = 1000;
+
+const CALLER_ENDED = "its caller no longer has access";
+
+const couldRun = ({ status }: ApprovalRow): boolean => status === "pending" || status === "approved";
+
+const sealContextOf = (id: string): string => `approval ${id}`;
+
+/** The durable queue of held calls. Every change is made in turn, and stored before it is acted on. */
+export class ApprovalQueue {
+  /** Set at shutdown, when nobody can bring a decision any more. */
+  waitsEnded = false;
+  readonly #options: QueueOptions;
+  readonly #changes: Mirror;
+  readonly #active = new ActiveApprovals();
+  readonly #waiters = new Map<ApprovalRow, Set<() => void>>();
+  readonly #sweeper: NodeJS.Timeout;
+  #prunedAt = 0;
+
+  static async open(options: QueueOptions): Promise<ApprovalQueue> {
+    const queue = new ApprovalQueue(options);
+    await queue.#changes.reload();
+    await queue.#expireDue();
+    return queue;
+  }
+
+  private constructor(options: QueueOptions) {
+    this.#options = options;
+    this.#changes = options.store.mirror(["approvals"], (ids) => this.#load(ids));
+    const sweep = (): Promise<void> => this.#expireDue().then(() => this.#prune());
+    this.#sweeper = setInterval(
+      () => sweep().catch((err: unknown) => options.logger.warn({ err }, "Approvals could not be expired")),
+      SWEEP_EVERY_MS,
+    ).unref();
+  }
+
+  /** The approval for this very call: the one that is open, or else a new one. */
+  join(request: ApprovalRequest, args: Json): Promise<ApprovalRow> {
+    return this.#changes.run(async () => {
+      await this.#expire();
+      return this.#active.get(request.fingerprint) ?? this.#create(request, args);
+    });
+  }
+
+  /** Whether this very call is before a person, or has their answer. */
+  isActive(fingerprint: string): boolean {
+    return this.#active.get(fingerprint) !== undefined;
+  }
+
+  /** Whether the caller has any call to this tool that could still be approved or run. */
+  hasUnused(callerId: string, tool: string): boolean {
+    const open = this.#active.of(callerId);
+    return open !== undefined && [...open].some((approval) => approval.tool === tool && couldRun(approval));
+  }
+
+  /** Whether a person could still decide it. */
+  isPending(approval: ApprovalRow): boolean {
+    return approval.status === "pending" && !this.#isDue(approval);
+  }
+
+  /** Tells `listener` when the approval's status changes. Gives the function that stops that. */
+  watch(approval: ApprovalRow, listener: () => void): () => void {
+    const listeners = this.#waiters.get(approval) ?? new Set();
+    this.#waiters.set(approval, listeners.add(listener));
+    return () => listeners.delete(listener) && listeners.size === 0 && this.#waiters.delete(approval);
+  }
+
+  /** Has every held call told to come back. Its approval stays. */
+  endWaits(): void {
+    this.waitsEnded = true;
+    for (const listeners of this.#waiters.values()) for (const listener of listeners) listener();
+  }
+
+  /**
+   * Spends an approval, which `approver` may give now if it is still pending. Of all who try, one is told yes.
+   * `check` runs in turn, and what it throws spends nothing.
+   */
+  claim(approval: ApprovalRow, check: () => void, approver: () => string | undefined): Promise<boolean> {
+    return this.#changes.run(async () => {
+      await this.#expire();
+      const by = approval.status === "pending" ? approver() : undefined;
+      if (approval.status !== "approved" && !by) return false;
+      check();
+      await this.#change(approval, { status: "used", ...(by && { decided_by: by, decided_at: Date.now() }) });
+      await this.#supersede(approval, `the call ran under ${approval.id}`);
+      return true;
+    });
+  }
+
+  /** Spends the approvals of a call that is about to run without them, so that none can run it a second time. */
+  supersede(call: CallIdentity, reason: string): Promise<void> {
+    return this.#changes.run(() => this.#supersede(call, reason));
+  }
+
+  /** Cancels the approvals that `which` picks, of those that could still be given or used. */
+  cancel(which: (approval: ApprovalRow) => boolean, reason: string = CALLER_ENDED): Promise<void> {
+    return this.#changes.run(async () => {
+      for (const approval of this.#active.all())
+        if (couldRun(approval) && which(approval)) await this.#cancel(approval, reason);
+    });
+  }
+
+  /** The fingerprints of agents' calls that could still be approved or run. */
+  agentFingerprints(): string[] {
+    return this.#active
+      .all()
+      .filter(({ status, caller_id }) => status !== "denied" && caller_id.startsWith("agent:"))
+      .map(({ fingerprint }) => fingerprint);
+  }
+
+  /** Ends the approval of a call that nothing waits for any more. A denial stands. */
+  withdraw(fingerprint: string): Promise<void> {
+    return this.#changes.run(async () => {
+      const approval = this.#active.get(fingerprint);
+      if (approval && approval.status !== "denied")
+        await this.#end(approval, "cancelled", "was cancelled with its turn");
+    });
+  }
+
+  /** Notes that the caller has been told of a denial. */
+  denialDelivered(approval: ApprovalRow): Promise<void> {
+    return this.#changes.run(() =>
+      this.#change(approval, { expires_at: Math.min(approval.expires_at, Date.now() + DENIAL_REMEMBERED_MS) }),
+    );
+  }
+
+  decide(
+    id: string,
+    status: "approved" | "denied",
+    reason: string | undefined,
+    { principal, via }: Invocation,
+  ): Promise<Approval> {
+    return this.#changes.run(async () => {
+      await this.#expire();
+      const approval = this.#active.all().find((row) => row.id === id) ?? (await this.#read(id));
+      if (principal !== OPERATOR && (JSON.parse(approval.caused_by) as string[]).includes(principal.id)) {
+        throw new PosternError(
+          "forbidden",
+          `The key "${principal.name}" caused ${id}, so it can't decide it. Use another key, or the CLI on the gateway's host.`,
+        );
+      }
+      // An approval that has not been used yet can still be taken back.
+      if (approval.status !== "pending" && !(approval.status === "approved" && status === "denied")) {
+        const decider = approval.decided_by ? `; it was decided by ${approval.decided_by}` : "";
+        throw new PosternError(
+          "conflict",
+          `${id} is already ${approval.status}${decider}${approval.reason ? `: ${approval.reason}` : "."}`,
+        );
+      }
+      const detail = `${status} ${id} for ${approval.caller}${reason ? `: ${reason}` : ""}`;
+      await this.#options.audit.record({
+        ...subjectOf(approval),
+        principal,
+        via,
+        status: status === "approved" ? "ok" : "denied",
+        detail,
+      });
+      const decided_at = Date.now();
+      const expires_at = decided_at + this.#options.limits.approval_timeout;
+      await this.#change(approval, {
+        status,
+        decided_by: principal.name,
+        decided_at,
+        reason: reason ?? null,
+        expires_at,
+      });
+      return this.#read(id);
+    });
+  }
+
+  async get(id: string): Promise<Approval> {
+    await this.#expireDue();
+    return this.#read(id);
+  }
+
+  /** Newest first. */
+  async list(status: ApprovalRow["status"] | undefined, limit: number): Promise<Approval[]> {
+    await this.#expireDue();
+    const all = this.#options.db.selectFrom("approvals").selectAll().orderBy("created_at", "desc").limit(limit);
+    return (await (status ? all.where("status", "=", status) : all).execute()).map((row) => this.#unsealed(row));
+  }
+
+  close(): Promise<void> {
+    clearInterval(this.#sweeper);
+    return this.#changes.idle();
+  }
+
+  async #read(id: string): Promise<Approval> {
+    const row = await this.#options.db.selectFrom("approvals").selectAll().where("id", "=", id).executeTakeFirst();
+    if (!row) throw new PosternError("not_found", `There is no approval "${id}".`);
+    return this.#unsealed(row);
+  }
+
+  #unsealed({ sealed_arguments, ...row }: ApprovalRow & { sealed_arguments: string }): Approval {
+    return { ...row, arguments: Json.trusted(this.#options.vault.unseal(sealed_arguments, sealContextOf(row.id))) };
+  }
+
+  async #create(request: ApprovalRequest, args: Json): Promise<ApprovalRow> {
+    const { db, vault, limits, onPending } = this.#options;
+    const waiting = [...(this.#active.of(request.caller_id) ?? [])].filter(({ status }) => status === "pending");
+    if (waiting.length >= limits.approvals_per_key) {
+      const message = `"${request.caller}" already has ${waiting.length} calls waiting for approval (limits.approvals_per_key).`;
+      throw new PosternError("rate_limited", message, { retryAfterSeconds: 60 });
+    }
+    if (Buffer.byteLength(args.text) > limits.approval_size) {
+      throw new PosternError(
+        "too_large",
+        `This call needs approval, but its arguments are larger than limits.approval_size (${limits.approval_size} bytes).`,
+      );
+    }
+    const created_at = Date.now();
+    const undecided = { status: "pending", decided_by: null, decided_at: null, reason: null } as const;
+    const approval: ApprovalRow = {
+      ...request,
+      ...undecided,
+      id: `apr_${randomBytes(6).toString("hex")}`,
+      created_at,
+      expires_at: created_at + limits.approval_timeout,
+    };
+    // As the approval is bound to them: no padding or escape can hide anything from whoever reads them.
+    const sealed_arguments = await vault.seal(canonical(args), sealContextOf(approval.id));
+    await db
+      .insertInto("approvals")
+      .values({ ...approval, sealed_arguments })
+      .execute();
+    this.#active.add(approval);
+    onPending(approval);
+    return approval;
+  }
+
+  async #change(approval: ApprovalRow, changes: Partial<ApprovalRow>): Promise<void> {
+    // The database may have taken the lock away, and another replica spent the approval since.
+    const asKnown = this.#options.db
+      .updateTable("approvals")
+      .where("id", "=", approval.id)
+      .where("status", "=", approval.status);
+    if (!(await asKnown.set(changes).executeTakeFirst()).numUpdatedRows)
+      throw new PosternError("unavailable", `${approval.id} was changed by another replica meanwhile. Try again.`);
+    this.#apply(approval, changes);
+  }
+
+  #apply(approval: ApprovalRow, changes: Partial<ApprovalRow>): void {
+    const { status } = approval;
+    Object.assign(approval, changes);
+    if (approval.status === status) return;
+    const isSpent = ["used", "expired", "cancelled"].includes(approval.status);
+    if (isSpent) this.#active.delete(approval);
+    // The newest first, since an older waiter's client is the more likely to have given up.
+    for (const listener of [...(this.#waiters.get(approval) ?? [])].reverse()) listener();
+  }
+
+  async #load(ids: readonly string[] | undefined): Promise<void> {
+    const held = new Map(this.#active.all().map((approval) => [approval.id, approval]));
+    const rows = await this.#options.db
+      .selectFrom("approvals")
+      .select(APPROVAL_COLUMNS)
+      .where((is) => {
+        if (ids) return is("id", "in", ids);
+        const stands = is("status", "=", "denied").and("expires_at", ">", Date.now());
+        return is.or([is("status", "in", ["pending", "approved"]), stands, is("id", "in", [...held.keys()])]);
+      })
+      .orderBy("created_at")
+      .execute();
+    for (const row of rows) {
+      const known = held.get(row.id);
+      const stands = row.status === "denied" && row.expires_at > Date.now();
+      if (known) this.#apply(known, row);
+      else if (stands || couldRun(row)) this.#active.add(row);
+    }
+  }
+
+  #isDue(approval: ApprovalRow): boolean {
+    return approval.expires_at <= Date.now() || (couldRun(approval) && this.#options.hasEnded(approval.caller_id));
+  }
+
+  async #expireDue(): Promise<void> {
+    if (this.#active.all().some((approval) => this.#isDue(approval))) await this.#changes.run(() => this.#expire());
+  }
+
+  /** Ends the approvals whose time is up or whose caller has gone. Whatever shows or decides one does this first. */
+  async #expire(): Promise<void> {
+    for (const approval of this.#active.all()) {
+      if (!this.#isDue(approval)) continue;
+      if (approval.status === "denied") this.#active.delete(approval);
+      else if (approval.expires_at <= Date.now()) await this.#end(approval, "expired", "expired");
+      else await this.#cancel(approval, CALLER_ENDED);
+    }
+  }
+
+  #cancel(approval: ApprovalRow, reason: string): Promise<void> {
+    return this.#end(approval, "cancelled", "was cancelled", reason);
+  }
+
+  async #supersede({ caller_id, fingerprint, call_digest }: CallIdentity, reason: string): Promise<void> {
+    for (const approval of [...(this.#active.of(caller_id) ?? [])]) {
+      const isSameCall = approval.fingerprint === fingerprint || (call_digest && approval.call_digest === call_digest);
+      if (isSameCall && couldRun(approval)) await this.#end(approval, "used", "was closed", reason);
+    }
+  }
+
+  async #end(
+    approval: ApprovalRow,
+    status: "expired" | "cancelled" | "used",
+    how: string,
+    reason?: string,
+  ): Promise<void> {
+    await this.#options.audit.record({
+      ...subjectOf(approval),
+      principal: undefined,
+      via: approval.source,
+      status: "cancelled",
+      detail: `${approval.id} for ${approval.caller} ${how} while ${approval.status}${reason ? `: ${reason}` : ""}`,
+    });
+    await this.#change(approval, { status, ...(reason && { reason }) });
+  }
+
+  async #prune(): Promise<void> {
+    if (Date.now() - this.#prunedAt < 3_600_000) return;
+    this.#prunedAt = Date.now();
+    await this.#options.db
+      .deleteFrom("approvals")
+      .where("expires_at", "<", Date.now() - this.#options.limits.audit_retention)
+      .execute();
+  }
+}
+
+function subjectOf({ tool, server }: ApprovalRow): { category: "approval"; name: string; server: string | undefined } {
+  return { category: "approval", name: tool, server: server ?? undefined };
+}

@@ -1,0 +1,59 @@
+import { hasScope, type Principal } from "@postern/core";
+import type { Run } from "../runs/runs.js";
+import type { Response, Sample, Task } from "../schemas.js";
+import { MASK, type Mask } from "./masking.js";
+
+const STRING_OR_SPACE = /"[^"\\]*(?:\\.[^"\\]*)*"?|\s+/gs;
+const TIMESTAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)/g;
+const CLOCK_SKEW_MS = 60_000;
+
+/** Whether figures that could be matched to responses are kept from this key. One that can start runs knows the sides. */
+export const isBlindTo = ({ status }: Run, principal: Principal): boolean =>
+  status !== "closed" && !hasScope(principal, "eval:run");
+
+/** Each provider spaces and escapes its JSON in a way of its own. */
+function normalisedJson(json: string): string {
+  return json.replace(STRING_OR_SPACE, (token) => {
+    if (!token.startsWith('"')) return "";
+    try {
+      return JSON.stringify(JSON.parse(token));
+    } catch {
+      return token;
+    }
+  });
+}
+
+// What a judge sees is built field by field, so that nothing added to a sample or a task can reach it unawares.
+
+/** `took` is when the sample ran. A time within it, as a clock tool gives, would say which side was quicker. */
+export function blindResponse(
+  { response, tool_trace, identifyingStrings = [] }: Response & Pick<Sample, "identifyingStrings">,
+  maskNames: Mask,
+  took: { from: number; to: number },
+): Response {
+  const isDuringSample = (time: number): boolean => time > took.from - CLOCK_SKEW_MS && time < took.to + CLOCK_SKEW_MS;
+  const mask: Mask = (text) =>
+    maskNames(
+      identifyingStrings
+        .reduce((rest, each) => rest.replaceAll(each, MASK), text)
+        .replace(TIMESTAMP, (time) => (isDuringSample(Date.parse(time)) ? MASK : time)),
+    );
+  return {
+    response: mask(response).trim(),
+    tool_trace: tool_trace.map((call) => ({
+      tool: mask(call.tool),
+      arguments: mask(normalisedJson(call.arguments)),
+      outcome: call.outcome,
+      result: mask(call.result),
+    })),
+  };
+}
+
+export function blindTask({ prompt, category, notes, history }: Task, mask: Mask): Task {
+  return {
+    prompt: mask(prompt),
+    category: mask(category),
+    notes: mask(notes),
+    history: history.map(({ role, content }) => ({ role, content: mask(content) })),
+  };
+}

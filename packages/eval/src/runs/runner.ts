@@ -1,0 +1,158 @@
+import { hasScope, type Logger, PosternError, type Principal } from "@postern/core";
+import type { Store } from "@postern/store";
+import type { Judging } from "../judging/judging.js";
+import type { Run, RunRequest } from "./runs.js";
+import { Sampling, type SamplingOptions } from "./sampling.js";
+
+export interface RunnerOptions extends SamplingOptions {
+  store: Store;
+  judging: Judging;
+  logger: Logger;
+  /** Throws while nothing may run. */
+  checkOpen(): void;
+}
+
+const SHUTDOWN = new PosternError("cancelled", "The gateway is shutting down.");
+const CHANGES = "eval runs";
+const STOP = "stop eval run";
+const LEFT = "eval runs left";
+
+/** Held by the one replica that is sampling a run. */
+const lockOf = (id: number): string => `eval run ${id}`;
+
+/** Moves runs from one status to the next. Only a run's owner, or an administrator, may. */
+export class Runner {
+  readonly #options: RunnerOptions;
+  readonly #active = new Map<number, { sampling: Sampling; ended: Promise<void> }>();
+  #closed = false;
+
+  constructor(options: RunnerOptions) {
+    this.#options = options;
+    options.store.peers?.on<[number, string]>(STOP, ([id, note]) =>
+      this.#halt(id, new PosternError("cancelled", note)),
+    );
+  }
+
+  /** Goes on with the runs that were sampling when their gateway stopped: now, and whenever a replica does. */
+  async start(): Promise<void> {
+    const { store, runs } = this.#options;
+    const takeOver = (): Promise<void> =>
+      store.locks.with(CHANGES, async () => {
+        for (const { id } of await runs.list({}, ["running"])) await this.#sample(id);
+      });
+    await takeOver();
+    store.onReplicaLost(takeOver);
+    store.peers?.on(LEFT, async () => {
+      await store.catchUp();
+      await takeOver();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    const left = [...this.#active.keys()];
+    await Promise.all(left.map((id) => this.#halt(id, SHUTDOWN)));
+    // Should this not reach them, the others find the runs once they notice who has gone.
+    if (left.length > 0) await this.#options.store.peers?.tell(LEFT, null).catch(() => {});
+  }
+
+  stopAll(reason: PosternError): void {
+    for (const { sampling } of this.#active.values()) sampling.stop(reason);
+  }
+
+  async begin(request: RunRequest, owner: Principal): Promise<Run> {
+    this.#options.checkOpen();
+    const run = await this.#options.runs.create(request, owner);
+    await this.#options.store.locks.with(CHANGES, () => this.#sample(run.id));
+    return run;
+  }
+
+  /** Resolves once this process has stopped sampling the run, and has stored its status. */
+  async sampled(id: number): Promise<void> {
+    await this.#active.get(id)?.ended;
+  }
+
+  stop(id: number, principal: Principal): Promise<void> {
+    return this.#change(id, principal, ["running"], () => this.#stop(id, principal));
+  }
+
+  resume(id: number, principal: Principal): Promise<void> {
+    return this.#change(id, principal, ["stopped"], async () => {
+      this.#options.checkOpen();
+      await this.#options.runs.update(id, { status: "running", note: null });
+      // Its last sampler may have stored its status, and not yet let go.
+      await this.#options.store.locks.with(lockOf(id), () => {});
+      await this.#sample(id);
+    });
+  }
+
+  /** Seals the verdicts as they are. */
+  closeJudging(id: number, principal: Principal): Promise<void> {
+    return this.#change(id, principal, ["stopped", "judging"], () =>
+      this.#options.runs.update(id, { status: "closed" }),
+    );
+  }
+
+  delete(id: number, principal: Principal): Promise<void> {
+    return this.#change(id, principal, ["stopped", "judging", "closed"], () => this.#options.runs.erase(id));
+  }
+
+  #change(id: number, principal: Principal, from: Run["status"][], change: () => Promise<void>): Promise<void> {
+    return this.#options.store.locks.with(CHANGES, async () => {
+      const run = await this.#options.runs.get(id, principal);
+      if (run.owner_id !== principal.id && !hasScope(principal, "admin"))
+        throw new PosternError("forbidden", `Run ${id} belongs to "${run.owner}".`);
+      if (!from.includes(run.status))
+        throw new PosternError(
+          "conflict",
+          `Run ${id} is ${run.status}, and this needs one that is ${from.join(" or ")}.`,
+        );
+      await change();
+    });
+  }
+
+  /** With the gateway stopped nothing is sampling, and there is only the status to change. */
+  async #stop(id: number, { name }: Principal): Promise<void> {
+    const { store, runs } = this.#options;
+    const note = `Stopped by ${name}.`;
+    await Promise.all([this.#halt(id, new PosternError("cancelled", note)), store.peers?.askAll(STOP, [id, note])]);
+    if ((await runs.get(id, {})).status === "running") await runs.update(id, { status: "stopped", note });
+  }
+
+  #halt(id: number, reason: PosternError): Promise<void> | undefined {
+    const active = this.#active.get(id);
+    active?.sampling.stop(reason);
+    return active?.ended;
+  }
+
+  /** Begins to sample a run, unless someone is already. */
+  async #sample(id: number): Promise<void> {
+    const { store, runs, judging, logger } = this.#options;
+    const lock = await store.locks.tryTake(lockOf(id));
+    if (!lock) return;
+    const run = await runs.get(id, {}).catch((error) => lock.release().then(() => Promise.reject(error)));
+    if (this.#closed || run.status !== "running") return lock.release();
+    const sampling = new Sampling(this.#options, run);
+    // The run stays as it is, for whoever next gets the lock.
+    lock.lost.onCancel(() => sampling.stop(SHUTDOWN));
+    const ended = sampling
+      .run()
+      .then(
+        async (ending) => {
+          await runs.update(run.id, {
+            status: "judging",
+            note: ending === "capped" ? "It reached its spend cap." : null,
+          });
+          await judging.closeIfDone(run.id);
+        },
+        (reason) =>
+          reason === SHUTDOWN
+            ? undefined
+            : runs.update(run.id, { status: "stopped", note: PosternError.from(reason).message }),
+      )
+      .catch((err: unknown) => logger.error({ err, run: run.id }, "An eval run's status can't be stored"))
+      .finally(lock.release)
+      .finally(() => this.#active.get(run.id)?.sampling === sampling && this.#active.delete(run.id));
+    this.#active.set(run.id, { sampling, ended });
+  }
+}

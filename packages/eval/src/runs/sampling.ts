@@ -1,0 +1,140 @@
+import { randomInt } from "node:crypto";
+import { Cancellation, PosternError } from "@postern/core";
+import { blindResponse } from "../judging/blinding.js";
+import { type Mask, maskFor } from "../judging/masking.js";
+import type { Task } from "../schemas.js";
+import type { Subjects } from "../subjects.js";
+import type { Database } from "../tables.js";
+import { Budget } from "./budget.js";
+import { positionOf, type Run, type Runs } from "./runs.js";
+
+export interface SamplingOptions {
+  db: Database;
+  runs: Runs;
+  subjects: Subjects;
+  /** Whether that principal may still run evals of the agent. */
+  isLive(principalId: string, agent: string): boolean;
+}
+
+const SIDES = ["baseline", "candidate"] as const;
+
+type Side = (typeof SIDES)[number];
+
+/**
+ * Takes the samples that one run still lacks. Each pair has a baseline sample of its own: one shared between
+ * candidates would be known to a judge as the response that keeps coming back.
+ */
+export class Sampling {
+  readonly #options: SamplingOptions;
+  readonly #run: Run;
+  readonly #budget: Budget;
+  readonly #mask: Mask;
+  readonly #inFlight = new Map<Promise<void>, Cancellation>();
+  #stoppedBy: PosternError | undefined;
+  #tasks: Task[] = [];
+  #setups: unknown[] = [];
+
+  constructor(options: SamplingOptions, run: Run) {
+    this.#options = options;
+    this.#run = run;
+    this.#mask = maskFor(run.plan.variants);
+    this.#budget = new Budget(run.plan.cap, { usd: run.spent_usd, tokens: run.spent_tokens }, run.plan.sampleCap);
+  }
+
+  stop(reason: PosternError): void {
+    this.#stoppedBy ??= reason;
+    for (const cancellation of this.#inFlight.values()) cancellation.cancel(reason);
+  }
+
+  /** Rejects with the reason, if it was stopped. Nothing is left in flight either way. */
+  async run(): Promise<"finished" | "capped"> {
+    const { db, runs, isLive } = this.#options;
+    const { id, plan, pairs_planned, owner, owner_id } = this.#run;
+    this.#tasks = await runs.frozen(id, "task");
+    this.#setups = await runs.frozen(id, "setup");
+    const stored = await db
+      .selectFrom("eval_samples")
+      .select(["pair", "side", "tokens", "cost_usd"])
+      .where("run_id", "=", id)
+      .execute();
+    for (const { tokens, cost_usd } of stored) this.#budget.expect({ usd: cost_usd ?? 0, tokens });
+    const taken = new Set(stored.map(({ pair, side }) => `${pair} ${side}`));
+
+    let pair = 0;
+    for (let begun = 0; pair < pairs_planned; pair++) {
+      const sides = SIDES.filter((side) => !taken.has(`${pair} ${side}`));
+      if (sides.length === 0) continue;
+      // Each candidate's first pair runs alone, to learn what a sample costs.
+      const max = begun++ < plan.variants.length ? 1 : plan.concurrency;
+      const fits = (): boolean => this.#inFlight.size < max && this.#budget.covers(this.#inFlight.size + 1);
+      while (this.#inFlight.size > 0 && !fits()) await Promise.race(this.#inFlight.keys());
+      if (!isLive(owner_id, this.#run.agent))
+        this.stop(new PosternError("cancelled", `The key "${owner}" no longer works.`));
+      if (this.#stoppedBy || !fits()) break;
+      // Whatever a tool counts or times must not tell the side that began first.
+      this.#begin(pair, randomInt(2) ? sides : sides.reverse());
+    }
+    await Promise.all(this.#inFlight.keys());
+    if (this.#stoppedBy) throw this.#stoppedBy;
+    return pair < pairs_planned ? "capped" : "finished";
+  }
+
+  #begin(pair: number, sides: Side[]): void {
+    const cancellation = new Cancellation();
+    const samples = sides.map((side) =>
+      this.#sample(pair, side, cancellation).catch((thrown) => this.stop(PosternError.from(thrown))),
+    );
+    const done: Promise<void> = Promise.all(samples).then(() => void this.#inFlight.delete(done));
+    this.#inFlight.set(done, cancellation);
+  }
+
+  async #sample(pair: number, side: Side, cancellation: Cancellation): Promise<void> {
+    const { id: run_id, plan, owner, owner_id } = this.#run;
+    const { variant, task } = positionOf(pair, plan);
+    const trial = { runId: run_id, owner: { id: owner_id, name: owner }, cap: plan.sampleCap, cancellation };
+    const from = Date.now();
+    const sample = await this.#options.subjects.run(
+      this.#setups[side === "baseline" ? 0 : variant],
+      this.#tasks[task] as Task,
+      trial,
+    );
+    const { failure, rounds, calls, rejected_calls, tokens, cost_usd, known_cost_usd, interruption } = sample;
+    this.#budget.pay({ usd: known_cost_usd, tokens });
+    const shown = JSON.stringify(blindResponse(sample, this.#mask, { from, to: Date.now() }));
+
+    await this.#options.db.transaction().execute(async (db) => {
+      const run = db.updateTable("eval_runs").where("id", "=", run_id);
+      await run
+        .set((is) => ({
+          spent_usd: is("spent_usd", "+", known_cost_usd),
+          spent_tokens: is("spent_tokens", "+", tokens),
+        }))
+        .execute();
+      if (interruption) return;
+      await db
+        .insertInto("eval_samples")
+        .values({ run_id, pair, side, failure, rounds, calls, rejected_calls, tokens, cost_usd, shown })
+        .execute();
+      const both = await db
+        .selectFrom("eval_samples")
+        .select("failure")
+        .where("run_id", "=", run_id)
+        .where("pair", "=", pair)
+        .execute();
+      if (both.length < SIDES.length) return;
+      await run.set((is) => ({ pairs_sampled: is("pairs_sampled", "+", 1) })).execute();
+      if (both.every((each) => each.failure === null))
+        await db
+          .insertInto("eval_items")
+          .values(SIDES.map((first) => ({ id: randomInt(1, 2 ** 48), run_id, pair, first })))
+          .execute();
+    });
+    if (interruption) throw interruption;
+    // A failed request has no price either, but says nothing about the replies to come.
+    if (plan.needsPrices && failure === null && cost_usd === null && known_cost_usd === 0)
+      throw new PosternError(
+        "conflict",
+        "Its cap in dollars can't be enforced: a provider reported neither tokens nor cost. Start a run that is capped with max_tokens alone.",
+      );
+  }
+}

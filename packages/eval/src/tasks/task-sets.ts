@@ -1,0 +1,72 @@
+import { mayUseAgent, PosternError, type Principal, suggest } from "@postern/core";
+import type { Task } from "../schemas.js";
+import type { Subjects } from "../subjects.js";
+import type { Database, Tables } from "../tables.js";
+import { identityOf, readTasks } from "./task-file.js";
+
+export type TaskSet = Omit<Tables["eval_task_sets"], "tasks">;
+
+/** Named sets of tasks. One that was drawn from an agent's conversations exists only for keys that may use the agent. */
+export class TaskSets {
+  readonly #db: Database;
+  readonly #subjects: Subjects;
+
+  constructor(db: Database, subjects: Subjects) {
+    this.#db = db;
+    this.#subjects = subjects;
+  }
+
+  async list(principal: Principal): Promise<TaskSet[]> {
+    const sets = await this.#db
+      .selectFrom("eval_task_sets")
+      .select(["name", "drawn_from", "size", "created_at"])
+      .orderBy("name")
+      .execute();
+    return sets.filter(({ drawn_from }) => drawn_from === null || mayUseAgent(principal, drawn_from));
+  }
+
+  async tasksOf(name: string, principal: Principal): Promise<Task[]> {
+    await this.#check(name, principal);
+    const { tasks } = await this.#db
+      .selectFrom("eval_task_sets")
+      .select("tasks")
+      .where("name", "=", name)
+      .executeTakeFirstOrThrow();
+    return JSON.parse(tasks);
+  }
+
+  import(name: string, file: string): Promise<TaskSet> {
+    return this.#create(name, readTasks(file), null);
+  }
+
+  async draw(name: string, agentName: string | undefined, limit: number, principal: Principal): Promise<TaskSet> {
+    const agent = this.#subjects.agentFor(agentName, principal);
+    const tasks = new Map((await this.#subjects.draw(agent, limit)).map((task) => [identityOf(task), task]));
+    if (tasks.size === 0)
+      throw new PosternError("not_found", `The agent "${agent}" has no conversations to draw from.`);
+    return this.#create(name, [...tasks.values()], agent);
+  }
+
+  /** Runs keep their own copies. */
+  async delete(name: string, principal: Principal): Promise<void> {
+    await this.#check(name, principal);
+    await this.#db.deleteFrom("eval_task_sets").where("name", "=", name).execute();
+  }
+
+  async #check(name: string, principal: Principal): Promise<void> {
+    const names = (await this.list(principal)).map((set) => set.name);
+    if (!names.includes(name))
+      throw new PosternError("not_found", `There is no task set "${name}".${suggest(name, names)}`);
+  }
+
+  async #create(name: string, tasks: Task[], drawn_from: string | null): Promise<TaskSet> {
+    const set = { name, drawn_from, size: tasks.length, created_at: Date.now() };
+    const { numInsertedOrUpdatedRows } = await this.#db
+      .insertInto("eval_task_sets")
+      .values({ ...set, tasks: JSON.stringify(tasks) })
+      .onConflict((conflict) => conflict.doNothing())
+      .executeTakeFirst();
+    if (!numInsertedOrUpdatedRows) throw new PosternError("conflict", `There is already a task set "${name}".`);
+    return set;
+  }
+}
