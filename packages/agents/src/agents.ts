@@ -94,6 +94,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     stopRuns: (name, how) => chats.stopRunsOf(name, how),
   });
   const scheduler: Scheduler = new Scheduler({ ...options, db, schedules, chats, channels });
+  await schedules.table.reload();
 
   const agents: Agents = {
     ...turnServices,

@@ -80,8 +80,8 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
   const closed = new AbortController();
   const rules = await Rules.open(store, db, options.config);
   const taints = await TaintTracker.open({ ...options, db });
-  const stop = await EmergencyStop.open(store, db);
-  const pins = await Pins.open({ ...options, db, onChange: options.onPinsChange });
+  const stop = await EmergencyStop.open(store);
+  const pins = await Pins.open({ ...options, onChange: options.onPinsChange });
   const queue: ApprovalQueue = await ApprovalQueue.open({
     ...options,
     db,

@@ -1,31 +1,39 @@
 import { isoTime, type Peers, PosternError, type Principal } from "@postern/core";
-import type { Mirror, Store } from "@postern/store";
-import type { Database, Tables } from "./tables.js";
+import { type Store, TableCache } from "@postern/store";
+import { APPROVAL_SCHEMA, type Tables } from "./tables.js";
 
 type Stop = Tables["emergency_stop"];
 
+const ONLY_ROW = "1";
 const PULLED = "emergency stop";
 
 /** While it is pulled, nothing runs; administration goes on. It outlasts a restart. */
 export class EmergencyStop {
-  current: Stop | undefined;
-  readonly #db: Database;
-  readonly #mirror: Mirror;
+  readonly #table: TableCache<Stop, Stop>;
   readonly #peers: Peers | undefined;
   readonly #listeners = new Set<(reason: PosternError) => void>();
-  #unsaved = false;
 
-  static async open(store: Store, db: Database): Promise<EmergencyStop> {
-    const stop = new EmergencyStop(store, db);
-    await stop.#mirror.reload();
+  static async open(store: Store): Promise<EmergencyStop> {
+    const stop = new EmergencyStop(store);
+    await stop.#table.reload();
     return stop;
   }
 
-  private constructor(store: Store, db: Database) {
-    this.#db = db;
-    this.#mirror = store.mirror(["emergency_stop"], () => this.#load());
+  private constructor(store: Store) {
+    this.#table = new TableCache({
+      store,
+      schema: APPROVAL_SCHEMA,
+      table: "emergency_stop",
+      key: "id",
+      decode: (row) => row,
+      onChange: () => this.current && this.#cancelRunning(),
+    });
     this.#peers = store.peers;
-    store.peers?.on(PULLED, () => this.#mirror.reload());
+    store.peers?.on(PULLED, () => this.#table.reload());
+  }
+
+  get current(): Stop | undefined {
+    return this.#table.get(ONLY_ROW);
   }
 
   /** Tells `listener` to cancel whatever it has running. */
@@ -44,38 +52,26 @@ export class EmergencyStop {
 
   /** Takes effect before it is stored, and holds even if it can't be. Resolves once every replica has stopped. */
   async pull(by: Principal, reason: string | undefined): Promise<void> {
-    await this.#mirror.run(async () => {
-      const stop = this.current ?? { id: 1, stopped_at: Date.now(), stopped_by: by.name, reason: reason ?? null };
-      this.#unsaved = true;
-      this.#halt(stop);
-      await this.#db
-        .insertInto("emergency_stop")
-        .values(stop)
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
-      this.#unsaved = false;
+    await this.#table.run(() => {
+      const stop = this.current ?? {
+        id: Number(ONLY_ROW),
+        stopped_at: Date.now(),
+        stopped_by: by.name,
+        reason: reason ?? null,
+      };
+      this.#table.set(ONLY_ROW, stop);
+      return this.#table.save(stop, stop);
     });
-    // Else a stop that is ended at once could pass a replica by.
+    // Wait for the other replicas: they could miss a stop that is released straight away.
     await this.#peers?.askAll(PULLED);
   }
 
   release(): Promise<void> {
-    return this.#mirror.run(async () => {
-      await this.#db.deleteFrom("emergency_stop").execute();
-      [this.current, this.#unsaved] = [undefined, false];
-    });
+    return this.#table.run(() => this.#table.remove(ONLY_ROW));
   }
 
-  #halt(stop: Stop): void {
-    this.current = stop;
+  #cancelRunning(): void {
     const cancelled = new PosternError("halted", "An emergency stop cancelled the call. It may have had an effect.");
     for (const listener of this.#listeners) listener(cancelled);
-  }
-
-  async #load(): Promise<void> {
-    const stored = await this.#db.selectFrom("emergency_stop").selectAll().executeTakeFirst();
-    this.#unsaved &&= !stored;
-    if (stored) this.#halt(stored);
-    else if (!this.#unsaved) this.current = undefined;
   }
 }

@@ -27,7 +27,7 @@ export interface ApprovalRow {
   reason: string | null;
 }
 
-interface RuleRow {
+export interface RuleRow {
   id: string;
   caller: string;
   /** Patterns, as JSON. */

@@ -86,7 +86,7 @@ export const scheduleOperations = [
     mcp: "schedule_list",
     cli: { columns: ["name", "schedule", "timezone", "agent", "enabled", "next_run", "last_status"] },
     async handler({ agent }, { agents }, { principal }) {
-      const rows = await agents.schedules.list(
+      const rows = agents.schedules.list(
         agent === undefined ? principal : { agents: [agents.get(agent, principal).name] },
       );
       return { schedules: await Promise.all(rows.map((row) => viewOf(row, agents))) };
@@ -135,8 +135,7 @@ export const scheduleOperations = [
     output: runView,
     http: { method: "POST", path: "/api/v1/schedules/{name}/runs", status: 201 },
     live: true,
-    handler: async ({ name }, { agents }, { principal }) =>
-      runViewOf(await agents.scheduler.runNow(await agents.schedules.get(name, principal), principal)),
+    handler: async ({ name }, { agents }, { principal }) => runViewOf(await agents.scheduler.runNow(name, principal)),
   }),
   defineOperation({
     name: "schedules.runs",
@@ -147,7 +146,7 @@ export const scheduleOperations = [
     output: z.object({ runs: z.array(runView) }),
     http: { method: "GET", path: "/api/v1/schedules/{name}/runs" },
     handler: async ({ name, limit }, { agents: { schedules } }, { principal }) => ({
-      runs: (await schedules.runs(await schedules.get(name, principal), limit)).map(runViewOf),
+      runs: (await schedules.runs(schedules.get(name, principal), limit)).map(runViewOf),
     }),
   }),
   defineOperation({

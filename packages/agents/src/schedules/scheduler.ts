@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { type Auditor, type Logger, PosternError } from "@postern/core";
+import { type Auditor, type Logger, PosternError, type Principal } from "@postern/core";
 import type { Store } from "@postern/store";
 import type { Channels } from "../channels.js";
 import { newConversationId, type TurnQueue } from "../conversations/turn-queue.js";
 import type { Database, RunRow, ScheduleRow } from "../tables.js";
 import { nextTime } from "./next-time.js";
-import type { Schedules } from "./schedules.js";
+import { checkMaySpeak, type Schedules } from "./schedules.js";
 
 export interface SchedulerOptions {
   store: Store;
@@ -50,7 +50,7 @@ export class Scheduler {
 
   /** Marks the runs that a gateway left unfinished. */
   async endInterrupted(): Promise<void> {
-    await this.#options.schedules.changes.run(() => this.#isRunning(undefined));
+    await this.#options.schedules.table.run(() => this.#isRunning(undefined));
   }
 
   /** Looks again at what is due. */
@@ -63,16 +63,16 @@ export class Scheduler {
     };
     const fire = async (): Promise<void> => {
       await this.#options.store.catchUp();
-      await this.#options.schedules.changes.run(() => this.#fireDue());
+      await this.#options.schedules.table.run(() => this.#fireDue());
     };
     this.#timer = setTimeout(() => fire().catch(failed), ms).unref();
   }
 
-  runNow(schedule: ScheduleRow, by: { id: string; name: string }): Promise<RunRow> {
-    return this.#options.schedules.changes.run(async () => {
+  runNow(name: string, by: Principal): Promise<RunRow> {
+    return this.#options.schedules.table.run(async () => {
+      const schedule = this.#options.schedules.get(name, by);
+      checkMaySpeak(schedule, by);
       this.#options.checkOpen();
-      // It may have been deleted while this waited its turn.
-      await this.#options.schedules.get(schedule.name, {});
       if (await this.#isRunning(schedule.name))
         throw new PosternError("conflict", `"${schedule.name}" is already running.`);
       return this.#fire({ ...schedule, owner_id: by.id, owner: by.name }, "manual");
@@ -83,32 +83,37 @@ export class Scheduler {
   async stop(): Promise<void> {
     this.#startedAt = undefined;
     clearTimeout(this.#timer);
-    await this.#options.schedules.changes.idle();
+    await this.#options.schedules.table.idle();
     await Promise.all(this.#running);
   }
 
   async #fireDue(): Promise<void> {
-    const { db, checkOpen } = this.#options;
+    const { db, schedules, checkOpen } = this.#options;
     try {
       checkOpen();
     } catch {
       return this.wake(PAUSED_SLEEP_MS);
     }
     const now = Date.now();
-    for (const schedule of await db.selectFrom("schedules").selectAll().where("next_at", "<=", now).execute()) {
+    for (const schedule of schedules.table.values()) {
       if (this.#startedAt === undefined) return;
-      const due = schedule.next_at as number;
+      const due = schedule.next_at;
+      if (due === null || due > now) continue;
       // However many times were missed, the next is after now: one run catches up for all.
       const next_at = nextTime(schedule.schedule, schedule.timezone, now, due);
       const stillDue = db.updateTable("schedules").where("name", "=", schedule.name).where("next_at", "=", due);
-      if (!(await stillDue.set({ next_at }).executeTakeFirst()).numUpdatedRows) continue;
+      if (!(await stillDue.set({ next_at }).executeTakeFirst()).numUpdatedRows) {
+        // The lock was lost to another replica. Not awaited, since the reload queues behind this pass.
+        schedules.table.reload(schedule.name).catch(() => {});
+        continue;
+      }
+      schedules.table.apply({ ...schedule, next_at });
       await this.#fire(schedule, due < this.#startedAt || now - due > LATE_MS ? "catch-up" : "schedule");
     }
-    const { next } = await db
-      .selectFrom("schedules")
-      .select(({ fn }) => fn.min("next_at").as("next"))
-      .executeTakeFirstOrThrow();
-    this.wake(Math.max(0, Math.min((next ?? Number.POSITIVE_INFINITY) - Date.now(), MAX_SLEEP_MS)));
+    const next = schedules.table
+      .values()
+      .reduce((first, { next_at }) => Math.min(first, next_at ?? first), now + MAX_SLEEP_MS);
+    this.wake(Math.max(0, next - Date.now()));
   }
 
   /** Whether one schedule, or else any, has a run under way. A run that nobody holds was cut short, and is marked so. */

@@ -1,8 +1,8 @@
-import { mayUseAgent, PosternError, type Principal, suggest, TIERS } from "@postern/core";
-import type { Mirror, Store } from "@postern/store";
+import { hasScope, mayUseAgent, PosternError, type Principal, suggest, TIERS } from "@postern/core";
+import { type Store, TableCache } from "@postern/store";
 import type { Channels } from "../channels.js";
 import type { Roster } from "../roster.js";
-import type { Database, RunRow, ScheduleRow } from "../tables.js";
+import { AGENT_SCHEMA, type Database, type RunRow, type ScheduleRow } from "../tables.js";
 import { nextTime, splitZone } from "./next-time.js";
 
 export interface SchedulesOptions {
@@ -23,33 +23,46 @@ export type ScheduleFields = { [Field in Settable]?: ScheduleRow[Field] | undefi
   enabled?: boolean | undefined;
 };
 
+/** An isolated run only delivers its reply to the channel. A shared one reads and extends the channel's conversation. */
+export const speaksInChannel = ({ channel, session_mode }: ScheduleRow): boolean =>
+  channel !== null && session_mode === "shared";
+
+export function checkMaySpeak(schedule: ScheduleRow, principal: Principal): void {
+  if (!speaksInChannel(schedule) || hasScope(principal, "sessions:write")) return;
+  throw new PosternError(
+    "forbidden",
+    `The schedule "${schedule.name}" would speak in the conversation of the channel "${schedule.channel}", which needs the scope "sessions:write". With session_mode "isolated" it only delivers its replies there.`,
+  );
+}
+
 /** The stored schedules, and the record of their runs. */
 export class Schedules {
   readonly #options: SchedulesOptions;
   /** Shared with the scheduler, so that a schedule is never edited and fired at once. */
-  readonly changes: Mirror;
+  readonly table: TableCache<ScheduleRow, ScheduleRow>;
 
   constructor(options: SchedulesOptions) {
     this.#options = options;
-    this.changes = options.store.mirror(["schedules"], async () => options.onChange());
+    this.table = new TableCache({
+      store: options.store,
+      schema: AGENT_SCHEMA,
+      table: "schedules",
+      key: "name",
+      decode: (row) => row,
+      onChange: options.onChange,
+    });
   }
 
-  async list(principal: Pick<Principal, "agents">): Promise<ScheduleRow[]> {
-    const rows = await this.#options.db.selectFrom("schedules").selectAll().orderBy("name").execute();
-    return rows.filter(({ agent }) => mayUseAgent(principal, agent));
+  list(principal: Pick<Principal, "agents">): ScheduleRow[] {
+    const usable = this.table.values().filter(({ agent }) => mayUseAgent(principal, agent));
+    return usable.sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  async get(name: string, principal: Pick<Principal, "agents">): Promise<ScheduleRow> {
-    const all = await this.list(principal);
-    const row = all.find((each) => each.name === name);
-    if (row) return row;
-    throw new PosternError(
-      "not_found",
-      `There is no schedule "${name}".${suggest(
-        name,
-        all.map((each) => each.name),
-      )}`,
-    );
+  get(name: string, principal: Pick<Principal, "agents">): ScheduleRow {
+    const row = this.table.get(name);
+    if (row && mayUseAgent(principal, row.agent)) return row;
+    const names = this.list(principal).map((each) => each.name);
+    throw new PosternError("not_found", `There is no schedule "${name}".${suggest(name, names)}`);
   }
 
   /** Newest first. */
@@ -65,10 +78,9 @@ export class Schedules {
   }
 
   create(name: string, fields: ScheduleFields & { schedule: string }, principal: Principal): Promise<ScheduleRow> {
-    return this.changes.run(async () => {
+    return this.table.run(async () => {
       const { roster, channels } = this.#options;
-      if ((await this.list({})).some((row) => row.name === name))
-        throw new PosternError("conflict", `There is already a schedule "${name}".`);
+      if (this.table.get(name)) throw new PosternError("conflict", `There is already a schedule "${name}".`);
       const agent = roster.get(
         fields.agent ?? (fields.channel ? channels.get(fields.channel, principal).agent : undefined),
         principal,
@@ -93,8 +105,8 @@ export class Schedules {
   }
 
   update(name: string, fields: ScheduleFields, principal: Principal): Promise<ScheduleRow> {
-    return this.changes.run(async () => {
-      const before = await this.get(name, principal);
+    return this.table.run(async () => {
+      const before = this.get(name, principal);
       const row = await this.#save(before, fields, principal);
       if (before.enabled && !row.enabled) await this.#options.stopRuns(name, "disabled");
       return row;
@@ -102,12 +114,13 @@ export class Schedules {
   }
 
   remove(name: string, principal: Principal): Promise<void> {
-    return this.changes.run(async () => {
-      await this.get(name, principal);
+    return this.table.run(async () => {
+      this.get(name, principal);
       await this.#options.db.transaction().execute(async (db) => {
         await db.deleteFrom("schedules").where("name", "=", name).execute();
         await db.deleteFrom("schedule_runs").where("schedule", "=", name).execute();
       });
+      this.table.set(name, undefined);
       await this.#options.stopRuns(name, "deleted");
     });
   }
@@ -138,13 +151,7 @@ export class Schedules {
       throw new PosternError("invalid_input", `The schedule "${row.schedule}" would never be due.`);
     const retimed = row.schedule !== before.schedule || row.timezone !== before.timezone;
     row.next_at = row.enabled ? (retimed ? next : (before.next_at ?? next)) : null;
-    await this.#options.db
-      .insertInto("schedules")
-      .values(row)
-      .onConflict((conflict) => conflict.column("name").doUpdateSet(row))
-      .execute();
-    this.#options.onChange();
-    return row;
+    return this.table.save(row);
   }
 
   async #check(row: ScheduleRow, principal: Principal): Promise<void> {
@@ -160,6 +167,7 @@ export class Schedules {
     if (!row.channel) return;
     const channel = channels.get(row.channel, principal);
     row.channel = channel.name;
+    checkMaySpeak(row, principal);
     if (channel.agent !== agent.name)
       throw new PosternError("invalid_input", `The channel "${channel.name}" belongs to the agent "${channel.agent}".`);
   }

@@ -2,19 +2,20 @@ import { createHmac } from "node:crypto";
 import { type Logger, listed, PosternError, Serial } from "@postern/core";
 import type { Vault } from "@postern/credentials";
 import { canonical, Json, type JsonObject, type Listing } from "@postern/mcp-wire";
-import { among, type Mirror, type Store } from "@postern/store";
+import { type Store, TableCache } from "@postern/store";
 import type { PinnedListing, PinPolicy, UpstreamServer } from "@postern/tool-registry";
-import type { Database } from "../tables.js";
+import { APPROVAL_SCHEMA, type Tables } from "../tables.js";
 import { changeBetween } from "./definition-change.js";
 
 export interface PinsOptions {
   store: Store;
-  db: Database;
   vault: Vault;
   logger: Logger;
   isDeclared(server: string): boolean;
   onChange(): void;
 }
+
+type PinRow = Tables["tool_pins"];
 
 /** What was accepted of one server. */
 interface Pin extends Pick<Listing, "tools" | "instructions"> {
@@ -63,27 +64,33 @@ const sealContextOf = (server: string): string => `the pins of ${server}`;
 export class Pins implements PinPolicy {
   readonly #options: PinsOptions;
   /** As stored, or about to be. */
-  readonly #pins = new Map<string, Pin>();
+  readonly #pins: TableCache<PinRow, Pin>;
   readonly #vetted = new WeakMap<Listing, { pin: Pin | undefined; vetted: PinnedListing }>();
   /** For each server, the digest of the changes that were last logged. */
   readonly #logged = new Map<string, string>();
   /** The pin that this replica last held each of its servers to. It stands in if another replica deletes the stored one. */
   readonly #used = new Map<string, Pin>();
-  readonly #mirror: Mirror;
   /** Digests are keyed, since a definition may hold a secret that the diff leaves out. */
   readonly #digestKey: Buffer;
   readonly #writes = new Serial();
 
   static async open(options: PinsOptions): Promise<Pins> {
     const pins = new Pins(options);
-    await pins.#mirror.reload();
+    await pins.#pins.reload();
     return pins;
   }
 
   private constructor(options: PinsOptions) {
     this.#options = options;
     this.#digestKey = options.vault.keyFor("pin digests");
-    this.#mirror = options.store.mirror(["tool_pins"], (servers) => this.#load(servers));
+    this.#pins = new TableCache({
+      store: options.store,
+      schema: APPROVAL_SCHEMA,
+      table: "tool_pins",
+      key: "server",
+      decode: (row) => this.#unseal(row),
+      onChange: (_, cause) => cause === "load" && this.#used.size > 0 && options.onChange(),
+    });
   }
 
   vet(source: UpstreamServer, listing: Listing): PinnedListing {
@@ -148,7 +155,7 @@ export class Pins implements PinPolicy {
       const pin = this.#pinOf(source);
       if (!differs(pin)) return;
       const others = Object.entries(pin.shown).filter(([other]) => other !== viewer);
-      await this.#replace(source.id, {
+      await this.#save(source.id, {
         ...pin,
         shown: Object.fromEntries([...others, [viewer, digests]].slice(-MAX_VIEWERS)),
       });
@@ -165,7 +172,7 @@ export class Pins implements PinPolicy {
   }
 
   #serially<Result>(change: () => Promise<Result>): Promise<Result> {
-    return this.#writes.run(() => this.#mirror.run(change));
+    return this.#writes.run(() => this.#pins.run(change));
   }
 
   async #accept(source: UpstreamServer, { names, digest, viewer }: Acceptance): Promise<Change[]> {
@@ -195,7 +202,7 @@ export class Pins implements PinPolicy {
     const instructions = taken.some(({ current }) => !current.isObject)
       ? source.listing.instructions
       : pin.instructions;
-    await this.#replace(source.id, {
+    await this.#save(source.id, {
       ...pin,
       tools,
       instructions,
@@ -203,11 +210,6 @@ export class Pins implements PinPolicy {
     });
     this.#options.onChange();
     return taken;
-  }
-
-  async #replace(server: string, pin: Pin): Promise<void> {
-    await this.#store(server, pin);
-    this.#pins.set(server, pin);
   }
 
   /** Pins a server that is seen for the first time. A pin goes by the server's id, so it outlasts any edit. */
@@ -227,16 +229,15 @@ export class Pins implements PinPolicy {
     return [...(this.#options.store.peers ? this.#used : this.#pins).keys()];
   }
 
+  /** Sets or deletes a pin in memory at once, since listing can't wait, and in the database afterwards. */
   #setAndStoreLater(server: string, pin: Pin | undefined): Pin | undefined {
-    for (const pins of [this.#pins, this.#used]) {
-      if (pin) pins.set(server, pin);
-      else pins.delete(server);
-    }
+    this.#pins.set(server, pin);
+    if (pin) this.#used.set(server, pin);
+    else this.#used.delete(server);
     const store = async (): Promise<void> => {
-      const now = this.#pins.get(server);
-      // Another replica saw the server first, and its pin holds.
-      if (pin && now && now !== pin) return;
-      await this.#store(server, pin);
+      // Skipped if a later change has replaced this one, or another replica pinned the server first.
+      if (pin && this.#pins.get(server) === pin) await this.#save(server, pin);
+      else if (!pin && !this.#used.has(server)) await this.#pins.remove(server);
     };
     this.#serially(store).catch((err: unknown) =>
       this.#options.logger.error({ err, server }, "A pin could not be stored"),
@@ -244,32 +245,18 @@ export class Pins implements PinPolicy {
     return pin;
   }
 
-  async #store(server: string, pin: Pin | undefined): Promise<unknown> {
-    const { db, vault } = this.#options;
-    if (!pin) return db.deleteFrom("tool_pins").where("server", "=", server).execute();
+  async #save(server: string, pin: Pin): Promise<void> {
     const { text } = Json.of({ ...pin, tools: Object.fromEntries(pin.tools) });
-    const row = { server, sealed_pin: await vault.seal(text, sealContextOf(server)) };
-    return db
-      .insertInto("tool_pins")
-      .values(row)
-      .onConflict((conflict) => conflict.column("server").doUpdateSet(row))
-      .execute();
+    await this.#pins.save({ server, sealed_pin: await this.#options.vault.seal(text, sealContextOf(server)) }, pin);
   }
 
-  async #load(servers: readonly string[] | undefined): Promise<void> {
-    const { db, vault, onChange } = this.#options;
-    const rows = await among(db.selectFrom("tool_pins").selectAll(), "server", servers).execute();
-    const differs = this.#used.size > 0;
-    for (const server of servers ?? []) this.#pins.delete(server);
-    for (const { server, sealed_pin } of rows) {
-      const stored = Json.trusted<Omit<Pin, "tools">>(vault.unseal(sealed_pin, sealContextOf(server)));
-      this.#pins.set(server, {
-        shown: stored.get<Pin["shown"]>("shown")?.value ?? {},
-        declared: stored.get("declared")?.value === true,
-        instructions: stored.get<string>("instructions")?.value,
-        tools: stored.get("tools")?.members as Pin["tools"],
-      });
-    }
-    if (differs) onChange();
+  #unseal({ server, sealed_pin }: PinRow): Pin {
+    const stored = Json.trusted<Omit<Pin, "tools">>(this.#options.vault.unseal(sealed_pin, sealContextOf(server)));
+    return {
+      shown: stored.get<Pin["shown"]>("shown")?.value ?? {},
+      declared: stored.get("declared")?.value === true,
+      instructions: stored.get<string>("instructions")?.value,
+      tools: stored.get("tools")?.members as Pin["tools"],
+    };
   }
 }

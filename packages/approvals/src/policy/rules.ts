@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { matcherFor, PosternError } from "@postern/core";
 import type { Ending } from "@postern/scopes";
-import type { Mirror, Store } from "@postern/store";
+import { type Store, TableCache } from "@postern/store";
 import type { ApprovalsConfig } from "../config.js";
-import type { Database } from "../tables.js";
+import { APPROVAL_SCHEMA, type Database, type RuleRow } from "../tables.js";
 
 export interface Rule {
   id: string;
@@ -15,23 +15,32 @@ export interface Rule {
 
 /** Standing approvals, by caller and tool. */
 export class Rules {
-  readonly #db: Database;
   readonly #config: () => ApprovalsConfig;
-  readonly #mirror: Mirror;
+  readonly #stored: TableCache<RuleRow, Rule>;
   readonly #listeners = new Set<() => void>();
-  #stored: Rule[] = [];
 
   static async open(store: Store, db: Database, config: () => ApprovalsConfig): Promise<Rules> {
     await db.deleteFrom("approval_rules").where("expires_at", "<=", Date.now()).execute();
-    const rules = new Rules(store, db, config);
-    await rules.#mirror.reload();
+    const rules = new Rules(store, config);
+    await rules.#stored.reload();
     return rules;
   }
 
-  private constructor(store: Store, db: Database, config: () => ApprovalsConfig) {
-    this.#db = db;
+  private constructor(store: Store, config: () => ApprovalsConfig) {
     this.#config = config;
-    this.#mirror = store.mirror(["approval_rules"], () => this.#load());
+    this.#stored = new TableCache({
+      store,
+      schema: APPROVAL_SCHEMA,
+      table: "approval_rules",
+      key: "id",
+      decode: ({ tools, expires_at, ...row }) => ({
+        ...row,
+        source: "api",
+        tools: JSON.parse(tools),
+        expiresAt: expires_at,
+      }),
+      onChange: () => this.announce(),
+    });
   }
 
   /** Those in force. */
@@ -39,7 +48,11 @@ export class Rules {
     const declared = this.#config().auto_approve.map(
       (rule, at): Rule => ({ id: `config-${at + 1}`, source: "config", ...rule, expiresAt: null }),
     );
-    return [...declared, ...this.#stored.filter(({ expiresAt }) => expiresAt === null || expiresAt > Date.now())];
+    const stored = this.#stored.values().filter(({ expiresAt }) => expiresAt === null || expiresAt > Date.now());
+    return [
+      ...declared,
+      ...stored.sort((a, b) => ((a.caller === b.caller ? a.id < b.id : a.caller < b.caller) ? -1 : 1)),
+    ];
   }
 
   covering(caller: string, toolNames: readonly string[]): Rule | undefined {
@@ -61,13 +74,8 @@ export class Rules {
   async add(caller: string, tools: string[], expiresAt: number | null): Promise<Rule> {
     if (expiresAt !== null && expiresAt <= Date.now())
       throw new PosternError("invalid_input", "expires: that is in the past.");
-    const rule: Rule = { id: `rule_${randomBytes(4).toString("hex")}`, source: "api", caller, tools, expiresAt };
-    await this.#db
-      .insertInto("approval_rules")
-      .values({ id: rule.id, caller, tools: JSON.stringify(tools), expires_at: expiresAt })
-      .execute();
-    await this.#mirror.reload(rule.id);
-    return rule;
+    const id = `rule_${randomBytes(4).toString("hex")}`;
+    return this.#stored.save({ id, caller, tools: JSON.stringify(tools), expires_at: expiresAt });
   }
 
   /** Ends the stored rules that name exactly this caller, lest they cover a later one of that name. */
@@ -78,7 +86,7 @@ export class Rules {
         const rules = (transaction as Database).deleteFrom("approval_rules");
         ended = await rules.where("caller", "=", caller).returning("id").execute();
       },
-      committed: () => this.#mirror.reload().then(() => ended.map(({ id }) => id).sort()),
+      committed: () => this.#stored.reload().then(() => ended.map(({ id }) => id).sort()),
     };
   }
 
@@ -90,20 +98,7 @@ export class Rules {
         "conflict",
         `"${id}" is declared in postern.toml. Remove it there, then run: postern reload`,
       );
-    await this.#db.deleteFrom("approval_rules").where("id", "=", id).execute();
-    await this.#mirror.reload(id);
+    await this.#stored.remove(id);
     return rule;
-  }
-
-  async #load(): Promise<void> {
-    const rows = await this.#db.selectFrom("approval_rules").selectAll().orderBy("caller").orderBy("id").execute();
-    this.#stored = rows.map(({ id, caller, tools, expires_at }) => ({
-      id,
-      source: "api",
-      caller,
-      tools: JSON.parse(tools),
-      expiresAt: expires_at,
-    }));
-    this.announce();
   }
 }

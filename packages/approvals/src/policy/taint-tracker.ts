@@ -1,6 +1,6 @@
-import { among, type Store, type Write } from "@postern/store";
+import { type Store, TableCache, type Write } from "@postern/store";
 import type { Limits } from "../limits.js";
-import type { Database } from "../tables.js";
+import { APPROVAL_SCHEMA, type Database, type Tables } from "../tables.js";
 
 export interface TaintTrackerOptions {
   store: Store;
@@ -10,25 +10,33 @@ export interface TaintTrackerOptions {
   alongsideAudit(write: Write): void;
 }
 
-interface Taint {
-  marked_at: number;
-  tool: string;
-}
+type Taint = Tables["untrusted_marks"];
 
 /** Which keys have lately received content that may hold someone else's instructions. */
 export class TaintTracker {
   readonly #options: TaintTrackerOptions;
-  readonly #byHolder = new Map<string, Taint>();
+  readonly #byHolder: TableCache<Taint, Taint>;
   readonly #upsert: string;
 
   static async open(options: TaintTrackerOptions): Promise<TaintTracker> {
     const taints = new TaintTracker(options);
-    await options.store.mirror(["untrusted_marks"], (holders) => taints.#load(holders)).reload();
+    await taints.#byHolder.reload();
     return taints;
   }
 
   private constructor(options: TaintTrackerOptions) {
     this.#options = options;
+    this.#byHolder = new TableCache({
+      store: options.store,
+      schema: APPROVAL_SCHEMA,
+      table: "untrusted_marks",
+      key: "holder",
+      decode: (row, known) => (known && known.marked_at > row.marked_at ? known : row),
+      // A taint from while the database was unreachable is only in memory.
+      onFullLoad: () => {
+        for (const [, taint] of this.#byHolder.unsaved()) this.#store(taint);
+      },
+    });
     this.#upsert = options.db
       .insertInto("untrusted_marks")
       .values({ holder: "", marked_at: 0, tool: "" })
@@ -41,28 +49,18 @@ export class TaintTracker {
   }
 
   taint(holder: string, tool: string): void {
-    const taint = { marked_at: Date.now(), tool };
+    const taint = { holder, marked_at: Date.now(), tool };
     this.#byHolder.set(holder, taint);
-    this.#store(holder, taint);
+    this.#store(taint);
   }
 
-  /** What the holder last received such content from, while the taint lasts. */
+  /** The source of the key's last untrusted content, until `untrusted_timeout` has passed. */
   taintedBy(holder: string): string | undefined {
     const taint = this.#byHolder.get(holder);
     return taint && Date.now() - taint.marked_at < this.#options.limits.untrusted_timeout ? taint.tool : undefined;
   }
 
-  #store(holder: string, { marked_at, tool }: Taint): void {
+  #store({ holder, marked_at, tool }: Taint): void {
     this.#options.alongsideAudit({ sql: this.#upsert, parameters: [holder, marked_at, tool] });
-  }
-
-  async #load(holders: readonly string[] | undefined): Promise<void> {
-    const all = this.#options.db.selectFrom("untrusted_marks").selectAll();
-    const rows = new Map((await among(all, "holder", holders).execute()).map((row) => [row.holder, row]));
-    for (const [holder, row] of rows)
-      if (row.marked_at >= (this.#byHolder.get(holder)?.marked_at ?? 0)) this.#byHolder.set(holder, row);
-    if (holders) return;
-    // One that was made while the database was away is known only here.
-    for (const [holder, taint] of this.#byHolder) if (taint !== rows.get(holder)) this.#store(holder, taint);
   }
 }

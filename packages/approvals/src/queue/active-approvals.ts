@@ -20,8 +20,6 @@ export class ActiveApprovals {
 
   add(approval: ApprovalRow): void {
     const { fingerprint, caller_id } = approval;
-    const replaced = this.get(fingerprint);
-    if (replaced) this.delete(replaced);
     this.#byFingerprint.set(fingerprint, approval);
     this.#byCaller.set(caller_id, (this.#byCaller.get(caller_id) ?? new Set<ApprovalRow>()).add(approval));
   }

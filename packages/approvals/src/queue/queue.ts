@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { type Auditor, type Invocation, type Logger, OPERATOR, PosternError } from "@postern/core";
 import type { Vault } from "@postern/credentials";
 import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
-import type { Mirror, Store } from "@postern/store";
+import { type CacheChange, type Store, TableCache } from "@postern/store";
 import type { Limits } from "../limits.js";
-import { APPROVAL_COLUMNS, type ApprovalRow, type Database } from "../tables.js";
+import { APPROVAL_COLUMNS, APPROVAL_SCHEMA, type ApprovalRow, type Database } from "../tables.js";
 import { ActiveApprovals } from "./active-approvals.js";
 
 export interface QueueOptions {
@@ -47,7 +47,7 @@ export class ApprovalQueue {
   /** Set at shutdown, when nobody can bring a decision any more. */
   waitsEnded = false;
   readonly #options: QueueOptions;
-  readonly #changes: Mirror;
+  readonly #table: TableCache<ApprovalRow, ApprovalRow>;
   readonly #active = new ActiveApprovals();
   readonly #waiters = new Map<ApprovalRow, Set<() => void>>();
   readonly #sweeper: NodeJS.Timeout;
@@ -55,14 +55,25 @@ export class ApprovalQueue {
 
   static async open(options: QueueOptions): Promise<ApprovalQueue> {
     const queue = new ApprovalQueue(options);
-    await queue.#changes.reload();
+    await queue.#table.reload();
     await queue.#expireDue();
     return queue;
   }
 
   private constructor(options: QueueOptions) {
     this.#options = options;
-    this.#changes = options.store.mirror(["approvals"], (ids) => this.#load(ids));
+    this.#table = new TableCache({
+      store: options.store,
+      schema: APPROVAL_SCHEMA,
+      table: "approvals",
+      key: "id",
+      columns: APPROVAL_COLUMNS,
+      orderBy: "created_at",
+      where: (is) =>
+        is("status", "in", ["pending", "approved"]).or(is("status", "=", "denied").and("expires_at", ">", Date.now())),
+      decode: (row, known) => this.#decode(row, known),
+      onChange: (changes) => this.#reindex(changes),
+    });
     const sweep = (): Promise<void> => this.#expireDue().then(() => this.#prune());
     this.#sweeper = setInterval(
       () => sweep().catch((err: unknown) => options.logger.warn({ err }, "Approvals could not be expired")),
@@ -72,7 +83,7 @@ export class ApprovalQueue {
 
   /** The approval for this very call: the one that is open, or else a new one. */
   join(request: ApprovalRequest, args: Json): Promise<ApprovalRow> {
-    return this.#changes.run(async () => {
+    return this.#table.run(async () => {
       await this.#expire();
       return this.#active.get(request.fingerprint) ?? this.#create(request, args);
     });
@@ -112,7 +123,7 @@ export class ApprovalQueue {
    * `check` runs in turn, and what it throws spends nothing.
    */
   claim(approval: ApprovalRow, check: () => void, approver: () => string | undefined): Promise<boolean> {
-    return this.#changes.run(async () => {
+    return this.#table.run(async () => {
       await this.#expire();
       const by = approval.status === "pending" ? approver() : undefined;
       if (approval.status !== "approved" && !by) return false;
@@ -125,12 +136,12 @@ export class ApprovalQueue {
 
   /** Spends the approvals of a call that is about to run without them, so that none can run it a second time. */
   supersede(call: CallIdentity, reason: string): Promise<void> {
-    return this.#changes.run(() => this.#supersede(call, reason));
+    return this.#table.run(() => this.#supersede(call, reason));
   }
 
   /** Cancels the approvals that `which` picks, of those that could still be given or used. */
   cancel(which: (approval: ApprovalRow) => boolean, reason: string = CALLER_ENDED): Promise<void> {
-    return this.#changes.run(async () => {
+    return this.#table.run(async () => {
       for (const approval of this.#active.all())
         if (couldRun(approval) && which(approval)) await this.#cancel(approval, reason);
     });
@@ -146,7 +157,7 @@ export class ApprovalQueue {
 
   /** Ends the approval of a call that nothing waits for any more. A denial stands. */
   withdraw(fingerprint: string): Promise<void> {
-    return this.#changes.run(async () => {
+    return this.#table.run(async () => {
       const approval = this.#active.get(fingerprint);
       if (approval && approval.status !== "denied")
         await this.#end(approval, "cancelled", "was cancelled with its turn");
@@ -155,7 +166,7 @@ export class ApprovalQueue {
 
   /** Notes that the caller has been told of a denial. */
   denialDelivered(approval: ApprovalRow): Promise<void> {
-    return this.#changes.run(() =>
+    return this.#table.run(() =>
       this.#change(approval, { expires_at: Math.min(approval.expires_at, Date.now() + DENIAL_REMEMBERED_MS) }),
     );
   }
@@ -166,9 +177,9 @@ export class ApprovalQueue {
     reason: string | undefined,
     { principal, via }: Invocation,
   ): Promise<Approval> {
-    return this.#changes.run(async () => {
+    return this.#table.run(async () => {
       await this.#expire();
-      const approval = this.#active.all().find((row) => row.id === id) ?? (await this.#read(id));
+      const approval = this.#table.get(id) ?? (await this.#read(id));
       if (principal !== OPERATOR && (JSON.parse(approval.caused_by) as string[]).includes(principal.id)) {
         throw new PosternError(
           "forbidden",
@@ -218,7 +229,7 @@ export class ApprovalQueue {
 
   close(): Promise<void> {
     clearInterval(this.#sweeper);
-    return this.#changes.idle();
+    return this.#table.idle();
   }
 
   async #read(id: string): Promise<Approval> {
@@ -259,7 +270,7 @@ export class ApprovalQueue {
       .insertInto("approvals")
       .values({ ...approval, sealed_arguments })
       .execute();
-    this.#active.add(approval);
+    this.#table.apply(approval, approval);
     onPending(approval);
     return approval;
   }
@@ -273,6 +284,7 @@ export class ApprovalQueue {
     if (!(await asKnown.set(changes).executeTakeFirst()).numUpdatedRows)
       throw new PosternError("unavailable", `${approval.id} was changed by another replica meanwhile. Try again.`);
     this.#apply(approval, changes);
+    if (this.#table.get(approval.id)) this.#table.apply(approval, approval);
   }
 
   #apply(approval: ApprovalRow, changes: Partial<ApprovalRow>): void {
@@ -280,28 +292,24 @@ export class ApprovalQueue {
     Object.assign(approval, changes);
     if (approval.status === status) return;
     const isSpent = ["used", "expired", "cancelled"].includes(approval.status);
-    if (isSpent) this.#active.delete(approval);
+    if (isSpent) this.#table.set(approval.id, undefined);
     // The newest first, since an older waiter's client is the more likely to have given up.
     for (const listener of [...(this.#waiters.get(approval) ?? [])].reverse()) listener();
   }
 
-  async #load(ids: readonly string[] | undefined): Promise<void> {
-    const held = new Map(this.#active.all().map((approval) => [approval.id, approval]));
-    const rows = await this.#options.db
-      .selectFrom("approvals")
-      .select(APPROVAL_COLUMNS)
-      .where((is) => {
-        if (ids) return is("id", "in", ids);
-        const stands = is("status", "=", "denied").and("expires_at", ">", Date.now());
-        return is.or([is("status", "in", ["pending", "approved"]), stands, is("id", "in", [...held.keys()])]);
-      })
-      .orderBy("created_at")
-      .execute();
-    for (const row of rows) {
-      const known = held.get(row.id);
-      const stands = row.status === "denied" && row.expires_at > Date.now();
-      if (known) this.#apply(known, row);
-      else if (stands || couldRun(row)) this.#active.add(row);
+  /** Updates a known approval in place, since waiting calls hold that object. Only active approvals are cached. */
+  #decode(row: ApprovalRow, known: ApprovalRow | undefined): ApprovalRow | undefined {
+    if (!known) return couldRun(row) || (row.status === "denied" && row.expires_at > Date.now()) ? row : undefined;
+    this.#apply(known, row);
+    return this.#table.get(row.id);
+  }
+
+  #reindex(changes: CacheChange<ApprovalRow>[]): void {
+    for (const { value, previous } of changes) {
+      const replaced = value && this.#active.get(value.fingerprint);
+      if (replaced) this.#table.set(replaced.id, undefined);
+      if (previous) this.#active.delete(previous);
+      if (value) this.#active.add(value);
     }
   }
 
@@ -310,14 +318,14 @@ export class ApprovalQueue {
   }
 
   async #expireDue(): Promise<void> {
-    if (this.#active.all().some((approval) => this.#isDue(approval))) await this.#changes.run(() => this.#expire());
+    if (this.#active.all().some((approval) => this.#isDue(approval))) await this.#table.run(() => this.#expire());
   }
 
   /** Ends the approvals whose time is up or whose caller has gone. Whatever shows or decides one does this first. */
   async #expire(): Promise<void> {
     for (const approval of this.#active.all()) {
       if (!this.#isDue(approval)) continue;
-      if (approval.status === "denied") this.#active.delete(approval);
+      if (approval.status === "denied") this.#table.set(approval.id, undefined);
       else if (approval.expires_at <= Date.now()) await this.#end(approval, "expired", "expired");
       else await this.#cancel(approval, CALLER_ENDED);
     }
