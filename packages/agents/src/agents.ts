@@ -46,13 +46,14 @@ export interface Agents extends TurnServices, ChatServices {
   scheduler: Scheduler;
   get: Roster["get"];
   chat(input: ChatInput, call: Invocation, timeoutMs: number): Promise<ChatOutput>;
-  /** The agent as it is now: its settings, its persona and its skills. */
+  /** An agent's current settings, persona and skills. */
   setupOf(agent: string): Promise<Setup>;
-  /** Mends what a stop cut short, and begins to fire schedules and deliver replies. */
+  /** Recovers the turns and runs that a crash interrupted, then starts firing schedules and delivering replies. */
   start(): Promise<void>;
   close(): Promise<void>;
 }
 
+/** Opens everything that agents need: conversations, KV, costs, channels and schedules. */
 export async function openAgents(options: AgentsOptions): Promise<Agents> {
   const { store, registry, skills, limits, home, config, marks: policy, checkOpen, isLive, maySchedule } = options;
   const db = await store.tables<Tables>(AGENT_SCHEMA);

@@ -24,7 +24,9 @@ function payloadOf({ name, agent, format }: Channel, { text, conversation_id, cr
   return { text: escaped, unfurl_links: false, unfurl_media: false };
 }
 
-/** Named conversations, and the delivery of their replies. A delivery is stored first, and so outlasts a restart. */
+/**
+ * Channels are named conversations whose replies go to a webhook. Deliveries are stored first, and survive a restart.
+ */
 export class Channels {
   readonly #options: ChannelsOptions;
   readonly #stopped = new AbortController();
@@ -54,7 +56,7 @@ export class Channels {
     return channels.map((channel) => ({ ...channel, conversation: channel.conversation ?? `channel:${channel.name}` }));
   }
 
-  /** By its name, with or without an @ before it. */
+  /** Finds a channel by name, with or without a leading @. */
   get(given: string, principal: Pick<Principal, "agents">): Channel {
     const channels = this.list(principal);
     const channel = channels.find(({ name }) => name === given.replace(/^@/, ""));
@@ -97,7 +99,7 @@ export class Channels {
     return all.orderBy("created_at", "desc").limit(limit).execute();
   }
 
-  /** Starts afresh on a channel's deliveries that were given up. Gives how many. */
+  /** Requeues a channel's failed deliveries, and returns how many there were. */
   async retry(channel: string): Promise<number> {
     const again = this.#options.db
       .updateTable("deliveries")
@@ -127,7 +129,7 @@ export class Channels {
     this.#timers.set(delivery.id, setTimeout(send, Math.max(0, delivery.next_at - Date.now())).unref());
   }
 
-  /** Several replicas may have planned it, so it is read again under a lock. */
+  /** Several replicas may have a timer for the delivery, so it is read again under a lock. */
   #sendIfDue(id: string): Promise<void> {
     const { db, store } = this.#options;
     return store.locks.with(id, async () => {

@@ -117,7 +117,7 @@ export function providerOf(agent: AgentConfig, { llm }: AgentsConfig): ProviderC
   return llm.providers.find(({ name }) => name === (agent.llm_provider ?? name));
 }
 
-/** Each agent's `auto_approve_tools`, as rules for the gate. */
+/** Each agent's `auto_approve_tools`, as auto-approve rules. */
 export function standingRulesOf({ agents }: AgentsConfig): { caller: string; tools: string[] }[] {
   return agents.flatMap(({ name, auto_approve_tools: tools }) =>
     tools.length > 0 ? [{ caller: `agent:${name}`, tools }] : [],

@@ -1,4 +1,4 @@
-// The closed sets that both the code and its operations name.
+// Constants that the services share with the operations, which are bundled separately.
 
 /** Why a turn ended: the model was done, or it met one of the agent's caps. */
 export const TURN_STATUSES = [

@@ -6,7 +6,7 @@ import type { Database, Tables } from "./tables.js";
 
 export type KvEntry = Tables["kv_entries"];
 
-/** Each agent's own keys and values. A value remembers whether it was written under untrusted content. */
+/** Each agent's key-value store. A value keeps its writer's taint, in `marked_by`. */
 export class Kv {
   readonly #db: Database;
   readonly #limits: Limits;

@@ -7,5 +7,5 @@ export const agentLimits = {
   kv_keys_per_agent: count.default(10_000).describe("Keys in one agent's KV"),
 };
 
-/** Its own, and those of other packages that it follows. */
+/** This package's limits, and those of other packages that it reads. */
 export type Limits = CoreLimits & LimitsOf<typeof agentLimits> & Record<"calls_per_key" | "audit_retention", number>;

@@ -1,7 +1,7 @@
 import { mayUseAgent, PosternError, type Principal, suggest } from "@postern/core";
 import type { AgentConfig } from "./config.js";
 
-/** The agents as they are configured now. One that a key may not use looks, to that key, like one that does not exist. */
+/** Looks up the configured agents. An agent that a key may not use is reported to it as not found. */
 export class Roster {
   readonly #configured: () => readonly AgentConfig[];
 

@@ -13,6 +13,7 @@ export interface ConversationRow {
   /** The ids of all who have spoken in it, as JSON. */
   speakers: string;
   title: string;
+  /** The source of the conversation's taint, if it has received untrusted content. */
   marked_by: string | null;
   /** 1 during a turn, so that the next start knows of one that was cut short. */
   busy: number;

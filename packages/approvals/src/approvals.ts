@@ -28,7 +28,7 @@ export interface ApprovalsOptions {
   hasEnded(callerId: string): boolean;
   /** Whether an upstream is in the configuration, and was not added at run time. */
   isDeclared(server: string): boolean;
-  /** What may be served of some upstream has changed. */
+  /** Called when the pins change what is served of an upstream. */
   onPinsChange(): void;
 }
 
@@ -43,7 +43,10 @@ export interface Approvals {
 
 const WEBHOOK_DELAYS_MS = [0, 1000, 5000, 30_000];
 
-/** The arguments stay behind: they may hold secrets, and a webhook often ends in a chat room. */
+/**
+ * Logs a pending approval and posts it to the webhook, with retries. The arguments are left out: they may hold secrets,
+ * and a webhook often ends in a chat room.
+ */
 async function announce(
   approval: ApprovalRow,
   queue: ApprovalQueue,
@@ -74,6 +77,7 @@ async function announce(
   }
 }
 
+/** Opens the call policy, and the queue, rules, pins and emergency stop behind it. */
 export async function openApprovals(options: ApprovalsOptions): Promise<Approvals> {
   const { store, audit, limits } = options;
   const db = await store.tables<Tables>(APPROVAL_SCHEMA);

@@ -7,7 +7,7 @@ type Stop = Tables["emergency_stop"];
 const ONLY_ROW = "1";
 const PULLED = "emergency stop";
 
-/** While it is pulled, nothing runs; administration goes on. It outlasts a restart. */
+/** The kill switch. While it is on, no tool call or turn runs, but administration works. It survives a restart. */
 export class EmergencyStop {
   readonly #table: TableCache<Stop, Stop>;
   readonly #peers: Peers | undefined;
@@ -36,7 +36,7 @@ export class EmergencyStop {
     return this.#table.get(ONLY_ROW);
   }
 
-  /** Tells `listener` to cancel whatever it has running. */
+  /** Calls `listener` when the stop is pulled, here or on another replica, so that it cancels its running work. */
   onPull(listener: (reason: PosternError) => void): void {
     this.#listeners.add(listener);
   }

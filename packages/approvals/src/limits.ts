@@ -8,7 +8,7 @@ export const approvalLimits = {
   untrusted_timeout: duration.prefault("30m").describe("How long a key stays marked after untrusted content"),
 };
 
-/** Its own, and those of other packages that it follows. */
+/** This package's limits, and those of other packages that it reads. */
 export type Limits = CoreLimits &
   LimitsOf<typeof approvalLimits> &
   Record<"question_timeout" | "audit_retention", number>;

@@ -21,6 +21,7 @@ export interface Evals {
   verdicts(run: Run, page: { limit: number; offset: number }): ReturnType<typeof verdictsOf>;
 }
 
+/** Opens stored evals: task sets, resumable runs, the judging queue and summaries. */
 export async function openEvals(options: EvalsOptions): Promise<Evals> {
   const { store, subjects } = options;
   const db = await store.tables<Tables>(EVAL_SCHEMA);

@@ -22,7 +22,7 @@ export const taskSchema = z.strictObject({
     .default([]),
 });
 
-/** `marked_by` is the untrusted-context mark of the conversation that it was drawn from. */
+/** `marked_by` is the taint of the conversation that the task was drawn from. */
 export type Task = z.output<typeof taskSchema> & { marked_by?: string | undefined };
 
 /** How one side differs from the agent as it is. */
@@ -80,9 +80,10 @@ export interface Measures {
   cost_usd: number | null;
 }
 
+/** One variant's answer to one task, with its measurements. */
 export interface Sample extends Measures, Response {
   known_cost_usd: number;
-  /** Words by which its response could be told apart, such as its tool calls' ids. */
+  /** Strings to mask because they could identify the side, such as its tool calls' ids. */
   identifyingStrings?: string[];
 }
 

@@ -7,6 +7,7 @@ export interface Amount {
   tokens: number;
 }
 
+/** The context in which one sample runs. */
 export interface Trial {
   runId: number;
   owner: Pick<Principal, "id" | "name">;
@@ -15,7 +16,7 @@ export interface Trial {
   cancellation: Cancellation;
 }
 
-/** A variant, as it stays for the whole of a run. */
+/** A snapshot of a variant, used for the whole of a run. */
 export interface Frozen<Setup> {
   provider: string;
   model: string;
@@ -24,7 +25,7 @@ export interface Frozen<Setup> {
   lacksPrice?: boolean;
 }
 
-/** What an eval needs of whatever it evaluates. A setup is plain data, and opaque here. */
+/** The port to the agents under evaluation. `Setup` is a variant's snapshot: any JSON value, which eval only stores. */
 export interface Subjects<Setup = unknown> {
   /** The agent's name; throws if the principal can't use it. */
   agentFor(name: string | undefined, principal: Principal): string;

@@ -2,13 +2,13 @@ import type * as fileSystem from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { StoredFile } from "./skill-folder.js";
 
-/** The calls by which files are changed. */
+/** The file system calls that the journal writes with. Tests replace them to inject faults. */
 export type FileSystem = Pick<typeof fileSystem, "open" | "rename" | "link" | "rm" | "mkdir" | "rmdir">;
 
-/** Hidden, so never taken for a skill; and always the same, so that a crash's leavings can be found. */
+/** Hidden, so that it is never read as a skill, and fixed, so that one left by a crash can be found. */
 const tempFileOf = (file: string): string => join(dirname(file), ".postern-draft");
 
-/** Changes files one whole file at a time, and only reports success once the change would survive a loss of power. */
+/** Writes and removes files atomically, and syncs them to disk before it reports success. */
 export class Disk {
   readonly #fs: FileSystem;
 
@@ -44,7 +44,7 @@ export class Disk {
     await this.tidy(root, path);
   }
 
-  /** Removes a draft of this file, and the folders above it that are left empty. */
+  /** Removes any leftover temporary file for this path, and the parent folders that are left empty. */
   async tidy(root: string, path: string): Promise<void> {
     await this.#fs.rm(tempFileOf(join(root, path)), { force: true });
     for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {

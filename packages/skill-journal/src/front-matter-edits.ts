@@ -33,7 +33,9 @@ function commentAfter(entry: string): string {
   return mark ? entry.slice(mark.index) : "";
 }
 
-/** Rewrites one key's own lines, which keeps comments. If the layout defeats that, the values are written afresh. */
+/**
+ * Rewrites only the key's own lines, which keeps comments. If that gives the wrong values, it rewrites all the TOML.
+ */
 function editToml(text: string, [path, value]: Edit): string {
   const wanted: JsonObject = parseTomlOrThrow(text);
   const [table, key] = path.length === 2 ? path : [undefined, path[0]];
@@ -70,7 +72,7 @@ function sortedKeys(_: string, value: unknown): unknown {
 /** Reads every value as text, so that it is written back as it was: 007 is not 7, and a long number keeps its digits. */
 const asWritten = (text: string): Document => parseDocument(text, { ...YAML_OPTIONS, schema: "failsafe" });
 
-/** What YAML may not hold raw, and its writer leaves so in a quoted string. */
+/** Control characters that YAML requires to be escaped, but that the library writes raw. */
 const UNESCAPED = /[\x7f-\x84\x86-\x9f]/g;
 
 function setInYaml(text: string, edits: Edit[]): string {
@@ -101,7 +103,7 @@ function editYaml(text: string, edits: Edit[]): string {
   try {
     const changed = setInYaml(text, edits);
     const intact = JSON.stringify(yamlValues(changed), sortedKeys) === JSON.stringify(wanted, sortedKeys);
-    // YAML's own start of a document would be taken for the closing fence.
+    // A YAML document marker would be read as the closing fence.
     if (intact && !/(?:^|\n)---[ \t]*\n/.test(changed)) return changed;
   } catch {
     // Refused below.

@@ -108,7 +108,7 @@ export function spellingsIn(values: unknown, key: string): string[] {
   return Object.keys(isObject(values) ? values : {}).filter((own) => own.toLowerCase().replaceAll("-", "_") === key);
 }
 
-/** The spelling that counts. */
+/** The first spelling of a key in `values`, which is the one that is read. */
 export function keyIn(values: unknown, key: string): string {
   return spellingsIn(values, key)[0] ?? key;
 }

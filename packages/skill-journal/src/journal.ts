@@ -41,7 +41,7 @@ export interface AgentSkills {
   problems: string[];
 }
 
-/** What several steps do in all to each path. Arrivals come first, so that a move never leaves a skill nowhere. */
+/** The net effect of several steps on each path. Writes come before removals, so that a rename never loses a skill. */
 function netChanges(steps: FileChange[]): FileChange[] {
   const net = new Map<string, FileChange>();
   for (const step of steps) net.set(step.path, { ...(net.get(step.path) ?? step), after: step.after });
@@ -52,8 +52,9 @@ function netChanges(steps: FileChange[]): FileChange[] {
 }
 
 /**
- * Skills, and every change made to them. A write records the exact bytes before and after, then changes the files,
- * and only then counts. Whatever was recorded but does not count is rolled back: at once, or at the next start.
+ * Reads and changes skill files, with undo. Each change is a revision, and revisions made together are a transition. It
+ * is a write-ahead log: a write stores the bytes before and after, changes the files, and then commits. An uncommitted
+ * write is rolled back, at once or at the next start.
  */
 export class SkillJournal {
   readonly shared: SkillFolder;
@@ -62,7 +63,7 @@ export class SkillJournal {
   readonly #revisions: Revisions;
   readonly #disk: Disk;
   readonly #folders = new Map<string, SkillFolder>();
-  /** Reads wait their turn too, so that none sees half of a transition. */
+  /** Serialises reads as well as writes, so that no read sees half of a transition. */
   readonly #serial = new Serial();
   /** The agents whose files may be left half changed. */
   readonly #maybeHalfWritten = new Set<string>();
@@ -82,7 +83,7 @@ export class SkillJournal {
     this.shared = new SkillFolder(join(options.home, "skills"), this.#limits);
   }
 
-  /** As the files now are, so that an edit made by hand holds at once. Without an agent, the global skills alone. */
+  /** Reads the skills from disk, so that edits made by hand apply at once. Without an agent, only the global ones. */
   list(agent?: string): Promise<AgentSkills> {
     return this.#serially(async () => {
       const shared = this.shared.scan();
@@ -99,7 +100,7 @@ export class SkillJournal {
     });
   }
 
-  /** The agent's skills as they are now, but for the one that a revision changed, which is as that left it. */
+  /** The agent's current skills, except that the skill which a revision changed is as that revision left it. */
   async listWith(agent: string, revisionId: number): Promise<Omit<SkillContent, "matter">[]> {
     const { revision, files } = await this.revision(agent, revisionId);
     const later = (await this.history(agent)).filter(({ id }) => id > revisionId).reverse();
@@ -177,7 +178,7 @@ export class SkillJournal {
     return folder;
   }
 
-  /** While half of a change is on disk, the skills as they were last seen whole. */
+  /** The agent's own skills. If an unfinished change can't be rolled back, those from the last complete scan. */
   #contentsOf(agent: string): Promise<Contents> {
     const folder = this.#folderOf(agent);
     return this.#rollBack(agent).then(
@@ -189,7 +190,7 @@ export class SkillJournal {
     );
   }
 
-  /** Never empty. */
+  /** The revisions that a revert request names, newest first. Throws if there are none. */
   async #revisionsFor(agent: string, { skill, transition_id, revision_id }: RevertRequest): Promise<Revision[]> {
     if ([skill, transition_id, revision_id].filter((given) => given !== undefined).length > 1) {
       throw new PosternError("invalid_input", "Give only one of skill, transition_id and revision_id.");
@@ -208,7 +209,9 @@ export class SkillJournal {
       : [latest];
   }
 
-  /** Each revert spends the one before it, so the chain's last link is the one that can still be used. */
+  /**
+   * The error for a revision that was already reverted. It names the last in the chain of reverts, which still can be.
+   */
   async #alreadyReverted(revision: Revision, { transition_id }: RevertRequest): Promise<PosternError> {
     let [last, undone] = [revision, false];
     while (last.reverted_by !== null)
@@ -243,7 +246,7 @@ export class SkillJournal {
         this.#maybeHalfWritten.delete(agent);
         return revisions;
       } catch (cause) {
-        // Without the lock, the files are for its next holder to mend.
+        // If the lock was lost, its next holder rolls the files back.
         if (!lost.reason) await this.#tryRollBack(agent);
         if (cause instanceof PosternError) throw cause;
         throw new PosternError(
@@ -259,7 +262,10 @@ export class SkillJournal {
     return after ? this.#disk.write(root, path, after, before !== undefined) : this.#disk.remove(root, path);
   }
 
-  /** Undoes what unsettled revisions did. A file that is neither as it was nor as they left it was edited since, and stays. */
+  /**
+   * Undoes uncommitted revisions. A file that does not hold what they wrote is left alone: it may have been edited
+   * since.
+   */
   async #rollBack(agent: string): Promise<void> {
     // Another replica may have been killed in the middle of a change.
     if (!this.#maybeHalfWritten.has(agent) && !this.#options.store.peers) return;
@@ -273,7 +279,7 @@ export class SkillJournal {
           await this.#applyToDisk(folder, { path, before: after, after: before });
         await this.#disk.tidy(folder.root, path);
       } catch (error) {
-        // The folder refuses a link, or the like, that has been put there since. That too stays.
+        // A symlink or the like has been put at the path since. It is left alone too.
         if (!(error instanceof PosternError)) throw error;
       }
     }

@@ -14,7 +14,9 @@ const folderOf = (path: string): string | undefined =>
   path.includes("/") ? path.slice(0, path.indexOf("/")) : undefined;
 const isMainFile = (path: string): boolean => /^[^/]+(?:\.md|\/skill\.md)$/i.test(path);
 
-/** Works out a transition in memory, each step seeing those before it, so that a bad one stops it before any write. */
+/**
+ * Applies a transition's steps to an in-memory overlay, so that an invalid step stops it before anything is written.
+ */
 export class Plan {
   readonly drafts: Draft[] = [];
   readonly #own: SkillFolder;

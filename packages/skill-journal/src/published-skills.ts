@@ -13,7 +13,7 @@ interface PublishedSkillsOptions {
   agentsFor(principal: Principal): string[];
 }
 
-/** A skill under the names that clients know it by. */
+/** A skill, with the names under which MCP clients see it. */
 interface PublishedSkill {
   skill: Skill;
   prompt: string;
@@ -37,7 +37,7 @@ const strictName = (name: string): string =>
     .replace(/-$/, "");
 const describe = ({ description, name }: Skill): string => description || `The skill ${name}.`;
 
-/** A skill as an Agent Skills file, for one that is not written as one. */
+/** Renders a skill in the Agent Skills format, for one whose own file does not conform. */
 function asAgentSkill(skill: Skill): Buffer {
   const matter = stringify(
     { name: strictName(skill.name), description: describe(skill).slice(0, 1024) },

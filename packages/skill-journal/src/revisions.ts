@@ -101,7 +101,7 @@ interface RevisionFilter {
   limit?: number | undefined;
 }
 
-/** The journal's storage. A revision counts only once it is settled. */
+/** Stores revisions and their files' bytes. A revision is visible only once it is settled (committed). */
 export class Revisions {
   readonly #db: Kysely<Tables>;
 
@@ -148,7 +148,7 @@ export class Revisions {
     }));
   }
 
-  /** Records what is about to be done. */
+  /** Stores revisions as unsettled, before any file is touched. */
   begin(shared: Pick<Revision, "transition_id" | "agent" | "actor" | "at">, drafts: Draft[]): Promise<Revision[]> {
     return this.#db.transaction().execute(async (db) => {
       const revisions: Revision[] = [];
@@ -176,7 +176,7 @@ export class Revisions {
     });
   }
 
-  /** Only now are the revisions that these undo spent. */
+  /** Commits revisions, and records the ones that they undo as reverted. */
   settle(revisions: Revision[]): Promise<void> {
     return this.#db.transaction().execute(async (db) => {
       for (const { id, reverts } of revisions) {

@@ -40,7 +40,7 @@ function textOf(bytes: Buffer): string {
   throw new PosternError("invalid_input", "it is not UTF-8 text. Save it as UTF-8");
 }
 
-/** A skill goes by the name in its front matter or, failing that, by its file's. */
+/** Parses a skill file. Its name comes from the front matter, or else from the file's name. */
 export function readSkill(bytes: Buffer, fileName: string): SkillContent {
   const sections = sectionsOf(textOf(bytes));
   if (!sections.fence && !sections.body.trim()) throw new PosternError("invalid_input", "it is empty");
@@ -68,7 +68,7 @@ function editsFor(matter: JsonObject, field: string, value: unknown): Edit[] {
   const table = matter[requires];
   const isTools = field === "requires_tools";
   if (value === "" || value === 0 || (Array.isArray(value) && value.length === 0)) {
-    // Every spelling goes, or the next would take its place.
+    // Remove every spelling of the key, or the next one would take effect.
     const own = spellingsIn(matter, field).map((key): Edit => [[key], undefined]);
     return [...own, ...(isTools ? spellingsIn(table, "tools") : []).map((key): Edit => [[requires, key], undefined])];
   }

@@ -22,7 +22,7 @@ export interface Skill extends SkillContent {
 
 export interface Contents {
   skills: ReadonlyMap<string, Skill>;
-  /** Files that could not be taken, and why. */
+  /** The files that could not be read as skills, and why. */
   problems: string[];
 }
 
@@ -31,10 +31,10 @@ export interface StoredFile {
   mode: number;
 }
 
-/** What the skills extension allows of one skill. */
+/** The skills extension's limits on one skill. */
 const MAX_FILES = 512;
 const MAX_BYTES = 16 * 2 ** 20;
-/** A file's times may not move when it changes twice within one tick of its clock. */
+/** A file's timestamps may stay the same if it changes twice within one tick of the file system's clock. */
 const CLOCK_TICK_MS = 50;
 
 export const isReadme = (path: string): boolean => /^readme\.md$/i.test(path);
@@ -75,7 +75,7 @@ export class SkillFolder {
     return this.#last;
   }
 
-  /** Undefined if there is no such file. Throws if the way to it is not through plain folders. */
+  /** Undefined if there is no such file. Throws if any part of the path is a symlink. */
   read(path: string): StoredFile | undefined {
     const steps = path.split("/");
     for (let depth = 1; depth < steps.length; depth++) {
@@ -116,7 +116,7 @@ export class SkillFolder {
     return lstatSync(join(this.root, path), { bigint: true, throwIfNoEntry: false });
   }
 
-  /** What stays the same for as long as reading the file would; empty where that can't be told. */
+  /** A cache key that changes whenever the file does. Empty if the file is too fresh to tell, or can't be read. */
   #stampOf(path: string): string {
     try {
       const stats = this.#stat(path);
@@ -156,7 +156,7 @@ export class SkillFolder {
   }
 }
 
-/** Of two files that claim one name, the one that is also called so wins. */
+/** Indexes skills by name. If two files claim a name, the file that is named after it wins. */
 function contentsOf(files: [path: string, skill: Skill | string][]): Contents {
   const skills = new Map<string, Skill>();
   const problems = files.flatMap(([path, skill]) => (typeof skill === "string" ? [`${path}: ${skill}`] : []));

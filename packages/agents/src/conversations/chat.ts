@@ -53,7 +53,7 @@ async function addressOf(
 
   const existing = await conversations.find(wanted);
   const known = existing ?? (channel && { id: wanted, agent: channel.agent, owner_id: null });
-  // Ids of these forms are the gateway's to give out.
+  // Ids with a colon or the conv_ prefix are reserved for the gateway.
   if (known ? !mayUseAgent(principal, known.agent) : /:|^conv_/.test(wanted))
     throw new PosternError("not_found", `There is no conversation "${wanted}".`);
   if (known) checkMayContinue(known, principal);
@@ -138,7 +138,7 @@ Its reply will then be in the conversation ${id}.`;
     return { status, reply, ...about() };
   } catch (thrown) {
     const conversation = await agents.conversations.find(id);
-    // A caller that streams has already had what the tools returned.
+    // A streaming caller has already received the tool results, so it is tainted even though the turn failed.
     if (emit && conversation?.marked_by) agents.policy.taint(principal, conversation.marked_by);
     if (!(thrown instanceof PosternError) || !conversation) throw thrown;
     throw new PosternError(thrown.code, `${thrown.message} (conversation ${id})`, { data: { conversation_id: id } });

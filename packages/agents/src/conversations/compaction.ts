@@ -21,6 +21,7 @@ function inParts(lines: string[], { max_context_tokens }: AgentConfig): string[]
   return Array.from({ length: Math.ceil(text.length / size) }, (_, at) => text.slice(at * size, (at + 1) * size));
 }
 
+/** Has the model summarise a conversation, for compaction. */
 export async function summaryOf(
   messages: readonly Message[],
   models: ModelCalls,

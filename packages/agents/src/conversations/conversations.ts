@@ -28,7 +28,7 @@ function snippetOf(text: string, words: string[]): string {
   return `${start > 0 ? "…" : ""}${text.slice(start, start + SNIPPET_CHARS)}${start + SNIPPET_CHARS < text.length ? "…" : ""}`;
 }
 
-/** Stored conversations. Nothing here takes turns: `TurnQueue` does. */
+/** Stores and searches conversations. It does no locking: `TurnQueue` does. */
 export class Conversations {
   readonly #db: Database;
   readonly #store: Store;
@@ -44,7 +44,7 @@ export class Conversations {
     return this.#db.selectFrom("conversations").selectAll().where("id", "=", id).executeTakeFirst();
   }
 
-  /** One with an agent that the caller may not use looks like none. */
+  /** Throws `not_found` for a conversation with an agent that the caller may not use, too. */
   async get(id: string, agents: readonly string[] | undefined): Promise<ConversationRow> {
     const row = await this.find(id);
     if (row && mayUseAgent({ agents }, row.agent)) return row;
@@ -72,7 +72,7 @@ export class Conversations {
       .execute();
   }
 
-  /** Oldest first. With a limit, the last so many; without one, those that no summary stands in for. */
+  /** Oldest first. With `page`, the last `limit` messages; without it, all that have not been compacted. */
   async messages(id: string, page?: { limit: number; before?: number | undefined }): Promise<StoredMessage[]> {
     let query = this.#db
       .selectFrom("messages")
@@ -116,7 +116,7 @@ export class Conversations {
     return this.#store.append([this.#db.updateTable("conversations").set({ busy: 0 }).where("id", "=", id).compile()]);
   }
 
-  /** Those in which a turn is under way, or was cut short. */
+  /** The ids of the conversations with a running or interrupted turn. */
   async busy(): Promise<string[]> {
     return (await this.#db.selectFrom("conversations").select("id").where("busy", "=", 1).execute()).map(
       ({ id }) => id,
@@ -135,7 +135,7 @@ export class Conversations {
     return this.#store.append([hide.compile(), this.#writeOf(id, { role: "summary", text: summary })]);
   }
 
-  /** The mark goes with the content that it was for. Gives how many messages there were. */
+  /** Deletes the messages, and with them the conversation's taint. Returns how many there were. */
   clear(id: string): Promise<number> {
     return this.#db.transaction().execute(async (db) => {
       await db

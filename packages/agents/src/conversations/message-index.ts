@@ -10,7 +10,10 @@ interface MessageIndex {
   create(db: Kysely<unknown>): Promise<unknown>;
   /** What to store in a message's `search_text`. */
   textOf(text: string): string | null;
-  /** Searches for the messages with every phrase, to try until one finds enough. Only the last looks at them all. */
+  /**
+   * Queries for the messages that have every phrase, to try in order until one finds enough. The last covers all
+   * messages.
+   */
   find(phrases: string[]): Search[];
 }
 
@@ -45,7 +48,7 @@ const FTS5: MessageIndex = {
   ],
 };
 
-/** Words as FTS5 takes them: in lower case, without accents, and stemmed. */
+/** Tokenises as FTS5 does: lower case, no accents, Porter stems. */
 function stemsOf(text: string): string[] {
   const plain = spaced(text)
     .toLowerCase()
@@ -54,7 +57,10 @@ function stemsOf(text: string): string[] {
   return (plain.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => stemmer(word.slice(0, MAX_WORD)));
 }
 
-/** Not a tsvector, which drops common words, takes a path or a URL for one word, and holds at most 1 MB. */
+/**
+ * PostgreSQL's index: a GIN index of stems. A tsvector would drop stop words, take a path or URL for one word, and hold
+ * at most 1 MB.
+ */
 const STEMS: MessageIndex = {
   create: (db) =>
     sql`create index messages_search on messages using gin (string_to_array(search_text, ' '))`.execute(db),

@@ -9,7 +9,7 @@ export interface ToolCall {
   provider?: JsonObject | undefined;
 }
 
-/** "rejected" is the model's own fault: an unknown tool or bad arguments. "suppressed" happens only in a rehearsal. */
+/** "rejected" is the model's own fault: an unknown tool or bad arguments. "suppressed" happens only in a dry run. */
 export const OUTCOMES = ["ok", "error", "rejected", "denied", "suppressed"] as const;
 
 export interface ToolMessage {
@@ -33,7 +33,7 @@ export type Message = { role: "user" | "summary"; text: string } | AssistantMess
 export interface Transcript {
   readonly messages: readonly Message[];
   taintedBy: string | undefined;
-  /** Resolves once the messages, and the mark as it now is, are stored. */
+  /** Resolves once the messages and the current taint are stored. */
   append(messages: Message[]): Promise<void>;
 }
 
@@ -41,7 +41,7 @@ export function resultFor({ id, name }: ToolCall, outcome: ToolMessage["outcome"
   return { role: "tool", call_id: id, name, outcome, text };
 }
 
-/** Results for the calls of a turn that was cut short, without which no provider would take the conversation. */
+/** Error results for an interrupted turn's unanswered tool calls. Providers reject a call that has no result. */
 export function missingResults(messages: readonly Message[]): ToolMessage[] {
   const at = messages.findLastIndex(({ role }) => role !== "tool");
   const last = messages[at];

@@ -33,16 +33,16 @@ export interface TurnQueueOptions extends TurnServices {
 export interface ChatRequest extends TurnTrigger {
   conversationId: string;
   agent: string;
-  /** On whose behalf. A conversation that this begins is theirs, unless it is `shared`. */
+  /** Who sent the message. They own a conversation that it starts, unless that is `shared`. */
   speaker: Pick<Principal, "id" | "name">;
   shared?: boolean;
-  /** Others who had a hand in it. */
+  /** Other principals that led to the turn, such as a schedule's authors. */
   alsoCausedBy?: readonly string[];
-  /** Throws unless the conversation, as it is when the turn's time comes, may be continued. */
+  /** Called when the turn reaches the head of the queue. Throws if the speaker may not continue the conversation. */
   admit?(conversation: ConversationRow): void;
-  /** Where the speaker has had untrusted content from, which may now be in the message. */
+  /** The source of the speaker's taint, which the message passes on to the conversation. */
   taintedBy?: string | undefined;
-  /** Can only lower the agent's own. */
+  /** Used only if it is lower than the agent's own tier. */
   tier?: Tier | null;
   run?: string;
   via: Via;
@@ -62,7 +62,7 @@ export interface Job<Result> {
 
 export type ChatResult = TurnResult & { taintedBy: string | undefined };
 
-/** By conversation, for those that are not idle. */
+/** The state of each conversation that is not idle. */
 export type Activity = Map<string, "running" | "awaiting_approval">;
 
 const ACTIVITY = "activity";
@@ -84,7 +84,7 @@ export function checkMayContinue(conversation: Pick<ConversationRow, "id" | "own
   );
 }
 
-/** Runs turns, and whatever else changes a conversation, one at a time for each, among all replicas. */
+/** Queues turns, compactions and clears, so that each conversation has one at a time across all replicas. */
 export class TurnQueue {
   readonly #options: TurnQueueOptions;
   readonly #jobs = new Set<Job<unknown>>();
@@ -122,7 +122,7 @@ export class TurnQueue {
     this.#options.checkOpen();
     const { conversationId, speaker, schedule } = request;
     const job: Job<ChatResult> = this.#enqueue(conversationId, speaker.id, () => {
-      // Nothing announces the end of a key or person that has not called lately, as a schedule's owner may not have.
+      // Polled, because no event fires when an idle key or user, such as a schedule's owner, loses access.
       const check = (): void => {
         if (!this.#options.isLive(speaker.id))
           job.cancellation.cancel(new PosternError("cancelled", `The key "${speaker.name}" no longer works.`));
@@ -146,14 +146,14 @@ export class TurnQueue {
     ]);
   }
 
-  /** Stops whatever is going on in the conversation first. */
+  /** Cancels the conversation's running and queued work, then deletes its messages. */
   async clear(id: string, principal: Principal): Promise<number> {
     await this.#options.store.peers?.askAll(CLEARED, id);
     this.#stopIn(id);
     return this.#enqueue(id, principal.id, () => this.#options.conversations.clear(id)).done;
   }
 
-  /** Nothing changes until the model has given its whole summary. */
+  /** Replaces the messages with a summary by the model. Nothing changes unless the summary is complete. */
   compact(
     { id, agent }: ConversationRow,
     principal: Principal,
@@ -182,12 +182,12 @@ export class TurnQueue {
     for (const job of this.#jobs) if (which(job)) job.cancellation.cancel(reason);
   }
 
-  /** Stops the turns of agents that the configuration has narrowed or removed. */
+  /** Stops the turns of agents that a reload has removed, or has taken a grant, role or tier from. */
   stopNarrowed(): void {
     for (const { turn } of this.#jobs) turn?.stopIfNarrowed();
   }
 
-  /** Lets turns finish until the deadline, but for those that wait for a person. */
+  /** Lets running turns finish within `shutdown_timeout`. Queued turns, and those that await approval, stop at once. */
   async close(): Promise<void> {
     const reason = new PosternError("unavailable", "The gateway is shutting down.");
     const allDone = (): Promise<unknown> => Promise.allSettled([...this.#jobs].map(({ done }) => done));

@@ -51,7 +51,7 @@ export function chargeFor({ provider, name }: Model, { inputTokens, outputTokens
   const { total: input, cacheRead = 0, cacheWrite = 0 } = inputTokens;
   const output = outputTokens.total;
   const stated = typeof raw?.cost === "number" ? raw.cost : null;
-  // No request is empty: a server that says so has not counted.
+  // Zero input tokens means that the provider did not count.
   if (!input || output === undefined) return { ...UNKNOWN_CHARGE, cost_usd: stated };
   const price = Object.hasOwn(provider.prices, name) ? provider.prices[name] : undefined;
   const cached = price
@@ -74,7 +74,7 @@ export type CostGroup = Spend & { [Column in (typeof COST_GROUPS)[number]]?: str
   last_at: number;
 };
 
-/** The tokens and money of every model call. */
+/** Records and totals the tokens and cost of every model call. */
 export class Costs {
   readonly #db: Database;
   readonly #reader: Kysely<Tables>;
@@ -108,7 +108,7 @@ export class Costs {
     return latest && latest.cost_usd !== null;
   }
 
-  /** Dearest first. */
+  /** Spend grouped by these columns, most expensive first. */
   async groups(
     columns: readonly (typeof COST_GROUPS)[number][],
     { since, until, agents }: CostFilter,

@@ -28,7 +28,7 @@ export interface ModelCallsOptions {
   checkOpen(): void;
 }
 
-/** What a model call's cost is put down to. */
+/** What a model call's cost is attributed to. */
 export type CostLabels = Pick<ModelCallRow, "conversation" | "schedule" | "run" | "skill">;
 
 export interface ModelRequest {
@@ -45,7 +45,7 @@ export interface ModelRequest {
   cancellation: Cancellation;
   onCharge?(charge: Charge): void;
   onText?(delta: string): void;
-  /** Text that was streamed so far is void. */
+  /** The request is being retried, so discard the text streamed so far. */
   onRetry?(reason: string): void;
 }
 
@@ -63,7 +63,9 @@ function describe({ input_tokens, cached_tokens, output_tokens, cost_usd }: Char
   return `${tokens}, ${cost_usd === null ? "cost unknown" : `$${Number(cost_usd.toPrecision(4))}`}${asked}`;
 }
 
-/** Every request to a model goes through here: it is retried, costed and audited. A retry can't repeat a tool, for none runs here. */
+/**
+ * Makes every request to a model, with retries, cost accounting and audit. No tool runs here, so a retry repeats none.
+ */
 export class ModelCalls {
   readonly #options: ModelCallsOptions;
 

@@ -13,11 +13,11 @@ export interface Model {
 export interface Completion {
   message: AssistantMessage;
   usage: LanguageModelV3Usage;
-  /** It stopped at its limit of output. */
+  /** The reply was truncated at the output token limit. */
   cutOff: boolean;
 }
 
-/** One attempt's failure. */
+/** The failure of one request to a model, and whether to retry it. */
 export class ModelFailure extends Error {
   readonly retryable: boolean;
   readonly retryAfterMs: number | undefined;
@@ -40,6 +40,7 @@ name = "local"
 type = "openai"  # any OpenAI-compatible API; or "anthropic"
 base_url = "http://127.0.0.1:11434/v1"`;
 
+/** The provider and model that an agent is configured with. Throws, with the configuration to add, if it has none. */
 export function modelOf(agent: AgentConfig, config: AgentsConfig): Model {
   const provider = providerOf(agent, config);
   if (provider && agent.llm_model) return { provider, name: agent.llm_model };

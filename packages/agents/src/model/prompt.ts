@@ -7,7 +7,7 @@ import type { Message } from "../conversations/messages.js";
 const SHORTENED_CHARS = 300;
 const CACHE_HERE: SharedV3ProviderOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
-/** A cautious guess, for when no provider has counted: real tokenizers give fewer for most text. */
+/** A high estimate of a text's tokens, for when the provider has not counted them. */
 export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / 3) + 4;
 }
@@ -47,7 +47,7 @@ function inputOf(text: string): unknown {
   }
 }
 
-/** Providers refuse half of a surrogate pair, which cutting a text can leave. */
+/** Replaces lone surrogates, which truncation can leave and providers reject. */
 const wellFormed = (text: string): string => Buffer.from(text).toString();
 
 function partsOf(message: Message): LanguageModelV3Message[] {
@@ -97,6 +97,7 @@ function partsOf(message: Message): LanguageModelV3Message[] {
   return content.length > 0 ? [{ role: "assistant", content: [...thoughts, ...content] }] : [];
 }
 
+/** Converts a conversation to the AI SDK's prompt format, with Anthropic's cache breakpoints. */
 export function promptOf(system: string, messages: readonly Message[]): LanguageModelV3Message[] {
   const prompt: LanguageModelV3Message[] = [
     { role: "system", content: wellFormed(system), providerOptions: CACHE_HERE },

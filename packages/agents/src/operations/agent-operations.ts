@@ -58,7 +58,7 @@ export const agentOperations = [
     mcp: "chat",
     cli: { arguments: ["message"] },
     live: true,
-    // What is said is in the conversation, which takes another scope to read.
+    // Kept out of the audit log, because reading a conversation needs `sessions:read`.
     writeOnly: ["message"],
     handler: (input, { agents, config }, call) => agents.chat(input, call, config.api.mcp_server.chat_timeout),
   }),

@@ -14,7 +14,7 @@ const entryView = z.object({
   untrusted: z.boolean(),
 });
 
-/** Whoever reads a value that was written under untrusted content is marked in turn. */
+/** Reading a value that a tainted principal wrote taints the reader. */
 function read(
   { key, value, expires_at, marked_by }: KvEntry,
   { policy }: Agents,

@@ -23,15 +23,15 @@ export interface SchedulerOptions {
   maySchedule(principalId: string, agent: string): boolean;
 }
 
-/** Timers don't count time asleep, and the clock may be set, so it is looked at this often at least. */
+/** The longest wait between checks, since timers pause during system sleep and the clock may be changed. */
 const MAX_SLEEP_MS = 30_000;
 const PAUSED_SLEEP_MS = 500;
 const LATE_MS = 60_000;
 const RUNS_KEPT = 1000;
 
 /**
- * Fires schedules. A run is stored, and the next time moved on, before it starts: neither a restart
- * nor another replica runs it again. Whoever carries it out holds a lock under its id.
+ * Fires schedules. Before a run starts it is stored and the next due time is advanced, so that neither a restart nor
+ * another replica repeats it. The replica that executes it holds a lock on its id.
  */
 export class Scheduler {
   readonly #options: SchedulerOptions;
@@ -48,12 +48,12 @@ export class Scheduler {
     this.wake();
   }
 
-  /** Marks the runs that a gateway left unfinished. */
+  /** Records the runs that a crashed gateway left unfinished as interrupted. */
   async endInterrupted(): Promise<void> {
     await this.#options.schedules.table.run(() => this.#isRunning(undefined));
   }
 
-  /** Looks again at what is due. */
+  /** Checks for due schedules after `ms`. */
   wake(ms = 0): void {
     clearTimeout(this.#timer);
     if (this.#startedAt === undefined) return;
@@ -79,7 +79,7 @@ export class Scheduler {
     });
   }
 
-  /** Fires no more. Gives a promise for the end of the runs under way. */
+  /** Stops firing, and resolves once the runs under way have ended. */
   async stop(): Promise<void> {
     this.#startedAt = undefined;
     clearTimeout(this.#timer);
@@ -116,7 +116,7 @@ export class Scheduler {
     this.wake(Math.max(0, next - Date.now()));
   }
 
-  /** Whether one schedule, or else any, has a run under way. A run that nobody holds was cut short, and is marked so. */
+  /** Whether the named schedule, or any, is running. A run whose lock is free is recorded as interrupted. */
   async #isRunning(name: string | undefined): Promise<boolean> {
     const { db, store } = this.#options;
     const running = db.selectFrom("schedule_runs").select("id").where("status", "=", "running");
@@ -241,7 +241,7 @@ export class Scheduler {
     try {
       await audit.record({ category: "schedule", via: "schedule", status: status === "ok" ? "ok" : "error", ...entry });
     } finally {
-      // Last, so that a run which is seen to have ended no longer stands in the way of the next.
+      // Stored last, so that once a run shows as ended the next one can start.
       await db.updateTable("schedule_runs").set({ status, detail, ended_at }).where("id", "=", run.id).execute();
     }
   }

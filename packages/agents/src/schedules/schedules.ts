@@ -130,7 +130,7 @@ export class Schedules {
     { tags, enabled, ...fields }: ScheduleFields,
     principal: Principal,
   ): Promise<ScheduleRow> {
-    // An empty text takes a setting away.
+    // An empty string clears a setting.
     const given = Object.entries(fields).flatMap(([field, value]) =>
       value === undefined ? [] : [[field, value || null]],
     );
@@ -144,7 +144,7 @@ export class Schedules {
       owner: principal.name,
       authors: JSON.stringify([...new Set([...JSON.parse(before.authors), principal.id])]),
     };
-    // Switching it off must always work, even if what it names has gone.
+    // Disabling must work even if the schedule's agent, skill or channel no longer exists.
     if (enabled !== false || given.length > 0) await this.#check(row, principal);
     const next = nextTime(row.schedule, row.timezone, Date.now());
     if (next === null && row.enabled)

@@ -9,7 +9,7 @@ import { lostAccessOf } from "./lost-access.js";
 import type { Setup } from "./setup.js";
 import { Turn } from "./turn.js";
 
-/** Errors that are the variant's own doing. */
+/** Errors that count against the variant. Any other interrupts the run. */
 const FAILURES: ErrorCode[] = ["upstream_failed", "too_large"];
 const MAX_HISTORY = 20;
 
@@ -25,7 +25,7 @@ function traceOf(messages: readonly Message[]): Pick<Sample, "tool_trace" | "ide
   };
 }
 
-/** Turns that leave no trace but their cost and their audit events: what an eval runs. */
+/** Runs an eval's samples as dry-run turns: only reads execute, and only costs and audit events are stored. */
 export class DryRunner implements Subjects<Setup> {
   readonly #agents: Agents;
   readonly #skills: SkillJournal;
@@ -80,7 +80,7 @@ export class DryRunner implements Subjects<Setup> {
     };
     const stop = new Cancellation();
     cancellation.onCancel((reason) => stop.cancel(reason));
-    // The setup is frozen, but a grant that has been taken away is not. The tier does not matter, as only reads run.
+    // The setup is a snapshot, but revoked grants still apply. The tier does not matter, as only reads run.
     const checkGrants = (): void => {
       const reason = lostAccessOf(agent, "restricted", this.#agents.config().agents);
       if (reason) stop.cancel(reason);
@@ -129,7 +129,7 @@ export class DryRunner implements Subjects<Setup> {
     };
   }
 
-  /** The last thing asked in each conversation, after what was said before it. Tool calls and results are left out. */
+  /** Makes a task of each conversation's last user message and its history, without tool calls and results. */
   async draw(agent: string, limit: number): Promise<Task[]> {
     const { conversations } = this.#agents;
     const tasks = [];

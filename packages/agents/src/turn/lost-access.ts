@@ -1,13 +1,16 @@
 import { matcherFor, PosternError, TIERS, type Tier } from "@postern/core";
 import type { AgentConfig } from "../config.js";
 
-/** Why a turn that began as `began`, in `tier`, may not go on now. Undefined if the agent still has all that it had. */
+/**
+ * The error that stops a turn whose agent has since been removed, or has lost a grant, a role or its tier. `began` is
+ * the agent's configuration at the start of the turn.
+ */
 export function lostAccessOf(began: AgentConfig, tier: Tier, agents: readonly AgentConfig[]): PosternError | undefined {
   const stopped = (why: string): PosternError =>
     new PosternError("cancelled", `The turn was stopped, because the agent "${began.name}" ${why}.`);
   const now = agents.find(({ name }) => name === began.name);
   if (!now) return stopped("was removed");
-  // A pattern that matches another, stars and all, matches whatever that one does.
+  // A new pattern covers an old one if it matches the old one's text, wildcards included.
   const isGranted = matcherFor(now.tools);
   const grant = began.tools.find((pattern) => !isGranted(pattern));
   if (grant !== undefined) return stopped(`no longer has the grant "${grant}"`);

@@ -5,8 +5,8 @@ import type { Tool } from "@postern/tool-registry";
 const OWN_TOOL_NAME = /^(?:kv_|skill_(?:list|get|create|update|delete|revert)$)/;
 
 /**
- * An agent's tools for its own KV and skills, made from the operations of the same names. The agent can't be chosen:
- * it is whoever is acting. A skill instructs every later turn, so writing one is marked as dangerous.
+ * An agent's tools for its own KV and skills, made from the operations of the same names. The `agent` argument is fixed
+ * to the calling agent. A skill instructs every later turn, so writing one counts as dangerous.
  */
 export function ownTools<Services>(
   operations: readonly Operation<Services>[],
@@ -32,7 +32,8 @@ export function ownTools<Services>(
       async invoke(params, { principal, via, cancellation }) {
         const agent = String(principal.acting?.agent);
         const input = { ...tool.inputFor(params.get("arguments") ?? EMPTY_OBJECT), agent };
-        // The pipeline has counted the call against the rate limit already.
+        // The pipeline has already applied the rate limit. `acting` stays the same object, which is how the operation
+        // finds the turn's taint.
         const entitled: Principal = { ...principal, scopes: [operation.scope], agents: [agent], rateLimit: undefined };
         const running = dispatch(operation, input, { principal: entitled, via, cancellation });
         return { result: await running.then(tool.resultFor, (error) => toolError(messageOf(error))) };

@@ -7,7 +7,7 @@ import type { AgentConfig } from "../config.js";
 
 export type SkillText = Omit<SkillContent, "matter">;
 
-/** All that makes an agent what it is at one moment, as plain data. */
+/** A snapshot of an agent's settings, persona and skills, as plain data. */
 export interface Setup {
   agent: AgentConfig;
   /** By section: each file's name in lower case. */
@@ -37,10 +37,11 @@ export function personaOf({ name, persona_dir }: AgentConfig, home: string): Rec
   }
 }
 
+/** What started a turn, which decides the skills that it uses. */
 export interface TurnTrigger {
   message: string;
   schedule?: string | null | undefined;
-  /** Used whatever its triggers. */
+  /** A skill to use even if none of its triggers match. */
   skill?: string | null | undefined;
 }
 

@@ -15,7 +15,9 @@ const MAX_ARGUMENT_CHARS = 20_000;
 /** What follows the first word when a model repeats the question: "Approve, deny or escalate? I would deny." */
 const LISTS_CHOICES = /^(?:or\W+)?(?:approve|deny|escalate)\b/i;
 
-/** Anything but a clear word at the start of the answer escalates, as does any failure. */
+/**
+ * Asks a supervising agent about a tool call. It escalates on any failure, and unless the answer begins with a verdict.
+ */
 export async function review(
   { models, config, home }: { models: ModelCalls; config(): AgentsConfig; home: string },
   request: Omit<ModelRequest, "model" | "system" | "messages" | "purpose">,

@@ -18,13 +18,15 @@ const OUTCOME_OF: Partial<Record<ErrorCode, ToolMessage["outcome"]>> = {
 interface ModelTools {
   definitions: LanguageModelV3FunctionTool[];
   tokens: number;
-  /** A provider takes only safe names, which a server with no prefix need not have. */
+  /** From the name that the model sees to the tool's real one. Providers accept fewer characters than MCP does. */
   realNames: Map<string, string>;
 }
 
 const modelToolsByView = new WeakMap<View, ModelTools>();
 
-/** Providers refuse a whole request over one schema with alternatives at its top. The pipeline still checks them. */
+/**
+ * Flattens top-level `anyOf`, `oneOf` and `allOf`, which providers reject. The pipeline still validates against them.
+ */
 function plainObject({ anyOf, oneOf, allOf, not, enum: _, ...schema }: JsonObject = {}): JsonObject {
   const parts = [anyOf, oneOf, allOf, schema].flat().filter(isObject);
   return { ...schema, type: "object", properties: Object.assign({}, ...parts.map(({ properties }) => properties)) };
@@ -48,7 +50,7 @@ function modelToolsOf(view: View): ModelTools {
   };
 }
 
-/** A result as text for a model. What is not text is only named. */
+/** A tool result as text for the model. Other content, such as an image, becomes a placeholder. */
 function textOf(result: Json<JsonObject>): string {
   const blocks = (result.get("content")?.items ?? []).map((block) => {
     const text = (block.get("text") ?? block.get("resource")?.get("text"))?.value;
@@ -58,7 +60,7 @@ function textOf(result: Json<JsonObject>): string {
   return blocks.join("\n") || (result.get("structuredContent")?.text ?? "");
 }
 
-/** An agent's tools for one turn. Its calls take the pipeline, like anyone's. */
+/** Describes an agent's tools to the model for one turn, and runs its calls through the registry's pipeline. */
 export class Toolbox {
   readonly forModel: ModelTools;
   readonly #scoped: ScopedCatalogue;
@@ -87,7 +89,7 @@ export class Toolbox {
   async run(call: ToolCall): Promise<ToolMessage> {
     const { principal, via, cancellation: turn } = this.#invocation;
     if (turn?.reason) return resultFor(call, "error", `Not run: ${turn.reason.message}`);
-    // Its own, since a call that times out is cancelled, and the turn must go on.
+    // A cancellation per call, so that one call's timeout does not cancel the turn.
     const cancellation = new Cancellation();
     turn?.onCancel((reason) => cancellation.cancel(reason));
     try {

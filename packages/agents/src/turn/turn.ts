@@ -59,18 +59,18 @@ export interface TurnResult {
 
 const MAX_CALLS_AT_ONCE = 16;
 
-/** One message to an agent, and the rounds of model and tool calls that it leads to. */
+/** The agent loop for one message: it calls the model, runs the tools that it asks for, and repeats until done. */
 export class Turn {
   spend: Spend = NO_SPEND;
   /** Rounds of tool calls so far. */
   rounds = 0;
-  /** The approvals that it is waiting for. */
+  /** The ids of the approvals that the turn is waiting for. */
   readonly awaited = new Set<string>();
   readonly #services: TurnServices;
   readonly #request: TurnRequest;
   readonly #principal: Principal & { acting: AgentContext };
   #labels: CostLabels;
-  /** Counted where the provider says, and else estimated, so that the cap binds either way. */
+  /** Tokens used so far. Estimated where the provider gives no count, so that the cap applies either way. */
   tokens = 0;
 
   constructor(services: TurnServices, request: TurnRequest) {
@@ -92,7 +92,7 @@ export class Turn {
     };
   }
 
-  /** Its tools and prompt were made for the grants that it began with, so it can't go on with fewer. */
+  /** Cancels the turn if its agent has lost access, since its tools and prompt were built for the earlier grants. */
   stopIfNarrowed(): void {
     const { setup, tier, cancellation } = this.#request;
     const reason = lostAccessOf(setup.agent, tier, this.#services.config().agents);

@@ -13,7 +13,7 @@ async function connected(id: string, { upstreams }: ApprovalServices): Promise<U
   return upstream;
 }
 
-/** The operator in a browser is not taken for the operator at the command line. */
+/** Identifies who reviewed a diff. The operator in the console and the operator at the command line count as two. */
 const viewerOf = ({ principal, via }: Invocation): string => `${via === "rest" ? "remote" : "local"} ${principal.id}`;
 
 export const pinOperations = [

@@ -15,10 +15,12 @@ const ruleViewOf = ({ expiresAt, ...rule }: Rule): z.output<typeof ruleView> => 
   expires_at: isoTime(expiresAt),
 });
 
-/** A rule for a name that nobody has would lie in wait for whoever takes it. A pattern is meant for later callers too. */
+/**
+ * Refuses a rule for an unknown name, as it would cover whoever took that name later. A pattern only gets a warning.
+ */
 function checkCaller(caller: string, keyNames: string[], { agents, people }: ApprovalServices): string[] {
   const names = [...keyNames, ...agents.roster.list({}).map(({ name }) => `agent:${name}`)];
-  // An issuer does not list its people, so any may exist.
+  // OIDC users can't be listed, so any such name may exist.
   if (names.some(matcherFor([caller])) || people.isLive(caller)) return [];
   const nobody = `"${caller}" matches no key, agent or person`;
   if (caller.includes("*")) return [`${nobody} so far.`];

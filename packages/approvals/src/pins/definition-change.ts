@@ -1,11 +1,11 @@
 import { canonical, Json, type JsonObject, toolForEra, visitSchemas } from "@postern/mcp-wire";
 
-/** A definition without what depends on the era in which it was read. */
+/** A tool definition without the parts that depend on the protocol version in which it was listed. */
 function comparable(tool: Json<JsonObject>): Json<JsonObject> {
   return toolForEra(tool, "legacy").with({ execution: undefined });
 }
 
-/** A definition without the words that are only there to be read. */
+/** A tool definition without its titles, descriptions, comments and icons. */
 function withoutProse(tool: Json<JsonObject>): string {
   const { title, description, icons, ...rest }: JsonObject = JSON.parse(tool.text);
   const annotations = { ...(rest.annotations as JsonObject | undefined), title: undefined };

@@ -17,9 +17,9 @@ export interface PinsOptions {
 
 type PinRow = Tables["tool_pins"];
 
-/** What was accepted of one server. */
+/** The accepted tool definitions and instructions of one server. */
 interface Pin extends Pick<Listing, "tools" | "instructions"> {
-  /** Its server is in the file, from which it may be missing for a while and come back changed. */
+  /** The server is in postern.toml. Its pin is kept even if it is removed from there, as it may come back changed. */
   readonly declared: boolean;
   /** By viewer, a digest of each change that they were last shown. */
   readonly shown: Readonly<Record<string, string[]>>;
@@ -60,17 +60,23 @@ function changesOf(pin: Pin, { tools, instructions }: Listing): Change[] {
 
 const sealContextOf = (server: string): string => `the pins of ${server}`;
 
-/** Holds each upstream to the definitions that it had when first seen, until an administrator accepts new ones. */
+/**
+ * Pins each upstream's tool definitions when it is first seen, against rug pulls. A new or changed tool is held back,
+ * and a reworded one is served with its pinned text, until an administrator accepts the change.
+ */
 export class Pins implements PinPolicy {
   readonly #options: PinsOptions;
-  /** As stored, or about to be. */
+  /** The stored pins, and those that are about to be stored. */
   readonly #pins: TableCache<PinRow, Pin>;
   readonly #vetted = new WeakMap<Listing, { pin: Pin | undefined; vetted: PinnedListing }>();
   /** For each server, the digest of the changes that were last logged. */
   readonly #logged = new Map<string, string>();
-  /** The pin that this replica last held each of its servers to. It stands in if another replica deletes the stored one. */
+  /**
+   * The pin that this replica last applied to each server. It is the fallback if another replica deletes the stored
+   * one.
+   */
   readonly #used = new Map<string, Pin>();
-  /** Digests are keyed, since a definition may hold a secret that the diff leaves out. */
+  /** Digests are HMACs, since a definition may hold a secret that the diff leaves out. */
   readonly #digestKey: Buffer;
   readonly #writes = new Serial();
 
@@ -126,7 +132,7 @@ export class Pins implements PinPolicy {
       if (!sourceIds.includes(id) && !this.#pins.get(id)?.declared) this.#setAndStoreLater(id, undefined);
   }
 
-  /** Those of the common lists, and then any more that callers' own connections list. */
+  /** The unaccepted changes in the server's shared listing, then any others in the listings of per-key connections. */
   changes(source: UpstreamServer): Change[] {
     const pin = this.#pinOf(source);
     const all = pin ? [source.listing, ...source.ownListings.values()].flatMap((each) => changesOf(pin, each)) : [];
@@ -134,7 +140,7 @@ export class Pins implements PinPolicy {
     return all.filter(({ name }) => !named.has(name) && named.add(name));
   }
 
-  /** Names exactly these changes to this server, on any replica. */
+  /** A digest that identifies exactly these changes to this server, and is the same on every replica. */
   digestOf({ id }: UpstreamServer, changes: readonly Change[]): string {
     const texts = changes.map(({ name, pinned, current }) =>
       JSON.stringify([name, pinned && canonical(pinned), canonical(current)]),
@@ -212,7 +218,7 @@ export class Pins implements PinPolicy {
     return taken;
   }
 
-  /** Pins a server that is seen for the first time. A pin goes by the server's id, so it outlasts any edit. */
+  /** A server's pin, created on first sight. Pins are keyed by server id, so editing its settings keeps the pin. */
   #pinOf({ id, listing, settings }: UpstreamServer): Pin | undefined {
     if (settings.pin === "off")
       return this.#deletable().includes(id) ? this.#setAndStoreLater(id, undefined) : undefined;

@@ -34,14 +34,16 @@ interface Dependencies {
   pageOf?: ((id: string) => string | undefined) | undefined;
 }
 
-/** A hash of who calls with which arguments, and of `tool`. Key order and spacing make no difference; a single digit does. */
+/**
+ * Hashes the caller, the arguments and `tool`. The arguments are canonical JSON, so key order and spacing don't count.
+ */
 function digestOf({ caller, params }: PolicyCall, ...tool: unknown[]): string {
   const { id, acting } = caller.principal;
   const args = params.get("arguments") ?? EMPTY_OBJECT;
   return hash("sha256", JSON.stringify([id, acting?.context, acting?.causedBy, ...tool, canonical(args)]));
 }
 
-/** What an approval is bound to. */
+/** An approval covers only calls with this fingerprint: same caller, backend, tool definition and arguments. */
 const fingerprintOf = (call: PolicyCall, tool: Tool): string =>
   digestOf(call, tool.backend, canonical(tool.definition));
 
@@ -57,7 +59,9 @@ const REVIEWED = {
   escalate: { status: "held", done: "escalated" },
 } as const;
 
-/** The pipeline's gate: the gateway, not the model, decides what runs. */
+/**
+ * The registry's `CallPolicy`: lets a call run, refuses it, or holds it until a rule, a supervisor or a person decides.
+ */
 export class ApprovalCallPolicy implements CallPolicy {
   readonly #deps: Dependencies;
   readonly #retries = new ExpectedRetries();
@@ -78,7 +82,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     // The operator may decide any approval, so asking would only be asking them twice.
     if (principal === OPERATOR) return undefined;
     if ((principal.approval ?? "dangerous") === "dangerous" && !tool.dangerous) return this.#admitUnheld(call);
-    // Taken even where it is not needed, so that it can't be saved for when it is.
+    // Consumed even if this call needs no approval, so that it can't be saved up for one that does.
     const continues = this.#takeRetry(call);
     const reason = reasonToHold(tool, principal, this.taintedBy(principal));
     if (reason === undefined) return continues ? undefined : this.#admitUnheld(call);
@@ -120,7 +124,10 @@ export class ApprovalCallPolicy implements CallPolicy {
     this.#retries.expect(fingerprintOf(call, call.tool), asked, this.#deps.limits.question_timeout);
   }
 
-  /** Only a 2026 client retries: another's answers are dropped on the way, and the tool would start afresh. */
+  /**
+   * Consumes the expected retry of a call that returned `input_required`. Only a 2026 client can retry: an older one's
+   * answers are dropped on the way, and the tool would start again from the beginning.
+   */
   #takeRetry(call: PolicyCall): boolean {
     const { params, caller, tool } = call;
     if (caller.era !== "modern" || !(params.get("inputResponses") ?? params.get("requestState"))) return false;
@@ -131,7 +138,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     return this.#supersede(call, "the call no longer needed approval, and ran");
   }
 
-  /** A call that runs without approval may be the repeat of one that was held. */
+  /** Closes any unused approval of an identical earlier call, so that it can't run the call a second time. */
   #supersede(call: PolicyCall, reason: string): Promise<undefined> | undefined {
     const { queue } = this.#deps;
     if (!queue.hasUnused(call.caller.principal.id, call.tool.name)) return undefined;
@@ -158,7 +165,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     return reads || acting.tier === "autonomous" ? undefined : this.#supervise(call, turn);
   }
 
-  /** An ordinary write of a supervised agent: its supervisor may settle it, and else a person does. */
+  /** A supervised agent's ordinary write goes to its supervisor, and to a person if it has none or that escalates. */
   async #supervise(call: PolicyCall, turn: TurnHooks): Promise<string> {
     const { tool, params, caller } = call;
     const fingerprint = fingerprintOf(call, tool);
@@ -169,7 +176,7 @@ export class ApprovalCallPolicy implements CallPolicy {
       effects: tool.effects,
       arguments: canonical(params.get("arguments") ?? EMPTY_OBJECT),
     };
-    // A repeat must not get from the supervisor what a person has just denied.
+    // Skip the supervisor if a person or a rule has the call, so that repeating it can't overturn a denial.
     const settled = this.#deps.queue.isActive(fingerprint) || this.#ruleFor(call);
     const review = settled ? undefined : await turn.review(proposed);
     if (!review) return this.#hold(call, "the agent is supervised");
@@ -249,10 +256,10 @@ export class ApprovalCallPolicy implements CallPolicy {
     );
     await awaitDecision(this.#deps, approval, call, principal.acting && this.#turns.get(principal.acting));
     await this.#deps.store.catchUp();
-    // A stop tells the calls that it cancels that they may have had an effect. This one has had none.
+    // Checked first: the stop's cancellation says that the call may have had an effect, and this one never ran.
     this.checkOpen();
     if (caller.cancellation.reason) throw caller.cancellation.reason;
-    // An approval is not spent on a client that would never hear the result: its repeat will use it.
+    // Keep the approval for the client's next attempt, since this one could not receive the result.
     if (caller.gone) throw new PosternError("cancelled", `The client left while ${approval.id} was awaited.`);
     let rule: Rule | undefined;
     const approver = (): string | undefined => {
@@ -265,7 +272,9 @@ export class ApprovalCallPolicy implements CallPolicy {
     throw refusalFor(approval, this.#deps.pageOf?.(approval.id));
   }
 
-  /** Much may have changed during the wait. */
+  /**
+   * After a wait, checks that there is no emergency stop or cancellation, and that the tool is unchanged and granted.
+   */
   #checkAgain(call: PolicyCall, fingerprint: string): void {
     this.checkOpen();
     if (call.caller.cancellation.reason) throw call.caller.cancellation.reason;

@@ -10,8 +10,8 @@ import type { TurnHooks } from "./turn-hooks.js";
 const PROGRESS_EVERY_MS = 5000;
 
 /**
- * Waits for a decision, a rule that covers the call or a cancellation, but no longer than most clients would, telling
- * the caller what it is waiting for.
+ * Waits for a decision, a rule that covers the call, or a cancellation, and sends progress notifications meanwhile. A
+ * client waits at most `approval_wait`, which is shorter than most clients' own timeouts.
  */
 export async function awaitDecision(
   { queue, rules, limits }: { queue: ApprovalQueue; rules: Rules; limits: Limits },
@@ -23,7 +23,7 @@ export async function awaitDecision(
   if (approval.status !== "pending" || queue.waitsEnded || isCovered()) return;
   const message = `Waiting for approval: postern approvals approve ${approval.id}`;
   let reports = 0;
-  // Progress must rise, and the tool's own may follow from any number, so ours rises towards zero.
+  // MCP requires progress to increase. Ours stays negative, so that the tool's own can follow from zero.
   const report = (): void => caller.notify("notifications/progress", Json.of({ progress: -1 / ++reports, message }));
   const reporter = setInterval(report, PROGRESS_EVERY_MS);
   const unwatchers: (() => void)[] = [];
@@ -48,7 +48,7 @@ export async function awaitDecision(
   }
 }
 
-/** Why a call whose approval it could not claim did not run. */
+/** The error for a call whose approval is still pending, or was denied, cancelled, used or has expired. */
 export function refusalFor(
   { id, tool, status, held_because, decided_by, reason }: ApprovalRow,
   url?: string,

@@ -7,14 +7,14 @@ interface Retry {
   until: number;
 }
 
-/** Whether a request takes up where the tool left off. With other state or answers, it would do an earlier step again. */
+/** Whether a request answers the tool's last question. With other state or answers it would repeat an earlier step. */
 function continuesCall({ state, questions, until }: Retry, params: Json<JsonObject>): boolean {
   if (until <= Date.now() || params.get("requestState")?.value !== state) return false;
   const answered = [...(params.get("inputResponses")?.members.keys() ?? [])];
   return state !== undefined || (answered.length > 0 && answered.every((key) => questions.includes(key)));
 }
 
-/** Calls that were let through and came back with a question, by fingerprint. Each may be retried once. */
+/** Admitted calls that returned `input_required`, by fingerprint. Each may be retried once without a new approval. */
 export class ExpectedRetries {
   readonly #retries = new Map<string, Retry>();
 

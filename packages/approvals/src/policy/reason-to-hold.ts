@@ -1,17 +1,19 @@
 import { onlyReads, type Principal } from "@postern/core";
 import type { Tool } from "@postern/tool-registry";
 
-/** A read that reaches outside can carry data out in its arguments, so it is not harmless. */
+/** A read that reaches outside can exfiltrate data in its arguments, so only a local one is safe while tainted. */
 function isLocalRead({ effects }: Tool): boolean {
   return onlyReads(effects) && !effects.includes("outside");
 }
 
-/** Searching runs nothing, and the call that it leads to is gated. A host's own tool may have the same name. */
+/** Whether this is the built-in search, which runs no tool. A host's own tool may have the same name. */
 function isSearch(tool: Tool): boolean {
   return tool.name === "tool_search" && !tool.server && !tool.dangerous && isLocalRead(tool);
 }
 
-/** Why a call must wait for a person; undefined if it need not. `markedBy` is where untrusted content came from. */
+/**
+ * Why a call needs a person's approval; undefined if it needs none. `taintedBy` is the source of the caller's taint.
+ */
 export function reasonToHold(
   tool: Tool,
   { approval, acting }: Principal,

@@ -13,7 +13,7 @@ export interface Rule {
   expiresAt: number | null;
 }
 
-/** Standing approvals, by caller and tool. */
+/** Auto-approve rules by caller and tool: those in the configuration, and those added at run time. */
 export class Rules {
   readonly #config: () => ApprovalsConfig;
   readonly #stored: TableCache<RuleRow, Rule>;
@@ -43,7 +43,7 @@ export class Rules {
     });
   }
 
-  /** Those in force. */
+  /** The rules that have not expired. */
   list(): Rule[] {
     const declared = this.#config().auto_approve.map(
       (rule, at): Rule => ({ id: `config-${at + 1}`, source: "config", ...rule, expiresAt: null }),
@@ -78,7 +78,10 @@ export class Rules {
     return this.#stored.save({ id, caller, tools: JSON.stringify(tools), expires_at: expiresAt });
   }
 
-  /** Ends the stored rules that name exactly this caller, lest they cover a later one of that name. */
+  /**
+   * Deletes the rules for exactly this caller when its key is revoked, so that they can't cover a later key of that
+   * name.
+   */
   endingFor(caller: string): Ending {
     let ended: { id: string }[] = [];
     return {

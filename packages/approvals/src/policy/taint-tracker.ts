@@ -12,7 +12,7 @@ export interface TaintTrackerOptions {
 
 type Taint = Tables["untrusted_marks"];
 
-/** Which keys have lately received content that may hold someone else's instructions. */
+/** Tracks which keys have recently received untrusted content, which may hold a prompt injection. */
 export class TaintTracker {
   readonly #options: TaintTrackerOptions;
   readonly #byHolder: TableCache<Taint, Taint>;

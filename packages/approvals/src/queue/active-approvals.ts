@@ -1,6 +1,6 @@
 import type { ApprovalRow } from "../tables.js";
 
-/** The approvals that a repeat of the call would join. A row is changed in place. */
+/** Indexes the approvals that a repeated call would join: pending, approved but unused, or recently denied. */
 export class ActiveApprovals {
   readonly #byFingerprint = new Map<string, ApprovalRow>();
   readonly #byCaller = new Map<string, Set<ApprovalRow>>();
@@ -13,7 +13,7 @@ export class ActiveApprovals {
     return [...this.#byFingerprint.values()];
   }
 
-  /** Undefined if the caller has none, which every call asks. */
+  /** Undefined if the caller has none. Every tool call asks this, so it is one lookup. */
   of(callerId: string): ReadonlySet<ApprovalRow> | undefined {
     return this.#byCaller.get(callerId);
   }

@@ -5,8 +5,8 @@ import type { ApprovalQueue } from "./queue.js";
 const lockOf = (fingerprint: string): string => `held ${fingerprint}`;
 
 /**
- * A client comes back for its approval, and a turn that has ended does not, so an agent's lasts only while its call
- * waits. The call holds a lock meanwhile: an approval whose lock is free was left by a crash.
+ * Ties an agent's approval to the call that waits for it: unlike a client, an ended turn never comes back to use it.
+ * The call holds a lock while it waits, so an approval whose lock is free was left by a crash.
  */
 export class AgentHolds {
   readonly #queue: ApprovalQueue;

@@ -25,14 +25,14 @@ export type ApprovalRequest = Omit<
   "id" | "status" | "created_at" | "expires_at" | "decided_by" | "decided_at" | "reason"
 >;
 
-/** What tells a call's own approvals from others. */
+/** The fields by which a call is matched to its approvals. */
 export type CallIdentity = Pick<ApprovalRow, "caller_id" | "fingerprint" | "call_digest">;
 
 export interface Approval extends ApprovalRow {
   arguments: Json<JsonObject>;
 }
 
-/** Once its caller has heard a denial, repeats get the same answer for this long, and don't trouble anyone. */
+/** Once a caller has been told of a denial, repeats of the call are denied for this long without asking again. */
 const DENIAL_REMEMBERED_MS = 300_000;
 const SWEEP_EVERY_MS = 1000;
 
@@ -42,9 +42,9 @@ const couldRun = ({ status }: ApprovalRow): boolean => status === "pending" || s
 
 const sealContextOf = (id: string): string => `approval ${id}`;
 
-/** The durable queue of held calls. Every change is made in turn, and stored before it is acted on. */
+/** The durable queue of held calls. Changes are serialised across replicas, and stored before they are acted on. */
 export class ApprovalQueue {
-  /** Set at shutdown, when nobody can bring a decision any more. */
+  /** Set at shutdown, when no decision can arrive any more. */
   waitsEnded = false;
   readonly #options: QueueOptions;
   readonly #table: TableCache<ApprovalRow, ApprovalRow>;
@@ -81,7 +81,7 @@ export class ApprovalQueue {
     ).unref();
   }
 
-  /** The approval for this very call: the one that is open, or else a new one. */
+  /** The active approval with this call's fingerprint, or else a new pending one. */
   join(request: ApprovalRequest, args: Json): Promise<ApprovalRow> {
     return this.#table.run(async () => {
       await this.#expire();
@@ -89,7 +89,7 @@ export class ApprovalQueue {
     });
   }
 
-  /** Whether this very call is before a person, or has their answer. */
+  /** Whether a call with this fingerprint is waiting for a person, or has their decision. */
   isActive(fingerprint: string): boolean {
     return this.#active.get(fingerprint) !== undefined;
   }
@@ -112,15 +112,16 @@ export class ApprovalQueue {
     return () => listeners.delete(listener) && listeners.size === 0 && this.#waiters.delete(approval);
   }
 
-  /** Has every held call told to come back. Its approval stays. */
+  /** Ends every held call's wait, so that its caller is told to repeat it. The approvals stay pending. */
   endWaits(): void {
     this.waitsEnded = true;
     for (const listeners of this.#waiters.values()) for (const listener of listeners) listener();
   }
 
   /**
-   * Spends an approval, which `approver` may give now if it is still pending. Of all who try, one is told yes.
-   * `check` runs in turn, and what it throws spends nothing.
+   * Marks an approval as used, and resolves true for only one of any concurrent claimants. If it is still pending,
+   * `approver` may name a rule that approves it. `check` runs under the lock, and if it throws the approval stays
+   * unused.
    */
   claim(approval: ApprovalRow, check: () => void, approver: () => string | undefined): Promise<boolean> {
     return this.#table.run(async () => {
@@ -134,7 +135,7 @@ export class ApprovalQueue {
     });
   }
 
-  /** Spends the approvals of a call that is about to run without them, so that none can run it a second time. */
+  /** Closes the approvals of a call that is about to run without them, so that none can run it a second time. */
   supersede(call: CallIdentity, reason: string): Promise<void> {
     return this.#table.run(() => this.#supersede(call, reason));
   }
@@ -155,7 +156,7 @@ export class ApprovalQueue {
       .map(({ fingerprint }) => fingerprint);
   }
 
-  /** Ends the approval of a call that nothing waits for any more. A denial stands. */
+  /** Cancels the approval of an agent's call that is no longer waiting. A denial is kept. */
   withdraw(fingerprint: string): Promise<void> {
     return this.#table.run(async () => {
       const approval = this.#active.get(fingerprint);
@@ -264,7 +265,8 @@ export class ApprovalQueue {
       created_at,
       expires_at: created_at + limits.approval_timeout,
     };
-    // As the approval is bound to them: no padding or escape can hide anything from whoever reads them.
+    // Stored in the canonical form that is fingerprinted, so that no padding or escape hides anything from the
+    // approver.
     const sealed_arguments = await vault.seal(canonical(args), sealContextOf(approval.id));
     await db
       .insertInto("approvals")
@@ -276,7 +278,7 @@ export class ApprovalQueue {
   }
 
   async #change(approval: ApprovalRow, changes: Partial<ApprovalRow>): Promise<void> {
-    // The database may have taken the lock away, and another replica spent the approval since.
+    // Compare-and-set: the lock may have been lost, and another replica may have used the approval since.
     const asKnown = this.#options.db
       .updateTable("approvals")
       .where("id", "=", approval.id)
@@ -321,7 +323,7 @@ export class ApprovalQueue {
     if (this.#active.all().some((approval) => this.#isDue(approval))) await this.#table.run(() => this.#expire());
   }
 
-  /** Ends the approvals whose time is up or whose caller has gone. Whatever shows or decides one does this first. */
+  /** Ends the approvals that have expired or whose caller has lost access. It runs before one is shown or decided. */
   async #expire(): Promise<void> {
     for (const approval of this.#active.all()) {
       if (!this.#isDue(approval)) continue;

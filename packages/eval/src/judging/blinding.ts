@@ -7,11 +7,11 @@ const STRING_OR_SPACE = /"[^"\\]*(?:\\.[^"\\]*)*"?|\s+/gs;
 const TIMESTAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)/g;
 const CLOCK_SKEW_MS = 60_000;
 
-/** Whether figures that could be matched to responses are kept from this key. One that can start runs knows the sides. */
+/** Whether figures that could unblind the responses are hidden from this key. A key that can start runs sees them. */
 export const isBlindTo = ({ status }: Run, principal: Principal): boolean =>
   status !== "closed" && !hasScope(principal, "eval:run");
 
-/** Each provider spaces and escapes its JSON in a way of its own. */
+/** Normalises the spacing and escapes of JSON, which would otherwise identify the provider. */
 function normalisedJson(json: string): string {
   return json.replace(STRING_OR_SPACE, (token) => {
     if (!token.startsWith('"')) return "";
@@ -23,9 +23,12 @@ function normalisedJson(json: string): string {
   });
 }
 
-// What a judge sees is built field by field, so that nothing added to a sample or a task can reach it unawares.
+// What a judge sees is built field by field, so that a field added to a sample or task can't leak to it.
 
-/** `took` is when the sample ran. A time within it, as a clock tool gives, would say which side was quicker. */
+/**
+ * Masks whatever identifies a response's side. That includes timestamps within `took`, the time that the sample ran,
+ * which would show which side was quicker.
+ */
 export function blindResponse(
   { response, tool_trace, identifyingStrings = [] }: Response & Pick<Sample, "identifyingStrings">,
   maskNames: Mask,

@@ -18,7 +18,7 @@ export interface QueueRequest {
   limit: number;
 }
 
-/** Nothing is offered during sampling, when the moment at which an item appears would say something of it. */
+/** The statuses in which items can be judged. During sampling, the time at which an item appeared could unblind it. */
 const OPEN: Run["status"][] = ["stopped", "judging"];
 
 /** Each judge's latest verdict counts. The side with more judges wins. */
@@ -28,7 +28,7 @@ function winnerOf(verdicts: { judge_id: string; winner: Winner }[]): Winner {
   return lead === 0 ? "tie" : lead > 0 ? "a" : "b";
 }
 
-/** The blinded queue, and the verdicts on it. */
+/** The queue of blinded pairs for judges, and their verdicts. An item is one pair in one order. */
 export class Judging {
   readonly #db: Database;
   readonly #runs: Runs;
@@ -79,11 +79,11 @@ export class Judging {
     return { item_id: itemId, task: blindTask(task as Task, maskFor(run.plan.variants)), a, b };
   }
 
-  /** Gives whether that closed the judging. */
+  /** Stores a verdict, and returns whether it was the last one needed, which closes judging. */
   async record(itemId: number, { winner, notes, dimensions }: Verdict, judge: Principal): Promise<boolean> {
     const { run } = await this.#find(itemId, judge);
     return this.#db.transaction().execute(async (db) => {
-      // An update, so that verdicts on one run take turns, with each other and with its closing.
+      // A no-op update locks the run's row, which serialises its verdicts and its closing.
       const { status } = await db
         .updateTable("eval_runs")
         .set(({ ref }) => ({ status: ref("status") }))

@@ -14,7 +14,7 @@ export const oneRun = { input: z.strictObject({ run_id: runId }), cli: { argumen
 
 const SPEND = "Until judging closes, null for a key without eval:run";
 
-/** A judge can read this. Spend that it watched grow would give it each sample's tokens and price. */
+/** A run's status. Spend is hidden from judges, who could work out each sample's cost by watching it grow. */
 export const statusView = z.object({
   run_id: z.int(),
   status: z.enum(RUN_STATUSES),

@@ -2,7 +2,7 @@ const PAGE = 500;
 
 type Range = [from: number, to: number];
 
-/** Ranges from 0 to `count`. Rows are decoded on the event loop, and a whole run's at once would hold up calls. */
+/** Splits 0 to `count` into ranges. Decoding a whole run's rows at once would block the event loop. */
 export function pagesOf(count: number): Range[] {
   return Array.from({ length: Math.ceil(count / PAGE) }, (_, page) => [page * PAGE, (page + 1) * PAGE]);
 }

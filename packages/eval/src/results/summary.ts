@@ -78,8 +78,8 @@ function failuresIn(pairs: readonly JudgedPair[]): Candidate["failures"] {
 }
 
 /**
- * A side's average rounds or tokens would tell a judge which responses are that side's, so it gets only each gate's
- * status. Even that could be matched to a pair while there are few, or while it can be watched from one to the next.
+ * The gates as a judge may see them: statuses only, as a side's average rounds or tokens would identify its responses.
+ * Even statuses are hidden while there are few pairs, or while they change from one pair to the next.
  */
 function gatesForJudge({ gates, pairs }: Decision, { status }: Run): Candidate["gates"] {
   const isSafe = status !== "running" && pairs.offered >= MIN_PAIRS_TO_SHOW_GATES;

@@ -39,7 +39,7 @@ function latestVerdicts(db: Database, runId: number) {
     );
 }
 
-/** A page of the verdicts that count, by side. It unblinds them, so it is refused until judging closes. */
+/** A page of each judge's latest verdicts, with the sides revealed. It is refused until judging closes. */
 export async function verdictsOf(
   db: Database,
   { id, status, plan }: Run,
@@ -73,7 +73,7 @@ export async function verdictsOf(
   return { verdicts, total };
 }
 
-/** For each candidate in turn, how the verdicts that count went on each of the commonest dimensions. */
+/** Each candidate's wins, losses and ties on the dimensions that judges scored most often. */
 export async function dimensionsOf(db: Database, { id, plan, pairs_planned }: Run): Promise<Dimension[][]> {
   const tallies = plan.variants.slice(1).map(() => new Map<string, Dimension>());
   for (const [from, to] of pagesOf(pairs_planned)) {

@@ -7,7 +7,7 @@ export interface MeasuredPair {
   candidate: Measures;
 }
 
-/** What some samples of one side come to: the sum of `of`, over the sum of `per` or else over their number. */
+/** A metric over one side's samples: the sum of `of`, divided by the sum of `per` or else by their number. */
 interface Measure {
   of(sample: Measures): number;
   per?(sample: Measures): number;
@@ -15,7 +15,7 @@ interface Measure {
 
 type Side = "baseline" | "candidate";
 
-/** For each task that has pairs, in order, and for all together. */
+/** A metric's value for each task that has pairs, in task order, and over all tasks. */
 function measured(pairs: readonly MeasuredPair[], side: Side, { of, per }: Measure): { byTask: number[]; all: number } {
   const size = pairs.reduce((max, { task }) => Math.max(max, task + 1), 0);
   const zeros = (): number[] => Array<number>(size).fill(0);
@@ -30,7 +30,10 @@ function measured(pairs: readonly MeasuredPair[], side: Side, { of, per }: Measu
   return { byTask, all: sum(amounts) / (sum(divisors) || 1) };
 }
 
-/** A gate fails when the candidate is past its limit, and the rise is also significant in a test paired by task. */
+/**
+ * The regression checks on failures, rejected calls, rounds and cost. A gate fails when the candidate is past its
+ * limit, and the rise is also significant in a t test paired by task.
+ */
 export function gatesOf(pairs: readonly MeasuredPair[], thresholds: Thresholds): Gate[] {
   const gate = (name: Gate["name"], unit: Gate["unit"], among: readonly MeasuredPair[], measure: Measure): Gate => {
     const [before, after] = [measured(among, "baseline", measure), measured(among, "candidate", measure)];
@@ -46,7 +49,7 @@ export function gatesOf(pairs: readonly MeasuredPair[], thresholds: Thresholds):
   const priced = answered.filter(
     ({ baseline, candidate }) => baseline.cost_usd !== null && candidate.cost_usd !== null,
   );
-  // A reply that broke off has no price. A few of those must not turn a dearer model's dollars into tokens.
+  // A reply that broke off has no price. Compare in dollars as long as most pairs have one.
   const inDollars = priced.length * 2 > answered.length;
   return [
     gate("failures", "share", pairs, { of: ({ failure }) => Number(failure !== null) }),

@@ -10,7 +10,7 @@ export interface Evidence {
   planned: number;
   /** By task number. */
   labels: readonly TaskLabel[];
-  /** How many share the run, and so its level of significance. */
+  /** The number of candidates in the run, by which `alpha` is divided (the Bonferroni correction). */
   candidates: number;
   thresholds: Thresholds;
   /** Until judging has closed, nothing that the judge said is used or shown. */
@@ -38,12 +38,12 @@ function tallyIfClosed({ pairs, labels, candidates, thresholds, closed }: Eviden
   return closed ? tallyOf(pairs, labels, thresholds.alpha / candidates) : undefined;
 }
 
-/** The decision rule, with its working. */
+/** Decides whether a candidate is an upgrade, and returns the gates and the tally behind that. */
 export function decide(evidence: Evidence): Decision {
   return ruleOn(evidence, gatesOf(evidence.pairs, evidence.thresholds), tallyIfClosed(evidence));
 }
 
-/** As `decide`, letting calls be served between its steps. */
+/** Like `decide`, but yields to the event loop between its steps. */
 export async function decideAsync(evidence: Evidence): Promise<Decision> {
   const gates = await nextTurn().then(() => gatesOf(evidence.pairs, evidence.thresholds));
   const tally = await nextTurn().then(() => tallyIfClosed(evidence));

@@ -1,6 +1,6 @@
 import jStat from "jstat";
 
-/** Allowed for in comparing a sum or product of decimals with a limit. */
+/** The tolerance for floating-point error in a comparison with a limit. */
 export const ROUNDING = 1e-10;
 
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);

@@ -20,6 +20,7 @@ function judgement({ baselineFirst, candidateFirst }: JudgedPair): number {
   );
 }
 
+/** 1 if only the baseline failed, -1 if only the candidate did, and else 0. */
 const forfeit = ({ baseline, candidate }: JudgedPair): number =>
   Number(baseline.failure !== null) - Number(candidate.failure !== null);
 
@@ -33,7 +34,7 @@ function scoreOf(points: number[]): { wins: number; losses: number; ties: number
   return score;
 }
 
-/** Counts for the candidate. Repeats of a task are not independent, so they are pooled, and the task counts once. */
+/** Counts the candidate's wins, losses and ties. Repeats of a task are not independent, so each task counts once. */
 export function tallyOf(pairs: readonly JudgedPair[], labels: readonly TaskLabel[], alpha: number): Tally {
   const settled = pairs.filter((pair) => isJudged(pair) || !isOffered(pair));
   const pointOf = (pair: JudgedPair): number => judgement(pair) + forfeit(pair);

@@ -4,8 +4,8 @@ import type { Amount } from "../subjects.js";
 const UNITS = ["usd", "tokens"] as const;
 
 /**
- * A run's spend cap. A sample stops at its own cap, but only after the reply that passed it; so what is reserved for
- * one is its cap or the dearest sample so far, whichever is more.
+ * Enforces a run's spend cap. A sample can overshoot its own cap by one reply, so each reserves that cap or the cost of
+ * the most expensive sample so far, whichever is more.
  */
 export class Budget {
   readonly #left: Amount;
@@ -26,7 +26,7 @@ export class Budget {
     this.expect(amount);
   }
 
-  /** A sample has cost this, so another may. */
+  /** Raises the amount reserved per sample to at least this. */
   expect(amount: Amount): void {
     for (const unit of UNITS) this.#sample[unit] = Math.max(this.#sample[unit], amount[unit]);
   }

@@ -20,7 +20,7 @@ const LEFT = "eval runs left";
 /** Held by the one replica that is sampling a run. */
 const lockOf = (id: number): string => `eval run ${id}`;
 
-/** Moves runs from one status to the next. Only a run's owner, or an administrator, may. */
+/** Starts, stops, resumes, closes and deletes runs. Only a run's owner or an administrator may change it. */
 export class Runner {
   readonly #options: RunnerOptions;
   readonly #active = new Map<number, { sampling: Sampling; ended: Promise<void> }>();
@@ -33,7 +33,7 @@ export class Runner {
     );
   }
 
-  /** Goes on with the runs that were sampling when their gateway stopped: now, and whenever a replica does. */
+  /** Resumes the runs whose gateway stopped while sampling: now, and whenever a replica is lost. */
   async start(): Promise<void> {
     const { store, runs } = this.#options;
     const takeOver = (): Promise<void> =>
@@ -52,7 +52,7 @@ export class Runner {
     this.#closed = true;
     const left = [...this.#active.keys()];
     await Promise.all(left.map((id) => this.#halt(id, SHUTDOWN)));
-    // Should this not reach them, the others find the runs once they notice who has gone.
+    // If this message is lost, the other replicas take over once they notice that this one has gone.
     if (left.length > 0) await this.#options.store.peers?.tell(LEFT, null).catch(() => {});
   }
 
@@ -80,7 +80,7 @@ export class Runner {
     return this.#change(id, principal, ["stopped"], async () => {
       this.#options.checkOpen();
       await this.#options.runs.update(id, { status: "running", note: null });
-      // Its last sampler may have stored its status, and not yet let go.
+      // Wait for the previous sampler, which stores the status before it releases the lock.
       await this.#options.store.locks.with(lockOf(id), () => {});
       await this.#sample(id);
     });
@@ -111,7 +111,7 @@ export class Runner {
     });
   }
 
-  /** With the gateway stopped nothing is sampling, and there is only the status to change. */
+  /** Stops sampling on whichever replica has the run. If none has, only the status changes. */
   async #stop(id: number, { name }: Principal): Promise<void> {
     const { store, runs } = this.#options;
     const note = `Stopped by ${name}.`;

@@ -31,7 +31,7 @@ export interface RunRequest extends Omit<Plan, "variants" | "tasks" | "lacksPric
 const MAX_PAIRS = 100_000;
 const ROWS_AT_ONCE = 500;
 
-/** Pairs are numbered so that a run cut short has covered every candidate, and as many tasks as it could. */
+/** The candidate and task of a pair. Pairs go round-robin, so that a run that stops early covers both evenly. */
 export function positionOf(pair: number, { variants, tasks }: Plan): { variant: number; task: number } {
   const candidates = variants.length - 1;
   return { variant: 1 + (pair % candidates), task: Math.floor(pair / candidates) % tasks };
@@ -39,7 +39,7 @@ export function positionOf(pair: number, { variants, tasks }: Plan): { variant: 
 
 const runOf = (row: RunRow): Run => ({ ...row, plan: JSON.parse(row.plan) });
 
-/** The stored runs. One of an agent that the caller may not use looks like none. */
+/** Stores runs. A run of an agent that the caller may not use is reported as not found. */
 export class Runs {
   readonly #db: Database;
   readonly #subjects: Subjects;
@@ -62,6 +62,7 @@ export class Runs {
     throw new PosternError("not_found", `There is no eval run ${id}.`);
   }
 
+  /** The tasks, or the variants' setups, as they were copied when the run started. */
   async frozen<Content>(runId: number, kind: Tables["eval_frozen"]["kind"], number?: number): Promise<Content[]> {
     const all = this.#db
       .selectFrom("eval_frozen")

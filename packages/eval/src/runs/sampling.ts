@@ -21,8 +21,8 @@ const SIDES = ["baseline", "candidate"] as const;
 type Side = (typeof SIDES)[number];
 
 /**
- * Takes the samples that one run still lacks. Each pair has a baseline sample of its own: one shared between
- * candidates would be known to a judge as the response that keeps coming back.
+ * Takes the samples that a run still lacks. Each pair has its own baseline sample: a judge would recognise one that was
+ * shared between candidates, because it would keep coming back.
  */
 export class Sampling {
   readonly #options: SamplingOptions;
@@ -71,7 +71,7 @@ export class Sampling {
       if (!isLive(owner_id, this.#run.agent))
         this.stop(new PosternError("cancelled", `The key "${owner}" no longer works.`));
       if (this.#stoppedBy || !fits()) break;
-      // Whatever a tool counts or times must not tell the side that began first.
+      // Start the sides in random order, so that a tool's counter or clock does not identify them.
       this.#begin(pair, randomInt(2) ? sides : sides.reverse());
     }
     await Promise.all(this.#inFlight.keys());

@@ -69,7 +69,7 @@ function csvRows(lines: string[], headerAt: number): Row[] {
   });
 }
 
-/** What makes two tasks the same to a model. */
+/** Tasks with the same identity give a model the same input. */
 export const identityOf = ({ prompt, history }: Task): string => JSON.stringify([prompt, history]);
 
 /** Reads JSONL, or CSV with a header. */

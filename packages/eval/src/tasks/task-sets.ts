@@ -47,7 +47,7 @@ export class TaskSets {
     return this.#create(name, [...tasks.values()], agent);
   }
 
-  /** Runs keep their own copies. */
+  /** Runs are not affected: they have their own copies of the tasks. */
   async delete(name: string, principal: Principal): Promise<void> {
     await this.#check(name, principal);
     await this.#db.deleteFrom("eval_task_sets").where("name", "=", name).execute();
