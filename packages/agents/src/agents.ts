@@ -1,4 +1,4 @@
-import { type Auditor, type Invocation, type Logger, onlyReads } from "@postern/core";
+import { type Auditor, type Invocation, type Logger, onlyReads, type Scope } from "@postern/core";
 import type { SkillJournal } from "@postern/skill-journal";
 import type { Store, Write } from "@postern/store";
 import type { Registry, Tool } from "@postern/tool-registry";
@@ -22,7 +22,7 @@ export interface AgentsOptions {
   store: Store;
   registry: Registry;
   skills: SkillJournal;
-  marks: TurnServices["policy"];
+  policy: TurnServices["policy"];
   audit: Auditor;
   limits: Limits;
   logger: Logger;
@@ -35,8 +35,8 @@ export interface AgentsOptions {
   checkOpen(): void;
   /** Whether that principal's key still works. */
   isLive(principalId: string): boolean;
-  /** Whether that principal may still have the agent run on a schedule. */
-  maySchedule(principalId: string, agent: string): boolean;
+  /** Whether that principal still has the scope, for that agent. */
+  permits(principalId: string, scope: Scope, agent: string): boolean;
 }
 
 export interface Agents extends TurnServices, ChatServices {
@@ -55,7 +55,7 @@ export interface Agents extends TurnServices, ChatServices {
 
 /** Opens everything that agents need: conversations, KV, costs, channels and schedules. */
 export async function openAgents(options: AgentsOptions): Promise<Agents> {
-  const { store, registry, skills, limits, home, config, marks: policy, checkOpen, isLive, maySchedule } = options;
+  const { store, registry, skills, limits, home, config, policy, checkOpen, isLive, permits } = options;
   const db = await store.tables<Tables>(AGENT_SCHEMA);
   const roster = new Roster(() => config().agents);
   const conversations = new Conversations(db, store);
@@ -84,7 +84,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     const found = (await skills.list(name)).skills.map(({ matter, path, folder, ...skill }) => skill);
     return { agent, persona: personaOf(agent, home), skills: found };
   };
-  const chats = new TurnQueue({ ...turnServices, store, conversations, setupOf, checkOpen, isLive, maySchedule });
+  const turns = new TurnQueue({ ...turnServices, store, conversations, setupOf, checkOpen, isLive, permits });
   const schedules = new Schedules({
     store,
     db,
@@ -92,16 +92,16 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     channels,
     checkSkill: (agent, skill) => skills.get(agent, skill),
     onChange: () => scheduler.wake(),
-    stopRuns: (name, how) => chats.stopRunsOf(name, how),
+    stopRuns: (name, how) => turns.stopRunsOf(name, how),
   });
-  const scheduler: Scheduler = new Scheduler({ ...options, db, schedules, chats, channels });
+  const scheduler: Scheduler = new Scheduler({ ...options, db, schedules, turns, channels });
   await schedules.table.reload();
 
   const agents: Agents = {
     ...turnServices,
     chat: (...request) => chat(agents, ...request),
     roster,
-    chats,
+    turns,
     conversations,
     kv: new Kv(db, store.locks, limits),
     costs,
@@ -112,7 +112,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     setupOf,
     async start() {
       const takeOver = async (): Promise<void> => {
-        await chats.recover();
+        await turns.recover();
         await channels.resumePending();
         await scheduler.endInterrupted();
       };
@@ -122,7 +122,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
       store.onReplicaLost(takeOver);
     },
     async close() {
-      await Promise.all([scheduler.stop(), chats.close()]);
+      await Promise.all([scheduler.stop(), turns.close()]);
       await channels.close();
     },
   };

@@ -33,6 +33,8 @@ export interface ApprovalsOptions {
 }
 
 export interface Approvals {
+  policy: ApprovalCallPolicy;
+  /** The same as `policy`. */
   gate: ApprovalCallPolicy;
   queue: ApprovalQueue;
   rules: Rules;
@@ -79,7 +81,7 @@ async function announce(
 
 /** Opens the call policy, and the queue, rules, pins and emergency stop behind it. */
 export async function openApprovals(options: ApprovalsOptions): Promise<Approvals> {
-  const { store, audit, limits } = options;
+  const { store } = options;
   const db = await store.tables<Tables>(APPROVAL_SCHEMA);
   const closed = new AbortController();
   const rules = await Rules.open(store, db, options.config);
@@ -94,18 +96,10 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
   const agentHolds = new AgentHolds(queue, store.locks, options.logger);
   await agentHolds.withdrawOrphans();
   store.onReplicaLost(() => agentHolds.withdrawOrphans());
+  const policy = new ApprovalCallPolicy({ ...options, queue, agentHolds, rules, taints, stop });
   return {
-    gate: new ApprovalCallPolicy({
-      store,
-      queue,
-      agentHolds,
-      rules,
-      taints,
-      stop,
-      audit,
-      limits,
-      pageOf: options.pageOf,
-    }),
+    policy,
+    gate: policy,
     queue,
     rules,
     pins,

@@ -34,7 +34,7 @@ export async function openFixture(file = tempFile()) {
     isDeclared: () => false,
     onPinsChange: () => registry.invalidate(),
   });
-  const registry: Registry = new Registry({ policy: approvals.gate, pins: approvals.pins });
+  const registry: Registry = new Registry({ policy: approvals.policy, pins: approvals.pins });
   const runs: string[] = [];
   const input = z.object({ path: z.string().optional() });
   const tools = Object.entries(TOOLS).map(([name, kind]) =>

@@ -7,6 +7,7 @@ import {
   ownTools,
   standingRulesOf,
 } from "@postern/agents";
+import { hasScope, OPERATOR } from "@postern/core";
 import { PublishedSkills } from "@postern/skill-journal";
 import { defineModule } from "../module.js";
 import { approvalsModule } from "./approvals.js";
@@ -46,12 +47,17 @@ export const agentsModule = defineModule({
       limits,
       logger,
       home: home.root,
-      marks: approvals.gate,
+      policy: approvals.policy,
       ownTools: ownTools(context.operations, context.dispatch),
       alongsideAudit: (write) => audit.alongside(write),
       checkOpen: () => approvals.stop.check(),
       isLive: (id) => keys.isLive(id) || people.isLive(id),
-      maySchedule: (id, agent) => keys.isLive(id) || people.permits(id, "schedules:write", agent),
+      permits(id, scope, agent) {
+        if (!keys.isLive(id)) return people.permits(id, scope, agent);
+        return (
+          id === OPERATOR.id || keys.list().some(({ principal }) => principal.id === id && hasScope(principal, scope))
+        );
+      },
     });
     const publishedSkills = new PublishedSkills({
       journal: skills,
@@ -62,9 +68,9 @@ export const agentsModule = defineModule({
 
     events.on("start", () => agents.start());
     events.on("shutdown", () => agents.close());
-    events.on("configReloaded", () => agents.chats.stopNarrowed());
-    events.on("stopPulled", (reason) => agents.chats.cancel(reason));
-    events.on("principalEnded", ({ id }, reason) => agents.chats.cancel(reason, ({ speakerId }) => speakerId === id));
+    events.on("configReloaded", () => agents.turns.stopIfAccessLost());
+    events.on("stopPulled", (reason) => agents.turns.cancel(reason));
+    events.on("principalEnded", ({ id }, reason) => agents.turns.cancel(reason, ({ speakerId }) => speakerId === id));
     events.on("doctor", async () => {
       const lists = await Promise.all(agents.roster.list({}).map(({ name }) => skills.list(name)));
       const faults = lists.flatMap(({ problems }) => problems);

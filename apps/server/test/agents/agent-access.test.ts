@@ -2,6 +2,7 @@ import { calling, inRounds } from "@postern/testkit/model-server";
 import { openHttp, requestOf } from "@postern/testkit/raw-client";
 import { expect, test } from "vitest";
 import { agentGateway } from "../support/agents.js";
+import { databaseOf } from "../support/database.js";
 
 test("an agent's kv_set is dispatched as an operation, keeps the turn's taint, and leaves its value out of the audit log", async () => {
   const value = "the-launch-is-on-tuesday";
@@ -23,7 +24,7 @@ test("skills/get for an unknown URI is audited, and counts against the rate limi
     const sent = { headers: { ...headers, authorization: `Bearer ${key}` }, body };
     return (await (await openHttp(`${gateway.url}/mcp`, sent)).ended).text;
   };
-  expect(await get()).toMatch(/not found/i);
+  expect(await get()).toContain('"code":-32602');
   expect(await gateway.events()).toContainEqual(expect.objectContaining({ name: uri, status: "denied" }));
   expect(await get()).toMatch(/rate limit/i);
 });
@@ -47,4 +48,18 @@ test("a schedule speaks in a channel's conversation only for a key with sessions
   await expect.poll(() => gateway.messages("channel:ops").catch(() => [])).toHaveLength(2);
   expect(await status(limited, "PATCH", "/job", { enabled: false })).toBe(200);
   expect(await status(limited, "PATCH", "/job", { enabled: true })).toBe(403);
+});
+
+test("a stored schedule whose owner lacks sessions:write is skipped, and does not speak in its channel", async () => {
+  const before = await agentGateway(() => "ok", { channels: [{ name: "ops" }] });
+  const key = await before.key({ scopes: ["schedules:write"], tools: [] });
+  await before.rest(key, "POST", "/api/v1/schedules", { name: "job", schedule: "@every 24h", channel: "ops" });
+  await before.close();
+  await (await databaseOf(before.home)).exec("update schedules set session_mode = 'shared', next_at = 1");
+
+  const gateway = await before.restart();
+  await expect
+    .poll(async () => (await gateway.run("schedules.runs", { name: "job" })).runs)
+    .toMatchObject([{ status: "skipped", detail: expect.stringContaining("sessions:write") }]);
+  expect(gateway.model.requests).toEqual([]);
 });

@@ -8,7 +8,7 @@ import { checkMayContinue, type Job, newConversationId, type TurnQueue } from ".
 
 export interface ChatServices extends Pick<TurnServices, "policy"> {
   roster: Roster;
-  chats: TurnQueue;
+  turns: TurnQueue;
   conversations: Conversations;
   channels: Channels;
 }
@@ -63,9 +63,9 @@ async function addressOf(
   return { id: wanted, agent, channel };
 }
 
-function timeoutOf(job: Job<unknown>, { chats }: ChatServices, timeoutMs: number): PosternError {
+function timeoutOf(job: Job<unknown>, { turns }: ChatServices, timeoutMs: number): PosternError {
   const limit = `${formatDuration(timeoutMs)} (api.mcp_server.chat_timeout)`;
-  const [first] = chats.jobsOf(job.conversationId);
+  const [first] = turns.jobsOf(job.conversationId);
   if (first === job) return new PosternError("timeout", `The turn was stopped after ${limit}.`);
   const [approval] = first?.turn?.awaited ?? [];
   const state = approval ? `waiting for the approval ${approval}` : "under way";
@@ -85,7 +85,7 @@ export async function chat(
   const { principal, progress, emit } = call;
   const { id, agent, channel } = await addressOf(agents, input, call);
   let waiting = true;
-  const job = agents.chats.start({
+  const job = agents.turns.start({
     conversationId: id,
     agent,
     shared: channel !== undefined,

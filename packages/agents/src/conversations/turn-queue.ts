@@ -4,6 +4,7 @@ import {
   hasScope,
   PosternError,
   type Principal,
+  type Scope,
   settlesWithin,
   TIERS,
   type Tier,
@@ -26,8 +27,8 @@ export interface TurnQueueOptions extends TurnServices {
   checkOpen(): void;
   /** Whether that principal's key still works. */
   isLive(principalId: string): boolean;
-  /** Whether that principal may still have the agent run on a schedule. */
-  maySchedule(principalId: string, agent: string): boolean;
+  /** Whether that principal still has the scope, for that agent. */
+  permits(principalId: string, scope: Scope, agent: string): boolean;
 }
 
 export interface ChatRequest extends TurnTrigger {
@@ -126,7 +127,7 @@ export class TurnQueue {
       const check = (): void => {
         if (!this.#options.isLive(speaker.id))
           job.cancellation.cancel(new PosternError("cancelled", `The key "${speaker.name}" no longer works.`));
-        else if (schedule && !this.#options.maySchedule(speaker.id, request.agent))
+        else if (schedule && !this.#options.permits(speaker.id, "schedules:write", request.agent))
           job.cancellation.cancel(
             new PosternError("cancelled", `"${speaker.name}" may no longer schedule "${request.agent}".`),
           );
@@ -183,8 +184,8 @@ export class TurnQueue {
   }
 
   /** Stops the turns of agents that a reload has removed, or has taken a grant, role or tier from. */
-  stopNarrowed(): void {
-    for (const { turn } of this.#jobs) turn?.stopIfNarrowed();
+  stopIfAccessLost(): void {
+    for (const { turn } of this.#jobs) turn?.stopIfAccessLost();
   }
 
   /** Lets running turns finish within `shutdown_timeout`. Queued turns, and those that await approval, stop at once. */
@@ -283,7 +284,7 @@ export class TurnQueue {
       cancellation: job.cancellation,
     });
     // A reload may have come while its skills were being read.
-    job.turn.stopIfNarrowed();
+    job.turn.stopIfAccessLost();
     try {
       return { ...(await job.turn.run()), taintedBy: transcript.taintedBy };
     } finally {

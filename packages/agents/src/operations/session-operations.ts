@@ -72,7 +72,7 @@ export const sessionOperations = [
     cli: { columns: ["conversation_id", "agent", "owner", "state", "message_count", "updated_at", "title"] },
     async handler({ agent, limit, offset }, { agents }, { principal }) {
       const rows = await agents.conversations.list(agentsIn(agent, agents, principal), limit + 1, offset);
-      const activity = await agents.chats.activity();
+      const activity = await agents.turns.activity();
       const sessions = rows.slice(0, limit).map(({ id, agent, owner, title, ...row }) => ({
         conversation_id: id,
         agent,
@@ -108,7 +108,7 @@ export const sessionOperations = [
     mcp: "session_messages",
     async handler({ conversation_id, limit, before }, { agents }, { principal }) {
       const { id, agent, marked_by } = await agents.conversations.get(conversation_id, principal.agents);
-      const state = (await agents.chats.activity()).get(id) ?? ("idle" as const);
+      const state = (await agents.turns.activity()).get(id) ?? ("idle" as const);
       const messages = await agents.conversations.messages(id, { limit: limit + 1, before });
       if (marked_by) agents.policy.taint(principal, marked_by);
       return {
@@ -160,7 +160,7 @@ export const sessionOperations = [
     mcp: "session_clear",
     async handler({ conversation_id }, { agents }, { principal }) {
       await agents.conversations.get(conversation_id, principal.agents);
-      return { conversation_id, deleted: await agents.chats.clear(conversation_id, principal) };
+      return { conversation_id, deleted: await agents.turns.clear(conversation_id, principal) };
     },
   }),
   defineOperation({
@@ -174,7 +174,7 @@ export const sessionOperations = [
     live: true,
     async handler({ conversation_id }, { agents }, { principal, via, cancellation }) {
       const conversation = await agents.conversations.get(conversation_id, principal.agents);
-      const job = agents.chats.compact(conversation, principal, via);
+      const job = agents.turns.compact(conversation, principal, via);
       cancellation?.onCancel((reason) => job.cancellation.cancel(reason));
       const { spend, ...result } = await job.done;
       if (conversation.marked_by) agents.policy.taint(principal, conversation.marked_by);

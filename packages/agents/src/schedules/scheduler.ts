@@ -1,17 +1,17 @@
 import { randomBytes } from "node:crypto";
-import { type Auditor, type Logger, PosternError, type Principal } from "@postern/core";
+import { type Auditor, type Logger, PosternError, type Principal, type Scope } from "@postern/core";
 import type { Store } from "@postern/store";
 import type { Channels } from "../channels.js";
 import { newConversationId, type TurnQueue } from "../conversations/turn-queue.js";
 import type { Database, RunRow, ScheduleRow } from "../tables.js";
 import { nextTime } from "./next-time.js";
-import { checkMaySpeak, type Schedules } from "./schedules.js";
+import { checkMaySpeak, type Schedules, speaksInChannel } from "./schedules.js";
 
 export interface SchedulerOptions {
   store: Store;
   db: Database;
   schedules: Schedules;
-  chats: TurnQueue;
+  turns: TurnQueue;
   channels: Channels;
   audit: Auditor;
   logger: Logger;
@@ -19,8 +19,8 @@ export interface SchedulerOptions {
   checkOpen(): void;
   /** Whether that principal's key still works. */
   isLive(principalId: string): boolean;
-  /** Whether that principal may still have the agent run on a schedule. */
-  maySchedule(principalId: string, agent: string): boolean;
+  /** Whether that principal still has the scope, for that agent. */
+  permits(principalId: string, scope: Scope, agent: string): boolean;
 }
 
 /** The longest wait between checks, since timers pause during system sleep and the clock may be changed. */
@@ -184,12 +184,16 @@ export class Scheduler {
   }
 
   /** Why the schedule may not run in its owner's name. Null if it may. */
-  #ownerProblem({ owner, owner_id, agent }: ScheduleRow): string | null {
-    const { isLive, maySchedule } = this.#options;
+  #ownerProblem(schedule: ScheduleRow): string | null {
+    const { owner, owner_id, agent } = schedule;
+    const { isLive, permits } = this.#options;
     const remedy = "Update the schedule to take it over.";
     if (!isLive(owner_id)) return `The key "${owner}" that last changed it no longer works. ${remedy}`;
-    if (maySchedule(owner_id, agent)) return null;
-    return `"${owner}", who last changed it, no longer has "schedules:write" for the agent "${agent}". ${remedy}`;
+    const needed: Scope[] = speaksInChannel(schedule) ? ["schedules:write", "sessions:write"] : ["schedules:write"];
+    const lacking = needed.find((scope) => !permits(owner_id, scope, agent));
+    return lacking
+      ? `"${owner}", who last changed it, no longer has "${lacking}" for the agent "${agent}". ${remedy}`
+      : null;
   }
 
   #conversationOf({ name, agent, session_mode, channel }: ScheduleRow): string {
@@ -200,14 +204,14 @@ export class Scheduler {
   }
 
   async #execute(schedule: ScheduleRow, run: RunRow): Promise<void> {
-    const { db, chats, channels, audit } = this.#options;
+    const { db, turns, channels, audit } = this.#options;
     const { name, agent, skill, channel } = schedule;
     const conversationId = run.conversation_id as string;
     const speaker = { id: schedule.owner_id, name: schedule.owner };
     const message = schedule.message ?? (skill ? `Carry out the skill "${skill}".` : `The schedule "${name}" is due.`);
     let [status, detail]: [RunRow["status"], string] = ["failed", ""];
     try {
-      const job = chats.start({
+      const job = turns.start({
         conversationId,
         agent,
         speaker,

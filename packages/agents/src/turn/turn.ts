@@ -93,7 +93,7 @@ export class Turn {
   }
 
   /** Cancels the turn if its agent has lost access, since its tools and prompt were built for the earlier grants. */
-  stopIfNarrowed(): void {
+  stopIfAccessLost(): void {
     const { setup, tier, cancellation } = this.#request;
     const reason = lostAccessOf(setup.agent, tier, this.#services.config().agents);
     if (reason) cancellation.cancel(reason);
