@@ -1220,6 +1220,9 @@ importers:
       '@postern/credentials':
         specifier: workspace:*
         version: link:../credentials
+      '@postern/mcp-manager':
+        specifier: workspace:*
+        version: link:../mcp-manager
       '@postern/mcp-wire':
         specifier: workspace:*
         version: link:../mcp-wire

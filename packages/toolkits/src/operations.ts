@@ -2,7 +2,7 @@ import { hasScope, httpUrl, operationsOn, type Principal } from "@postern/core";
 import type { Providers } from "@postern/credentials";
 import { accountFields } from "@postern/credentials/operations";
 import { z } from "zod";
-import { shownFields } from "./shown-tool.js";
+import { chooseBackend } from "./backends/choose-backend.js";
 import { type Toolkit, type ToolRecord, toolFields } from "./tool-fields.js";
 import type { Toolkits } from "./toolkits.js";
 
@@ -45,7 +45,7 @@ function toolViewOf(record: ToolRecord, toolkits: Toolkits, reader: Principal): 
     toolkit_id,
     name,
     ...rest,
-    ...shownFields(record, hasScope(reader, "admin")),
+    ...chooseBackend(record).maskedFields(hasScope(reader, "admin")),
     ...(warnings.length > 0 && { warnings }),
   };
 }
@@ -100,7 +100,7 @@ export const toolkitOperations = [
     http: { method: "GET", path: "/api/v1/toolkits/{id}/tools" },
     cli: { arguments: ["id"], columns: ["name", "is_active", "dangerous", "usage_count", "function_name"] },
     async handler({ id }, { toolkits }, { principal }) {
-      await toolkits.recallUse(toolkits.get(id).id);
+      await toolkits.refreshUsage(toolkits.get(id).id);
       return toolkits.records(toolkits.get(id)).map((record) => toolViewOf(record, toolkits, principal));
     },
   }),
@@ -191,7 +191,7 @@ export const toolkitOperations = [
     http: { method: "GET", path: "/mcp/tools/{id}" },
     cli: { arguments: ["id"] },
     async handler({ id }, { toolkits }, { principal }) {
-      await toolkits.recallUse(toolkits.record(id).toolkit_id);
+      await toolkits.refreshUsage(toolkits.record(id).toolkit_id);
       return toolViewOf(toolkits.record(id), toolkits, principal);
     },
   }),

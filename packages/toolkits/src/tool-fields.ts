@@ -1,8 +1,7 @@
 import { EFFECTS, httpUrl, TRUST_LEVELS, word } from "@postern/core";
-import { inheritedProxies } from "@postern/core/network";
 import type { AccountTarget } from "@postern/credentials";
 import { type AccountSettings, headerName } from "@postern/credentials/operations";
-import { type BackendSettings, jsonObject } from "@postern/mcp-wire";
+import { jsonObject } from "@postern/mcp-wire";
 import { ownName } from "@postern/tool-registry/operations";
 import { z } from "zod";
 
@@ -53,13 +52,6 @@ export type HttpMapping = z.output<typeof httpMapping>;
 
 export const isUrl = (functionName: string): boolean => /^https?:\/\//i.test(functionName);
 
-/** What may hold secrets among a tool's fields. */
-export function settingsOf({ function_name, http }: ToolFields): BackendSettings {
-  if (!isUrl(function_name)) return { env: inheritedProxies() };
-  const url = http?.path ? function_name.replace(/\/?(?=[?#]|$)/, () => http.path as string) : function_name;
-  return { url, fixed: http?.fixed };
-}
-
 const functionName = z
   .string()
   .refine(
@@ -93,6 +85,10 @@ export const toolFields = {
 
 export type ToolFields = z.output<z.ZodObject<typeof toolFields>>;
 
+/** The fields that say what runs a tool. */
+export type BackendFields = Pick<ToolFields, "function_name" | "http">;
+
+/** A tool as it is stored. */
 export interface ToolRecord extends ToolFields {
   id: string;
   usage_count: number;
@@ -110,6 +106,7 @@ export interface Toolkit {
   account: AccountSettings;
 }
 
+/** A toolkit as a place where people hold accounts. */
 export function targetOf({ id, slug, account }: Toolkit): AccountTarget {
   return { key: `toolkit ${id}`, name: `@${slug}`, settings: account };
 }

@@ -1,6 +1,6 @@
 import type { Vault } from "@postern/credentials";
 import { Json } from "@postern/mcp-wire";
-import { among, createTable, type Schema, type Store, type Write } from "@postern/store";
+import { createTable, type Schema, type Store, TableCache, type Write } from "@postern/store";
 import { type Kysely, sql } from "kysely";
 import type { Toolkit, ToolRecord } from "./tool-fields.js";
 
@@ -16,8 +16,10 @@ interface ToolRow {
   usage_count: number;
 }
 
+type ToolkitRow = Omit<Toolkit, "account"> & { sealed_account: string | null };
+
 interface Tables {
-  toolkits: Omit<Toolkit, "account"> & { sealed_account: string | null };
+  toolkits: ToolkitRow;
   toolkit_tools: ToolRow;
 }
 
@@ -50,93 +52,118 @@ export const TOOLKIT_SCHEMA: Schema = {
   ],
 };
 
-const placeOf = (id: string): string => `tool ${id}`;
+/** The context that a sealed value is bound to, so that it can't be moved to another row. */
+const toolContext = (id: string): string => `tool ${id}`;
+const toolkitContext = (id: string): string => `toolkit ${id}`;
 
+/** The toolkits and their tools, in the database and in memory. Write only inside `run`. */
 export class ToolkitStore {
-  readonly #db: Kysely<Tables>;
+  readonly toolkits: TableCache<ToolkitRow, Toolkit>;
+  readonly tools: TableCache<ToolRow, ToolRecord>;
+  readonly idsByName = new Map<string, string>();
+  readonly #store: Store;
   readonly #vault: Vault;
-  readonly #countUse: string;
+  #countUse = "";
 
-  static async open(store: Store, vault: Vault): Promise<ToolkitStore> {
-    return new ToolkitStore(await store.tables<Tables>(TOOLKIT_SCHEMA), vault);
-  }
-
-  private constructor(db: Kysely<Tables>, vault: Vault) {
-    this.#db = db;
+  constructor(store: Store, vault: Vault, onChange: () => void) {
+    this.#store = store;
     this.#vault = vault;
-    this.#countUse = db
-      .updateTable("toolkit_tools")
-      .set({ usage_count: sql`usage_count + 1` })
-      .where("id", "=", "")
-      .compile().sql;
+    const common = { store, schema: TOOLKIT_SCHEMA, key: "id" } as const;
+    this.toolkits = new TableCache({
+      ...common,
+      table: "toolkits",
+      orderBy: "slug",
+      decode: ({ sealed_account, ...row }) => ({
+        ...row,
+        account: sealed_account ? vault.unseal(sealed_account, toolkitContext(row.id)) : {},
+      }),
+      onChange,
+    });
+    this.tools = new TableCache({
+      ...common,
+      table: "toolkit_tools",
+      decode: ({ settings, sealed_backend, input_schema, ...row }) => ({
+        ...row,
+        ...JSON.parse(settings),
+        ...vault.unseal<object>(sealed_backend, toolContext(row.id)),
+        input_schema: Json.trusted(input_schema),
+      }),
+      onChange: (changes) => {
+        // All old names go first, since one tool may have taken another's.
+        for (const { key, previous } of changes)
+          if (previous && this.idsByName.get(previous.name) === key) this.idsByName.delete(previous.name);
+        for (const { key, value, previous } of changes) {
+          if (value) this.idsByName.set(value.name, key);
+          // The count in memory includes calls that are not stored yet.
+          if (value && previous) value.usage_count = previous.usage_count;
+        }
+        onChange();
+      },
+    });
   }
 
-  async toolkits(): Promise<Toolkit[]> {
-    const rows = await this.#db.selectFrom("toolkits").selectAll().orderBy("slug").execute();
-    return rows.map(({ sealed_account, ...row }) => ({
-      ...row,
-      account: sealed_account ? this.#vault.unseal(sealed_account, `toolkit ${row.id}`) : {},
-    }));
+  async load(): Promise<void> {
+    const counting = (await this.#db()).updateTable("toolkit_tools").set({ usage_count: sql`usage_count + 1` });
+    this.#countUse = counting.where("id", "=", "").compile().sql;
+    await this.toolkits.reload();
+    await this.tools.reload();
   }
 
-  /** Those with these ids, or else all. */
-  async tools(ids: readonly string[] | undefined): Promise<ToolRecord[]> {
-    const rows = await among(this.#db.selectFrom("toolkit_tools").selectAll(), "id", ids).execute();
-    return rows.map(({ settings, sealed_backend, input_schema, ...row }) => ({
-      ...row,
-      ...JSON.parse(settings),
-      ...this.#vault.unseal<object>(sealed_backend, placeOf(row.id)),
-      input_schema: Json.trusted(input_schema),
-    }));
+  /** Runs a check and its writes with both tables up to date, while no replica runs another. */
+  run<Result>(change: () => Promise<Result>): Promise<Result> {
+    return this.toolkits.run(() => this.tools.run(change));
   }
 
-  usage(toolkit_id: string): Promise<Pick<ToolRow, "id" | "usage_count">[]> {
-    return this.#db
-      .selectFrom("toolkit_tools")
-      .select(["id", "usage_count"])
-      .where("toolkit_id", "=", toolkit_id)
-      .execute();
-  }
-
-  /** All or nothing. A tool's `usage_count` is left as it is: only `useOf` changes it. */
-  async save({ account, ...plain }: Toolkit, tools: readonly ToolRecord[]): Promise<void> {
-    const sealed_account =
-      Object.keys(account).length > 0 ? await this.#vault.seal(account, `toolkit ${plain.id}`) : null;
-    const toolkit = { ...plain, sealed_account };
-    // To set a unique column, even to what it is, would lock out the counting of its tools' uses.
-    const { id, slug, ...changeable } = toolkit;
-    const rows: Omit<ToolRow, "usage_count">[] = [];
-    for (const { id, toolkit_id, name, input_schema, function_name, http, usage_count, ...settings } of tools) {
-      const sealed_backend = await this.#vault.seal({ function_name, http }, placeOf(id));
-      rows.push({
-        id,
-        toolkit_id,
-        name,
-        input_schema: input_schema.text,
-        sealed_backend,
-        settings: JSON.stringify(settings),
-      });
+  /** Reads the uses that other replicas have counted in a toolkit, which they do not announce. */
+  async refreshUsage(toolkitId: string): Promise<void> {
+    if (!this.#store.peers) return;
+    const counts = (await this.#db()).selectFrom("toolkit_tools").select(["id", "usage_count"]);
+    for (const { id, usage_count } of await counts.where("toolkit_id", "=", toolkitId).execute()) {
+      const record = this.tools.get(id);
+      if (record) record.usage_count = usage_count;
     }
-    await this.#db.transaction().execute(async (db) => {
+  }
+
+  /** All or nothing. A tool's `usage_count` is left as it is: only `countUse` changes it. */
+  async save(toolkit: Toolkit, tools: readonly ToolRecord[]): Promise<Toolkit> {
+    const { account, ...plain } = toolkit;
+    const sealed_account =
+      Object.keys(account).length > 0 ? await this.#vault.seal(account, toolkitContext(plain.id)) : null;
+    const toolkitRow = { ...plain, sealed_account };
+    // Setting a unique column, even to the same value, takes a lock that would block the counting of its tools' uses.
+    const { id, slug, ...changeable } = toolkitRow;
+    const rows = new Map<ToolRecord, Omit<ToolRow, "usage_count">>();
+    // In the order in which uses are counted, so that the two can't deadlock.
+    for (const tool of tools.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
+      const { id, toolkit_id, name, input_schema, function_name, http, usage_count, ...rest } = tool;
+      const sealed_backend = await this.#vault.seal({ function_name, http }, toolContext(id));
+      const settings = JSON.stringify(rest);
+      rows.set(tool, { id, toolkit_id, name, input_schema: input_schema.text, sealed_backend, settings });
+    }
+    await (await this.#db()).transaction().execute(async (db) => {
       await db
         .insertInto("toolkits")
-        .values(toolkit)
+        .values(toolkitRow)
         .onConflict((conflict) => conflict.column("id").doUpdateSet(changeable))
         .execute();
-      // In the order in which uses are counted, so that the two can't deadlock.
-      for (const row of rows.sort((a, b) => (a.id < b.id ? -1 : 1))) {
+      for (const row of rows.values()) {
         const insertion = db.insertInto("toolkit_tools").values({ ...row, usage_count: 0 });
         await insertion.onConflict((conflict) => conflict.column("id").doUpdateSet(row)).execute();
       }
     });
+    this.toolkits.apply(toolkitRow, toolkit);
+    for (const [tool, row] of rows) this.tools.apply({ ...row, usage_count: tool.usage_count }, tool);
+    return toolkit;
   }
 
-  async remove(table: keyof Tables, id: string): Promise<void> {
-    await this.#db.deleteFrom(table).where("id", "=", id).execute();
-  }
-
-  /** The write that counts one use of a tool. */
-  useOf(id: string): Write {
+  /** Counts one use of a tool in memory, and returns the write that stores it. */
+  countUse(id: string): Write {
+    const record = this.tools.get(id);
+    if (record) record.usage_count++;
     return { sql: this.#countUse, parameters: [id] };
+  }
+
+  #db(): Promise<Kysely<Tables>> {
+    return this.#store.tables<Tables>(TOOLKIT_SCHEMA);
   }
 }

@@ -1,93 +1,92 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Logger, messageOf, PosternError, slugOf, suggest } from "@postern/core";
+import { completeLimits, type Logger, messageOf, PosternError, slugOf, suggest } from "@postern/core";
+import { inheritedProxies } from "@postern/core/network";
 import type { Accounts, AccountTarget, Providers, Vault } from "@postern/credentials";
 import type { AccountSettings } from "@postern/credentials/operations";
-import type { Scrubber } from "@postern/mcp-wire";
-import type { Mirror, Store, Write } from "@postern/store";
-import type { PatternRunner, Tool } from "@postern/tool-registry";
-import { FunctionPool } from "./function-pool.js";
-import { HttpBackend } from "./http-backend.js";
-import type { Limits } from "./limits.js";
-import { isUrl, type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
+import { type Launcher, plainLauncher } from "@postern/mcp-manager/launchers";
+import { secretsOf } from "@postern/mcp-wire";
+import type { Store, Write } from "@postern/store";
+import type { Registry, Tool, ToolSource } from "@postern/tool-registry";
+import { chooseBackend } from "./backends/choose-backend.js";
+import { FunctionPool } from "./backends/function/function-pool.js";
+import { HttpSender } from "./backends/http/http-sender.js";
+import { type Limits, toolkitLimits } from "./limits.js";
+import { type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
 import { changedTool, checkTool, type NewTool, newTool, type ToolChanges } from "./tool-rules.js";
 import { ToolkitStore } from "./toolkit-store.js";
-import { type Backends, toolOf } from "./toolkit-tool.js";
+import { type ToolServices, toolOf } from "./toolkit-tool.js";
 
 export interface ToolkitsOptions {
   store: Store;
   vault: Vault;
   providers: Providers;
-  accounts: Accounts;
-  patterns: PatternRunner;
-  limits: Limits;
-  logger: Logger;
+  /** Needed only for toolkits whose `credentials` are "per-user". */
+  accounts?: Accounts;
+  /** The registry that this source is added to. */
+  registry: Pick<Registry, "patterns" | "holderOf">;
+  /** Starts the processes that run functions. By default, unconfined. */
+  launcher?: Launcher;
   functionsFolder: string;
-  /** Commits a write with the audit row of the call that caused it. */
-  alongsideAudit(write: Write): void;
-  /** Whether a tool that is not a toolkit's has this name. */
-  isReserved(name: string): boolean;
-  onChange(): void;
+  limits?: Partial<Limits>;
+  logger?: Logger;
+  /** Commits a write with the audit row of the call that caused it. Without this, `usage_count` is not stored. */
+  alongsideAudit?(write: Write): void;
 }
 
 const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
 
-/** The toolkits and their tools. */
-export class Toolkits {
+/** The tool source for stored tools, which are grouped in toolkits. It is ready once it has been added to its registry. */
+export class Toolkits implements ToolSource {
+  readonly name = "the toolkits";
   readonly #options: ToolkitsOptions;
   readonly #stored: ToolkitStore;
-  readonly #backends: Backends;
-  readonly #mirror: Mirror;
-  readonly #toolkits = new Map<string, Toolkit>();
-  readonly #entries = new Map<string, { record: ToolRecord; tool: Tool }>();
-  readonly #idsByName = new Map<string, string>();
+  readonly #services: ToolServices;
+  /** A tool is built again only when its record or its toolkit has changed. */
+  readonly #built = new WeakMap<ToolRecord, { toolkit: Toolkit; tool: Tool }>();
+  #announce = (): void => {};
 
-  static async open(options: ToolkitsOptions): Promise<Toolkits> {
-    const stored = await ToolkitStore.open(options.store, options.vault);
-    const toolkits = new Toolkits(options, stored);
-    await toolkits.#mirror.reload();
-    return toolkits;
-  }
-
-  private constructor(options: ToolkitsOptions, stored: ToolkitStore) {
-    const { providers, accounts, patterns, limits, logger } = options;
+  constructor(options: ToolkitsOptions) {
+    const { store, vault, providers, accounts, registry, launcher = plainLauncher, functionsFolder: folder } = options;
+    const limits = completeLimits(toolkitLimits, options.limits);
     this.#options = options;
-    this.#stored = stored;
-    this.#mirror = options.store.mirror(["toolkits", "toolkit_tools"], (ids) => this.#load(ids));
-    const scrubbers = (): Scrubber[] => [
-      ...providers.list().map(({ scrubber }) => scrubber),
-      ...this.targets().map((target) => accounts.scrubberOf(target)()),
-    ];
-    const onOutput = (name: string, line: string): void =>
-      logger.info(
-        { function: name, line: scrubbers().reduce((text, scrubber) => scrubber.text(text), line) },
-        "A function printed",
-      );
-    this.#backends = {
+    this.#stored = new ToolkitStore(store, vault, () => this.#announce());
+    this.#services = {
       providers,
       accounts,
-      patterns,
+      patterns: registry.patterns,
       limits,
-      http: new HttpBackend(limits),
-      functions: new FunctionPool({ folder: options.functionsFolder, limits, onOutput }),
+      http: new HttpSender(limits),
+      functions: new FunctionPool({ folder, limits, launcher, outputOf: (name) => this.#functionLog(name) }),
       countUse: (id) => {
-        const entry = this.#entries.get(id);
-        if (entry) entry.record.usage_count++;
-        options.alongsideAudit(stored.useOf(id));
+        const write = this.#stored.countUse(id);
+        options.alongsideAudit?.(write);
       },
     };
   }
 
-  /** For the catalogue, by name. */
+  open(announce: () => void): Promise<void> {
+    this.#announce = announce;
+    return this.#stored.load();
+  }
+
   tools(): Tool[] {
-    return [...this.#entries.values()].map(({ tool }) => tool).sort(byName);
+    return this.records().flatMap((record) => {
+      const toolkit = this.#stored.toolkits.get(record.toolkit_id);
+      // Another replica's new tool may be loaded a moment before its toolkit.
+      if (!toolkit) return [];
+      const built = this.#built.get(record);
+      const tool = built?.toolkit === toolkit ? built.tool : toolOf(record, toolkit, this.#services);
+      this.#built.set(record, { toolkit, tool });
+      return tool;
+    });
   }
 
   list(): Toolkit[] {
-    return [...this.#toolkits.values()];
+    return this.#stored.toolkits.values();
   }
 
-  /** Those at which people hold accounts. */
+  /** The toolkits at which each person holds an account of their own. */
   targets(): AccountTarget[] {
     return this.list()
       .filter(({ account }) => account.credentials === "per-user")
@@ -96,54 +95,43 @@ export class Toolkits {
 
   /** By id, name or slug. */
   find(given: string): Toolkit | undefined {
-    return this.#toolkits.get(given) ?? this.list().find(({ name, slug }) => name === given || slug === given);
+    return this.#stored.toolkits.get(given) ?? this.list().find(({ name, slug }) => name === given || slug === given);
   }
 
   get(given: string, code: "not_found" | "invalid_input" = "not_found"): Toolkit {
     const toolkit = this.find(given);
     if (toolkit) return toolkit;
-    throw new PosternError(
-      code,
-      `There is no toolkit "${given}".${suggest(
-        given,
-        this.list().map(({ slug }) => slug),
-      )}`,
-    );
+    const slugs = this.list().map(({ slug }) => slug);
+    throw new PosternError(code, `There is no toolkit "${given}".${suggest(given, slugs)}`);
   }
 
+  /** One toolkit's tools, or else all, sorted by name. */
   records(toolkit?: Toolkit): ToolRecord[] {
-    return [...this.#entries.values()]
-      .flatMap(({ record }) => (!toolkit || record.toolkit_id === toolkit.id ? [record] : []))
+    return this.#stored.tools
+      .values()
+      .filter(({ toolkit_id }) => !toolkit || toolkit_id === toolkit.id)
       .sort(byName);
   }
 
   /** By id or name. */
   record(given: string): ToolRecord {
-    const entry = this.#entries.get(given) ?? this.#entries.get(this.#idsByName.get(given) ?? "");
-    if (entry) return entry.record;
-    throw new PosternError(
-      "not_found",
-      `No toolkit has a tool "${given}".${suggest(given, [...this.#idsByName.keys()])}`,
-    );
+    const { tools, idsByName } = this.#stored;
+    const record = tools.get(given) ?? tools.get(idsByName.get(given) ?? "");
+    if (record) return record;
+    throw new PosternError("not_found", `No toolkit has a tool "${given}".${suggest(given, [...idsByName.keys()])}`);
   }
 
-  /** Learns of the uses that other replicas have counted in a toolkit, which are not announced. */
-  async recallUse(toolkitId: string): Promise<void> {
-    for (const { id, usage_count } of this.#options.store.peers ? await this.#stored.usage(toolkitId) : []) {
-      const record = this.#entries.get(id)?.record;
-      if (record) record.usage_count = usage_count;
-    }
+  /** Brings the `usage_count` of a toolkit's tools up to date with the other replicas. */
+  refreshUsage(toolkitId: string): Promise<void> {
+    return this.#stored.refreshUsage(toolkitId);
   }
 
-  /** What is worth saying of a tool that was accepted. */
-  warningsFor({ function_name }: ToolRecord): string[] {
-    const missing = !isUrl(function_name) && this.#backends.functions.find(function_name).version === undefined;
-    const advice = /\.m?js$/.test(function_name) ? " Name a function without its extension." : "";
-    return missing ? [`There is no functions/${function_name}.mjs in the home yet.${advice}`] : [];
+  warningsFor(record: ToolRecord): string[] {
+    return chooseBackend(record).warnings(this.#services);
   }
 
   create(name: string, description = "", account: AccountSettings = {}): Promise<Toolkit> {
-    return this.#mirror.run(() => this.#save({ ...this.#newToolkit(name, description), account }, []));
+    return this.#stored.run(() => this.#stored.save({ ...this.#newToolkit(name, description), account }, []));
   }
 
   /** Its slug stays, since grants name it. */
@@ -155,24 +143,17 @@ export class Toolkits {
       ...account
     }: AccountSettings & { name?: string | undefined; description?: string | undefined },
   ): Promise<Toolkit> {
-    return this.#mirror.run(() => {
+    return this.#stored.run(() => {
       const toolkit = this.get(given);
       if (name && (this.find(name) ?? toolkit) !== toolkit)
         throw new PosternError("conflict", `There is already a toolkit "${name}".`);
-      return this.#save(
-        {
-          ...toolkit,
-          name: name ?? toolkit.name,
-          description: description ?? toolkit.description,
-          account: { ...toolkit.account, ...account },
-        },
-        this.records(toolkit),
-      );
+      const changes = { name: name ?? toolkit.name, description: description ?? toolkit.description };
+      return this.#stored.save({ ...toolkit, ...changes, account: { ...toolkit.account, ...account } }, []);
     });
   }
 
   remove(given: string, withTools: boolean): Promise<Toolkit> {
-    return this.#mirror.run(async () => {
+    return this.#stored.run(async () => {
       const toolkit = this.get(given);
       const records = this.records(toolkit);
       if (records.length > 0 && !withTools) {
@@ -181,41 +162,40 @@ export class Toolkits {
           `"${toolkit.name}" still has tools (${records.length}). Delete them with it by giving "force".`,
         );
       }
-      await this.#stored.remove("toolkits", toolkit.id);
-      this.#toolkits.delete(toolkit.id);
-      this.#drop(records);
-      await this.#options.accounts.forget(targetOf(toolkit));
+      await this.#stored.toolkits.remove(toolkit.id);
+      // The database has deleted their rows with the toolkit's.
+      for (const { id } of records) this.#stored.tools.set(id, undefined);
+      await this.#options.accounts?.forget(targetOf(toolkit));
       return toolkit;
     });
   }
 
   register(toolkit: string, fields: NewTool): Promise<ToolRecord> {
-    return this.#mirror.run(() => this.#saveTool(newTool(toolkit, fields), fields));
+    return this.#stored.run(() => this.#saveTool(newTool(toolkit, fields), fields));
   }
 
   change(given: string, changes: ToolChanges): Promise<ToolRecord> {
-    return this.#mirror.run(() => this.#saveTool(this.record(given), changes));
+    return this.#stored.run(() => this.#saveTool(this.record(given), changes));
   }
 
   unregister(given: string): Promise<ToolRecord> {
-    return this.#mirror.run(async () => {
+    return this.#stored.run(async () => {
       const record = this.record(given);
-      await this.#stored.remove("toolkit_tools", record.id);
-      this.#drop([record]);
+      await this.#stored.tools.remove(record.id);
       return record;
     });
   }
 
   /**
-   * Saves many tools in one toolkit, which is made if need be. `plan` is given its present tools. Those that can't be
-   * taken are left out, and come back with the reason.
+   * Saves many tools in one toolkit, which is made if need be. `plan` is given its present tools. Tools that fail their
+   * checks are left out, and returned in `refused` with the reason.
    */
   saveMany(
     name: string,
     description: string,
     plan: (toolkit: Toolkit, present: ToolRecord[]) => ToolRecord[],
   ): Promise<{ toolkit: Toolkit; refused: Map<ToolRecord, string> }> {
-    return this.#mirror.run(async () => {
+    return this.#stored.run(async () => {
       const toolkit = this.find(name) ?? this.#newToolkit(name, description);
       const records = plan(toolkit, this.records(toolkit));
       const refused = new Map<ToolRecord, string>();
@@ -227,18 +207,13 @@ export class Toolkits {
           refused.set(record, messageOf(error));
         }
       }
-      return {
-        toolkit: await this.#save(
-          toolkit,
-          records.filter((record) => !refused.has(record)),
-        ),
-        refused,
-      };
+      const accepted = records.filter((record) => !refused.has(record));
+      return { toolkit: await this.#stored.save(toolkit, accepted), refused };
     });
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#backends.http.close(), this.#backends.functions.close()]);
+    await Promise.all([this.#services.http.close(), this.#services.functions.close()]);
   }
 
   #newToolkit(name: string, description: string): Toolkit {
@@ -250,7 +225,7 @@ export class Toolkits {
 
   #check(record: ToolRecord): void {
     const { id, name } = record;
-    if ((this.#idsByName.get(name) ?? id) !== id || this.#options.isReserved(name)) {
+    if ((this.#stored.idsByName.get(name) ?? id) !== id || this.#options.registry.holderOf(name, this)) {
       throw new PosternError("conflict", `There is already a tool "${name}". Names are unique across toolkits.`);
     }
     checkTool(record, this.#options.providers);
@@ -262,53 +237,22 @@ export class Toolkits {
     // Switching a tool off must always work, even one that its credential no longer fits.
     const onlySwitchesOff = changes.is_active === false && Object.keys(changes).length === 1;
     if (!onlySwitchesOff) this.#check(record);
-    await this.#save(toolkit, [record]);
+    await this.#stored.save(toolkit, [record]);
     return record;
   }
 
-  async #save(toolkit: Toolkit, records: ToolRecord[]): Promise<Toolkit> {
-    await this.#stored.save(toolkit, records);
-    this.#toolkits.set(toolkit.id, toolkit);
-    for (const record of records) this.#hold(record);
-    this.#options.onChange();
-    return toolkit;
-  }
-
-  /** `ids` are of toolkits and tools alike. A toolkit's tools are saved with each change of it, and so are among them. */
-  async #load(ids: readonly string[] | undefined): Promise<void> {
-    const records = await this.#stored.tools(ids);
-    const toolkits = await this.#stored.toolkits();
-    this.#toolkits.clear();
-    for (const toolkit of toolkits) this.#toolkits.set(toolkit.id, toolkit);
-    const gone = new Set(ids ?? this.#entries.keys());
-    for (const record of records.filter(({ toolkit_id }) => this.#toolkits.has(toolkit_id))) {
-      this.#hold(record);
-      gone.delete(record.id);
-    }
-    this.#drop([...gone].flatMap((id) => this.#entries.get(id)?.record ?? []));
-  }
-
-  #hold(record: ToolRecord): void {
-    const before = this.#entries.get(record.id)?.record;
-    if (before) {
-      // Calls went on while it was being saved.
-      record.usage_count = before.usage_count;
-      this.#freeName(before);
-    }
-    this.#entries.set(record.id, { record, tool: toolOf(record, this.get(record.toolkit_id), this.#backends) });
-    this.#idsByName.set(record.name, record.id);
-  }
-
-  #drop(records: ToolRecord[]): void {
-    for (const record of records) {
-      this.#entries.delete(record.id);
-      this.#freeName(record);
-    }
-    this.#options.onChange();
-  }
-
-  /** Unless another tool, loaded first, has taken it. */
-  #freeName({ id, name }: ToolRecord): void {
-    if (this.#idsByName.get(name) === id) this.#idsByName.delete(name);
+  /** Logs what a function prints. That does not pass through the pipeline, so it is scrubbed here. */
+  #functionLog(name: string): (line: string) => void {
+    const { providers, accounts, logger } = this.#options;
+    const proxySecrets = secretsOf({ env: inheritedProxies() }).all;
+    return (printed) => {
+      const scrubbers = [
+        proxySecrets,
+        ...providers.list().map(({ scrubber }) => scrubber),
+        ...this.targets().flatMap((target) => accounts?.scrubberOf(target)() ?? []),
+      ];
+      const line = scrubbers.reduce((text, scrubber) => scrubber.text(text), printed);
+      logger?.info({ function: name, line }, "A function printed");
+    };
   }
 }

@@ -41,8 +41,8 @@ function savedViewOf(server: VirtualServer, services: VirtualServerServices): z.
   return { ...viewOf(server, services), warnings: services.registry.catalogue.warningsFor(server.tools) };
 }
 
-/** The given fields, with what they name checked and turned into ids. */
-function attached(
+/** The given fields, with the names of toolkits and servers checked and turned into ids. */
+function resolveNames(
   input: z.output<typeof fields>,
   { toolkits, upstreams }: VirtualServerServices,
 ): Partial<VirtualServer> & { name: string } {
@@ -68,7 +68,7 @@ export const virtualServerOperations = [
     output: savedView,
     http: { method: "POST", path: "/api/v1/virtual-servers", status: 201 },
     handler: async (input, services) =>
-      savedViewOf(await services.virtualServers.create(attached(input, services)), services),
+      savedViewOf(await services.virtualServers.create(resolveNames(input, services)), services),
   }),
   defineOperation({
     name: "virtual-servers.list",
@@ -98,7 +98,7 @@ export const virtualServerOperations = [
     output: savedView,
     http: { method: "PATCH", path: "/api/v1/virtual-servers/{name}" },
     handler: async (input, services) =>
-      savedViewOf(await services.virtualServers.update(attached(input, services)), services),
+      savedViewOf(await services.virtualServers.update(resolveNames(input, services)), services),
   }),
   defineOperation({
     name: "virtual-servers.delete",

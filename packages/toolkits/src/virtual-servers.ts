@@ -1,15 +1,10 @@
 import { PosternError, suggest } from "@postern/core";
-import { among, createTable, type Mirror, type Schema, type Store } from "@postern/store";
+import { createTable, type Schema, type Store, TableCache } from "@postern/store";
 import type { Selection } from "@postern/tool-registry";
-import type { Kysely } from "kysely";
 
 export interface VirtualServer extends Selection {
   readonly name: string;
   readonly description: string;
-}
-
-interface Tables {
-  virtual_servers: { name: string; definition: string };
 }
 
 export const VIRTUAL_SERVER_SCHEMA: Schema = {
@@ -17,22 +12,28 @@ export const VIRTUAL_SERVER_SCHEMA: Schema = {
   migrations: [(db) => createTable(db, "virtual_servers", { name: "key", definition: "text" }, { notifyKey: "name" })],
 };
 
-/** Named selections of the catalogue, each served at an endpoint of its own. */
+/** Named selections of toolkits, upstreams and tools, each served at an endpoint of its own. */
 export class VirtualServers {
-  readonly #db: Kysely<Tables>;
-  readonly #byName = new Map<string, VirtualServer>();
-  readonly #mirror: Mirror;
+  readonly #cache: TableCache<{ name: string; definition: string }, VirtualServer>;
   readonly #listeners = new Set<(name: string) => void>();
 
   static async open(store: Store): Promise<VirtualServers> {
-    const servers = new VirtualServers(store, await store.tables<Tables>(VIRTUAL_SERVER_SCHEMA));
-    await servers.#mirror.reload();
+    const servers = new VirtualServers(store);
+    await servers.#cache.reload();
     return servers;
   }
 
-  private constructor(store: Store, db: Kysely<Tables>) {
-    this.#db = db;
-    this.#mirror = store.mirror(["virtual_servers"], (names) => this.#load(names));
+  private constructor(store: Store) {
+    this.#cache = new TableCache({
+      store,
+      schema: VIRTUAL_SERVER_SCHEMA,
+      table: "virtual_servers",
+      key: "name",
+      decode: ({ definition }) => JSON.parse(definition),
+      onChange: (changes) => {
+        for (const { key } of changes) for (const listener of this.#listeners) listener(key);
+      },
+    });
   }
 
   onChange(listener: (name: string) => void): void {
@@ -40,24 +41,21 @@ export class VirtualServers {
   }
 
   list(): VirtualServer[] {
-    return [...this.#byName.values()];
+    return this.#cache.values();
   }
 
   find(name: string): VirtualServer | undefined {
-    return this.#byName.get(name);
+    return this.#cache.get(name);
   }
 
   get(name: string): VirtualServer {
     const server = this.find(name);
     if (server) return server;
-    throw new PosternError(
-      "not_found",
-      `There is no virtual server "${name}".${suggest(name, [...this.#byName.keys()])}`,
-    );
+    throw new PosternError("not_found", `There is no virtual server "${name}".${suggest(name, this.#cache.keys())}`);
   }
 
   create(given: Partial<VirtualServer> & { name: string }): Promise<VirtualServer> {
-    return this.#mirror.run(() => {
+    return this.#cache.run(() => {
       if (this.find(given.name))
         throw new PosternError("conflict", `There is already a virtual server "${given.name}".`);
       return this.#save({ description: "", toolkits: [], servers: [], tools: [], discovery: "list", ...given });
@@ -65,39 +63,14 @@ export class VirtualServers {
   }
 
   update(changes: Partial<VirtualServer> & { name: string }): Promise<VirtualServer> {
-    return this.#mirror.run(() => this.#save({ ...this.get(changes.name), ...changes }));
+    return this.#cache.run(() => this.#save({ ...this.get(changes.name), ...changes }));
   }
 
   remove(name: string): Promise<void> {
-    return this.#mirror.run(async () => {
-      await this.#db.deleteFrom("virtual_servers").where("name", "=", this.get(name).name).execute();
-      this.#hold(name, undefined);
-    });
+    return this.#cache.run(() => this.#cache.remove(this.get(name).name));
   }
 
-  async #save(server: VirtualServer): Promise<VirtualServer> {
-    const row = { name: server.name, definition: JSON.stringify(server) };
-    await this.#db
-      .insertInto("virtual_servers")
-      .values(row)
-      .onConflict((conflict) => conflict.column("name").doUpdateSet(row))
-      .execute();
-    this.#hold(server.name, server);
-    return server;
-  }
-
-  async #load(names: readonly string[] | undefined): Promise<void> {
-    const all = this.#db.selectFrom("virtual_servers").selectAll().orderBy("name");
-    const stored = new Map((await among(all, "name", names).execute()).map((row) => [row.name, row.definition]));
-    for (const name of names ?? new Set([...this.#byName.keys(), ...stored.keys()])) {
-      const definition = stored.get(name);
-      if (definition !== JSON.stringify(this.find(name))) this.#hold(name, definition && JSON.parse(definition));
-    }
-  }
-
-  #hold(name: string, server: VirtualServer | undefined): void {
-    if (server) this.#byName.set(name, server);
-    else this.#byName.delete(name);
-    for (const listener of this.#listeners) listener(name);
+  #save(server: VirtualServer): Promise<VirtualServer> {
+    return this.#cache.save({ name: server.name, definition: JSON.stringify(server) });
   }
 }

@@ -1,4 +1,4 @@
-import type { ToolSource } from "@postern/tool-registry";
+import { chooseLauncher } from "@postern/mcp-manager/launchers";
 import { TOOLKIT_SCHEMA, Toolkits, toolkitLimits, VIRTUAL_SERVER_SCHEMA, VirtualServers } from "@postern/toolkits";
 import { defineModule } from "../module.js";
 import { auditModule } from "./audit.js";
@@ -12,24 +12,20 @@ export const toolkitsModule = defineModule({
   limits: toolkitLimits,
   schemas: [TOOLKIT_SCHEMA, VIRTUAL_SERVER_SCHEMA],
   async open(context) {
-    const { store, vault, audit, registry, providers, accounts, home, limits, logger, events, onClose } = context;
-    const source: ToolSource = { name: "the toolkits", open: (announce) => events.on("catalogueChanged", announce) };
-    const toolkits = await Toolkits.open({
+    const { store, vault, audit, registry, providers, accounts, home, limits, logger } = context;
+    const toolkits = new Toolkits({
       store,
       vault,
       providers,
       accounts,
-      patterns: registry.patterns,
+      registry,
       limits,
       logger,
-      onChange: () => events.emit("catalogueChanged"),
+      launcher: chooseLauncher(),
       functionsFolder: home.functions,
       alongsideAudit: (write) => audit.alongside(write),
-      isReserved: (name) => registry.holderOf(name, source) !== undefined,
     });
-    onClose(() => toolkits.close());
-    source.tools = () => toolkits.tools();
-    await registry.addSource(source);
+    await registry.addSource(toolkits);
 
     context.accountTargets.push(() => toolkits.targets());
     context.providerUsers.push((provider) =>

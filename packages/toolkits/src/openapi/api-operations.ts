@@ -5,7 +5,7 @@ import { type OpenApiDocument, objectIn, objectsIn } from "./document.js";
 import { standaloneSchema } from "./schemas.js";
 
 export interface ApiOperation {
-  /** "METHOD /path", which is what a later import knows it by. */
+  /** "METHOD /path", by which a later import finds its tool. */
   key: string;
   method: HttpMapping["method"];
   path: string;
@@ -37,6 +37,7 @@ function serverUrlOf(...scopes: unknown[]): string | undefined {
   );
 }
 
+/** Every operation in the document's paths. */
 export function operationsOf({ root }: OpenApiDocument): ApiOperation[] {
   return Object.entries(objectIn(root, "paths")).flatMap(([path, item]) =>
     HTTP_METHODS.flatMap((method) => {
@@ -70,11 +71,11 @@ function styleOf({ style = "form", explode = style === "form" }: JsonObject): st
 }
 
 /** A parameter is sent even if its schema, shared with a response, is marked as read-only. */
-function described(schema: unknown, description: unknown): unknown {
+function argumentSchema(schema: unknown, description: unknown): unknown {
   return isObject(schema) ? { ...schema, readOnly: undefined, description: description || schema.description } : schema;
 }
 
-/** Parameters become arguments of their own, and the body is the argument `body`, so that none can hide another. */
+/** An operation's input schema and HTTP mapping. Each parameter is an argument and the body is `body`, so no names clash. */
 export function argumentsOf(
   operation: ApiOperation,
   document: OpenApiDocument,
@@ -109,7 +110,7 @@ export function argumentsOf(
     while (Object.hasOwn(properties, argument) || argument === "body") argument += `_${parameter.in}`;
     const [content] = Object.values(objectIn(parameter, "content"));
     const schema = content ? { type: "string" } : (parameter.schema ?? { type: "string" });
-    properties[argument] = described(schema, parameter.description);
+    properties[argument] = argumentSchema(schema, parameter.description);
     if (parameter.required === true || !place) required.push(argument);
     if (place) Object.assign(places[place] as JsonObject, { [argument]: name });
     else path = path.replaceAll(`{${name}}`, `{${argument}}`);
@@ -121,7 +122,7 @@ export function argumentsOf(
     const media = objectIn(requestBody.content, type);
     const contentType = type.includes("*") ? "application/json" : type;
     const isStructured = /json|form/.test(contentType);
-    properties.body = described(isStructured ? (media.schema ?? {}) : { type: "string" }, requestBody.description);
+    properties.body = argumentSchema(isStructured ? (media.schema ?? {}) : { type: "string" }, requestBody.description);
     if (requestBody.required === true) required.push("body");
     for (const [field, encoding] of Object.entries(objectIn(media, "encoding"))) {
       if (isObject(encoding) && styleOf(encoding))

@@ -4,15 +4,15 @@ import { isObject, type JsonObject } from "@postern/mcp-wire";
 
 export interface OpenApiDocument {
   root: JsonObject;
-  /** What the things that `$ref` pointed to were called. */
+  /** The name that each resolved `$ref` gave its target. */
   names: Map<unknown, string>;
 }
 
 /** Carries out YAML's `<<: *anchor`, which the parser leaves as a plain key. */
-function merge(node: unknown, seen = new Set<unknown>()): void {
+function applyMergeKeys(node: unknown, seen = new Set<unknown>()): void {
   if (typeof node !== "object" || node === null || seen.has(node)) return;
   seen.add(node);
-  for (const child of Object.values(node)) merge(child, seen);
+  for (const child of Object.values(node)) applyMergeKeys(child, seen);
   if (!isObject(node) || !("<<" in node)) return;
   const inherited = [node["<<"]].flat().filter(isObject).flatMap(Object.entries);
   delete node["<<"];
@@ -32,11 +32,11 @@ export async function readDocument(text: string): Promise<OpenApiDocument> {
   let root: unknown;
   try {
     root = await parse(url, options);
-    if (!isJson) merge(root);
+    if (!isJson) applyMergeKeys(root);
     root = await dereference(url, root as object, {
       ...options,
       dereference: {
-        // Neither is read, and a broken reference in an example should not stop an import.
+        // These parts are never read, and a broken reference in an example should not stop an import.
         excludedPathMatcher: (path: string) =>
           /^[^#]*#\/(?:paths\/[^/]+\/[a-z]+\/(?:responses|callbacks)|components\/(?:examples|responses)|x-[^/]*|webhooks)$/.test(
             path,

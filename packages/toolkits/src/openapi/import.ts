@@ -26,7 +26,7 @@ interface ImportReport {
 }
 
 /** The operations that the filters leave. A filter that matches nothing is probably mistyped. */
-function chosen(all: ApiOperation[], { tags = [], operations = [] }: ImportRequest): ApiOperation[] {
+function filterOperations(all: ApiOperation[], { tags = [], operations = [] }: ImportRequest): ApiOperation[] {
   const filters = [
     { what: "tag", patterns: tags, namesOf: (operation: ApiOperation) => operation.tags },
     { what: "operation", patterns: operations, namesOf: ({ id, key }: ApiOperation) => [id, key] },
@@ -49,7 +49,7 @@ function chosen(all: ApiOperation[], { tags = [], operations = [] }: ImportReque
 export async function importOpenApi(toolkits: Toolkits, request: ImportRequest): Promise<ImportReport> {
   const document = await readDocument(request.file);
   const all = operationsOf(document);
-  const wanted = chosen(all, request);
+  const wanted = filterOperations(all, request);
   const skipped = Object.entries(objectIn(document.root, "paths")).flatMap(([path, item]) =>
     isObject(item) && item.$ref ? [`${path}: it refers to another document (${item.$ref}); bundle them first`] : [],
   );
@@ -64,7 +64,7 @@ export async function importOpenApi(toolkits: Toolkits, request: ImportRequest):
     const sibling = present.find(({ operation }) => operation);
     for (const operation of wanted) {
       const before = byKey.get(operation.key);
-      // An address given to an earlier import holds, so that importing again can't quietly aim at production.
+      // An earlier import's base URL is kept, so that importing again can't silently switch to the document's production URL.
       const function_name = request.base_url ?? (before ?? sibling)?.function_name ?? operation.serverUrl ?? "";
       if (!httpUrl.safeParse(function_name).success) {
         throw new PosternError(

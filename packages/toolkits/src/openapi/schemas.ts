@@ -38,12 +38,12 @@ function mapChildren(schema: JsonObject, change: (child: unknown) => unknown): J
   );
 }
 
-/** OpenAPI 3.0's departures from JSON Schema, undone. */
-function modernised(schema: JsonObject, original: JsonObject): JsonObject {
+/** Rewrites OpenAPI 3.0's own forms (`nullable`, boolean `exclusiveMinimum`) as plain JSON Schema. */
+function toJsonSchema(schema: JsonObject, original: JsonObject): JsonObject {
   const { required, oneOf, ...rest } = schema;
   const result: JsonObject = rest;
   if (Array.isArray(required)) result.required = [...new Set(required)].filter((name) => !isReadOnly(original, name));
-  // Real documents say oneOf of branches that overlap, and their servers accept what matches several.
+  // Real documents use oneOf for branches that overlap, and their servers accept what matches several.
   if (oneOf) result[result.anyOf ? "oneOf" : "anyOf"] = oneOf;
   for (const [exclusive, bound] of [
     ["exclusiveMinimum", "minimum"],
@@ -79,7 +79,7 @@ export function standaloneSchema(root: JsonObject, { names }: OpenApiDocument): 
 
   const defined = new Map<JsonObject, string>();
   const $defs: JsonObject = {};
-  const convert = (schema: JsonObject): JsonObject => modernised(mapChildren(schema, write), schema);
+  const convert = (schema: JsonObject): JsonObject => toJsonSchema(mapChildren(schema, write), schema);
   const write = (schema: unknown): unknown => {
     if (!isObject(schema)) return schema;
     const isLeaf = ![...ONE_SCHEMA, ...SCHEMA_LIST, ...SCHEMA_MAP, "enum"].some((keyword) => keyword in schema);

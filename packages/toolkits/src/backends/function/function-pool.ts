@@ -3,21 +3,15 @@ import { join } from "node:path";
 import { type Cancellation, PosternError } from "@postern/core";
 import type { Credentials } from "@postern/credentials";
 import { Json, type JsonObject, jsonResult, replyTooLarge, toolError, toolResult } from "@postern/mcp-wire";
-import { FunctionWorker } from "./function-worker.js";
-import type { Limits } from "./limits.js";
+import { type FunctionModule, FunctionWorker, type WorkerOptions } from "./function-worker.js";
 
-interface FunctionPoolOptions {
+interface FunctionPoolOptions extends WorkerOptions {
   /** The folder of modules. */
   folder: string;
-  limits: Limits;
-  /** Takes each line that a function prints. */
-  onOutput(name: string, line: string): void;
 }
 
-interface Waiter {
-  file: string;
-  start(): FunctionWorker;
-  version: number;
+/** A call that is waiting for a worker. */
+interface Waiter extends FunctionModule {
   cancellation: Cancellation;
   resolve(worker: FunctionWorker): void;
 }
@@ -52,13 +46,11 @@ export class FunctionPool {
     credentials: Credentials | undefined,
     cancellation: Cancellation,
   ): Promise<Json<JsonObject>> {
-    const { limits, onOutput } = this.#options;
+    const { limits } = this.#options;
     const { file, version } = this.find(name);
     if (version === undefined) throw new PosternError("unavailable", `The module functions/${name}.mjs is missing.`);
-    const start = (): FunctionWorker => new FunctionWorker(file, version, limits, (line) => onOutput(name, line));
     const run = async (worker: FunctionWorker): ReturnType<FunctionWorker["run"]> => {
       try {
-        if (cancellation.reason) throw cancellation.reason;
         return await worker.run({ args: args.text, credentials }, cancellation);
       } finally {
         this.#idle.push({ worker, since: performance.now() });
@@ -66,7 +58,7 @@ export class FunctionPool {
       }
     };
     const granted = new Promise<FunctionWorker>((resolve) =>
-      this.#waiting.push({ file, version, start, cancellation, resolve }),
+      this.#waiting.push({ name, file, version, cancellation, resolve }),
     );
     this.#assign();
     const { text, json, error } = await cancellation.race(granted.then(run));
@@ -81,9 +73,10 @@ export class FunctionPool {
     clearInterval(this.#reaper);
     this.#waiting = [];
     for (const worker of this.#workers) worker.kill();
-    await Promise.all([...this.#workers].map(({ gone }) => gone));
+    await Promise.all([...this.#workers].map(({ ended }) => ended));
   }
 
+  /** Gives workers to the waiting calls, in order for each function. */
   #assign(): void {
     this.#idle = this.#idle.filter(({ worker }) => worker.alive);
     const unserved = new Set<string>();
@@ -96,22 +89,24 @@ export class FunctionPool {
     });
   }
 
-  #workerFor({ file, version, start }: Waiter): FunctionWorker | undefined {
-    for (const { worker } of this.#idle) if (worker.file === file && worker.version !== version) worker.kill();
-    const warm = this.#idle.findLastIndex(({ worker }) => worker.alive && worker.file === file);
+  /** An idle worker that has this version of the module, or else a new one if the limits allow. */
+  #workerFor({ name, file, version }: Waiter): FunctionWorker | undefined {
+    for (const { worker } of this.#idle)
+      if (worker.module.file === file && worker.module.version !== version) worker.kill();
+    const warm = this.#idle.findLastIndex(({ worker }) => worker.alive && worker.module.file === file);
     if (warm !== -1) return this.#idle.splice(warm, 1)[0]?.worker;
 
-    const most = this.#options.limits.function_workers;
+    const max = this.#options.limits.function_workers;
     const living = [...this.#workers].filter(({ alive }) => alive);
-    if (living.filter((worker) => worker.file === file).length >= Math.ceil(most / 2)) return undefined;
-    if (living.length >= most) {
+    if (living.filter((worker) => worker.module.file === file).length >= Math.ceil(max / 2)) return undefined;
+    if (living.length >= max) {
       const spare = this.#idle.find(({ worker }) => worker.alive);
       if (!spare) return undefined;
       spare.worker.kill();
     }
-    const worker = start();
+    const worker = new FunctionWorker({ name, file, version }, this.#options);
     this.#workers.add(worker);
-    void worker.gone.then(() => this.#workers.delete(worker));
+    void worker.ended.then(() => this.#workers.delete(worker));
     return worker;
   }
 }

@@ -1,9 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { REDACTED } from "@postern/core";
 import { secretsInUrl } from "@postern/mcp-wire";
-import { isUrl, type ToolFields, type ToolRecord } from "./tool-fields.js";
-
-type Sensitive = Pick<ToolFields, "function_name" | "http">;
+import type { BackendFields, ToolRecord } from "../../tool-fields.js";
 
 function withoutSecrets(path: string, url: string): string {
   const secrets = secretsInUrl(url);
@@ -13,7 +11,7 @@ function withoutSecrets(path: string, url: string): string {
 }
 
 /** A URL without its user and password, the values in its query, or a token in its path. */
-function shownUrl(url: string): string {
+function maskedUrl(url: string): string {
   const [, start = "", path = "", rest = ""] = /^(\w+:\/\/[^/?#]*)([^?#]*)(.*)$/s.exec(url) ?? [];
   return (
     start.replace(/(?<=\/\/).*@/, `${REDACTED}@`) +
@@ -23,13 +21,12 @@ function shownUrl(url: string): string {
 }
 
 /** The fields that may hold secrets, as a reader may see them. Only an administrator sees the fixed arguments' values. */
-export function shownFields({ function_name, http }: Sensitive, isAdmin: boolean): Sensitive {
-  if (!isUrl(function_name)) return { function_name, http };
-  if (!http || isAdmin) return { function_name: shownUrl(function_name), http };
+export function maskedFields({ function_name, http }: BackendFields, isAdmin: boolean): BackendFields {
+  if (!http || isAdmin) return { function_name: maskedUrl(function_name), http };
   const { path, fixed } = http;
   const base = function_name.replace(/\/?(?:[?#].*)?$/s, "");
   return {
-    function_name: shownUrl(function_name),
+    function_name: maskedUrl(function_name),
     http: {
       ...http,
       ...(path && { path: withoutSecrets(path, base + path) }),
@@ -38,10 +35,9 @@ export function shownFields({ function_name, http }: Sensitive, isAdmin: boolean
   };
 }
 
-/** A tool that was read and is written back must not lose what reading it hid. */
-export function withHiddenRestored(next: ToolRecord, stored: ToolRecord): ToolRecord {
-  const shown = shownFields(stored, false);
-  const function_name = next.function_name === shown.function_name ? stored.function_name : next.function_name;
+/** Puts the stored values back where `next` still has the `masked` ones, so that a tool can be read and written back. */
+export function withMaskedRestored(next: ToolRecord, stored: ToolRecord, masked: BackendFields): ToolRecord {
+  const function_name = next.function_name === masked.function_name ? stored.function_name : next.function_name;
   if (!next.http || !stored.http) return { ...next, function_name };
   const { path, fixed } = next.http;
   const before = stored.http.fixed ?? {};
@@ -51,7 +47,7 @@ export function withHiddenRestored(next: ToolRecord, stored: ToolRecord): ToolRe
   ]);
   const http = {
     ...next.http,
-    ...(path && path === shown.http?.path && { path: stored.http.path }),
+    ...(path && path === masked.http?.path && { path: stored.http.path }),
     ...(fixed && { fixed: Object.fromEntries(restored) }),
   };
   return { ...next, function_name, http };

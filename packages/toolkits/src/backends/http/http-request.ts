@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { PosternError } from "@postern/core";
-import type { Signable } from "@postern/credentials";
-import type { Json, JsonObject } from "@postern/mcp-wire";
-import type { Limits } from "./limits.js";
-import type { HttpMapping } from "./tool-fields.js";
+import type { HttpRequest, Json, JsonObject } from "@postern/mcp-wire";
+import type { Limits } from "../../limits.js";
+import type { HttpMapping } from "../../tool-fields.js";
 
 type Pair = [name: string, value: string];
 
@@ -35,7 +34,7 @@ function pairsOf(name: string, value: Json, style: NonNullable<HttpMapping["styl
   return children.map(([key, child]) => [typeof key === "string" ? key : name, textOf(child)]);
 }
 
-/** A name is repeated for each item of its list, so small arguments can spell an enormous request. */
+/** A name is repeated for each item of its list, so small arguments can make an enormous request. */
 function bounded(pairs: Pair[], { message_size }: Limits): Pair[] {
   if (pairs.reduce((size, [name, value]) => size + name.length + value.length, 0) <= message_size) return pairs;
   throw new PosternError("too_large", `The request would be larger than limits.message_size (${message_size} bytes).`);
@@ -44,19 +43,19 @@ function bounded(pairs: Pair[], { message_size }: Limits): Pair[] {
 const joined = (pairs: Pair[]): string => pairs.map(([name, value]) => `${encode(name)}=${encode(value)}`).join("&");
 
 /** A URL's parts as written, since parsing it would escape its placeholders. */
-function split(functionName: string, mapping: HttpMapping): { origin: string; template: string; query: string } {
-  const [, origin = "", path = "", query = ""] = /^(\w+:\/\/[^/?#]*)([^?#]*)\??([^#]*)/.exec(functionName) ?? [];
+function split(url: string, mapping: HttpMapping): { origin: string; template: string; query: string } {
+  const [, origin = "", path = "", query = ""] = /^(\w+:\/\/[^/?#]*)([^?#]*)\??([^#]*)/.exec(url) ?? [];
   return { origin, template: mapping.path ? path.replace(/\/$/, "") + mapping.path : path, query };
 }
 
 /** The arguments that a tool's path takes. */
-export function pathArguments(functionName: string, mapping: HttpMapping): string[] {
-  return [...split(functionName, mapping).template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
+export function pathArguments(url: string, mapping: HttpMapping): string[] {
+  return [...split(url, mapping).template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
 }
 
 /** What look like placeholders in a URL's query, where none is filled. */
-export function placeholdersInQuery(functionName: string): string[] {
-  return [...split(functionName, { method: "GET" }).query.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
+export function placeholdersInQuery(url: string): string[] {
+  return [...split(url, { method: "GET" }).query.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
 }
 
 function fillPath(template: string, take: (name: string) => Json | undefined): string {
@@ -68,7 +67,7 @@ function fillPath(template: string, take: (name: string) => Json | undefined): s
       argument = name;
       return partsOf(value).map(encode).join(",");
     });
-    // Encoding can't tame these: servers resolve dots even when they are escaped, or come between escaped slashes.
+    // Percent-encoding does not stop path traversal: servers resolve dots even when they are escaped, or come between escaped slashes.
     if (argument && (filled === "" || /(?:^|%2F|%5C)\.\.?(?:$|%2F|%5C|%3B)/.test(filled))) {
       throw refuse(argument, 'must not be empty, nor have "." or ".." as a step');
     }
@@ -101,12 +100,7 @@ function encodeBody(
 }
 
 /** Builds a tool's request. An argument can only ever fill its own place: never another path, host or header. */
-export function requestFor(
-  functionName: string,
-  mapping: HttpMapping,
-  given: Json<JsonObject>,
-  limits: Limits,
-): Signable {
+export function requestFor(url: string, mapping: HttpMapping, given: Json<JsonObject>, limits: Limits): HttpRequest {
   const { method, content_type = "application/json" } = mapping;
   const args = mapping.fixed ? given.with(mapping.fixed) : given;
   const placed: JsonObject = Object.create(null);
@@ -120,7 +114,7 @@ export function requestFor(
       return value ? [[argument, wireName, value]] : [];
     });
 
-  const { origin, template, query: ownQuery } = split(functionName, mapping);
+  const { origin, template, query: ownQuery } = split(url, mapping);
   const path = template.includes("{") ? fillPath(template, take) : template;
   const headers: Record<string, string> = {};
   for (const [argument, name, value] of each(mapping.headers)) {
@@ -137,7 +131,7 @@ export function requestFor(
   const restIsBody = mapping.body === undefined && !BODILESS.includes(method);
   if (!restIsBody) for (const [name, value] of rest.members) inQuery.push([name, name, value]);
 
-  // A parameter that is the operator's or another argument's can't be given again: many servers take the later one.
+  // An argument can't repeat a query parameter that the operator or another argument sets: many servers take the later one.
   const { fixed = {}, query: wireNames = {} } = mapping;
   const setByOperator = inQuery.length > 0 ? [...new URLSearchParams(ownQuery).keys(), ...Object.keys(fixed)] : [];
   const pairs = inQuery.flatMap(([argument, name, value]) => {
@@ -149,7 +143,7 @@ export function requestFor(
     return own;
   });
   const query = [ownQuery, joined(bounded(pairs, limits))].filter(Boolean).join("&");
-  const request: Signable = { method, url: new URL(`${origin}${path}${query && `?${query}`}`), headers };
+  const request: HttpRequest = { method, url: new URL(`${origin}${path}${query && `?${query}`}`), headers };
   const body = restIsBody ? rest : whole;
   if (body) [request.body, headers["content-type"]] = encodeBody(body, content_type, mapping, limits);
   return request;

@@ -1,16 +1,23 @@
 import { promisify } from "node:util";
 import { unzip } from "node:zlib";
 import { type Cancellation, PosternError } from "@postern/core";
-import type { Authorizer, Signable } from "@postern/credentials";
-import { basicAuthOf, type Exchanged, exchange, followRedirects, replyTooLarge } from "@postern/mcp-wire";
+import type { Authorizer } from "@postern/credentials";
+import {
+  basicAuthOf,
+  type Exchanged,
+  exchange,
+  followRedirects,
+  type HttpRequest,
+  replyTooLarge,
+} from "@postern/mcp-wire";
 import type { Agent } from "undici";
+import type { Limits } from "../../limits.js";
 import type { HttpReply } from "./http-result.js";
-import type { Limits } from "./limits.js";
 
 const DEFAULT_HEADERS = { "user-agent": "postern", accept: "application/json, */*;q=0.8" };
 
 /** Sends tools' requests over keep-alive pools. Nothing is ever sent twice. */
-export class HttpBackend {
+export class HttpSender {
   readonly #limits: Limits;
   #agent: Agent | undefined;
 
@@ -19,9 +26,9 @@ export class HttpBackend {
   }
 
   /** Follows redirects within the origin only, so a credential never goes anywhere else. */
-  async send(first: Signable, provider: Authorizer | undefined, cancellation: Cancellation): Promise<HttpReply> {
+  async send(first: HttpRequest, authorizer: Authorizer | undefined, cancellation: Cancellation): Promise<HttpReply> {
     const { status, headers, body } = await followRedirects(first, (request) =>
-      this.#sendOnce(request, provider, cancellation, request !== first),
+      this.#sendOnce(request, authorizer, cancellation, request !== first),
     );
     const contentType = String(headers["content-type"] ?? "").toLowerCase();
     return { status, contentType, body: await this.#inflate(body, headers) };
@@ -32,8 +39,8 @@ export class HttpBackend {
   }
 
   async #sendOnce(
-    request: Signable,
-    provider: Authorizer | undefined,
+    request: HttpRequest,
+    authorizer: Authorizer | undefined,
     cancellation: Cancellation,
     redirected: boolean,
   ): Promise<Exchanged> {
@@ -50,14 +57,14 @@ export class HttpBackend {
     const agent = this.#agent;
     const { url } = request;
     const plain = { ...request, headers: { ...DEFAULT_HEADERS, ...basicAuthOf(url), ...request.headers } };
-    const send = ({ method, url, headers, body }: Signable): Promise<Exchanged> =>
+    const send = ({ method, url, headers, body }: HttpRequest): Promise<Exchanged> =>
       exchange(
         agent,
         { origin: url.origin, path: url.pathname + url.search, method, headers, body },
         { limits: this.#limits, cancellation },
       );
     try {
-      return await (provider ? cancellation.race(provider.send(plain, send)) : send(plain));
+      return await (authorizer ? cancellation.race(authorizer.send(plain, send)) : send(plain));
     } catch (thrown) {
       const { code, message } = PosternError.from(thrown);
       if (code === "unavailable" && !redirected)

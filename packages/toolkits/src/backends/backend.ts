@@ -1,0 +1,43 @@
+import type { Cancellation, Effect } from "@postern/core";
+import type { Authorizer } from "@postern/credentials";
+import type { BackendSettings, Json, JsonObject, Secrets } from "@postern/mcp-wire";
+import type { Limits } from "../limits.js";
+import type { BackendFields, HttpMapping } from "../tool-fields.js";
+import type { FunctionPool } from "./function/function-pool.js";
+import type { HttpSender } from "./http/http-sender.js";
+
+/** What runs a toolkit's tool: an HTTP endpoint, or a function in a worker process. */
+export interface Backend {
+  /** How arguments become a request, for a backend that makes one. */
+  readonly mapping?: HttpMapping;
+  /** The effects of a tool that states none. */
+  readonly defaultEffects: readonly Effect[];
+  /** The URL that a credential is sent to, if the gateway is the one to send it. */
+  readonly url?: string;
+  /** Its settings that may hold secrets. */
+  settings(): BackendSettings;
+  /** Its fields as a reader may see them. */
+  maskedFields(isAdmin: boolean): BackendFields;
+  /** Why a tool with this schema could never be called, as "field: reason". */
+  fault(inputSchema: Json<JsonObject>): string | undefined;
+  /** What is amiss, but may be put right later. */
+  warnings(runtime: BackendRuntime): string[];
+  /** Throws `invalid_input` for arguments that can't be sent, so that they are refused before any approval is asked for. */
+  prepare(args: Json<JsonObject>, runtime: BackendRuntime): PreparedCall;
+}
+
+/** The connections and processes that all backends share. */
+export interface BackendRuntime {
+  readonly http: HttpSender;
+  readonly functions: FunctionPool;
+  readonly limits: Limits;
+}
+
+/** Runs the call, and resolves with the tool's result. */
+export type PreparedCall = (call: {
+  /** The call's `_meta`. */
+  meta: Json | undefined;
+  authorizer: Authorizer | undefined;
+  secrets: Secrets;
+  cancellation: Cancellation;
+}) => Promise<Json<JsonObject>>;

@@ -1,0 +1,26 @@
+import { WORST_EFFECTS } from "@postern/core";
+import { inheritedProxies } from "@postern/core/network";
+import type { BackendFields } from "../../tool-fields.js";
+import type { Backend } from "../backend.js";
+
+/** A tool that runs the default export of functions/NAME.mjs. */
+export function functionBackend({ function_name: name, http }: BackendFields): Backend {
+  return {
+    // Nothing says what a function does.
+    defaultEffects: WORST_EFFECTS,
+    settings: () => ({ env: inheritedProxies() }),
+    maskedFields: () => ({ function_name: name, http }),
+    fault: () => (http ? "http: goes only with a URL" : undefined),
+    warnings({ functions }) {
+      if (functions.find(name).version !== undefined) return [];
+      const advice = /\.m?js$/.test(name) ? " Name a function without its extension." : "";
+      return [`There is no functions/${name}.mjs in the home yet.${advice}`];
+    },
+    prepare(args, { functions }) {
+      return async ({ authorizer, cancellation }) => {
+        const credentials = authorizer && (await cancellation.race(authorizer.credentials()));
+        return functions.call(name, args, credentials, cancellation);
+      };
+    },
+  };
+}
