@@ -7,7 +7,7 @@ import { openSqliteStore } from "@postern/store";
 import { textOf } from "@postern/testkit/clients";
 import { tempFolder } from "@postern/testkit/folders";
 import { sendJson, serveHttp } from "@postern/testkit/loopback";
-import { defineTool, InProcessSource, Registry, type Tool } from "@postern/tool-registry";
+import { defineTool, InProcessSource, Registry, type Tool, z } from "@postern/tool-registry";
 import { expect, onTestFinished, test } from "vitest";
 import { Toolkits } from "../src/index.js";
 
@@ -35,7 +35,13 @@ async function start({ tools = [], launcher }: { tools?: Tool[]; launcher?: Laun
 
 test("a page of rows under `content` is data, and only a real MCP result is passed on as one", async () => {
   const api = await serveHttp(({ body }, response) => sendJson(response, body));
-  const inProcess = defineTool({ name: "in_process", description: "Echoes.", handler: (args) => args });
+  const inProcess = defineTool({
+    name: "in_process",
+    description: "Echoes.",
+    input: z.looseObject({}),
+    effects: "read",
+    handler: (args) => args,
+  });
   const { toolkits, define, call } = await start({ tools: [inProcess] });
   await define("function", "(args) => args");
   await toolkits.register("kit", { name: "http", function_name: api.url });

@@ -1,7 +1,7 @@
 import { tempFolder } from "@postern/testkit/folders";
 import { sendJson, serveHttp } from "@postern/testkit/loopback";
 import { expect, test } from "vitest";
-import { createGateway, defineTool } from "../../dist/index.js";
+import { createGateway, defineTool, z } from "../../dist/index.js";
 import { startGateway, writeConfig } from "../support/gateway.js";
 
 test("a stored tool never replaces the host's tool of the same name, even a disabled one", async () => {
@@ -14,7 +14,9 @@ test("a stored tool never replaces the host's tool of the same name, even a disa
     await offline.run("tools.register", { name, toolkit_id: "kit", function_name: `${api.url}/${name}` });
   await offline.close();
 
-  const tools = ["refund", "wipe"].map((name) => defineTool({ name, description: name, handler: () => "the host's" }));
+  const tools = ["refund", "wipe"].map((name) =>
+    defineTool({ name, description: name, input: z.object({}), effects: "read", handler: () => "the host's" }),
+  );
   const gateway = await startGateway({ home, tools, config: { disabled_tools: ["wipe"] } });
   const key = await gateway.key();
   const call = (name) => gateway.rest(key, "POST", "/mcp/tools/call", { name, arguments: {} });
