@@ -1000,33 +1000,21 @@ importers:
 
   packages/mcp-manager:
     dependencies:
-      '@modelcontextprotocol/client':
-        specifier: 'catalog:'
-        version: 2.6.0
       '@modelcontextprotocol/server':
         specifier: 'catalog:'
         version: 2.6.0
       '@postern/core':
         specifier: workspace:*
         version: link:../core
-      '@postern/credentials':
-        specifier: workspace:*
-        version: link:../credentials
       '@postern/mcp-wire':
         specifier: workspace:*
         version: link:../mcp-wire
-      '@postern/store':
-        specifier: workspace:*
-        version: link:../store
       eventsource-parser:
         specifier: 'catalog:'
         version: 3.1.2
       jsonc-parser:
         specifier: 'catalog:'
         version: 3.3.1
-      kysely:
-        specifier: 'catalog:'
-        version: 0.28.21
       shell-quote:
         specifier: 'catalog:'
         version: 1.12.1

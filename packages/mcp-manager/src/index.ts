@@ -1,4 +1,11 @@
 export {
+  type CallOptions,
+  type ConnectOptions,
+  connectUpstream,
+  type UpstreamAddress,
+  type UpstreamClient,
+} from "./connect-upstream.js";
+export {
   chooseLauncher,
   type IpcChannel,
   type LaunchedProcess,
@@ -9,8 +16,9 @@ export {
   plainLauncher,
 } from "./launchers.js";
 export { upstreamLimits } from "./limits.js";
-export { type ServerSettings, serversSchema } from "./server-settings.js";
-export type { ServerView } from "./server-view.js";
-export { SERVER_SCHEMA } from "./stored-servers.js";
-export type { Upstream } from "./upstream.js";
-export { type Server, UpstreamManager, type UpstreamManagerOptions } from "./upstream-manager.js";
+export type { ServerView } from "./management/server-view.js";
+export { type ServerSettings, serversSchema } from "./settings/server-settings.js";
+export type { CredentialStores } from "./supervision/credentials.js";
+export type { ServerStore, StoredServer } from "./supervision/server-store.js";
+export type { Upstream } from "./supervision/upstream.js";
+export { type Server, UpstreamManager, type UpstreamManagerOptions } from "./supervision/upstream-manager.js";

@@ -1,11 +1,11 @@
 import { type Invocation, messageOf, operationsOn, shellWord } from "@postern/core";
 import { z } from "zod";
-import { programOf } from "./launchers/command-line.js";
-import { settingsFromForm } from "./server-form.js";
-import { LOG_STREAMS } from "./server-log.js";
-import { SECRET_FIELDS, settingFields } from "./server-settings.js";
-import { type CatalogueReport, type ServerView, serverView, viewOf } from "./server-view.js";
-import type { Server, UpstreamManager } from "./upstream-manager.js";
+import { LOG_STREAMS } from "./client/server-log.js";
+import { programOf } from "./launchers/program-name.js";
+import { settingsFromForm } from "./management/server-form.js";
+import { type CatalogueReport, type ServerView, serverView, viewOf } from "./management/server-view.js";
+import { SECRET_FIELDS, settingFields } from "./settings/server-settings.js";
+import type { Server, UpstreamManager } from "./supervision/upstream-manager.js";
 
 export interface ServerServices {
   upstreams: UpstreamManager;
@@ -18,7 +18,7 @@ const id = z.string().describe("The server's id");
 const name = z.string().trim().min(1).max(100);
 const byId = { input: z.strictObject({ id }), output: serverView, cli: { arguments: ["id"] } } as const;
 
-/** A server once its first attempt to connect has ended or proved slow, so that the answer can say how that went. */
+/** A server's view once its first attempt to connect has ended or proved slow, so that the answer can say how that went. */
 async function settled(
   change: Promise<Server>,
   { registry }: ServerServices,
@@ -167,7 +167,7 @@ export const serverOperations = [
     cli: { arguments: ["file"], files: ["file"] },
     writeOnly: ["file", "variables"],
     async handler({ file, dry_run, variables }, { upstreams }) {
-      const { readClientConfig } = await import("./client-config.js");
+      const { readClientConfig } = await import("./client-config/read-client-config.js");
       const views: z.output<typeof importedView>[] = [];
       for (const { name, settings, notes } of readClientConfig(file, variables)) {
         const view: (typeof views)[number] = {

@@ -15,7 +15,7 @@ import {
   RpcCode,
 } from "@postern/mcp-wire";
 import { HttpClient } from "./transports/http-client.js";
-import { SessionExpired } from "./transports/http-refusal.js";
+import { SessionExpired } from "./transports/http-errors.js";
 import { HttpTransport } from "./transports/http-transport.js";
 
 export interface BridgeOptions {
@@ -40,14 +40,14 @@ const PING = Json.trusted('{"jsonrpc":"2.0","id":"bridge","method":"ping"}');
 
 const resultOf = (outcome: Outcome): Json | undefined => (outcome instanceof Json ? outcome.get("result") : undefined);
 
-/** Carries a stdio client's messages, in either era and as they are, to a server over HTTP. */
+/** Relays a stdio client's messages unchanged, in either era, to a Streamable HTTP server. */
 class Bridge {
   readonly #options: BridgeOptions;
   readonly #limits = defaultLimits();
   readonly #awaited = new Map<number, Awaited>();
   readonly #mirrored = new Map<unknown, MirroredParam[]>();
   /** The requests that a new session must be sent again, by what each one sets: a log level, or a subscription. */
-  readonly #standing = new Map<string, Json>();
+  readonly #replayed = new Map<string, Json>();
   /** Sessions that were replaced. Each is closed once its last request has been answered. */
   readonly #retired = new Set<HttpTransport>();
   readonly #running = new Set<Promise<unknown>>();
@@ -130,8 +130,8 @@ class Bridge {
     const outcome = await this.#inSession(request);
     if (resultOf(outcome)) {
       const setting = params.get("uri")?.text ?? method;
-      if (method === "resources/unsubscribe") this.#standing.delete(setting);
-      if (method === "resources/subscribe" || method === "logging/setLevel") this.#standing.set(setting, request);
+      if (method === "resources/unsubscribe") this.#replayed.delete(setting);
+      if (method === "resources/subscribe" || method === "logging/setLevel") this.#replayed.set(setting, request);
     }
     return outcome;
   }
@@ -155,7 +155,7 @@ class Bridge {
       this.#retire(typeof version === "string" ? old : transport);
       if (typeof version !== "string") return old;
       this.#offered = result?.get("capabilities");
-      transport.agreed("legacy", version);
+      transport.onNegotiated("legacy", version);
       if (again) await transport.send({ text: INITIALIZED });
       await transport.listen();
       if (again) this.#track(this.#catchUp(transport));
@@ -166,7 +166,7 @@ class Bridge {
 
   /** Gives a new session what the old one had, and has the client read again the lists that may have changed. */
   async #catchUp(transport: HttpTransport): Promise<void> {
-    await Promise.all([...this.#standing.values()].map((request) => this.#exchange(transport, request)));
+    await Promise.all([...this.#replayed.values()].map((request) => this.#exchange(transport, request)));
     this.#announceLists();
   }
 
@@ -175,7 +175,7 @@ class Bridge {
       this.#write(`{"jsonrpc":"2.0","method":"notifications/${feature}/list_changed"}`);
   }
 
-  /** A client that only listens would never learn that its session is gone. */
+  /** Pings the server, since a client that sends no requests would never learn that its session is gone. */
   #probe(): void {
     if (this.#probing || this.#ended || !this.#initialize) return;
     this.#probing = true;
@@ -223,8 +223,8 @@ class Bridge {
       },
       failed: (exchange, error) => this.#settle(exchange, error),
       oversized() {},
-      suspect: () => this.#probe(),
-      missed: () => this.#announceLists(),
+      maybeDown: () => this.#probe(),
+      notificationsMissed: () => this.#announceLists(),
       closed() {},
     });
   }

@@ -17,10 +17,14 @@ export interface CompareOptions {
 }
 
 /** A stdio server is left for its client to start. */
-async function launch(server: RealServer, place: Workplace): Promise<{ upstream: Upstream; stop?(): Promise<void> }> {
+async function launch(
+  server: RealServer,
+  place: Workplace,
+  isDirect: boolean,
+): Promise<{ upstream: Upstream; stop?(): Promise<void> }> {
   place.empty();
   const own = await server.setUp(place);
-  const args = [await installPeer(server), ...(own.args ?? [])];
+  const args = [await installPeer(server), ...(own.args ?? []), ...((isDirect && own.directArgs) || [])];
   const env = { HOME: place.home, ...own.env };
   if (!server.transport) return { upstream: { command: process.execPath, args, env, cwd: place.folder } };
 
@@ -36,7 +40,7 @@ async function launch(server: RealServer, place: Workplace): Promise<{ upstream:
 
 async function run(server: RealServer, place: Workplace, open: (to: Upstream) => Promise<Route>): Promise<Transcript> {
   const transcript: Transcript = { steps: [], surprises: [] };
-  const { upstream, stop } = await launch(server, place);
+  const { upstream, stop } = await launch(server, place, open === directRoute);
   let route: Route | undefined;
   let session: Session | undefined;
   try {

@@ -4,6 +4,8 @@ import type { Workplace } from "./workplace.js";
 
 export interface Launch {
   args?: string[];
+  /** Added for the direct run only, to do by hand what Postern does by itself. */
+  directArgs?: string[];
   env?: Record<string, string>;
 }
 

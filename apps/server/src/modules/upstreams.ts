@@ -1,8 +1,9 @@
-import { SERVER_SCHEMA, serversSchema, UpstreamManager, upstreamLimits } from "@postern/mcp-manager";
+import { serversSchema, UpstreamManager, upstreamLimits } from "@postern/mcp-manager";
 import { defineModule } from "../module.js";
 import { credentialsModule } from "./credentials.js";
 import { registryModule } from "./registry.js";
 import { storageModule } from "./storage.js";
+import { openServerStore, SERVER_SCHEMA } from "./stored-servers.js";
 
 /** The MCP servers behind the gateway. */
 export const upstreamsModule = defineModule({
@@ -13,24 +14,19 @@ export const upstreamsModule = defineModule({
   async open(context) {
     const { store, vault, registry, providers, accounts, home, config, limits, logger, events, onClose } = context;
     const upstreams = await UpstreamManager.open({
-      store,
-      vault,
+      store: await openServerStore(store, vault),
+      peers: store.peers,
       limits,
       logger,
       onChange: () => events.emit("catalogueChanged"),
-      providers,
-      accounts,
+      credentials: { providers, accounts },
       instance: context.instance,
       home: home.root,
       declared: config().tools,
     });
     onClose(() => upstreams.close());
-    const all = () => upstreams.list().map(({ upstream }) => upstream);
-    await registry.addSource({
-      name: "the upstreams",
-      open: (announce) => events.on("catalogueChanged", announce),
-      servers: all,
-    });
+    const all = () => upstreams.servers();
+    await registry.addSource(upstreams);
 
     // First, so that a name which a server and a toolkit share means the server.
     context.accountTargets.unshift(() => all().flatMap(({ target }) => (target.url ? [target] : [])));
@@ -51,11 +47,13 @@ export const upstreamsModule = defineModule({
     });
     events.on("doctor", async () => {
       const errors = all().map(({ id, status }) => status.error && `${id}: ${status.error}`);
+      const warnings = all().flatMap(({ id, status }) => status.problems.map((problem) => `${id}: ${problem}`));
       const problems = await Promise.all(
         all().map(async ({ id }) => (await registry.report(id)).problems.map((problem) => `${id}: ${problem}`)),
       );
       return [
         { name: "servers", severity: "error", faults: errors, ok: `${errors.length} configured.` },
+        { name: "servers", severity: "warning", faults: warnings },
         { name: "tools", severity: "warning", faults: problems.flat() },
       ];
     });

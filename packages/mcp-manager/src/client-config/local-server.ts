@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute, resolve } from "node:path";
 import { PosternError } from "@postern/core";
 import { childEnvironment } from "@postern/core/network";
-import type { ServerSettings } from "../server-settings.js";
+import type { ServerSettings } from "../settings/server-settings.js";
 import { splitCommand } from "./command-line.js";
 import { isInlineScript, type Lookup } from "./placeholders.js";
 

@@ -2,9 +2,9 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import { PosternError } from "@postern/core";
-import { programOf } from "./command-line.js";
 import type { IpcChannel, LaunchedProcess, Launcher, LaunchSpec, ProcessExit } from "./launcher.js";
 import { endGroup, killGroup } from "./process-group.js";
+import { programOf } from "./program-name.js";
 
 /** How long a process gets to exit by itself once its input is closed. */
 const GRACE_MS = 300;

@@ -1,7 +1,14 @@
 import { type Cancellation, type Limits, PosternError } from "@postern/core";
 import { poolFor } from "@postern/core/http-pool";
-import type { Authorizer } from "@postern/credentials";
-import { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "@postern/mcp-wire";
+import {
+  basicAuthOf,
+  type Exchanged,
+  exchange,
+  followRedirects,
+  METHOD_PRESERVING_REDIRECTS,
+  type HttpRequest as Outgoing,
+  replyTooLarge,
+} from "@postern/mcp-wire";
 import { createParser } from "eventsource-parser";
 import type { Dispatcher } from "undici";
 import { Cookies } from "./cookies.js";
@@ -20,7 +27,10 @@ export interface HttpRequest {
   onRetry?(ms: number): void;
 }
 
-const MAX_REDIRECTS = 3;
+/** Adds a credential to a request and sends it. It may send it again, as after refreshing a token. */
+export interface Authorizer {
+  send(request: Outgoing, send: (signed: Outgoing) => Promise<Exchanged>): Promise<Exchanged>;
+}
 
 /** Keep-alive HTTP to one origin. Requests are built afresh, so nothing of a caller's own request is in them. */
 export class HttpClient {
@@ -51,20 +61,25 @@ export class HttpClient {
   }
 
   /** Resolves when the response has ended. Rejects with `unavailable` only if nothing was sent. */
-  async request(request: HttpRequest): Promise<Exchanged> {
-    let path = request.path ?? this.#path;
-    for (let redirects = 0; ; redirects++) {
-      const response = await this.#exchange(request, path);
-      const location = response.status === 307 || response.status === 308 ? response.headers.location : undefined;
-      if (typeof location !== "string" || redirects === MAX_REDIRECTS) return response;
-      path = this.pathOf(location, path);
-      if (request.path === undefined) this.#path = path;
-    }
+  request(request: HttpRequest): Promise<Exchanged> {
+    const { method, body, path = this.#path } = request;
+    const first = {
+      method,
+      url: new URL(this.url.origin + path),
+      headers: { ...this.#headers, ...request.headers },
+      body,
+    };
+    const send = (hop: Outgoing): Promise<Exchanged> => {
+      // Later requests go straight to where the server's URL was redirected.
+      if (hop !== first && request.path === undefined) this.#path = hop.url.pathname + hop.url.search;
+      return this.#exchange(request, hop);
+    };
+    return followRedirects(first, send, METHOD_PRESERVING_REDIRECTS);
   }
 
   /** The path of an address that the server gave, which must be its own: our headers hold its credentials. */
-  pathOf(address: string, from: string = this.#path): string {
-    const target = URL.parse(address, this.url.origin + from);
+  pathOf(address: string): string {
+    const target = URL.parse(address, this.url.origin + this.#path);
     if (target?.origin === this.url.origin) return target.pathname + target.search;
     throw new PosternError(
       "upstream_failed",
@@ -76,27 +91,26 @@ export class HttpClient {
     return this.#pool.destroy();
   }
 
-  #exchange(request: HttpRequest, path: string): Promise<Exchanged> {
-    const { method, body, cancellation } = request;
+  #exchange(request: HttpRequest, hop: Outgoing): Promise<Exchanged> {
+    const { cancellation } = request;
     const limits = this.#limits;
     const onHead = (response: Exchanged): ReturnType<typeof eventReader> | undefined => {
       const setCookie = response.headers["set-cookie"];
       if (setCookie && (this.#cookies || this.acceptsCookies())) {
         this.#cookies ??= new Cookies();
-        this.#cookies.take(setCookie, this.url.origin + path);
+        this.#cookies.take(setCookie, hop.url.href);
       }
       request.onHead?.(response);
       return isEventStream(response) ? eventReader(request, limits) : undefined;
     };
-    const send = (path: string, given: Record<string, string>): Promise<Exchanged> => {
-      if (this.#cookies?.loading) return this.#cookies.loading.then(() => send(path, given));
-      const headers = this.#cookies?.addTo(given, this.url.origin + path) ?? given;
+    const send = (signed: Outgoing): Promise<Exchanged> => {
+      if (this.#cookies?.loading) return this.#cookies.loading.then(() => send(signed));
+      const { url, method, body } = signed;
+      const headers = this.#cookies?.addTo(signed.headers, url.href) ?? signed.headers;
+      const path = url.pathname + url.search;
       return exchange(this.#pool, { path, method, headers, body }, { limits, cancellation, onHead });
     };
-    const headers = { ...this.#headers, ...request.headers };
-    if (!this.#authorizer) return send(path, headers);
-    const unsigned = { method, url: new URL(this.url.origin + path), headers, body };
-    return this.#authorizer().send(unsigned, (signed) => send(signed.url.pathname + signed.url.search, signed.headers));
+    return this.#authorizer ? this.#authorizer().send(hop, send) : send(hop);
   }
 }
 

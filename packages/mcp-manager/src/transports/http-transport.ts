@@ -2,25 +2,25 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Cancellation, InFlightMap, PosternError, settlesWithin } from "@postern/core";
 import type { Era, Exchanged } from "@postern/mcp-wire";
 import type { HttpClient, HttpRequest } from "./http-client.js";
-import { HttpRefusal, SessionExpired, saysSessionIsLost } from "./http-refusal.js";
+import { HttpStatusError, SessionExpired, saysSessionIsLost } from "./http-errors.js";
 import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";
 
-/** An event stream, which in the 2025 era can be taken up again from its last event. */
+/** An event stream, which in the 2025 era can be resumed from its last event. */
 interface Stream {
   /** The request whose reply it will carry. */
   readonly id: number | undefined;
-  /** Made anew for each HTTP request, since it keeps every one that has listened to it. */
+  /** Made anew for each HTTP request, since its listeners would otherwise pile up. */
   cancellation: Cancellation;
   lastEventId?: string | undefined;
   retryMs: number;
 }
 
-const MAX_FRUITLESS_RESUMES = 3;
-/** Some servers send no head until they have an event, so after this long their stream is taken to be open. */
+const MAX_EMPTY_RESUMES = 3;
+/** Some servers send no response headers until they have an event, so after this long their stream is taken to be open. */
 const HEAD_WAIT_MS = 500;
 const DONE = new PosternError("cancelled", "The stream is no longer wanted.");
 
-/** Streamable HTTP, in either era. */
+/** MCP's Streamable HTTP transport, in either era, with sessions and stream resumption in the 2025 one. */
 export class HttpTransport implements Transport {
   readonly streamsPerRequest = true;
   isThrottled = false;
@@ -39,12 +39,12 @@ export class HttpTransport implements Transport {
     if (events.acceptsState) http.acceptsCookies = events.acceptsState;
   }
 
-  get continuous(): boolean {
+  get hasBackChannel(): boolean {
     return "mcp-session-id" in this.#headers;
   }
 
   get keepsState(): boolean {
-    return this.continuous || this.#http.hasCookies;
+    return this.hasBackChannel || this.#http.hasCookies;
   }
 
   async send({ text, id, headers }: Outbound): Promise<void> {
@@ -54,19 +54,23 @@ export class HttpTransport implements Transport {
     let failure = await this.#read(stream, "POST", { accept, "content-type": "application/json", ...headers }, text);
     if (id === undefined) return;
 
-    for (let fruitless = 0; this.#mayResume(id, stream, failure) && fruitless < MAX_FRUITLESS_RESUMES; fruitless++) {
+    for (
+      let emptyResumes = 0;
+      this.#mayResume(id, stream, failure) && emptyResumes < MAX_EMPTY_RESUMES;
+      emptyResumes++
+    ) {
       const from = stream.lastEventId;
       const resumed = await this.#resume(stream);
-      if (stream.lastEventId !== from) fruitless = -1;
-      // The call was taken, so whatever stops us hearing the rest leaves its outcome unknown.
+      if (stream.lastEventId !== from) emptyResumes = -1;
+      // The server accepted the call, so any failure to resume leaves its outcome unknown.
       failure = resumed?.code === "too_large" ? resumed : undefined;
-      if (resumed instanceof HttpRefusal || resumed instanceof SessionExpired) break;
+      if (resumed instanceof HttpStatusError || resumed instanceof SessionExpired) break;
     }
     clearTimeout(this.#lingering.take(id));
     if (!this.#awaited.take(id)) return;
     failure ??= new PosternError("outcome_unknown", "its stream ended before the reply");
     this.#events.failed(id, failure);
-    if (["outcome_unknown", "unavailable", "login_required"].includes(failure.code)) this.#events.suspect();
+    if (["outcome_unknown", "unavailable", "login_required"].includes(failure.code)) this.#events.maybeDown();
   }
 
   release(id: number, abandoned: boolean): void {
@@ -76,7 +80,7 @@ export class HttpTransport implements Transport {
     else this.#lingering.set(id, setTimeout(() => stream.cancellation.cancel(DONE), 1000).unref());
   }
 
-  agreed(era: Era, version: string): void {
+  onNegotiated(era: Era, version: string): void {
     this.#era = era;
     this.#headers["mcp-protocol-version"] = version;
   }
@@ -89,7 +93,8 @@ export class HttpTransport implements Transport {
   async close(): Promise<void> {
     this.#standalone.cancellation.cancel(DONE);
     for (const id of this.#awaited.ids()) this.release(id, true);
-    if (this.continuous) await settlesWithin(this.#http.request({ method: "DELETE", headers: this.#headers }), 1000);
+    if (this.hasBackChannel)
+      await settlesWithin(this.#http.request({ method: "DELETE", headers: this.#headers }), 1000);
     await this.#http.close();
   }
 
@@ -111,21 +116,22 @@ export class HttpTransport implements Transport {
     let failure = await this.#read(stream, "GET", { accept: "text/event-stream" }, undefined, opened);
     opened();
     // A server need not offer this stream at all.
-    if (failure instanceof SessionExpired || (failure instanceof HttpRefusal && failure.misunderstood)) return;
+    if (failure instanceof SessionExpired || (failure instanceof HttpStatusError && failure.isUnsupportedRequest))
+      return;
     while (!stream.cancellation.reason) {
-      if (failure) this.#events.suspect();
+      if (failure) this.#events.maybeDown();
       // It may no longer have that event, and would refuse it for ever.
-      if (failure instanceof HttpRefusal) stream.lastEventId = undefined;
+      if (failure instanceof HttpStatusError) stream.lastEventId = undefined;
       stream.retryMs = Math.max(stream.retryMs, 100);
       failure = await (stream.lastEventId ? this.#resume(stream) : this.#listenAfresh(stream));
     }
   }
 
   async #listenAfresh(stream: Stream): Promise<PosternError | undefined> {
-    const presumedOpen = setTimeout(this.#events.missed, stream.retryMs + HEAD_WAIT_MS).unref();
+    const presumedOpen = setTimeout(this.#events.notificationsMissed, stream.retryMs + HEAD_WAIT_MS).unref();
     return this.#resume(stream, (status) => {
       clearTimeout(presumedOpen);
-      if (status === 200) this.#events.missed();
+      if (status === 200) this.#events.notificationsMissed();
     }).finally(() => clearTimeout(presumedOpen));
   }
 
@@ -137,7 +143,7 @@ export class HttpTransport implements Transport {
     body?: string,
     onHead?: (status: number) => void,
   ): Promise<PosternError | undefined> {
-    const [inSession, isInitialized] = [this.continuous, this.#era === "legacy"];
+    const [inSession, isInitialized] = [this.hasBackChannel, this.#era === "legacy"];
     let response: Exchanged;
     if (stream.id !== undefined) this.isThrottled = false;
     try {
@@ -166,9 +172,9 @@ export class HttpTransport implements Transport {
     const { status, body: bytes } = response;
     if (isEventStream(response)) return undefined;
     if (isInitialized && saysSessionIsLost(status, bytes, inSession)) return new SessionExpired();
-    if (isInitialized && status >= 400 && status !== 429 && stream.id !== undefined) this.#events.suspect();
+    if (isInitialized && status >= 400 && status !== 429 && stream.id !== undefined) this.#events.maybeDown();
     const mayHoldReply = status < 300 || (status !== 401 && status !== 403 && bytes.includes('"jsonrpc"'));
     if (bytes.length > 0 && stream.id !== undefined && mayHoldReply) this.#events.message(bytes, stream.id);
-    return stream.id === undefined || this.#awaited.get(stream.id) ? new HttpRefusal(status) : undefined;
+    return stream.id === undefined || this.#awaited.get(stream.id) ? new HttpStatusError(status) : undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { Cancellation, InFlightMap, messageOf, PosternError } from "@postern/core";
 import { LoginRequired } from "@postern/mcp-wire";
 import type { HttpClient } from "./http-client.js";
-import { HttpRefusal } from "./http-refusal.js";
+import { HttpStatusError } from "./http-errors.js";
 import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";
 
 const ABANDONED = new PosternError("cancelled", "The request is no longer wanted.");
@@ -9,7 +9,7 @@ const ABANDONED = new PosternError("cancelled", "The request is no longer wanted
 /** HTTP+SSE, from the 2024-11-05 revision: one stream brings everything, and names the address to post to. */
 export class SseTransport implements Transport {
   readonly streamsPerRequest = false;
-  readonly continuous = true;
+  readonly hasBackChannel = true;
   readonly keepsState = true;
   /** The requests whose posts the server has yet to accept. */
   readonly #posting = new InFlightMap<Cancellation>();
@@ -33,7 +33,7 @@ export class SseTransport implements Transport {
         .then(
           (response) =>
             events.closed(
-              isEventStream(response) ? "its event stream ended" : new HttpRefusal(response.status).message,
+              isEventStream(response) ? "its event stream ended" : new HttpStatusError(response.status).message,
             ),
           // The handshake fails with this error itself, where a closing would keep only its text.
           (error: unknown) => (error instanceof LoginRequired ? refused(error) : events.closed(messageOf(error))),
@@ -49,10 +49,10 @@ export class SseTransport implements Transport {
       const headers = { "content-type": "application/json" };
       const path = await this.#endpoint;
       const { status } = await this.#http.request({ method: "POST", path, headers, body: text, cancellation });
-      if (status >= 300) throw new HttpRefusal(status);
+      if (status >= 300) throw new HttpStatusError(status);
     } catch (thrown) {
       if (id !== undefined) this.#events.failed(id, PosternError.from(thrown));
-      this.#events.suspect();
+      this.#events.maybeDown();
     }
     if (id !== undefined) this.#posting.take(id);
   }

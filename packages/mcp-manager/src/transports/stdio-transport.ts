@@ -1,10 +1,10 @@
 import { finished } from "node:stream/promises";
 import { messageOf, settlesWithin } from "@postern/core";
 import { LineReader } from "@postern/mcp-wire";
-import type { ChildLedger } from "../launchers/child-ledger.js";
+import type { ServerLog } from "../client/server-log.js";
 import type { LaunchedProcess } from "../launchers/launcher.js";
+import type { OrphanTracker } from "../launchers/orphan-tracker.js";
 import type { Limits } from "../limits.js";
-import type { ServerLog } from "../server-log.js";
 import { readPaced } from "./paced-lines.js";
 import { StdinQueue } from "./stdin-queue.js";
 import type { Outbound, Transport, TransportEvents } from "./transport.js";
@@ -13,7 +13,7 @@ export interface StdioOptions {
   launch(): Promise<LaunchedProcess>;
   limits: Limits;
   log: ServerLog;
-  ledger: ChildLedger | undefined;
+  orphans: OrphanTracker | undefined;
 }
 
 const MAX_STDERR_LINE = 16_384;
@@ -23,7 +23,7 @@ const MAX_UNREAD_MESSAGES = 100_000;
 /** MCP's stdio transport: one JSON-RPC message a line, over the pipes of a process that a launcher starts. */
 export class StdioTransport implements Transport {
   readonly streamsPerRequest = false;
-  readonly continuous = true;
+  readonly hasBackChannel = true;
   readonly isProcess = true;
   readonly keepsState = true;
   readonly #options: StdioOptions;
@@ -51,8 +51,8 @@ export class StdioTransport implements Transport {
     return this.#input.withdraw(id);
   }
 
-  agreed(): void {
-    this.#options.ledger?.survey();
+  onNegotiated(): void {
+    this.#options.orphans?.scan();
   }
 
   close(): Promise<void> {
@@ -61,9 +61,9 @@ export class StdioTransport implements Transport {
   }
 
   #attach(child: LaunchedProcess): LaunchedProcess {
-    const { limits, log, ledger } = this.#options;
+    const { limits, log, orphans } = this.#options;
     const events = this.#events;
-    if (child.pid) ledger?.add(child.pid);
+    if (child.pid) orphans?.add(child.pid);
     const stdout = new LineReader({
       maxBytes: () => limits.message_size,
       line: events.message,
@@ -96,7 +96,7 @@ export class StdioTransport implements Transport {
     if (!child) return;
     this.#input.end();
     await child.end();
-    if (child.pid) this.#options.ledger?.remove(child.pid);
+    if (child.pid) this.#options.orphans?.remove(child.pid);
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
   }
 }

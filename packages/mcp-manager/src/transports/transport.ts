@@ -5,7 +5,7 @@ export interface Outbound {
   text: string;
   /** Set for a request, whose reply is awaited. */
   id?: number;
-  /** What HTTP must say of this message beside its body. */
+  /** HTTP headers that must go with this message. */
   headers?: Record<string, string> | undefined;
 }
 
@@ -13,37 +13,38 @@ export interface Outbound {
 export interface Transport {
   /** Whether each request has a stream of its own, which is closed to cancel it in the 2026 era. */
   readonly streamsPerRequest: boolean;
-  /** Whether the server can reach us again after a request: over HTTP, only within a session. */
-  readonly continuous: boolean;
+  /** Whether the server can send us messages outside a response. Over HTTP it can only within a session. */
+  readonly hasBackChannel: boolean;
   readonly isProcess?: boolean;
   /** Whether the server can keep state for this connection: in a process, in a session, or by a cookie. */
   readonly keepsState: boolean;
-  /** Whether the latest request was turned away for coming too often. */
+  /** Whether the latest request was answered with HTTP 429. */
   readonly isThrottled?: boolean;
   /** Never rejects. For a notification, resolves once the server has it, where that can be known. */
   send(message: Outbound): void | Promise<void>;
   /** Takes back a request that has not left yet. Says whether it did. */
   withdraw?(id: number): boolean;
-  /** Nothing more is wanted for this request. */
+  /** Frees what is held for a request that has been answered or abandoned. */
   release?(id: number, abandoned: boolean): void;
-  agreed?(era: Era, version: string): void;
-  /** Starts taking what the server sends unasked. */
+  onNegotiated?(era: Era, version: string): void;
+  /** Opens the stream on which the server sends messages outside any request. */
   listen?(): Promise<void>;
   close(): Promise<void>;
 }
 
 export interface TransportEvents {
-  /** `relatedId` is the request on whose own stream they came. */
+  /** `relatedId` is the request on whose own stream the message came. */
   message(bytes: Buffer, relatedId?: number): void;
+  /** A message passed the size limit. Its two ends may still show which request it answers. */
   oversized(head: string, tail: string): void;
   /** This request will get no reply. */
   failed(id: number, error: PosternError): void;
-  /** The server may have gone; worth checking. */
-  suspect(): void;
+  /** The server may have gone, so its health should be checked. */
+  maybeDown(): void;
   /** A response, not delivered yet, sets the connection's first cookie. Says whether to keep cookies. */
   acceptsState?(): boolean;
-  /** The server can reach us again, after a gap that it will not replay. */
-  missed(): void;
+  /** The server's stream is back, and notifications sent while it was down will not be replayed. */
+  notificationsMissed(): void;
   closed(reason: string): void;
 }
 

@@ -27,20 +27,20 @@ async function useEverything({ upstreams }: Stack, script: Script, patterns: Pat
   const { state, error = "" } = upstream.status;
   if (state !== "connected") throw state === "needs_login" ? new LoginRequired(error) : new Error(error);
 
-  const mount = new NamespacedServer(
+  const server = new NamespacedServer(
     upstream,
     upstream.listing,
     { ...upstream.listing, held: new Set(), problems: [] },
     patterns,
   );
-  for (const tool of mount.tools) {
+  for (const tool of server.tools) {
     const params = Json.of<JsonObject>({ arguments: script.arguments[tool.ownName] ?? {} });
     await tool.invoke(params, agreeableCaller(script.era), undefined);
   }
-  for (const { ownName: name } of mount.prompts)
-    await mount.relay({ method: "prompts/get", params: Json.of({ name }) }, agreeableCaller(script.era));
-  for (const { ownName: uri } of mount.resources)
-    await mount.relay({ method: "resources/read", params: Json.of({ uri }) }, agreeableCaller(script.era));
+  for (const { ownName: name } of server.prompts)
+    await server.relay({ method: "prompts/get", params: Json.of({ name }) }, agreeableCaller(script.era));
+  for (const { ownName: uri } of server.resources)
+    await server.relay({ method: "resources/read", params: Json.of({ uri }) }, agreeableCaller(script.era));
 }
 
 /** Acts as an operator and a client would: logs in whenever Postern says to, and tries again. */

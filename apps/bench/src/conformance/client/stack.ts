@@ -26,7 +26,7 @@ export async function openStack(home: string, settings: ServerSettings): Promise
     audit: await AuditLog.open(shared),
     // Some scenarios name outside hosts, and nothing may be sent to those.
     resolver: async (name) => (name === "localhost" ? [LOOPBACK] : Promise.reject(new Error(`${name} is not local`))),
-    targets: () => upstreams.list().map(({ upstream }) => upstream.target),
+    targets: () => upstreams.servers().map(({ target }) => target),
     // Neither is ever opened: the suite's issuers redirect at once, and the query is read from that answer.
     isGranted: () => true,
     callbackUrl: () => `http://${LOOPBACK}/callback`,
@@ -34,10 +34,9 @@ export async function openStack(home: string, settings: ServerSettings): Promise
     onChange: (target, user) => upstreams.accountChanged(target, user),
   });
   const upstreams = await UpstreamManager.open({
-    ...shared,
+    limits,
     home,
-    accounts,
-    providers: await Providers.open(shared),
+    credentials: { accounts, providers: await Providers.open(shared) },
     instance: randomUUID(),
     declared: { [SERVER_ID]: settings },
   });

@@ -5,6 +5,8 @@ import type { RealServer } from "../real-server.js";
 
 // Chromium refuses to start its sandbox as root.
 const FLAGS = ["--disable-gpu", ...OFF_THE_NETWORK, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
+// Without this, two direct callers would collide on one profile. Through Postern they must not need it.
+const directArgs = ["--isolated"];
 
 export const playwright: RealServer = {
   name: "playwright",
@@ -14,7 +16,7 @@ export const playwright: RealServer = {
   setUp({ home }) {
     const config = join(home, "playwright.json");
     writeFileSync(config, JSON.stringify({ browser: { launchOptions: { args: FLAGS } } }));
-    return { args: ["--headless", "--isolated", "--executable-path", requireChromium(), "--config", config] };
+    return { args: ["--headless", "--executable-path", requireChromium(), "--config", config], directArgs };
   },
   async work(session, { site }) {
     await session.call("browser_navigate", { url: site }, /Shop/);
@@ -44,10 +46,11 @@ export const chromeDevtools: RealServer = {
   script: "out/Default/gen/src/bin/chrome-devtools-mcp.js",
   setUp: () => ({
     args: [
-      ...["--headless", "--isolated", "--executablePath", requireChromium()],
+      ...["--headless", "--executablePath", requireChromium()],
       ...["--no-usage-statistics", "--no-performance-crux"],
       ...FLAGS.map((flag) => `--chromeArg=${flag}`),
     ],
+    directArgs,
     env: { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1" },
   }),
   async work(session, { site }) {

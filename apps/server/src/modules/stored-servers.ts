@@ -1,0 +1,51 @@
+import type { Vault } from "@postern/credentials";
+import type { ServerStore, StoredServer } from "@postern/mcp-manager";
+import { createTable, type Schema, type Store, TableCache } from "@postern/store";
+
+type ServerRow = { id: string; name: string; sealed_settings: string; position: number };
+
+export const SERVER_SCHEMA: Schema = {
+  owner: "mcp-manager",
+  migrations: [
+    (db) =>
+      createTable(
+        db,
+        "mcp_servers",
+        { id: "key", name: "text", sealed_settings: "text", position: "integer" },
+        { notifyKey: "id" },
+      ),
+  ],
+};
+
+/** Binds encrypted settings to their row, so that they can't be moved to another server's. */
+const sealContextOf = (id: string): string => `server ${id}`;
+
+/** Keeps the servers that were added at run time in the database. Their settings are encrypted whole. */
+export async function openServerStore(store: Store, vault: Vault): Promise<ServerStore> {
+  let onExternalChange = (): void => {};
+  const cache = new TableCache<ServerRow, StoredServer & { position: number }>({
+    store,
+    schema: SERVER_SCHEMA,
+    table: "mcp_servers",
+    key: "id",
+    decode: ({ sealed_settings, ...row }) => ({
+      ...row,
+      settings: vault.unseal(sealed_settings, sealContextOf(row.id)),
+    }),
+    onChange: (_, cause) => cause === "load" && onExternalChange(),
+  });
+  await cache.reload();
+  const list = () => cache.values().sort((a, b) => a.position - b.position);
+  return {
+    list,
+    async save({ id, name, settings }) {
+      const position = cache.get(id)?.position ?? (list().at(-1)?.position ?? 0) + 1;
+      await cache.save({ id, name, position, sealed_settings: await vault.seal(settings, sealContextOf(id)) });
+    },
+    remove: (id) => cache.remove(id),
+    exclusively: (change) => cache.run(change),
+    watch(listener) {
+      onExternalChange = listener;
+    },
+  };
+}

@@ -1,0 +1,130 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Cancellation, messageOf, settlesWithin, withTimeout } from "@postern/core";
+import { type Feature, LISTS, type Listing, type ListKind, type ListRead } from "@postern/mcp-wire";
+import type { Connection } from "../client/connection.js";
+import type { Limits } from "../limits.js";
+import { fetchList } from "./fetch-list.js";
+
+/** However often a server announces changes, each of its lists is read at most this often. */
+const MIN_INTERVAL_MS = 500;
+
+/** A read is expected to take no more than a few times as long as the last, or than this. */
+const MIN_EXPECTED_MS = 300;
+
+export interface ListingCacheOptions {
+  limits: Limits;
+  kinds: readonly ListKind[];
+  /** `differs` is false where the server announced a change, and its list reads the same. */
+  onChange(feature?: Feature, differs?: boolean): void;
+  /** Asked when a list has been read. True if it belongs elsewhere, and must not be kept here. */
+  isDiverted?(feature: Feature, connection: Connection): boolean;
+}
+
+interface Refresh {
+  running?: ListRead;
+  /** How long the last read that succeeded took. */
+  tookMs?: number;
+  /** Where to read from next, if a change has been announced since the last read began. */
+  due?: Connection;
+  cooldown?: NodeJS.Timeout;
+  /** The server said that it changed, which clients are told even if it reads the same. */
+  announced?: boolean;
+}
+
+function same(a: Listing[ListKind], b: Listing[ListKind]): boolean {
+  return a.size === b.size && [...a].every(([key, item]) => b.get(key)?.text === item.text);
+}
+
+const NOTHING: Listing = {
+  tools: new Map(),
+  prompts: new Map(),
+  resources: new Map(),
+  resourceTemplates: new Map(),
+  capabilities: {},
+  instructions: undefined,
+  complete: false,
+};
+
+/** Caches a server's tools, prompts and resources. They are kept while it is down, and read again when it changes. */
+export class ListingCache {
+  /** Replaced on a change, and never altered. */
+  listing: Listing;
+  readonly #options: ListingCacheOptions;
+  readonly #problems = new Map<ListKind, string[]>();
+  readonly #refreshes: Record<Feature, Refresh> = { tools: {}, prompts: {}, resources: {} };
+
+  constructor(options: ListingCacheOptions, listing: Listing = NOTHING) {
+    this.#options = options;
+    this.listing = listing;
+  }
+
+  get problems(): string[] {
+    return [...new Set([...this.#problems.values()].flat())];
+  }
+
+  /** Reads everything from a new connection. Rejects only if its tools can't be read. */
+  async load(connection: Connection, deadline: Cancellation): Promise<void> {
+    const others = (["prompts", "resources"] as const).map((feature) => this.#readOrReport(connection, feature));
+    await this.#read(connection, "tools", deadline);
+    const { capabilities, instructions } = connection.negotiated;
+    const described = { ...this.listing, capabilities, instructions, complete: true };
+    if (!isDeepStrictEqual(this.listing, described)) this.listing = described;
+    this.#options.onChange();
+    await settlesWithin(Promise.all(others), this.#options.limits.connect_timeout / 4);
+    this.#options.onChange();
+  }
+
+  announce(feature: Feature, connection: Connection): void {
+    this.#refreshes[feature].announced = true;
+    this.refresh(feature, connection);
+  }
+
+  /** Reads a feature's lists again: at once, or after the cooldown if they have just been read. */
+  refresh(feature: Feature, connection: Connection): void {
+    const refresh = this.#refreshes[feature];
+    refresh.due = connection;
+    if (refresh.running || refresh.cooldown) return;
+    refresh.due = undefined;
+    const done = this.#readOrReport(connection, feature).then(() => {
+      refresh.running = undefined;
+      refresh.cooldown = setTimeout(() => {
+        refresh.cooldown = undefined;
+        if (refresh.due) this.refresh(feature, refresh.due);
+      }, MIN_INTERVAL_MS).unref();
+    });
+    refresh.running = { done, expectedBy: performance.now() + Math.max(MIN_EXPECTED_MS, 3 * (refresh.tookMs ?? 0)) };
+  }
+
+  /** The read that is under way, if there is one. */
+  reading(feature: Feature): ListRead | undefined {
+    return this.#refreshes[feature].running;
+  }
+
+  async #readOrReport(connection: Connection, feature: Feature): Promise<void> {
+    try {
+      await withTimeout(this.#options.limits, "connect_timeout", (deadline) =>
+        this.#read(connection, feature, deadline),
+      );
+    } catch (thrown) {
+      if (!connection.closeReason)
+        this.#problems.set(feature, [`Its ${feature} could not be read: ${messageOf(thrown)}`]);
+    }
+  }
+
+  async #read(connection: Connection, feature: Feature, deadline: Cancellation): Promise<void> {
+    const { kinds, isDiverted, onChange } = this.#options;
+    const refresh = this.#refreshes[feature];
+    const [announced, startedAt] = [refresh.announced, performance.now()];
+    refresh.announced = false;
+    for (const kind of kinds.filter((kind) => LISTS[kind].feature === feature)) {
+      const { items, problems } = await fetchList(connection, kind, deadline);
+      if (isDiverted?.(feature, connection)) return;
+      this.#problems.set(kind, problems);
+      const differs = !same(this.listing[kind], items);
+      if (!announced && !differs) continue;
+      this.listing = { ...this.listing, [kind]: items };
+      onChange(feature, differs);
+    }
+    refresh.tookMs = performance.now() - startedAt;
+  }
+}

@@ -1,0 +1,170 @@
+import { Cancellation, messageOf, settlesWithin } from "@postern/core";
+import {
+  FEATURES,
+  type Feature,
+  LIST_KINDS,
+  type Listing,
+  type ListKind,
+  type ListRead,
+  type Relayed,
+} from "@postern/mcp-wire";
+import type { Connection } from "../client/connection.js";
+import type { ServerLog } from "../client/server-log.js";
+import { listen } from "../client/subscriptions.js";
+import type { Limits } from "../limits.js";
+import { ListingCache } from "./listing-cache.js";
+
+export interface UpstreamListsOptions {
+  limits: Limits;
+  log: ServerLog;
+  kinds: readonly ListKind[];
+  onChange(): void;
+  /** A list changed on a dedicated connection. It may have changed for everyone. */
+  onOwnChange(feature: Feature): void;
+}
+
+/** The lists of one connection, where they may differ from the common ones. */
+interface Overlay {
+  readonly cache: ListingCache;
+  /** What the cache began with. Lists that it has not replaced since follow the common ones. */
+  readonly seed: Listing;
+}
+
+const KIND_OF: Partial<Record<Relayed["method"], ListKind>> = {
+  "tools/call": "tools",
+  "prompts/get": "prompts",
+  "resources/read": "resources",
+};
+
+const announcedBy = ({ negotiated }: Connection): Feature[] =>
+  FEATURES.filter((feature) => negotiated.capabilities[feature]?.listChanged);
+
+/**
+ * Keeps one upstream's lists current. A caller's state can show in a list, so the common lists are never read from a
+ * connection that is dedicated to a caller, and what such a connection lists is offered to that caller alone.
+ * A shared stdio server with both eras is two processes, and what the second adds is offered to all while it runs.
+ */
+export class UpstreamLists {
+  listing: Listing;
+  /** By principal id, for those whose lists are not the common ones. Replaced on a change. */
+  ownListings: ReadonlyMap<string, Listing> = new Map();
+  readonly #options: UpstreamListsOptions;
+  readonly #common: ListingCache;
+  readonly #overlays = new Map<Connection, Overlay>();
+  /** The era of the connections from which the common lists are read. */
+  #era: Connection["negotiated"]["era"] | undefined;
+
+  constructor(options: UpstreamListsOptions) {
+    this.#options = options;
+    this.#common = new ListingCache({
+      ...options,
+      onChange: () => this.#merge(),
+      // Someone took the connection over while it was being read.
+      isDiverted: (feature, connection) => {
+        if (connection.owner) this.#cacheOf(connection).refresh(feature, connection);
+        return connection.owner !== undefined;
+      },
+    });
+    this.listing = this.#common.listing;
+  }
+
+  get problems(): string[] {
+    return this.#common.problems;
+  }
+
+  /** Reads everything from a connection that nobody has used yet, after subscribing to its list changes. */
+  async load(connection: Connection, attempt: Cancellation): Promise<void> {
+    this.#era = connection.negotiated.era;
+    await attempt.race(this.#listenForChanges(connection));
+    await this.#common.load(connection, attempt);
+  }
+
+  /** The reads under way that bear on what a principal is offered. */
+  reading(feature: Feature, principalId: string): ListRead[] {
+    const overlays = [...this.#overlays].filter(([{ owner }]) => !owner || owner.id === principalId);
+    return [this.#common, ...overlays.map(([, { cache }]) => cache)].flatMap((cache) => cache.reading(feature) ?? []);
+  }
+
+  announce(feature: Feature, connection: Connection): void {
+    this.#cacheOf(connection).announce(feature, connection);
+  }
+
+  refresh(feature: Feature, connection: Connection): void {
+    this.#cacheOf(connection).refresh(feature, connection);
+  }
+
+  /** For when announcements may have been missed. */
+  refreshAnnounced(connection: Connection): void {
+    for (const feature of announcedBy(connection)) this.refresh(feature, connection);
+  }
+
+  /** Reads a feature's lists again if the server would not, or could not, notify us of a change to them. */
+  refreshUnannounced(feature: Feature, connection: Connection | undefined): void {
+    const offered = connection?.negotiated.capabilities[feature];
+    const reachesUs = connection?.negotiated.era === "modern" || connection?.transport.hasBackChannel;
+    if (connection && offered && !(offered.listChanged && reachesUs)) this.refresh(feature, connection);
+  }
+
+  /** The 2025 process of a shared server with both eras, if the request names something that only it lists. */
+  secondProcessFor({ method, params }: Relayed): Connection | undefined {
+    const kind = this.#overlays.size > 0 && KIND_OF[method];
+    if (!kind) return undefined;
+    const name = String((params.get("name") ?? params.get("uri"))?.value);
+    if (this.#common.listing[kind].has(name)) return undefined;
+    return [...this.#overlays].find(([{ owner }, { cache }]) => !owner && cache.listing[kind].has(name))?.[0];
+  }
+
+  #cacheOf(connection: Connection): ListingCache {
+    if (!connection.owner && connection.negotiated.era === (this.#era ?? connection.negotiated.era))
+      return this.#common;
+    const known = this.#overlays.get(connection);
+    if (known) return known.cache;
+    const seed = this.#common.listing;
+    const onChange = (feature?: Feature, differs?: boolean): void => {
+      this.#merge();
+      if (connection.owner && feature && differs) this.#options.onOwnChange(feature);
+    };
+    const cache = new ListingCache({ ...this.#options, onChange }, seed);
+    this.#overlays.set(connection, { cache, seed });
+    void connection.closed.then(() => this.#overlays.delete(connection) && this.#merge());
+    return cache;
+  }
+
+  #merge(): void {
+    const own = new Map<string, Listing>();
+    this.listing = this.#common.listing;
+    for (const [connection, overlay] of this.#overlays) {
+      if (!connection.owner) this.listing = this.#overlaid(this.listing, connection, overlay);
+    }
+    for (const [connection, overlay] of this.#overlays) {
+      const id = connection.owner?.id;
+      const listing = id && this.#overlaid(own.get(id) ?? this.listing, connection, overlay);
+      if (listing && listing !== this.listing) own.set(id, listing);
+    }
+    this.ownListings = own;
+    this.#options.onChange();
+  }
+
+  /** Lays a connection's lists over others. Definitions differ by era, so the other era only adds missing items. */
+  #overlaid(under: Listing, { negotiated }: Connection, { cache, seed }: Overlay): Listing {
+    const changes = LIST_KINDS.flatMap((kind) => {
+      const items = cache.listing[kind];
+      if (items === seed[kind]) return [];
+      if (negotiated.era === this.#era) return [[kind, items]];
+      const added = [...items].filter(([name]) => !under[kind].has(name));
+      return added.length > 0 ? [[kind, new Map([...under[kind], ...added])]] : [];
+    });
+    return changes.length > 0 ? { ...under, ...Object.fromEntries(changes) } : under;
+  }
+
+  async #listenForChanges(connection: Connection): Promise<void> {
+    const announced = announcedBy(connection);
+    if (connection.negotiated.era === "legacy" || announced.length === 0) return;
+    const filter = Object.fromEntries(announced.map((feature) => [`${feature}ListChanged`, true]));
+    const listening = listen(connection, filter, new Cancellation(), () => this.refreshAnnounced(connection));
+    await settlesWithin(
+      listening.catch((error) => this.#options.log.add("gateway", messageOf(error))),
+      2000,
+    );
+  }
+}

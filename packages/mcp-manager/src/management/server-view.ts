@@ -1,0 +1,111 @@
+import { hasScope, type Principal } from "@postern/core";
+import { z } from "zod";
+import { programOf } from "../launchers/program-name.js";
+import type { Server } from "../supervision/upstream-manager.js";
+import { UPSTREAM_STATES } from "../supervision/upstream-status.js";
+
+/** What the catalogue made of an upstream's listing. */
+export interface CatalogueReport {
+  report(serverId: string): Promise<{ prefix: string; tools: string[]; destructive: string[]; problems: string[] }>;
+}
+
+export const serverView = z.object({
+  id: z.string(),
+  name: z.string(),
+  source: z.enum(["config", "api"]),
+  status: z.enum(UPSTREAM_STATES).describe('"stopped" means that the gateway is not running'),
+  error: z.string().nullable().describe("Why it is down, or slow"),
+  stderr: z.array(z.string()).describe("While it is down or slow, the last lines that it printed; for `admin` only"),
+  tool_count: z.int(),
+  tools: z.array(z.string()).describe("The names of those that are served"),
+  problems: z.array(z.string()).describe("What is left out, not validated or failing to start, and why"),
+  warnings: z.array(z.string()).describe("What the request that was just made got wrong"),
+  advice: z.array(z.string()).describe("Settings to consider"),
+  server_info: z.string().nullable(),
+  protocol_version: z.string().nullable(),
+  enabled: z.boolean(),
+  transport: z.string(),
+  command: z.string().nullable().describe("Its program; any words after that may be secrets"),
+  arg_count: z.int(),
+  env_names: z.array(z.string()),
+  sandbox: z.string().nullable(),
+  origin: z.string().nullable().describe("The URL's origin; the rest of it may be a secret"),
+  header_names: z.array(z.string()),
+  credential_provider_name: z.string().nullable(),
+  credentials: z.enum(["shared", "per-user"]),
+  oauth_issuer: z.string().nullable(),
+  oauth_client_id: z.string().nullable(),
+  has_oauth_client_secret: z.boolean(),
+  oauth_scopes: z.array(z.string()),
+  client_metadata_url: z.string().nullable(),
+  prefix: z.string(),
+  isolation: z.enum(["shared", "key"]),
+  disabled_tools: z.array(z.string()),
+  dangerous_tools: z.array(z.string()),
+  destructive_tools: z
+    .array(z.string())
+    .describe("Tools that call themselves destructive, and are not marked as dangerous"),
+  pin: z.enum(["hold", "off"]),
+});
+
+export type ServerView = z.output<typeof serverView>;
+
+function isolationAdvice(transport: string): string {
+  return (
+    `Each key gets a ${transport === "stdio" ? "process" : "session"} of its own. isolation = "shared" is the better ` +
+    "choice if the server keeps nothing for its caller, if all callers should see one state, or if it can't run twice."
+  );
+}
+
+/** A URL without its user, password and query. */
+const publicPartOf = (url: string | undefined): string | null => url?.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "") ?? null;
+
+/** What `servers show` gives. It has no value of an argument, variable or header, and output only for `admin`. */
+export async function viewOf(
+  { name, source, upstream }: Server,
+  catalogue: CatalogueReport,
+  viewer: Principal,
+): Promise<ServerView> {
+  const { id, settings, secrets } = upstream;
+  const { prefix, tools, destructive, problems } = await catalogue.report(id);
+  const { state, error, transport, isolation, negotiated, problems: ownProblems } = upstream.status;
+  return {
+    id,
+    name,
+    source,
+    status: state,
+    error: error ?? null,
+    stderr: error && hasScope(viewer, "admin") ? upstream.log.last(10, "stderr").map(({ text }) => text) : [],
+    tool_count: tools.length,
+    tools,
+    problems: [...ownProblems, ...problems.map((problem) => secrets.all.text(problem))],
+    warnings: [],
+    advice:
+      isolation === "key" && !settings.isolation && settings.credentials !== "per-user"
+        ? [isolationAdvice(transport)]
+        : [],
+    server_info: negotiated?.serverInfo ?? null,
+    protocol_version: negotiated?.version ?? null,
+    enabled: settings.enabled ?? true,
+    transport,
+    command: settings.command ? programOf(settings.command) : null,
+    arg_count: settings.args?.length ?? 0,
+    env_names: Object.keys(settings.env ?? {}),
+    sandbox: settings.sandbox ?? null,
+    origin: settings.url ? new URL(settings.url).origin : null,
+    header_names: Object.keys(settings.headers ?? {}),
+    credential_provider_name: settings.credential_provider_name || null,
+    credentials: settings.credentials ?? "shared",
+    oauth_issuer: publicPartOf(settings.oauth_issuer),
+    oauth_client_id: settings.oauth_client_id ?? null,
+    has_oauth_client_secret: settings.oauth_client_secret !== undefined,
+    oauth_scopes: settings.oauth_scopes ?? [],
+    client_metadata_url: publicPartOf(settings.client_metadata_url),
+    prefix,
+    isolation,
+    disabled_tools: settings.disabled_tools ?? [],
+    dangerous_tools: settings.dangerous_tools ?? [],
+    destructive_tools: destructive,
+    pin: settings.pin ?? "hold",
+  };
+}

@@ -1,0 +1,42 @@
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Json, JsonObject } from "@postern/mcp-wire";
+import type { ServerSettings } from "./server-settings.js";
+
+/** Whether text, read as a path or a file URL, is the home or a folder above it. */
+function containsHome(text: string, home: string, cwd = "."): boolean {
+  try {
+    const path = text.startsWith("file:") ? fileURLToPath(text) : text.replace(/^~(?=\/|$)/, homedir());
+    return text !== "" && join(realpathSync(home), sep).startsWith(join(realpathSync(resolve(cwd, path)), sep));
+  } catch {
+    return false; // It names nothing on this machine.
+  }
+}
+
+/** Why a server must not start, if it is given a folder that contains the home, from which it could read every secret. */
+export function homeExposure(settings: ServerSettings, home: string | undefined): string | undefined {
+  const { command, args = [], env = {}, cwd, allow_home } = settings;
+  if (!home || !command || allow_home) return undefined;
+  const given: [field: string, value: string][] = [
+    ...args.map((arg, index): [string, string] => [`args[${index}]`, arg]),
+    // Every child gets HOME, and uses it to find its own files.
+    ...Object.entries(env).flatMap(([name, value]): [string, string][] =>
+      name === "HOME" ? [] : [[`env.${name}`, value]],
+    ),
+  ];
+  const exposes = (value: string): boolean =>
+    [value, ...(value.includes("://") ? [] : value.split(/[=,:;]/))].some((part) => containsHome(part, home, cwd));
+  const field = cwd && containsHome(cwd, home) ? "cwd" : given.find(([, value]) => exposes(value))?.[0];
+  return (
+    field &&
+    `${field} is a folder that contains Postern's home, with its keys and secrets. Give a narrower folder, or set allow_home = true.`
+  );
+}
+
+/** A client's roots, less any that would hand a local server the home. */
+export function withoutHomeRoots(result: Json<JsonObject>, home: string): Json<JsonObject> {
+  const roots = result.get("roots")?.items ?? [];
+  return result.with({ roots: roots.filter((root) => !containsHome(String(root.get("uri")?.value), home)) });
+}

@@ -1,0 +1,28 @@
+import { httpUrl, word } from "@postern/core";
+import { z } from "zod";
+
+const RESERVED_HEADER =
+  /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect|mcp-(?:session-id|method|name))$/i;
+
+export const headerName = z
+  .string()
+  .regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a header name")
+  .refine((name) => !RESERVED_HEADER.test(name), "is a header that Postern sets itself");
+
+/** Whose account a remote server is called with, and the OAuth client that logs in to it. */
+export const accountFields = {
+  credentials: word(["shared", "per-user"])
+    .optional()
+    .describe('"per-user" makes each person call with an account of their own; by default "shared"'),
+  oauth_issuer: httpUrl.optional().describe("The only issuer to log in at; a server's is otherwise discovered"),
+  oauth_client_id: z.string().min(1).optional().describe("A client that you registered at the issuer"),
+  oauth_client_secret: z.string().min(1).optional().describe("That client's secret"),
+  oauth_scopes: z
+    .array(z.string().regex(/^[!#-[\]-~]+$/, "is not one scope"))
+    .optional()
+    .describe("Scopes to ask for; by default those that the server names"),
+  client_metadata_url: z
+    .url({ protocol: /^https$/, error: "expected an https:// URL" })
+    .optional()
+    .describe("A client ID metadata document, used where the issuer takes one"),
+};

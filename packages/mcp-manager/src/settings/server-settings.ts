@@ -1,0 +1,107 @@
+import { httpUrl, PosternError, slugOf, word } from "@postern/core";
+import { z } from "zod";
+import { accountFields, headerName } from "./http-fields.js";
+
+export const serverId = z
+  .string()
+  .max(32, "a server's id has at most 32 characters")
+  // So that no server's names can begin with another's `mcp__id__`.
+  .regex(/^[A-Za-z0-9]+(?:(?:_|-+)[A-Za-z0-9]+)*$/, "a server's id is letters and digits, joined by - or a single _");
+
+/** "Project Tools" becomes "project-tools"; a name that is already a valid id stays as it is. */
+export function idFromName(name: string): string {
+  if (serverId.safeParse(name).success) return name;
+  const slug = slugOf(name);
+  if (slug) return slug;
+  throw new PosternError("invalid_input", `name: "${name}" needs a Latin letter or digit, from which to make its id.`);
+}
+
+const noNul = z.string().regex(/^[^\0]*$/, "must not hold a NUL character");
+/** Takes a number or a boolean as its text, since people write `PORT = 3000`. */
+const scalar = (text: z.ZodString): z.ZodType<string, string> =>
+  z.preprocess(
+    (value) => (typeof value === "boolean" || Number.isSafeInteger(value) ? String(value) : value),
+    text,
+  ) as z.ZodType<string, string>;
+
+/** Every setting of an upstream, all optional. */
+export const settingFields = {
+  transport: word(["stdio", "http", "sse"])
+    .optional()
+    .describe("By default stdio for a command; for a url, http and failing that sse"),
+  command: noNul.min(1).optional().describe("The program to run"),
+  args: z.array(scalar(noNul)).optional().describe("Its arguments"),
+  env: z
+    .record(z.string().regex(/^[^=\0]+$/, "is not a variable name"), scalar(noNul))
+    .optional()
+    .describe("Its environment, beside HOME, PATH, proxies, trust stores and the like"),
+  cwd: noNul.min(1).optional().describe("Its working folder"),
+  sandbox: z.string().min(1).optional().describe('The launcher that starts its process; "off" starts it unconfined'),
+  url: httpUrl.optional().describe("The server's address"),
+  headers: z
+    .record(headerName, scalar(z.string().regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII text")))
+    .optional()
+    .describe("Sent with every request"),
+  credential_provider_name: z.string().optional().describe('A credential provider to authenticate with; "" for none'),
+  ...accountFields,
+  enabled: z.boolean().optional().describe("False keeps the settings but does not connect"),
+  prefix: z
+    .string()
+    .regex(/^[\w-]{0,40}$/, "use up to 40 letters, digits, _ and -")
+    .optional()
+    .describe('Put before its names; by default mcp__ID__. "" leaves names and URIs alone'),
+  disabled_tools: z.array(z.string()).optional().describe("Tools that nobody may see or call"),
+  dangerous_tools: z.array(z.string()).optional().describe("Tools to mark as dangerous"),
+  isolation: word(["shared", "key"])
+    .optional()
+    .describe('"key" gives each caller a connection of its own, and is the default where the server can keep state'),
+  pin: word(["hold", "off"])
+    .optional()
+    .describe('"hold", the default, keeps back tools that are new or changed; "off" serves them'),
+  allow_home: z.boolean().optional().describe("Let it be given a folder that contains Postern's home"),
+};
+
+const PROCESS_FIELDS = ["command", "args", "env", "cwd", "sandbox"] as const;
+const NETWORK_FIELDS = [
+  "url",
+  "headers",
+  "credential_provider_name",
+  ...(Object.keys(accountFields) as (keyof typeof accountFields)[]),
+] as const;
+
+export const SECRET_FIELDS = ["command", "args", "env", "url", "headers", "oauth_client_secret"] as const;
+
+export const serverSettings = z.strictObject(settingFields).superRefine((settings, context) => {
+  const { command, url, transport } = settings;
+  if ((command === undefined) === (url === undefined)) return context.addIssue('give either "command" or "url"');
+  const [has, others] = command ? ["command", NETWORK_FIELDS] : ["url", PROCESS_FIELDS];
+  if (transport && (transport === "stdio") !== (has === "command")) {
+    context.addIssue({ code: "custom", path: ["transport"], message: `"${transport}" does not go with "${has}"` });
+  }
+  for (const field of others.filter((field) => Object.keys(settings[field] ?? {}).length > 0)) {
+    context.addIssue({ code: "custom", path: [field], message: `does not go with "${has}"` });
+  }
+});
+
+export type ServerSettings = z.output<typeof serverSettings>;
+
+/** The `[tools]` table. */
+export const serversSchema = z.record(serverId, serverSettings).superRefine((servers, context) => {
+  const ids = Object.keys(servers).map((id) => id.toLowerCase());
+  const twice = ids.find((id, index) => ids.indexOf(id) !== index);
+  if (twice) context.addIssue(`two servers are named "${twice}", but for letter case`);
+});
+
+/** Settings after some changes. A move between a command and a URL drops what belonged to the other. */
+export function changedSettings(settings: ServerSettings, changes: ServerSettings): ServerSettings {
+  const moves = (changes.url && settings.command) || (changes.command && settings.url);
+  const dropped: readonly string[] = moves ? [...PROCESS_FIELDS, ...NETWORK_FIELDS, "transport"] : [];
+  const kept = Object.entries(settings).filter(([field]) => !dropped.includes(field));
+  return Object.fromEntries([...kept, ...Object.entries(changes).filter(([, value]) => value !== undefined)]);
+}
+
+/** The settings that can't change without connecting again. */
+export function connectionSettings(settings: ServerSettings): object {
+  const { prefix, disabled_tools, dangerous_tools, pin, enabled = true, ...connection } = settings;
+  return { ...connection, enabled };
+}

@@ -1,0 +1,224 @@
+import { type Cancellation, messageOf, OPERATOR, PosternError, type Principal } from "@postern/core";
+import { canBeAsked, type Era, LoginRequired, type Watcher } from "@postern/mcp-wire";
+import type { Connection } from "../client/connection.js";
+import type { Limits } from "../limits.js";
+import type { ServerSettings } from "../settings/server-settings.js";
+import { ConnectionPool } from "./connection-pool.js";
+import { ReconnectingConnection } from "./reconnecting-connection.js";
+
+export interface ConnectionRouterOptions {
+  limits: Limits;
+  settings: Pick<ServerSettings, "isolation" | "credentials">;
+  /** `era` is absent for the main connection, which negotiates the server's newest. */
+  open(attempt: Cancellation, era?: Era, owner?: Principal): Promise<Connection>;
+  /** `owner` is set where only that principal's connection is down. */
+  onDown(reason: string, owner?: Principal): void;
+}
+
+/** Whether a 2025 connection will do. A sessionless one can't carry questions or updates, which a 2026 one can. */
+function serves(connection: Connection, { capabilities }: Watcher, isWatching: boolean): boolean {
+  return connection.transport.hasBackChannel || !(isWatching || !capabilities || canBeAsked(capabilities));
+}
+
+/**
+ * Chooses each caller's connection to one upstream: in the caller's era if the server speaks it, and a dedicated one if
+ * the server can keep state. The first such caller takes over the main connection, which read the lists, so one caller
+ * costs one process. The main one is reopened when no other is open, or when the lists must be read again.
+ */
+export class ConnectionRouter {
+  readonly main: ReconnectingConnection;
+  readonly owned: ConnectionPool;
+  /** The newest era that the server speaks; undefined while it is down. */
+  era: Era | undefined;
+  readonly #options: ConnectionRouterOptions;
+  readonly #perUser: boolean;
+  /** The 2025 connection that callers share, where the main one is of 2026. */
+  readonly #legacy: ReconnectingConnection;
+  /** The eras in which a connection has turned out to keep state. */
+  readonly #stateful = new Set<Era>();
+  /** What `era` was when the server was last up. */
+  #lastEra: Era | undefined;
+  /** Whether a 2026 server takes a 2025 connection as well; undefined until one has been tried. */
+  #bothEras: boolean | undefined;
+
+  constructor(options: ConnectionRouterOptions) {
+    const { limits, open, settings } = options;
+    this.#options = options;
+    this.#perUser = settings.credentials === "per-user";
+    this.main = new ReconnectingConnection({
+      limits,
+      open: (attempt) => this.#openMain(attempt),
+      keepOpen: () => !this.#isServedByOthers,
+      onDown: (reason) => this.#mainDown(reason),
+      acceptsState: (connection) => this.#assignCookie(this.main, connection),
+    });
+    this.#legacy = new ReconnectingConnection({
+      limits,
+      open: (attempt) => open(attempt, "legacy"),
+      acceptsState: (connection) => this.#assignCookie(this.#legacy, connection),
+    });
+    this.owned = new ConnectionPool(
+      limits,
+      (era, owner) => this.#createOwned(era, owner),
+      () => this.#isServedByOthers || this.main.connect().catch(() => {}),
+    );
+  }
+
+  /** Whether callers have connections of their own, as far as is known yet. */
+  get isolation(): "key" | "shared" {
+    return this.#perUser ? "key" : (this.#options.settings.isolation ?? (this.#stateful.size > 0 ? "key" : "shared"));
+  }
+
+  /** The open connections that show the server to be up. Those made with people's own accounts don't count. */
+  get open(): Connection[] {
+    const all = this.#perUser ? [this.main] : [this.main, this.#legacy, ...this.owned.connections];
+    return all.flatMap(({ current }) => current ?? []);
+  }
+
+  /** The distinct reasons why keys' own connections are failing to start. */
+  get startFailures(): string[] {
+    const failing = this.#perUser ? [] : this.owned.connections.filter(({ failedToStart }) => failedToStart);
+    return [...new Set(failing.map(({ failure }) => String(failure)))];
+  }
+
+  /** The open connections that are dedicated to a principal, and whose lists are its own. */
+  ownedBy(principalId: string): Connection[] {
+    return this.owned.connectionsOf(principalId).flatMap(({ current }) => (current?.owner ? [current] : []));
+  }
+
+  /** A server that is running for one caller and won't start for another probably can't run twice. */
+  withIsolationHint(error: unknown): unknown {
+    if (error instanceof LoginRequired || this.open.length === 0) return error;
+    const hint = 'Each caller gets a connection of its own. If this server can have only one, set isolation = "shared"';
+    return new PosternError("unavailable", `${messageOf(error)}. ${hint}`);
+  }
+
+  /** The caller's connection if it is already open, without waiting. Otherwise use `connect`. */
+  ready(caller: Watcher): ReconnectingConnection | undefined {
+    if (!this.era) return undefined;
+    const era = caller.era === "legacy" && this.#bothEras !== false ? "legacy" : this.era;
+    const connection = this.#isolates(era) ? this.owned.get(era, caller) : this.#shared(era);
+    return connection.current && (era === this.era || serves(connection.current, caller, false))
+      ? connection
+      : undefined;
+  }
+
+  /** Chooses the caller's connection, and opens it. */
+  async connect(caller: Watcher, isWatching = false): Promise<ReconnectingConnection> {
+    const server = this.era ?? (await this.main.connect()).negotiated.era;
+    if (server === "modern" && caller.era === "legacy" && this.#bothEras !== false) {
+      // A missing login or a full pool does not mean that the server lacks the 2025 era.
+      const connection = await this.#connect("legacy", caller).catch((error: { code?: string }) =>
+        error instanceof LoginRequired || error.code === "rate_limited" ? Promise.reject(error) : undefined,
+      );
+      this.#bothEras ||= connection !== undefined;
+      if (connection?.current && serves(connection.current, caller, isWatching)) return connection;
+    }
+    return this.#connect(server, caller);
+  }
+
+  async close(reason: string): Promise<void> {
+    await Promise.all([this.main, this.#legacy, this.owned].map((part) => part.close(reason)));
+  }
+
+  get #isServedByOthers(): boolean {
+    return !this.#perUser && this.owned.connections.some((connection) => connection.current ?? connection.opening);
+  }
+
+  #shared(era: Era): ReconnectingConnection {
+    return era === this.era ? this.main : this.#legacy;
+  }
+
+  #isolates(era: Era): boolean {
+    const { isolation } = this.#options.settings;
+    if (this.#perUser || isolation) return this.#perUser || isolation === "key";
+    if (!this.#stateful.has(era) && this.#shared(era).current?.transport.keepsState) this.#stateful.add(era);
+    return this.#stateful.has(era);
+  }
+
+  /** When a shared connection gets its first cookie, dedicates it to the key whose call set it. False if that is unknown. */
+  #assignCookie(shared: ReconnectingConnection, connection: Connection): boolean {
+    if (this.#perUser || this.#options.settings.isolation) return true;
+    const { era } = connection.negotiated;
+    const { onlyCaller, onlyUser } = connection.attribution;
+    this.#stateful.add(era);
+    if (onlyUser === undefined) return true;
+    const recipient = onlyUser ? (onlyCaller ?? { principal: onlyUser, era }) : !connection.isReserved && onlyCaller;
+    if (recipient && !this.owned.isFull) shared.handOver(this.owned.get(era, recipient), recipient.principal);
+    if (shared.current !== connection) return true;
+    shared.renew(connection).catch(() => {});
+    return false;
+  }
+
+  async #connect(era: Era, caller: Watcher): Promise<ReconnectingConnection> {
+    const shared = this.#shared(era);
+    if (!this.#isolates(era)) await shared.connect();
+    if (!this.#isolates(era)) return shared;
+
+    const own = this.owned.get(era, caller);
+    if (!this.#perUser && !own.current && !own.opening) {
+      // While nothing is open, the main connection's backoff and its error are the server's.
+      if (shared === this.main && !this.#isServedByOthers) await shared.connect();
+      await this.#takeOver(shared, own, caller.principal);
+    }
+    await own.connect();
+    this.#suspendShared();
+    return own;
+  }
+
+  /** Moves a shared connection that is open or opening to a principal's connection, if no call has been made on it. */
+  async #takeOver(shared: ReconnectingConnection, own: ReconnectingConnection, owner: Principal): Promise<void> {
+    await shared.opening?.catch(() => {});
+    const isUnused = shared.current?.attribution.onlyUser === undefined;
+    if (isUnused && !own.current && !own.opening) shared.handOver(own, owner);
+  }
+
+  async #openMain(attempt: Cancellation): Promise<Connection> {
+    const connection = await this.#options.open(attempt);
+    this.era = this.#lastEra = connection.negotiated.era;
+    if (connection.transport.keepsState) this.#stateful.add(this.era);
+    // Deferred, so that a caller that is waiting to take it over can do so first.
+    setImmediate(() => this.#suspendShared());
+    return connection;
+  }
+
+  #createOwned(era: Era, owner: Principal): ReconnectingConnection {
+    const { limits, open } = this.#options;
+    if (this.#perUser) return new ReconnectingConnection({ limits, open: (attempt) => open(attempt, era, owner) });
+    const own: ReconnectingConnection = new ReconnectingConnection({
+      limits,
+      open: async (attempt) => {
+        const connection = await open(attempt, era, owner).catch(async (error: unknown) => {
+          // A server that can't run twice may be held by nothing more than the operator's test call.
+          const mayBeLocked = !attempt.reason && !(error instanceof LoginRequired) && owner.id !== OPERATOR.id;
+          if (mayBeLocked && (await this.owned.closeIdleOf(OPERATOR.id))) return open(attempt, era, owner);
+          throw error;
+        });
+        // The server may have been marked as down meanwhile.
+        this.era ??= this.#lastEra;
+        setImmediate(() => this.#suspendShared());
+        return connection;
+      },
+      beforeRetry: () => this.#takeOver(era === this.#lastEra ? this.main : this.#legacy, own, owner),
+      onDown: (reason, wasStable) => {
+        if (this.open.length > 0) this.#options.onDown(reason, owner);
+        else if (!this.main.opening) this.main.markDown(reason, wasStable);
+      },
+    });
+    return own;
+  }
+
+  #mainDown(reason: string): void {
+    if (!this.#perUser && this.owned.connections.some((connection) => connection.current)) return;
+    // It may come back upgraded, so its eras are negotiated again.
+    this.era = undefined;
+    this.#bothEras ||= undefined;
+    this.#options.onDown(reason);
+  }
+
+  /** Closes the shared connections that nobody needs, now that callers have their own. */
+  #suspendShared(): void {
+    if (!this.era || this.#perUser || !this.owned.connections.some((connection) => connection.current)) return;
+    for (const era of new Set<Era>([this.era, "legacy"])) if (this.#isolates(era)) this.#shared(era).suspend();
+  }
+}

@@ -1,0 +1,67 @@
+import { PosternError, type Principal } from "@postern/core";
+import { inheritedProxies } from "@postern/core/network";
+import { type Scrubber, type Secrets, secretsOf } from "@postern/mcp-wire";
+import type { ServerSettings } from "../settings/server-settings.js";
+import type { Authorizer } from "../transports/http-client.js";
+
+/** A server, as the place where OAuth accounts are held. */
+export interface AccountTarget {
+  /** Accounts are stored under this. It changes with the server's URL, so that no token goes to another address. */
+  readonly key: string;
+  readonly name: string;
+  readonly url?: string | undefined;
+  readonly settings: ServerSettings;
+}
+
+interface Provider extends Authorizer {
+  /** Throws if its credential must not be sent there. */
+  checkHost(url: URL): void;
+}
+
+interface Account {
+  /** Throws `LoginRequired` if it has not been connected. */
+  check(target: AccountTarget): void;
+  authorizer(target: AccountTarget, provider?: Provider): Authorizer;
+}
+
+/** The port to stored credentials: named providers, and OAuth accounts. `@postern/credentials` implements both. */
+export interface CredentialStores {
+  readonly providers: {
+    /** Throws with that code if there is none of this name. */
+    get(name: string, code?: "invalid_input"): Provider;
+    scrubberOf(name: string | undefined): (() => Scrubber) | undefined;
+  };
+  readonly accounts: {
+    shared(target: AccountTarget): Account;
+    of(target: AccountTarget, person: Principal): Account;
+    secretsAt(target: AccountTarget, settings: ServerSettings, injected?: () => Scrubber): Secrets;
+    forget(target: AccountTarget): Promise<unknown>;
+  };
+}
+
+/** What to scrub from a server's output: the secrets in its settings, and those that it is sent or inherits. */
+export function secretsAt(target: AccountTarget, stores: CredentialStores | undefined): Secrets {
+  const { settings } = target;
+  if (!settings.url) return secretsOf({ ...settings, env: { ...inheritedProxies(), ...settings.env } });
+  if (!stores) return secretsOf(settings);
+  return stores.accounts.secretsAt(target, settings, stores.providers.scrubberOf(settings.credential_provider_name));
+}
+
+/** What a connection authenticates with: a person's account, else what the settings give, else the shared login. */
+export function authorizerFor(
+  target: AccountTarget,
+  stores: CredentialStores | undefined,
+  person: Principal | undefined,
+): (() => Authorizer) | undefined {
+  const { url, headers = {}, credential_provider_name: provider, credentials } = target.settings;
+  if (!stores && (provider || credentials === "per-user"))
+    throw new PosternError("invalid_config", 'it needs stored credentials, and the manager was given no "credentials"');
+  if (!url || !stores) return undefined;
+  const { providers, accounts } = stores;
+  if (person)
+    return () => accounts.of(target, person).authorizer(target, provider ? providers.get(provider) : undefined);
+  if (provider) return () => providers.get(provider);
+  if (new URL(url).username || Object.keys(headers).some((name) => /^authorization$/i.test(name))) return undefined;
+  const shared = accounts.shared(target).authorizer(target);
+  return () => shared;
+}

@@ -1,0 +1,287 @@
+import { hash } from "node:crypto";
+import {
+  type Cancellation,
+  type Logger,
+  messageOf,
+  OPERATOR,
+  PosternError,
+  type Principal,
+  settlesWithin,
+} from "@postern/core";
+import {
+  type Caller,
+  type Era,
+  FEATURES,
+  type Feature,
+  LIST_KINDS,
+  type Listing,
+  type ListRead,
+  LoginRequired,
+  type Relayed,
+  type Reply,
+  type Secrets,
+  type Watcher,
+} from "@postern/mcp-wire";
+import type { Connection, ConnectionHooks } from "../client/connection.js";
+import { Connector, type ConnectorOptions } from "../client/connector.js";
+import { forward } from "../client/forward.js";
+import type { Negotiated } from "../client/negotiated.js";
+import { ServerLog } from "../client/server-log.js";
+import type { Ask } from "../client/server-message-handler.js";
+import { CommonListsRefresh } from "../listing/common-lists-refresh.js";
+import { UpstreamLists } from "../listing/upstream-lists.js";
+import { homeExposure, withoutHomeRoots } from "../settings/home-guard.js";
+import type { ServerSettings } from "../settings/server-settings.js";
+import { SessionExpired } from "../transports/http-errors.js";
+import { ConnectionRouter } from "./connection-router.js";
+import { type AccountTarget, authorizerFor, type CredentialStores, secretsAt } from "./credentials.js";
+import { deliver, deliveryFailure } from "./delivery.js";
+import type { UpdateListener } from "./reconnecting-connection.js";
+import { stateOf, type UpstreamStatus } from "./upstream-status.js";
+
+/** What all the upstreams of one manager share. */
+export interface UpstreamContext extends Pick<ConnectorOptions, "limits" | "launchers" | "orphans" | "instance"> {
+  /** The gateway's home folder, which local servers are kept out of. */
+  home?: string | undefined;
+  logger: Logger;
+  credentials?: CredentialStores | undefined;
+  /** Called when an upstream's lists or settings have changed. */
+  onChange(): void;
+}
+
+/** One supervised MCP server: joins its connections, which open as callers need them, to its lists and credentials. */
+export class Upstream {
+  readonly id: string;
+  /** A hash of its command or URL. */
+  readonly identity: string;
+  readonly target: AccountTarget;
+  readonly log: ServerLog;
+  readonly secrets: Secrets;
+  /** May be replaced, but only by settings that need no new connection. */
+  settings: ServerSettings;
+  /** Set until the first attempt to connect has ended, or is found to be slow. */
+  starting: Promise<void> | undefined;
+  readonly #context: UpstreamContext;
+  readonly #connector: Connector;
+  readonly #lists: UpstreamLists;
+  readonly #router: ConnectionRouter;
+  readonly #commonRefresh: CommonListsRefresh;
+  /** From the last handshake in the server's newest era. */
+  #negotiated: Negotiated | undefined;
+  #poll: NodeJS.Timeout | undefined;
+
+  constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
+    const { limits, logger } = context;
+    this.id = id;
+    this.identity = hash("sha256", JSON.stringify([settings.command, settings.args ?? [], settings.url]));
+    this.settings = settings;
+    this.target = { key: `server ${id} ${this.identity}`, name: id, url: settings.url, settings };
+    this.secrets = secretsAt(this.target, context.credentials);
+    this.log = new ServerLog(() => this.secrets.all);
+    this.#context = context;
+    this.#connector = new Connector({ ...context, id, settings, log: this.log });
+    this.#lists = new UpstreamLists({
+      limits,
+      log: this.log,
+      // With per-user accounts, the resources that the shared account lists are not any one caller's.
+      kinds: LIST_KINDS.filter((kind) => kind !== "resources" || !this.#perUser),
+      onChange: context.onChange,
+      onOwnChange: (feature) => this.#commonRefresh.markStale(feature),
+    });
+    this.#router = new ConnectionRouter({
+      limits,
+      settings,
+      open: (...opening) => this.#open(...opening),
+      onDown: (reason, owner) => {
+        this.log.add("gateway", `Down${owner ? ` for "${owner.name}"` : ""}: ${reason}`);
+        const fields = { server: id, key: owner?.name, cause: this.secrets.all.text(reason) };
+        logger.warn(fields, "An upstream is down, and will be tried again");
+      },
+    });
+    this.#commonRefresh = new CommonListsRefresh({
+      read: () => this.#router.main.connect(),
+      listing: () => this.listing,
+      isConnected: (principalId) => this.#router.ownedBy(principalId).length > 0,
+    });
+  }
+
+  get listing(): Listing {
+    return this.#lists.listing;
+  }
+
+  get ownListings(): ReadonlyMap<string, Listing> {
+    return this.#lists.ownListings;
+  }
+
+  get status(): UpstreamStatus {
+    const { open, isolation, startFailures } = this.#router;
+    const idle = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
+    const [state, error] = stateOf(this.#router, this.#context.limits) ?? [idle];
+    const lockedOut = error ? [] : startFailures.map((why) => `It failed to start for a key (see its log): ${why}`);
+    return {
+      state,
+      error: error && this.secrets.all.text(error),
+      transport: this.#connector.transport,
+      isolation: this.settings.command ? (this.settings.isolation ?? "key") : isolation,
+      negotiated: open.length > 0 ? this.#negotiated : undefined,
+      problems: [...this.#lists.problems, ...lockedOut].map((problem) => this.secrets.all.text(problem)),
+    };
+  }
+
+  /** Begins to connect once `after` has settled: the closing of the upstream that this one replaces. */
+  start(after?: Promise<unknown>): void {
+    if (this.settings.enabled === false) return;
+    const { limits, logger } = this.#context;
+    this.starting = Promise.resolve(after).then(async () => {
+      const attempt = this.#router.main.connect();
+      // A timer can fire a little early, so `isSlow` decides.
+      for (let wait = limits.connect_timeout; !(await settlesWithin(attempt, wait)); wait = 1) {
+        if (!this.#router.main.isSlow) continue;
+        logger.warn({ server: this.id }, "An upstream is slow to start, and is still being waited for");
+        break;
+      }
+      this.starting = undefined;
+    });
+    this.#poll = setInterval(() => {
+      this.#router.owned.closeUnused();
+      for (const feature of FEATURES) this.#lists.refreshUnannounced(feature, this.#router.open[0]);
+    }, limits.health_interval).unref();
+  }
+
+  /** Resolves once the reads of a feature's common lists that are under way have ended. */
+  freshen(feature: Feature): Promise<unknown> {
+    return Promise.all(this.pendingReads(feature, OPERATOR.id).map(({ done }) => done));
+  }
+
+  /** What to wait for before a feature's lists are current for a principal. */
+  pendingReads(feature: Feature, principalId: string): ListRead[] {
+    const own = this.#router.ownedBy(principalId);
+    if (feature !== "tools") {
+      for (const connection of own.length > 0 ? own : [this.#router.open[0]])
+        this.#lists.refreshUnannounced(feature, connection);
+      this.#commonRefresh.listedBy(principalId);
+    }
+    const reads = this.#lists.reading(feature, principalId);
+    const { running } = this.#commonRefresh;
+    return running && own.length === 0 ? [...reads, running] : reads;
+  }
+
+  /** Sends a request on the caller's connection. Nothing is scrubbed here: the registry's pipeline does that. */
+  async forward(request: Relayed, caller: Caller): Promise<Reply> {
+    const send = (connection: Connection): Promise<Reply> => forward(connection, request, caller, this.#ask);
+    try {
+      this.#checkAccount(caller.principal);
+      const second = this.#lists.secondProcessFor(request);
+      if (second) return await send(second);
+      return await deliver(() => this.#router.ready(caller) ?? this.#router.connect(caller), caller.cancellation, send);
+    } catch (thrown) {
+      throw caller.cancellation.reason ?? deliveryFailure(this.id, thrown);
+    }
+  }
+
+  /** Subscribes to a resource, and gives the function that unsubscribes. */
+  async watch(uri: string, watcher: Watcher, listener: UpdateListener): Promise<() => void> {
+    try {
+      this.#checkAccount(watcher.principal);
+      const chosen = await this.#router.connect(watcher, true);
+      const connection = await chosen.connect();
+      return await chosen.watch(uri, listener).catch(async (error: unknown) => {
+        if (!(error instanceof SessionExpired)) throw error;
+        await chosen.renew(connection);
+        return chosen.watch(uri, listener);
+      });
+    } catch (thrown) {
+      if (thrown instanceof LoginRequired) throw thrown;
+      // A subscription does not pass through the pipeline, so its failure is scrubbed here.
+      const failure = deliveryFailure(this.id, thrown);
+      throw new PosternError(failure.code, this.#secretsFor(watcher.principal).all.text(failure.message), failure);
+    }
+  }
+
+  /** Ends the connections that one principal has to itself. */
+  release(principalId: string): void {
+    this.#router.owned.closeOf(principalId);
+    this.#commonRefresh.forget(principalId);
+  }
+
+  /** Ends the connections that were made with one person's account. */
+  releaseUser(user: string): void {
+    this.#router.owned.closeOfUser(user);
+  }
+
+  async close(reason: string): Promise<void> {
+    clearInterval(this.#poll);
+    this.#commonRefresh.stop();
+    await this.#router.close(reason);
+  }
+
+  get #perUser(): boolean {
+    return this.settings.credentials === "per-user";
+  }
+
+  #secretsFor(principal: Principal): Secrets {
+    return this.secrets.seenBy?.(principal) ?? this.secrets;
+  }
+
+  #checkAccount(principal: Principal): void {
+    if (this.#perUser) this.#context.credentials?.accounts.of(this.target, principal).check(this.target);
+  }
+
+  /** Opens a connection and reads its lists. `era` and `owner` are absent for the main connection. */
+  async #open(cancellation: Cancellation, era?: Era, owner?: Principal): Promise<Connection> {
+    const { home, logger, credentials } = this.#context;
+    const exposure = homeExposure(this.settings, home);
+    if (exposure) throw new PosternError("forbidden", exposure);
+    const person = this.#perUser ? owner : undefined;
+    const authorizer = authorizerFor(this.target, credentials, person);
+    const connection = await this.#connector
+      .connect({ cancellation, hooks: this.#hooksFor(person), authorizer }, era)
+      .catch((error: unknown) => Promise.reject(owner && !person ? this.#router.withIsolationHint(error) : error));
+    try {
+      if (!era || (era === this.#negotiated?.era && !person)) await this.#lists.load(connection, cancellation);
+      // A round trip first, so that a roots request made at startup is refused and not answered by the first caller:
+      // a server may take roots as its permissions.
+      else if (era === "legacy") await cancellation.race(connection.health.roundTrip(cancellation));
+    } catch (error) {
+      await connection.close(messageOf(error));
+      throw error;
+    }
+    if (!era) {
+      this.#negotiated = connection.negotiated;
+      this.log.add("gateway", `Connected, speaking ${connection.negotiated.version}`);
+      logger.info({ server: this.id, tools: this.listing.tools.size }, "An upstream is connected");
+    }
+    if (!person) connection.owner = owner;
+    connection.health.start();
+    return connection;
+  }
+
+  /** `person` is set for a connection that uses their own account, from which nothing is listed. */
+  #hooksFor(person: Principal | undefined): ConnectionHooks {
+    const listsFor = (connection: Connection): Connection | undefined => {
+      const hasOwnLists = !person && (connection.owner || connection.transport.isProcess);
+      return hasOwnLists ? connection : (this.#router.main.current ?? (person ? undefined : connection));
+    };
+    return {
+      ask: this.#ask,
+      onListChanged: (feature, connection) => {
+        const from = listsFor(connection);
+        if (from) this.#lists.announce(feature, from);
+        // Over HTTP, what is announced in one session has most likely changed for all.
+        const main = this.#router.main.current;
+        if (main && main !== from && !connection.transport.isProcess) this.#lists.refresh(feature, main);
+      },
+      onNotificationsMissed: (connection) =>
+        listsFor(connection) === connection && this.#lists.refreshAnnounced(connection),
+      onSessionNotification: (session, method, params) =>
+        session.stray(method, this.#secretsFor(session.principal).all.json(params)),
+    };
+  }
+
+  readonly #ask: Ask = async (caller, method, params, withdrawn) => {
+    const reply = await caller.ask(method, params, withdrawn);
+    const { home } = this.#context;
+    const guarded = home && method === "roots/list" && this.settings.command && !this.settings.allow_home;
+    return guarded && reply.result ? { result: withoutHomeRoots(reply.result, home) } : reply;
+  };
+}
