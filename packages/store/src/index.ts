@@ -13,7 +13,7 @@ export { type Snapshot, snapshotOf } from "./sqlite/snapshot.js";
 export { openSqliteStore } from "./sqlite/sqlite-store.js";
 export type { Migration, Row, Schema, Sealer, Store, Write } from "./store.js";
 export { type CacheChange, TableCache, type TableCacheOptions } from "./table-cache.js";
-export { among, type TableWatcher, type TableWatcher as Mirror } from "./table-watcher.js";
+export type { TableWatcher } from "./table-watcher.js";
 export { Tickets } from "./tickets.js";
 
 /** pg is loaded on first use. */

@@ -50,8 +50,6 @@ export interface Store {
   append(writes: readonly Write[]): Promise<number[]>;
   /** Follows other replicas' writes to tables that were made with `notifyKey`. */
   watch(tables: readonly string[], onChange: ChangeHandler): TableWatcher;
-  /** @deprecated Use `TableCache` or `watch`. */
-  mirror: Store["watch"];
   /** Resolves once every cache and watcher has all that was committed before this call. Undefined where that is always so. */
   catchUp(): Promise<void> | undefined;
   /** Has `takeOver` called whenever a replica may have left work unfinished. */

@@ -1,5 +1,4 @@
 import { PosternError, Serial } from "@postern/core";
-import type { SelectQueryBuilder } from "kysely";
 import type { Locks } from "./locks.js";
 
 /**
@@ -9,15 +8,6 @@ import type { Locks } from "./locks.js";
 export type ChangeHandler = (keys: readonly string[] | undefined) => Promise<void>;
 
 const MAX_KEYS = 2000;
-
-/** Narrows a query to what a `ChangeHandler` was asked for. */
-export function among<Tables, Table extends keyof Tables, Output>(
-  query: SelectQueryBuilder<Tables, Table, Output>,
-  column: keyof Tables[Table] & string,
-  keys: readonly string[] | undefined,
-): SelectQueryBuilder<Tables, Table, Output> {
-  return keys ? query.where(column as never, "in", keys as never) : query;
-}
 
 /**
  * Reports other replicas' writes to some tables, and lets replicas take turns at changing them. This replica's own

@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { PosternError } from "@postern/core";
 import { describe, expect, test } from "vitest";
-import { among, createTable, rewriteColumns } from "../dist/index.js";
+import { createTable, rewriteColumns } from "../dist/index.js";
 import { emptyDatabase, emptyStore, NOTES, schemaOf, watchedNotes } from "./support/stores.js";
 
 const create = (table) => (db) => createTable(db, table, { id: "serial" });
@@ -129,9 +129,9 @@ describe("values", () => {
     await db.insertInto("notes").values(rows).execute();
     const notes = db.selectFrom("notes").select("key").orderBy("key");
     const found = async (query) => (await query.execute()).map(({ key }) => key);
-    expect(await found(among(notes, "key", undefined))).toEqual(keys);
-    expect(await found(among(notes, "key", ["a", "A"]))).toEqual(["a"]);
-    expect(await found(among(notes, "key", []))).toEqual([]);
+    expect(await found(notes)).toEqual(keys);
+    expect(await found(notes.where("key", "in", ["a", "A"]))).toEqual(["a"]);
+    expect(await found(notes.where("key", "in", []))).toEqual([]);
     expect(await found(notes.where("key", "not in", []))).toEqual(keys);
   });
 

@@ -128,8 +128,6 @@ export class PostgresStore implements Store {
     return watcher;
   }
 
-  readonly mirror: Store["watch"] = (...args) => this.watch(...args);
-
   async catchUp(): Promise<void> {
     await this.#feed.barrier();
     for (const { watcher } of this.#watchers) {

@@ -50,7 +50,6 @@ export function openSqliteStore(file: string): Store {
     locks,
     peers: undefined,
     watch: (tables, load) => new TableWatcher(tables.join(), locks, load),
-    mirror: (tables, load) => new TableWatcher(tables.join(), locks, load),
     catchUp: () => undefined,
     onReplicaLost() {},
     migrate: (schemas) => migrator.migrate(schemas, true),
