@@ -104,7 +104,7 @@ test("SIGTERM lets a call finish, and leaves no child", async () => {
   expect(upstream.pids().filter(isRunning)).toEqual([]);
 });
 
-test('T4: after a SIGKILL the next start ends only what was left behind, and a write in flight is "unknown"', async () => {
+test('after a SIGKILL the next start ends only what was left behind, and a write in flight is "unknown"', async () => {
   const bystander = spawn("sleep", ["120"], { detached: true, stdio: "ignore" });
   onTestFinished(() => void bystander.kill());
   const upstream = await wrappedUpstream();

@@ -45,7 +45,7 @@ test.each(ERAS)(
   },
 );
 
-test.each(ERAS)('T11: with isolation = "key" they reach the right one of two %s callers', async (era) => {
+test.each(ERAS)('with isolation = "key" they reach the right one of two %s callers', async (era) => {
   const { answer, reached } = await askDuringTwoCalls(era, "key");
   expect(reached).toEqual([["notifications/message", "elicitation/create"], []]);
   expect(answer.result).toEqual(elicitation.answer);
