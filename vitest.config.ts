@@ -6,8 +6,9 @@ const shared = {
   testTimeout: 60_000,
   hookTimeout: 60_000,
   expect: { poll: { timeout: 15_000, interval: 20 } },
-  maxWorkers: 3,
   unstubEnvs: true,
+  // Gateways share no state, so test files can share a worker, and the cost of loading the packages.
+  isolate: false,
   // Built packages are loaded by Node itself, as users load them.
   server: { deps: { external: [/\/dist\//] } },
 };
@@ -25,24 +26,22 @@ const postgres = {
     `apps/server/test/**/${SERVER_TESTS}.test.ts`,
   ],
   exclude: ["**/node_modules/**", "apps/server/test/replicas/**"],
-  isolate: false,
   provide: { database: "postgres" },
 };
 
 export default defineConfig({
   test: {
-    maxWorkers: shared.maxWorkers,
+    // Set here and not on each project, where it would override `--maxWorkers`.
+    maxWorkers: 3,
     // A project that extended this would start a server of its own.
     globalSetup: "packages/testkit/src/postgres-setup.ts",
     projects: [
       { test: { ...shared, name: "cli", include: ["apps/cli/test/**/*.test.ts"] } },
-      // Gateways share no state, so these files can share a worker, and the cost of loading one.
       {
         test: {
           ...shared,
           name: "libraries",
           include: ["{packages/*,apps/server,apps/console,apps/bench}/{src,test}/**/*.test.ts"],
-          isolate: false,
         },
       },
       ...(postgresFolder() ? [{ test: postgres }] : []),

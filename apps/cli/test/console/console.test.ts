@@ -3,3 +3,7 @@ import "./journeys.js";
 import "./signing-in.js";
 import "./forms.js";
 import "./every-page.js";
+import { afterAll } from "vitest";
+import { closeBrowser } from "../support/chromium.js";
+
+afterAll(closeBrowser);

@@ -22,6 +22,11 @@ const having = (language) =>
 
 const IN_CHECKOUT = `export TMPDIR="$PWD"; cd ${shellWord(ROOT)}`;
 const TOUR = blocksOf("docs/getting-started.md");
+// The tour's gateway, server and key, without its demonstration of a call or its whole seconds of waiting for the start.
+const SET_UP = TOUR.slice(0, 3)
+  .join("")
+  .replace(/^postern tools call .*\n/m, "")
+  .replace(/^curl .*--retry.* (\S+)$/m, "for _ in {1..400}; do curl -s $1 && break; sleep 0.05; done");
 
 function expectShown(page, { status, output }) {
   expect(status, output).toBe(0);
@@ -35,9 +40,8 @@ test("getting started runs as written, and prints what it shows", async () => {
 });
 
 test.each(having("sh"))("the commands in %s run against the gateway of getting started", async (page) => {
-  const [start, addServer, makeKey] = TOUR;
   const stop = "kill $GATEWAY; wait $GATEWAY";
-  expectShown(page, await runBlocks([IN_CHECKOUT, start, addServer, makeKey, ...blocksOf(page), stop]));
+  expectShown(page, await runBlocks([IN_CHECKOUT, SET_UP, ...blocksOf(page), stop]));
 });
 
 // The testkit's example is itself a test, which only Vitest can run.

@@ -1,5 +1,5 @@
 import { findChromium, launchChromium, NO_CHROMIUM } from "@postern/testkit/chromium";
-import { afterAll, test as anyTest, expect, onTestFinished } from "vitest";
+import { test as anyTest, expect, onTestFinished } from "vitest";
 
 export const PHONE = { width: 375, height: 667 };
 const DESKTOP = { width: 1024, height: 640 };
@@ -10,7 +10,12 @@ if (!findChromium()) process.stderr.write(`\nThe console's browser tests were SK
 
 const faults = [];
 let opening = null;
-afterAll(async () => (await opening)?.context().browser().close());
+
+/** For `afterAll` in each test file that opens a tab. Files share a worker, so a hook set here would serve only the first. */
+export async function closeBrowser() {
+  await (await opening)?.context().browser().close();
+  opening = null;
+}
 
 async function openPage() {
   const browser = await launchChromium();
