@@ -243,9 +243,6 @@ catalogs:
     '@types/react-dom':
       specifier: ^19.2.0
       version: 19.3.0
-    '@types/shell-quote':
-      specifier: ^1.7.5
-      version: 1.7.5
     ajv:
       specifier: ^8.21.0
       version: 8.21.0
@@ -1031,9 +1028,6 @@ importers:
       '@postern/testkit':
         specifier: workspace:*
         version: link:../testkit
-      '@types/shell-quote':
-        specifier: 'catalog:'
-        version: 1.7.5
 
   packages/mcp-wire:
     dependencies:
@@ -2260,9 +2254,6 @@ packages:
 
   '@types/serve-static@2.2.0':
     resolution: {integrity: sha512-8mam4H1NHLtu7nmtalF7eyBH14QyOASmcxHhSfEoRyr0nP/YdoesEtU+uSRvMe96TW/HPTtkoKqQLl53N7UXMQ==}
-
-  '@types/shell-quote@1.7.5':
-    resolution: {integrity: sha512-+UE8GAGRPbJVQDdxi16dgadcBfQ+KG2vgZhV1+3A1XmHbmwcdwhCUwIdy+d3pAGrbvgRoVSjeI9vOWyq376Yzw==}
 
   '@typescript/typescript-aix-ppc64@7.1.2':
     resolution: {integrity: sha512-YsNgZa+GznqU44qLeZgixR7cwSCJO9WHuI0bf7CtPV8Z1knfzy5kIU/I+P5b4BLtNNLyz6OAbDHLzCFN+jJLpg==}
@@ -4655,8 +4646,6 @@ snapshots:
     dependencies:
       '@types/http-errors': 2.0.5
       '@types/node': 26.6.12
-
-  '@types/shell-quote@1.7.5': {}
 
   '@typescript/typescript-aix-ppc64@7.1.2':
     optional: true

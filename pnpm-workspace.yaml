@@ -28,7 +28,6 @@ catalog:
   "@types/react": ^19.3.4
   "@types/react-dom": ^19.2.0
   "@types/aws4": ^1.11.6
-  "@types/shell-quote": ^1.7.5
   ajv: ^8.21.0
   aws4: ^1.13.2
   axe-core: ^4.14.1

@@ -2,7 +2,7 @@ import type { Peer } from "./peer.js";
 import type { Session } from "./session.js";
 import type { Workplace } from "./workplace.js";
 
-export interface Launch {
+interface Launch {
   args?: string[];
   /** Added for the direct run only, to do by hand what Postern does by itself. */
   directArgs?: string[];

@@ -10,7 +10,7 @@ export interface ScriptedCall {
   args: object;
 }
 
-export interface OfferedTool {
+interface OfferedTool {
   name: string;
   namespace?: string;
 }

@@ -2,7 +2,7 @@ import { httpUrl, PosternError, slugOf, word } from "@postern/core";
 import { z } from "zod";
 import { accountFields, headerName } from "./http-fields.js";
 
-export const serverId = z
+const serverId = z
   .string()
   .max(32, "a server's id has at most 32 characters")
   // So that no server's names can begin with another's `mcp__id__`.
