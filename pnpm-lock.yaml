@@ -719,6 +719,9 @@ importers:
       '@postern/eval':
         specifier: workspace:*
         version: link:../../packages/eval
+      '@postern/home':
+        specifier: workspace:*
+        version: link:../../packages/home
       '@postern/mcp-endpoint':
         specifier: workspace:*
         version: link:../../packages/mcp-endpoint
@@ -968,6 +971,25 @@ importers:
       kysely:
         specifier: 'catalog:'
         version: 0.28.21
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
+  packages/home:
+    dependencies:
+      '@postern/core':
+        specifier: workspace:*
+        version: link:../core
+      '@postern/scopes':
+        specifier: workspace:*
+        version: link:../scopes
+      '@postern/store':
+        specifier: workspace:*
+        version: link:../store
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import type { Operation } from "@postern/core";
 import type { Json, JsonObject } from "@postern/mcp-wire";
-import { EVENT_COLUMNS, OPERATIONS } from "@postern/server/operations";
+import { EVENT_COLUMNS, operationNamed } from "@postern/server/operations";
 import { type Command, Option } from "commander";
 import { followed, lacksOutcome, pagesAfter } from "./audit-pages.js";
 import { inputFrom } from "./command-input.js";
 import { declareFields } from "./operation-commands.js";
 import { printable } from "./table.js";
 
-const events = OPERATIONS.find(({ name }) => name === "audit.events") as Operation;
+const events = operationNamed("audit.events");
 /** The same filters as `audit events`, without its paging. */
 const filters: Operation = { ...events, input: events.input.omit({ limit: true, offset: true, after_id: true }) };
 

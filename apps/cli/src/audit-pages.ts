@@ -8,7 +8,7 @@ const SHOWN_AT_FIRST = 10;
 
 const idOf = (event: Json | undefined): number => Number(event?.get("id")?.value ?? 0);
 
-/** A write is recorded before it runs, and its event is changed when it ends. */
+/** Whether an event still lacks its outcome: a write is audited before it runs, and the event updated when it ends. */
 export const lacksOutcome = (event: Json): boolean =>
   event.get("status")?.value === "unknown" && event.get("duration_ms")?.value === null;
 
@@ -26,9 +26,9 @@ export async function* pagesAfter(id: number, filter: JsonObject, url: string | 
   }
 }
 
-/** The last few matching events, and then for ever each new one. One that lacked its outcome comes again with it. */
+/** The last few matching events, and then for ever each new one. An event that was still running is repeated once it has its outcome. */
 export async function* followed(filter: JsonObject, url: string | undefined): AsyncGenerator<Json[]> {
-  // An event may come to match by its outcome.
+  // A running event may match the filter only once it has its outcome.
   const loose = { ...filter, status: undefined, search: undefined };
   const awaited = new Set<number>();
   for (let seen: number | undefined; ; await sleep(POLL_MS)) {

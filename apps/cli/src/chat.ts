@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { messageOf, type Operation, PosternError } from "@postern/core";
 import type { Json, JsonObject } from "@postern/mcp-wire";
-import { OPERATIONS } from "@postern/server/operations";
+import { operationNamed } from "@postern/server/operations";
 import type { Command } from "commander";
 import { inputFrom } from "./command-input.js";
 import { perform, performNamed } from "./gateway-client.js";
@@ -9,7 +9,7 @@ import { declareFields } from "./operation-commands.js";
 import { printable } from "./table.js";
 import { decideAtTerminal, showApproval } from "./watch-approvals.js";
 
-const chat = OPERATIONS.find(({ name }) => name === "chat") as Operation;
+const chat = operationNamed("chat");
 const withOptionalMessage: Operation = { ...chat, input: chat.input.partial({ message: true }) };
 
 const note = (text: string): void => console.error(printable(`  ${text}`).slice(0, 200));
@@ -39,7 +39,7 @@ async function converse(input: JsonObject, url: string | undefined): Promise<voi
     if (type === "tool_result" && outcome !== "ok") note(`← ${outcome}: ${text}`);
     if (type === "retry") note(`Asking again: ${reason}`);
     if (type !== "approval") return;
-    // A remote key can't decide what it caused, and piped lines are messages, not answers.
+    // Only a local terminal is asked to approve: a key can't approve its own calls, and piped lines are chat messages.
     if (url || !process.stdin.isTTY) return note(`Waiting for a person to run: postern approvals approve ${id}`);
     const approval = await performNamed("approvals.show", { id }, url);
     showApproval(approval);

@@ -5,7 +5,8 @@ import { urlToHttpOptions } from "node:url";
 import { type ErrorCode, messageOf, type Operation, PosternError } from "@postern/core";
 import { isProxied, proxyAgentFor } from "@postern/core/network";
 import { Json, type JsonObject } from "@postern/mcp-wire";
-import { homeAt, OPERATIONS, type OperationName } from "@postern/server/operations";
+import { homeAt, type OperationName, operationNamed } from "@postern/server/operations";
+import { requestFor } from "@postern/server/rest-request";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 
 interface Outgoing {
@@ -25,18 +26,8 @@ const EVENTS = "text/event-stream";
 const JSON_TYPE = { "content-type": "application/json" };
 
 function outgoingFor({ http }: Operation, input: JsonObject): Outgoing {
-  const rest = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
-  const path = http.path.replace(/\{(\w+)\}/g, (_, field) => {
-    const value = String(rest[field]);
-    if (/^\.{0,2}$/.test(value)) throw new PosternError("invalid_input", `"${value}" is not a valid ${field}.`);
-    delete rest[field];
-    return encodeURIComponent(value);
-  });
-  if (http.method !== "GET" && http.method !== "DELETE") return { method: http.method, path, body: Json.of(rest).text };
-  const query = new URLSearchParams(
-    Object.entries(rest).map(([field, value]): [string, string] => [field, String(value)]),
-  );
-  return { method: http.method, path: query.size > 0 ? `${path}?${query}` : path, body: undefined };
+  const { method, path, body } = requestFor(http, input, (message) => new PosternError("invalid_input", message));
+  return { method, path, body: body && Json.of(body).text };
 }
 
 export function keyFromEnvironment(): string {
@@ -118,7 +109,7 @@ async function sendLocal(outgoing: Outgoing): Promise<Incoming> {
     }
     const { fetchFromStoredState } = await import("@postern/server");
     const request = new Request(`http://localhost${outgoing.path}`, { ...outgoing, headers: JSON_TYPE });
-    // Nothing comes back while a gateway is starting or stopping, or another command has the home.
+    // There is no response while a gateway is starting or stopping, or another command has the home.
     const response = await fetchFromStoredState(home, request);
     if (response) return { status: response.status, body: await response.text() };
   }
@@ -145,7 +136,7 @@ export async function perform(
 }
 
 export function performNamed(name: OperationName, input: JsonObject, url: string | undefined): Promise<Json> {
-  return perform(OPERATIONS.find((operation) => operation.name === name) as Operation, input, url);
+  return perform(operationNamed(name), input, url);
 }
 
 /** Where clients reach the gateway: `url` if it is given, or else what the local one says. */

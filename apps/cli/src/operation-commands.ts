@@ -68,7 +68,7 @@ function addOperation(program: Command, operation: Operation, words: readonly st
   // Working out every operation's flags would slow each command.
   if (verb && !words.includes(noun)) return;
   const shorthand = SHORTHANDS[operation.name];
-  // Where an operation has a URL of its own, the gateway's goes before the noun.
+  // If the operation has a `url` field, `--url` after the verb is that field, and the gateway's goes before the noun.
   const ownsUrl = fieldsOf(operation).has("url");
   declareFields(command, operation);
   if (shorthand?.rest) command.argument(...shorthand.rest);
@@ -86,6 +86,6 @@ function addOperation(program: Command, operation: Operation, words: readonly st
 
 /** A command for every operation in the table. `words` are the command line. */
 export function addOperations(program: Command, words: readonly string[]): void {
-  // One that streams has a command of its own.
+  // An operation that streams (chat) has a hand-written command.
   for (const operation of OPERATIONS) if (!operation.http.streams) addOperation(program, operation as Operation, words);
 }

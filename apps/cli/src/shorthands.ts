@@ -10,7 +10,7 @@ import { watchEval } from "./watch-eval.js";
 interface Shorthand {
   rest?: [name: string, description: string];
   complete?(input: JsonObject, words: string[], isLocal: boolean): void | Promise<void>;
-  /** Takes the place of the output, for a person who is waiting. */
+  /** Runs in place of printing the output, to follow the work interactively. */
   follow?(output: JsonObject, url: string | undefined): Promise<void>;
 }
 

@@ -1,7 +1,7 @@
 import type { Json } from "@postern/mcp-wire";
 
 const WIDEST_CELL = 60;
-/** Nearly every cell is, and a long table is made much sooner for knowing it. */
+/** Nearly every cell matches this, which lets a long table skip the slower escaping and measuring. */
 const IS_CLEAN = /^[!-~]+(?: [!-~]+){0,100}$/;
 
 /** Text from an upstream or a caller, without the control characters by which it could drive the terminal. */
@@ -18,7 +18,7 @@ function cell(json: Json | undefined): string {
   return typeof json.value === "string" ? onOneLine(json.value) : printable(json.text);
 }
 
-/** A row is taken apart only for what its parsed value may not show exactly. */
+/** A row's raw JSON is read only for the values that parsing may have changed, such as large numbers. */
 function cellOf(row: Json, name: string): string {
   const value = Object(row.value)[name] ?? [];
   const values: unknown[] = Array.isArray(value) ? value : [value];

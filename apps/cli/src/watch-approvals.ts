@@ -37,7 +37,7 @@ async function pendingAt(url: string | undefined): Promise<Json[]> {
   return (await performNamed("approvals.list", { limit: 1000 }, url)).get("approvals")?.items.reverse() ?? [];
 }
 
-/** Waits out a gateway that has stopped answering, since held calls outlast its restart. */
+/** Retries while the gateway does not answer, since held calls outlast its restart. */
 async function nextPending(url: string | undefined): Promise<Json[]> {
   for (let told = false; ; told = true) {
     await sleep(POLL_MS);

@@ -1,4 +1,5 @@
 import type { InputOf, OperationName, OutputOf, SessionView } from "@postern/server/operations";
+import { requestFor } from "@postern/server/rest-request";
 import { createParser } from "eventsource-parser";
 import { parseExactly } from "./exact-json";
 import type { Schema } from "./ui/field-values";
@@ -86,14 +87,10 @@ export async function session(
   return response.json();
 }
 
-function request(name: OperationName, input: Values, accept?: string, signal?: AbortSignal): Promise<Response> {
-  const { method, path: template } = routeOf(name);
-  const rest = Object.entries(input).filter(
-    ([field, value]) => value !== undefined && !template.includes(`{${field}}`),
-  );
-  const path = template.replace(/\{(\w+)\}/g, (_, field) => encodeURIComponent(String(input[field])));
-  if (method !== "GET" && method !== "DELETE") return send(method, path, Object.fromEntries(rest), accept, signal);
-  return send(method, `${path}?${new URLSearchParams(rest.map(([field, value]) => [field, String(value)]))}`);
+async function request(name: OperationName, input: Values, accept?: string, signal?: AbortSignal): Promise<Response> {
+  const invalid = (message: string): ApiError => new ApiError({ code: "invalid_input", message });
+  const { method, path, body } = requestFor(routeOf(name), input, invalid);
+  return send(method, path, body, accept, signal);
 }
 
 export async function call<Name extends OperationName>(

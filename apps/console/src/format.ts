@@ -21,7 +21,7 @@ export function duration(ms: number | null): string {
 
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 
-/** An unknown price is never shown as nothing. */
+/** Formats a cost. An unknown price is never shown as zero. */
 export function spend({ cost_usd, known_cost_usd }: { cost_usd: number | null; known_cost_usd: number }): string {
   return cost_usd !== null ? dollars(cost_usd) : known_cost_usd > 0 ? `over ${dollars(known_cost_usd)}` : "unknown";
 }

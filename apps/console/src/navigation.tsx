@@ -25,7 +25,7 @@ import { VirtualServers } from "./pages/virtual-servers";
 export interface Section {
   path: string;
   title: string;
-  /** It is offered to a key that may run any of these. */
+  /** The page is listed for a key that may run any of these operations. */
   needs: OperationName[];
   show(id?: string, more?: string): ReactNode;
 }

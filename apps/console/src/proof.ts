@@ -11,7 +11,7 @@ export function proof(): string {
   return made;
 }
 
-/** Has every `fetch` in the page, a user's own script's too, bring the proof to this origin. */
+/** Wraps the global `fetch`, so that every request to this origin carries the proof header, even from a user's script. */
 export function sendProofWithFetch(): void {
   const plain = window.fetch;
   window.fetch = async (input, init) => {

@@ -22,7 +22,7 @@ export function onError(error: Error): void {
 export const client: QueryClient = new QueryClient({
   defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
   queryCache: new QueryCache({ onError }),
-  // Any write may show in any list, and only what is on the screen is fetched again.
+  // A write may affect any query, so all are invalidated. Only those on the screen are refetched.
   mutationCache: new MutationCache({
     onError,
     onSettled: () => void client.invalidateQueries({ queryKey: ["operation"] }),
@@ -35,7 +35,7 @@ export const refreshed = (): Promise<void> =>
 
 export const caller = (): SessionView["caller"] => client.getQueryData<SessionView>(SESSION)?.caller ?? null;
 
-/** Nothing that one caller has seen is kept for the next. */
+/** Sets who is signed in, and clears the cache so that nothing one caller saw is shown to the next. */
 export function setSession(session: SessionView): void {
   client.removeQueries({ queryKey: ["operation"] });
   client.setQueryData(SESSION, session);
@@ -46,7 +46,7 @@ export function can(name: OperationName): boolean {
 }
 
 interface ReadOptions {
-  /** Milliseconds between readings. */
+  /** Milliseconds between refetches. */
   every?: number | false;
   enabled?: boolean;
   /** Shows the last answer until the one for a new input has come. */

@@ -1,3 +1,4 @@
+import { PosternError } from "@postern/core";
 import { z } from "zod";
 
 export const findingView = z.object({
@@ -28,8 +29,11 @@ export async function examine(examiners: readonly (() => Check[] | Promise<Check
     try {
       checks.push(...(await examiner()));
     } catch (error) {
+      // Offline, a check may need a setting whose variable is not set.
+      if (error instanceof PosternError && error.code === "invalid_config")
+        checks.push({ name: "config", severity: "warning", faults: [`A check was skipped. ${error.message}`] });
       // Most checks read the database, so they fail with it.
-      if (!checks.some(({ name, faults }) => name === "database" && faults.some(Boolean))) throw error;
+      else if (!checks.some(({ name, faults }) => name === "database" && faults.some(Boolean))) throw error;
     }
   }
   return [...new Set([...ORDER, ...checks.map(({ name }) => name)])].flatMap((check): Finding[] => {

@@ -1,14 +1,14 @@
 import type { IncomingMessage, RequestListener, Server, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Logger, OPERATOR, type Operation, PosternError, parseInput, suggest, word } from "@postern/core";
+import { type Logger, OPERATOR, PosternError, parseInput, word } from "@postern/core";
+import { homeAt, readConfigFile } from "@postern/home";
 import { NodeExchange, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import { pino } from "pino";
-import { headed, RequestAuthenticator } from "./auth/request-authenticator.js";
+import { headOf, RequestAuthenticator } from "./auth/request-authenticator.js";
 import { address, urlOf } from "./config/address.js";
-import { type ConfigInput, configSchema, readConfig } from "./config/config.js";
-import { homeAt } from "./home.js";
+import { type ConfigInput, configSchema } from "./config/config.js";
 import { createConsoleRoutes } from "./http/console-routes.js";
 import { type HostRequest, withHostBody } from "./http/host-body.js";
 import { closeAround, listenerFor, listenOn, listenOnSocket } from "./http/listeners.js";
@@ -17,7 +17,7 @@ import { createMonitoringRoutes } from "./http/monitoring-routes.js";
 import { createOAuthRoutes } from "./http/oauth-routes.js";
 import { createOperatorApp, createRestApp } from "./http/rest-app.js";
 import type { HostOptions } from "./module.js";
-import { type InputOf, OPERATIONS, type OperationName, type OutputOf } from "./operations.js";
+import { type InputOf, type OperationName, type OutputOf, operationNamed } from "./operations.js";
 import { openServices, type Services, type ServicesOptions } from "./services.js";
 
 export interface GatewayOptions extends HostOptions {
@@ -51,7 +51,7 @@ export interface Gateway {
   close(): Promise<void>;
 }
 
-/** A CLI command that found no gateway running holds the home for a moment. */
+/** Retries for a few seconds, since an offline CLI command may be holding the home's lock. */
 async function openWhenFree(options: ServicesOptions): Promise<Services> {
   for (const deadline = performance.now() + 3000; performance.now() < deadline; await sleep(50)) {
     const services = await openServices(options);
@@ -76,7 +76,9 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   const { config, logger = defaultLogger() } = options;
   const home = homeAt(options.home);
   const loadConfig: ServicesOptions["loadConfig"] = () =>
-    config ? parseInput(configSchema, config, "config", "invalid_config") : readConfig(home.config);
+    config
+      ? parseInput(configSchema, config, "config", "invalid_config")
+      : readConfigFile(configSchema, home.config, false);
   const services = await openWhenFree({
     home,
     logger,
@@ -90,13 +92,13 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   const rest = createRestApp({
     services,
     via: "rest",
-    guard: (request) => authenticator.checkSite(headed(request)),
+    guard: (request) => authenticator.checkHostAndOrigin(headOf(request)),
     routes: [
       createMonitoringRoutes(services, authenticator, () => closing !== undefined),
       createOAuthRoutes(services, authenticator),
       ...(options.console ? [createConsoleRoutes(services, authenticator, options.console)] : []),
     ],
-    challenge: (request) => authenticator.challenge(headed(request)),
+    challenge: (request) => authenticator.challenge(headOf(request)),
     admit: (request, read) => authenticator.admitBrowser(request, read),
   });
 
@@ -159,16 +161,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
       return { url: urlOf({ host: wanted.host, port }), port };
     },
     async run(name, input) {
-      const operation = (OPERATIONS as readonly Operation<Services>[]).find((known) => known.name === name);
-      if (!operation) {
-        throw new PosternError(
-          "not_found",
-          `There is no operation "${name}".${suggest(
-            name,
-            OPERATIONS.map((known) => known.name),
-          )}`,
-        );
-      }
+      const operation = operationNamed(name);
       await services.store.catchUp();
       const output = await services.dispatch(operation, input ?? {}, { principal: OPERATOR, via: "library" });
       return JSON.parse(Json.of(output).text);

@@ -1,4 +1,6 @@
 export { type ErrorCode, type Logger, PosternError, type Principal } from "@postern/core";
+export type { BackupOptions, RestoredKeys, RestoreOptions } from "@postern/home";
+export type { LaunchedProcess, Launcher, Launchers, LaunchSpec } from "@postern/mcp-manager";
 export {
   type ContentProvider,
   defineMiddleware,
@@ -12,9 +14,7 @@ export {
   type ToolSource,
 } from "@postern/tool-registry";
 export { z } from "zod";
-export { backUp, type RestoreOptions, restore } from "./backup.js";
 export { type ConfigInput, configSchema } from "./config/config.js";
 export { createGateway, type Gateway, type GatewayOptions, type HandleOptions } from "./gateway.js";
 export type { InputOf, OperationName, OutputOf } from "./operations.js";
-export type { RestoredKeys } from "./restored-keys.js";
-export { copyDatabase, fetchFromStoredState, rotateSecretKey } from "./stored-state.js";
+export { backUp, copyDatabase, fetchFromStoredState, restore, rotateSecretKey } from "./stored-state.js";

@@ -1,10 +1,11 @@
 import type { Emitter, Limits, LimitsOf, Logger, Operation } from "@postern/core";
 import type { Resolver } from "@postern/credentials";
+import type { Home } from "@postern/home";
+import type { Launcher } from "@postern/mcp-manager";
 import type { Schema } from "@postern/store";
 import type { Middleware, Tool, ToolSource } from "@postern/tool-registry";
 import type { z } from "zod";
 import type { Events } from "./events.js";
-import type { Home } from "./home.js";
 
 /** What the embedding program gave to `createGateway`. */
 export interface HostOptions {
@@ -18,6 +19,8 @@ export interface HostOptions {
   sources?: readonly ToolSource[];
   /** Hooks around every tool call, made with `defineMiddleware`. They run before those that `postern.toml` names. */
   middleware?: readonly Middleware[];
+  /** Further ways to start local processes. A server's `sandbox` setting chooses one by its name here. */
+  launchers?: Record<string, Launcher>;
 }
 
 /** What every module is given, beside the services of the modules that it `needs`. */

@@ -3,7 +3,7 @@ import { agentOperations, kvOperations, scheduleOperations, sessionOperations } 
 import type { Approvals } from "@postern/approvals";
 import { approvalOperations } from "@postern/approvals/operations";
 import { auditOperations } from "@postern/audit/operations";
-import { type Emitter, OPERATOR, operationsOn, PosternError, VERSION } from "@postern/core";
+import { type Emitter, OPERATOR, type Operation, operationsOn, PosternError, suggest, VERSION } from "@postern/core";
 import { connectionOperations, credentialOperations } from "@postern/credentials/operations";
 import { judgingOperations, runOperations, taskSetOperations } from "@postern/eval/operations";
 import type { UpstreamManager } from "@postern/mcp-manager";
@@ -19,10 +19,10 @@ import { examine, findingView } from "./doctor.js";
 import type { Events } from "./events.js";
 
 export { EVENT_COLUMNS } from "@postern/audit/operations";
+export { type Home, homeAt } from "@postern/home/layout";
 export type { SessionView } from "./auth/session-cookie.js";
 export { claudeDesktopSnippet, SNIPPETS } from "./client-snippets.js";
-export { type Field, fieldsOf, fromText } from "./fields.js";
-export { type Home, homeAt } from "./home.js";
+export { type Field, fieldsOf, fromText } from "./http/fields.js";
 
 interface GatewayServices {
   upstreams: UpstreamManager;
@@ -136,6 +136,13 @@ export const OPERATIONS = [
   ...auditOperations,
   ...gatewayOperations,
 ] as const;
+
+export function operationNamed(name: string): Operation {
+  const operation = OPERATIONS.find((known) => known.name === name);
+  if (operation) return operation as Operation;
+  const names = OPERATIONS.map((known) => known.name);
+  throw new PosternError("not_found", `There is no operation "${name}".${suggest(name, names)}`);
+}
 
 type Named<Name> = (typeof OPERATIONS)[number] extends infer Each
   ? Each extends { name: infer Names; input: z.ZodType; output: z.ZodType }

@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { chmodSync, mkdirSync, readdirSync } from "node:fs";
-import { Emitter, messageOf, type Operation, Serial } from "@postern/core";
-import { isCorruption, tryLock } from "@postern/store";
+import { Emitter, type Operation, Serial } from "@postern/core";
+import { explainCorruption, lockHome } from "@postern/home";
 import { type Config, settingsForRestart } from "./config/config.js";
 import type { Events } from "./events.js";
-import { lostDatabase, noteIfNew } from "./home-state.js";
 import type { Module, ModuleContext } from "./module.js";
 import { MODULES, type ModuleServices, SCHEMAS } from "./modules/index.js";
 import { OPERATIONS } from "./operations.js";
@@ -36,11 +34,7 @@ async function openModules(context: Context, services: object): Promise<void> {
 /** Locks a home and opens every module on it, connecting to nothing. Undefined if another process has the home. */
 export async function openServices({ loadConfig, ...given }: ServicesOptions): Promise<Services | undefined> {
   const { home, logger } = given;
-  mkdirSync(home.root, { recursive: true, mode: 0o700 });
-  // A folder that holds other things too is not ours to close off; our own files are private in any case.
-  if (readdirSync(home.root).every((name) => name.startsWith("postern."))) chmodSync(home.root, 0o700);
-  noteIfNew(home);
-  const unlock = tryLock(home.lock);
+  const unlock = lockHome(home);
   if (!unlock) return undefined;
 
   const events = new Emitter<Events<Config>>();
@@ -52,7 +46,8 @@ export async function openServices({ loadConfig, ...given }: ServicesOptions): P
   };
   try {
     let config = loadConfig();
-    const limits = { ...config.limits };
+    // Not a spread, which would drop a limit whose variable is unset.
+    const limits = Object.defineProperties({}, Object.getOwnPropertyDescriptors(config.limits)) as Config["limits"];
     const reloads = new Serial();
     const reload = async (): Promise<string[]> => {
       const [previous, next] = [config, loadConfig()];
@@ -95,7 +90,6 @@ export async function openServices({ loadConfig, ...given }: ServicesOptions): P
     return services;
   } catch (error) {
     await close();
-    const cause = [error, Object(error).cause].find(isCorruption);
-    throw cause ? lostDatabase(home, `The database ${home.database} is damaged: ${messageOf(cause)}`) : error;
+    throw explainCorruption(home, error);
   }
 }

@@ -1,40 +1,63 @@
+// Work on the home of a gateway that need not be running: the offline CLI, backup, restore and key rotation.
 import { OPERATOR, PosternError, silentLogger } from "@postern/core";
-import { type Config, readConfig } from "./config/config.js";
-import { copyDatabase as copy, databaseUrlOf } from "./database.js";
-import { type Home, homeAt } from "./home.js";
+import * as homes from "@postern/home";
+import { type Config, configSchema } from "./config/config.js";
 import { createOperatorApp } from "./http/rest-app.js";
 import { SCHEMAS } from "./modules/index.js";
+import { operationNamed } from "./operations.js";
 import { openServices, type Services } from "./services.js";
 
-/** Works on the stored state of a gateway that is not running. Undefined if another process has the home. */
-export async function withStoredState<Result>(
-  home: Home,
+/** Opens the modules without connecting anything. Undefined if another process has the home. */
+async function withStoredState<Result>(
+  home: homes.Home,
   work: (services: Services) => Promise<Result>,
   overrides?: Partial<Config>,
 ): Promise<Result | undefined> {
-  // Nothing is connected, so the secrets that the gateway's own environment would give are not needed.
-  const services = await openServices({
-    home,
-    logger: silentLogger,
-    loadConfig: () => ({ ...readConfig(home.config, true), ...overrides }),
-    options: {},
-    live: false,
-  });
+  const loadConfig = (): Config => Object.assign(homes.readConfigFile(configSchema, home.config, true), overrides);
+  const services = await openServices({ home, logger: silentLogger, loadConfig, options: {}, live: false });
   return services && work(services).finally(services.close);
 }
 
+function stateOf({ store, vault, keys, approvals, dispatch }: Services): homes.StoredState {
+  return {
+    store,
+    vault,
+    keys,
+    revokeKey: (name) => dispatch(operationNamed("keys.revoke"), { name }, { principal: OPERATOR, via: "cli" }),
+    cancelUnusedApprovals: (reason) => approvals.queue.cancel(({ status }) => status === "approved", reason),
+  };
+}
+
+const opener: homes.StateOpener = {
+  schemas: SCHEMAS,
+  withSqliteState: (home, work) => withStoredState(home, (services) => work(stateOf(services)), { database: {} }),
+};
+
+/** Copies a home, running or not, into a new folder, which appears only once it is whole and known to restore. */
+export function backUp(home: string, folder: string, options?: homes.BackupOptions): Promise<void> {
+  return homes.backUp(opener, home, folder, options);
+}
+
+/** Fills a home from a backup. It overwrites nothing, and unless the result opens, it leaves the home as it was. */
+export function restore(home: string, folder: string, options?: homes.RestoreOptions): Promise<homes.RestoredKeys> {
+  return homes.restore(opener, home, folder, options);
+}
+
+/** Moves a stopped gateway from SQLite to PostgreSQL: by default to its `database.url`. Gives each table's row count. */
+export function copyDatabase(home: string, databaseUrl?: string): Promise<Record<string, number>> {
+  return homes.copyDatabase(SCHEMAS, home, databaseUrl);
+}
+
 /** Answers one REST request as the operator. */
-export function fetchFromStoredState(home: Home, request: Request): Promise<Response | undefined> {
+export function fetchFromStoredState(home: homes.Home, request: Request): Promise<Response | undefined> {
   return withStoredState(home, async (services) => createOperatorApp(services).fetch(request));
 }
 
-export const copyDatabase = (homePath: string, databaseUrl?: string): Promise<Record<string, number>> =>
-  copy(SCHEMAS, homePath, databaseUrl);
-
 /** Encrypts all that is stored under another key: `given`, or else a new `secret.key`. Gives how many values there were. */
 export async function rotateSecretKey(homePath: string, given?: string): Promise<number> {
-  const home = homeAt(homePath);
-  databaseUrlOf(home);
+  const home = homes.homeAt(homePath);
+  // Throws for a mistyped path, which would else become a new home.
+  homes.databaseUrlOf(home);
   const count = await withStoredState(home, async ({ vault, audit }) => {
     const entry = { category: "admin", name: "rotate-secret-key", principal: OPERATOR, via: "cli" } as const;
     const opened = await audit.open({ ...entry, status: "unknown" });

@@ -28,7 +28,7 @@ function show(entry: Entry): ReactNode {
 /** A new conversation with an agent, or a stored one. */
 export function Chat({ agent, id }: { agent?: string; id?: string }): ReactNode {
   const [conversation, setConversation] = useState(id);
-  /** Once a turn has been taken here, this stands in for what is stored. */
+  /** The transcript built from streamed events. After the first turn here, it is shown in place of the stored one. */
   const [live, setLive] = useState<Entry[]>();
   const stored = useRead(
     "sessions.messages",

@@ -21,7 +21,7 @@ const measure = ({ unit }: Gate, value: number | undefined): string =>
         ? dollars(value)
         : counted(Number(value.toPrecision(3)), unit ?? "");
 
-/** These are withheld while they could give a pair's sides away. */
+/** The server withholds these while they could reveal which variant is on which side of a blinded pair. */
 const used = ({ tokens, known_cost_usd }: Summary): string =>
   tokens === null || known_cost_usd === null
     ? ""

@@ -41,7 +41,7 @@ const issued = ({ key }: OutputOf<"keys.create">): ReactNode => (
   </>
 );
 
-/** A session ends with its key's secret, and would take the only showing of the new one with it. */
+/** Rotating one's own key ends the console session, which would hide the new secret before it could be copied. */
 async function staySignedIn({ name, key }: OutputOf<"keys.rotate">): Promise<void> {
   if (name === caller()?.name) await session("POST", { key });
 }

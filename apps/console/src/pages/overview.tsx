@@ -14,7 +14,7 @@ const PERIODS = { "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days"
 export function Overview(): ReactNode {
   const [since, setSince] = useState("24h");
   const status = useRead("status", {}).data;
-  // A reading goes through every call in the period.
+  // Refreshed rarely, since this query scans every call in the period.
   const every = since.endsWith("h") ? 30_000 : 600_000;
   const telemetry = useRead("audit.telemetry", { since, slots: 24 }, { every });
   const costs = useRead("costs.summary", { since, slots: 24, group_by: "" }, { every }).data;

@@ -55,7 +55,7 @@ function Bench({ tool }: { tool: OutputOf<"tools.list">[number] }): ReactNode {
     <div className="columns">
       <Card title="Arguments" actions={toggle}>
         {can("tools.call") ? (
-          // Both stay, so that neither loses what was typed in it.
+          // Both editors stay mounted, so that neither loses what was typed in it.
           [false, true].map((json) => (
             <div key={String(json)} hidden={json !== asJson}>
               <SchemaForm

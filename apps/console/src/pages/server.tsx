@@ -67,7 +67,7 @@ function Controls({ server }: { server: View }): ReactNode {
   );
 }
 
-/** What is being read stays as it is, so that a later change can't slip under the Accept button. */
+/** The diff under review is not refreshed, so that Accept can't cover a change that the reviewer has not seen. */
 function Change({ id, latest }: { id: string; latest: OutputOf<"servers.diff">[number] }): ReactNode {
   const [{ tool, change, held, diff }, show] = useState(latest);
   return (

@@ -16,7 +16,7 @@ export function useWrite<Name extends OperationName>(
     mutationKey: [name],
     mutationFn: (input: Values) => call(name, input),
     onSuccess(output) {
-      // A tool's result is the tool's own, whatever fields it has.
+      // A `warnings` field in a tool's result is the tool's data, not the gateway's warnings.
       for (const warning of (name !== "tools.call" && Object(output).warnings) || []) toast(warning, "warn");
       return onDone?.(output);
     },
@@ -27,7 +27,7 @@ interface ActionProps<Name extends OperationName> {
   operation: Name;
   input: InputOf<Name>;
   kind?: Kind;
-  /** A question to put first. */
+  /** A confirmation to ask for first. */
   confirm?: string;
   onDone?(output: OutputOf<Name>): void;
   children: string;

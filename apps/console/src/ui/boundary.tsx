@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from "react";
 import { Notice } from "./parts";
 
-/** A page that can't be drawn must not take the navigation and the emergency stop with it. */
+/** An error boundary: a page that fails to render must leave the navigation and the emergency stop working. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 

@@ -7,7 +7,7 @@ type Noun = "credentials" | "schedules" | "toolkits" | "tools" | "virtual-server
 
 interface EditAndDeleteProps<Of extends Noun> {
   of: Of;
-  /** The input that picks it out. Only the deletion is given its `force`. */
+  /** The input that identifies the record. Its `force` field is sent only with the deletion. */
   which: InputOf<`${Of}.delete`>;
   current: { name: string };
   first?: readonly (keyof InputOf<`${Of}.update`> & string)[];

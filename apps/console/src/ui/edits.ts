@@ -5,12 +5,12 @@ import { caller } from "../queries";
 export type Edits = ReadonlyMap<string, { text: string; over: string }>;
 
 /**
- * Where edits outlast their form. Under a name they are kept for as long as the tab is, through a visit to another page,
- * a reload or the end of a session. In an object they are never stored, so they may hold secrets.
+ * Where unsaved edits are kept when their form unmounts. A string is a key in the tab's storage, which survives
+ * navigation, a reload and signing out. An object keeps them only in memory, so it may hold secrets.
  */
 export type Draft = string | { edits?: Edits };
 
-/** A form's edits. They can still be changed once the form has gone, as it may have when a save returns. */
+/** A form's edits. They can be changed after the form has unmounted, since a save may return later. */
 export function useEdits(draft: Draft | undefined): [Edits, (change: (now: Edits) => Edits) => void] {
   const key = typeof draft === "string" && JSON.stringify([caller()?.name, draft]);
   const holder = typeof draft === "object" ? draft : {};

@@ -2,7 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Notice } from "./parts";
 
-/** A query's data once there is any, under its error if the last reading failed. One that the key may not make shows nothing. */
+/** Renders a query's data, below its error if the last fetch failed. Renders nothing if the key may not run the query. */
 export function Loaded<Data>({
   query,
   children,

@@ -106,7 +106,7 @@ export function Notice({ tone = "plain", children }: { tone?: Tone; children: Re
   );
 }
 
-/** Labels and values. Those with nothing to say are left out. */
+/** Labels and values. Empty values are left out. */
 export function Facts({ of }: { of: Record<string, ReactNode> }): ReactNode {
   return (
     <dl className="facts">
@@ -154,7 +154,7 @@ export function Time({ of }: { of: string | null }): ReactNode {
   );
 }
 
-/** Shows things that have no identity but their place. */
+/** Renders a list whose items have no id, keyed by index. */
 export function keyed<Item>(items: readonly Item[], show: (item: Item) => ReactNode): ReactNode {
   return items.map((item, at) => <Fragment key={at}>{show(item)}</Fragment>);
 }

@@ -4,7 +4,7 @@ import { count } from "../format";
 interface TableProps<Row> {
   rows: readonly Row[];
   keyOf(row: Row): string | number;
-  /** By heading. */
+  /** Each column, by its heading. */
   columns: Record<string, (row: Row) => ReactNode>;
   /** The column that takes the width left over, and is cut to fit it. */
   fill?: string;

@@ -11,7 +11,7 @@ function set(next: typeof shown): void {
 
 const dismiss = (text: string): void => set(shown.filter((each) => each.text !== text));
 
-/** Good news goes by itself; anything else stays until it is dismissed. */
+/** Shows a toast. A success disappears by itself; a warning or an error stays until it is dismissed. */
 export function toast(text: string, tone: Tone): void {
   set([...shown.filter((each) => each.text !== text).slice(-3), { text, tone }]);
   if (tone === "good") setTimeout(() => dismiss(text), 4000);

@@ -7,7 +7,9 @@ import type { Rejection } from "@postern/scopes";
 import { bracketed, isWildcard } from "../config/address.js";
 import type { Config } from "../config/config.js";
 import type { Services } from "../services.js";
-import { checkSameOrigin, type Headed, sessionIn } from "./session-cookie.js";
+import { checkSameOrigin, type RequestHead, sessionIn } from "./session-cookie.js";
+
+type Needs = Pick<Services, "config" | "limits" | "store" | "audit" | "keys" | "people" | "browsers" | "publicUrl">;
 
 export type Read<Body> = (onGrowth?: OnGrowth) => Promise<Body>;
 
@@ -15,23 +17,24 @@ const PACED_FROM_BYTES = 131_072;
 
 const MCP_PATH = /^(\/(?:servers\/[\w-]+\/)?(?:mcp|sse)|\/api\/v1\/mcp)\/?(?:\?|$)/;
 
-const pathOf = ({ url }: Headed): string => (url.startsWith("/") ? url : new URL(url).pathname);
+const pathOf = ({ url }: RequestHead): string => (url.startsWith("/") ? url : new URL(url).pathname);
 
-export function headed({ headers, url }: Request): Headed {
+/** A fetch `Request` as the URL and headers that authentication reads. */
+export function headOf({ headers, url }: Request): RequestHead {
   return { url, header: (name) => headers.get(name) ?? (name === "host" ? new URL(url).host : undefined) };
 }
 
 /** The checks that every request over the network passes: where it was meant for, and whose key it bears. */
 export class RequestAuthenticator {
-  readonly #services: Services;
+  readonly #services: Needs;
   readonly #listening = new Set<string>();
-  /** Of bodies that are still arriving. */
+  /** The memory taken by request bodies that are still arriving. */
   readonly #arriving: MemoryBudget;
-  readonly #turns = new Serial();
+  readonly #largeBodies = new Serial();
   /** Almost every request names the same host, so the last one that passed is not parsed again. */
   #passed: { host: string | undefined; config: Config } | undefined;
 
-  constructor(services: Services) {
+  constructor(services: Needs) {
     this.#services = services;
     this.#arriving = new MemoryBudget(services.limits);
   }
@@ -41,8 +44,8 @@ export class RequestAuthenticator {
     for (const name of isWildcard(host) ? own : [host]) this.#listening.add(bracketed(name));
   }
 
-  /** Keeps a web page from reaching the gateway under a name of the page's own. */
-  checkSite(request: Headed): void {
+  /** Checks `Host` and `Origin`, against DNS rebinding and cross-site requests. */
+  checkHostAndOrigin(request: RequestHead): void {
     const { config } = this.#services;
     const [host, origin] = [request.header("host"), request.header("origin")];
     if (origin === undefined && this.#passed?.config === config && this.#passed.host === host) return;
@@ -59,13 +62,13 @@ export class RequestAuthenticator {
     this.#passed = { host, config };
   }
 
-  /** What a token for the endpoint at that path has as its audience. Any path but an MCP endpoint's counts as /mcp. */
+  /** The OAuth resource (token audience) of the endpoint at a path. Any path but an MCP endpoint's counts as /mcp. */
   resourceAt(path: string): string {
     return this.#services.publicUrl() + (MCP_PATH.exec(path)?.[1] ?? "/mcp");
   }
 
-  /** The `WWW-Authenticate` of a 401, which with an issuer says where to learn of it. */
-  challenge(request: Headed): Record<string, string> {
+  /** The `WWW-Authenticate` header of a 401. With an issuer, it points to the protected resource metadata. */
+  challenge(request: RequestHead): Record<string, string> {
     const { config } = this.#services.people;
     const metadata = `${this.#services.publicUrl()}/.well-known/oauth-protected-resource${MCP_PATH.exec(pathOf(request))?.[1] ?? "/mcp"}`;
     const parts = [
@@ -99,14 +102,14 @@ export class RequestAuthenticator {
    * Catches up with other replicas, authenticates, and only then reads the body. A key that stops working while that
    * arrives is turned away.
    */
-  admit<Body>(request: Headed, via: Via, read: Read<Body>): Promise<[Principal, Body]> {
+  admit<Body>(request: RequestHead, via: Via, read: Read<Body>): Promise<[Principal, Body]> {
     return this.#admit(request, () => this.#authenticate(request, via), read);
   }
 
-  /** As `admit`, but a request with no key may have a console's session instead. */
+  /** As `admit`, but a request with no key may have a console session instead. */
   admitBrowser<Body>(raw: Request, read: Read<Body>): Promise<[Principal, Body]> {
     const { browsers, publicUrl } = this.#services;
-    const request = headed(raw);
+    const request = headOf(raw);
     const secret = request.header("authorization") === undefined ? sessionIn(request, publicUrl()) : undefined;
     if (!secret) return this.admit(request, "rest", read);
     checkSameOrigin(request, raw.method, publicUrl());
@@ -121,7 +124,7 @@ export class RequestAuthenticator {
   }
 
   async #admit<Body>(
-    request: Headed,
+    request: RequestHead,
     identify: () => Principal | Promise<Principal>,
     read: Read<Body>,
   ): Promise<[Principal, Body]> {
@@ -137,19 +140,19 @@ export class RequestAuthenticator {
       let size = 0;
       body = await read((bytes) => {
         size = bytes;
-        // As text, it may take two bytes for each.
+        // As a JavaScript string, each byte may take two.
         this.#arriving.hold(request, principal.id, 2 * bytes);
       });
-      // A parsed body is many times larger, so each gets the turns that it needs to be refused and let go.
-      if (size >= PACED_FROM_BYTES) await this.#turns.run(() => nextTurn().then(() => nextTurn()));
+      // Parsing multiplies a body's size. Large ones go one at a time, so each can be refused and freed before the next.
+      if (size >= PACED_FROM_BYTES) await this.#largeBodies.run(() => nextTurn().then(() => nextTurn()));
     } finally {
       this.#arriving.release(request);
     }
-    const holds = keys.endings === endings && this.#services.config === config;
-    return [holds ? principal : await identify(), body];
+    const isStillValid = keys.endings === endings && this.#services.config === config;
+    return [isStillValid ? principal : await identify(), body];
   }
 
-  #authenticate(request: Headed, via: Via): Principal | Promise<Principal> {
+  #authenticate(request: RequestHead, via: Via): Principal | Promise<Principal> {
     const header = request.header("authorization") ?? "";
     return this.bearerOf(/^bearer /i.test(header) ? header.slice(7).trim() : "", via, pathOf(request));
   }

@@ -12,19 +12,19 @@ export interface SessionView {
   oidc: boolean;
 }
 
-export type Headed = Pick<Exchange, "header" | "url">;
+export type RequestHead = Pick<Exchange, "header" | "url">;
 
 export const PROOF_HEADER = "postern-proof";
 
-/** Over HTTPS no other host, not even a sibling, can plant a cookie of this name. */
+/** The `__Host-` prefix stops other hosts, sibling subdomains included, from setting this cookie. */
 const nameAt = (publicUrl: string): string =>
   publicUrl.startsWith("https:") ? "__Host-postern_session" : "postern_session";
 
 /**
- * A browser sends a cookie with whatever request any page makes, and SameSite does not tell ports or siblings apart.
+ * CSRF protection. A browser sends a cookie with whatever request any page makes, and SameSite does not tell ports or siblings apart.
  * So a request must show that it comes from our own origin, unless it only reads and does not show otherwise.
  */
-export function checkSameOrigin(request: Headed, method: string, publicUrl: string): void {
+export function checkSameOrigin(request: RequestHead, method: string, publicUrl: string): void {
   const [site, origin] = [request.header("sec-fetch-site"), request.header("origin")];
   const ours =
     origin === new URL(publicUrl).origin ||
@@ -35,7 +35,8 @@ export function checkSameOrigin(request: Headed, method: string, publicUrl: stri
   if (!allowed) throw new PosternError("forbidden", "A session can be used only from the console's own origin.");
 }
 
-export function sessionIn(request: Headed, publicUrl: string): string | undefined {
+/** The secret of the console session that a request carries, made from its cookie and its proof header. */
+export function sessionIn(request: RequestHead, publicUrl: string): string | undefined {
   const name = nameAt(publicUrl);
   const cookie = parse(request.header("cookie") ?? "", name)[name];
   return cookie && ConsoleSessions.secretOf(cookie, request.header(PROOF_HEADER));

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { coreLimits, parseInput } from "@postern/core";
+import { coreLimits } from "@postern/core";
 import { z } from "zod";
 import { CONFIG_FIELDS, LIMIT_FIELDS, MODULES } from "../modules/index.js";
-import { readConfigFile } from "./config-file.js";
 
 /** The schema of `postern.toml`, joined from what the modules declare. */
 export const configSchema = z
@@ -18,10 +17,6 @@ export type Config = z.output<typeof configSchema>;
 
 /** What `postern.toml` may hold, as an object. */
 export type ConfigInput = z.input<typeof configSchema>;
-
-export function readConfig(file: string, forgiving = false): Config {
-  return parseInput(configSchema, readConfigFile(file, forgiving), file, "invalid_config");
-}
 
 /** The settings that differ, of those that a reload can't apply. */
 export function settingsForRestart(running: Config, next: Config): string[] {

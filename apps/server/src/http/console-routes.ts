@@ -7,10 +7,12 @@ import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
 import { z } from "zod";
 import { CALLBACK_PATH } from "../auth/redirects.js";
-import { headed, type RequestAuthenticator } from "../auth/request-authenticator.js";
+import { headOf, type RequestAuthenticator } from "../auth/request-authenticator.js";
 import { checkSameOrigin, PROOF_HEADER, type SessionView, sessionIn, setSession } from "../auth/session-cookie.js";
 import type { Services } from "../services.js";
 import { page } from "./page.js";
+
+type Needs = Pick<Services, "browsers" | "people" | "redirects" | "replicas" | "store" | "audit" | "publicUrl">;
 
 const SESSION_PATH = "/api/v1/session";
 const POLICY =
@@ -22,7 +24,7 @@ const signIn = z.union(
 );
 
 /** The console's files, and signing in to it. */
-export function createConsoleRoutes(services: Services, authenticator: RequestAuthenticator, folder: string): Hono {
+export function createConsoleRoutes(services: Needs, authenticator: RequestAuthenticator, folder: string): Hono {
   const { browsers, people, redirects, replicas, store, audit, publicUrl } = services;
   const app = new Hono();
   const view = (context: Context, principal: Principal | undefined): Response => {
@@ -34,7 +36,7 @@ export function createConsoleRoutes(services: Services, authenticator: RequestAu
   const enter = async (context: Context, session: ConsoleSession): Promise<Principal | undefined> => {
     const principal = browsers.principalOf(session.secret);
     if (!principal) throw new PosternError("unauthenticated", "The key that made this link no longer works.");
-    await browsers.end(sessionIn(headed(context.req.raw), publicUrl()) ?? "");
+    await browsers.end(sessionIn(headOf(context.req.raw), publicUrl()) ?? "");
     await audit.record({
       category: "auth",
       name: "sign_in",
@@ -48,38 +50,38 @@ export function createConsoleRoutes(services: Services, authenticator: RequestAu
   };
 
   app.use(SESSION_PATH, async ({ req }, next) => {
-    checkSameOrigin(headed(req.raw), req.method, publicUrl());
+    checkSameOrigin(headOf(req.raw), req.method, publicUrl());
     await store.catchUp();
     return next();
   });
   app.get(SESSION_PATH, (context) =>
-    view(context, browsers.principalOf(sessionIn(headed(context.req.raw), publicUrl()) ?? "")),
+    view(context, browsers.principalOf(sessionIn(headOf(context.req.raw), publicUrl()) ?? "")),
   );
   app.post(SESSION_PATH, async (context) => {
     const body = (await readBytes(context.req.raw, 32_768)).toString();
     const given = parseInput(signIn, Json.parse(body, { maxDepth: 2 }).value, "Invalid sign-in");
     const elsewhere = "link" in given && (await replicas.answerAtHolder(given.link, context.req.raw, body));
     if (elsewhere) return elsewhere;
-    const footing =
+    const credential =
       "key" in given
         ? browsers.credentialOf(await authenticator.bearerOf(given.key.trim(), "rest"))
         : browsers.links.take(given.link);
-    if (!footing)
+    if (!credential)
       throw new PosternError(
         "unauthenticated",
         "That link has expired, or has been used. Get another with: postern console",
       );
-    return view(context, await enter(context, await browsers.begin(footing, context.req.header(PROOF_HEADER))));
+    return view(context, await enter(context, await browsers.begin(credential, context.req.header(PROOF_HEADER))));
   });
   app.delete(SESSION_PATH, async (context) => {
-    await browsers.end(sessionIn(headed(context.req.raw), publicUrl()) ?? "");
+    await browsers.end(sessionIn(headOf(context.req.raw), publicUrl()) ?? "");
     setSession(context, publicUrl(), { cookie: "", until: 0 });
     return view(context, undefined);
   });
   app.get(`${SESSION_PATH}/oidc`, async (context) => {
     const { hash } = new URL(`${publicUrl()}/#/${context.req.query("page") ?? ""}`);
     const proof = context.req.query("proof");
-    const trip = redirects.begin(async (state) => {
+    const redirecting = redirects.begin(async (state) => {
       const { url, finish } = await people.signIn(publicUrl() + CALLBACK_PATH, state);
       return {
         url,
@@ -89,7 +91,7 @@ export function createConsoleRoutes(services: Services, authenticator: RequestAu
         },
       };
     }, context);
-    return trip.then(
+    return redirecting.then(
       (toIssuer) => context.redirect(toIssuer, 303),
       (thrown) => {
         if (!(thrown instanceof PosternError)) throw thrown;

@@ -27,7 +27,7 @@ const SKILL_POLL_MS = 1000;
 /** Every MCP endpoint: the gateway's own, the management one, and one for each virtual server that has been asked for. */
 export class Endpoints {
   readonly main: Endpoint;
-  /** One budget for the replies of all of them, and of REST. */
+  /** One memory budget for the unread replies of every endpoint, and of REST. */
   readonly unread: UnreadReplies;
   readonly #options: EndpointsOptions;
   /** By virtual server; "" is the gateway's own. */

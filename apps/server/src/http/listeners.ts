@@ -3,11 +3,11 @@ import { chmodSync, existsSync, unlinkSync } from "node:fs";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, PosternError, settlesWithin } from "@postern/core";
+import { byShortPath } from "@postern/home";
 import { type Address, urlOf } from "../config/address.js";
-import { byShortPath } from "../home.js";
 
 export function listenerFor(app: { fetch: Parameters<typeof getRequestListener>[0] }): RequestListener {
-  // The gateway may be a guest in another program, whose globals are not ours to replace.
+  // The gateway may be embedded in another program, whose globals are not ours to replace.
   return getRequestListener(app.fetch, { overrideGlobalObjects: false, hostname: "localhost" });
 }
 

@@ -3,11 +3,13 @@ import { type Endpoint, type Exchange, refuse, type TransportKind } from "@poste
 import type { RequestAuthenticator } from "../auth/request-authenticator.js";
 import type { Services } from "../services.js";
 
+type Needs = Pick<Services, "config" | "limits" | "logger" | "endpoints">;
+
 type Handler = (exchange: Exchange) => Promise<void>;
 
 /** Gives the handler for a path at which MCP is served, and undefined for any other. */
 export function createMcpRouter(
-  services: Services,
+  services: Needs,
   authenticator: RequestAuthenticator,
 ): (path: string) => Handler | undefined {
   const { endpoints, limits, logger } = services;
@@ -15,7 +17,7 @@ export function createMcpRouter(
     (kind: TransportKind, endpointOf: () => Endpoint): Handler =>
     async (exchange) => {
       try {
-        authenticator.checkSite(exchange);
+        authenticator.checkHostAndOrigin(exchange);
         const [principal, text] = await authenticator.admit(exchange, "mcp", (onGrowth) =>
           exchange.text(limits.message_size, onGrowth),
         );

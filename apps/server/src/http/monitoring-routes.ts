@@ -1,12 +1,14 @@
 import { metric } from "@postern/audit";
 import { hasScope, PosternError, VERSION } from "@postern/core";
 import { Hono } from "hono";
-import { headed, type RequestAuthenticator } from "../auth/request-authenticator.js";
+import { headOf, type RequestAuthenticator } from "../auth/request-authenticator.js";
 import type { Services } from "../services.js";
+
+type Needs = Pick<Services, "store" | "audit" | "upstreams" | "approvals">;
 
 const NO_STORE = { "cache-control": "no-store" };
 
-function gauges({ upstreams, approvals, audit }: Services): string {
+function gauges({ upstreams, approvals, audit }: Needs): string {
   const servers = upstreams
     .list()
     .map(({ upstream }) => upstream)
@@ -31,7 +33,7 @@ function gauges({ upstreams, approvals, audit }: Services): string {
   ].join("");
 }
 
-async function readiness({ store, audit }: Services): Promise<string> {
+async function readiness({ store, audit }: Needs): Promise<string> {
   try {
     await store.catchUp();
   } catch {
@@ -42,7 +44,7 @@ async function readiness({ store, audit }: Services): Promise<string> {
 
 /** What a load balancer and Prometheus ask for. */
 export function createMonitoringRoutes(
-  services: Services,
+  services: Needs,
   authenticator: RequestAuthenticator,
   isClosing: () => boolean,
 ): Hono {
@@ -52,7 +54,7 @@ export function createMonitoringRoutes(
     return context.json({ status }, status === "ready" ? 200 : 503, NO_STORE);
   });
   app.get("/api/v1/metrics", async (context) => {
-    const [principal] = await authenticator.admit(headed(context.req.raw), "rest", async () => {});
+    const [principal] = await authenticator.admit(headOf(context.req.raw), "rest", async () => {});
     if (!hasScope(principal, "costs:read"))
       throw new PosternError(
         "forbidden",

@@ -8,6 +8,8 @@ import type { RequestAuthenticator } from "../auth/request-authenticator.js";
 import type { Services } from "../services.js";
 import { page } from "./page.js";
 
+type Needs = Pick<Services, "accounts" | "people" | "redirects" | "replicas" | "logger" | "publicUrl">;
+
 const CLIENT_PATH = "/api/v1/oauth/client.json";
 const FORM_BYTES = 32_768;
 
@@ -24,7 +26,7 @@ function connectForm({ target, user }: Ticket, canSignIn: boolean): ReturnType<t
 }
 
 /** OAuth's metadata and callback, and the page at which a person connects an account. None takes a bearer key. */
-export function createOAuthRoutes(services: Services, authenticator: RequestAuthenticator): Hono {
+export function createOAuthRoutes(services: Needs, authenticator: RequestAuthenticator): Hono {
   const { accounts, people, redirects, replicas, logger } = services;
   const app = new Hono();
   const connected = (context: Context): ReturnType<typeof page> =>

@@ -1,4 +1,5 @@
 import { ERRORS, jsonSchemaOf, type Operation, VERSION } from "@postern/core";
+import { placeOf } from "../rest-request.js";
 
 const asJson = (schema: object): object => ({ "application/json": { schema } });
 
@@ -21,8 +22,8 @@ export function methodsOf({ http }: Operation): string[] {
 function describe(operation: Operation, method: string): object {
   const { name, description, scope, http } = operation;
   const { properties = {}, required = [], ...input } = jsonSchemaOf(operation.input, "input");
-  const inPath = (field: string): boolean => http.path.includes(`{${field}}`);
-  const inBody = (field: string): boolean => !inPath(field) && method !== "GET" && method !== "DELETE";
+  const place = (field: string): string => placeOf({ method, path: http.path }, field);
+  const inBody = (field: string): boolean => place(field) === "body";
   const fields = Object.entries(properties);
   const body = fields.filter(([field]) => inBody(field));
   const bodySchema = { ...input, properties: Object.fromEntries(body), required: required.filter(inBody) };
@@ -35,7 +36,7 @@ function describe(operation: Operation, method: string): object {
       .filter(([field]) => !inBody(field))
       .map(([field, schema]) => ({
         name: field,
-        in: inPath(field) ? "path" : "query",
+        in: place(field),
         required: required.includes(field),
         schema,
       })),

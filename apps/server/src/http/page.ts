@@ -11,7 +11,7 @@ const HEADERS = {
   "x-content-type-options": "nosniff",
 };
 
-/** One of the few pages that the server writes itself, for a person who is passing through. */
+/** A small HTML page for the steps of signing in or connecting an account. */
 export function page(
   context: Context,
   title: string,

@@ -15,13 +15,16 @@ import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
 import type { Read } from "../auth/request-authenticator.js";
 import { OPERATIONS } from "../operations.js";
+import { fillPath } from "../rest-request.js";
 import type { Services } from "../services.js";
 import { methodsOf, openApiDocument } from "./openapi.js";
 import { inputOf } from "./rest-input.js";
 import { streamed } from "./rest-stream.js";
 
-export interface RestOptions {
-  services: Services;
+type Needs = Pick<Services, "config" | "limits" | "logger" | "dispatch" | "endpoints" | "store">;
+
+interface RestOptions {
+  services: Needs;
   via: Via;
   /** Runs first, for every request. */
   guard?(request: Request): void;
@@ -29,7 +32,7 @@ export interface RestOptions {
   routes?: Hono[];
   /** The headers of a 401. */
   challenge?(request: Request): Record<string, string>;
-  /** Says who is asking, and only then calls `read`. */
+  /** Authenticates the request, and only then calls `read` for its body. */
   admit(request: Request, read: Read<Buffer>): Promise<[Principal, Buffer]>;
 }
 
@@ -53,7 +56,7 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
     return next();
   });
   app.get("/api/v1/health", () => reply({ status: "ok", version: VERSION }));
-  // Anyone may ask for it, and it takes a while to make.
+  // Cached, since it is slow to make and needs no key.
   let document: { url: string | undefined; json: Json } | undefined;
   app.get("/api/v1/openapi.json", compress(), () => {
     const url = services.config.api.external_url;
@@ -63,10 +66,10 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
 
   const failure = (thrown: unknown): PosternError => PosternError.reported(thrown, logger);
 
-  const serve = async (operation: Operation<Services>, { req, env }: Context): Promise<Response> => {
+  const serve = async (operation: Operation, { req, env }: Context): Promise<Response> => {
     const [principal, body] = await admit(req.raw, (onGrowth) => readBytes(req.raw, limits.message_size, onGrowth));
     const { unread } = services.endpoints;
-    // Whoever is behind can still change things, such as revoke a key or pull the stop.
+    // A caller with too many unread replies is refused reads and tool calls, but can still revoke a key or pull the stop.
     if (req.method === "GET" || operation.name === "tools.call") unread.checkRoom(principal);
     const counted = (): WebExchange => Object.assign(new WebExchange(req.raw, env), { account: { unread, principal } });
     const warnings: string[] = [];
@@ -93,9 +96,11 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
     exchange.respond(status, HEADERS, json.wire);
     return exchange.response;
   };
-  for (const operation of OPERATIONS as readonly Operation<Services>[]) {
-    app.on(methodsOf(operation), operation.http.path.replace(/\{(\w+)\}/g, ":$1"), (context) =>
-      serve(operation, context),
+  for (const operation of OPERATIONS as readonly Operation[]) {
+    app.on(
+      methodsOf(operation),
+      fillPath(operation.http.path, (field) => `:${field}`),
+      (context) => serve(operation, context),
     );
   }
 
@@ -116,7 +121,7 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
 }
 
 /** The same routes for the local CLI, whose authority is its access to the home. */
-export function createOperatorApp(services: Services): Hono {
+export function createOperatorApp(services: Needs): Hono {
   return createRestApp({
     services,
     via: "cli",

@@ -1,15 +1,15 @@
 import { type Limits, type Operation, PosternError } from "@postern/core";
 import { Json, type JsonObject } from "@postern/mcp-wire";
-import { fieldsOf, fromText } from "../fields.js";
+import { fieldsOf, fromText } from "./fields.js";
 
-export interface RestRequest {
+interface IncomingRequest {
   params: Record<string, string>;
   query: Record<string, string[]>;
   contentType: string;
   body: Buffer;
 }
 
-async function formOf({ body, contentType }: RestRequest): Promise<Record<string, string>> {
+async function formOf({ body, contentType }: IncomingRequest): Promise<Record<string, string>> {
   try {
     const form = await new Response(body, { headers: { "content-type": contentType } }).formData();
     const fields = [...form].map(async ([name, value]) => [
@@ -24,7 +24,7 @@ async function formOf({ body, contentType }: RestRequest): Promise<Record<string
 
 async function bodyOf(
   operation: Operation,
-  request: RestRequest,
+  request: IncomingRequest,
   limits: Limits,
   warnings: string[],
 ): Promise<JsonObject> {
@@ -46,7 +46,7 @@ async function bodyOf(
 /** An operation's input, from a request's path, query and body. */
 export async function inputOf(
   operation: Operation,
-  request: RestRequest,
+  request: IncomingRequest,
   limits: Limits,
   warnings: string[],
 ): Promise<JsonObject> {

@@ -1,3 +1,4 @@
+import { UnsetVariableError } from "@postern/home";
 import { type Address, urlOf } from "../config/address.js";
 import { apiSchema } from "../config/api.js";
 import { defineModule } from "../module.js";
@@ -7,8 +8,20 @@ export const addressModule = defineModule({
   config: { api: apiSchema },
   open({ config, options, live, events }) {
     let bound: Address | undefined;
-    const publicUrl = (): string => config().api.external_url ?? urlOf(bound ?? config().api.listen);
+    const publicUrl = (): string => {
+      try {
+        return config().api.external_url ?? urlOf(bound ?? config().api.listen);
+      } catch (error) {
+        // The offline CLI shows an address that it does not know as it is written.
+        if (error instanceof UnsetVariableError) return `http://${error.setting.text}`;
+        throw error;
+      }
+    };
 
+    events.on("doctor", () => {
+      const stopped = !live && "It is not running, so servers and grants were not checked.";
+      return [{ name: "gateway", severity: "warning", faults: [stopped], ok: "It is running." }];
+    });
     events.on("doctor", () => {
       const { listen, external_url } = config().api;
       const isLocal = /^(?:127\.|localhost$|::1$)/.test((bound ?? listen).host);
@@ -16,11 +29,7 @@ export const addressModule = defineModule({
         !isLocal &&
         !external_url?.startsWith("https:") &&
         "It is served beyond loopback with no https external_url, so keys may travel in the clear.";
-      const stopped = !live && "It is not running, so servers and grants were not checked.";
-      return [
-        { name: "gateway", severity: "warning", faults: [stopped], ok: "It is running." },
-        { name: "address", severity: "warning", faults: [inClear], ok: external_url ?? "Loopback only." },
-      ];
+      return [{ name: "address", severity: "warning", faults: [inClear], ok: external_url ?? "Loopback only." }];
     });
     return {
       publicUrl,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { loadMiddleware } from "../load-middleware.js";
+import { loadMiddleware } from "../config/middleware-files.js";
 import { defineModule } from "../module.js";
 import { registryModule } from "./registry.js";
 

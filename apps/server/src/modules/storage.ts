@@ -1,10 +1,6 @@
 import { statfsSync, statSync } from "node:fs";
-import { messageOf } from "@postern/core";
 import { VAULT_SCHEMA, Vault } from "@postern/credentials";
-import { databaseSchema } from "../config/config-file.js";
-import { damageOf } from "../damage.js";
-import { openDatabase } from "../database.js";
-import { noteUsed } from "../home-state.js";
+import { databaseFault, databaseSchema, noteUsed, openDatabase } from "@postern/home";
 import { defineModule } from "../module.js";
 
 const GIB = 2 ** 30;
@@ -21,8 +17,7 @@ export const storageModule = defineModule({
     noteUsed(home, url);
 
     events.on("doctor", async () => {
-      const damage = await damageOf({ home, store, vault }).catch(messageOf);
-      const fault = damage && `It is damaged: ${damage}. Restore a backup into a new home, with: postern restore`;
+      const fault = await databaseFault(home, { store, vault });
       const { bavail, bsize } = statfsSync(home.root);
       const free = `${((bavail * bsize) / GIB).toFixed(1)} GiB are free`;
       const exposed = [home.database, home.secretKey]

@@ -11,9 +11,9 @@ import {
   truncationOf,
   tryLock,
 } from "@postern/store";
-import { databaseUrlIn } from "./config/config-file.js";
-import { type Home, homeAt } from "./home.js";
+import { databaseUrlIn } from "./config-file.js";
 import { checkSameDatabase, expectsDatabase, howToStartAfresh, lostDatabase } from "./home-state.js";
+import { type Home, homeAt } from "./layout.js";
 
 export async function withStore<Result>(
   opening: Store | Promise<Store>,
@@ -23,7 +23,7 @@ export async function withStore<Result>(
   return work(store).finally(() => store.close());
 }
 
-/** Else the gateway would come up without the keys, rules and emergency stop that are in the other database. */
+/** Refuses a switch between SQLite and PostgreSQL without a copy, which would lose the keys, rules and emergency stop. */
 function checkNotLeftBehind(home: Home, url: string | undefined): void {
   const { database } = home;
   const [file, remedy] = url
@@ -33,7 +33,7 @@ function checkNotLeftBehind(home: Home, url: string | undefined): void {
     throw new PosternError("conflict", `${remedy}\nOr, to do without what is stored there, ${howToStartAfresh(home)}`);
 }
 
-/** Made before SQLite opens the file, as it would make a new database of an empty one. */
+/** Runs before SQLite opens the file, since SQLite takes an empty file for a new database. */
 async function checkFileIsWhole(home: Home, isExpected: boolean): Promise<void> {
   if (!isExpected && !statSync(home.database, { throwIfNoEntry: false })?.size) return;
   const fault = await truncationOf(home.database);
@@ -49,7 +49,7 @@ export async function openDatabase(
   live: boolean,
 ): Promise<Store> {
   checkNotLeftBehind(home, url);
-  // A gateway that names its database may have moved it.
+  // A running gateway that is given a URL may use it: the operator may have moved the database there.
   if (!live || !url) checkSameDatabase(home, url);
   const isExpected = expectsDatabase(home);
   if (!url) await checkFileIsWhole(home, isExpected);
@@ -68,7 +68,7 @@ export async function openDatabase(
   }
 }
 
-/** Undefined for SQLite. It throws if there is no database, so that a mistyped path is not made a new home. */
+/** The URL of the home's database; undefined for SQLite. It throws if there is no database, so that a mistyped path is not made a new home. */
 export function databaseUrlOf(home: Home): string | undefined {
   const url = databaseUrlIn(home.config);
   checkNotLeftBehind(home, url);

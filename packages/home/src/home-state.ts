@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { PosternError } from "@postern/core";
-import { databaseUrlIn } from "./config/config-file.js";
-import type { Home } from "./home.js";
+import { messageOf, PosternError } from "@postern/core";
+import { isCorruption, tryLock } from "@postern/store";
+import { databaseUrlIn } from "./config-file.js";
+import type { Home } from "./layout.js";
 
 /** What `postern.state` says. It tells a database that was lost from one that has yet to be made. */
 const STATES = { new: "new\n", keyInFile: "used\n", keyInEnvironment: "used, with POSTERN_SECRET_KEY\n" };
@@ -25,9 +26,14 @@ function isNamedInFile({ config }: Home, url: string): boolean {
   }
 }
 
-/** To be called before the lock is first taken. A lock or a database with no state beside it is an older version's. */
-export function noteIfNew(home: Home): void {
+/** Creates the home if need be, and locks it. Gives the function that unlocks it, or undefined if another process has it. */
+export function lockHome(home: Home): (() => void) | undefined {
+  mkdirSync(home.root, { recursive: true, mode: 0o700 });
+  // A folder that holds other things too is not ours to close off; our own files are private in any case.
+  if (readdirSync(home.root).every((name) => name.startsWith("postern."))) chmodSync(home.root, 0o700);
+  // A lock or a database with no state file beside it was left by an older version, so that home is not new.
   if (![home.state, home.lock, home.database].some(existsSync)) writeFileSync(home.state, STATES.new, { mode: 0o600 });
+  return tryLock(home.lock);
 }
 
 /** To be called once the database and the secret key have both opened. */
@@ -73,4 +79,10 @@ export function lostDatabase(home: Home, what: string): PosternError {
 Put the database back, or restore a backup into a new home that has this one's secret key: postern restore FOLDER
 Or, to start afresh on purpose, ${howToStartAfresh(home)}`,
   );
+}
+
+/** Turns SQLite's complaint of corruption into advice. Any other error is returned as it is. */
+export function explainCorruption(home: Home, error: unknown): unknown {
+  const cause = [error, Object(error).cause].find(isCorruption);
+  return cause ? lostDatabase(home, `The database ${home.database} is damaged: ${messageOf(cause)}`) : error;
 }

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 
-/** The least that any system allows in a socket's path. Node cuts a longer one short without a word. */
+/** The longest socket path that every system allows. Node silently truncates a longer one. */
 const MAX_SOCKET_PATH = 100;
 
 /** Where one gateway keeps everything. */
@@ -17,7 +17,7 @@ export interface Home {
   /** Says whether a gateway has been started here. */
   state: string;
   socket: string;
-  /** Lends a path to the socket that is short enough to connect to. */
+  /** Calls `use` with a path to the socket that is short enough to connect to. */
   atSocket<T>(use: (path: string) => Promise<T>): Promise<T>;
 }
 

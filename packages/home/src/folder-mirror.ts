@@ -2,7 +2,7 @@ import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 
-/** For each path, parents first, a mark that changes whenever it does: even to what it was before. */
+/** For each path, parents first, a version that changes with every write, even one that restores the old contents. */
 type Listing = Map<string, string>;
 
 const FOLDER = "folder ";
@@ -24,22 +24,22 @@ export class FolderMirror {
   update(): boolean {
     try {
       const listing = this.#list();
-      for (const [path, mark] of this.#copied) {
+      for (const [path, version] of this.#copied) {
         const now = listing.get(path);
-        if (now === mark || (now?.startsWith(FOLDER) && mark.startsWith(FOLDER))) continue;
+        if (now === version || (now?.startsWith(FOLDER) && version.startsWith(FOLDER))) continue;
         rmSync(join(this.#to, path), { recursive: true, force: true });
         this.#copied.delete(path);
       }
-      for (const [path, mark] of listing) {
-        if (this.#copied.get(path) === mark) continue;
+      for (const [path, version] of listing) {
+        if (this.#copied.get(path) === version) continue;
         const target = join(this.#to, path);
-        if (mark.startsWith(FOLDER)) mkdirSync(target, { recursive: true, mode: 0o700 });
+        if (version.startsWith(FOLDER)) mkdirSync(target, { recursive: true, mode: 0o700 });
         else {
           // Noted first, so that half a copy is removed by the next pass.
           this.#copied.set(path, "unfinished");
           cpSync(join(this.#from, path), target, { verbatimSymlinks: true, preserveTimestamps: true });
         }
-        this.#copied.set(path, mark);
+        this.#copied.set(path, version);
       }
       return true;
     } catch (error) {

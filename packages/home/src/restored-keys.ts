@@ -1,11 +1,10 @@
 import { statSync } from "node:fs";
-import { messageOf, OPERATOR, type Operation, PosternError } from "@postern/core";
+import { messageOf, PosternError } from "@postern/core";
 import type { KeyTables } from "@postern/scopes";
 import { openPostgresStore, openSqliteStore } from "@postern/store";
 import { databaseUrlOf, withStore } from "./database.js";
-import type { Home } from "./home.js";
-import { OPERATIONS } from "./operations.js";
-import type { Services } from "./services.js";
+import type { Home } from "./layout.js";
+import type { StoredState } from "./stored-state.js";
 
 /** The names of a restored home's keys. */
 export interface RestoredKeys {
@@ -44,14 +43,12 @@ export async function readKeyRecord(home: Home): Promise<KeyRecord> {
 }
 
 /** Revokes each key whose secret `later` shows to have ended. */
-export async function applyKeyRecord(services: Services, later: KeyRecord): Promise<RestoredKeys> {
-  // The operation also ends the key's rules and held calls, and is audited.
-  const revoke = OPERATIONS.find(({ name }) => name === "keys.revoke") as Operation<Services>;
+export async function applyKeyRecord({ keys, revokeKey }: StoredState, later: KeyRecord): Promise<RestoredKeys> {
   const result: RestoredKeys = { working: [], revoked: [] };
-  for (const { row } of services.keys.list()) {
-    if (!services.keys.isLive(row.id)) continue;
+  for (const { row } of keys.list()) {
+    if (!keys.isLive(row.id)) continue;
     const hasEnded = later.has(row.id) && later.get(row.id) !== row.hash;
-    if (hasEnded) await services.dispatch(revoke, { name: row.name }, { principal: OPERATOR, via: "cli" });
+    if (hasEnded) await revokeKey(row.name);
     result[hasEnded ? "revoked" : "working"].push(row.name);
   }
   return result;

@@ -1,0 +1,23 @@
+import { cpSync, existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+/** Files that belong to a running process, and are never backed up or restored. */
+export const RUNTIME_FILE = /^(?:postern\.(?:sock|lock|state)|children(?:\.new)?)$/;
+export const DATABASE_FILE = /^postern\.db(?:-wal|-shm|-journal|\.copied)?$/;
+/** After a key rotation that was cut short, the key in force is `secret.key.next`. */
+export const KEY_FILES = ["secret.key", "secret.key.next"];
+
+/** Copies those of the named entries that exist. Links are followed at the top, and kept as links below it. */
+export function copyEntries(from: string, to: string, names: string[]): void {
+  for (const name of names.filter((each) => existsSync(join(from, each))))
+    cpSync(realpathSync(join(from, name)), realPath(join(to, name)), {
+      recursive: true,
+      verbatimSymlinks: true,
+      preserveTimestamps: true,
+    });
+}
+
+/** With links resolved, as far as the path exists. */
+export function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+}

@@ -1,0 +1,10 @@
+export { type BackupOptions, backUp } from "./backup.js";
+export { databaseSchema, readConfigFile } from "./config-file.js";
+export { databaseFault } from "./damage.js";
+export { copyDatabase, databaseUrlOf, openDatabase } from "./database.js";
+export { explainCorruption, lockHome, noteUsed } from "./home-state.js";
+export { byShortPath, type Home, homeAt } from "./layout.js";
+export { type RestoreOptions, restore } from "./restore.js";
+export type { RestoredKeys } from "./restored-keys.js";
+export type { StateOpener, StoredState } from "./stored-state.js";
+export { UnsetVariableError } from "./unset-variables.js";

@@ -1,0 +1,106 @@
+import { coreLimits, PosternError, parseInput } from "@postern/core";
+import { z } from "zod";
+
+/** A setting whose text names an environment variable that is not set. */
+export interface UnsetSetting {
+  file: string;
+  path: string[];
+  variable: string;
+  /** The setting as it is written. */
+  text: string;
+}
+
+export class UnsetVariableError extends PosternError {
+  readonly setting: UnsetSetting;
+
+  constructor(setting: UnsetSetting) {
+    const { file, path, variable } = setting;
+    super("invalid_config", `${file}: ${path.join(".")}: the environment variable ${variable} is not set.`);
+    this.setting = setting;
+  }
+}
+
+type Table = Record<string, unknown>;
+type Path = readonly PropertyKey[];
+
+const keyOf = (path: Path): string => JSON.stringify(path.map(String));
+
+/** Calls `change` with the table or list that holds the value at `path`, if there is one. */
+function at(root: unknown, path: Path, change: (holder: Table, key: string) => unknown): void {
+  const holder = path.slice(0, -1).reduce<unknown>((value, key) => Object(value)[key], root);
+  if (typeof holder === "object" && holder !== null) change(holder as Table, String(path.at(-1)));
+}
+
+/** The faults of a document, worded as `parseInput` words them. */
+function issuesIn(schema: z.ZodType, document: unknown): z.core.$ZodIssue[] {
+  const issues: z.core.$ZodIssue[] = [];
+  parseInput(
+    schema.catch(({ error }: z.core.$ZodCatchCtx) => issues.push(...error.issues)),
+    document,
+    "",
+  );
+  return issues;
+}
+
+/**
+ * Parses a configuration of which some settings are unknown, without putting a usable value in their place.
+ *
+ * - Text stays as written, such as "${TIER}". A URL becomes "https://${NAME}", which parses but can never resolve.
+ * - Reading a value that is parsed from text, such as a duration, throws an `UnsetVariableError`. So only the work that
+ *   depends on it is refused, and no default decides what is kept or deleted.
+ * - A number, boolean, list or table can't come from a variable, so no gateway runs on that setting. It is ignored.
+ */
+export function parseAroundUnset<Schema extends z.ZodObject>(
+  whole: Schema,
+  document: Table,
+  unset: readonly UnsetSetting[],
+  file: string,
+): z.output<Schema> {
+  // This drops the checks of one table against another, which need every value.
+  const schema = z.object(whole.shape).catchall(whole.def.catchall ?? z.unknown());
+  const unknown = new Map(unset.map((setting) => [keyOf(setting.path), setting]));
+  const unreadable: UnsetSetting[] = [];
+  const ignored = new Set<string>();
+  const ignore = (path: Path): void => {
+    ignored.add(keyOf(path));
+    at(document, path, (holder, key) => delete holder[key]);
+  };
+
+  for (const issue of issuesIn(schema, document)) {
+    const setting = unknown.get(keyOf(issue.path));
+    if (!setting) continue;
+    if (issue.code === "invalid_format" && issue.format === "url") {
+      setting.text = `https://\${${setting.variable}}`;
+      at(document, issue.path, (holder, key) => Reflect.set(holder, key, setting.text));
+    }
+    if (issue.code === "custom") unreadable.push(setting);
+    if (issue.code === "custom" || issue.code === "invalid_type") ignore(issue.path);
+  }
+  // A table or list that can't do without an ignored value is ignored in its turn.
+  for (;;) {
+    const lacking = issuesIn(schema, document).find(({ path }) => path.length > 1 && ignored.has(keyOf(path)));
+    if (!lacking) break;
+    ignore(lacking.path.slice(0, -1));
+  }
+
+  const faults = issuesIn(schema, document).filter(({ path }) => !unknown.has(keyOf(path)));
+  const reporter = z.unknown().superRefine((_, context) => {
+    for (const { path, message } of faults) context.addIssue({ code: "custom", path, message });
+  });
+  parseInput(reporter, document, file, "invalid_config");
+
+  // Unlike `parse`, this gives the output in spite of the issues, with the defaults filled in around them.
+  const { value } = schema._zod.run({ value: document, issues: [] }, { async: false }) as z.core.ParsePayload;
+  for (const { path, text } of unset)
+    if (!ignored.has(keyOf(path))) at(value, path, (holder, key) => Reflect.set(holder, key, text));
+  for (const setting of unreadable) {
+    const [table, name = ""] = setting.path;
+    // These bound only this process's handling of its own request, so their defaults touch nothing that is stored.
+    if (table === "limits" && name in coreLimits) continue;
+    const get = (): never => {
+      throw new UnsetVariableError(setting);
+    };
+    at(value, setting.path, (holder, key) => Object.defineProperty(holder, key, { get, enumerable: false }));
+  }
+  return value as z.output<Schema>;
+}
