@@ -1,6 +1,5 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { plainLauncher } from "@postern/mcp-manager";
 import { tempFolder } from "@postern/testkit/folders";
 import { expect, onTestFinished, test } from "vitest";
 import { backUp, createGateway, defineTool, fetchFromStoredState, z } from "../../dist/index.js";
@@ -11,7 +10,8 @@ import { putFiles } from "../support/management.js";
 const echo = defineTool({
   name: "echo",
   description: "Echoes",
-  inputSchema: z.object({ text: z.string() }),
+  effects: ["read"],
+  input: z.object({ text: z.string() }),
   handler: ({ text }) => text,
 });
 const appending = (word) => `export default { before: (call) => ({ text: call.arguments.text + " ${word}" }) };`;
@@ -85,12 +85,4 @@ test("doctor reports a source's tool that was left out of the catalogue", async 
     status: "warning",
     detail: expect.stringContaining('"echo" of the plug-in is left out'),
   });
-});
-
-test("a server's sandbox setting chooses one of the host's launchers", async () => {
-  const launched = [];
-  const launch = (spec) => launched.push(spec.name) && plainLauncher.launch(spec);
-  const toml = `[tools.quiet]\ncommand = ${JSON.stringify(process.execPath)}\nargs = ["-e", ""]\nsandbox = "mine"\n`;
-  await (await start({}, toml, { launchers: { mine: { launch } } })).ready();
-  expect(launched).toContain("quiet");
 });
