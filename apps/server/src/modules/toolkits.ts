@@ -21,7 +21,7 @@ export const toolkitsModule = defineModule({
       registry,
       limits,
       logger,
-      launcher: chooseLauncher(),
+      launcher: chooseLauncher(context.options.launchers),
       functionsFolder: home.functions,
       alongsideAudit: (write) => audit.alongside(write),
     });
