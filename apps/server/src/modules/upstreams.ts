@@ -20,6 +20,7 @@ export const upstreamsModule = defineModule({
       logger,
       onChange: () => events.emit("catalogueChanged"),
       credentials: { providers, accounts },
+      launchers: context.options.launchers,
       instance: context.instance,
       home: home.root,
       declared: config().tools,
