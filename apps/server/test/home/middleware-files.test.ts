@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { plainLauncher } from "@postern/mcp-manager";
 import { tempFolder } from "@postern/testkit/folders";
 import { expect, onTestFinished, test } from "vitest";
 import { backUp, createGateway, defineTool, fetchFromStoredState, z } from "../../dist/index.js";
@@ -70,6 +71,17 @@ test("a bad file refuses the whole reload, and the running chain stays", async (
   expect(await run("servers.list", {})).toEqual([]);
 });
 
+test("an unchanged file is tried again once what made it fail is mended", async () => {
+  const { home, say, run } = await start({}, "");
+  const reading = 'import { readFileSync } from "node:fs"; readFileSync(new URL("rules.json", import.meta.url));';
+  putFiles(home, { [GUARD]: reading + appending("one") });
+  await writeConfig(home, 'middleware = ["guard"]\n');
+  await expect(run("reload", {})).rejects.toThrow("rules.json");
+  putFiles(home, { "middleware/rules.json": "{}" });
+  await run("reload", {});
+  expect(await say()).toBe("hi one");
+});
+
 test("a bad file or name refuses the start, while the offline CLI loads no middleware", async () => {
   const home = tempFolder();
   const files = { [GUARD]: 'throw new Error("was loaded");' };
@@ -85,4 +97,12 @@ test("doctor reports a source's tool that was left out of the catalogue", async 
     status: "warning",
     detail: expect.stringContaining('"echo" of the plug-in is left out'),
   });
+});
+
+test("a server's sandbox setting chooses one of the host's launchers", async () => {
+  const launched = [];
+  const launch = (spec) => launched.push(spec.name) && plainLauncher.launch(spec);
+  const toml = `[tools.quiet]\ncommand = ${JSON.stringify(process.execPath)}\nargs = ["-e", ""]\nsandbox = "mine"\n`;
+  await (await start({}, toml, { launchers: { mine: { launch } } })).ready();
+  expect(launched).toContain("quiet");
 });

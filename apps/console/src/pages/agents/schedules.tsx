@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
-import { duration } from "../format";
-import { useRead } from "../queries";
-import { go, href } from "../route";
-import { Action } from "../ui/action";
-import { EditAndDelete } from "../ui/edit-and-delete";
-import { Loaded } from "../ui/loaded";
-import { FormButton } from "../ui/operation-form";
-import { Badge, Card, Facts, Page, Time } from "../ui/parts";
-import { Table } from "../ui/table";
+import { duration } from "../../format";
+import { useRead } from "../../queries";
+import { go, href } from "../../route";
+import { Action } from "../../ui/action";
+import { EditAndDelete } from "../../ui/edit-and-delete";
+import { Loaded } from "../../ui/loaded";
+import { FormButton } from "../../ui/operation-form";
+import { Badge, Card, Facts, Page, Time } from "../../ui/parts";
+import { Table } from "../../ui/table";
 
 const FIRST = ["schedule", "timezone", "agent", "skill", "message", "channel"] as const;
 const LIVE = { every: 3000 };

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
-import { useRead } from "../queries";
-import { href } from "../route";
-import { Loaded } from "../ui/loaded";
-import { Badge, Card, Page, Time } from "../ui/parts";
-import { useSearchBox } from "../ui/search-box";
-import { Table } from "../ui/table";
+import { useRead } from "../../queries";
+import { href } from "../../route";
+import { Loaded } from "../../ui/loaded";
+import { Badge, Card, Page, Time } from "../../ui/parts";
+import { useSearchBox } from "../../ui/search-box";
+import { Table } from "../../ui/table";
 
 const PAGE = 50;
 

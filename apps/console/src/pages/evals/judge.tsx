@@ -1,11 +1,11 @@
 import { type ReactNode, useEffect, useState } from "react";
-import { count } from "../format";
-import { useRead } from "../queries";
-import { href } from "../route";
-import { useWrite } from "../ui/action";
-import { Loaded } from "../ui/loaded";
-import { Badge, Card, keyed, Notice, Page } from "../ui/parts";
-import { Trace } from "../ui/trace";
+import { count } from "../../format";
+import { useRead } from "../../queries";
+import { href } from "../../route";
+import { useWrite } from "../../ui/action";
+import { Loaded } from "../../ui/loaded";
+import { Badge, Card, keyed, Notice, Page } from "../../ui/parts";
+import { Trace } from "../../ui/trace";
 
 const CHOICES = [
   { key: "a", winner: "a", label: "A is better" },

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import { count, dollars } from "../format";
-import { can, useRead } from "../queries";
-import { go, href } from "../route";
-import { Action } from "../ui/action";
-import { Loaded } from "../ui/loaded";
-import { FormButton } from "../ui/operation-form";
-import { Badge, Card, Page, Time } from "../ui/parts";
-import { Table } from "../ui/table";
+import { count, dollars } from "../../format";
+import { can, useRead } from "../../queries";
+import { go, href } from "../../route";
+import { Action } from "../../ui/action";
+import { Loaded } from "../../ui/loaded";
+import { FormButton } from "../../ui/operation-form";
+import { Badge, Card, Page, Time } from "../../ui/parts";
+import { Table } from "../../ui/table";
 
 function TaskSets(): ReactNode {
   const actions = (

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
-import { useRead } from "../queries";
-import { Action } from "../ui/action";
-import { Loaded } from "../ui/loaded";
-import { Badge, Card, Dialog, Diff, Time } from "../ui/parts";
-import { Table } from "../ui/table";
-import { toast } from "../ui/toasts";
+import { useRead } from "../../queries";
+import { Action } from "../../ui/action";
+import { Loaded } from "../../ui/loaded";
+import { Badge, Card, Dialog, Diff, Time } from "../../ui/parts";
+import { Table } from "../../ui/table";
+import { toast } from "../../ui/toasts";
 
 function Changes({ agent, revision_id, onClose }: { agent: string; revision_id: number; onClose(): void }): ReactNode {
   return (

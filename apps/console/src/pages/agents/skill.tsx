@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import { can, useRead } from "../queries";
-import { go } from "../route";
-import { Action } from "../ui/action";
-import { Loaded } from "../ui/loaded";
-import { OperationForm } from "../ui/operation-form";
-import { Card, Code, Page } from "../ui/parts";
-import { toast } from "../ui/toasts";
+import { can, useRead } from "../../queries";
+import { go } from "../../route";
+import { Action } from "../../ui/action";
+import { Loaded } from "../../ui/loaded";
+import { OperationForm } from "../../ui/operation-form";
+import { Card, Code, Page } from "../../ui/parts";
+import { toast } from "../../ui/toasts";
 import { SkillHistory } from "./skill-history";
 
 export function Skill({ agent, name }: { agent: string; name: string }): ReactNode {

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import type { OutputOf } from "../api";
-import { count, counted, dollars, percent, words } from "../format";
-import { can, useRead } from "../queries";
-import { go } from "../route";
-import { Action } from "../ui/action";
-import { Loaded } from "../ui/loaded";
-import { Badge, Card, Facts, Notice, Page } from "../ui/parts";
-import { Table } from "../ui/table";
+import type { OutputOf } from "../../api";
+import { count, counted, dollars, percent, words } from "../../format";
+import { can, useRead } from "../../queries";
+import { go } from "../../route";
+import { Action } from "../../ui/action";
+import { Loaded } from "../../ui/loaded";
+import { Badge, Card, Facts, Notice, Page } from "../../ui/parts";
+import { Table } from "../../ui/table";
 
 type Summary = OutputOf<"eval.summary">;
 type Candidate = Summary["candidates"][number];

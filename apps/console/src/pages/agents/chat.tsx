@@ -1,13 +1,13 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { stream } from "../api";
-import { can, onError, useRead } from "../queries";
-import { href } from "../route";
-import { after, type ChatEvent, type Entry, entriesOf } from "../transcript";
-import { Action } from "../ui/action";
-import { Loaded } from "../ui/loaded";
-import { Card, keyed, Notice, Page } from "../ui/parts";
-import { Trace } from "../ui/trace";
-import { LiveApproval } from "./approvals";
+import { stream } from "../../api";
+import { can, onError, useRead } from "../../queries";
+import { href } from "../../route";
+import { after, type ChatEvent, type Entry, entriesOf } from "../../transcript";
+import { Action } from "../../ui/action";
+import { Loaded } from "../../ui/loaded";
+import { Card, keyed, Notice, Page } from "../../ui/parts";
+import { Trace } from "../../ui/trace";
+import { LiveApproval } from "../approvals";
 
 function show(entry: Entry): ReactNode {
   if (entry.kind === "call") return <Trace call={entry.call} />;

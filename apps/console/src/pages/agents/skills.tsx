@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import { can, useRead } from "../queries";
-import { go, href } from "../route";
-import { Loaded } from "../ui/loaded";
-import { FormButton } from "../ui/operation-form";
-import { Badge, Card, Notice, Page } from "../ui/parts";
-import { Table } from "../ui/table";
+import { can, useRead } from "../../queries";
+import { go, href } from "../../route";
+import { Loaded } from "../../ui/loaded";
+import { FormButton } from "../../ui/operation-form";
+import { Badge, Card, Notice, Page } from "../../ui/parts";
+import { Table } from "../../ui/table";
 import { SkillHistory } from "./skill-history";
 
 export function Skills({ agent: named }: { agent: string | undefined }): ReactNode {

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import { count, spend } from "../format";
-import { can, useRead } from "../queries";
-import { href } from "../route";
-import { Action } from "../ui/action";
-import { Loaded } from "../ui/loaded";
-import { Badge, Card, Page } from "../ui/parts";
-import { Table } from "../ui/table";
+import { count, spend } from "../../format";
+import { can, useRead } from "../../queries";
+import { href } from "../../route";
+import { Action } from "../../ui/action";
+import { Loaded } from "../../ui/loaded";
+import { Badge, Card, Page } from "../../ui/parts";
+import { Table } from "../../ui/table";
 import { Chat } from "./chat";
 
 export function Agents(): ReactNode {
