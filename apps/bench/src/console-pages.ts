@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createGateway } from "@postern/server";
 import { openSqliteStore } from "@postern/store";
+import { launchChromium } from "@postern/testkit/chromium";
 import type { Locator, Page } from "playwright-core";
 import { fillAuditLog } from "./harness/audit-rows.js";
 import { checkoutRoot, programPath } from "./harness/checkout.js";
-import { launchChromium } from "./harness/chromium.js";
 
 const { values } = parseArgs({
   options: {

@@ -1,1 +1,1 @@
-export { launchChromium, OFF_THE_NETWORK, requireChromium } from "@postern/testkit/chromium";
+export { OFF_THE_NETWORK, requireChromium } from "@postern/testkit/chromium";

@@ -6,19 +6,16 @@ import { expect, test } from "vitest";
 import { blocksOf, programsOf, runBlocks } from "../support/manual.js";
 
 const ROOT = join(import.meta.dirname, "../../../..");
+const DOCS = readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
+// The pages whose commands run against the gateway of getting started.
 const GUIDES = ["cli", "clients", "keys", "upstreams", "toolkits", "approvals", "management", "skills", "audit"]
-  .concat("operations", "security", "library", "oauth", "console", "importing", "proxies", "extending")
-  .map((name) => `docs/${name}.md`)
-  .filter((page) => page !== "docs/extending.md" || existsSync(join(ROOT, page)));
+  .concat("operations", "security", "library", "oauth", "console", "importing", "proxies")
+  .map((name) => `docs/${name}.md`);
 const READMES = ["apps", "packages"]
   .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/README.md`))
   .filter((page) => existsSync(join(ROOT, page)));
-// These need a model, so only their configuration is checked.
-const WITH_MODELS = ["docs/agents.md", "docs/evals.md"];
 const having = (language) =>
-  [...GUIDES, ...READMES, ...(language === "toml" ? WITH_MODELS : [])].filter(
-    (page) => blocksOf(page, language).length > 0,
-  );
+  [...(language === "sh" ? GUIDES : DOCS), ...READMES].filter((page) => blocksOf(page, language).length > 0);
 
 const IN_CHECKOUT = `export TMPDIR="$PWD"; cd ${shellWord(ROOT)}`;
 const TOUR = blocksOf("docs/getting-started.md");
@@ -45,7 +42,7 @@ test.each(having("sh"))("the commands in %s run against the gateway of getting s
 });
 
 // The testkit's example is itself a test, which only Vitest can run.
-const PROGRAMS = [...GUIDES, ...READMES]
+const PROGRAMS = [...DOCS, ...READMES]
   .filter((page) => page !== "packages/testkit/README.md")
   .flatMap((page) => programsOf(page).map((program, index) => [index + 1, page, program]));
 const TYPES = shellWord(join(ROOT, "node_modules/@types"));
@@ -78,7 +75,7 @@ test("every link to a heading leads to one", () => {
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
-  for (const page of ["README.md", ...GUIDES, ...READMES])
+  for (const page of ["README.md", "CONTRIBUTING.md", ...DOCS, ...READMES])
     for (const [, file, anchor] of read(page).matchAll(/\]\(([\w./-]+\.md)#([^)]+)\)/g))
       expect(anchorsOf(join(dirname(page), file)), `${page} links to ${file}`).toContain(anchor);
 });
