@@ -111,15 +111,19 @@ test("a misspelt hook is refused", () => {
 
 test("a source's secrets reach neither the caller, an after hook nor the audit log", async () => {
   const seen = [];
-  const { call, events } = await open({
-    tools: [tool("leak", () => `token ${SECRET}`), tool("fail", () => Promise.reject(new Error(`bad ${SECRET}`)))],
+  const { registry, call, events } = await open({
+    tools: [
+      tool("leak", () => `token ${SECRET}`, { description: `Uses ${SECRET}` }),
+      tool("fail", () => Promise.reject(new Error(`bad ${SECRET}`))),
+    ],
     secrets: () => [SECRET],
     middleware: [{ after: (result) => void seen.push(textOf(result)) }],
   });
   const results = [await call("leak", { given: SECRET }), await call("fail")];
   expect(seen).toEqual(["token [redacted]", "bad [redacted]"]);
   expect(results[0]._meta).toEqual({ "postern/redacted": true });
-  expect(JSON.stringify([results, events])).not.toContain(SECRET);
+  const listed = String(await registry.everything.list(KEY, "tools", "modern"));
+  expect(JSON.stringify([results, events, listed])).not.toContain(SECRET);
 });
 
 test("a later source can't take the name of an earlier one's tool, even of one that is disabled", async () => {

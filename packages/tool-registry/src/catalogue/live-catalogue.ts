@@ -1,5 +1,5 @@
 import { type Logger, messageOf } from "@postern/core";
-import type { Listing } from "@postern/mcp-wire";
+import { type Listing, Scrubber } from "@postern/mcp-wire";
 import type { PinPolicy } from "../pipeline/call-policy.js";
 import { NamespacedServer } from "../sources/namespaced-server.js";
 import { SEARCH_TOOL_NAMES } from "../sources/search-tools.js";
@@ -27,6 +27,14 @@ interface Offer {
 /** Changes that come this close together are announced as one. */
 const NOTICE_DELAY_MS = 25;
 const NO_OFFER: Offer = { tools: [], servers: [], secrets: [] };
+
+/** A tool whose definition holds no secret stays the same object, so that clients are not told of a change. */
+function withoutSecrets(tools: readonly Tool[], scrubber: Scrubber): Tool[] {
+  return tools.map((tool) => {
+    const definition = scrubber.json(tool.definition);
+    return definition === tool.definition ? tool : { ...tool, definition };
+  });
+}
 
 /** Merges what the sources offer into a snapshot, and makes a new one when any of them announces a change. */
 export class LiveCatalogue {
@@ -113,7 +121,8 @@ export class LiveCatalogue {
       const [tools, servers] = [source.tools?.() ?? [], source.servers?.() ?? []];
       if (!Array.isArray(tools) || !tools.every((tool) => tool?.invoke))
         throw new Error("tools() must return a list of tools made with defineTool, and not a promise");
-      state.offer = { tools, servers, secrets: [...(source.secrets?.() ?? [])].filter(Boolean) };
+      const secrets = [...(source.secrets?.() ?? [])].filter(Boolean);
+      state.offer = { tools: withoutSecrets(tools, new Scrubber(secrets)), servers, secrets };
     } catch (error) {
       state.offer = { ...state.offer, failure: `${source.name} could not be listed: ${messageOf(error)}` };
     }

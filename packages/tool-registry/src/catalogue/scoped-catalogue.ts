@@ -18,7 +18,7 @@ import {
 } from "@postern/mcp-wire";
 import type { Pipeline } from "../pipeline/pipeline.js";
 import type { NamespacedServer } from "../sources/namespaced-server.js";
-import { callableFor, ownerOf, withProvided } from "../sources/provided-content.js";
+import { callableFor, listProvided, ownerOf, prepend } from "../sources/provided-content.js";
 import { unwrapToolCall } from "../sources/search-tools.js";
 import type { ContentProvider } from "../sources/tool-source.js";
 import type { UpdateListener, Watcher } from "../sources/upstream-server.js";
@@ -81,8 +81,10 @@ export class ScopedCatalogue {
   }
 
   async list(principal: Principal, kind: ListKind, era: Era): Promise<Uint8Array> {
-    const list = (await this.currentView(principal, LISTS[kind].feature)).list(kind, era);
-    return kind === "tools" ? list : withProvided(list, this.#providersFor(principal), principal, kind);
+    const view = await this.currentView(principal, LISTS[kind].feature);
+    if (kind === "tools") return view.list(kind, era);
+    const provided = await listProvided(this.#providersFor(principal), principal, kind);
+    return prepend(view.catalogue.secrets.all.json(provided), view.list(kind, era));
   }
 
   /** The protocol extensions to advertise. */

@@ -37,15 +37,17 @@ export function callableFor(provider: ContentProvider, method: string, subject: 
   };
 }
 
-/** A list, as the bytes of a JSON array, with the providers' items ahead of those that are in it. */
-export async function withProvided(
-  list: Uint8Array,
+/** All that these providers list for a principal. */
+export async function listProvided(
   providers: readonly ContentProvider[],
   principal: Principal,
   kind: ListKind,
-): Promise<Uint8Array> {
-  const provided = (await Promise.all(providers.map((provider) => provider.list(principal, kind)))).flat();
-  if (provided.length === 0) return list;
-  const opening = Json.of(provided).text.slice(0, -1) + (list.length > "[]".length ? "," : "");
-  return Buffer.concat([Buffer.from(opening), list.subarray(1)]);
+): Promise<Json> {
+  return Json.of((await Promise.all(providers.map((provider) => provider.list(principal, kind)))).flat());
+}
+
+/** Joins two JSON arrays, of which the second is already bytes. */
+export function prepend({ text }: Json, list: Uint8Array): Uint8Array {
+  if (text === "[]") return list;
+  return Buffer.concat([Buffer.from(text.slice(0, -1) + (list.length > "[]".length ? "," : "")), list.subarray(1)]);
 }
