@@ -28,7 +28,6 @@ const subjects: Subjects = {
     return {
       response: RESPONSE,
       tool_trace: [],
-      telltales: [],
       failure: samples % 50 === 0 ? "It broke." : null,
       rounds,
       calls: rounds,

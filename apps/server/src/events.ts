@@ -22,9 +22,9 @@ export interface Events<Config> {
   /** A key was revoked or has expired, or a person's access has ended. */
   principalEnded(principal: Principal, reason: PosternError): void;
   /** A person's token has expired. They may come back with a new one. */
-  principalLapsed(principal: Principal): void;
+  tokenExpired(principal: Principal): void;
   /** The people whose principal ids match can no longer come back as who they were. */
-  peopleEnded(matches: (principalId: string) => boolean): void;
+  usersEnded(matches: (principalId: string) => boolean): void;
   /** The emergency stop was pulled. */
   stopPulled(reason: PosternError): void;
 

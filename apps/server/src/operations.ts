@@ -28,7 +28,7 @@ interface GatewayServices {
   upstreams: UpstreamManager;
   keys: Keyring;
   approvals: Approvals;
-  browsers: ConsoleSessions;
+  consoleSessions: ConsoleSessions;
   replicas: { reloadAll(): Promise<string[]> };
   events: Pick<Emitter<Events<never>>, "listeners">;
   publicUrl(): string;
@@ -80,11 +80,11 @@ const gatewayOperations = [
     output: z.object({ url: z.string() }),
     http: { method: "POST", path: "/api/v1/console-links" },
     live: true,
-    handler(_, { browsers, consoleUrl }, { principal, via }) {
+    handler(_, { consoleSessions, consoleUrl }, { principal, via }) {
       // Else the operator's session could renew itself for ever.
       if (principal === OPERATOR && via === "rest")
         throw new PosternError("forbidden", "Run this on the gateway's host.");
-      const url = consoleUrl(`link/${browsers.links.issue(browsers.credentialOf(principal))}`);
+      const url = consoleUrl(`link/${consoleSessions.links.issue(consoleSessions.credentialOf(principal))}`);
       if (url) return { url };
       throw new PosternError("not_found", "This gateway serves no console.");
     },

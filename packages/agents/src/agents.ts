@@ -30,7 +30,7 @@ export interface AgentsOptions {
   /** The tools that every agent has for its own KV and skills. */
   ownTools: readonly Tool[];
   config(): AgentsConfig;
-  alongsideAudit(write: Write): void;
+  writeWithAudit(write: Write): void;
   /** Throws while nothing may run. */
   checkOpen(): void;
   /** Whether that principal's key still works. */

@@ -21,7 +21,7 @@ export interface ApprovalsOptions {
   logger: Logger;
   config(): ApprovalsConfig;
   /** Commits a write no later than the audit row of the call that caused it. */
-  alongsideAudit(write: Write): void;
+  writeWithAudit(write: Write): void;
   /** The page at which a person can decide an approval, if there is one. */
   pageOf?(id: string): string | undefined;
   /** Whether a caller can no longer come back for an approval, as when its key is revoked or has expired. */
@@ -34,8 +34,6 @@ export interface ApprovalsOptions {
 
 export interface Approvals {
   policy: ApprovalCallPolicy;
-  /** The same as `policy`. */
-  gate: ApprovalCallPolicy;
   queue: ApprovalQueue;
   rules: Rules;
   pins: Pins;
@@ -99,7 +97,6 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
   const policy = new ApprovalCallPolicy({ ...options, queue, agentHolds, rules, taints, stop });
   return {
     policy,
-    gate: policy,
     queue,
     rules,
     pins,

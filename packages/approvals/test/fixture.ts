@@ -29,7 +29,7 @@ export async function openFixture(file = tempFile()) {
     },
     logger: silentLogger,
     config: () => approvalsSchema.parse({}),
-    alongsideAudit: (write) => void store.append([write]),
+    writeWithAudit: (write) => void store.append([write]),
     hasEnded: () => false,
     isDeclared: () => false,
     onPinsChange: () => registry.invalidate(),

@@ -26,7 +26,7 @@ async function addServer({ registry }: Awaited<ReturnType<typeof openFixture>>, 
     secrets: { all: new Scrubber([]), credentials: new Scrubber([]) },
     starting: undefined,
     pendingReads: () => [],
-    freshen: async () => {},
+    awaitListReads: async () => {},
     forward: async () => ({ result: Json.of({ content: [] }) }),
     watch: async () => () => {},
   };

@@ -59,7 +59,7 @@ interface Batch {
   /** Outcomes of events that were opened earlier. */
   updates: Write[];
   /** Other packages' writes. */
-  alongside: Write[];
+  attached: Write[];
   /** Gives the ids of the new events. */
   committed: Promise<number[]>;
 }
@@ -73,7 +73,7 @@ const rowOrder = (a: Write, b: Write): number => {
 /** The audit log. Events recorded in one turn of the event loop, or during a commit, share one transaction. */
 export class AuditLog implements Auditor {
   failing = false;
-  alongsideCommitted: Promise<unknown> | undefined;
+  attachedWritesCommitted: Promise<unknown> | undefined;
   readonly metrics = new EventMetrics();
   readonly fingerprints: FingerprintTable;
   readonly #options: Options;
@@ -102,7 +102,7 @@ export class AuditLog implements Auditor {
     this.#db = db;
     this.#reader = options.store.reader();
     this.#blocks = new Blocks(options.store, db, numbering.lastSettledId);
-    this.fingerprints = new FingerprintTable(db, (write) => this.alongside(write));
+    this.fingerprints = new FingerprintTable(db, (write) => this.attachWrite(write));
     this.#update = db.updateTable("audit_events").set(placeholders(OUTCOME)).where("id", "=", 0).compile().sql;
     this.#pruner = setTimeout(() => this.#pruneOnSchedule(), 60_000).unref();
   }
@@ -154,10 +154,10 @@ export class AuditLog implements Auditor {
   }
 
   /** Commits another package's write with the next events, at no extra cost and no later than they are. */
-  alongside(write: Write): void {
-    this.#currentBatch().alongside.push(write);
+  attachWrite(write: Write): void {
+    this.#currentBatch().attached.push(write);
     // A failure is reported by the events that share the transaction.
-    this.alongsideCommitted = this.#idle;
+    this.attachedWritesCommitted = this.#idle;
   }
 
   async events(filter: EventFilter): Promise<EventRow[]> {
@@ -221,7 +221,7 @@ export class AuditLog implements Auditor {
   #currentBatch(): Batch {
     if (!this.#batch) {
       const committed = this.#idle.then(() => this.#commitSoon());
-      this.#batch = { events: [], updates: [], alongside: [], committed };
+      this.#batch = { events: [], updates: [], attached: [], committed };
       this.#idle = committed.catch(() => {});
     }
     return this.#batch;
@@ -229,11 +229,11 @@ export class AuditLog implements Auditor {
 
   async #commitSoon(): Promise<number[]> {
     await nextTurn();
-    const { events, updates, alongside } = this.#batch as Batch;
+    const { events, updates, attached } = this.#batch as Batch;
     this.#batch = undefined;
     try {
-      if (this.#options.store.peers) alongside.sort(rowOrder);
-      const ids = await this.#numbering.commit(events, updates.concat(alongside));
+      if (this.#options.store.peers) attached.sort(rowOrder);
+      const ids = await this.#numbering.commit(events, updates.concat(attached));
       this.failing = false;
       if (ids.length > 0) {
         const block = blockOf(ids.at(-1) as number);

@@ -10,13 +10,13 @@ const MAX_PER_QUERY = 500;
  */
 export class FingerprintTable implements Fingerprints {
   readonly #db: Kysely<AuditTables>;
-  readonly #alongside: (write: Write) => void;
+  readonly #attachWrite: (write: Write) => void;
   readonly #upsert: string;
 
-  /** `alongside` commits a write with the next event. */
-  constructor(db: Kysely<AuditTables>, alongside: (write: Write) => void) {
+  /** `attachWrite` commits a write with the next event. */
+  constructor(db: Kysely<AuditTables>, attachWrite: (write: Write) => void) {
     this.#db = db;
-    this.#alongside = alongside;
+    this.#attachWrite = attachWrite;
     this.#upsert = db
       .insertInto("audit_fingerprints")
       .values({ digest: "", at: 0 })
@@ -26,7 +26,7 @@ export class FingerprintTable implements Fingerprints {
 
   add(digests: readonly string[]): void {
     const now = Date.now();
-    for (const digest of digests) this.#alongside({ sql: this.#upsert, parameters: [digest, now] });
+    for (const digest of digests) this.#attachWrite({ sql: this.#upsert, parameters: [digest, now] });
   }
 
   async among(digests: readonly string[]): Promise<Set<string>> {

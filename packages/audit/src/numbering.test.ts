@@ -32,7 +32,7 @@ describe.skipIf(lacksPostgres)("two logs on one database", () => {
       }
     }
     // Its ids are drawn well before they are committed.
-    const linger = () => slow.alongside({ sql: "select pg_sleep(0.01)", parameters: [] });
+    const linger = () => slow.attachWrite({ sql: "select pg_sleep(0.01)", parameters: [] });
     let writing = true;
     const writers = Promise.all([write(slow, "slow", 40, linger), write(quick, "quick", 200)]);
     void writers.finally(() => (writing = false));
@@ -50,7 +50,7 @@ describe.skipIf(lacksPostgres)("two logs on one database", () => {
     await queryPostgres(url, "create table uses as select id::text, 0 as count from generate_series(1, 9) as id");
     const sql = "update uses set count = count + 1 where id = $1 and pg_sleep(0.002) is not null";
     const count = (log, ids) => {
-      for (const id of ids) log.alongside({ sql, parameters: [id] });
+      for (const id of ids) log.attachWrite({ sql, parameters: [id] });
       return log.open(entry("use"));
     };
     // A batch that lost a deadlock would be tried again with new ids.

@@ -47,7 +47,7 @@ export interface Auditor {
   /** Whether its last write failed. */
   readonly failing?: boolean;
   /** Resolves once the writes that other packages have asked to commit together with audit events are committed. */
-  readonly alongsideCommitted?: Promise<unknown> | undefined;
+  readonly attachedWritesCommitted?: Promise<unknown> | undefined;
   /** Digests of where `[redacted]` stood in replies, by which a write that carries it back is recognised. */
   readonly fingerprints: Fingerprints;
   /** Records the start of something whose outcome is still unknown. */

@@ -59,7 +59,7 @@ export function createDispatcher<Services>({
     if (operation.http.method === "GET" || operation.auditsItself) {
       const output = await operation.handler(parsed, services, call);
       // A read can taint the caller. Wait until that is stored: their next call may reach another replica.
-      await audit.alongsideCommitted;
+      await audit.attachedWritesCommitted;
       return output;
     }
 

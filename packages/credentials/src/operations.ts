@@ -85,5 +85,3 @@ export const credentialOperations = [
 ] as const;
 
 export { type ConnectionServices, connectionOperations } from "./accounts/operations.js";
-export { type AccountSettings, accountFields } from "./accounts/settings.js";
-export { headerName } from "./provider-settings.js";

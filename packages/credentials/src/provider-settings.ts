@@ -1,17 +1,10 @@
 import { httpUrl, word } from "@postern/core";
+import { headerName } from "@postern/mcp-wire";
 import { z } from "zod";
 
 export const providerName = z
   .string()
   .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "use up to 64 letters, digits and . _ -, starting with a letter or digit");
-
-const RESERVED_HEADER =
-  /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect|mcp-(?:session-id|method|name))$/i;
-
-export const headerName = z
-  .string()
-  .regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a header name")
-  .refine((name) => !RESERVED_HEADER.test(name), "is a header that Postern sets itself");
 
 const host = z
   .string()

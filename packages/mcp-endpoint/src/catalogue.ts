@@ -8,7 +8,7 @@ import type {
   MirroredParam,
   RelayedMethod,
   Reply,
-  Watcher,
+  ResourceSubscriber,
 } from "@postern/mcp-wire";
 
 /** What an endpoint serves. Methods reject with a `PosternError`. */
@@ -24,5 +24,5 @@ export interface Catalogue {
   /** Serves an extension's method; undefined for one that is not known. */
   extension?(method: string, params: Json<JsonObject>, principal: Principal): Promise<Reply> | undefined;
   /** Resolves with the function that stops watching. */
-  watch(uri: string, watcher: Watcher, listener: (params: Json<JsonObject>) => void): Promise<() => void>;
+  watch(uri: string, watcher: ResourceSubscriber, listener: (params: Json<JsonObject>) => void): Promise<() => void>;
 }

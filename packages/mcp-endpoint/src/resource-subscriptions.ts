@@ -1,5 +1,5 @@
 import { PosternError } from "@postern/core";
-import type { Json, JsonObject, Watcher } from "@postern/mcp-wire";
+import type { Json, JsonObject, ResourceSubscriber } from "@postern/mcp-wire";
 import type { Limits } from "./limits.js";
 import type { EndpointSettings } from "./options.js";
 
@@ -9,7 +9,11 @@ export class ResourceSubscriptions {
   readonly #start: (uri: string) => Promise<() => void>;
   readonly #limits: Limits;
 
-  constructor({ catalogue, limits }: EndpointSettings, watcher: Watcher, onUpdate: (params: Json<JsonObject>) => void) {
+  constructor(
+    { catalogue, limits }: EndpointSettings,
+    watcher: ResourceSubscriber,
+    onUpdate: (params: Json<JsonObject>) => void,
+  ) {
     this.#start = (uri) => catalogue.watch(uri, watcher, onUpdate);
     this.#limits = limits;
   }

@@ -2,6 +2,7 @@ export { ByteCollector } from "./byte-collector.js";
 export { canBeAsked, cannotAsk, QUESTION_METHODS } from "./capabilities.js";
 export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
+export { type AccountSettings, accountFields, headerName } from "./http-fields.js";
 export { canonical } from "./json/canonical.js";
 export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json/json.js";
 export { jsonObject } from "./json/json-schema.js";
@@ -49,7 +50,7 @@ export {
   MODERN_VERSION,
   type Relayed,
   type RelayedMethod,
-  type Watcher,
+  type ResourceSubscriber,
 } from "./protocol.js";
 export { followRedirects, type HttpRequest, METHOD_PRESERVING_REDIRECTS } from "./redirects.js";
 export { findSecrets, mayHoldSecret, redactRanges } from "./secrets/find-secrets.js";

@@ -76,7 +76,7 @@ export interface ClientSession {
   /** Whether it has a stream open or a request running. */
   readonly inUse: boolean;
   /** Takes a notification that belongs to no call. */
-  stray(method: string, params: Json<JsonObject>): void;
+  notify(method: string, params: Json<JsonObject>): void;
 }
 
 /** The client behind one request: who it is, what it supports, and how to notify or question it. */
@@ -99,4 +99,4 @@ export interface Caller {
 }
 
 /** A client that subscribes to a resource: as much of a `Caller` as is needed to choose its connection. */
-export type Watcher = Pick<Caller, "principal" | "era" | "session"> & Partial<Pick<Caller, "capabilities">>;
+export type ResourceSubscriber = Pick<Caller, "principal" | "era" | "session"> & Partial<Pick<Caller, "capabilities">>;

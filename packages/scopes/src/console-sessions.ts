@@ -24,7 +24,7 @@ interface Row {
 export interface ConsoleSessionsOptions {
   store: Store;
   keys: Keyring;
-  people: OidcAuthenticator;
+  oidc: OidcAuthenticator;
   limits: Limits;
 }
 
@@ -131,7 +131,7 @@ export class ConsoleSessions {
     if ("operator" in credential) return OPERATOR;
     if ("claims" in credential)
       return credential.issuerHash === this.#issuerHash()
-        ? this.#options.people.resume(credential.claims, session.until)
+        ? this.#options.oidc.resume(credential.claims, session.until)
         : undefined;
     if ("person" in credential) return credential.configHash === this.#configHash() ? credential.person : undefined;
     const verdict = this.#options.keys.authenticateHash(credential.keyHash);
@@ -143,12 +143,12 @@ export class ConsoleSessions {
   }
 
   #issuerHash(): string {
-    const { issuer, user_claim, client_id } = this.#options.people.config ?? {};
+    const { issuer, user_claim, client_id } = this.#options.oidc.config ?? {};
     return hash("sha256", JSON.stringify([issuer, user_claim, client_id]));
   }
 
   #configHash(): string {
-    return hash("sha256", JSON.stringify({ ...this.#options.people.config, client_secret: undefined }));
+    return hash("sha256", JSON.stringify({ ...this.#options.oidc.config, client_secret: undefined }));
   }
 
   async #remove(sessionHash: string): Promise<void> {

@@ -2,7 +2,7 @@ export { type Grants, grantsOf } from "@postern/core";
 export type { Access } from "./access-fields.js";
 export { CONSOLE_SESSION_SCHEMA, type ConsoleSession, ConsoleSessions } from "./console-sessions.js";
 export { KEY_SCHEMA, type KeyTables } from "./key-table.js";
-export { type Ending, type IssuedKey, type Key, Keyring, type Rejection } from "./keyring.js";
+export { type IssuedKey, type Key, type KeyCleanup, Keyring, type Rejection } from "./keyring.js";
 export { CLAIMS_SCHEMA, LastClaims } from "./last-claims.js";
 export { signInLimits } from "./limits.js";
 export { OidcAuthenticator, type OidcAuthenticatorOptions, type VerifiedIdentity } from "./oidc-authenticator.js";

@@ -39,7 +39,7 @@ export const KEY_SCHEMA: Schema = {
           last_used_at: "bigint?",
           revoked_at: "bigint?",
         },
-        { unique: ["hash"], notifyKey: "id", quiet: ["last_used_at"] },
+        { unique: ["hash"], notifyKey: "id", notifyIgnores: ["last_used_at"] },
       );
       await db.schema
         .createIndex("api_keys_name")

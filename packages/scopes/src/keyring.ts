@@ -22,7 +22,7 @@ export interface Rejection {
 }
 
 /** Deletes another package's rows for a key, in the transaction that revokes the key. */
-export interface Ending {
+export interface KeyCleanup {
   write(transaction: Kysely<unknown>): Promise<void>;
   /** Call after the commit. Gives the ids of the deleted rows. */
   committed(): Promise<string[]>;
@@ -48,7 +48,7 @@ function keyOf(row: KeyRow, known: Key | undefined): Key {
 /** The API keys. All are held in memory, so that checking one costs a hash and a lookup. */
 export class Keyring {
   /** How many secrets have been revoked, rotated or have expired. While this is unchanged, an earlier check holds. */
-  endings = 0;
+  generation = 0;
   readonly #store: Store;
   readonly #ownsStore: boolean;
   readonly #db: Kysely<KeyTables>;
@@ -159,8 +159,8 @@ export class Keyring {
   }
 
   /** Stops a key from working at once. It stays listed. */
-  revoke(name: string, ending?: Ending): Promise<Key> {
-    return this.#byId.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }, ending));
+  revoke(name: string, cleanup?: KeyCleanup): Promise<Key> {
+    return this.#byId.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }, cleanup));
   }
 
   /** Runs `work` with the names of the unrevoked keys. None can be revoked until it ends. */
@@ -205,10 +205,10 @@ export class Keyring {
     throw new PosternError("not_found", `There is no key "${name}".${suggest(name, [...this.#byName.keys()])}`);
   }
 
-  async #endSecret(key: Key, changes: Partial<KeyRow>, ending?: Ending): Promise<Key> {
+  async #endSecret(key: Key, changes: Partial<KeyRow>, cleanup?: KeyCleanup): Promise<Key> {
     await this.#db.transaction().execute(async (db) => {
       await db.updateTable("api_keys").set(changes).where("id", "=", key.row.id).execute();
-      await ending?.write(db as unknown as Kysely<unknown>);
+      await cleanup?.write(db as unknown as Kysely<unknown>);
     });
     return this.#byId.apply({ ...key.row, ...changes }) as Key;
   }
@@ -218,7 +218,7 @@ export class Keyring {
   }
 
   #announceEnd(key: Key): void {
-    this.endings++;
+    this.generation++;
     this.#expiring.delete(key);
     for (const listener of this.#onEnded) listener(key.principal);
   }

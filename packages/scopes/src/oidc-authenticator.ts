@@ -9,7 +9,7 @@ import { accessOf, type Claims, groupsOf, type OidcConfig, PERSON_PREFIX, princi
 export interface OidcAuthenticatorOptions {
   lastClaims: LastClaims;
   /** A person's last token has expired, or their access has changed: their open streams should end. */
-  onLapse(principal: Principal): void;
+  onTokenExpired(principal: Principal): void;
   /** A config reload has taken some or all of a person's access away: their calls should be cancelled too. */
   onEnded(principal: Principal): void;
 }
@@ -74,7 +74,7 @@ export class OidcAuthenticator {
     this.#sweep = setInterval(() => this.#expire(), 1000).unref();
   }
 
-  /** Applies a new configuration. Calls `onEnded` for a person who loses access, and `onLapse` if they gain some. */
+  /** Applies a new configuration. Calls `onEnded` for a person who loses access, and `onTokenExpired` if they gain some. */
   configure(config: OidcConfig | undefined): void {
     const before = this.config;
     if (isDeepStrictEqual(config, before)) return;
@@ -95,7 +95,7 @@ export class OidcAuthenticator {
     }
     for (const [id, principal] of changed) {
       this.#active.delete(id);
-      this.#options[narrowed.has(id) ? "onEnded" : "onLapse"](principal);
+      this.#options[narrowed.has(id) ? "onEnded" : "onTokenExpired"](principal);
     }
   }
 
@@ -114,7 +114,7 @@ export class OidcAuthenticator {
   authenticate(token: string, audiences: string[]): Principal | Promise<Principal> {
     const known = this.#tokens.get(token);
     const isCached = known && known.until > Date.now() && audiences.includes(known.audience as string);
-    // After `onLapse` a token is verified again, so that the person is active and their next expiry is reported.
+    // After `onTokenExpired` a token is verified again, so that the person is active and their next expiry is reported.
     return isCached && this.#active.has(known.principal.id) ? known.principal : this.#verify(token, audiences);
   }
 
@@ -200,7 +200,7 @@ export class OidcAuthenticator {
     const until = Number(claims.exp) * 1000;
     const before = this.#active.get(fresh.id);
     const same = before && isDeepStrictEqual(before.principal, fresh) ? before : undefined;
-    if (before && !same) this.#options.onLapse(before.principal);
+    if (before && !same) this.#options.onTokenExpired(before.principal);
     const principal = same?.principal ?? fresh;
     this.#active.set(fresh.id, { principal, claims, until: Math.max(until, same?.until ?? 0) });
     this.#remember({ principal, claims, until, audience }, config);
@@ -224,7 +224,7 @@ export class OidcAuthenticator {
     for (const [id, { principal, until }] of this.#active) {
       if (until > Date.now()) continue;
       this.#active.delete(id);
-      this.#options.onLapse(principal);
+      this.#options.onTokenExpired(principal);
     }
   }
 }

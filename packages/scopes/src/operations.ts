@@ -1,13 +1,13 @@
 import { APPROVAL_POLICIES, isoTime, moment, operationsOn, PosternError, SCOPES } from "@postern/core";
 import { z } from "zod";
 import { accessFields } from "./access-fields.js";
-import type { Ending, IssuedKey, Key, Keyring } from "./keyring.js";
+import type { IssuedKey, Key, KeyCleanup, Keyring } from "./keyring.js";
 import { formatRateLimit } from "./rate-limiter.js";
 
 export interface KeyServices {
   keys: Keyring;
   registry: { catalogue: { warningsFor(patterns: readonly string[]): string[] } };
-  approvals: { rules: { endingFor(caller: string): Ending } };
+  approvals: { rules: { cleanupFor(caller: string): KeyCleanup } };
 }
 
 const defineOperation = operationsOn<KeyServices>();
@@ -124,8 +124,8 @@ export const keyOperations = [
     http: { method: "DELETE", path: "/api/v1/keys/{name}" },
     cli: { arguments: ["name"] },
     async handler({ name }, { keys, approvals }) {
-      const ending = approvals.rules.endingFor(name);
-      return { ...viewOf(await keys.revoke(name, ending)), ended_rules: await ending.committed() };
+      const cleanup = approvals.rules.cleanupFor(name);
+      return { ...viewOf(await keys.revoke(name, cleanup)), ended_rules: await cleanup.committed() };
     },
   }),
 ] as const;

@@ -26,7 +26,7 @@ export interface TableOptions<Name extends string> {
   /** On PostgreSQL, each changed row's value in this column is sent to other replicas' caches and watchers. */
   notifyKey?: Name;
   /** Columns whose updates send no notification. */
-  quiet?: Name[];
+  notifyIgnores?: Name[];
 }
 
 /** Creates a table from a line for each column, so that a migration reads like the row type beside it. */
@@ -43,7 +43,7 @@ export async function createTable<Name extends string>(
     unique = [],
     belongsTo,
     notifyKey,
-    quiet,
+    notifyIgnores,
   } = options;
   let table: CreateTableBuilder<string, string> = db.schema.createTable(name);
   for (const column of names) {
@@ -61,7 +61,12 @@ export async function createTable<Name extends string>(
   }
   await table.execute();
   if (notifyKey && dialect === "postgres")
-    await createNotifyTrigger(db, name, notifyKey, quiet && names.filter((column) => !quiet.includes(column)));
+    await createNotifyTrigger(
+      db,
+      name,
+      notifyKey,
+      notifyIgnores && names.filter((column) => !notifyIgnores.includes(column)),
+    );
 }
 
 /** The index is named for the table and `name`, by default its first column. */

@@ -1,6 +1,6 @@
 import { hasScope, httpUrl, operationsOn, type Principal } from "@postern/core";
 import type { Providers } from "@postern/credentials";
-import { accountFields } from "@postern/credentials/operations";
+import { accountFields } from "@postern/mcp-wire";
 import { z } from "zod";
 import { chooseBackend } from "./backends/choose-backend.js";
 import { type Toolkit, type ToolRecord, toolFields } from "./tool-fields.js";

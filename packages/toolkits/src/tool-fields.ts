@@ -1,7 +1,6 @@
 import { EFFECTS, httpUrl, TRUST_LEVELS, word } from "@postern/core";
 import type { AccountTarget } from "@postern/credentials";
-import { type AccountSettings, headerName } from "@postern/credentials/operations";
-import { jsonObject } from "@postern/mcp-wire";
+import { type AccountSettings, headerName, jsonObject } from "@postern/mcp-wire";
 import { ownName } from "@postern/tool-registry/operations";
 import { z } from "zod";
 

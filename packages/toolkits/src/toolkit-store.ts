@@ -45,7 +45,7 @@ export const TOOLKIT_SCHEMA: Schema = {
           sealed_backend: "text",
           input_schema: "text",
         },
-        { unique: ["name"], belongsTo: ["toolkit_id", "toolkits"], notifyKey: "id", quiet: ["usage_count"] },
+        { unique: ["name"], belongsTo: ["toolkit_id", "toolkits"], notifyKey: "id", notifyIgnores: ["usage_count"] },
       );
     },
     (db) => db.schema.alterTable("toolkits").addColumn("sealed_account", "text").execute(),

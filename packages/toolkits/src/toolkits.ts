@@ -3,9 +3,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { completeLimits, type Logger, messageOf, PosternError, slugOf, suggest } from "@postern/core";
 import { inheritedProxies } from "@postern/core/network";
 import type { Accounts, AccountTarget, Providers, Vault } from "@postern/credentials";
-import type { AccountSettings } from "@postern/credentials/operations";
 import { type Launcher, plainLauncher } from "@postern/mcp-manager/launchers";
-import { secretsOf } from "@postern/mcp-wire";
+import { type AccountSettings, secretsOf } from "@postern/mcp-wire";
 import type { Store, Write } from "@postern/store";
 import type { Registry, Tool, ToolSource } from "@postern/tool-registry";
 import { chooseBackend } from "./backends/choose-backend.js";
@@ -31,7 +30,7 @@ export interface ToolkitsOptions {
   limits?: Partial<Limits>;
   logger?: Logger;
   /** Commits a write with the audit row of the call that caused it. Without this, `usage_count` is not stored. */
-  alongsideAudit?(write: Write): void;
+  writeWithAudit?(write: Write): void;
 }
 
 const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
@@ -60,7 +59,7 @@ export class Toolkits implements ToolSource {
       functions: new FunctionPool({ folder, limits, launcher, outputOf: (name) => this.#functionLog(name) }),
       countUse: (id) => {
         const write = this.#stored.countUse(id);
-        options.alongsideAudit?.(write);
+        options.writeWithAudit?.(write);
       },
     };
   }

@@ -9,7 +9,10 @@ import type { Config } from "../config/config.js";
 import type { Services } from "../services.js";
 import { checkSameOrigin, type RequestHead, sessionIn } from "./session-cookie.js";
 
-type Needs = Pick<Services, "config" | "limits" | "store" | "audit" | "keys" | "people" | "browsers" | "publicUrl">;
+type Needs = Pick<
+  Services,
+  "config" | "limits" | "store" | "audit" | "keys" | "oidc" | "consoleSessions" | "publicUrl"
+>;
 
 export type Read<Body> = (onGrowth?: OnGrowth) => Promise<Body>;
 
@@ -69,7 +72,7 @@ export class RequestAuthenticator {
 
   /** The `WWW-Authenticate` header of a 401. With an issuer, it points to the protected resource metadata. */
   challenge(request: RequestHead): Record<string, string> {
-    const { config } = this.#services.people;
+    const { config } = this.#services.oidc;
     const metadata = `${this.#services.publicUrl()}/.well-known/oauth-protected-resource${MCP_PATH.exec(pathOf(request))?.[1] ?? "/mcp"}`;
     const parts = [
       'realm="postern"',
@@ -82,10 +85,10 @@ export class RequestAuthenticator {
 
   /** The principal of a key or a token. A promise rejects only once the failure has been audited. */
   bearerOf(secret: string, via: Via, path = ""): Principal | Promise<Principal> {
-    const { keys, people } = this.#services;
-    if (people.config && secret.includes(".")) {
-      const audiences = [people.config.audience ?? [], this.resourceAt(""), this.resourceAt(path)].flat();
-      const principal = people.authenticate(secret, audiences);
+    const { keys, oidc } = this.#services;
+    if (oidc.config && secret.includes(".")) {
+      const audiences = [oidc.config.audience ?? [], this.resourceAt(""), this.resourceAt(path)].flat();
+      const principal = oidc.authenticate(secret, audiences);
       if (!(principal instanceof Promise)) return principal;
       return principal.catch(({ code, message, retryAfterSeconds }: PosternError) => {
         const said = code === "unauthenticated" ? `That token is refused: ${message}.` : message;
@@ -108,13 +111,13 @@ export class RequestAuthenticator {
 
   /** As `admit`, but a request with no key may have a console session instead. */
   admitBrowser<Body>(raw: Request, read: Read<Body>): Promise<[Principal, Body]> {
-    const { browsers, publicUrl } = this.#services;
+    const { consoleSessions, publicUrl } = this.#services;
     const request = headOf(raw);
     const secret = request.header("authorization") === undefined ? sessionIn(request, publicUrl()) : undefined;
     if (!secret) return this.admit(request, "rest", read);
     checkSameOrigin(request, raw.method, publicUrl());
     const principalNow = (): Principal | Promise<never> =>
-      browsers.principalOf(secret) ??
+      consoleSessions.principalOf(secret) ??
       this.#refuse(
         { rejected: "ended session" },
         "rest",
@@ -132,7 +135,7 @@ export class RequestAuthenticator {
     const behind = store.catchUp();
     if (behind) await behind;
     const { config } = this.#services;
-    const { endings } = keys;
+    const { generation } = keys;
     const verdict = identify();
     const principal = verdict instanceof Promise ? await verdict : verdict;
     let body: Body;
@@ -148,7 +151,7 @@ export class RequestAuthenticator {
     } finally {
       this.#arriving.release(request);
     }
-    const isStillValid = keys.endings === endings && this.#services.config === config;
+    const isStillValid = keys.generation === generation && this.#services.config === config;
     return [isStillValid ? principal : await identify(), body];
   }
 

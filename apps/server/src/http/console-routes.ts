@@ -12,7 +12,7 @@ import { checkSameOrigin, PROOF_HEADER, type SessionView, sessionIn, setSession 
 import type { Services } from "../services.js";
 import { page } from "./page.js";
 
-type Needs = Pick<Services, "browsers" | "people" | "redirects" | "replicas" | "store" | "audit" | "publicUrl">;
+type Needs = Pick<Services, "consoleSessions" | "oidc" | "redirects" | "replicas" | "store" | "audit" | "publicUrl">;
 
 const SESSION_PATH = "/api/v1/session";
 const POLICY =
@@ -25,18 +25,18 @@ const signIn = z.union(
 
 /** The console's files, and signing in to it. */
 export function createConsoleRoutes(services: Needs, authenticator: RequestAuthenticator, folder: string): Hono {
-  const { browsers, people, redirects, replicas, store, audit, publicUrl } = services;
+  const { consoleSessions, oidc, redirects, replicas, store, audit, publicUrl } = services;
   const app = new Hono();
   const view = (context: Context, principal: Principal | undefined): Response => {
     const caller = principal ? { name: principal.name, scopes: principal.scopes, user: principal.user ?? null } : null;
-    return context.json({ caller, oidc: people.config?.client_id !== undefined } satisfies SessionView, 200, {
+    return context.json({ caller, oidc: oidc.config?.client_id !== undefined } satisfies SessionView, 200, {
       "cache-control": "no-store",
     });
   };
   const enter = async (context: Context, session: ConsoleSession): Promise<Principal | undefined> => {
-    const principal = browsers.principalOf(session.secret);
+    const principal = consoleSessions.principalOf(session.secret);
     if (!principal) throw new PosternError("unauthenticated", "The key that made this link no longer works.");
-    await browsers.end(sessionIn(headOf(context.req.raw), publicUrl()) ?? "");
+    await consoleSessions.end(sessionIn(headOf(context.req.raw), publicUrl()) ?? "");
     await audit.record({
       category: "auth",
       name: "sign_in",
@@ -55,7 +55,7 @@ export function createConsoleRoutes(services: Needs, authenticator: RequestAuthe
     return next();
   });
   app.get(SESSION_PATH, (context) =>
-    view(context, browsers.principalOf(sessionIn(headOf(context.req.raw), publicUrl()) ?? "")),
+    view(context, consoleSessions.principalOf(sessionIn(headOf(context.req.raw), publicUrl()) ?? "")),
   );
   app.post(SESSION_PATH, async (context) => {
     const body = (await readBytes(context.req.raw, 32_768)).toString();
@@ -64,17 +64,20 @@ export function createConsoleRoutes(services: Needs, authenticator: RequestAuthe
     if (elsewhere) return elsewhere;
     const credential =
       "key" in given
-        ? browsers.credentialOf(await authenticator.bearerOf(given.key.trim(), "rest"))
-        : browsers.links.take(given.link);
+        ? consoleSessions.credentialOf(await authenticator.bearerOf(given.key.trim(), "rest"))
+        : consoleSessions.links.take(given.link);
     if (!credential)
       throw new PosternError(
         "unauthenticated",
         "That link has expired, or has been used. Get another with: postern console",
       );
-    return view(context, await enter(context, await browsers.begin(credential, context.req.header(PROOF_HEADER))));
+    return view(
+      context,
+      await enter(context, await consoleSessions.begin(credential, context.req.header(PROOF_HEADER))),
+    );
   });
   app.delete(SESSION_PATH, async (context) => {
-    await browsers.end(sessionIn(headOf(context.req.raw), publicUrl()) ?? "");
+    await consoleSessions.end(sessionIn(headOf(context.req.raw), publicUrl()) ?? "");
     setSession(context, publicUrl(), { cookie: "", until: 0 });
     return view(context, undefined);
   });
@@ -82,11 +85,11 @@ export function createConsoleRoutes(services: Needs, authenticator: RequestAuthe
     const { hash } = new URL(`${publicUrl()}/#/${context.req.query("page") ?? ""}`);
     const proof = context.req.query("proof");
     const redirecting = redirects.begin(async (state) => {
-      const { url, finish } = await people.signIn(publicUrl() + CALLBACK_PATH, state);
+      const { url, finish } = await oidc.signIn(publicUrl() + CALLBACK_PATH, state);
       return {
         url,
         async finish(query, context) {
-          await enter(context, await browsers.beginFor(await finish(query), proof));
+          await enter(context, await consoleSessions.beginFor(await finish(query), proof));
           return context.redirect(`${publicUrl()}/${hash}`, 303);
         },
       };

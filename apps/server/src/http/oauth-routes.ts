@@ -8,7 +8,7 @@ import type { RequestAuthenticator } from "../auth/request-authenticator.js";
 import type { Services } from "../services.js";
 import { page } from "./page.js";
 
-type Needs = Pick<Services, "accounts" | "people" | "redirects" | "replicas" | "logger" | "publicUrl">;
+type Needs = Pick<Services, "accounts" | "oidc" | "redirects" | "replicas" | "logger" | "publicUrl">;
 
 const CLIENT_PATH = "/api/v1/oauth/client.json";
 const FORM_BYTES = 32_768;
@@ -27,13 +27,13 @@ function connectForm({ target, user }: Ticket, canSignIn: boolean): ReturnType<t
 
 /** OAuth's metadata and callback, and the page at which a person connects an account. None takes a bearer key. */
 export function createOAuthRoutes(services: Needs, authenticator: RequestAuthenticator): Hono {
-  const { accounts, people, redirects, replicas, logger } = services;
+  const { accounts, oidc, redirects, replicas, logger } = services;
   const app = new Hono();
   const connected = (context: Context): ReturnType<typeof page> =>
     page(context, "Connected", "You can close this page.");
 
   app.get("/.well-known/oauth-protected-resource/*", (context) => {
-    const { issuer, scopes_supported } = people.config ?? {};
+    const { issuer, scopes_supported } = oidc.config ?? {};
     const resource = authenticator.resourceAt(context.req.path.slice("/.well-known/oauth-protected-resource".length));
     if (!issuer) return context.json({ error: { code: "not_found", message: "There is no [auth.oidc]." } }, 404);
     return context.json({
@@ -72,7 +72,7 @@ export function createOAuthRoutes(services: Needs, authenticator: RequestAuthent
     const elsewhere = await replicas.answerAtHolder(context.req.param("id"), context.req.raw, "");
     if (elsewhere) return elsewhere;
     const ticket = ticketOf(context.req.param("id"));
-    return page(context, `Connect ${ticket.target.name}`, connectForm(ticket, people.config?.client_id !== undefined));
+    return page(context, `Connect ${ticket.target.name}`, connectForm(ticket, oidc.config?.client_id !== undefined));
   });
 
   app.post(`${CONNECT_PATH}/:id`, async (context) => {
@@ -97,7 +97,7 @@ export function createOAuthRoutes(services: Needs, authenticator: RequestAuthent
     };
     if (key) return connectAs(await authenticator.bearerOf(key, "rest"), context);
     const toIssuer = await redirects.begin(async (state) => {
-      const { url, finish } = await people.signIn(services.publicUrl() + CALLBACK_PATH, state);
+      const { url, finish } = await oidc.signIn(services.publicUrl() + CALLBACK_PATH, state);
       return { url, finish: async (query, context) => connectAs((await finish(query)).principal, context) };
     }, context);
     return context.redirect(toIssuer, 303);

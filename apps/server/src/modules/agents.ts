@@ -36,7 +36,7 @@ export const agentsModule = defineModule({
   limits: agentLimits,
   schemas: [AGENT_SCHEMA],
   async open(context) {
-    const { store, audit, keys, people, approvals, registry, skills, home, config, limits, logger, events } = context;
+    const { store, audit, keys, oidc, approvals, registry, skills, home, config, limits, logger, events } = context;
     context.impliedRules.push(() => standingRulesOf(config()));
     const agents = await openAgents({
       store,
@@ -49,11 +49,11 @@ export const agentsModule = defineModule({
       home: home.root,
       policy: approvals.policy,
       ownTools: ownTools(context.operations, context.dispatch),
-      alongsideAudit: (write) => audit.alongside(write),
+      writeWithAudit: (write) => audit.attachWrite(write),
       checkOpen: () => approvals.stop.check(),
-      isLive: (id) => keys.isLive(id) || people.isLive(id),
+      isLive: (id) => keys.isLive(id) || oidc.isLive(id),
       permits(id, scope, agent) {
-        if (!keys.isLive(id)) return people.permits(id, scope, agent);
+        if (!keys.isLive(id)) return oidc.permits(id, scope, agent);
         return (
           id === OPERATOR.id || keys.list().some(({ principal }) => principal.id === id && hasScope(principal, scope))
         );

@@ -19,7 +19,7 @@ export const approvalsModule = defineModule({
   config: { approvals: approvalsSchema.prefault({}) },
   limits: { ...approvalLimits, question_timeout: endpointLimits.question_timeout },
   schemas: [APPROVAL_SCHEMA],
-  async open({ store, vault, audit, keys, people, consoleUrl, config, limits, logger, live, events, onClose }) {
+  async open({ store, vault, audit, keys, oidc, consoleUrl, config, limits, logger, live, events, onClose }) {
     /** Later modules add the auto-approve rules that their own settings imply. */
     const impliedRules: (() => ApprovalsConfig["auto_approve"])[] = [];
     let declared = new Set<string>();
@@ -29,14 +29,14 @@ export const approvalsModule = defineModule({
       audit,
       limits,
       logger,
-      alongsideAudit: (write) => audit.alongside(write),
+      writeWithAudit: (write) => audit.attachWrite(write),
       config() {
         const { approvals } = config();
         return { ...approvals, auto_approve: [...approvals.auto_approve, ...impliedRules.flatMap((rules) => rules())] };
       },
       hasEnded(id) {
         // With the gateway stopped, the file may not be all of its configuration.
-        if (id.startsWith("oidc:")) return live && !people.isLive(id);
+        if (id.startsWith("oidc:")) return live && !oidc.isLive(id);
         // A key that is not known here may just have been made on another replica.
         return !id.startsWith("agent:") && !keys.isLive(id) && keys.list().some(({ row }) => row.id === id);
       },
@@ -52,7 +52,7 @@ export const approvalsModule = defineModule({
       // At once, or a server that is removed and added again straight away would be held to its old pins.
       approvals.pins.keepOnly(servers.map(({ id }) => id));
     });
-    events.on("peopleEnded", (matches) => {
+    events.on("usersEnded", (matches) => {
       approvals.queue
         .cancel(({ caller_id }) => matches(caller_id))
         .catch((err: unknown) => logger.warn({ err }, "Held calls could not be cancelled"));

@@ -36,7 +36,7 @@ export const endpointsModule = defineModule({
     });
 
     events.on("principalEnded", ({ id }) => endpoints.evict(id));
-    events.on("principalLapsed", ({ id }) => endpoints.endStreams(id));
+    events.on("tokenExpired", ({ id }) => endpoints.endStreams(id));
     events.on("configReloaded", () => void endpoints.management());
     // Their clients can no longer come back, so there is nothing to wait for.
     events.on("shutdown", () => endpoints.abandonParked());

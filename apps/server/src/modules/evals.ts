@@ -12,13 +12,13 @@ import { storageModule } from "./storage.js";
 export const evalsModule = defineModule({
   needs: [storageModule, keysModule, signInModule, approvalsModule, skillsModule, agentsModule],
   schemas: [EVAL_SCHEMA],
-  async open({ store, keys, people, approvals, skills, agents, logger, events }) {
+  async open({ store, keys, oidc, approvals, skills, agents, logger, events }) {
     const evals = await openEvals({
       store,
       logger,
       subjects: new DryRunner(agents, skills),
       checkOpen: () => approvals.stop.check(),
-      isLive: (id, agent) => keys.isLive(id) || people.permits(id, "eval:run", agent),
+      isLive: (id, agent) => keys.isLive(id) || oidc.permits(id, "eval:run", agent),
     });
     events.on("start", () => evals.runner.start());
     events.on("shutdown", () => evals.runner.close());

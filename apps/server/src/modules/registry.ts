@@ -36,7 +36,7 @@ export const registryModule = defineModule({
   async open({ approvals, audit, tracer, keys, rates, options, config, limits, logger, live, events, onClose }) {
     const inProcess = new InProcessSource(options.tools ?? []);
     const registry = new Registry({
-      policy: approvals.gate,
+      policy: approvals.policy,
       pins: approvals.pins,
       tracer,
       rates,

@@ -24,25 +24,25 @@ export const signInModule = defineModule({
   async open({ store, keys, publicUrl, config, limits, events, onClose }) {
     const lastClaims = await LastClaims.open(store);
     onClose(() => lastClaims.close());
-    const people = new OidcAuthenticator({
+    const oidc = new OidcAuthenticator({
       lastClaims,
       onEnded(principal) {
         events.emit("principalEnded", principal, endedReason(principal));
-        events.emit("peopleEnded", (id) => id === principal.id);
+        events.emit("usersEnded", (id) => id === principal.id);
       },
-      onLapse: (principal) => events.emit("principalLapsed", principal),
+      onTokenExpired: (principal) => events.emit("tokenExpired", principal),
     });
-    people.configure(config().auth.oidc);
-    onClose(() => people.close());
+    oidc.configure(config().auth.oidc);
+    onClose(() => oidc.close());
 
     events.on("configReloaded", ({ auth }, previous) => {
       // Another issuer's "ada" is another person.
-      if (auth.oidc?.issuer !== previous.auth.oidc?.issuer) events.emit("peopleEnded", (id) => id.startsWith("oidc:"));
-      people.configure(auth.oidc);
+      if (auth.oidc?.issuer !== previous.auth.oidc?.issuer) events.emit("usersEnded", (id) => id.startsWith("oidc:"));
+      oidc.configure(auth.oidc);
     });
     return {
-      people,
-      browsers: await ConsoleSessions.open({ store, keys, people, limits }),
+      oidc,
+      consoleSessions: await ConsoleSessions.open({ store, keys, oidc, limits }),
       redirects: new Redirects(limits, store.peers, publicUrl),
     };
   },

@@ -23,7 +23,7 @@ export const toolkitsModule = defineModule({
       logger,
       launcher: chooseLauncher(context.options.launchers),
       functionsFolder: home.functions,
-      alongsideAudit: (write) => audit.alongside(write),
+      writeWithAudit: (write) => audit.attachWrite(write),
     });
     await registry.addSource(toolkits);
 

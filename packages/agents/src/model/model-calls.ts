@@ -23,7 +23,7 @@ export interface ModelCallsOptions {
   costs: Costs;
   audit: Auditor;
   limits: Limits;
-  alongsideAudit(write: Write): void;
+  writeWithAudit(write: Write): void;
   /** Throws while nothing may run. */
   checkOpen(): void;
 }
@@ -101,7 +101,7 @@ export class ModelCalls {
   }
 
   async #attempt(request: ModelRequest): Promise<Completion | ModelFailure> {
-    const { audit, costs, limits, alongsideAudit } = this.#options;
+    const { audit, costs, limits, writeWithAudit } = this.#options;
     const { agent, model, tools, principal, via, cancellation } = request;
     const startedAt = performance.now();
     const abort = new AbortController();
@@ -125,7 +125,7 @@ export class ModelCalls {
     const charge = failed ? UNKNOWN_CHARGE : chargeFor(model, outcome.usage);
     if (!failed || outcome.begun) {
       request.onCharge?.(charge);
-      alongsideAudit(
+      writeWithAudit(
         costs.writeOf({
           at: Date.now(),
           agent: agent.name,

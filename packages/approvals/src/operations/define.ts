@@ -7,7 +7,7 @@ export interface ApprovalServices {
   approvals: Approvals;
   registry: Registry;
   keys: { withNames<Result>(work: (names: string[]) => Promise<Result>): Promise<Result> };
-  people: { isLive(principalId: string): boolean };
+  oidc: { isLive(principalId: string): boolean };
   agents: { roster: { list(principal: object): { name: string }[] } };
   upstreams: { get(id: string): { upstream: UpstreamServer } };
 }

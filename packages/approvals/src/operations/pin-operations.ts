@@ -9,7 +9,7 @@ const serverId = z.string().describe("The server's id");
 async function connected(id: string, { upstreams }: ApprovalServices): Promise<UpstreamServer> {
   const { upstream } = upstreams.get(id);
   await upstream.starting;
-  await upstream.freshen("tools");
+  await upstream.awaitListReads("tools");
   return upstream;
 }
 

@@ -18,10 +18,10 @@ const ruleViewOf = ({ expiresAt, ...rule }: Rule): z.output<typeof ruleView> => 
 /**
  * Refuses a rule for an unknown name, as it would cover whoever took that name later. A pattern only gets a warning.
  */
-function checkCaller(caller: string, keyNames: string[], { agents, people }: ApprovalServices): string[] {
+function checkCaller(caller: string, keyNames: string[], { agents, oidc }: ApprovalServices): string[] {
   const names = [...keyNames, ...agents.roster.list({}).map(({ name }) => `agent:${name}`)];
   // OIDC users can't be listed, so any such name may exist.
-  if (names.some(matcherFor([caller])) || people.isLive(caller)) return [];
+  if (names.some(matcherFor([caller])) || oidc.isLive(caller)) return [];
   const nobody = `"${caller}" matches no key, agent or person`;
   if (caller.includes("*")) return [`${nobody} so far.`];
   const hint = names.includes(`agent:${caller}`) ? ` Did you mean "agent:${caller}"?` : suggest(caller, names);

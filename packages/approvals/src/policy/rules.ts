@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { matcherFor, PosternError } from "@postern/core";
-import type { Ending } from "@postern/scopes";
+import type { KeyCleanup } from "@postern/scopes";
 import { type Store, TableCache } from "@postern/store";
 import type { ApprovalsConfig } from "../config.js";
 import { APPROVAL_SCHEMA, type Database, type RuleRow } from "../tables.js";
@@ -82,7 +82,7 @@ export class Rules {
    * Deletes the rules for exactly this caller when its key is revoked, so that they can't cover a later key of that
    * name.
    */
-  endingFor(caller: string): Ending {
+  cleanupFor(caller: string): KeyCleanup {
     let ended: { id: string }[] = [];
     return {
       async write(transaction) {

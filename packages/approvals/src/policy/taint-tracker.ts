@@ -7,7 +7,7 @@ export interface TaintTrackerOptions {
   db: Database;
   limits: Limits;
   /** Commits a write no later than the audit row of the call that caused it. */
-  alongsideAudit(write: Write): void;
+  writeWithAudit(write: Write): void;
 }
 
 type Taint = Tables["untrusted_marks"];
@@ -61,6 +61,6 @@ export class TaintTracker {
   }
 
   #store({ holder, marked_at, tool }: Taint): void {
-    this.#options.alongsideAudit({ sql: this.#upsert, parameters: [holder, marked_at, tool] });
+    this.#options.writeWithAudit({ sql: this.#upsert, parameters: [holder, marked_at, tool] });
   }
 }

@@ -1,4 +1,4 @@
-import type { AccountSettings } from "./settings.js";
+import type { AccountSettings } from "@postern/mcp-wire";
 
 /** Something that accounts are held at: an upstream server, or a toolkit. */
 export interface AccountTarget {

@@ -12,7 +12,7 @@ import {
   type LogLevel,
   questionForEra,
   type Reply,
-  type Watcher,
+  type ResourceSubscriber,
 } from "@postern/mcp-wire";
 import type { EventStream } from "../http/event-stream.js";
 import type { ResponseWriter } from "../http/response-writer.js";
@@ -104,7 +104,7 @@ export class Session implements Subscriber, ClientSession {
   }
 
   /** Sends a notification that belongs to no running request. */
-  stray(method: string, params: Json<JsonObject>): void {
+  notify(method: string, params: Json<JsonObject>): void {
     const message = notificationFor(method, params, undefined, this.logLevel ?? "debug");
     if (message) this.#emit(message);
   }
@@ -177,7 +177,7 @@ export class Session implements Subscriber, ClientSession {
 
   #newSubscriptions(): ResourceSubscriptions {
     const session = this;
-    const watcher: Watcher = {
+    const watcher: ResourceSubscriber = {
       principal: this.principal,
       era: "legacy",
       session,

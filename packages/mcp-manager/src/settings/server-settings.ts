@@ -1,6 +1,6 @@
 import { httpUrl, PosternError, slugOf, word } from "@postern/core";
+import { accountFields, headerName } from "@postern/mcp-wire";
 import { z } from "zod";
-import { accountFields, headerName } from "./http-fields.js";
 
 const serverId = z
   .string()

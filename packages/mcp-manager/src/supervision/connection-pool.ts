@@ -1,5 +1,5 @@
 import { PosternError, type Principal } from "@postern/core";
-import { type ClientSession, canBeAsked, type Era, type Watcher } from "@postern/mcp-wire";
+import { type ClientSession, canBeAsked, type Era, type ResourceSubscriber } from "@postern/mcp-wire";
 import type { Limits } from "../limits.js";
 import type { ReconnectingConnection } from "./reconnecting-connection.js";
 
@@ -56,7 +56,7 @@ export class ConnectionPool {
   }
 
   /** The caller's connection, which need not be connected yet. */
-  get(era: Era, { principal, session, capabilities }: Watcher): ReconnectingConnection {
+  get(era: Era, { principal, session, capabilities }: ResourceSubscriber): ReconnectingConnection {
     const own = this.#byPrincipal.get(principal.id) ?? [];
     const client = capabilities && canBeAsked(capabilities) ? (session ?? SESSIONLESS) : undefined;
     let entry = own.find((each) => each.era === era && (!client || each.askable === client));

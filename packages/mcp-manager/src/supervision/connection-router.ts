@@ -1,5 +1,5 @@
 import { type Cancellation, messageOf, OPERATOR, PosternError, type Principal } from "@postern/core";
-import { canBeAsked, type Era, LoginRequired, type Watcher } from "@postern/mcp-wire";
+import { canBeAsked, type Era, LoginRequired, type ResourceSubscriber } from "@postern/mcp-wire";
 import type { Connection } from "../client/connection.js";
 import type { Limits } from "../limits.js";
 import type { ServerSettings } from "../settings/server-settings.js";
@@ -16,7 +16,7 @@ export interface ConnectionRouterOptions {
 }
 
 /** Whether a 2025 connection will do. A sessionless one can't carry questions or updates, which a 2026 one can. */
-function serves(connection: Connection, { capabilities }: Watcher, isWatching: boolean): boolean {
+function serves(connection: Connection, { capabilities }: ResourceSubscriber, isWatching: boolean): boolean {
   return connection.transport.hasBackChannel || !(isWatching || !capabilities || canBeAsked(capabilities));
 }
 
@@ -94,7 +94,7 @@ export class ConnectionRouter {
   }
 
   /** The caller's connection if it is already open, without waiting. Otherwise use `connect`. */
-  ready(caller: Watcher): ReconnectingConnection | undefined {
+  ready(caller: ResourceSubscriber): ReconnectingConnection | undefined {
     if (!this.era) return undefined;
     const era = caller.era === "legacy" && this.#bothEras !== false ? "legacy" : this.era;
     const connection = this.#isolates(era) ? this.owned.get(era, caller) : this.#shared(era);
@@ -104,7 +104,7 @@ export class ConnectionRouter {
   }
 
   /** Chooses the caller's connection, and opens it. */
-  async connect(caller: Watcher, isWatching = false): Promise<ReconnectingConnection> {
+  async connect(caller: ResourceSubscriber, isWatching = false): Promise<ReconnectingConnection> {
     const server = this.era ?? (await this.main.connect()).negotiated.era;
     if (server === "modern" && caller.era === "legacy" && this.#bothEras !== false) {
       // A missing login or a full pool does not mean that the server lacks the 2025 era.
@@ -150,7 +150,7 @@ export class ConnectionRouter {
     return false;
   }
 
-  async #connect(era: Era, caller: Watcher): Promise<ReconnectingConnection> {
+  async #connect(era: Era, caller: ResourceSubscriber): Promise<ReconnectingConnection> {
     const shared = this.#shared(era);
     if (!this.#isolates(era)) await shared.connect();
     if (!this.#isolates(era)) return shared;

@@ -19,8 +19,8 @@ import {
   LoginRequired,
   type Relayed,
   type Reply,
+  type ResourceSubscriber,
   type Secrets,
-  type Watcher,
 } from "@postern/mcp-wire";
 import type { Connection, ConnectionHooks } from "../client/connection.js";
 import { Connector, type ConnectorOptions } from "../client/connector.js";
@@ -149,7 +149,7 @@ export class Upstream {
   }
 
   /** Resolves once the reads of a feature's common lists that are under way have ended. */
-  freshen(feature: Feature): Promise<unknown> {
+  awaitListReads(feature: Feature): Promise<unknown> {
     return Promise.all(this.pendingReads(feature, OPERATOR.id).map(({ done }) => done));
   }
 
@@ -180,7 +180,7 @@ export class Upstream {
   }
 
   /** Subscribes to a resource, and gives the function that unsubscribes. */
-  async watch(uri: string, watcher: Watcher, listener: UpdateListener): Promise<() => void> {
+  async watch(uri: string, watcher: ResourceSubscriber, listener: UpdateListener): Promise<() => void> {
     try {
       this.#checkAccount(watcher.principal);
       const chosen = await this.#router.connect(watcher, true);
@@ -274,7 +274,7 @@ export class Upstream {
       onNotificationsMissed: (connection) =>
         listsFor(connection) === connection && this.#lists.refreshAnnounced(connection),
       onSessionNotification: (session, method, params) =>
-        session.stray(method, this.#secretsFor(session.principal).all.json(params)),
+        session.notify(method, this.#secretsFor(session.principal).all.json(params)),
     };
   }
 

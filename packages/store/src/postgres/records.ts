@@ -14,7 +14,7 @@ export const RECORDS_SCHEMA: Schema = {
   migrations: [
     async (db) => {
       const columns = { key: "key", sealed: "text", expires_at: "bigint" } as const;
-      await createTable(db, "shared_records", columns, { notifyKey: "key", quiet: ["expires_at"] });
+      await createTable(db, "shared_records", columns, { notifyKey: "key", notifyIgnores: ["expires_at"] });
       await createIndex(db, "shared_records", ["expires_at"]);
     },
   ],

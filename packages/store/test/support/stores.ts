@@ -15,7 +15,7 @@ export const schemaOf = (table, columns, options) => ({
 export const NOTES = schemaOf(
   "notes",
   { key: "key", value: "integer", seen: "integer?" },
-  { notifyKey: "key", quiet: ["seen"] },
+  { notifyKey: "key", notifyIgnores: ["seen"] },
 );
 
 /** A watcher that keeps the notes in `copy`. `loads` is the keys that each load was asked for, and `fault` makes loads fail. */

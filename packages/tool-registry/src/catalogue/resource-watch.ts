@@ -1,17 +1,17 @@
 import { PosternError } from "@postern/core";
-import type { UpdateListener, UpstreamServer, Watcher } from "../sources/upstream-server.js";
+import type { ResourceSubscriber, UpdateListener, UpstreamServer } from "../sources/upstream-server.js";
 import { withUri } from "../sources/uri-namespace.js";
 import type { Located } from "./view.js";
 
 /** One client's subscription to one resource. It moves to whichever server has that resource. */
 export class ResourceWatch {
   readonly uri: string;
-  readonly watcher: Watcher;
+  readonly watcher: ResourceSubscriber;
   readonly #listener: UpdateListener;
   #upstream: UpstreamServer | undefined;
   #subscription: Promise<() => void> | undefined;
 
-  constructor(uri: string, watcher: Watcher, listener: UpdateListener) {
+  constructor(uri: string, watcher: ResourceSubscriber, listener: UpdateListener) {
     this.uri = uri;
     this.watcher = watcher;
     this.#listener = listener;

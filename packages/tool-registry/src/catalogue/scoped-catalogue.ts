@@ -21,7 +21,7 @@ import type { NamespacedServer } from "../sources/namespaced-server.js";
 import { callableFor, listProvided, ownerOf, prepend } from "../sources/provided-content.js";
 import { unwrapToolCall } from "../sources/search-tools.js";
 import type { ContentProvider } from "../sources/tool-source.js";
-import type { UpdateListener, Watcher } from "../sources/upstream-server.js";
+import type { ResourceSubscriber, UpdateListener } from "../sources/upstream-server.js";
 import { directCaller } from "./direct-caller.js";
 import { defaultPrefix } from "./names.js";
 import { resolve, type Subject, subjectOf, unknown } from "./resolve.js";
@@ -133,7 +133,7 @@ export class ScopedCatalogue {
   }
 
   /** Resolves with the function that stops watching. The watch outlives a restart of its server. */
-  async watch(uri: string, watcher: Watcher, listener: UpdateListener): Promise<() => void> {
+  async watch(uri: string, watcher: ResourceSubscriber, listener: UpdateListener): Promise<() => void> {
     const subject = { category: "resource", name: uri } as const;
     const located = (await this.#waitForArrival(watcher.principal, subject, (view) => view.locate(uri))).locate(uri);
     if (!located) throw unknown(subject);

@@ -7,11 +7,11 @@ import type {
   ListRead,
   Relayed,
   Reply,
+  ResourceSubscriber,
   Secrets,
-  Watcher,
 } from "@postern/mcp-wire";
 
-export type { Watcher };
+export type { ResourceSubscriber };
 
 export type UpdateListener = (params: Json<JsonObject>) => void;
 
@@ -35,7 +35,7 @@ export interface UpstreamServer {
   /** What to wait for before a feature's lists are current for a principal. */
   pendingReads(feature: Feature, principalId: string): ListRead[];
   /** Resolves once the reads of a feature's common lists that are under way have ended. */
-  freshen(feature: Feature): Promise<unknown>;
+  awaitListReads(feature: Feature): Promise<unknown>;
   forward(request: Relayed, caller: Caller): Promise<Reply>;
-  watch(uri: string, watcher: Watcher, listener: UpdateListener): Promise<() => void>;
+  watch(uri: string, watcher: ResourceSubscriber, listener: UpdateListener): Promise<() => void>;
 }

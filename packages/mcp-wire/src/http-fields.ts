@@ -4,12 +4,13 @@ import { z } from "zod";
 const RESERVED_HEADER =
   /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect|mcp-(?:session-id|method|name))$/i;
 
+/** The name of a header that a user may set. */
 export const headerName = z
   .string()
   .regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a header name")
   .refine((name) => !RESERVED_HEADER.test(name), "is a header that Postern sets itself");
 
-/** Whose account a remote server is called with, and the OAuth client that logs in to it. */
+/** Whose account a remote server or toolkit is called with, and the OAuth client that logs in to it. */
 export const accountFields = {
   credentials: word(["shared", "per-user"])
     .optional()
@@ -26,3 +27,5 @@ export const accountFields = {
     .optional()
     .describe("A client ID metadata document, used where the issuer takes one"),
 };
+
+export type AccountSettings = z.output<z.ZodObject<typeof accountFields>>;
