@@ -1,6 +1,12 @@
 export { type ErrorCode, type Logger, PosternError, type Principal } from "@postern/core";
 export type { BackupOptions, RestoredKeys, RestoreOptions } from "@postern/home";
-export type { LaunchedProcess, Launcher, Launchers, LaunchSpec } from "@postern/mcp-manager";
+export {
+  type LaunchedProcess,
+  type Launcher,
+  type Launchers,
+  type LaunchSpec,
+  plainLauncher,
+} from "@postern/mcp-manager";
 export {
   type ContentProvider,
   defineMiddleware,
