@@ -2,7 +2,7 @@ import { storeFixtures } from "@postern/testkit/stores";
 import { createTable, openPostgresStore, openSqliteStore } from "../../dist/index.js";
 
 export { tempFile } from "@postern/testkit/folders";
-export { lacksPostgres, onPostgres } from "@postern/testkit/postgres";
+export { lacksPostgres } from "@postern/testkit/postgres";
 
 export const { emptyDatabase, emptyStore } = storeFixtures({ openSqliteStore, openPostgresStore });
 
