@@ -4,9 +4,10 @@ import type { Check } from "./doctor.js";
 
 /** What modules tell each other. Listeners are called in the order of the modules, unless it says otherwise here. */
 export interface Events<Config> {
-  /** Every module is open, and the gateway is to run. Awaited in series. Never emitted for the offline CLI. */
+  /** Every module is open: begin connecting to upstreams. Awaited in series. Never emitted for the offline CLI. */
+  connect(): unknown;
+  /** After `connect`: begin background work, which can now wait for the upstreams' tools. Awaited in series. */
   start(): unknown;
-  started(): void;
   /** Stop background work and end waits. The last module is told first, and all are awaited together. */
   shutdown(): unknown;
   /** After `shutdown`: let the calls in flight finish. Then whatever was given to `onClose` runs, last first. */

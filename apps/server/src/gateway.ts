@@ -79,13 +79,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     config
       ? parseInput(configSchema, config, "config", "invalid_config")
       : readConfigFile(configSchema, home.config, false);
-  const services = await openWhenFree({
-    home,
-    logger,
-    loadConfig,
-    options,
-    live: true,
-  });
+  const services = await openWhenFree({ home, logger, loadConfig, options, live: true });
 
   const authenticator = new RequestAuthenticator(services);
   const mcpRoute = createMcpRouter(services, authenticator);
@@ -109,8 +103,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     return closing;
   };
   try {
+    await services.events.emitInSeries("connect");
     await services.events.emitInSeries("start");
-    services.events.emit("started");
     servers.push(await listenOnSocket(home.socket, listenerFor(createOperatorApp(services))));
   } catch (error) {
     await close();

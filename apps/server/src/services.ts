@@ -39,10 +39,16 @@ export async function openServices({ loadConfig, ...given }: ServicesOptions): P
 
   const events = new Emitter<Events<Config>>();
   const closers: (() => unknown)[] = [unlock];
-  const close = async (): Promise<void> => {
-    for (const closer of closers.splice(0).reverse()) {
-      await Promise.resolve(closer()).catch((err: unknown) => logger.error({ err }, "A part failed to close"));
+  /** A step of closing that fails must not keep the others from running. */
+  const attempt = async (step: () => unknown): Promise<void> => {
+    try {
+      await step();
+    } catch (err) {
+      logger.error({ err }, "A part failed to close");
     }
+  };
+  const close = async (): Promise<void> => {
+    for (const closer of closers.splice(0).reverse()) await attempt(closer);
   };
   try {
     let config = loadConfig();
@@ -84,8 +90,8 @@ export async function openServices({ loadConfig, ...given }: ServicesOptions): P
       services,
     );
     closers.push(async () => {
-      await Promise.all([...events.listeners("shutdown")].reverse().map((listener) => listener()));
-      await Promise.all(events.emit("drain"));
+      await Promise.all([...events.listeners("shutdown")].reverse().map(attempt));
+      await Promise.all(events.listeners("drain").map(attempt));
     });
     return services;
   } catch (error) {

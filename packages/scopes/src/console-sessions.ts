@@ -90,7 +90,7 @@ export class ConsoleSessions {
 
   credentialOf(principal: Principal): SessionCredential {
     if (principal === OPERATOR) return { operator: true };
-    const key = this.#options.keys.list().find(({ row }) => row.id === principal.id);
+    const key = this.#options.keys.get(principal.id);
     if (key) return { keyHash: key.row.hash };
     throw new PosternError("forbidden", "That takes a key. With an account at the issuer, sign in there.");
   }
@@ -121,9 +121,7 @@ export class ConsoleSessions {
     return this.begin({ personId: principal.id, claims, issuerHash: this.#issuerHash() }, proof, until);
   }
 
-  /**
-   * Who is signed in with that secret. The credential is checked again each time, so a revoked key ends its sessions.
-   */
+  /** Who is signed in with that secret. The credential is checked each time, so a revoked key ends its sessions. */
   principalOf(secret: string): Principal | undefined {
     const session = this.#byHash.get(hash("sha256", secret));
     if (!session || session.until <= Date.now()) return undefined;

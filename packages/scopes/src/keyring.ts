@@ -126,6 +126,11 @@ export class Keyring {
     );
   }
 
+  /** The key with that id, even if it is revoked or has expired. */
+  get(id: string): Key | undefined {
+    return this.#byId.get(id);
+  }
+
   list(): Key[] {
     return this.#byId.values().sort((a, b) => a.row.created_at - b.row.created_at);
   }

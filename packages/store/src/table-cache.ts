@@ -146,12 +146,13 @@ export class TableCache<Row extends object, Value> {
     let query = (columns ? ordered.select(columns) : ordered.selectAll()) as typeof ordered;
     if (keys) query = query.where(column as string, "in", keys);
     else if (where) query = query.where((is) => is.or([where(is as never), is(column as string, "in", this.keys())]));
+    // Taken first: a row that is applied while the query runs may be newer than what the query sees.
+    const expected = (keys ?? this.keys()).filter((key) => this.#rows.has(key));
     const rows = new Map(((await query.execute()) as Row[]).map((row) => [this.#keyOf(row), row]));
 
     const changes: CacheChange<Value>[] = [];
     try {
-      for (const key of keys ?? this.keys())
-        if (this.#rows.has(key) && !rows.has(key)) changes.push(...this.#put(key, undefined));
+      for (const key of expected) if (this.#rows.has(key) && !rows.has(key)) changes.push(...this.#put(key, undefined));
       for (const [key, row] of rows) {
         if (isDeepStrictEqual({ ...row }, this.#rows.get(key))) continue;
         const value = decode(row, this.get(key));

@@ -83,3 +83,16 @@ test.skipIf(lacksPostgres)("replicas hear of each other's writes, and take turns
   await two.store.catchUp();
   expect(two.heard.at(-1)).toEqual(["load", "count", undefined]);
 });
+
+test("a load keeps a row that was committed and applied after its query began", async () => {
+  let duringQuery = () => {};
+  const { cache } = await cacheOn(await emptyDatabase("sqlite"), {
+    where(is) {
+      queueMicrotask(duringQuery);
+      return is.lit(true);
+    },
+  });
+  duringQuery = () => cache.apply({ key: "late", value: 1 });
+  await cache.reload();
+  expect(cache.get("late")).toBe(1);
+});

@@ -21,8 +21,8 @@ const nameAt = (publicUrl: string): string =>
   publicUrl.startsWith("https:") ? "__Host-postern_session" : "postern_session";
 
 /**
- * CSRF protection. A browser sends a cookie with whatever request any page makes, and SameSite does not tell ports or siblings apart.
- * So a request must show that it comes from our own origin, unless it only reads and does not show otherwise.
+ * CSRF protection, which SameSite alone does not give against other ports or sibling subdomains. A write must show that
+ * it comes from our own origin. A read is refused only if it shows that it comes from another.
  */
 export function checkSameOrigin(request: RequestHead, method: string, publicUrl: string): void {
   const [site, origin] = [request.header("sec-fetch-site"), request.header("origin")];

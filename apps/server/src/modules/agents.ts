@@ -53,10 +53,8 @@ export const agentsModule = defineModule({
       checkOpen: () => approvals.stop.check(),
       isLive: (id) => keys.isLive(id) || oidc.isLive(id),
       permits(id, scope, agent) {
-        if (!keys.isLive(id)) return oidc.permits(id, scope, agent);
-        return (
-          id === OPERATOR.id || keys.list().some(({ principal }) => principal.id === id && hasScope(principal, scope))
-        );
+        const principal = id === OPERATOR.id ? OPERATOR : keys.get(id)?.principal;
+        return principal ? keys.isLive(id) && hasScope(principal, scope) : oidc.permits(id, scope, agent);
       },
     });
     const publishedSkills = new PublishedSkills({

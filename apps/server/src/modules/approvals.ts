@@ -38,7 +38,7 @@ export const approvalsModule = defineModule({
         // With the gateway stopped, the file may not be all of its configuration.
         if (id.startsWith("oidc:")) return live && !oidc.isLive(id);
         // A key that is not known here may just have been made on another replica.
-        return !id.startsWith("agent:") && !keys.isLive(id) && keys.list().some(({ row }) => row.id === id);
+        return keys.get(id) !== undefined && !keys.isLive(id);
       },
       onPinsChange: () => events.emit("catalogueChanged"),
       isDeclared: (id) => declared.has(id),

@@ -15,7 +15,7 @@ export const auditModule = defineModule({
     const tracer = live && traces ? await openTracer(traces, logger) : undefined;
     onClose(() => tracer?.close());
 
-    events.on("started", () => void audit.summarise());
+    events.on("start", () => void audit.summarise());
     events.on("doctor", async () => {
       const fault = !(await audit.isWritable()) && "It can't be written, so calls are refused.";
       return [{ name: "audit log", severity: "error", faults: [fault], ok: "No write is failing." }];

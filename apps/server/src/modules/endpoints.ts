@@ -34,16 +34,14 @@ export const endpointsModule = defineModule({
       ),
       api: () => config().api,
     });
+    context.onClose(() => endpoints.close());
 
     events.on("principalEnded", ({ id }) => endpoints.evict(id));
     events.on("tokenExpired", ({ id }) => endpoints.endStreams(id));
     events.on("configReloaded", () => void endpoints.management());
     // Their clients can no longer come back, so there is nothing to wait for.
     events.on("shutdown", () => endpoints.abandonParked());
-    events.on("drain", async () => {
-      await Promise.all([registry.close(), forwarder?.drain()]);
-      endpoints.close();
-    });
+    events.on("drain", () => forwarder?.drain());
     return { endpoints, forwarder };
   },
 });

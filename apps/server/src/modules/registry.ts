@@ -34,16 +34,9 @@ export const registryModule = defineModule({
   config: { disabled_tools: disabledTools, classify: classifySchema.default([]) },
   limits: registryLimits,
   async open({ approvals, audit, tracer, keys, rates, options, config, limits, logger, live, events, onClose }) {
+    const { policy, pins } = approvals;
     const inProcess = new InProcessSource(options.tools ?? []);
-    const registry = new Registry({
-      policy: approvals.policy,
-      pins: approvals.pins,
-      tracer,
-      rates,
-      audit,
-      limits,
-      logger,
-    });
+    const registry = new Registry({ policy, pins, tracer, rates, audit, limits, logger });
     onClose(() => registry.close());
     const configure = (): void => {
       inProcess.disable(config().disabled_tools);
@@ -53,6 +46,7 @@ export const registryModule = defineModule({
     configure();
     for (const source of [inProcess, ...(options.sources ?? [])]) await registry.addSource(source);
 
+    events.on("drain", () => registry.close());
     events.on("configReloaded", configure);
     events.on("catalogueChanged", () => registry.invalidate());
     events.on("stopPulled", (reason) => registry.cancelAll(reason));

@@ -34,7 +34,7 @@ export const upstreamsModule = defineModule({
     context.providerUsers.push((provider) =>
       all().flatMap(({ id, settings }) => (settings.credential_provider_name === provider ? [id] : [])),
     );
-    events.on("start", () => upstreams.start());
+    events.on("connect", () => upstreams.start());
     events.on("configCommit", (next) => upstreams.declare(next.tools));
     events.on("accountChanged", (target, user) => upstreams.accountChanged(target, user));
     events.on("principalEnded", ({ id }) => {

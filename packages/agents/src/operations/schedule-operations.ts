@@ -21,7 +21,7 @@ const fields = {
     .optional()
     .describe('"isolated", the default, begins a conversation for each run'),
   session_tier: word(TIERS).nullable().optional().describe("A tier lower than the agent's"),
-  tags: z.array(z.string().max(64)).max(32).optional().describe("CostLabels of your own"),
+  tags: z.array(z.string().max(64)).max(32).optional().describe("Labels of your own"),
   enabled: z.boolean().optional().describe("False pauses it"),
 };
 
