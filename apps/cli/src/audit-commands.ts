@@ -3,8 +3,8 @@ import type { Operation } from "@postern/core";
 import type { Json, JsonObject } from "@postern/mcp-wire";
 import { EVENT_COLUMNS, operationNamed } from "@postern/server/operations";
 import { type Command, Option } from "commander";
-import { followed, lacksOutcome, pagesAfter } from "./audit-pages.js";
-import { inputFrom } from "./command-input.js";
+import { followEvents, lacksOutcome, pagesAfter } from "./audit-pages.js";
+import { groupOf, inputFrom, URL_OPTION } from "./command-input.js";
 import { declareFields } from "./operation-commands.js";
 import { printable } from "./table.js";
 
@@ -31,13 +31,10 @@ export function addAuditCommands(program: Command): void {
     description: string,
     run: (filter: JsonObject, url: string | undefined, options: JsonObject) => Promise<void>,
   ): Command => {
-    const command = program.commands
-      .find((noun) => noun.name() === "audit")
-      ?.command(name)
-      .description(description) as Command;
+    const command = groupOf(program, "audit").command(name).description(description);
     declareFields(command, filters);
     return command
-      .option("--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY")
+      .option(...URL_OPTION)
       .action(async (options) =>
         run(await inputFrom(command, filters), options.url ?? program.opts().url, { ...program.opts(), ...options }),
       );
@@ -47,7 +44,7 @@ export function addAuditCommands(program: Command): void {
     "tail",
     "Show the last ten events, and then each new one. A running write is shown again when it ends.",
     async (filter, url, { json }) => {
-      for await (const found of followed(filter, url)) await write(asLines(found, json ? undefined : lineOf));
+      for await (const found of followEvents(filter, url)) await write(asLines(found, json ? undefined : lineOf));
     },
   ).option("--json", "Print JSON, a line for each");
 

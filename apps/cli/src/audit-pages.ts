@@ -26,25 +26,25 @@ export async function* pagesAfter(id: number, filter: JsonObject, url: string | 
   }
 }
 
-/** The last few matching events, and then for ever each new one. An event that was still running is repeated once it has its outcome. */
-export async function* followed(filter: JsonObject, url: string | undefined): AsyncGenerator<Json[]> {
+/** Yields the last few matching events, then each new one. A running event is yielded again with its outcome. */
+export async function* followEvents(filter: JsonObject, url: string | undefined): AsyncGenerator<Json[]> {
   // A running event may match the filter only once it has its outcome.
-  const loose = { ...filter, status: undefined, search: undefined };
-  const awaited = new Set<number>();
+  const anyOutcome = { ...filter, status: undefined, search: undefined };
+  const unfinished = new Set<number>();
   for (let seen: number | undefined; ; await sleep(POLL_MS)) {
     // In this order, each event up to the newest is either known to be running, or read with its outcome.
-    const newest = Math.max(seen ?? 0, idOf((await page({ ...loose, limit: 1 }, url))[0]));
-    if (newest === seen && awaited.size === 0) continue;
+    const newest = Math.max(seen ?? 0, idOf((await page({ ...anyOutcome, limit: 1 }, url))[0]));
+    if (newest === seen && unfinished.size === 0) continue;
     const running = new Set<number>();
-    const from = Math.min(seen ?? 0, ...[...awaited].map((id) => id - 1));
-    for await (const found of pagesAfter(from, { ...loose, status: "unknown" }, url))
+    const from = Math.min(seen ?? 0, ...[...unfinished].map((id) => id - 1));
+    for await (const found of pagesAfter(from, { ...anyOutcome, status: "unknown" }, url))
       for (const event of found.filter(lacksOutcome)) running.add(idOf(event));
 
-    for (const id of [...awaited].filter((each) => !running.has(each))) {
-      awaited.delete(id);
+    for (const id of [...unfinished].filter((each) => !running.has(each))) {
+      unfinished.delete(id);
       yield (await page({ ...filter, after_id: id - 1, limit: 1 }, url)).filter((event) => idOf(event) === id);
     }
-    for (const id of running) if (id > (seen ?? 0) && id <= newest) awaited.add(id);
+    for (const id of running) if (id > (seen ?? 0) && id <= newest) unfinished.add(id);
 
     const pages =
       seen === undefined
@@ -52,7 +52,7 @@ export async function* followed(filter: JsonObject, url: string | undefined): As
         : pagesAfter(seen, filter, url);
     for await (const found of pages) {
       const fresh = found.filter((event) => idOf(event) <= newest);
-      for (const event of fresh) if (!lacksOutcome(event)) awaited.delete(idOf(event));
+      for (const event of fresh) if (!lacksOutcome(event)) unfinished.delete(idOf(event));
       yield fresh;
     }
     seen = newest;

@@ -45,7 +45,7 @@ async function converse(input: JsonObject, url: string | undefined): Promise<voi
     showApproval(approval);
     await decideAtTerminal(approval, async (question) => (await ask(question)) ?? "", url);
   };
-  /** A turn that fails names its conversation only if that was stored. */
+  /** Sends later messages to this conversation. A failed turn gives an id only if its conversation was stored. */
   const continueIn = (id: unknown): void => {
     if (id && !input.channel) input.conversation_id = id;
   };

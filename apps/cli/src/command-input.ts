@@ -18,6 +18,12 @@ export const ALIASES: Record<string, string> = {
   function_name: "function",
 };
 
+export const URL_OPTION = ["--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY"] as const;
+
+/** The group of commands under a noun, such as "audit". It is added if need be. */
+export const groupOf = (program: Command, noun: string): Command =>
+  program.commands.find((known) => known.name() === noun) ?? program.command(noun);
+
 export const flagOf = (field: string): string => field.replaceAll("_", "-");
 
 /** A file's text, or standard input's for "-". */
@@ -38,7 +44,7 @@ function jsonIn(field: Field, text: string): Json {
   }
 }
 
-/** `NAME=value` or `Name: value`. A bare name takes its value from our environment, and so off the command line. */
+/** Parses `NAME=value` or `Name: value`. A bare name is read from the environment, so a secret need not be typed. */
 function entryIn(field: Field, text: string): [string, string] {
   const [, name = "", value = process.env[name]] = /^([^=:]*)(?:(?:=|: *)(.*))?$/s.exec(text) ?? [];
   if (value !== undefined) return [name, value];

@@ -13,7 +13,7 @@ interface Outgoing {
   method: string;
   path: string;
   body: string | undefined;
-  /** Asks for a stream, and takes each event of it but the last, one at a time. */
+  /** If set, an event stream is requested. Called in turn for each event but the final result or error. */
   onEvent?: ((event: Json) => Promise<void>) | undefined;
 }
 
@@ -36,7 +36,7 @@ export function keyFromEnvironment(): string {
   throw new PosternError("unauthenticated", "Set POSTERN_KEY to a key of that gateway.");
 }
 
-/** A gateway's base URL, from that or from the URL of its MCP endpoint. */
+/** A gateway's base URL. The URL of its MCP endpoint is accepted too. */
 function baseUrl(url: string): string {
   if (/^https?:\/\/./i.test(url)) return url.replace(/(?:\/mcp)?\/*$/, "");
   throw new PosternError("invalid_input", `--url must begin with http:// or https://, but is "${url}".`);

@@ -2,6 +2,7 @@ import { PosternError, VERSION } from "@postern/core";
 import { Command } from "commander";
 import { addAuditCommands } from "./audit-commands.js";
 import { addChat } from "./chat.js";
+import { URL_OPTION } from "./command-input.js";
 import { addConnect } from "./connect.js";
 import { addHomeCommands } from "./home-commands.js";
 import { addOperations } from "./operation-commands.js";
@@ -14,7 +15,7 @@ import { addWatchEval } from "./watch-eval.js";
 const program = new Command("postern")
   .description("A self-hosted MCP gateway. Its home is $POSTERN_HOME, or ~/.postern.")
   .version(VERSION)
-  .option("--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY")
+  .option(...URL_OPTION)
   .option("--json", "Print JSON")
   .enablePositionalOptions()
   .showHelpAfterError("Add --help for usage.");

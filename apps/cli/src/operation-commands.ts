@@ -2,11 +2,12 @@ import type { Operation } from "@postern/core";
 import type { JsonObject } from "@postern/mcp-wire";
 import { fieldsOf, OPERATIONS } from "@postern/server/operations";
 import { type Command, Option } from "commander";
-import { ALIASES, flagOf, inputFrom } from "./command-input.js";
+import { ALIASES, flagOf, groupOf, inputFrom, URL_OPTION } from "./command-input.js";
 import { perform } from "./gateway-client.js";
 import { present } from "./present.js";
 import { SHORTHANDS } from "./shorthands.js";
 
+/** The help text of each group of commands. */
 const NOUNS: Record<string, string> = {
   keys: "API keys: who may do what",
   servers: "Upstream MCP servers",
@@ -31,6 +32,7 @@ const NOUNS: Record<string, string> = {
 
 const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
+/** Adds an argument or a flag to a command for each field of an operation's input. */
 export function declareFields(command: Command, operation: Operation): void {
   const fields = fieldsOf(operation);
   const positional = operation.cli?.arguments ?? [];
@@ -61,10 +63,8 @@ export function declareFields(command: Command, operation: Operation): void {
 
 function addOperation(program: Command, operation: Operation, words: readonly string[]): void {
   const [noun = "", verb] = operation.name.split(".");
-  const parent =
-    verb &&
-    (program.commands.find((known) => known.name() === noun) ?? program.command(noun).description(NOUNS[noun] ?? ""));
-  const command = (parent || program).command(verb ?? noun).description(operation.description);
+  const parent = verb ? groupOf(program, noun).description(NOUNS[noun] ?? "") : program;
+  const command = parent.command(verb ?? noun).description(operation.description);
   // Working out every operation's flags would slow each command.
   if (verb && !words.includes(noun)) return;
   const shorthand = SHORTHANDS[operation.name];
@@ -72,7 +72,7 @@ function addOperation(program: Command, operation: Operation, words: readonly st
   const ownsUrl = fieldsOf(operation).has("url");
   declareFields(command, operation);
   if (shorthand?.rest) command.argument(...shorthand.rest);
-  if (!ownsUrl) command.option("--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY");
+  if (!ownsUrl) command.option(...URL_OPTION);
   command.option("--json", "Print JSON").action(async () => {
     const url: string | undefined = (ownsUrl ? undefined : command.opts().url) ?? program.opts().url;
     const input = await inputFrom(command, operation);

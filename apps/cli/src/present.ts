@@ -45,8 +45,8 @@ function telemetry(output: Json): string {
 const link = (output: Json): string =>
   `Open this in a browser. It works once:\n\n  ${printable(String(output.get("url")?.value))}\n`;
 
-/** Outputs that are neither a table nor a list of fields. */
-const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
+/** By operation, for outputs that are neither a table nor a list of fields. */
+const FORMATTERS: Record<string, ((output: Json) => string) | undefined> = {
   "tools.call": toolResult,
   "servers.diff": changes,
   "servers.accept": (output) => {
@@ -80,9 +80,9 @@ const SPECIAL: Record<string, ((output: Json) => string) | undefined> = {
     `${details(revision.with({ diff: undefined }))}\n\n${printable(String(revision.get("diff")?.value))}`,
 };
 
-function forPeople({ name, cli }: Operation, output: Json): string {
-  const special = SPECIAL[name];
-  if (special) return special(output);
+function formatOutput({ name, cli }: Operation, output: Json): string {
+  const format = FORMATTERS[name];
+  if (format) return format(output);
   if (output.isArray) return table(output.items, cli?.columns);
   const key = name.startsWith("keys.") ? output.get("key") : undefined;
   const thing = output.with({ warnings: undefined, has_more: undefined, ...(key && { key: undefined }) });
@@ -108,11 +108,11 @@ function forPeople({ name, cli }: Operation, output: Json): string {
 /** Prints an operation's output. A tool's own failure goes to stderr, and makes the command fail. */
 export function present(operation: Operation, output: Json, asJson = false): void {
   const failed = output.get("isError")?.value === true;
-  const unwell =
+  const doctorFoundError =
     operation.name === "doctor" && output.items.some((finding) => finding.get("status")?.value === "error");
-  if (failed || unwell) process.exitCode = 1;
+  if (failed || doctorFoundError) process.exitCode = 1;
   if (asJson) return console.log(output.text);
-  console[failed ? "error" : "log"](forPeople(operation, output));
+  console[failed ? "error" : "log"](formatOutput(operation, output));
   const warnings = isObject(output.value) && operation.name !== "tools.call" ? output.value.warnings : undefined;
   for (const warning of Array.isArray(warnings) ? warnings : []) console.error(`Warning: ${printable(warning)}`);
 }

@@ -2,7 +2,7 @@ import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 
-/** A line typed at a prompt without being shown or, with no terminal, all of standard input but its last line break. */
+/** Prompts for a line without echoing it. With no terminal, reads standard input and drops its last line break. */
 export async function readSecret(prompt: string): Promise<string> {
   if (!process.stdin.isTTY) return (await text(process.stdin)).replace(/\r?\n$/, "");
   process.stderr.write(prompt);

@@ -14,13 +14,13 @@ interface Shorthand {
   follow?(output: JsonObject, url: string | undefined): Promise<void>;
 }
 
-/** The gateway has a working folder of its own, so a path relative to ours would mean nothing to it. */
-function anchored(word: string): string {
+/** Makes a word absolute if it names an existing file, since the gateway has another working folder. */
+function absoluteIfPath(word: string): string {
   const looksLikePath = /^\.|\/|\.\w+$/.test(word) && !/^[-@/]|:\/\//.test(word) && word.length < 255;
   return looksLikePath && statSync(word, { throwIfNoEntry: false }) ? resolve(word) : word;
 }
 
-const target: Shorthand = {
+const serverTarget: Shorthand = {
   rest: ["[target...]", "Its URL or, after --, its command and arguments"],
   complete(input, [first, ...args], isLocal) {
     if (first !== undefined) {
@@ -34,8 +34,8 @@ const target: Shorthand = {
     if (!isLocal) return;
     if (typeof input.cwd === "string") input.cwd = resolve(input.cwd);
     else {
-      if (typeof input.command === "string") input.command = anchored(input.command);
-      if (Array.isArray(input.args)) input.args = input.args.map((arg) => anchored(String(arg)));
+      if (typeof input.command === "string") input.command = absoluteIfPath(input.command);
+      if (Array.isArray(input.args)) input.args = input.args.map((arg) => absoluteIfPath(String(arg)));
     }
   },
 };
@@ -49,7 +49,7 @@ function secretFor(given: unknown, flag: string, prompt: string): Promise<string
   );
 }
 
-function secret(isWanted: (input: JsonObject) => boolean): Shorthand {
+function credentialValue(isWanted: (input: JsonObject) => boolean): Shorthand {
   return {
     async complete(input, _, isLocal) {
       if (isLocal && typeof input.value_file === "string") input.value_file = resolve(input.value_file);
@@ -59,7 +59,7 @@ function secret(isWanted: (input: JsonObject) => boolean): Shorthand {
   };
 }
 
-const progress: Shorthand = {
+const evalProgress: Shorthand = {
   follow({ run_id }, url) {
     console.error(`Run ${run_id} is sampling. It goes on if you leave; to end it: postern eval stop ${run_id}`);
     return watchEval(run_id, url);
@@ -67,12 +67,14 @@ const progress: Shorthand = {
 };
 
 export const SHORTHANDS: Record<string, Shorthand | undefined> = {
-  "servers.add": target,
-  "servers.update": target,
-  "credentials.create": secret((input) => !input.value_env && !input.value_file),
-  "credentials.update": secret((input) => Object.values(input).filter((value) => value !== undefined).length === 1),
-  "eval.run": progress,
-  "eval.resume": progress,
+  "servers.add": serverTarget,
+  "servers.update": serverTarget,
+  "credentials.create": credentialValue((input) => !input.value_env && !input.value_file),
+  "credentials.update": credentialValue(
+    (input) => Object.values(input).filter((value) => value !== undefined).length === 1,
+  ),
+  "eval.run": evalProgress,
+  "eval.resume": evalProgress,
   "connections.connect": {
     async complete(input) {
       if (input.token !== undefined)

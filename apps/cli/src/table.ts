@@ -1,6 +1,6 @@
 import type { Json } from "@postern/mcp-wire";
 
-const WIDEST_CELL = 60;
+const MAX_CELL_WIDTH = 60;
 /** Nearly every cell matches this, which lets a long table skip the slower escaping and measuring. */
 const IS_CLEAN = /^[!-~]+(?: [!-~]+){0,100}$/;
 
@@ -25,7 +25,7 @@ function cellOf(row: Json, name: string): string {
   return values.every((each) => typeof each === "string") ? values.map(onOneLine).join(", ") : cell(row.get(name));
 }
 
-/** The last column is left whole, and is cut only to fit a terminal. */
+/** Formats rows as aligned columns. The last column has no width limit but the terminal's. */
 export function table(rows: Json[], columns: readonly string[] = [...(rows[0]?.members.keys() ?? [])]): string {
   if (rows.length === 0) return "None.";
   const lines = [
@@ -34,8 +34,8 @@ export function table(rows: Json[], columns: readonly string[] = [...(rows[0]?.m
   ];
   const widths = columns.map((_, at) =>
     Math.min(
-      WIDEST_CELL,
-      lines.reduce((most, line) => Math.max(most, line[at]?.length ?? 0), 0),
+      MAX_CELL_WIDTH,
+      lines.reduce((max, line) => Math.max(max, line[at]?.length ?? 0), 0),
     ),
   );
   const fit = (text: string, width: number): string => (text.length > width ? `${text.slice(0, width - 1)}…` : text);
@@ -45,7 +45,7 @@ export function table(rows: Json[], columns: readonly string[] = [...(rows[0]?.m
   return lines.map((line) => fit(line.map(pad).join("  "), Math.max(room, 100))).join("\n");
 }
 
-/** One thing, a field to a line. Empty fields are left out, and sentences in a list each get a line. */
+/** Formats one object, a field on each line. Empty fields are left out, and sentences in a list each get a line. */
 export function details(thing: Json, fields: readonly string[] = [...thing.members.keys()]): string {
   const shown = fields.filter((name) => cell(thing.get(name)) !== "");
   const width = Math.max(...shown.map((name) => name.length)) + 2;

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PosternError } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 import type { Command } from "commander";
+import { groupOf, URL_OPTION } from "./command-input.js";
 import { performNamed } from "./gateway-client.js";
 import { details, printable } from "./table.js";
 
@@ -10,7 +11,7 @@ const POLL_MS = 500;
 
 type Ask = (question: string) => Promise<string>;
 
-/** Shows a held call in full, and puts the decision to the person at the terminal. */
+/** Asks the person at the terminal to approve or deny a held call, and sends their decision. */
 export async function decideAtTerminal(approval: Json, ask: Ask, url: string | undefined): Promise<void> {
   const id = approval.get("id")?.value;
   const answer = (await ask("Approve? [y]es, [n]o, or Enter to leave it: ")).trim().toLowerCase();
@@ -71,11 +72,10 @@ async function watch(url: string | undefined, asJson: boolean): Promise<never> {
 }
 
 export function addWatchApprovals(program: Command): void {
-  program.commands
-    .find((command) => command.name() === "approvals")
-    ?.command("watch")
+  groupOf(program, "approvals")
+    .command("watch")
     .description("Show each held call as it arrives and, at a terminal, ask what to do with it.")
-    .option("--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY")
+    .option(...URL_OPTION)
     .option("--json", "Print JSON, a line for each")
     .action(({ url = program.opts().url, json = program.opts().json }) => watch(url, Boolean(json)));
 }

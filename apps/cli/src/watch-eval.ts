@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { OutputOf } from "@postern/server/operations";
 import type { Command } from "commander";
+import { groupOf, URL_OPTION } from "./command-input.js";
 import { evalReport, progressLine } from "./eval-report.js";
 import { performNamed } from "./gateway-client.js";
 
@@ -17,10 +18,9 @@ export async function watchEval(run_id: unknown, url: string | undefined): Promi
 }
 
 export function addWatchEval(program: Command): void {
-  program.commands
-    .find((noun) => noun.name() === "eval")
-    ?.command("watch <run_id>")
+  groupOf(program, "eval")
+    .command("watch <run_id>")
     .description("Follow a run until it has its samples, and then show its report.")
-    .option("--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY")
+    .option(...URL_OPTION)
     .action((runId, { url }) => watchEval(runId, url ?? program.opts().url));
 }

@@ -3,7 +3,7 @@ const { rawJSON } = JSON as JSON & { rawJSON?: (text: string) => unknown };
 const LONG_NUMBER = /[\d.]{16}|\d[eE][+-]?\d{3}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
-/** For a browser that has no `JSON.rawJSON`, and so can only round. */
+/** For a browser without `JSON.rawJSON`: refuses a number that parsing would round. */
 function parseIfExact(text: string): unknown {
   const value: unknown = JSON.parse(text);
   for (const [token] of text.matchAll(STRING_OR_NUMBER)) {
@@ -22,7 +22,7 @@ export function parseExactly(text: string): unknown {
   );
 }
 
-/** Characters that hide, or reorder what is around them, are written out: a person may be approving this. */
+/** Indented JSON, with invisible and bidirectional characters escaped, since a person may be approving it. */
 export function pretty(value: unknown): string {
   const spelled = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return JSON.stringify(value, null, 2).replace(
@@ -31,7 +31,7 @@ export function pretty(value: unknown): string {
   );
 }
 
-/** Text that may or may not be JSON. */
+/** Like `pretty`, for text that may or may not be JSON. */
 export function prettyText(text: string): string {
   try {
     return pretty(parseExactly(text));

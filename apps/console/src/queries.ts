@@ -49,11 +49,11 @@ interface ReadOptions {
   /** Milliseconds between refetches. */
   every?: number | false;
   enabled?: boolean;
-  /** Shows the last answer until the one for a new input has come. */
+  /** Keeps showing the previous data while a changed input is being fetched. */
   keep?: boolean;
 }
 
-/** Reads an operation's output, if the key may. */
+/** Queries an operation, if the signed-in key may run it. */
 export function useRead<Name extends OperationName>(
   name: Name,
   input: InputOf<Name>,

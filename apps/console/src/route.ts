@@ -16,6 +16,6 @@ export function useSteps(): string[] {
   const steps = useSyncExternalStore(subscribe, () => location.hash)
     .slice(2)
     .split("/");
-  // Unlike decodeURIComponent, this takes a malformed address too.
+  // Unlike decodeURIComponent, this does not throw on a malformed escape.
   return steps.map((step) => new URLSearchParams(`step=${step}`).get("step") ?? "");
 }

@@ -37,7 +37,7 @@ export function entriesOf(messages: OutputOf<"sessions.messages">["messages"]): 
   return entries;
 }
 
-/** What is shown after one more event of a turn. */
+/** The transcript with one more streamed event of a turn applied. */
 export function after(entries: Entry[], event: ChatEvent): Entry[] {
   const last = entries.at(-1);
   const [settled, begun] = last?.kind === "assistant" ? [entries.slice(0, -1), last.text] : [entries, ""];

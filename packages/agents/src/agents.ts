@@ -1,14 +1,12 @@
-import { type Auditor, type Invocation, type Logger, onlyReads, type Scope } from "@postern/core";
+import { type Auditor, type Invocation, type Logger, onlyReads } from "@postern/core";
 import type { SkillJournal } from "@postern/skill-journal";
 import type { Store, Write } from "@postern/store";
 import type { Registry, Tool } from "@postern/tool-registry";
 import { Channels } from "./channels.js";
-import type { AgentsConfig } from "./config.js";
 import { type ChatInput, type ChatOutput, type ChatServices, chat } from "./conversations/chat.js";
 import { Conversations } from "./conversations/conversations.js";
-import { TurnQueue } from "./conversations/turn-queue.js";
+import { type TurnGuards, TurnQueue } from "./conversations/turn-queue.js";
 import { Kv } from "./kv.js";
-import type { Limits } from "./limits.js";
 import { Costs } from "./model/costs.js";
 import { ModelCalls } from "./model/model-calls.js";
 import { Roster } from "./roster.js";
@@ -18,25 +16,15 @@ import { AGENT_SCHEMA, type Tables } from "./tables.js";
 import { personaOf, type Setup } from "./turn/setup.js";
 import type { TurnServices } from "./turn/turn.js";
 
-export interface AgentsOptions {
+export interface AgentsOptions extends TurnGuards, Omit<TurnServices, "models" | "catalogueFor"> {
   store: Store;
   registry: Registry;
   skills: SkillJournal;
-  policy: TurnServices["policy"];
   audit: Auditor;
-  limits: Limits;
   logger: Logger;
-  home: string;
   /** The tools that every agent has for its own KV and skills. */
   ownTools: readonly Tool[];
-  config(): AgentsConfig;
   writeWithAudit(write: Write): void;
-  /** Throws while nothing may run. */
-  checkOpen(): void;
-  /** Whether that principal's key still works. */
-  isLive(principalId: string): boolean;
-  /** Whether that principal still has the scope, for that agent. */
-  permits(principalId: string, scope: Scope, agent: string): boolean;
 }
 
 export interface Agents extends TurnServices, ChatServices {

@@ -24,9 +24,7 @@ function payloadOf({ name, agent, format }: Channel, { text, conversation_id, cr
   return { text: escaped, unfurl_links: false, unfurl_media: false };
 }
 
-/**
- * Channels are named conversations whose replies go to a webhook. Deliveries are stored first, and survive a restart.
- */
+/** Named conversations whose replies go to a webhook. Deliveries are stored first, and survive a restart. */
 export class Channels {
   readonly #options: ChannelsOptions;
   readonly #stopped = new AbortController();

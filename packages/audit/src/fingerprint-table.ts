@@ -5,9 +5,7 @@ import type { AuditTables } from "./event-table.js";
 
 const MAX_PER_QUERY = 500;
 
-/**
- * Stores `Fingerprints`, the digests by which the pipeline recognises a redacted text that is sent back as an argument.
- */
+/** Stores the digests by which the pipeline recognises a redacted text that is sent back as an argument. */
 export class FingerprintTable implements Fingerprints {
   readonly #db: Kysely<AuditTables>;
   readonly #attachWrite: (write: Write) => void;

@@ -1,6 +1,4 @@
-/**
- * N-gram lengths, in bytes. Trigrams serve short searches. Ids need 5-grams, since all their trigrams occur everywhere.
- */
+/** N-gram lengths in bytes. Trigrams serve short searches; ids need 5-grams, as their trigrams are everywhere. */
 const SHORT = 3;
 const LONG = 5;
 const MAX_PROBES = 20;
@@ -18,9 +16,7 @@ function gramAt(bytes: Uint8Array, start: number, length: number, visit: Visit):
   if (length === SHORT) visit(Math.imul(hash ^ (hash >>> 11), 0xc2b2ae35) >>> 1);
 }
 
-/**
- * Visits the hash of every n-gram in a text at least once. Log text is repetitive, so a small cache skips most repeats.
- */
+/** Visits the hash of each n-gram in a text at least once. Logs are repetitive, so a cache skips most repeats. */
 export function forGramsOf(bytes: Uint8Array, visit: Visit): void {
   // Each slot holds a 5-gram's last four bytes. Its first byte is XORed into the slot's index, so a hit is exact.
   const seen = new Int32Array(2 ** SEEN_BITS);

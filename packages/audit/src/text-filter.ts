@@ -35,9 +35,7 @@ async function textOf(reader: Reader, [from, to]: IdRange): Promise<Buffer> {
   return Buffer.from(text ?? "");
 }
 
-/**
- * Builds a block's filter, with about a bit for each byte of text. It yields between parts, so that no call is held up.
- */
+/** Builds a block's filter, about a bit for each byte of text. It yields between parts, to hold up no call. */
 export async function textFilterOf(reader: Reader, block: number): Promise<AuditTables["audit_text"][]> {
   const texts: Buffer[] = [];
   for (let part = 0; part < PARTS; part++) texts.push(await textOf(reader, rangeOf(block, part)));

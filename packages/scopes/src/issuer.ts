@@ -21,9 +21,7 @@ async function fetchJson(url: string, init?: RequestInit): Promise<Record<string
   return Object(await response.json());
 }
 
-/**
- * A client of an OpenID Connect issuer: verifies tokens against its rotating keys, and runs the code flow with PKCE.
- */
+/** An OpenID Connect client: verifies tokens against the issuer's rotating keys, and runs the PKCE code flow. */
 export class Issuer {
   readonly #config: OidcConfig;
   #discovered: Promise<Discovered> | undefined;

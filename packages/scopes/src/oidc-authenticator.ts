@@ -29,9 +29,7 @@ interface AcceptedToken extends VerifiedIdentity {
 /** So that a signing key which the issuer has withdrawn stops working, a token is checked again this often. */
 const RECHECK_MS = 300_000;
 const MAX_TOKENS = 10_000;
-/**
- * Calls and agents' turns outlast the token that began them, so a config reload looks this far back at expired ones.
- */
+/** Calls and turns outlast the token that began them, so a config reload looks this far back at expired ones. */
 const REMEMBER_MS = 86_400_000;
 
 /** Whether the same claims identify the same people under both configurations. */
@@ -60,9 +58,7 @@ export class OidcAuthenticator {
   config: OidcConfig | undefined;
   readonly #options: OidcAuthenticatorOptions;
   readonly #tokens = new Map<string, AcceptedToken>();
-  /**
-   * People with an unexpired token, by id. All of a person's tokens share one principal, since others cache against it.
-   */
+  /** People with an unexpired token, by id. A person's tokens share one principal, as others cache against it. */
   readonly #active = new Map<string, VerifiedIdentity>();
   /** The latest token for each person, audience and set of groups, from which a reload tells who has lost access. */
   readonly #history = new Map<string, AcceptedToken>();
@@ -129,9 +125,7 @@ export class OidcAuthenticator {
     return { url, finish: async (query) => this.#accept(await this.#recordClaims(finish(query), config), config) };
   }
 
-  /**
-   * The principal for a console session's stored claims, under the configured groups. Undefined if it has no access.
-   */
+  /** The principal for a console session's claims under the configured groups; undefined if it has no access. */
   resume(claims: Claims, until: number): Principal | undefined {
     const { config } = this;
     const principal = config && principalOf(claims, config);
@@ -207,9 +201,7 @@ export class OidcAuthenticator {
     return { principal, claims, until };
   }
 
-  /**
-   * Adds a token to the history. Gives the earlier principal if it is equal, since others cache against that object.
-   */
+  /** Adds a token to the history. Gives the earlier principal if it is equal, as others cache against it. */
   #remember(accepted: AcceptedToken, config: OidcConfig): Principal {
     const key = historyKey(accepted, config);
     const known = this.#history.get(key);

@@ -209,9 +209,7 @@ export class SkillJournal {
       : [latest];
   }
 
-  /**
-   * The error for a revision that was already reverted. It names the last in the chain of reverts, which still can be.
-   */
+  /** The error for a revision that was already reverted. It names the latest revert, which can be undone. */
   async #alreadyReverted(revision: Revision, { transition_id }: RevertRequest): Promise<PosternError> {
     let [last, undone] = [revision, false];
     while (last.reverted_by !== null)
@@ -262,10 +260,7 @@ export class SkillJournal {
     return after ? this.#disk.write(root, path, after, before !== undefined) : this.#disk.remove(root, path);
   }
 
-  /**
-   * Undoes uncommitted revisions. A file that does not hold what they wrote is left alone: it may have been edited
-   * since.
-   */
+  /** Undoes uncommitted revisions, but leaves a file that no longer holds what they wrote: it may be edited. */
   async #rollBack(agent: string): Promise<void> {
     // Another replica may have been killed in the middle of a change.
     if (!this.#maybeHalfWritten.has(agent) && !this.#options.store.peers) return;

@@ -14,9 +14,7 @@ const folderOf = (path: string): string | undefined =>
   path.includes("/") ? path.slice(0, path.indexOf("/")) : undefined;
 const isMainFile = (path: string): boolean => /^[^/]+(?:\.md|\/skill\.md)$/i.test(path);
 
-/**
- * Applies a transition's steps to an in-memory overlay, so that an invalid step stops it before anything is written.
- */
+/** Applies a transition's steps in memory, so that an invalid step stops it before anything is written. */
 export class Plan {
   readonly drafts: Draft[] = [];
   readonly #own: SkillFolder;

@@ -106,7 +106,7 @@ export function Approvals(): ReactNode {
               <p className="empty">Nothing is waiting.</p>
             </Card>
           ) : (
-            // Oldest first, so that a new one never moves under a finger that is about to approve another.
+            // Oldest first, so that a new approval never shifts the button that is about to be clicked.
             approvals
               .toSorted((a, b) => a.created_at.localeCompare(b.created_at))
               .map((approval) => <HeldCall key={approval.id} approval={approval} />)

@@ -69,7 +69,7 @@ export function Audit({ search: initial }: { search: string | undefined }): Reac
   const [live, setLive] = useState(true);
   const [opened, open] = useState<AuditEvent>();
   const filter = { ...chosen, search: search || undefined };
-  // Older pages are counted from the moment of leaving the first, so that new events don't shift them.
+  // Paging fixes `until` on leaving the first page, so that new events don't shift the offsets.
   const [paging, setPaging] = useState<{ of: string; until: string; offset: number }>();
   const { until, offset = 0 } = paging?.of === JSON.stringify(filter) && paging.offset > 0 ? paging : {};
   const query = useRead(

@@ -18,7 +18,7 @@ export function Overview(): ReactNode {
   const every = since.endsWith("h") ? 30_000 : 600_000;
   const telemetry = useRead("audit.telemetry", { since, slots: 24 }, { every });
   const costs = useRead("costs.summary", { since, slots: 24, group_by: "" }, { every }).data;
-  // Once shown, the steps stay until the page is left, since the last of them comes after the key is made.
+  // The getting-started steps stay until the page is left, since the last one comes after the first key is made.
   const [guiding, setGuiding] = useState(false);
   if (status?.keys === 0 && !guiding && can("keys.create")) setGuiding(true);
 

@@ -1,6 +1,6 @@
 import { parseExactly, pretty } from "../exact-json";
 
-/** As much of JSON Schema as a form can use. A tool's schema is its server's, so none of it is taken on trust. */
+/** The subset of JSON Schema that forms use. A tool's schema comes from an upstream, and may be malformed. */
 export interface Schema {
   type?: unknown;
   description?: unknown;
@@ -24,7 +24,7 @@ export interface Field {
   fallback: unknown;
 }
 
-/** What is typed in each field. A list has an item to a line. */
+/** The text typed in each field. A list has one item on each line. */
 export type Texts = Record<string, string>;
 
 function fieldOf(name: string, given: Schema, required: boolean): Field {

@@ -35,7 +35,7 @@ function Choices({ field, label, text, onChange }: FieldProps): ReactNode {
   );
 }
 
-/** `own` is for the gateway's own operations, whose fields' names say how they are best typed. */
+/** The input for one field. With `own` (a gateway operation, not a tool), the field's name also picks the control. */
 export function FieldInput({ own, ...props }: FieldProps & { own: boolean }): ReactNode {
   const { field, label, text, onChange } = props;
   const { name, kind, required, description, choices, fallback } = field;

@@ -10,7 +10,7 @@ import { SchemaForm, type SchemaFormProps } from "./schema-form";
 interface OperationFormProps<Name extends OperationName>
   extends Pick<SchemaFormProps, "current" | "preset" | "draft" | "preview" | "onCancel"> {
   operation: Name;
-  /** Sent as they are, and not shown. */
+  /** Input fields that are always sent, and hidden from the form. */
   fixed?: Partial<InputOf<Name>>;
   first?: readonly (keyof InputOf<Name> & string)[];
   submit?: string;
@@ -35,7 +35,7 @@ export function OperationForm<Name extends OperationName>({
       submit={submit}
       onSubmit={async (values) => {
         await write.mutateAsync({ ...values, ...fixed });
-        // Else a form that stays would show its old values for a moment.
+        // Wait for the refetch, or a form that stays open would briefly show its old values.
         if (form.current) await refreshed();
       }}
     />
@@ -44,7 +44,7 @@ export function OperationForm<Name extends OperationName>({
 
 interface FormButtonProps<Name extends OperationName> extends OperationFormProps<Name> {
   kind?: Kind;
-  /** Takes the form's place once it has been sent. */
+  /** Shown in place of the form after it has been submitted. */
   result?(output: OutputOf<Name>): ReactNode;
   children: string;
 }

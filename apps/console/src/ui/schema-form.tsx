@@ -10,7 +10,7 @@ export interface SchemaFormProps {
   fields: Field[];
   /** The fields to show at first, in order. The others are behind a disclosure. */
   first?: readonly string[] | undefined;
-  /** The values that there are now. Only changes to them are submitted. */
+  /** The record's current values. Only changes to them are submitted. */
   current?: object | undefined;
   /** Values to begin with, which are submitted. */
   preset?: Texts | undefined;
@@ -61,7 +61,7 @@ export function SchemaForm({
       return next;
     });
 
-  /** What was typed while the form was being sent is not saved, and so stays. */
+  /** Drops the edits that were submitted, and keeps any typed while the request was in flight. */
   const withoutSent = (now: Edits): Edits =>
     new Map(
       [...now].flatMap(([name, { text }]) => (text === texts[name] ? [] : [[name, { text, over: texts[name] ?? "" }]])),

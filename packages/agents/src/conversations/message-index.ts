@@ -10,10 +10,7 @@ interface MessageIndex {
   create(db: Kysely<unknown>): Promise<unknown>;
   /** What to store in a message's `search_text`. */
   textOf(text: string): string | null;
-  /**
-   * Queries for the messages that have every phrase, to try in order until one finds enough. The last covers all
-   * messages.
-   */
+  /** Queries for messages with every phrase, to try in order until one finds enough. The last covers all. */
   find(phrases: string[]): Search[];
 }
 

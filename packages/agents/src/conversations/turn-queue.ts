@@ -19,16 +19,20 @@ import { Turn, type TurnEvent, type TurnResult, type TurnServices } from "../tur
 import { summaryOf } from "./compaction.js";
 import type { Conversations } from "./conversations.js";
 
-export interface TurnQueueOptions extends TurnServices {
-  store: Store;
-  conversations: Conversations;
-  setupOf(agent: string): Promise<Setup>;
-  /** Throws while nothing may run. */
+/** What decides whether a turn may start or go on. */
+export interface TurnGuards {
+  /** Throws during an emergency stop. */
   checkOpen(): void;
   /** Whether that principal's key still works. */
   isLive(principalId: string): boolean;
   /** Whether that principal still has the scope, for that agent. */
   permits(principalId: string, scope: Scope, agent: string): boolean;
+}
+
+export interface TurnQueueOptions extends TurnServices, TurnGuards {
+  store: Store;
+  conversations: Conversations;
+  setupOf(agent: string): Promise<Setup>;
 }
 
 export interface ChatRequest extends TurnTrigger {

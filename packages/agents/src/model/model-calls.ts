@@ -24,7 +24,7 @@ export interface ModelCallsOptions {
   audit: Auditor;
   limits: Limits;
   writeWithAudit(write: Write): void;
-  /** Throws while nothing may run. */
+  /** Throws during an emergency stop. */
   checkOpen(): void;
 }
 
@@ -63,9 +63,7 @@ function describe({ input_tokens, cached_tokens, output_tokens, cost_usd }: Char
   return `${tokens}, ${cost_usd === null ? "cost unknown" : `$${Number(cost_usd.toPrecision(4))}`}${asked}`;
 }
 
-/**
- * Makes every request to a model, with retries, cost accounting and audit. No tool runs here, so a retry repeats none.
- */
+/** Calls models, with retries, cost accounting and audit. No tool runs here, so a retry repeats none. */
 export class ModelCalls {
   readonly #options: ModelCallsOptions;
 

@@ -2,12 +2,12 @@ import { randomBytes } from "node:crypto";
 import { type Auditor, type Logger, PosternError, type Principal, type Scope } from "@postern/core";
 import type { Store } from "@postern/store";
 import type { Channels } from "../channels.js";
-import { newConversationId, type TurnQueue } from "../conversations/turn-queue.js";
+import { newConversationId, type TurnGuards, type TurnQueue } from "../conversations/turn-queue.js";
 import type { Database, RunRow, ScheduleRow } from "../tables.js";
 import { nextTime } from "./next-time.js";
 import { checkMaySpeak, type Schedules, speaksInChannel } from "./schedules.js";
 
-export interface SchedulerOptions {
+export interface SchedulerOptions extends TurnGuards {
   store: Store;
   db: Database;
   schedules: Schedules;
@@ -15,12 +15,6 @@ export interface SchedulerOptions {
   channels: Channels;
   audit: Auditor;
   logger: Logger;
-  /** Throws while nothing may run. */
-  checkOpen(): void;
-  /** Whether that principal's key still works. */
-  isLive(principalId: string): boolean;
-  /** Whether that principal still has the scope, for that agent. */
-  permits(principalId: string, scope: Scope, agent: string): boolean;
 }
 
 /** The longest wait between checks, since timers pause during system sleep and the clock may be changed. */

@@ -15,9 +15,7 @@ const MAX_ARGUMENT_CHARS = 20_000;
 /** What follows the first word when a model repeats the question: "Approve, deny or escalate? I would deny." */
 const LISTS_CHOICES = /^(?:or\W+)?(?:approve|deny|escalate)\b/i;
 
-/**
- * Asks a supervising agent about a tool call. It escalates on any failure, and unless the answer begins with a verdict.
- */
+/** Asks a supervising agent about a tool call. A failure, or an answer without a leading verdict, escalates. */
 export async function review(
   { models, config, home }: { models: ModelCalls; config(): AgentsConfig; home: string },
   request: Omit<ModelRequest, "model" | "system" | "messages" | "purpose">,

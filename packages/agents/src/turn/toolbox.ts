@@ -24,9 +24,7 @@ interface ModelTools {
 
 const modelToolsByView = new WeakMap<View, ModelTools>();
 
-/**
- * Flattens top-level `anyOf`, `oneOf` and `allOf`, which providers reject. The pipeline still validates against them.
- */
+/** Flattens top-level `anyOf`, `oneOf` and `allOf`, which providers reject. The pipeline still enforces them. */
 function plainObject({ anyOf, oneOf, allOf, not, enum: _, ...schema }: JsonObject = {}): JsonObject {
   const parts = [anyOf, oneOf, allOf, schema].flat().filter(isObject);
   return { ...schema, type: "object", properties: Object.assign({}, ...parts.map(({ properties }) => properties)) };

@@ -15,9 +15,7 @@ const ruleViewOf = ({ expiresAt, ...rule }: Rule): z.output<typeof ruleView> => 
   expires_at: isoTime(expiresAt),
 });
 
-/**
- * Refuses a rule for an unknown name, as it would cover whoever took that name later. A pattern only gets a warning.
- */
+/** Refuses a rule for an unknown name, which anyone might take later. A pattern only gets a warning. */
 function checkCaller(caller: string, keyNames: string[], { agents, oidc }: ApprovalServices): string[] {
   const names = [...keyNames, ...agents.roster.list({}).map(({ name }) => `agent:${name}`)];
   // OIDC users can't be listed, so any such name may exist.

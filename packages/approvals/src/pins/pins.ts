@@ -71,10 +71,7 @@ export class Pins implements PinPolicy {
   readonly #vetted = new WeakMap<Listing, { pin: Pin | undefined; vetted: PinnedListing }>();
   /** For each server, the digest of the changes that were last logged. */
   readonly #logged = new Map<string, string>();
-  /**
-   * The pin that this replica last applied to each server. It is the fallback if another replica deletes the stored
-   * one.
-   */
+  /** The pin last applied to each server here: the fallback if another replica deletes the stored one. */
   readonly #used = new Map<string, Pin>();
   /** Digests are HMACs, since a definition may hold a secret that the diff leaves out. */
   readonly #digestKey: Buffer;

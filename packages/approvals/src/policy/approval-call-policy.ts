@@ -34,9 +34,7 @@ interface Dependencies {
   pageOf?: ((id: string) => string | undefined) | undefined;
 }
 
-/**
- * Hashes the caller, the arguments and `tool`. The arguments are canonical JSON, so key order and spacing don't count.
- */
+/** Hashes the caller, `tool`, and the arguments as canonical JSON, so key order and spacing don't count. */
 function digestOf({ caller, params }: PolicyCall, ...tool: unknown[]): string {
   const { id, acting } = caller.principal;
   const args = params.get("arguments") ?? EMPTY_OBJECT;
@@ -59,9 +57,7 @@ const REVIEWED = {
   escalate: { status: "held", done: "escalated" },
 } as const;
 
-/**
- * The registry's `CallPolicy`: lets a call run, refuses it, or holds it until a rule, a supervisor or a person decides.
- */
+/** Lets a call run, refuses it, or holds it until a rule, a supervisor or a person decides. */
 export class ApprovalCallPolicy implements CallPolicy {
   readonly #deps: Dependencies;
   readonly #retries = new ExpectedRetries();
@@ -272,9 +268,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     throw refusalFor(approval, this.#deps.pageOf?.(approval.id));
   }
 
-  /**
-   * After a wait, checks that there is no emergency stop or cancellation, and that the tool is unchanged and granted.
-   */
+  /** After a wait, throws on an emergency stop, a cancellation, or a tool that changed or is not granted. */
   #checkAgain(call: PolicyCall, fingerprint: string): void {
     this.checkOpen();
     if (call.caller.cancellation.reason) throw call.caller.cancellation.reason;

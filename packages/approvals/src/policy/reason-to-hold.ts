@@ -11,9 +11,7 @@ function isSearch(tool: Tool): boolean {
   return tool.name === "tool_search" && !tool.server && !tool.dangerous && isLocalRead(tool);
 }
 
-/**
- * Why a call needs a person's approval; undefined if it needs none. `taintedBy` is the source of the caller's taint.
- */
+/** Why a call needs a person's approval, if it does. `taintedBy` is the source of the caller's taint. */
 export function reasonToHold(
   tool: Tool,
   { approval, acting }: Principal,

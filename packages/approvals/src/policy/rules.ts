@@ -78,10 +78,7 @@ export class Rules {
     return this.#stored.save({ id, caller, tools: JSON.stringify(tools), expires_at: expiresAt });
   }
 
-  /**
-   * Deletes the rules for exactly this caller when its key is revoked, so that they can't cover a later key of that
-   * name.
-   */
+  /** Deletes the rules that name a revoked key, so that they can't cover a later key of that name. */
   cleanupFor(caller: string): KeyCleanup {
     let ended: { id: string }[] = [];
     return {

@@ -64,9 +64,7 @@ export class AddressGuard {
     this.wentPublic = wentPublic;
   }
 
-  /**
-   * Throws unless a URL may be fetched. Gives the addresses to connect to: none, if only a proxy can resolve its name.
-   */
+  /** Throws unless a URL may be fetched. Gives its addresses: none, if only a proxy can resolve its name. */
   async check(url: URL): Promise<string[]> {
     const refuse = (why: string): never => {
       this.refusal ??= new PosternError("upstream_failed", `it points to ${url.protocol}//${url.host}, which ${why}`);

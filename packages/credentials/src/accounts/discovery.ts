@@ -28,9 +28,7 @@ function requireSecure(address: string | undefined): void {
   if (address && !SECURE.test(new URL(address).href)) throw failure(`its issuer's address ${address} is not https`);
 }
 
-/**
- * Parses a server's `WWW-Authenticate`, which may be the only pointer to its metadata. With none, a ping provokes one.
- */
+/** Parses a server's `WWW-Authenticate`, perhaps the only pointer to its metadata. With none, pings to get one. */
 async function challengeOf(url: URL, header: string | undefined, guard: AddressGuard): Promise<Challenge> {
   if (header) return extractWWWAuthenticateParams(new Response(null, { headers: { "www-authenticate": header } }));
   const ping = {

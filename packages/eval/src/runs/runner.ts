@@ -8,7 +8,7 @@ export interface RunnerOptions extends SamplingOptions {
   store: Store;
   judging: Judging;
   logger: Logger;
-  /** Throws while nothing may run. */
+  /** Throws during an emergency stop. */
   checkOpen(): void;
 }
 

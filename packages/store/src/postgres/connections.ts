@@ -37,9 +37,7 @@ export function settingsFor(url: string): pg.ClientConfig {
   };
 }
 
-/**
- * A database's host and name, without credentials. Refuses a URL whose unescaped password may have spilled into those.
- */
+/** A database's host and name. Refuses a URL whose unescaped password may have spilled into those. */
 export function displayAddress(url: string): string {
   const parts = URL.parse(url);
   const strays = parts && [parts.pathname, parts.hash, ...parts.searchParams.keys()];
