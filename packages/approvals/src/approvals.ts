@@ -1,35 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Auditor, isoTime, type Logger, postWebhook } from "@postern/core";
-import type { Vault } from "@postern/credentials";
-import type { Store, Write } from "@postern/store";
+import { isoTime, postWebhook } from "@postern/core";
 import type { ApprovalsConfig } from "./config.js";
 import { EmergencyStop } from "./emergency-stop.js";
-import type { Limits } from "./limits.js";
-import { Pins } from "./pins/pins.js";
+import { Pins, type PinsOptions } from "./pins/pins.js";
 import { ApprovalCallPolicy } from "./policy/approval-call-policy.js";
 import { Rules } from "./policy/rules.js";
-import { TaintTracker } from "./policy/taint-tracker.js";
+import { TaintTracker, type TaintTrackerOptions } from "./policy/taint-tracker.js";
 import { AgentHolds } from "./queue/agent-holds.js";
-import { ApprovalQueue } from "./queue/queue.js";
+import { ApprovalQueue, type QueueOptions } from "./queue/queue.js";
 import { APPROVAL_SCHEMA, type ApprovalRow, type Tables } from "./tables.js";
 
-export interface ApprovalsOptions {
-  store: Store;
-  vault: Vault;
-  audit: Auditor;
-  limits: Limits;
-  logger: Logger;
+export interface ApprovalsOptions extends Omit<QueueOptions & TaintTrackerOptions & PinsOptions, "db" | "onPending"> {
   config(): ApprovalsConfig;
-  /** Commits a write no later than the audit row of the call that caused it. */
-  writeWithAudit(write: Write): void;
   /** The page at which a person can decide an approval, if there is one. */
   pageOf?(id: string): string | undefined;
-  /** Whether a caller can no longer come back for an approval, as when its key is revoked or has expired. */
-  hasEnded(callerId: string): boolean;
-  /** Whether an upstream is in the configuration, and was not added at run time. */
-  isDeclared(server: string): boolean;
-  /** Called when the pins change what is served of an upstream. */
-  onPinsChange(): void;
 }
 
 export interface Approvals {
@@ -85,7 +69,7 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
   const rules = await Rules.open(store, db, options.config);
   const taints = await TaintTracker.open({ ...options, db });
   const stop = await EmergencyStop.open(store);
-  const pins = await Pins.open({ ...options, onChange: options.onPinsChange });
+  const pins = await Pins.open(options);
   const queue: ApprovalQueue = await ApprovalQueue.open({
     ...options,
     db,

@@ -17,7 +17,7 @@ export interface Trial {
 }
 
 /** A snapshot of a variant, used for the whole of a run. */
-export interface Frozen<Setup> {
+interface Frozen<Setup> {
   provider: string;
   model: string;
   setup: Setup;

@@ -11,8 +11,10 @@ export interface PinsOptions {
   store: Store;
   vault: Vault;
   logger: Logger;
+  /** Whether an upstream is in the configuration, and was not added at run time. */
   isDeclared(server: string): boolean;
-  onChange(): void;
+  /** Called when the pins change what is served of an upstream. */
+  onPinsChange(): void;
 }
 
 type PinRow = Tables["tool_pins"];
@@ -92,7 +94,7 @@ export class Pins implements PinPolicy {
       table: "tool_pins",
       key: "server",
       decode: (row) => this.#unseal(row),
-      onChange: (_, cause) => cause === "load" && this.#used.size > 0 && options.onChange(),
+      onChange: (_, cause) => cause === "load" && this.#used.size > 0 && options.onPinsChange(),
     });
   }
 
@@ -211,7 +213,7 @@ export class Pins implements PinPolicy {
       instructions,
       shown: taken.length < changes.length ? pin.shown : {},
     });
-    this.#options.onChange();
+    this.#options.onPinsChange();
     return taken;
   }
 
