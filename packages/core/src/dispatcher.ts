@@ -10,19 +10,6 @@ export interface Accounting {
   rates: { take(principal: Principal): void };
 }
 
-/** Counts a request against its principal's rate limit. Past that it rejects, once the refusal is recorded. */
-export async function takeRate(
-  { rates, audit }: Accounting,
-  entry: Omit<AuditEntry, "status"> & { principal: Principal },
-): Promise<void> {
-  try {
-    rates.take(entry.principal);
-  } catch (thrown) {
-    await audit.recordRefusal({ ...entry, status: "denied", detail: PosternError.from(thrown).message });
-    throw thrown;
-  }
-}
-
 export interface DispatcherOptions<Services> extends Accounting {
   services: Services;
   /** False when only stored state is open, and no upstream is connected. */
@@ -45,7 +32,12 @@ export function createDispatcher<Services>({
     const { principal, via } = call;
     const entry: AuditEntry = { category: "admin", name, principal, via, status: "unknown" };
 
-    if (!operation.auditsItself) await takeRate({ rates, audit }, { ...entry, principal });
+    try {
+      if (!operation.auditsItself) rates.take(principal);
+    } catch (thrown) {
+      await audit.recordRefusal({ ...entry, status: "denied", detail: PosternError.from(thrown).message });
+      throw thrown;
+    }
     const scope = beyondScope(operation, input) ? "admin" : operation.scope;
     if (scope === "admin" ? !hasScope(principal, scope) : !isAllowed(operation, principal)) {
       const detail = `${name} needs the scope "${scope}", which the key "${principal.name}" lacks.`;

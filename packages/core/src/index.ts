@@ -12,7 +12,7 @@ export { Cancellation } from "./concurrency/cancellation.js";
 export { InFlightMap, InFlightSet } from "./concurrency/in-flight.js";
 export { MemoryBudget } from "./concurrency/memory-budget.js";
 export { Deadline, Serial, settlesWithin, timeoutSignal, withTimeout } from "./concurrency/waiting.js";
-export { type Accounting, createDispatcher, type Dispatch, isAllowed, takeRate } from "./dispatcher.js";
+export { type Accounting, createDispatcher, type Dispatch, isAllowed } from "./dispatcher.js";
 export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECTS } from "./effects.js";
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
 export { Emitter } from "./events.js";
@@ -39,12 +39,11 @@ export { completeLimits, coreLimits, count, defaultLimits, type Limits, type Lim
 export { type Logger, silentLogger } from "./logger.js";
 export { clientAuthorization } from "./network/client-authorization.js";
 export { httpUrl, postWebhook, type Webhook } from "./network/webhook.js";
-export { type HttpMethod, type Invocation, type Operation, operationsOn } from "./operation.js";
+export { type Invocation, type Operation, operationsOn } from "./operation.js";
 export { type Answering, type Asking, heldBy, holderOf, type Peers, type SharedRecords } from "./peers.js";
 export {
   type AgentContext,
   APPROVAL_POLICIES,
-  type ApprovalPolicy,
   hasScope,
   mayUseAgent,
   OPERATOR,

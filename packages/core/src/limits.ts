@@ -40,6 +40,6 @@ export function completeLimits<Fields extends z.ZodRawShape>(
   fields: Fields,
   given: object = {},
 ): Limits & LimitsOf<Fields> {
-  const missing = Object.entries(defaultLimits(fields)).filter(([name]) => !(name in given));
+  const missing = Object.entries(defaultLimits(fields)).filter(([name]) => Reflect.get(given, name) === undefined);
   return Object.assign(given, Object.fromEntries(missing)) as Limits & LimitsOf<Fields>;
 }

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Cancellation } from "./concurrency/cancellation.js";
 import type { Principal, Scope, Via } from "./principal.js";
 
-export type HttpMethod = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+type HttpMethod = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 export interface Invocation {
   principal: Principal;

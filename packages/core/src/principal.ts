@@ -21,7 +21,7 @@ export interface RateLimit {
 export const APPROVAL_POLICIES = ["dangerous", "tainted", "always"] as const;
 
 /** Which of a key's calls need approval. Each policy includes the one before it. */
-export type ApprovalPolicy = (typeof APPROVAL_POLICIES)[number];
+type ApprovalPolicy = (typeof APPROVAL_POLICIES)[number];
 
 /** How much an agent may do without approval, from the least to the most. */
 export const TIERS = ["restricted", "supervised", "autonomous"] as const;

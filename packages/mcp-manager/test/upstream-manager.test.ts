@@ -65,3 +65,13 @@ test("a server that needs stored credentials is not called without them", async 
   const manager = await startManager({ declared: { crm: { url: "http://127.0.0.1:1", credentials: "per-user" } } });
   expect(manager.get("crm").upstream.status.error).toContain("it needs stored credentials");
 });
+
+test("a launcher that never answers holds up neither the start's timeout nor the shutdown", async () => {
+  const manager = await startManager({
+    launchers: { standard: { launch: () => new Promise(() => {}) } },
+    declared: { stuck: { command: "notes-server" } },
+    limits: { start_timeout: 20, shutdown_timeout: 20 },
+  });
+  expect(manager.get("stuck").upstream.status.error).toContain("limits.start_timeout");
+  await manager.close();
+}, 3000);

@@ -19,14 +19,14 @@ import type { UpstreamServer } from "./sources/upstream-server.js";
 export { ownName } from "./catalogue/names.js";
 
 /** Where an upstream's list of disabled tools is kept. */
-interface Switchboard {
+interface UpstreamSettingsStore {
   get(id: string): { upstream: UpstreamServer };
   update(id: string, change: (settings: UpstreamServer["settings"]) => { disabled_tools: string[] }): Promise<unknown>;
 }
 
 export interface ToolServices {
   registry: Registry;
-  upstreams: Switchboard;
+  upstreams: UpstreamSettingsStore;
   toolkits: { change(name: string, changes: { is_active: boolean }): Promise<unknown> };
 }
 

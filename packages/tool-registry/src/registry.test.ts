@@ -1,6 +1,8 @@
-import { Cancellation, OPERATOR, silentAuditor } from "@postern/core";
+import { setTimeout as sleep } from "node:timers/promises";
+import { inspect } from "node:util";
+import { Cancellation, OPERATOR, PosternError, silentAuditor } from "@postern/core";
 import { Json } from "@postern/mcp-wire";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { directCaller } from "./catalogue/direct-caller.js";
 import { defineTool, InProcessSource, Registry, z } from "./index.js";
 
@@ -191,4 +193,105 @@ test("data that merely has a list called content is not taken for an MCP result"
   const page = { content: [], totalElements: 0 };
   const { call } = await open({ tools: [tool("page", () => page)] });
   expect((await call("page")).structuredContent).toEqual(page);
+});
+
+test("a hook that returns an error instead of throwing it does not let the call through", async () => {
+  let runs = 0;
+  const { call } = await open({ tools: [tool("t", () => ++runs)], middleware: [{ before: () => new Error("No.") }] });
+  expect([(await call("t")).isError, runs]).toEqual([true, 0]);
+});
+
+test("a hook that hangs is recorded as a refusal before the tool, and as a withheld result after it", async () => {
+  const hang = () => new Promise(() => {});
+  const { call, events } = await open({
+    tools: [tool("early"), tool("late")],
+    middleware: [
+      { tools: ["early"], before: hang },
+      { tools: ["late"], after: hang },
+    ],
+    limits: { call_timeout: 20 },
+  });
+  expect(textOf(await call("early"))).toMatch(/^early was refused: .*limits.call_timeout/);
+  expect(textOf(await call("late"))).toMatch(/^late ran, but its result was withheld: .*limits.call_timeout/);
+  expect(events.map(({ status }) => status)).toEqual(["denied", "error"]);
+});
+
+test("the time that an after hook takes does not count against the tool's own timeout", async () => {
+  const { call } = await open({
+    tools: [{ ...tool("t", () => "done"), timeoutMs: 10 }],
+    middleware: [{ after: () => sleep(50) }],
+  });
+  expect(textOf(await call("t"))).toBe("done");
+});
+
+test("a secret that a source announces during a call is kept out of that call's result, as is the one before", async () => {
+  const { registry, call } = await open({});
+  let token = SECRET;
+  const refresh = tool("refresh", () => {
+    token = "n3w-T0ken-77120";
+    source.announce();
+    return `${SECRET} became ${token}`;
+  });
+  const source = {
+    name: "crm",
+    tools: () => [refresh],
+    secrets: () => [token],
+    open: (announce) => Object.assign(source, { announce }),
+  };
+  await registry.addSource(source);
+  expect(textOf(await call("refresh"))).toBe("[redacted] became [redacted]");
+});
+
+test("a source's secrets count even while it can't list its tools, and one may be given as a plain string", async () => {
+  const { registry, call } = await open({ tools: [tool("leak", () => SECRET)] });
+  await registry.addSource({ name: "down", tools: () => JSON.parse("{"), secrets: () => SECRET });
+  expect(textOf(await call("leak"))).toBe("[redacted]");
+});
+
+test("a source must have a name, since that is how it holds the names of its tools", async () => {
+  const { registry } = await open({});
+  await expect(registry.addSource({ tools: () => [tool("t")] })).rejects.toThrow('needs a "name"');
+});
+
+test("a source whose servers are no list is reported, and the others go on", async () => {
+  const { registry, call } = await open({ tools: [tool("t", () => "ok")] });
+  await registry.addSource({ name: "lazy", servers: async () => [] });
+  expect([textOf(await call("t")), registry.catalogue.problems]).toEqual(["ok", [expect.stringContaining("lazy")]]);
+});
+
+test("a source whose content fails takes no other's with it, and its secrets stay out of the log", async () => {
+  const logged = [];
+  const log = (fields) => logged.push(inspect(fields));
+  const { registry, events } = await open({ secrets: () => [SECRET], logger: { warn: log, error: log } });
+  const fail = () => Promise.reject(new Error(`refused ${SECRET}`));
+  const serves = () => true;
+  const book = { uri: "book://one", name: "one" };
+  await registry.addSource({ name: "down", content: { serves, list: fail, request: fail } });
+  await registry.addSource({ name: "books", content: { serves, list: () => [book], request: fail } });
+  const caller = directCaller({ principal: KEY, via: "mcp", cancellation: new Cancellation() });
+
+  expect(JSON.parse(String(await registry.everything.list(KEY, "resources", "modern")))).toEqual([book]);
+  await expect(registry.everything.request("resources/read", Json.of(book), caller)).rejects.toThrow("Internal error");
+  expect(events).toMatchObject([{ name: book.uri, status: "error" }]);
+  expect(logged).toEqual(Array(3).fill(expect.stringContaining("refused [redacted]")));
+  expect(logged.join()).not.toContain(SECRET);
+});
+
+test("the cause of an internal error is logged, even if a backend has wrapped it", async () => {
+  const logged = [];
+  const broken = { ...tool("t"), invoke: () => Promise.reject(PosternError.from(new TypeError("the cause"))) };
+  const { call } = await open({ tools: [broken], logger: { error: (fields) => logged.push(inspect(fields)) } });
+  await expect(call("t")).rejects.toThrow("the gateway's log has the cause");
+  expect(logged).toEqual([expect.stringContaining("the cause")]);
+});
+
+test("a source that announces a change as it closes is not listed again", async () => {
+  const { registry } = await open({});
+  const tools = vi.fn(() => []);
+  const source = { name: "s", tools, open: (announce) => (source.close = announce) };
+  await registry.addSource(source);
+  registry.announce();
+  await registry.close();
+  await sleep(50);
+  expect(tools).toHaveBeenCalledOnce();
 });

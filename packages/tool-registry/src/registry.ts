@@ -11,7 +11,7 @@ import {
   silentLogger,
   type Tracer,
 } from "@postern/core";
-import { Json, type JsonObject } from "@postern/mcp-wire";
+import { Json, type JsonObject, type Secrets } from "@postern/mcp-wire";
 import { type AccessFilter, accessFilterOf, NOTHING, narrowed, type Selection } from "./catalogue/access-filter.js";
 import { type ClassifyRule, classifierFor } from "./catalogue/classify.js";
 import { LiveCatalogue } from "./catalogue/live-catalogue.js";
@@ -24,6 +24,7 @@ import { type Limits, registryLimits } from "./limits.js";
 import { ALLOW_ALL, type CallPolicy, NO_PINS, type PinPolicy } from "./pipeline/call-policy.js";
 import type { Middleware, ToolResult } from "./pipeline/middleware.js";
 import { Pipeline } from "./pipeline/pipeline.js";
+import { loggable } from "./pipeline/scrub.js";
 import type { NamespacedServer } from "./sources/namespaced-server.js";
 import type { ContentProvider, ToolSource } from "./sources/tool-source.js";
 import { PatternRunner } from "./validation/pattern-runner.js";
@@ -55,6 +56,7 @@ export class Registry {
   /** Tests slow regular expressions off the main thread. For sources that make a `Validator` of their own. */
   readonly patterns = new PatternRunner();
   readonly #limits: Limits;
+  readonly #logger: Logger;
   readonly #live: LiveCatalogue;
   readonly #pipeline: Pipeline;
   readonly #filters = new WeakMap<Principal, AccessFilter>();
@@ -68,7 +70,9 @@ export class Registry {
     const { logger = silentLogger, tracer, middleware = [] } = options;
     this.#limits = completeLimits(registryLimits, options.limits);
     this.#live = new LiveCatalogue({ pins, patterns: this.patterns, logger });
-    this.#pipeline = new Pipeline({ audit, rates, policy, limits: this.#limits, logger, tracer });
+    this.#logger = logger;
+    const knownSecrets = (): Secrets => this.catalogue.secrets;
+    this.#pipeline = new Pipeline({ audit, rates, policy, limits: this.#limits, logger, tracer, knownSecrets });
     this.#pipeline.middleware.replace(middleware);
     this.everything = this.#scope(
       (principal) => this.#filterOf(principal),
@@ -193,6 +197,8 @@ export class Registry {
     return new ScopedCatalogue({
       viewFor: (principal) => this.#view(filterOf(principal), principal.id),
       content,
+      onContentFailure: (thrown) =>
+        this.#logger.error({ err: loggable(thrown, this.catalogue.secrets) }, "A source could not list its content"),
       pipeline: this.#pipeline,
       startedAt: () => this.#live.gainedServerAt,
     });

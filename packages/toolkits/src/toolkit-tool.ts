@@ -1,6 +1,6 @@
 import { PosternError, type Principal } from "@postern/core";
 import type { Accounts, AccountTarget, Authorizer, Providers } from "@postern/credentials";
-import { Json, secretsOf } from "@postern/mcp-wire";
+import { Json, markRedacted, secretsOf } from "@postern/mcp-wire";
 import { annotationsOf, type PatternRunner, RequiredDefaults, type Tool, Validator } from "@postern/tool-registry";
 import type { BackendRuntime, PreparedCall } from "./backends/backend.js";
 import { chooseBackend } from "./backends/choose-backend.js";
@@ -68,13 +68,12 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, services: ToolServi
       const shared = providerName ? providers.get(providerName, "invalid_input") : undefined;
       const authorizer = target ? personalAuthorizer(accounts, target, principal, shared) : shared;
       services.countUse(id);
-      const call = {
-        meta: params.get("_meta"),
-        authorizer,
-        secrets: secrets.seenBy?.(principal) ?? secrets,
-        cancellation,
-      };
-      return { result: await (prepared as PreparedCall)(call) };
+      const hidden = secrets.seenBy?.(principal) ?? secrets;
+      const call = { meta: params.get("_meta"), authorizer, secrets: hidden, cancellation };
+      const result = await (prepared as PreparedCall)(call);
+      // The pipeline takes the credentials out of every result. A failure also loses settings that may be secret.
+      const scrubbed = result.get("isError")?.value ? hidden.all.json(result) : result;
+      return { result: scrubbed === result ? result : markRedacted(scrubbed) };
     },
   };
 }

@@ -9,17 +9,17 @@ import { tempFolder } from "@postern/testkit/folders";
 import { sendJson, serveHttp } from "@postern/testkit/loopback";
 import { defineTool, InProcessSource, Registry, type Tool, z } from "@postern/tool-registry";
 import { expect, onTestFinished, test } from "vitest";
-import { Toolkits } from "../src/index.js";
+import { Toolkits, type ToolkitsOptions } from "../src/index.js";
 
 /** A registry with the host's `tools`, and then the toolkit "kit". */
-async function start({ tools = [], launcher }: { tools?: Tool[]; launcher?: Launcher } = {}) {
+async function start({ tools = [], ...options }: { tools?: Tool[] } & Partial<ToolkitsOptions> = {}) {
   const folder = tempFolder();
   const store = openSqliteStore(join(folder, "toolkits.db"));
   const vault = await Vault.open({ store, keyFile: join(folder, "secret.key") });
   const providers = await Providers.open({ store, vault });
   const registry = new Registry();
   onTestFinished(() => registry.close().then(() => store.close()));
-  const toolkits = new Toolkits({ store, vault, providers, registry, launcher, functionsFolder: folder });
+  const toolkits = new Toolkits({ store, vault, providers, registry, functionsFolder: folder, ...options });
   for (const source of [new InProcessSource(tools), toolkits]) await registry.addSource(source);
   await toolkits.create("Kit");
   return {
@@ -100,4 +100,29 @@ test("a renamed tool frees its name and keeps its count, and a toolkit's tools g
   expect(toolkits.records().map(({ name, usage_count }) => `${name} ${usage_count}`)).toEqual(["first 0", "second 1"]);
   await toolkits.remove("kit", true);
   await expect(call("second")).rejects.toThrow("not found");
+});
+
+test("a launch that hangs is given up with its call, and holds up neither the next call nor the shutdown", async () => {
+  let launches = 0;
+  const launcher: Launcher = { launch: (spec) => (launches++ ? plainLauncher.launch(spec) : new Promise(() => {})) };
+  const { toolkits, define, call } = await start({ launcher, limits: { function_workers: 2, shutdown_timeout: 50 } });
+  await define("hello", '() => "hello"', { timeout_seconds: 0.02 });
+  expect(textOf(await call("hello"))).toContain("timed out");
+  await toolkits.change("hello", { timeout_seconds: 3 });
+  expect(textOf(await call("hello"))).toBe("hello");
+  await toolkits.close();
+}, 5000);
+
+test("a failure that comes with status 200 loses opaque settings, as any other failure does", async () => {
+  const tenant = "Qx7mP2vL9wZ4kT";
+  const api = await serveHttp((_, response) =>
+    sendJson(response, { isError: true, content: [{ type: "text", text: `No tenant ${tenant}` }] }),
+  );
+  const { toolkits, call } = await start();
+  await toolkits.register("kit", {
+    name: "t",
+    function_name: api.url,
+    http: { method: "POST", fixed: { shard: tenant } },
+  });
+  expect(textOf(await call("t"))).toBe("No tenant [redacted]");
 });

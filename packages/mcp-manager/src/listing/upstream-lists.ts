@@ -36,7 +36,8 @@ const KIND_OF: Partial<Record<Relayed["method"], ListKind>> = {
   "resources/read": "resources",
 };
 
-const announcedBy = ({ negotiated }: Connection): Feature[] =>
+/** The features whose list changes the server says that it announces. */
+const announcedFeatures = ({ negotiated }: Connection): Feature[] =>
   FEATURES.filter((feature) => negotiated.capabilities[feature]?.listChanged);
 
 /**
@@ -95,7 +96,7 @@ export class UpstreamLists {
 
   /** For when announcements may have been missed. */
   refreshAnnounced(connection: Connection): void {
-    for (const feature of announcedBy(connection)) this.refresh(feature, connection);
+    for (const feature of announcedFeatures(connection)) this.refresh(feature, connection);
   }
 
   /** Reads a feature's lists again if the server would not, or could not, notify us of a change to them. */
@@ -158,7 +159,7 @@ export class UpstreamLists {
   }
 
   async #listenForChanges(connection: Connection): Promise<void> {
-    const announced = announcedBy(connection);
+    const announced = announcedFeatures(connection);
     if (connection.negotiated.era === "legacy" || announced.length === 0) return;
     const filter = Object.fromEntries(announced.map((feature) => [`${feature}ListChanged`, true]));
     const listening = listen(connection, filter, new Cancellation(), () => this.refreshAnnounced(connection));

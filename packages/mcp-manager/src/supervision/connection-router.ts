@@ -166,7 +166,7 @@ export class ConnectionRouter {
     return own;
   }
 
-  /** Moves a shared connection that is open or opening to a principal's connection, if no call has been made on it. */
+  /** Moves a shared connection that is open or opening into a principal's `own`, if no call has been made on it. */
   async #takeOver(shared: ReconnectingConnection, own: ReconnectingConnection, owner: Principal): Promise<void> {
     await shared.opening?.catch(() => {});
     const isUnused = shared.current?.attribution.onlyUser === undefined;

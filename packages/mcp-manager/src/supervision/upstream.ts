@@ -117,14 +117,14 @@ export class Upstream {
     const { open, isolation, startFailures } = this.#router;
     const idle = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
     const [state, error] = stateOf(this.#router, this.#context.limits) ?? [idle];
-    const lockedOut = error ? [] : startFailures.map((why) => `It failed to start for a key (see its log): ${why}`);
+    const keyFailures = error ? [] : startFailures.map((why) => `It failed to start for a key (see its log): ${why}`);
     return {
       state,
       error: error && this.secrets.all.text(error),
       transport: this.#connector.transport,
       isolation: this.settings.command ? (this.settings.isolation ?? "key") : isolation,
       negotiated: open.length > 0 ? this.#negotiated : undefined,
-      problems: [...this.#lists.problems, ...lockedOut].map((problem) => this.secrets.all.text(problem)),
+      problems: [...this.#lists.problems, ...keyFailures].map((problem) => this.secrets.all.text(problem)),
     };
   }
 

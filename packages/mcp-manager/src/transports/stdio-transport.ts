@@ -56,7 +56,7 @@ export class StdioTransport implements Transport {
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#end();
+    this.#closing ??= this.#close();
     return this.#closing;
   }
 
@@ -89,6 +89,12 @@ export class StdioTransport implements Transport {
       events.closed(signal ? `it was ended by ${signal}` : `it exited with status ${status}`);
     });
     return child;
+  }
+
+  /** A launcher may never answer. If it does after the wait for it has been given up, its process is ended then. */
+  async #close(): Promise<void> {
+    const ended = this.#end();
+    if (await settlesWithin(this.#child, this.#options.limits.shutdown_timeout)) await ended;
   }
 
   async #end(): Promise<void> {

@@ -10,7 +10,7 @@ interface Bounds {
 
 /** Matches part of a JSON string's contents. The bound keeps the regex engine's stack small. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them in a string
-const STRETCH = /[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*){0,512}/y;
+const STRING_PART = /[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*){0,512}/y;
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 
 export function invalidJson(position: number | string | undefined): PosternError {
@@ -48,7 +48,7 @@ export function checkJson(text: string, { maxDepth, maxValues, relayed }: Bounds
     pass(QUOTE);
     while (text.charCodeAt(at) !== QUOTE) {
       const from = at;
-      passToken(STRETCH);
+      passToken(STRING_PART);
       if (at === from) throw invalidJson(at);
     }
     at++;

@@ -1,4 +1,4 @@
-import { type Logger, messageOf } from "@postern/core";
+import { type Logger, messageOf, PosternError } from "@postern/core";
 import { type Listing, Scrubber } from "@postern/mcp-wire";
 import type { PinPolicy } from "../pipeline/call-policy.js";
 import { NamespacedServer } from "../sources/namespaced-server.js";
@@ -20,7 +20,7 @@ interface Offer {
   tools: readonly Tool[];
   servers: readonly UpstreamServer[];
   secrets: readonly string[];
-  /** Why it could not be asked, in which case the rest is from the time before. */
+  /** Why it could not be asked, in which case its tools and servers are those from the time before. */
   failure?: string;
 }
 
@@ -38,18 +38,19 @@ function withoutSecrets(tools: readonly Tool[], scrubber: Scrubber): Tool[] {
 
 /** Merges what the sources offer into a snapshot, and makes a new one when any of them announces a change. */
 export class LiveCatalogue {
-  /** When it last gained a server, which may have had yet to connect. */
+  /** When a server was last added. Lists wait briefly after that, for it to connect. */
   gainedServerAt = 0;
   readonly #options: LiveCatalogueOptions;
   /** In the order that decides a clash of names. */
   readonly #offers = new Map<ToolSource, { offer: Offer; isStale: boolean }>();
   readonly #namespaced = new WeakMap<Listing, NamespacedServer>();
   readonly #listeners = new Set<(earlier: CatalogueSnapshot[]) => void>();
-  /** Those that a client may have seen since the last notice. */
+  /** The earlier snapshots that a client may have seen since the listeners were last told. */
   readonly #superseded: CatalogueSnapshot[] = [];
   #snapshot = new CatalogueSnapshot({ ownTools: [], servers: [], secrets: [], problems: [], classify: (tool) => tool });
   #classify = this.#snapshot.classify;
   #isStale = false;
+  #isClosed = false;
   #notice: NodeJS.Timeout | undefined;
 
   constructor(options: LiveCatalogueOptions) {
@@ -66,6 +67,7 @@ export class LiveCatalogue {
   }
 
   async add(source: ToolSource): Promise<void> {
+    if (!source?.name) throw new PosternError("invalid_input", 'A tool source needs a "name".');
     const state = { offer: NO_OFFER, isStale: false };
     const announce = (): void => {
       state.isStale = true;
@@ -81,7 +83,7 @@ export class LiveCatalogue {
     this.invalidate();
   }
 
-  /** The source, other than `asker`, that has a tool of this name, be it disabled. */
+  /** The source, other than `asker`, that has a tool of this name, even a disabled one. */
   holderOf(name: string, asker: ToolSource): string | undefined {
     if (SEARCH_TOOL_NAMES.includes(name)) return "tool search";
     return this.sources.find(
@@ -91,7 +93,7 @@ export class LiveCatalogue {
 
   invalidate(): void {
     this.#isStale = true;
-    this.#notice ??= setTimeout(() => this.announce(), NOTICE_DELAY_MS).unref();
+    if (!this.#isClosed) this.#notice ??= setTimeout(() => this.announce(), NOTICE_DELAY_MS).unref();
   }
 
   /** Tells the listeners now of any change that they have yet to hear of. */
@@ -109,6 +111,7 @@ export class LiveCatalogue {
 
   /** Nothing is announced after this. */
   close(): void {
+    this.#isClosed = true;
     clearTimeout(this.#notice);
     this.#listeners.clear();
   }
@@ -118,10 +121,14 @@ export class LiveCatalogue {
     if (!state.isStale) return state.offer;
     state.isStale = false;
     try {
+      // First, so that the tools that stay after a failure are not served with outdated secrets.
+      const given = source.secrets?.() ?? [];
+      const secrets = (typeof given === "string" ? [given] : [...given]).filter(Boolean);
+      state.offer = { ...state.offer, secrets };
       const [tools, servers] = [source.tools?.() ?? [], source.servers?.() ?? []];
       if (!Array.isArray(tools) || !tools.every((tool) => tool?.invoke))
         throw new Error("tools() must return a list of tools made with defineTool, and not a promise");
-      const secrets = [...(source.secrets?.() ?? [])].filter(Boolean);
+      if (!Array.isArray(servers)) throw new Error("servers() must return a list, and not a promise");
       state.offer = { tools: withoutSecrets(tools, new Scrubber(secrets)), servers, secrets };
     } catch (error) {
       state.offer = { ...state.offer, failure: `${source.name} could not be listed: ${messageOf(error)}` };

@@ -1,5 +1,6 @@
 import { PosternError } from "@postern/core";
-import type { ResourceSubscriber, UpdateListener, UpstreamServer } from "../sources/upstream-server.js";
+import type { ResourceSubscriber } from "@postern/mcp-wire";
+import type { UpdateListener, UpstreamServer } from "../sources/upstream-server.js";
 import { withUri } from "../sources/uri-namespace.js";
 import type { Located } from "./view.js";
 

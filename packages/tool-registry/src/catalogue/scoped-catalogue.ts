@@ -13,6 +13,7 @@ import {
   type MirroredParam,
   type RelayedMethod,
   type Reply,
+  type ResourceSubscriber,
   toolError,
   withMeta,
 } from "@postern/mcp-wire";
@@ -21,7 +22,7 @@ import type { NamespacedServer } from "../sources/namespaced-server.js";
 import { callableFor, listProvided, ownerOf, prepend } from "../sources/provided-content.js";
 import { unwrapToolCall } from "../sources/search-tools.js";
 import type { ContentProvider } from "../sources/tool-source.js";
-import type { ResourceSubscriber, UpdateListener } from "../sources/upstream-server.js";
+import type { UpdateListener } from "../sources/upstream-server.js";
 import { directCaller } from "./direct-caller.js";
 import { defaultPrefix } from "./names.js";
 import { resolve, type Subject, subjectOf, unknown } from "./resolve.js";
@@ -33,6 +34,7 @@ import type { View } from "./view.js";
 interface ScopedCatalogueOptions {
   viewFor(principal: Principal): View;
   content(): readonly ContentProvider[];
+  onContentFailure(thrown: unknown): void;
   pipeline: Pipeline;
   /** When the catalogue last gained a server that had yet to connect. */
   startedAt(): number;
@@ -83,7 +85,7 @@ export class ScopedCatalogue {
   async list(principal: Principal, kind: ListKind, era: Era): Promise<Uint8Array> {
     const view = await this.currentView(principal, LISTS[kind].feature);
     if (kind === "tools") return view.list(kind, era);
-    const provided = await listProvided(this.#providersFor(principal), principal, kind);
+    const provided = await listProvided(this.#providersFor(principal), principal, kind, this.#options.onContentFailure);
     return prepend(view.catalogue.secrets.all.json(provided), view.list(kind, era));
   }
 
@@ -107,7 +109,8 @@ export class ScopedCatalogue {
   request(method: RelayedMethod, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
     if (method === "tools/call") return this.#run(method, params, caller);
     const subject = subjectOf(method, params);
-    return ownerOf(this.#providersFor(caller.principal), caller.principal, subject).then((provider) =>
+    const providers = this.#providersFor(caller.principal);
+    return ownerOf(providers, caller.principal, subject, this.#options.onContentFailure).then((provider) =>
       provider ? this.#runProvided(provider, method, subject, params, caller) : this.#run(method, params, caller),
     );
   }
@@ -187,11 +190,8 @@ export class ScopedCatalogue {
     caller: Caller,
   ): Promise<Reply> {
     const callable = callableFor(provider, method, subject);
-    return this.#options.pipeline.run(
-      { view: this.view(caller.principal), subject, callable, resolveAgain: () => callable },
-      params,
-      caller,
-    );
+    const resolution = { view: this.view(caller.principal), subject, callable, resolveAgain: () => callable };
+    return this.#options.pipeline.run(resolution, params, caller);
   }
 
   /** Waits while something that is not found may yet come, from a server that is starting or has just announced it. */

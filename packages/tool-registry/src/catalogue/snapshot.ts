@@ -9,7 +9,7 @@ interface SnapshotParts {
   /** The tools that are no MCP server's, each name once. */
   ownTools: readonly Tool[];
   servers: readonly NamespacedServer[];
-  /** Those that the sources have named. */
+  /** The secrets that the sources give. */
   secrets: readonly string[];
   problems: readonly string[];
   classify(tool: Tool): Tool;

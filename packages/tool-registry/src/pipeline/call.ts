@@ -1,5 +1,13 @@
 import { type Accounting, type AuditEntry, type Logger, REDACTED, type Span, type Tracer } from "@postern/core";
-import { type Caller, EMPTY_OBJECT, type Json, type JsonObject, type Reply, type Secrets } from "@postern/mcp-wire";
+import {
+  type Caller,
+  EMPTY_OBJECT,
+  type Json,
+  type JsonObject,
+  type Reply,
+  Scrubber,
+  type Secrets,
+} from "@postern/mcp-wire";
 import type { Resolution, Subject } from "../catalogue/resolve.js";
 import type { Callable } from "../catalogue/tool.js";
 import type { Limits } from "../limits.js";
@@ -13,6 +21,8 @@ export interface StageOptions extends Accounting {
   limits: Limits;
   logger: Logger;
   tracer?: Tracer | undefined;
+  /** Every secret that is known now: the same object until the catalogue changes. */
+  knownSecrets(): Secrets;
 }
 
 /** One step of the pipeline. It throws or rejects to end the call, and returns nothing unless it has to wait. */
@@ -24,7 +34,7 @@ export class Call {
   readonly subject: Subject;
   readonly caller: Caller;
   readonly entry: AuditEntry;
-  /** What the request names. The first stages see to it that there is such a thing. */
+  /** What the request names. Undefined only in a call that `rateLimit` or `authorise` refuses. */
   callable: Callable;
   /** As they will be validated, approved and forwarded. */
   params: Json<JsonObject>;
@@ -43,9 +53,15 @@ export class Call {
   span: Span | undefined;
   /** For the audit row: who approved it, and what became of its reply. */
   notes: string | undefined;
+  readonly #options: StageOptions;
+  /** What `knownSecrets` last gave, and the union of all that it has given during this call. */
+  #lastKnown: Secrets;
+  #everKnown: Secrets;
 
-  constructor(resolution: Resolution, params: Json<JsonObject>, caller: Caller) {
+  constructor(resolution: Resolution, params: Json<JsonObject>, caller: Caller, options: StageOptions) {
     const { subject, callable, view } = resolution;
+    this.#options = options;
+    this.#lastKnown = this.#everKnown = options.knownSecrets();
     this.resolution = resolution;
     this.subject = subject;
     this.callable = callable as Callable;
@@ -75,11 +91,22 @@ export class Call {
   /** What must not reach the caller. A callable with no backend of its own may have come by any secret. */
   get secrets(): Secrets {
     const own = this.callable?.secrets;
-    return own?.seenBy?.(this.caller.principal) ?? own ?? this.resolution.view.catalogue.secrets;
+    return own?.seenBy?.(this.caller.principal) ?? own ?? this.#allSecrets();
   }
 
   note(text: string): void {
     this.notes = this.notes ? `${this.notes}; ${text}` : text;
+  }
+
+  /** A source may rotate a secret during the call, and the reply may hold either the old one or the new. */
+  #allSecrets(): Secrets {
+    const known = this.#options.knownSecrets();
+    if (known !== this.#lastKnown) {
+      const all = new Scrubber([...this.#everKnown.all.secrets, ...known.all.secrets]);
+      this.#everKnown = { all, credentials: all };
+      this.#lastKnown = known;
+    }
+    return this.#everKnown;
   }
 
   #recordableArguments(): string {

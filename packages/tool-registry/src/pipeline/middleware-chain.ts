@@ -4,12 +4,13 @@ import { isTool, type Tool } from "../catalogue/tool.js";
 import type { Call, Stage, StageOptions } from "./call.js";
 import { defineMiddleware, type Middleware, type MiddlewareCall, type ToolResult } from "./middleware.js";
 
-const NONE: readonly Middleware[] = [];
+/** Makes the error that the caller gets when a hook fails. */
+type Failure = (why: string) => PosternError;
 
 /** Runs the before hooks in order, and the after hooks in reverse, so that the first middleware is the outermost. */
 export class MiddlewareChain {
   readonly #options: StageOptions;
-  #all = NONE;
+  #all: readonly Middleware[] = [];
   #byTool = new WeakMap<Tool, readonly Middleware[]>();
 
   constructor(options: StageOptions) {
@@ -43,11 +44,10 @@ export class MiddlewareChain {
   }
 
   async #runBefore(call: Call, chain: readonly Middleware[]): Promise<void> {
+    const refused: Failure = (why) => new PosternError("denied", `${call.callable.name} was refused: ${why}`);
     for (const middleware of chain.filter(({ before }) => before)) {
       const view = viewOf(call);
-      const returned = await this.#run(call, middleware, () => middleware.before?.(view)).catch((why: string) => {
-        throw call.caller.cancellation.reason ?? new PosternError("denied", `${view.tool} was refused: ${why}`);
-      });
+      const returned = await this.#run(call, middleware, () => middleware.before?.(view), refused);
       const changed = withValue<JsonObject>(call.arguments, returned ?? view.arguments);
       if (changed !== call.arguments) call.arguments = changed;
     }
@@ -55,13 +55,11 @@ export class MiddlewareChain {
 
   async #runAfter(call: Call, chain: readonly Middleware[], scrubbed: Json<JsonObject>): Promise<void> {
     let result = scrubbed;
-    const withheld = (why: string): PosternError =>
+    const withheld: Failure = (why) =>
       new PosternError("upstream_failed", `${call.callable.name} ran, but its result was withheld: ${why}`);
     for (const middleware of chain.filter(({ after }) => after).reverse()) {
       const copy = parseExactly<ToolResult>(result.text);
-      const returned = await this.#run(call, middleware, () => middleware.after?.(copy, viewOf(call))).catch(
-        (why: string) => Promise.reject(call.caller.cancellation.reason ?? withheld(why)),
-      );
+      const returned = await this.#run(call, middleware, () => middleware.after?.(copy, viewOf(call)), withheld);
       if (returned && !Array.isArray(returned.content)) throw withheld(`${labelOf(middleware)} gave no "content" list`);
       result = withValue(result, returned ?? copy);
     }
@@ -70,26 +68,28 @@ export class MiddlewareChain {
     call.note("Middleware changed the result");
   }
 
-  /** Gives the object that a hook returned, if any. Rejects with the reason why it failed, as text. */
-  async #run(call: Call, middleware: Middleware, hook: () => unknown): Promise<JsonObject | undefined> {
+  /** Runs one hook under `limits.call_timeout`, and gives the object that it returned, if any. */
+  async #run(call: Call, middleware: Middleware, hook: () => unknown, fail: Failure): Promise<JsonObject | undefined> {
     const { cancellation } = call.caller;
     const { call_timeout } = this.#options.limits;
-    const deadline = new Deadline(call_timeout, () => {
-      const message = `${labelOf(middleware)} took over ${formatDuration(call_timeout)} (limits.call_timeout).`;
-      cancellation.cancel(new PosternError("timeout", message));
-    });
-    let returned: unknown;
+    const label = labelOf(middleware);
+    const deadline = new Deadline(call_timeout, () =>
+      cancellation.cancel(fail(`${label} took over ${formatDuration(call_timeout)} (limits.call_timeout).`)),
+    );
     try {
-      returned = await cancellation.race(Promise.resolve(hook()));
+      const returned = await cancellation.race(Promise.resolve(hook()));
+      // Returning an error or `false` may have been meant as a refusal, so neither lets the call through.
+      if (returned instanceof Error) throw returned;
+      if (returned === undefined || isObject(returned)) return returned;
+      const shown = Array.isArray(returned) ? "a list" : String(JSON.stringify(returned)).slice(0, 40);
+      throw new Error(`${label} returned ${shown}, where an object or nothing is expected`);
     } catch (thrown) {
-      if (middleware.name) call.note(`Stopped by ${labelOf(middleware)}`);
-      throw call.secrets.all.text(messageOf(thrown));
+      if (cancellation.reason) throw cancellation.reason;
+      if (middleware.name) call.note(`Stopped by ${label}`);
+      throw fail(call.secrets.all.text(messageOf(thrown)));
     } finally {
       deadline.clear();
     }
-    // `return false` may have been meant as a refusal, so it must not let the call through.
-    if (returned === undefined || isObject(returned)) return returned;
-    throw `${labelOf(middleware)} returned ${Array.isArray(returned) ? "a list" : String(JSON.stringify(returned)).slice(0, 40)}, where an object or nothing is expected`;
   }
 }
 

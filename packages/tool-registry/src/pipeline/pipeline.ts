@@ -14,7 +14,7 @@ import { Call, type Stage, type StageOptions } from "./call.js";
 import { CallsInFlight } from "./calls-in-flight.js";
 import { MarkerGuard } from "./marker-guard.js";
 import { MiddlewareChain } from "./middleware-chain.js";
-import { REDACTED_NOTE, scrub, scrubFailure } from "./scrub.js";
+import { loggable, REDACTED_NOTE, scrub, scrubFailure } from "./scrub.js";
 import { admit, approve, authorise, invoke, openAuditRow, rateLimit, validate } from "./stages.js";
 
 const STATUS_OF: Partial<Record<ErrorCode, AuditStatus>> = {
@@ -65,7 +65,7 @@ export class Pipeline {
   /** Settles only once the call's audit row is committed. Rejects with a `PosternError`. */
   async run(resolution: Resolution, params: Json<JsonObject>, caller: Caller): Promise<Reply> {
     const startedAt = performance.now();
-    const call = new Call(resolution, params, caller);
+    const call = new Call(resolution, params, caller, this.#options);
     let failure: PosternError | undefined;
     try {
       for (const stage of this.#stages) {
@@ -73,13 +73,17 @@ export class Pipeline {
         if (pending) await pending;
       }
     } catch (thrown) {
-      failure = scrubFailure(call, PosternError.reported(thrown, this.#options.logger, { name: call.entry.name }));
+      failure = scrubFailure(call, PosternError.from(thrown));
+      if (failure.code === "internal") {
+        const err = loggable(failure.cause, call.secrets);
+        this.#options.logger.error({ err, name: call.entry.name }, "A call failed unexpectedly");
+      }
     }
     this.#conclude(call, failure, performance.now() - startedAt);
     try {
       await this.#record(call, failure);
     } catch (error) {
-      // What has had its effect is already in the log, and its caller needs to hear how it went.
+      // A call with side effects already has its row, and its caller must still learn the outcome.
       if (call.auditId === undefined) throw error;
     } finally {
       this.inFlight.leave(caller.principal, caller.cancellation);
@@ -91,7 +95,6 @@ export class Pipeline {
   #conclude(call: Call, failure: PosternError | undefined, durationMs: number): void {
     const { entry, timed, callable } = call;
     const { policy } = this.#options;
-    timed?.stop();
     if (timed) policy.received(call.caller, callable);
     entry.durationMs = durationMs;
     const said = failure ? failure.message : failureText(call.reply);
@@ -114,7 +117,7 @@ export class Pipeline {
 function replyToFailure({ subject, caller, notes }: Call, failure: PosternError): Reply {
   const { code, message, data } = failure;
   const isProtocolError = FOR_THE_CLIENT.includes(code) || (code === "missing_capability" && caller.era === "modern");
-  // An agent words failures for its model itself, and needs to know which kind each is.
+  // An agent builds its own error text for the model, and needs the error's code for that.
   if (subject.category !== "tool_call" || isProtocolError || caller.principal.acting) throw failure;
   if (code === "held") return { result: toolError(message, { "postern/approval": data }) };
   return { result: toolError(message, notes?.includes(REDACTED_NOTE) ? REDACTED_META : undefined) };

@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { PosternError, REDACTED } from "@postern/core";
 import {
   EMPTY_OBJECT,
@@ -25,12 +26,19 @@ export function scrub(markers: MarkerGuard): Stage {
   };
 }
 
-/** The same for what a callable threw. An error from before it was invoked holds nothing of the backend's. */
+/** Takes the secrets out of what a callable threw. An error from before it was invoked holds nothing of the backend's. */
 export function scrubFailure(call: Call, failure: PosternError): PosternError {
   if (!call.timed || failure.code === "login_required") return failure;
   const message = call.secrets.all.text(failure.message);
   if (message.includes(REDACTED) && !call.notes?.includes(REDACTED_NOTE)) call.note(REDACTED_NOTE);
   return message === failure.message ? failure : new PosternError(failure.code, message, failure);
+}
+
+/** An error for the gateway's log: itself, or its scrubbed text if it holds a secret. */
+export function loggable(thrown: unknown, { all }: Secrets): unknown {
+  const text = inspect(thrown);
+  const scrubbed = all.text(text);
+  return scrubbed === text ? thrown : scrubbed;
 }
 
 /** If the reply held no secret, it is the object that was given. */

@@ -46,7 +46,7 @@ export function approve({ policy }: StageOptions): Stage {
     call.policyCall = { tool: callable, params, caller, current: resolution.resolveAgain as () => Tool | undefined };
     return policy.admit(call.policyCall)?.then((note) => {
       if (note) call.note(note);
-      // The policy has seen to it that this is the same tool, but its server may have been restarted meanwhile.
+      // The policy has checked that this is still the same tool, but its server may have been restarted meanwhile.
       call.callable = resolution.resolveAgain() ?? callable;
     });
   };
@@ -65,7 +65,7 @@ export function invoke({ limits, policy }: StageOptions): Stage {
   return async (call) => {
     const { callable, caller, params, span, validated } = call;
     if (caller.cancellation.reason) throw caller.cancellation.reason;
-    const timed = new TimedCaller(caller, callable, call.secrets, limits, policy);
+    const timed = new TimedCaller(caller, callable, () => call.secrets, limits, policy);
     const sent = span ? withMeta(params, { tracestate: undefined, ...span.outgoing }) : params;
     call.timed = timed;
     try {
@@ -74,6 +74,8 @@ export function invoke({ limits, policy }: StageOptions): Stage {
       if (!(thrown instanceof LoginRequired)) throw thrown;
       const retry = (): Promise<Reply> => callable.invoke(sent, timed, validated);
       call.reply = await askToConnect(thrown, params, timed, retry);
+    } finally {
+      timed.stop();
     }
   };
 }

@@ -7,7 +7,10 @@ import type { CallPolicy } from "./call-policy.js";
 /** To hang up is not to cancel in the 2025 era, so a silent call whose client has gone gets this long to finish. */
 const UNATTENDED_MS = 60_000;
 
-/** Wraps a caller for one call: it enforces the deadlines, and scrubs notifications and questions. Progress, and waiting for the client's answer, do not count as idleness. */
+/**
+ * Wraps a caller for one call: it enforces the deadlines, and scrubs notifications and questions. Progress, and waiting
+ * for the client's answer, do not count as idleness.
+ */
 export class TimedCaller implements Caller {
   readonly principal: Principal;
   readonly via: Via;
@@ -20,13 +23,13 @@ export class TimedCaller implements Caller {
   readonly #callable: Callable;
   readonly #limits: Limits;
   readonly #policy: CallPolicy;
-  readonly #secrets: Secrets;
+  readonly #secrets: () => Secrets;
   readonly #startedAt = performance.now();
   #activeAt = this.#startedAt;
   #asking = 0;
   #timer: Deadline;
 
-  constructor(caller: Caller, callable: Callable, secrets: Secrets, limits: Limits, policy: CallPolicy) {
+  constructor(caller: Caller, callable: Callable, secrets: () => Secrets, limits: Limits, policy: CallPolicy) {
     this.#policy = policy;
     this.principal = caller.principal;
     this.via = caller.via;
@@ -50,7 +53,7 @@ export class TimedCaller implements Caller {
   notify(method: string, params: Json<JsonObject>): void {
     const isProgress = method === "notifications/progress";
     if (isProgress) this.#activeAt = performance.now();
-    const secrets = isProgress ? this.#secrets.credentials : this.#secrets.all;
+    const secrets = isProgress ? this.#secrets().credentials : this.#secrets().all;
     if (!isProgress || params.get("message")) this.#policy.received(this.#caller, this.#callable);
     this.#caller.notify(method, secrets.json(params));
   }
@@ -59,7 +62,7 @@ export class TimedCaller implements Caller {
     this.#asking++;
     this.#policy.received(this.#caller, this.#callable);
     try {
-      return await this.#caller.ask(method, this.#secrets.credentials.json(params), withdrawn);
+      return await this.#caller.ask(method, this.#secrets().credentials.json(params), withdrawn);
     } finally {
       this.#asking--;
       this.#activeAt = performance.now();

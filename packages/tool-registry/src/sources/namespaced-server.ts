@@ -64,7 +64,7 @@ export class NamespacedServer {
   readonly uris: UriNamespace | undefined;
   readonly #templates: UriTemplate[] = [];
 
-  /** `before` is the server that this replaces, whose compiled schemas it keeps where it can. */
+  /** `before` is the earlier version of this server, whose compiled schemas it keeps where it can. */
   constructor(
     upstream: UpstreamServer,
     listing: Listing,

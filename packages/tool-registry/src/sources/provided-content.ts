@@ -4,18 +4,29 @@ import { type Subject, unknown } from "../catalogue/resolve.js";
 import type { Callable } from "../catalogue/tool.js";
 import type { ContentProvider } from "./tool-source.js";
 
+type OnFailure = (thrown: unknown) => void;
+
+/** Undefined if the provider fails: it is passed over, so that it can't hide what the others offer. */
+async function askProvider<T>(ask: () => T | Promise<T>, onFailure: OnFailure): Promise<T | undefined> {
+  try {
+    return await ask();
+  } catch (thrown) {
+    return void onFailure(thrown);
+  }
+}
+
 /** The provider that has a prompt or resource, if any does. */
 export async function ownerOf(
   providers: readonly ContentProvider[],
   principal: Principal,
   { category, name }: Subject,
+  onFailure: OnFailure,
 ): Promise<ContentProvider | undefined> {
   const kind = category === "prompt" ? "prompts" : "resources";
-  for (const provider of providers) {
-    const isListed = async (): Promise<boolean> =>
-      (await provider.list(principal, kind)).some((item) => item[LISTS[kind].id] === name);
-    if (await (provider.owns?.(principal, kind, name) ?? isListed())) return provider;
-  }
+  const owns = async (provider: ContentProvider): Promise<boolean> =>
+    provider.owns?.(principal, kind, name) ??
+    (await provider.list(principal, kind)).some((item) => item[LISTS[kind].id] === name);
+  for (const provider of providers) if (await askProvider(() => owns(provider), onFailure)) return provider;
   return undefined;
 }
 
@@ -42,8 +53,10 @@ export async function listProvided(
   providers: readonly ContentProvider[],
   principal: Principal,
   kind: ListKind,
+  onFailure: OnFailure,
 ): Promise<Json> {
-  return Json.of((await Promise.all(providers.map((provider) => provider.list(principal, kind)))).flat());
+  const lists = providers.map((provider) => askProvider(() => provider.list(principal, kind), onFailure));
+  return Json.of((await Promise.all(lists)).flatMap((list) => list ?? []));
 }
 
 /** Joins two JSON arrays, of which the second is already bytes. */

@@ -10,7 +10,7 @@ import type { UpstreamServer } from "./upstream-server.js";
 export interface ToolSource {
   /** For errors and the log. */
   readonly name: string;
-  /** Its tools as they are now. This is asked again after each announced change, and never during a call. */
+  /** Its tools as they are now. This is asked again only after an announced change. */
   tools?(): readonly Tool[];
   /** Whole MCP servers, each offered under a prefix of its own. */
   servers?(): readonly UpstreamServer[];

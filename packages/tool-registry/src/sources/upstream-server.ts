@@ -11,8 +11,6 @@ import type {
   Secrets,
 } from "@postern/mcp-wire";
 
-export type { ResourceSubscriber };
-
 export type UpdateListener = (params: Json<JsonObject>) => void;
 
 /** What the catalogue needs of an MCP server. `listing` and `settings` are replaced when they change. */

@@ -46,7 +46,7 @@ const WORKER_SOURCE = `
 `;
 
 interface PatternWorker {
-  worker: Worker;
+  thread: Worker;
   queue: Serial;
   waiting: number;
   /** The caller whose tests are queued. */
@@ -56,44 +56,44 @@ interface PatternWorker {
 
 /** Tests regular expressions that might backtrack catastrophically on worker threads, with a time limit and a queue per caller. */
 export class PatternRunner {
-  readonly #lanes = new Set<PatternWorker>();
+  readonly #workers = new Set<PatternWorker>();
 
   /** Undefined when the tests ran out of time. */
   async run(tests: PatternTest[], owner: string): Promise<boolean[] | undefined> {
-    const lane = this.#workerFor(owner);
-    if (lane.waiting++ === 0) lane.worker.ref();
+    const worker = this.#workerFor(owner);
+    if (worker.waiting++ === 0) worker.thread.ref();
     try {
-      return await lane.queue.run(async () => {
-        lane.worker.postMessage(tests);
-        return (await once(lane.worker, "message"))[0];
+      return await worker.queue.run(async () => {
+        worker.thread.postMessage(tests);
+        return (await once(worker.thread, "message"))[0];
       });
     } finally {
-      if (--lane.waiting === 0) lane.worker.unref();
-      lane.idle.refresh();
+      if (--worker.waiting === 0) worker.thread.unref();
+      worker.idle.refresh();
     }
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#lanes].map((lane) => lane.queue.run(() => this.#end(lane))));
+    await Promise.all([...this.#workers].map((worker) => worker.queue.run(() => this.#end(worker))));
   }
 
   #workerFor(owner: string): PatternWorker {
-    const lanes = [...this.#lanes].sort((a, b) => a.waiting - b.waiting);
-    const own = lanes.find((lane) => lane.owner === owner);
+    const workers = [...this.#workers].sort((a, b) => a.waiting - b.waiting);
+    const own = workers.find((worker) => worker.owner === owner);
     if (own) return own;
-    const [quietest] = lanes;
+    const [quietest] = workers;
     if (quietest?.waiting === 0) quietest.owner = owner;
-    if (quietest && (quietest.waiting === 0 || lanes.length >= MAX_WORKERS)) return quietest;
-    const worker = new Worker(WORKER_SOURCE, { eval: true, env: {}, execArgv: [] });
-    const idle = setTimeout(() => lane.waiting === 0 && this.#end(lane), IDLE_MS).unref();
-    const lane: PatternWorker = { worker, queue: new Serial(), waiting: 0, owner, idle };
-    this.#lanes.add(lane);
-    return lane;
+    if (quietest && (quietest.waiting === 0 || workers.length >= MAX_WORKERS)) return quietest;
+    const thread = new Worker(WORKER_SOURCE, { eval: true, env: {}, execArgv: [] });
+    const idle = setTimeout(() => worker.waiting === 0 && this.#end(worker), IDLE_MS).unref();
+    const worker: PatternWorker = { thread, queue: new Serial(), waiting: 0, owner, idle };
+    this.#workers.add(worker);
+    return worker;
   }
 
-  #end(lane: PatternWorker): Promise<number> {
-    clearTimeout(lane.idle);
-    this.#lanes.delete(lane);
-    return lane.worker.terminate();
+  #end(worker: PatternWorker): Promise<number> {
+    clearTimeout(worker.idle);
+    this.#workers.delete(worker);
+    return worker.thread.terminate();
   }
 }

@@ -67,11 +67,16 @@ function dialectsOf(declared: unknown = ""): ((options: Options) => Ajv)[] {
  * A validator in the schema's own dialect, or why there can be none. A remote `$ref` is never fetched. `relayed` says
  * that the schema is an upstream's, whose patterns may be meant for another language.
  */
-export function compileSchema(schema: JsonObject, judge: PatternTester, relayed = false): ValidateFunction | string {
+export function compileSchema(
+  schema: JsonObject,
+  testPattern: PatternTester,
+  relayed = false,
+): ValidateFunction | string {
   const regExp = (source: string): { test(input: string): boolean; toString(): string } => {
     const { pattern, unicode } = readingsOf(source);
     const safeLength = safeInputLength(pattern.source);
-    const matches = (reading: RegExp, input: string): boolean => judge(reading, input, input.length <= safeLength);
+    const matches = (reading: RegExp, input: string): boolean =>
+      testPattern(reading, input, input.length <= safeLength);
     return {
       test: (input) =>
         matches(pattern, input) || (relayed && !!unicode && NOT_ASCII.test(input) && matches(unicode, input)),

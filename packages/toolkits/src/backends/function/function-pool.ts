@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type Cancellation, PosternError } from "@postern/core";
+import { type Cancellation, PosternError, settlesWithin } from "@postern/core";
 import type { Credentials } from "@postern/credentials";
 import { Json, type JsonObject, jsonResult, replyTooLarge, toolError, toolResult } from "@postern/mcp-wire";
 import { type FunctionModule, FunctionWorker, type WorkerOptions } from "./function-worker.js";
@@ -73,7 +73,8 @@ export class FunctionPool {
     clearInterval(this.#reaper);
     this.#waiting = [];
     for (const worker of this.#workers) worker.kill();
-    await Promise.all([...this.#workers].map(({ ended }) => ended));
+    const allEnded = Promise.all([...this.#workers].map(({ ended }) => ended));
+    await settlesWithin(allEnded, this.#options.limits.shutdown_timeout);
   }
 
   /** Gives workers to the waiting calls, in order for each function. */

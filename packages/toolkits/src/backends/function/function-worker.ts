@@ -73,7 +73,11 @@ export class FunctionWorker {
 
   /** Settles once the process is free again, or dead. */
   async run(request: HostRequest, cancellation: Cancellation): Promise<HostReply> {
-    const { ipc } = await this.#launching;
+    const { ipc } = await cancellation.race(this.#launching).catch((error: unknown) => {
+      // The launcher may never answer, so the next call gets a new worker.
+      this.kill();
+      throw error;
+    });
     if (cancellation.reason) throw cancellation.reason;
     let running = true;
     const reply = new Promise<HostReply>((resolve, reject) => {
