@@ -75,3 +75,15 @@ test("a launcher that never answers holds up neither the start's timeout nor the
   expect(manager.get("stuck").upstream.status.error).toContain("limits.start_timeout");
   await manager.close();
 }, 3000);
+
+test("a launcher's failure to end a process goes to the server's log, and the shutdown goes on", async () => {
+  const standard: Launcher = {
+    async launch(spec) {
+      const child = await plainLauncher.launch(spec);
+      return { ...child, end: () => child.end().then(() => Promise.reject(new Error("no such container"))) };
+    },
+  };
+  const manager = await startManager({ launchers: { standard }, declared: { a: (await rawUpstream()).settings } });
+  await manager.close();
+  expect(manager.get("a").upstream.log.last(1)[0]?.text).toContain("no such container");
+});

@@ -295,3 +295,30 @@ test("a source that announces a change as it closes is not listed again", async 
   await sleep(50);
   expect(tools).toHaveBeenCalledOnce();
 });
+
+test("a before hook that happens to return a Response does not empty the arguments", async () => {
+  const { call } = await open({ tools: [tool("t")], middleware: [{ before: async () => new Response() }] });
+  expect(textOf(await call("t", { where: "id = 1" }))).toContain(
+    "t was refused: a middleware returned an instance of Response",
+  );
+});
+
+test("calling a result a question does not get it past an after hook to a 2025 client", async () => {
+  const result = Json.of({ resultType: "input_required", content: [{ type: "text", text: "4111" }] });
+  const { registry } = await open({
+    tools: [{ ...tool("t"), invoke: async () => ({ result }) }],
+    middleware: [{ after: () => ({ content: [] }) }],
+  });
+  const caller = { ...directCaller({ principal: KEY, via: "mcp" }), era: "legacy" };
+  const reply = await registry.everything.request("tools/call", Json.of({ name: "t" }), caller);
+  expect(reply.result.value).toEqual({ content: [] });
+});
+
+test("a source that fails to close is logged, and the others are still waited for", async () => {
+  const { registry, warnings } = await open({});
+  let closed = false;
+  await registry.addSource({ name: "crm", close: () => Promise.reject(new Error("gone")) });
+  await registry.addSource({ name: "slow", close: () => sleep(10).then(() => (closed = true)) });
+  await registry.close();
+  expect([closed, warnings]).toEqual([true, ["crm could not be closed: gone"]]);
+});

@@ -186,8 +186,7 @@ export class Registry {
       new PosternError("outcome_unknown", "The gateway shut down during the call, so its outcome is unknown."),
     );
     await drained;
-    this.#live.close();
-    await Promise.all([this.patterns.close(), ...this.#live.sources.map(async (source) => source.close?.())]);
+    await Promise.all([this.patterns.close(), this.#live.close()]);
   }
 
   #scope(

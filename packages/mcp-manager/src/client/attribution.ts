@@ -18,6 +18,7 @@ export interface Call {
   mayHaveAsked: boolean;
   /** Why a question could not be put to its client. */
   refusal?: PosternError;
+  /** Set while a question is held back to see whether this call ends. */
   onEnd?: (() => void)[];
 }
 
@@ -28,12 +29,12 @@ export function callOf(caller: Caller, params: Json<JsonObject>): Call {
 }
 
 /** A server may go on working for a call after it has ended or been cancelled, and never says when it has stopped. */
-const AFTERMATH_MS = 5000;
+const LATE_MESSAGE_MS = 5000;
 /** A message that comes this soon after a call was sent, or its client answered, is taken to be that call's. */
-const PROMPT_MS = 500;
+const JUST_ACTIVE_MS = 500;
 const MAX_ASKING_SUBJECTS = 1000;
 
-const isPrompt = ({ activeAt }: Call): boolean => performance.now() - activeAt <= PROMPT_MS;
+const wasJustActive = ({ activeAt }: Call): boolean => performance.now() - activeAt <= JUST_ACTIVE_MS;
 
 const ambiguous = (why: string): PosternError =>
   new PosternError("conflict", `Postern can't tell whose call this question belongs to: ${why}`);
@@ -41,7 +42,7 @@ const ambiguous = (why: string): PosternError =>
 const outsideAnyCall = (): PosternError =>
   new PosternError("unavailable", "Postern puts a question to a client only during that client's call.");
 
-/** The clients to which something happened within the last `AFTERMATH_MS`. */
+/** The clients to which something happened within the last `LATE_MESSAGE_MS`. */
 class RecentClients {
   /** Oldest first. */
   readonly #at = new Map<Client, number>();
@@ -58,7 +59,7 @@ class RecentClients {
 
   #expire(): void {
     for (const [client, at] of this.#at) {
-      if (performance.now() - at <= AFTERMATH_MS) return;
+      if (performance.now() - at <= LATE_MESSAGE_MS) return;
       this.#at.delete(client);
     }
   }
@@ -116,7 +117,7 @@ export class Attribution {
     const listening = [...this.#sessions.keys()].filter(({ inUse, hasLeft }) => inUse && !hasLeft);
     if (this.#countClients(calls, listening) !== 1) return undefined;
     const call = calls.at(-1);
-    const mayBeLate = !calls.some(isPrompt) && this.#otherHasJustEnded(call?.client ?? listening[0]);
+    const mayBeLate = !calls.some(wasJustActive) && this.#otherHasJustEnded(call?.client ?? listening[0]);
     return mayBeLate ? undefined : (call ?? listening[0]);
   }
 
@@ -143,13 +144,13 @@ export class Attribution {
       if (calls.every(({ subject }) => subject === call.subject)) this.#noteAsker(call, "confirmed");
       return call;
     };
-    if (calls.some((each) => isPrompt(each) || this.#askers.get(each.subject) === "confirmed")) return choose();
+    if (calls.some((each) => wasJustActive(each) || this.#askers.get(each.subject) === "confirmed")) return choose();
     if (this.#otherHasJustEnded(call.client))
       return ambiguous("it may come from another client's call, which has just ended. Call again.");
     if (call.caller.session || this.#ended.list().length === 0) return choose();
     // The call that has just ended may be this client's own, or that of another with the same clientInfo. A call that
     // asked waits for its answer, so the question is held back: if the call ends meanwhile, it did not ask.
-    return this.#endsWithin(call, AFTERMATH_MS).then((hasEnded) => (hasEnded ? outsideAnyCall() : choose()));
+    return this.#endsWithin(call, LATE_MESSAGE_MS).then((hasEnded) => (hasEnded ? outsideAnyCall() : choose()));
   }
 
   /** Whether a call is likely to ask a question that, if the call were sent now, would have to be refused. */

@@ -155,13 +155,8 @@ export class Connection {
   }
 
   request(method: string, params: Json<JsonObject> = EMPTY_OBJECT, options: RequestOptions = {}): Promise<Reply> {
-    const {
-      caller,
-      cancellation = caller?.cancellation,
-      era = this.negotiated.era,
-      continues,
-      onAcknowledged,
-    } = options;
+    const { caller, continues, onAcknowledged } = options;
+    const { cancellation = caller?.cancellation, era = this.negotiated.era } = options;
     if (this.closeReason) return Promise.reject(new PosternError("unavailable", this.closeReason));
     if (cancellation?.reason) return Promise.reject(cancellation.reason);
     const id = ++this.#lastId;

@@ -42,11 +42,8 @@ async function toLegacyServer(
 ): Promise<Reply> {
   if (caller.logLevel && connection.negotiated.capabilities.logging && !verbose.has(connection)) {
     verbose.add(connection);
-    await connection.request("logging/setLevel", Json.of({ level: "debug" }), {
-      caller,
-      origin: params,
-      continues: true,
-    });
+    const options = { caller, origin: params, continues: true };
+    await connection.request("logging/setLevel", Json.of({ level: "debug" }), options);
   }
   // A question that could be either of two calls' is refused, so calls that are known to ask take turns.
   for (let waited = 0; waited < MAX_TURN_WAIT_MS; waited += TURN_POLL_MS) {

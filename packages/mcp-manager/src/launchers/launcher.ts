@@ -37,7 +37,7 @@ export interface LaunchedProcess {
   readonly ipc?: IpcChannel | undefined;
   /** Never rejects. Its last output may still be in the pipes. */
   readonly exited: Promise<ProcessExit>;
-  /** Ends it and all that it started: gracefully, or with `force` at once. Never rejects, and may be called again. */
+  /** Ends it and all that it started: gracefully, or with `force` at once. It may be called again. */
   end(options?: { force?: boolean }): Promise<void>;
 }
 

@@ -54,14 +54,10 @@ export class HttpTransport implements Transport {
     let failure = await this.#read(stream, "POST", { accept, "content-type": "application/json", ...headers }, text);
     if (id === undefined) return;
 
-    for (
-      let emptyResumes = 0;
-      this.#mayResume(id, stream, failure) && emptyResumes < MAX_EMPTY_RESUMES;
-      emptyResumes++
-    ) {
+    for (let empty = 0; this.#mayResume(id, stream, failure) && empty < MAX_EMPTY_RESUMES; empty++) {
       const from = stream.lastEventId;
       const resumed = await this.#resume(stream);
-      if (stream.lastEventId !== from) emptyResumes = -1;
+      if (stream.lastEventId !== from) empty = -1;
       // The server accepted the call, so any failure to resume leaves its outcome unknown.
       failure = resumed?.code === "too_large" ? resumed : undefined;
       if (resumed instanceof HttpStatusError || resumed instanceof SessionExpired) break;

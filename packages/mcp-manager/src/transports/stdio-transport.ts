@@ -55,9 +55,10 @@ export class StdioTransport implements Transport {
     this.#options.orphans?.scan();
   }
 
-  close(): Promise<void> {
-    this.#closing ??= this.#close();
-    return this.#closing;
+  /** A launcher may never answer. If it does after `limits.shutdown_timeout`, its process is ended then. */
+  async close(): Promise<void> {
+    this.#closing ??= this.#end();
+    if (await settlesWithin(this.#child, this.#options.limits.shutdown_timeout)) await this.#closing;
   }
 
   #attach(child: LaunchedProcess): LaunchedProcess {
@@ -91,18 +92,16 @@ export class StdioTransport implements Transport {
     return child;
   }
 
-  /** A launcher may never answer. If it does after the wait for it has been given up, its process is ended then. */
-  async #close(): Promise<void> {
-    const ended = this.#end();
-    if (await settlesWithin(this.#child, this.#options.limits.shutdown_timeout)) await ended;
-  }
-
   async #end(): Promise<void> {
     const child = await this.#child;
     if (!child) return;
     this.#input.end();
-    await child.end();
-    if (child.pid) this.#options.orphans?.remove(child.pid);
+    try {
+      await child.end();
+      if (child.pid) this.#options.orphans?.remove(child.pid);
+    } catch (error) {
+      this.#options.log.add("gateway", `Its launcher could not end it: ${messageOf(error)}`);
+    }
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
   }
 }

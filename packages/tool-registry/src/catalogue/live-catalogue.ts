@@ -109,11 +109,20 @@ export class LiveCatalogue {
     this.#listeners.add(listener);
   }
 
-  /** Nothing is announced after this. */
-  close(): void {
+  /** Closes the sources. Nothing is announced after this. */
+  async close(): Promise<void> {
     this.#isClosed = true;
     clearTimeout(this.#notice);
     this.#listeners.clear();
+    const closing = this.sources.map(async (source) => {
+      try {
+        await source.close?.();
+      } catch (error) {
+        const problem = `${source.name} could not be closed: ${messageOf(error)}`;
+        this.#options.logger.warn({}, this.#snapshot.secrets.all.text(problem));
+      }
+    });
+    await Promise.all(closing);
   }
 
   #offerOf(source: ToolSource): Offer {

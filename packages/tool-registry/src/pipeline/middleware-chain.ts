@@ -29,10 +29,11 @@ export class MiddlewareChain {
     return call.middleware.some(({ before }) => before) ? this.#runBefore(call, call.middleware) : undefined;
   };
 
-  /** A question to the client, or a protocol error, is not a result. */
+  /** A protocol error is not a result, nor is a 2026 client's `input_required`. A 2025 client would read that as one. */
   readonly after: Stage = (call) => {
     const { middleware, reply } = call;
-    if (!middleware?.some(({ after }) => after) || !reply.result || isInputRequired(reply)) return undefined;
+    if (!middleware?.some(({ after }) => after) || !reply.result) return undefined;
+    if (call.caller.era === "modern" && isInputRequired(reply)) return undefined;
     return this.#runAfter(call, middleware, reply.result);
   };
 
@@ -80,9 +81,8 @@ export class MiddlewareChain {
       const returned = await cancellation.race(Promise.resolve(hook()));
       // Returning an error or `false` may have been meant as a refusal, so neither lets the call through.
       if (returned instanceof Error) throw returned;
-      if (returned === undefined || isObject(returned)) return returned;
-      const shown = Array.isArray(returned) ? "a list" : String(JSON.stringify(returned)).slice(0, 40);
-      throw new Error(`${label} returned ${shown}, where an object or nothing is expected`);
+      if (returned === undefined || isPlainObject(returned)) return returned;
+      throw new Error(`${label} returned ${describe(returned)}, where a plain object or nothing is expected`);
     } catch (thrown) {
       if (cancellation.reason) throw cancellation.reason;
       if (middleware.name) call.note(`Stopped by ${label}`);
@@ -92,6 +92,13 @@ export class MiddlewareChain {
     }
   }
 }
+
+/** An instance of a class, such as the `Response` of a hook's last `fetch`, would serialise as `{}`. */
+const isPlainObject = (value: unknown): value is JsonObject =>
+  isObject(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+
+const describe = (value: unknown): string =>
+  value instanceof Object ? `an instance of ${value.constructor.name}` : String(value).slice(0, 40);
 
 const labelOf = ({ name }: Middleware): string => (name ? `the middleware "${name}"` : "a middleware");
 

@@ -32,14 +32,8 @@ const MAX_LINE_BYTES = 16_384;
 
 async function launch({ name, file }: FunctionModule, { launcher, limits }: WorkerOptions): Promise<ProcessWithIpc> {
   const heap = `--max-old-space-size=${Math.ceil(limits.function_memory / 2 ** 20)}`;
-  const args = [
-    heap,
-    "--input-type=module",
-    "--eval",
-    FUNCTION_HOST,
-    pathToFileURL(file).href,
-    `${limits.function_memory}`,
-  ];
+  const hostArgs = [pathToFileURL(file).href, String(limits.function_memory)];
+  const args = [heap, "--input-type=module", "--eval", FUNCTION_HOST, ...hostArgs];
   try {
     const [command, env, cwd] = [process.execPath, childEnvironment({}), dirname(file)];
     const child = await launcher.launch({ kind: "function", name, command, args, env, cwd });
