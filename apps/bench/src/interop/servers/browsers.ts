@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { OFF_THE_NETWORK, requireChromium } from "../../harness/chromium.js";
+import { OFF_THE_NETWORK, requireChromium } from "@postern/testkit/chromium";
 import type { RealServer } from "../real-server.js";
 
 // Chromium refuses to start its sandbox as root.

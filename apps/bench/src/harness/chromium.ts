@@ -1,1 +1,0 @@
-export { OFF_THE_NETWORK, requireChromium } from "@postern/testkit/chromium";
