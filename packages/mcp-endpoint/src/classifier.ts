@@ -40,12 +40,20 @@ function shapeOf(body: Json, version: string | undefined, method: string | undef
  */
 export class Classifier {
   readonly #accepted = new Map<string, Route>();
+  /** Comparing with the last request spares building the cache key, which is 2% of a 2026 client's small call. */
+  #last: { envelope: unknown[]; route: Route } | undefined;
 
   classify(exchange: Exchange, body: Json): Route {
     const protocolVersionHeader = exchange.header("mcp-protocol-version");
     const mcpMethodHeader = exchange.header("mcp-method");
-    const shape = isOrdinary(body) ? shapeOf(body, protocolVersionHeader, mcpMethodHeader) : undefined;
+    const ordinary = isOrdinary(body);
+    const meta = body.get("params")?.get("_meta");
+    const envelope = [protocolVersionHeader, mcpMethodHeader, body.get("method")?.text, meta?.text];
+    if (ordinary && this.#last?.envelope.every((part, at) => part === envelope[at])) return this.#last.route;
+    const shape = ordinary ? shapeOf(body, protocolVersionHeader, mcpMethodHeader) : undefined;
     const known = shape && this.#accepted.get(shape);
+    // The envelope's parts keep the whole request in memory, so only a small one is kept.
+    if (known && body.text.length <= MAX_SHAPE_CHARS) this.#last = { envelope, route: known };
     if (known) return known;
 
     const outcome = classifyInboundRequest({

@@ -46,9 +46,11 @@ const outsideAnyCall = (): PosternError =>
 class RecentClients {
   /** Oldest first. */
   readonly #at = new Map<Client, number>();
+  #newest: Client | undefined;
 
   add(client: Client): void {
-    if (!this.#at.delete(client)) this.#expire();
+    if (client !== this.#newest && !this.#at.delete(client)) this.#expire();
+    this.#newest = client;
     this.#at.set(client, performance.now());
   }
 

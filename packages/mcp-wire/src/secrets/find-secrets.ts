@@ -3,7 +3,7 @@ import { kindOfName, SECRET_NAME_CLUE } from "./secret-names.js";
 import {
   AFTER_A_SPACE,
   LIKELY_PATTERNS,
-  SECRET_PATTERN_CLUE,
+  SECRET_PATTERN_CLUES,
   SECRET_PATTERNS,
   USER_AND_PASSWORD,
 } from "./secret-patterns.js";
@@ -61,12 +61,13 @@ const REST_OF_LINE = /(?: {1,8}[^\s#]{1,256}){0,64}/y;
 const MORE_WORDS = / +[A-Za-z]+\b(?![:=])/y;
 
 const NAME_CLUE = new RegExp(SECRET_NAME_CLUE, "i");
-const CLUE = new RegExp(`${SECRET_NAME_CLUE}|${SECRET_PATTERN_CLUE}`, "i");
 const VARIABLE_CLUE = /[A-Z][A-Z\d_]\\*["']?\]?[ \t]{0,32}[:=,>]/;
+/** Joined into one regular expression, these take three times as long. */
+const CLUES = [NAME_CLUE, VARIABLE_CLUE, ...SECRET_PATTERN_CLUES];
 
 /** A quick test. Where it is false, no name or pattern in the text marks a secret among a call's arguments. */
 export function mayHoldSecret(text: string): boolean {
-  return CLUE.test(text) || VARIABLE_CLUE.test(text);
+  return CLUES.some((clue) => clue.test(text));
 }
 
 /** Where a sticky pattern's match at `start` ends; `start` if it has none. */

@@ -93,8 +93,8 @@ export const AFTER_A_SPACE =
 /** The first group is a secret only if it is known to be one: an image's tag and digest have the same form. */
 export const USER_AND_PASSWORD = /\w(?<!\b(?:npm|mailto|from|to|cc)):([^\s:@/"']{1,128})@(?!sha\d)/dg;
 
-/** Text without one of these matches no pattern, unless it has a secret's name in it. Not case-sensitive. */
-export const SECRET_PATTERN_CLUE = [
-  ...VENDOR_TOKENS.map(([prefix]) => prefix),
-  "@|:AA|Q~|curl |sudo |sqlplus | -[upa]|--(?:proxy-)?user|identified |basic ",
-].join("|");
+/** Text without one of these matches no pattern, unless it has a secret's name in it. It may be JSON, with escapes. */
+export const SECRET_PATTERN_CLUES: readonly RegExp[] = [
+  new RegExp(String.raw`(?:\b|\\[bfnrt])(?:${VENDOR_TOKENS.map(([prefix]) => prefix).join("|")})`),
+  /@|:AA|Q~|curl |sudo |sqlplus | -[upa]|--(?:proxy-)?user|identified |basic /i,
+];
