@@ -4,6 +4,8 @@ import type { Gateway } from "@postern/server";
 import { homeAt, SNIPPETS } from "@postern/server/operations";
 import type { Command } from "commander";
 
+const EXIT_GRACE_MS = 1000;
+
 async function greeting(gateway: Gateway, listeningAt: string): Promise<string> {
   const { url, servers, keys, emergency_stop } = await gateway.run("status", {});
   const postern = process.env.npm_command ? "npx postern" : "postern";
@@ -29,6 +31,10 @@ async function serve({ listen }: { listen?: string }): Promise<void> {
   });
   // Whoever reads the log may go away, which is no reason to stop serving.
   process.stderr.on("error", () => {});
+  // Middleware runs in this process, and a promise that it forgot to await must not end everyone's calls.
+  process.on("unhandledRejection", (reason) =>
+    console.error("A promise was rejected, and nothing awaited it:", reason),
+  );
   const { createGateway } = await import("@postern/server");
   const gateway = await createGateway({ console: join(import.meta.dirname, "console") });
   process.on("SIGHUP", () => {
@@ -50,5 +56,6 @@ export function addServe(program: Command): void {
     .command("serve")
     .description("Run the gateway. SIGHUP reloads postern.toml; SIGTERM lets calls finish, then stops.")
     .option("--listen <host:port>", "Where to serve, in place of api.listen")
-    .action(serve);
+    // A timer or socket that middleware left open would keep the process alive.
+    .action((options) => serve(options).finally(() => setTimeout(() => process.exit(), EXIT_GRACE_MS).unref()));
 }

@@ -8,9 +8,11 @@ import { connectionOperations, credentialOperations } from "@postern/credentials
 import { judgingOperations, runOperations, taskSetOperations } from "@postern/eval/operations";
 import type { UpstreamManager } from "@postern/mcp-manager";
 import { serverOperations } from "@postern/mcp-manager/operations";
+import type { Json } from "@postern/mcp-wire";
 import type { ConsoleSessions, Keyring } from "@postern/scopes";
 import { keyOperations } from "@postern/scopes/operations";
 import { skillOperations } from "@postern/skill-journal/operations";
+import type { ToolResult } from "@postern/tool-registry";
 import { toolOperations } from "@postern/tool-registry/operations";
 import { toolkitOperations, virtualServerOperations } from "@postern/toolkits/operations";
 import { z } from "zod";
@@ -152,6 +154,12 @@ type Named<Name> = (typeof OPERATIONS)[number] extends infer Each
     : never
   : never;
 
+/** A handler's output as its caller gets it: JSON that was held as text arrives as plain values. */
+type Parsed<Value> =
+  Value extends Json<infer Inner> ? Inner : Value extends object ? { [Key in keyof Value]: Parsed<Value[Key]> } : Value;
+
 export type OperationName = (typeof OPERATIONS)[number]["name"];
 export type InputOf<Name extends OperationName> = z.input<Named<Name>["input"]>;
-export type OutputOf<Name extends OperationName> = z.output<Named<Name>["output"]>;
+export type OutputOf<Name extends OperationName> = Name extends "tools.call"
+  ? ToolResult
+  : Parsed<z.output<Named<Name>["output"]>>;

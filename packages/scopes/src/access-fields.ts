@@ -20,3 +20,18 @@ export const accessFields = {
     .optional()
     .describe('Most calls, such as "100/m"'),
 };
+
+export const keyName = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.@-]{0,63}$/, "use up to 64 letters, digits and . _ @ -, starting with a letter or digit")
+  .describe("The key's name");
+
+/** What `Keyring.create` takes: a name and an `Access`. */
+export const newKeySchema = z
+  .strictObject({
+    ...accessFields,
+    name: keyName,
+    user: z.string().min(1).optional(),
+    rateLimit: z.strictObject({ calls: z.number().positive(), perMs: z.number().positive() }).optional(),
+  })
+  .omit({ rate_limit: true });

@@ -56,3 +56,29 @@ test.skipIf(lacksPostgres)("another replica's revocation ends a key, and its use
   expect(here.keys.authenticate(secret)).toMatchObject({ rejected: "revoked key" });
   expect(here.ended).toEqual(["ide"]);
 });
+
+test("a file has one keyring at a time, so that none can miss a revocation", async () => {
+  const file = tempFile();
+  const first = await Keyring.open(file);
+  const { secret } = await first.create("ide", ACCESS);
+  await expect(Keyring.open(file)).rejects.toThrow("Another keyring has");
+  await first.close();
+  const { keys } = await keyringOn(file);
+  await keys.revoke("ide");
+  expect([first.authenticate(secret), keys.authenticate(secret)]).toMatchObject([
+    { rejected: "unknown key" },
+    { rejected: "revoked key" },
+  ]);
+});
+
+test.each([
+  ["ide", { scopes: ["tools:cal"] }, 'Did you mean "tools:call"'],
+  ["", ACCESS, "name: use up to 64"],
+  ["oidc:ada", ACCESS, "name: use up to 64"],
+  ["ide", { ...ACCESS, tools: "read_*" }, "tools: expected array"],
+  ["ide", { ...ACCESS, rate_limit: "5/m" }, 'unknown key "rate_limit"'],
+])("the key %j with %j is refused", async (name, access, why) => {
+  const { keys } = await keyringOn(tempFile());
+  await expect(keys.create(name, access)).rejects.toThrow(why);
+  expect(keys.list()).toEqual([]);
+});

@@ -1,8 +1,8 @@
 import { hash, randomBytes, randomUUID } from "node:crypto";
-import { isoTime, OPERATOR, PosternError, type Principal, suggest } from "@postern/core";
-import { openSqliteStore, type Store, TableCache } from "@postern/store";
+import { isoTime, OPERATOR, PosternError, type Principal, parseInput, suggest } from "@postern/core";
+import { openSqliteStore, type Store, TableCache, tryLock } from "@postern/store";
 import type { Kysely } from "kysely";
-import type { Access } from "./access-fields.js";
+import { type Access, newKeySchema } from "./access-fields.js";
 import { KEY_SCHEMA, type KeyRow, type KeyTables } from "./key-table.js";
 
 export interface Key {
@@ -50,7 +50,7 @@ export class Keyring {
   /** How many secrets have been revoked, rotated or have expired. While this is unchanged, an earlier check holds. */
   generation = 0;
   readonly #store: Store;
-  readonly #ownsStore: boolean;
+  readonly #release: () => unknown;
   readonly #db: Kysely<KeyTables>;
   readonly #byId: TableCache<KeyRow, Key>;
   readonly #byHash = new Map<string, Key>();
@@ -65,15 +65,34 @@ export class Keyring {
 
   /** `database` is a store, or the path of a SQLite file that is created if need be and closed with the keyring. */
   static async open(database: Store | string): Promise<Keyring> {
-    const store = typeof database === "string" ? openSqliteStore(database) : database;
-    const keyring = new Keyring(store, store !== database, await store.tables<KeyTables>(KEY_SCHEMA));
+    if (typeof database !== "string") return Keyring.#load(database, () => {});
+    // A second keyring on the file would not hear of the first one's revocations.
+    const unlock = tryLock(`${database}.lock`);
+    if (!unlock)
+      throw new PosternError("conflict", `Another keyring has ${database} open. Close it, or share that one.`);
+    let store: Store | undefined;
+    const release = async (): Promise<void> => {
+      await store?.close();
+      unlock();
+    };
+    try {
+      store = openSqliteStore(database);
+      return await Keyring.#load(store, release);
+    } catch (error) {
+      await release();
+      throw error;
+    }
+  }
+
+  static async #load(store: Store, release: () => unknown): Promise<Keyring> {
+    const keyring = new Keyring(store, release, await store.tables<KeyTables>(KEY_SCHEMA));
     await keyring.#byId.reload();
     return keyring;
   }
 
-  private constructor(store: Store, ownsStore: boolean, db: Kysely<KeyTables>) {
+  private constructor(store: Store, release: () => unknown, db: Kysely<KeyTables>) {
     this.#store = store;
-    this.#ownsStore = ownsStore;
+    this.#release = release;
     this.#db = db;
     this.#byId = new TableCache({
       store,
@@ -147,6 +166,7 @@ export class Keyring {
     expiresAt: number | null = null,
   ): Promise<IssuedKey> {
     return this.#byId.run(async () => {
+      parseInput(newKeySchema, { ...access, name }, "Invalid key");
       if (this.#byName.has(name)) {
         throw new PosternError(
           "conflict",
@@ -191,7 +211,8 @@ export class Keyring {
 
   async close(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
-    await this.#saveUse().finally(() => this.#ownsStore && this.#store.close());
+    this.#byHash.clear();
+    await this.#saveUse().finally(this.#release);
   }
 
   #reindex(key: Key | undefined, previous: Key | undefined): void {

@@ -1,6 +1,6 @@
 import { APPROVAL_POLICIES, isoTime, moment, operationsOn, PosternError, SCOPES } from "@postern/core";
 import { z } from "zod";
-import { accessFields } from "./access-fields.js";
+import { accessFields, keyName as name } from "./access-fields.js";
 import type { IssuedKey, Key, KeyCleanup, Keyring } from "./keyring.js";
 import { formatRateLimit } from "./rate-limiter.js";
 
@@ -11,11 +11,6 @@ export interface KeyServices {
 }
 
 const defineOperation = operationsOn<KeyServices>();
-
-const name = z
-  .string()
-  .regex(/^[A-Za-z0-9][\w.@-]{0,63}$/, "use up to 64 letters, digits and . _ @ -, starting with a letter or digit")
-  .describe("The key's name");
 
 const expires = moment("ahead").optional().describe('When it stops working: "30d", or a date');
 

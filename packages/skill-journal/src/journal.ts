@@ -7,6 +7,7 @@ import {
   type Logger,
   messageOf,
   PosternError,
+  parseInput,
   Serial,
   suggest,
 } from "@postern/core";
@@ -15,7 +16,7 @@ import { Disk, type FileSystem } from "./disk.js";
 import { type Limits, skillLimits } from "./limits.js";
 import { Plan, sameBytes } from "./plan.js";
 import { type FileChange, type Revision, Revisions } from "./revisions.js";
-import type { SkillChange } from "./skill-fields.js";
+import { type SkillChange, skillChange } from "./skill-fields.js";
 import { readSkill, type SkillContent } from "./skill-file.js";
 import { type Contents, type Skill, SkillFolder } from "./skill-folder.js";
 
@@ -138,7 +139,7 @@ export class SkillJournal {
   /** Makes the changes in order, as one transition: all or none. */
   apply(agent: string, changes: readonly SkillChange[], actor: string): Promise<Revision[]> {
     return this.#write(agent, actor, async (plan) => {
-      for (const change of changes) plan.change(change);
+      for (const change of changes) plan.change(parseInput(skillChange, change, "Invalid change of a skill"));
     });
   }
 
@@ -172,6 +173,8 @@ export class SkillJournal {
   }
 
   #folderOf(agent: string): SkillFolder {
+    if (!/^\w[\w-]*$/.test(agent))
+      throw new PosternError("invalid_input", `"${agent}" can't name an agent's folder: use letters, digits, _ and -.`);
     const folder =
       this.#folders.get(agent) ?? new SkillFolder(join(this.#options.home, "agents", agent, "skills"), this.#limits);
     this.#folders.set(agent, folder);

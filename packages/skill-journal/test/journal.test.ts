@@ -273,3 +273,14 @@ describe("the folders", () => {
     expect(world.files(outside)).toEqual(secrets);
   });
 });
+
+test("an agent's name that is a path, or a change that is not known, is refused and writes nothing", async () => {
+  const world = await openJournal({ "x.md": "first" });
+  const refused = refusal("invalid_input", "agent's folder");
+  await expect(world.journal.apply("../b", [create("y")], "bob")).rejects.toMatchObject(refused);
+  await expect(world.journal.list("../b")).rejects.toMatchObject(refused);
+  await expect(world.apply({ ...update("x", "second"), op: "zap" })).rejects.toMatchObject(refusal("invalid_input"));
+  await expect(world.apply(create("../y"))).rejects.toMatchObject(refusal("invalid_input", "name"));
+  expect(world.files()).toEqual({ "x.md": "first" });
+  expect(existsSync(join(world.root, "../../../b"))).toBe(false);
+});

@@ -8,7 +8,7 @@ import {
   suggest,
   TRUST_LEVELS,
 } from "@postern/core";
-import { Json, jsonObject } from "@postern/mcp-wire";
+import { Json, type JsonObject, jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import type { Tool } from "./catalogue/tool.js";
 import type { Registry } from "./registry.js";
@@ -178,12 +178,14 @@ export const toolOperations = [
     description: "List the tools that this key may call, as MCP's tools/list does.",
     scope: "tools:call",
     input: z.strictObject({}),
-    output: z.object({ tools: z.custom<Json>().meta({ type: "array", items: { type: "object" } }) }),
+    output: z.object({ tools: z.custom<Json<JsonObject[]>>().meta({ type: "array", items: { type: "object" } }) }),
     http: { method: "GET", path: "/mcp/tools/list", also: "POST" },
     cli: { columns: ["name", "description"] },
     live: true,
     async handler(_, { registry }, { principal }) {
-      return { tools: Json.trusted((await registry.everything.list(principal, "tools", "modern")).toString()) };
+      return {
+        tools: Json.trusted<JsonObject[]>((await registry.everything.list(principal, "tools", "modern")).toString()),
+      };
     },
   }),
   defineOperation({

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { tempFolder } from "@postern/testkit/folders";
@@ -121,4 +121,16 @@ test('after a SIGKILL the next start ends only what was left behind, and a write
   const { json } = await postern(home, "audit", "events", "--category", "tool_call", "--json");
   expect(json.events).toMatchObject([{ name: "mcp__s__write", status: "unknown", arguments: '{"n":1}' }]);
   expect(upstream.calls()).toHaveLength(1);
+});
+
+test("middleware can neither end the gateway with a stray rejection nor keep it alive with a timer", async () => {
+  const home = configure(tempFolder(), 'middleware = ["guard"]\n');
+  mkdirSync(join(home, "middleware"));
+  const guard =
+    'setInterval(() => {}, 60000); export default { before() { Promise.reject(new Error("webhook down")); } };';
+  writeFileSync(join(home, "middleware", "guard.mjs"), guard);
+  const { url, stop } = await serve(home);
+  await postern(home, "tools", "call", "app_version");
+  expect((await fetch(`${url}/api/v1/health`)).status).toBe(200);
+  expect(await stop()).toMatchObject({ status: 0, stderr: expect.stringContaining("webhook down") });
 });

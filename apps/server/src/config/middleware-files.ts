@@ -1,7 +1,10 @@
+import { execFile } from "node:child_process";
 import { hash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import { messageOf, PosternError, settlesWithin } from "@postern/core";
 import { defineMiddleware, type Middleware } from "@postern/tool-registry";
 
@@ -25,6 +28,21 @@ async function loadFile(file: string, name: string): Promise<Middleware> {
   return { name: exported.name ?? name, tools, before: before?.bind(exported), after: after?.bind(exported) };
 }
 
+const cannotLoad = (file: string, why: string): string => `The middleware ${file} can't be loaded: ${why}`;
+
+/** Finds a missing file or a syntax error without running the file. A failed `import` would not give the line. */
+async function faultIn(file: string): Promise<string | undefined> {
+  if (!existsSync(file)) return cannotLoad(file, "there is no such file");
+  const { stderr } = await promisify(execFile)(process.execPath, ["--check", file]).catch((failed) => failed);
+  const [, line, message] = /\.mjs:(\d+)$.*?^SyntaxError: ([^\n]*)/ms.exec(stderr) ?? [];
+  return message && cannotLoad(file, `line ${line}: ${message}`);
+}
+
+/** For each name, what would stop its file from loading, as far as that can be told without running it. */
+export function faultsInMiddleware(folder: string, names: readonly string[]): Promise<(string | undefined)[]> {
+  return Promise.all(names.map((name) => faultIn(join(folder, `${name}.mjs`))));
+}
+
 /** Imports `NAME.mjs` from the folder for each name. Throws for any file that is missing, broken or malformed. */
 export async function loadMiddleware(folder: string, names: readonly string[]): Promise<Middleware[]> {
   const loaded: Middleware[] = [];
@@ -34,9 +52,7 @@ export async function loadMiddleware(folder: string, names: readonly string[]): 
       loaded.push(await loadFile(file, name));
     } catch (cause) {
       failures.set(file, (failures.get(file) ?? 0) + 1);
-      const why =
-        Object(cause).path === file && Object(cause).code === "ENOENT" ? "there is no such file" : messageOf(cause);
-      throw new PosternError("invalid_config", `The middleware ${file} can't be loaded: ${why}`, { cause });
+      throw new PosternError("invalid_config", (await faultIn(file)) ?? cannotLoad(file, messageOf(cause)), { cause });
     }
   }
   return loaded;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { loadMiddleware } from "../config/middleware-files.js";
+import { faultsInMiddleware, loadMiddleware } from "../config/middleware-files.js";
 import { defineModule } from "../module.js";
 import { registryModule } from "./registry.js";
 
@@ -16,13 +16,24 @@ export const middlewareModule = defineModule({
       ),
   },
   async open({ registry, options, home, config, live, events }) {
+    events.on("doctor", async () => [
+      { name: "middleware", severity: "error", faults: await faultsInMiddleware(home.middleware, config().middleware) },
+    ]);
     if (!live) return;
     let loaded = await loadMiddleware(home.middleware, config().middleware);
-    const apply = (): void => registry.setMiddleware([...(options.middleware ?? []), ...loaded]);
+    let applied = loaded;
+    const apply = (): void => {
+      applied = [...(options.middleware ?? []), ...loaded];
+      registry.setMiddleware(applied);
+    };
     apply();
     events.on("configCheck", async (next) => {
       loaded = await loadMiddleware(home.middleware, next.middleware);
     });
     events.on("configReloaded", apply);
+    events.on("doctor", () => {
+      const faults = registry.catalogue.warningsFor(applied.flatMap(({ tools = [] }) => tools));
+      return [{ name: "middleware", severity: "warning", faults }];
+    });
   },
 });

@@ -106,3 +106,15 @@ test("a server's sandbox setting chooses one of the host's launchers", async () 
   await (await start({}, toml, { launchers: { mine: { launch } } })).ready();
   expect(launched).toContain("quiet");
 });
+
+test("doctor names a pattern that matches nothing, and a file that the next start would refuse", async () => {
+  const guard = 'export default { tools: ["ecko"], before() {} };';
+  const { home, run } = await start({ [GUARD]: guard }, 'middleware = ["guard"]\n');
+  const findings = async () => JSON.stringify(await run("doctor", {}));
+  expect(await findings()).toContain("ecko");
+  putFiles(home, { [GUARD]: "// A guard\n\nexport default {{};" });
+  expect(await findings()).toContain("line 3: Unexpected token");
+  await expect(run("reload", {})).rejects.toThrow("line 3: Unexpected token");
+  rmSync(join(home, GUARD));
+  expect(await findings()).toContain("there is no such file");
+});
