@@ -19,7 +19,7 @@ export { Emitter } from "./events.js";
 export { type Grants, grantsOf } from "./grants.js";
 export { matcherFor } from "./input/name-patterns.js";
 export { listed, nearest, suggest } from "./input/nearest.js";
-export { jsonSchemaOf, oneOrMore, parseInput, word } from "./input/parse-input.js";
+export { jsonSchemaOf, oneOrMore, parseInput, parseInputAsync, word } from "./input/parse-input.js";
 export {
   byteSize,
   duration,

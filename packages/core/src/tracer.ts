@@ -7,7 +7,7 @@ export interface TraceContext {
 }
 
 export interface Span {
-  /** For the backend, in place of the caller's own. */
+  /** The trace context to send to the backend, in place of the caller's own. */
   outgoing: TraceContext;
   end(status: AuditStatus): void;
 }

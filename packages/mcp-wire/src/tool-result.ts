@@ -10,12 +10,11 @@ const PAYLOAD_OF = new Map<unknown, string>([
   ["resource_link", "uri"],
 ]);
 
-/** Many APIs have a `content` of their own (a page of rows, a model's message), so having one is not enough. */
-function isMcpResult(json: Json): boolean {
+/** Whether its `content` is a list of MCP's content blocks. */
+export function hasContentBlocks(json: Json): boolean {
   const content = json.get("content");
   return (
     content?.isArray === true &&
-    json.keys.every((field) => RESULT_FIELDS.includes(field)) &&
     content.items.every((block) => {
       const payload = PAYLOAD_OF.get(block.get("type")?.value);
       return payload && block.get(payload);
@@ -23,7 +22,11 @@ function isMcpResult(json: Json): boolean {
   );
 }
 
-/** JSON as a tool's result: itself if it is one, and else as text and, for an object, as structured content. */
+/** Many APIs have a `content` of their own (a page of rows, a model's message), so having one is not enough. */
+const isMcpResult = (json: Json): boolean =>
+  json.isObject && json.keys.every((field) => RESULT_FIELDS.includes(field)) && hasContentBlocks(json);
+
+/** Returns an MCP result unchanged. Wraps other JSON as text and, for an object, as structured content too. */
 export function jsonResult(json: Json): Json<JsonObject> {
   if (isMcpResult(json)) return json as Json<JsonObject>;
   return Json.of({ content: [{ type: "text", text: json.text }], structuredContent: json.isObject ? json : undefined });

@@ -322,3 +322,63 @@ test("a source that fails to close is logged, and the others are still waited fo
   await registry.close();
   expect([closed, warnings]).toEqual([true, ["crm could not be closed: gone"]]);
 });
+
+test("no hook or handler can change what a key is granted", async () => {
+  const grab = ({ principal }) => void principal.scopes.push("admin");
+  const { registry } = await open({
+    tools: [tool("hooked"), tool("handled", (_, context) => grab(context))],
+    middleware: [{ tools: ["hooked"], before: grab }],
+  });
+  const key = structuredClone(KEY);
+  for (const name of ["hooked", "handled"]) expect((await registry.callTool(key, name)).isError).toBe(true);
+  expect(key).toEqual(KEY);
+});
+
+test("what a hook masks before it refuses stays out of the audit log", async () => {
+  class Guard {
+    mask = "[card]";
+    before(call) {
+      call.arguments.card = this.mask;
+      throw new Error("No card numbers.");
+    }
+  }
+  const { call, events } = await open({ tools: [tool("pay")], middleware: [new Guard()] });
+  expect(textOf(await call("pay", { card: "4242424242424242" }))).toBe("pay was refused: No card numbers.");
+  expect(events).toMatchObject([{ status: "denied", arguments: '{"card":"[card]"}' }]);
+});
+
+test.each([
+  [{ before: (call) => call }, "returned the call, not its arguments"],
+  [{ before: (call) => ({ ...call }) }, "returned the call, not its arguments"],
+  [{ before: ({ arguments: { a } }) => ({ moved: a }) }, "may be 9007199254740993 or 9007199254740992"],
+  [{ after: () => ({ content: ["text"] }) }, 'gave no "content" list of blocks'],
+  [{ after: (result) => void result.content.push({ text: "no type" }) }, 'gave no "content" list of blocks'],
+])("a hook's mistake stops the call, and says so: %#", async (middleware, why) => {
+  const { callExactly, events } = await open({ tools: [exactEcho], middleware: [middleware] });
+  const result = JSON.parse(await callExactly("echo", '{"a":9007199254740993,"b":9007199254740992}'));
+  expect([result.isError, textOf(result)]).toEqual([true, expect.stringContaining(why)]);
+  expect(events[0].arguments).not.toContain("scopes");
+});
+
+test("a tool's schema may have an async refinement", async () => {
+  const input = z.object({ id: z.string().refine(async (id) => id === "known", "no such row") });
+  const { call, registry } = await open({ tools: [tool("get", ({ id }) => id, { input }), tool("other")] });
+  expect(textOf(await call("get", { id: "known" }))).toBe("known");
+  expect(textOf(await call("get", { id: "x" }))).toBe("Invalid arguments for get: id: no such row");
+  expect(await registry.listTools({ ...KEY, tools: ["get"] })).toMatchObject([{ name: "get" }]);
+});
+
+test("a malformed source is named, and one that never closes is left behind", async () => {
+  const { registry, warnings } = await open({ limits: { shutdown_timeout: 1 } });
+  await expect(registry.addSource({ name: "typo", tool: () => [] })).rejects.toThrow('Did you mean "tools"?');
+  const broken = { name: "crm", open: () => Promise.reject(new Error("no route")) };
+  await expect(registry.addSource(broken)).rejects.toThrow('"crm" could not be opened: no route');
+  await registry.addSource({
+    name: "late",
+    tools: () => Promise.reject(new Error("x")),
+    close: () => new Promise(() => {}),
+  });
+  expect(registry.catalogue.problems).toEqual([expect.stringContaining("not a promise")]);
+  await registry.close();
+  expect(warnings.at(-1)).toContain("has not closed");
+});

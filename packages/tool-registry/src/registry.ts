@@ -48,6 +48,13 @@ interface AgentScope {
 }
 
 const MAX_CACHED_VIEWS = 64;
+/** So that even with a very short `shutdown_timeout`, sources have the time to end their processes. */
+const SOURCE_GRACE_MS = 3000;
+
+/** Hooks, handlers and sources are given the live principal, and must not be able to change what it is granted. */
+function freezeDeeply(value: unknown): void {
+  if (value instanceof Object) for (const member of Object.values(Object.freeze(value))) freezeDeeply(member);
+}
 
 /** The kernel: it keeps a catalogue of what its sources offer, gives each caller a view of it, and runs every call. */
 export class Registry {
@@ -97,6 +104,11 @@ export class Registry {
   /** Overrides what tools say of their own effects and trust. */
   classify(rules: readonly ClassifyRule[]): void {
     this.#live.classifyWith(classifierFor(rules));
+  }
+
+  /** MCP's definitions of the tools that a principal may call. */
+  async listTools(principal: Principal): Promise<JsonObject[]> {
+    return (await this.everything.currentView(principal, "tools")).listed.map(({ definition }) => definition.value);
   }
 
   /** Calls a tool as a principal. Rejects for one that is unknown or not granted; any other failure is a tool error. */
@@ -186,7 +198,9 @@ export class Registry {
       new PosternError("outcome_unknown", "The gateway shut down during the call, so its outcome is unknown."),
     );
     await drained;
-    await Promise.all([this.patterns.close(), this.#live.close()]);
+    await this.patterns.close();
+    if (!(await settlesWithin(this.#live.close(), this.#limits.shutdown_timeout + SOURCE_GRACE_MS)))
+      this.#logger.warn({}, "A tool source has not closed within limits.shutdown_timeout, and is left behind");
   }
 
   #scope(
@@ -206,6 +220,7 @@ export class Registry {
   #filterOf(principal: Principal): AccessFilter {
     let filter = this.#filters.get(principal);
     if (!filter) {
+      freezeDeeply(principal);
       filter = accessFilterOf(grantsOf(principal));
       this.#filters.set(principal, filter);
     }

@@ -34,6 +34,15 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   return issue.code === "invalid_key" ? issue.issues[0]?.message : undefined;
 }
 
+function dataOf<Output>(parsed: z.ZodSafeParseResult<Output>, subject: string, code: ErrorCode): Output {
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.slice(0, MAX_ISSUES).map(({ path, message }) => {
+    const fault = message.replace(/^Invalid input: /, "");
+    return path.length > 0 ? `${z.core.toDotPath(path)}: ${fault}` : fault;
+  });
+  throw new PosternError(code, `${subject}: ${faults.join("; ")}`);
+}
+
 /** Parses, or throws an error that names each faulty field and its likely fix. */
 export function parseInput<Schema extends z.ZodType>(
   schema: Schema,
@@ -41,13 +50,12 @@ export function parseInput<Schema extends z.ZodType>(
   subject: string,
   code: ErrorCode = "invalid_input",
 ): z.output<Schema> {
-  const parsed = schema.safeParse(input, { error: explain });
-  if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.slice(0, MAX_ISSUES).map(({ path, message }) => {
-    const fault = message.replace(/^Invalid input: /, "");
-    return path.length > 0 ? `${z.core.toDotPath(path)}: ${fault}` : fault;
-  });
-  throw new PosternError(code, `${subject}: ${faults.join("; ")}`);
+  return dataOf(schema.safeParse(input, { error: explain }), subject, code);
+}
+
+/** As `parseInput`, for a user's schema, which may have async refinements. */
+export async function parseInputAsync(schema: z.ZodType, input: unknown, subject: string): Promise<unknown> {
+  return dataOf(await schema.safeParseAsync(input, { error: explain }), subject, "invalid_input");
 }
 
 /** An enum schema that ignores letter case and surrounding spaces. */

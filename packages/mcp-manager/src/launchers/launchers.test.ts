@@ -33,14 +33,35 @@ test("a command that can't be started is refused with the cause", async () => {
   await expect(launching).rejects.toThrow('the command "/no/such/program" was not found');
 });
 
-test("a launcher is chosen by name, the standard one by default, and an unknown name is refused", () => {
-  const standard: Launcher = { launch: plainLauncher.launch };
-  const strict: Launcher = { launch: plainLauncher.launch };
+test("a launcher is chosen by name, the standard one by default, and an unknown name is refused", async () => {
+  const named = (name: string): Launcher => ({ launch: () => Promise.reject(name) });
+  const [standard, strict] = [named("standard"), named("strict")];
   expect(chooseLauncher({ strict })).toBe(plainLauncher);
-  expect(chooseLauncher({ standard, strict })).toBe(standard);
-  expect(chooseLauncher({ standard, strict }, "strict")).toBe(strict);
+  await expect(chooseLauncher({ standard, strict }).launch(node("server", ""))).rejects.toBe("standard");
+  await expect(chooseLauncher({ standard, strict }, "strict").launch(node("server", ""))).rejects.toBe("strict");
   expect(chooseLauncher({ standard, off: strict }, "off")).toBe(plainLauncher);
   expect(() => chooseLauncher({ strict }, "constructor")).toThrow(
     'there is no launcher "constructor". The choices are "strict", "off".',
   );
+});
+
+test("a host's launcher always gets `force`, and a malformed one is named", async () => {
+  const forced = [];
+  const own = {
+    async launch(spec) {
+      const child = await plainLauncher.launch(spec);
+      return {
+        ...child,
+        exited: Promise.reject(new Error("lost")),
+        end: ({ force }) => child.end(void forced.push(force)),
+      };
+    },
+  };
+  const launch = (launcher) =>
+    chooseLauncher({ own: launcher }, "own").launch(node("server", "process.stdin.resume()"));
+  const child = await launch(own);
+  await child.end();
+  expect([forced, await child.exited]).toEqual([[false], { status: null, signal: null }]);
+  await expect(launch(() => {})).rejects.toThrow('the launcher "own" has no "launch" method');
+  await expect(launch({ launch() {} })).rejects.toThrow("without: stdin, stdout, stderr, exited, end");
 });

@@ -1,7 +1,7 @@
 import { isObject, Json, type JsonObject } from "./json.js";
 
-/** The text of each long number in a document, by the double that it parses to. */
-type LongNumbers = ReadonlyMap<number, Json>;
+/** The texts of a document's long numbers, by the double that they parse to. */
+type LongNumbers = ReadonlyMap<number, ReadonlySet<string>>;
 
 const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?[\d.]{16,}(?:[eE][+-]?\d+)?)/g;
 
@@ -18,7 +18,9 @@ export function withValue<T>(original: Json, value: unknown): Json<T> {
   // Where parsing lost nothing, there is nothing to keep.
   if (edited !== undefined && unedited === original.text) return Json.trusted(edited);
   const tokens = original.mentions(/[\d.]{16}/) ? [...original.text.matchAll(STRING_OR_LONG_NUMBER)] : [];
-  const numbers = new Map(tokens.flatMap(([, text]) => (text ? [[Number(text), Json.trusted(text)] as const] : [])));
+  const numbers = new Map<number, Set<string>>();
+  for (const [, text] of tokens)
+    if (text) numbers.set(Number(text), (numbers.get(Number(text)) ?? new Set()).add(text));
   return merge(original, value, numbers) as Json<T>;
 }
 
@@ -42,7 +44,10 @@ function merge(original: Json | undefined, value: unknown, numbers: LongNumbers)
     return base.with(changes);
   }
   if (original && !original.isObject && !original.isArray && original.value === value) return original;
-  return numbers.get(value as number) ?? Json.of(value);
+  const [text, other] = numbers.get(value as number) ?? [];
+  if (other)
+    throw new RangeError(`a number was moved that may be ${text} or ${other}, which JavaScript can't tell apart`);
+  return text ? Json.trusted(text) : Json.of(value);
 }
 
 /** Items may have been removed or reordered, so each is first looked for among the original ones by its value. */

@@ -3,7 +3,7 @@ import { type Listing, Scrubber } from "@postern/mcp-wire";
 import type { PinPolicy } from "../pipeline/call-policy.js";
 import { NamespacedServer } from "../sources/namespaced-server.js";
 import { SEARCH_TOOL_NAMES } from "../sources/search-tools.js";
-import type { ToolSource } from "../sources/tool-source.js";
+import { checkSource, type ToolSource } from "../sources/tool-source.js";
 import type { UpstreamServer } from "../sources/upstream-server.js";
 import type { PatternRunner } from "../validation/pattern-runner.js";
 import { CatalogueSnapshot } from "./snapshot.js";
@@ -67,14 +67,23 @@ export class LiveCatalogue {
   }
 
   async add(source: ToolSource): Promise<void> {
-    if (!source?.name) throw new PosternError("invalid_input", 'A tool source needs a "name".');
+    checkSource(source);
     const state = { offer: NO_OFFER, isStale: false };
     const announce = (): void => {
       state.isStale = true;
       this.invalidate();
     };
     this.#offers.set(source, state);
-    await source.open?.(announce);
+    try {
+      await source.open?.(announce);
+    } catch (cause) {
+      if (cause instanceof PosternError) throw cause;
+      throw new PosternError(
+        "unavailable",
+        `The tool source "${source.name}" could not be opened: ${messageOf(cause)}`,
+        { cause },
+      );
+    }
     announce();
   }
 
@@ -135,6 +144,8 @@ export class LiveCatalogue {
       const secrets = (typeof given === "string" ? [given] : [...given]).filter(Boolean);
       state.offer = { ...state.offer, secrets };
       const [tools, servers] = [source.tools?.() ?? [], source.servers?.() ?? []];
+      // A promise is refused below, and its own failure must not end the process.
+      void Promise.allSettled([tools, servers]);
       if (!Array.isArray(tools) || !tools.every((tool) => tool?.invoke))
         throw new Error("tools() must return a list of tools made with defineTool, and not a promise");
       if (!Array.isArray(servers)) throw new Error("servers() must return a list, and not a promise");

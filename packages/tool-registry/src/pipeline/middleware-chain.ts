@@ -1,5 +1,13 @@
 import { Deadline, formatDuration, matcherFor, messageOf, PosternError } from "@postern/core";
-import { isInputRequired, isObject, type Json, type JsonObject, parseExactly, withValue } from "@postern/mcp-wire";
+import {
+  hasContentBlocks,
+  isInputRequired,
+  isObject,
+  type Json,
+  type JsonObject,
+  parseExactly,
+  withValue,
+} from "@postern/mcp-wire";
 import { isTool, type Tool } from "../catalogue/tool.js";
 import type { Call, Stage, StageOptions } from "./call.js";
 import { defineMiddleware, type Middleware, type MiddlewareCall, type ToolResult } from "./middleware.js";
@@ -48,9 +56,17 @@ export class MiddlewareChain {
     const refused: Failure = (why) => new PosternError("denied", `${call.callable.name} was refused: ${why}`);
     for (const middleware of chain.filter(({ before }) => before)) {
       const view = viewOf(call);
-      const returned = await this.#run(call, middleware, () => middleware.before?.(view), refused);
-      const changed = withValue<JsonObject>(call.arguments, returned ?? view.arguments);
-      if (changed !== call.arguments) call.arguments = changed;
+      let returned: JsonObject | undefined;
+      try {
+        const given = await this.#run(call, middleware, () => middleware.before?.(view), refused);
+        if (given?.principal === view.principal)
+          throw refused(`${labelOf(middleware)} returned the call, not its arguments`);
+        returned = given;
+      } finally {
+        // Also after a refusal, so that a hook can mask what it refuses before the audit log stores it.
+        const changed = edited(call.arguments, returned ?? view.arguments, refused);
+        if (changed !== call.arguments) call.arguments = changed;
+      }
     }
   }
 
@@ -61,8 +77,10 @@ export class MiddlewareChain {
     for (const middleware of chain.filter(({ after }) => after).reverse()) {
       const copy = parseExactly<ToolResult>(result.text);
       const returned = await this.#run(call, middleware, () => middleware.after?.(copy, viewOf(call)), withheld);
-      if (returned && !Array.isArray(returned.content)) throw withheld(`${labelOf(middleware)} gave no "content" list`);
-      result = withValue(result, returned ?? copy);
+      const changed = edited(result, returned ?? copy, withheld);
+      if (changed !== result && !hasContentBlocks(changed) && hasContentBlocks(result))
+        throw withheld(`${labelOf(middleware)} gave no "content" list of blocks, such as { type: "text", text }`);
+      result = changed;
     }
     if (result === scrubbed) return;
     call.reply = { result };
@@ -90,6 +108,14 @@ export class MiddlewareChain {
     } finally {
       deadline.clear();
     }
+  }
+}
+
+function edited(original: Json, value: unknown, fail: Failure): Json<JsonObject> {
+  try {
+    return withValue(original, value);
+  } catch (error) {
+    throw fail(`a middleware's change can't be sent: ${messageOf(error)}`);
   }
 }
 

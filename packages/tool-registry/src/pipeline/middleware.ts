@@ -46,6 +46,8 @@ const middlewareSchema = z
 
 /** Checks a middleware's shape, so that a misspelt hook is an error and not a guard that never runs. */
 export function defineMiddleware(middleware: Middleware): Middleware {
-  parseInput(middlewareSchema, middleware, `Invalid middleware${middleware?.name ? ` "${middleware.name}"` : ""}`);
+  // An instance of a class may keep its state in fields of its own.
+  const schema = middleware?.constructor === Object ? middlewareSchema : middlewareSchema.loose();
+  parseInput(schema, middleware, `Invalid middleware${middleware?.name ? ` "${middleware.name}"` : ""}`);
   return middleware;
 }

@@ -5,6 +5,7 @@ import {
   messageOf,
   type Principal,
   parseInput,
+  parseInputAsync,
   TRUST_LEVELS,
   type Trust,
   VERSION,
@@ -77,7 +78,7 @@ export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition
     enabled: true,
     allowedRoles: allowed_roles,
     mirrored: [],
-    validate: (args) => parseInput(definition.input, args.value, `Invalid arguments for ${name}`),
+    validate: (args) => parseInputAsync(definition.input, args.value, `Invalid arguments for ${name}`),
     async invoke(_, caller, args) {
       const context = contextOf(caller.principal, caller.cancellation, (progress, total, message) =>
         caller.notify("notifications/progress", Json.of({ progress, total, message })),

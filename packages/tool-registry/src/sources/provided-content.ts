@@ -1,5 +1,5 @@
 import { PosternError, type Principal } from "@postern/core";
-import { Json, LISTS, type ListKind } from "@postern/mcp-wire";
+import { isObject, Json, LISTS, type ListKind } from "@postern/mcp-wire";
 import { type Subject, unknown } from "../catalogue/resolve.js";
 import type { Callable } from "../catalogue/tool.js";
 import type { ContentProvider } from "./tool-source.js";
@@ -40,7 +40,9 @@ export function callableFor(provider: ContentProvider, method: string, subject: 
     async invoke(params, { principal, cancellation }) {
       if (method === "completion/complete") return { result: Json.of({ completion: { values: [] } }) };
       const result = await cancellation.race(Promise.resolve(provider.request(principal, method, params.value)));
-      if (result) return { result: Json.of(result) };
+      if (isObject(result)) return { result: Json.of(result) };
+      if (result)
+        throw new PosternError("upstream_failed", `A source's request() must return the result of ${method}.`);
       throw subject.category === "prompt" || method === "resources/read"
         ? unknown(subject)
         : new PosternError("not_found", `Nothing is served at ${subject.name.slice(0, 500)}`);

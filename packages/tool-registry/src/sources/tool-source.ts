@@ -1,4 +1,4 @@
-import type { Principal, Trust } from "@postern/core";
+import { PosternError, type Principal, type Trust } from "@postern/core";
 import type { Json, JsonObject, ListKind } from "@postern/mcp-wire";
 import type { Tool } from "../catalogue/tool.js";
 import type { UpstreamServer } from "./upstream-server.js";
@@ -40,3 +40,16 @@ export interface ContentProvider {
 }
 
 type ContentResult = JsonObject | Json<JsonObject> | undefined;
+
+/** A source may have members of its own, so of unknown ones only a likely misspelling, such as `secret()`, is refused. */
+export function checkSource(source: ToolSource): void {
+  if (!source?.name) throw new PosternError("invalid_input", 'A tool source needs a "name".');
+  for (const member of ["tools", "secrets"] as const) {
+    const singular = member.slice(0, -1);
+    if (source[member] || typeof Reflect.get(source, singular) !== "function") continue;
+    throw new PosternError(
+      "invalid_input",
+      `The tool source "${source.name}" has "${singular}". Did you mean "${member}"?`,
+    );
+  }
+}
