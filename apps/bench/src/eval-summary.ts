@@ -20,8 +20,8 @@ let samples = 0;
 /** Answers at once with 2 kB, and fails one time in fifty. */
 const subjects: Subjects = {
   agentFor: () => "default",
-  freeze: async (_, { model = "incumbent" }) => ({ provider: "none", model, setup: {} }),
-  draw: async () => [],
+  snapshotVariant: async (_, { model = "incumbent" }) => ({ provider: "none", model, setup: {} }),
+  tasksFromConversations: async () => [],
   async run() {
     const rounds = ++samples % 7;
     const cost = 0.001 * (1 + rounds);

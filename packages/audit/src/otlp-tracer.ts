@@ -21,7 +21,7 @@ import { isProxied, proxyAgentFor } from "@postern/core/network";
 import type { TracesConfig } from "./traces-config.js";
 
 /** OpenTelemetry tells only a global logger of a failed export. This tells ours, once for each run of failures. */
-function reporting(exporter: SpanExporter, logger: Logger): SpanExporter {
+function withFailureLogging(exporter: SpanExporter, logger: Logger): SpanExporter {
   let failing = false;
   return {
     export: (spans, done) =>
@@ -46,7 +46,7 @@ export function otlpTracer(
   const provider = new BasicTracerProvider({
     resource: resourceFromAttributes({ "service.name": "postern", "service.version": VERSION }),
     sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(sample_ratio) }),
-    spanProcessors: [new BatchSpanProcessor(reporting(exporter, logger))],
+    spanProcessors: [new BatchSpanProcessor(withFailureLogging(exporter, logger))],
   });
   const tracer = provider.getTracer("postern", VERSION);
   const propagator = new W3CTraceContextPropagator();

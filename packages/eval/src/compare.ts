@@ -63,8 +63,8 @@ const NO_CAPS = { cap: { usd: Number.MAX_VALUE, tokens: Number.MAX_VALUE }, samp
 function subjectsOf({ run }: Comparison): Subjects<string> {
   return {
     agentFor: () => "default",
-    freeze: async (_, { model = "" }) => ({ provider: "", model, setup: model }),
-    draw: async () => [],
+    snapshotVariant: async (_, { model = "" }) => ({ provider: "", model, setup: model }),
+    tasksFromConversations: async () => [],
     async run(variant, task) {
       try {
         const answer = await run(variant, task);
@@ -86,7 +86,7 @@ async function compareIn(store: Store, comparison: Comparison): Promise<Candidat
   const variants = [{ model: baseline }, { model: candidate }];
   const request = { ...plan, ...NO_CAPS, variants, agent: undefined, task_set: "" };
   const { id, pairs_planned } = await runner.begin(request, OPERATOR);
-  await runner.sampled(id);
+  await runner.waitUntilSampled(id);
   const { note } = await runs.get(id, OPERATOR);
   if (note) throw new PosternError("unavailable", `Sampling stopped early: ${note}`);
 

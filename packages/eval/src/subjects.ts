@@ -17,7 +17,7 @@ export interface Trial {
 }
 
 /** A snapshot of a variant, used for the whole of a run. */
-interface Frozen<Setup> {
+interface VariantSnapshot<Setup> {
   provider: string;
   model: string;
   setup: Setup;
@@ -29,9 +29,9 @@ interface Frozen<Setup> {
 export interface Subjects<Setup = unknown> {
   /** The agent's name; throws if the principal can't use it. */
   agentFor(name: string | undefined, principal: Principal): string;
-  freeze(agent: string, variant: VariantRequest): Promise<Frozen<Setup>>;
+  snapshotVariant(agent: string, variant: VariantRequest): Promise<VariantSnapshot<Setup>>;
   /** Runs a task and changes nothing. `interruption` is whatever cut it short that is not the variant's fault. */
   run(setup: Setup, task: Task, trial: Trial): Promise<Sample & { interruption?: PosternError | undefined }>;
   /** A task from each of an agent's latest conversations. */
-  draw(agent: string, limit: number): Promise<Task[]>;
+  tasksFromConversations(agent: string, limit: number): Promise<Task[]>;
 }

@@ -4,13 +4,13 @@ import type { Exchange } from "./http/exchange.js";
 
 export type Route = { kind: "legacy" } | { kind: "modern"; version: string | undefined } | InboundLadderRejection;
 
-const MAX_CACHED_SHAPES = 256;
-const MAX_SHAPE_CHARS = 2048;
+const MAX_CACHED_KEYS = 256;
+const MAX_KEY_CHARS = 2048;
 
 const isId = (value: unknown): boolean => typeof value === "string" || Number.isSafeInteger(value);
 
 /** Whether it is a well-formed request with params, and no other members. */
-function isOrdinary(body: Json): boolean {
+function isCacheable(body: Json): boolean {
   const params = body.get("params");
   const { jsonrpc, id } = Object(body.value);
   return (
@@ -22,16 +22,16 @@ function isOrdinary(body: Json): boolean {
   );
 }
 
-/** The cache key: all that the SDK's verdict on an ordinary request depends on. Undefined if it can't be cached. */
-function shapeOf(body: Json, version: string | undefined, method: string | undefined): string | undefined {
+/** The cache key: all that the SDK's verdict on a request depends on. Undefined if it can't be cached. */
+function cacheKeyOf(body: Json, version: string | undefined, method: string | undefined): string | undefined {
   const meta = body.get("params")?.get("_meta");
   // No header can hold a NUL, so a NUL can stand for an absent header.
-  let shape = `${version ?? "\0"}\n${method ?? "\0"}\n${body.get("method")?.text}`;
+  let cacheKey = `${version ?? "\0"}\n${method ?? "\0"}\n${body.get("method")?.text}`;
   for (const [key, member] of meta?.members ?? []) {
     if (key === "progressToken" && !isId(member.value)) return undefined;
-    if (key.startsWith("io.modelcontextprotocol/")) shape += `\n${key.length}${key}${member.text}`;
+    if (key.startsWith("io.modelcontextprotocol/")) cacheKey += `\n${key.length}${key}${member.text}`;
   }
-  return shape.length <= MAX_SHAPE_CHARS ? shape : undefined;
+  return cacheKey.length <= MAX_KEY_CHARS ? cacheKey : undefined;
 }
 
 /**
@@ -46,14 +46,14 @@ export class Classifier {
   classify(exchange: Exchange, body: Json): Route {
     const protocolVersionHeader = exchange.header("mcp-protocol-version");
     const mcpMethodHeader = exchange.header("mcp-method");
-    const ordinary = isOrdinary(body);
+    const cacheable = isCacheable(body);
     const meta = body.get("params")?.get("_meta");
     const envelope = [protocolVersionHeader, mcpMethodHeader, body.get("method")?.text, meta?.text];
-    if (ordinary && this.#last?.envelope.every((part, at) => part === envelope[at])) return this.#last.route;
-    const shape = ordinary ? shapeOf(body, protocolVersionHeader, mcpMethodHeader) : undefined;
-    const known = shape && this.#accepted.get(shape);
+    if (cacheable && this.#last?.envelope.every((part, at) => part === envelope[at])) return this.#last.route;
+    const cacheKey = cacheable ? cacheKeyOf(body, protocolVersionHeader, mcpMethodHeader) : undefined;
+    const known = cacheKey && this.#accepted.get(cacheKey);
     // The envelope's parts keep the whole request in memory, so only a small one is kept.
-    if (known && body.text.length <= MAX_SHAPE_CHARS) this.#last = { envelope, route: known };
+    if (known && body.text.length <= MAX_KEY_CHARS) this.#last = { envelope, route: known };
     if (known) return known;
 
     const outcome = classifyInboundRequest({
@@ -65,8 +65,8 @@ export class Classifier {
     if (outcome.kind === "reject") return outcome;
     const route: Route =
       outcome.kind === "modern" ? { kind: "modern", version: outcome.classification.revision } : { kind: "legacy" };
-    if (this.#accepted.size >= MAX_CACHED_SHAPES) this.#accepted.clear();
-    if (shape) this.#accepted.set(shape, route);
+    if (this.#accepted.size >= MAX_CACHED_KEYS) this.#accepted.clear();
+    if (cacheKey) this.#accepted.set(cacheKey, route);
     return route;
   }
 }

@@ -53,7 +53,7 @@ export interface Listing extends Readonly<Record<ListKind, ReadonlyMap<string, J
 /** A server's list, while it is being read again. */
 export interface ListRead {
   readonly done: Promise<unknown>;
-  /** By `performance.now()`. After this the server is late, and nobody's list should wait for it. */
+  /** By `performance.now()`. After this time, list requests stop waiting for the server. */
   readonly expectedBy: number;
 }
 
@@ -72,7 +72,7 @@ export interface Relayed {
 /** One 2025 client, such as one window of an editor. The same object for all its requests. */
 export interface ClientSession {
   readonly principal: Principal;
-  readonly hasLeft: boolean;
+  readonly hasEnded: boolean;
   /** Whether it has a stream open or a request running. */
   readonly inUse: boolean;
   /** Takes a notification that belongs to no call. */
@@ -92,7 +92,7 @@ export interface Caller {
   readonly cancellation: Cancellation;
   /** Whether the client has left without cancelling, and so would never hear the reply. */
   readonly gone?: boolean | undefined;
-  /** Takes progress and log notifications. Progress comes under any token; the caller knows its own. */
+  /** Takes progress and log notifications. It replaces any progress token with its client's own. */
   notify(method: string, params: Json<JsonObject>): void;
   /** Puts a server's question (elicitation, sampling or roots) to the client. */
   ask(method: string, params: Json<JsonObject>, withdrawn: Cancellation): Promise<Reply>;

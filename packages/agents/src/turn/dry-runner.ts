@@ -39,7 +39,7 @@ export class DryRunner implements Subjects<Setup> {
     return this.#agents.get(name, principal).name;
   }
 
-  async freeze(
+  async snapshotVariant(
     name: string,
     { provider, model, skill_revision }: VariantRequest,
   ): ReturnType<Subjects<Setup>["freeze"]> {
@@ -113,7 +113,7 @@ export class DryRunner implements Subjects<Setup> {
     }
     const trace = traceOf(messages);
     const { output_tokens, cost_usd, known_cost_usd } = turn.spend;
-    // Where the provider counts nothing, the turn has estimated only what was sent.
+    // If the provider reported no usage, the turn has estimated only its input, so add an estimate of the output.
     const uncounted = output_tokens ? [] : messages.slice(history.length).filter(({ role }) => role === "assistant");
     return {
       response,
@@ -130,7 +130,7 @@ export class DryRunner implements Subjects<Setup> {
   }
 
   /** Makes a task of each conversation's last user message and its history, without tool calls and results. */
-  async draw(agent: string, limit: number): Promise<Task[]> {
+  async tasksFromConversations(agent: string, limit: number): Promise<Task[]> {
     const { conversations } = this.#agents;
     const tasks = [];
     for (const { id, marked_by } of await conversations.list([agent], limit, 0)) {

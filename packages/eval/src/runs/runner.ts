@@ -13,9 +13,9 @@ export interface RunnerOptions extends SamplingOptions {
 }
 
 const SHUTDOWN = new PosternError("cancelled", "The gateway is shutting down.");
-const CHANGES = "eval runs";
+const RUNS_LOCK = "eval runs";
 const STOP = "stop eval run";
-const LEFT = "eval runs left";
+const RUNS_HANDED_OVER = "eval runs left";
 
 /** Held by the one replica that is sampling a run. */
 const lockOf = (id: number): string => `eval run ${id}`;
@@ -37,12 +37,12 @@ export class Runner {
   async start(): Promise<void> {
     const { store, runs } = this.#options;
     const takeOver = (): Promise<void> =>
-      store.locks.with(CHANGES, async () => {
+      store.locks.with(RUNS_LOCK, async () => {
         for (const { id } of await runs.list({}, ["running"])) await this.#sample(id);
       });
     await takeOver();
     store.onReplicaLost(takeOver);
-    store.peers?.on(LEFT, async () => {
+    store.peers?.on(RUNS_HANDED_OVER, async () => {
       await store.catchUp();
       await takeOver();
     });
@@ -53,7 +53,7 @@ export class Runner {
     const left = [...this.#active.keys()];
     await Promise.all(left.map((id) => this.#halt(id, SHUTDOWN)));
     // If this message is lost, the other replicas take over once they notice that this one has gone.
-    if (left.length > 0) await this.#options.store.peers?.tell(LEFT, null).catch(() => {});
+    if (left.length > 0) await this.#options.store.peers?.tell(RUNS_HANDED_OVER, null).catch(() => {});
   }
 
   stopAll(reason: PosternError): void {
@@ -63,12 +63,12 @@ export class Runner {
   async begin(request: RunRequest, owner: Principal): Promise<Run> {
     this.#options.checkOpen();
     const run = await this.#options.runs.create(request, owner);
-    await this.#options.store.locks.with(CHANGES, () => this.#sample(run.id));
+    await this.#options.store.locks.with(RUNS_LOCK, () => this.#sample(run.id));
     return run;
   }
 
   /** Resolves once this process has stopped sampling the run, and has stored its status. */
-  async sampled(id: number): Promise<void> {
+  async waitUntilSampled(id: number): Promise<void> {
     await this.#active.get(id)?.ended;
   }
 
@@ -86,7 +86,7 @@ export class Runner {
     });
   }
 
-  /** Seals the verdicts as they are. */
+  /** Ends the judging: no more verdicts are accepted. */
   closeJudging(id: number, principal: Principal): Promise<void> {
     return this.#change(id, principal, ["stopped", "judging"], () =>
       this.#options.runs.update(id, { status: "closed" }),
@@ -98,7 +98,7 @@ export class Runner {
   }
 
   #change(id: number, principal: Principal, from: Run["status"][], change: () => Promise<void>): Promise<void> {
-    return this.#options.store.locks.with(CHANGES, async () => {
+    return this.#options.store.locks.with(RUNS_LOCK, async () => {
       const run = await this.#options.runs.get(id, principal);
       if (run.owner_id !== principal.id && !hasScope(principal, "admin"))
         throw new PosternError("forbidden", `Run ${id} belongs to "${run.owner}".`);

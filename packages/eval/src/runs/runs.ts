@@ -89,7 +89,7 @@ export class Runs {
     const variants: Variant[] = [];
     let lacksPrices = false;
     for (const variant of request.variants) {
-      const { setup, provider, model, lacksPrice } = await this.#subjects.freeze(agent, variant);
+      const { setup, provider, model, lacksPrice } = await this.#subjects.snapshotVariant(agent, variant);
       const { skill_revision = null, name = skill_revision ? `${model}@${skill_revision}` : model } = variant;
       if (lacksPrice) {
         if (request.needsPrices)

@@ -41,7 +41,9 @@ export class TaskSets {
 
   async draw(name: string, agentName: string | undefined, limit: number, principal: Principal): Promise<TaskSet> {
     const agent = this.#subjects.agentFor(agentName, principal);
-    const tasks = new Map((await this.#subjects.draw(agent, limit)).map((task) => [identityOf(task), task]));
+    const tasks = new Map(
+      (await this.#subjects.tasksFromConversations(agent, limit)).map((task) => [identityOf(task), task]),
+    );
     if (tasks.size === 0)
       throw new PosternError("not_found", `The agent "${agent}" has no conversations to draw from.`);
     return this.#create(name, [...tasks.values()], agent);

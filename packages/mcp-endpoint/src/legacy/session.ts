@@ -66,7 +66,7 @@ export class Session implements Subscriber, ClientSession {
   }
 
   /** Many clients never end their session, and only close its stream. */
-  get hasLeft(): boolean {
+  get hasEnded(): boolean {
     return this.ended || (this.stream !== undefined && !this.inUse && !this.shared?.streamsElsewhere);
   }
 

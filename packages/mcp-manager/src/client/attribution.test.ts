@@ -39,7 +39,7 @@ test("one client's slow question, just after its previous call, is held back onc
 });
 
 test("a session's slow question is not held back for its own previous call", () => {
-  const caller = { ...sessionless, session: { inUse: true, hasLeft: false } } as Caller;
+  const caller = { ...sessionless, session: { inUse: true, hasEnded: false } } as Caller;
   attribution.end(begin("list", undefined, caller), "answered");
   const call = begin("deploy", undefined, caller);
   vi.advanceTimersByTime(1000);

@@ -98,7 +98,7 @@ export class Attribution {
     this.#onlyUser = this.#onlyUser === undefined || this.#onlyUser?.id === principal.id ? principal : null;
     this.#calls.add(call);
     if (!session || this.#onlyUser === null || this.#sessions.has(session)) return;
-    for (const known of this.#sessions.keys()) if (known.hasLeft) this.#sessions.delete(known);
+    for (const known of this.#sessions.keys()) if (known.hasEnded) this.#sessions.delete(known);
     this.#sessions.set(session, canBeAsked(call.caller.capabilities));
   }
 
@@ -116,7 +116,7 @@ export class Attribution {
   listener(): Call | ClientSession | undefined {
     if (this.#onlyUser === null) return undefined;
     const calls = [...this.#calls];
-    const listening = [...this.#sessions.keys()].filter(({ inUse, hasLeft }) => inUse && !hasLeft);
+    const listening = [...this.#sessions.keys()].filter(({ inUse, hasEnded }) => inUse && !hasEnded);
     if (this.#countClients(calls, listening) !== 1) return undefined;
     const call = calls.at(-1);
     const mayBeLate = !calls.some(wasJustActive) && this.#otherHasJustEnded(call?.client ?? listening[0]);
@@ -134,7 +134,7 @@ export class Attribution {
     if (!calls.some(({ caller }) => canBeAsked(caller.capabilities))) return calls.at(-1) as Call;
     for (const candidate of calls) this.#noteAsker(candidate, "suspected");
     const askable = [...this.#sessions].flatMap(([session, isAskable]) =>
-      isAskable && !session.hasLeft ? [session] : [],
+      isAskable && !session.hasEnded ? [session] : [],
     );
     if (this.#countClients(calls, askable) > 1)
       return ambiguous("several calls of one key are using the server. Call again.");

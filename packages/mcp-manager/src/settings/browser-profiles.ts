@@ -8,7 +8,7 @@ interface BrowserServer {
   /** Matches the word of a command line that names its package or program. */
   program: RegExp;
   /** Matches a flag, variable or config key by which the operator has chosen a profile, an extension or a browser. */
-  choice: RegExp;
+  profileOption: RegExp;
   /** Where it looks for a config file when it has no `--config`. */
   configFiles(env: LaunchSpec["env"]): (string | undefined)[];
   /** What makes it use a temporary profile. */
@@ -20,7 +20,7 @@ const BROWSER_SERVERS: readonly BrowserServer[] = [
   {
     program:
       /^@playwright\/mcp(?:@.*)?$|\/@playwright\/mcp\/cli\.js$|(?:^|bin\/)(?:playwright-mcp|mcp-server-playwright)$/,
-    choice:
+    profileOption:
       /^(?:--|PLAYWRIGHT_MCP_)?(?:isolated|user[-_]?data[-_]?dir|(?:cdp|remote)?[-_]?endpoint|extension(?!=(?:false|0)$))(?:=|$)/i,
     configFiles: (env) => [env.PLAYWRIGHT_MCP_CONFIG],
     env: { PLAYWRIGHT_MCP_ISOLATED: "true" },
@@ -28,7 +28,7 @@ const BROWSER_SERVERS: readonly BrowserServer[] = [
   {
     program:
       /^chrome-devtools-mcp(?:@.*)?$|bin\/chrome-devtools-mcp(?:\.js)?$|\/chrome-devtools-mcp\/build\/src\/index\.js$/,
-    choice:
+    profileOption:
       /^(?:(?:--)?(?:(?:no-)?isolated|user-?data-?dir|browser-?url|ws-?endpoint|auto-?connect(?!=false$))|-[uw])(?:=|$)/i,
     configFiles: ({ PLUGIN_DATA, XDG_CONFIG_HOME, HOME = homedir() }) => [
       PLUGIN_DATA && join(PLUGIN_DATA, "cd4a.config.json"),
@@ -52,11 +52,11 @@ function settingsIn(file: string): string[] {
 }
 
 function operatorHasChosen(
-  { program, choice, configFiles }: BrowserServer,
+  { program, profileOption, configFiles }: BrowserServer,
   spec: LaunchSpec,
   words: string[],
 ): boolean {
-  // Flags before the program are a wrapper's.
+  // Skips the flags of npx or docker, which come before the program's name.
   const flags = words.slice(words.findIndex((word) => program.test(word))).filter((word) => word.startsWith("-"));
   const variables = [...words, ...Object.entries(spec.env).map((pair) => pair.join("="))].filter((word) =>
     /^[A-Z]+_MCP_\w+=./.test(word),
@@ -66,7 +66,7 @@ function operatorHasChosen(
   );
   const files = (named.some(Boolean) ? named : configFiles(spec.env)).flatMap((file) => file || []);
   const inFiles = files.flatMap((file) => settingsIn(resolve(spec.cwd ?? "", file)));
-  return [...flags, ...variables, ...inFiles].some((text) => choice.test(text));
+  return [...flags, ...variables, ...inFiles].some((text) => profileOption.test(text));
 }
 
 /**

@@ -20,7 +20,7 @@ interface Entry {
 }
 
 /** Whether no client that takes questions is using it. */
-const isVacant = ({ askable }: Entry): boolean => !askable || (askable !== SESSIONLESS && askable.hasLeft);
+const isVacant = ({ askable }: Entry): boolean => !askable || (askable !== SESSIONLESS && askable.hasEnded);
 
 const longestIdle = (entries: readonly Entry[]): Entry | undefined =>
   entries.filter(({ connection }) => connection.idle).sort((a, b) => a.connection.usedAt - b.connection.usedAt)[0];

@@ -52,7 +52,7 @@ export function approve({ policy }: StageOptions): Stage {
   };
 }
 
-/** After this a crash leaves "unknown" in the log, rather than nothing. While the log is failing, reads do so too. */
+/** Writes the audit row first, so that a crash leaves "unknown" rather than nothing. Reads skip this unless audit writes are failing. */
 export function openAuditRow({ audit }: StageOptions): Stage {
   return (call) => {
     if (onlyReads(call.callable.effects) && !audit.failing) return undefined;
@@ -60,7 +60,7 @@ export function openAuditRow({ audit }: StageOptions): Stage {
   };
 }
 
-/** Runs the callable under its deadline. If it wants an account first, the caller is asked to connect one. */
+/** Runs the callable under its deadline. If the tool needs a login, the caller is asked to connect an account. */
 export function invoke({ limits, policy }: StageOptions): Stage {
   return async (call) => {
     const { callable, caller, params, span, validated } = call;

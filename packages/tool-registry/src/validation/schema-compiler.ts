@@ -4,11 +4,11 @@ import { Ajv, type FuncKeywordDefinition, type Options, type ValidateFunction } 
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { safeInputLength } from "./pattern-runner.js";
-import { readingsOf } from "./schema-patterns.js";
+import { regexVariantsOf } from "./schema-patterns.js";
 import { relaxSchema } from "./schema-relaxer.js";
 
-/** Tests a pattern. `affordable` is false where backtracking on this input could stall the main thread. */
-type PatternTester = (pattern: RegExp, input: string, affordable: boolean) => boolean;
+/** Tests a pattern. `isSafeInline` is false where backtracking on this input could stall the main thread. */
+type PatternTester = (pattern: RegExp, input: string, isSafeInline: boolean) => boolean;
 
 const NOT_ASCII = /\P{ASCII}/u;
 
@@ -73,10 +73,10 @@ export function compileSchema(
   relayed = false,
 ): ValidateFunction | string {
   const regExp = (source: string): { test(input: string): boolean; toString(): string } => {
-    const { pattern, unicode } = readingsOf(source);
+    const { pattern, unicode } = regexVariantsOf(source);
     const safeLength = safeInputLength(pattern.source);
-    const matches = (reading: RegExp, input: string): boolean =>
-      testPattern(reading, input, input.length <= safeLength);
+    const matches = (variant: RegExp, input: string): boolean =>
+      testPattern(variant, input, input.length <= safeLength);
     return {
       test: (input) =>
         matches(pattern, input) || (relayed && !!unicode && NOT_ASCII.test(input) && matches(unicode, input)),

@@ -31,7 +31,7 @@ function widen(source: string): string {
  * A schema's pattern as JavaScript reads it and, if that differs, as Python, Rust and .NET do, where `\w` and `\d`
  * cover all of Unicode. Throws for one that JavaScript would misread.
  */
-export function readingsOf(source: string): { pattern: RegExp; unicode: RegExp | undefined } {
+export function regexVariantsOf(source: string): { pattern: RegExp; unicode: RegExp | undefined } {
   const pattern = inUnicodeMode(source) ?? inUnicodeMode(translate(source));
   if (!pattern && FOREIGN.test(source.replaceAll("\\\\", "")))
     throw new Error(`the pattern "${source}" is in a dialect that is not supported`);

@@ -10,7 +10,7 @@ function checkerOf(schema) {
   return (args) => validator.check(args, "tool", "caller");
 }
 
-test("matches that are each affordable leave this thread once they add up", async () => {
+test("matches that are each quick leave this thread once they add up", async () => {
   const check = checkerOf({ items: { pattern: "\\p{L}+!" } });
   const line = `${"é".repeat(450)} a!`;
   expect(check([line])).toBeUndefined();

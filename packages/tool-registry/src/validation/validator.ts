@@ -8,7 +8,7 @@ import { unescapeStep } from "./schema-graph.js";
 type Answers = Map<RegExp, Map<string, boolean>>;
 
 const MAX_FAULTS = 5;
-/** Matches that are each affordable can add up, so one run may spend only this long on them. */
+/** Matches that are each quick can add up, so one run may spend only this long on them. */
 const INLINE_MS = 50;
 
 function describe({ instancePath, params, message }: ErrorObject): string {
@@ -99,10 +99,10 @@ export class Validator {
     }
   }
 
-  #testPattern(pattern: RegExp, input: string, affordable: boolean): boolean {
+  #testPattern(pattern: RegExp, input: string, isSafeInline: boolean): boolean {
     const answer = this.#answers?.get(pattern)?.get(input);
     if (answer !== undefined) return answer;
-    if (!affordable || this.#inlineMs > INLINE_MS) {
+    if (!isSafeInline || this.#inlineMs > INLINE_MS) {
       this.#wanted.push({ pattern, input });
       return this.#guess;
     }
