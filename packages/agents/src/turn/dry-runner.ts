@@ -42,7 +42,7 @@ export class DryRunner implements Subjects<Setup> {
   async snapshotVariant(
     name: string,
     { provider, model, skill_revision }: VariantRequest,
-  ): ReturnType<Subjects<Setup>["freeze"]> {
+  ): ReturnType<Subjects<Setup>["snapshotVariant"]> {
     const config = this.#agents.config();
     const providers = config.llm.providers.map((each) => each.name);
     if (provider !== undefined && !providers.includes(provider))
