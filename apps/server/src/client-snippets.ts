@@ -1,18 +1,18 @@
 import { shellWord } from "@postern/core";
 
 export interface Snippet {
-  /** Where it goes. */
+  /** Tells the user where to put, or run, the text. */
   place: string;
   text(endpoint: string, key: string): string;
 }
 
 /**
- * A day, so that what ends a call is the gateway's `call_timeout`. Left alone, Codex gives up after 5 minutes, Claude
- * Code after 5 silent ones, and Gemini CLI after 10.
+ * A day, so that the gateway's `call_timeout` ends a call before the client does. By default Codex gives up after 5
+ * minutes, Claude Code after 5 minutes of silence, and Gemini CLI after 10.
  */
 const CLIENT_TIMEOUT_MS = 86_400_000;
 
-/** Run unattended, Codex cancels a call that it would have to confirm, and Gemini CLI does not offer the tool. */
+/** These snippets turn confirmation off: unattended, Codex cancels such calls and Gemini CLI hides such tools. */
 const UNCONFIRMED = "(the client will not ask before a call; Postern holds the tools marked as dangerous)";
 
 const json = (value: object): string => JSON.stringify(value, null, 2);

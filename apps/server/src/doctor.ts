@@ -13,7 +13,7 @@ type Finding = z.output<typeof findingView>;
 export interface Check {
   name: string;
   severity: "warning" | "error";
-  /** Entries that are not text are ignored. */
+  /** The faults found. `false` and `undefined` entries are ignored. */
   faults: readonly (string | false | undefined)[];
   /** What to say if no module found a fault. */
   ok?: string;

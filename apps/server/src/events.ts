@@ -2,20 +2,20 @@ import { PosternError, type Principal } from "@postern/core";
 import type { AccountTarget } from "@postern/credentials";
 import type { Check } from "./doctor.js";
 
-/** What modules tell each other. Listeners are called in the order of the modules, unless it says otherwise here. */
+/** The events that modules exchange. Listeners run in module order, unless stated otherwise below. */
 export interface Events<Config> {
   /** Every module is open: begin connecting to upstreams. Awaited in series. Never emitted for the offline CLI. */
   connect(): unknown;
   /** After `connect`: begin background work, which can now wait for the upstreams' tools. Awaited in series. */
   start(): unknown;
-  /** Stop background work and end waits. The last module is told first, and all are awaited together. */
+  /** Stop background work and end waits. Listeners start in reverse module order, and are awaited together. */
   shutdown(): unknown;
   /** After `shutdown`: let the calls in flight finish. Then whatever was given to `onClose` runs, last first. */
   drain(): unknown;
 
   /** A reload is about to apply `next`. Throw to refuse it, and change nothing. Awaited in series. */
   configCheck(next: Config): unknown;
-  /** The one step of a reload that both changes something and may fail. A second listener would break all-or-nothing. */
+  /** The only reload step that may both change state and fail. A second listener would make reloads non-atomic. */
   configCommit(next: Config): unknown;
   /** `config()` and `limits` now give `next`. Listeners must not throw. */
   configReloaded(next: Config, previous: Config): void;
@@ -24,7 +24,7 @@ export interface Events<Config> {
   principalEnded(principal: Principal, reason: PosternError): void;
   /** A person's token has expired. They may come back with a new one. */
   tokenExpired(principal: Principal): void;
-  /** The people whose principal ids match can no longer come back as who they were. */
+  /** The matching OIDC users have lost access or their issuer has changed, so their held calls must be cancelled. */
   usersEnded(matches: (principalId: string) => boolean): void;
   /** The emergency stop was pulled. */
   stopPulled(reason: PosternError): void;
@@ -33,14 +33,14 @@ export interface Events<Config> {
   accountChanged(target: AccountTarget, user: string): unknown;
   /** Tools, servers, pins or the secrets to scrub have changed. */
   catalogueChanged(): void;
-  /** Every upstream that there now is. */
+  /** The full, current list of upstreams. */
   serversListed(servers: readonly { id: string; source: "config" | "api" }[]): void;
 
   /** `postern doctor` asks each module for its checks. */
   doctor(): Check[] | Promise<Check[]>;
 }
 
-/** What the calls of a principal that has ended are cancelled with. */
+/** The error that cancels a principal's calls when its access ends. */
 export function endedReason({ name }: Principal): PosternError {
   return new PosternError("cancelled", `The key "${name}" no longer works.`);
 }

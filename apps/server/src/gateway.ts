@@ -30,16 +30,16 @@ export interface GatewayOptions extends HostOptions {
 }
 
 export interface HandleOptions {
-  /** The start of the request's path under which the gateway is mounted, unless the host has taken it off. */
+  /** The path prefix at which the gateway is mounted. Not needed if the host strips it. */
   prefix?: string;
-  /** What the host's parser made of the body, unless that is `request.rawBody` or `request.body`. */
+  /** The body as the host parsed it. By default, `request.rawBody` or `request.body`. */
   body?: unknown;
 }
 
 export interface Gateway {
   /** Answers any of the gateway's routes. Mount it in a Hono app, or in any server that speaks `fetch`. */
   fetch(request: Request, bindings?: unknown): Promise<Response>;
-  /** The same for Node's request and response: mount it in Express, Fastify or Koa, before or after their body parsers. */
+  /** Like `fetch`, for Node's request and response. Works in Express, Fastify or Koa, before or after body parsers. */
   handle(request: IncomingMessage, response: ServerResponse, options?: HandleOptions | (() => void)): void;
   /** Serves on an address such as "127.0.0.1:0", by default `api.listen`. */
   listen(address?: string): Promise<{ url: string; port: number }>;
@@ -129,13 +129,13 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
 
   return {
     async fetch(request, bindings) {
-      // Hono's adapter for Node passes its own request along, on which a parser has left the body.
+      // Hono's Node adapter passes the Node request in `bindings`, and a body parser may have left the body on it.
       const incoming: HostRequest | undefined = Object(bindings).incoming;
       const parsed = incoming?.readableEnded ? (incoming.rawBody ?? incoming.body) : undefined;
       return answer(incoming && parsed !== undefined ? withHostBody(request, incoming, parsed) : request, bindings);
     },
     handle(request: HostRequest, response, options) {
-      // Express passes its `next`, which has neither.
+      // Express passes its `next` function as `options`, so both defaults apply.
       const { prefix = "", body = request.rawBody ?? request.body }: HandleOptions = Object(options);
       if (prefix && request.url?.startsWith(prefix))
         request.url = request.url.slice(prefix.length).replace(/^\/?/, "/");

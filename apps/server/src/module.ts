@@ -37,9 +37,9 @@ export interface ModuleContext<Config, AllLimits = Limits> {
   /** Updated in place by a reload. */
   limits: AllLimits;
   events: Emitter<Events<Config>>;
-  /** Registers a step of closing. The steps run last first, also when a later module fails to open. */
+  /** Registers a cleanup step. Steps run in reverse order, on close or if a later module fails to open. */
   onClose(close: () => unknown): void;
-  /** Applies the configuration as it now is, or throws and leaves the running one in force. Gives warnings. */
+  /** Reloads the configuration and returns warnings. If it throws, the running configuration stays in force. */
   reload(): Promise<string[]>;
   /** The database schemas of all modules. */
   schemas: readonly Schema[];
@@ -79,7 +79,7 @@ export type ServicesOf<M extends Module> = Intersection<
 
 type Parsed<Fields> = Fields extends z.ZodRawShape ? LimitsOf<Fields> : never;
 
-/** `open` gets the services, configuration and limits of its own module and of those in `needs`, and returns its services. */
+/** Defines a module. `open` gets the services, config and limits of its `needs`, and returns its own services. */
 export function defineModule<
   Needed extends Module = never,
   Fields extends z.ZodRawShape = Empty,

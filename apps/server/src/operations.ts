@@ -83,7 +83,7 @@ const gatewayOperations = [
     http: { method: "POST", path: "/api/v1/console-links" },
     live: true,
     handler(_, { consoleSessions, consoleUrl }, { principal, via }) {
-      // Else the operator's session could renew itself for ever.
+      // Otherwise the operator's console session could renew itself for ever with new links.
       if (principal === OPERATOR && via === "rest")
         throw new PosternError("forbidden", "Run this on the gateway's host.");
       const url = consoleUrl(`link/${consoleSessions.links.issue(consoleSessions.credentialOf(principal))}`);

@@ -23,7 +23,7 @@ export function placeOf({ method, path }: Route, field: string): "path" | "query
   return hasBody(method) ? "body" : "query";
 }
 
-/** The request for an input. It throws what `invalid` makes if a value would lead to another route. */
+/** Builds the HTTP request for an input. Throws `invalid(…)` if a path value is "", "." or "..". */
 export function requestFor(
   route: Route,
   input: Record<string, unknown>,

@@ -52,7 +52,7 @@ export async function openServices({ loadConfig, ...given }: ServicesOptions): P
   };
   try {
     let config = loadConfig();
-    // Not a spread, which would drop a limit whose variable is unset.
+    // Copy descriptors: a limit whose variable is unset is a non-enumerable getter, which a spread would drop.
     const limits = Object.defineProperties({}, Object.getOwnPropertyDescriptors(config.limits)) as Config["limits"];
     const reloads = new Serial();
     const reload = async (): Promise<string[]> => {

@@ -33,12 +33,12 @@ const opener: homes.StateOpener = {
   withSqliteState: (home, work) => withStoredState(home, (services) => work(stateOf(services)), { database: {} }),
 };
 
-/** Copies a home, running or not, into a new folder, which appears only once it is whole and known to restore. */
+/** Backs up a home, running or not, into a new folder, which appears only once it is complete and verified. */
 export function backUp(home: string, folder: string, options?: homes.BackupOptions): Promise<void> {
   return homes.backUp(opener, home, folder, options);
 }
 
-/** Fills a home from a backup. It overwrites nothing, and unless the result opens, it leaves the home as it was. */
+/** Restores a backup into a home. Overwrites nothing, and leaves the home as it was if the result fails to open. */
 export function restore(home: string, folder: string, options?: homes.RestoreOptions): Promise<homes.RestoredKeys> {
   return homes.restore(opener, home, folder, options);
 }
@@ -53,10 +53,10 @@ export function fetchFromStoredState(home: homes.Home, request: Request): Promis
   return withStoredState(home, async (services) => createOperatorApp(services).fetch(request));
 }
 
-/** Encrypts all that is stored under another key: `given`, or else a new `secret.key`. Gives how many values there were. */
+/** Re-encrypts every stored secret under `given`, or else a new `secret.key`. Returns the number of values. */
 export async function rotateSecretKey(homePath: string, given?: string): Promise<number> {
   const home = homes.homeAt(homePath);
-  // Throws for a mistyped path, which would else become a new home.
+  // Throws for a mistyped path, which would otherwise become a new home.
   homes.databaseUrlOf(home);
   const count = await withStoredState(home, async ({ vault, audit }) => {
     const entry = { category: "admin", name: "rotate-secret-key", principal: OPERATOR, via: "cli" } as const;
@@ -67,7 +67,7 @@ export async function rotateSecretKey(homePath: string, given?: string): Promise
       status = "ok";
       return rotated;
     } finally {
-      // The operator must learn which key is in force, whatever becomes of this write.
+      // Ignore an audit failure: it must not hide from the operator which key is now in force.
       await audit.record({ ...entry, status }, opened).catch(() => {});
     }
   });

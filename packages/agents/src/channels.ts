@@ -19,7 +19,7 @@ const RETRY_AFTER_MS = [1000, 5000, 30_000, 120_000, 600_000, 3_600_000];
 
 function payloadOf({ name, agent, format }: Channel, { text, conversation_id, created_at }: DeliveryRow): object {
   if (format === "plain") return { channel: name, agent, conversation_id, text, timestamp: isoTime(created_at) };
-  // So that a reply can't ping a whole room, or have Slack fetch a link that carries data out.
+  // Escape and disable unfurling, so a reply can't ping a whole room or make Slack fetch a link that leaks data.
   const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
   return { text: escaped, unfurl_links: false, unfurl_media: false };
 }

@@ -75,7 +75,7 @@ export const agentsConfigFields = {
 
 export type AgentsConfig = z.output<z.ZodObject<typeof agentsConfigFields>>;
 
-/** Checks that names are unique, and that what one table names is in another. */
+/** Checks that names are unique, and that every provider or agent that is referred to exists. */
 export function checkAgentsConfig(
   { llm: { providers }, agents, channels }: AgentsConfig,
   context: z.RefinementCtx,

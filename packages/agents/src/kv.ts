@@ -67,7 +67,7 @@ export class Kv {
     });
   }
 
-  /** Says whether there was such a key. */
+  /** Returns whether the key existed. */
   delete(agent: string, key: string): Promise<boolean> {
     return this.#locks.with(`kv ${agent}`, async () => {
       const existed = (await this.get(agent, key)) !== undefined;

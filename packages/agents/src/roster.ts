@@ -13,7 +13,7 @@ export class Roster {
     return this.#configured().filter(({ name }) => mayUseAgent(principal, name));
   }
 
-  /** Without a name, "default" or else the first. */
+  /** Finds an agent by name. With no name, picks "default", or else the first that the principal may use. */
   get(name: string | undefined, principal: Pick<Principal, "agents">): AgentConfig {
     const usable = this.list(principal);
     const agent =

@@ -7,7 +7,7 @@ import { MESSAGE_INDEXES, messageIndexOf } from "./conversations/message-index.j
 export interface ConversationRow {
   id: string;
   agent: string;
-  /** The principal that began it. A channel's has none. */
+  /** The principal that began the conversation. Null for a shared one, such as a channel's. */
   owner_id: string | null;
   owner: string | null;
   /** The ids of all who have spoken in it, as JSON. */
@@ -15,7 +15,7 @@ export interface ConversationRow {
   title: string;
   /** The source of the conversation's taint, if it has received untrusted content. */
   marked_by: string | null;
-  /** 1 during a turn, so that the next start knows of one that was cut short. */
+  /** 1 during a turn, so that a turn interrupted by a crash can be found and recovered. */
   busy: number;
   created_at: number;
   updated_at: number;
@@ -34,10 +34,10 @@ export interface ScheduleRow {
   /** As JSON. */
   tags: string;
   enabled: number;
-  /** Who last changed it, and on whose authority it runs. */
+  /** Who last changed the schedule. It runs with their authority. */
   owner_id: string;
   owner: string;
-  /** The ids of all who have written it, as JSON. */
+  /** The ids of everyone who has created or edited the schedule, as JSON. */
   authors: string;
   next_at: number | null;
 }
@@ -95,7 +95,7 @@ export interface Tables {
     search_text: string | null;
     /** The rest of the message, as JSON. */
     details: string;
-    /** 1 once a summary stands in for it. */
+    /** 1 once compaction has replaced the message with a summary. */
     compacted: number;
   };
   kv_entries: {

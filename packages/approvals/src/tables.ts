@@ -7,7 +7,7 @@ export interface ApprovalRow {
   id: string;
   /** A hash of the caller, the tool's definition and the arguments. */
   fingerprint: string;
-  /** A hash of the caller, the tool's name and the arguments, which outlasts a change of definition. Older rows have none. */
+  /** A hash of the caller, tool name and arguments, so it survives a change of definition. Null in older rows. */
   call_digest: string | null;
   status: (typeof APPROVAL_STATUSES)[number];
   caller_id: string;

@@ -24,7 +24,7 @@ import { type Telemetry, telemetryOf } from "./telemetry.js";
 
 export interface AuditLogOptions {
   store: Store;
-  /** Those that are missing get their defaults. */
+  /** Limits that are left out get their defaults. */
   limits?: Partial<Limits>;
   logger?: Logger;
 }
@@ -153,7 +153,7 @@ export class AuditLog implements Auditor {
     return this.#refusals.add(entry);
   }
 
-  /** Commits another package's write with the next events, at no extra cost and no later than they are. */
+  /** Adds another package's write to the transaction of the next events, so it needs no commit of its own. */
   attachWrite(write: Write): void {
     this.#currentBatch().attached.push(write);
     // A failure is reported by the events that share the transaction.
@@ -185,7 +185,7 @@ export class AuditLog implements Auditor {
     return !this.failing;
   }
 
-  /** Brings the index up to date. Queries are right without it, only slower. */
+  /** Updates the block summaries. Queries are correct without them, only slower. */
   async summarise(): Promise<void> {
     if (this.#closed) return;
     await this.#blocks

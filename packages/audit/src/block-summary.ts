@@ -11,7 +11,7 @@ export interface BlockSummary {
 /** For a value that occurs more often than this in a block, its events' offsets are not listed. */
 const MAX_PLACES = 512;
 
-/** Computes a block's summary in one pass. SQL groups like events first, so few rows come back from a busy gateway. */
+/** Computes a block's summary in one pass. SQL groups similar events first, so few rows are transferred. */
 export async function summaryOf(reader: Kysely<AuditTables>, block: number): Promise<BlockSummary> {
   const places = sql<string>`string_agg(cast(id % ${sql.lit(BLOCK_SIZE)} as text), ',')`.as("places");
   const counts = new Map<string, AuditTables["audit_counts"]>();

@@ -10,7 +10,7 @@ const COUNTS_AT_ONCE = 250;
 const SLICES_AT_ONCE = 32;
 const LOCK = "audit index";
 
-/** A block's summary waits this long for an event's outcome. One that a crash cut short never gets it. */
+/** How long a block's summary waits for an event's outcome. A call interrupted by a crash never gets one. */
 export const MAX_OUTCOME_WAIT_MS = 86_400_000;
 
 export const blockOf = (id: number): number => Math.floor(id / BLOCK_SIZE);
@@ -38,7 +38,7 @@ export class Blocks {
   readonly #lastSettledId: () => Promise<number>;
   readonly #work = new Serial();
 
-  /** `lastSettledId` gives an id up to which no event will be added. */
+  /** `lastSettledId` returns an id at or below which no more events will be added. */
   constructor(store: Store, db: Kysely<AuditTables>, lastSettledId: () => Promise<number>) {
     this.#store = store;
     this.#db = db;

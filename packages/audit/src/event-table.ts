@@ -27,7 +27,7 @@ export type Dimension = (typeof DIMENSIONS)[number];
 
 export const SEARCHED_COLUMNS = ["name", "actor", "detail", "arguments", "context"] as const;
 
-/** Events are summarised in blocks of so many ids. */
+/** Events are summarised in blocks of this many ids. */
 export const BLOCK_SIZE = 8192;
 const CHUNK_SIZE = 1024;
 
@@ -69,7 +69,7 @@ export function chunksOf(db: Kysely<AuditTables>, block: number): Events[] {
   );
 }
 
-/** A row from which to compile a statement, whose parameters are then given in the order of `columns`. */
+/** A dummy row for compiling a statement. The real parameters are passed later, in the order of `columns`. */
 export function placeholders(columns: readonly (keyof EventRow)[]): EventRow {
   return Object.fromEntries(columns.map((column) => [column, ""])) as never;
 }
@@ -109,12 +109,12 @@ export const AUDIT_SCHEMA: Schema = {
     async (db) => {
       await createTable(db, "audit_text", { block: "integer", slice: "integer", cells: "integer", bits: "text" });
       await createIndex(db, "audit_text", ["block", "slice"], { name: "place", unique: true });
-      // Has every block summarised again, to fill the new table.
+      // Forces every block to be summarised again, which fills the new table.
       await sql`delete from audit_blocks`.execute(db);
     },
     async (db) => {
       await createTable(db, "audit_tallies", { block: "serial", tallies: "text" });
-      // Has every block summarised again, to fill the new table.
+      // Forces every block to be summarised again, which fills the new table.
       await sql`delete from audit_blocks`.execute(db);
     },
     (db) => createTable(db, "audit_fingerprints", { digest: "key", at: "bigint" }),

@@ -12,7 +12,7 @@ function gramAt(bytes: Uint8Array, start: number, length: number, visit: Visit):
   for (let at = start; at < start + length; at++)
     hash = Math.imul(hash ^ ((bytes[at] as number) | 0x20), 0x9e3779b1) ^ (hash >>> 13);
   visit(Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 1);
-  // The shortest search has one gram, and one hash would rule out too little.
+  // A three-byte search has only one trigram, so a second hash cuts its false positives.
   if (length === SHORT) visit(Math.imul(hash ^ (hash >>> 11), 0xc2b2ae35) >>> 1);
 }
 
@@ -32,7 +32,7 @@ export function forGramsOf(bytes: Uint8Array, visit: Visit): void {
   }
 }
 
-/** The hashes of a sample of `search`'s n-grams, all of which a matching text must have. None if it is too short. */
+/** Hashes a sample of `search`'s n-grams. A matching text has them all. Empty if `search` is too short. */
 export function probesOf(search: string): number[] {
   const bytes = Buffer.from(search);
   const hashes = new Set<number>();

@@ -8,7 +8,7 @@ const BOUNDS_S = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60];
 interface Series {
   labels: { category: string; server: string };
   byStatus: Map<string, number>;
-  /** One for each bound, and then one for all that took longer. */
+  /** A count for each of `BOUNDS_S`, and a last count for longer durations. */
   buckets: number[];
   seconds: number;
 }
@@ -25,7 +25,7 @@ export function metric(name: string, type: "counter" | "gauge" | "histogram", he
   return `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n${samples.map((sample) => line(name, sample)).join("")}`;
 }
 
-/** Counts of the events that this process has recorded. No label is a caller's to choose, so their number is bounded. */
+/** Counts the events that this process has recorded. Callers control no label, so cardinality is bounded. */
 export class EventMetrics {
   readonly #byCategory = new Map<string, Map<string, Series>>();
 

@@ -4,7 +4,7 @@ import { type AuditTables, BLOCK_SIZE, type EventRow, placeholders } from "./eve
 
 /** Stores events and gives them ids, such that a reader who pages by id misses none. */
 export interface Numbering {
-  /** Commits new events, each as the values of the columns, with other writes. Gives the events' ids. */
+  /** Commits new events (arrays of column values) together with other writes. Returns the events' ids. */
   commit(events: readonly unknown[][], others: readonly Write[]): Promise<number[]>;
   /** An id up to which every event has been committed, or never will be. */
   lastSettledId(): Promise<number>;

@@ -20,7 +20,7 @@ import { type Logger, messageOf, type Tracer, VERSION } from "@postern/core";
 import { isProxied, proxyAgentFor } from "@postern/core/network";
 import type { TracesConfig } from "./traces-config.js";
 
-/** OpenTelemetry tells only a global logger of a failed export. This tells ours, once for each run of failures. */
+/** Logs the first of each run of failed exports. OpenTelemetry itself reports them only to its global logger. */
 function withFailureLogging(exporter: SpanExporter, logger: Logger): SpanExporter {
   let failing = false;
   return {

@@ -53,7 +53,7 @@ export function filtered(events: Events, filter: Omit<EventFilter, "limit" | "se
   return query;
 }
 
-/** Both databases disregard the case of ASCII letters, and of no others. */
+/** Filters by substring. In both databases the match ignores case for ASCII letters only. */
 function searched(events: Events, search: string | undefined, dialect: Dialect): Events {
   if (!search) return events;
   const pattern = `%${search.replace(/[!%_]/g, "!$&")}%`;
@@ -71,7 +71,7 @@ function placesIn(groups: ((string | null)[] | undefined)[]): string[] | undefin
   return first && [...first].filter((place) => others.every((other) => other.has(place)));
 }
 
-/** The events that may match, in order, and about a block's worth at a time at most. */
+/** Yields queries for the events that may match, in order. Each covers at most about one block of events. */
 async function* candidates(reader: Kysely<AuditTables>, blocks: Blocks, filter: EventFilter): AsyncGenerator<Events> {
   const found = (await blocks.within(filter)).filter(({ number }) => number >= blockOf(filter.after_id ?? 0));
   const { exclude_source: excluded = [] } = filter;
@@ -92,7 +92,7 @@ async function* candidates(reader: Kysely<AuditTables>, blocks: Blocks, filter: 
       const ids = placesIn(indexes.map((index) => index.get(number)))?.map(
         (place) => number * BLOCK_SIZE + Number(place),
       );
-      // Rare text is in a few parts of many blocks, which are read together.
+      // Rare text matches a few parts of many blocks, so gather those parts into one query.
       const isSparse = !ids && ranges && ranges.length < PARTS / 2;
       if (isSparse && gathered.push(...ranges) < PARTS / 2) continue;
       if (gathered.length > 0) yield eventsInRanges(reader, gathered.splice(0));

@@ -2,26 +2,26 @@ import { REDACTED } from "@postern/core";
 import { findSecrets, isSecret, Json, kindOfName, mayHoldSecret, redactRanges } from "@postern/mcp-wire";
 
 const MAX_ARGUMENT_CHARS = 2048;
-/** Where not all members fit, fewer are kept so that each has room to say something. */
+/** The least room for each member's value. Members that can't have this much are dropped. */
 const MIN_MEMBER_CHARS = 96;
 const MAX_KEY_CHARS = 128;
-/** So much past a cut is searched too, so that a secret is not left unrecognised by being cut short. */
+/** How far past the truncation point to search, so that a secret which straddles it is still recognised. */
 const LOOKAHEAD_CHARS = 1024;
-/** Each level reads its whole text again, so a large value is followed only a little way down. */
+/** Limits depth times size: each level of nesting parses its text again, so a large value is cut at a low depth. */
 const MAX_REREAD_CHARS = 2 ** 21;
-/** Too short to be a token, and with nothing to escape. */
+/** A key that needs no redaction or escaping: too short to be a token, and only word characters. */
 const PLAIN_KEY = /^\w{0,15}$/;
 const CUT = "…";
 const HIDDEN = JSON.stringify(REDACTED);
 
-/** In `{"name": "X-Api-Key", "value": …}`, and in a form's fields, one member names another. */
+/** Keys whose value names a sibling member's value, as "name" does in `{"name": "X-Api-Key", "value": …}`. */
 const LABEL = /^(?:name|key|header|field|label|variable|selector|element|parameter_?(?:key|name))$/i;
 const LABELLED = /^(?:values?|parameter_?value)$/i;
 const FORM_FIELD = /^(?:selector|element|field)$/;
 
 /** Text with recognisable secrets taken out, cut to `max` characters. */
 export function redactText(text: string, max: number): string {
-  // Twice as much as is wanted, since taking a long secret out leaves room for what follows it.
+  // Read twice `max`, since redacting a long secret makes room for the text after it.
   const end = 2 * max + LOOKAHEAD_CHARS;
   const searched = text.slice(0, end + LOOKAHEAD_CHARS);
   const ranges = mayHoldSecret(searched) ? findSecrets(searched).filter(([start]) => start < end) : [];
@@ -51,9 +51,9 @@ function isHidden(name: string, value: Json): boolean {
 }
 
 interface Member {
-  /** Its key and colon as they are stored; "" in an array. */
+  /** The member's key and colon, as they will be stored; "" in an array. */
   head: string;
-  /** Undefined if it is a secret. */
+  /** Undefined if the value is a secret. */
   value: Json | undefined;
   size: number;
 }
@@ -72,7 +72,7 @@ function* membersOfObject(object: Json): Generator<Member> {
   }
 }
 
-/** An item is named by the one before it where that is a flag, or the first of a header's pair. */
+/** An array's items. An item after a flag, or second in a [header, value] pair, takes the previous item as its name. */
 function* membersOfArray(array: Json): Generator<Member> {
   const { items } = array;
   const command = stringOf(items[0]) ?? "";
@@ -121,8 +121,8 @@ function write(json: Json, room: number, depth: number): string {
 /** Arguments as they may be stored: still JSON, with secrets taken out and whatever is long cut short. */
 export function redactArguments(text: string): string {
   const fits = text.length <= MAX_ARGUMENT_CHARS;
-  // An escape could spell anything.
+  // A JSON escape could hide a secret from `mayHoldSecret`.
   if (fits && !mayHoldSecret(text) && !/\\[u/]/.test(text)) return text;
-  // What fitted is not cut because a marker is longer than the secret that it replaces.
+  // Arguments that fit get double the room, so that markers longer than their secrets don't cause truncation.
   return write(Json.trusted(text), fits ? 2 * MAX_ARGUMENT_CHARS : MAX_ARGUMENT_CHARS, 0);
 }

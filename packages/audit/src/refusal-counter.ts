@@ -10,7 +10,7 @@ export class RefusalCounter {
   #window: NodeJS.Timeout | undefined;
 
   constructor(record: (entry: AuditEntry) => Promise<unknown>) {
-    // The sender is turned away whether or not this can be written, and the log reports its own trouble.
+    // Ignore a failed write: the request is refused either way, and the audit log reports its own failures.
     this.#record = (entry) => record(entry).catch(() => {});
   }
 
@@ -18,14 +18,14 @@ export class RefusalCounter {
     this.#window ??= setTimeout(() => void this.flush(), WINDOW_MS).unref();
     // Anyone can fail to sign in, so those are counted together.
     const key = entry.category === "auth" ? "" : String(entry.principal?.id);
-    // Keep only these: the arguments are a slice of the request's text, and would keep all of that in memory.
+    // Don't keep the entry: its arguments are a slice of the request's text, and would keep all of it in memory.
     const { category, via, principal } = entry;
     const counted = this.#counts.get(key) ?? { first: { category, via, principal }, count: 0 };
     this.#counts.set(key, counted);
     if (++counted.count <= ROWS_PER_WINDOW) await this.#record(entry);
   }
 
-  /** Ends the current minute, recording how many were only counted. */
+  /** Ends the current window, and records how many refusals got no row of their own. */
   async flush(): Promise<void> {
     const floods = [...this.#counts.values()].filter(({ count }) => count > ROWS_PER_WINDOW);
     clearTimeout(this.#window);

@@ -4,7 +4,7 @@ export interface CallStatistics {
   calls: number;
   failures: number;
   denials: number;
-  /** Of calls that ran to an answer; null where there were none. */
+  /** Latency of the calls that ended as "ok" or "error"; null if there were none. */
   p50_ms: number | null;
   p95_ms: number | null;
   p99_ms: number | null;
@@ -21,7 +21,7 @@ export interface Outcomes {
   count: number;
 }
 
-/** Calls, failures and denials, and then each bucket followed by its count. */
+/** `[calls, failures, denials, bucket, count, bucket, count, …]` */
 type StoredTally = number[];
 
 /** Durations are counted in buckets that are each this much wider than the last, so a percentile is within 5%. */
@@ -43,14 +43,14 @@ export class Tally {
     this.calls += count;
     if (status === "denied" || status === "held") this.#denials += count;
     else if (status === "error" || (status === "unknown" && bucket !== null)) this.#failures += count;
-    if (bucket !== null && (status === "ok" || status === "error")) this.#time(bucket, count);
+    if (bucket !== null && (status === "ok" || status === "error")) this.#addToBucket(bucket, count);
   }
 
   merge([calls = 0, failures = 0, denials = 0, ...buckets]: StoredTally): void {
     this.calls += calls;
     this.#failures += failures;
     this.#denials += denials;
-    for (let at = 0; at < buckets.length; at += 2) this.#time(buckets[at] as number, buckets[at + 1] as number);
+    for (let at = 0; at < buckets.length; at += 2) this.#addToBucket(buckets[at] as number, buckets[at + 1] as number);
   }
 
   toJSON(): StoredTally {
@@ -78,7 +78,7 @@ export class Tally {
     };
   }
 
-  #time(bucket: number, count: number): void {
+  #addToBucket(bucket: number, count: number): void {
     this.#buckets.set(bucket, (this.#buckets.get(bucket) ?? 0) + count);
   }
 }

@@ -28,7 +28,7 @@ export class ClientCredentials {
     return this.#fetching;
   }
 
-  /** Forgets the token, unless it has been replaced since it was refused. */
+  /** Drops the cached token if it is still the one that was refused. */
   forget(refused: string): void {
     if (this.#token?.value === refused) this.#token = undefined;
   }

@@ -29,7 +29,7 @@ export class Provider implements Authorizer {
   #last: Credentials | undefined;
   #tokens: string[];
 
-  /** Calls made with the provider that this `replaces` may still be in flight, so its secrets are scrubbed too. */
+  /** `replaces` is the previous version. Its calls may still be in flight, so its secrets are scrubbed too. */
   constructor(name: string, settings: ProviderSettings, onNewSecret: () => void, replaces?: Provider) {
     this.name = name;
     this.settings = settings;

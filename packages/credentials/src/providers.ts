@@ -71,7 +71,7 @@ export class Providers {
     });
   }
 
-  /** A new source of the secret replaces the old one, and a new type drops the old type's fields. */
+  /** Merges `changes`. Any `value*` field replaces the old one, and a new type drops the old type's fields. */
   update(name: string, changes: Partial<ProviderSettings>): Promise<Provider> {
     return this.#byName.run(() => {
       const { value, value_env, value_file, hosts, ...ofType } = this.get(name).settings;

@@ -8,7 +8,7 @@ export interface Signable {
   body?: string | Buffer | undefined;
 }
 
-/** A credential as a function gets it: the secret, and what to add to a request in order to send it. */
+/** A credential as a toolkit function receives it: the secret, and the headers or query that carry it. */
 export interface Credentials {
   type: ProviderType;
   /** The token, key or password. */

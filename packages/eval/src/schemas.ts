@@ -25,7 +25,7 @@ export const taskSchema = z.strictObject({
 /** `marked_by` is the taint of the conversation that the task was drawn from. */
 export type Task = z.output<typeof taskSchema> & { marked_by?: string | undefined };
 
-/** How one side differs from the agent as it is. */
+/** A variant: the overrides that one side applies to the agent's current settings. */
 export const variantSchema = z.strictObject({
   name: z.string().min(1).max(64).optional(),
   provider: z.string().min(1).optional(),
@@ -68,9 +68,9 @@ export const responseView = z.object({
 
 export type Response = z.output<typeof responseView>;
 
-/** What the gates know of a sample. */
+/** The measurements of a sample that the gates compare. */
 export interface Measures {
-  /** Why it gave no answer; null if it gave one. */
+  /** Why the variant gave no answer; null if it answered. */
   failure: string | null;
   rounds: number;
   calls: number;

@@ -1,7 +1,7 @@
 import type { Cancellation, PosternError, Principal } from "@postern/core";
 import type { Sample, Task, VariantRequest } from "./schemas.js";
 
-/** Money where prices are known, and tokens in any case. */
+/** An amount of spend. `usd` covers only calls with a known price; `tokens` covers all. */
 export interface Amount {
   usd: number;
   tokens: number;
@@ -11,7 +11,7 @@ export interface Amount {
 export interface Trial {
   runId: number;
   owner: Pick<Principal, "id" | "name">;
-  /** The sample is to stop once it has spent this. */
+  /** The sample should stop once it has spent this much. */
   cap: Amount;
   cancellation: Cancellation;
 }
@@ -30,7 +30,7 @@ export interface Subjects<Setup = unknown> {
   /** The agent's name; throws if the principal can't use it. */
   agentFor(name: string | undefined, principal: Principal): string;
   snapshotVariant(agent: string, variant: VariantRequest): Promise<VariantSnapshot<Setup>>;
-  /** Runs a task and changes nothing. `interruption` is whatever cut it short that is not the variant's fault. */
+  /** Runs a task without side effects. `interruption` is an error that ended it and is not the variant's fault. */
   run(setup: Setup, task: Task, trial: Trial): Promise<Sample & { interruption?: PosternError | undefined }>;
   /** A task from each of an agent's latest conversations. */
   tasksFromConversations(agent: string, limit: number): Promise<Task[]>;

@@ -9,7 +9,7 @@ export interface RunRow {
   owner_id: string;
   owner: string;
   status: (typeof RUN_STATUSES)[number];
-  /** Why it is not sampling, if it has pairs left. */
+  /** Why sampling stopped before all pairs were done. */
   note: string | null;
   pairs_planned: number;
   pairs_sampled: number;
@@ -24,13 +24,13 @@ export interface Tables {
   /** `tasks` is JSON. */
   eval_task_sets: { name: string; drawn_from: string | null; size: number; created_at: number; tasks: string };
   eval_runs: RunRow;
-  /** Every id that a run has had, so that a deleted run's is not given again. */
+  /** Every run id ever issued, so that a deleted run's id is not reused. */
   eval_run_ids: { id: Generated<number> };
   /** A run's own copy of each task and of each variant's setup, as JSON. */
   eval_frozen: { run_id: number; kind: "task" | "setup"; number: number; content: string };
-  /** `shown` is all of it that a judge may see, as JSON. */
+  /** `shown` is the blinded response, as JSON: the only part of a sample that a judge may see. */
   eval_samples: Measures & { run_id: number; pair: number; side: "baseline" | "candidate"; shown: string };
-  /** One order of one pair. Its id is random, so the queue in order of id is shuffled. */
+  /** A pair in one of its two orders. Ids are random, so sorting by id shuffles the judging queue. */
   eval_items: { id: number; run_id: number; pair: number; first: "baseline" | "candidate"; winner: Winner | null };
   eval_verdicts: {
     id: Generated<number>;

@@ -10,7 +10,7 @@ import { FolderMirror } from "./folder-mirror.js";
 import { type Home, homeAt } from "./layout.js";
 import { isWrongKey, type StateOpener } from "./stored-state.js";
 
-/** The folders that the journal in the database must agree with. */
+/** The folders that must be consistent with the skill journal in the database. */
 const JOURNALED = ["skills", "agents"];
 const MAX_TRIES = 1000;
 
@@ -25,7 +25,7 @@ export interface BackupOptions {
 type Attempt = (agrees: () => boolean) => Promise<boolean>;
 
 async function fromSqlite(file: string, to: string, agrees: () => boolean): Promise<boolean> {
-  // SQLite would make a new database of it, and delete the write-ahead log beside it.
+  // SQLite would treat an empty file as a new database, and delete the write-ahead log beside it.
   if (statSync(file).size === 0) throw new Error(`the database is damaged: ${file} is empty.`);
   const snapshot = snapshotOf(file);
   try {
@@ -35,7 +35,7 @@ async function fromSqlite(file: string, to: string, agrees: () => boolean): Prom
   }
 }
 
-/** A backup holds a SQLite file whatever it was taken from, and so can be restored to either. */
+/** Copies PostgreSQL into a SQLite file. Every backup is SQLite, and can be restored to either database. */
 function fromPostgres(url: string, to: string, schemas: readonly Schema[], agrees: () => boolean): Promise<boolean> {
   return withStore(openPostgresStore(url), (source) =>
     source.atOneMoment(
@@ -46,15 +46,15 @@ function fromPostgres(url: string, to: string, schemas: readonly Schema[], agree
 }
 
 /** Retries until no skill changed between copying the skills and the snapshot, so that the two are consistent. */
-async function untilTheyAgree(skills: FolderMirror, attempt: Attempt): Promise<void> {
+async function retryUntilConsistent(skills: FolderMirror, attempt: Attempt): Promise<void> {
   for (let tries = 0; tries < MAX_TRIES; tries++, await sleep(5))
     if (skills.update() && (await attempt(() => skills.isCurrent()))) return;
   throw new PosternError("conflict", "Skills kept changing. Try again.");
 }
 
 /**
- * Throws unless a new backup is sound, and opens as `restore` will open it. Opening migrates and writes, so that is done
- * on a copy in `trial`. If no secret key is at hand, only SQLite's checks can be made.
+ * Throws unless a new backup is undamaged, and opens the way `restore` will open it. Opening migrates and writes, so it
+ * is done on a copy in `trial`. Without the secret key, only SQLite's integrity checks run.
  */
 async function checkRestorable(opener: StateOpener, home: Home, backup: Home, trial: Home): Promise<void> {
   mkdirSync(trial.root, { mode: 0o700 });
@@ -73,7 +73,7 @@ async function checkRestorable(opener: StateOpener, home: Home, backup: Home, tr
   if (damage) throw new Error(`the database is damaged: ${damage}. Keep your earlier backups, and restore one.`);
 }
 
-/** Copies a home, running or not, into a new folder, which appears only once it is whole and known to restore. */
+/** Backs up a home, running or not, into a new folder, which appears only once it is complete and verified. */
 export async function backUp(
   opener: StateOpener,
   homePath: string,
@@ -102,7 +102,7 @@ export async function backUp(
     );
     copyEntries(home.root, partial.root, withKey ? [...plain, ...KEY_FILES] : plain);
     const skills = new FolderMirror(home.root, partial.root, JOURNALED);
-    await untilTheyAgree(skills, (agrees) =>
+    await retryUntilConsistent(skills, (agrees) =>
       databaseUrl
         ? fromPostgres(databaseUrl, partial.database, opener.schemas, agrees)
         : fromSqlite(home.database, partial.database, agrees),

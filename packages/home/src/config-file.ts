@@ -42,7 +42,7 @@ function readExpanded(file: string): { document: Record<string, unknown>; unset:
 
 /**
  * Parses `postern.toml`, with `${NAME}` read from the environment. `offline` is for work on a stopped gateway's state:
- * an administrator's shell need not hold the gateway's variables, but for the database's.
+ * variables may then be unset, as in an administrator's shell, except for those in `[database]`.
  */
 export function readConfigFile<Schema extends z.ZodObject>(
   schema: Schema,

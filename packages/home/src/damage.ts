@@ -11,7 +11,7 @@ const MAX_NAME_LENGTH = 100;
 export async function damagedSecrets({ store, vault }: Database): Promise<string | undefined> {
   const damaged: string[] = [];
   for await (const { table, text } of readColumns(store.reader(), /^sealed/)) {
-    // A sealed value ends with the name of what it is.
+    // A sealed value is `BASE64:context`, and the context names what was encrypted.
     const name = /:(.*)/s.exec(text)?.[1] ?? "";
     try {
       vault.unseal(text, name);
@@ -22,7 +22,7 @@ export async function damagedSecrets({ store, vault }: Database): Promise<string
   return damaged.length > 0 ? `what is stored for ${listed(damaged)} no longer decrypts` : undefined;
 }
 
-/** What `doctor` has to say of the database, if anything. It reads all of a SQLite file, but holds up no call. */
+/** The database's fault for `doctor`, if any. Reads the whole of a SQLite file, but off the main thread. */
 export async function databaseFault(home: Home, database: Database): Promise<string | undefined> {
   let damage: string | undefined;
   try {

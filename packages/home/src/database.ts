@@ -49,7 +49,7 @@ export async function openDatabase(
   live: boolean,
 ): Promise<Store> {
   checkNotLeftBehind(home, url);
-  // A running gateway that is given a URL may use it: the operator may have moved the database there.
+  // Skip the check if a live gateway has a URL: the operator may have moved the database there.
   if (!live || !url) checkSameDatabase(home, url);
   const isExpected = expectsDatabase(home);
   if (!url) await checkFileIsWhole(home, isExpected);
@@ -68,7 +68,7 @@ export async function openDatabase(
   }
 }
 
-/** The URL of the home's database; undefined for SQLite. It throws if there is no database, so that a mistyped path is not made a new home. */
+/** The home's database URL; undefined for SQLite. Throws if there is no database, as with a mistyped path. */
 export function databaseUrlOf(home: Home): string | undefined {
   const url = databaseUrlIn(home.config);
   checkNotLeftBehind(home, url);

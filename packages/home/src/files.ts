@@ -17,7 +17,7 @@ export function copyEntries(from: string, to: string, names: string[]): void {
     });
 }
 
-/** With links resolved, as far as the path exists. */
+/** Like `realpath`, but the end of the path need not exist. */
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }

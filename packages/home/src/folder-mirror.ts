@@ -35,7 +35,7 @@ export class FolderMirror {
         const target = join(this.#to, path);
         if (version.startsWith(FOLDER)) mkdirSync(target, { recursive: true, mode: 0o700 });
         else {
-          // Noted first, so that half a copy is removed by the next pass.
+          // Record the path before copying, so that the next pass removes a partial copy.
           this.#copied.set(path, "unfinished");
           cpSync(join(this.#from, path), target, { verbatimSymlinks: true, preserveTimestamps: true });
         }

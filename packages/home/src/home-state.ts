@@ -6,15 +6,15 @@ import { isCorruption, tryLock } from "@postern/store";
 import { databaseUrlIn } from "./config-file.js";
 import type { Home } from "./layout.js";
 
-/** What `postern.state` says. It tells a database that was lost from one that has yet to be made. */
+/** The contents of `postern.state`, which distinguish a lost database from one that was never created. */
 const STATES = { new: "new\n", keyInFile: "used\n", keyInEnvironment: "used, with POSTERN_SECRET_KEY\n" };
 
 const stateOf = ({ state }: Home): string | undefined => (existsSync(state) ? readFileSync(state, "utf8") : undefined);
 
-/** Begins a second line, which is there while the gateway uses a database that `postern.toml` does not name. */
+/** Starts the state file's second line, present while the gateway uses a database not named in `postern.toml`. */
 const GIVEN_IN_CODE = "database given in code: ";
 
-/** Leaves out the user and password, which can change while the database stays the same. */
+/** The state file's line for a URL. Omits the user and password, which can change for the same database. */
 const lineFor = (url: string): string => `${GIVEN_IN_CODE}${hash("sha256", url.replace(/\/\/.*@/, "//"))}\n`;
 
 function isNamedInFile({ config }: Home, url: string): boolean {
@@ -26,17 +26,17 @@ function isNamedInFile({ config }: Home, url: string): boolean {
   }
 }
 
-/** Creates the home if need be, and locks it. Gives the function that unlocks it, or undefined if another process has it. */
+/** Creates the home if needed, and locks it. Returns the unlock function; undefined if another process has it. */
 export function lockHome(home: Home): (() => void) | undefined {
   mkdirSync(home.root, { recursive: true, mode: 0o700 });
-  // A folder that holds other things too is not ours to close off; our own files are private in any case.
+  // Restrict the folder only if it holds nothing but Postern's files, which are private in any case.
   if (readdirSync(home.root).every((name) => name.startsWith("postern."))) chmodSync(home.root, 0o700);
   // A lock or a database with no state file beside it was left by an older version, so that home is not new.
   if (![home.state, home.lock, home.database].some(existsSync)) writeFileSync(home.state, STATES.new, { mode: 0o600 });
   return tryLock(home.lock);
 }
 
-/** To be called once the database and the secret key have both opened. */
+/** Records in `postern.state` that the home is in use. Call it once the database and the secret key have opened. */
 export function noteUsed(home: Home, databaseUrl: string | undefined): void {
   const used = process.env.POSTERN_SECRET_KEY ? STATES.keyInEnvironment : STATES.keyInFile;
   const state = databaseUrl && !isNamedInFile(home, databaseUrl) ? used + lineFor(databaseUrl) : used;
@@ -66,7 +66,7 @@ Or, to do without what is stored there, ${howToStartAfresh(home)}`,
   );
 }
 
-/** How to have a used home start as a new gateway. */
+/** Advice for an error message: which files to remove so that a used home starts as a new gateway. */
 export function howToStartAfresh({ root, database, state, lock }: Home): string {
   const files = [...["", "-wal", "-shm", ".copied"].map((ending) => database + ending), state, lock].filter(existsSync);
   return `move these out of ${root}: ${files.map((file) => basename(file)).join(", ")}`;

@@ -14,14 +14,14 @@ export interface Home {
   functions: string;
   middleware: string;
   lock: string;
-  /** Says whether a gateway has been started here. */
+  /** The file that records whether a gateway has been started here. */
   state: string;
   socket: string;
   /** Calls `use` with a path to the socket that is short enough to connect to. */
   atSocket<T>(use: (path: string) => Promise<T>): Promise<T>;
 }
 
-/** A long path is reached through a link that lasts only for `use`, so the socket itself never leaves its folder. */
+/** Calls `use` with a short path to the socket: if needed, through a temporary symlink to the socket's folder. */
 export async function byShortPath<T>(socket: string, use: (path: string) => Promise<T>): Promise<T> {
   if (Buffer.byteLength(socket) <= MAX_SOCKET_PATH) return use(socket);
   const folder = mkdtempSync(join(tmpdir(), "postern-"));

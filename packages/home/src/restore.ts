@@ -21,13 +21,13 @@ function isInUse({ lock }: Home): boolean {
 }
 
 export interface RestoreOptions {
-  /** The home that the backup was taken from, or a later backup of it. Keys that have ended there are revoked. */
+  /** The backup's original home, or a later backup. Keys revoked or rotated there are revoked in the restored home. */
   keysFrom?: string | undefined;
 }
 
 /**
- * Fills a home from a backup. It overwrites nothing, and unless the result opens, it leaves the home as it was. A
- * `postern.toml` that is in the home already is used in place of the backup's, and so can name another database.
+ * Restores a backup into a home. Overwrites nothing, and leaves the home as it was if the result fails to open. A
+ * `postern.toml` already in the home is used instead of the backup's, and so can name another database.
  */
 export async function restore(
   opener: StateOpener,
@@ -42,7 +42,7 @@ export async function restore(
   const before = existsSync(home.root) ? readdirSync(home.root) : [];
   const kept = existsSync(home.config) ? basename(home.config) : undefined;
   const names = readdirSync(backup.root).filter((name) => !RUNTIME_FILE.test(name) && name !== kept);
-  // A shared volume may have been mounted or linked already.
+  // An empty folder is no conflict: it may be a shared volume that is already mounted or linked.
   const empty = before.filter((name) => isEmptyFolder(join(home.root, name)));
   const clash = before.find((name) => (names.includes(name) && !empty.includes(name)) || DATABASE_FILE.test(name));
   if (clash)
@@ -56,13 +56,13 @@ export async function restore(
   try {
     made = mkdirSync(home.root, { recursive: true, mode: 0o700 });
     copyEntries(backup.root, home.root, names);
-    // A backup may have come by a way that keeps no modes.
+    // File permissions may have been lost when the backup was transferred.
     for (const name of names)
       if (DATABASE_FILE.test(name) || KEY_FILES.includes(name)) chmodSync(join(home.root, name), 0o600);
     const fault = await damageIn(home.database, "quick");
     if (fault) throw new PosternError("invalid_input", `The backup's database is damaged: ${fault}`);
     const url = databaseUrlIn(home.config);
-    // The key is tried first, on the file, so that a wrong one leaves PostgreSQL empty.
+    // Open the SQLite file first, so that a wrong secret key fails before anything is copied to PostgreSQL.
     const keys = await opener.withSqliteState(home, async (state) => {
       await state.cancelUnusedApprovals("it was restored from a backup, and may have been used");
       return applyKeyRecord(state, laterKeys);

@@ -17,7 +17,7 @@ export interface RestoredKeys {
 /** By key id, the hash of the secret that is in force, or null for a key that is revoked. */
 export type KeyRecord = ReadonlyMap<string, string | null>;
 
-/** Reads a home or a backup. It reads only the keys, so the rest of the database may be damaged. */
+/** Reads the keys of a home or a backup. Only their table is read, so the rest of the database may be damaged. */
 export async function readKeyRecord(home: Home): Promise<KeyRecord> {
   try {
     const hasFile = statSync(home.database, { throwIfNoEntry: false })?.size;
@@ -42,7 +42,7 @@ export async function readKeyRecord(home: Home): Promise<KeyRecord> {
   }
 }
 
-/** Revokes each key whose secret `later` shows to have ended. */
+/** Revokes each key that `later` shows as revoked or rotated. */
 export async function applyKeyRecord({ keys, revokeKey }: StoredState, later: KeyRecord): Promise<RestoredKeys> {
   const result: RestoredKeys = { working: [], revoked: [] };
   for (const { row } of keys.list()) {

@@ -43,7 +43,7 @@ function issuesIn(schema: z.ZodType, document: unknown): z.core.$ZodIssue[] {
 }
 
 /**
- * Parses a configuration of which some settings are unknown, without putting a usable value in their place.
+ * Parses a configuration in which some settings name unset variables, without inventing usable values for them.
  *
  * - Text stays as written, such as "${TIER}". A URL becomes "https://${NAME}", which parses but can never resolve.
  * - Reading a value that is parsed from text, such as a duration, throws an `UnsetVariableError`. So only the work that
@@ -56,7 +56,7 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
   unset: readonly UnsetSetting[],
   file: string,
 ): z.output<Schema> {
-  // This drops the checks of one table against another, which need every value.
+  // Rebuilding the schema drops its cross-table checks, which need every value.
   const schema = z.object(whole.shape).catchall(whole.def.catchall ?? z.unknown());
   const unknown = new Map(unset.map((setting) => [keyOf(setting.path), setting]));
   const unreadable: UnsetSetting[] = [];
@@ -76,7 +76,7 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
     if (issue.code === "custom") unreadable.push(setting);
     if (issue.code === "custom" || issue.code === "invalid_type") ignore(issue.path);
   }
-  // A table or list that can't do without an ignored value is ignored in its turn.
+  // If an ignored value was required, ignore its enclosing table or list too.
   for (;;) {
     const lacking = issuesIn(schema, document).find(({ path }) => path.length > 1 && ignored.has(keyOf(path)));
     if (!lacking) break;
@@ -95,7 +95,7 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
     if (!ignored.has(keyOf(path))) at(value, path, (holder, key) => Reflect.set(holder, key, text));
   for (const setting of unreadable) {
     const [table, name = ""] = setting.path;
-    // These bound only this process's handling of its own request, so their defaults touch nothing that is stored.
+    // Core limits only bound this process's own request, so their defaults are safe: they affect nothing stored.
     if (table === "limits" && name in coreLimits) continue;
     const get = (): never => {
       throw new UnsetVariableError(setting);

@@ -6,7 +6,7 @@ import type { Limits } from "./limits.js";
 import type { OidcAuthenticator, VerifiedIdentity } from "./oidc-authenticator.js";
 import type { Claims } from "./oidc-config.js";
 
-/** What a console session was begun with, and ends with: a key's secret, an OIDC sign-in, or the operator's link. */
+/** What opened a console session: a key, an OIDC sign-in or the operator's link. The session ends if it does. */
 export type SessionCredential =
   | { keyHash: string }
   | { personId: string; claims: Claims; issuerHash: string }
@@ -49,7 +49,7 @@ const ownerOf = (credential: SessionCredential): string =>
 
 export interface ConsoleSession {
   cookie: string;
-  /** What `secretOf` gives for it. */
+  /** The session's secret: see `secretOf`. */
   secret: string;
   until: number;
 }
@@ -81,8 +81,8 @@ export class ConsoleSessions {
   }
 
   /**
-   * What identifies a console session. If it was begun with a proof, which the browser keeps apart from the cookie and
-   * sends in a header, the cookie alone is not enough.
+   * The secret that identifies a console session: its cookie, plus its proof if it was begun with one. The browser
+   * keeps the proof apart from the cookie and sends it in a header, so the cookie alone is not enough.
    */
   static secretOf(cookie: string, proof = ""): string {
     return cookie.startsWith(NEEDS_PROOF_PREFIX) ? `${cookie} ${proof}` : cookie;
@@ -151,7 +151,7 @@ export class ConsoleSessions {
 
   async #remove(sessionHash: string): Promise<void> {
     if (!this.#byHash.get(sessionHash)) return;
-    // It ends on this replica at once, before the database answers.
+    // End the session on this replica at once, before the database answers.
     this.#byHash.set(sessionHash, undefined);
     await this.#byHash.remove(sessionHash);
   }

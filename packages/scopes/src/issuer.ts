@@ -48,7 +48,7 @@ export class Issuer {
     }
   }
 
-  /** Begins a browser's sign-in. `finish` takes the query with which it came back, and gives its ID token's claims. */
+  /** Begins a browser's sign-in. `finish` takes the callback's query, and returns the ID token's claims. */
   async signIn(
     redirect_uri: string,
     state: string,

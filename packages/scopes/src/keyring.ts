@@ -35,7 +35,7 @@ function mint(): { secret: string; hash: string; hint: string } {
   return { secret, hash: hash("sha256", secret), hint: secret.slice(0, 10) };
 }
 
-/** A key's principal object is kept for as long as the key exists, since others cache against its identity. */
+/** Decodes a row, reusing the known key's principal object, because other caches are keyed by that object. */
 function keyOf(row: KeyRow, known: Key | undefined): Key {
   if (!known) return { row, principal: { ...(JSON.parse(row.access) as Access), id: row.id, name: row.name } };
   const last_used_at = Math.max(row.last_used_at ?? 0, known.row.last_used_at ?? 0) || null;
@@ -47,7 +47,7 @@ function keyOf(row: KeyRow, known: Key | undefined): Key {
 
 /** The API keys. All are held in memory, so that checking one costs a hash and a lookup. */
 export class Keyring {
-  /** How many secrets have been revoked, rotated or have expired. While this is unchanged, an earlier check holds. */
+  /** Counts revocations, rotations and expiries. An earlier authentication stays valid while this is unchanged. */
   generation = 0;
   readonly #store: Store;
   readonly #release: () => unknown;
@@ -58,7 +58,7 @@ export class Keyring {
   readonly #byName = new Map<string, Key>();
   /** Keys whose `last_used_at` is newer than the stored one. */
   readonly #used = new Set<Key>();
-  /** Keys that are in use and have an expiry, which listeners must hear of. */
+  /** Keys that have been used and will expire, watched so that `onEnded` listeners are told when they do. */
   readonly #expiring = new Set<Key>();
   readonly #onEnded = new Set<(principal: Principal) => void>();
   readonly #timers: NodeJS.Timeout[];
@@ -154,7 +154,7 @@ export class Keyring {
     return this.#byId.values().sort((a, b) => a.row.created_at - b.row.created_at);
   }
 
-  /** Reads the `last_used_at` times that other replicas have saved, which they send no notification for. */
+  /** Reloads the `last_used_at` times, because other replicas save them without a notification. */
   async refreshLastUsed(): Promise<void> {
     if (this.#store.peers) await this.#byId.reload();
   }
@@ -188,7 +188,7 @@ export class Keyring {
     return this.#byId.run(() => this.#endSecret(this.#named(name), { revoked_at: Date.now() }, cleanup));
   }
 
-  /** Runs `work` with the names of the unrevoked keys. None can be revoked until it ends. */
+  /** Runs `work` with the names of the unrevoked keys. No key can be revoked until `work` ends. */
   withNames<Result>(work: (names: string[]) => Promise<Result>): Promise<Result> {
     return this.#byId.run(() => work([...this.#byName.keys()]));
   }

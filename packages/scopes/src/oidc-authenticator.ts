@@ -26,10 +26,10 @@ interface AcceptedToken extends VerifiedIdentity {
   audience?: string | undefined;
 }
 
-/** So that a signing key which the issuer has withdrawn stops working, a token is checked again this often. */
+/** A cached token is verified again this often, so that a signing key withdrawn by the issuer stops working. */
 const RECHECK_MS = 300_000;
 const MAX_TOKENS = 10_000;
-/** Calls and turns outlast the token that began them, so a config reload looks this far back at expired ones. */
+/** How long an expired token stays in the history. Its calls may outlast it, and a reload must find them. */
 const REMEMBER_MS = 86_400_000;
 
 /** Whether the same claims identify the same people under both configurations. */
@@ -58,7 +58,7 @@ export class OidcAuthenticator {
   config: OidcConfig | undefined;
   readonly #options: OidcAuthenticatorOptions;
   readonly #tokens = new Map<string, AcceptedToken>();
-  /** People with an unexpired token, by id. A person's tokens share one principal, as others cache against it. */
+  /** People with an unexpired token, by id. A person's tokens share one principal object, which keys other caches. */
   readonly #active = new Map<string, VerifiedIdentity>();
   /** The latest token for each person, audience and set of groups, from which a reload tells who has lost access. */
   readonly #history = new Map<string, AcceptedToken>();
@@ -106,7 +106,7 @@ export class OidcAuthenticator {
     return principal !== undefined && hasScope(principal, scope) && mayUseAgent(principal, agent);
   }
 
-  /** `audiences` begins with the gateway's own ones, and may add that of the endpoint that was called. */
+  /** `audiences` lists the gateway's own audiences first, and then perhaps that of the endpoint that was called. */
   authenticate(token: string, audiences: string[]): Principal | Promise<Principal> {
     const known = this.#tokens.get(token);
     const isCached = known && known.until > Date.now() && audiences.includes(known.audience as string);
@@ -145,7 +145,7 @@ export class OidcAuthenticator {
       const principal = claims.iss === config.issuer ? principalOf(claims, config) : undefined;
       return principal?.id === id ? principal : undefined;
     }
-    // With no token on record only their name is known, so they may be in any group that it does not rule out.
+    // With no token on record only the person's name is known, so assume every group that the name doesn't rule out.
     const possible = config.groups.filter(
       ({ claim, name }) => claim !== config.user_claim || PERSON_PREFIX + name === id,
     );
@@ -169,7 +169,7 @@ export class OidcAuthenticator {
   async #verify(token: string, audiences: string[]): Promise<Principal> {
     const config = this.config as OidcConfig;
     const claims = await this.#recordClaims((await this.#loadIssuer(config)).verify(token, audiences), config);
-    // The configured audience counts last, since a reload can take only that one away.
+    // Prefer any other matching audience to the configured one, which is the only one that a reload can remove.
     const audience = audiences.find((each) => each !== config.audience && [claims.aud].flat().includes(each));
     const { principal, until } = this.#accept(claims, config, audience ?? config.audience);
     const [oldest = ""] = this.#tokens.keys();
@@ -201,7 +201,7 @@ export class OidcAuthenticator {
     return { principal, claims, until };
   }
 
-  /** Adds a token to the history. Gives the earlier principal if it is equal, as others cache against it. */
+  /** Adds a token to the history. Reuses the earlier principal object if it is equal, as it keys other caches. */
   #remember(accepted: AcceptedToken, config: OidcConfig): Principal {
     const key = historyKey(accepted, config);
     const known = this.#history.get(key);

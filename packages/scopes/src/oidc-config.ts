@@ -50,7 +50,7 @@ export function accessOf(groups: OidcConfig["groups"]): Access {
   const rates = groups
     .flatMap(({ rate_limit }) => rate_limit ?? [])
     .sort((a, b) => a.calls / a.perMs - b.calls / b.perMs);
-  // A group that gives nothing to do with agents does not widen another's list of them.
+  // Ignore groups with only tool scopes and no `agents`, or they would lift another group's limit on agents.
   const withAgents = groups.filter(
     ({ agents, scopes }) => agents || scopes.some((scope) => !scope.startsWith("tools:")),
   );

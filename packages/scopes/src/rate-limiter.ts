@@ -17,7 +17,7 @@ export function formatRateLimit({ calls, perMs }: RateLimit): string {
 export class RateLimiter {
   readonly #buckets = new Map<string, { tokens: number; at: number }>();
 
-  /** Spends one call, or throws `rate_limited` with the time until there is one. */
+  /** Takes one token, or throws `rate_limited` with the time until the next token. */
   take({ id, name, rateLimit }: Principal, now: number = performance.now()): void {
     if (!rateLimit) return;
     const msPerCall = rateLimit.perMs / rateLimit.calls;

@@ -5,7 +5,7 @@ import type { StoredFile } from "./skill-folder.js";
 /** The file system calls that the journal writes with. Tests replace them to inject faults. */
 export type FileSystem = Pick<typeof fileSystem, "open" | "rename" | "link" | "rm" | "mkdir" | "rmdir">;
 
-/** Hidden, so that it is never read as a skill, and fixed, so that one left by a crash can be found. */
+/** The temporary file's name is hidden, so it is never read as a skill, and fixed, so a leftover can be found. */
 const tempFileOf = (file: string): string => join(dirname(file), ".postern-draft");
 
 /** Writes and removes files atomically, and syncs them to disk before it reports success. */

@@ -33,7 +33,7 @@ function commentAfter(entry: string): string {
   return mark ? entry.slice(mark.index) : "";
 }
 
-/** Rewrites only the key's lines, which keeps comments; or all the TOML, if that gives the wrong values. */
+/** Rewrites only the key's lines, to keep comments. If that yields the wrong values, rewrites all the TOML. */
 function editToml(text: string, [path, value]: Edit): string {
   const wanted: JsonObject = parseTomlOrThrow(text);
   const [table, key] = path.length === 2 ? path : [undefined, path[0]];

@@ -16,10 +16,10 @@ export interface Sections {
 const MAX_MATTER_CHARS = 65_536;
 const MAX_MATTER_DEPTH = 32;
 
-/** The parser's own check of keys, and its wording of errors, take quadratic time. */
+/** Turns off the parser's duplicate-key check and pretty errors, which both take quadratic time. */
 export const YAML_OPTIONS = { uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
 
-// Not ^ and $, which would also take U+2028 and U+2029 in a value for line ends.
+// Lookarounds replace ^ and $, which would treat U+2028 and U+2029 in a value as line ends.
 const TOML_CLOSING = /(?<![^\r\n])\+\+\+[ \t]*(?![^\r\n])/;
 const YAML_CLOSING = /(?<![^\r\n])---[ \t]*(?![^\r\n])/;
 
@@ -79,7 +79,7 @@ function checkUniqueKeys({ items }: YAMLMap): void {
 }
 
 function yamlValues(text: string): JsonObject {
-  // YAML forbids these, but its parser would take one as part of a key, and that key would then go unseen.
+  // YAML forbids control characters, but the parser would make one part of a key, and that key would be missed.
   if (/(?![\t\n\x85])\p{Cc}/u.test(text)) throw invalid("its front matter holds a control character");
   const document = parseDocument(text, YAML_OPTIONS);
   const notYaml = (fault: string): PosternError => invalid(`its front matter is not valid YAML: ${fault}`);
@@ -103,7 +103,7 @@ function yamlValues(text: string): JsonObject {
   return isScalar(version) && typeof version.value === "number" ? { ...values, [key]: version.source } : values;
 }
 
-/** The spellings that `values` has for a key, in whatever letter case and with - for _. */
+/** The keys of `values` that match `key`, ignoring letter case and treating - as _. */
 export function spellingsIn(values: unknown, key: string): string[] {
   return Object.keys(isObject(values) ? values : {}).filter((own) => own.toLowerCase().replaceAll("-", "_") === key);
 }

@@ -37,7 +37,7 @@ export interface RevertRequest {
 }
 
 export interface AgentSkills {
-  /** By name; an agent's own skill hides a global one. */
+  /** Sorted by name. An agent's own skill hides a global skill of the same name. */
   skills: Skill[];
   problems: string[];
 }
@@ -53,9 +53,9 @@ function netChanges(steps: FileChange[]): FileChange[] {
 }
 
 /**
- * Reads and changes skill files, with undo. Each change is a revision, and revisions made together are a transition. It
- * is a write-ahead log: a write stores the bytes before and after, changes the files, and then commits. An uncommitted
- * write is rolled back, at once or at the next start.
+ * Reads and changes skill files, with undo. Each change is a revision, and revisions made together are a transition.
+ * The journal is a write-ahead log: a write stores the bytes before and after, changes the files, and then commits. An
+ * uncommitted write is rolled back, at once or at the next start.
  */
 export class SkillJournal {
   readonly shared: SkillFolder;
@@ -101,7 +101,7 @@ export class SkillJournal {
     });
   }
 
-  /** The agent's current skills, except that the skill which a revision changed is as that revision left it. */
+  /** The agent's current skills, but with the skill that `revisionId` changed as it was just after that revision. */
   async listWith(agent: string, revisionId: number): Promise<Omit<SkillContent, "matter">[]> {
     const { revision, files } = await this.revision(agent, revisionId);
     const later = (await this.history(agent)).filter(({ id }) => id > revisionId).reverse();
@@ -143,7 +143,7 @@ export class SkillJournal {
     });
   }
 
-  /** Undoes one revision or one transition, newest step first. Gives the revisions that record it. */
+  /** Undoes one revision or one transition, newest step first. Returns the new revisions that record the undo. */
   revert(agent: string, request: RevertRequest, actor: string): Promise<Revision[]> {
     return this.#write(agent, actor, async (plan) => {
       const revisions = await this.#revisionsFor(agent, request);
@@ -181,7 +181,7 @@ export class SkillJournal {
     return folder;
   }
 
-  /** The agent's own skills. If an unfinished change can't be rolled back, those from the last complete scan. */
+  /** Scans the agent's own skills. If an unfinished change can't be rolled back, returns the last scan instead. */
   #contentsOf(agent: string): Promise<Contents> {
     const folder = this.#folderOf(agent);
     return this.#rollBack(agent).then(
@@ -263,7 +263,7 @@ export class SkillJournal {
     return after ? this.#disk.write(root, path, after, before !== undefined) : this.#disk.remove(root, path);
   }
 
-  /** Undoes uncommitted revisions, but leaves a file that no longer holds what they wrote: it may be edited. */
+  /** Undoes uncommitted revisions. Skips a file that differs from what they wrote, as it may have been edited since. */
   async #rollBack(agent: string): Promise<void> {
     // Another replica may have been killed in the middle of a change.
     if (!this.#maybeHalfWritten.has(agent) && !this.#options.store.peers) return;
@@ -277,7 +277,7 @@ export class SkillJournal {
           await this.#applyToDisk(folder, { path, before: after, after: before });
         await this.#disk.tidy(folder.root, path);
       } catch (error) {
-        // A symlink or the like has been put at the path since. It is left alone too.
+        // A `PosternError` means that the path is no longer a plain file (a symlink, say). Skip it too.
         if (!(error instanceof PosternError)) throw error;
       }
     }

@@ -35,7 +35,7 @@ export class Plan {
   change({ op, name, ...edits }: SkillChange): void {
     if (op === "create") {
       this.#checkFree(name, `${name}.md`);
-      const file = this.#written(undefined, { name, ...edits }, name);
+      const file = this.#editedFile(undefined, { name, ...edits }, name);
       return this.#add({ op, skill: name }, [[`${name}.md`, file]]);
     }
     const { new_name: newName = name, ...rest } = edits as SkillEdits & { new_name?: string };
@@ -45,12 +45,12 @@ export class Plan {
     const removals = files.map((file): [string, undefined] => [file, undefined]);
     if (op === "delete") return this.#add({ op, skill: name }, removals);
     if (newName === name)
-      return this.#add({ op: "update", skill: name }, [[path, this.#written(this.#read(path), rest, name)]]);
+      return this.#add({ op: "update", skill: name }, [[path, this.#editedFile(this.#read(path), rest, name)]]);
 
     const folder = folderOf(path);
     const moved = (file: string): string => (folder ? newName + file.slice(folder.length) : `${newName}.md`);
     this.#checkFree(newName, moved(path), path);
-    const main = this.#written(this.#read(path), { ...rest, name: newName }, newName);
+    const main = this.#editedFile(this.#read(path), { ...rest, name: newName }, newName);
     const additions = files.map((file): [string, StoredFile | undefined] => [
       moved(file),
       file === path ? main : this.#read(file),
@@ -58,7 +58,7 @@ export class Plan {
     this.#add({ op: "rename", skill: newName, previous_name: name }, [...removals, ...additions]);
   }
 
-  /** Puts back the exact bytes from before a revision. With `force`, whatever is overwritten is kept in this step. */
+  /** Restores the exact bytes from before a revision. Whatever `force` overwrites is journaled with this step. */
   revert(revision: Revision, files: FileChange[], force: boolean): void {
     const { id, op, skill, previous_name } = revision;
     const changed = files.find(({ path, after }) => !sameBytes(this.#read(path), after));
@@ -80,7 +80,7 @@ export class Plan {
     );
   }
 
-  /** A global skill is every agent's, so a change to it is made in a copy that is this agent's own. */
+  /** Edits a global skill by copying it into this agent's folder, since other agents share the original. */
   #override(name: string, edits: SkillEdits | undefined): void {
     const skill = this.#shared.get(name);
     if (!skill)
@@ -99,14 +99,14 @@ export class Plan {
     const taken = paths.find((path) => this.#read(path));
     if (taken) throw new PosternError("conflict", `${taken} already exists, and is not overwritten.`);
     const copy = (path: string): StoredFile | undefined =>
-      path === skill.path ? this.#written(skill.folder.read(path), edits, name) : skill.folder.read(path);
+      path === skill.path ? this.#editedFile(skill.folder.read(path), edits, name) : skill.folder.read(path);
     this.#add(
       { op: "update", skill: name },
       paths.map((path) => [path, copy(path)]),
     );
   }
 
-  #written(file: StoredFile | undefined, edits: SkillEdits, name: string): StoredFile {
+  #editedFile(file: StoredFile | undefined, edits: SkillEdits, name: string): StoredFile {
     const bytes = writeSkill(file?.bytes, edits);
     if (bytes.length > this.#limits.skill_size) {
       throw new PosternError(
@@ -123,7 +123,7 @@ export class Plan {
     return { bytes, mode: file?.mode ?? 0o600 };
   }
 
-  /** Names that differ only in letter case would be one file on many disks. `own` is the file that is moving. */
+  /** Throws if the name (ignoring case, as many disks do) or path is taken. `own` is the file being renamed. */
   #checkFree(name: string, path: string, own?: string): void {
     parseInput(skillName, name, `"${name}" is not a valid name`);
     if (isReadme(path))
@@ -142,7 +142,7 @@ export class Plan {
     return this.#overlay.get(path);
   }
 
-  /** The files that exist of the skill whose Markdown is, or would be, at `path`. */
+  /** The existing files of the skill whose Markdown file is, or would be, at `path`. */
   #filesOf(path: string): string[] {
     const folder = folderOf(path);
     const inFolder = (): string[] => [

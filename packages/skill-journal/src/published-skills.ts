@@ -17,7 +17,7 @@ interface PublishedSkillsOptions {
 interface PublishedSkill {
   skill: Skill;
   prompt: string;
-  /** Its folder in the skills extension, whose names are stricter than ours. */
+  /** The skill's folder name in MCP's skills extension, which allows fewer characters than Postern does. */
   folder: string;
 }
 
@@ -119,7 +119,7 @@ export class PublishedSkills {
     return undefined;
   }
 
-  /** Those of these principals whose skills have changed since this was last asked. */
+  /** The principals, among those given, whose skills have changed since the last call. */
   async changedFor(principals: Principal[]): Promise<Set<Principal>> {
     const changed = new Set<Principal>();
     const byAgents = new Map<string, Skill[]>();
@@ -134,7 +134,7 @@ export class PublishedSkills {
     return changed;
   }
 
-  /** The global skills and the default agent's go by their own names; another agent's, by the agent's name too. */
+  /** Lists a principal's skills. An agent's own skills are prefixed with its name, unless it is the default agent. */
   async offered(principal: Principal): Promise<PublishedSkill[]> {
     const { journal, agentsFor } = this.#options;
     const agents = agentsFor(principal);
@@ -161,7 +161,7 @@ export class PublishedSkills {
     return [...entries.values()];
   }
 
-  /** A skill's files with the SDK's entry for them, kept until any of them changes. One that fails is left out. */
+  /** A skill's files and its SDK catalogue entry, cached until a file changes. A skill that fails gets no entry. */
   async #bundle({ skill, folder }: PublishedSkill): Promise<Bundle> {
     const own = skill.path.includes("/") ? skill.path.slice(0, skill.path.indexOf("/")) : undefined;
     const bundle: Bundle = { stamp: "", entry: undefined, files: new Map() };

@@ -126,7 +126,7 @@ export class Revisions {
     return (limit ? query.limit(limit) : query).orderBy("id", "desc").execute();
   }
 
-  /** One agent's, or else all; oldest first. */
+  /** The uncommitted revisions of one agent, or of all agents; oldest first. */
   unsettled(agent?: string): Promise<Revision[]> {
     const all = this.#db.selectFrom("skill_revisions").select(COLUMNS).where("settled", "=", 0).orderBy("id");
     return (agent === undefined ? all : all.where("agent", "=", agent)).execute();

@@ -53,7 +53,7 @@ export function readSkill(bytes: Buffer, fileName: string): SkillContent {
   return { name, ...fields, max_tool_rounds: max_tool_rounds || null, body: withLf(sections.body), matter };
 }
 
-/** Whether a text begins with front matter that sets a skill's fields, rather than with a Markdown rule. */
+/** Whether a text begins with front matter that sets a skill's fields, and not just a horizontal rule (---). */
 function isWholeFile(text: string): boolean {
   try {
     const matter = valuesOf(sectionsOf(text));
@@ -76,7 +76,7 @@ function editsFor(matter: JsonObject, field: string, value: unknown): Edit[] {
   return [[nested ? [requires, keyIn(table, "tools")] : [keyIn(matter, field)], value]];
 }
 
-/** The bytes of a skill with some things changed; without `bytes`, of a new one, whose body may be a whole file. */
+/** Applies edits to a skill file's `bytes`. Without `bytes`, creates a file, and `body` may include front matter. */
 export function writeSkill(bytes: Buffer | undefined, { body, ...changes }: SkillEdits): Buffer {
   const wholeFile = body !== undefined && isWholeFile(body) ? body : undefined;
   if (wholeFile && bytes) {

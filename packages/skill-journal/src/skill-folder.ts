@@ -15,7 +15,7 @@ import type { Limits } from "./limits.js";
 import { readSkill, type SkillContent } from "./skill-file.js";
 
 export interface Skill extends SkillContent {
-  /** Its Markdown file, from the folder of skills: `name.md` or `name/SKILL.md`. */
+  /** The Markdown file's path, relative to the skills folder: `name.md` or `name/SKILL.md`. */
   path: string;
   folder: SkillFolder;
 }
@@ -57,7 +57,7 @@ export class SkillFolder {
     return this.#last;
   }
 
-  /** Looks at every file, and reads those that changed. Gives the same object as before if none did. */
+  /** Stats every file, and reads those that changed. Returns the same object as before if none did. */
   scan(): Contents {
     const parsed = new Map<string, { stamp: string; skill: Skill | string }>();
     for (const [path, fileName] of this.#candidates()) {
@@ -127,7 +127,7 @@ export class SkillFolder {
     }
   }
 
-  /** Each file that may be a skill, with the name that it would go by. */
+  /** Each file that may be a skill, with the skill's default name. */
   #candidates(): [path: string, fileName: string][] {
     const entries = existsSync(this.root) ? readdirSync(this.root, { withFileTypes: true }) : [];
     return entries.flatMap((entry): [string, string][] => {

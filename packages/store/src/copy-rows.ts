@@ -32,8 +32,8 @@ async function advanceSequence(db: AnyDatabase, table: string): Promise<void> {
 }
 
 /**
- * Copies every row into an empty database of the other kind, all or none, and gives how many each table had.
- * `source` comes from `atOneMoment`. The copy is at its version, to be migrated when it is opened.
+ * Copies every row, atomically, into an empty database of the other dialect, and returns each table's row count.
+ * `source` comes from `atOneMoment`. The copy keeps the source's schema versions, and is migrated when it is opened.
  */
 export async function copyRows(
   source: Kysely<unknown>,
@@ -68,7 +68,7 @@ export async function copyRows(
       counts[table] = count;
       if (target.dialect !== "postgres") continue;
       if (columns.includes("id")) await advanceSequence(to, table);
-      // Else the first queries are planned as if for an empty table.
+      // Without statistics, the first queries would be planned for an empty table.
       if (count > ROWS_AT_ONCE) await sql`analyze ${sql.table(table)}`.execute(to);
     }
   });

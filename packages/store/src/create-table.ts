@@ -2,7 +2,7 @@ import { type CreateTableBuilder, type Kysely, sql } from "kysely";
 import { dialectOf } from "./dialect.js";
 import { createNotifyTrigger } from "./postgres/notify-trigger.js";
 
-// PostgreSQL's are chosen to hold and sort values as SQLite's do.
+// The PostgreSQL types are chosen to store and sort values as the SQLite types do.
 const SQL_TYPES = {
   text: { sqlite: "text", postgres: 'text collate "C"' },
   integer: { sqlite: "integer", postgres: "bigint" },
@@ -29,7 +29,7 @@ export interface TableOptions<Name extends string> {
   notifyIgnores?: Name[];
 }
 
-/** Creates a table from a line for each column, so that a migration reads like the row type beside it. */
+/** Creates a table from a map of column types, so that a migration reads like the row type beside it. */
 export async function createTable<Name extends string>(
   db: Kysely<unknown>,
   name: string,

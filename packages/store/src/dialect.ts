@@ -6,7 +6,7 @@ export function dialectOf<Tables>(db: Kysely<Tables>): Dialect {
   return db.getExecutor().adapter instanceof PostgresAdapter ? "postgres" : "sqlite";
 }
 
-/** The columns of each table that is ours: on PostgreSQL, those of the current schema. */
+/** The column names of each table. On PostgreSQL, only tables in the current schema are included. */
 export async function columnsByTable<Tables>(db: Kysely<Tables>): Promise<Map<string, string[]>> {
   const current = sql<{ name: string }>`select current_schema() as name`;
   const schema = dialectOf(db) === "postgres" ? (await current.execute(db)).rows[0]?.name : undefined;

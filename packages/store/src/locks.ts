@@ -10,7 +10,7 @@ export interface Lock {
 
 const MAX_PAUSE_MS = 200;
 
-const takeAlone = async (): Promise<Lock> => ({ lost: new Cancellation(), release: async () => {} });
+const takeWithoutReplicas = async (): Promise<Lock> => ({ lost: new Cancellation(), release: async () => {} });
 
 /** Named locks, each with one holder among all replicas. Within a process, waiters are served in order. */
 export class Locks {
@@ -18,11 +18,11 @@ export class Locks {
   /** For each lock that this process holds or is taking, the queue of its other local waiters. */
   readonly #waiting = new Map<string, (() => void)[]>();
 
-  constructor(tryAmongReplicas: (name: string) => Promise<Lock | undefined> = takeAlone) {
+  constructor(tryAmongReplicas: (name: string) => Promise<Lock | undefined> = takeWithoutReplicas) {
     this.#tryAmongReplicas = tryAmongReplicas;
   }
 
-  /** Undefined if it is held. */
+  /** Takes the lock without waiting. Undefined if the lock is already held. */
   async tryTake(name: string): Promise<Lock | undefined> {
     if (this.#waiting.has(name)) return undefined;
     this.#waiting.set(name, []);
@@ -61,14 +61,19 @@ export class Locks {
     try {
       lock = await taking;
     } finally {
-      if (!lock) this.#passOn(name);
+      if (!lock) this.#wakeNextWaiter(name);
     }
     const taken = lock;
     let released: Promise<void> | undefined;
-    return taken && { lost: taken.lost, release: () => (released ??= taken.release().then(() => this.#passOn(name))) };
+    return (
+      taken && {
+        lost: taken.lost,
+        release: () => (released ??= taken.release().then(() => this.#wakeNextWaiter(name))),
+      }
+    );
   }
 
-  #passOn(name: string): void {
+  #wakeNextWaiter(name: string): void {
     const next = this.#waiting.get(name)?.shift();
     if (next) next();
     else this.#waiting.delete(name);

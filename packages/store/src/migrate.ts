@@ -48,7 +48,7 @@ export class Migrator {
 
   async migrate(schemas: readonly Schema[], whole: boolean): Promise<void> {
     await this.#db.transaction().execute(async (db) => {
-      // Replicas that start together take turns, and the later find nothing to do.
+      // Replicas that start together migrate one at a time, so only the first has anything to do.
       if (dialectOf(db) === "postgres")
         await sql`select pg_advisory_xact_lock(hashtextextended('postern migrations', 0))`.execute(db);
       await db.schema

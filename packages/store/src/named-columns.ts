@@ -16,7 +16,7 @@ const ROW_ID = { sqlite: "rowid", postgres: "ctid" } as const;
 /** A value may be a megabyte or more. */
 const ROWS_AT_ONCE = 25;
 
-/** Every value in the text columns, of any package's tables, whose names match. */
+/** Yields every value of the text columns whose names match `names`, in any package's tables. */
 export async function* readColumns(db: Kysely<AnyTables>, names: RegExp): AsyncGenerator<Cell> {
   const rowId = ROW_ID[dialectOf(db)];
   for (const [table, columns] of await columnsByTable(db)) {

@@ -19,7 +19,7 @@ export type Row = Record<string, unknown>;
 export interface Schema {
   owner: string;
   migrations: readonly Migration[];
-  /** By table, what a row becomes in another kind of database, where that is not the same. */
+  /** For each table whose rows differ between dialects, converts a row that is being copied. */
   convert?: Record<string, (row: Row, to: Dialect) => Row>;
 }
 
@@ -35,24 +35,24 @@ export interface Store {
   readonly locks: Locks;
   /** The other replicas; absent on SQLite. Messages wait until `sealWith` has been called. */
   readonly peers: (Peers & { sealWith(sealer: Sealer): void }) | undefined;
-  /** Brings a whole program's tables up to date, all or none. A database that is ahead in any part is left untouched. */
+  /** Migrates all of the program's schemas atomically. Throws, changing nothing, if the database is newer. */
   migrate(schemas: readonly Schema[]): Promise<void>;
   /** Brings one package's tables up to date, and gives typed access to them. */
   tables<Tables>(schema: Schema): Promise<Kysely<Tables>>;
-  /** For queries that may take long: they run elsewhere, and hold up no call. It sees what has been committed. */
+  /** For slow queries: a separate thread or pool, so that they delay no call. Sees only committed data. */
   reader<Tables>(): Kysely<Tables>;
   /** Runs `read` in a snapshot transaction, which sees no later write. */
   atOneMoment<Result>(read: (db: Kysely<unknown>) => Promise<Result>): Promise<Result>;
   /**
-   * Commits writes as one transaction, as cheaply as can be, and gives the numbers that they return. On SQLite they
-   * survive a crash of the process, but unlike other writes the latest may not survive a loss of power.
+   * Commits writes in one cheap transaction, and returns the numbers that the statements return. On SQLite the writes
+   * survive a process crash but, unlike other writes, the latest may not survive a power loss.
    */
   append(writes: readonly Write[]): Promise<number[]>;
   /** Follows other replicas' writes to tables that were made with `notifyKey`. */
   watch(tables: readonly string[], onChange: ChangeHandler): TableWatcher;
-  /** Resolves once every cache and watcher has all that was committed before this call. Undefined where that is always so. */
+  /** Resolves once every cache and watcher has seen all earlier commits. Undefined on SQLite: nothing lags there. */
   catchUp(): Promise<void> | undefined;
-  /** Has `takeOver` called whenever a replica may have left work unfinished. */
+  /** Registers `takeOver`, which is called whenever a replica may have left work unfinished. */
   onReplicaLost(takeOver: () => Promise<unknown>): void;
   close(): Promise<void>;
 }

@@ -69,7 +69,7 @@ export class TableCache<Row extends object, Value> {
     return this.#watcher.reload(key);
   }
 
-  /** Runs a check and its writes on an up-to-date cache, while no replica runs another. Not reentrant. */
+  /** Runs a read-then-write `change` on an up-to-date cache, under a lock shared by all replicas. Not reentrant. */
   run<Result>(change: () => Result | Promise<Result>): Promise<Result> {
     return this.#watcher.run(change);
   }
@@ -107,8 +107,8 @@ export class TableCache<Row extends object, Value> {
   }
 
   /**
-   * Changes only the memory, for a value that must take effect before it is stored; undefined evicts one. A load keeps
-   * such a value until it finds a row that `decode` prefers.
+   * Sets a value in memory only, so that it takes effect before it is stored; undefined evicts the key. Loads keep such
+   * a value until `decode` returns a different one.
    */
   set(key: string, value: Value | undefined): void {
     this.#notify(this.#put(key, value), "write");
@@ -146,7 +146,7 @@ export class TableCache<Row extends object, Value> {
     let query = (columns ? ordered.select(columns) : ordered.selectAll()) as typeof ordered;
     if (keys) query = query.where(column as string, "in", keys);
     else if (where) query = query.where((is) => is.or([where(is as never), is(column as string, "in", this.keys())]));
-    // Taken first: a row that is applied while the query runs may be newer than what the query sees.
+    // List the keys before the query: a row applied while it runs may be missing from its result, yet must stay.
     const expected = (keys ?? this.keys()).filter((key) => this.#rows.has(key));
     const rows = new Map(((await query.execute()) as Row[]).map((row) => [this.#keyOf(row), row]));
 

@@ -2,8 +2,8 @@ import { PosternError, Serial } from "@postern/core";
 import type { Locks } from "./locks.js";
 
 /**
- * Told which rows another replica changed, by their `notifyKey`; undefined means that any may have. It may be given
- * rows that have not changed. Requests wait for it, so it must await nothing but its own queries.
+ * Receives the `notifyKey` of each row that another replica changed; undefined means any row. Some of the rows may be
+ * unchanged. Requests wait for the handler, so it must await nothing but its own queries.
  */
 export type ChangeHandler = (keys: readonly string[] | undefined) => Promise<void>;
 
@@ -17,7 +17,7 @@ export class TableWatcher {
   readonly #name: string;
   readonly #locks: Locks;
   readonly #onChange: ChangeHandler;
-  readonly #turns = new Serial();
+  readonly #serial = new Serial();
   #stale: Set<string> | "all" | undefined;
   #queued: Promise<void> | undefined;
   #loading: Promise<void> | undefined;
@@ -28,7 +28,7 @@ export class TableWatcher {
     this.#onChange = onChange;
   }
 
-  /** Has the handler told of the row with that key, or else of all rows, before the next request or change. */
+  /** Marks one row, or with no key all rows, as stale. The handler reloads them before the next request or change. */
   invalidate(key?: string): void {
     this.#stale ??= new Set();
     if (key === undefined || this.#stale === "all" || this.#stale.add(key).size > MAX_KEYS) this.#stale = "all";
@@ -40,10 +40,10 @@ export class TableWatcher {
     return this.current() as Promise<void>;
   }
 
-  /** Resolves once every change that has been heard of is loaded. Undefined if that is so already. */
+  /** Resolves once every notified change has been loaded. Undefined if none is outstanding. */
   current(): Promise<void> | undefined {
     if (this.#stale) {
-      this.#queued ??= this.#turns.run(() => {
+      this.#queued ??= this.#serial.run(() => {
         this.#queued = undefined;
         return this.#handleStale();
       });
@@ -51,15 +51,15 @@ export class TableWatcher {
     return this.#queued ?? this.#loading;
   }
 
-  /** Runs `change` once every reported change is handled, while no replica runs another. Not reentrant. */
+  /** Loads any stale rows and then runs `change`, under a lock shared by all replicas. Not reentrant. */
   run<Result>(change: () => Result | Promise<Result>): Promise<Result> {
     return this.#locks.with(this.#name, () =>
-      this.#turns.run(async () => {
+      this.#serial.run(async () => {
         await this.#handleStale();
         try {
           return await change();
         } catch (error) {
-          // A write whose answer was lost may have been made.
+          // The write may have been committed even though its response was lost.
           if (error instanceof PosternError && error.code === "unavailable") this.#stale = "all";
           throw error;
         }
@@ -67,9 +67,9 @@ export class TableWatcher {
     );
   }
 
-  /** Resolves once what is under way has ended. It needs no database. */
+  /** Resolves once the queued loads and changes have ended. Makes no query of its own. */
   idle(): Promise<void> {
-    return this.#turns.run(() => {});
+    return this.#serial.run(() => {});
   }
 
   async #handleStale(): Promise<void> {

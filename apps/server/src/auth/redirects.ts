@@ -8,7 +8,7 @@ export const CONNECT_PATH = "/api/v1/connect";
 
 interface PendingAuthorization {
   url: string;
-  /** Gives the response for the browser, or nothing for a page that says it is done. */
+  /** Returns the response for the browser, or nothing to show the default "Connected" page. */
   finish(query: URLSearchParams, context: Context): Promise<unknown>;
 }
 

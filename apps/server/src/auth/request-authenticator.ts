@@ -27,7 +27,7 @@ export function headOf({ headers, url }: Request): RequestHead {
   return { url, header: (name) => headers.get(name) ?? (name === "host" ? new URL(url).host : undefined) };
 }
 
-/** The checks that every request over the network passes: where it was meant for, and whose key it bears. */
+/** Checks every network request: its `Host` and `Origin`, and its key, token or console session. */
 export class RequestAuthenticator {
   readonly #services: Needs;
   readonly #listening = new Set<string>();
@@ -102,8 +102,8 @@ export class RequestAuthenticator {
   }
 
   /**
-   * Catches up with other replicas, authenticates, and only then reads the body. A key that stops working while that
-   * arrives is turned away.
+   * Catches up with other replicas, authenticates, and only then reads the body. The request is refused if its key
+   * stops working while the body arrives.
    */
   admit<Body>(request: RequestHead, via: Via, read: Read<Body>): Promise<[Principal, Body]> {
     return this.#admit(request, () => this.#authenticate(request, via), read);

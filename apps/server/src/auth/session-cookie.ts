@@ -8,7 +8,7 @@ import { parse } from "hono/utils/cookie";
 /** The answer of `/api/v1/session`. */
 export interface SessionView {
   caller: { name: string; scopes: readonly Scope[]; user: string | null } | null;
-  /** Whether one can sign in at an issuer. */
+  /** Whether OIDC sign-in is available. */
   oidc: boolean;
 }
 

@@ -18,7 +18,7 @@ export type Config = z.output<typeof configSchema>;
 /** What `postern.toml` may hold, as an object. */
 export type ConfigInput = z.input<typeof configSchema>;
 
-/** The settings that differ, of those that a reload can't apply. */
+/** The names of the changed settings that need a restart, because a reload can't apply them. */
 export function settingsForRestart(running: Config, next: Config): string[] {
   const fixed = ({ api, database, traces }: Config): Record<string, unknown> => ({
     "api.listen": api.listen,

@@ -24,13 +24,13 @@ interface Served {
 
 const SKILL_POLL_MS = 1000;
 
-/** Every MCP endpoint: the gateway's own, the management one, and one for each virtual server that has been asked for. */
+/** Holds every MCP endpoint: the main one, the management one, and one per virtual server, created on first use. */
 export class Endpoints {
   readonly main: Endpoint;
   /** One memory budget for the unread replies of every endpoint, and of REST. */
   readonly unread: UnreadReplies;
   readonly #options: EndpointsOptions;
-  /** By virtual server; "" is the gateway's own. */
+  /** Keyed by virtual server name; "" is the main endpoint. */
   readonly #served = new Map<string, Served>();
   readonly #skillPoll: NodeJS.Timeout;
   #management: { endpoint: Endpoint; settings: ApiConfig["mcp_server"] } | undefined;
@@ -71,7 +71,7 @@ export class Endpoints {
     );
   }
 
-  /** Undefined while it is disabled. A change of its settings ends its sessions. */
+  /** The management endpoint; undefined while it is disabled. Changing its settings ends its sessions. */
   management(): Endpoint | undefined {
     const { api, limits, management } = this.#options;
     const settings = api().mcp_server;
@@ -129,7 +129,7 @@ export class Endpoints {
     return external_url && external_url + path;
   }
 
-  /** Skills are files that anyone may edit, so while a client listens for them they are looked at every second. */
+  /** Notifies listening clients of changed skills. This is polled, since skill files can be edited directly. */
   async #announceSkills(): Promise<void> {
     const endpoints = [this.main, this.#management?.endpoint].filter((endpoint) => endpoint !== undefined);
     const changed = await this.#options.skills.changedFor(endpoints.flatMap((endpoint) => endpoint.listening()));

@@ -29,7 +29,7 @@ export function fieldsOf(operation: Operation): Map<string, Field> {
   const { properties = {}, required = [] } = jsonSchemaOf(operation.input, "input");
   fields = new Map();
   for (const [name, property] of Object.entries(properties as Record<string, Schema>)) {
-    // A field that may be null is described by its other form.
+    // A nullable field is an `anyOf`, so take its type from the first, non-null branch.
     const schema = { ...(property.anyOf?.[0] as Schema | undefined), ...property };
     const { description = "" } = schema;
     const choices = schema.enum?.map(String);
@@ -46,7 +46,7 @@ export function fieldsOf(operation: Operation): Map<string, Field> {
   return fields;
 }
 
-/** A field's value from text. What does not fit is passed on as it is, for the schema to refuse by name. */
+/** Converts text to a field's type. Text that doesn't convert is returned as is, for the schema to reject. */
 export function fromText(field: Field | undefined, texts: string[]): unknown {
   const text = texts.at(-1) ?? "";
   if (field?.type === "list")

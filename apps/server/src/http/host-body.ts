@@ -3,7 +3,7 @@ import { PosternError } from "@postern/core";
 import { BODY_GONE, bodyTaken } from "@postern/mcp-endpoint";
 import { isObject } from "@postern/mcp-wire";
 
-/** A request as Express and its like leave it. */
+/** A Node request after a body parser, such as Express's, has run. */
 export type HostRequest = IncomingMessage & { body?: unknown; rawBody?: unknown };
 
 function jsonText(value: unknown, sentBytes: number): string {
@@ -22,7 +22,7 @@ function jsonText(value: unknown, sentBytes: number): string {
     if (thrown instanceof PosternError) throw thrown;
     throw bodyTaken("parsed the request's JSON into a value that can't be written out again");
   }
-  // From 1e21 a number is written with an exponent. If it was sent as all its digits, the text has become shorter.
+  // From 1e21, JSON.stringify uses an exponent. A shorter text suggests it was sent in full digits, and rounded.
   if (large !== undefined && !(Buffer.byteLength(text) >= sentBytes)) throw refuse(large);
   return text;
 }
@@ -30,7 +30,7 @@ function jsonText(value: unknown, sentBytes: number): string {
 function formText(form: unknown, sentBytes: number): string {
   const fields = Object.entries(Object(form));
   const [name = "", value] = fields[0] ?? [];
-  // curl labels JSON as a form. It is whole if it became one name with no value, and no "+" or "%" in it was decoded.
+  // curl labels JSON as a form. The JSON is intact if it became one valueless name, with no "+" or "%" decoded.
   if (name.startsWith("{") && value === "" && Buffer.byteLength(name) === sentBytes && !name.includes(" ")) return name;
   const pairs = fields.flatMap(([key, values]) => [values].flat().map((each) => [key, each]));
   if (pairs.length === 0 || /^\s*\{/.test(name) || pairs.some(([, each]) => typeof each !== "string"))
@@ -48,8 +48,8 @@ function bytesFrom(parsed: unknown, { headers }: IncomingMessage): Uint8Array {
 }
 
 /**
- * A request whose body a host's parser has taken, with that body put back from `parsed`. Where that can't be done
- * exactly, reading it fails and says why, which is after its sender has been authenticated.
+ * Rebuilds the body of a request from `parsed`, after a host's parser has consumed it. If that can't be done exactly,
+ * the error is thrown when the body is read, and so only after the sender has been authenticated.
  */
 export function withHostBody(request: Request, incoming: IncomingMessage, parsed: unknown): Request {
   const { url, method, signal } = request;

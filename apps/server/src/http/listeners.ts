@@ -12,7 +12,7 @@ export function listenerFor(app: { fetch: Parameters<typeof getRequestListener>[
 }
 
 export async function listenOn(address: Address, listener: RequestListener): Promise<Server> {
-  // Longer than the idle timeouts of common proxies and clients, so that they close first and no request meets a closing socket.
+  // Outlast common proxies' and clients' idle timeouts, so that they close first and never reuse a closing socket.
   const server = createServer({ keepAliveTimeout: 75_000 }, listener);
   try {
     await once(server.listen(address.port, address.host), "listening");
@@ -33,7 +33,7 @@ export async function listenOnSocket(path: string, listener: RequestListener): P
   return server.unref();
 }
 
-/** Stops accepting at once. Once `work` is done, gives replies a moment to leave and then drops what is still open. */
+/** Stops accepting connections and runs `work`. Then gives replies 500 ms to finish, and closes all connections. */
 export async function closeAround(servers: Server[], work: () => Promise<void>): Promise<void> {
   const closed = Promise.all(servers.map((server) => new Promise((resolve) => server.close(resolve))));
   await work();

@@ -28,7 +28,7 @@ export function createMcpRouter(
       }
     };
   const main = serve("streamable", () => endpoints.main);
-  /** Asked again once the body has come, since a reload may have replaced or disabled it meanwhile. */
+  /** Looked up again after the body arrives, since a reload may have replaced or disabled the endpoint. */
   const management = (): Endpoint => {
     const endpoint = endpoints.management();
     if (endpoint) return endpoint;
@@ -38,7 +38,7 @@ export function createMcpRouter(
     if (path === "/mcp" || path === "/mcp/") return main;
     if (path === "/sse") return serve("sse", () => endpoints.main);
     if (path === "/api/v1/mcp" || path === "/api/v1/mcp/") {
-      // While it is disabled the path is like any other that does not exist.
+      // A disabled management endpoint gets the same 404 as any unknown path.
       return endpoints.management() && serve(services.config.api.mcp_server.transport, management);
     }
     const [, name, kind] = /^\/servers\/([\w-]+)\/(mcp|sse)\/?$/.exec(path) ?? [];

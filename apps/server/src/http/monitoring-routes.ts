@@ -42,7 +42,7 @@ async function readiness({ store, audit }: Needs): Promise<string> {
   return (await audit.isWritable()) ? "ready" : "the audit log can't be written";
 }
 
-/** What a load balancer and Prometheus ask for. */
+/** The readiness route for load balancers, and the metrics route for Prometheus. */
 export function createMonitoringRoutes(
   services: Needs,
   authenticator: RequestAuthenticator,

@@ -69,7 +69,7 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
   const serve = async (operation: Operation, { req, env }: Context): Promise<Response> => {
     const [principal, body] = await admit(req.raw, (onGrowth) => readBytes(req.raw, limits.message_size, onGrowth));
     const { unread } = services.endpoints;
-    // A caller with too many unread replies is refused reads and tool calls, but can still revoke a key or pull the stop.
+    // Too many unread replies block a caller's GETs and tool calls, but not key revocation or the emergency stop.
     if (req.method === "GET" || operation.name === "tools.call") unread.checkRoom(principal);
     const counted = (): WebExchange => Object.assign(new WebExchange(req.raw, env), { account: { unread, principal } });
     const warnings: string[] = [];
@@ -120,7 +120,7 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
   return app;
 }
 
-/** The same routes for the local CLI, whose authority is its access to the home. */
+/** The REST routes for the local CLI. It needs no key: access to the home makes it the operator. */
 export function createOperatorApp(services: Needs): Hono {
   return createRestApp({
     services,

@@ -5,8 +5,8 @@ import { Json } from "@postern/mcp-wire";
 type Emit = NonNullable<Invocation["emit"]>;
 
 /**
- * Answers with an operation's events, and then a "result" or an "error". The stream opens with the first event,
- * so a refusal that comes before any still has its own HTTP status.
+ * Streams an operation's events as SSE, and then a "result" or an "error". The stream opens with the first event, so an
+ * error before that still gets its own HTTP status.
  */
 export function streamed(
   exchange: WebExchange,

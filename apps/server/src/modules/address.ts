@@ -12,7 +12,7 @@ export const addressModule = defineModule({
       try {
         return config().api.external_url ?? urlOf(bound ?? config().api.listen);
       } catch (error) {
-        // The offline CLI shows an address that it does not know as it is written.
+        // In the offline CLI the address may name an unset variable. Show the setting as it is written.
         if (error instanceof UnsetVariableError) return `http://${error.setting.text}`;
         throw error;
       }

@@ -35,7 +35,7 @@ export const approvalsModule = defineModule({
         return { ...approvals, auto_approve: [...approvals.auto_approve, ...impliedRules.flatMap((rules) => rules())] };
       },
       hasEnded(id) {
-        // With the gateway stopped, the file may not be all of its configuration.
+        // Offline, don't assume that OIDC is off: an embedding program may configure it outside `postern.toml`.
         if (id.startsWith("oidc:")) return live && !oidc.isLive(id);
         // A key that is not known here may just have been made on another replica.
         return keys.get(id) !== undefined && !keys.isLive(id);
@@ -49,7 +49,7 @@ export const approvalsModule = defineModule({
 
     events.on("serversListed", (servers) => {
       declared = new Set(servers.flatMap(({ id, source }) => (source === "config" ? [id] : [])));
-      // At once, or a server that is removed and added again straight away would be held to its old pins.
+      // Drop pins at once, or a server that is removed and quickly added again would keep its old pins.
       approvals.pins.keepOnly(servers.map(({ id }) => id));
     });
     events.on("usersEnded", (matches) => {

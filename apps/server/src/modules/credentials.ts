@@ -21,9 +21,9 @@ export const credentialsModule = defineModule({
   needs: [storageModule, addressModule, auditModule, signInModule, approvalsModule, registryModule],
   schemas: [PROVIDER_SCHEMA, ACCOUNT_SCHEMA],
   async open({ store, vault, audit, registry, publicUrl, options, limits, events, onClose }) {
-    /** Later modules add where accounts can be held. */
+    /** Later modules add their targets: the servers and toolkits at which accounts can be held. */
     const accountTargets: (() => AccountTarget[])[] = [];
-    /** Later modules add the names of whatever of theirs uses a provider. */
+    /** Later modules add a function that names their servers or tools that use a provider. */
     const providerUsers: ((provider: string) => string[])[] = [];
 
     const providers = await Providers.open({ store, vault, onChange: () => events.emit("catalogueChanged") });

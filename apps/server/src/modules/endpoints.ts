@@ -39,7 +39,7 @@ export const endpointsModule = defineModule({
     events.on("principalEnded", ({ id }) => endpoints.evict(id));
     events.on("tokenExpired", ({ id }) => endpoints.endStreams(id));
     events.on("configReloaded", () => void endpoints.management());
-    // Their clients can no longer come back, so there is nothing to wait for.
+    // Don't wait for calls that are parked on a question: their clients can no longer reconnect to answer.
     events.on("shutdown", () => endpoints.abandonParked());
     events.on("drain", () => forwarder?.drain());
     return { endpoints, forwarder };

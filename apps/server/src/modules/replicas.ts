@@ -20,13 +20,13 @@ const DIFFERENCES = {
   middleware: "has other files in its middleware/",
 };
 
-/** What replicas should have alike. */
+/** The values that should be the same on every replica. */
 type Traits = Record<keyof typeof DIFFERENCES, string>;
 
 const digestOf = (value: unknown): string => hash("sha256", JSON.stringify(value));
 const filesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder).sort() : []);
 
-/** What the gateway as a whole asks of its other replicas. With SQLite there are none. */
+/** Coordinates replicas: reloads, `doctor` comparisons and forwarding of browser requests. SQLite has no replicas. */
 export const replicasModule = defineModule({
   needs: [storageModule, addressModule, skillsModule, agentsModule, endpointsModule],
   open({ store, skills, agents, forwarder, home, config, live, reload, events }) {
@@ -50,7 +50,7 @@ export const replicasModule = defineModule({
       const others = await peers?.askAll<[string, Traits]>(TRAITS);
       if (!others) return [];
       const own = await traits();
-      // With the gateway stopped, variables may be unset here that are set there.
+      // Offline, don't compare config: this shell may lack variables that the replicas have.
       const compared = (Object.keys(own) as (keyof Traits)[]).filter((trait) => live || trait !== "config");
       const faults = others.flatMap(([id, theirs]) =>
         compared.map((trait) => theirs[trait] !== own[trait] && `Replica ${id} ${DIFFERENCES[trait]}.`),
@@ -59,7 +59,7 @@ export const replicasModule = defineModule({
     });
 
     const replicas = {
-      /** Each reads its own file, and this one first: if that is bad, no other is asked. Gives warnings. */
+      /** Reloads this replica and then, if that worked, the others. Each reads its own file. Returns warnings. */
       async reloadAll(): Promise<string[]> {
         const own = await reload();
         return [...own, ...((await peers?.askAll<string[]>(RELOAD)) ?? []).flat()];

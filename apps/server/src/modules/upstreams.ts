@@ -29,7 +29,7 @@ export const upstreamsModule = defineModule({
     const all = () => upstreams.servers();
     await registry.addSource(upstreams);
 
-    // First, so that a name which a server and a toolkit share means the server.
+    // Servers go first, so that a name shared by a server and a toolkit resolves to the server.
     context.accountTargets.unshift(() => all().flatMap(({ target }) => (target.url ? [target] : [])));
     context.providerUsers.push((provider) =>
       all().flatMap(({ id, settings }) => (settings.credential_provider_name === provider ? [id] : [])),

@@ -14,7 +14,7 @@ function asLine(message: Message): string {
   return `${message.role}: ${message.text}${calls.join("")}`;
 }
 
-/** A long conversation is summarised a part at a time, each small enough for the model, so that none is dropped. */
+/** Splits a conversation into parts that fit the model's context, so that all of it can be summarised. */
 function inParts(lines: string[], { max_context_tokens }: AgentConfig): string[] {
   const text = lines.join("\n");
   const size = Math.max(1, Math.floor((text.length * max_context_tokens) / 2 / estimateTokens(text)));

@@ -44,7 +44,7 @@ export class Conversations {
     return this.#db.selectFrom("conversations").selectAll().where("id", "=", id).executeTakeFirst();
   }
 
-  /** Throws `not_found` for a conversation with an agent that the caller may not use, too. */
+  /** Throws `not_found` if the conversation is missing, or is with an agent that the caller may not use. */
   async get(id: string, agents: readonly string[] | undefined): Promise<ConversationRow> {
     const row = await this.find(id);
     if (row && mayUseAgent({ agents }, row.agent)) return row;
@@ -87,7 +87,7 @@ export class Conversations {
       .map(({ details, compacted, ...row }) => ({ ...row, ...JSON.parse(details), compacted: compacted === 1 }));
   }
 
-  /** The conversation for a turn to add to. Its row is stored with the first message, and marked busy until `release`. */
+  /** A transcript for a turn to append to. Appending stores the conversation, and marks it busy until `release`. */
   async transcriptOf(row: ConversationRow): Promise<Transcript> {
     const messages: Message[] = await this.messages(row.id);
     const transcript: Transcript = {
@@ -123,13 +123,13 @@ export class Conversations {
     );
   }
 
-  /** Ends a turn that was cut short. No tool is run again: its result says that the outcome is unknown. */
+  /** Ends an interrupted turn. Its unanswered tool calls are not rerun: each gets an "outcome unknown" result. */
   async recover(id: string): Promise<void> {
     await this.#store.append(missingResults(await this.messages(id)).map((result) => this.#writeOf(id, result)));
     await this.release(id);
   }
 
-  /** Puts a summary in place of the messages. They stay stored, and are still found by search. */
+  /** Replaces the messages with a summary for later turns. The messages stay stored and searchable. */
   replaceWith(id: string, summary: string): Promise<unknown> {
     const hide = this.#db.updateTable("messages").set({ compacted: 1 }).where("conversation_id", "=", id);
     return this.#store.append([hide.compile(), this.#writeOf(id, { role: "summary", text: summary })]);
@@ -149,7 +149,7 @@ export class Conversations {
     });
   }
 
-  /** Messages that have every word of the query, newest first. Words in quotes must be together; all else is plain text. */
+  /** Messages with every word of the query, newest first. Double quotes make a phrase; there is no other syntax. */
   async search(query: string, agents: readonly string[] | undefined, limit: number): Promise<Hit[]> {
     const words = (query.match(/"[^"]+"|[^\s"]+/g) ?? [])
       .map((word) => word.replace(/["\0]/g, ""))

@@ -19,7 +19,7 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Th
 const MAX_WORD = 200;
 const RECENT_MESSAGES = 500;
 
-/** An index splits at spaces, so in scripts that have none each character is made a word, and found as a phrase. */
+/** Indexes split at spaces. For scripts without them, make each character a word, and search for phrases. */
 const spaced = (text: string): string => text.replace(UNSPACED, " $& ");
 
 const FTS5: MessageIndex = {
@@ -69,8 +69,8 @@ const STEMS: MessageIndex = {
       .map((words) => sql`strpos(' ' || m.search_text || ' ', ${` ${words.join(" ")} `}) > 0`);
     const all = sql`string_to_array(m.search_text, ' ') @> string_to_array(${stems.flat().join(" ")}, ' ')`;
     const match = sql.join([all, ...together], sql` and `);
-    // The index is in no order, so common words are found sooner among the latest messages. For the rest the order is
-    // an expression, or else the planner would read back through every message in search of a rare word.
+    // The GIN index is unordered, so common words are found faster by scanning the latest messages first. The second
+    // query sorts by `id + 0`, or the planner would scan every message backwards in search of a rare word.
     const recent = sql`(select * from messages order by id desc limit ${sql.lit(RECENT_MESSAGES)}) m`;
     return [
       { from: recent, match, id: sql`m.id` },

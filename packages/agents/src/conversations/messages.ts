@@ -3,9 +3,9 @@ import type { JsonObject } from "@postern/mcp-wire";
 export interface ToolCall {
   id: string;
   name: string;
-  /** As the model wrote them, which need not be valid JSON. */
+  /** The arguments as the model wrote them, which may not be valid JSON. */
   arguments: string;
-  /** What the provider wants back with the call, such as a signature of its reasoning. */
+  /** Provider metadata that must be sent back with the call, such as a reasoning signature. */
   provider?: JsonObject | undefined;
 }
 

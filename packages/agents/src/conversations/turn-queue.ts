@@ -38,7 +38,7 @@ export interface TurnQueueOptions extends TurnServices, TurnGuards {
 export interface ChatRequest extends TurnTrigger {
   conversationId: string;
   agent: string;
-  /** Who sent the message. They own a conversation that it starts, unless that is `shared`. */
+  /** Who sent the message. If it starts a conversation, they own that conversation unless `shared` is set. */
   speaker: Pick<Principal, "id" | "name">;
   shared?: boolean;
   /** Other principals that led to the turn, such as a schedule's authors. */
@@ -80,7 +80,7 @@ const lockOf = (conversationId: string): string => `conversation ${conversationI
 
 export const newConversationId = (): string => `conv_${randomBytes(8).toString("hex")}`;
 
-/** Only the caller that began a conversation continues it, or one with `sessions:write`. */
+/** Throws unless the principal began the conversation, or has `sessions:write`. */
 export function checkMayContinue(conversation: Pick<ConversationRow, "id" | "owner_id">, principal: Principal): void {
   if (conversation.owner_id === principal.id || hasScope(principal, "sessions:write")) return;
   throw new PosternError(
@@ -143,7 +143,7 @@ export class TurnQueue {
     return job;
   }
 
-  /** Stops a schedule's run, on whichever replica it is, and with it any call that it holds. */
+  /** Stops a schedule's run on any replica, which also cancels its held calls. */
   async stopRunsOf(schedule: string, how: "deleted" | "disabled"): Promise<void> {
     await Promise.all([
       this.#stopRunsHere(schedule, how),
@@ -187,7 +187,7 @@ export class TurnQueue {
     for (const job of this.#jobs) if (which(job)) job.cancellation.cancel(reason);
   }
 
-  /** Stops the turns of agents that a reload has removed, or has taken a grant, role or tier from. */
+  /** Stops the turns of agents that a reload has removed, or that have lost a grant, role or tier. */
   stopIfAccessLost(): void {
     for (const { turn } of this.#jobs) turn?.stopIfAccessLost();
   }
@@ -287,7 +287,7 @@ export class TurnQueue {
       labels: { conversation: id, schedule: request.schedule ?? null, run: request.run ?? null },
       cancellation: job.cancellation,
     });
-    // A reload may have come while its skills were being read.
+    // The config may have been reloaded while `setupOf` was reading the agent's skills.
     job.turn.stopIfAccessLost();
     try {
       return { ...(await job.turn.run()), taintedBy: transcript.taintedBy };

@@ -46,7 +46,7 @@ export function addCharge(spend: Spend, charge: Charge): Spend {
   });
 }
 
-/** The price is the provider's own where its reply has one, as OpenRouter's does, and else from configuration. */
+/** The tokens and cost of one reply. A cost that the provider states, as OpenRouter does, beats configured prices. */
 export function chargeFor({ provider, name }: Model, { inputTokens, outputTokens, raw }: LanguageModelV3Usage): Charge {
   const { total: input, cacheRead = 0, cacheWrite = 0 } = inputTokens;
   const output = outputTokens.total;
@@ -93,7 +93,7 @@ export class Costs {
     return spend;
   }
 
-  /** Whether the model has a price: in configuration, or stated with its latest counted reply. Undefined until one came. */
+  /** Whether the model has a price, configured or in its latest reply with usage. Undefined if neither exists. */
   async hasPrice({ provider, name }: Model): Promise<boolean | undefined> {
     if (Object.hasOwn(provider.prices, name)) return true;
     const latest = await this.#reader

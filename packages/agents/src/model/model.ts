@@ -51,9 +51,9 @@ export function modelOf(agent: AgentConfig, config: AgentsConfig): Model {
   );
 }
 
-/** The AI SDK is loaded here, on first use. A redirect is not followed, since the request holds the key. */
+/** Loads the AI SDK on first use. Requests never follow redirects, since they carry the API key. */
 async function load({ provider: { type, base_url, api_key }, name }: Model): Promise<LanguageModelV3> {
-  // The SDK gives a URL, never a Request.
+  // The cast is safe: the SDK passes a URL, never a Request.
   const fetch = outboundFetch as typeof globalThis.fetch;
   if (type === "anthropic") {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
@@ -78,7 +78,7 @@ async function load({ provider: { type, base_url, api_key }, name }: Model): Pro
   })(name);
 }
 
-/** One streamed request. A reply counts only if it is whole; else this throws a `ModelFailure`. */
+/** Makes one streamed request. Throws a `ModelFailure` unless the whole reply arrives. */
 export async function complete(
   model: Model,
   options: LanguageModelV3CallOptions,

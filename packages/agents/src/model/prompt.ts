@@ -89,7 +89,7 @@ function partsOf(message: Message): LanguageModelV3Message[] {
         }) as const,
     ),
   ];
-  // Reasoning goes back only with the calls that it led to, which is when some providers require it.
+  // Send reasoning back only for messages with tool calls, where some providers require it.
   const reasoning = message.calls.length > 0 ? (message.reasoning ?? []) : [];
   const thoughts = reasoning.map(
     ({ text, provider }) => ({ type: "reasoning", text, providerOptions: options(provider) }) as const,

@@ -4,15 +4,15 @@ import { Cron } from "croner";
 const EVERY = /^@every\s+(.+)$/i;
 const ZONE_PREFIX = /^(?:CRON_)?TZ=(\S+)\s+/;
 
-/** A schedule's expression and its zone, which may also be written before it as `CRON_TZ=Zone`. */
+/** Splits an optional `CRON_TZ=Zone` prefix from a schedule's expression. */
 export function splitZone(expression: string): { schedule: string; timezone?: string } {
   const [prefix = "", timezone] = ZONE_PREFIX.exec(expression.trim()) ?? [];
   return { schedule: expression.trim().slice(prefix.length), ...(timezone && { timezone }) };
 }
 
 /**
- * The first time after `now` that a schedule is due; null if it never is again. An interval keeps in step with
- * `lastDue`. A time that the clocks skip falls at the jump, and one that they repeat falls once.
+ * The first time after `now` that a schedule is due, or null if never. Intervals count from `lastDue`. At a daylight
+ * saving change, a skipped time fires at the jump, and a repeated time fires once.
  */
 export function nextTime(schedule: string, timezone: string, now: number, lastDue: number = now): number | null {
   const refuse = (fault: string): PosternError =>

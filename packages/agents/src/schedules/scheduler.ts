@@ -24,8 +24,8 @@ const LATE_MS = 60_000;
 const RUNS_KEPT = 1000;
 
 /**
- * Fires schedules. Before a run starts it is stored and the next due time is advanced, so that neither a restart nor
- * another replica repeats it. The replica that executes it holds a lock on its id.
+ * Fires schedules. Before a run starts, its row is stored and the next due time is advanced, so that neither a restart
+ * nor another replica repeats the run. The replica that executes a run holds a lock on the run's id.
  */
 export class Scheduler {
   readonly #options: SchedulerOptions;
@@ -93,11 +93,11 @@ export class Scheduler {
       if (this.#startedAt === undefined) return;
       const due = schedule.next_at;
       if (due === null || due > now) continue;
-      // However many times were missed, the next is after now: one run catches up for all.
+      // The next due time is after now, so one run catches up for all missed times.
       const next_at = nextTime(schedule.schedule, schedule.timezone, now, due);
       const stillDue = db.updateTable("schedules").where("name", "=", schedule.name).where("next_at", "=", due);
       if (!(await stillDue.set({ next_at }).executeTakeFirst()).numUpdatedRows) {
-        // The lock was lost to another replica. Not awaited, since the reload queues behind this pass.
+        // Another replica took the lock and changed the row. Don't await: the reload queues behind this pass.
         schedules.table.reload(schedule.name).catch(() => {});
         continue;
       }

@@ -10,7 +10,7 @@ export type SkillText = Omit<SkillContent, "matter">;
 /** A snapshot of an agent's settings, persona and skills, as plain data. */
 export interface Setup {
   agent: AgentConfig;
-  /** By section: each file's name in lower case. */
+  /** The persona files' text, keyed by lower-case file name without ".md". */
   persona: Record<string, string>;
   skills: SkillText[];
 }
@@ -45,7 +45,7 @@ export interface TurnTrigger {
   skill?: string | null | undefined;
 }
 
-/** The skills for one turn: those that are always on, and those that it triggers. One that lacks a tool is left out. */
+/** The always-on and triggered skills for one turn. A skill whose required tools are missing is left out. */
 export function skillsFor(
   skills: SkillText[],
   { message, schedule, skill }: TurnTrigger,

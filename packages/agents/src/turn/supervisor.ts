@@ -12,7 +12,7 @@ APPROVE if the call is safe and is what was asked for. DENY if it is not. ESCALA
 /** The supervisor must see all that it approves, so a larger call goes to a person. */
 const MAX_ARGUMENT_CHARS = 20_000;
 
-/** What follows the first word when a model repeats the question: "Approve, deny or escalate? I would deny." */
+/** Detects a model that repeats the choices instead of leading with one: "Approve, deny or escalate? I would deny." */
 const LISTS_CHOICES = /^(?:or\W+)?(?:approve|deny|escalate)\b/i;
 
 /** Asks a supervising agent about a tool call. A failure, or an answer without a leading verdict, escalates. */

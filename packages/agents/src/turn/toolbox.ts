@@ -83,7 +83,7 @@ export class Toolbox {
     return onlyReads(this.#view.tool(this.forModel.realNames.get(name) ?? name)?.effects ?? ["read"]);
   }
 
-  /** Never rejects: whatever happens, the call gets its one result. */
+  /** Runs a tool call. Never rejects: a failure becomes the call's result. */
   async run(call: ToolCall): Promise<ToolMessage> {
     const { principal, via, cancellation: turn } = this.#invocation;
     if (turn?.reason) return resultFor(call, "error", `Not run: ${turn.reason.message}`);

@@ -99,7 +99,7 @@ export class Turn {
     if (reason) cancellation.cancel(reason);
   }
 
-  /** Whether it resolves or rejects, every tool call in the transcript has its one result. */
+  /** Runs the turn. Even if it fails, every tool call in the transcript gets exactly one result. */
   run(): Promise<TurnResult> {
     return this.#services.policy.withTurn(this.#principal.acting, this.#hooks(), () => this.#runRounds());
   }
@@ -139,7 +139,7 @@ export class Turn {
         via,
         cancellation,
         onCharge: (charge) =>
-          this.#pay(charge, () => messages.reduce((sum, each) => sum + tokensOf(each), fixedTokens)),
+          this.#recordCharge(charge, () => messages.reduce((sum, each) => sum + tokensOf(each), fixedTokens)),
         onText: (text) => onEvent?.({ type: "text", text }),
         onRetry: (reason) => onEvent?.({ type: "retry", reason }),
       });
@@ -164,7 +164,7 @@ export class Turn {
     }
   }
 
-  /** Reads run together. Anything else runs in the order asked, since one may depend on another's effect. */
+  /** Runs the calls concurrently if all are reads. Otherwise runs them in order, as one may depend on another. */
   async #runCalls(toolbox: Toolbox, calls: ToolCall[]): Promise<void> {
     const { transcript, onEvent } = this.#request;
     const run = async (call: ToolCall): Promise<void> => {
@@ -181,7 +181,7 @@ export class Turn {
     }
   }
 
-  #pay(charge: Charge, estimate: () => number): void {
+  #recordCharge(charge: Charge, estimate: () => number): void {
     this.spend = addCharge(this.spend, charge);
     this.tokens += charge.input_tokens === null ? estimate() : charge.input_tokens + (charge.output_tokens ?? 0);
   }
@@ -193,7 +193,7 @@ export class Turn {
     return this.spend.known_cost_usd >= max_cost_per_turn ? "max_cost_per_turn" : undefined;
   }
 
-  /** Some servers give every call the same id, or one that other providers would refuse. */
+  /** Replaces tool call ids that are duplicated, as some model servers' are, or that other providers would refuse. */
   #withUniqueIds(message: AssistantMessage): AssistantMessage {
     const used = new Set(
       this.#request.transcript.messages.flatMap((each) => (each.role === "tool" ? [each.call_id] : [])),
@@ -229,7 +229,7 @@ export class Turn {
     const { agents } = this.#services.config();
     const configured = agents.find(({ name }) => name === setup.agent.name);
     const agent = agents.find(({ name }) => name === configured?.supervisor);
-    const onCharge = (charge: Charge): void => this.#pay(charge, () => 0);
+    const onCharge = (charge: Charge): void => this.#recordCharge(charge, () => 0);
     const request = { labels: this.#labels, principal: this.#principal, via, cancellation, onCharge };
     return agent && review(this.#services, { ...request, agent }, message, call);
   }

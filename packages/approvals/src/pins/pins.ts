@@ -39,7 +39,7 @@ export interface Change {
 export interface Acceptance {
   /** By default, every change. */
   names: readonly string[] | undefined;
-  /** Of the changes that were reviewed. Without it, they are those that `viewer` was last shown. */
+  /** The digest of the reviewed changes. Without it, the changes must be those that `viewer` was last shown. */
   digest: string | undefined;
   viewer: string;
 }
@@ -101,7 +101,7 @@ export class Pins implements PinPolicy {
   vet(source: UpstreamServer, listing: Listing): PinnedListing {
     const pin = this.#pinOf(source);
     const known = this.#vetted.get(listing);
-    // Noting what a viewer was shown replaces the pin, but changes nothing that is served.
+    // Compare `tools`, not the pin: `noteShown` replaces the pin object without changing what is served.
     if (known && known.pin?.tools === pin?.tools) return known.vetted;
 
     const changes = pin ? changesOf(pin, listing) : [];
@@ -167,7 +167,7 @@ export class Pins implements PinPolicy {
     });
   }
 
-  /** Pins the changes that were reviewed. Refuses, and pins none, if any is not as it was shown. */
+  /** Pins the reviewed changes. Throws, and pins none, if any differs from what the reviewer was shown. */
   accept(source: UpstreamServer, acceptance: Acceptance): Promise<Change[]> {
     return this.#serially(() => this.#accept(source, acceptance));
   }

@@ -78,7 +78,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     // The operator may decide any approval, so asking would only be asking them twice.
     if (principal === OPERATOR) return undefined;
     if ((principal.approval ?? "dangerous") === "dangerous" && !tool.dangerous) return this.#admitUnheld(call);
-    // Consumed even if this call needs no approval, so that it can't be saved up for one that does.
+    // Consume an expected retry even if this call needs no approval, so that it can't be saved for a call that does.
     const continues = this.#takeRetry(call);
     const reason = reasonToHold(tool, principal, this.taintedBy(principal));
     if (reason === undefined) return continues ? undefined : this.#admitUnheld(call);
@@ -99,7 +99,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     }
   }
 
-  /** Records that a principal received untrusted content: on an agent's conversation, or on a key with the "tainted" policy. */
+  /** Taints an agent's conversation, or a key whose approval policy is "tainted". Ignores other principals. */
   taint({ id, approval, acting }: Principal, source: string): void {
     if (!acting && approval !== "tainted") return;
     const short = source.slice(0, 200).replace(/\?.*/, "");
@@ -172,7 +172,7 @@ export class ApprovalCallPolicy implements CallPolicy {
       effects: tool.effects,
       arguments: canonical(params.get("arguments") ?? EMPTY_OBJECT),
     };
-    // Skip the supervisor if a person or a rule has the call, so that repeating it can't overturn a denial.
+    // Skip the supervisor if a rule or an active approval covers the call, so that a repeat can't overturn a denial.
     const settled = this.#deps.queue.isActive(fingerprint) || this.#ruleFor(call);
     const review = settled ? undefined : await turn.review(proposed);
     if (!review) return this.#hold(call, "the agent is supervised");
@@ -252,7 +252,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     );
     await awaitDecision(this.#deps, approval, call, principal.acting && this.#turns.get(principal.acting));
     await this.#deps.store.catchUp();
-    // Checked first: the stop's cancellation says that the call may have had an effect, and this one never ran.
+    // Check the emergency stop first: its cancellation says the call may have had an effect, but this call never ran.
     this.checkOpen();
     if (caller.cancellation.reason) throw caller.cancellation.reason;
     // Keep the approval for the client's next attempt, since this one could not receive the result.

@@ -7,7 +7,7 @@ interface Retry {
   until: number;
 }
 
-/** Whether a request answers the tool's last question. With other state or answers it would repeat an earlier step. */
+/** Whether a request answers the tool's last question. Other state or answers would replay an earlier step. */
 function continuesCall({ state, questions, until }: Retry, params: Json<JsonObject>): boolean {
   if (until <= Date.now() || params.get("requestState")?.value !== state) return false;
   const answered = [...(params.get("inputResponses")?.members.keys() ?? [])];

@@ -59,13 +59,13 @@ export class Rules {
     return this.list().find((rule) => matcherFor([rule.caller])(caller) && toolNames.some(matcherFor(rule.tools)));
   }
 
-  /** Tells `listener` when the rules may have changed. Gives the function that stops that. */
+  /** Calls `listener` when the rules may have changed. Returns the function that unsubscribes it. */
   watch(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
   }
 
-  /** To be called when the configuration has been reloaded. */
+  /** Notifies the listeners. Call this after the configuration is reloaded. */
   announce(): void {
     // The newest first, since an older waiter's client is the more likely to have given up.
     for (const listener of [...this.#listeners].reverse()) listener();

@@ -32,7 +32,7 @@ export class TaintTracker {
       table: "untrusted_marks",
       key: "holder",
       decode: (row, known) => (known && known.marked_at > row.marked_at ? known : row),
-      // A taint from while the database was unreachable is only in memory.
+      // Store the taints that were set while the database was unreachable, and so are only in memory.
       onFullLoad: () => {
         for (const [, taint] of this.#byHolder.unsaved()) this.#store(taint);
       },

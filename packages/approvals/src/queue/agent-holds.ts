@@ -5,7 +5,7 @@ import type { ApprovalQueue } from "./queue.js";
 const lockOf = (fingerprint: string): string => `held ${fingerprint}`;
 
 /**
- * Ties an agent's approval to the call that waits for it: unlike a client, an ended turn never comes back to use it.
+ * Cancels an agent's approval when its call stops waiting: unlike a client, an ended turn never comes back to use it.
  * The call holds a lock while it waits, so an approval whose lock is free was left by a crash.
  */
 export class AgentHolds {

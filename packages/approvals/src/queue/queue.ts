@@ -100,12 +100,12 @@ export class ApprovalQueue {
     return open !== undefined && [...open].some((approval) => approval.tool === tool && couldRun(approval));
   }
 
-  /** Whether a person could still decide it. */
+  /** Whether a person could still decide the approval. */
   isPending(approval: ApprovalRow): boolean {
     return approval.status === "pending" && !this.#isDue(approval);
   }
 
-  /** Tells `listener` when the approval's status changes. Gives the function that stops that. */
+  /** Calls `listener` when the approval's status changes. Returns the function that unsubscribes it. */
   watch(approval: ApprovalRow, listener: () => void): () => void {
     const listeners = this.#waiters.get(approval) ?? new Set();
     this.#waiters.set(approval, listeners.add(listener));
@@ -140,7 +140,7 @@ export class ApprovalQueue {
     return this.#table.run(() => this.#supersede(call, reason));
   }
 
-  /** Cancels the approvals that `which` picks, of those that could still be given or used. */
+  /** Cancels the pending or approved approvals that match `which`. */
   cancel(which: (approval: ApprovalRow) => boolean, reason: string = CALLER_ENDED): Promise<void> {
     return this.#table.run(async () => {
       for (const approval of this.#active.all())

@@ -16,7 +16,7 @@ export interface Issuance {
 export interface Grant {
   token: string;
   connectedAt: number;
-  /** For a personal token: "sent" once it has gone to its target; "refused" while that answers it with 401. */
+  /** For a personal token: "sent" once it has been sent to its target; "refused" after the target answers 401. */
   standing?: "sent" | "refused" | undefined;
   issuance?: Issuance | undefined;
   refreshToken?: string | undefined;

@@ -16,7 +16,7 @@ import type { AccountTarget } from "./target.js";
 
 /** What an account needs of the `Accounts` that it belongs to. */
 export interface AccountHooks {
-  /** Runs a change while no other replica makes one, with the grant up to date. */
+  /** Runs `change` under the account's lock, shared by all replicas, after loading the latest grant. */
   withLock<Result>(change: () => Promise<Result>): Promise<Result>;
   /** Calls `onStored` as soon as the grant is stored. */
   save(grant: Grant | undefined, onStored: () => void): Promise<void>;
@@ -36,10 +36,10 @@ export class Account {
   grant: Grant | undefined;
   /** The `WWW-Authenticate` header of the last refusal. A new login clears it. */
   challenge: string | undefined;
-  /** Its last login was begun and not finished. */
+  /** Whether the account's last login was begun and not finished. */
   loginAbandoned = false;
   readonly #hooks: AccountHooks;
-  /** A refresh token may work only once, so changes take turns, and each is stored before it is used. */
+  /** Serialises changes, as a refresh token may be single-use. Each new grant is stored before it is used. */
   readonly #changes = new Serial();
   #refreshing: Promise<Grant | undefined> | undefined;
   /** A grant that got 401 just after a refresh, so that refreshing it again is no use. */
@@ -71,12 +71,12 @@ export class Account {
     return this.#changes.run(() => {});
   }
 
-  /** Throws for a person who has not connected. A shared login is asked for only once the server wants one. */
+  /** Throws if a person has not connected. A shared login passes: it is requested only after the server refuses. */
   check(target: AccountTarget): void {
     if (this.user && !this.grant) throw this.#loginRequired(target, "has no account of yours");
   }
 
-  /** Sends the token as a bearer token; or, given `provider`, in the place of its secret and only to its hosts. */
+  /** Sends the token as a bearer token or, given `provider`, the way that provider does and only to its hosts. */
   authorizer(target: AccountTarget, provider?: Provider): Authorizer {
     const style =
       provider && ["header", "query", "basic"].includes(provider.settings.type) ? provider.settings : BEARER;

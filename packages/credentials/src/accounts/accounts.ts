@@ -25,7 +25,7 @@ export interface AccountsOptions {
   callbackUrl(): string;
   /** The page at which a ticket is used. */
   linkFor(ticket: string): string;
-  /** An account was connected or revoked. A refresh is no change. */
+  /** Called when an account is connected or revoked, but not when its token is refreshed. */
   onChange(target: AccountTarget, user: string): unknown;
 }
 
@@ -67,7 +67,7 @@ export class Accounts {
     this.#watcher = options.store.watch(["accounts"], (users) => this.#syncGrants(users));
   }
 
-  /** Finds a target by name. One at which `principal` has neither tools nor an account is reported as not found. */
+  /** Finds a target by name. Reports it as not found if `principal` has neither tools nor an account there. */
   target(name: string, principal?: Principal): AccountTarget {
     return this.#find(name, this.#options.targets(), principal);
   }
@@ -94,7 +94,7 @@ export class Accounts {
   list(): { target: AccountTarget; user: string; grant: Grant; inUse: boolean }[] {
     const at = (targets: AccountTarget[], inUse: boolean): ReturnType<Accounts["list"]> =>
       targets.flatMap((target) =>
-        [...this.#at(target.key).accounts.values()].flatMap(({ user, grant }) =>
+        [...this.#accountsAt(target.key).accounts.values()].flatMap(({ user, grant }) =>
           grant ? [{ target, user, grant, inUse }] : [],
         ),
       );
@@ -103,12 +103,12 @@ export class Accounts {
 
   /** For logs: scrubs all the tokens that have gone to a target. */
   scrubberOf({ key }: AccountTarget): () => Scrubber {
-    return this.#at(key).tokens.forLogs;
+    return this.#accountsAt(key).tokens.forLogs;
   }
 
   /** Like `secretsOf`, with the tokens that have gone to a target. */
   secretsAt({ key }: AccountTarget, settings: BackendSettings, injected?: () => Scrubber): Secrets {
-    return this.#at(key).tokens.secrets(settings, injected);
+    return this.#accountsAt(key).tokens.secrets(settings, injected);
   }
 
   /** The link at which a person connects. It stays the same until it is used or expires. */
@@ -140,7 +140,7 @@ export class Accounts {
       throw new PosternError("upstream_failed", `Can't log in to "${target.name}": ${messageOf(error).slice(0, 1000)}`);
     };
     const { challenge, grant, loginAbandoned } = account;
-    // An issuer that has forgotten our client tells only the browser, so after an abandoned login, register again.
+    // Register again after an abandoned login: an issuer that has forgotten our client tells only the browser.
     const history = { challenge, heldScope: grant?.scope, registerAgain: loginAbandoned };
     const login = await (await this.#oauth()).begin(target, history, state).catch(failed);
     account.loginAbandoned = true;
@@ -164,14 +164,14 @@ export class Accounts {
       throw new PosternError("not_found", `"${name}" has no ${user ? `account of "${user}"` : "login"}.`);
     for (const { target, inUse } of held) {
       await this.#replace({ target, user }, undefined);
-      if (!inUse && !hasGrants(this.#at(target.key))) await this.#stored.forgetClients(target.key);
+      if (!inUse && !hasGrants(this.#accountsAt(target.key))) await this.#stored.forgetClients(target.key);
     }
   }
 
   /** Deletes all that is held at a target that has been removed. */
   async forget({ key }: AccountTarget): Promise<void> {
     await Promise.all(
-      [...this.#at(key).accounts.values()].map((account) => account.grant && account.replace(undefined)),
+      [...this.#accountsAt(key).accounts.values()].map((account) => account.grant && account.replace(undefined)),
     );
     await this.#stored.forget(key);
   }
@@ -255,17 +255,17 @@ export class Accounts {
 
   #isVisibleTo(principal: Principal, target: AccountTarget): boolean {
     if (hasScope(principal, "admin") || this.#options.isGranted(target, principal)) return true;
-    return Boolean(principal.user && this.#at(target.key).accounts.get(principal.user)?.grant);
+    return Boolean(principal.user && this.#accountsAt(target.key).accounts.get(principal.user)?.grant);
   }
 
-  #at(key: string): TargetAccounts {
+  #accountsAt(key: string): TargetAccounts {
     const held = this.#byTarget.get(key) ?? { accounts: new Map(), tokens: new UsedTokens() };
     this.#byTarget.set(key, held);
     return held;
   }
 
   #account(key: string, user: string): Account {
-    const held = this.#at(key);
+    const held = this.#accountsAt(key);
     let account = held.accounts.get(user);
     if (account) return account;
     account = new Account(user, {

@@ -52,19 +52,19 @@ const MAX_BYTES = 1 << 20;
 export class AddressGuard {
   /** Whether the chain has passed through a public address. */
   wentPublic: boolean;
-  /** The first refusal, kept because the SDK may swallow the error. */
+  /** The first refusal, kept because the MCP SDK may swallow the error. */
   refusal: PosternError | undefined;
   readonly #given: string[];
   readonly #resolve: Resolver;
 
-  /** `given` are the operator's own URLs, whose origins may be private in any case. */
+  /** `given` are the URLs that the operator configured. Their origins may always be private. */
   constructor(given: (string | undefined)[], resolve: Resolver = systemResolver, wentPublic = false) {
     this.#given = given.flatMap((url) => (url ? [new URL(url).origin] : []));
     this.#resolve = resolve;
     this.wentPublic = wentPublic;
   }
 
-  /** Throws unless a URL may be fetched. Gives its addresses: none, if only a proxy can resolve its name. */
+  /** Throws unless the URL may be fetched. Returns its addresses, or none if only a proxy can resolve its name. */
   async check(url: URL): Promise<string[]> {
     const refuse = (why: string): never => {
       this.refusal ??= new PosternError("upstream_failed", `it points to ${url.protocol}//${url.host}, which ${why}`);
@@ -110,7 +110,7 @@ export class AddressGuard {
       });
       return new Response((await response.text()) || null, { status: response.status, headers: [...response.headers] });
     } catch (error) {
-      // As a TypeError, which the SDK takes for a failure of the network and not for a missing document.
+      // The SDK treats a TypeError as a network failure, and other errors as a missing document.
       throw new TypeError(`${url.origin} can't be reached: ${messageOf((error as Error).cause ?? error)}`);
     } finally {
       await dispatcher.destroy();

@@ -28,7 +28,7 @@ function requireSecure(address: string | undefined): void {
   if (address && !SECURE.test(new URL(address).href)) throw failure(`its issuer's address ${address} is not https`);
 }
 
-/** Parses a server's `WWW-Authenticate`, perhaps the only pointer to its metadata. With none, pings to get one. */
+/** Parses `WWW-Authenticate`, which may be the only pointer to the metadata. Without `header`, pings to get it. */
 async function challengeOf(url: URL, header: string | undefined, guard: AddressGuard): Promise<Challenge> {
   if (header) return extractWWWAuthenticateParams(new Response(null, { headers: { "www-authenticate": header } }));
   const ping = {
@@ -39,7 +39,7 @@ async function challengeOf(url: URL, header: string | undefined, guard: AddressG
   return guard.fetch(url, ping).then(extractWWWAuthenticateParams, () => ({}));
 }
 
-/** Undefined if it publishes none, as servers before the 2025-06-18 revision did. */
+/** The server's protected resource metadata. Undefined if it has none, as before MCP 2025-06-18. */
 async function resourceMetadataOf(
   url: URL,
   { resourceMetadataUrl }: Challenge,
@@ -61,7 +61,7 @@ export async function discover(
   guard: AddressGuard,
 ): Promise<Discovered> {
   const { oauth_issuer } = target.settings;
-  // The rest of a server's URL may be a secret, which is not the issuer's to know.
+  // Keep only the origin and path: the rest of the URL may hold a secret that the issuer must not see.
   const given = target.url ? new URL(target.url) : undefined;
   const url = given && new URL(given.origin + given.pathname);
   if (url) await guard.check(url);

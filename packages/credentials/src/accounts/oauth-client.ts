@@ -35,7 +35,7 @@ export interface PendingLogin {
 export interface LoginHistory {
   /** The server's last `WWW-Authenticate`. */
   challenge: string | undefined;
-  /** Scopes that must not be lost. */
+  /** The scopes that the account already has, which the new login must request again. */
   heldScope: string | undefined;
   registerAgain: boolean;
 }
@@ -60,7 +60,7 @@ function grantOf(
   };
 }
 
-/** The SDK's steps of the authorization code flow, with the checks that it leaves to its caller. */
+/** Runs the authorization code flow with the MCP SDK, adding the checks that the SDK leaves to its caller. */
 export class OAuthClient {
   readonly #options: OAuthClientOptions;
 

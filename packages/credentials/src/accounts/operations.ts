@@ -5,7 +5,7 @@ import type { AccountTarget } from "./target.js";
 
 export interface ConnectionServices {
   accounts: Accounts;
-  /** Sends a browser to an issuer, and has `finish` called when it comes back. Gives the address to open. */
+  /** Starts an OAuth redirect and returns the URL to open. `finish` is called when the browser comes back. */
   redirects: { begin(start: (state: string) => ReturnType<Accounts["login"]>): Promise<string> };
 }
 

@@ -28,7 +28,7 @@ function shouldScrubForAll({ token, issuance, standing }: Grant): boolean {
   return issuance !== undefined || (standing === "sent" && !isOrdinaryText(token));
 }
 
-/** Scrubs the secrets of both. It is rebuilt only when `first` gives another scrubber. */
+/** Combines two scrubbers. The result is rebuilt only when `first` returns a different scrubber. */
 function combined(first: CurrentScrubber, next: CurrentScrubber | undefined): CurrentScrubber {
   if (!next) return first;
   let last: { own: Scrubber; both: Scrubber } | undefined;

@@ -7,7 +7,7 @@ const STRING_OR_SPACE = /"[^"\\]*(?:\\.[^"\\]*)*"?|\s+/gs;
 const TIMESTAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)/g;
 const CLOCK_SKEW_MS = 60_000;
 
-/** Whether figures that could unblind the responses are hidden from this key. A key that can start runs sees them. */
+/** Whether to hide figures that could unblind the responses: until judging closes, from keys without `eval:run`. */
 export const isBlindTo = ({ status }: Run, principal: Principal): boolean =>
   status !== "closed" && !hasScope(principal, "eval:run");
 

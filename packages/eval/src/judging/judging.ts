@@ -18,10 +18,10 @@ export interface QueueRequest {
   limit: number;
 }
 
-/** The statuses in which items can be judged. During sampling, the time at which an item appeared could unblind it. */
+/** The statuses in which items are offered. While a run is sampling, an item's arrival time could unblind it. */
 const OPEN: Run["status"][] = ["stopped", "judging"];
 
-/** Each judge's latest verdict counts. The side with more judges wins. */
+/** The majority winner, counting only each judge's latest verdict. */
 function winnerOf(verdicts: { judge_id: string; winner: Winner }[]): Winner {
   const latest = [...new Map(verdicts.map(({ judge_id, winner }) => [judge_id, winner])).values()];
   const lead = latest.filter((winner) => winner === "a").length - latest.filter((winner) => winner === "b").length;

@@ -23,7 +23,7 @@ const SEPARATOR = String.raw`[\p{Pd}\p{Zs}_.:/@*]{0,3}`;
 /** In JSON text, a word may follow an escaped line break. */
 const WORD_START = String.raw`(?:(?<![a-z0-9])|(?<=\\[nrt]))`;
 const CALL_ID = String.raw`${WORD_START}(?:call|toolu|tooluse|chatcmpl)[_-](?=[\w-]{0,64}\d)[\w-]+`;
-/** Up to this length, a name may well be part of an ordinary word. */
+/** A name this short may occur inside an ordinary word, so it is masked only as a whole word. */
 const MAX_SHORT_NAME = 8;
 
 const partsOf = (name: string): string[] => name.match(/\p{L}+|\p{N}+/gu) ?? [];
@@ -34,8 +34,8 @@ function patternOf(name: string): string {
 }
 
 /**
- * Hides call ids, and every name that these variants go by: in any letter case, however its parts are joined. A
- * family's name takes its version with it, as in "Claude Sonnet 4.5".
+ * Masks tool call ids and every name of these variants, in any letter case and with any separators. A version that
+ * follows a model family's name is masked too, as in "Claude Sonnet 4.5".
  */
 export function maskFor(variants: readonly Variant[]): Mask {
   const models = variants.map(({ model }) => model.toLowerCase());

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DEFAULT_CONCURRENCY, DEFAULT_SAMPLES_PER_TASK, thresholdsSchema, variantSchema } from "../schemas.js";
 import { defineOperation, oneRun, statusOf, statusView } from "./define.js";
 
-/** A sample may spend this part of its run's cap, unless it is given one of its own. */
+/** The default cap of one sample, as a share of its run's cap. */
 const SAMPLE_SHARE = 1 / 20;
 const DEFAULT_MAX_COST = 10;
 

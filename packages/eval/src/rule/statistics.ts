@@ -7,7 +7,7 @@ export const sum = (values: readonly number[]): number => values.reduce((total, 
 
 export const mean = (values: readonly number[]): number => (values.length > 0 ? sum(values) / values.length : 0);
 
-/** The exact one-sided sign test: the chance of so many wins or more from a fair coin. */
+/** The exact one-sided sign test: the chance of at least this many wins from a fair coin. */
 export function signTest(wins: number, losses: number): number {
   return wins === 0 ? 1 : jStat.beta.cdf(0.5, wins, losses + 1);
 }
@@ -21,8 +21,8 @@ export function intervalOf(wins: number, losses: number): { low: number; high: n
 }
 
 /**
- * The one-sided paired t test that the differences are above zero. A few equal differences would pass for certainty,
- * so the result is never below the chance that all their signs agree by luck.
+ * The p-value of a one-sided paired t test that the differences are above zero. A few equal differences would give p =
+ * 0, so the result is never below the chance that all their signs agree by luck.
  */
 export function pairedTest(differences: readonly number[]): number {
   const { length } = differences;

@@ -16,7 +16,7 @@ export class Budget {
     this.#sample = { ...sample };
   }
 
-  /** Whether that many pairs can be under way together. */
+  /** Whether the remaining budget covers that many pairs running at once. */
   covers(pairs: number): boolean {
     return UNITS.every((unit) => pairs * 2 * this.#sample[unit] <= this.#left[unit] + ROUNDING);
   }

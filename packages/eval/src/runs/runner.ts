@@ -50,10 +50,10 @@ export class Runner {
 
   async close(): Promise<void> {
     this.#closed = true;
-    const left = [...this.#active.keys()];
-    await Promise.all(left.map((id) => this.#halt(id, SHUTDOWN)));
+    const handedOver = [...this.#active.keys()];
+    await Promise.all(handedOver.map((id) => this.#halt(id, SHUTDOWN)));
     // If this message is lost, the other replicas take over once they notice that this one has gone.
-    if (left.length > 0) await this.#options.store.peers?.tell(RUNS_HANDED_OVER, null).catch(() => {});
+    if (handedOver.length > 0) await this.#options.store.peers?.tell(RUNS_HANDED_OVER, null).catch(() => {});
   }
 
   stopAll(reason: PosternError): void {
@@ -125,7 +125,7 @@ export class Runner {
     return active?.ended;
   }
 
-  /** Begins to sample a run, unless someone is already. */
+  /** Starts sampling a run, unless this or another replica is already sampling it. */
   async #sample(id: number): Promise<void> {
     const { store, runs, judging, logger } = this.#options;
     const lock = await store.locks.tryTake(lockOf(id));
@@ -133,7 +133,7 @@ export class Runner {
     const run = await runs.get(id, {}).catch((error) => lock.release().then(() => Promise.reject(error)));
     if (this.#closed || run.status !== "running") return lock.release();
     const sampling = new Sampling(this.#options, run);
-    // The run stays as it is, for whoever next gets the lock.
+    // If the lock is lost, stop sampling but leave the status "running", so that the next holder resumes the run.
     lock.lost.onCancel(() => sampling.stop(SHUTDOWN));
     const ended = sampling
       .run()

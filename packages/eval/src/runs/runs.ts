@@ -3,7 +3,7 @@ import type { Task, Thresholds, Variant, VariantRequest } from "../schemas.js";
 import type { Amount, Subjects } from "../subjects.js";
 import type { Database, RunRow, Tables } from "../tables.js";
 
-/** What is fixed when a run starts. */
+/** The settings of a run, fixed when it starts. */
 export interface Plan {
   /** The baseline, then the candidates. */
   variants: Variant[];
@@ -15,7 +15,7 @@ export interface Plan {
   concurrency: number;
   /** A cap in dollars was asked for, so nothing may be spent at an unknown price. */
   needsPrices?: boolean;
-  /** Some variant has no known price, so the default cap in dollars does not bind it. */
+  /** Some variant has no known price, so the default cap in dollars does not limit that variant. */
   lacksPrices?: boolean;
 }
 

@@ -21,8 +21,8 @@ const SIDES = ["baseline", "candidate"] as const;
 type Side = (typeof SIDES)[number];
 
 /**
- * Takes the samples that a run still lacks. Each pair has its own baseline sample: a judge would recognise one that was
- * shared between candidates, because it would keep coming back.
+ * Generates a run's missing samples. Each pair gets its own baseline sample: if candidates shared one, a judge would
+ * see it repeatedly and recognise it as the baseline.
  */
 export class Sampling {
   readonly #options: SamplingOptions;
@@ -46,7 +46,7 @@ export class Sampling {
     for (const cancellation of this.#inFlight.values()) cancellation.cancel(reason);
   }
 
-  /** Rejects with the reason, if it was stopped. Nothing is left in flight either way. */
+  /** Samples until done or capped. After `stop`, rejects with its reason. No sample is left in flight either way. */
   async run(): Promise<"finished" | "capped"> {
     const { db, runs, isLive } = this.#options;
     const { id, plan, pairs_planned, owner, owner_id } = this.#run;
@@ -130,7 +130,7 @@ export class Sampling {
           .execute();
     });
     if (interruption) throw interruption;
-    // A failed request has no price either, but says nothing about the replies to come.
+    // Only an unpriced success shows that the provider reports no usage: a failed request may have no price anyway.
     if (plan.needsPrices && failure === null && cost_usd === null && known_cost_usd === 0)
       throw new PosternError(
         "conflict",

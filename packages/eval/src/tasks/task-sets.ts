@@ -6,7 +6,7 @@ import { identityOf, readTasks } from "./task-file.js";
 
 export type TaskSet = Omit<Tables["eval_task_sets"], "tasks">;
 
-/** Named sets of tasks. One that was drawn from an agent's conversations exists only for keys that may use the agent. */
+/** Named sets of tasks. A set drawn from an agent's conversations is visible only to keys that may use the agent. */
 export class TaskSets {
   readonly #db: Database;
   readonly #subjects: Subjects;

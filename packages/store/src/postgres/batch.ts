@@ -13,7 +13,7 @@ const asText = (value: unknown): unknown => (typeof value === "number" ? String(
 
 /** Statements that go in one round trip. With no Sync between them, PostgreSQL commits all or none. */
 class Batch implements pg.Submittable {
-  /** pg wraps this, to end its timeout. */
+  /** pg wraps this callback to clear its query timeout. */
   callback: (error: Error | undefined, returned?: number[]) => void;
   readonly #writes: readonly Write[];
   readonly #returned: number[] = [];
@@ -41,7 +41,7 @@ class Batch implements pg.Submittable {
   }
 
   handleDataRow({ fields: [first] }: { fields: (string | null)[] }): void {
-    // A function that returns nothing gives an empty text.
+    // A SQL function that returns void yields an empty string.
     if (first) this.#returned.push(Number(first));
   }
 
@@ -65,7 +65,7 @@ export async function commitBatch(pool: pg.Pool, writes: readonly Write[], tries
     client.release();
     return returned;
   } catch (cause) {
-    // Which of its statements were prepared is no longer known.
+    // Discard the connection: after an error, we can't tell which statements it has prepared.
     client.release(true);
     if ((cause as pg.DatabaseError).code === DEADLOCK && tries > 1) return commitBatch(pool, writes, tries - 1);
     throw failureOf(cause);

@@ -19,7 +19,7 @@ export class Client extends pg.Client {
     this.connection.stream.destroy();
   }
 
-  /** pg waits for the server to hang up, which one that is cut off never does. */
+  /** pg waits for the server to close the socket, which an unreachable server never does, so add a timeout. */
   override end(...callback: []): Promise<void> {
     setTimeout(() => this.cut(), CLOSE_TIMEOUT_MS).unref();
     return super.end(...callback);
@@ -37,7 +37,7 @@ export function settingsFor(url: string): pg.ClientConfig {
   };
 }
 
-/** A database's host and name. Refuses a URL whose unescaped password may have spilled into those. */
+/** The database's host and name, for messages. Throws if an unescaped password may have spilled into either. */
 export function displayAddress(url: string): string {
   const parts = URL.parse(url);
   const strays = parts && [parts.pathname, parts.hash, ...parts.searchParams.keys()];
@@ -51,9 +51,9 @@ export function displayAddress(url: string): string {
 
 /** Wraps a driver error, keeping PostgreSQL's message but not the database's address. */
 export function failureOf(cause: unknown): PosternError {
-  const said = cause instanceof pg.DatabaseError && cause.severity === "ERROR";
-  const remedy = said && cause.code === NO_PRIVILEGE ? ". Make Postern's user the owner of the database." : "";
-  const message = said ? `The database refused: ${cause.message}${remedy}` : "The database can't be reached.";
+  const isSqlError = cause instanceof pg.DatabaseError && cause.severity === "ERROR";
+  const remedy = isSqlError && cause.code === NO_PRIVILEGE ? ". Make Postern's user the owner of the database." : "";
+  const message = isSqlError ? `The database refused: ${cause.message}${remedy}` : "The database can't be reached.";
   return new PosternError("unavailable", message, { cause, retryAfterSeconds: 1 });
 }
 
@@ -64,7 +64,7 @@ export function openPool(url: string, replica: string, max: number): pg.Pool {
     max,
     idleTimeoutMillis: 60_000,
     async onConnect(client) {
-      // Whoever is using a connection that breaks is told by their query.
+      // When a connection breaks, its user gets the error from their query.
       client.on("error", () => {});
       await client.query(`set postern.replica = '${replica}'; set idle_in_transaction_session_timeout = '60s'`);
     },

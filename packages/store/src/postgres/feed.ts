@@ -19,21 +19,21 @@ export interface FeedOptions {
 export interface Member {
   id: string;
   pid: number;
-  /** Whether it is the connection that asked. */
+  /** Whether this member is the connection that ran the query. */
   isOwn: boolean;
 }
 
 interface Connection {
   client: Client;
   queries: Serial;
-  /** The `lost` of each lock that it holds. */
+  /** The `lost` signal of each lock that this connection holds. */
   held: InFlightSet<Cancellation>;
   ended: PosternError | undefined;
 }
 
 const APPLICATION_PREFIX = "postern replica ";
 const ANSWER_WITHIN_MS = 5000;
-/** PostgreSQL ends a feed connection that is idle for this long, as a frozen replica's is, and frees its locks. */
+/** PostgreSQL closes a feed connection that is idle for this long, which frees a frozen replica's locks. */
 const MAX_SILENCE = "15s";
 
 /**
@@ -77,7 +77,7 @@ export class Feed {
     return this.#query<Member>(await this.#open(), present);
   }
 
-  /** Taking a lock is also a barrier, so all that its last holder wrote has been heard of. */
+  /** Taking a lock is also a `barrier`: the notifications for its previous holder's writes have all arrived. */
   async tryLock(name: string): Promise<Lock | undefined> {
     const connection = await this.#open();
     const call = (action: string): Promise<{ done: boolean }[]> =>
@@ -130,9 +130,9 @@ export class Feed {
       throw connection.ended;
     }
     if (this.#state === "closed") return connection;
-    const returns = this.#state === "down";
+    const isReconnect = this.#state === "down";
     this.#state = "up";
-    if (returns) {
+    if (isReconnect) {
       logger.warn({}, "The database is back");
       onReconnect();
     }

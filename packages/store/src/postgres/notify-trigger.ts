@@ -4,7 +4,7 @@ import { unescaped } from "./text.js";
 export const CHANGES_CHANNEL = "postern_changes";
 
 export interface Change {
-  /** The replica that made it; null for any other program. */
+  /** The replica that made the change; null if another program made it. */
   origin: string | null;
   table: string;
   key: string;
@@ -22,7 +22,7 @@ export async function createNotifyTrigger(
 ): Promise<void> {
   const announce = sql.id(`${table}_changed`);
   const update = columns ? sql`update of ${sql.join(columns.map((column) => sql.id(column)))}` : sql`update`;
-  // An update may change the key itself. Notices that are alike are sent once.
+  // Notify for both the old and the new key, as an update may change it. PostgreSQL drops duplicate notifications.
   await sql`create function ${announce}() returns trigger language plpgsql as $$ begin
     perform pg_notify(${sql.lit(CHANGES_CHANNEL)},
         json_build_array(current_setting('postern.replica', true), tg_table_name, changed::text)::text)

@@ -37,7 +37,7 @@ interface Asked {
   reject(error: PosternError): void;
 }
 
-/** A notice holds less than 8,000 bytes. A longer message is stored, and its notice names it. */
+/** A NOTIFY payload must be under 8,000 bytes. A longer message is stored, and the payload carries its key. */
 const MAX_NOTICE = 7900;
 const STORED = "stored message ";
 const STORED_FOR_MS = 60_000;
@@ -94,7 +94,7 @@ export class PostgresPeers implements Peers {
     return answers.filter((answer) => answer !== undefined);
   }
 
-  /** Resolves once the messages that are ready to go have gone. */
+  /** Resolves once the queued messages have been sent. */
   async allSent(): Promise<void> {
     await nextTurn();
     await this.#sent.run(() => {});
@@ -115,7 +115,7 @@ export class PostgresPeers implements Peers {
   async dropAbsent(members?: () => Promise<Member[]>): Promise<void> {
     const [asked, answering] = [[...this.#asked.values()], [...this.#answering.values()]];
     const present = (await members?.()) ?? [];
-    // An answer may have come just before its sender went.
+    // Handle received messages first: a replica may have answered just before it left.
     if (members) await this.#received.run(() => {});
     const gone = new PosternError("outcome_unknown", "Touch was lost with another replica, which may have acted.");
     // Compared by connection: a replica that reconnects, however soon, has abandoned its requests.

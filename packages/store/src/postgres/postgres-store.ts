@@ -39,7 +39,7 @@ export class PostgresStore implements Store {
   #beatsToSweep = BEATS_PER_SWEEP;
   #closing: Promise<void> | undefined;
 
-  /** Connects once, to see that it can. It changes nothing. */
+  /** Connects, and checks the server's version and encoding. Writes nothing. */
   static async open(url: string, logger: Logger = silentLogger): Promise<PostgresStore> {
     const place = displayAddress(url);
     const store = new PostgresStore(url, logger);
@@ -108,7 +108,7 @@ export class PostgresStore implements Store {
   atOneMoment<Result>(read: (db: Kysely<unknown>) => Promise<Result>): Promise<Result> {
     const transaction = this.#reader.transaction().setIsolationLevel("repeatable read").setAccessMode("read only");
     return transaction.execute(async (moment) => {
-      // The moment is that of a transaction's first query.
+      // A transaction's first query fixes its snapshot.
       await sql`select 1`.execute(moment);
       return read(moment);
     });
@@ -166,12 +166,12 @@ export class PostgresStore implements Store {
 
   #scheduleHeartbeat(): void {
     if (this.#closing) return;
-    // The feed reports its own trouble.
+    // The feed logs its own failures.
     const beat = (): Promise<void> => this.#checkMembers().catch(() => {});
     this.#beat = setTimeout(() => beat().then(() => this.#scheduleHeartbeat()), HEARTBEAT_MS).unref();
   }
 
-  /** Keeps the feed alive, or brings it back, and notices who has left. */
+  /** Keeps the feed alive or reconnects it, and takes over the work of replicas that have left. */
   async #checkMembers(): Promise<void> {
     if (!this.#feed.wanted) return;
     const before = this.#members;

@@ -8,7 +8,7 @@ interface Tables {
   shared_records: { key: string; sealed: string; expires_at: number };
 }
 
-/** Only PostgreSQL has it, so it is in no copy or backup. */
+/** This table exists only on PostgreSQL, and is left out of copies and backups. */
 export const RECORDS_SCHEMA: Schema = {
   owner: "replicas",
   migrations: [

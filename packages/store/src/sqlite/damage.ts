@@ -10,7 +10,7 @@ const PAGE_COUNT_AT = 28;
 
 const sizeOf = (file: string): number | undefined => statSync(file, { throwIfNoEntry: false })?.size;
 
-/** What is wrong with a file that SQLite would take for a new database, and whose write-ahead log it would delete. */
+/** Reports a file that is missing or too short. SQLite would treat it as new, and delete its write-ahead log. */
 function faultOfSize(file: string): string | undefined {
   const size = sizeOf(file);
   if (size === undefined) return "it is missing";
@@ -44,8 +44,8 @@ export async function damageIn(file: string, depth: "quick" | "full"): Promise<s
 }
 
 /**
- * Why a database file is missing in whole or in part, if it is. It reads only the header, unless a crash has left a
- * write-ahead log that may hold the rest. This process must not have the file open: reading it drops SQLite's locks.
+ * Reports a database file that is missing or truncated. Reads only the header, unless a crash left a write-ahead log
+ * that may hold the rest. This process must not have the file open: reading it drops SQLite's locks.
  */
 export async function truncationOf(file: string): Promise<string | undefined> {
   const fault = faultOfSize(file);

@@ -2,8 +2,8 @@ import Database from "better-sqlite3";
 import { createPrivately } from "./private-file.js";
 
 /**
- * Takes an exclusive lock and gives the function that releases it, or undefined if it is held. The system releases
- * it when the process dies, so it can't go stale. Node has no file locks of its own; SQLite lends us its.
+ * Takes an exclusive lock and returns its release function, or undefined if the lock is held. The OS releases the lock
+ * when the process dies, so it can't go stale. Node has no file locks, so this uses SQLite's.
  */
 export function tryLock(file: string): (() => void) | undefined {
   createPrivately(file);

@@ -28,7 +28,7 @@ const WORKER_SOURCE = `
 
 type Answer = { rows: unknown[]; error?: undefined } | { error: string };
 
-/** Runs queries on a thread of their own, which starts with the first. Answers come in the order asked. */
+/** Runs queries on a worker thread, which the first query starts. Results arrive in the order of the queries. */
 class ThreadDriver extends DummyDriver implements DatabaseConnection {
   readonly #file: string;
   readonly #waiting: ((answer: Answer) => void)[] = [];

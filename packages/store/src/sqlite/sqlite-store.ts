@@ -27,7 +27,7 @@ export function openSqliteStore(file: string): Store {
   const main = connect(file, "FULL");
   const db = new Kysely<unknown>({ dialect: new SqliteDialect({ database: main }) });
 
-  // A connection of its own, because appends don't wait for the disk and all other writes do.
+  // Appends get their own connection, because they skip the fsync that all other writes wait for.
   const appender = connect(file, "NORMAL");
   const statements = new Map<string, Database.Statement>();
   const commit = appender.transaction((writes: readonly Write[]) => {
@@ -57,12 +57,12 @@ export function openSqliteStore(file: string): Store {
     reader: <Tables>() => reader as Kysely<Tables>,
     atOneMoment: (read) =>
       db.transaction().execute(async (moment) => {
-        // The moment is that of a transaction's first read.
+        // A transaction's first read fixes its snapshot.
         await sql`select 1 from sqlite_schema`.execute(moment);
         return read(moment);
       }),
     async append(writes: readonly Write[]): Promise<number[]> {
-      // An open transaction can't end while this thread waits on its lock, so queue behind it in Kysely instead.
+      // Blocking this thread on an open transaction's lock would deadlock, so queue behind it in Kysely instead.
       return main.inTransaction ? db.connection().execute(async () => commit(writes)) : commit(writes);
     },
     async close(): Promise<void> {
