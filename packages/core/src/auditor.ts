@@ -1,6 +1,6 @@
 import type { Principal, Via } from "./principal.js";
 
-/** What stands in place of a secret, in the audit log and in all else that leaves the gateway. */
+/** Replaces a secret in the audit log and in everything else that leaves the gateway. */
 export const REDACTED = "[redacted]";
 
 export const AUDIT_CATEGORIES = [
@@ -25,7 +25,7 @@ export interface AuditEntry {
   principal: Pick<Principal, "id" | "name" | "acting"> | undefined;
   via: Via;
   status: AuditStatus;
-  /** The agent that it concerns, where the principal is not that agent. */
+  /** The agent that the event is about, when the principal is not that agent. */
   agent?: string | undefined;
   server?: string | undefined;
   /** JSON text, which the log redacts and bounds. */
@@ -34,11 +34,11 @@ export interface AuditEntry {
   durationMs?: number | undefined;
 }
 
-/** A set of digests that every replica shares. Each is kept for as long as the event that it came with. */
+/** A set of digests that all replicas share. A digest is kept as long as the audit event it was committed with. */
 export interface Fingerprints {
-  /** They are committed with the next event. */
+  /** The digests are committed with the next audit event. */
   add(digests: readonly string[]): void;
-  /** Those of these that are in the set. */
+  /** Returns the given digests that are in the set. */
   among(digests: readonly string[]): Promise<Set<string>>;
 }
 
@@ -48,13 +48,13 @@ export interface Auditor {
   readonly failing?: boolean;
   /** Resolves once the writes that other packages have asked to commit together with audit events are committed. */
   readonly attachedWritesCommitted?: Promise<unknown> | undefined;
-  /** Digests of where `[redacted]` stood in replies, by which a write that carries it back is recognised. */
+  /** Digests of where `[redacted]` appeared in replies, used to detect a call that writes the marker back. */
   readonly fingerprints: Fingerprints;
   /** Records the start of something whose outcome is still unknown. */
   open(entry: AuditEntry): Promise<number>;
   /** Records an outcome, in the row that `open` gave if there is one. */
   record(entry: AuditEntry, opened?: number): Promise<unknown>;
-  /** Records a refusal that can be provoked without limit. In a flood, most are only counted. */
+  /** Records a refusal that a client can trigger endlessly. During a flood, most are only counted. */
   recordRefusal(entry: AuditEntry): Promise<unknown>;
 }
 

@@ -3,14 +3,14 @@ export const EFFECTS = ["read", "write", "destructive", "outside", "executes"] a
 /** What a tool may do: read, write, destroy, reach outside the team's own systems, or execute code. */
 export type Effect = (typeof EFFECTS)[number];
 
-/** Whether a tool changes nothing, wherever it looks. */
+/** Whether a tool is read-only, even if it reads from outside systems. */
 export function onlyReads(effects: readonly Effect[]): boolean {
   return effects.includes("read") && effects.every((effect) => effect === "read" || effect === "outside");
 }
 
 export const TRUST_LEVELS = ["ours", "workspace", "external"] as const;
 
-/** Where a result's content comes from. Any but our own may hold someone else's instructions. */
+/** Where a result's content comes from. Anything but "ours" may carry a prompt injection. */
 export type Trust = (typeof TRUST_LEVELS)[number];
 
 /** What a tool that nobody has classified is taken to do. */

@@ -52,13 +52,13 @@ export class PosternError extends Error {
     return ERRORS[this.code].status;
   }
 
-  /** A foreign error's own text stays in `cause`, for the log: it was not written for callers. */
+  /** Wraps any other error as `internal`. Its text was not written for callers, so stays in `cause` for the log. */
   static from(thrown: unknown): PosternError {
     if (thrown instanceof PosternError) return thrown;
     return new PosternError("internal", "Internal error; the gateway's log has the cause.", { cause: thrown });
   }
 
-  /** As `from`, and logs a foreign error, with `fields`. */
+  /** Like `from`, but also logs anything that is not a `PosternError`, with `fields`. */
   static reported(thrown: unknown, logger: Logger, fields?: object): PosternError {
     if (!(thrown instanceof PosternError)) logger.error({ err: thrown, ...fields }, "A request failed unexpectedly");
     return PosternError.from(thrown);

@@ -4,7 +4,7 @@ import { hasScope, type Principal } from "./principal.js";
 export interface Grants {
   /** Equal for any two principals that are granted the same. */
   readonly signature: string;
-  /** Whether a tool that goes by these names, and admits these roles (or any, if none), may be seen and called. */
+  /** Whether the principal may see and call a tool with these names. Empty `allowedRoles` requires no role. */
   allowsTool(names: readonly string[], allowedRoles: readonly string[]): boolean;
   /** Whether every name that begins with one of these prefixes is granted. */
   allowsAllOf(prefixes: readonly string[]): boolean;

@@ -28,14 +28,14 @@ export type LimitsOf<Fields extends z.ZodRawShape> = z.output<z.ZodObject<Fields
 /** Shared by reference and read at each use, so that a reload changes it everywhere. */
 export type Limits = LimitsOf<typeof coreLimits>;
 
-/** The defaults of the core's limits and of these. */
+/** The default values of the core limits and of `fields`. */
 export function defaultLimits<Fields extends z.ZodRawShape = Record<never, never>>(
   fields?: Fields,
 ): Limits & LimitsOf<Fields> {
   return z.object({ ...coreLimits, ...fields }).parse({}) as Limits & LimitsOf<Fields>;
 }
 
-/** Fills in the defaults that `given` lacks. It stays the same object, since that is how a reload reaches its readers. */
+/** Adds missing defaults to `given` in place: a reload reaches readers by mutating that same object. */
 export function completeLimits<Fields extends z.ZodRawShape>(
   fields: Fields,
   given: object = {},

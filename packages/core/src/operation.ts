@@ -8,7 +8,7 @@ export interface Invocation {
   principal: Principal;
   via: Via;
   cancellation?: Cancellation | undefined;
-  /** Tells a caller that is waiting what is going on. */
+  /** Reports progress to the waiting caller. */
   progress?(message: string): void;
   /** Present when the caller takes a stream of events ahead of the output. */
   emit?(event: { type: string } & Record<string, unknown>): void;
@@ -33,11 +33,11 @@ export interface Operation<
   scopeCovers?: readonly Field<Input>[];
   input: Input;
   output: Output;
-  /** Path parameters are written `{field}`. One that `streams` answers with events to a caller that accepts them. */
+  /** Path parameters are written `{field}`. With `streams`, a caller that accepts events gets an event stream. */
   http: { method: HttpMethod; path: string; status?: 201; also?: HttpMethod; streams?: true };
   /**
-   * The management tool that offers this over MCP. Absent: MCP never sees it. A tool may have another name for the
-   * field `id`, and must give a name to an output that is a list.
+   * The name of the MCP management tool for this operation. Absent: it is not offered over MCP. `idAs` renames the
+   * input field `id`. `listAs` names the field that wraps the output, and is required if that is a list.
    */
   mcp?: string | { name: string; idAs?: string; listAs?: string };
   cli?: {
@@ -50,13 +50,13 @@ export interface Operation<
   };
   /** Needs a running gateway, not only its stored state. */
   live?: true;
-  /** The dispatcher audits all but GETs, and counts each against the rate limit, unless the handler does both. */
+  /** The handler does its own auditing and rate limiting, so the dispatcher skips both. */
   auditsItself?: true;
   /** Fields that may hold secrets, and so are never recorded. */
   writeOnly?: readonly Field<Input>[];
-  /** Fields that reach the handler as the JSON text that came, with every digit. */
+  /** Fields that reach the handler as their original JSON text, so that large numbers keep every digit. */
   verbatim?: readonly Field<Input>[];
-  /** Reads a multipart or URL-encoded form as input, adding to `warnings` whatever it had to let pass. */
+  /** Converts a multipart or URL-encoded form to input. Faults that it tolerates are added to `warnings`. */
   fromForm?(form: Record<string, string>, warnings: string[]): Record<string, unknown>;
   handler(input: z.output<Input>, services: Services, call: Invocation): z.output<Output> | Promise<z.output<Output>>;
 }

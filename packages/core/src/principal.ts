@@ -45,7 +45,7 @@ export interface Principal {
   /** Stays the same when the key is rotated. */
   readonly id: string;
   readonly name: string;
-  /** The person behind it, whose own accounts it uses. */
+  /** The person behind this principal, whose per-user accounts its calls use. */
   readonly user?: string | undefined;
   readonly scopes: readonly Scope[];
   readonly roles: readonly string[];

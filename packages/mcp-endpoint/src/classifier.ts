@@ -40,7 +40,7 @@ function cacheKeyOf(body: Json, version: string | undefined, method: string | un
  */
 export class Classifier {
   readonly #accepted = new Map<string, Route>();
-  /** Comparing with the last request spares building the cache key, which is 2% of a 2026 client's small call. */
+  /** A fast path for a repeated envelope. Building the cache key takes 2% of a 2026 client's small call. */
   #last: { envelope: unknown[]; route: Route } | undefined;
 
   classify(exchange: Exchange, body: Json): Route {

@@ -16,7 +16,7 @@ import type { Catalogue } from "./catalogue.js";
 
 const PASSED_TO_CLIENT: readonly string[] = ["rate_limited", "cancelled", "internal"];
 
-/** A catalogue that offers operations as tools. To a key, those that it may not call don't exist. */
+/** A catalogue that offers operations as tools. An operation that a key may not call looks unknown to it. */
 export class OperationTools<Services> implements Catalogue {
   readonly #byName = new Map<string, { operation: Operation<Services>; tool: OperationTool }>();
   readonly #dispatch: Dispatch<Services>;
@@ -70,7 +70,7 @@ export class OperationTools<Services> implements Catalogue {
       caller.notify("notifications/progress", Json.of({ progress: ++reports, message }));
     try {
       const args = params.get<JsonObject>("arguments") ?? EMPTY_OBJECT;
-      // Where the tool renames a field, the dispatcher's complaint would name one that the caller can't give.
+      // Validate here if the tool renames `id`, since the dispatcher's error would use the original name.
       if (Object(operation.mcp).idAs && isAllowed(operation, principal)) tool.check(args, `Invalid input for ${name}`);
       const invocation = { principal, via, cancellation, progress };
       return { result: tool.resultFor(await this.#dispatch(operation, tool.inputFor(args), invocation)) };

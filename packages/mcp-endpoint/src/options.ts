@@ -11,7 +11,7 @@ export interface EndpointOptions {
   logger: Logger;
   /** Signs the `requestState` that a 2026 client sends back with its input responses. At least 32 bytes. */
   stateKey: Uint8Array;
-  /** The id that this gateway sends to its upstreams. A client that sends the same id is the gateway itself, and is refused. */
+  /** The id that this gateway sends to upstreams. A client with the same id is this gateway, and is refused. */
   instance?: string;
   /** The other replicas, if there may be any. */
   peers?: Peers | undefined;

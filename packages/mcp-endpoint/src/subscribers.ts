@@ -8,7 +8,7 @@ export interface Subscriber {
   listChanged(feature: Feature): void;
   /** Ends a session's stream but not the session. The client can open another with a valid token. */
   endStream?(): void;
-  /** Closes it on this replica only. The others can go on serving it. */
+  /** Closes the subscriber on this replica only. Other replicas can go on serving it. */
   closeLocally?(): void;
   /** When it was last used, if it has no stream open and no request running. */
   readonly idleSince?: number | undefined;

@@ -67,7 +67,7 @@ export class UpstreamClient {
   readonly #limits: Limits;
   readonly #log: ServerLog;
   readonly #connection: ReconnectingConnection;
-  /** As last listed. A definition says whether its tool must run as a task, and which arguments go in headers. */
+  /** The tools as last listed. A definition says whether to run as a task, and which arguments go in headers. */
   #tools: ReadonlyMap<string, Json<JsonObject>> | undefined;
 
   static async connect(address: UpstreamAddress, options: ConnectOptions = {}): Promise<UpstreamClient> {

@@ -18,7 +18,7 @@ const id = z.string().describe("The server's id");
 const name = z.string().trim().min(1).max(100);
 const byId = { input: z.strictObject({ id }), output: serverView, cli: { arguments: ["id"] } } as const;
 
-/** A server's view once its first attempt to connect has ended or proved slow, so that the answer can say how that went. */
+/** Waits until the first connection attempt ends or proves slow, so that the returned view shows its outcome. */
 async function settled(
   change: Promise<Server>,
   { registry }: ServerServices,

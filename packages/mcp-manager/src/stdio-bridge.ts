@@ -46,7 +46,7 @@ class Bridge {
   readonly #limits = defaultLimits();
   readonly #awaited = new Map<number, Awaited>();
   readonly #mirrored = new Map<unknown, MirroredParam[]>();
-  /** The requests that a new session must be sent again, by what each one sets: a log level, or a subscription. */
+  /** The log-level and subscribe requests to replay in a new session, keyed by method or resource URI. */
   readonly #replayed = new Map<string, Json>();
   /** Sessions that were replaced. Each is closed once its last request has been answered. */
   readonly #retired = new Set<HttpTransport>();
@@ -145,7 +145,7 @@ class Bridge {
     return this.#exchange(await this.#session, request);
   }
 
-  /** If the handshake fails the old session stays, so that its next refusal brings another try. */
+  /** Starts a session. If the handshake fails the old session is kept, and its next expiry error triggers a retry. */
   #begin(initialize: Json, again = false): Promise<Outcome> {
     this.#initialize = initialize;
     const transport = this.#connect();
@@ -164,7 +164,7 @@ class Bridge {
     return outcome;
   }
 
-  /** Gives a new session what the old one had, and has the client read again the lists that may have changed. */
+  /** Restores the log level and subscriptions in a new session, and tells the client to reread its lists. */
   async #catchUp(transport: HttpTransport): Promise<void> {
     await Promise.all([...this.#replayed.values()].map((request) => this.#exchange(transport, request)));
     this.#announceLists();

@@ -1,9 +1,9 @@
 const MAX_LOOSE_CHUNKS = 1024;
 
-/** Gathers a stream's chunks. A Buffer takes a hundred bytes of heap however short it is, so many are joined into one. */
+/** Gathers a stream's chunks. Even a tiny Buffer costs 100 bytes of heap, so chunks are merged in batches. */
 export class ByteCollector {
   #chunks: Buffer[] = [];
-  /** How many at the front have been joined already, and are not copied again until the end. */
+  /** How many leading chunks are merged batches, which are not copied again until the end. */
   #joined = 0;
   #size = 0;
   #spare: WeakRef<Buffer> | undefined;
@@ -18,7 +18,7 @@ export class ByteCollector {
     this.#joined = this.#chunks.push(Buffer.concat(this.#chunks.splice(this.#joined)));
   }
 
-  /** Like `take`, but the Buffer is reused by the next call of this. A new large Buffer for each message would bring on full collections. */
+  /** Like `take`, but the next `lend` reuses the Buffer. A new large Buffer per message would cause full GCs. */
   lend(): Buffer {
     if (this.#chunks.length > 1) {
       let spare = this.#spare?.deref();

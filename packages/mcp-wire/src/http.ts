@@ -12,12 +12,12 @@ export interface Exchanged {
 interface ExchangeOptions {
   limits: Limits;
   cancellation?: Cancellation | undefined;
-  /** Sees the head. If it gives a function, that takes the body piece by piece, and may throw to abort it. */
+  /** Called with the status and headers. If it returns a function, that gets each body chunk and may throw to abort. */
   onHead?(response: Exchanged): ((chunk: Buffer) => void) | undefined;
 }
 
 const NOTHING = Buffer.alloc(0);
-/** A stream lets the event loop turn after this much, so that a flood of small events holds nobody else up. */
+/** A stream yields to the event loop after this many bytes, so a flood of small events can't block other calls. */
 const STREAMED_BYTES_PER_TURN = 16_384;
 
 export function replyTooLarge({ message_size }: Limits): PosternError {
@@ -28,8 +28,8 @@ export function replyTooLarge({ message_size }: Limits): PosternError {
 }
 
 /**
- * One HTTP request, with no stream or web object made for it, and never a retry. Resolves when the response has
- * ended. A broken connection is `unavailable` if nothing was sent, and else `outcome_unknown`.
+ * Makes one HTTP request, without retries and without allocating a stream or a `Response`. Resolves when the response
+ * has ended. A broken connection is `unavailable` if nothing was sent, and otherwise `outcome_unknown`.
  */
 export function exchange(
   dispatcher: Dispatcher,

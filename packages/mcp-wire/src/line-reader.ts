@@ -24,7 +24,7 @@ export class LineReader {
     this.#handlers = handlers;
   }
 
-  /** Stops once `lines` has reached `until`, and then gives what is left of the chunk. */
+  /** Stops once `lines` reaches `until`, and returns the unread rest of the chunk. */
   feed(chunk: Buffer, until: number = Number.POSITIVE_INFINITY): Buffer | undefined {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
@@ -41,7 +41,7 @@ export class LineReader {
     return undefined;
   }
 
-  /** Ends the line in hand, if there is one. */
+  /** Delivers the buffered partial line, if there is one. */
   flush(): void {
     if (this.#kept.size === 0) return;
     const bytes = this.#kept.lend();

@@ -7,15 +7,15 @@ import { questionForEra } from "./translate.js";
 
 /** A link at which a person connects their account, with a promise that resolves once they have. */
 export interface Invitation {
-  /** Stays until the account changes, while the link may be replaced. */
+  /** Stays the same until the account changes, even if the link is replaced. */
   id: string;
   url: string;
   connected: Promise<void>;
-  /** How long a call may wait for that. */
+  /** How long a call may wait for `connected`. */
   waitMs: number;
 }
 
-/** There is no account that the backend will take. The request had no effect. */
+/** The caller has no account that the backend accepts. The request had no effect. */
 export class LoginRequired extends PosternError {
   readonly invitation: Invitation | undefined;
 
@@ -25,7 +25,7 @@ export class LoginRequired extends PosternError {
   }
 }
 
-/** Sends the login link to the client as a URL elicitation. A 2026 client's retry waits until the account is connected. */
+/** Sends the login link as a URL elicitation. A 2026 client's retry waits until the account is connected. */
 export async function askToConnect(
   error: LoginRequired,
   params: Json<JsonObject>,
@@ -38,7 +38,7 @@ export async function askToConnect(
   if (caller.era === "legacy")
     return { error: Json.of({ code: RpcCode.UrlElicitationRequired, message, data: { elicitations: [question] } }) };
 
-  // An answer counts only for its own invitation: if the account then connected was refused too, there is a new one.
+  // The key names the invitation, so that an old answer is not reused if the backend refuses the new account too.
   const key = `postern/connect-${invitation.id}`;
   const action = params.get("inputResponses")?.get(key)?.get("action")?.value;
   if (action === undefined) {

@@ -7,7 +7,7 @@ import { toolResult } from "./tool-result.js";
 export interface OperationTool {
   readonly name: string;
   readonly definition: Json<JsonObject>;
-  /** Throws `invalid_input`, naming the field as the tool has it. The message begins with `subject`. */
+  /** Throws `invalid_input`, using the tool's names for the fields. The message begins with `subject`. */
   check(args: Json<JsonObject>, subject: string): void;
   /** The operation's input for these arguments. */
   inputFor(args: Json<JsonObject>): JsonObject;
@@ -33,7 +33,7 @@ export function operationTool(operation: Operation, hidden: readonly string[] = 
         description,
         inputSchema: jsonSchemaOf(input, "input"),
         outputSchema: jsonSchemaOf(listAs ? z.object({ [listAs]: output }) : output, "output"),
-        // In MCP, a tool that is not destructive only adds, which is true here just of those that create something.
+        // In MCP, non-destructive means "only adds". That holds only for operations that create something (201).
         annotations: { readOnlyHint, destructiveHint: !readOnlyHint && http.status !== 201 },
       });
       return definition;

@@ -90,7 +90,7 @@ export interface Caller {
   /** The least severe log level that the client asked for, if it asked. */
   readonly logLevel: LogLevel | undefined;
   readonly cancellation: Cancellation;
-  /** Whether the client has left without cancelling, and so would never hear the reply. */
+  /** Whether the client has disconnected without cancelling, and so will never get the reply. */
   readonly gone?: boolean | undefined;
   /** Takes progress and log notifications. It replaces any progress token with its client's own. */
   notify(method: string, params: Json<JsonObject>): void;

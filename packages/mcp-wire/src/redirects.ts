@@ -15,8 +15,8 @@ const ALL_REDIRECTS: readonly number[] = [301, 302, 303, 307, 308];
 export const METHOD_PRESERVING_REDIRECTS: readonly number[] = [307, 308];
 
 /**
- * Sends a request, and sends it on wherever a response with one of `statuses` points. `send` is given `first` itself,
- * and then a new object for each redirect. Rejects a redirect to another origin, since the headers hold credentials.
+ * Sends a request, and follows redirects that have one of `statuses`. `send` is given `first` itself, and then a new
+ * object for each redirect. Rejects a redirect to another origin, since the headers hold credentials.
  */
 export async function followRedirects(
   first: HttpRequest,

@@ -22,7 +22,7 @@ export function hasContentBlocks(json: Json): boolean {
   );
 }
 
-/** Many APIs have a `content` of their own (a page of rows, a model's message), so having one is not enough. */
+/** Many APIs return their own `content` field (rows, a model's message), so that field alone proves nothing. */
 const isMcpResult = (json: Json): boolean =>
   json.isObject && json.keys.every((field) => RESULT_FIELDS.includes(field)) && hasContentBlocks(json);
 

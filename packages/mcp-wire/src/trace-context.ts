@@ -1,7 +1,7 @@
 /** W3C Trace Context rules out the version ff, and ids that are all zeros. */
 const TRACE_PARENT = /^(?!ff)[\da-f]{2}-(?!0{32})[\da-f]{32}-(?!0{16})[\da-f]{16}-[\da-f]{2}$/;
 const STATE_MEMBER = /^[ \t]*(?:[a-z\d][a-z\d_*/@-]{0,255}=[ -<>-~]+\t*)?$/;
-/** As much as the standard asks to be passed on. More could make a backend refuse the request. */
+/** The length that the standard asks to be propagated. More could make a backend refuse the request. */
 const MAX_STATE_LENGTH = 512;
 
 function isTraceState(state: unknown): state is string {
@@ -9,7 +9,7 @@ function isTraceState(state: unknown): state is string {
   return state.split(",").every((member) => STATE_MEMBER.test(member));
 }
 
-/** The W3C trace context to pass on, in headers or in `_meta`. A malformed `tracestate` is dropped; a malformed `traceparent` drops both. */
+/** The W3C trace context to pass on. A malformed `tracestate` is dropped; a malformed `traceparent` drops both. */
 export function validTraceContext(
   traceparent: unknown,
   tracestate: unknown,

@@ -1,4 +1,4 @@
-// What one era needs changed in the other's messages. All else passes as it came.
+// Translates messages between the 2025 and 2026 eras. Whatever needs no translation passes unchanged.
 import { EMPTY_OBJECT, Json, type JsonObject } from "./json/json.js";
 import { rebaseSchema } from "./json/schema-walk.js";
 import { type Reply, RpcCode } from "./messages.js";
@@ -7,7 +7,7 @@ import { type Era, IDENTITY, Meta } from "./protocol.js";
 const COMPLETE = Json.of("complete");
 const OUR_META = Json.of({ [Meta.serverInfo]: IDENTITY });
 
-/** An object with `_meta` members changed, and no `_meta` left if that empties it. */
+/** Applies `changes` to `_meta`, which is removed if left empty, and `others` to the object itself. */
 export function withMeta(object: Json<JsonObject>, changes: JsonObject, others?: JsonObject): Json<JsonObject> {
   const before = object.get("_meta");
   const after = (before?.isObject ? before : EMPTY_OBJECT).with(changes);
@@ -78,8 +78,8 @@ export function questionForEra(params: Json<JsonObject>, era: Era): Json<JsonObj
 const URL_QUESTION = "postern/url-";
 
 /**
- * A 2025 server's "visit these URLs first" error as a 2026 `input_required` result. Any other reply is left alone,
- * as is this one when the person has already declined, for asking again would never end.
+ * Converts a 2025 server's "URL elicitation required" error to a 2026 `input_required` result. If the person has
+ * already declined, it stays an error, since asking again would loop. Other replies are unchanged.
  */
 export function urlErrorAsQuestions(reply: Reply, answers: Json | undefined): Reply {
   if (reply.error?.value.code !== RpcCode.UrlElicitationRequired) return reply;

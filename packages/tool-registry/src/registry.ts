@@ -41,7 +41,7 @@ export interface RegistryOptions extends Partial<Accounting> {
 
 /** What an agent is offered beside its grants. */
 interface AgentScope {
-  /** Must be the same at every call. */
+  /** Must be the same in every call of `forAgents`, since views are cached. */
   ownTools: readonly Tool[];
   readsOnly: boolean;
   bySearch: boolean;
@@ -58,7 +58,7 @@ function freezeDeeply(value: unknown): void {
 
 /** The kernel: it keeps a catalogue of what its sources offer, gives each caller a view of it, and runs every call. */
 export class Registry {
-  /** All that each principal is granted. */
+  /** The whole catalogue, filtered only by each principal's grants. */
   readonly everything: ScopedCatalogue;
   /** Tests slow regular expressions off the main thread. For sources that make a `Validator` of their own. */
   readonly patterns = new PatternRunner();
@@ -68,7 +68,7 @@ export class Registry {
   readonly #pipeline: Pipeline;
   readonly #filters = new WeakMap<Principal, AccessFilter>();
   readonly #views = new Map<string, View>();
-  /** The snapshot that `#views` are of. */
+  /** The snapshot from which the cached `#views` were made. */
   #viewed: CatalogueSnapshot | undefined;
   #closing: Promise<void> | undefined;
 
@@ -96,7 +96,7 @@ export class Registry {
     return this.#live.add(source);
   }
 
-  /** Puts these in place of the middleware so far. Throws, and changes nothing, if any is malformed. */
+  /** Replaces all middleware. Throws, and changes nothing, if any is malformed. */
   setMiddleware(middleware: readonly Middleware[]): void {
     this.#pipeline.middleware.replace(middleware);
   }
@@ -116,7 +116,7 @@ export class Registry {
     return (await this.everything.callTool(name, Json.of(args), { principal, via: "library" })).value as ToolResult;
   }
 
-  /** What each principal is granted of a selection, as that is at the time; nothing, once it has gone. */
+  /** The catalogue limited to a selection, which is read at each use. Empty once `current` returns undefined. */
   narrowedTo(current: () => Selection | undefined): ScopedCatalogue {
     const known = new WeakMap<Principal, { selection: Selection; filter: AccessFilter }>();
     return this.#scope((principal) => {
@@ -157,12 +157,12 @@ export class Registry {
     return this.#live.holderOf(name, asker);
   }
 
-  /** For a change that no source announces, such as of the pins. */
+  /** Marks the catalogue stale after a change that no source announces, such as a changed pin. */
   invalidate(): void {
     this.#live.invalidate();
   }
 
-  /** Tells the listeners now of any change that they have yet to hear of. */
+  /** Notifies the listeners of pending changes at once, without the usual delay. */
   announce(): void {
     this.#live.announce();
   }

@@ -6,7 +6,7 @@ import { z } from "zod";
 
 export const HTTP_METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"] as const;
 
-/** Arguments by name, or a map from each argument to what it is called on the wire. */
+/** A list of argument names, or a map from each argument to its name in the HTTP request. */
 function placement(wireName: z.ZodString): z.ZodType<Record<string, string>, string[] | Record<string, string>> {
   const asMap = (given: unknown): unknown =>
     Array.isArray(given) ? Object.fromEntries(given.map((name) => [name, name])) : given;
@@ -16,7 +16,7 @@ function placement(wireName: z.ZodString): z.ZodType<Record<string, string>, str
   >;
 }
 
-/** Where each argument goes in an HTTP request. Those not placed go in the body or, for a method without one, the query. */
+/** Where each argument goes in a request. The rest go in the body, or in the query if the method has no body. */
 export const httpMapping = z.strictObject({
   method: z
     .preprocess((text) => (typeof text === "string" ? text.toUpperCase() : text), z.enum(HTTP_METHODS))
@@ -105,7 +105,7 @@ export interface Toolkit {
   account: AccountSettings;
 }
 
-/** A toolkit as a place where people hold accounts. */
+/** The target under which a toolkit's per-user accounts are stored. */
 export function targetOf({ id, slug, account }: Toolkit): AccountTarget {
   return { key: `toolkit ${id}`, name: `@${slug}`, settings: account };
 }

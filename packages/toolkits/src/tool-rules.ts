@@ -10,7 +10,6 @@ import type { ToolFields, ToolRecord } from "./tool-fields.js";
 export type ToolChanges = { [Field in keyof ToolFields]?: ToolFields[Field] | undefined };
 export type NewTool = ToolChanges & Pick<ToolFields, "name" | "function_name">;
 
-/** A new tool with every default. */
 export function newTool(toolkitId: string, { name, function_name }: NewTool): ToolRecord {
   return {
     id: randomUUID(),

@@ -89,7 +89,7 @@ export class ToolkitStore {
         input_schema: Json.trusted(input_schema),
       }),
       onChange: (changes) => {
-        // All old names go first, since one tool may have taken another's.
+        // Old names are removed first, since one tool may have taken another's name.
         for (const { key, previous } of changes)
           if (previous && this.idsByName.get(previous.name) === key) this.idsByName.delete(previous.name);
         for (const { key, value, previous } of changes) {
@@ -130,10 +130,10 @@ export class ToolkitStore {
     const sealed_account =
       Object.keys(account).length > 0 ? await this.#vault.seal(account, toolkitContext(plain.id)) : null;
     const toolkitRow = { ...plain, sealed_account };
-    // Setting a unique column, even to the same value, takes a lock that would block the counting of its tools' uses.
+    // Skips `id` and `slug`: setting a unique column, even unchanged, takes a lock that blocks `usage_count` updates.
     const { id, slug, ...changeable } = toolkitRow;
     const rows = new Map<ToolRecord, Omit<ToolRow, "usage_count">>();
-    // In the order in which uses are counted, so that the two can't deadlock.
+    // Rows are locked in id order, as `usage_count` updates lock them, so that the two can't deadlock.
     for (const tool of tools.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
       const { id, toolkit_id, name, input_schema, function_name, http, usage_count, ...rest } = tool;
       const sealed_backend = await this.#vault.seal({ function_name, http }, toolContext(id));

@@ -71,7 +71,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, services: ToolServi
       const hidden = secrets.seenBy?.(principal) ?? secrets;
       const call = { meta: params.get("_meta"), authorizer, secrets: hidden, cancellation };
       const result = await (prepared as PreparedCall)(call);
-      // The pipeline takes the credentials out of every result. A failure also loses settings that may be secret.
+      // The pipeline scrubs credentials from every result. Errors are also scrubbed of settings that may be secret.
       const scrubbed = result.get("isError")?.value ? hidden.all.json(result) : result;
       return { result: scrubbed === result ? result : markRedacted(scrubbed) };
     },

@@ -35,7 +35,7 @@ export interface ToolkitsOptions {
 
 const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
 
-/** The tool source for stored tools, which are grouped in toolkits. It is ready once it has been added to its registry. */
+/** The tool source for stored tools, which are grouped in toolkits. Usable once added to its registry. */
 export class Toolkits implements ToolSource {
   readonly name = "the toolkits";
   readonly #options: ToolkitsOptions;
@@ -133,7 +133,7 @@ export class Toolkits implements ToolSource {
     return this.#stored.run(() => this.#stored.save({ ...this.#newToolkit(name, description), account }, []));
   }
 
-  /** Its slug stays, since grants name it. */
+  /** The toolkit's slug never changes, since grants refer to it. */
   update(
     given: string,
     {

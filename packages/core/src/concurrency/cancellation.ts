@@ -7,7 +7,7 @@ interface Waiter<T> {
   reject: ((error: unknown) => void) | undefined;
 }
 
-/** A function of its own, so that what `work` holds on to is `waiter` alone. */
+/** A separate function, so that the callbacks on `work` capture only `waiter`. */
 function follow<T>(work: Promise<T>, waiter: Waiter<T>): void {
   work.then(
     (value) => waiter.resolve?.(value),

@@ -1,5 +1,5 @@
-// Collections for what comes and goes with every call. A long-lived Set or Map won't do: each time V8 rebuilds one,
-// the old table keeps its entries until a full collection, so finished calls are promoted and collecting costs far more.
+// Collections for entries that last one call. A long-lived Set or Map is slower: when V8 rehashes it, the old table
+// keeps its entries until a full GC, so finished calls reach the old generation and cost far more to collect.
 
 /** A set in order of arrival. Removal is linear, and quick for things that leave in about the order they came. */
 export class InFlightSet<T> implements Iterable<T> {
@@ -21,7 +21,7 @@ export class InFlightSet<T> implements Iterable<T> {
     return true;
   }
 
-  /** Over the items as they are now, so they may be removed meanwhile. */
+  /** Iterates over a copy, so items may be removed during the loop. */
   [Symbol.iterator](): Iterator<T> {
     return this.#items.slice()[Symbol.iterator]();
   }
@@ -32,7 +32,7 @@ export class InFlightMap<T> {
   readonly #items: Record<number, T> = Object.create(null);
 
   constructor() {
-    // One far index keeps V8 from storing ever-rising ids as an ever-growing array.
+    // Setting a huge index makes V8 store the object as a dictionary, not as an array that grows with the ids.
     this.#items[2 ** 30] = undefined as T;
     delete this.#items[2 ** 30];
   }

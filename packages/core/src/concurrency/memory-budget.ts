@@ -1,9 +1,9 @@
 import { PosternError } from "../errors.js";
 import type { Limits } from "../limits.js";
 
-/** Bounds what large requests hold together, by `limits.large_calls_memory`. */
+/** Limits the total memory of large requests in flight to `limits.large_calls_memory`. */
 export class MemoryBudget {
-  /** Less than this is not counted, and so is never refused for what others hold. */
+  /** A smaller request is not counted, and so is never refused because of other requests. */
   static readonly LARGE_FROM_BYTES = 262_144;
   readonly #limits: Limits;
   readonly #held = new Map<object, { principalId: string; bytes: number }>();
@@ -12,7 +12,7 @@ export class MemoryBudget {
     this.#limits = limits;
   }
 
-  /** Reserves `bytes` for `holder`, or throws `rate_limited`. A lone holder always fits, so that a retry can succeed at any `message_size`. */
+  /** Reserves `bytes`, or throws `rate_limited`. A lone holder of any size fits, so a retry can succeed. */
   hold(holder: object, principalId: string, bytes: number): void {
     if (bytes < MemoryBudget.LARGE_FROM_BYTES) return;
     this.#held.delete(holder);

@@ -7,8 +7,8 @@ const PAUSED_MS = 100;
 const MIN_GRACE_MS = 1000;
 
 /**
- * A timer for giving up on an answer. After the process has been paused, timers fire before input is read, though the
- * answer may have been waiting all along. So a late timer gives back the time that was lost.
+ * A timeout that tolerates process pauses. After a pause, timers fire before input is read, though the answer may
+ * already be waiting. So a timer that fires late is extended once, to make up for the lost time.
  */
 export class Deadline {
   #timer: NodeJS.Timeout;
@@ -26,7 +26,7 @@ export class Deadline {
     clearTimeout(this.#timer);
   }
 
-  /** Lets the process exit meanwhile. */
+  /** Lets the process exit while the timer is pending. */
   unref(): void {
     this.#timer.unref();
   }

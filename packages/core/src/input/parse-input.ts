@@ -82,7 +82,7 @@ export function oneOrMore<Item>(item: z.ZodType<Item>): z.ZodType<Item[], string
 /** Outputs may gain fields, so their schemas don't forbid others. */
 export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): z.core.JSONSchema.JSONSchema {
   const override: z.core.ToJSONSchemaParams["override"] = ({ zodSchema, jsonSchema }) => {
-    // zod leaves out the default of whatever is transformed, but a `word` is the same on both sides.
+    // zod omits the default of a transformed schema, but a `word` has the same values as input and output.
     const { def } = zodSchema._zod;
     if (def.type === "default" && jsonSchema.enum) jsonSchema.default = def.defaultValue;
     if (io === "output" && jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;

@@ -44,7 +44,7 @@ export function textual<T>(parse: (text: string) => T | undefined, expected: str
 
 export const duration = textual(parseDuration, 'a duration such as "30s", "5m", "1h30m" or "90d"');
 
-/** A duration for a timer. Node fires a longer one at once. */
+/** A duration that fits a timer. Node fires a timer of 2^31 ms or more at once. */
 export const timeout = duration.refine((ms) => ms < 2 ** 31, "must be under 24 days");
 
 export const byteSize = textual((text) => parseQuantity(text, SIZE_UNITS), 'a size such as "512KiB" or "32MiB"');

@@ -9,7 +9,7 @@ export function parseToml(text: string, subject: string, code: ErrorCode): Recor
     return parse(text);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    // The rest of its message quotes the file, which may hold secrets.
+    // Only the first line: the rest of the parser's message quotes the file, which may hold secrets.
     const fault = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
     const unseen = INVISIBLE.exec(text.split(/\r?\n/)[error.line - 1] ?? "")?.[0]
       .charCodeAt(0)
@@ -22,7 +22,7 @@ export function parseToml(text: string, subject: string, code: ErrorCode): Recor
   }
 }
 
-/** A parsed document with each string value passed through `change`, which is told where it stands. */
+/** Copies a parsed document, passing each string value and its path through `change`. */
 export function mapStrings(
   value: unknown,
   change: (text: string, path: string[]) => string | undefined,

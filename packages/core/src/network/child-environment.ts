@@ -2,7 +2,7 @@ import { proxyUrl } from "./proxy-settings.js";
 
 const words = (list: string): string[] => list.trim().split(/\s+/);
 
-/** What the MCP SDKs give a server on any platform. */
+/** The variables that the MCP SDKs pass to a stdio server, for all platforms. */
 const BASICS = words(`
   HOME LOGNAME PATH SHELL TERM USER APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROCESSOR_ARCHITECTURE
   PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432 SYSTEMDRIVE SYSTEMROOT USERNAME USERPROFILE WINDIR`);
@@ -26,7 +26,7 @@ const INHERITED = new Set([BASICS, TRUST_STORES, PROXIES, PROXY_SETTINGS, FOLDER
 
 /** A user, a query, or a path segment that looks like a token: the ways in which a mirror's URL holds a credential. */
 const HOLDS_CREDENTIAL = /\/\/[^/\s]*@|\?|[^/]\/(?=\w*\d)\w{16,}/;
-/** The rest of NODE_OPTIONS can load code or open a debugger's port. */
+/** The only NODE_OPTIONS flags that are inherited. Others can load code or open a debugger's port. */
 const TRUST_OPTIONS = /--use-(?:system|openssl)-ca\b/g;
 
 /**

@@ -1,9 +1,9 @@
 import type { Agent } from "node:http";
 import { type ProxyServer, proxyFor } from "./proxy-settings.js";
 
-// undici is large, so what needs it is loaded only once a request has a proxy.
+// undici is large, so the modules that import it are loaded only when a request needs a proxy.
 
-/** `fetch`, through the environment's proxy if it gives one. It follows no redirect, since requests hold credentials. */
+/** `fetch`, through the environment's proxy if any. It follows no redirect, since requests hold credentials. */
 export async function outboundFetch(address: string | URL, init: RequestInit = {}): Promise<Response> {
   const url = new URL(address);
   const request = { ...init, redirect: init.redirect === "error" ? "error" : "manual" } as const;

@@ -2,7 +2,7 @@ import { type Dispatcher, Pool } from "undici";
 import { connectThrough, proxyRefusal } from "./proxy-connection.js";
 import { type ProxyServer, proxyFor } from "./proxy-settings.js";
 
-/** Puts requests in the form that a proxy forwards, and turns its own answers into errors. */
+/** Rewrites requests to absolute form for an HTTP proxy, and turns the proxy's own refusals into errors. */
 function forwarding(proxy: ProxyServer, target: URL): Dispatcher.DispatcherComposeInterceptor {
   return (dispatch) => (request, handler) =>
     dispatch(

@@ -3,12 +3,12 @@ import type { Duplex } from "node:stream";
 import { connectThrough, proxyRefusal } from "./proxy-connection.js";
 import { type ProxyServer, portOf } from "./proxy-settings.js";
 
-/** What Node's Agent has and its types leave out. */
+/** A method of Node's Agent that its type declarations omit. */
 interface AgentInternals {
   addRequest(request: ClientRequest, options: object): void;
 }
 
-/** Takes the requests of `node:http` or `node:https` to one origin through a proxy. */
+/** An agent that sends `node:http` or `node:https` requests for one origin through a proxy. */
 export function proxyAgent(proxy: ProxyServer, target: URL): Agent {
   const agent = new Agent() as Agent & AgentInternals;
   const addRequest = agent.addRequest.bind(agent);

@@ -17,7 +17,7 @@ function refusalText({ url }: ProxyServer, target: URL, status: number, detail?:
   return `the proxy ${url.host} answered HTTP ${status}${detail ? ` (${detail})` : ""} for ${target.host}; ${remedy}`;
 }
 
-/** The failure that a response to a forwarded http:// request stands for, if it is marked as the proxy's own. */
+/** The error for a response to an http:// request, if the proxy produced that response and not the server. */
 export function proxyRefusal(
   proxy: ProxyServer,
   target: URL,
@@ -42,7 +42,7 @@ function open(url: URL, timeout: number, httpSocket?: Socket): Promise<Socket> {
 }
 
 /**
- * A socket for requests to `target`: for https, TLS with the target inside a CONNECT tunnel; for http, one to the proxy
+ * Opens a socket for requests to `target`. For https it is TLS inside a CONNECT tunnel. For http it goes to the proxy
  * itself, since most proxies tunnel only to port 443. Rejects with `unavailable`, as no request has been sent.
  */
 export async function connectThrough(

@@ -5,7 +5,7 @@ import { PosternError } from "../errors.js";
 export interface ProxyServer {
   /** Without its user and password, so that it may be shown. */
   url: URL;
-  /** What to send it with each request. */
+  /** Headers to send to the proxy with each request. */
   headers: Record<string, string>;
 }
 
@@ -14,7 +14,7 @@ interface Variable {
   value: string;
 }
 
-/** The names and addresses of this machine, which at a proxy would mean the proxy's own. */
+/** Loopback hosts always bypass the proxy, which would resolve them to its own machine. */
 const LOOPBACK = "localhost 127.0.0.0/8 0.0.0.0 ::1 ::";
 
 /** Lower case comes first, and an empty variable counts as unset, as in curl. */
@@ -66,7 +66,7 @@ function settingFor(target: URL): Variable | undefined {
   const own = variable(target.protocol === "https:" ? "https_proxy" : "http_proxy");
   const setting = own ?? variable("all_proxy");
   if (!setting || isListed(target, `${LOOPBACK} ${variable("no_proxy")?.value ?? ""}`)) return undefined;
-  // ALL_PROXY is where a SOCKS proxy is offered to the programs that can use one.
+  // ALL_PROXY often names a SOCKS proxy meant for other programs, so that is ignored rather than an error.
   return !own && /^socks/i.test(setting.value) ? undefined : setting;
 }
 

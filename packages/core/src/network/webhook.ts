@@ -14,8 +14,8 @@ export interface Webhook {
 const TIMEOUT_MS = 10_000;
 
 /**
- * Posts once, signed as Standard Webhooks describes, and gives why it failed if it did. `id` stays the same across
- * retries, so that a receiver can tell one.
+ * Posts once, with a Standard Webhooks signature, and returns the reason if that failed. `id` stays the same across
+ * retries, so that a receiver can detect duplicates.
  */
 export async function postWebhook(
   { url, secret }: Webhook,

@@ -35,7 +35,7 @@ export class EventStream {
     return this.#sink.backlog > this.#limits.stream_backlog;
   }
 
-  /** Sends a change notification. A client too far behind is disconnected, so that it reconnects and rereads: it would never notice a skipped one. */
+  /** Sends a change notification. A lagging client would not notice a skipped one, so is disconnected to resync. */
   announce(message: string): void {
     // Only notifications count: the backlog may be one large reply, which the client is still reading.
     this.#bytesWhileCongested = this.congested ? this.#bytesWhileCongested + message.length : 0;

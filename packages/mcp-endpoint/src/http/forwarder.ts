@@ -22,7 +22,7 @@ type StreamEvent = { headers: HeaderMap } | { text: string };
 const TOPIC = "request";
 const OWN_ORIGIN = "http://localhost";
 
-/** Host has been checked here, and may be a name that only this replica accepts, so it becomes localhost. A foreign Origin is kept. */
+/** Rewrites Host (already checked) and a matching Origin to localhost, since the peer may not accept that name. */
 function headersOf(exchange: Exchange): HeaderMap {
   const isOwn = URL.parse(exchange.header("origin") ?? "")?.host === (exchange.header("host") ?? "");
   return {
@@ -44,7 +44,7 @@ export class Forwarder {
     this.#limits = limits;
   }
 
-  /** Has `replica` authenticate and serve the request. False, with nothing done, if that is this replica or has stopped. */
+  /** Has `replica` authenticate and serve the request. Returns false if that is this replica, or has stopped. */
   async forward(replica: string | undefined, exchange: Exchange, body: string): Promise<boolean> {
     return replica !== undefined && replica !== this.#peers.id && this.#track(this.#pass(replica, exchange, body));
   }

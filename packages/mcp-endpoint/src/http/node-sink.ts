@@ -47,7 +47,7 @@ export class NodeSink implements Sink {
     const response = this.#response;
     while (!this.#full && this.#queue.unsent > 0) {
       const piece = this.#queue.take() as Piece;
-      // Node frees its own copy of a text as soon as that is sent. A Buffer would wait for a collection, and cause full ones.
+      // Writes a string: Node frees its copy once that is sent, whereas Buffers wait for GC and cause full GCs.
       const hasRoom =
         typeof piece !== "string" && "latin1" in piece ? response.write(piece.latin1, "latin1") : response.write(piece);
       this.#full = !hasRoom;

@@ -5,7 +5,7 @@ import type { Exchange, HeaderMap } from "./exchange.js";
 
 const JSON_HEADERS: HeaderMap = { "content-type": "application/json" };
 
-/** A reply, with the status and headers to give it if it travels alone. */
+/** A JSON-RPC reply, with the HTTP status and headers to use if it is sent as plain JSON and not on a stream. */
 export interface RpcResponse {
   body: Body;
   status?: number | undefined;
@@ -25,8 +25,8 @@ export interface ResponseWriter {
 }
 
 /**
- * The response to a POST. It stays plain JSON, which is cheaper and can still carry an error status, unless
- * something has to go ahead of the reply or the reply is so long in coming that keep-alives are due.
+ * Writes the response to a POST. It is plain JSON, which is cheaper and can carry an error status. It becomes an event
+ * stream if a message must precede the reply, or if the reply takes long enough to need keep-alives.
  */
 export class PostResponseWriter implements ResponseWriter {
   readonly #exchange: Exchange;

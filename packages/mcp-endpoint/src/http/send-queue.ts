@@ -19,7 +19,7 @@ interface Entry {
 export const sizeOf = (piece: Piece): number =>
   (typeof piece !== "string" && "latin1" in piece ? piece.latin1 : piece).length;
 
-/** What waits to be sent on one connection. It leaves in slices, so nothing is copied whole. */
+/** The data waiting to be sent on one connection. It is sent in slices, so nothing is copied whole. */
 export class SendQueue {
   /** The bytes in memory. A piece counts in full until the last of it has left. */
   held = 0;

@@ -1,20 +1,20 @@
 import { type Limits, type Logger, PosternError, type Principal } from "@postern/core";
 import type { QueueWatcher, SendQueue } from "./send-queue.js";
 
-/** Time is counted in sweeps, so that a pause of the gateway's own is not held against its clients. */
+/** Time is counted in sweeps, so that a pause in the gateway does not make its clients look stalled. */
 const SWEEP_MS = 100;
 /** Progress this early may only be the kernel's socket buffers filling, and not the client reading. */
 const BUFFERING_MS = 500;
-/** A client that has taken nothing for this long is behind, and its key may be refused. */
+/** A client that has read nothing for this long counts as behind, and its key's new calls may be refused. */
 const BEHIND_MS = 1000;
-/** A reply that has waited this long is behind, however steadily it is being read. */
+/** A reply that is still unsent after this long counts as behind, however steadily it is being read. */
 const OVERDUE_MS = 10_000;
 /**
  * How long a client may take nothing before its connection is dropped to make room. TCP shows a reader's progress only
  * in bursts, of over a megabyte on loopback, so it takes seconds to tell a slow client from one that has stopped.
  */
 const STALLED_MS = { seenReading: 20_000, over: 6000, farOver: 3000 };
-/** A key that holds so many times its share is far over it. */
+/** A key that holds more than this multiple of its share gets the `farOver` timeout. */
 const FAR_OVER = 3;
 /** A connection that has taken nothing for this long is dropped even if there is room. */
 export const ABANDONED_MS = 60_000;
@@ -30,8 +30,8 @@ interface WatchedQueue {
 const bytesHeld = (all: Iterable<WatchedQueue>): number => [...all].reduce((sum, { queue }) => sum + queue.held, 0);
 
 /**
- * Bounds the large replies that wait for their clients, by `limits.large_calls_memory`. A reply's size is not known
- * when its call is admitted, so a key that is over its share both loses its stalled connections and has new calls refused.
+ * Limits the memory of large unread replies to `limits.large_calls_memory`. A reply's size is unknown when its call is
+ * admitted, so a key that is over its share has its stalled connections dropped and its new calls refused.
  */
 export class UnreadReplies {
   readonly #limits: Limits;
@@ -49,7 +49,7 @@ export class UnreadReplies {
     return { watch: (queue) => this.#watch(id, queue), forget: (queue) => this.#forget(id, queue) };
   }
 
-  /** Throws `rate_limited` if the replies that a principal is behind with fill its share. */
+  /** Throws `rate_limited` if a principal's stalled or overdue replies fill its share. */
   checkRoom({ id, name }: Principal): void {
     const own = this.#byPrincipal.get(id);
     if (!own) return;
@@ -73,7 +73,7 @@ export class UnreadReplies {
     if (own?.delete(queue) && own.size === 0) this.#byPrincipal.delete(id);
   }
 
-  /** Half of the limit or, where the keys together want more than all of it, the max-min fair share. */
+  /** One key's share: half the limit, or the max-min fair share if all keys together want more than the limit. */
   #share(): number {
     const half = this.#limits.large_calls_memory / 2;
     const wanted = [...this.#byPrincipal.values()].map((own) => Math.min(half, bytesHeld(own.values())));
@@ -104,7 +104,7 @@ export class UnreadReplies {
   }
 
   #dropStalled(principalId: string, own: WatchedQueue[], share: number): void {
-    // While the total is within the limit, a key keeps the reply that takes it past its share, and so stays refused.
+    // While there is room overall, keep the reply that puts a key over its share, so its new calls stay refused.
     const hasRoom = share === this.#limits.large_calls_memory / 2;
     let held = bytesHeld(own);
     let dropped = 0;

@@ -42,7 +42,7 @@ export class WebExchange implements Exchange {
   #resolve: (response: Response) => void = () => {};
   #state: "open" | "ended" | "gone" = "open";
 
-  /** `bindings` is what Hono's adapter for Node passes beside a request. It lets us drop a connection without the adapter logging an error. */
+  /** `bindings` comes from Hono's Node adapter. It lets us drop a connection without the adapter logging an error. */
   constructor(request: Request, bindings?: unknown) {
     this.#outgoing = Object(bindings).outgoing;
     this.method = request.method;
@@ -137,7 +137,7 @@ export class WebExchange implements Exchange {
   }
 
   #hangUp(): void {
-    // Not `close`: a body that is cut short must not look whole to whoever still reads it.
+    // `drop`, not `close`: a truncated body must not look complete to its reader.
     const queue = this.#queue;
     this.#queue = undefined;
     if (queue?.unsent) queue.drop();

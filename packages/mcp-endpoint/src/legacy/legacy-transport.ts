@@ -108,7 +108,7 @@ export class LegacyTransport {
   openSse(exchange: Exchange, principal: Principal): void {
     const session = this.#create(heldBy(this.#options.peers, randomUUID()), principal);
     const stream = new EventStream(exchange, this.#options.limits);
-    // Unless it is known, the URL is relative, so that it holds under any mount point.
+    // Without `sseUrl` the URL is relative, so that it works under any mount point.
     stream.send(`${this.#options.sseUrl?.() ?? ""}?sessionId=${session.id}`, "endpoint");
     session.attach(stream);
     exchange.onHangUp(() => session.close());

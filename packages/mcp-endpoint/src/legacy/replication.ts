@@ -9,7 +9,7 @@ export interface SessionRecord {
   watched: string[];
   /** The replica at which its stream was opened, until the client hangs up. */
   streamAt?: string | undefined;
-  /** For a replica that first hears of the session from the very request that was cancelled. */
+  /** Early cancellations, stored for a replica that first loads the session to serve the cancelled request. */
   cancelledEarly?: EarlyCancellation[] | undefined;
 }
 
@@ -35,7 +35,7 @@ export interface Replication {
   /** Calls `open` once the stream is this replica's. A stream that is open at another replica ends. */
   claimStream(open: () => void): Promise<void>;
   streamClosed(): void;
-  /** This copy's resource subscriptions have ended, so the next change of the record starts each afresh. */
+  /** Notes that this replica's subscriptions have ended, so that the record's next change restarts them. */
   subscriptionsEnded(): void;
   /** Cancels a request that this replica has not seen, at whichever replica has it or gets it later. Never rejects. */
   cancel(key: string): Promise<void>;

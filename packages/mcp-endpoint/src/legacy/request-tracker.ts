@@ -60,7 +60,7 @@ export class RequestTracker {
     this.#noteFinished(request.key);
   }
 
-  /** Cancels the newest request with that key. False if none has been seen, in which case it is dropped when it comes. */
+  /** Cancels the newest request with that key. If none has been seen, returns false and drops it on arrival. */
   cancel(key: string): boolean {
     const matching = [...this.running].filter((request) => request.key === key);
     const request = matching.findLast(({ cancelledByClient }) => !cancelledByClient);

@@ -38,7 +38,7 @@ export class Session implements Subscriber, ClientSession {
   stream: EventStream | undefined;
   /** List changes that came while no stream was open. */
   readonly missed = new Set<Feature>();
-  /** Set where other replicas serve it too. */
+  /** Set if other replicas can serve this session too. */
   shared: Replication | undefined;
   ended = false;
   /** True until the request that created it on this replica is served, so that it can't be evicted as idle. */
@@ -65,12 +65,12 @@ export class Session implements Subscriber, ClientSession {
     return this.inUse ? undefined : this.usedAt;
   }
 
-  /** Many clients never end their session, and only close its stream. */
+  /** Also true for an idle session whose stream has closed, since many clients never end their session. */
   get hasEnded(): boolean {
     return this.ended || (this.stream !== undefined && !this.inUse && !this.shared?.streamsElsewhere);
   }
 
-  /** A person's new token may grant more or less than the last. If so, their resource subscriptions end. */
+  /** Adopts the principal of a person's new token. If that differs, the session's resource subscriptions end. */
   switchPrincipal(principal: Principal): void {
     const same = isDeepStrictEqual(principal, this.principal);
     this.principal = principal;
@@ -109,7 +109,7 @@ export class Session implements Subscriber, ClientSession {
     if (message) this.#emit(message);
   }
 
-  /** Sends an upstream's request (elicitation, sampling, roots) on the stream of the call that raised it or, if that has gone, on the session's own. */
+  /** Sends an upstream's question on its call's stream or, if that has closed, on the session's GET stream. */
   ask(method: string, params: Json<JsonObject>, writer: ResponseWriter, withdrawn: Cancellation): Promise<Reply> {
     const number = ++this.#lastQuestion;
     const requestId = this.shared ? heldBy(this.#options.peers, String(number)) : number;

@@ -6,8 +6,8 @@ import type { PeerMessage, Replication, SessionRecord } from "./replication.js";
 import { withEarlyCancellation } from "./request-tracker.js";
 import type { Session } from "./session.js";
 
-/** How many times per session timeout a used record's expiry is extended. It gets two such intervals of slack. */
-const EXTENSIONS = 4;
+/** How often per `session_timeout` an active record's expiry is extended. The expiry has two intervals of slack. */
+const EXTENSIONS_PER_TIMEOUT = 4;
 /** The longest that a client's request waits for the other replicas to answer. */
 const PEER_WAIT_MS = 1000;
 
@@ -17,7 +17,7 @@ export class SharedSession implements Replication {
   readonly #peers: Peers;
   readonly #key: string;
   readonly #stops: (() => void)[] = [];
-  /** Orders what is done to the stream, so that nothing overtakes a claim of it. */
+  /** Runs stream operations in order, so that none overtakes `claimStream`. */
   readonly #stream = new Serial();
   #session: Session | undefined;
   #streamAt: string | undefined;
@@ -63,7 +63,7 @@ export class SharedSession implements Replication {
 
   claimStream(open: () => void): Promise<void> {
     return this.#stream.run(async () => {
-      // That replica may have died with notifications unsent.
+      // The replica that had the stream may have died with notifications unsent.
       if (this.streamsElsewhere) for (const feature of FEATURES) this.#session?.missed.add(feature);
       await this.update(() => ({ streamAt: this.#peers.id }));
       open();
@@ -135,13 +135,13 @@ export class SharedSession implements Replication {
     session.requests.early = new Map(record.cancelledEarly);
     const extender = setInterval(
       () => this.#extendIfUsed(session),
-      this.#options.limits.session_timeout / EXTENSIONS,
+      this.#options.limits.session_timeout / EXTENSIONS_PER_TIMEOUT,
     ).unref();
     this.#stops.push(
       () => clearInterval(extender),
       this.#peers.on<PeerMessage>(this.#key, (message) => this.#receive(session, message)),
     );
-    // The request that brought it here counts as a use only if it is served.
+    // The request that loaded the session here extends its expiry only if that request is served.
     this.#extendedFor = session.usedAt;
     setImmediate(() => this.#extendIfUsed(session));
     this.#apply(session, record);
@@ -153,7 +153,7 @@ export class SharedSession implements Replication {
     const [before, watched] = [this.#watched, new Set(record.watched)];
     this.#watched = watched;
     for (const uri of before) if (!watched.has(uri)) session.subscriptions.remove(uri);
-    // The replica that took the subscription has told the client whether it can be had.
+    // Failures are ignored: the replica that handled `resources/subscribe` has already answered the client.
     for (const uri of watched) if (!before.has(uri)) session.subscriptions.add(uri).catch(() => {});
     this.#streamAt = record.streamAt;
     if (!this.streamsElsewhere) return;
@@ -181,7 +181,7 @@ export class SharedSession implements Replication {
   }
 
   #expiry(): number {
-    return Date.now() + Math.ceil(this.#options.limits.session_timeout * (1 + 2 / EXTENSIONS));
+    return Date.now() + Math.ceil(this.#options.limits.session_timeout * (1 + 2 / EXTENSIONS_PER_TIMEOUT));
   }
 
   /** Logs a failure instead of rejecting. */

@@ -23,7 +23,7 @@ function mismatch({ id }: RpcRequest, name: string, header: string | undefined):
   return protocolError(400, RpcCode.HeaderMismatch, `Bad Request: the header ${name} ${fault}.`, id);
 }
 
-/** Checks a 2026 request's version, and that its headers mirror its body, which the SDK's classifier does not. Returns any error. */
+/** Checks what the SDK's classifier does not: a 2026 request's version, and that its headers mirror its body. */
 export function checkHeaders(
   exchange: Exchange,
   request: RpcRequest,

@@ -34,8 +34,8 @@ interface Round {
 }
 
 /**
- * A 2026 client's call. When a 2025 server asks a question in the middle of it, the call is parked: the client is
- * answered `input_required`, the server goes on waiting, and the client's retry joins the same call. The tool runs once.
+ * A 2026 client's call. If a 2025 server asks a question in the middle of it, the call is parked: the client gets
+ * `input_required`, the server keeps waiting, and the client's retry rejoins the same call. The tool runs once.
  */
 export class ModernCall implements Caller {
   readonly via = "mcp";

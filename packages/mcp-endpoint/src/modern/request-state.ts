@@ -36,7 +36,7 @@ function codecFor(
   });
 }
 
-// The codec hands this to `bind` alone, which has no use for it.
+// The codec passes this context only to `bind`, which ignores it.
 const CONTEXT = {} as ServerContext;
 
 export function signState(

@@ -34,7 +34,7 @@ export function splitCommand(line: string, variable: Lookup): CommandLine {
       if (typeof entry === "string") return entry;
       if ("comment" in entry) return [];
       if (entry.op !== "glob") return needsShell(`"${entry.op}"`);
-      // No file matches a flag or a URL, so a shell would leave it as it is.
+      // A glob in a flag or a URL matches no file, so a shell would leave it unchanged.
       return /^-|=|:\/\//.test(entry.pattern) ? entry.pattern : needsShell("a file pattern");
     })
     .map((word) => word.replace(/\0(\d+)\0/g, (_, count) => values[count - 1] ?? ""));

@@ -19,7 +19,7 @@ export interface LocalContext {
 type LocalSettings = ServerSettings & { command: string };
 
 const INTERPRETER = /^(?:node|tsx|bun|python[\d.]*|ruby|php|(?:ba|z)?sh)$/;
-/** Their arguments name files on another machine. */
+/** Programs whose arguments name files on another machine. */
 const REMOTE_RUNNER = /^(?:ssh|kubectl|wsl)$/;
 
 function kindOf(path: string): "file" | "folder" | undefined {
@@ -73,7 +73,7 @@ function whyItCannotStart(settings: LocalSettings): string | undefined {
     : undefined;
 }
 
-/** A command's settings in the form that starts it. Throws if it is enabled and can't start on this machine. */
+/** Splits the command and resolves `~` and relative paths. Throws if the server is enabled but can't start here. */
 export function runnable(given: LocalSettings, { written, variable, folder, notes }: LocalContext): ServerSettings {
   const home = variable("userHome", homedir());
   const fromHome = (text: string): string => text.replace(/^~(?=\/|$)/, () => home);

@@ -8,7 +8,7 @@ const KEYS = new Map([
   ["clientmetadataurl", "client_metadata_url"],
 ]);
 const DISCOVERED = ["authorizationurl", "tokenurl", "registrationurl", "oauthresource"];
-/** Postern has one callback of its own, and logs in wherever a server asks it to. */
+/** Ignored keys: Postern has its own callback URL, and logs in whenever a server requires it. */
 const UNNEEDED = ["callbackport", "callbackurl", "redirecturi", "enabled"];
 /** RFC 8414 puts this before an issuer's path, and OpenID Connect after it. */
 const WELL_KNOWN = /\/\.well-known\/(?:oauth-authorization-server|openid-configuration)/;

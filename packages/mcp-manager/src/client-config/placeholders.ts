@@ -6,7 +6,7 @@ import { isObject, type JsonObject } from "@postern/mcp-wire";
 export const PLACEHOLDER = /\$\{(?:(?:env|input|config|command|workspaceFolder):(?!-))?([\w.-]+|\/)(?::-([^}]*))?\}/g;
 /** Gemini CLI also has `$NAME`. */
 const ANY_PLACEHOLDER = new RegExp(`${PLACEHOLDER.source}|(?<![\\w$\\\\])\\$(_?[A-Za-z]\\w*)`, "g");
-/** A value that can hardly be meant as text: `$API_KEY`, or `Bearer $API_KEY`. */
+/** A value that is clearly a variable and not literal text: `$API_KEY`, or `Bearer $API_KEY`. */
 const ONLY_A_VARIABLE = /^(?:\w+ )?\$[A-Z][A-Z\d_]*$/;
 
 export type Lookup = (name: string, fallback?: string) => string;
@@ -20,7 +20,7 @@ export function lookupIn(variables: Record<string, string>): Lookup {
   };
 }
 
-/** Whether an argument is a program's text, as after `sh -c` or `node -e`, in which `$` and `~` are the program's. */
+/** Whether an argument is a script, as after `sh -c` or `node -e`, whose `$` and `~` must not be expanded. */
 export function isInlineScript(args: unknown[], index: number): boolean {
   return /^(?:-[a-z]*c|-e|--eval)$/.test(String(args[index - 1])) && /[\s(;]/.test(String(args[index]));
 }

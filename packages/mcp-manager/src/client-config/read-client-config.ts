@@ -16,7 +16,7 @@ export interface FoundServer {
 
 const TRANSPORTS: Record<string, string> = { streamablehttp: "http", local: "stdio" };
 
-/** The keys that clients use, by their letters alone, under our names for them. */
+/** Maps clients' config keys, normalised by `letters`, to Postern's setting names. */
 const KEYS: Record<string, string> = {
   type: "transport",
   transport: "transport",
@@ -64,7 +64,7 @@ function serverTables(file: unknown): ServerTable[] {
   );
 }
 
-/** Gemini CLI turns servers off in lists beside them. */
+/** Gemini CLI disables servers through separate `mcp.allowed` and `mcp.excluded` lists. */
 function isTurnedOff(file: unknown, name: string): boolean {
   const [allowed, excluded] = ["allowed", "excluded"].map((list) => member(member(file, "mcp"), list));
   const isAllowed = !Array.isArray(allowed) || allowed.length === 0 || allowed.includes(name);
@@ -109,7 +109,7 @@ function settingsFrom(entry: unknown, context: EntryContext): ServerSettings {
     else if (name === "scopes" || name === "oauthresource") oauth[key] = value;
     else notes.push(leftOut(key));
   }
-  // Gemini CLI's `httpUrl` comes before its `url`.
+  // Gemini CLI's `httpUrl` takes precedence over its `url`.
   if (httpUrl) settings = { ...settings, url: httpUrl, transport: "http" };
   const written = String(settings.command);
   if (context.hasPlaceholders) settings = expanded(settings, variable);

@@ -14,7 +14,7 @@ export interface Call {
   activeAt: number;
   /** Questions put to its client and not yet answered. */
   asking: number;
-  /** Whether a question has come that may have been its own. */
+  /** Whether a question has arrived that this call may have caused. */
   mayHaveAsked: boolean;
   /** Why a question could not be put to its client. */
   refusal?: PosternError;
@@ -42,7 +42,7 @@ const ambiguous = (why: string): PosternError =>
 const outsideAnyCall = (): PosternError =>
   new PosternError("unavailable", "Postern puts a question to a client only during that client's call.");
 
-/** The clients to which something happened within the last `LATE_MESSAGE_MS`. */
+/** A set of clients, each of which expires `LATE_MESSAGE_MS` after it was last added. */
 class RecentClients {
   /** Oldest first. */
   readonly #at = new Map<Client, number>();
@@ -68,9 +68,9 @@ class RecentClients {
 }
 
 /**
- * Works out which client caused a log line or a question (elicitation, sampling or roots) that names no request, as
- * over stdio none does. It names a client only if no other could be meant, and a client whose call has just ended
- * still could. Concurrent sessionless calls may be different clients', so each counts as a client of its own.
+ * Works out which client caused a log message or a question (elicitation, sampling or roots) that is tied to no
+ * request, as is always so over stdio. It picks a client only if there is no other candidate, and a client whose call
+ * has just ended is still a candidate. Each concurrent sessionless call counts as a separate client.
  */
 export class Attribution {
   readonly #calls = new InFlightSet<Call>();
@@ -123,7 +123,7 @@ export class Attribution {
     return mayBeLate ? undefined : (call ?? listening[0]);
   }
 
-  /** The call whose client a question is for, or why it must be refused. A promise if that takes time to tell. */
+  /** The call that a question belongs to, or the error to refuse it with. A promise if deciding needs a wait. */
   asker(): Call | PosternError | Promise<Call | PosternError> {
     if (this.#calls.size === 0) return outsideAnyCall();
     if (this.#onlyUser === null)
@@ -139,7 +139,7 @@ export class Attribution {
     if (this.#countClients(calls, askable) > 1)
       return ambiguous("several calls of one key are using the server. Call again.");
 
-    // They are all one client's. A tool tends to ask soon after it starts, and calls of one tool ask in order.
+    // All candidates are one client's. A tool tends to ask soon after it starts, and calls of one tool ask in order.
     const free = calls.filter(({ asking }) => asking === 0);
     const call = free.find(({ subject }) => subject === free.at(-1)?.subject) ?? (calls.at(-1) as Call);
     const choose = (): Call => {
@@ -150,8 +150,8 @@ export class Attribution {
     if (this.#otherHasJustEnded(call.client))
       return ambiguous("it may come from another client's call, which has just ended. Call again.");
     if (call.caller.session || this.#ended.list().length === 0) return choose();
-    // The call that has just ended may be this client's own, or that of another with the same clientInfo. A call that
-    // asked waits for its answer, so the question is held back: if the call ends meanwhile, it did not ask.
+    // The call that just ended may belong to another client with the same clientInfo. A call that asked would wait for
+    // its answer, so hold the question back: if the running call ends meanwhile, it did not ask.
     return this.#endsWithin(call, LATE_MESSAGE_MS).then((hasEnded) => (hasEnded ? outsideAnyCall() : choose()));
   }
 
@@ -166,7 +166,7 @@ export class Attribution {
     return [...running, ...this.#cancelled.list()].some((other) => other !== caller.session);
   }
 
-  /** The calls that may have asked. A sessionless one that awaits an answer is passed over for ones known to ask. */
+  /** The calls that may have asked. Skips sessionless calls awaiting an answer, if the rest are known askers. */
   #candidates(): Call[] {
     const calls = [...this.#calls];
     const others = calls.filter(({ caller, asking }) => caller.session || asking === 0);
@@ -190,7 +190,7 @@ export class Attribution {
     return settlesWithin(new Promise<void>((ended) => listeners.push(ended)), ms);
   }
 
-  /** How many clients could be meant: those of these calls, these sessions, and any that has just cancelled a call. */
+  /** Counts the candidate clients: those of `calls`, the `sessions`, and any that has just cancelled a call. */
   #countClients(calls: readonly Call[], sessions: readonly ClientSession[]): number {
     const inFlight = calls.map((call) => call.caller.session ?? call);
     return new Set([...inFlight, ...sessions, ...this.#cancelled.list()]).size;

@@ -28,7 +28,7 @@ import type { Negotiated } from "./negotiated.js";
 import type { ServerLog } from "./server-log.js";
 import { ServerMessageHandler, type ServerMessageOptions } from "./server-message-handler.js";
 
-/** What the owner of a connection does with what the server sends of its own accord. */
+/** Handlers for the requests and notifications that the server initiates. */
 export interface ConnectionHooks extends Pick<ServerMessageOptions, "ask" | "onSessionNotification"> {
   onListChanged(feature: Feature, connection: Connection): void;
   /** Notifications may have been missed while the server's stream was down. */
@@ -143,7 +143,6 @@ export class Connection {
     return this.#reserved > 0;
   }
 
-  /** The id of the latest request. */
   get lastId(): number {
     return this.#lastId;
   }
@@ -277,7 +276,7 @@ export class Connection {
     const method = message.get("method")?.value;
     const id = message.get("id");
     if (typeof method !== "string") {
-      // An HTTP server that refuses a request before reading it answers under no id, or one of its own.
+      // An HTTP server that refuses a request unread replies with no id or a made-up one, so match it by its stream.
       const pending = this.#take(
         relatedId !== undefined && message.get("error") ? relatedId : Number(id?.value),
         false,
@@ -306,7 +305,7 @@ export class Connection {
 
 function settle({ resolve, reject, call }: Pending, reply: Reply | undefined): void {
   if (!reply) return reject(new PosternError("outcome_unknown", "its reply had neither a result object nor an error"));
-  // Blame a refused question only if the failure quotes it: the server may have carried on, and failed otherwise.
+  // Report a refused question as the cause only if the failure quotes it: the call may have failed for another reason.
   const said = call?.refusal && failureText(reply);
   if (call?.refusal && said?.includes(call.refusal.message))
     reject(new PosternError(call.refusal.code, said, call.refusal));

@@ -65,7 +65,7 @@ export class Connector {
       this.#skipsProbe = connection.negotiated.era === "legacy";
       return connection;
     } catch (error) {
-      // Next time try the other way: a 2025 server may have been upgraded, and a timeout may be the probe's doing.
+      // Next time, probe again in case the server was upgraded, unless this attempt probed and timed out.
       this.#skipsProbe = !known && attempt.cancellation.reason?.code === "timeout";
       throw error;
     }

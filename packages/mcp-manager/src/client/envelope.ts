@@ -10,7 +10,7 @@ import {
   withMeta,
 } from "@postern/mcp-wire";
 
-/** The client capabilities that the gateway declares: all that it can relay. A server may offer less to a client that declares less. */
+/** The gateway declares every client capability that it can relay, since a server may otherwise offer less. */
 export const OUR_CAPABILITIES: Json<JsonObject> = Json.of({
   sampling: { tools: {} },
   roots: {},

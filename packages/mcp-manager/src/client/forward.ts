@@ -45,7 +45,7 @@ async function toLegacyServer(
     const options = { caller, origin: params, continues: true };
     await connection.request("logging/setLevel", Json.of({ level: "debug" }), options);
   }
-  // A question that could be either of two calls' is refused, so calls that are known to ask take turns.
+  // A question that can't be attributed to one call is refused, so calls that are likely to ask one take turns.
   for (let waited = 0; waited < MAX_TURN_WAIT_MS; waited += TURN_POLL_MS) {
     if (!connection.attribution.wouldBeAmbiguous(caller, params)) break;
     await connection.reserve(caller.cancellation.race(sleep(TURN_POLL_MS)));

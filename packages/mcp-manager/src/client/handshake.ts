@@ -39,7 +39,7 @@ function negotiatedFrom(era: Era, version: string, result: Json<JsonObject>): Ne
   };
 }
 
-/** Whether it refused the version and yet lists it as supported, as a fleet in mid-upgrade may. */
+/** Whether the server refused the 2026 version yet lists it as supported, as a fleet in mid-upgrade may. */
 function offersModern({ error }: Reply): boolean {
   const supported = error?.get("data")?.get("supported")?.items ?? [];
   return error?.value.code === RpcCode.UnsupportedVersion && supported.some(({ value }) => value === MODERN_VERSION);
@@ -96,8 +96,8 @@ class SilencedByProbe extends PosternError {
 }
 
 /**
- * Any answer shows that the server is reading. The method is cheap and in both eras, as `ping` is not, and in the
- * 2026 envelope it can't lock the connection to the 2025 era.
+ * Checks that the server is reading its input: any reply will do. Unlike `ping`, this cheap method exists in both eras,
+ * and in the 2026 envelope it can't lock the connection to the 2025 era.
  */
 function livenessProbe(connection: Connection): Promise<unknown> {
   return connection
@@ -107,7 +107,7 @@ function livenessProbe(connection: Connection): Promise<unknown> {
 
 /** Finds the era of a server that may speak either, and may be slow to start or ignore the probe. */
 async function probe(connection: Connection, silenceMs: number): Promise<Connection> {
-  // Sent before the probe: its answer tells a process that the probe has silenced from one that is still starting.
+  // A reply before the probe shows that the process has started, so later silence is the probe's doing.
   const isUp = connection.transport.isProcess ? livenessProbe(connection) : Promise.resolve();
   await settlesWithin(isUp, PROBE_WAIT_MS / 2);
   const discovery = discover(connection);

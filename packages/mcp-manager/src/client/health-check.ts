@@ -68,8 +68,8 @@ export class HealthCheck {
   }
 
   /**
-   * What a call to a process must wait for, if anything. A call that has been written can be neither taken back nor
-   * sent again, while one that waits here can be cancelled, or go to the process that replaces a hung one.
+   * The health check that a call to a process must wait for, if any. A call that has been written can't be withdrawn or
+   * resent, but one that waits here can be cancelled, or go to the process that replaces a hung one.
    */
   readiness(): Promise<void> | undefined {
     if (!this.#connection.transport.isProcess) return undefined;
@@ -85,7 +85,7 @@ export class HealthCheck {
     const ping = this.#ask(this.#connection.negotiated.era === "modern" ? "server/discover" : "ping", cancellation);
     if (!this.#ignoresPing && (await settlesWithin(ping, Math.min(1000, this.#limits.connect_timeout / 4))))
       return ping;
-    // Some servers ignore what they don't know, so a request that every server knows follows it.
+    // Some servers ignore methods that they don't know, so `tools/list` is sent as well.
     const reply = await Promise.any([ping, this.#ask("tools/list", cancellation)]).catch(() => ping);
     this.#ignoresPing = !(await settlesWithin(ping, 0));
     return reply;

@@ -33,7 +33,7 @@ export interface ServerMessageOptions {
   onSessionNotification(session: ClientSession, method: string, params: Json<JsonObject>): void;
 }
 
-/** The call on whose own stream a message came: null if that is no caller's, undefined if the stream is shared. */
+/** The call whose response stream carried a message. Null: that request has no caller. Undefined: shared stream. */
 type Related = Call | null | undefined;
 
 /** Handles the notifications and requests that a server sends on one connection. */
@@ -80,7 +80,7 @@ export class ServerMessageHandler {
     if (method === "ping") return { result: EMPTY_OBJECT };
     if (!QUESTION_METHODS.includes(method)) return errorReply(RpcCode.MethodNotFound, "Method not found");
     const found = related === undefined ? attribution.asker() : related;
-    // Awaited only if it must be: the next question may be in the same chunk, and must see this call as asking.
+    // Avoids a needless await: the next question may be in the same chunk, and must see this call's `asking` count.
     const call = found instanceof Promise ? await withdrawn.race(found).catch(PosternError.from) : found;
     if (!call || call instanceof PosternError) {
       const message = call?.message ?? "No client is waiting on that request.";

@@ -54,6 +54,6 @@ export async function subscribe(connection: Connection, uri: string, deadline: C
   const params = Json.of<JsonObject>({ uri });
   const { error } = await connection.request("resources/subscribe", params, { cancellation: deadline });
   if (error) throw new PosternError("upstream_failed", `it refused the subscription: ${error.value.message}`);
-  // Should this fail, the worst is an update that nobody is told of.
+  // If unsubscribing fails, the server only sends updates that are ignored.
   return () => void connection.request("resources/unsubscribe", params).catch(() => {});
 }

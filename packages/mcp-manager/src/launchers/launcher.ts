@@ -28,7 +28,7 @@ export interface IpcChannel {
 
 /** A process that has been started. */
 export interface LaunchedProcess {
-  /** Given if it leads a local process group. A gateway that was killed ends that group at its next start. */
+  /** Set if the process leads a local process group. A gateway that was killed ends that group at its next start. */
   readonly pid?: number | undefined;
   readonly stdin: Writable;
   readonly stdout: Readable;
@@ -37,7 +37,7 @@ export interface LaunchedProcess {
   readonly ipc?: IpcChannel | undefined;
   /** Never rejects. Its last output may still be in the pipes. */
   readonly exited: Promise<ProcessExit>;
-  /** Ends it and all that it started: gracefully, or with `force` at once. It may be called again. */
+  /** Ends the process and its descendants: gracefully, or at once with `force`. Safe to call again. */
   end(options?: { force?: boolean }): Promise<void>;
 }
 

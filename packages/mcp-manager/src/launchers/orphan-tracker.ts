@@ -40,7 +40,7 @@ export class OrphanTracker {
     if (this.#groups.delete(group)) this.#save();
   }
 
-  /** Records the groups' current members, since a wrapper such as npx starts children of its own and may not outlive them. */
+  /** Records the groups' current members, since a wrapper such as npx may exit before its own children do. */
   scan(only?: number): void {
     if (this.#groups.size === 0) return;
     const table = processTable(only);

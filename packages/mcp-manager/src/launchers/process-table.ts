@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 
 export interface ProcessEntry {
   group: number;
-  /** Its pid and when it started, which unlike a pid is never given to another process. */
+  /** The pid and start time. Unlike a pid alone, this is never reused by another process. */
   identity: string;
 }
 
@@ -32,7 +32,7 @@ function fromPs(): ProcessEntry[] {
   }));
 }
 
-/** The running processes. With `only`, at least that one. */
+/** The running processes. With `only`, the result may be limited to that pid. */
 export function processTable(only?: number): ProcessEntry[] {
   return process.platform === "linux" ? fromProc(only) : fromPs();
 }

@@ -8,7 +8,7 @@ import { fetchList } from "./fetch-list.js";
 /** However often a server announces changes, each of its lists is read at most this often. */
 const MIN_INTERVAL_MS = 500;
 
-/** A read is expected to take no more than a few times as long as the last, or than this. */
+/** A read is expected within three times the last read's duration, or within this if that is longer. */
 const MIN_EXPECTED_MS = 300;
 
 export interface ListingCacheOptions {
@@ -16,7 +16,7 @@ export interface ListingCacheOptions {
   kinds: readonly ListKind[];
   /** `differs` is false where the server announced a change, and its list reads the same. */
   onChange(feature?: Feature, differs?: boolean): void;
-  /** Asked when a list has been read. True if it belongs elsewhere, and must not be kept here. */
+  /** Called after a list is read. True if the result belongs to another cache, and must be discarded here. */
   isDiverted?(feature: Feature, connection: Connection): boolean;
 }
 
@@ -24,10 +24,10 @@ interface Refresh {
   running?: ListRead;
   /** How long the last read that succeeded took. */
   tookMs?: number;
-  /** Where to read from next, if a change has been announced since the last read began. */
+  /** The connection for the next read, if a change has been announced since the last read began. */
   due?: Connection;
   cooldown?: NodeJS.Timeout;
-  /** The server said that it changed, which clients are told even if it reads the same. */
+  /** The server announced a change, so clients are notified even if the list turns out the same. */
   announced?: boolean;
 }
 

@@ -26,7 +26,7 @@ export interface UpstreamListsOptions {
 /** The lists of one connection, where they may differ from the common ones. */
 interface Overlay {
   readonly cache: ListingCache;
-  /** What the cache began with. Lists that it has not replaced since follow the common ones. */
+  /** The common listing when the cache was made. A list that still equals it tracks the common list. */
   readonly seed: Listing;
 }
 
@@ -41,9 +41,9 @@ const announcedFeatures = ({ negotiated }: Connection): Feature[] =>
   FEATURES.filter((feature) => negotiated.capabilities[feature]?.listChanged);
 
 /**
- * Keeps one upstream's lists current. A caller's state can show in a list, so the common lists are never read from a
- * connection that is dedicated to a caller, and what such a connection lists is offered to that caller alone.
- * A shared stdio server with both eras is two processes, and what the second adds is offered to all while it runs.
+ * Keeps one upstream's lists current. A list can reveal a caller's state, so the common lists are never read from a
+ * dedicated connection, and what such a connection lists is offered only to its owner. A shared stdio server that
+ * speaks both eras runs as two processes; items that only the second lists are offered to all while it runs.
  */
 export class UpstreamLists {
   listing: Listing;
@@ -60,7 +60,7 @@ export class UpstreamLists {
     this.#common = new ListingCache({
       ...options,
       onChange: () => this.#merge(),
-      // Someone took the connection over while it was being read.
+      // A caller may have taken the connection over during the read, which makes the list that caller's own.
       isDiverted: (feature, connection) => {
         if (connection.owner) this.#cacheOf(connection).refresh(feature, connection);
         return connection.owner !== undefined;
@@ -94,7 +94,7 @@ export class UpstreamLists {
     this.#cacheOf(connection).refresh(feature, connection);
   }
 
-  /** For when announcements may have been missed. */
+  /** Rereads the lists whose changes the server announces, after notifications may have been missed. */
   refreshAnnounced(connection: Connection): void {
     for (const feature of announcedFeatures(connection)) this.refresh(feature, connection);
   }
@@ -106,7 +106,7 @@ export class UpstreamLists {
     if (connection && offered && !(offered.listChanged && reachesUs)) this.refresh(feature, connection);
   }
 
-  /** The 2025 process of a shared server with both eras, if the request names something that only it lists. */
+  /** The connection to a two-era shared server's 2025 process, if only that process lists the requested item. */
   secondProcessFor({ method, params }: Relayed): Connection | undefined {
     const kind = this.#overlays.size > 0 && KIND_OF[method];
     if (!kind) return undefined;
@@ -146,7 +146,7 @@ export class UpstreamLists {
     this.#options.onChange();
   }
 
-  /** Lays a connection's lists over others. Definitions differ by era, so the other era only adds missing items. */
+  /** Overlays a connection's lists on `under`. Definitions differ by era, so the other era only adds missing items. */
   #overlaid(under: Listing, { negotiated }: Connection, { cache, seed }: Overlay): Listing {
     const changes = LIST_KINDS.flatMap((kind) => {
       const items = cache.listing[kind];

@@ -60,7 +60,7 @@ function isolationAdvice(transport: string): string {
 /** A URL without its user, password and query. */
 const publicPartOf = (url: string | undefined): string | null => url?.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "") ?? null;
 
-/** What `servers show` gives. It has no value of an argument, variable or header, and output only for `admin`. */
+/** The output of `servers show`. It omits argument, variable and header values; only `admin` gets stderr. */
 export async function viewOf(
   { name, source, upstream }: Server,
   catalogue: CatalogueReport,

@@ -15,7 +15,7 @@ function containsHome(text: string, home: string, cwd = "."): boolean {
   }
 }
 
-/** Why a server must not start, if it is given a folder that contains the home, from which it could read every secret. */
+/** The reason to refuse a server that is given a folder containing Postern's home, which holds every secret. */
 export function homeExposure(settings: ServerSettings, home: string | undefined): string | undefined {
   const { command, args = [], env = {}, cwd, allow_home } = settings;
   if (!home || !command || allow_home) return undefined;

@@ -3,10 +3,10 @@ import { type ClientSession, canBeAsked, type Era, type ResourceSubscriber } fro
 import type { Limits } from "../limits.js";
 import type { ReconnectingConnection } from "./reconnecting-connection.js";
 
-/** One key's clients may have this many connections to one server. Past that the idlest gives up its place. */
+/** The most connections per key and era to one server. Past that, a new client takes over the longest idle. */
 const MAX_CONNECTIONS_PER_KEY = 8;
 
-/** Stands for all of a key's clients that can be asked questions and have no session, since they can't be told apart. */
+/** Stands for all of a key's sessionless clients that accept questions, since they can't be told apart. */
 const SESSIONLESS = "sessionless";
 
 type Client = ClientSession | typeof SESSIONLESS;
@@ -15,7 +15,7 @@ interface Entry {
   readonly connection: ReconnectingConnection;
   readonly era: Era;
   readonly owner: Principal;
-  /** The one client here that can be asked questions. */
+  /** The client that receives this connection's questions. */
   askable: Client | undefined;
 }
 

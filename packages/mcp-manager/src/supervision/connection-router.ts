@@ -15,15 +15,15 @@ export interface ConnectionRouterOptions {
   onDown(reason: string, owner?: Principal): void;
 }
 
-/** Whether a 2025 connection will do. A sessionless one can't carry questions or updates, which a 2026 one can. */
+/** Whether a 2025 connection suits the caller. Without a session it can't carry questions or resource updates. */
 function serves(connection: Connection, { capabilities }: ResourceSubscriber, isWatching: boolean): boolean {
   return connection.transport.hasBackChannel || !(isWatching || !capabilities || canBeAsked(capabilities));
 }
 
 /**
- * Chooses each caller's connection to one upstream: in the caller's era if the server speaks it, and a dedicated one if
- * the server can keep state. The first such caller takes over the main connection, which read the lists, so one caller
- * costs one process. The main one is reopened when no other is open, or when the lists must be read again.
+ * Chooses each caller's connection to one upstream: in the caller's era if the server speaks it, and dedicated if the
+ * server can keep state. The first caller to need a dedicated connection takes over the main one, which read the lists,
+ * so one caller costs one process. The main one reopens when no other is open, or to reread the lists.
  */
 export class ConnectionRouter {
   readonly main: ReconnectingConnection;
@@ -32,7 +32,7 @@ export class ConnectionRouter {
   era: Era | undefined;
   readonly #options: ConnectionRouterOptions;
   readonly #perUser: boolean;
-  /** The 2025 connection that callers share, where the main one is of 2026. */
+  /** The shared 2025 connection, used when the main connection speaks 2026. */
   readonly #legacy: ReconnectingConnection;
   /** The eras in which a connection has turned out to keep state. */
   readonly #stateful = new Set<Era>();
@@ -86,7 +86,7 @@ export class ConnectionRouter {
     return this.owned.connectionsOf(principalId).flatMap(({ current }) => (current?.owner ? [current] : []));
   }
 
-  /** A server that is running for one caller and won't start for another probably can't run twice. */
+  /** Adds a hint to the error: a server that runs for one caller but won't start for another may not run twice. */
   withIsolationHint(error: unknown): unknown {
     if (error instanceof LoginRequired || this.open.length === 0) return error;
     const hint = 'Each caller gets a connection of its own. If this server can have only one, set isolation = "shared"';
@@ -136,7 +136,7 @@ export class ConnectionRouter {
     return this.#stateful.has(era);
   }
 
-  /** When a shared connection gets its first cookie, dedicates it to the key whose call set it. False if that is unknown. */
+  /** On a shared connection's first cookie, dedicates it to the key whose call set it. False if that key is unknown. */
   #assignCookie(shared: ReconnectingConnection, connection: Connection): boolean {
     if (this.#perUser || this.#options.settings.isolation) return true;
     const { era } = connection.negotiated;
@@ -157,7 +157,7 @@ export class ConnectionRouter {
 
     const own = this.owned.get(era, caller);
     if (!this.#perUser && !own.current && !own.opening) {
-      // While nothing is open, the main connection's backoff and its error are the server's.
+      // With no connection open, go through the main one, so that its backoff and its error apply to this caller.
       if (shared === this.main && !this.#isServedByOthers) await shared.connect();
       await this.#takeOver(shared, own, caller.principal);
     }
@@ -189,7 +189,7 @@ export class ConnectionRouter {
       limits,
       open: async (attempt) => {
         const connection = await open(attempt, era, owner).catch(async (error: unknown) => {
-          // A server that can't run twice may be held by nothing more than the operator's test call.
+          // If the server can't run twice, an idle connection from the operator's test call may be blocking it.
           const mayBeLocked = !attempt.reason && !(error instanceof LoginRequired) && owner.id !== OPERATOR.id;
           if (mayBeLocked && (await this.owned.closeIdleOf(OPERATOR.id))) return open(attempt, era, owner);
           throw error;

@@ -14,7 +14,7 @@ export interface AccountTarget {
 }
 
 interface Provider extends Authorizer {
-  /** Throws if its credential must not be sent there. */
+  /** Throws if the provider's credential must not be sent to this URL. */
   checkHost(url: URL): void;
 }
 
@@ -27,7 +27,7 @@ interface Account {
 /** The port to stored credentials: named providers, and OAuth accounts. `@postern/credentials` implements both. */
 export interface CredentialStores {
   readonly providers: {
-    /** Throws with that code if there is none of this name. */
+    /** Throws, with `code`, if no provider has this name. */
     get(name: string, code?: "invalid_input"): Provider;
     scrubberOf(name: string | undefined): (() => Scrubber) | undefined;
   };

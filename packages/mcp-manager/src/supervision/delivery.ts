@@ -5,8 +5,8 @@ import { SessionExpired } from "../transports/http-errors.js";
 import type { ReconnectingConnection } from "./reconnecting-connection.js";
 
 /**
- * Runs `send` on a connection that is open and responsive. It runs a second time only if the server had forgotten the
- * session, and so can't have acted on the first.
+ * Runs `send` on a connection that is open and responsive. It retries once, and only if the server had forgotten the
+ * session, since the server then can't have acted on the first attempt.
  */
 export async function deliver<Result>(
   choose: () => ReconnectingConnection | Promise<ReconnectingConnection>,

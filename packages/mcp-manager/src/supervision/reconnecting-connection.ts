@@ -72,7 +72,7 @@ export class ReconnectingConnection {
     return performance.now() - (this.#attemptStartedAt ?? Number.NaN) >= this.#options.limits.connect_timeout;
   }
 
-  /** The open connection, or else the attempt that all who ask will share. */
+  /** The open connection, or else one connection attempt that concurrent callers share. */
   async connect(): Promise<Connection> {
     if (this.current) return this.current;
     if (this.#closed) throw new PosternError("unavailable", "it has been stopped");

@@ -14,7 +14,7 @@ export interface ServerStore {
   remove(id: string): Promise<void>;
   /** For a store that several gateways share: runs `change` with `list` up to date, while no other gateway writes. */
   exclusively?<Result>(change: () => Result | Promise<Result>): Promise<Result>;
-  /** For a store that several gateways share: takes the listener to call when another has changed it. */
+  /** For a shared store: registers a listener that is called when another gateway changes the store. */
   watch?(listener: () => void): void;
 }
 

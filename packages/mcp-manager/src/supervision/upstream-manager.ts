@@ -30,7 +30,7 @@ export interface UpstreamManagerOptions
   declared?: Record<string, ServerSettings>;
   /** By default, servers that are added at run time are kept only in memory. */
   store?: ServerStore;
-  /** The other replicas, which are told to reconnect when this one is. */
+  /** The other replicas, to which `reconnect` is broadcast. */
   peers?: Peers | undefined;
   limits?: Partial<Limits>;
   logger?: Logger;
@@ -98,7 +98,7 @@ export class UpstreamManager {
     return this.list().map(({ upstream }) => upstream);
   }
 
-  /** Connects to all at once, and does not wait for any. */
+  /** Starts connecting to all servers in parallel, without waiting for any. */
   async start(): Promise<void> {
     const { orphans, limits } = this.#context;
     await orphans?.endOrphans();
@@ -154,7 +154,7 @@ export class UpstreamManager {
     return this.#change(() => this.#save({ id: this.admit(name, settings), name, settings }));
   }
 
-  /** `change` is given the settings as they are when its turn comes, so that changes made at once all hold. */
+  /** Updates run in series and `change` gets the latest settings, so concurrent updates are not lost. */
   async update(
     id: string,
     change: (settings: ServerSettings) => ServerSettings & { name?: string | undefined },

@@ -49,7 +49,7 @@ export interface UpstreamContext extends Pick<ConnectorOptions, "limits" | "laun
   onChange(): void;
 }
 
-/** One supervised MCP server: joins its connections, which open as callers need them, to its lists and credentials. */
+/** One supervised MCP server, with its lists, its credentials, and connections that open on demand. */
 export class Upstream {
   readonly id: string;
   /** A hash of its command or URL. */
@@ -198,7 +198,7 @@ export class Upstream {
     }
   }
 
-  /** Ends the connections that one principal has to itself. */
+  /** Closes the connections that are dedicated to one principal. */
   release(principalId: string): void {
     this.#router.owned.closeOf(principalId);
     this.#commonRefresh.forget(principalId);
@@ -239,8 +239,8 @@ export class Upstream {
       .catch((error: unknown) => Promise.reject(owner && !person ? this.#router.withIsolationHint(error) : error));
     try {
       if (!era || (era === this.#negotiated?.era && !person)) await this.#lists.load(connection, cancellation);
-      // A round trip first, so that a roots request made at startup is refused and not answered by the first caller:
-      // a server may take roots as its permissions.
+      // Ping first, so that a `roots/list` sent at startup is refused instead of being answered by the first caller: a
+      // server may treat roots as its permissions.
       else if (era === "legacy") await cancellation.race(connection.health.roundTrip(cancellation));
     } catch (error) {
       await connection.close(messageOf(error));
@@ -256,7 +256,7 @@ export class Upstream {
     return connection;
   }
 
-  /** `person` is set for a connection that uses their own account, from which nothing is listed. */
+  /** `person` is set if the connection uses that person's own account. No lists are read from such a connection. */
   #hooksFor(person: Principal | undefined): ConnectionHooks {
     const listsFor = (connection: Connection): Connection | undefined => {
       const hasOwnLists = !person && (connection.owner || connection.transport.isProcess);

@@ -77,7 +77,7 @@ export class HttpClient {
     return followRedirects(first, send, METHOD_PRESERVING_REDIRECTS);
   }
 
-  /** The path of an address that the server gave, which must be its own: our headers hold its credentials. */
+  /** The path of a URL from the server. Throws for another origin, since our headers hold the server's credentials. */
   pathOf(address: string): string {
     const target = URL.parse(address, this.url.origin + this.#path);
     if (target?.origin === this.url.origin) return target.pathname + target.search;
@@ -127,6 +127,6 @@ function eventReader(request: HttpRequest, limits: Limits): (chunk: Buffer) => v
     onRetry: request.onRetry,
     onError: ({ type }) => type === "max-buffer-size-exceeded" && overflow(),
   });
-  // The framing is ASCII, so it is parsed a byte to a character and the data is left undecoded.
+  // SSE framing is ASCII, so chunks are parsed as latin1 and the data is left undecoded.
   return (chunk) => parser.feed(chunk.toString("latin1"));
 }

@@ -24,14 +24,14 @@ export class SessionExpired extends PosternError {
   }
 }
 
-/** The specification has a server answer 404 to a session that it does not know. Many use another 4xx, and say so. */
+/** The specification says 404 for an unknown session, but many servers use another 4xx and explain in the body. */
 export function saysSessionIsLost(status: number, body: Buffer, inSession: boolean): boolean {
   if (inSession && (status === 404 || status === 410)) return true;
   if (![400, 401, 409, 422].includes(status)) return false;
   const said = body.toString("utf8", 0, 1024);
   const uninitialized =
     /(?:server|session|client|connection|transport) (?:\w+ )?not (?:\w+ )?initiali[sz]ed|before initiali[sz]|expect(?:ed)? initialize/i;
-  // Under any status but 400, the word "session" alone may be a tool's own, from a call that has run.
+  // Except with a 400, the word "session" alone is not enough: it may come from a tool that has already run.
   const unknown =
     /session(?:[ _-]?id)?\S* (?:\S+ ){0,2}(?:not found|expired|invalid|unknown|terminated|not exist)|(?:invalid|unknown|expired|no such|no valid) (?:mcp[ -])?session/i;
   return uninitialized.test(said) || (inSession && (status === 400 ? /session/i : unknown).test(said));

@@ -16,7 +16,7 @@ interface Stream {
 }
 
 const MAX_EMPTY_RESUMES = 3;
-/** Some servers send no response headers until they have an event, so after this long their stream is taken to be open. */
+/** Some servers send no headers until their first event, so a stream is assumed open after this long. */
 const HEAD_WAIT_MS = 500;
 const DONE = new PosternError("cancelled", "The stream is no longer wanted.");
 
@@ -27,7 +27,7 @@ export class HttpTransport implements Transport {
   readonly #http: HttpClient;
   readonly #events: TransportEvents;
   readonly #awaited = new InFlightMap<Stream>();
-  /** Answered, but not yet ended by the server. They are left to end, so that their sockets can be used again. */
+  /** Timers for answered streams that the server has not ended yet. Letting them end keeps their sockets reusable. */
   readonly #lingering = new InFlightMap<NodeJS.Timeout>();
   readonly #standalone: Stream = { id: undefined, cancellation: new Cancellation(), retryMs: 1000 };
   readonly #headers: Record<string, string> = {};
@@ -116,7 +116,7 @@ export class HttpTransport implements Transport {
       return;
     while (!stream.cancellation.reason) {
       if (failure) this.#events.maybeDown();
-      // It may no longer have that event, and would refuse it for ever.
+      // The server may have dropped that event, and would then refuse every attempt to resume from it.
       if (failure instanceof HttpStatusError) stream.lastEventId = undefined;
       stream.retryMs = Math.max(stream.retryMs, 100);
       failure = await (stream.lastEventId ? this.#resume(stream) : this.#listenAfresh(stream));

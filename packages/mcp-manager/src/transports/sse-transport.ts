@@ -35,7 +35,7 @@ export class SseTransport implements Transport {
             events.closed(
               isEventStream(response) ? "its event stream ended" : new HttpStatusError(response.status).message,
             ),
-          // The handshake fails with this error itself, where a closing would keep only its text.
+          // Rejects with `LoginRequired` itself, since `closed` would keep only the error's text.
           (error: unknown) => (error instanceof LoginRequired ? refused(error) : events.closed(messageOf(error))),
         );
     });

@@ -7,8 +7,8 @@ const BATCH_CHARS = 65_536;
 const STALLED_MS = 250;
 
 /**
- * Writes messages to a child no faster than it reads them. What it has not begun to take stays here, so that a call
- * that is abandoned meanwhile frees its memory and is never delivered.
+ * Writes messages to a child no faster than it reads them. Unsent messages stay in this queue, so that a call that is
+ * cancelled meanwhile frees its memory and is never delivered.
  */
 export class StdinQueue {
   #stdin: Writable | undefined;
@@ -37,7 +37,7 @@ export class StdinQueue {
     setImmediate(this.#write);
   }
 
-  /** Says whether the request was still here whole, so that the server will never know of it. */
+  /** Withdraws a request. True if none of it had been written, so the server will never see it. */
   withdraw(id: number): boolean {
     if (this.#unfinished?.id === id) this.#unfinished.abandoned = true;
     const at = this.#waiting.findIndex((message) => message.id === id);
@@ -67,7 +67,7 @@ export class StdinQueue {
     this.#stdin?.write(batch, this.#write);
   };
 
-  /** The closing brace is kept back until the rest has been taken. Without it the line is not JSON, and can't run. */
+  /** Holds back the closing brace until the rest is read, so that an abandoned request can be left as invalid JSON. */
   #writeLong({ text, id }: Outbound): void {
     const message = { id, abandoned: false };
     const startedAt = performance.now();

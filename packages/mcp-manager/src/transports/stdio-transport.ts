@@ -17,7 +17,7 @@ export interface StdioOptions {
 }
 
 const MAX_STDERR_LINE = 16_384;
-/** Far more than calls in flight can come to. Only a server that asks and never reads the answers gets there. */
+/** Far above any number of calls in flight. Only a server that sends requests and never reads replies reaches it. */
 const MAX_UNREAD_MESSAGES = 100_000;
 
 /** MCP's stdio transport: one JSON-RPC message a line, over the pipes of a process that a launcher starts. */
@@ -55,7 +55,7 @@ export class StdioTransport implements Transport {
     this.#options.orphans?.scan();
   }
 
-  /** A launcher may never answer. If it does after `limits.shutdown_timeout`, its process is ended then. */
+  /** Waits `limits.shutdown_timeout` at most for the launch. A process that starts later is ended when it does. */
   async close(): Promise<void> {
     this.#closing ??= this.#end();
     if (await settlesWithin(this.#child, this.#options.limits.shutdown_timeout)) await this.#closing;

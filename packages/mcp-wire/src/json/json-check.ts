@@ -22,8 +22,8 @@ export function nestsTooDeep(maxDepth: number): PosternError {
 }
 
 /**
- * Throws unless the text is JSON within bounds, and gives the number of its objects' members. It builds nothing:
- * `[{},{},…]` takes JSON.parse twenty times its own size.
+ * Throws unless the text is valid JSON within bounds, and returns the total number of object members. It builds no
+ * values, since JSON.parse needs twenty times the text's size in memory for `[{},{},…]`.
  */
 export function checkJson(text: string, { maxDepth, maxValues, relayed }: Bounds): number {
   let at = 0;

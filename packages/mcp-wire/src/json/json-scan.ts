@@ -1,4 +1,4 @@
-// Walks JSON text without building values. Nothing here validates: JSON.parse or checkJson does, and these only have to terminate.
+// Scans JSON text without building values. JSON.parse or checkJson validates it; these functions need only terminate.
 
 export const QUOTE = 0x22;
 export const COMMA = 0x2c;
@@ -20,16 +20,16 @@ export function closingQuote(text: string, start: number): number {
 }
 
 interface Outline {
-  /** Where the outermost value's own brackets, colons and commas stand. */
+  /** The offsets of the outermost value's own brackets, colons and commas. */
   marks: number[];
   /** Object members at every depth. */
   memberCount: number;
-  /** No fewer than the values at every depth: an empty object or array counts twice. */
+  /** An upper bound on the number of values at all depths: an empty object or array counts twice. */
   valueCount: number;
   tooDeep: boolean;
 }
 
-/** Stops short once it is too deep, or either count has passed `maxValues`. */
+/** Stops early when the nesting passes `maxDepth`, or either count passes `maxValues`. */
 export function outline(text: string, maxDepth: number, maxValues: number): Outline {
   const marks: number[] = [];
   let memberCount = 0;

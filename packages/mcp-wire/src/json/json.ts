@@ -35,13 +35,13 @@ const LONG_VALUE = 64;
 const PRECEDING_CHARS = 128;
 
 const DEFAULT_MAX_VALUES = coreLimits.message_values.parse(undefined);
-/** What an empty object and its place in an array take once parsed, shared between the two that `outline` counts. */
+/** Half the memory of a parsed empty object and its array slot, since `outline` counts that as two values. */
 const BYTES_PER_VALUE = 32;
 
-/** A small integer, so that the scan is not compiled afresh for floats. No text is this long. */
+/** Used in place of Infinity, which would make V8 recompile the scan for floats. No text is this long. */
 const UNLIMITED = 2 ** 30 - 1;
 const STARTS_WITH_DIGIT = /^\d/;
-/** Up to so many, searching a list is quicker than making a Map. */
+/** Up to this many keys, a linear search is quicker than building a Map. */
 const MAX_KEYS_SEARCHED = 16;
 const NONE: readonly string[] = [];
 const NO_MEMBERS: ReadonlyMap<string, Json> = new Map();
@@ -62,11 +62,11 @@ export class Json<T = unknown> {
   #value: T | undefined;
   #marks: number[] | undefined;
   #keys: readonly string[] | undefined;
-  /** The members that have been asked for, at the places of their keys. */
+  /** The members read so far, at the same indexes as their keys. */
   #parts: (Json | undefined)[] | undefined;
   #members: Map<string, Json> | undefined;
   #weight = 0;
-  /** It was made by `with`. To look at such a text copies it whole. */
+  /** Set by `with`, whose text is concatenated. Reading any of such a string makes V8 copy all of it. */
   #joined = false;
 
   private constructor(source: string, packed = false, value?: T) {
@@ -89,10 +89,10 @@ export class Json<T = unknown> {
     const { marks, memberCount, valueCount, tooDeep } = outline(text, maxDepth, maxValues);
     if (tooDeep) throw nestsTooDeep(maxDepth);
     const dense = valueCount > maxValues || memberCount > maxValues;
-    // A packed value is not kept. JSON.parse is the quicker check of many short values, but copies long strings.
-    const unbuilt = packed && (dense || valueCount * LONG_VALUE < text.length);
-    const members = dense || unbuilt ? checkJson(whole, { maxDepth, maxValues, relayed: packed }) : memberCount;
-    const value = unbuilt ? undefined : parseValue<T>(whole);
+    // A packed message is only checked. JSON.parse is quicker for many short values, but copies long strings.
+    const checkOnly = packed && (dense || valueCount * LONG_VALUE < text.length);
+    const members = dense || checkOnly ? checkJson(whole, { maxDepth, maxValues, relayed: packed }) : memberCount;
+    const value = checkOnly ? undefined : parseValue<T>(whole);
     if (uniqueKeys && countMembers(value) !== members) {
       const key = repeatedKey(text)?.slice(0, 200);
       throw new PosternError("invalid_input", `Invalid JSON: the key "${key}" appears twice.`);
@@ -100,7 +100,7 @@ export class Json<T = unknown> {
     const line = text.includes("\n") || text.includes("\r") ? onOneLine(text) : text;
     const json = new Json(line, packed, packed ? undefined : value);
     if (!dense) json.#marks = marks;
-    // Its strings are held twice: in the text, and in the value.
+    // The message's strings are held twice: in the text, and in the parsed value.
     const bytesPerChar = !packed && given.length >= PACK_FROM_BYTES && isWide(given) ? 4 : 2;
     json.#weight = given.length * bytesPerChar + valueCount * BYTES_PER_VALUE;
     return json;
@@ -128,12 +128,12 @@ export class Json<T = unknown> {
     return [...pieces, pieces.length > 0 ? "}" : "{}"];
   }
 
-  /** Roughly the bytes that holding it takes. A part keeps alive the whole message that it was read from. */
+  /** Roughly the memory that this value retains. A member retains the whole message that it was read from. */
   get weight(): number {
     return this.#weight || this.#source.length;
   }
 
-  /** Whether the text has this in it, which must be all ASCII. */
+  /** Whether the text contains or matches `ascii`, which must be all ASCII. */
   mentions(ascii: string | RegExp): boolean {
     return typeof ascii === "string" ? this.#source.includes(ascii) : ascii.test(this.#source);
   }
@@ -211,8 +211,8 @@ export class Json<T = unknown> {
   }
 
   /**
-   * This value with the strings that `mayChange` picks by the ASCII in their JSON text, keys included, passed through
-   * `change`. That is also given the JSON text just before the string, of which only the ASCII is reliable.
+   * Passes strings, keys included, through `change`. `mayChange` selects them by their raw JSON token. `change` also
+   * gets the JSON text just before the string. In both raw texts, only the ASCII characters are reliable.
    */
   mapStrings(mayChange: (token: string) => boolean, change: (text: string, preceding: string) => string): Json<T> {
     const source = replaceStrings(this.#source, (token, start) => {
@@ -245,7 +245,7 @@ export class Json<T = unknown> {
     if (this.#source.length === 2) return NONE;
     const parsed = this.#value as JsonObject | undefined;
     const marks = this.#outline();
-    // The parser's keys cost nothing to read. They are the text's, in order, unless one repeats or is a number.
+    // The parsed value's keys are free to read, and match the text's order unless a key repeats or is a number.
     const keys = parsed ? Object.keys(parsed) : NONE;
     if (2 * keys.length + 1 === marks.length && !STARTS_WITH_DIGIT.test(keys[0] ?? "")) return keys;
     this.#members = new Map();
@@ -287,10 +287,10 @@ function parseValue<T>(text: string): T {
   }
 }
 
-/** V8 holds such a text at two bytes for every character. */
+/** Whether V8 stores the text at two bytes per character. */
 const isWide = (text: string): boolean => /[\u0100-\uffff]/.test(text);
 
-/** In valid JSON a raw line break can only be white space. `replace` takes memory for each, so is for short texts. */
+/** Turns line breaks (in valid JSON, only white space) into spaces. `replace` takes too much memory on long texts. */
 function onOneLine(text: string): string {
   if (text.length < PACK_FROM_BYTES) return text.replace(/[\r\n]/g, " ");
   const [encoding, step] = isWide(text) ? (["utf16le", 2] as const) : (["latin1", 1] as const);
@@ -302,7 +302,7 @@ function onOneLine(text: string): string {
   return bytes.toString(encoding);
 }
 
-/** Whether JSON.stringify, which is several times faster, would write it as `stringify` must. */
+/** Whether the value holds no `Json` or BigInt, so that the much faster JSON.stringify can write it. */
 function isPlain(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return typeof value !== "bigint";
   if (value instanceof Json) return false;

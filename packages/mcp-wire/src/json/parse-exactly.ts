@@ -8,8 +8,8 @@ function hasKeyWithBackslash(value: unknown): boolean {
 }
 
 /**
- * JSON.parse, with the right keys. Node 24's may take a key that has an escape for one that it has met before and that
- * matches the undecoded text, and so hide it from validation. The key that it then gives always has a backslash.
+ * JSON.parse, working around a bug in Node 24: a key with an escape can be mistaken for an earlier key that equals its
+ * undecoded text, which would hide it from validation. The wrong key always contains a backslash.
  */
 export function parseExactly<T>(text: string): T {
   const value = JSON.parse(text);

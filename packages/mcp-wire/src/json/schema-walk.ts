@@ -5,7 +5,7 @@ const DATA = new Set(["const", "enum", "default", "examples", "example"]);
 /** Keywords that hold schemas under names of the author's choosing. */
 const NAMED = new Set(["properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"]);
 
-/** Visits every subschema. `path` is its chain of property names, where "properties" alone leads to it. */
+/** Visits every subschema. `path` lists its property names, if it is reached through "properties" alone. */
 export function visitSchemas(root: unknown, visit: (schema: JsonObject, path: string[] | undefined) => void): void {
   const walk = (node: unknown, path: string[] | undefined): void => {
     if (Array.isArray(node)) for (const item of node) walk(item, undefined);
@@ -21,7 +21,7 @@ export function visitSchemas(root: unknown, visit: (schema: JsonObject, path: st
   walk(root, []);
 }
 
-/** A schema whose references to its own root now go through `pointer`, where that root has been moved. */
+/** Rewrites a schema's local references (`#/…`) for when the schema is nested at `pointer` inside another. */
 export function rebaseSchema(schema: Json, pointer: string): Json {
   if (schema.isArray) return Json.of(schema.items.map((item) => rebaseSchema(item, pointer)));
   const id = schema.get("$id")?.value;

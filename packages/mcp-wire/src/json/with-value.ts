@@ -8,14 +8,14 @@ const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?[\d.]{16,}(?:[eE][+-]
 const isPlainObject = (value: unknown): value is JsonObject => isObject(value) && typeof value.toJSON !== "function";
 
 /**
- * `value` as JSON, where `value` is an edited copy of what `original` parses to. What was left as it was keeps its
- * text, and a long number keeps its digits even if it was moved. If nothing was changed, it is `original` itself.
+ * Serialises `value`, an edited copy of `original.value`. Unedited parts keep their original text, and a long number
+ * keeps its digits even if it was moved. Returns `original` itself if nothing was changed.
  */
 export function withValue<T>(original: Json, value: unknown): Json<T> {
   const edited = serialise(value);
   const unedited = edited === original.text ? edited : JSON.stringify(original.value);
   if (edited === unedited) return original as Json<T>;
-  // Where parsing lost nothing, there is nothing to keep.
+  // If the original survives a parse and stringify unchanged, plain serialisation loses nothing.
   if (edited !== undefined && unedited === original.text) return Json.trusted(edited);
   const tokens = original.mentions(/[\d.]{16}/) ? [...original.text.matchAll(STRING_OR_LONG_NUMBER)] : [];
   const numbers = new Map<number, Set<string>>();

@@ -15,7 +15,7 @@ export type Range = [start: number, end: number];
 export interface FindOptions {
   /** The text configures a program; see `isSecret`. */
   isSetting?: boolean;
-  /** Finds only these credentials, and also in places that would otherwise be in doubt. */
+  /** Restricts the search to known credentials, which are then also found in ambiguous positions. */
   isKnown?: (value: string) => boolean;
 }
 
@@ -65,7 +65,7 @@ const VARIABLE_CLUE = /[A-Z][A-Z\d_]\\*["']?\]?[ \t]{0,32}[:=,>]/;
 /** Joined into one regular expression, these take three times as long. */
 const CLUES = [NAME_CLUE, VARIABLE_CLUE, ...SECRET_PATTERN_CLUES];
 
-/** A quick test. Where it is false, no name or pattern in the text marks a secret among a call's arguments. */
+/** A quick prefilter. If it is false, `findSecrets` would find nothing in this text as a call's argument. */
 export function mayHoldSecret(text: string): boolean {
   return CLUES.some((clue) => clue.test(text));
 }
@@ -88,7 +88,7 @@ function closingOf(quote: string, text: string, start: number): number {
   return text.length;
 }
 
-/** Where the unquoted value of a secret's name stands, which depends on the syntax around it. */
+/** The range of the unquoted value after a secret's name. Where it ends depends on the surrounding syntax. */
 function unquotedValue(text: string, naming: RegExpExecArray, start: number): Range {
   const [whole, name = ""] = naming;
   const before = text.slice(Math.max(0, naming.index - 2), naming.index);
@@ -106,7 +106,7 @@ function unquotedValue(text: string, naming: RegExpExecArray, start: number): Ra
   if (block) return block;
   if (text[start] === "{" || text[start] === "[") return [start, start];
   let end = endOf(UNQUOTED, text, start);
-  // The call of a function, in code.
+  // A function call in source code is not a secret.
   if (/^[\w.]{1,80}\((?:\)|$|[\w.]{1,80}[,)])/.test(text.slice(start, end))) return [start, start];
   while (end > start && ",:)}]".includes(text[end - 1] as string)) end--;
   return [start, end];
@@ -178,7 +178,7 @@ export function redactRanges(text: string, ranges: readonly Range[]): string {
   return [...kept, text.slice(ranges.at(-1)?.[1] ?? 0)].join(REDACTED);
 }
 
-/** The secrets in a text, told by their look, their name or their place. In order, and not overlapping. Takes linear time. */
+/** Finds secrets by their form, name or position, in linear time. The ranges are sorted and don't overlap. */
 export function findSecrets(text: string, options: FindOptions = {}): Range[] {
   const { isKnown } = options;
   const all = [

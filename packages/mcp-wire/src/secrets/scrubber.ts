@@ -8,21 +8,21 @@ export interface Secrets {
   readonly all: Scrubber;
   /** For results and audited arguments, which must otherwise be exact: only what is known to be a credential. */
   readonly credentials: Scrubber;
-  /** For a backend with per-user accounts: the secrets to use instead of these in all that is sent to one caller. */
+  /** For a backend with per-user accounts: the scrubbers to use instead for output that goes to this principal. */
   readonly seenBy?: ((principal: Principal) => Secrets) | undefined;
 }
 
-/** Anything shorter is found in ordinary text, and so is treated like a word. */
+/** A shorter secret would match ordinary text, so it is treated as an ordinary word. */
 const MIN_DISTINCTIVE_CHARS = 6;
-/** Anything shorter keeps nothing secret. */
+/** A shorter value is too short to be a real secret, and is ignored. */
 const MIN_SECRET_CHARS = 4;
 /** A regular expression can be too large to compile, so anything longer is looked for as plain text. */
 const MAX_PATTERN_CHARS = 1024;
-/** A clue is a literal part of a secret, for a quick first search. All clues go in one expression, so each is kept short. */
+/** A clue is a literal part of a secret, used as a prefilter. All clues share one regex, so each is short. */
 const MAX_CLUE_CHARS = 32;
-/** Thousands of patterns take seconds to compile, so past this many only those whose clue is found are. */
+/** Thousands of patterns take seconds to compile. Past this many, only those whose clue is in the text are compiled. */
 const MAX_PATTERNS = 16;
-/** So much around a word is read to tell whether it stands as a credential. */
+/** How much text on each side of a word is read to decide whether it is used as a credential. */
 const CONTEXT_CHARS = 320;
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 
@@ -61,7 +61,7 @@ function patternOf(secret: string): string {
   return secret.replace(/\W/gu, (symbol) => `(?:${anyOf(spellingsOfSymbol(symbol))})`);
 }
 
-/** The end of the longest stretch of a secret that no encoder escapes; "" if there is none, which is found everywhere. */
+/** A secret's clue: the end of its longest run that no encoder escapes. If none, "", which matches any text. */
 function plainestPart(secret: string): string {
   return (longestFirst(secret.split(/[^\w.-]+/))[0] ?? "").slice(-MAX_CLUE_CHARS);
 }
@@ -74,7 +74,7 @@ function replacerOf(secrets: readonly string[]): (text: string) => string {
   return (text) => sought.reduce<string>((rest, secret) => rest.replaceAll(secret, REDACTED), text);
 }
 
-/** Finds any of these where it is not part of a longer word. `-p` is how MySQL's client takes a password. */
+/** A pattern for any of `words` as a whole word, or directly after MySQL's password flag `-p`. */
 function wordClueOf(words: readonly string[]): string {
   const runs = words.map((word) => longestFirst(word.split(/\W+/))[0] ?? "");
   return String.raw`(?:${anyOf(runs)})\b(?<=(?:\b|-p)(?:${anyOf(runs)}))`;
@@ -92,8 +92,8 @@ function surroundingsOf(pattern: RegExp, text: string): Range[] {
 }
 
 /**
- * Takes known secrets out of text that is leaving the gateway. One that is an ordinary word, such as the password
- * `postgres`, is replaced only where it stands as a credential. Any other is replaced wherever it is.
+ * Redacts known secrets in text that is leaving the gateway. A secret that is an ordinary word, such as the password
+ * `postgres`, is replaced only where it is used as a credential. Any other secret is replaced everywhere.
  */
 export class Scrubber {
   /** Its secrets, for building another scrubber. Those that equal one of `names` are left out. */
@@ -163,7 +163,7 @@ export class Scrubber {
     const found = surroundingsOf(this.#wordClue, text).flatMap(([from, to]) => {
       const part = text.slice(from, to);
       const ranges = mayHoldSecret(part) ? findSecrets(part, { isKnown: this.#isKnown }) : [];
-      // A value that ends with the part may be the start of a longer one.
+      // A match that reaches the end of the excerpt may be the start of a longer value, so it is skipped.
       const whole = ranges.filter(([, end]) => from + end < to);
       return whole.map(([start, end]): Range => [from + start, from + end]);
     });

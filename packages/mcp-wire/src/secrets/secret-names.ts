@@ -26,7 +26,7 @@ const LOOKUP_KINDS =
 const PUBLIC_KEY_KINDS = oneOf("public publishable");
 const IDENTIFIERS = oneOf(`ids? uuid guid sid arn sha sha1 sha256 md5 hash digest checksum fingerprint thumbprint commit
   rev revision ref etag version cursor address pubkey`);
-/** A value under one of these names says which one is meant. */
+/** Names whose value identifies a resource, such as which database or bucket to use. */
 const RESOURCES = oneOf(`db database table bucket branch folder project workspace namespace tenant org organization
   board page sheet spreadsheet document calendar channel collection dataset vault profile`);
 /** A name that begins with one of these is a switch: `--no-auth`, `ALLOW_SECRETS`. */
@@ -39,13 +39,13 @@ const DESCRIPTIONS = oneOf(`files? path dir directory urls? uri endpoint host ho
 const SUFFIXES = oneOf(String.raw`\d+ v\d value string data base b64 base64 hex pem json header field input textbox
   prod production dev staging test live old new`);
 
-/** Text without one of these holds no name that is `secret` or `possible`. Not case-sensitive. */
+/** A case-insensitive prefilter: every `secret` or `possible` name matches this pattern. */
 export const SECRET_NAME_CLUE =
   "pass|secret|cred|auth|cookie|token|key|pw|pat(?!h|tern|ch)|jwt|otp|bearer|mnemonic|sk(?!i)|sig|salt|hmac|hook";
 
 const MAX_NAME_CHARS = 128;
 const MAX_CACHED_NAMES = 2048;
-/** The same few names come with call after call. */
+/** A cache, since the same few names recur in call after call. */
 const KINDS = new Map<string, NameKind>();
 
 function wordsOf(name: string): string[] {
@@ -81,7 +81,7 @@ function kindOfWords(words: string[]): NameKind {
   }
   if (PASSWORD.test(last) || SECRET_WHEN_LAST.test(last)) return "secret";
   if (POSSIBLE_WHEN_LAST.test(last)) return "possible";
-  // Vault's `secret_id` is a credential, and AWS's is the name of one.
+  // Vault's `secret_id` is a credential, while AWS's only names a secret.
   if (IDENTIFIERS.test(last)) return PASSWORD.test(before) ? "possible" : "identifier";
   if (before === "password" && /^(?:db|database|user)$/.test(last)) return "secret";
   if (DESCRIPTIONS.test(last)) return "plain";

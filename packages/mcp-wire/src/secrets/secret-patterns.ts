@@ -1,6 +1,6 @@
 // Every pattern takes linear time: a repeat is either bounded, or can begin only once in a run of its characters.
 
-/** Tokens that are known by a vendor's prefix: its prefix, and what follows. */
+/** Tokens recognised by a vendor's prefix, as patterns for the prefix and for the rest. */
 const VENDOR_TOKENS: readonly (readonly [prefix: string, rest: string])[] = [
   [
     "pst_|github_pat_|gh[opsur]_|gl(?:pat|dt|rt|ft|ptt|cbt|imt|oas|soat|ffct|agent)-|glsa_",
@@ -41,11 +41,11 @@ export const SECRET_PATTERNS: readonly RegExp[] = [
   /-----BEGIN [A-Z\d ]{0,32}PRIVATE KEY(?: BLOCK)?-----\s*([\s\S]*?)(?:\s{0,4}-----END |$)/dg,
   // A URL's password. People leave `@` and `/` in it unescaped.
   /:\/\/[^\s/:"[]{0,128}:(?!\d{1,5}(?:[/?#,]|$))([^\s/"<>]{1,512}|[^\s@"<>]{1,512})@/dg,
-  // One that begins like a port and a path. Only in a web address or an image's name does a real path hold an `@`.
+  // A URL's password that looks like a port and path. Real paths hold `@` only in web URLs and image names.
   /:\/\/(?<!(?:http|ws)s?:\/\/)[\w-]{0,128}:(\d{1,5}[/?#][^\s@="<>]{0,128})@(?!sha\d)/dg,
   // Go's MySQL driver: user:password@tcp(host).
   /\w:(?!\/\/)([^\s"]{1,128})@(?:tcp[46]?|unix)\(/dg,
-  // Oracle's user/password@database, known by what comes before or after, since packages are named so too.
+  // Oracle's user/password@database. It needs context before or after, since scope/package@version looks the same.
   /(?::(?:thin|oci):|\b(?:sqlplus|sqlldr|expdp|impdp) (?:-\w{1,8} ){0,3}["']?)\w{1,128}\/([^\s@]{1,128})@/dg,
   /(?<![\w@/.-])\w{1,128}\/([^\s@/]{1,128})@(?:\/\/|\(DESCRIPTION|[\w.-]{1,253}:\d{2,5}\b)/dg,
   // Webhooks, whose address is all that it takes to post: Slack, Discord, Teams, Zapier and Telegram.
@@ -65,7 +65,7 @@ export const SECRET_PATTERNS: readonly RegExp[] = [
   pattern(
     String.raw`\bhtpasswd(?=${SAME_COMMAND} -[a-zA-Z]{0,8}b)${SAME_COMMAND} ${ARGUMENT}(?= {0,8}(?:$|[\n|;&>)]))`,
   ),
-  // Commands that read one from standard input.
+  // Commands that read a secret from standard input.
   pattern(String.raw`\b(?:echo(?: -n)?|printf(?: \S{0,2}%s\S{0,4})?) ${ARGUMENT} ?\| ?${SAME_COMMAND}${READS_STDIN}`),
   pattern(`${READS_STDIN}${SAME_COMMAND} <<< ?${ARGUMENT}`),
   // Python's auth=("user", "password").
@@ -93,7 +93,7 @@ export const AFTER_A_SPACE =
 /** The first group is a secret only if it is known to be one: an image's tag and digest have the same form. */
 export const USER_AND_PASSWORD = /\w(?<!\b(?:npm|mailto|from|to|cc)):([^\s:@/"']{1,128})@(?!sha\d)/dg;
 
-/** Text without one of these matches no pattern, unless it has a secret's name in it. It may be JSON, with escapes. */
+/** Prefilters: text that matches a pattern above has one of these or a secret's name, even when JSON-escaped. */
 export const SECRET_PATTERN_CLUES: readonly RegExp[] = [
   new RegExp(String.raw`(?:\b|\\[bfnrt])(?:${VENDOR_TOKENS.map(([prefix]) => prefix).join("|")})`),
   /@|:AA|Q~|curl |sudo |sqlplus | -[upa]|--(?:proxy-)?user|identified |basic /i,

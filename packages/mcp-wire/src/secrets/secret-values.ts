@@ -12,22 +12,22 @@ const HOST_OR_FILE = /^[\w@/.-]+\.[a-z]{2,12}(?::\d{1,5})?$/;
 const CREDENTIALS_FILE =
   /^(?:[\w./-]{1,256}\.(?:json|pem|p8|p12|pfx|ppk|key|txt|ya?ml|toml|ini|env)|(?:[\w./-]{0,256}[/_-])?id_(?:[rd]sa|ecdsa|ed25519)[\w.-]{0,64})$/;
 const URL_START = /^[a-z][\w+.:-]{0,40}:\/\//i;
-/** Switches, references to a value that is kept elsewhere, and what is masked already. */
+/** Values that hold no secret: booleans, references to variables, and masks such as `***`. */
 const NO_VALUE =
   /^(?:|true|false|null|nil|none|undefined|yes|no|on|off|[01?]|\*+|\.\.\.|…|\$[{(].*|\{\{.*|<[\w -]+>|(?:process\.env|os\.environ)\b.*)$/is;
 /** What an error or a type annotation says of a field: `token: required`. */
 const REMARK = /^(?:required|missing|invalid|expired|str|string)$/i;
 const VARIABLE = /^(?:\$(?:[A-Z_][A-Z\d_]*|\d{1,2})|%[A-Z_]+%)$/;
-/** These can be pronounced, but are in no dictionary: `supersecret`, `mypassword`, or letters with several rare ones. */
+/** Pronounceable, but not real words: `supersecret`, `mypassword`, or strings with several rare letters. */
 const MADE_UP_WORD = /.(?:secret|password|token)|(?:password|token)..|[jqx].*[jqxz]/i;
 /** Words joined into a name, as a project's key is: `com.acme:shop-api2`. */
 const JOINED_WORDS = /^[A-Za-z]+\d{0,4}(?:[_.:/-](?:[A-Za-z]+\d{0,4}|\d{1,4}))+$/;
-/** With one of these in its name or value, a key that is made of words is a passphrase. */
+/** A key made of words counts as a passphrase if its name or value matches this. */
 const PASSPHRASE_CLUE = /secret|pass|token|auth|session|cookie|jwt|crypt|cipher|sign|hmac|hook|change|key.*key/i;
 const MIN_RANDOM_CHARS = 20;
 const MAX_WORD_CHARS = 14;
 const MIN_KEY_CHARS = 16;
-/** Enough of a value to judge it by. */
+/** Only this many characters of a value are examined. */
 const SAMPLE_CHARS = 256;
 
 /** Whether letters could be a word: it has vowels, and no long run without one. */
@@ -64,7 +64,7 @@ export function looksRandom(value: string, minChars: number = MIN_RANDOM_CHARS):
   return opaqueLength(value) >= Math.min(16, 0.6 * value.length) && !isLocation(value);
 }
 
-/** A word or a short number, which text may well hold for reasons of its own. */
+/** Whether a value is a word or a short number, and so could appear in any text by coincidence. */
 export function isOrdinaryWord(value: string): boolean {
   if (/^\d{1,9}$/.test(value)) return true;
   if (value.length > MAX_WORD_CHARS || MADE_UP_WORD.test(value)) return false;
@@ -76,13 +76,13 @@ export function isPlaceholder(value: string): boolean {
 }
 
 /**
- * Whether the whole of a value is a secret, by its name and its look together. `isSetting` says that it configures a
- * program. There a random string is usually a token, whereas in a call's arguments it is usually an id.
+ * Whether a whole value is a secret, judged by its name and its form. `isSetting` means that it configures a program: a
+ * random string is usually a token in a setting, but an id in a call's arguments.
  */
 export function isSecret(name: string, value: string, isSetting: boolean = /^[A-Z][A-Z\d_]+$/.test(name)): boolean {
   const kind = kindOfName(name);
   if (kind === "identifier" || isPlaceholder(value)) return false;
-  // Among a call's arguments, these are a count and a currency's symbol.
+  // In a call's arguments, a short number is a count, and a short `token` is a currency symbol.
   if (!isSetting && (/^\d{1,3}$/.test(value) || (/token$/i.test(name) && /^[A-Za-z]{1,5}$/.test(value)))) return false;
   // The shell's working directory.
   if (name === "PWD" && /^\/[\w./ -]*$/.test(value) && opaqueLength(value) < 8) return false;
@@ -94,7 +94,7 @@ export function isSecret(name: string, value: string, isSetting: boolean = /^[A-
   const isOpaque = UUID.test(value) || opaqueLength(value) >= 8;
   const isLongSetting = isSetting && value.length >= MIN_KEY_CHARS;
   if (kind === "lookup") return isLongSetting && isOpaque;
-  // A `key` with no more said of it is most often a map's.
+  // An argument named just `key` is usually a map key.
   if (!isSetting && /^keys?$/i.test(name)) return looksRandom(value);
   if (/auth$/i.test(name) && /^[\w.@-]+[:/]./.test(value)) return true;
   const isProjectKey = /key$/i.test(name) && JOINED_WORDS.test(value) && !PASSPHRASE_CLUE.test(`${name} ${value}`);

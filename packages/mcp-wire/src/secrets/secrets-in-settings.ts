@@ -13,7 +13,7 @@ export interface BackendSettings {
   fixed?: Record<string, unknown> | undefined;
 }
 
-/** The secrets in a backend's settings, told by their name, look and place, and those that are `injected`. */
+/** Scrubbers for the secrets detected in a backend's settings, and for the `injected` credentials. */
 export function secretsOf(settings: BackendSettings, injected?: () => Scrubber): Secrets {
   const { command = "", args = [], env, headers, url, oauth_client_secret, fixed } = settings;
   const reader = new SettingsReader();

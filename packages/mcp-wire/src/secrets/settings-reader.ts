@@ -10,7 +10,7 @@ const SCHEME = /^(?:Bearer|Basic|Token|Bot|ApiKey|SSWS) +/i;
 const FLAG = /^--?[A-Za-z][\w.-]*$/;
 const SHELL_WORD = /(?:[^\s"']+|"[^"]*"|'[^']*')+/g;
 const URLS = /\b[a-z][a-z\d+.-]{0,31}:\/\/[^\s"'<>]+/gi;
-/** `user/password@alias`, which only the name of its setting tells from a package and its version. */
+/** Oracle's `user/password@alias`. Only the setting's name distinguishes it from `scope/package@version`. */
 const ORACLE_LOGIN = /^\w+\/([^\s/]+)@(?!v?\d+(?:\.\d+){0,2}$)[\w./-]+$/;
 const USER_OR_DATABASE_NAME = /(?:user(?:name)?|user id|uid|login|db|database|dbname|catalog)$/i;
 const USER_OR_DATABASE_IN_TEXT = /\b(?:user(?:name| id)?|uid|database|dbname|initial catalog) ?= ?["'{]?([\w.@-]+)/gi;
@@ -39,7 +39,7 @@ export class SettingsReader {
     if (words.length > 1) this.readArguments(words, depth + 1);
   }
 
-  /** Each argument goes with what names it: `--name=value`, `Name: value`, or the flag before it. */
+  /** Reads each argument under its name, taken from `--name=value`, `Name: value`, or the preceding flag. */
   readArguments(args: readonly string[], depth = 0): void {
     this.#search(args.filter((arg) => !/\s/.test(arg)).join(" "));
     for (const [at, arg] of args.entries()) {
@@ -78,7 +78,7 @@ export class SettingsReader {
     if (FLAG.test(arg) && !looksRandom(arg)) return;
     if (/^-[a-z]*c$/.test(flag) && depth === 0) this.readCommandLine(arg);
     const [, name = "", value = ""] = /^([\w.-]+)(?:=(?!=|$)|:(?!\/\/) *)(.+)$/s.exec(arg) ?? [];
-    // In a connection string, the first name is not that of all the rest.
+    // A connection string (`a=1;b=2`) holds several pairs, so it is not read as one name and value.
     const isNamed = name && kindOfName(flag) !== "secret" && (arg.startsWith("-") || !/[;\s][\w ]{1,32}=/.test(value));
     if (isNamed) this.#search(arg);
     this.read(isNamed ? name : flag, isNamed ? value : arg, depth);
@@ -87,7 +87,7 @@ export class SettingsReader {
   #search(text: string): void {
     for (const range of findSecrets(text, { isSetting: true })) {
       const found = text.slice(...range);
-      // As it is written, and as it is once the escapes of a URL, a connection string or JSON are undone.
+      // Adds the secret both as written and with URL, connection-string or JSON escapes undone.
       const unquoted = found.replace(/(["'}])\1/g, "$1").replace(/\\(["'\\])/g, "$1");
       for (const form of new Set([found, percentDecode(found), unquoted])) this.#add("", form);
     }

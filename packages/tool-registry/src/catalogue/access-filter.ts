@@ -8,7 +8,7 @@ export interface AccessFilter {
   readonly signature: string;
   /** Tools are found by searching, and not listed. */
   readonly bySearch?: boolean;
-  /** Tools that are not in the catalogue, and hide any there of the same name. */
+  /** Tools from outside the catalogue. They shadow catalogue tools of the same name. */
   readonly extras?: readonly Tool[];
   tool(tool: Tool): boolean;
   /** Whether all of a server is granted, and so its prompts and resources. */

@@ -20,7 +20,7 @@ interface Offer {
   tools: readonly Tool[];
   servers: readonly UpstreamServer[];
   secrets: readonly string[];
-  /** Why it could not be asked, in which case its tools and servers are those from the time before. */
+  /** Why listing the source failed. Its previous tools and servers are then kept. */
   failure?: string;
 }
 
@@ -41,7 +41,7 @@ export class LiveCatalogue {
   /** When a server was last added. Lists wait briefly after that, for it to connect. */
   gainedServerAt = 0;
   readonly #options: LiveCatalogueOptions;
-  /** In the order that decides a clash of names. */
+  /** In the order added. The earlier source wins a name clash. */
   readonly #offers = new Map<ToolSource, { offer: Offer; isStale: boolean }>();
   readonly #namespaced = new WeakMap<Listing, NamespacedServer>();
   readonly #listeners = new Set<(earlier: CatalogueSnapshot[]) => void>();
@@ -105,7 +105,7 @@ export class LiveCatalogue {
     if (!this.#isClosed) this.#notice ??= setTimeout(() => this.announce(), NOTICE_DELAY_MS).unref();
   }
 
-  /** Tells the listeners now of any change that they have yet to hear of. */
+  /** Notifies the listeners of pending changes at once, without the usual delay. */
   announce(): void {
     clearTimeout(this.#notice);
     this.#notice = undefined;
@@ -139,12 +139,12 @@ export class LiveCatalogue {
     if (!state.isStale) return state.offer;
     state.isStale = false;
     try {
-      // First, so that the tools that stay after a failure are not served with outdated secrets.
+      // Secrets are read first, so that tools kept after a failure are still scrubbed with the current ones.
       const given = source.secrets?.() ?? [];
       const secrets = (typeof given === "string" ? [given] : [...given]).filter(Boolean);
       state.offer = { ...state.offer, secrets };
       const [tools, servers] = [source.tools?.() ?? [], source.servers?.() ?? []];
-      // A promise is refused below, and its own failure must not end the process.
+      // A promise is refused below. This keeps its rejection from going unhandled and ending the process.
       void Promise.allSettled([tools, servers]);
       if (!Array.isArray(tools) || !tools.every((tool) => tool?.invoke))
         throw new Error("tools() must return a list of tools made with defineTool, and not a promise");
@@ -156,7 +156,7 @@ export class LiveCatalogue {
     return state.offer;
   }
 
-  /** Each name once. A later source's tool is left out, so that it can't take over an earlier one's grants and rules. */
+  /** Merges the sources' tools. A later tool with a taken name is dropped, so it can't inherit grants and rules. */
   #mergeTools(problems: string[]): Tool[] {
     const holders = new Map<string, string>();
     return this.sources.flatMap((source) =>

@@ -21,7 +21,7 @@ export function defaultPrefix(serverId: string): string {
 export function safeName(fullName: string): string {
   if (SAFE_NAME.test(fullName)) return fullName;
   const readable = fullName.replace(/[^\w-]+/g, "_").slice(0, MAX_NAME - HASH_LENGTH - 1);
-  // UTF-8 would make one character of every lone surrogate.
+  // UTF-8 turns every lone surrogate into U+FFFD, so different names would get the same hash.
   const bytes = Buffer.from(fullName, /\p{Cs}/u.test(fullName) ? "utf16le" : "utf8");
   return `${readable}_${hash("sha256", bytes).slice(0, HASH_LENGTH)}`;
 }

@@ -28,7 +28,7 @@ export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subj
   return { category: isPrompt ? "prompt" : "resource", name: String(ref?.get(isPrompt ? "name" : "uri")?.value) };
 }
 
-/** The error for a subject that was not found. It gives a reason only to a caller who would be granted that subject. */
+/** The `not_found` error. It explains why only to a caller whose grants would cover the subject. */
 export function unknown({ category, name }: Subject, view?: View): PosternError {
   const held = category === "tool_call" ? view?.heldTool(name) : undefined;
   if (held) {
@@ -58,7 +58,7 @@ export function resolve(view: View, method: RelayedMethod, { category, name }: S
     trust: "external",
     async invoke(params, caller) {
       if (method !== "completion/complete") return server.relay({ method, params: params.with(rename) }, caller);
-      // We advertise completion for all, so a server that has none must seem to have no suggestions.
+      // The gateway always advertises completions, so it answers with an empty list for a server that has none.
       if (!server.listing.capabilities.completions) return { result: Json.of({ completion: { values: [] } }) };
       return server.relay({ method, params: params.with({ ref: params.get("ref")?.with(rename) }) }, caller);
     },

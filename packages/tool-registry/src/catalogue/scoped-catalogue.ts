@@ -40,16 +40,16 @@ interface ScopedCatalogueOptions {
   startedAt(): number;
 }
 
-/** A list waits at most this long for servers that are starting or being read; a list change tells of the slower ones. */
-const LIST_PATIENCE_MS = 2500;
+/** The longest that a list request waits for servers to start or be read. Slower ones cause a `list_changed`. */
+const MAX_LIST_WAIT_MS = 2500;
 
-/** Inside `tool_call` the name is an argument, so a wrong one is the model's to hear of and correct. */
+/** In `tool_call` the name is an argument, so an unknown name is a tool error that the model can correct. */
 function unknownAsToolError(error: PosternError): Reply {
   if (error.code !== "not_found") throw error;
   return { result: toolError(`${error.message}. Find one with tool_search.`) };
 }
 
-/** The catalogue that one endpoint serves: it gives each principal its view, and sends its requests down the pipeline. */
+/** The catalogue that one endpoint serves. It gives each principal a view, and sends requests to the pipeline. */
 export class ScopedCatalogue {
   readonly #options: ScopedCatalogueOptions;
   readonly #watches = new Set<ResourceWatch>();
@@ -65,13 +65,13 @@ export class ScopedCatalogue {
   /** A principal's view, after a short wait for servers that are starting or whose lists are being read. */
   async currentView(principal: Principal, feature?: Feature): Promise<View> {
     const starting = this.view(principal).catalogue.servers.flatMap(({ upstream }) => upstream.starting ?? []);
-    const patience = this.#options.startedAt() + LIST_PATIENCE_MS - performance.now();
+    const patience = this.#options.startedAt() + MAX_LIST_WAIT_MS - performance.now();
     if (starting.length > 0 && patience > 0) await settlesWithin(Promise.all(starting), patience);
     const reads = feature
       ? this.view(principal).servers.flatMap(({ upstream }) => upstream.pendingReads(feature, principal.id))
       : [];
     const waits = reads.map(({ done, expectedBy }) => {
-      const left = Math.min(expectedBy - performance.now(), LIST_PATIENCE_MS);
+      const left = Math.min(expectedBy - performance.now(), MAX_LIST_WAIT_MS);
       return left > 0 && settlesWithin(done, left);
     });
     if (waits.length > 0) await Promise.all(waits);
@@ -194,7 +194,7 @@ export class ScopedCatalogue {
     return this.#options.pipeline.run(resolution, params, caller);
   }
 
-  /** Waits while something that is not found may yet come, from a server that is starting or has just announced it. */
+  /** Waits for a missing tool, prompt or resource while a server that could own it is starting or being read. */
   async #waitForArrival(
     principal: Principal,
     { category, name }: Subject,

@@ -12,7 +12,7 @@ export interface ServerReport {
   problems: string[];
 }
 
-/** A report compiles the server's schemas to find the bad ones, but this is all that it may add to an answer. */
+/** The most time that a report spends compiling a server's schemas to find the bad ones. */
 const COMPILE_BUDGET_MS = 1000;
 
 export async function reportOn(

@@ -6,7 +6,7 @@ import { defaultPrefix } from "./names.js";
 import type { Tool } from "./tool.js";
 
 interface SnapshotParts {
-  /** The tools that are no MCP server's, each name once. */
+  /** The tools that come from no MCP server. Their names are unique. */
   ownTools: readonly Tool[];
   servers: readonly NamespacedServer[];
   /** The secrets that the sources give. */
@@ -31,7 +31,7 @@ export class CatalogueSnapshot {
   readonly #toolsByName = new Map<string, Tool>();
   readonly #promptsByName = new Map<string, Item>();
   readonly #clashes = new Map<NamespacedServer, string[]>();
-  /** By principal id: the servers that replace the common ones, and the catalogue that has them, once it is asked for. */
+  /** By principal id: its own listings of servers, and the lazily built snapshot that includes them. */
   readonly #variants = new Map<string, { servers: NamespacedServer[]; catalogue?: CatalogueSnapshot }>();
   readonly #parts: SnapshotParts;
   #index: Promise<SearchIndex<Tool>> | undefined;
@@ -52,7 +52,7 @@ export class CatalogueSnapshot {
     this.problems = parts.problems.map((problem) => known.text(problem));
     for (const tool of ownTools) if (tool.enabled) this.#addTool(tool);
     for (const server of servers) this.#addServer(server);
-    // Longer spellings come second, so that one can never hide the name that another tool is listed under.
+    // Aliases are added last, so that an alias can never shadow another tool's listed name.
     for (const tool of this.tools) {
       for (const name of tool.names) if (!this.#toolsByName.has(name)) this.#toolsByName.set(name, tool);
     }
@@ -63,7 +63,7 @@ export class CatalogueSnapshot {
     this.#variants.set(principalId, { servers: [...(this.#variants.get(principalId)?.servers ?? []), server] });
   }
 
-  /** This catalogue, unless the principal's own connections list something else. */
+  /** The principal's snapshot: this one, unless its dedicated connections list something different. */
   variantFor(principalId: string): CatalogueSnapshot {
     const variant = this.#variants.get(principalId);
     if (!variant) return this;
@@ -97,7 +97,7 @@ export class CatalogueSnapshot {
     return this;
   }
 
-  /** A warning for each pattern that matches no tool, nor could match one of a server that has listed none so far. */
+  /** Warns of patterns that match no tool, unless they could match a server that has not listed its tools yet. */
   warningsFor(patterns: readonly string[]): string[] {
     const served = this.servers.flatMap((server) => server.tools);
     const tools = [...this.ownTools, ...served];

@@ -9,11 +9,11 @@ export interface Callable {
   readonly server?: string | undefined;
   readonly effects: readonly Effect[];
   readonly trust: Trust;
-  /** What must be kept out of its replies, notifications and questions. By default, every secret that is known. */
+  /** The secrets to scrub from its replies, notifications and questions. By default, every known secret. */
   readonly secrets?: Secrets | undefined;
   /** Arguments that are never recorded. */
   readonly writeOnly?: readonly string[] | undefined;
-  /** A list is not recorded, unless it is refused. */
+  /** Marks a list request, which is audited only if it fails or is refused. */
   readonly isList?: boolean;
   /** Replaces both the idle and the overall limit on a call. */
   readonly timeoutMs?: number | undefined;

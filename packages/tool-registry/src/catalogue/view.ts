@@ -39,7 +39,7 @@ export class View {
     return [...this.#extras, ...granted];
   }
 
-  /** The servers of which this caller sees at least one tool, or everything. */
+  /** The servers that are wholly granted to this caller, or that have at least one tool that it sees. */
   get servers(): NamespacedServer[] {
     return this.catalogue.servers.filter((server) => this.#seesAnyOf(server));
   }
@@ -74,7 +74,7 @@ export class View {
     return prompt && this.filter.server(prompt.server) ? prompt : undefined;
   }
 
-  /** Finds the server that a URI or template belongs to: by its namespace, else by who lists it, else the first without one. */
+  /** Finds a URI's server: by its namespace, else by who lists it, else the first server with no namespace. */
   locate(uri: string): Located | undefined {
     const servers = this.catalogue.servers.filter(
       (server) => server.listing.capabilities.resources && this.filter.server(server),
@@ -85,7 +85,7 @@ export class View {
     }
     const offering = servers.filter((server) => server.offers(uri));
     const isUnqualified = (server: NamespacedServer): boolean => !server.uris;
-    // A server may name its own URI in prose, where it can't be rewritten. Such a URI works if only one server lists it.
+    // A server may mention a URI in prose, where it can't be namespaced. That URI works if only one server lists it.
     const server = offering.find(isUnqualified) ?? (offering.length === 1 ? offering[0] : servers.find(isUnqualified));
     return server && { server, uri };
   }

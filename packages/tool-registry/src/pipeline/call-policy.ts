@@ -6,7 +6,7 @@ export interface PolicyCall {
   readonly tool: Tool;
   readonly params: Json<JsonObject>;
   readonly caller: Caller;
-  /** The tool of that name that the caller may use now, which after a wait may be another, or none. */
+  /** Looks the tool up again for this caller. After a wait it may have been replaced or removed. */
   current(): Tool | undefined;
 }
 
@@ -14,7 +14,7 @@ export interface PolicyCall {
 export interface CallPolicy {
   /** Throws during an emergency stop. */
   checkOpen(): void;
-  /** Undefined if the call may go ahead at once. Otherwise it goes ahead when this resolves, with any note for the log. */
+  /** Undefined if the call may run at once. Otherwise it runs when the promise resolves, with any audit note. */
   admit(call: PolicyCall): Promise<string | undefined> | undefined;
   /** Output of this callable is about to reach the caller, whom it may taint. */
   received(caller: Caller, callable: Callable): void;

@@ -15,7 +15,7 @@ import type { CallPolicy, PolicyCall } from "./call-policy.js";
 import type { Middleware } from "./middleware.js";
 import type { TimedCaller } from "./timed-caller.js";
 
-/** What the stages are made with. */
+/** The dependencies of the pipeline's stages. */
 export interface StageOptions extends Accounting {
   policy: CallPolicy;
   limits: Limits;
@@ -36,7 +36,7 @@ export class Call {
   readonly entry: AuditEntry;
   /** What the request names. Undefined only in a call that `rateLimit` or `authorise` refuses. */
   callable: Callable;
-  /** As they will be validated, approved and forwarded. */
+  /** The params that will be validated, approved and forwarded. */
   params: Json<JsonObject>;
   /** The middleware that applies to it. */
   middleware: readonly Middleware[] | undefined;
@@ -88,7 +88,7 @@ export class Call {
     this.entry.arguments = this.#recordableArguments();
   }
 
-  /** What must not reach the caller. A callable with no backend of its own may have come by any secret. */
+  /** The secrets to scrub from this call's output. A callable that declares none could hold any known secret. */
   get secrets(): Secrets {
     const own = this.callable?.secrets;
     return own?.seenBy?.(this.caller.principal) ?? own ?? this.#allSecrets();

@@ -44,7 +44,7 @@ export class CallsInFlight {
     for (const calls of groups) for (const call of calls) call.cancel(reason);
   }
 
-  /** Admits no more, and resolves when the last has left. */
+  /** Refuses new calls, and resolves when the last running call has ended. */
   drain(): Promise<void> {
     return new Promise((resolve) => {
       this.#onDrained = resolve;

@@ -9,13 +9,13 @@ const MAX_PLACES = 1000;
 const MAX_SUBJECTS = 64;
 const MAX_SUBJECT_CHARS = 1024;
 const READING_VERB = /^(?:search|find|grep|list|get|read)$/;
-/** After a reading verb, these tell of a second step or of another meaning: `find_and_modify`, `list_append`. */
+/** After a reading verb, these words show that the tool writes: `find_and_modify`, `list_append`. */
 const WRITING_WORD = /^(?:and|or|then|replace|write|update|upsert|create|set|add|append|insert|push|put|edit|save)$/;
 
 /** Who put a marker in a reply: the gateway, in place of a secret, or the backend, as text of its own. */
 type Author = "gateway" | "backend";
 
-/** The fingerprints of one server or toolkit. They are digests, since results are not stored. */
+/** Computes the marker fingerprints of one server or toolkit. They are digests, since results are not stored. */
 class Digests {
   readonly #backend: string;
 
@@ -24,7 +24,7 @@ class Digests {
       callable.server ?? (isTool(callable) && callable.toolkit ? `toolkit ${callable.toolkit}` : "in-process");
   }
 
-  /** Present once any of its replies has lost a secret. */
+  /** Stored once a secret has been redacted from any of this backend's replies. */
   get everRedacted(): string {
     return this.#of("redacted");
   }
@@ -33,7 +33,7 @@ class Digests {
     return this.#of(author, before, after);
   }
 
-  /** One for each side that has words, so that a line is still known after an edit of its other side. */
+  /** A digest for each side of the marker that has words, so that a line still matches after one side is edited. */
   sides(author: Author, { before, after }: MarkerPlace): string[] {
     return [
       ...(before ? [this.#of(`${author} before`, before)] : []),
@@ -60,17 +60,17 @@ class Digests {
   }
 }
 
-/** A tool without annotations counts as writing. Here its name may speak for it, so that a search is not refused. */
+/** A tool without annotations counts as writing, unless its name says that it reads, so searches are not refused. */
 function mayWrite({ effects, names, server }: Tool): boolean {
   if (!server || effects !== WORST_EFFECTS) return !onlyReads(effects);
-  // Its last name has the default prefix, which is left out: a server named "search" has tools that write.
+  // The last of `names` has the default prefix. Strip it: a server named "search" may have tools that write.
   const [verb = "", ...rest] = wordsOf(names.at(-1)?.split("__").at(-1) ?? "");
   return !READING_VERB.test(verb) || rest.some((word) => WRITING_WORD.test(word));
 }
 
 /**
- * Keeps a client from storing the marker over the secret that it stands for, by reading, editing and writing back.
- * It remembers in the database where markers stood in each backend's replies, so that holds for every key and replica.
+ * Stops a client that reads, edits and writes back from overwriting a real secret with `[redacted]`. The positions of
+ * markers in each backend's replies are stored in the database, so the check covers every key and replica.
  */
 export class MarkerGuard {
   readonly #fingerprints: Fingerprints;
@@ -84,7 +84,7 @@ export class MarkerGuard {
     const body = sent.result ?? sent.error;
     if (!body.mentions(REDACTED)) return;
     const digests = new Digests(callable);
-    // A toolkit may have scrubbed it already, and then none of its markers is known to be the backend's.
+    // If a toolkit has already scrubbed the reply, none of its markers can be attributed to the backend.
     const own = isRedacted(received) ? [] : markerPlaces(received.result ?? received.error, MAX_PLACES);
     if (own.length > 0) this.#fingerprints.add(digests.all("backend", own, args));
     if (!isRedacted(sent)) return;
@@ -95,7 +95,7 @@ export class MarkerGuard {
     this.#fingerprints.add([digests.everRedacted, ...digests.all("gateway", added, args)]);
   }
 
-  /** Rejects if the call would carry the gateway's marker back. Gives no promise where there is nothing to look up. */
+  /** Rejects if the call would write the gateway's marker back. Returns undefined if no lookup is needed. */
   check(tool: Tool, args: Json<JsonObject>, secrets: Secrets): Promise<void> | undefined {
     if ((!tool.secrets && secrets.all.isEmpty) || !mayWrite(tool) || !args.mentions(MARKER_CLUE)) return undefined;
     const places = markerPlaces(args, MAX_PLACES);
@@ -117,7 +117,7 @@ export class MarkerGuard {
       const author =
         authors.find((each) => known.has(digests.exact(each, place))) ??
         authors.find((each) => anyKnown(digests.sides(each, place)));
-      // In a place never seen, it is taken for the writer's own word only in a sentence, about something else.
+      // A marker in an unknown position is allowed only in prose, in a call whose subject was never redacted.
       return author ? author === "gateway" : !place.inProse || aboutRedacted;
     };
     if (places.length <= MAX_PLACES && !places.some(isOurs)) return;

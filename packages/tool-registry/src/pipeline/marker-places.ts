@@ -1,9 +1,9 @@
 import { REDACTED } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 
-/** Where the marker `[redacted]` stands in a text, in terms that outlast quoting, indenting and edits of other lines. */
+/** The position of a `[redacted]` marker, described so that it survives quoting, indenting and edits elsewhere. */
 export interface MarkerPlace {
-  /** The nearest words on its line. For a string that is nothing else, `before` is the name of its field. */
+  /** The nearest words on the marker's line. If the string is only the marker, `before` is the field's name. */
   before: string;
   after: string;
   /** Whether the marker is part of a sentence, rather than the value of a setting or field. */
@@ -20,7 +20,7 @@ const MARKER = /(?:\\?\[|%5[Bb]|&#(?:91|x5[Bb]);)redacted(?:\\?\]|%5[Dd]|&#(?:93
 const LINE_BREAK = /[\r\n]|\\[rn]/;
 const VALUE_FOLLOWS = /(?:[:=]\s*[\\"'`{]*|[/>]|\b(?:Bearer|Basic|Token) |(?:^|\s)--?[\w-]+ ["']?)$/;
 
-/** True of any JSON text that holds the marker, since only an escaped letter could hide the word. */
+/** A prefilter that matches any JSON text with the marker in it, even with its letters escaped. */
 export const MARKER_CLUE = /redacted|\\u00[67]/;
 
 /** Undoes the escapes of letters and brackets in JSON that is nested in a string. */

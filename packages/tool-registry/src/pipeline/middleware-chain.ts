@@ -37,7 +37,7 @@ export class MiddlewareChain {
     return call.middleware.some(({ before }) => before) ? this.#runBefore(call, call.middleware) : undefined;
   };
 
-  /** A protocol error is not a result, nor is a 2026 client's `input_required`. A 2025 client would read that as one. */
+  /** Skips protocol errors, and `input_required` unless the client is 2025, which would take it for a result. */
   readonly after: Stage = (call) => {
     const { middleware, reply } = call;
     if (!middleware?.some(({ after }) => after) || !reply.result) return undefined;

@@ -23,7 +23,7 @@ export interface ToolResult extends JsonObject {
 // biome-ignore lint/suspicious/noConfusingVoidType: a hook that returns nothing must need no `return`.
 type Change<T> = T | void | Promise<T | void>;
 
-/** Sees a tool call before it is validated, and its result after that has been scrubbed. */
+/** Hooks that run on a tool call before it is validated, and on its result after scrubbing. */
 export interface Middleware {
   /** For errors and the audit log. */
   name?: string | undefined;

@@ -33,10 +33,10 @@ const STATUS_OF: Partial<Record<ErrorCode, AuditStatus>> = {
   timeout: "unknown",
 };
 
-/** These are for the client to act on. Any other failure of a tool goes to the model, as a tool error. */
-const FOR_THE_CLIENT: readonly ErrorCode[] = ["not_found", "rate_limited", "cancelled", "internal"];
+/** Sent as protocol errors, for the client to handle. Other failures go to the model as tool errors. */
+const PROTOCOL_ERROR_CODES: readonly ErrorCode[] = ["not_found", "rate_limited", "cancelled", "internal"];
 
-/** The path of every call, whoever makes it and whatever backs it. */
+/** Runs every call through the same stages, whatever its caller and backend. */
 export class Pipeline {
   readonly inFlight: CallsInFlight;
   readonly middleware: MiddlewareChain;
@@ -91,7 +91,7 @@ export class Pipeline {
     return failure ? replyToFailure(call, failure) : call.reply;
   }
 
-  /** Ends what the stages began, and puts the outcome in the audit entry. */
+  /** Reports the outcome to the policy and the trace span, and puts it in the audit entry. */
   #conclude(call: Call, failure: PosternError | undefined, durationMs: number): void {
     const { entry, timed, callable } = call;
     const { policy } = this.#options;
@@ -116,7 +116,8 @@ export class Pipeline {
 
 function replyToFailure({ subject, caller, notes }: Call, failure: PosternError): Reply {
   const { code, message, data } = failure;
-  const isProtocolError = FOR_THE_CLIENT.includes(code) || (code === "missing_capability" && caller.era === "modern");
+  const isProtocolError =
+    PROTOCOL_ERROR_CODES.includes(code) || (code === "missing_capability" && caller.era === "modern");
   // An agent builds its own error text for the model, and needs the error's code for that.
   if (subject.category !== "tool_call" || isProtocolError || caller.principal.acting) throw failure;
   if (code === "held") return { result: toolError(message, { "postern/approval": data }) };

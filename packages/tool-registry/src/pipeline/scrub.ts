@@ -12,10 +12,10 @@ import {
 import type { Call, Stage } from "./call.js";
 import type { MarkerGuard } from "./marker-guard.js";
 
-/** In the detail of the audit event of a reply that was changed. */
+/** Added to the audit event's detail when a reply was scrubbed. */
 export const REDACTED_NOTE = `A secret in the reply was replaced by ${REDACTED}`;
 
-/** Takes the secrets out of a reply, whatever gave it. */
+/** The stage that redacts secrets in every reply. */
 export function scrub(markers: MarkerGuard): Stage {
   return (call) => {
     const { secrets, reply: received } = call;
@@ -26,7 +26,7 @@ export function scrub(markers: MarkerGuard): Stage {
   };
 }
 
-/** Takes the secrets out of what a callable threw. An error from before it was invoked holds nothing of the backend's. */
+/** Redacts secrets in a callable's error. An error thrown before `invoke` holds no backend output. */
 export function scrubFailure(call: Call, failure: PosternError): PosternError {
   if (!call.timed || failure.code === "login_required") return failure;
   const message = call.secrets.all.text(failure.message);
@@ -41,7 +41,7 @@ export function loggable(thrown: unknown, { all }: Secrets): unknown {
   return scrubbed === text ? thrown : scrubbed;
 }
 
-/** If the reply held no secret, it is the object that was given. */
+/** Returns the same object if the reply held no secret. */
 function scrubReply(reply: Reply, { all, credentials }: Secrets): Reply {
   if (reply.result) {
     const result = credentials.json(reply.result);
@@ -49,7 +49,7 @@ function scrubReply(reply: Reply, { all, credentials }: Secrets): Reply {
   }
   const error = all.json(reply.error);
   if (error === reply.error) return reply;
-  // Clients keep only an error's code, message and data, so the mark goes in the data wherever that can take it.
+  // Clients keep only an error's code, message and data, so the mark goes in `data` unless that is not an object.
   const data = error.get<JsonObject>("data") ?? EMPTY_OBJECT;
   return { error: error.with(data.isObject ? { data: markRedacted(data) } : { _meta: REDACTED_META }) };
 }

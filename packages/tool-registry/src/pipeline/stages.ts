@@ -52,7 +52,7 @@ export function approve({ policy }: StageOptions): Stage {
   };
 }
 
-/** Writes the audit row first, so that a crash leaves "unknown" rather than nothing. Reads skip this unless audit writes are failing. */
+/** Writes the audit row first, so a crash leaves "unknown". Reads skip this unless audit writes are failing. */
 export function openAuditRow({ audit }: StageOptions): Stage {
   return (call) => {
     if (onlyReads(call.callable.effects) && !audit.failing) return undefined;

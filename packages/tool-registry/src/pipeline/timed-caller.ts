@@ -4,8 +4,8 @@ import type { Callable } from "../catalogue/tool.js";
 import type { Limits } from "../limits.js";
 import type { CallPolicy } from "./call-policy.js";
 
-/** To hang up is not to cancel in the 2025 era, so a silent call whose client has gone gets this long to finish. */
-const UNATTENDED_MS = 60_000;
+/** How long a call may be silent after its client disconnects, which in the 2025 era does not cancel it. */
+const DISCONNECTED_IDLE_MS = 60_000;
 
 /**
  * Wraps a caller for one call: it enforces the deadlines, and scrubs notifications and questions. Progress, and waiting
@@ -42,7 +42,7 @@ export class TimedCaller implements Caller {
     this.#callable = callable;
     this.#limits = limits;
     this.#secrets = secrets;
-    const idleMs = limits.call_idle_timeout ?? UNATTENDED_MS;
+    const idleMs = limits.call_idle_timeout ?? DISCONNECTED_IDLE_MS;
     this.#timer = this.#checkIn(callable.timeoutMs ?? Math.min(idleMs, limits.call_timeout));
   }
 
@@ -87,7 +87,7 @@ export class TimedCaller implements Caller {
       return this.#expire(`it ran longer than ${formatDuration(timeoutMs ?? call_timeout)} (${limit})`);
     }
     const mayIdle = timeoutMs || this.#asking > 0 || (!call_idle_timeout && !this.#caller.gone);
-    const idleLeft = (mayIdle ? now : this.#activeAt) + (call_idle_timeout ?? UNATTENDED_MS) - now;
+    const idleLeft = (mayIdle ? now : this.#activeAt) + (call_idle_timeout ?? DISCONNECTED_IDLE_MS) - now;
     if (idleLeft > 0) this.#timer = this.#checkIn(Math.ceil(Math.min(left, idleLeft)));
     else if (!call_idle_timeout) this.#expire("its client had left, and it was reporting no progress");
     else this.#expire(`it reported no progress for ${formatDuration(call_idle_timeout)} (limits.call_idle_timeout)`);

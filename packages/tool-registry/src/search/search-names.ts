@@ -16,7 +16,7 @@ const inAnyOrder = (stems: string[]): string => stems.toSorted().join(" ");
 /** Finds the items whose name a query spells or contains, with or without the server's prefix. */
 export class NameIndex {
   readonly #spellings = new Map<string, [item: number, rank: number][]>();
-  /** Each item, under the last stem of its own name, with all those stems and its prefix's. */
+  /** Items by the last stem of their name. `own` has the unprefixed name's stems; `all` adds the prefix's. */
   readonly #byStem = new Map<string, { item: number; own: string[]; all: string[] }[]>();
 
   add(item: number, name: string): void {
@@ -40,7 +40,7 @@ export class NameIndex {
     append(this.#byStem, own.at(-1) ?? "", { item, own, all });
   }
 
-  /** Raises the scores of those items. A name that is only a small part of the query gains little. */
+  /** Raises the scores of items that the query names. A name that is only a small part of the query gains little. */
   promote(query: string, scores: Float64Array): void {
     const words = wordsOf(query);
     const stems = new Set(stemsOf(words));

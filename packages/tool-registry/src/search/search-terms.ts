@@ -27,14 +27,14 @@ export function wordsOf(text: string): string[] {
   return [...text.normalize("NFKC").matchAll(RUN)].flatMap(([run]) => wordsOfRun(run));
 }
 
-/** The distinct stems of the words that say something. */
+/** The distinct stems of the words, without stop words. */
 export function stemsOf(words: string[]): string[] {
   return [...new Set(words.filter((word) => !STOP_WORDS.has(word)).map((word) => stemmer(word)))];
 }
 
 /**
- * The terms of one run of letters. A word gives its stem and, more weakly, its four-letter fragments, by which it
- * meets compounds ("weatherapi"), other forms and misspellings. Unspaced text gives its pairs of characters.
+ * The weighted terms of one run of letters. A word gives its stem and, at a lower weight, its 4-grams, which match
+ * compounds ("weatherapi"), other forms and misspellings. Unspaced text gives its bigrams and single characters.
  */
 function termsOfRun(run: string, unspaced: boolean): [string, number][] {
   if (unspaced) {
@@ -54,7 +54,7 @@ function termsOfRun(run: string, unspaced: boolean): [string, number][] {
   });
 }
 
-/** Calls `take` with each term of a text. `known` saves working out the same word again. */
+/** Calls `take` with each term of a text. `known` caches the terms of each word. */
 export function forEachTerm<Term>(
   text: string,
   known: Map<string, [Term, number][]>,

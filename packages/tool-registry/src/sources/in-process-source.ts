@@ -3,7 +3,7 @@ import type { Tool } from "../catalogue/tool.js";
 import { appVersion } from "./define-tool.js";
 import type { ToolSource } from "./tool-source.js";
 
-/** The host's own tools, and `app_version`. One that is disabled keeps its name, so that no other tool gets its grants. */
+/** The host's own tools, and `app_version`. A disabled tool keeps its name, so no other tool gets its grants. */
 export class InProcessSource implements ToolSource {
   readonly name = "the in-process tools";
   readonly #all: readonly Tool[];

@@ -23,7 +23,7 @@ interface UpstreamTool extends Tool {
   /** The server's own name for it. */
   readonly ownName: string;
   readonly validator: Validator;
-  /** It differs from its pin, and is not enabled until that is accepted. */
+  /** The tool differs from its pin, and stays disabled until an administrator accepts the change. */
   readonly held: boolean;
 }
 
@@ -42,7 +42,7 @@ const SPEC_TYPES = {
   resourceTemplates: "ResourceTemplate",
 } as const;
 
-/** A client refuses a whole list for one malformed item, and would so lose every other server's too. */
+/** Why an item is malformed. A client rejects a whole list for one bad item, losing all other servers' items too. */
 function malformation(kind: ListKind, definition: Json): string | undefined {
   const [issue] = specTypeSchemas[SPEC_TYPES[kind]]["~standard"].validate(definition.value).issues ?? [];
   return issue && `${issue.path?.join(".")}: ${issue.message}`;

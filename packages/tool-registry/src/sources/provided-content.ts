@@ -6,7 +6,7 @@ import type { ContentProvider } from "./tool-source.js";
 
 type OnFailure = (thrown: unknown) => void;
 
-/** Undefined if the provider fails: it is passed over, so that it can't hide what the others offer. */
+/** Undefined if the provider fails, so that one failure can't hide what the other providers offer. */
 async function askProvider<T>(ask: () => T | Promise<T>, onFailure: OnFailure): Promise<T | undefined> {
   try {
     return await ask();

@@ -41,7 +41,7 @@ export interface ContentProvider {
 
 type ContentResult = JsonObject | Json<JsonObject> | undefined;
 
-/** A source may have members of its own, so of unknown ones only a likely misspelling, such as `secret()`, is refused. */
+/** Checks a source's shape. Unknown members are allowed, except likely misspellings such as `secret()`. */
 export function checkSource(source: ToolSource): void {
   if (!source?.name) throw new PosternError("invalid_input", 'A tool source needs a "name".');
   for (const member of ["tools", "secrets"] as const) {

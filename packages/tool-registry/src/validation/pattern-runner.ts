@@ -54,7 +54,7 @@ interface PatternWorker {
   idle: NodeJS.Timeout;
 }
 
-/** Tests regular expressions that might backtrack catastrophically on worker threads, with a time limit and a queue per caller. */
+/** Runs regexes that risk catastrophic backtracking on worker threads, with a time limit and a queue per caller. */
 export class PatternRunner {
   readonly #workers = new Set<PatternWorker>();
 

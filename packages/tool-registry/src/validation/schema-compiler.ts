@@ -22,7 +22,7 @@ const OPTIONS: Options = {
   logger: false,
 };
 
-/** In linear time, where Ajv compares every pair. Integers past 2^53 were rounded in parsing, so can't be compared. */
+/** Takes linear time, unlike Ajv's own. Items with integers past 2^53 are skipped, as parsing rounded them. */
 const UNIQUE_ITEMS: FuncKeywordDefinition = {
   keyword: "uniqueItems",
   type: "array",
@@ -64,8 +64,8 @@ function dialectsOf(declared: unknown = ""): ((options: Options) => Ajv)[] {
 }
 
 /**
- * A validator in the schema's own dialect, or why there can be none. A remote `$ref` is never fetched. `relayed` says
- * that the schema is an upstream's, whose patterns may be meant for another language.
+ * Compiles a schema in its own dialect, or returns why it can't. A remote `$ref` is never fetched. `relayed` means that
+ * the schema is an upstream's, whose patterns may be written for another language's regex engine.
  */
 export function compileSchema(
   schema: JsonObject,
@@ -87,7 +87,7 @@ export function compileSchema(
   let fault: string | undefined;
   for (const create of dialectsOf($schema)) {
     try {
-      // An instance for each schema: they can't then clash over an `$id`, and each is freed with its tool.
+      // One Ajv instance per schema, so that `$id`s can't clash and each instance is freed with its tool.
       const ajv = create({ ...OPTIONS, code: { regExp: Object.assign(regExp, { code: "" }) } });
       for (const keyword of ["id", "uniqueItems", "multipleOf"]) ajv.removeKeyword(keyword);
       return ajv.addKeyword(UNIQUE_ITEMS).addKeyword(MULTIPLE_OF).compile(relaxSchema(body));

@@ -24,11 +24,11 @@ function forItem({ prefixItems, items, additionalItems }: JsonObject, at: number
 export class RequiredDefaults {
   readonly #schema: Json<JsonObject>;
   readonly #graph: SchemaGraph;
-  /** Each default as it was written, by the schema that has it. */
+  /** The original JSON text of each default, keyed by the subschema that declares it. */
   readonly #defaults = new Map<unknown, Json>();
   readonly #tests = new Map<JsonObject, (value: unknown) => boolean>();
 
-  /** Undefined for a schema that can have none. */
+  /** Undefined if the schema can't have a required property with a default. */
   static of(schema: Json<JsonObject>): RequiredDefaults | undefined {
     return schema.mentions('"default"') && schema.mentions(/"required"|"dependen/)
       ? new RequiredDefaults(schema)
@@ -36,7 +36,7 @@ export class RequiredDefaults {
   }
 
   private constructor({ text }: Json<JsonObject>) {
-    // Parsed before it is taken apart, so that its parts have the graph's own nodes as their values.
+    // Parse the whole schema first, so that each part's `value` is the same object as the graph's node.
     this.#schema = Json.trusted(text);
     this.#graph = new SchemaGraph(this.#schema.value);
     const parts: Json[] = [this.#schema];
@@ -88,7 +88,7 @@ export class RequiredDefaults {
     return required.filter((name) => !json.get(name));
   }
 
-  /** The branches of a schema that a value takes. Of several that fit it, that is the one for which it lacks least. */
+  /** The branches that apply to a value. Of several matching alternatives, picks the one missing fewest properties. */
   #branches(node: JsonObject, json: Json): JsonObject[] {
     const lacking = (branch: JsonObject): number => this.#missing(this.#graph.conjuncts([branch]), json).length;
     const chosen = [node.anyOf, node.oneOf].flatMap((branches) =>
@@ -102,12 +102,12 @@ export class RequiredDefaults {
     return schemasIn([...chosen, ...conditional, ...dependent.map(([name, schema]) => json.get(name) && schema)]);
   }
 
-  /** Patterns are taken to match, since a slow one can't be run here. */
+  /** Whether a value matches a branch. Patterns are assumed to match, since a slow one can't be run here. */
   #fits(branch: JsonObject, json: Json, as?: "if"): boolean {
     let test = this.#tests.get(branch);
     if (!test) {
       const [root, part] = [this.#schema, Json.of(branch)].map((schema) => rebaseSchema(schema, ROOT).value);
-      // A condition is tested as it was written, which is how one under `not` is compiled.
+      // An `if` must be tested strictly. The double `not` keeps `relaxSchema` from loosening it.
       const allOf = [as === "if" ? { not: { not: part } } : part];
       const compiled = compileSchema({ $schema: this.#schema.value.$schema, $defs: { root }, allOf }, () => true);
       test = typeof compiled === "string" ? () => false : compiled;

@@ -50,7 +50,7 @@ export class SchemaGraph {
     return this.reach(schemas, (node) => schemasIn(node.allOf));
   }
 
-  /** The part of a property's schema that has `keyword`, given the schemas of its object. */
+  /** The subschema of property `name` that has `keyword`. `owners` are the schemas of the containing object. */
   annotated(owners: JsonObject[], name: string, keyword: string): JsonObject | undefined {
     const declared = owners.flatMap(({ properties }) => schemasIn(Object(properties)[name]));
     const parts = this.reach(declared, (node) => [...schemasIn(node.allOf), ...alternativesOf(node)]);

@@ -2,7 +2,7 @@
 const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?P</gs;
 const ANCHORS: Record<string, string> = { "\\A": "^", "\\Z": "$", "\\z": "$", "(?P<": "(?<" };
 /** Outside Unicode mode, JavaScript would take these for plain characters: `\h`, `\x{41}`, `[[:alpha:]]`. */
-const FOREIGN = /\\(?:[^\W\dbBcdDfknrsStuvwWx_]|[xu]\{)|\[:\^?[a-z]+:\]|&&\[/;
+const FOREIGN_SYNTAX = /\\(?:[^\W\dbBcdDfknrsStuvwWx_]|[xu]\{)|\[:\^?[a-z]+:\]|&&\[/;
 const UNICODE_CLASSES: Record<string, string> = { "\\w": "\\p{L}\\p{M}\\p{N}\\p{Pc}", "\\d": "\\p{Nd}" };
 
 function inUnicodeMode(source: string): RegExp | undefined {
@@ -13,7 +13,7 @@ function inUnicodeMode(source: string): RegExp | undefined {
   }
 }
 
-/** Other languages let any punctuation be escaped, and have their own anchors. */
+/** Rewrites other regex dialects' escaped punctuation, anchors and named groups for JavaScript. */
 function translate(source: string): string {
   const byCode = (escaped: string): string =>
     /^\\[^\dA-Za-z]$/.test(escaped) ? `\\u{${escaped.charCodeAt(1).toString(16)}}` : escaped;
@@ -28,12 +28,12 @@ function widen(source: string): string {
 }
 
 /**
- * A schema's pattern as JavaScript reads it and, if that differs, as Python, Rust and .NET do, where `\w` and `\d`
- * cover all of Unicode. Throws for one that JavaScript would misread.
+ * Compiles a schema's pattern. `unicode`, if it differs, is the reading of Python, Rust and .NET, where `\w` and `\d`
+ * cover all of Unicode. Throws for a pattern that JavaScript would misread.
  */
 export function regexVariantsOf(source: string): { pattern: RegExp; unicode: RegExp | undefined } {
   const pattern = inUnicodeMode(source) ?? inUnicodeMode(translate(source));
-  if (!pattern && FOREIGN.test(source.replaceAll("\\\\", "")))
+  if (!pattern && FOREIGN_SYNTAX.test(source.replaceAll("\\\\", "")))
     throw new Error(`the pattern "${source}" is in a dialect that is not supported`);
   const widened = pattern && widen(pattern.source);
   return {

@@ -7,7 +7,7 @@ function subschemasOf(schema: JsonObject): JsonObject[] {
   return all;
 }
 
-/** OpenAPI's `nullable` covers an enum too, and Python's `x: str = None` is listed as a string whose default is null. */
+/** Accepts null for OpenAPI's `nullable` (enums too), and for a null default, as in Python's `x: str = None`. */
 function allowNull(node: JsonObject): void {
   if (node.nullable !== true && node["x-nullable"] !== true && node.default !== null) return;
   if (node.type) node.nullable = true;
@@ -27,8 +27,8 @@ function includeRoundedBounds(node: JsonObject): void {
   }
 }
 
-/** Stops requiring what has a default, or is the server's to set. Gives the schemas that it changed. */
-function dropDefaulted(graph: SchemaGraph, fixed: Set<JsonObject>): Set<JsonObject> {
+/** Makes properties optional if they have a default or are `readOnly`. Returns the schemas that it changed. */
+function dropDefaulted(graph: SchemaGraph, keptStrict: Set<JsonObject>): Set<JsonObject> {
   const changed = new Set<JsonObject>();
   const drop = (node: JsonObject, owners: JsonObject[]): void => {
     const isOptional = (name: string): boolean =>
@@ -43,11 +43,11 @@ function dropDefaulted(graph: SchemaGraph, fixed: Set<JsonObject>): Set<JsonObje
     for (const lists of [node.dependentRequired, node.dependencies].filter(isObject))
       for (const key of Object.keys(lists)) dropFrom(lists, key);
   };
-  // A branch has the defaults of the schemas around it, but not those of the branch beside it.
+  // A branch inherits defaults from its enclosing schemas, but not from its sibling branches.
   const visit = (schema: JsonObject, around: JsonObject[], seen: Set<JsonObject>): void => {
-    const own = graph.conjuncts([schema]).filter((node) => !seen.has(node) && !fixed.has(node));
+    const own = graph.conjuncts([schema]).filter((node) => !seen.has(node) && !keptStrict.has(node));
     const owners = [...own, ...around];
-    // Every schema is visited by itself too, so there is nothing to do where none has anything to add.
+    // Each branch is also visited as a root, so stop here if the enclosing schemas add no properties or `required`.
     if (!owners.some((node) => node.properties || node.required)) return;
     const branches = own.flatMap((node) => [...alternativesOf(node), ...conditionalsOf(node)]);
     const withBranches = [...owners, ...graph.conjuncts(own.flatMap(alternativesOf))];
@@ -61,19 +61,19 @@ function dropDefaulted(graph: SchemaGraph, fixed: Set<JsonObject>): Set<JsonObje
   return changed;
 }
 
-/** A copy of a schema that also accepts what the servers that publish such schemas accept. */
+/** A looser copy of a schema, since real servers accept more than their published schemas say. */
 export function relaxSchema(schema: JsonObject): JsonObject {
   const copy: JsonObject = JSON.parse(JSON.stringify(schema));
   const graph = new SchemaGraph(copy);
   // Schemas under `not` and `if` stay strict: relaxing a condition would make the whole schema refuse more.
   const conditions = graph.nodes.flatMap((node) => schemasIn([node.not, node.if]));
-  const fixed = new Set(graph.reach(conditions, subschemasOf));
-  const changed = dropDefaulted(graph, fixed);
-  for (const node of graph.nodes.filter((each) => !fixed.has(each))) {
+  const keptStrict = new Set(graph.reach(conditions, subschemasOf));
+  const changed = dropDefaulted(graph, keptStrict);
+  for (const node of graph.nodes.filter((each) => !keptStrict.has(each))) {
     allowNull(node);
     includeRoundedBounds(node);
   }
-  // Branches that only their required properties told apart may both match once those are optional.
+  // `oneOf` becomes `anyOf`: branches that differed only in required properties may now both match.
   const relaxed = graph.leadingTo(changed);
   const overlapping = graph.nodes.filter(({ oneOf }) => schemasIn(oneOf).some((branch) => relaxed.has(branch)));
   for (const node of overlapping) {

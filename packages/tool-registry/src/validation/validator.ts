@@ -8,7 +8,7 @@ import { unescapeStep } from "./schema-graph.js";
 type Answers = Map<RegExp, Map<string, boolean>>;
 
 const MAX_FAULTS = 5;
-/** Matches that are each quick can add up, so one run may spend only this long on them. */
+/** Quick pattern matches add up, so one run may spend only this long on them on the main thread. */
 const INLINE_MS = 50;
 
 function describe({ instancePath, params, message }: ErrorObject): string {
@@ -26,7 +26,7 @@ export class Validator {
   readonly #patterns: PatternRunner;
   readonly #relayed: boolean;
   #compiled: ValidateFunction | string | undefined;
-  // Ajv can't wait, so a run notes the pattern tests that it could not afford, and is repeated with their answers.
+  // Ajv is synchronous, so a run collects the pattern tests that need a worker, and is repeated with their answers.
   #answers: Answers | undefined;
   #wanted: PatternTest[] = [];
   #guess = true;
@@ -44,19 +44,19 @@ export class Validator {
     return this.#compiled !== undefined;
   }
 
-  /** Why arguments pass unchecked, if they do. */
+  /** Why the schema can't be used, in which case arguments pass unchecked. */
   get problem(): string | undefined {
     const compiled = this.#compile();
     return typeof compiled === "string" ? compiled : this.#runFault;
   }
 
-  /** Throws, or rejects with, `invalid_input`. `caller` says whose time a slow pattern takes. */
+  /** Throws, or rejects with, `invalid_input`. Slow patterns run in the worker queue of `caller`. */
   check(args: unknown, tool: string, caller: string, answers?: Answers): Promise<void> | undefined {
     const validate = this.#compile();
     if (typeof validate === "string") return undefined;
     const valid = this.#run(validate, args, answers, true);
     if (this.#wanted.length > 0) {
-      // `contains` stops at the first match, so guessing at matches alone would ask about one item in each run.
+      // Also run guessing "no match": `contains` stops at its first match, so each run would find only one new test.
       if (answers) this.#run(validate, args, answers, false);
       return this.#checkAgain(args, tool, caller, answers ?? new Map());
     }
@@ -88,10 +88,10 @@ export class Validator {
     try {
       return validate(args);
     } catch (error) {
-      // Only this call is left to the server: no caller's arguments may switch validation off for the others.
+      // On a stack overflow, skip validation for this call only: one caller must not switch it off for the others.
       if (!(error instanceof RangeError)) throw error;
       this.#runFault = "a $ref in it leads back to itself without end";
-      // A run on the other guess has only tests to add, and the first run's still need their answers.
+      // The second run (guessing "no match") keeps `#wanted`, since the first run's tests still need answers.
       if (guess) this.#wanted = [];
       return true;
     } finally {

@@ -20,9 +20,9 @@ export interface Backend {
   maskedFields(isAdmin: boolean): BackendFields;
   /** Why a tool with this schema could never be called, as "field: reason". */
   fault(inputSchema: Json<JsonObject>): string | undefined;
-  /** What is amiss, but may be put right later. */
+  /** Problems that don't prevent saving the tool, such as a module that does not exist yet. */
   warnings(runtime: BackendRuntime): string[];
-  /** Throws `invalid_input` for arguments that can't be sent, so that they are refused before any approval is asked for. */
+  /** Throws `invalid_input` for arguments that can't be sent, so that they are refused before approval is sought. */
   prepare(args: Json<JsonObject>, runtime: BackendRuntime): PreparedCall;
 }
 

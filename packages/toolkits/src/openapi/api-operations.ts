@@ -11,7 +11,7 @@ export interface ApiOperation {
   path: string;
   /** Its operationId, or else a name made from its method and path. */
   id: string;
-  /** The same, in the characters that a tool's name may have. */
+  /** `id`, reduced to the characters that a tool's name may have. */
   name: string;
   tags: string[];
   summary: string;
@@ -37,13 +37,12 @@ function serverUrlOf(...scopes: unknown[]): string | undefined {
   );
 }
 
-/** Every operation in the document's paths. */
 export function operationsOf({ root }: OpenApiDocument): ApiOperation[] {
   return Object.entries(objectIn(root, "paths")).flatMap(([path, item]) =>
     HTTP_METHODS.flatMap((method) => {
       const definition = isObject(item) ? item[method.toLowerCase()] : undefined;
       if (!isObject(definition) || !path.startsWith("/")) return [];
-      // An operation's own parameter replaces its path's of the same name and place.
+      // An operation's parameter overrides a path-level parameter with the same name and location.
       const given = [...objectsIn(item, "parameters"), ...objectsIn(definition, "parameters")];
       const text = (field: string): string => String(definition[field] ?? "").trim();
       const byPath = `${method.toLowerCase()}_${path.match(/[A-Za-z0-9]+/g)?.join("_") ?? "root"}`;
@@ -75,7 +74,7 @@ function argumentSchema(schema: unknown, description: unknown): unknown {
   return isObject(schema) ? { ...schema, readOnly: undefined, description: description || schema.description } : schema;
 }
 
-/** An operation's input schema and HTTP mapping. Each parameter is an argument and the body is `body`, so no names clash. */
+/** An operation's input schema and HTTP mapping. The request body goes under `body`, apart from the parameters. */
 export function argumentsOf(
   operation: ApiOperation,
   document: OpenApiDocument,

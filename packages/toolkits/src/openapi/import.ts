@@ -64,7 +64,7 @@ export async function importOpenApi(toolkits: Toolkits, request: ImportRequest):
     const sibling = present.find(({ operation }) => operation);
     for (const operation of wanted) {
       const before = byKey.get(operation.key);
-      // An earlier import's base URL is kept, so that importing again can't silently switch to the document's production URL.
+      // Keeps an earlier import's base URL, so that a reimport can't silently switch to the document's production URL.
       const function_name = request.base_url ?? (before ?? sibling)?.function_name ?? operation.serverUrl ?? "";
       if (!httpUrl.safeParse(function_name).success) {
         throw new PosternError(

@@ -63,8 +63,8 @@ function toJsonSchema(schema: JsonObject, original: JsonObject): JsonObject {
 }
 
 /**
- * An operation's schema as plain JSON Schema that stands alone. What it uses once is written in place; what it
- * uses again, or recursively, goes in `$defs`, so the result is never larger than the document.
+ * Converts an operation's schema to self-contained JSON Schema. A subschema that is used once is inlined. One that is
+ * reused or recursive goes in `$defs`, so the result is never larger than the document.
  */
 export function standaloneSchema(root: JsonObject, { names }: OpenApiDocument): JsonObject {
   const uses = new Map<JsonObject, number>();

@@ -6,7 +6,7 @@ import type { Backend } from "../backend.js";
 /** A tool that runs the default export of functions/NAME.mjs. */
 export function functionBackend({ function_name: name, http }: BackendFields): Backend {
   return {
-    // Nothing says what a function does.
+    // A function's effects are unknown, so assume the worst.
     defaultEffects: WORST_EFFECTS,
     settings: () => ({ env: inheritedProxies() }),
     maskedFields: () => ({ function_name: name, http }),

@@ -18,7 +18,7 @@ interface Waiter extends FunctionModule {
 
 const IDLE_MS = 600_000;
 
-/** Warm processes for functions. No function may take more than half of them, so one that hangs can't stop the rest. */
+/** A pool of warm processes. One function may use at most half, so a function that hangs can't block the rest. */
 export class FunctionPool {
   readonly #options: FunctionPoolOptions;
   readonly #workers = new Set<FunctionWorker>();

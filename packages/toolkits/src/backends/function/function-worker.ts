@@ -18,7 +18,7 @@ export interface FunctionModule {
 export interface WorkerOptions {
   launcher: Launcher;
   limits: Limits;
-  /** Gives the function that takes each line that a new worker prints. */
+  /** Returns the handler for each line that a new worker prints. */
   outputOf(name: string): (line: string) => void;
 }
 
@@ -26,7 +26,7 @@ type ProcessWithIpc = LaunchedProcess & { ipc: IpcChannel };
 
 /** How long a function that was told to abort gets to stop, before its process is killed. */
 const ABORT_GRACE_MS = 500;
-/** How long its output is still read after it has exited. A daemon that it started could hold the pipes open for ever. */
+/** How long output is still read after the process exits. A daemon it started could hold the pipes open for ever. */
 const OUTPUT_DRAIN_MS = 250;
 const MAX_LINE_BYTES = 16_384;
 

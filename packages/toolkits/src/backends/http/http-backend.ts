@@ -11,7 +11,7 @@ function effectsOf({ method }: HttpMapping): readonly Effect[] {
   return method === "DELETE" ? ["write", "destructive", "outside"] : ["write", "outside"];
 }
 
-/** Adds the trace context in a call's `_meta`. The two headers belong together, so a tool that sets either gets neither. */
+/** Adds the call's trace context as headers, unless the tool sets either one itself: the two belong together. */
 function withTraceHeaders(request: HttpRequest, meta: Json | undefined): HttpRequest {
   const { traceparent, tracestate }: TraceContext = Object(meta?.value);
   const { headers } = request;

@@ -24,7 +24,7 @@ function partsOf(value: Json): string[] {
   return value.isObject ? [...value.members].flatMap(([key, member]) => [key, textOf(member)]) : [textOf(value)];
 }
 
-/** A value as query or form pairs. Without a style, a list repeats the name and an object gives one pair to a member. */
+/** A value as query or form pairs. Without a style, a list repeats the name and an object gives a pair per member. */
 function pairsOf(name: string, value: Json, style: NonNullable<HttpMapping["styles"]>[string] | undefined): Pair[] {
   if (value.text === "null") return [];
   if (!value.isArray && !value.isObject) return [[name, textOf(value)]];
@@ -53,7 +53,7 @@ export function pathArguments(url: string, mapping: HttpMapping): string[] {
   return [...split(url, mapping).template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
 }
 
-/** What look like placeholders in a URL's query, where none is filled. */
+/** The `{name}` placeholders in a URL's query, which are never filled in. */
 export function placeholdersInQuery(url: string): string[] {
   return [...split(url, { method: "GET" }).query.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
 }
@@ -67,7 +67,7 @@ function fillPath(template: string, take: (name: string) => Json | undefined): s
       argument = name;
       return partsOf(value).map(encode).join(",");
     });
-    // Percent-encoding does not stop path traversal: servers resolve dots even when they are escaped, or come between escaped slashes.
+    // Encoding does not stop path traversal: servers resolve escaped dots, and dots between escaped slashes.
     if (argument && (filled === "" || /(?:^|%2F|%5C)\.\.?(?:$|%2F|%5C|%3B)/.test(filled))) {
       throw refuse(argument, 'must not be empty, nor have "." or ".." as a step');
     }
@@ -131,7 +131,7 @@ export function requestFor(url: string, mapping: HttpMapping, given: Json<JsonOb
   const restIsBody = mapping.body === undefined && !BODILESS.includes(method);
   if (!restIsBody) for (const [name, value] of rest.members) inQuery.push([name, name, value]);
 
-  // An argument can't repeat a query parameter that the operator or another argument sets: many servers take the later one.
+  // An argument can't repeat a parameter set by the operator or another argument: many servers use the last one.
   const { fixed = {}, query: wireNames = {} } = mapping;
   const setByOperator = inQuery.length > 0 ? [...new URLSearchParams(ownQuery).keys(), ...Object.keys(fixed)] : [];
   const pairs = inQuery.flatMap(([argument, name, value]) => {

@@ -28,7 +28,7 @@ function decode({ body, contentType }: HttpReply): string {
   }
 }
 
-/** The result made from `scrubbed`, marked if that is not what was received. */
+/** Builds the result from `scrubbed`, and marks it as redacted if that differs from `received`. */
 function resultFrom<Body>(
   received: Body,
   scrubbed: Body,

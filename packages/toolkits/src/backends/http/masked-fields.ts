@@ -20,7 +20,7 @@ function maskedUrl(url: string): string {
   );
 }
 
-/** The fields that may hold secrets, as a reader may see them. Only an administrator sees the fixed arguments' values. */
+/** Masks the fields that may hold secrets. Only an administrator sees the values of the fixed arguments. */
 export function maskedFields({ function_name, http }: BackendFields, isAdmin: boolean): BackendFields {
   if (!http || isAdmin) return { function_name: maskedUrl(function_name), http };
   const { path, fixed } = http;
@@ -35,7 +35,7 @@ export function maskedFields({ function_name, http }: BackendFields, isAdmin: bo
   };
 }
 
-/** Puts the stored values back where `next` still has the `masked` ones, so that a tool can be read and written back. */
+/** Restores stored values where `next` still has the `masked` ones, so that a tool can be read and written back. */
 export function withMaskedRestored(next: ToolRecord, stored: ToolRecord, masked: BackendFields): ToolRecord {
   const function_name = next.function_name === masked.function_name ? stored.function_name : next.function_name;
   if (!next.http || !stored.http) return { ...next, function_name };
