@@ -40,6 +40,10 @@ export function completeLimits<Fields extends z.ZodRawShape>(
   fields: Fields,
   given: object = {},
 ): Limits & LimitsOf<Fields> {
-  const missing = Object.entries(defaultLimits(fields)).filter(([name]) => Reflect.get(given, name) === undefined);
+  // A getter is not called: offline, the getter of a limit whose variable is unset throws.
+  const present = Object.getOwnPropertyDescriptors(given);
+  const missing = Object.entries(defaultLimits(fields)).filter(
+    ([name]) => (present[name]?.get ?? present[name]?.value) === undefined,
+  );
   return Object.assign(given, Object.fromEntries(missing)) as Limits & LimitsOf<Fields>;
 }
