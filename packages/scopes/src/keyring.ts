@@ -253,6 +253,7 @@ export class Keyring {
     // Every replica updates rows in the order of their ids, so that two can't deadlock.
     const used = [...this.#used].sort((a, b) => (a.row.id < b.row.id ? -1 : 1));
     if (used.length === 0) return;
+    const saved = new Map(used.map((key) => [key, key.row.last_used_at]));
     await this.#db.transaction().execute(async (db) => {
       for (const { row } of used) {
         await db
@@ -263,6 +264,7 @@ export class Keyring {
           .execute();
       }
     });
-    for (const key of used) this.#used.delete(key);
+    // A key that was used again meanwhile stays, for the next save.
+    for (const [key, time] of saved) if (key.row.last_used_at === time) this.#used.delete(key);
   }
 }

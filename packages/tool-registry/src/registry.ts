@@ -153,8 +153,8 @@ export class Registry {
   }
 
   /** The name of the source, other than `asker`, that has a tool of this name. */
-  holderOf(name: string, asker: ToolSource): string | undefined {
-    return this.#live.holderOf(name, asker);
+  sourceOfTool(name: string, asker: ToolSource): string | undefined {
+    return this.#live.sourceOfTool(name, asker);
   }
 
   /** Marks the catalogue stale after a change that no source announces, such as a changed pin. */

@@ -23,7 +23,7 @@ export interface ToolkitsOptions {
   /** Needed only for toolkits whose `credentials` are "per-user". */
   accounts?: Accounts;
   /** The registry that this source is added to. */
-  registry: Pick<Registry, "patterns" | "holderOf">;
+  registry: Pick<Registry, "patterns" | "sourceOfTool">;
   /** Starts the processes that run functions. By default, unconfined. */
   launcher?: Launcher;
   functionsFolder: string;
@@ -224,7 +224,7 @@ export class Toolkits implements ToolSource {
 
   #check(record: ToolRecord): void {
     const { id, name } = record;
-    if ((this.#stored.idsByName.get(name) ?? id) !== id || this.#options.registry.holderOf(name, this)) {
+    if ((this.#stored.idsByName.get(name) ?? id) !== id || this.#options.registry.sourceOfTool(name, this)) {
       throw new PosternError("conflict", `There is already a tool "${name}". Names are unique across toolkits.`);
     }
     checkTool(record, this.#options.providers);

@@ -93,7 +93,7 @@ export class LiveCatalogue {
   }
 
   /** The source, other than `asker`, that has a tool of this name, even a disabled one. */
-  holderOf(name: string, asker: ToolSource): string | undefined {
+  sourceOfTool(name: string, asker: ToolSource): string | undefined {
     if (SEARCH_TOOL_NAMES.includes(name)) return "tool search";
     return this.sources.find(
       (source) => source !== asker && this.#offerOf(source).tools.some((tool) => tool.name === name),

@@ -20,7 +20,8 @@ export const FUNCTION_HOST = `
   import { Worker } from "node:worker_threads";
   const [moduleUrl, maxMemory] = process.argv.splice(1);
 
-  // A watchdog for memory and for the gateway's death. On a thread of its own, since a function that loops would starve a timer.
+  // A watchdog for memory and for the gateway's death. It has a thread of its own, since a function that loops
+  // would starve a timer.
   // The heap limit does not cover buffers.
   new Worker(\`
     const { writeSync } = require("node:fs");
