@@ -3,7 +3,7 @@ import { openPostgresStore, openSqliteStore, type Store } from "@postern/store";
 import { tempFile } from "@postern/testkit/folders";
 import { lacksPostgres } from "@postern/testkit/postgres";
 import { storeFixtures } from "@postern/testkit/stores";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Keyring } from "./keyring.js";
 
 const { emptyDatabase } = storeFixtures({ openSqliteStore, openPostgresStore });
@@ -81,4 +81,14 @@ test.each([
   const { keys } = await keyringOn(tempFile());
   await expect(keys.create(name, access)).rejects.toThrow(why);
   expect(keys.list()).toEqual([]);
+});
+
+test("keys made in one millisecond are listed in the order of their making, also after a restart", async () => {
+  const file = tempFile();
+  const names = [..."hgfedcba"];
+  const first = await Keyring.open(file);
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+  await Promise.all(names.map((name) => first.create(name, ACCESS))).finally(() => clock.mockRestore());
+  await first.close();
+  expect((await keyringOn(file)).keys.list().map(({ row }) => row.name)).toEqual(names);
 });

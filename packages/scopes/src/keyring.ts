@@ -62,6 +62,7 @@ export class Keyring {
   readonly #expiring = new Set<Key>();
   readonly #onEnded = new Set<(principal: Principal) => void>();
   readonly #timers: NodeJS.Timeout[];
+  #lastCreatedAt = 0;
 
   /** `database` is a store, or the path of a SQLite file that is created if need be and closed with the keyring. */
   static async open(database: Store | string): Promise<Keyring> {
@@ -177,7 +178,9 @@ export class Keyring {
         throw new PosternError("invalid_input", `expires: ${isoTime(expiresAt)} is in the past.`);
       }
       const { secret, ...stored } = mint();
-      const times = { created_at: Date.now(), expires_at: expiresAt, last_used_at: null, revoked_at: null };
+      // Keys are listed by this time, so two that are made in one millisecond must still differ in it.
+      this.#lastCreatedAt = Math.max(Date.now(), this.#lastCreatedAt + 1);
+      const times = { created_at: this.#lastCreatedAt, expires_at: expiresAt, last_used_at: null, revoked_at: null };
       const granted = JSON.stringify({ ...access, tools: access.tools ?? [], roles: access.roles ?? [] });
       return { ...(await this.#byId.save({ id: randomUUID(), name, access: granted, ...stored, ...times })), secret };
     });

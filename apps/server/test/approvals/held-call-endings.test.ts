@@ -86,9 +86,8 @@ describe("a held call that then runs without approval can't be approved into a s
   });
 });
 
-test.skipIf(onPostgres)(
-  "an approval that was used after a backup does not work again once that is restored",
-  async () => {
+if (!onPostgres)
+  test("an approval that was used after a backup does not work again once that is restored", async () => {
     const gateway = await gatedGateway();
     const [key, backup, home] = [await gateway.key(), join(tempFolder(), "backup"), tempFolder()];
     await gateway.approve(heldAs(await post(gateway, key)));
@@ -96,8 +95,7 @@ test.skipIf(onPostgres)(
     expect(textOf(await post(gateway, key))).toBe("wipe ran");
     await restore(home, backup);
     expect(heldAs(await post(await gatedGateway({ home }), key))).toBeDefined();
-  },
-);
+  });
 
 describe("a new rule releases a waiting call", () => {
   test.each(["command", "reload"])("by %s", async (how) => {

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tempFolder } from "@postern/testkit/folders";
-import { lacksPostgres, onPostgres, tempDatabase } from "@postern/testkit/postgres";
+import { lacksPostgres, tempDatabase } from "@postern/testkit/postgres";
 import { queryPostgres } from "@postern/testkit/postgres-server";
 import { expect, test, vi } from "vitest";
 import { backUp, restore } from "../../dist/index.js";
@@ -11,7 +11,6 @@ import { startGateway } from "../support/gateway.js";
 import { putFiles } from "../support/management.js";
 
 const PAGE = 4096;
-const onSqlite = test.skipIf(onPostgres);
 const filesIn = (home) =>
   Object.fromEntries(readdirSync(home).map((name) => [name, readFileSync(join(home, name), "latin1")]));
 const errorsOf = async ({ run }) =>
@@ -58,7 +57,7 @@ async function expectNoBackup(home, cause, options) {
   expect(readdirSync(folder)).toEqual([]);
 }
 
-onSqlite("damage that a gateway starts with is found by doctor, and fails a backup", async () => {
+test("damage that a gateway starts with is found by doctor, and fails a backup", async () => {
   const sound = await usedHome();
   for (const [spoil, cause] of [
     [(home) => spoilPage(home, "model_calls", (page) => page.fill(7)), /damaged: .*(page|malformed)/i],
@@ -78,7 +77,7 @@ onSqlite("damage that a gateway starts with is found by doctor, and fails a back
   }
 });
 
-onSqlite("a backup that restore would refuse is not made", async () => {
+test("a backup that restore would refuse is not made", async () => {
   const sound = await usedHome();
   for (const [spoil, cause] of [
     [(home) => truncateSync(join(home, "postern.db")), "is empty"],
@@ -93,7 +92,7 @@ onSqlite("a backup that restore would refuse is not made", async () => {
   }
 });
 
-onSqlite("a backup is made where the key is not at hand, and restores with the key", async () => {
+test("a backup is made where the key is not at hand, and restores with the key", async () => {
   const [home, backup, restored] = [await usedHome(), join(tempFolder(), "backup"), tempFolder()];
   cpSync(join(home, "secret.key"), join(restored, "secret.key"));
   rmSync(join(home, "secret.key"));
@@ -102,29 +101,24 @@ onSqlite("a backup is made where the key is not at hand, and restores with the k
   expect(await (await startGateway({ home: restored })).run("keys.list")).toMatchObject([{ name: "bot" }]);
 });
 
-onSqlite(
-  "a used home whose database is emptied, cut short or deleted does not start, and is left as it is",
-  async () => {
-    const sound = await usedHome();
-    const { length } = readFileSync(join(sound, "postern.db"));
-    const cuts = [0, 1, PAGE, length - 10].map((size) => (file) => truncateSync(file, size));
-    for (const hasState of [true, false]) {
-      for (const spoil of [...cuts, rmSync, (file) => writeFileSync(file, Buffer.alloc(length))]) {
-        const home = copyOf(sound);
-        // An older version wrote none.
-        if (!hasState) rmSync(join(home, "postern.state"), { force: true });
-        spoil(join(home, "postern.db"));
-        const before = filesIn(home);
-        await expect(startGateway({ home })).rejects.toThrow(
-          /postern\.db is lost or damaged.*postern restore.*afresh/s,
-        );
-        expect(filesIn(home)).toEqual(before);
-      }
+test("a used home whose database is emptied, cut short or deleted does not start, and is left as it is", async () => {
+  const sound = await usedHome();
+  const { length } = readFileSync(join(sound, "postern.db"));
+  const cuts = [0, 1, PAGE, length - 10].map((size) => (file) => truncateSync(file, size));
+  for (const hasState of [true, false]) {
+    for (const spoil of [...cuts, rmSync, (file) => writeFileSync(file, Buffer.alloc(length))]) {
+      const home = copyOf(sound);
+      // An older version wrote none.
+      if (!hasState) rmSync(join(home, "postern.state"), { force: true });
+      spoil(join(home, "postern.db"));
+      const before = filesIn(home);
+      await expect(startGateway({ home })).rejects.toThrow(/postern\.db is lost or damaged.*postern restore.*afresh/s);
+      expect(filesIn(home)).toEqual(before);
     }
-  },
-);
+  }
+});
 
-onSqlite("such a home starts afresh once the files that the error names are gone", async () => {
+test("such a home starts afresh once the files that the error names are gone", async () => {
   vi.stubEnv("POSTERN_SECRET_KEY", "3c".repeat(32));
   const home = await usedHome();
   vi.unstubAllEnvs();
@@ -134,7 +128,7 @@ onSqlite("such a home starts afresh once the files that the error names are gone
   expect(await (await startGateway({ home })).run("keys.list")).toEqual([]);
 });
 
-onSqlite("a home that was given its key starts, even after a first start that got half-way", async () => {
+test("a home that was given its key starts, even after a first start that got half-way", async () => {
   const home = tempFolder();
   putFiles(home, { "secret.key": "3c".repeat(32) });
   await expect(startGateway({ home, config: "not TOML" })).rejects.toThrow("postern.toml");
