@@ -382,3 +382,9 @@ test("a malformed source is named, and one that never closes is left behind", as
   await registry.close();
   expect(warnings.at(-1)).toContain("has not closed");
 });
+
+test("an after hook must give content, also where the tool's own has a kind of block that is not known", async () => {
+  const novel = { ...tool("film"), invoke: async () => ({ result: Json.of({ content: [{ type: "video" }] }) }) };
+  const { call } = await open({ tools: [novel], middleware: [{ after: () => ({ masked: true }) }] });
+  expect(textOf(await call("film"))).toContain('gave no "content" list');
+});

@@ -77,6 +77,7 @@ export class MiddlewareChain {
     for (const middleware of chain.filter(({ after }) => after).reverse()) {
       const copy = parseExactly<ToolResult>(result.text);
       const returned = await this.#run(call, middleware, () => middleware.after?.(copy, viewOf(call)), withheld);
+      if (returned && !Array.isArray(returned.content)) throw withheld(`${labelOf(middleware)} gave no "content" list`);
       const changed = edited(result, returned ?? copy, withheld);
       if (changed !== result && !hasContentBlocks(changed) && hasContentBlocks(result))
         throw withheld(`${labelOf(middleware)} gave no "content" list of blocks, such as { type: "text", text }`);
