@@ -1,25 +1,29 @@
-import { matcherFor } from "./input/name-patterns.js";
 import { hasScope, type Principal } from "./principal.js";
+import { isNegation, toolMatcher } from "./tool-matcher.js";
 
 export interface Grants {
   /** Equal for any two principals that are granted the same. */
   readonly signature: string;
   /** Whether the principal may see and call a tool with these names. Empty `allowedRoles` requires no role. */
-  allowsTool(names: readonly string[], allowedRoles: readonly string[]): boolean;
-  /** Whether every name that begins with one of these prefixes is granted. */
+  allowsTool(names: readonly string[], allowedRoles: readonly string[], aliases?: readonly string[]): boolean;
+  /** Whether the server whose tools' names begin with one of these prefixes is granted as a whole. */
   allowsAllOf(prefixes: readonly string[]): boolean;
 }
 
+const NO_GRANTS: Grants = { signature: "none", allowsTool: () => false, allowsAllOf: () => false };
+
 export function grantsOf(principal: Principal): Grants {
   const isAdmin = hasScope(principal, "admin");
-  if (isAdmin || !hasScope(principal, "tools:call"))
-    return { signature: String(isAdmin), allowsTool: () => isAdmin, allowsAllOf: () => isAdmin };
-  const matches = matcherFor(principal.tools);
-  const matchesAnyEnding = matcherFor(principal.tools.filter((pattern) => pattern.endsWith("*")));
+  if (!hasScope(principal, "tools:call")) return NO_GRANTS;
+  // An administrator has every tool and role, but a `!pattern` wins even over that.
+  const tools = isAdmin ? ["*", ...principal.tools.filter(isNegation)] : principal.tools;
+  const isGranted = toolMatcher(tools);
+  const isWhollyGranted = toolMatcher(tools.filter((pattern) => pattern.endsWith("*")));
+  const hasRole = (roles: readonly string[]): boolean =>
+    isAdmin || roles.length === 0 || roles.some((role) => principal.roles.includes(role));
   return {
-    signature: JSON.stringify([principal.tools, principal.roles]),
-    allowsTool: (names, allowedRoles) =>
-      names.some(matches) && (allowedRoles.length === 0 || allowedRoles.some((role) => principal.roles.includes(role))),
-    allowsAllOf: (prefixes) => prefixes.some(matchesAnyEnding),
+    signature: JSON.stringify([tools, isAdmin || principal.roles]),
+    allowsTool: (names, allowedRoles, aliases) => isGranted({ names, aliases }) && hasRole(allowedRoles),
+    allowsAllOf: (prefixes) => isWhollyGranted({ names: prefixes }),
   };
 }

@@ -56,5 +56,6 @@ export {
   VIAS,
   type Via,
 } from "./principal.js";
+export { isNegation, type ToolMatcher, type ToolNames, toolMatcher } from "./tool-matcher.js";
 export type { Span, TraceContext, Tracer } from "./tracer.js";
 export { VERSION } from "./version.js";

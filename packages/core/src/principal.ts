@@ -47,9 +47,11 @@ export interface Principal {
   readonly name: string;
   /** The person behind this principal, whose per-user accounts its calls use. */
   readonly user?: string | undefined;
+  /** The groups that it belongs to. What they grant is already part of the fields below. */
+  readonly groups?: readonly string[] | undefined;
   readonly scopes: readonly Scope[];
   readonly roles: readonly string[];
-  /** Tool name patterns, in which `*` matches anything. */
+  /** Tool name patterns, in which `*` matches anything. One that begins with `!` takes tools away. */
   readonly tools: readonly string[];
   readonly rateLimit?: RateLimit | undefined;
   /** By default "dangerous". */

@@ -1,4 +1,4 @@
-import { type Grants, matcherFor } from "@postern/core";
+import { type Grants, toolMatcher } from "@postern/core";
 import type { NamespacedServer } from "../sources/namespaced-server.js";
 import type { Tool } from "./tool.js";
 
@@ -18,7 +18,7 @@ export interface AccessFilter {
 export function accessFilterOf(grants: Grants): AccessFilter {
   return {
     signature: grants.signature,
-    tool: (tool) => grants.allowsTool(tool.names, tool.allowedRoles),
+    tool: (tool) => grants.allowsTool(tool.names, tool.allowedRoles, tool.aliases),
     server: (server) => grants.allowsAllOf(server.grantPrefixes),
   };
 }
@@ -38,9 +38,13 @@ export interface Selection {
 
 /** What both a filter and a selection allow, so that selecting something can never widen a grant. */
 export function narrowed(filter: AccessFilter, selection: Selection): AccessFilter {
-  const isNamed = matcherFor(selection.tools);
-  const isSelected = ({ toolkit = "", server = "", names }: Tool): boolean =>
-    selection.toolkits.includes(toolkit) || selection.servers.includes(server) || names.some(isNamed);
+  const isNamed = toolMatcher(selection.tools);
+  // A `!pattern` also takes tools out of the selected toolkits and servers.
+  const isKept = toolMatcher(["*", ...selection.tools]);
+  const isSelected = (tool: Tool): boolean =>
+    selection.toolkits.includes(tool.toolkit ?? "") || selection.servers.includes(tool.server ?? "")
+      ? isKept(tool)
+      : isNamed(tool);
   return {
     signature: filter.signature + JSON.stringify(selection),
     bySearch: selection.discovery === "search",

@@ -26,6 +26,8 @@ export interface Callable {
 export interface Tool extends Callable {
   /** Every name that calls and grants may use for it. */
   readonly names: readonly string[];
+  /** The names that overrides have given it, now or earlier. Match patterns with `toolMatcher`, which knows both. */
+  readonly aliases?: readonly string[] | undefined;
   /** Identifies its backend, such as a command or URL. An approval no longer holds once this changes. */
   readonly backend?: string;
   /** The id of the toolkit that it belongs to. */

@@ -1,0 +1,39 @@
+import { matcherFor } from "./input/name-patterns.js";
+
+/** The names by which patterns can refer to a tool. */
+export interface ToolNames {
+  /** The names that its source gave it. */
+  readonly names: readonly string[];
+  /** The names that overrides have given it, now or earlier. */
+  readonly aliases?: readonly string[] | undefined;
+}
+
+export type ToolMatcher = (tool: ToolNames) => boolean;
+
+export const isNegation = (pattern: string): boolean => pattern.startsWith("!");
+
+/** Matches a tool by any of its names or aliases. */
+function broadly(patterns: readonly string[]): ToolMatcher {
+  const matches = matcherFor(patterns);
+  return ({ names, aliases }) => names.some(matches) || aliases?.some(matches) === true;
+}
+
+/** Matches an alias only if it is spelled out, so that a rename can't bring a tool under a wildcard. */
+function narrowly(patterns: readonly string[]): ToolMatcher {
+  const matches = matcherFor(patterns);
+  return ({ names, aliases }) => names.some(matches) || aliases?.some((alias) => patterns.includes(alias)) === true;
+}
+
+/**
+ * A test for the tools that a list of patterns selects: those that a pattern matches and no `!pattern` does, in any
+ * order. `purpose` says whether being selected lets a caller do more (a grant, an approving rule) or less (a denying
+ * rule, a disabled tool). Either way, renaming a tool never lets a caller do more through a wildcard.
+ */
+export function toolMatcher(patterns: readonly string[], purpose: "allow" | "restrict" = "allow"): ToolMatcher {
+  const [includes, excludes] = purpose === "allow" ? [narrowly, broadly] : [broadly, narrowly];
+  const isIncluded = includes(patterns.filter((pattern) => !isNegation(pattern)));
+  const negations = patterns.filter(isNegation).map((pattern) => pattern.slice(1));
+  if (negations.length === 0) return isIncluded;
+  const isExcluded = excludes(negations);
+  return (tool) => isIncluded(tool) && !isExcluded(tool);
+}
