@@ -2,6 +2,12 @@ import { PosternError, type Principal } from "@postern/core";
 import type { AccountTarget } from "@postern/credentials";
 import type { Check } from "./doctor.js";
 
+/** Settings as one writes them in `postern.toml`, such as `{ tools: { docs: { url } } }`. */
+export type ConfigFragment = Record<string, unknown>;
+
+/** Gives what stands for `text` in a fragment. The export has a `${VAR}` for all of it, or for each of its `parts`. */
+export type MarkSecret = (text: string, parts?: readonly string[]) => unknown;
+
 /** The events that modules exchange. Listeners run in module order, unless stated otherwise below. */
 export interface Events<Config> {
   /** Every module is open: begin connecting to upstreams. Awaited in series. Never emitted for the offline CLI. */
@@ -13,12 +19,19 @@ export interface Events<Config> {
   /** After `shutdown`: let the calls in flight finish. Then whatever was given to `onClose` runs, last first. */
   drain(): unknown;
 
-  /** A reload is about to apply `next`. Throw to refuse it, and change nothing. Awaited in series. */
+  /** Throw to refuse a reload that would apply `next`. Change nothing: a dry run ends here. Awaited in series. */
   configCheck(next: Config): unknown;
   /** The only reload step that may both change state and fail. A second listener would make reloads non-atomic. */
   configCommit(next: Config): unknown;
   /** `config()` and `limits` now give `next`. Listeners must not throw. */
   configReloaded(next: Config, previous: Config): void;
+
+  /**
+   * An export asks each module for what was made or changed at run time, to merge into the file that is in force.
+   * Tables merge by key. In a list of tables, an entry merges with the one of the same `name`, or else is added.
+   * Any other value replaces the file's. Also emitted for the offline CLI.
+   */
+  configExport(secret: MarkSecret): ConfigFragment | Promise<ConfigFragment>;
 
   /** A key was revoked or has expired, or a person's access has ended. */
   principalEnded(principal: Principal, reason: PosternError): void;

@@ -48,6 +48,9 @@ export interface ModuleContext<Config, AllLimits = Limits> {
   operationServices: never;
 }
 
+/** Reports a fault at a place in `postern.toml`, such as `["approvals", "deny", 0, "when"]`. */
+export type ReportFault = (path: readonly (string | number)[], message: string) => void;
+
 type Empty = Record<never, never>;
 
 interface Declarations<Fields, LimitFields> {
@@ -64,6 +67,7 @@ export interface Module<Fields = z.ZodRawShape, LimitFields = z.ZodRawShape, Ser
   extends Declarations<Fields, LimitFields> {
   needs?: readonly Module[];
   checkConfig?(config: never, context: z.RefinementCtx): void;
+  checkFile?(config: never, fault: ReportFault): unknown;
   open(context: never): Services | Promise<Services>;
 }
 
@@ -91,6 +95,11 @@ export function defineModule<
     needs?: readonly Needed[];
     /** Checks one setting against another, once each is valid by itself. */
     checkConfig?(config: Parsed<NoInfer<Fields>>, context: z.RefinementCtx): void;
+    /**
+     * For `doctor --config`, which opens no module: reports all that `open` would refuse in an empty gateway, beyond
+     * the schema. It may be async. Text that names an unset variable is as written, and its faults are ignored.
+     */
+    checkFile?(config: Parsed<NoInfer<Fields & ConfigFieldsOf<Needed>>>, fault: ReportFault): unknown;
     open(
       context: ServicesOf<Needed> &
         ModuleContext<Parsed<Fields & ConfigFieldsOf<Needed>>, Limits & Parsed<LimitFields & LimitFieldsOf<Needed>>>,
