@@ -41,7 +41,11 @@ const agentSchema = z.strictObject({
   max_context_tokens: z.int().min(1000).default(100_000).describe("Sent in one request; older turns are left out"),
   max_output_tokens: z.int().min(1).optional().describe("In one reply; by default as the provider has it"),
   max_tokens_per_turn: z.int().min(1).default(1_000_000).describe("Read and written in one turn"),
-  max_cost_per_turn: z.number().positive().default(5).describe("Dollars in one turn, where prices are known"),
+  max_cost_per_turn: z
+    .number()
+    .positive()
+    .optional()
+    .describe("Dollars in one turn. The model needs a known price. Unset, a turn stops at $5 of known cost"),
   max_cost_per_day: z.number().positive().optional().describe("Dollars in any 24 hours. The model needs a known price"),
   max_listed_tools: z.int().min(0).default(100).describe("With more granted than this, it finds them by search"),
 });

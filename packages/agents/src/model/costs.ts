@@ -1,6 +1,8 @@
 import type { LanguageModelV3Usage } from "@ai-sdk/provider";
+import { PosternError } from "@postern/core";
 import type { Store, Write } from "@postern/store";
 import { type Kysely, sql } from "kysely";
+import type { AgentConfig } from "../config.js";
 import { type COST_GROUPS, MAX_COST_GROUPS } from "../constants.js";
 import type { Database, ModelCallRow, Tables } from "../tables.js";
 import type { Model } from "./model.js";
@@ -51,9 +53,10 @@ export function chargeFor({ provider, name }: Model, { inputTokens, outputTokens
   const { total: input, cacheRead = 0, cacheWrite = 0 } = inputTokens;
   const output = outputTokens.total;
   const stated = typeof raw?.cost === "number" ? raw.cost : null;
-  // Zero input tokens means that the provider did not count.
-  if (!input || output === undefined) return { ...UNKNOWN_CHARGE, cost_usd: stated };
   const price = Object.hasOwn(provider.prices, name) ? provider.prices[name] : undefined;
+  const isFree = price && Object.values(price).every((dollars) => !dollars);
+  // Zero input tokens means that the provider did not count.
+  if (!input || output === undefined) return { ...UNKNOWN_CHARGE, cost_usd: stated ?? (isFree ? 0 : null) };
   const cached = price
     ? cacheRead * (price.cached_input ?? price.input) + cacheWrite * (price.cache_write ?? price.input)
     : 0;
@@ -61,6 +64,18 @@ export function chargeFor({ provider, name }: Model, { inputTokens, outputTokens
     ? ((input - cacheRead - cacheWrite) * price.input + cached + output * price.output) / 1e6
     : null;
   return { input_tokens: input, cached_tokens: cacheRead, output_tokens: output, cost_usd: stated ?? configured };
+}
+
+/** The refusal of a cap in dollars, for a model whose replies have no known cost. */
+export function unenforceableCap(
+  agent: AgentConfig,
+  cap: "max_cost_per_turn" | "max_cost_per_day",
+  { provider, name }: Model,
+): PosternError {
+  const cause = Object.hasOwn(provider.prices, name)
+    ? `the provider "${provider.name}" reported neither tokens nor cost for the model "${name}". Use max_tokens_per_turn instead`
+    : `the model "${name}" has no known price. Add it to the prices of the provider "${provider.name}" (0 if it is free), or remove the cap`;
+  return new PosternError("denied", `The ${cap} of the agent "${agent.name}" can't be enforced: ${cause}.`);
 }
 
 export interface CostFilter {

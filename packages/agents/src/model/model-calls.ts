@@ -15,7 +15,7 @@ import type { AgentConfig } from "../config.js";
 import type { Message } from "../conversations/messages.js";
 import type { Limits } from "../limits.js";
 import type { ModelCallRow } from "../tables.js";
-import { type Charge, type Costs, chargeFor, UNKNOWN_CHARGE } from "./costs.js";
+import { type Charge, type Costs, chargeFor, UNKNOWN_CHARGE, unenforceableCap } from "./costs.js";
 import { type Completion, complete, type Model, ModelFailure } from "./model.js";
 import { promptOf } from "./prompt.js";
 
@@ -44,6 +44,8 @@ export interface ModelRequest {
   via: Via;
   cancellation: Cancellation;
   onCharge?(charge: Charge): void;
+  /** A whole reply arrived, and its cost is unknown. */
+  onUnpriced?(model: Model): void;
   onText?(delta: string): void;
   /** The request is being retried, so discard the text streamed so far. */
   onRetry?(reason: string): void;
@@ -66,6 +68,8 @@ function describe({ input_tokens, cached_tokens, output_tokens, cost_usd }: Char
 /** Calls models, with retries, cost accounting and audit. No tool runs here, so a retry repeats none. */
 export class ModelCalls {
   readonly #options: ModelCallsOptions;
+  /** The model that last gave an agent a whole reply at an unknown cost. A reload makes new keys, so it is tried again. */
+  readonly #unpriced = new WeakMap<AgentConfig, string>();
 
   constructor(options: ModelCallsOptions) {
     this.#options = options;
@@ -121,6 +125,10 @@ export class ModelCalls {
     const failed = outcome instanceof ModelFailure;
     if (failed) outcome.message = new Scrubber([model.provider.api_key?.trim() ?? ""]).text(outcome.message);
     const charge = failed ? UNKNOWN_CHARGE : chargeFor(model, outcome.usage);
+    if (!failed && charge.cost_usd === null) {
+      this.#unpriced.set(agent, model.name);
+      request.onUnpriced?.(model);
+    }
     if (!failed || outcome.begun) {
       request.onCharge?.(charge);
       writeWithAudit(
@@ -147,14 +155,13 @@ export class ModelCalls {
     return outcome;
   }
 
-  async #checkDailySpend({ name, max_cost_per_day }: AgentConfig, model: Model): Promise<void> {
+  async #checkDailySpend(agent: AgentConfig, model: Model): Promise<void> {
+    const { name, max_cost_per_day } = agent;
     if (max_cost_per_day === undefined) return;
     const day = await this.#options.costs.total({ since: Date.now() - DAY_MS, agents: [name] });
-    if (day.unpriced_calls > 0 && (await this.#options.costs.hasPrice(model)) === false)
-      throw new PosternError(
-        "denied",
-        `The max_cost_per_day of the agent "${name}" can't be enforced: the model "${model.name}" has no known price. Add it to the prices of the provider "${model.provider.name}" (0 if it is free), or remove the cap.`,
-      );
+    const isUnpriced = this.#unpriced.get(agent) === model.name;
+    if (day.unpriced_calls > 0 && (isUnpriced || (await this.#options.costs.hasPrice(model)) === false))
+      throw unenforceableCap(agent, "max_cost_per_day", model);
     if (day.known_cost_usd < max_cost_per_day) return;
     throw new PosternError(
       "denied",

@@ -73,9 +73,11 @@ export class DryRunner implements Subjects<Setup> {
       taintedBy: marked_by,
       append: async (added) => void messages.push(...added),
     };
+    const configured = this.#agents.config().agents.find(({ name }) => name === setup.agent.name);
     const agent = {
       ...setup.agent,
-      max_cost_per_turn: Math.min(setup.agent.max_cost_per_turn, cap.usd),
+      // Removing a cap that can't be enforced lets a stopped run go on.
+      max_cost_per_turn: configured?.max_cost_per_turn && setup.agent.max_cost_per_turn,
       max_tokens_per_turn: Math.min(setup.agent.max_tokens_per_turn, cap.tokens),
     };
     const stop = new Cancellation();
@@ -96,6 +98,7 @@ export class DryRunner implements Subjects<Setup> {
       causedBy: [owner.id],
       via: "eval",
       dryRun: true,
+      maxKnownCost: cap.usd,
       cancellation: stop,
       onEvent: ({ type }) => type === "tool_call" && checkGrants(),
     });

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ApprovalCallPolicy, ProposedCall, Review, TurnHooks } from "@postern/approvals";
-import type { AgentContext, Cancellation, Principal, Tier, Via } from "@postern/core";
+import type { AgentContext, Cancellation, PosternError, Principal, Tier, Via } from "@postern/core";
 import type { ScopedCatalogue } from "@postern/tool-registry";
 import type { AgentConfig, AgentsConfig } from "../config.js";
 import type { TURN_STATUSES } from "../constants.js";
@@ -13,8 +13,8 @@ import {
   type Transcript,
 } from "../conversations/messages.js";
 import type { Limits } from "../limits.js";
-import { addCharge, type Charge, NO_SPEND, type Spend } from "../model/costs.js";
-import { modelOf } from "../model/model.js";
+import { addCharge, type Charge, NO_SPEND, type Spend, unenforceableCap } from "../model/costs.js";
+import { type Model, modelOf } from "../model/model.js";
 import type { CostLabels, ModelCalls } from "../model/model-calls.js";
 import { estimateTokens, fitToContext, tokensOf } from "../model/prompt.js";
 import { lostAccessOf } from "./lost-access.js";
@@ -48,6 +48,8 @@ export interface TurnRequest extends TurnTrigger {
   causedBy: readonly string[];
   via: Via;
   dryRun?: boolean;
+  /** A further cap on the turn's known cost in dollars, such as what is left of an eval's budget. */
+  maxKnownCost?: number;
   cancellation: Cancellation;
   onEvent?(event: TurnEvent): void;
 }
@@ -58,6 +60,8 @@ export interface TurnResult {
 }
 
 const MAX_CALLS_AT_ONCE = 16;
+/** In dollars. Unlike a `max_cost_per_turn` that the user wrote, it lets a model without a price run. */
+const DEFAULT_MAX_COST = 5;
 
 /** The agent loop for one message: it calls the model, runs the tools that it asks for, and repeats until done. */
 export class Turn {
@@ -70,6 +74,8 @@ export class Turn {
   readonly #request: TurnRequest;
   readonly #principal: Principal & { acting: AgentContext };
   #labels: CostLabels;
+  /** A model, the agent's or its supervisor's, that has given a whole reply at an unknown cost. */
+  #unpricedModel: Model | undefined;
   /** Tokens used so far. Estimated where the provider gives no count, so that the cap applies either way. */
   tokens = 0;
 
@@ -138,6 +144,7 @@ export class Turn {
         principal,
         via,
         cancellation,
+        onUnpriced: this.#onUnpriced,
         onCharge: (charge) =>
           this.#recordCharge(charge, () => messages.reduce((sum, each) => sum + tokensOf(each), fixedTokens)),
         onText: (text) => onEvent?.({ type: "text", text }),
@@ -158,6 +165,11 @@ export class Turn {
         ]);
         onEvent?.({ type: "text", text: reply.text ? `\n\n${text}` : text });
         return { status: cap, reply: text };
+      }
+      const refusal = this.#unenforceableCap();
+      if (refusal) {
+        await transcript.append(reply.calls.map((call) => resultFor(call, "denied", `Not run. ${refusal.message}`)));
+        throw refusal;
       }
       this.rounds++;
       await this.#runCalls(toolbox, reply.calls);
@@ -181,16 +193,28 @@ export class Turn {
     }
   }
 
+  readonly #onUnpriced = (model: Model): void => {
+    this.#unpricedModel = model;
+  };
+
   #recordCharge(charge: Charge, estimate: () => number): void {
     this.spend = addCharge(this.spend, charge);
     this.tokens += charge.input_tokens === null ? estimate() : charge.input_tokens + (charge.output_tokens ?? 0);
   }
 
   #capReached(maxRounds: number): TurnResult["status"] | undefined {
-    const { max_tokens_per_turn, max_cost_per_turn } = this.#request.setup.agent;
+    const { setup, maxKnownCost = Number.POSITIVE_INFINITY } = this.#request;
+    const { max_tokens_per_turn, max_cost_per_turn = DEFAULT_MAX_COST } = setup.agent;
     if (this.rounds >= maxRounds) return "max_tool_rounds";
     if (this.tokens >= max_tokens_per_turn) return "max_tokens_per_turn";
-    return this.spend.known_cost_usd >= max_cost_per_turn ? "max_cost_per_turn" : undefined;
+    return this.spend.known_cost_usd >= Math.min(max_cost_per_turn, maxKnownCost) ? "max_cost_per_turn" : undefined;
+  }
+
+  /** The error that ends a turn whose `max_cost_per_turn` can't be enforced, as a reply's cost is unknown. */
+  #unenforceableCap(): PosternError | undefined {
+    const { agent } = this.#request.setup;
+    if (agent.max_cost_per_turn === undefined || !this.#unpricedModel) return undefined;
+    return unenforceableCap(agent, "max_cost_per_turn", this.#unpricedModel);
   }
 
   /** Replaces tool call ids that are duplicated, as some model servers' are, or that other providers would refuse. */
@@ -231,6 +255,6 @@ export class Turn {
     const agent = agents.find(({ name }) => name === configured?.supervisor);
     const onCharge = (charge: Charge): void => this.#recordCharge(charge, () => 0);
     const request = { labels: this.#labels, principal: this.#principal, via, cancellation, onCharge };
-    return agent && review(this.#services, { ...request, agent }, message, call);
+    return agent && review(this.#services, { ...request, agent, onUnpriced: this.#onUnpriced }, message, call);
   }
 }
