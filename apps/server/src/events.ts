@@ -25,13 +25,15 @@ export interface Events<Config> {
   configCommit(next: Config): unknown;
   /** `config()` and `limits` now give `next`. Listeners must not throw. */
   configReloaded(next: Config, previous: Config): void;
+  /** After `configReloaded`: store what follows from it. Awaited in series. Listeners must not throw. */
+  configApplied(): unknown;
 
   /**
    * An export asks each module for what was made or changed at run time, to merge into the file that is in force.
    * Tables merge by key. In a list of tables, an entry merges with the one of the same `name`, or else is added.
-   * Any other value replaces the file's. Also emitted for the offline CLI.
+   * Any other value replaces the file's. `warn` says what was left out, and why. Also emitted for the offline CLI.
    */
-  configExport(secret: MarkSecret): ConfigFragment | Promise<ConfigFragment>;
+  configExport(secret: MarkSecret, warn: (message: string) => void): ConfigFragment | Promise<ConfigFragment>;
 
   /** A key was revoked or has expired, or a person's access has ended. */
   principalEnded(principal: Principal, reason: PosternError): void;

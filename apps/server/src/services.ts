@@ -62,6 +62,7 @@ export async function openServices({ loadConfig, ...given }: ServicesOptions): P
       config = next;
       Object.assign(limits, next.limits);
       events.emit("configReloaded", next, previous);
+      await events.emitInSeries("configApplied");
       return settingsForRestart(previous, next).map((name) => `${name} takes effect at the next start.`);
     };
     const services = {
