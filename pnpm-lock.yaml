@@ -801,6 +801,9 @@ importers:
       '@postern/mcp-wire':
         specifier: workspace:*
         version: link:../mcp-wire
+      '@postern/scopes':
+        specifier: workspace:*
+        version: link:../scopes
       '@postern/skill-journal':
         specifier: workspace:*
         version: link:../skill-journal

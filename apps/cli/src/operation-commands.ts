@@ -10,6 +10,7 @@ import { SHORTHANDS } from "./shorthands.js";
 /** The help text of each group of commands. */
 const NOUNS: Record<string, string> = {
   keys: "API keys: who may do what",
+  groups: "Named sets of access, for keys, agents and people",
   servers: "Upstream MCP servers",
   tools: "The tools on offer",
   toolkits: "Sets of tools backed by HTTP endpoints and functions",

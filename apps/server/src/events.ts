@@ -1,4 +1,4 @@
-import { PosternError, type Principal } from "@postern/core";
+import { type AccessChange, PosternError, type Principal } from "@postern/core";
 import type { AccountTarget } from "@postern/credentials";
 import type { Check } from "./doctor.js";
 
@@ -37,7 +37,9 @@ export interface Events<Config> {
 
   /** A key was revoked or has expired, or a person's access has ended. */
   principalEnded(principal: Principal, reason: PosternError): void;
-  /** A person's token has expired. They may come back with a new one. */
+  /** These keys or people go on, with other access. */
+  accessChanged(changes: readonly AccessChange[]): void;
+  /** A person's token, or a key's old secret, has expired. They may come back with a new one. */
   tokenExpired(principal: Principal): void;
   /** The matching OIDC users have lost access or their issuer has changed, so their held calls must be cancelled. */
   usersEnded(matches: (principalId: string) => boolean): void;

@@ -53,6 +53,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
   const turnServices: TurnServices = {
     models: new ModelCalls({ ...options, costs }),
     policy,
+    groups: options.groups,
     limits,
     home,
     config,

@@ -1,4 +1,4 @@
-import { httpUrl, suggest, TIERS, word } from "@postern/core";
+import { httpUrl, suggest, TIERS, toolPattern, word } from "@postern/core";
 import { z } from "zod";
 
 const plainName = z
@@ -32,7 +32,8 @@ const agentSchema = z.strictObject({
   llm_provider: z.string().optional().describe("By default the first provider"),
   llm_model: z.string().min(1).optional().describe("The model"),
   session_tier: word(TIERS).default("supervised").describe("What it may do unasked"),
-  tools: z.array(z.string()).default([]).describe("Its grants; * matches anything"),
+  groups: z.array(z.string()).default([]).describe("The groups whose tools, roles and limits it has too"),
+  tools: z.array(toolPattern).default([]).describe("Its grants; * matches anything, and ! takes away"),
   roles: z.array(z.string()).default([]).describe("Its roles, for tools that have allowed_roles"),
   auto_approve_tools: z.array(z.string()).default([]).describe("Tools that it may call without approval"),
   supervisor: z.string().optional().describe("An agent that decides its ordinary writes"),

@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Cancellation, Serial } from "@postern/core";
-import type { Store, Write } from "@postern/store";
+import { dialectOf, type Store, type Write } from "@postern/store";
 import type { Kysely } from "kysely";
 import { summaryOf } from "./block-summary.js";
 import { type AuditTables, BLOCK_SIZE, type Dimension, eventsIn } from "./event-table.js";
 import { textFilterOf } from "./text-filter.js";
+import { matchesAny } from "./value-filter.js";
 
 const COUNTS_AT_ONCE = 250;
 const SLICES_AT_ONCE = 32;
@@ -62,17 +63,23 @@ export class Blocks {
   }
 
   /**
-   * For each summarised block, the lists of offsets at which any of these values occurs. It is one query, so a summary
+   * For each summarised block, the lists of offsets at which any of these values or patterns occurs. It is one query, so a summary
    * that is dropped meanwhile is never mistaken for an empty one.
    */
-  async placesOf(dimension: Dimension, values: readonly string[]): Promise<Map<number, (string | null)[]>> {
+  async placesOf(sought: Partial<Record<Dimension, readonly string[]>>): Promise<Map<number, (string | null)[]>> {
+    const some = Object.entries(sought).filter(([, values]) => values.length > 0) as [Dimension, string[]][];
     const rows = await this.#reader
       .selectFrom("audit_blocks")
       .leftJoin("audit_counts", (join) =>
         join
           .onRef("audit_counts.block", "=", "audit_blocks.block")
-          .on("dimension", "=", dimension)
-          .on("value", "in", values),
+          .on((is) =>
+            is.or(
+              some.map(([dimension, values]) =>
+                is("dimension", "=", dimension).and(matchesAny("value", values, dialectOf(this.#reader))),
+              ),
+            ),
+          ),
       )
       .select(["audit_blocks.block", "count", "places"])
       .execute();

@@ -11,6 +11,10 @@ export interface EventRow {
   server: string | null;
   actor_id: string | null;
   actor: string | null;
+  /** The person behind the actor. */
+  person: string | null;
+  /** The actor's groups at the time, as a JSON list. */
+  groups: string | null;
   agent: string | null;
   context: string | null;
   source: Via;
@@ -21,7 +25,17 @@ export interface EventRow {
 }
 
 /** The columns that events are filtered and counted by. */
-export const DIMENSIONS = ["category", "name", "server", "actor", "agent", "source", "status"] as const;
+export const DIMENSIONS = [
+  "category",
+  "name",
+  "server",
+  "actor",
+  "person",
+  "groups",
+  "agent",
+  "source",
+  "status",
+] as const;
 
 export type Dimension = (typeof DIMENSIONS)[number];
 
@@ -118,5 +132,9 @@ export const AUDIT_SCHEMA: Schema = {
       await sql`delete from audit_blocks`.execute(db);
     },
     (db) => createTable(db, "audit_fingerprints", { digest: "key", at: "bigint" }),
+    async (db) => {
+      for (const column of ["person", "groups"])
+        await db.schema.alterTable("audit_events").addColumn(column, "text").execute();
+    },
   ],
 };

@@ -4,6 +4,7 @@ import {
   isoTime,
   oneOrMore,
   operationsOn,
+  type Principal,
   periodFields,
   slotsField,
   slotsOf,
@@ -13,7 +14,13 @@ import {
 import { z } from "zod";
 import type { AuditLog } from "./audit-log.js";
 
-const defineOperation = operationsOn<{ audit: AuditLog }>();
+export interface AuditServices {
+  audit: AuditLog;
+  /** The keys and the sign-in that stand for a person. */
+  actorsOf(person: string): Pick<Principal, "id" | "name">[];
+}
+
+const defineOperation = operationsOn<AuditServices>();
 
 const eventView = z.object({
   id: z.int(),
@@ -33,6 +40,8 @@ const eventView = z.object({
     .nullable()
     .describe("For an agent: its conversation, and the schedule and run or the key behind it"),
   arguments: z.string().nullable().describe("JSON text, redacted and bounded"),
+  person: z.string().nullable().describe("The key's user, or the person who signed in"),
+  groups: z.array(z.string()).describe("The actor's groups at the time"),
 });
 
 export const EVENT_COLUMNS: readonly string[] = Object.keys(eventView.shape);
@@ -53,7 +62,8 @@ const byName = z.array(z.object({ name: z.string(), ...statistics.shape }));
 export const auditOperations = [
   defineOperation({
     name: "audit.events",
-    description: "List audit events, newest first. Filters that take several values take them separated by commas.",
+    description:
+      "List audit events, newest first. Filters that take several values take them separated by commas, and * matches anything.",
     scope: "audit:read",
     input: z.strictObject({
       category: oneOrMore(word(AUDIT_CATEGORIES))
@@ -61,7 +71,9 @@ export const auditOperations = [
         .describe(`Only these kinds: ${AUDIT_CATEGORIES.join(", ")}`),
       name: z.string().optional().describe("Only this tool, prompt, resource, model or operation"),
       server: oneOrMore(z.string()).optional().describe("Only these upstreams"),
-      actor: oneOrMore(z.string()).optional().describe("Only the keys with these names"),
+      actor: oneOrMore(z.string()).optional().describe("Only these keys, by name, or agent:NAME or oidc:USER"),
+      person: oneOrMore(z.string()).optional().describe("Only these people, with any key or sign-in of theirs"),
+      group: oneOrMore(z.string()).optional().describe("Only those who were in one of these groups at the time"),
       agent: oneOrMore(z.string()).optional().describe("Only these agents"),
       status: oneOrMore(word(AUDIT_STATUSES))
         .optional()
@@ -80,9 +92,19 @@ export const auditOperations = [
     http: { method: "GET", path: "/api/v1/audit/events" },
     mcp: "audit_events",
     cli: { columns: ["at", "actor", "source", "name", "status", "duration_ms", "detail"] },
-    async handler({ name, ...filter }, { audit }, { principal: viewer }) {
-      const rows = await audit.events({ ...filter, viewer, name: name ? [name] : undefined, limit: filter.limit + 1 });
-      const events = rows.slice(0, filter.limit).map((row) => ({ ...row, at: isoTime(row.at) }));
+    async handler({ name, group, ...filter }, { audit, actorsOf }, { principal: viewer }) {
+      const rows = await audit.events({
+        ...filter,
+        viewer,
+        name: name ? [name] : undefined,
+        // The column holds a JSON list.
+        groups: group?.flatMap((each) => [`[${JSON.stringify(each)}*`, `*,${JSON.stringify(each)}*`]),
+        actorsOfPerson: filter.person?.flatMap(actorsOf),
+        limit: filter.limit + 1,
+      });
+      const events = rows
+        .slice(0, filter.limit)
+        .map((row) => ({ ...row, at: isoTime(row.at), groups: JSON.parse(row.groups ?? "[]") }));
       return { events, has_more: rows.length > filter.limit };
     },
   }),

@@ -13,6 +13,7 @@ import {
   SEARCHED_COLUMNS,
 } from "./event-table.js";
 import { eventsInRanges, type IdRange, PARTS, rangesWith } from "./text-filter.js";
+import { matchesAny } from "./value-filter.js";
 
 const COUNTED = ["category", "status", "source"] as const;
 
@@ -23,8 +24,10 @@ const BLOCKS_PROBED_AT_ONCE = 32;
 /** A period, and who is looking: a key that is limited to some agents is shown nothing of the others. */
 export type QueryScope = Period & { viewer?: Pick<Principal, "id" | "agents"> | undefined };
 
-/** A list of values matches any of them. */
+/** A list of values matches any of them, and `*` in a value matches anything. */
 export type EventFilter = { [Column in Dimension]?: readonly string[] | undefined } & QueryScope & {
+    /** Beside `person`: those people's keys and sign-ins, whose events count as theirs if they name nobody. */
+    actorsOfPerson?: readonly Pick<Principal, "id" | "name">[] | undefined;
     exclude_source?: readonly string[] | undefined;
     search?: string | undefined;
     /** Only events after this id, and then oldest first. */
@@ -35,10 +38,17 @@ export type EventFilter = { [Column in Dimension]?: readonly string[] | undefine
 
 export type Counts = Record<(typeof COUNTED)[number], Record<string, number>>;
 
-export function filtered(events: Events, filter: Omit<EventFilter, "limit" | "search">): Events {
+export function filtered(events: Events, filter: Omit<EventFilter, "limit" | "search">, dialect: Dialect): Events {
   let query = events;
-  for (const column of DIMENSIONS)
-    if (filter[column]?.length) query = query.where(sql.ref(column), "in", filter[column]);
+  for (const column of DIMENSIONS) {
+    const values = filter[column];
+    if (!values?.length) continue;
+    const matches = matchesAny(column, values, dialect);
+    const ids = column === "person" ? filter.actorsOfPerson?.map(({ id }) => id) : undefined;
+    query = query.where((is) =>
+      ids?.length ? is.or([matches, is("person", "is", null).and("actor_id", "in", ids)]) : matches,
+    );
+  }
   if (filter.exclude_source?.length) query = query.where(sql.ref("source"), "not in", filter.exclude_source);
   if (filter.since !== undefined) query = query.where("at", ">=", filter.since);
   if (filter.until !== undefined) query = query.where("at", "<", filter.until);
@@ -79,7 +89,8 @@ async function* candidates(reader: Kysely<AuditTables>, blocks: Blocks, filter: 
   const indexes = [];
   for (const dimension of found.some(({ span }) => span) ? DIMENSIONS : []) {
     const values = dimension === "source" ? source : filter[dimension];
-    if (values?.length) indexes.push(await blocks.placesOf(dimension, values));
+    const actors = dimension === "person" ? (filter.actorsOfPerson?.map(({ name }) => name) ?? []) : [];
+    if (values?.length) indexes.push(await blocks.placesOf({ actor: actors, [dimension]: values }));
   }
   const numbers = (filter.after_id === undefined ? found.reverse() : found).map(({ number }) => number);
   const gathered: IdRange[] = [];
@@ -111,15 +122,12 @@ export async function findEvents(
   lastId: number,
 ): Promise<EventRow[]> {
   const order = filter.after_id === undefined ? "desc" : "asc";
+  const dialect = dialectOf(reader);
   const events: EventRow[] = [];
   let skip = filter.offset ?? 0;
   for await (const some of candidates(reader, blocks, filter)) {
     // `id + 0` keeps the planner from scanning by this bound, in place of looking up the candidates.
-    const matching = searched(filtered(some, filter), filter.search, dialectOf(reader)).where(
-      sql`id + 0`,
-      "<=",
-      lastId,
-    );
+    const matching = searched(filtered(some, filter, dialect), filter.search, dialect).where(sql`id + 0`, "<=", lastId);
     const page = await matching
       .selectAll("audit_events")
       .orderBy("id", order)
@@ -162,7 +170,7 @@ export async function countEvents(
     if (!exclude_source.includes(source)) add(dimension as keyof Counts, value, count);
   const counted = new Set(summaries.map(({ block }) => block));
   for (const { number } of within.filter(({ number }) => !counted.has(number))) {
-    const groups = filtered(eventsIn(reader, number), filter).select(({ fn }) => [
+    const groups = filtered(eventsIn(reader, number), filter, dialectOf(reader)).select(({ fn }) => [
       ...COUNTED,
       fn.countAll<number>().as("count"),
     ]);

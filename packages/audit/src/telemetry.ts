@@ -1,4 +1,5 @@
 import { isoTime, type Slots } from "@postern/core";
+import { dialectOf } from "@postern/store";
 import { type Kysely, sql } from "kysely";
 import type { Block, Blocks } from "./blocks.js";
 import { type AuditTables, chunksOf } from "./event-table.js";
@@ -56,7 +57,7 @@ export async function telemetryOf(
     }
     const columns = [...(stored ? [] : TALLIED), "status"] as const;
     for (const events of chunksOf(reader, block.number)) {
-      const groups = filtered(events, { ...period, category: ["tool_call"] })
+      const groups = filtered(events, { ...period, category: ["tool_call"] }, dialectOf(reader))
         .select(({ fn }) => [...columns, BUCKET, slot, fn.countAll<number>().as("count")])
         .groupBy([...columns, "bucket", "slot"]);
       for (const group of await groups.execute()) {

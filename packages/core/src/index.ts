@@ -37,11 +37,14 @@ export { type Slots, slotsField, slotsOf } from "./input/time-slots.js";
 export { mapStrings, parseToml } from "./input/toml.js";
 export { completeLimits, coreLimits, count, defaultLimits, type Limits, type LimitsOf } from "./limits.js";
 export { type Logger, silentLogger } from "./logger.js";
+export { lostAccess } from "./lost-access.js";
 export { clientAuthorization } from "./network/client-authorization.js";
 export { httpUrl, postWebhook, type Webhook } from "./network/webhook.js";
 export { type Invocation, type Operation, operationsOn } from "./operation.js";
 export { type Answering, type Asking, heldBy, holderOf, type Peers, type SharedRecords } from "./peers.js";
 export {
+  type Access,
+  type AccessChange,
   type AgentContext,
   APPROVAL_POLICIES,
   hasScope,
@@ -56,6 +59,6 @@ export {
   VIAS,
   type Via,
 } from "./principal.js";
-export { isNegation, type ToolMatcher, type ToolNames, toolMatcher } from "./tool-matcher.js";
+export { isNegation, type ToolMatcher, type ToolNames, toolMatcher, toolPattern } from "./tool-matcher.js";
 export type { Span, TraceContext, Tracer } from "./tracer.js";
 export { VERSION } from "./version.js";

@@ -62,6 +62,15 @@ export interface Principal {
   readonly acting?: AgentContext | undefined;
 }
 
+/** What a principal may do, apart from who it is. */
+export type Access = Omit<Principal, "id" | "name" | "acting">;
+
+/** A principal's access has changed, and it is still the same key or person. */
+export interface AccessChange {
+  before: Principal;
+  after: Principal;
+}
+
 export const VIAS = ["mcp", "rest", "cli", "library", "agent", "schedule", "eval"] as const;
 
 /** The interface through which a request came. */
@@ -70,7 +79,7 @@ export type Via = (typeof VIAS)[number];
 /** The owner of the home folder: the local CLI, or the program that embeds the gateway. No key can have this name. */
 export const OPERATOR: Principal = { id: "operator", name: "(operator)", scopes: ["admin"], roles: [], tools: [] };
 
-export function hasScope(principal: Principal, scope: Scope): boolean {
+export function hasScope(principal: Pick<Principal, "scopes">, scope: Scope): boolean {
   return principal.scopes.includes(scope) || principal.scopes.includes("admin");
 }
 

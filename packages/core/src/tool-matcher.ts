@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { matcherFor } from "./input/name-patterns.js";
 
 /** The names by which patterns can refer to a tool. */
@@ -9,6 +10,14 @@ export interface ToolNames {
 }
 
 export type ToolMatcher = (tool: ToolNames) => boolean;
+
+/** A pattern as users give it. `! name` and `!!name` would take nothing away, though they look as if they did. */
+export const toolPattern = z
+  .string()
+  .trim()
+  .min(1)
+  .max(256)
+  .regex(/^(?!!(?:$|[!\s]))/, 'write the pattern straight after one "!"');
 
 export const isNegation = (pattern: string): boolean => pattern.startsWith("!");
 

@@ -25,4 +25,6 @@ export interface Catalogue {
   extension?(method: string, params: Json<JsonObject>, principal: Principal): Promise<Reply> | undefined;
   /** Resolves with the function that stops watching. */
   watch(uri: string, watcher: ResourceSubscriber, listener: (params: Json<JsonObject>) => void): Promise<() => void>;
+  /** Checks every watch against its watcher's present principal, which may have lost or regained the resource. */
+  rewatch?(): void;
 }

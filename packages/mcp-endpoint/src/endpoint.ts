@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { isJsonContentType } from "@modelcontextprotocol/server";
-import { completeLimits, PosternError, type Principal } from "@postern/core";
+import { type AccessChange, completeLimits, PosternError, type Principal } from "@postern/core";
 import { type Feature, Json, RpcCode } from "@postern/mcp-wire";
 import { Classifier } from "./classifier.js";
 import type { Exchange } from "./http/exchange.js";
@@ -64,6 +65,16 @@ export class Endpoint {
       changes.set(subscriber.principal, features);
       for (const feature of features) subscriber.listChanged(feature);
     }
+  }
+
+  /** Moves sessions and streams over to their principals' new access, and tells their clients that the lists changed. */
+  changeAccess(changes: readonly AccessChange[]): void {
+    for (const { before, after } of changes) {
+      // One person may have sessions under tokens with different claims.
+      for (const subscriber of this.#subscribers.of(before.id))
+        if (isDeepStrictEqual(subscriber.principal, before)) subscriber.switchPrincipal(after);
+    }
+    this.#options.catalogue.rewatch?.();
   }
 
   /** Ends one principal's sessions, streams and parked calls, or else everyone's. */

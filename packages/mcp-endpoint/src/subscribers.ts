@@ -6,6 +6,8 @@ import type { Limits } from "./limits.js";
 export interface Subscriber {
   readonly principal: Principal;
   listChanged(feature: Feature): void;
+  /** Goes on with other access. Call the catalogue's `rewatch` afterwards. */
+  switchPrincipal(principal: Principal): void;
   /** Ends a session's stream but not the session. The client can open another with a valid token. */
   endStream?(): void;
   /** Closes the subscriber on this replica only. Other replicas can go on serving it. */

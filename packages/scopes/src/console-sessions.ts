@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { OPERATOR, PosternError, type Principal } from "@postern/core";
 import { createTable, type Schema, type Store, TableCache, Tickets } from "@postern/store";
-import type { Keyring } from "./keyring.js";
+import type { Keyring } from "./keys/keyring.js";
 import type { Limits } from "./limits.js";
-import type { OidcAuthenticator, VerifiedIdentity } from "./oidc-authenticator.js";
-import type { Claims } from "./oidc-config.js";
+import type { OidcAuthenticator, VerifiedIdentity } from "./oidc/oidc-authenticator.js";
+import type { Claims } from "./oidc/oidc-config.js";
 
 /** What opened a console session: a key, an OIDC sign-in or the operator's link. The session ends if it does. */
 export type SessionCredential =
@@ -91,7 +91,8 @@ export class ConsoleSessions {
   credentialOf(principal: Principal): SessionCredential {
     if (principal === OPERATOR) return { operator: true };
     const key = this.#options.keys.get(principal.id);
-    if (key) return { keyHash: key.row.hash };
+    // During a rotation's overlap the caller may have used the old secret, which must not get them a longer session.
+    if (key) return { keyHash: key.oldSecrets.toSorted((a, b) => a.until - b.until)[0]?.hash ?? key.row.hash };
     throw new PosternError("forbidden", "That takes a key. With an account at the issuer, sign in there.");
   }
 

@@ -1,10 +1,21 @@
-export { type Grants, grantsOf } from "@postern/core";
-export type { Access } from "./access-fields.js";
+export { type Access, type Grants, grantsOf } from "@postern/core";
+export { accessConfigFields, type KeyConfig } from "./access/access-config.js";
+export { storedAccessOf } from "./access/access-export.js";
+export { effectiveAccess, type GroupLookup } from "./access/combine.js";
+export { actorsOf } from "./access/people.js";
+export { RateLimiter } from "./access/rate-limiter.js";
 export { CONSOLE_SESSION_SCHEMA, type ConsoleSession, ConsoleSessions } from "./console-sessions.js";
-export { KEY_SCHEMA, type KeyTables } from "./key-table.js";
-export { type IssuedKey, type Key, type KeyCleanup, Keyring, type Rejection } from "./keyring.js";
-export { CLAIMS_SCHEMA, LastClaims } from "./last-claims.js";
+export {
+  checkDeclaredMembers,
+  checkDroppedGroups,
+  type DeclaredMember,
+  unknownGroups,
+} from "./groups/group-references.js";
+export { GROUP_SCHEMA, type Group, type Groups } from "./groups/groups.js";
+export type { IssuedKey, Key } from "./keys/key.js";
+export { KEY_SCHEMA, type KeyTables } from "./keys/key-table.js";
+export { type KeyCleanup, Keyring, type Rejection } from "./keys/keyring.js";
 export { signInLimits } from "./limits.js";
-export { OidcAuthenticator, type OidcAuthenticatorOptions, type VerifiedIdentity } from "./oidc-authenticator.js";
-export { type OidcConfig, oidcSchema } from "./oidc-config.js";
-export { RateLimiter } from "./rate-limiter.js";
+export { CLAIMS_SCHEMA, LastClaims } from "./oidc/last-claims.js";
+export { OidcAuthenticator, type OidcAuthenticatorOptions, type VerifiedIdentity } from "./oidc/oidc-authenticator.js";
+export { type OidcConfig, oidcSchema } from "./oidc/oidc-config.js";

@@ -24,7 +24,7 @@ const FILTERS = {
   ] satisfies AuditEvent["category"][],
   status: ["ok", "error", "denied", "held", "cancelled", "input_required", "unknown"] satisfies AuditEvent["status"][],
   source: ["mcp", "rest", "cli", "library", "agent", "schedule", "eval"] satisfies AuditEvent["source"][],
-  since: ["1h", "24h", "7d", "30d"],
+  since: ["1h", "today", "24h", "7d", "30d"],
 };
 const when = new Intl.DateTimeFormat(undefined, {
   month: "short",
@@ -45,6 +45,8 @@ function Detail({ event, onClose }: { event: AuditEvent; onClose(): void }): Rea
           At: at,
           Status: <Badge>{status}</Badge>,
           Actor: actor,
+          Person: event.person,
+          Groups: event.groups.join(", "),
           Through: source,
           Server: server,
           Agent: agent,

@@ -12,11 +12,16 @@ import { Table } from "../ui/table";
 import { ClientSnippet, CopyButton } from "./client-snippet";
 
 function Preview({ texts }: { texts: Texts }): ReactNode {
-  const { scopes, tools, roles } = useSettled(texts);
-  const { data, error } = useRead("tools.preview", { tools: linesOf(tools), roles: linesOf(roles) }, { keep: true });
-  if (linesOf(scopes).includes("admin"))
+  const settled = useSettled(texts);
+  const groups = useRead("groups.list", {}).data?.filter(({ name }) => linesOf(settled.groups).includes(name)) ?? [];
+  const all = (field: "scopes" | "tools" | "roles"): string[] => [
+    ...linesOf(settled[field]),
+    ...groups.flatMap((group) => group[field]),
+  ];
+  const { data, error } = useRead("tools.preview", { tools: all("tools"), roles: all("roles") }, { keep: true });
+  if (all("scopes").includes("admin"))
     return <Notice tone="warn">An admin key can call every tool, and change everything.</Notice>;
-  if (!linesOf(scopes).includes("tools:call")) return <Notice>Without tools:call, this key gets no tools.</Notice>;
+  if (!all("scopes").includes("tools:call")) return <Notice>Without tools:call, this key gets no tools.</Notice>;
   if (error) return <Notice tone="warn">{error.message}</Notice>;
   if (!data) return null;
   if (!data.count) return <Notice>This key would get no tools. Give it a pattern, such as mcp__SERVER__*.</Notice>;
@@ -51,7 +56,7 @@ export function NewKey({ primary, onMade }: { primary: boolean; onMade?(secret: 
     <FormButton
       operation="keys.create"
       kind={primary ? "primary" : undefined}
-      first={["name", "scopes", "tools"]}
+      first={["name", "groups", "scopes", "tools"]}
       preset={{ scopes: "tools:call" }}
       submit="Make key"
       preview={(texts) => <Preview texts={texts} />}
@@ -71,39 +76,52 @@ export function Keys(): ReactNode {
           {(keys) => (
             <Table
               rows={keys.toSorted((a, b) => Number(a.status === "revoked") - Number(b.status === "revoked"))}
-              keyOf={({ id }) => id}
+              keyOf={({ id, name }) => id ?? name}
               fill="Scopes and tools"
               empty="No keys yet, so no client can connect."
               columns={{
                 Name: ({ name, user }) => (user ? `${name} (${user})` : name),
                 Status: ({ status }) => <Badge>{status}</Badge>,
-                Key: ({ hint }) => <code>{hint}…</code>,
+                Key: ({ hint }) => hint && <code>{hint}…</code>,
+                Groups: ({ groups }) => groups.join(", "),
                 "Scopes and tools": ({ scopes, tools }) => [...scopes, ...tools].join(", "),
                 Approval: ({ approval }) => approval,
                 Expires: ({ expires_at }) => <Time of={expires_at} />,
                 "Last used": ({ last_used_at }) => <Time of={last_used_at} />,
               }}
               actions={({ name, status }) =>
-                status !== "revoked" && (
-                  <>
-                    <FormButton
-                      operation="keys.rotate"
-                      fixed={{ name }}
-                      submit="Rotate"
-                      result={issued}
-                      onDone={staySignedIn}
-                    >
-                      Rotate
-                    </FormButton>
-                    <Action
-                      operation="keys.revoke"
-                      input={{ name }}
-                      kind="danger"
-                      confirm={`Revoke "${name}"? Its clients stop working at once.`}
-                    >
-                      Revoke
-                    </Action>
-                  </>
+                status === "unissued" ? (
+                  <FormButton
+                    operation="keys.create"
+                    fixed={{ name }}
+                    first={["expires"]}
+                    submit="Make secret"
+                    result={issued}
+                  >
+                    Make secret
+                  </FormButton>
+                ) : (
+                  status !== "revoked" && (
+                    <>
+                      <FormButton
+                        operation="keys.rotate"
+                        fixed={{ name }}
+                        submit="Rotate"
+                        result={issued}
+                        onDone={staySignedIn}
+                      >
+                        Rotate
+                      </FormButton>
+                      <Action
+                        operation="keys.revoke"
+                        input={{ name }}
+                        kind="danger"
+                        confirm={`Revoke "${name}"? Its clients stop working at once.`}
+                      >
+                        Revoke
+                      </Action>
+                    </>
+                  )
                 )
               }
             />

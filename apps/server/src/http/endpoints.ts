@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { PosternError } from "@postern/core";
+import { type AccessChange, PosternError } from "@postern/core";
 import { type Catalogue, Endpoint, type EndpointOptions, UnreadReplies } from "@postern/mcp-endpoint";
 import { FEATURES } from "@postern/mcp-wire";
 import type { PublishedSkills } from "@postern/skill-journal";
@@ -99,6 +99,11 @@ export class Endpoints {
   evict(principalId?: string): void {
     for (const { endpoint } of this.#served.values()) endpoint.evict(principalId);
     this.#management?.endpoint.evict(principalId);
+  }
+
+  changeAccess(changes: readonly AccessChange[]): void {
+    for (const { endpoint } of this.#served.values()) endpoint.changeAccess(changes);
+    this.#management?.endpoint.changeAccess(changes);
   }
 
   endStreams(principalId: string): void {

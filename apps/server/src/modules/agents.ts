@@ -7,7 +7,6 @@ import {
   ownTools,
   standingRulesOf,
 } from "@postern/agents";
-import { hasScope, OPERATOR } from "@postern/core";
 import { PublishedSkills } from "@postern/skill-journal";
 import { defineModule } from "../module.js";
 import { approvalsModule } from "./approvals.js";
@@ -52,10 +51,8 @@ export const agentsModule = defineModule({
       writeWithAudit: (write) => audit.attachWrite(write),
       checkOpen: () => approvals.stop.check(),
       isLive: (id) => keys.isLive(id) || oidc.isLive(id),
-      permits(id, scope, agent) {
-        const principal = id === OPERATOR.id ? OPERATOR : keys.get(id)?.principal;
-        return principal ? keys.isLive(id) && hasScope(principal, scope) : oidc.permits(id, scope, agent);
-      },
+      permits: context.permits,
+      groups: context.groups,
     });
     const publishedSkills = new PublishedSkills({
       journal: skills,
@@ -67,6 +64,8 @@ export const agentsModule = defineModule({
     events.on("start", () => agents.start());
     events.on("shutdown", () => agents.close());
     events.on("configReloaded", () => agents.turns.stopIfAccessLost());
+    context.groups.onChange(() => agents.turns.stopIfAccessLost());
+    events.on("accessChanged", (changes) => agents.turns.stopIfSpeakerLostAccess(changes));
     events.on("stopPulled", (reason) => agents.turns.cancel(reason));
     events.on("principalEnded", ({ id }, reason) => agents.turns.cancel(reason, ({ speakerId }) => speakerId === id));
     events.on("doctor", async () => {

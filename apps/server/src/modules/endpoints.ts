@@ -37,6 +37,7 @@ export const endpointsModule = defineModule({
     context.onClose(() => endpoints.close());
 
     events.on("principalEnded", ({ id }) => endpoints.evict(id));
+    events.on("accessChanged", (changes) => endpoints.changeAccess(changes));
     events.on("tokenExpired", ({ id }) => endpoints.endStreams(id));
     events.on("configReloaded", () => void endpoints.management());
     // Don't wait for calls that are parked on a question: their clients can no longer reconnect to answer.

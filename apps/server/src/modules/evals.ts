@@ -3,22 +3,21 @@ import { EVAL_SCHEMA, openEvals } from "@postern/eval";
 import { defineModule } from "../module.js";
 import { agentsModule } from "./agents.js";
 import { approvalsModule } from "./approvals.js";
-import { keysModule } from "./keys.js";
 import { signInModule } from "./sign-in.js";
 import { skillsModule } from "./skills.js";
 import { storageModule } from "./storage.js";
 
 /** Evaluations of changes to an agent. */
 export const evalsModule = defineModule({
-  needs: [storageModule, keysModule, signInModule, approvalsModule, skillsModule, agentsModule],
+  needs: [storageModule, signInModule, approvalsModule, skillsModule, agentsModule],
   schemas: [EVAL_SCHEMA],
-  async open({ store, keys, oidc, approvals, skills, agents, logger, events }) {
+  async open({ store, permits, approvals, skills, agents, logger, events }) {
     const evals = await openEvals({
       store,
       logger,
       subjects: new DryRunner(agents, skills),
       checkOpen: () => approvals.stop.check(),
-      isLive: (id, agent) => keys.isLive(id) || oidc.permits(id, "eval:run", agent),
+      isLive: (id, agent) => permits(id, "eval:run", agent),
     });
     events.on("start", () => evals.runner.start());
     events.on("shutdown", () => evals.runner.close());

@@ -1,5 +1,6 @@
 import type { Schema } from "@postern/store";
 import type { ConfigFieldsOf, LimitFieldsOf, ServicesOf } from "../module.js";
+import { accessModule } from "./access.js";
 import { addressModule } from "./address.js";
 import { agentsModule } from "./agents.js";
 import { approvalsModule } from "./approvals.js";
@@ -33,6 +34,7 @@ export const MODULES = [
   toolkitsModule,
   skillsModule,
   agentsModule,
+  accessModule,
   evalsModule,
   endpointsModule,
   upstreamsModule,

@@ -1,3 +1,4 @@
+import { hasScope, mayUseAgent, OPERATOR, type Scope } from "@postern/core";
 import {
   CLAIMS_SCHEMA,
   CONSOLE_SESSION_SCHEMA,
@@ -21,11 +22,13 @@ export const signInModule = defineModule({
   config: { auth: z.strictObject({ oidc: oidcSchema.optional() }).prefault({}) },
   limits: signInLimits,
   schemas: [CONSOLE_SESSION_SCHEMA, CLAIMS_SCHEMA],
-  async open({ store, keys, publicUrl, config, limits, events, onClose }) {
+  async open({ store, keys, groups, publicUrl, config, limits, events, onClose }) {
     const lastClaims = await LastClaims.open(store);
     onClose(() => lastClaims.close());
     const oidc = new OidcAuthenticator({
       lastClaims,
+      groups,
+      onAccessChanged: (changes) => events.emit("accessChanged", changes),
       onEnded(principal) {
         events.emit("principalEnded", principal, endedReason(principal));
         events.emit("usersEnded", (id) => id === principal.id);
@@ -34,6 +37,7 @@ export const signInModule = defineModule({
     });
     oidc.configure(config().auth.oidc);
     onClose(() => oidc.close());
+    groups.onChange(() => oidc.configure(oidc.config));
 
     events.on("configReloaded", ({ auth }, previous) => {
       // Another issuer's "ada" is another person.
@@ -42,6 +46,12 @@ export const signInModule = defineModule({
     });
     return {
       oidc,
+      /** Whether a key, a person or the operator still has a scope for an agent, whether or not they are present. */
+      permits(id: string, scope: Scope, agent: string): boolean {
+        const principal =
+          id === OPERATOR.id ? OPERATOR : keys.isLive(id) ? keys.get(id)?.principal : oidc.lastKnown(id);
+        return principal !== undefined && hasScope(principal, scope) && mayUseAgent(principal, agent);
+      },
       consoleSessions: await ConsoleSessions.open({ store, keys, oidc, limits }),
       redirects: new Redirects(limits, store.peers, publicUrl),
     };

@@ -35,7 +35,7 @@ async function start(oidc) {
   };
 }
 
-test("a change of groups ends the sessions and calls only of those from whom it takes something", async () => {
+test("a change of groups keeps sessions, and ends the calls only of those from whom it takes them", async () => {
   const { working, reload } = await start();
   const [ada, bob] = [await working({ sub: "ada", groups: ["dev"] }), await working({ sub: "bob", groups: ["ops"] })];
   await reload({ groups: [group("sales"), group("ops"), group("dev", ["held", "app_*"])], scopes_supported: ["read"] });
@@ -43,7 +43,8 @@ test("a change of groups ends the sessions and calls only of those from whom it 
   expect(await ada.client.names()).toEqual(["app_version", "held"]);
 
   await reload({ groups: [group("ops", ["app_version"]), group("dev", ["*"])] });
-  expect([...(await ada.state()), ...(await bob.state())]).toEqual([false, 200, true, 404]);
+  expect([...(await ada.state()), ...(await bob.state())]).toEqual([false, 200, true, 200]);
+  expect(await bob.client.names()).toEqual(["app_version"]);
   ada.finish("done");
   expect(textOf((await ada.call).result)).toBe("done");
 });

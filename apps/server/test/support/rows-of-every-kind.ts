@@ -62,6 +62,7 @@ export async function gatewayWithEveryRow() {
     credential_provider_name: "cred",
   });
   await run("virtual-servers.create", { name: "some", toolkits: ["kit"] });
+  await run("groups.create", { name: "team", description: ODD_TEXT, tools: ["look"] });
   await run("rules.add", { caller: "nobody-*", tools: ["*"], expires: "1h" });
   await run("skills.create", { agent: "default", name: "brief", body: "Be brief." });
   await run("skills.update", { agent: "default", name: "brief", body: "Be very brief." });

@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
 import {
+  type AccessChange,
   Cancellation,
   hasScope,
+  mayUseAgent,
   PosternError,
   type Principal,
   type Scope,
@@ -60,6 +62,8 @@ export interface Job<Result> {
   readonly speakerId: string;
   readonly cancellation: Cancellation;
   readonly done: Promise<Result>;
+  /** Set for a turn, from when it is queued. */
+  agent?: string;
   turn?: Turn;
   /** The schedule whose run this is. */
   schedule?: string | null | undefined;
@@ -139,6 +143,7 @@ export class TurnQueue {
       const checker = setInterval(check, CHECK_SPEAKER_MS).unref();
       return this.#takeTurn(request, job).finally(() => clearInterval(checker));
     });
+    job.agent = request.agent;
     job.schedule = schedule;
     return job;
   }
@@ -187,9 +192,22 @@ export class TurnQueue {
     for (const job of this.#jobs) if (which(job)) job.cancellation.cancel(reason);
   }
 
-  /** Stops the turns of agents that a reload has removed, or that have lost a grant, role or tier. */
+  /** Stops the turns of agents that were removed, or that have lost some access or their tier. */
   stopIfAccessLost(): void {
     for (const { turn } of this.#jobs) turn?.stopIfAccessLost();
+  }
+
+  /** Stops the turns that were asked for by a key or person who may no longer chat with that agent. */
+  stopIfSpeakerLostAccess(changes: readonly AccessChange[]): void {
+    const mayChat = (principal: Principal, agent: string): boolean =>
+      hasScope(principal, "chat") && mayUseAgent(principal, agent);
+    for (const { speakerId, agent, schedule, cancellation } of this.#jobs) {
+      const change = changes.find(({ before }) => before.id === speakerId);
+      if (change && agent && !schedule && mayChat(change.before, agent) && !mayChat(change.after, agent))
+        cancellation.cancel(
+          new PosternError("cancelled", `"${change.after.name}" may no longer chat with "${agent}".`),
+        );
+    }
   }
 
   /** Lets running turns finish within `shutdown_timeout`. Queued turns, and those that await approval, stop at once. */

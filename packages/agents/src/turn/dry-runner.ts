@@ -5,7 +5,7 @@ import type { Agents } from "../agents.js";
 import type { Message, Transcript } from "../conversations/messages.js";
 import { modelOf } from "../model/model.js";
 import { tokensOf } from "../model/prompt.js";
-import { lostAccessOf } from "./lost-access.js";
+import { accessOfAgent, lostAccessOf } from "./agent-access.js";
 import type { Setup } from "./setup.js";
 import { Turn } from "./turn.js";
 
@@ -83,8 +83,10 @@ export class DryRunner implements Subjects<Setup> {
     const stop = new Cancellation();
     cancellation.onCancel((reason) => stop.cancel(reason));
     // The setup is a snapshot, but revoked grants still apply. The tier does not matter, as only reads run.
+    const { groups } = this.#agents;
+    const began = { ...accessOfAgent(agent, groups), acting: { agent: agent.name, tier: "restricted" as const } };
     const checkGrants = (): void => {
-      const reason = lostAccessOf(agent, "restricted", this.#agents.config().agents);
+      const reason = lostAccessOf(began, this.#agents.config().agents, groups);
       if (reason) stop.cancel(reason);
     };
     checkGrants();

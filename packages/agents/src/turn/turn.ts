@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { ApprovalCallPolicy, ProposedCall, Review, TurnHooks } from "@postern/approvals";
 import type { AgentContext, Cancellation, PosternError, Principal, Tier, Via } from "@postern/core";
+import type { GroupLookup } from "@postern/scopes";
 import type { ScopedCatalogue } from "@postern/tool-registry";
 import type { AgentConfig, AgentsConfig } from "../config.js";
 import type { TURN_STATUSES } from "../constants.js";
@@ -17,7 +18,7 @@ import { addCharge, type Charge, NO_SPEND, type Spend, unenforceableCap } from "
 import { type Model, modelOf } from "../model/model.js";
 import type { CostLabels, ModelCalls } from "../model/model-calls.js";
 import { estimateTokens, fitToContext, tokensOf } from "../model/prompt.js";
-import { lostAccessOf } from "./lost-access.js";
+import { accessOfAgent, lostAccessOf } from "./agent-access.js";
 import { type Setup, skillsFor, systemPromptOf, type TurnTrigger } from "./setup.js";
 import { review } from "./supervisor.js";
 import { Toolbox } from "./toolbox.js";
@@ -25,6 +26,7 @@ import { Toolbox } from "./toolbox.js";
 export interface TurnServices {
   models: ModelCalls;
   policy: Pick<ApprovalCallPolicy, "withTurn" | "taint" | "taintedBy">;
+  groups: GroupLookup;
   limits: Limits;
   home: string;
   config(): AgentsConfig;
@@ -81,7 +83,7 @@ export class Turn {
 
   constructor(services: TurnServices, request: TurnRequest) {
     const { setup, tier, labels, askedBy, causedBy, dryRun = false } = request;
-    const { name, tools, roles } = setup.agent;
+    const { name } = setup.agent;
     const context = Object.entries({ ...labels, by: askedBy })
       .flatMap(([label, value]) => (value ? [`${label}=${value}`] : []))
       .join(" ");
@@ -91,18 +93,15 @@ export class Turn {
     this.#principal = {
       id: `agent:${name}`,
       name: `agent:${name}`,
-      scopes: ["tools:call"],
-      tools,
-      roles,
+      ...accessOfAgent(setup.agent, services.groups),
       acting: { agent: name, tier, context, causedBy, dryRun },
     };
   }
 
   /** Cancels the turn if its agent has lost access, since its tools and prompt were built for the earlier grants. */
   stopIfAccessLost(): void {
-    const { setup, tier, cancellation } = this.#request;
-    const reason = lostAccessOf(setup.agent, tier, this.#services.config().agents);
-    if (reason) cancellation.cancel(reason);
+    const reason = lostAccessOf(this.#principal, this.#services.config().agents, this.#services.groups);
+    if (reason) this.#request.cancellation.cancel(reason);
   }
 
   /** Runs the turn. Even if it fails, every tool call in the transcript gets exactly one result. */

@@ -49,20 +49,36 @@ export const timeout = duration.refine((ms) => ms < 2 ** 31, "must be under 24 d
 
 export const byteSize = textual((text) => parseQuantity(text, SIZE_UNITS), 'a size such as "512KiB" or "32MiB"');
 
-/** An ISO 8601 date or time, or a duration counted from now in the given direction, as epoch milliseconds. */
+const DAYS_FROM_TODAY = new Map([
+  ["today", 0],
+  ["yesterday", -1],
+]);
+
+/**
+ * An ISO 8601 date or time, or a duration counted from now in the given direction, as epoch milliseconds. Looking back,
+ * "today" and "yesterday" are the starts of those days in the process's time zone.
+ */
 export function moment(direction: "ago" | "ahead"): z.ZodType<number, string> {
   const iso = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);
-  return textual((text) => {
-    if (iso.safeParse(text).success) return Date.parse(text);
-    const ms = parseDuration(text);
-    const time = new Date(Date.now() + (direction === "ago" ? -1 : 1) * (ms ?? Number.NaN)).getTime();
-    return Number.isNaN(time) ? undefined : time;
-  }, 'a duration such as "24h", a date, or a time with its zone such as "2030-01-31T09:00:00Z"');
+  return textual(
+    (text) => {
+      if (iso.safeParse(text).success) return Date.parse(text);
+      const days = direction === "ago" ? DAYS_FROM_TODAY.get(text.trim().toLowerCase()) : undefined;
+      const now = new Date();
+      if (days !== undefined) return new Date(now.getFullYear(), now.getMonth(), now.getDate() + days).getTime();
+      const ms = parseDuration(text);
+      const time = new Date(Date.now() + (direction === "ago" ? -1 : 1) * (ms ?? Number.NaN)).getTime();
+      return Number.isNaN(time) ? undefined : time;
+    },
+    `${direction === "ago" ? '"today", "yesterday", ' : ""}a duration such as "24h", a date, or a time with its zone such as "2030-01-31T09:00:00Z"`,
+  );
 }
 
 export const periodFields = {
-  since: moment("ago").optional().describe('From this time, or this long ago ("24h")'),
-  until: moment("ago").optional().describe("Before this time, or this long ago"),
+  since: moment("ago")
+    .optional()
+    .describe('From this time, this long ago ("24h"), or the start of "today" or "yesterday"'),
+  until: moment("ago").optional().describe('Before this time, this long ago, or the start of "today" or "yesterday"'),
 };
 
 export function isoTime(ms: number): string;

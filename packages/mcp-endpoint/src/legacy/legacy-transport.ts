@@ -226,7 +226,11 @@ export class LegacyTransport {
       );
     } else {
       session.usedAt = performance.now();
-      if (session.principal !== principal) session.switchPrincipal(principal);
+      // A person's new token may have other claims.
+      if (session.principal !== principal) {
+        session.switchPrincipal(principal);
+        this.#options.catalogue.rewatch?.();
+      }
       return session;
     }
     return undefined;

@@ -35,8 +35,6 @@ export interface Replication {
   /** Calls `open` once the stream is this replica's. A stream that is open at another replica ends. */
   claimStream(open: () => void): Promise<void>;
   streamClosed(): void;
-  /** Notes that this replica's subscriptions have ended, so that the record's next change restarts them. */
-  subscriptionsEnded(): void;
   /** Cancels a request that this replica has not seen, at whichever replica has it or gets it later. Never rejects. */
   cancel(key: string): Promise<void>;
   /** Has every replica forget an early cancellation, so that its id can be used again. Never rejects. */

@@ -29,7 +29,7 @@ const listChanged = (feature: Feature): string => encodeNotification(`notificati
 export class Session implements Subscriber, ClientSession {
   readonly id: string;
   principal: Principal;
-  subscriptions: ResourceSubscriptions;
+  readonly subscriptions: ResourceSubscriptions;
   readonly requests = new RequestTracker();
   capabilities: Json<JsonObject> = EMPTY_OBJECT;
   logLevel: LogLevel | undefined;
@@ -70,15 +70,10 @@ export class Session implements Subscriber, ClientSession {
     return this.ended || (this.stream !== undefined && !this.inUse && !this.shared?.streamsElsewhere);
   }
 
-  /** Adopts the principal of a person's new token. If that differs, the session's resource subscriptions end. */
   switchPrincipal(principal: Principal): void {
     const same = isDeepStrictEqual(principal, this.principal);
     this.principal = principal;
-    if (same) return;
-    this.subscriptions.clear();
-    this.subscriptions = this.#newSubscriptions();
-    this.shared?.subscriptionsEnded();
-    for (const feature of FEATURES) this.listChanged(feature);
+    if (!same) for (const feature of FEATURES) this.listChanged(feature);
   }
 
   /** Closes the session once it has been unused, with no stream open, for the session timeout. */
@@ -178,7 +173,9 @@ export class Session implements Subscriber, ClientSession {
   #newSubscriptions(): ResourceSubscriptions {
     const session = this;
     const watcher: ResourceSubscriber = {
-      principal: this.principal,
+      get principal() {
+        return session.principal;
+      },
       era: "legacy",
       session,
       // Known only once the client has initialized.

@@ -78,10 +78,6 @@ export class SharedSession implements Replication {
     void this.#logFailure(this.#stream.run(giveUp));
   }
 
-  subscriptionsEnded(): void {
-    this.#watched = new Set();
-  }
-
   broadcast(message: PeerMessage): void {
     void this.#logFailure(this.#peers.tell(this.#key, message));
   }

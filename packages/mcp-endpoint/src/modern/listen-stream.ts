@@ -39,11 +39,18 @@ export async function serveListen(
     stream?.announce(encodeNotification(method, withSubscriptionId(params)));
   };
   const capabilities = request.params.get("_meta")?.get<JsonObject>(Meta.capabilities);
-  const subscriptions = new ResourceSubscriptions(options, { principal, era: "modern", capabilities }, (params) =>
+  const watcher = { principal, era: "modern" as const, capabilities };
+  const subscriptions = new ResourceSubscriptions(options, watcher, (params) =>
     emit("notifications/resources/updated", params),
   );
   const subscriber: Subscriber = {
-    principal,
+    get principal() {
+      return watcher.principal;
+    },
+    switchPrincipal(next) {
+      watcher.principal = next;
+      for (const feature of features) subscriber.listChanged(feature);
+    },
     listChanged(feature) {
       if (!stream) early.add(feature);
       else if (features.includes(feature)) emit(`notifications/${feature}/list_changed`, EMPTY_OBJECT);

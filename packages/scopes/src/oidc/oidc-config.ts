@@ -1,12 +1,19 @@
-import { APPROVAL_POLICIES, httpUrl, type Principal } from "@postern/core";
+import { type Access, httpUrl, type Principal } from "@postern/core";
 import { z } from "zod";
-import { type Access, accessFields } from "./access-fields.js";
+import { accessFields, accessIn, memberFields } from "../access/access-fields.js";
+import { effectiveAccess, type GroupLookup } from "../access/combine.js";
 
-const groupSchema = z.strictObject({
-  name: z.string().min(1).describe("The value to find in the token's claim"),
-  claim: z.string().min(1).default("groups").describe('The claim, such as "email" or "realm_access.roles"'),
-  ...accessFields,
-});
+const entrySchema = z
+  .strictObject({
+    name: z.string().min(1).describe("The value to find in the token's claim"),
+    claim: z.string().min(1).default("groups").describe('The claim, such as "email" or "realm_access.roles"'),
+    groups: memberFields.groups.unwrap().optional().describe("Postern's groups, whose access these people have too"),
+    ...accessFields,
+  })
+  .refine(
+    ({ scopes, groups = [], tools }) => scopes.length + groups.length + tools.length > 0,
+    'give "scopes" or "groups"',
+  );
 
 /** The `[auth.oidc]` table. */
 export const oidcSchema = z.strictObject({
@@ -25,7 +32,7 @@ export const oidcSchema = z.strictObject({
     .describe("The OAuth scopes that clients are told to ask for"),
   client_id: z.string().min(1).optional().describe("Postern's own client at the issuer, for signing in from a browser"),
   client_secret: z.string().min(1).optional().describe("That client's secret"),
-  groups: z.array(groupSchema).default([]),
+  groups: z.array(entrySchema).default([]),
 });
 
 export type OidcConfig = z.output<typeof oidcSchema>;
@@ -39,29 +46,15 @@ function valuesOf(claims: Claims, name: string): unknown[] {
   return [claims[name] ?? name.split(".").reduce<unknown>((inner, step) => Object(inner)[step], claims)].flat();
 }
 
-/** The configured groups that a token's claims put a person in. */
-export function groupsOf(claims: Claims, { groups }: OidcConfig): OidcConfig["groups"] {
+/** The entries of `auth.oidc.groups` that match a token's claims. */
+export function entriesOf(claims: Claims, { groups }: OidcConfig): OidcConfig["groups"] {
   return groups.filter(({ name, claim }) => valuesOf(claims, claim).includes(name));
 }
 
-/** The union of what a person's groups grant, under their strictest approval policy and rate limit. */
-export function accessOf(groups: OidcConfig["groups"]): Access {
-  const union = <Item>(of: (group: (typeof groups)[number]) => Item[]): Item[] => [...new Set(groups.flatMap(of))];
-  const rates = groups
-    .flatMap(({ rate_limit }) => rate_limit ?? [])
-    .sort((a, b) => a.calls / a.perMs - b.calls / b.perMs);
-  // Ignore groups with only tool scopes and no `agents`, or they would lift another group's limit on agents.
-  const withAgents = groups.filter(
-    ({ agents, scopes }) => agents || scopes.some((scope) => !scope.startsWith("tools:")),
-  );
-  return {
-    scopes: union(({ scopes }) => scopes),
-    tools: union(({ tools }) => tools),
-    roles: union(({ roles }) => roles),
-    agents: withAgents.every(({ agents }) => agents) ? union(({ agents = [] }) => agents) : undefined,
-    approval: APPROVAL_POLICIES.findLast((policy) => groups.some(({ approval }) => approval === policy)),
-    rateLimit: rates[0],
-  };
+/** A person's access under these entries. For rules and the audit log, each entry's name counts as a group too. */
+export function accessOf(entries: OidcConfig["groups"], groups: GroupLookup): Access {
+  const access = effectiveAccess(entries.map(accessIn), groups);
+  return { ...access, groups: [...new Set([...(access.groups ?? []), ...entries.map(({ name }) => name)])] };
 }
 
 export const PERSON_PREFIX = "oidc:";
@@ -70,8 +63,8 @@ export const PERSON_PREFIX = "oidc:";
  * The principal for a token's claims; undefined if they name no user. No key's name or id has a colon, so a key can't
  * be mistaken for a person.
  */
-export function principalOf(claims: Claims, config: OidcConfig): Principal | undefined {
+export function principalOf(claims: Claims, config: OidcConfig, groups: GroupLookup): Principal | undefined {
   const [user] = valuesOf(claims, config.user_claim);
   if (typeof user !== "string" || !user) return undefined;
-  return { id: PERSON_PREFIX + user, name: PERSON_PREFIX + user, user, ...accessOf(groupsOf(claims, config)) };
+  return { id: PERSON_PREFIX + user, name: PERSON_PREFIX + user, user, ...accessOf(entriesOf(claims, config), groups) };
 }

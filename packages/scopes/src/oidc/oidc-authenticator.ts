@@ -1,17 +1,20 @@
 import { isDeepStrictEqual } from "node:util";
-import { hasScope, mayUseAgent, PosternError, type Principal, type Scope } from "@postern/core";
+import { type AccessChange, PosternError, type Principal } from "@postern/core";
 import type { JWTPayload } from "jose";
+import type { GroupLookup } from "../access/combine.js";
 import type { Issuer } from "./issuer.js";
-import { keepsAccess } from "./keeps-access.js";
 import type { LastClaims } from "./last-claims.js";
-import { accessOf, type Claims, groupsOf, type OidcConfig, PERSON_PREFIX, principalOf } from "./oidc-config.js";
+import { accessOf, type Claims, entriesOf, type OidcConfig, PERSON_PREFIX, principalOf } from "./oidc-config.js";
 
 export interface OidcAuthenticatorOptions {
   lastClaims: LastClaims;
-  /** A person's last token has expired, or their access has changed: their open streams should end. */
+  groups: GroupLookup;
+  /** A person's last token has expired, or a new one has other claims: their open streams should end. */
   onTokenExpired(principal: Principal): void;
-  /** A config reload has taken some or all of a person's access away: their calls should be cancelled too. */
+  /** A change to the configuration or the groups has left a person no access: their calls should be cancelled too. */
   onEnded(principal: Principal): void;
+  /** Such a change has left these people other access than they had. */
+  onAccessChanged(changes: readonly AccessChange[]): void;
 }
 
 /** A person whose token the issuer signed, and when that token expires. */
@@ -47,7 +50,7 @@ function keepsAudience(audience: string | undefined, before: OidcConfig | undefi
 }
 
 function historyKey({ principal, claims, audience }: AcceptedToken, config: OidcConfig): string {
-  return JSON.stringify([principal.id, audience, groupsOf(claims, config).map(({ claim, name }) => [claim, name])]);
+  return JSON.stringify([principal.id, audience, entriesOf(claims, config).map(({ claim, name }) => [claim, name])]);
 }
 
 /**
@@ -70,40 +73,64 @@ export class OidcAuthenticator {
     this.#sweep = setInterval(() => this.#expire(), 1000).unref();
   }
 
-  /** Applies a new configuration. Calls `onEnded` for a person who loses access, and `onTokenExpired` if they gain some. */
+  /** Applies a configuration, and the groups as they now are, to everyone who has lately had a token. */
   configure(config: OidcConfig | undefined): void {
     const before = this.config;
-    if (isDeepStrictEqual(config, before)) return;
-    this.config = config;
+    if (!isDeepStrictEqual(config, before)) this.config = config;
     if (!isDeepStrictEqual({ ...config, groups: [] }, { ...before, groups: [] })) this.#issuer = undefined;
     this.#tokens.clear();
 
     const history = [...this.#history.values()];
     this.#history.clear();
-    const [narrowed, changed] = [new Map<string, Principal>(), new Map<string, Principal>()];
+    const ended = new Map<string, Principal>();
+    const changes: AccessChange[] = [];
     for (const accepted of history) {
       const { principal, claims, audience } = accepted;
       const stillValid = sameIdentities(before, config) && keepsAudience(audience, before, config);
-      const now = stillValid ? principalOf(claims, config) : undefined;
-      if (!now || !keepsAccess(principal, now)) narrowed.set(principal.id, principal);
-      if (!isDeepStrictEqual(principal, now)) changed.set(principal.id, principal);
-      if (now?.scopes.length) this.#remember({ ...accepted, principal: now }, config as OidcConfig);
+      const now = stillValid ? principalOf(claims, config, this.#options.groups) : undefined;
+      if (!now?.scopes.length) ended.set(principal.id, principal);
+      else if (isDeepStrictEqual(principal, now)) this.#remember(accepted, config as OidcConfig);
+      else
+        changes.push({
+          before: principal,
+          after: this.#remember({ ...accepted, principal: now }, config as OidcConfig),
+        });
     }
-    for (const [id, principal] of changed) {
+    for (const { before, after } of changes) {
+      const active = this.#active.get(after.id);
+      if (active && isDeepStrictEqual(active.principal, before)) active.principal = after;
+    }
+    for (const [id, principal] of ended) {
       this.#active.delete(id);
-      this.#options[narrowed.has(id) ? "onEnded" : "onTokenExpired"](principal);
+      this.#options.onEnded(principal);
     }
+    if (changes.length > 0) this.#options.onAccessChanged(changes);
   }
 
-  /** Whether the id can be a person's. For what that person may still do, see `permits`. */
+  /** Whether the id can be a person's. For what that person may still do, see `lastKnown`. */
   isLive(principalId: string): boolean {
     return this.config !== undefined && principalId.startsWith(PERSON_PREFIX);
   }
 
-  /** Whether the configured groups, applied to a person's newest token, give them that scope for that agent. */
-  permits(principalId: string, scope: Scope, agent: string): boolean {
-    const principal = this.#lastKnown(principalId);
-    return principal !== undefined && hasScope(principal, scope) && mayUseAgent(principal, agent);
+  /** A person's access by their newest token, with the entries that it matches. Undefined if none is on record. */
+  onRecord(id: string): { principal: Principal; entries: OidcConfig["groups"] } | undefined {
+    const { config } = this;
+    const claims = this.#options.lastClaims.of(id);
+    if (!config || claims?.iss !== config.issuer) return undefined;
+    const principal = principalOf(claims, config, this.#options.groups);
+    return principal?.id === id ? { principal, entries: entriesOf(claims, config) } : undefined;
+  }
+
+  /** The most that a person may do while they are away, as with a schedule. */
+  lastKnown(id: string): Principal | undefined {
+    const { config } = this;
+    if (!config || !this.isLive(id)) return undefined;
+    if (this.#options.lastClaims.of(id)) return this.onRecord(id)?.principal;
+    // With no token on record only the person's name is known, so assume every group that the name doesn't rule out.
+    const possible = config.groups.filter(
+      ({ claim, name }) => claim !== config.user_claim || PERSON_PREFIX + name === id,
+    );
+    return { id, name: id, ...accessOf(possible, this.#options.groups) };
   }
 
   /** `audiences` lists the gateway's own audiences first, and then perhaps that of the endpoint that was called. */
@@ -128,7 +155,7 @@ export class OidcAuthenticator {
   /** The principal for a console session's claims under the configured groups; undefined if it has no access. */
   resume(claims: Claims, until: number): Principal | undefined {
     const { config } = this;
-    const principal = config && principalOf(claims, config);
+    const principal = config && principalOf(claims, config, this.#options.groups);
     if (!principal?.scopes.length) return undefined;
     return this.#remember({ principal, claims, until }, config as OidcConfig);
   }
@@ -137,25 +164,10 @@ export class OidcAuthenticator {
     clearInterval(this.#sweep);
   }
 
-  #lastKnown(id: string): Principal | undefined {
-    const { config } = this;
-    if (!config || !this.isLive(id)) return undefined;
-    const claims = this.#options.lastClaims.of(id);
-    if (claims) {
-      const principal = claims.iss === config.issuer ? principalOf(claims, config) : undefined;
-      return principal?.id === id ? principal : undefined;
-    }
-    // With no token on record only the person's name is known, so assume every group that the name doesn't rule out.
-    const possible = config.groups.filter(
-      ({ claim, name }) => claim !== config.user_claim || PERSON_PREFIX + name === id,
-    );
-    return { id, name: id, ...accessOf(possible) };
-  }
-
   /** Runs before `#accept`, so that a token refused for having no group still stops that person's schedules. */
   async #recordClaims(verifying: Promise<JWTPayload>, config: OidcConfig): Promise<JWTPayload> {
     const claims = await verifying;
-    const id = principalOf(claims, config)?.id;
+    const id = principalOf(claims, config, this.#options.groups)?.id;
     if (id) await this.#options.lastClaims.record(id, claims);
     return claims;
   }
@@ -187,7 +199,7 @@ export class OidcAuthenticator {
     const { config } = this;
     if (!sameIdentities(verifiedUnder, config) || !keepsAudience(audience, verifiedUnder, config))
       throw new PosternError("unavailable", "auth.oidc has just been changed. Try again.");
-    const fresh = principalOf(claims, config);
+    const fresh = principalOf(claims, config, this.#options.groups);
     if (!fresh) throw new PosternError("unauthenticated", `the token has no "${config.user_claim}" claim`);
     if (fresh.scopes.length === 0)
       throw new PosternError("forbidden", `"${fresh.user}" is in none of the groups in auth.oidc.groups.`);

@@ -9,12 +9,19 @@ export interface KeyRow {
   hash: string;
   /** The secret's first characters, by which a person can recognise it. */
   hint: string;
-  /** The principal's scopes, roles, tools and limits, as JSON. */
+  /** The key's own `Access`, as JSON, with `declared` if it is a copy of what the configuration says or said. */
   access: string;
+  /** Earlier secrets that a rotation has kept for an overlap, as a JSON list of `OldSecret`. */
+  old_secrets: string | null;
   created_at: number;
   expires_at: number | null;
   last_used_at: number | null;
   revoked_at: number | null;
+}
+
+export interface OldSecret {
+  hash: string;
+  until: number;
 }
 
 export interface KeyTables {
@@ -49,5 +56,6 @@ export const KEY_SCHEMA: Schema = {
         .where(sql.ref("revoked_at"), "is", null)
         .execute();
     },
+    (db) => db.schema.alterTable("api_keys").addColumn("old_secrets", "text").execute(),
   ],
 };

@@ -12,7 +12,7 @@ const ACCESS = { scopes: ["tools:call"] } as const;
 async function keyringOn(database: Store | string) {
   const keys = await Keyring.open(database);
   const ended: string[] = [];
-  keys.onEnded(({ name }) => ended.push(name));
+  keys.events.on("ended", ({ name }) => ended.push(name));
   onTestFinished(() => keys.close());
   return { keys, ended };
 }

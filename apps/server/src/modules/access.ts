@@ -1,0 +1,60 @@
+import type { AgentsConfig } from "@postern/agents";
+import { lostAccess, PosternError } from "@postern/core";
+import {
+  actorsOf,
+  checkDeclaredMembers,
+  type DeclaredMember,
+  type KeyConfig,
+  type OidcConfig,
+  unknownGroups,
+} from "@postern/scopes";
+import { defineModule } from "../module.js";
+import { agentsModule } from "./agents.js";
+import { approvalsModule } from "./approvals.js";
+import { keysModule } from "./keys.js";
+import { registryModule } from "./registry.js";
+import { signInModule } from "./sign-in.js";
+
+type Members = Pick<AgentsConfig, "agents"> & { keys: KeyConfig[]; auth: { oidc?: OidcConfig | undefined } };
+
+const membersAt = (
+  path: string[],
+  prefix: string,
+  entries: { name: string; groups?: string[] | undefined }[] = [],
+): DeclaredMember[] =>
+  entries.map(({ name, groups = [] }, at) => ({ path: [...path, at], label: prefix + name, groups }));
+
+const agentsAndPeopleIn = ({ agents, auth }: Members): DeclaredMember[] => [
+  ...membersAt(["agents"], "agent:", agents),
+  ...membersAt(["auth", "oidc", "groups"], "auth.oidc.groups:", auth.oidc?.groups),
+];
+
+const membersIn = (config: Members): DeclaredMember[] => [
+  ...membersAt(["keys"], "", config.keys),
+  ...agentsAndPeopleIn(config),
+];
+
+/** What joins keys, agents and people: their references to groups, and what follows when their access changes. */
+export const accessModule = defineModule({
+  needs: [keysModule, signInModule, approvalsModule, registryModule, agentsModule],
+  checkFile(config, fault) {
+    const names = config.groups.map(({ name }) => name);
+    for (const { path, message } of unknownGroups(membersIn(config), names)) fault(path, message);
+  },
+  open({ keys, registry, config, live, events }) {
+    // Offline, a missing group must not stand in the way of the command that creates it.
+    if (live) checkDeclaredMembers(membersIn(config()), config().groups, keys);
+    events.on("configCheck", (next) => checkDeclaredMembers(membersIn(next), next.groups, keys));
+    events.on("accessChanged", (changes) => {
+      for (const { before, after } of changes) {
+        const lost = lostAccess(before, after);
+        if (lost) registry.cancelAll(new PosternError("cancelled", `"${after.name}" ${lost}.`), after.id);
+      }
+    });
+    return {
+      actorsOf: (person: string) => actorsOf(person, keys),
+      otherMembersOf: (group: string) =>
+        agentsAndPeopleIn(config()).flatMap(({ label, groups }) => (groups.includes(group) ? [label] : [])),
+    };
+  },
+});
