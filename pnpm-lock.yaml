@@ -198,6 +198,9 @@ catalogs:
     '@hono/node-server':
       specifier: ~2.1.13
       version: 2.1.13
+    '@marcbachmann/cel-js':
+      specifier: ^8.0.0
+      version: 8.0.0
     '@modelcontextprotocol/client':
       specifier: 2.6.0
       version: 2.6.0
@@ -303,6 +306,9 @@ catalogs:
     playwright-core:
       specifier: ^1.64.1
       version: 1.66.1
+    re2js:
+      specifier: ^2.12.0
+      version: 2.12.0
     react:
       specifier: ^19.3.1
       version: 19.3.1
@@ -347,6 +353,9 @@ importers:
       '@apidevtools/json-schema-ref-parser':
         specifier: ^15.5.1
         version: 15.5.2(@types/json-schema@7.0.15)
+      '@marcbachmann/cel-js':
+        specifier: ^8.0.0
+        version: 8.0.0
       '@opentelemetry/api':
         specifier: ^1.9.0
         version: 1.9.1
@@ -407,6 +416,9 @@ importers:
       pino:
         specifier: ^10.4.0
         version: 10.4.0
+      re2js:
+        specifier: ^2.12.0
+        version: 2.12.0
       shell-quote:
         specifier: ^1.8.3
         version: 1.12.1
@@ -538,6 +550,9 @@ importers:
       '@apidevtools/json-schema-ref-parser':
         specifier: 'catalog:'
         version: 15.5.2(@types/json-schema@7.0.15)
+      '@marcbachmann/cel-js':
+        specifier: 'catalog:'
+        version: 8.0.0
       '@opentelemetry/api':
         specifier: 'catalog:'
         version: 1.9.1
@@ -598,6 +613,9 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+      re2js:
+        specifier: 'catalog:'
+        version: 2.12.0
       shell-quote:
         specifier: 'catalog:'
         version: 1.12.1
@@ -832,6 +850,9 @@ importers:
 
   packages/approvals:
     dependencies:
+      '@marcbachmann/cel-js':
+        specifier: 'catalog:'
+        version: 8.0.0
       '@postern/core':
         specifier: workspace:*
         version: link:../core
@@ -856,6 +877,9 @@ importers:
       kysely:
         specifier: 'catalog:'
         version: 0.28.21
+      re2js:
+        specifier: 'catalog:'
+        version: 2.12.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -1549,6 +1573,11 @@ packages:
   '@koa/router@13.1.1':
     resolution: {integrity: sha512-JQEuMANYRVHs7lm7KY9PCIjkgJk73h4m4J+g2mkw2Vo1ugPZ17UJVqEH8F+HeAdjKz5do1OaLe7ArDz+z308gw==}
     engines: {node: '>= 18'}
+
+  '@marcbachmann/cel-js@8.0.0':
+    resolution: {integrity: sha512-oaTrAziGr3zDLFiMt/yLU3nZuRMawyWQB5X1a0I7s9eGy3JYzX9l8ZXXHyMd64nzbeVFZTewuUShwsZQdK6UCA==}
+    engines: {node: '>=20.19.0'}
+    hasBin: true
 
   '@modelcontextprotocol/client@2.6.0':
     resolution: {integrity: sha512-I7lOxh0EitQQ8NkzuA7uQ5iF2adnJerxi0TVoLm5ARl7SnlrzpxeO6oH5QjedITWgndGT/j1gJJeUDLbqPOY3A==}
@@ -3459,6 +3488,10 @@ packages:
     resolution: {integrity: sha512-y3bGgqKj3QBdxLbLkomlohkvsA8gdAiUQlSBJnBhfn+BPxg4bc62d8TcBW15wavDfgexCgccckhcZvywyQYPOw==}
     hasBin: true
 
+  re2js@2.12.0:
+    resolution: {integrity: sha512-8S7gr9MkhrcdWTW90sQ/Qr9tpe2yljKXRyLznvrTAjxyz1oa3ZJ21el3Sjiyt9noQ7C9AZnvsKsvACW8WOyGEw==}
+    engines: {node: '>=20.0.0'}
+
   react-dom@19.3.1:
     resolution: {integrity: sha512-Y0bARz53lhEC1NMCASs0/j+faB/zqt3R8hpvg1e8+61ZVJ4UL0UdC4cBbXfZMcIuhrfgeILTLe+ZeBCavQPtKQ==}
     peerDependencies:
@@ -4115,6 +4148,8 @@ snapshots:
       path-to-regexp: 6.3.0
     transitivePeerDependencies:
       - supports-color
+
+  '@marcbachmann/cel-js@8.0.0': {}
 
   '@modelcontextprotocol/client@2.6.0':
     dependencies:
@@ -5796,6 +5831,8 @@ snapshots:
       ini: 1.3.8
       minimist: 1.2.8
       strip-json-comments: 2.0.1
+
+  re2js@2.12.0: {}
 
   react-dom@19.3.1(react@19.3.1):
     dependencies:

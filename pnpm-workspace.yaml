@@ -13,6 +13,7 @@ catalog:
   "@ai-sdk/provider": ^3.0.19
   "@apidevtools/json-schema-ref-parser": ^15.5.1
   "@hono/node-server": ~2.1.13
+  "@marcbachmann/cel-js": ^8.0.0
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/sdk": 1.32.3
   "@modelcontextprotocol/server": 2.6.0
@@ -48,6 +49,7 @@ catalog:
   pg: ^8.23.1
   pino: ^10.4.0
   playwright-core: ^1.64.1
+  re2js: ^2.12.0
   react: ^19.3.1
   react-dom: ^19.3.1
   shell-quote: ^1.8.3

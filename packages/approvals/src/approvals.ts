@@ -4,10 +4,11 @@ import type { ApprovalsConfig } from "./config.js";
 import { EmergencyStop } from "./emergency-stop.js";
 import { Pins, type PinsOptions } from "./pins/pins.js";
 import { ApprovalCallPolicy } from "./policy/approval-call-policy.js";
-import { Rules } from "./policy/rules.js";
+import { Callers } from "./policy/callers.js";
 import { TaintTracker, type TaintTrackerOptions } from "./policy/taint-tracker.js";
 import { AgentHolds } from "./queue/agent-holds.js";
 import { ApprovalQueue, type QueueOptions } from "./queue/queue.js";
+import { Rules } from "./rules/rules.js";
 import { APPROVAL_SCHEMA, type ApprovalRow, type Tables } from "./tables.js";
 
 export interface ApprovalsOptions extends Omit<QueueOptions & TaintTrackerOptions & PinsOptions, "db" | "onPending"> {
@@ -78,7 +79,14 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
   const agentHolds = new AgentHolds(queue, store.locks, options.logger);
   await agentHolds.withdrawOrphans();
   store.onReplicaLost(() => agentHolds.withdrawOrphans());
-  const policy = new ApprovalCallPolicy({ ...options, queue, agentHolds, rules, taints, stop });
+  const policy = new ApprovalCallPolicy({
+    ...options,
+    queue,
+    agentHolds,
+    rules,
+    callers: new Callers(taints, rules),
+    stop,
+  });
   return {
     policy,
     queue,

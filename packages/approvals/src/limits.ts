@@ -5,6 +5,9 @@ export const approvalLimits = {
   approval_timeout: duration.prefault("1h").describe("How long an approval waits to be decided, and then to be used"),
   approvals_per_key: count.default(100).describe("Calls of one key that wait for approval"),
   approval_size: byteSize.prefault("1MiB").describe("The arguments of a call that needs approval"),
+  condition_steps: count
+    .default(2_000_000)
+    .describe("The work of one rule's condition on one call; past it, the condition fails"),
   untrusted_timeout: duration.prefault("30m").describe("How long a key stays marked after untrusted content"),
 };
 

@@ -2,6 +2,7 @@ import type { Via } from "@postern/core";
 import { createIndex, createTable, type Schema } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { APPROVAL_STATUSES } from "./queue/statuses.js";
+import type { RuleAction } from "./rules/rule.js";
 
 export interface ApprovalRow {
   id: string;
@@ -29,9 +30,14 @@ export interface ApprovalRow {
 
 export interface RuleRow {
   id: string;
+  name: string | null;
+  action: RuleAction;
   caller: string;
   /** Patterns, as JSON. */
   tools: string;
+  /** The rule's `when`, which is a reserved word in SQL. */
+  condition: string | null;
+  reason: string | null;
   expires_at: number | null;
 }
 
@@ -101,6 +107,11 @@ export const APPROVAL_SCHEMA: Schema = {
       await createTable(db, "tool_pins", { server: "key", sealed_pin: "text" }, { notifyKey: "server" });
     },
     (db) => db.schema.alterTable("approvals").addColumn("call_digest", "text").execute(),
+    async (db) => {
+      const rules = db.schema.alterTable("approval_rules");
+      await rules.addColumn("action", "text", (column) => column.notNull().defaultTo("approve")).execute();
+      for (const column of ["name", "condition", "reason"]) await rules.addColumn(column, "text").execute();
+    },
   ],
 };
 

@@ -28,7 +28,7 @@ test("a denial gives the caller its reason, and repeats of the call ask nobody",
 test("a rule approves only its caller's calls, closes their held ones, and lasts until it is removed", async () => {
   const { call, rules, pending, runs } = await openFixture();
   await call("wipe");
-  const { id } = await rules.add("ide", ["wi*"], null);
+  const { id } = await rules.add({ action: "approve", caller: "ide", tools: ["wi*"], expiresAt: null });
   expect(await call("wipe")).toBe("done");
   expect(await pending()).toEqual([]);
   expect(await call("wipe", {}, { ...KEY, id: "key_2", name: "other" })).toContain("needs approval");

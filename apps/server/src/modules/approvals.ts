@@ -58,6 +58,7 @@ export const approvalsModule = defineModule({
         .catch((err: unknown) => logger.warn({ err }, "Held calls could not be cancelled"));
     });
     events.on("configReloaded", () => approvals.rules.announce());
+    events.on("configExport", () => ({ approvals: approvals.rules.export() }));
     events.on("shutdown", () => approvals.queue.endWaits());
     events.on("doctor", () => {
       const fault = approvals.stop.current && "The emergency stop is on. End it with: postern resume";

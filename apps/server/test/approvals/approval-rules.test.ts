@@ -23,11 +23,12 @@ describe("an auto-approve rule", () => {
       false,
       false,
     ]);
+    const [{ id }] = await gateway.run("rules.list", {});
     expect(await gateway.events({ category: "approval" })).toMatchObject([
-      { name: "wipe", actor: "rule:config-1", detail: "approved for ci-1 by the rule config-1" },
+      { name: "wipe", actor: `rule:${id}`, detail: `approved for ci-1 by the rule ${id}` },
     ]);
 
-    await expect(gateway.run("rules.remove", { id: "config-1" })).rejects.toThrow("declared in postern.toml");
+    await expect(gateway.run("rules.remove", { id })).rejects.toThrow("declared in postern.toml");
     writeFileSync(join(gateway.home, "postern.toml"), limits);
     await gateway.run("reload", {});
     expect(await runs(gateway, ci)).toBe(false);

@@ -8,12 +8,13 @@ import { homeAt } from "../../dist/operations.js";
 // biome-ignore lint/suspicious/noTemplateCurlyInString: this is postern.toml's syntax.
 const UNSET = "${NOT_SET}";
 const URL_ = "https://example.test/x";
+const RULE = { caller: "a", tools: ["b"] };
 
 /** A valid configuration with an entry of every kind. */
 const FULL = {
   traces: { endpoint: URL_ },
   auth: { oidc: { issuer: URL_, groups: [{ name: "staff", scopes: ["tools:call"] }] } },
-  approvals: { auto_approve: [{ caller: "a", tools: ["b"] }], webhook: { url: URL_, secret: "s".repeat(16) } },
+  approvals: { deny: [RULE], hold: [RULE], auto_approve: [RULE], webhook: { url: URL_, secret: "s".repeat(16) } },
   classify: [{ tools: ["a"], trust: "ours" }],
   llm: { providers: [{ name: "p", type: "openai", prices: { remote: { input: 1, output: 1 } } }] },
   agents: [{ name: "default", llm_model: "m" }],
@@ -37,7 +38,7 @@ const PATHS = pathsIn(z.toJSONSchema(configSchema, { io: "input", unrepresentabl
   .map((path) => (path[0] === "tools" && OF_A_COMMAND.includes(path[2]) ? path.with(1, "local") : path));
 
 function withUnset(paths) {
-  const config = structuredClone(FULL);
+  const config = JSON.parse(JSON.stringify(FULL));
   for (const path of paths) {
     let holder = config;
     for (const [at, key] of path.slice(0, -1).entries()) {

@@ -1,26 +1,25 @@
 import { PosternError } from "@postern/core";
-import { Json } from "@postern/mcp-wire";
-import type { PolicyCall } from "@postern/tool-registry";
+import { type Caller, Json } from "@postern/mcp-wire";
 import type { Limits } from "../limits.js";
 import type { ApprovalQueue } from "../queue/queue.js";
+import type { Rules } from "../rules/rules.js";
 import type { ApprovalRow } from "../tables.js";
-import type { Rules } from "./rules.js";
 import type { TurnHooks } from "./turn-hooks.js";
 
 const PROGRESS_EVERY_MS = 5000;
 
 /**
- * Waits for a decision, a rule that covers the call, or a cancellation, and sends progress notifications meanwhile. A
+ * Waits for a decision, a change of rules that ends the hold, or a cancellation, and sends progress notifications meanwhile. A
  * client waits at most `approval_wait`, which is shorter than most clients' own timeouts.
  */
 export async function awaitDecision(
   { queue, rules, limits }: { queue: ApprovalQueue; rules: Rules; limits: Limits },
   approval: ApprovalRow,
-  { caller, tool }: PolicyCall,
+  caller: Caller,
   turn: TurnHooks | undefined,
+  isStillHeld: () => boolean,
 ): Promise<void> {
-  const isCovered = (): boolean => rules.covering(caller.principal.name, tool.names) !== undefined;
-  if (approval.status !== "pending" || queue.waitsEnded || isCovered()) return;
+  if (approval.status !== "pending" || queue.waitsEnded || !isStillHeld()) return;
   const message = `Waiting for approval: postern approvals approve ${approval.id}`;
   let reports = 0;
   // MCP requires progress to increase. Ours stays negative, so that the tool's own can follow from zero.
@@ -34,7 +33,7 @@ export async function awaitDecision(
     await new Promise<void>((resolve) => {
       unwatchers.push(
         queue.watch(approval, resolve),
-        rules.watch(() => isCovered() && resolve()),
+        rules.watch(() => isStillHeld() || resolve()),
       );
       // An agent has no client to give up on it, and waits until the approval is decided or expires.
       if (!turn) timer = setTimeout(resolve, limits.approval_wait);

@@ -5,6 +5,8 @@ interface Retry {
   state: unknown;
   questions: string[];
   until: number;
+  /** Whether a person approved the call. */
+  wasApproved: boolean;
 }
 
 /** Whether a request answers the tool's last question. Other state or answers would replay an earlier step. */
@@ -18,17 +20,22 @@ function continuesCall({ state, questions, until }: Retry, params: Json<JsonObje
 export class ExpectedRetries {
   readonly #retries = new Map<string, Retry>();
 
-  expect(fingerprint: string, asked: Json<JsonObject>, withinMs: number): void {
+  get isEmpty(): boolean {
+    return this.#retries.size === 0;
+  }
+
+  expect(fingerprint: string, asked: Json<JsonObject>, withinMs: number, wasApproved: boolean): void {
     for (const [other, { until }] of this.#retries) if (until < Date.now()) this.#retries.delete(other);
     this.#retries.set(fingerprint, {
       state: asked.get("requestState")?.value ?? undefined,
       questions: [...(asked.get("inputRequests")?.members.keys() ?? [])],
       until: Date.now() + withinMs,
+      wasApproved,
     });
   }
 
-  take(fingerprint: string, params: Json<JsonObject>): boolean {
+  take(fingerprint: string, params: Json<JsonObject>): Retry | undefined {
     const retry = this.#retries.get(fingerprint);
-    return retry !== undefined && continuesCall(retry, params) && this.#retries.delete(fingerprint);
+    return retry && continuesCall(retry, params) && this.#retries.delete(fingerprint) ? retry : undefined;
   }
 }

@@ -12,10 +12,15 @@ export interface TaintTrackerOptions {
 
 type Taint = Tables["untrusted_marks"];
 
+/** A source as it may be shown. A resource's URI can be long, and its query may hold a secret. */
+export const shortSource = (source: string): string => source.slice(0, 200).replace(/\?.*/, "");
+
 /** Tracks which keys have recently received untrusted content, which may hold a prompt injection. */
 export class TaintTracker {
   readonly #options: TaintTrackerOptions;
   readonly #byHolder: TableCache<Taint, Taint>;
+  /** Taints that nothing asked about when they happened, which only this process remembers. */
+  readonly #noted = new Map<string, Taint>();
   readonly #upsert: string;
 
   static async open(options: TaintTrackerOptions): Promise<TaintTracker> {
@@ -48,16 +53,23 @@ export class TaintTracker {
       .compile().sql;
   }
 
-  taint(holder: string, tool: string): void {
-    const taint = { holder, marked_at: Date.now(), tool };
+  /** Remembers a taint without the cost of storing it. */
+  note(holder: string, source: string): void {
+    this.#noted.set(holder, { holder, marked_at: Date.now(), tool: source });
+  }
+
+  taint(holder: string, source: string): void {
+    const taint = { holder, marked_at: Date.now(), tool: shortSource(source) };
     this.#byHolder.set(holder, taint);
     this.#store(taint);
   }
 
   /** The source of the key's last untrusted content, until `untrusted_timeout` has passed. */
   taintedBy(holder: string): string | undefined {
-    const taint = this.#byHolder.get(holder);
-    return taint && Date.now() - taint.marked_at < this.#options.limits.untrusted_timeout ? taint.tool : undefined;
+    const [stored, noted] = [this.#byHolder.get(holder), this.#noted.get(holder)];
+    const taint = noted && noted.marked_at > (stored?.marked_at ?? 0) ? noted : stored;
+    if (!taint || Date.now() - taint.marked_at >= this.#options.limits.untrusted_timeout) return undefined;
+    return taint === noted ? shortSource(taint.tool) : taint.tool;
   }
 
   #store({ holder, marked_at, tool }: Taint): void {

@@ -1,0 +1,23 @@
+import { hash } from "node:crypto";
+import { canonical, EMPTY_OBJECT, type Json } from "@postern/mcp-wire";
+import type { PolicyCall, Tool } from "@postern/tool-registry";
+import { stableNameOf } from "../conditions/facts.js";
+import type { CallIdentity } from "../queue/queue.js";
+
+export const argumentsOf = ({ params }: PolicyCall): Json => params.get("arguments") ?? EMPTY_OBJECT;
+
+/** Hashes the caller, `tool`, and the arguments as canonical JSON, so key order and spacing don't count. */
+function digestOf(call: PolicyCall, ...tool: unknown[]): string {
+  const { id, acting } = call.caller.principal;
+  return hash("sha256", JSON.stringify([id, acting?.context, acting?.causedBy, ...tool, canonical(argumentsOf(call))]));
+}
+
+/** An approval covers only calls with this fingerprint: same caller, backend, tool definition and arguments. */
+export const fingerprintOf = (call: PolicyCall, tool: Tool = call.tool): string =>
+  digestOf(call, tool.backend, canonical(tool.definition));
+
+export const identityOf = (call: PolicyCall): CallIdentity => ({
+  caller_id: call.caller.principal.id,
+  fingerprint: fingerprintOf(call),
+  call_digest: digestOf(call, stableNameOf(call.tool)),
+});

@@ -1,0 +1,63 @@
+import { matcherFor, messageOf, type Principal, type ToolMatcher, toolMatcher } from "@postern/core";
+import { type Answer, Condition } from "../conditions/condition.js";
+import type { Facts, RuledTool } from "../conditions/facts.js";
+import { GROUP_PREFIX, type Rule } from "./rule.js";
+
+const SEARCH_TOOL = "tool_search";
+
+/** Whether this is the built-in search, which runs no tool. A host's own tool may have the same name. */
+export function isSearch({ names, server, dangerous, effects }: RuledTool): boolean {
+  return names[0] === SEARCH_TOOL && !server && !dangerous && effects.length === 1 && effects[0] === "read";
+}
+
+/** The names by which a rule's `caller` can refer to a principal: its own, and one for each of its groups. */
+export function callerNamesOf({ name, groups = [] }: Pick<Principal, "name" | "groups">): string[] {
+  return [name, ...groups.map((group) => GROUP_PREFIX + group)];
+}
+
+/** A test for caller names. Only a pattern that begins with "group:" matches groups. */
+export function callerMatcher(pattern: string): (name: string) => boolean {
+  const matches = matcherFor([pattern]);
+  return (name) => name.startsWith(GROUP_PREFIX) === pattern.startsWith(GROUP_PREFIX) && matches(name);
+}
+
+/** A rule, ready to be matched against calls. */
+export class CompiledRule {
+  readonly rule: Rule;
+  readonly matchesCaller: (name: string) => boolean;
+  readonly #matchesTool: ToolMatcher;
+  /** Text if it does not compile, as when a later version stored it. Then it fails on every call. */
+  #condition: Condition | string | undefined;
+
+  constructor(rule: Rule) {
+    this.rule = rule;
+    this.matchesCaller = callerMatcher(rule.caller);
+    this.#matchesTool = toolMatcher(rule.tools, rule.action === "approve" ? "allow" : "restrict");
+  }
+
+  /** Searching only lists tools, so a wildcard does not cover it. */
+  matchesTool(tool: RuledTool): boolean {
+    return this.#matchesTool(tool) && (!isSearch(tool) || this.rule.tools.includes(SEARCH_TOOL));
+  }
+
+  /** What its condition reads, as `Condition.reads` gives it. */
+  get reads(): ReadonlySet<string> {
+    const condition = this.#compiled();
+    return typeof condition === "object" ? condition.reads : new Set();
+  }
+
+  test(facts: Facts, maxSteps: number): Answer {
+    const condition = this.#compiled();
+    return typeof condition === "object" ? condition.test(facts, maxSteps) : (condition ?? true);
+  }
+
+  #compiled(): Condition | string | undefined {
+    if (this.rule.when === undefined) return undefined;
+    try {
+      this.#condition ??= new Condition(this.rule.when);
+    } catch (error) {
+      this.#condition = messageOf(error);
+    }
+    return this.#condition;
+  }
+}

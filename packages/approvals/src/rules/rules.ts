@@ -1,0 +1,179 @@
+import { isoTime, messageOf, PosternError, type Principal } from "@postern/core";
+import type { KeyCleanup } from "@postern/scopes";
+import { type Store, TableCache } from "@postern/store";
+import { Condition } from "../conditions/condition.js";
+import type { RuledTool } from "../conditions/facts.js";
+import type { ApprovalsConfig, DeclaredRules } from "../config.js";
+import { APPROVAL_SCHEMA, type Database, type RuleRow } from "../tables.js";
+import { CompiledRule } from "./compiled-rule.js";
+import { contentIdOf, idOf, isInForce, LIST_OF, RULE_ACTIONS, type Rule, type RuleSettings } from "./rule.js";
+import { RuleIndex } from "./rule-index.js";
+
+function decode({ id, name, action, caller, tools, condition, reason, expires_at }: RuleRow): CompiledRule {
+  return new CompiledRule({
+    id,
+    source: "api",
+    name: name ?? undefined,
+    action,
+    caller,
+    tools: JSON.parse(tools),
+    when: condition ?? undefined,
+    reason: reason ?? undefined,
+    expiresAt: expires_at,
+  });
+}
+
+function declaredIn(config: DeclaredRules): CompiledRule[] {
+  return RULE_ACTIONS.flatMap((action) =>
+    config[LIST_OF[action]].map(({ name, caller, tools, when, reason, expires }) => {
+      const expiresAt = expires === undefined ? null : Date.parse(expires);
+      const settings = { name, action, caller, tools, when, reason, expiresAt };
+      return new CompiledRule({ ...settings, id: idOf(settings), source: "config" });
+    }),
+  );
+}
+
+const byCaller = ({ rule: a }: CompiledRule, { rule: b }: CompiledRule): number =>
+  (a.caller === b.caller ? a.id < b.id : a.caller < b.caller) ? -1 : 1;
+
+const byPrecedence = (a: CompiledRule, b: CompiledRule): number =>
+  RULE_ACTIONS.indexOf(a.rule.action) - RULE_ACTIONS.indexOf(b.rule.action);
+
+/** Throws `invalid_input` unless a rule's condition, if it has one, can be used. */
+export function checkCondition(when: string | undefined): void {
+  try {
+    if (when !== undefined) new Condition(when);
+  } catch (error) {
+    throw new PosternError("invalid_input", `when: ${messageOf(error)}`);
+  }
+}
+
+/** The rules that approve, hold and deny calls: those in the configuration, and those added at run time. */
+export class Rules {
+  readonly #config: () => ApprovalsConfig;
+  readonly #stored: TableCache<RuleRow, CompiledRule>;
+  readonly #listeners = new Set<() => void>();
+  #index: RuleIndex | undefined;
+
+  static async open(store: Store, db: Database, config: () => ApprovalsConfig): Promise<Rules> {
+    await db.deleteFrom("approval_rules").where("expires_at", "<=", Date.now()).execute();
+    const rules = new Rules(store, config);
+    await rules.#stored.reload();
+    return rules;
+  }
+
+  private constructor(store: Store, config: () => ApprovalsConfig) {
+    this.#config = config;
+    this.#stored = new TableCache({
+      store,
+      schema: APPROVAL_SCHEMA,
+      table: "approval_rules",
+      key: "id",
+      decode,
+      onChange: () => this.announce(),
+    });
+  }
+
+  /** Built when first needed after a change. */
+  get index(): RuleIndex {
+    this.#index ??= new RuleIndex(this.#distinct().sort(byPrecedence));
+    return this.#index;
+  }
+
+  /** The rules that have not expired: first those that deny, then those that hold, then those that approve. */
+  list(): Rule[] {
+    return this.index.rules.map(({ rule }) => rule).filter(isInForce);
+  }
+
+  /** The rules whose `caller` is exactly this, such as "group:support". */
+  naming(caller: string): Rule[] {
+    return this.list().filter((rule) => rule.caller === caller);
+  }
+
+  /** The rules for this caller and tool, in the order of `list`. Their conditions are not evaluated. */
+  applyingTo(principal: Principal, tool: RuledTool): Rule[] {
+    const matching = this.index.forCaller(principal).forTool(tool);
+    return matching.map(({ rule }) => rule).filter(isInForce);
+  }
+
+  /** The rules that were added at run time, as `[approvals]` would declare them. */
+  export(): DeclaredRules {
+    const lists: DeclaredRules = { deny: [], hold: [], auto_approve: [] };
+    for (const { source, name, action, caller, tools, when, reason, expiresAt } of this.list()) {
+      const expires = isoTime(expiresAt) ?? undefined;
+      if (source === "api") lists[LIST_OF[action]].push({ name, caller, tools, when, reason, expires });
+    }
+    return lists;
+  }
+
+  /** Calls `listener` when the rules may have changed. Returns the function that unsubscribes it. */
+  watch(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Takes up changed rules, and notifies the listeners. Call this after the configuration is reloaded. */
+  announce(): void {
+    this.#index = undefined;
+    // The newest first, since an older waiter's client is the more likely to have given up.
+    for (const listener of [...this.#listeners].reverse()) listener();
+  }
+
+  /** Adding a rule that already exists changes nothing. */
+  async add(settings: RuleSettings): Promise<Rule> {
+    const { name = null, action, caller, tools, when, reason = null, expiresAt } = settings;
+    if (expiresAt !== null && expiresAt <= Date.now())
+      throw new PosternError("invalid_input", "expires: that is in the past.");
+    checkCondition(when);
+    const id = idOf(settings);
+    return this.#stored.run(async () => {
+      const existing = this.list().find((rule) => rule.id === id);
+      if (existing && contentIdOf(existing) !== contentIdOf(settings))
+        throw new PosternError("conflict", `There is already a rule named "${id}". Remove it, or choose another name.`);
+      if (existing) return existing;
+      const row = { id, name, action, caller, tools: JSON.stringify(tools), condition: when ?? null, reason };
+      return (await this.#stored.save({ ...row, expires_at: expiresAt })).rule;
+    });
+  }
+
+  /**
+   * Deletes the approving rules that name a revoked key, so that they can't cover a later key of that name. Those that
+   * deny or hold stay, so that replacing a key does not lift them.
+   */
+  cleanupFor(caller: string): KeyCleanup {
+    let ended: { id: string }[] = [];
+    return {
+      async write(transaction) {
+        const approving = (transaction as Database).deleteFrom("approval_rules").where("action", "=", "approve");
+        ended = await approving.where("caller", "=", caller).returning("id").execute();
+      },
+      committed: () => this.#stored.reload().then(() => ended.map(({ id }) => id).sort()),
+    };
+  }
+
+  async remove(id: string): Promise<Rule> {
+    const rule = this.list().find((known) => known.id === id);
+    if (!rule) throw new PosternError("not_found", `There is no rule "${id}".`);
+    if (rule.source === "config")
+      throw new PosternError(
+        "conflict",
+        `"${id}" is declared in postern.toml. Remove it there, then run: postern reload`,
+      );
+    await this.#stored.remove(id);
+    return rule;
+  }
+
+  /** Deletes the stored rules that the file declares too, so that removing one from the file ends it. */
+  async dropDeclared(): Promise<void> {
+    if (this.#stored.keys().length === 0) return;
+    const declared = new Set(declaredIn(this.#config()).map(({ rule }) => rule.id));
+    for (const { rule } of this.#stored.values()) if (declared.has(idOf(rule))) await this.#stored.remove(rule.id);
+  }
+
+  /** A declared rule takes the place of a stored one with the same name or, if they have none, the same settings. */
+  #distinct(): CompiledRule[] {
+    const declared = new Map(declaredIn(this.#config()).map((each) => [each.rule.id, each]));
+    const stored = this.#stored.values().filter(({ rule }) => declared.size === 0 || !declared.has(idOf(rule)));
+    return [...declared.values(), ...stored.sort(byCaller)];
+  }
+}
