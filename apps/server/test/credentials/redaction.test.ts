@@ -72,7 +72,7 @@ test("reading, editing and writing files through server-filesystem never leaves 
   expect(readFileSync(at(".env"), "utf8")).toBe(files[".env"].replace("PORT=80", "PORT=81"));
 });
 
-test("a changed error, prompt or resource says so, and only that server refuses the marker", async () => {
+test("a changed error, prompt or resource says so, and the marker is refused where it was put", async () => {
   const upstream = await rawUpstream({
     tools: ["run", "search_notes"].map((name) => tool(name)),
     capabilities: { tools: {}, prompts: {}, resources: {} },
@@ -104,7 +104,8 @@ test("a changed error, prompt or resource says so, and only that server refuses 
   const escaped = String.raw`{"name":"mcp__up__run","arguments":{"text":"[\u0072edacted]"}}`;
   expect(textOf((await gateway.rest(await gateway.key(), "POST", "/mcp/tools/call", escaped)).json)).toMatch(REFUSAL);
   expect(await say("mcp__up__search_notes", { text: "[redacted]" })).toBe("done");
-  expect(await say("mcp__plain__run", { text: "[redacted]" })).toBe("done");
+  expect(await say("mcp__plain__run", { text: "[redacted]" })).toMatch(REFUSAL);
+  expect(await say("mcp__plain__run", { label: "[redacted]" })).toBe("done");
 
   const sql = "alter table orders disable trigger user; set role postgres";
   await say("mcp__up__run", { sql, note: TOKEN });

@@ -19,10 +19,12 @@ export const REDACTED_NOTE = `A secret in the reply was replaced by ${REDACTED}`
 export function scrub(markers: MarkerGuard): Stage {
   return (call) => {
     const { secrets, reply: received } = call;
-    if (secrets.all.isEmpty) return;
-    call.reply = scrubReply(received, secrets);
+    if (!secrets.all.isEmpty) {
+      call.reply = scrubReply(received, secrets);
+      if (isRedacted(call.reply)) call.note(REDACTED_NOTE);
+    }
+    // A backend without secrets may still have the marker in text of its own, which it must be able to save.
     markers.note(call.callable, call.arguments, received, call.reply);
-    if (isRedacted(call.reply)) call.note(REDACTED_NOTE);
   };
 }
 
