@@ -53,7 +53,8 @@ export {
   type ResourceSubscriber,
 } from "./protocol.js";
 export { followRedirects, type HttpRequest, METHOD_PRESERVING_REDIRECTS } from "./redirects.js";
-export { findSecrets, mayHoldSecret, redactRanges } from "./secrets/find-secrets.js";
+export { findSecrets, mayHoldSecret, mergeRanges, redactRanges } from "./secrets/find-secrets.js";
+export { findRandomTokens, mayHoldRandomToken } from "./secrets/random-tokens.js";
 export { isRedacted, markRedacted, REDACTED_META } from "./secrets/redacted-mark.js";
 export { Scrubber, type Secrets } from "./secrets/scrubber.js";
 export { kindOfName } from "./secrets/secret-names.js";

@@ -187,9 +187,13 @@ export function findSecrets(text: string, options: FindOptions = {}): Range[] {
     ...(isKnown ? matches(text, [USER_AND_PASSWORD], isKnown) : matches(text, [AFTER_A_SPACE], isOpaque)),
     ...NAME_VALUE_FORMS.flatMap((pattern) => [...namedSecrets(text, pattern, options)]),
   ];
-  const found = isKnown ? all.filter((range) => isKnown(text.slice(...range))) : all;
+  return mergeRanges(isKnown ? all.filter((range) => isKnown(text.slice(...range))) : all);
+}
+
+/** The ranges in order, with those that overlap joined. */
+export function mergeRanges(ranges: Range[]): Range[] {
   const merged: Range[] = [];
-  for (const [start, end] of found.sort(([a], [b]) => a - b)) {
+  for (const [start, end] of ranges.toSorted(([a], [b]) => a - b)) {
     const last = merged.at(-1);
     if (last && start < last[1]) last[1] = Math.max(last[1], end);
     else merged.push([start, end]);

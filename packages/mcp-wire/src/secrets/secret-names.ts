@@ -29,6 +29,13 @@ const IDENTIFIERS = oneOf(`ids? uuid guid sid arn sha sha1 sha256 md5 hash diges
 /** Names whose value identifies a resource, such as which database or bucket to use. */
 const RESOURCES = oneOf(`db database table bucket branch folder project workspace namespace tenant org organization
   board page sheet spreadsheet document calendar channel collection dataset vault profile`);
+/** In a call's arguments, these hold the id of a thing. */
+const THINGS = oneOf(`doc block card record row item task issue ticket thread conversation parent node container volume
+  snapshot deployment job run trace span customer account team group list playlist track album video drive site repo
+  repository contract transaction tx`);
+/** With one of these in its name, 40 or 64 hexadecimal digits are a commit or a digest. */
+const REVISIONS = oneOf(`git commit sha sha1 sha256 hash digest checksum rev revision ref base head from to since until
+  before after target tag build release image object tree blob start point checkout upstream onto`);
 /** A name that begins with one of these is a switch: `--no-auth`, `ALLOW_SECRETS`. */
 const SWITCHES = oneOf("no without allow use skip disable ignore require include show hide");
 const DESCRIPTIONS = oneOf(`files? path dir directory urls? uri endpoint host hostname domain port region zone mode
@@ -67,6 +74,16 @@ export function kindOfName(name: string): NameKind {
     if (name.length <= MAX_NAME_CHARS) KINDS.set(Buffer.from(name).toString(), kind);
   }
   return kind;
+}
+
+export function namesRevision(name: string): boolean {
+  return wordsOf(name).some((word) => REVISIONS.test(word));
+}
+
+/** Whether an argument with this name is expected to hold ids: `playlist`, `parents`, `commits`. */
+export function namesThing(name: string): boolean {
+  const singular = (wordsOf(name).at(-1) ?? "").replace(/(?:(?<=[sc]h)e)?s$/, "");
+  return kindOfName(name) === "unknown" && [THINGS, RESOURCES, IDENTIFIERS].some((words) => words.test(singular));
 }
 
 function kindOfWords(words: string[]): NameKind {

@@ -1,13 +1,20 @@
 import { REDACTED } from "@postern/core";
-import { kindOfName } from "./secret-names.js";
+import { randomnessOf } from "./randomness.js";
+import { kindOfName, namesRevision } from "./secret-names.js";
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
-/** A commit or a digest, or an id with the prefix of a service that publishes it. */
+/** An id with the prefix of a service that publishes it, or of an AWS resource. */
 const PUBLIC_ID =
-  /^(?:[\da-f]{40}|[\da-f]{64}|(?:org|proj|prj|acct|team|cus|price|asst|pk_live|pk_test)[-_]\w+|[a-z]+-[\da-f]{17})$/i;
+  /^(?:(?:org|proj|prj|acct|team|user|cus|price|sub|evt|pi|ch|req|msg|call|toolu|asst|thread|run|file|chatcmpl|dpl|pk_live|pk_test|sb_publishable)[-_]\w+|[a-z]+-[\da-f]{17})$/;
+/** The length of a commit or a SHA-256, which many generated tokens share. */
+export const DIGEST: RegExp = /^(?:[\da-f]{40}|[\da-f]{64})$/i;
+/** A name with short generated parts, as a pod or a deployment has: `web-7d9f8b6c5d-x2k4q`. */
+const GENERATED_NAME = /^[a-z]{2,15}(?:[_./-][a-z\d]{1,15})+$/;
 const TOKEN_CHARACTERS = /^[\w+/.~-]+={0,2}$/;
 const PATH_START =
   /^(?:\.{1,2}[/\\]|~[/\\]|[A-Za-z]:[/\\]|\/(?:[a-z._][a-z\d._-]*|Users|Volumes|Library|Applications)(?:\/|$)|\/(?:[A-Z][a-z]{2,})+\/)/;
+/** Base64 can begin like a path, but with a short first folder and no word for a later one. */
+const BASE64_LIKE_PATH = /^\/[a-z\d]{1,2}\/(?!(?:.*\/)?[A-Z]?[a-z]{3,}\/)[^._-]*$|^\/[a-z\d]{1,4}\/[^.]*\+/;
 const HOST_OR_FILE = /^[\w@/.-]+\.[a-z]{2,12}(?::\d{1,5})?$/;
 const CREDENTIALS_FILE =
   /^(?:[\w./-]{1,256}\.(?:json|pem|p8|p12|pfx|ppk|key|txt|ya?ml|toml|ini|env)|(?:[\w./-]{0,256}[/_-])?id_(?:[rd]sa|ecdsa|ed25519)[\w.-]{0,64})$/;
@@ -25,6 +32,9 @@ const JOINED_WORDS = /^[A-Za-z]+\d{0,4}(?:[_.:/-](?:[A-Za-z]+\d{0,4}|\d{1,4}))+$
 /** A key made of words counts as a passphrase if its name or value matches this. */
 const PASSPHRASE_CLUE = /secret|pass|token|auth|session|cookie|jwt|crypt|cipher|sign|hmac|hook|change|key.*key/i;
 const MIN_RANDOM_CHARS = 20;
+/** Of random tokens with 20 characters, about 2% score lower. Names, even those of models and ciphers, do too. */
+const SURELY_RANDOM_BITS = 12;
+const MIN_DISTINCT_CHARS = 6;
 const MAX_WORD_CHARS = 14;
 const MIN_KEY_CHARS = 16;
 /** Only this many characters of a value are examined. */
@@ -61,7 +71,24 @@ function isPathOfSecret(value: string): boolean {
 export function looksRandom(value: string, minChars: number = MIN_RANDOM_CHARS): boolean {
   if (value.length < minChars || !TOKEN_CHARACTERS.test(value) || UUID.test(value) || PUBLIC_ID.test(value))
     return false;
-  return opaqueLength(value) >= Math.min(16, 0.6 * value.length) && !isLocation(value);
+  const sample = value.slice(0, SAMPLE_CHARS).replace(/=+$/, "");
+  if (GENERATED_NAME.test(sample) || !/[a-z]/i.test(sample)) return false;
+  if ((isLocation(value) && !BASE64_LIKE_PATH.test(sample)) || new Set(sample).size < MIN_DISTINCT_CHARS) return false;
+  if (/^[\da-f]+$/i.test(sample)) return true;
+  const bits = randomnessOf(sample);
+  if (bits >= SURELY_RANDOM_BITS) return true;
+  // A token may follow words, which lower its score: `acme_production_…`.
+  const runs = sample.match(/[A-Za-z\d]{16,}/g) ?? [];
+  if (runs.some((run) => run !== sample && randomnessOf(run) >= SURELY_RANDOM_BITS)) return !isLocation(value);
+  return bits >= 0 && opaqueLength(sample) >= Math.min(16, 0.6 * sample.length);
+}
+
+/** Whether a value is a secret by its look alone, because its name does not say that it is an id or a digest. */
+export function isRandomSecret(name: string, value: string): boolean {
+  const kind = kindOfName(name);
+  if (kind === "identifier" || kind === "lookup" || !looksRandom(value)) return false;
+  if (DIGEST.test(value)) return kind !== "plain" && !namesRevision(name);
+  return kind !== "plain" || randomnessOf(value.slice(0, SAMPLE_CHARS)) >= SURELY_RANDOM_BITS;
 }
 
 /** Whether a value is a word or a short number, and so could appear in any text by coincidence. */
@@ -89,7 +116,7 @@ export function isSecret(name: string, value: string, isSetting: boolean = /^[A-
   if (kind === "secret") return !URL_START.test(value) && !isPathOfSecret(value);
   // A vendor's own header, such as `x-honeycomb-team`, is there to carry a key, so a shorter one counts.
   if (kind === "unknown" && /^x-/i.test(name)) return isSetting && looksRandom(value, MIN_KEY_CHARS);
-  if (kind === "plain" || kind === "unknown") return isSetting && looksRandom(value);
+  if (kind === "plain" || kind === "unknown") return isSetting && isRandomSecret(name, value);
   if (/\s/.test(value) || isLocation(value)) return false;
   const isOpaque = UUID.test(value) || opaqueLength(value) >= 8;
   const isLongSetting = isSetting && value.length >= MIN_KEY_CHARS;

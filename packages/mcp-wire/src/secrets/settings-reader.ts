@@ -1,7 +1,16 @@
 import { unescape as percentDecode } from "node:querystring";
 import { findSecrets } from "./find-secrets.js";
+import { findRandomTokens } from "./random-tokens.js";
 import { kindOfName } from "./secret-names.js";
-import { isLocation, isOrdinaryWord, isPlaceholder, isSecret, looksRandom, opaqueLength } from "./secret-values.js";
+import {
+  DIGEST,
+  isLocation,
+  isOrdinaryWord,
+  isPlaceholder,
+  isSecret,
+  looksRandom,
+  opaqueLength,
+} from "./secret-values.js";
 
 const MAX_DEPTH = 16;
 const MIN_DOUBTFUL_CHARS = 12;
@@ -16,6 +25,9 @@ const USER_OR_DATABASE_NAME = /(?:user(?:name)?|user id|uid|login|db|database|db
 const USER_OR_DATABASE_IN_TEXT = /\b(?:user(?:name| id)?|uid|database|dbname|initial catalog) ?= ?["'{]?([\w.@-]+)/gi;
 /** In a URL's path, what follows one of these is the id of a thing, however random it looks. */
 const COLLECTION = /^(?:d|tree|blob|file|account|zone|commit|block|card|list|item|drive|form|user)s?$/;
+const CODE_HOST = /git|bitbucket|huggingface|jsdelivr/;
+/** A part of a query or fragment that has no `name=`. */
+const UNNAMED_PARAMETER = /(?<=[?&#])[^=&#]+={0,2}(?=[&#]|$)/g;
 
 const isCollection = (segment: string): boolean =>
   COLLECTION.test(segment) || kindOfName(segment.replace(/s$/, "")) === "identifier";
@@ -71,7 +83,14 @@ export class SettingsReader {
     if (json && kindOfName(name) === "secret" && value.length > 2) this.credentials.push(value);
     if (json) this.read(name, json, depth + 1);
     else if (isSecret(name, value, true) || isSecret(name, value.replace(SCHEME, ""), true)) this.#add(name, value);
-    else if (this.#isDoubtful(name, value)) this.doubtful.push(value);
+    else this.#readUnnamed(name, value);
+  }
+
+  /** Reads a value that is no secret as a whole. It may hold one, as `Scheme TOKEN` or a line of options does. */
+  #readUnnamed(name: string, value: string): void {
+    if (this.#isDoubtful(name, value)) this.doubtful.push(value);
+    if (!["unknown", "possible"].includes(kindOfName(name)) || isLocation(value) || !/[\s,;:|]/.test(value)) return;
+    for (const range of findRandomTokens(value, `${name}=`, true)) this.credentials.push(value.slice(...range));
   }
 
   #readArgument(flag: string, arg: string, depth: number): void {
@@ -120,11 +139,16 @@ export class SettingsReader {
     if (password && !isPlaceholder(password))
       this.credentials.push(password, Buffer.from(`${user}:${password}`).toString("base64"));
     for (const [parameter, value] of url.searchParams) this.read(parameter, value, depth + 1);
+    // In a URL of a repository, `#` and 40 digits name a commit.
+    if (isWeb && !CODE_HOST.test(url.host))
+      for (const [part] of (url.search + url.hash).matchAll(UNNAMED_PARAMETER))
+        this.read("", percentDecode(part), depth + 1);
     const isHook = /hook/i.test(name + url.host + url.pathname) || kindOfName(name) === "secret";
     segments.forEach((segment, at) => {
       if (!isWeb || segment.includes("{")) return;
       const isHookSecret = isHook && at === segments.length - 1 && opaqueLength(segment) >= 8;
       if (!isHookSecret && isCollection(segments[at - 1] ?? "")) return;
+      if (DIGEST.test(segment) && CODE_HOST.test(url.host)) return;
       if (isHookSecret || looksRandom(segment)) this.credentials.push(segment);
       else if (segment.length >= 16 && this.#isDoubtful("", segment)) this.doubtful.push(segment);
     });
