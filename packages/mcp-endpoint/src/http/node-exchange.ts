@@ -13,7 +13,8 @@ export class NodeExchange implements Exchange {
   account: Exchange["account"];
   readonly #request: IncomingMessage;
   readonly #response: ServerResponse;
-  #sink: NodeSink | undefined;
+  readonly #hangUpListeners: (() => void)[] = [];
+  #hasEnded = false;
 
   constructor(request: IncomingMessage, response: ServerResponse) {
     this.method = request.method ?? "GET";
@@ -76,11 +77,20 @@ export class NodeExchange implements Exchange {
   onHangUp(listener: () => void): void {
     const response = this.#response;
     if (response.destroyed) listener();
-    else response.on("close", () => response.writableEnded || this.#sink?.ending || listener());
+    else if (!this.#hasEnded && this.#hangUpListeners.push(listener) === 1) response.on("close", this.#hangUp);
+  }
+
+  readonly #hangUp = (): void => {
+    if (!this.#response.writableEnded) for (const listener of this.#hangUpListeners) listener();
+  };
+
+  /** The listeners hold their call and its whole reply, which must not stay in memory until a slow client has read it. */
+  #end(): void {
+    this.#hasEnded = true;
+    this.#hangUpListeners.length = 0;
   }
 
   #newSink(): Sink {
-    this.#sink = new NodeSink(this.#response, this.account?.unread.watcherFor(this.account.principal));
-    return this.#sink;
+    return new NodeSink(this.#response, this.account?.unread.watcherFor(this.account.principal), () => this.#end());
   }
 }

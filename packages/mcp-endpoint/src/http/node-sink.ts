@@ -7,12 +7,14 @@ import { ABANDONED_MS } from "./unread-replies.js";
 /** Writes a response no faster than its client reads, so that what is left can be counted and freed. */
 export class NodeSink implements Sink {
   /** `end` has been called, though some data may still be queued. */
-  ending = false;
+  #ending = false;
   readonly #response: ServerResponse;
   readonly #queue: SendQueue;
+  readonly #onEnd: () => void;
   #full = false;
 
-  constructor(response: ServerResponse, watcher: QueueWatcher | undefined) {
+  constructor(response: ServerResponse, watcher: QueueWatcher | undefined, onEnd: () => void) {
+    this.#onEnd = onEnd;
     this.#response = response;
     this.#queue = new SendQueue(watcher, () => response.destroy());
     if (response.destroyed) this.#queue.close();
@@ -33,7 +35,8 @@ export class NodeSink implements Sink {
   }
 
   end(): void {
-    this.ending = true;
+    this.#ending = true;
+    this.#onEnd();
     // Drops a stalled client whose backlog is too small for `UnreadReplies` to track.
     this.#response.setTimeout(ABANDONED_MS);
     this.#pump();
@@ -46,12 +49,13 @@ export class NodeSink implements Sink {
   #pump(): void {
     const response = this.#response;
     while (!this.#full && this.#queue.unsent > 0) {
-      const piece = this.#queue.take() as Piece;
+      const piece = this.#queue.take();
+      if (piece === undefined) return;
       // Writes a string: Node frees its copy once that is sent, whereas Buffers wait for GC and cause full GCs.
       const hasRoom =
         typeof piece !== "string" && "latin1" in piece ? response.write(piece.latin1, "latin1") : response.write(piece);
       this.#full = !hasRoom;
     }
-    if (this.ending && this.#queue.unsent === 0 && !response.writableEnded) response.end();
+    if (this.#ending && this.#queue.unsent === 0 && !response.writableEnded) response.end();
   }
 }

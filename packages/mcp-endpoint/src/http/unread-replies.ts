@@ -1,4 +1,4 @@
-import { type Limits, type Logger, PosternError, type Principal } from "@postern/core";
+import { type AuditEntry, type Auditor, type Limits, type Logger, PosternError, type Principal } from "@postern/core";
 import type { QueueWatcher, SendQueue } from "./send-queue.js";
 
 /** Time is counted in sweeps, so that a pause in the gateway does not make its clients look stalled. */
@@ -28,38 +28,60 @@ interface WatchedQueue {
 }
 
 const bytesHeld = (all: Iterable<WatchedQueue>): number => [...all].reduce((sum, { queue }) => sum + queue.held, 0);
+const bytesInMemory = (all: Iterable<SendQueue>): number => [...all].reduce((sum, { inMemory }) => sum + inMemory, 0);
+
+interface UnreadRepliesOptions {
+  limits: Limits;
+  logger: Logger;
+  /** Records the calls that are refused. */
+  audit?: Pick<Auditor, "recordRefusal"> | undefined;
+}
 
 /**
  * Limits the memory of large unread replies to `limits.large_calls_memory`. A reply's size is unknown when its call is
- * admitted, so a key that is over its share has its stalled connections dropped and its new calls refused.
+ * admitted, so what does not fit waits on disk. To keep that small, a key that is over its share has its stalled
+ * connections dropped and its new calls refused.
  */
 export class UnreadReplies {
   readonly #limits: Limits;
   readonly #logger: Logger;
+  readonly #audit: UnreadRepliesOptions["audit"];
   readonly #byPrincipal = new Map<string, Map<SendQueue, WatchedQueue>>();
   #sweeper: NodeJS.Timeout | undefined;
 
-  constructor({ limits, logger }: { limits: Limits; logger: Logger }) {
+  constructor({ limits, logger, audit }: UnreadRepliesOptions) {
+    this.#audit = audit;
     this.#limits = limits;
     this.#logger = logger;
   }
 
   /** Counts queues against that principal's share. */
   watcherFor({ id }: Principal): QueueWatcher {
-    return { watch: (queue) => this.#watch(id, queue), forget: (queue) => this.#forget(id, queue) };
+    return {
+      watch: (queue) => this.#watch(id, queue),
+      forget: (queue) => this.#forget(id, queue),
+      hasRoom: (bytes) => this.#hasRoom(id, bytes),
+      onSpillFailed: (err) => this.#logger.warn({ err }, "An unread reply could not be kept in a temporary file"),
+    };
   }
 
-  /** Throws `rate_limited` if a principal's stalled or overdue replies fill its share. */
-  checkRoom({ id, name }: Principal): void {
+  /** Throws `rate_limited` if a principal's stalled or overdue replies fill its share, and audits `request`. */
+  checkRoom(principal: Principal, request?: () => Pick<AuditEntry, "category" | "name" | "via">): void {
+    const { id, name } = principal;
     const own = this.#byPrincipal.get(id);
     if (!own) return;
     const behind = bytesHeld([...own.values()].filter((each) => each.quietMs >= BEHIND_MS || each.ageMs >= OVERDUE_MS));
     if (behind < this.#share()) return;
-    throw new PosternError(
-      "rate_limited",
-      `The key "${name}" has ${behind} bytes of replies that its clients have not read, which is over its share of limits.large_calls_memory. Read them or close those connections, then call again.`,
-      { retryAfterSeconds: 1 },
-    );
+    const detail = `The key "${name}" has ${behind} bytes of replies that its clients have not read, which is over its share of limits.large_calls_memory. Read them or close those connections, then call again.`;
+    if (request) void this.#audit?.recordRefusal({ ...request(), principal, status: "denied", detail });
+    throw new PosternError("rate_limited", detail, { retryAfterSeconds: 1 });
+  }
+
+  #hasRoom(id: string, bytes: number): boolean {
+    const limit = this.#limits.large_calls_memory;
+    const all = [...this.#byPrincipal.values()].flatMap((queues) => [...queues.keys()]);
+    const own = this.#byPrincipal.get(id)?.keys() ?? [];
+    return bytesInMemory(own) + bytes <= limit / 2 && bytesInMemory(all) + bytes <= limit;
   }
 
   #watch(id: string, queue: SendQueue): void {

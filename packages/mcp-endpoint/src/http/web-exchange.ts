@@ -96,6 +96,8 @@ export class WebExchange implements Exchange {
     const pump = (): void => {
       if (!wanted) return;
       const piece = queue.take();
+      // Taking from a spill file that can't be read drops the connection.
+      if (!wanted) return;
       wanted = piece === undefined && this.#state === "open";
       if (piece !== undefined) controller.enqueue(bytesOf(piece));
       else if (!wanted) controller.close();
@@ -125,6 +127,8 @@ export class WebExchange implements Exchange {
       },
       end: () => {
         if (this.#state === "open") this.#state = "ended";
+        // The listeners hold their call and its whole reply.
+        this.#hangUpListeners.length = 0;
         pump();
       },
       destroy: () => queue.drop(),
@@ -144,6 +148,6 @@ export class WebExchange implements Exchange {
     if (this.#state !== "open") return;
     this.#state = "gone";
     this.#resolve(new Response(null, { status: 499 }));
-    for (const listener of this.#hangUpListeners) listener();
+    for (const listener of this.#hangUpListeners.splice(0)) listener();
   }
 }
