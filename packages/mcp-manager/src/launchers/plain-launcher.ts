@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import { PosternError } from "@postern/core";
+import { checked } from "./checked-launcher.js";
 import type { IpcChannel, LaunchedProcess, Launcher, LaunchSpec, ProcessExit } from "./launcher.js";
 import { endGroup, killGroup } from "./process-group.js";
 import { programOf } from "./program-name.js";
@@ -30,8 +31,6 @@ async function launch({ kind, command, args, env, cwd }: LaunchSpec): Promise<La
   }) as ChildProcessWithoutNullStreams;
   const { pid, stdin, stdout, stderr } = child;
   if (!pid) throw spawnFailure(command, (await once(child, "error"))[0]);
-  // A write fails when the child has gone, and its exit says why.
-  stdin.on("error", () => {});
   const ipc: IpcChannel = {
     send: (message) => void child.send(message, () => {}),
     onMessage: (listener) => void child.on("message", listener),
@@ -51,4 +50,4 @@ async function launch({ kind, command, args, env, cwd }: LaunchSpec): Promise<La
 }
 
 /** Runs the command unconfined, in a process group of its own, so that ending it also ends what it started. */
-export const plainLauncher = { launch } satisfies Launcher;
+export const plainLauncher: Launcher = checked("off", { launch });

@@ -20,8 +20,7 @@ export class StdinQueue {
 
   /** Starts writing, once the child has been launched. */
   attach(stdin: Writable): void {
-    // A write fails when the child has gone, and its exit says why.
-    this.#stdin = stdin.on("error", () => {});
+    this.#stdin = stdin;
     if (!this.#busy) this.#write();
   }
 
