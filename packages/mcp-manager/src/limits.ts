@@ -8,4 +8,5 @@ export const upstreamLimits = {
   health_interval: timeout.prefault("30s").describe("Between checks on a quiet upstream"),
 };
 
-export type Limits = CoreLimits & LimitsOf<typeof upstreamLimits>;
+/** `call_timeout` is the tool registry's, and is there when the two share their limits, as in the gateway. */
+export type Limits = CoreLimits & LimitsOf<typeof upstreamLimits> & { call_timeout?: number };

@@ -153,16 +153,16 @@ test.each([
     ["info", ["info", "error"]],
   ];
 
+  // Over stdio, a line that could be either of two clients' goes to neither, so each client has a key.
+  const session = await gateway.session(undefined, await gateway.key());
+  const logsOfSession = async (id) =>
+    levelsIn(await messagesIn(await session.post({ id, method: "tools/call", params: call })));
+  expect(await logsOfSession("unset")).toContain("info");
   for (const [level, expected] of cases) {
     const meta = { "io.modelcontextprotocol/logLevel": level };
     expect(levelsIn((await gateway.request("tools/call", call, { meta })).notifications)).toEqual(expected);
-    const session = await gateway.session();
     await (await session.post({ id: 1, method: "logging/setLevel", params: { level } })).text();
-    expect(levelsIn(await messagesIn(await session.post({ id: 2, method: "tools/call", params: call })))).toEqual(
-      expected,
-    );
+    expect(await logsOfSession(level)).toEqual(expected);
   }
   expect((await gateway.request("tools/call", call)).notifications).toEqual([]);
-  const unset = await (await gateway.session()).post({ id: 1, method: "tools/call", params: call });
-  expect(levelsIn(await messagesIn(unset))).toContain("info");
 });

@@ -49,15 +49,15 @@ export async function relayTo({ settings }, { limits = {}, wait = true, ...more 
       return { status: response.status, ...messages.pop(), notifications: messages };
     },
     /** A 2025 session, opened by hand. */
-    async session(protocolVersion = "2025-11-25") {
+    async session(protocolVersion = "2025-11-25", key = ownKey) {
       const params = { protocolVersion, capabilities: {}, clientInfo: { name: "by-hand", version: "1" } };
-      const response = await post(ownKey, { id: 0, method: "initialize", params });
+      const response = await post(key, { id: 0, method: "initialize", params });
       await response.text();
       const id = { "mcp-session-id": response.headers.get("mcp-session-id") };
       return {
         status: response.status,
-        headers: { ...headersFor(ownKey), ...id },
-        post: (body, headers) => post(ownKey, body, { ...id, ...headers }),
+        headers: { ...headersFor(key), ...id },
+        post: (body, headers) => post(key, body, { ...id, ...headers }),
       };
     },
     status: () => gateway.run("servers.show", { id: "up" }),

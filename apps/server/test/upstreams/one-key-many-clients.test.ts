@@ -8,7 +8,7 @@ import { eventually, relayTo } from "../support/relay.js";
 
 const { elicitation } = QUESTIONS;
 const LOG = { method: "notifications/message", params: { level: "error", data: "private" } };
-/** Longer than the time in which a message is taken to come from the call that was just sent. */
+/** Longer than the time after a call is sent in which a question is never held back. */
 const NOT_PROMPT_MS = 550;
 
 /** A gateway and a server whose tool "quick" answers at once, and whose other tools are answered by the test. */
@@ -28,11 +28,13 @@ test("a late log line and question don't reach a window when the call of one tha
   const { upstream, gateway, finishAll, answerTo } = await scripted();
   const bystander = attentive();
   const [first, second] = [await gateway.connect("legacy"), await gateway.connect("legacy", bystander)];
-  await callTool(first, "mcp__up__quick");
+  const earlier = callTool(first, "mcp__up__slow");
+  await expect.poll(upstream.calls).toHaveLength(1);
+  finishAll();
+  await earlier;
   await first.close();
   const running = callTool(second, "mcp__up__slow");
   await expect.poll(upstream.calls).toHaveLength(2);
-  await sleep(NOT_PROMPT_MS);
   upstream.send(LOG);
   upstream.send({ id: "late", ...elicitation.request });
   expect((await answerTo("late")).error?.message).toContain("another client's call, which has just ended");

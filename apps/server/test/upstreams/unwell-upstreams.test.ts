@@ -26,7 +26,7 @@ function singleThreaded({ startMs = 0 } = {}) {
       const { id, method, params } = request;
       if (method === "tools/call") { note(params.name); while (params.name === "block" && !require("fs").existsSync(${JSON.stringify(gate)})) block(10); }
       const result = { initialize: ${JSON.stringify(HELLO)}, ping: {}, "tools/list": { tools },
-        "tools/call": { content: [{ type: "text", text: String(process.pid) }] } }[method];
+        "tools/call": { content: [{ type: "text", text: String(process.pid) }], isError: params?.arguments?.fail } }[method];
       const outcome = result ? { result } : { error: { code: -32601, message: "Unknown" } };
       if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...outcome }));
     });`;
@@ -83,6 +83,42 @@ test("a server that blocks its only thread is reported, and kept for as long as 
   upstream.release();
   expect([await behind, Number(textOf(await long))]).toEqual([pid, pid]);
   await expect.poll(gateway.status).toMatchObject({ status: "connected" });
+});
+
+/** Gives up a call that blocks the server, and waits until the server is shown as silent. */
+async function abandoned(limits = {}) {
+  const upstream = singleThreaded();
+  const gateway = await connected(upstream, { ...QUICK_CHECKS, ...limits });
+  const client = await gateway.connect("legacy");
+  const call = (name = "pid", args = {}) => callTool(client, `mcp__up__${name}`, args);
+  const pid = textOf(await call());
+  const givingUp = new AbortController();
+  callTool(client, "mcp__up__block", {}, { signal: givingUp.signal }).catch(() => {});
+  await expect.poll(() => upstream.notes("block")).toBe(1);
+  givingUp.abort();
+  await expect.poll(gateway.status).toMatchObject({ error: expect.stringContaining("has not answered") });
+  return { upstream, gateway, call, pid };
+}
+
+test("a blocked server whose caller gave up keeps its state while nobody needs it", async () => {
+  const { upstream, gateway, call, pid } = await abandoned();
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  upstream.release();
+  await expect.poll(gateway.status).toMatchObject({ status: "connected" });
+  expect(await call()).toEqual(said(pid));
+});
+
+test("a blocked server is replaced for a call that needs it, and that call alone is told that the state is lost", async () => {
+  const { call, pid } = await abandoned();
+  const { content, _meta } = await call();
+  expect(_meta).toEqual({ "postern/state_lost": expect.stringMatching(/stopped answering.*state.*is lost/) });
+  expect([await call(), content[0].text === pid]).toEqual([{ content }, false]);
+});
+
+test("a blocked server is replaced once call_timeout has passed, and a call that then fails says why in its text", async () => {
+  const { upstream, call } = await abandoned({ call_timeout: "1500ms" });
+  await expect.poll(() => upstream.notes("start")).toBe(2);
+  expect(textOf(await call("pid", { fail: true }))).toMatch(/^\d+\n.*state from earlier calls is lost/);
 });
 
 test("a hung server is replaced although a call is always waiting on it", async () => {

@@ -3,6 +3,8 @@ import { type Caller, Json, Meta } from "@postern/mcp-wire";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Attribution, type Call, callOf } from "./attribution.js";
 
+const ELICIT = "elicitation/create";
+
 let attribution: Attribution;
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ["performance", "setTimeout", "clearTimeout"] });
@@ -28,14 +30,14 @@ test("one client's slow question, just after its previous call, is held back onc
   const first = begin("deploy");
   vi.advanceTimersByTime(1000);
   expect(attribution.listener()).toBe(first);
-  const held = attribution.asker();
+  const held = attribution.asker(ELICIT);
   await vi.advanceTimersByTimeAsync(5000);
   expect(await held).toBe(first);
   attribution.end(first, "answered");
 
   const second = begin("deploy");
   vi.advanceTimersByTime(1000);
-  expect(attribution.asker()).toBe(second);
+  expect(attribution.asker(ELICIT)).toBe(second);
 });
 
 test("a session's slow question is not held back for its own previous call", () => {
@@ -43,36 +45,79 @@ test("a session's slow question is not held back for its own previous call", () 
   attribution.end(begin("list", undefined, caller), "answered");
   const call = begin("deploy", undefined, caller);
   vi.advanceTimersByTime(1000);
-  expect(attribution.asker()).toBe(call);
+  expect(attribution.asker(ELICIT)).toBe(call);
 });
 
-test("a prompt question goes to its call though another client's call has just ended", () => {
+const CALL_AGAIN = { message: expect.stringContaining("Call again") };
+const inSession = (session: object) => ({ ...sessionless, session }) as Caller;
+
+test.each([
+  ["another sessionless client", () => begin("list", "other"), "answered"],
+  ["a session that has ended", () => begin("list", "editor", inSession({ hasEnded: true })), "answered"],
+  ["a cancelled call with the same clientInfo", () => begin("list"), "cancelled"],
+] as const)("what may come from %s reaches nobody, however prompt and whatever the tool", (_, earlier, outcome) => {
+  const known = begin("deploy");
+  expect(attribution.asker(ELICIT)).toBe(known);
+  attribution.end(known, "answered");
+  attribution.end(earlier(), outcome);
+  begin("deploy");
+  expect([attribution.listener(), attribution.asker(ELICIT)]).toMatchObject([undefined, CALL_AGAIN]);
+});
+
+test("a tool's first call waits for another client's late messages, and one that has asked nothing does not", () => {
   attribution.end(begin("list", "other"), "answered");
-  const call = begin("deploy");
-  vi.advanceTimersByTime(400);
-  expect([attribution.listener(), attribution.asker()]).toEqual([call, call]);
+  const waits = () => ["deploy", "list"].map((tool) => attribution.mustWait(sessionless, paramsOf(tool), true));
+  expect(waits()).toEqual([true, false]);
+  vi.advanceTimersByTime(5001);
+  expect(waits()).toEqual([false, false]);
+});
+
+test("once a server has asked after a call had ended, calls with the same clientInfo count as different clients", () => {
+  attribution.end(begin("list"), "answered");
+  attribution.asker(ELICIT);
+  attribution.end(begin("list"), "answered");
+  expect(attribution.mustWait(sessionless, paramsOf("deploy"), true)).toBe(true);
+  begin("deploy");
+  expect(attribution.asker(ELICIT)).toMatchObject(CALL_AGAIN);
+});
+
+test("a server that logs between calls is not heard by a later client, however long after", () => {
+  const first = { inUse: true, hasEnded: false };
+  attribution.end(begin("watch", "editor", inSession(first)), "answered");
+  expect(attribution.listener()).toBe(first);
+  first.hasEnded = true;
+  vi.advanceTimersByTime(60_000);
+  begin("list", "editor", inSession({ inUse: true, hasEnded: false }));
+  expect(attribution.listener()).toBeUndefined();
+});
+
+test("a call that awaits its client's answer may ask again, so another client's call is not asked meanwhile", () => {
+  begin("deploy", "other").asking++;
+  attribution.asker(ELICIT);
+  begin("deploy");
+  expect(attribution.asker(ELICIT)).toMatchObject(CALL_AGAIN);
 });
 
 test("a call that is told to call again waits until the other client's call is long past, and is then asked", () => {
   attribution.end(begin("list", "other"), "answered");
   const refused = begin("deploy");
   vi.advanceTimersByTime(1000);
-  expect(attribution.asker()).toMatchObject({ message: expect.stringContaining("Call again") });
+  expect(attribution.asker(ELICIT)).toMatchObject({ message: expect.stringContaining("Call again") });
   attribution.end(refused, "answered");
 
-  expect(attribution.wouldBeAmbiguous(sessionless, paramsOf("deploy"))).toBe(true);
+  expect(attribution.mustWait(sessionless, paramsOf("deploy"), false)).toBe(true);
   vi.advanceTimersByTime(5001);
-  expect(attribution.wouldBeAmbiguous(sessionless, paramsOf("deploy"))).toBe(false);
+  expect(attribution.mustWait(sessionless, paramsOf("deploy"), false)).toBe(false);
   const again = begin("deploy");
   vi.advanceTimersByTime(1000);
-  expect(attribution.asker()).toBe(again);
+  expect(attribution.asker(ELICIT)).toBe(again);
 });
 
 test("a tool that has asked goes on taking turns, though a later call of it asks nothing", () => {
   const asking = begin("deploy");
-  expect(attribution.asker()).toBe(asking);
+  expect(attribution.asker(ELICIT)).toBe(asking);
   attribution.end(asking, "answered");
   attribution.end(begin("deploy"), "answered");
   begin("list");
-  expect(attribution.wouldBeAmbiguous(sessionless, paramsOf("deploy"))).toBe(true);
+  expect(attribution.mustWait(sessionless, paramsOf("deploy"), false)).toBe(true);
 });

@@ -1,15 +1,19 @@
 import { InFlightSet, PosternError, type Principal, settlesWithin } from "@postern/core";
 import { type Caller, type ClientSession, canBeAsked, type Json, type JsonObject, Meta } from "@postern/mcp-wire";
 
-/** A session, or else all the sessionless clients that use one interface and give the same `clientInfo`. */
-type Client = ClientSession | string;
+/** A session, or else the `clientInfo` that a sessionless client gives. */
+export type Client = ClientSession | string;
+
+export function clientOf({ session }: Pick<Caller, "session">, params: Json<JsonObject> | undefined): Client {
+  return session ?? params?.get("_meta")?.get(Meta.clientInfo)?.text ?? "";
+}
 
 /** A caller's request, while it is at the server. */
 export interface Call {
   readonly caller: Caller;
   readonly client: Client;
-  /** The tool, prompt or resource that it names, as JSON text. */
-  readonly subject: string | undefined;
+  /** The tool or prompt that it names. */
+  readonly name: unknown;
   /** When it was sent, or its client last answered a question. */
   activeAt: number;
   /** Questions put to its client and not yet answered. */
@@ -23,18 +27,17 @@ export interface Call {
 }
 
 export function callOf(caller: Caller, params: Json<JsonObject>): Call {
-  const client = caller.session ?? `${caller.via} ${params.get("_meta")?.get(Meta.clientInfo)?.text}`;
-  const subject = (params.get("name") ?? params.get("uri"))?.text;
-  return { caller, client, subject, activeAt: performance.now(), asking: 0, mayHaveAsked: false };
+  const client = caller.via === "mcp" ? clientOf(caller, params) : caller.via;
+  const name = params.get("name")?.value;
+  return { caller, client, name, activeAt: performance.now(), asking: 0, mayHaveAsked: false };
 }
 
 /** A server may go on working for a call after it has ended or been cancelled, and never says when it has stopped. */
 const LATE_MESSAGE_MS = 5000;
-/** A message that comes this soon after a call was sent, or its client answered, is taken to be that call's. */
-const JUST_ACTIVE_MS = 500;
-const MAX_ASKING_SUBJECTS = 1000;
-
-const wasJustActive = ({ activeAt }: Call): boolean => performance.now() - activeAt <= JUST_ACTIVE_MS;
+/** A question that comes this soon after its call was sent, or its client answered, is never held back. */
+const PROMPT_MS = 500;
+/** Stands for a sessionless client that must not be taken for the next one with the same `clientInfo`. */
+const ANYONE = "anyone";
 
 const ambiguous = (why: string): PosternError =>
   new PosternError("conflict", `Postern can't tell whose call this question belongs to: ${why}`);
@@ -42,44 +45,23 @@ const ambiguous = (why: string): PosternError =>
 const outsideAnyCall = (): PosternError =>
   new PosternError("unavailable", "Postern puts a question to a client only during that client's call.");
 
-/** A set of clients, each of which expires `LATE_MESSAGE_MS` after it was last added. */
-class RecentClients {
-  /** Oldest first. */
-  readonly #at = new Map<Client, number>();
-  #newest: Client | undefined;
-
-  add(client: Client): void {
-    if (client !== this.#newest && !this.#at.delete(client)) this.#expire();
-    this.#newest = client;
-    this.#at.set(client, performance.now());
-  }
-
-  list(): Client[] {
-    this.#expire();
-    return [...this.#at.keys()];
-  }
-
-  #expire(): void {
-    for (const [client, at] of this.#at) {
-      if (performance.now() - at <= LATE_MESSAGE_MS) return;
-      this.#at.delete(client);
-    }
-  }
-}
-
 /**
  * Works out which client caused a log message or a question (elicitation, sampling or roots) that is tied to no
- * request, as is always so over stdio. It picks a client only if there is no other candidate, and a client whose call
- * has just ended is still a candidate. Each concurrent sessionless call counts as a separate client.
+ * request, as is always so over stdio. It picks a client only if there is no other candidate. A client is a candidate
+ * during its call and for `LATE_MESSAGE_MS` after it, and concurrent sessionless calls count as separate clients.
  */
 export class Attribution {
   readonly #calls = new InFlightSet<Call>();
+  /** When each client's last call ended. */
+  readonly #endedAt = new Map<Client, number>();
   /** The sessions that have made calls here, and whether each can be asked questions. */
   readonly #sessions = new Map<ClientSession, boolean>();
-  /** The tools, prompts and resources that have asked a question, or were running when an ambiguous one came. */
-  readonly #askers = new Map<Call["subject"], "confirmed" | "suspected">();
-  readonly #cancelled = new RecentClients();
-  readonly #ended = new RecentClients();
+  /** Whether each tool or prompt asks: "maybe" if its last call was running when an ambiguous question came. */
+  readonly #asks = new Map<unknown, "yes" | "maybe" | "no">();
+  /** Whether the server has logged, or asked, after all calls had ended. */
+  #logsLate = false;
+  #asksLate = false;
+  #onlyClient: Client | null | undefined;
   #onlyUser: Principal | null | undefined;
 
   /** The one principal that has ever called here: undefined before any call, and null once there have been two. */
@@ -96,6 +78,7 @@ export class Attribution {
   begin(call: Call): void {
     const { principal, session } = call.caller;
     this.#onlyUser = this.#onlyUser === undefined || this.#onlyUser?.id === principal.id ? principal : null;
+    this.#onlyClient = this.#onlyClient === undefined || this.#onlyClient === call.client ? call.client : null;
     this.#calls.add(call);
     if (!session || this.#onlyUser === null || this.#sessions.has(session)) return;
     for (const known of this.#sessions.keys()) if (known.hasEnded) this.#sessions.delete(known);
@@ -107,92 +90,101 @@ export class Attribution {
     this.#calls.delete(call);
     if (call.onEnd) for (const listener of call.onEnd) listener();
     if (this.#onlyUser === null || outcome === "continued") return;
-    if (outcome === "cancelled") return this.#cancelled.add(call.client);
-    this.#ended.add(call.client);
-    if (!call.mayHaveAsked && this.#askers.get(call.subject) === "suspected") this.#askers.delete(call.subject);
+    const client = call.caller.session ?? (outcome === "cancelled" || this.#asksLate ? ANYONE : call.client);
+    if (!this.#endedAt.has(client)) this.#expire();
+    this.#endedAt.set(client, performance.now());
+    if (outcome === "answered" && !call.mayHaveAsked) this.#note(call, "no");
   }
 
   /** The call or, outside any call, the session that a notification is for. Undefined if that can't be known. */
   listener(): Call | ClientSession | undefined {
-    if (this.#onlyUser === null) return undefined;
+    if (!this.#onlyUser) return undefined;
     const calls = [...this.#calls];
+    this.#logsLate ||= calls.length === 0;
+    // A server that logs between calls may be logging for any client that it has ever had.
+    if (this.#logsLate && this.#onlyClient === null) return undefined;
     const listening = [...this.#sessions.keys()].filter(({ inUse, hasEnded }) => inUse && !hasEnded);
-    if (this.#countClients(calls, listening) !== 1) return undefined;
-    const call = calls.at(-1);
-    const mayBeLate = !calls.some(wasJustActive) && this.#otherHasJustEnded(call?.client ?? listening[0]);
-    return mayBeLate ? undefined : (call ?? listening[0]);
+    const client = calls.at(-1)?.client ?? listening[0];
+    if (countClients(calls, listening) !== 1 || this.#otherHasJustEnded(client)) return undefined;
+    return calls.at(-1) ?? listening[0];
   }
 
   /** The call that a question belongs to, or the error to refuse it with. A promise if deciding needs a wait. */
-  asker(): Call | PosternError | Promise<Call | PosternError> {
-    if (this.#calls.size === 0) return outsideAnyCall();
+  asker(method: string): Call | PosternError | Promise<Call | PosternError> {
+    if (this.#calls.size === 0) return this.#refuseLate(method);
     if (this.#onlyUser === null)
       return ambiguous(
         'several keys share this connection. Set isolation = "key" on this server to give each its own.',
       );
-    const calls = this.#candidates();
+    const calls = this.#running();
     if (!calls.some(({ caller }) => canBeAsked(caller.capabilities))) return calls.at(-1) as Call;
-    for (const candidate of calls) this.#noteAsker(candidate, "suspected");
-    const askable = [...this.#sessions].flatMap(([session, isAskable]) =>
-      isAskable && !session.hasEnded ? [session] : [],
-    );
-    if (this.#countClients(calls, askable) > 1)
-      return ambiguous("several calls of one key are using the server. Call again.");
+    for (const each of calls) this.#note(each, "maybe");
+    if (countClients(calls, []) > 1) return ambiguous("several calls of one key are using the server. Call again.");
+    const askable = [...this.#sessions].flatMap(([session, can]) => (can && !session.hasEnded ? [session] : []));
+    if (countClients(calls, askable) > 1)
+      return ambiguous("several open sessions of one key share this connection. Give this client a key of its own.");
 
-    // All candidates are one client's. A tool tends to ask soon after it starts, and calls of one tool ask in order.
+    // The calls are all one client's. A tool tends to ask soon after it starts, and calls of one tool ask in order.
     const free = calls.filter(({ asking }) => asking === 0);
-    const call = free.find(({ subject }) => subject === free.at(-1)?.subject) ?? (calls.at(-1) as Call);
-    const choose = (): Call => {
-      if (calls.every(({ subject }) => subject === call.subject)) this.#noteAsker(call, "confirmed");
-      return call;
-    };
-    if (calls.some((each) => wasJustActive(each) || this.#askers.get(each.subject) === "confirmed")) return choose();
+    const call = free.find(({ name }) => name === free.at(-1)?.name) ?? (calls.at(-1) as Call);
     if (this.#otherHasJustEnded(call.client))
       return ambiguous("it may come from another client's call, which has just ended. Call again.");
-    if (call.caller.session || this.#ended.list().length === 0) return choose();
-    // The call that just ended may belong to another client with the same clientInfo. A call that asked would wait for
-    // its answer, so hold the question back: if the running call ends meanwhile, it did not ask.
-    return this.#endsWithin(call, LATE_MESSAGE_MS).then((hasEnded) => (hasEnded ? outsideAnyCall() : choose()));
+    const choose = (): Call => {
+      if (calls.every(({ name }) => name === call.name)) this.#note(call, "yes");
+      return call;
+    };
+    const isExpected = performance.now() - call.activeAt <= PROMPT_MS || this.#asks.get(call.name) === "yes";
+    if (call.caller.session || isExpected || this.#endedAt.size === 0) return choose();
+    // Nothing shows whether the call that just ended was this client's, or another's with the same `clientInfo`. But a
+    // call that asks waits for its answer: if this one ends while the question is held back, it did not ask.
+    const hasEnded = new Promise<void>((ended) => {
+      call.onEnd = [...(call.onEnd ?? []), ended];
+    });
+    return settlesWithin(hasEnded, LATE_MESSAGE_MS).then((ended) => (ended ? this.#refuseLate(method) : choose()));
   }
 
-  /** Whether a call is likely to ask a question that, if the call were sent now, would have to be refused. */
-  wouldBeAmbiguous(caller: Caller, params: Json<JsonObject>): boolean {
-    if (this.#onlyUser === null || this.#askers.size === 0 || !canBeAsked(caller.capabilities)) return false;
-    const { client, subject } = callOf(caller, params);
-    const asks = this.#askers.get(subject);
-    if (!asks) return false;
-    if (asks === "suspected" && this.#otherHasJustEnded(client)) return true;
-    const running = [...this.#calls].filter(({ asking }) => asking === 0).map((call) => call.client);
-    return [...running, ...this.#cancelled.list()].some((other) => other !== caller.session);
+  /**
+   * Whether a call should wait because a question of its own would have to be refused. One that is likely to ask waits
+   * for all other candidates. With `untried`, so does a tool's first call, but only for calls that have already ended.
+   */
+  mustWait(caller: Caller, params: Json<JsonObject>, untried: boolean): boolean {
+    if (!this.#onlyUser || !canBeAsked(caller.capabilities)) return false;
+    const asks = this.#asks.get(params.get("name")?.value);
+    if (asks === "no" || !(asks || untried)) return false;
+    const isInUse = [...this.#calls].some(({ client, asking }) => client !== caller.session && asking === 0);
+    return isInUse ? asks !== undefined : this.#otherHasJustEnded(clientOf(caller, params));
   }
 
-  /** The calls that may have asked. Skips sessionless calls awaiting an answer, if the rest are known askers. */
-  #candidates(): Call[] {
+  /** The calls that may have asked. One that awaits its client's answer gives way to that client's next asking call. */
+  #running(): Call[] {
     const calls = [...this.#calls];
-    const others = calls.filter(({ caller, asking }) => caller.session || asking === 0);
-    return others.length > 0 && others.every(({ subject }) => this.#askers.has(subject)) ? others : calls;
+    const next = calls.filter(({ caller, asking }) => caller.session || asking === 0);
+    const mayAsk = next.length > 0 && next.every(({ name }) => (this.#asks.get(name) ?? "no") !== "no");
+    return mayAsk && calls.every(({ client }) => client === calls[0]?.client) ? next : calls;
   }
 
-  #noteAsker(call: Call, certainty: "confirmed" | "suspected"): void {
-    call.mayHaveAsked = true;
-    const known = this.#askers.get(call.subject);
-    if (known ? known === "suspected" : this.#askers.size < MAX_ASKING_SUBJECTS)
-      this.#askers.set(call.subject, certainty);
+  #refuseLate(method: string): PosternError {
+    // Many servers ask for roots on a timer as they start, which says nothing about their tools.
+    this.#asksLate ||= this.#onlyUser !== undefined && method !== "roots/list";
+    return outsideAnyCall();
+  }
+
+  #note(call: Call, asks: "yes" | "maybe" | "no"): void {
+    call.mayHaveAsked = asks !== "no";
+    if (this.#asks.get(call.name) !== "yes") this.#asks.set(call.name, asks);
   }
 
   #otherHasJustEnded(client: Client | undefined): boolean {
-    return this.#ended.list().some((other) => other !== client);
+    this.#expire();
+    return [...this.#endedAt.keys()].some((other) => other !== client);
   }
 
-  #endsWithin(call: Call, ms: number): Promise<boolean> {
-    const listeners = call.onEnd ?? [];
-    call.onEnd = listeners;
-    return settlesWithin(new Promise<void>((ended) => listeners.push(ended)), ms);
+  #expire(): void {
+    const now = performance.now();
+    for (const [client, at] of this.#endedAt) if (now - at > LATE_MESSAGE_MS) this.#endedAt.delete(client);
   }
+}
 
-  /** Counts the candidate clients: those of `calls`, the `sessions`, and any that has just cancelled a call. */
-  #countClients(calls: readonly Call[], sessions: readonly ClientSession[]): number {
-    const inFlight = calls.map((call) => call.caller.session ?? call);
-    return new Set([...inFlight, ...sessions, ...this.#cancelled.list()]).size;
-  }
+function countClients(calls: readonly Call[], sessions: readonly ClientSession[]): number {
+  return new Set([...calls.map((call) => call.caller.session ?? call), ...sessions]).size;
 }

@@ -27,6 +27,7 @@ import { HealthCheck } from "./health-check.js";
 import type { Negotiated } from "./negotiated.js";
 import type { ServerLog } from "./server-log.js";
 import { ServerMessageHandler, type ServerMessageOptions } from "./server-message-handler.js";
+import type { StateLoss } from "./state-loss.js";
 
 /** Handlers for the requests and notifications that the server initiates. */
 export interface ConnectionHooks extends Pick<ServerMessageOptions, "ask" | "onSessionNotification"> {
@@ -81,6 +82,8 @@ export class Connection {
     serverInfo: undefined,
   };
   closeReason: string | undefined;
+  /** Whether a caller was waiting when it closed, and so was told. */
+  closedOnCaller = false;
   readonly openedAt = performance.now();
   /** When the server last answered a request with a result. */
   answeredAt = this.openedAt;
@@ -90,6 +93,8 @@ export class Connection {
   readonly attribution = new Attribution();
   /** The principal that it is dedicated to. Its lists may then reflect that principal's state. */
   owner: Principal | undefined;
+  /** Set if it replaces a connection that held a principal's state, until that principal has been told. */
+  stateLoss: StateLoss | undefined;
   onResourceUpdated: (params: Json<JsonObject>) => void = () => {};
   /** Asked when the server first sets a cookie. Says whether to keep cookies. */
   acceptsState: () => boolean = () => true;
@@ -202,6 +207,7 @@ export class Connection {
   close(reason: string): Promise<void> {
     if (!this.closeReason) {
       this.closeReason = reason;
+      this.closedOnCaller = this.awaitsCallUpTo(this.#lastId);
       this.#markClosed(reason);
       const error = new PosternError("outcome_unknown", reason);
       for (const id of this.#pending.ids()) {
@@ -222,8 +228,7 @@ export class Connection {
     }
     const pending = this.#take(id, wasSent);
     pending?.reject(reason);
-    // A call that was given up may be the first sign of a server that has hung.
-    if (pending?.call && this.answeredAt < pending.sentAt) this.health.check();
+    if (pending?.call) this.health.onAbandoned(pending.sentAt, wasSent);
   }
 
   #take(id: number, abandoned: boolean): Pending | undefined {

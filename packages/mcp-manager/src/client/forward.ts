@@ -15,6 +15,7 @@ import {
 } from "@postern/mcp-wire";
 import type { Connection } from "./connection.js";
 import type { Ask } from "./server-message-handler.js";
+import { reportStateLoss } from "./state-loss.js";
 import { runAsTask } from "./tasks.js";
 
 const MAX_ROUNDS = 32;
@@ -30,6 +31,11 @@ const verbose = new WeakSet<Connection>();
 
 /** Sends a caller's request to the server, translating only where the caller's era is not the connection's. */
 export function forward(connection: Connection, request: Relayed, caller: Caller, ask: Ask): Promise<Reply> {
+  const loss = connection.stateLoss;
+  if (loss?.principalId === caller.principal.id) {
+    connection.stateLoss = undefined;
+    return reportStateLoss(loss, caller, () => forward(connection, request, caller, ask));
+  }
   if (connection.negotiated.era === "legacy") return toLegacyServer(connection, request, caller);
   if (caller.era === "legacy") return toModernServerForLegacy(connection, request, caller, ask);
   return connection.request(request.method, request.params, { caller, mirrored: request.mirrored });
@@ -45,9 +51,9 @@ async function toLegacyServer(
     const options = { caller, origin: params, continues: true };
     await connection.request("logging/setLevel", Json.of({ level: "debug" }), options);
   }
-  // A question that can't be attributed to one call is refused, so calls that are likely to ask one take turns.
+  // A question that can't be attributed to one call is refused, so calls that may ask one take turns.
   for (let waited = 0; waited < MAX_TURN_WAIT_MS; waited += TURN_POLL_MS) {
-    if (!connection.attribution.wouldBeAmbiguous(caller, params)) break;
+    if (!connection.attribution.mustWait(caller, params, !connection.transport.streamsPerRequest)) break;
     await connection.reserve(caller.cancellation.race(sleep(TURN_POLL_MS)));
   }
   const plain = params.with({ inputResponses: undefined, requestState: undefined });

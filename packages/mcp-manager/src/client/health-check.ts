@@ -12,6 +12,7 @@ interface Connection {
   readonly closed: Promise<string>;
   readonly closeReason: string | undefined;
   readonly busy: boolean;
+  readonly isReserved: boolean;
   readonly answeredAt: number;
   readonly lastId: number;
   awaitsCallUpTo(lastId: number): boolean;
@@ -25,7 +26,8 @@ const CHECK_ENDED = new PosternError("cancelled", "The health check has ended.")
 
 /**
  * Pings a quiet server, and closes the connection to one that has hung. A single-threaded server that is busy with a
- * call looks hung too, so it is kept for as long as a caller waits for a call that was sent before the ping.
+ * call looks hung too, so it is kept for as long as a caller waits for a call that was sent before the ping. If that
+ * caller gives up, the server is kept for its state, until another call needs it or `limits.call_timeout` has passed.
  */
 export class HealthCheck {
   /** Called if the server is there, but has forgotten our session. */
@@ -37,6 +39,10 @@ export class HealthCheck {
   #holdsCalls = false;
   /** When the ping that is overdue was sent. */
   #silentSince: number | undefined;
+  /** The latest call that the server was given and its caller gave up. */
+  #abandoned: { sentAt: number; at: number } | undefined;
+  /** Whether a call has come since the overdue ping was sent, or was last waited for. */
+  #wasCalled = false;
   #ignoresPing = false;
   #started = false;
 
@@ -49,7 +55,7 @@ export class HealthCheck {
   get problem(): string | undefined {
     if (this.#silentSince === undefined) return undefined;
     const silence = formatDuration(Math.ceil((performance.now() - this.#silentSince) / 1000) * 1000);
-    return `it has not answered for ${silence}. It may be busy with a call, and is replaced once nobody waits for that`;
+    return `it has not answered for ${silence}. It may be busy with a call, and is replaced if that is given up and another call needs it`;
   }
 
   start(): void {
@@ -67,11 +73,18 @@ export class HealthCheck {
     });
   }
 
+  onAbandoned(sentAt: number, wasDelivered: boolean): void {
+    if (wasDelivered) this.#abandoned = { sentAt, at: performance.now() };
+    // A call that was given up may be the first sign of a server that has hung.
+    if (this.#connection.answeredAt < sentAt) this.check();
+  }
+
   /**
    * The health check that a call to a process must wait for, if any. A call that has been written can't be withdrawn or
    * resent, but one that waits here can be cancelled, or go to the process that replaces a hung one.
    */
   readiness(): Promise<void> | undefined {
+    this.#wasCalled = true;
     if (!this.#connection.transport.isProcess) return undefined;
     if (!this.#connection.busy && this.#quietFor(Math.min(QUIET_MS, this.#limits.health_interval))) {
       this.check();
@@ -104,14 +117,16 @@ export class HealthCheck {
     const [sentAt, lastIdBefore] = [performance.now(), connection.lastId];
     const ended = new Cancellation();
     const probe = this.#probe(ended);
+    this.#wasCalled = false;
     try {
       while (!(await settlesWithin(probe, this.#limits.connect_timeout))) {
-        if (!connection.awaitsCallUpTo(lastIdBefore)) {
+        if (!connection.awaitsCallUpTo(lastIdBefore) && !this.#mayFinishAbandonedCall()) {
           const limit = formatDuration(this.#limits.connect_timeout);
           throw new PosternError("timeout", `it stopped answering: nothing for ${limit} (limits.connect_timeout)`);
         }
         this.#silentSince = sentAt;
         this.#holdsCalls = true;
+        this.#wasCalled = false;
       }
       await probe;
     } catch (error) {
@@ -123,6 +138,18 @@ export class HealthCheck {
     } finally {
       ended.cancel(CHECK_ENDED);
     }
+  }
+
+  /** Whether a silent server may be working on a call that nobody waits for, while nobody else needs it. */
+  #mayFinishAbandonedCall(): boolean {
+    const connection = this.#connection;
+    const isNeeded = this.#wasCalled || connection.isReserved || connection.awaitsCallUpTo(connection.lastId);
+    if (isNeeded || !connection.transport.keepsState) return false;
+    // A call whose client hung up without cancelling is still in flight.
+    if (connection.busy) return true;
+    const call = this.#abandoned;
+    const { call_timeout = Number.POSITIVE_INFINITY } = this.#limits;
+    return call !== undefined && call.at > connection.answeredAt && performance.now() - call.sentAt < call_timeout;
   }
 
   /** A restarted HTTP server may answer with any error. If `tools/list` fails too, it has lost our session. */

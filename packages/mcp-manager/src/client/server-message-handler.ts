@@ -79,7 +79,7 @@ export class ServerMessageHandler {
     const { attribution, log, ask } = this.#options;
     if (method === "ping") return { result: EMPTY_OBJECT };
     if (!QUESTION_METHODS.includes(method)) return errorReply(RpcCode.MethodNotFound, "Method not found");
-    const found = related === undefined ? attribution.asker() : related;
+    const found = related === undefined ? attribution.asker(method) : related;
     // Avoids a needless await: the next question may be in the same chunk, and must see this call's `asking` count.
     const call = found instanceof Promise ? await withdrawn.race(found).catch(PosternError.from) : found;
     if (!call || call instanceof PosternError) {

@@ -1,15 +1,11 @@
 import { PosternError, type Principal } from "@postern/core";
-import { type ClientSession, canBeAsked, type Era, type ResourceSubscriber } from "@postern/mcp-wire";
+import { canBeAsked, type Era, type Json, type JsonObject, type ResourceSubscriber } from "@postern/mcp-wire";
+import { type Client, clientOf } from "../client/attribution.js";
 import type { Limits } from "../limits.js";
 import type { ReconnectingConnection } from "./reconnecting-connection.js";
 
 /** The most connections per key and era to one server. Past that, a new client takes over the longest idle. */
 const MAX_CONNECTIONS_PER_KEY = 8;
-
-/** Stands for all of a key's sessionless clients that accept questions, since they can't be told apart. */
-const SESSIONLESS = "sessionless";
-
-type Client = ClientSession | typeof SESSIONLESS;
 
 interface Entry {
   readonly connection: ReconnectingConnection;
@@ -20,14 +16,15 @@ interface Entry {
 }
 
 /** Whether no client that takes questions is using it. */
-const isVacant = ({ askable }: Entry): boolean => !askable || (askable !== SESSIONLESS && askable.hasEnded);
+const isVacant = ({ askable }: Entry): boolean =>
+  askable === undefined || (typeof askable !== "string" && askable.hasEnded);
 
 const longestIdle = (entries: readonly Entry[]): Entry | undefined =>
   entries.filter(({ connection }) => connection.idle).sort((a, b) => a.connection.usedAt - b.connection.usedAt)[0];
 
 /**
  * The connections to one upstream that are dedicated to a principal: one for each key and era. A server's question does
- * not say which client it is for, so while several sessions of one key take questions, each gets a connection too.
+ * not say which client it is for, so while several clients of one key take questions, each gets a connection too.
  */
 export class ConnectionPool {
   readonly #limits: Limits;
@@ -55,11 +52,12 @@ export class ConnectionPool {
     return this.#byPrincipal.get(principalId)?.map(({ connection }) => connection) ?? [];
   }
 
-  /** The caller's connection, which need not be connected yet. */
-  get(era: Era, { principal, session, capabilities }: ResourceSubscriber): ReconnectingConnection {
+  /** The caller's connection, which need not be connected yet. `params` are those of its call. */
+  get(era: Era, caller: ResourceSubscriber, params?: Json<JsonObject>): ReconnectingConnection {
+    const { principal, capabilities } = caller;
     const own = this.#byPrincipal.get(principal.id) ?? [];
-    const client = capabilities && canBeAsked(capabilities) ? (session ?? SESSIONLESS) : undefined;
-    let entry = own.find((each) => each.era === era && (!client || each.askable === client));
+    const client = capabilities && canBeAsked(capabilities) ? clientOf(caller, params) : undefined;
+    let entry = own.find((each) => each.era === era && (client === undefined || each.askable === client));
     if (!entry) {
       const candidates = own.filter((each) => each.era === era);
       const isFull = candidates.length >= MAX_CONNECTIONS_PER_KEY;

@@ -1,5 +1,12 @@
 import { type Cancellation, messageOf, OPERATOR, PosternError, type Principal } from "@postern/core";
-import { canBeAsked, type Era, LoginRequired, type ResourceSubscriber } from "@postern/mcp-wire";
+import {
+  canBeAsked,
+  type Era,
+  type Json,
+  type JsonObject,
+  LoginRequired,
+  type ResourceSubscriber,
+} from "@postern/mcp-wire";
 import type { Connection } from "../client/connection.js";
 import type { Limits } from "../limits.js";
 import type { ServerSettings } from "../settings/server-settings.js";
@@ -94,27 +101,31 @@ export class ConnectionRouter {
   }
 
   /** The caller's connection if it is already open, without waiting. Otherwise use `connect`. */
-  ready(caller: ResourceSubscriber): ReconnectingConnection | undefined {
+  ready(caller: ResourceSubscriber, params?: Json<JsonObject>): ReconnectingConnection | undefined {
     if (!this.era) return undefined;
     const era = caller.era === "legacy" && this.#bothEras !== false ? "legacy" : this.era;
-    const connection = this.#isolates(era) ? this.owned.get(era, caller) : this.#shared(era);
+    const connection = this.#isolates(era) ? this.owned.get(era, caller, params) : this.#shared(era);
     return connection.current && (era === this.era || serves(connection.current, caller, false))
       ? connection
       : undefined;
   }
 
   /** Chooses the caller's connection, and opens it. */
-  async connect(caller: ResourceSubscriber, isWatching = false): Promise<ReconnectingConnection> {
+  async connect(
+    caller: ResourceSubscriber,
+    isWatching = false,
+    params?: Json<JsonObject>,
+  ): Promise<ReconnectingConnection> {
     const server = this.era ?? (await this.main.connect()).negotiated.era;
     if (server === "modern" && caller.era === "legacy" && this.#bothEras !== false) {
       // A missing login or a full pool does not mean that the server lacks the 2025 era.
-      const connection = await this.#connect("legacy", caller).catch((error: { code?: string }) =>
+      const connection = await this.#connect("legacy", caller, params).catch((error: { code?: string }) =>
         error instanceof LoginRequired || error.code === "rate_limited" ? Promise.reject(error) : undefined,
       );
       this.#bothEras ||= connection !== undefined;
       if (connection?.current && serves(connection.current, caller, isWatching)) return connection;
     }
-    return this.#connect(server, caller);
+    return this.#connect(server, caller, params);
   }
 
   async close(reason: string): Promise<void> {
@@ -150,12 +161,12 @@ export class ConnectionRouter {
     return false;
   }
 
-  async #connect(era: Era, caller: ResourceSubscriber): Promise<ReconnectingConnection> {
+  async #connect(era: Era, caller: ResourceSubscriber, params?: Json<JsonObject>): Promise<ReconnectingConnection> {
     const shared = this.#shared(era);
     if (!this.#isolates(era)) await shared.connect();
     if (!this.#isolates(era)) return shared;
 
-    const own = this.owned.get(era, caller);
+    const own = this.owned.get(era, caller, params);
     if (!this.#perUser && !own.current && !own.opening) {
       // With no connection open, go through the main one, so that its backoff and its error apply to this caller.
       if (shared === this.main && !this.#isServedByOthers) await shared.connect();

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Cancellation, messageOf, PosternError, type Principal, withTimeout } from "@postern/core";
 import { type Json, type JsonObject, LoginRequired } from "@postern/mcp-wire";
 import type { Connection } from "../client/connection.js";
+import type { StateLoss } from "../client/state-loss.js";
 import { subscribe } from "../client/subscriptions.js";
 import type { Limits } from "../limits.js";
 
@@ -32,6 +33,12 @@ const STABLE_MS = 10_000;
 /** A call waits for the next attempt if it is due this soon. */
 const MAX_RETRY_WAIT_MS = 1000;
 
+/** A connection that several principals used holds no one principal's state. */
+function stateLostWith({ transport, attribution, stateLoss }: Connection, reason: string): StateLoss | undefined {
+  const user = attribution.onlyUser;
+  return user && transport.keepsState ? { principalId: user.id, reason } : stateLoss;
+}
+
 /** Holds one `Connection` at a time: reopens it with exponential backoff, and restores its resource subscriptions. */
 export class ReconnectingConnection {
   current: Connection | undefined;
@@ -50,6 +57,8 @@ export class ReconnectingConnection {
   readonly #unreleased = new Set<Connection>();
   #attemptStartedAt: number | undefined;
   #attempt: Cancellation | undefined;
+  /** What went with the last connection, for the next one to report. */
+  #stateLoss: StateLoss | undefined;
   #failures = 0;
   #retryAt = 0;
   #retry: NodeJS.Timeout | undefined;
@@ -91,6 +100,7 @@ export class ReconnectingConnection {
   renew(stale: Connection): Promise<Connection> {
     if (this.current === stale) {
       this.current = undefined;
+      this.#stateLoss = stateLostWith(stale, "it had forgotten its session");
       stale.retire();
     }
     return this.connect();
@@ -193,6 +203,8 @@ export class ReconnectingConnection {
     this.failure = undefined;
     this.failedToStart = false;
     this.loginRequired = undefined;
+    connection.stateLoss ??= this.#stateLoss;
+    this.#stateLoss = undefined;
     connection.onResourceUpdated = (params) => this.#resourceUpdated(params);
     connection.acceptsState = () => this.current === connection && (this.#options.acceptsState?.(connection) ?? true);
     connection.health.onSessionLost = () => this.current === connection && this.renew(connection).catch(() => {});
@@ -202,6 +214,7 @@ export class ReconnectingConnection {
     void connection.closed.then(async (reason) => {
       if (this.current === connection) {
         this.current = undefined;
+        this.#stateLoss = connection.closedOnCaller ? undefined : stateLostWith(connection, reason);
         this.markDown(reason, performance.now() - connection.openedAt > STABLE_MS);
       }
       await connection.close(reason);
