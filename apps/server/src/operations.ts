@@ -7,7 +7,7 @@ import { type Emitter, OPERATOR, type Operation, operationsOn, PosternError, sug
 import { connectionOperations, credentialOperations } from "@postern/credentials/operations";
 import { judgingOperations, runOperations, taskSetOperations } from "@postern/eval/operations";
 import type { UpstreamManager } from "@postern/mcp-manager";
-import { serverOperations } from "@postern/mcp-manager/operations";
+import { overrideOperations, serverOperations } from "@postern/mcp-manager/operations";
 import type { Json } from "@postern/mcp-wire";
 import type { ConsoleSessions, Keyring } from "@postern/scopes";
 import { groupOperations, keyOperations } from "@postern/scopes/operations";
@@ -123,6 +123,7 @@ export const OPERATIONS = [
   ...groupOperations,
   ...serverOperations,
   ...toolOperations,
+  ...overrideOperations,
   ...toolkitOperations,
   ...credentialOperations,
   ...connectionOperations,

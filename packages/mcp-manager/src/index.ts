@@ -17,6 +17,8 @@ export {
 } from "./launchers.js";
 export { upstreamLimits } from "./limits.js";
 export type { ServerView } from "./management/server-view.js";
+export { nameFaults } from "./overrides/name-faults.js";
+export type { OverrideRecord, OverrideStore } from "./overrides/override-store.js";
 export { type ServerSettings, serversSchema } from "./settings/server-settings.js";
 export type { CredentialStores } from "./supervision/credentials.js";
 export type { ServerStore, StoredServer } from "./supervision/server-store.js";

@@ -1,5 +1,5 @@
 import type { Vault } from "@postern/credentials";
-import type { ServerStore, StoredServer } from "@postern/mcp-manager";
+import type { OverrideRecord, OverrideStore, ServerStore, StoredServer } from "@postern/mcp-manager";
 import { createTable, type Schema, type Store, TableCache } from "@postern/store";
 
 type ServerRow = { id: string; name: string; sealed_settings: string; position: number };
@@ -14,6 +14,7 @@ export const SERVER_SCHEMA: Schema = {
         { id: "key", name: "text", sealed_settings: "text", position: "integer" },
         { notifyKey: "id" },
       ),
+    (db) => createTable(db, "tool_overrides", { server: "key", sealed_record: "text" }, { notifyKey: "server" }),
   ],
 };
 
@@ -46,6 +47,33 @@ export async function openServerStore(store: Store, vault: Vault): Promise<Serve
     exclusively: (change) => cache.run(change),
     watch(listener) {
       onExternalChange = listener;
+    },
+  };
+}
+
+/** Keeps run-time overrides in the database, encrypted, since a fixed argument may be a secret. */
+export async function openOverrideStore(store: Store, vault: Vault): Promise<OverrideStore> {
+  const contextOf = (server: string): string => `the overrides of ${server}`;
+  let onChange = (): void => {};
+  const cache = new TableCache<{ server: string; sealed_record: string }, OverrideRecord>({
+    store,
+    schema: SERVER_SCHEMA,
+    table: "tool_overrides",
+    key: "server",
+    decode: ({ server, sealed_record }) => vault.unseal(sealed_record, contextOf(server)),
+    onChange: () => onChange(),
+  });
+  await cache.reload();
+  return {
+    ids: () => cache.keys(),
+    get: (server) => cache.get(server),
+    async save(server, record) {
+      if (record) await cache.save({ server, sealed_record: await vault.seal(record, contextOf(server)) });
+      else await cache.remove(server);
+    },
+    exclusively: (change) => cache.run(change),
+    watch(listener) {
+      onChange = listener;
     },
   };
 }

@@ -1,9 +1,10 @@
-import { serversSchema, UpstreamManager, upstreamLimits } from "@postern/mcp-manager";
+import { PosternError } from "@postern/core";
+import { nameFaults, type ServerSettings, serversSchema, UpstreamManager, upstreamLimits } from "@postern/mcp-manager";
 import { defineModule } from "../module.js";
 import { credentialsModule } from "./credentials.js";
 import { registryModule } from "./registry.js";
 import { storageModule } from "./storage.js";
-import { openServerStore, SERVER_SCHEMA } from "./stored-servers.js";
+import { openOverrideStore, openServerStore, SERVER_SCHEMA } from "./stored-servers.js";
 
 /** The MCP servers behind the gateway. */
 export const upstreamsModule = defineModule({
@@ -15,6 +16,7 @@ export const upstreamsModule = defineModule({
     const { store, vault, registry, providers, accounts, home, config, limits, logger, events, onClose } = context;
     const upstreams = await UpstreamManager.open({
       store: await openServerStore(store, vault),
+      overrideStore: await openOverrideStore(store, vault),
       peers: store.peers,
       limits,
       logger,
@@ -34,8 +36,31 @@ export const upstreamsModule = defineModule({
     context.providerUsers.push((provider) =>
       all().flatMap(({ id, settings }) => (settings.credential_provider_name === provider ? [id] : [])),
     );
+    /** Refuses a name that the file would newly give, if another tool has it. */
+    const checkNames = (declared: Record<string, ServerSettings>): void => {
+      const next = upstreams.settingsWith(declared);
+      const keepsNames = (id: string): boolean =>
+        Object.hasOwn(next, id) && next[id]?.prefix === upstreams.get(id).settings.prefix;
+      const { names } = registry.catalogue;
+      const holdersOf = (name: string) => names.holdersOf(name).filter(({ server }) => !server || keepsNames(server));
+      for (const { server, tool, fault } of nameFaults(next, holdersOf)) {
+        const name = declared[server]?.overrides?.[tool]?.name;
+        if (name && upstreams.overrides.givenNames(server, {}).get(tool)?.at(-1) !== name)
+          throw new PosternError("invalid_config", `tools.${server}.overrides.${tool}.name: ${fault}.`);
+      }
+    };
+    if (context.live) checkNames(config().tools);
+    events.on("configCheck", ({ tools }) => {
+      upstreams.checkDeclared(tools);
+      checkNames(tools);
+    });
     events.on("connect", () => upstreams.start());
-    events.on("configCommit", (next) => upstreams.declare(next.tools));
+    events.on("configCommit", async (next) => {
+      await upstreams.declare(next.tools);
+      // Puts new names in force, so that they are stored before another reload can replace them.
+      registry.announce();
+      await upstreams.overrides.idle();
+    });
     events.on("accountChanged", (target, user) => upstreams.accountChanged(target, user));
     events.on("principalEnded", ({ id }) => {
       for (const upstream of all()) upstream.release(id);

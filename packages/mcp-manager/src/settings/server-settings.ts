@@ -1,6 +1,7 @@
 import { httpUrl, PosternError, slugOf, word } from "@postern/core";
-import { accountFields, headerName } from "@postern/mcp-wire";
+import { accountFields, headerName, overrideFields } from "@postern/mcp-wire";
 import { z } from "zod";
+import { nameFaults } from "../overrides/name-faults.js";
 
 const serverId = z
   .string()
@@ -58,6 +59,7 @@ export const settingFields = {
   pin: word(["hold", "off"])
     .optional()
     .describe('"hold", the default, keeps back tools that are new or changed; "off" serves them'),
+  validate: z.boolean().optional().describe("False leaves checking its tools' arguments to the server"),
   allow_home: z.boolean().optional().describe("Let it be given a folder that contains Postern's home"),
 };
 
@@ -71,7 +73,12 @@ const NETWORK_FIELDS = [
 
 export const SECRET_FIELDS = ["command", "args", "env", "url", "headers", "oauth_client_secret"] as const;
 
-export const serverSettings = z.strictObject(settingFields).superRefine((settings, context) => {
+const overrides = z
+  .record(z.string(), z.strictObject(overrideFields))
+  .optional()
+  .describe("Changes to its tools, by its own name for each");
+
+export const serverSettings = z.strictObject({ ...settingFields, overrides }).superRefine((settings, context) => {
   const { command, url, transport } = settings;
   if ((command === undefined) === (url === undefined)) return context.addIssue('give either "command" or "url"');
   const [has, others] = command ? ["command", NETWORK_FIELDS] : ["url", PROCESS_FIELDS];
@@ -90,6 +97,8 @@ export const serversSchema = z.record(serverId, serverSettings).superRefine((ser
   const ids = Object.keys(servers).map((id) => id.toLowerCase());
   const twice = ids.find((id, index) => ids.indexOf(id) !== index);
   if (twice) context.addIssue(`two servers are named "${twice}", but for letter case`);
+  for (const { server, tool, fault } of nameFaults(servers))
+    context.addIssue({ code: "custom", path: [server, "overrides", tool, "name"], message: fault });
 });
 
 /** Settings after some changes. A move between a command and a URL drops what belonged to the other. */
@@ -102,6 +111,6 @@ export function changedSettings(settings: ServerSettings, changes: ServerSetting
 
 /** The settings that can't change without connecting again. */
 export function connectionSettings(settings: ServerSettings): object {
-  const { prefix, disabled_tools, dangerous_tools, pin, enabled = true, ...connection } = settings;
+  const { prefix, disabled_tools, dangerous_tools, pin, validate, overrides, enabled = true, ...connection } = settings;
   return { ...connection, enabled };
 }

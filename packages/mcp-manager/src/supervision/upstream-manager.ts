@@ -13,6 +13,8 @@ import {
 import { OrphanTracker } from "../launchers/orphan-tracker.js";
 import { chooseLauncher } from "../launchers.js";
 import { type Limits, upstreamLimits } from "../limits.js";
+import { memoryOverrideStore, type OverrideStore } from "../overrides/override-store.js";
+import { ServerOverrides } from "../overrides/server-overrides.js";
 import { homeExposure } from "../settings/home-guard.js";
 import {
   changedSettings,
@@ -25,11 +27,13 @@ import { memoryServerStore, type ServerStore, type StoredServer } from "./server
 import { Upstream, type UpstreamContext } from "./upstream.js";
 
 export interface UpstreamManagerOptions
-  extends Pick<UpstreamContext, "home" | "launchers" | "credentials" | "instance"> {
+  extends Pick<UpstreamContext, "home" | "launchers" | "credentials" | "instance" | "fixedSecretsOf"> {
   /** The servers in the configuration, by id: the `[tools]` table, in its order. */
   declared?: Record<string, ServerSettings>;
   /** By default, servers that are added at run time are kept only in memory. */
   store?: ServerStore;
+  /** By default, overrides that are set at run time are kept only in memory. */
+  overrideStore?: OverrideStore;
   /** The other replicas, to which `reconnect` is broadcast. */
   peers?: Peers | undefined;
   limits?: Partial<Limits>;
@@ -41,6 +45,8 @@ export interface UpstreamManagerOptions
 export interface Server {
   readonly name: string;
   readonly source: "config" | "api";
+  /** As declared or stored. `upstream.settings` has the run-time overrides too. */
+  readonly settings: ServerSettings;
   readonly upstream: Upstream;
 }
 
@@ -52,6 +58,7 @@ const RECONNECT = "reconnect";
  */
 export class UpstreamManager {
   readonly name = "the upstreams";
+  readonly overrides: ServerOverrides;
   readonly #context: UpstreamContext;
   readonly #store: ServerStore;
   readonly #peers: Peers | undefined;
@@ -60,6 +67,8 @@ export class UpstreamManager {
   /** Resolves once the upstreams that were restarted or removed so far have closed. */
   #retiring: Promise<unknown> = Promise.resolve();
   #declared: Record<string, ServerSettings> = {};
+  /** The stored servers that the file took over and no longer declares, until they are deleted. */
+  #dropped: string[] = [];
   #servers = new Map<string, Server>();
   #scan: NodeJS.Timeout | undefined;
   #closed = false;
@@ -72,9 +81,12 @@ export class UpstreamManager {
   }
 
   private constructor(options: UpstreamManagerOptions) {
-    const { store = memoryServerStore(), peers, limits, logger = silentLogger, onChange, ...context } = options;
+    const { store = memoryServerStore(), peers, limits, logger = silentLogger, onChange, ...rest } = options;
+    const { overrideStore = memoryOverrideStore(), ...context } = rest;
+    this.overrides = new ServerOverrides(overrideStore);
     this.#context = {
       ...context,
+      overrides: this.overrides,
       logger,
       limits: completeLimits(upstreamLimits, limits),
       orphans: context.home ? new OrphanTracker(join(context.home, "children"), logger) : undefined,
@@ -86,6 +98,7 @@ export class UpstreamManager {
     this.#store = store;
     this.#peers = peers;
     store.watch?.(() => this.#reconcile());
+    overrideStore.watch(() => this.#reconcile());
     peers?.on<string>(RECONNECT, (id) => this.#servers.has(id) && this.#restart(id));
   }
 
@@ -104,6 +117,7 @@ export class UpstreamManager {
     await orphans?.endOrphans();
     this.#scan = setInterval(() => orphans?.scan(), limits.health_interval).unref();
     for (const { upstream } of this.#servers.values()) upstream.start();
+    await this.#followFile();
   }
 
   get started(): boolean {
@@ -120,21 +134,32 @@ export class UpstreamManager {
     throw new PosternError("not_found", `There is no server "${id}".${suggest(id, [...this.#servers.keys()])}`);
   }
 
-  /** Puts a new `[tools]` table in force, restarting only what it changes. */
-  declare(declared: Record<string, ServerSettings>): Promise<void> {
-    return this.#change(() => {
-      for (const id of Object.keys(declared)) {
-        if (this.#store.list().some((server) => server.id.toLowerCase() === id.toLowerCase())) {
-          const remedy = `Rename it here, or take it out and run: postern servers remove ${id}`;
-          throw new PosternError(
-            "invalid_config",
-            `tools.${id}: a server with this id was added at run time. ${remedy}`,
-          );
-        }
-      }
+  /** Throws if `declare` would refuse this `[tools]` table. */
+  checkDeclared(declared: Record<string, ServerSettings>): void {
+    for (const id of Object.keys(declared)) {
+      const stored = this.#store.list().find((server) => server.id.toLowerCase() === id.toLowerCase());
+      if (!stored || stored.id === id) continue;
+      throw new PosternError(
+        "invalid_config",
+        `tools.${id}: "${stored.id}" was added at run time, and differs only in letter case. Write that id to take it over, or choose another.`,
+      );
+    }
+  }
+
+  /** Puts a new `[tools]` table in force, restarting only what it changes. It takes over stored servers of its ids. */
+  async declare(declared: Record<string, ServerSettings>): Promise<void> {
+    await this.#change(() => {
+      this.checkDeclared(declared);
       this.#declared = declared;
+      this.#dropped = this.overrides.takenOver().filter((id) => !Object.hasOwn(declared, id));
       this.#reconcile();
     });
+    if (this.started) await this.#followFile();
+  }
+
+  /** The settings of every server, run-time overrides included, if `declared` were in force. */
+  settingsWith(declared: Record<string, ServerSettings>): Record<string, ServerSettings> {
+    return Object.fromEntries(this.#wanted(declared).map(({ id, settings }) => [id, this.overrides.applyTo(id, settings)]));
   }
 
   /** Checks a new server as `add` would, and gives its id. */
@@ -150,7 +175,11 @@ export class UpstreamManager {
     return id;
   }
 
-  add(name: string, settings: ServerSettings): Promise<Server> {
+  async add(name: string, settings: ServerSettings): Promise<Server> {
+    // A new server must not be sent the fixed arguments of an earlier one with its id.
+    const id = this.admit(name, settings);
+    await this.overrides.forget(id);
+    this.#dropped = this.#dropped.filter((dropped) => dropped !== id);
     return this.#change(() => this.#save({ id: this.admit(name, settings), name, settings }));
   }
 
@@ -160,9 +189,9 @@ export class UpstreamManager {
     change: (settings: ServerSettings) => ServerSettings & { name?: string | undefined },
   ): Promise<Server> {
     const [before, server] = await this.#change(async () => {
-      const { upstream, name: oldName } = this.#editable(id);
-      const { name = oldName, ...changes } = change(upstream.settings);
-      const settings = changedSettings(upstream.settings, changes);
+      const { upstream, name: oldName, settings: old } = this.#editable(id);
+      const { name = oldName, ...changes } = change(old);
+      const settings = changedSettings(old, changes);
       this.#check(upstream.id, settings);
       return [upstream, await this.#save({ id: upstream.id, name, settings })] as const;
     });
@@ -178,6 +207,7 @@ export class UpstreamManager {
       return found;
     });
     await this.#context.credentials?.accounts.forget(server.upstream.target);
+    await this.overrides.forget(server.upstream.id);
     return server;
   }
 
@@ -199,7 +229,7 @@ export class UpstreamManager {
     clearInterval(this.#scan);
     return this.#changes.run(async () => {
       await Promise.all(this.servers().map((upstream) => upstream.close("the gateway is shutting down")));
-      await this.#retiring;
+      await Promise.all([this.#retiring, this.overrides.idle()]);
     });
   }
 
@@ -242,36 +272,45 @@ export class UpstreamManager {
     return this.get(server.id);
   }
 
-  /** Makes the running upstreams match what is declared and stored. */
-  #reconcile(restart?: Upstream): void {
-    const wanted = [
-      ...Object.entries(this.#declared).map(([id, settings]) => ({
-        id,
-        name: id,
-        settings,
-        source: "config" as const,
-      })),
-      // A replica with a different config file may have added an id that is declared here.
+  /** Deletes the stored servers that the file took over and has since dropped, and notes what it takes over now. */
+  async #followFile(): Promise<void> {
+    try {
+      for (const id of this.#dropped) await this.#change(() => this.#store.remove(id));
+      this.#dropped = [];
+      await this.overrides.follow(this.#declared, this.#store.list().map(({ id }) => id));
+    } catch (err) {
+      this.#context.logger.error({ err }, "What postern.toml has taken over could not be stored");
+    }
+  }
+
+  #wanted(declared: Record<string, ServerSettings>): (StoredServer & Pick<Server, "source">)[] {
+    return [
+      ...Object.entries(declared).map(([id, settings]) => ({ id, name: id, settings, source: "config" as const })),
       ...this.#store
         .list()
-        .filter(({ id }) => !Object.hasOwn(this.#declared, id))
+        .filter(({ id }) => !Object.hasOwn(declared, id) && !this.#dropped.includes(id))
         .map((server) => ({ ...server, source: "api" as const })),
     ];
+  }
+
+  /** Makes the running upstreams match what is declared and stored. */
+  #reconcile(restart?: Upstream): void {
     const retired = new Set(this.servers());
     const fresh: Upstream[] = [];
     const next = new Map<string, Server>();
-    for (const { id, name, settings, source } of wanted) {
+    for (const { id, name, settings: own, source } of this.#wanted(this.#declared)) {
+      const settings = this.overrides.applyTo(id, own);
       let upstream = this.#servers.get(id)?.upstream;
       const unchanged =
         upstream && isDeepStrictEqual(connectionSettings(upstream.settings), connectionSettings(settings));
       if (upstream && unchanged && upstream !== restart) {
         retired.delete(upstream);
-        if (!isDeepStrictEqual(upstream.settings, settings)) upstream.settings = settings;
+        upstream.adopt(settings);
       } else {
         upstream = new Upstream(id, settings, this.#context);
         fresh.push(upstream);
       }
-      next.set(id, { name, source, upstream });
+      next.set(id, { name, source, settings: own, upstream });
     }
     this.#servers = next;
     const closings = [...retired].map((upstream) => upstream.close("it was restarted or removed"));

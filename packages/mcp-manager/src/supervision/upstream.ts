@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import {
   type Cancellation,
   type Logger,
@@ -30,6 +31,8 @@ import { ServerLog } from "../client/server-log.js";
 import type { Ask } from "../client/server-message-handler.js";
 import { CommonListsRefresh } from "../listing/common-lists-refresh.js";
 import { UpstreamLists } from "../listing/upstream-lists.js";
+import { withFixedSecrets } from "../overrides/override-secrets.js";
+import type { ServerOverrides } from "../overrides/server-overrides.js";
 import { homeExposure, withoutHomeRoots } from "../settings/home-guard.js";
 import type { ServerSettings } from "../settings/server-settings.js";
 import { SessionExpired } from "../transports/http-errors.js";
@@ -45,6 +48,9 @@ export interface UpstreamContext extends Pick<ConnectorOptions, "limits" | "laun
   home?: string | undefined;
   logger: Logger;
   credentials?: CredentialStores | undefined;
+  overrides?: ServerOverrides | undefined;
+  /** The values in a server's fixed arguments that are secret however they look. */
+  fixedSecretsOf?: ((id: string) => readonly string[]) | undefined;
   /** Called when an upstream's lists or settings have changed. */
   onChange(): void;
 }
@@ -56,29 +62,31 @@ export class Upstream {
   readonly identity: string;
   readonly target: AccountTarget;
   readonly log: ServerLog;
-  readonly secrets: Secrets;
-  /** May be replaced, but only by settings that need no new connection. */
-  settings: ServerSettings;
+  /** Replaced with `settings`. */
+  secrets!: Secrets;
+  settings!: ServerSettings;
   /** Set until the first attempt to connect has ended, or is found to be slow. */
   starting: Promise<void> | undefined;
   readonly #context: UpstreamContext;
+  readonly #connectionSecrets: Secrets;
   readonly #connector: Connector;
   readonly #lists: UpstreamLists;
   readonly #router: ConnectionRouter;
   readonly #commonRefresh: CommonListsRefresh;
   /** From the last handshake in the server's newest era. */
   #negotiated: Negotiated | undefined;
+  #marked: readonly string[] = [];
   #poll: NodeJS.Timeout | undefined;
 
   constructor(id: string, settings: ServerSettings, context: UpstreamContext) {
     const { limits, logger } = context;
     this.id = id;
     this.identity = hash("sha256", JSON.stringify([settings.command, settings.args ?? [], settings.url]));
-    this.settings = settings;
     this.target = { key: `server ${id} ${this.identity}`, name: id, url: settings.url, settings };
-    this.secrets = secretsAt(this.target, context.credentials);
+    this.#connectionSecrets = secretsAt(this.target, context.credentials);
     this.log = new ServerLog(() => this.secrets.all);
     this.#context = context;
+    this.adopt(settings);
     this.#connector = new Connector({ ...context, id, settings, log: this.log });
     this.#lists = new UpstreamLists({
       limits,
@@ -113,6 +121,10 @@ export class Upstream {
     return this.#lists.ownListings;
   }
 
+  get givenNames(): ReadonlyMap<string, readonly string[]> {
+    return this.#context.overrides?.givenNames(this.id, this.settings) ?? new Map();
+  }
+
   get status(): UpstreamStatus {
     const { open, isolation, startFailures } = this.#router;
     const idle = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
@@ -128,6 +140,23 @@ export class Upstream {
     };
   }
 
+  /** Takes settings that need no new connection. */
+  adopt(settings: ServerSettings): void {
+    const marked = this.#context.fixedSecretsOf?.(this.id) ?? [];
+    if (isDeepStrictEqual([settings, marked], [this.settings, this.#marked])) return;
+    this.#marked = marked;
+    this.settings = { ...settings };
+    this.secrets = withFixedSecrets(this.#connectionSecrets, settings.overrides, marked);
+  }
+
+  /** Until it has started, no server has listed its tools, and so no name is known to be free. */
+  noteName(tool: string, name: string): void {
+    if (!this.#poll) return;
+    this.#context.overrides
+      ?.noteName(this.id, tool, name)
+      .catch((err: unknown) => this.#context.logger.error({ err, server: this.id }, "A tool's name could not be stored"));
+  }
+
   /** Begins to connect once `after` has settled: the closing of the upstream that this one replaces. */
   start(after?: Promise<unknown>): void {
     if (this.settings.enabled === false) return;
@@ -141,6 +170,8 @@ export class Upstream {
         break;
       }
       this.starting = undefined;
+      // An override's name may have waited to see whether this server would list it.
+      if (!this.listing.complete) this.#context.onChange();
     });
     this.#poll = setInterval(() => {
       this.#router.owned.closeUnused();

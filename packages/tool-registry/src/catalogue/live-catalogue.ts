@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Logger, messageOf, PosternError } from "@postern/core";
 import { type Listing, Scrubber } from "@postern/mcp-wire";
+import { OverrideNames, type ServerNaming } from "../overrides/override-names.js";
 import type { PinPolicy } from "../pipeline/call-policy.js";
 import { NamespacedServer } from "../sources/namespaced-server.js";
 import { SEARCH_TOOL_NAMES } from "../sources/search-tools.js";
@@ -47,7 +49,14 @@ export class LiveCatalogue {
   readonly #listeners = new Set<(earlier: CatalogueSnapshot[]) => void>();
   /** The earlier snapshots that a client may have seen since the listeners were last told. */
   readonly #superseded: CatalogueSnapshot[] = [];
-  #snapshot = new CatalogueSnapshot({ ownTools: [], servers: [], secrets: [], problems: [], classify: (tool) => tool });
+  #snapshot = new CatalogueSnapshot({
+    ownTools: [],
+    servers: [],
+    secrets: [],
+    problems: [],
+    classify: (tool) => tool,
+    names: new OverrideNames([], new Map()),
+  });
   #classify = this.#snapshot.classify;
   #isStale = false;
   #isClosed = false;
@@ -95,6 +104,8 @@ export class LiveCatalogue {
   /** The source, other than `asker`, that has a tool of this name, even a disabled one. */
   sourceOfTool(name: string, asker: ToolSource): string | undefined {
     if (SEARCH_TOOL_NAMES.includes(name)) return "tool search";
+    const claim = this.snapshot.names.claims.get(name);
+    if (claim) return `the override of "${claim.tool}" of "${claim.server}"`;
     return this.sources.find(
       (source) => source !== asker && this.#offerOf(source).tools.some((tool) => tool.name === name),
     )?.name;
@@ -169,10 +180,11 @@ export class LiveCatalogue {
     );
   }
 
-  #namespace(upstream: UpstreamServer, listing: Listing, before: NamespacedServer | undefined): NamespacedServer {
+  #namespace(upstream: UpstreamServer, listing: Listing, naming: ServerNaming, before?: NamespacedServer): NamespacedServer {
     const pinned = this.#options.pins.vet(upstream, listing);
     const unchanged = before?.listing === listing && before.settings === upstream.settings && before.pinned === pinned;
-    return unchanged ? before : new NamespacedServer(upstream, listing, pinned, this.#options.patterns, before);
+    if (unchanged && isDeepStrictEqual(before.naming, naming)) return before;
+    return new NamespacedServer(upstream, listing, pinned, this.#options.patterns, { before, naming });
   }
 
   #rebuild(): void {
@@ -184,14 +196,17 @@ export class LiveCatalogue {
     const upstreams = offers.flatMap(({ servers }) => servers);
     if (upstreams.some((upstream) => !previous.has(upstream))) this.gainedServerAt = performance.now();
 
-    const servers = upstreams.map((upstream) => this.#namespace(upstream, upstream.listing, previous.get(upstream)));
+    const ownTools = this.#mergeTools(problems);
+    const { pins } = this.#options;
+    const names = new OverrideNames(ownTools, new Map(upstreams.map((each) => [each, pins.vet(each, each.listing)])));
+    const servers = upstreams.map((each) => this.#namespace(each, each.listing, names.of(each), previous.get(each)));
     const secrets = offers.flatMap((offer) => offer.secrets);
-    const parts = { ownTools: this.#mergeTools(problems), servers, secrets, problems, classify: this.#classify };
+    const parts = { ownTools, servers, names, secrets, problems, classify: this.#classify };
     this.#snapshot = new CatalogueSnapshot(parts).inherit(before);
     this.#superseded.push(before);
     for (const common of servers) {
       for (const [principalId, listing] of common.upstream.ownListings) {
-        const own = this.#namespace(common.upstream, listing, this.#namespaced.get(listing) ?? common);
+        const own = this.#namespace(common.upstream, listing, common.naming, this.#namespaced.get(listing) ?? common);
         this.#namespaced.set(listing, own);
         this.#snapshot.addOwnServer(principalId, own);
       }

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
+import type { UpstreamServer } from "../sources/upstream-server.js";
 
 /** Leaves room, under the 64 that model APIs allow, for the `mcp__postern__` that a client adds. */
 const MAX_NAME = 50;
@@ -24,4 +25,21 @@ export function safeName(fullName: string): string {
   // UTF-8 turns every lone surrogate into U+FFFD, so different names would get the same hash.
   const bytes = Buffer.from(fullName, /\p{Cs}/u.test(fullName) ? "utf16le" : "utf8");
   return `${readable}_${hash("sha256", bytes).slice(0, HASH_LENGTH)}`;
+}
+
+type Prefixed = Pick<UpstreamServer, "id" | "settings">;
+
+export function prefixOf({ id, settings }: Prefixed): string {
+  return settings.prefix ?? defaultPrefix(id);
+}
+
+/** The name under which a server's tool or prompt is listed, unless an override renames it. */
+export function exposedName(prefix: string, ownName: string): string {
+  return prefix === "" ? ownName : safeName(prefix + ownName);
+}
+
+/** The names that an upstream's tool has without any override: the listed one first, `mcp__ID__TOOL` last. */
+export function upstreamToolNames(upstream: Prefixed, ownName: string): string[] {
+  const prefix = prefixOf(upstream);
+  return [...new Set([exposedName(prefix, ownName), prefix + ownName, defaultPrefix(upstream.id) + ownName])];
 }

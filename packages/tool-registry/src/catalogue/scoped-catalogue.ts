@@ -17,6 +17,7 @@ import {
   toolError,
   withMeta,
 } from "@postern/mcp-wire";
+import { mayRenameTo } from "../overrides/override-names.js";
 import type { Pipeline } from "../pipeline/pipeline.js";
 import type { NamespacedServer } from "../sources/namespaced-server.js";
 import { callableFor, listProvided, ownerOf, prepend } from "../sources/provided-content.js";
@@ -204,7 +205,7 @@ export class ScopedCatalogue {
     const mayOwn = ({ prefix, uris, upstream }: NamespacedServer): boolean =>
       category === "resource"
         ? !uris || uris.unqualify(name) !== undefined
-        : name.startsWith(prefix) || name.startsWith(defaultPrefix(upstream.id));
+        : name.startsWith(prefix) || name.startsWith(defaultPrefix(upstream.id)) || mayRenameTo(upstream, name);
     const view = this.view(principal);
     const seen = view.servers;
     const waitsFor = (server: NamespacedServer): Promise<unknown>[] => {

@@ -22,7 +22,7 @@ export async function reportOn(
   if (!server) return { prefix: "", tools: [], destructive: [], problems: [] };
   const problems = catalogue.problemsOf(server);
   const deadline = performance.now() + COMPILE_BUDGET_MS;
-  for (const { ownName, validator } of server.tools) {
+  for (const { ownName, validator } of server.tools.filter(({ validates }) => validates)) {
     if (!validator.isCompiled && (await nextTurn().then(() => performance.now() > deadline))) continue;
     if (validator.problem)
       problems.push(`The arguments of "${ownName}" are left to the server to validate: ${validator.problem}`);

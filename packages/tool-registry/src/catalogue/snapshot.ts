@@ -1,8 +1,10 @@
-import { matcherFor } from "@postern/core";
 import { Scrubber, type Secrets } from "@postern/mcp-wire";
+import { describeHolder, type OverrideNames } from "../overrides/override-names.js";
+import { overrideProblems } from "../overrides/override-problems.js";
 import { SearchIndex } from "../search/search-index.js";
 import type { Item, NamespacedServer } from "../sources/namespaced-server.js";
 import { defaultPrefix } from "./names.js";
+import { patternWarnings } from "./pattern-warnings.js";
 import type { Tool } from "./tool.js";
 
 interface SnapshotParts {
@@ -12,6 +14,7 @@ interface SnapshotParts {
   /** The secrets that the sources give. */
   secrets: readonly string[];
   problems: readonly string[];
+  names: OverrideNames;
   classify(tool: Tool): Tool;
 }
 
@@ -25,7 +28,8 @@ export class CatalogueSnapshot {
   /** Every credential of every source, server and tool. */
   readonly secrets: Secrets;
   /** Sources that failed, and tools of theirs that were left out. */
-  readonly problems: readonly string[];
+  readonly problems: string[];
+  readonly names: OverrideNames;
   /** Applies the `[[classify]]` overrides to a tool's effects and trust. */
   readonly classify: (tool: Tool) => Tool;
   readonly #toolsByName = new Map<string, Tool>();
@@ -41,6 +45,7 @@ export class CatalogueSnapshot {
     const { ownTools, servers } = parts;
     this.#parts = parts;
     this.classify = parts.classify;
+    this.names = parts.names;
     this.ownTools = ownTools;
     this.servers = servers;
     const backends = [...ownTools, ...servers.map(({ upstream }) => upstream)];
@@ -50,11 +55,12 @@ export class CatalogueSnapshot {
     ]);
     this.secrets = { all: known, credentials: known };
     this.problems = parts.problems.map((problem) => known.text(problem));
-    for (const tool of ownTools) if (tool.enabled) this.#addTool(tool);
+    for (const tool of ownTools) if (tool.enabled && this.#keepsItsNames(tool, this.problems)) this.#addTool(tool);
     for (const server of servers) this.#addServer(server);
-    // Aliases are added last, so that an alias can never shadow another tool's listed name.
-    for (const tool of this.tools) {
-      for (const name of tool.names) if (!this.#toolsByName.has(name)) this.#toolsByName.set(name, tool);
+    // Further names are added last, so that none can shadow another tool's listed name.
+    for (const kind of ["names", "aliases"] as const) {
+      for (const tool of this.tools)
+        for (const name of tool[kind] ?? []) if (!this.#toolsByName.has(name)) this.#toolsByName.set(name, tool);
     }
   }
 
@@ -97,33 +103,35 @@ export class CatalogueSnapshot {
     return this;
   }
 
-  /** Warns of patterns that match no tool, unless they could match a server that has not listed its tools yet. */
-  warningsFor(patterns: readonly string[]): string[] {
-    const served = this.servers.flatMap((server) => server.tools);
-    const tools = [...this.ownTools, ...served];
-    const unlisted = this.servers.flatMap((server) =>
-      server.tools.length > 0 ? [] : [server.prefix, ...server.grantPrefixes],
-    );
-    return patterns.flatMap((pattern) => {
-      const matches = matcherFor([pattern]);
-      const [start = ""] = pattern.split("*");
-      const mayMatch = (prefix: string): boolean =>
-        start.startsWith(prefix) || (start !== pattern && prefix.startsWith(start));
-      if (unlisted.some(mayMatch) || tools.some(({ names }) => names.some(matches))) return [];
-      const meant = served.find(({ ownName }) => ownName === pattern);
-      const advice = meant ? `Did you mean "${meant.name}"?` : "For the names, run: postern tools list";
-      return [`"${pattern}" matches no tool so far. ${advice}`];
-    });
+  /** Warns of patterns that match no tool. `purpose` is as for `toolMatcher`. */
+  warningsFor(patterns: readonly string[], purpose: "allow" | "restrict" = "allow"): string[] {
+    return patternWarnings(patterns, purpose, this.ownTools, this.servers);
   }
 
   problemsOf(server: NamespacedServer): string[] {
     return [...server.pinned.problems, ...server.problems, ...(this.#clashes.get(server) ?? [])];
   }
 
+  problemsOfOverride(serverId: string, tool: string): string[] {
+    const server = this.servers.find(({ upstream }) => upstream.id === serverId);
+    return server ? overrideProblems(server, tool) : [];
+  }
+
+  /** False if an override gave one of its names to another tool first, whose grants and calls it would get. */
+  #keepsItsNames({ names, server, ownName }: Tool & { ownName?: string }, problems: string[]): boolean {
+    for (const name of names) {
+      const claim = this.names.claims.get(name);
+      if (!claim || (claim.server === server && claim.tool === ownName)) continue;
+      problems.push(`The tool "${name}" is left out: an override has given that name to ${describeHolder(claim)}.`);
+      return false;
+    }
+    return true;
+  }
+
   #addTool(given: Tool): void {
     const tool = this.classify(given);
     this.tools.push(tool);
-    this.#toolsByName.set(tool.name, tool);
+    this.#toolsByName.set(tool.name, tool).set(tool.names[0] ?? tool.name, tool);
   }
 
   #addServer(server: NamespacedServer): void {
@@ -143,8 +151,11 @@ export class CatalogueSnapshot {
       return !owner;
     };
     for (const tool of server.tools) {
-      const holder = this.#toolsByName.get(tool.name);
-      if (tool.enabled && isFree("tool", tool.name, holder && (holder.server ?? "postern"))) this.#addTool(tool);
+      if (!tool.enabled || !this.#keepsItsNames(tool, clashes)) continue;
+      // A renamed tool is still granted by its own name, so a rename settles no clash over that.
+      const [name = tool.name] = tool.names;
+      const holder = this.#toolsByName.get(name);
+      if (isFree("tool", name, holder && (holder.server ?? "postern"))) this.#addTool(tool);
     }
     for (const prompt of server.prompts) {
       if (!isFree("prompt", prompt.name, this.#promptsByName.get(prompt.name)?.server.upstream.id)) continue;

@@ -1,5 +1,6 @@
 import type { Effect, Principal, Trust } from "@postern/core";
 import type { Caller, Json, JsonObject, MirroredParam, Reply, Secrets } from "@postern/mcp-wire";
+import type { FixedArguments } from "../overrides/fixed-arguments.js";
 
 /** Anything that the pipeline can run: a tool, a prompt or a resource. */
 export interface Callable {
@@ -24,7 +25,7 @@ export interface Callable {
 
 /** A tool in the catalogue, whatever backs it. */
 export interface Tool extends Callable {
-  /** Every name that calls and grants may use for it. */
+  /** Its own names, which no override changes. The first is the one that it is audited under. */
   readonly names: readonly string[];
   /** The names that overrides have given it, now or earlier. Match patterns with `toolMatcher`, which knows both. */
   readonly aliases?: readonly string[] | undefined;
@@ -39,8 +40,15 @@ export interface Tool extends Callable {
   /** A key needs one of these roles. Empty means that none is needed. */
   readonly allowedRoles: readonly string[];
   readonly mirrored: readonly MirroredParam[];
+  /** Set if an override fixes some of its arguments. */
+  readonly fixed?: FixedArguments | undefined;
 }
 
 export function isTool(callable: Callable): callable is Tool {
   return "definition" in callable;
+}
+
+/** Whether a tool has this name, as its own or from an override. */
+export function answersTo({ names, aliases }: Tool, name: string): boolean {
+  return names.includes(name) || aliases?.includes(name) === true;
 }

@@ -3,12 +3,19 @@ import type { Item, NamespacedServer } from "../sources/namespaced-server.js";
 import { searchTools } from "../sources/search-tools.js";
 import type { AccessFilter } from "./access-filter.js";
 import type { CatalogueSnapshot } from "./snapshot.js";
-import type { Tool } from "./tool.js";
+import { answersTo, type Tool } from "./tool.js";
 
 export interface Located {
   server: NamespacedServer;
   /** The server's own URI. */
   uri: string;
+}
+
+/** Whether two versions of a server, with one listing, offer the same tools under the same names. */
+function sameNames(one: NamespacedServer, other: NamespacedServer): boolean {
+  const namesOf = ({ tools }: NamespacedServer): string =>
+    JSON.stringify(tools.map(({ name, aliases, enabled }) => [name, aliases, enabled]));
+  return namesOf(one) === namesOf(other);
 }
 
 /** The part of a catalogue that one caller sees. */
@@ -62,7 +69,7 @@ export class View {
     const holding = this.catalogue.servers.filter(({ pinned }) => pinned.held.size > 0);
     return holding
       .flatMap(({ tools }) => tools)
-      .find((tool) => tool.held && tool.names.includes(name) && this.filter.tool(tool));
+      .find((tool) => tool.held && answersTo(tool, name) && this.filter.tool(tool));
   }
 
   async search(query: string, limit: number): Promise<Tool[]> {
@@ -116,6 +123,7 @@ export class View {
           server[kind].length > 0 &&
           (other?.listing[kind] !== server.listing[kind] ||
             other.settings !== server.settings ||
+            (kind === "tools" && !sameNames(other, server)) ||
             (kind === "tools" && other.listing === server.listing && other.pinned !== server.pinned));
         return kinds.some(differs) && (feature === "tools" ? this.#seesAnyOf(server) : this.filter.server(server));
       });

@@ -1,15 +1,16 @@
-import { type Accounting, type AuditEntry, type Logger, REDACTED, type Span, type Tracer } from "@postern/core";
+import { type Accounting, type AuditEntry, type Logger, type Span, type Tracer } from "@postern/core";
 import {
   type Caller,
   EMPTY_OBJECT,
   type Json,
   type JsonObject,
   type Reply,
+  redactArguments,
   Scrubber,
   type Secrets,
 } from "@postern/mcp-wire";
 import type { Resolution, Subject } from "../catalogue/resolve.js";
-import type { Callable } from "../catalogue/tool.js";
+import type { Callable, Tool } from "../catalogue/tool.js";
 import type { Limits } from "../limits.js";
 import type { CallPolicy, PolicyCall } from "./call-policy.js";
 import type { Middleware } from "./middleware.js";
@@ -67,10 +68,12 @@ export class Call {
     this.callable = callable as Callable;
     this.params = params;
     this.caller = caller;
+    const tool = subject.category === "tool_call" ? (callable as Tool | undefined) : undefined;
+    if (tool?.aliases?.includes(subject.name)) this.notes = `Called as ${subject.name}`;
     this.entry = {
       category: subject.category,
-      name:
-        subject.category === "tool_call" && callable ? callable.name : view.catalogue.secrets.all.text(subject.name),
+      // A tool's own name, so that one filter finds its calls from before and after a rename.
+      name: tool?.names[0] ?? view.catalogue.secrets.all.text(subject.name),
       server: callable?.server,
       principal: caller.principal,
       via: caller.via,
@@ -110,9 +113,9 @@ export class Call {
   }
 
   #recordableArguments(): string {
-    const { secrets, writeOnly } = this.resolution.callable ?? {};
-    let args = this.arguments;
-    for (const field of writeOnly ?? []) if (args.get(field)) args = args.with({ [field]: REDACTED });
+    const { secrets, writeOnly, fixed }: Partial<Tool> = this.resolution.callable ?? {};
+    let args = fixed ? fixed.conceal(this.arguments) : this.arguments;
+    if (writeOnly) args = redactArguments(args, writeOnly);
     // The catalogue does not know the tokens of people's accounts.
     if (secrets?.seenBy) args = secrets.credentials.json(args);
     return this.resolution.view.catalogue.secrets.all.json(args).text;

@@ -1,4 +1,4 @@
-import { Deadline, formatDuration, matcherFor, messageOf, PosternError } from "@postern/core";
+import { Deadline, formatDuration, messageOf, PosternError, toolMatcher } from "@postern/core";
 import {
   hasContentBlocks,
   isInputRequired,
@@ -47,7 +47,7 @@ export class MiddlewareChain {
 
   #matching(tool: Tool): readonly Middleware[] {
     const matching =
-      this.#byTool.get(tool) ?? this.#all.filter(({ tools }) => !tools || tool.names.some(matcherFor(tools)));
+      this.#byTool.get(tool) ?? this.#all.filter(({ tools }) => !tools || toolMatcher(tools, "restrict")(tool));
     this.#byTool.set(tool, matching);
     return matching;
   }
@@ -129,9 +129,12 @@ const describe = (value: unknown): string =>
 
 const labelOf = ({ name }: Middleware): string => (name ? `the middleware "${name}"` : "a middleware");
 
-function viewOf({ callable, caller, arguments: args }: Call): MiddlewareCall {
+/** Hooks get a tool's own name, so that a rename can't slip past one that compares names. */
+function viewOf({ callable, caller, arguments: given, timed }: Call): MiddlewareCall {
+  const { names, fixed } = callable as Tool;
+  const args = timed && fixed ? fixed.conceal(given) : given;
   return {
-    tool: callable.name,
+    tool: names[0] ?? callable.name,
     principal: caller.principal,
     arguments: parseExactly(args.text),
     get signal() {

@@ -4,7 +4,7 @@ import { z } from "zod";
 
 /** A tool call, as a hook sees it. */
 export interface MiddlewareCall {
-  /** The name under which the tool is listed. */
+  /** The tool's name, which an override's rename does not change. */
   readonly tool: string;
   readonly principal: Principal;
   /** The hook's own copy. In `before`, changing it has the same effect as returning it. */

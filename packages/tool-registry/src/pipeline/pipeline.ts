@@ -15,7 +15,7 @@ import { CallsInFlight } from "./calls-in-flight.js";
 import { MarkerGuard } from "./marker-guard.js";
 import { MiddlewareChain } from "./middleware-chain.js";
 import { loggable, REDACTED_NOTE, scrub, scrubFailure } from "./scrub.js";
-import { admit, approve, authorise, invoke, openAuditRow, rateLimit, validate } from "./stages.js";
+import { admit, approve, authorise, fixArguments, invoke, openAuditRow, rateLimit, validate } from "./stages.js";
 
 const STATUS_OF: Partial<Record<ErrorCode, AuditStatus>> = {
   not_found: "denied",
@@ -53,6 +53,7 @@ export class Pipeline {
       authorise,
       admit(options, this.inFlight),
       this.middleware.before,
+      fixArguments,
       validate(markers),
       approve(options),
       openAuditRow(options),

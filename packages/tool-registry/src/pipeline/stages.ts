@@ -1,4 +1,4 @@
-import { onlyReads } from "@postern/core";
+import { listed, onlyReads } from "@postern/core";
 import { askToConnect, LoginRequired, type Reply, withMeta } from "@postern/mcp-wire";
 import { unknown } from "../catalogue/resolve.js";
 import { isTool, type Tool } from "../catalogue/tool.js";
@@ -25,6 +25,15 @@ export function admit({ policy, tracer }: StageOptions, inFlight: CallsInFlight)
     inFlight.enter(caller.principal, caller.cancellation, Math.max(params.weight, call.arguments.weight));
   };
 }
+
+/** Sets an override's fixed arguments. It follows the before hooks, so that none of them can change one. */
+export const fixArguments: Stage = (call) => {
+  const { fixed } = call.callable as Partial<Tool>;
+  if (!fixed) return;
+  const overruled = fixed.overruledIn(call.arguments);
+  if (overruled.length > 0) call.note(`Ignored, as an override fixes it: ${listed(overruled)}`);
+  call.arguments = fixed.applyTo(call.arguments);
+};
 
 /** Checks the arguments against the schema, and for a redaction marker that would be written back. */
 export function validate(markers: MarkerGuard): Stage {

@@ -83,7 +83,8 @@ export class TimedCaller implements Caller {
     const { timeoutMs } = this.#callable;
     const left = this.#startedAt + (timeoutMs ?? call_timeout) - now;
     if (left <= 0) {
-      const limit = timeoutMs ? "timeout_seconds" : "limits.call_timeout";
+      const own = this.#callable.server ? "the timeout of its override" : "timeout_seconds";
+      const limit = timeoutMs ? own : "limits.call_timeout";
       return this.#expire(`it ran longer than ${formatDuration(timeoutMs ?? call_timeout)} (${limit})`);
     }
     const mayIdle = timeoutMs || this.#asking > 0 || (!call_idle_timeout && !this.#caller.gone);

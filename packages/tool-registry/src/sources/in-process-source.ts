@@ -1,4 +1,4 @@
-import { matcherFor, PosternError } from "@postern/core";
+import { PosternError, toolMatcher } from "@postern/core";
 import type { Tool } from "../catalogue/tool.js";
 import { appVersion } from "./define-tool.js";
 import type { ToolSource } from "./tool-source.js";
@@ -26,8 +26,8 @@ export class InProcessSource implements ToolSource {
 
   /** Disables the tools that match these patterns, and enables the others. */
   disable(patterns: readonly string[]): void {
-    const isDisabled = matcherFor(patterns);
-    this.#tools = this.#all.map((tool) => (isDisabled(tool.name) ? { ...tool, enabled: false } : tool));
+    const isDisabled = toolMatcher(patterns, "restrict");
+    this.#tools = this.#all.map((tool) => (isDisabled(tool) ? { ...tool, enabled: false } : tool));
     this.#announce();
   }
 }

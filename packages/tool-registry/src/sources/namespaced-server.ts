@@ -1,5 +1,5 @@
 import { specTypeSchemas, UriTemplate } from "@modelcontextprotocol/server";
-import { matcherFor } from "@postern/core";
+import { isNegation, toolMatcher } from "@postern/core";
 import {
   type Caller,
   Json,
@@ -11,18 +11,23 @@ import {
   type Reply,
 } from "@postern/mcp-wire";
 import { effectsOf } from "../catalogue/effects.js";
-import { defaultPrefix, safeName } from "../catalogue/names.js";
+import { defaultPrefix, exposedName, prefixOf, upstreamToolNames } from "../catalogue/names.js";
 import type { Tool } from "../catalogue/tool.js";
+import { overridden } from "../overrides/overridden.js";
+import { overrideProblems } from "../overrides/override-problems.js";
+import { NO_RENAMING, type ServerNaming } from "../overrides/override-names.js";
 import type { PinnedListing } from "../pipeline/call-policy.js";
 import type { PatternRunner } from "../validation/pattern-runner.js";
 import { Validator } from "../validation/validator.js";
 import type { UpstreamServer } from "./upstream-server.js";
 import { UriNamespace, withAppUris, withResultUris, withUri } from "./uri-namespace.js";
 
-interface UpstreamTool extends Tool {
+export interface UpstreamTool extends Tool {
   /** The server's own name for it. */
   readonly ownName: string;
   readonly validator: Validator;
+  /** False if checking its arguments is left to the server. */
+  readonly validates: boolean;
   /** The tool differs from its pin, and stays disabled until an administrator accepts the change. */
   readonly held: boolean;
 }
@@ -33,6 +38,12 @@ export interface Item {
   readonly name: string;
   readonly ownName: string;
   readonly definition: Json<JsonObject>;
+}
+
+interface NamespacedOptions {
+  /** The earlier version of this server, whose compiled schemas it keeps where it can. */
+  before?: NamespacedServer | undefined;
+  naming?: ServerNaming;
 }
 
 const SPEC_TYPES = {
@@ -54,6 +65,7 @@ export class NamespacedServer {
   readonly listing: Listing;
   readonly pinned: PinnedListing;
   readonly settings: UpstreamServer["settings"];
+  readonly naming: ServerNaming;
   readonly prefix: string;
   readonly tools: UpstreamTool[] = [];
   readonly prompts: Item[];
@@ -64,23 +76,23 @@ export class NamespacedServer {
   readonly uris: UriNamespace | undefined;
   readonly #templates: UriTemplate[] = [];
 
-  /** `before` is the earlier version of this server, whose compiled schemas it keeps where it can. */
   constructor(
     upstream: UpstreamServer,
     listing: Listing,
     pinned: PinnedListing,
     patterns: PatternRunner,
-    before?: NamespacedServer,
+    { before, naming = NO_RENAMING }: NamespacedOptions = {},
   ) {
     this.upstream = upstream;
     this.listing = listing;
     this.pinned = pinned;
     this.settings = upstream.settings;
-    this.prefix = upstream.settings.prefix ?? defaultPrefix(upstream.id);
+    this.naming = naming;
+    this.prefix = prefixOf(upstream);
     this.uris = this.prefix === "" ? undefined : new UriNamespace(upstream.id);
 
     const qualified = (uri: string): string => this.uris?.qualify(uri) ?? uri;
-    this.prompts = this.#items("prompts", "name", (name) => this.#exposedName(name));
+    this.prompts = this.#items("prompts", "name", (name) => exposedName(this.prefix, name));
     this.resources = this.#items("resources", "uri", qualified);
     this.resourceTemplates = this.#items("resourceTemplates", "uriTemplate", qualified);
     for (const { ownName } of this.resourceTemplates) {
@@ -91,7 +103,7 @@ export class NamespacedServer {
       }
     }
     const validators = new Map(before?.tools.map(({ validator }) => [validator.schema.text, validator]));
-    for (const item of this.#items("tools", "name", (name) => this.#exposedName(name))) {
+    for (const item of this.#items("tools", "name", (name) => exposedName(this.prefix, name))) {
       const schema = item.definition.get("inputSchema") as Json<JsonObject>;
       if (!validators.has(schema.text)) validators.set(schema.text, new Validator(schema, patterns));
       this.#addTool(item, validators.get(schema.text) as Validator);
@@ -100,6 +112,7 @@ export class NamespacedServer {
       const strays = this.tools.length > 0 ? this.unmatched(this.settings[setting] ?? []) : [];
       this.problems.push(...strays.map((name) => `${setting} names "${name}", which it does not list`));
     }
+    for (const tool of Object.keys(this.settings.overrides ?? {})) this.problems.push(...overrideProblems(this, tool));
   }
 
   /** A grant on all names with one of these prefixes is a grant on the whole server. */
@@ -109,8 +122,10 @@ export class NamespacedServer {
 
   /** The names or patterns that match none of its tools, and so are probably mistyped. */
   unmatched(patterns: readonly string[]): string[] {
-    const names = this.tools.flatMap((tool) => [tool.ownName, ...tool.names]);
-    return patterns.filter((pattern) => !names.some(matcherFor([pattern])));
+    const tools = this.tools.map(({ ownName, names, aliases }) => ({ names: [ownName, ...names], aliases }));
+    return patterns.filter(
+      (pattern) => !tools.some(toolMatcher([isNegation(pattern) ? pattern.slice(1) : pattern], "restrict")),
+    );
   }
 
   /** Whether the server lists this URI of its own, or has a template for it. */
@@ -135,10 +150,6 @@ export class NamespacedServer {
     return { result: this.uris ? withResultUris(result, this.exposeUri) : result };
   }
 
-  #exposedName(name: string): string {
-    return this.prefix === "" ? name : safeName(this.prefix + name);
-  }
-
   #items(kind: ListKind, field: string, expose: (ownName: string) => string): Item[] {
     return [...(kind === "tools" ? this.pinned.tools : this.listing[kind])].flatMap(([ownName, listed]) => {
       const fault = malformation(kind, listed);
@@ -151,24 +162,31 @@ export class NamespacedServer {
     });
   }
 
-  #addTool({ name, ownName, definition }: Item, validator: Validator): void {
+  #addTool({ name: ownListedName, ownName, definition }: Item, validator: Validator): void {
     const mirrored = validator.schema.text.includes("x-mcp-header") ? mirroredParams(validator.schema.value) : [];
     if (typeof mirrored === "string") {
       this.problems.push(`"${ownName}" is left out of its tools: ${mirrored}`);
       return;
     }
-    const names = [...new Set([name, this.prefix + ownName, defaultPrefix(this.upstream.id) + ownName])];
-    const isIn = (list: string[] = []): boolean => list.length > 0 && [ownName, ...names].some(matcherFor(list));
-    const tool = this.listing.tools.get(ownName);
+    const names = upstreamToolNames(this.upstream, ownName);
+    const { name = ownListedName, aliases } = this.naming.tools.get(ownName) ?? {};
+    const isIn = (list: string[] = []): boolean =>
+      list.length > 0 && toolMatcher(list, "restrict")({ names: [ownName, ...names], aliases });
+    const listed = this.listing.tools.get(ownName);
     const effects = effectsOf(definition.get("annotations"));
     const disabled = isIn(this.settings.disabled_tools);
     const sentName = Json.of(ownName);
-    this.tools.push({
+    const { overrides = {} } = this.settings;
+    const override = Object.hasOwn(overrides, ownName) ? overrides[ownName] : undefined;
+    const validates = override?.validate ?? this.settings.validate ?? true;
+    const tool: UpstreamTool = {
       name,
       names,
+      aliases,
       ownName,
-      definition,
+      definition: definition.with({ name }),
       validator,
+      validates,
       mirrored,
       server: this.upstream.id,
       secrets: this.upstream.secrets,
@@ -179,9 +197,10 @@ export class NamespacedServer {
       enabled: !disabled && !this.pinned.held.has(ownName),
       dangerous: isIn(this.settings.dangerous_tools),
       allowedRoles: [],
-      validate: (args, principal) => validator.check(args.value, name, principal.id),
+      validate: (args, principal) => (validates ? validator.check(args.value, name, principal.id) : undefined),
       invoke: (params, caller) =>
-        this.relay({ method: "tools/call", params: params.with({ name: sentName }), tool, mirrored }, caller),
-    });
+        this.relay({ method: "tools/call", params: params.with({ name: sentName }), tool: listed, mirrored }, caller),
+    };
+    this.tools.push(override ? overridden(tool, override, this.upstream.secrets) : tool);
   }
 }

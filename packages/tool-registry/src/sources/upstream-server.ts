@@ -9,6 +9,7 @@ import type {
   Reply,
   ResourceSubscriber,
   Secrets,
+  ToolOverride,
 } from "@postern/mcp-wire";
 
 export type UpdateListener = (params: Json<JsonObject>) => void;
@@ -26,7 +27,14 @@ export interface UpstreamServer {
     readonly disabled_tools?: string[] | undefined;
     readonly dangerous_tools?: string[] | undefined;
     readonly pin?: "hold" | "off" | undefined;
+    readonly validate?: boolean | undefined;
+    /** By the server's own name for the tool. */
+    readonly overrides?: Readonly<Record<string, ToolOverride>> | undefined;
   };
+  /** The names that overrides have given each of its tools, the latest last. */
+  readonly givenNames?: ReadonlyMap<string, readonly string[]>;
+  /** Asks for a name that has come into force to be added to `givenNames`. */
+  noteName?(tool: string, name: string): void;
   readonly secrets: Secrets;
   /** Set until its first attempt to connect has ended, or is found to be slow. */
   readonly starting: Promise<void> | undefined;

@@ -26,7 +26,7 @@ export class SchemaGraph {
   /** `start`, and all that is reached from it by `$ref` and by `next`. */
   reach(start: JsonObject[], next: (node: JsonObject) => JsonObject[]): JsonObject[] {
     const found = new Set(start);
-    for (const node of found) for (const other of [...this.#referenced(node), ...next(node)]) found.add(other);
+    for (const node of found) for (const other of [...this.referenced(node), ...next(node)]) found.add(other);
     return [...found];
   }
 
@@ -38,7 +38,7 @@ export class SchemaGraph {
       const inner = Object.values(node).flatMap((held) =>
         sources.has(held) || typeof held !== "object" ? [held] : Object.values(held ?? {}),
       );
-      for (const other of [...inner, ...this.#referenced(node)]) sources.get(other)?.push(node);
+      for (const other of [...inner, ...this.referenced(node)]) sources.get(other)?.push(node);
     }
     const found = new Set(ends);
     for (const node of found) for (const source of sources.get(node) ?? []) found.add(source);
@@ -57,7 +57,8 @@ export class SchemaGraph {
     return parts.find((part) => Object.hasOwn(part, keyword));
   }
 
-  #referenced({ $ref, $dynamicRef }: JsonObject): JsonObject[] {
+  /** The schema that a `$ref` points to, if it has one and that is found. */
+  referenced({ $ref, $dynamicRef }: JsonObject): JsonObject[] {
     const reference = $ref ?? $dynamicRef;
     if (typeof reference !== "string") return [];
     const [base, pointer = ""] = reference.split("#");

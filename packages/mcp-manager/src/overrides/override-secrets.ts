@@ -1,0 +1,24 @@
+import { parseExactly, Scrubber, type Secrets, secretsOf, type ToolOverride } from "@postern/mcp-wire";
+
+/**
+ * A server's secrets, with those in its overrides' fixed arguments: what looks like one, and those of `marked` that
+ * they hold. Any of its tools may echo them, and so may its log.
+ */
+export function withFixedSecrets(
+  base: Secrets,
+  overrides: Record<string, ToolOverride> | undefined,
+  marked: readonly string[],
+): Secrets {
+  const fixed = Object.values(overrides ?? {}).flatMap(({ fixed }) => (fixed ? [parseExactly(fixed)] : []));
+  if (fixed.length === 0) return base;
+  const found = secretsOf({ fixed: { "": fixed } });
+  const joined = (secrets: Secrets, kind: "all" | "credentials"): Scrubber =>
+    new Scrubber([...found[kind].secrets, ...marked, ...secrets[kind].secrets], () => secrets[kind]);
+  const known = new WeakMap<Secrets, Secrets>();
+  const extended = (secrets: Secrets): Secrets => {
+    if (!known.has(secrets)) known.set(secrets, { all: joined(secrets, "all"), credentials: joined(secrets, "credentials") });
+    return known.get(secrets) as Secrets;
+  };
+  const { seenBy } = base;
+  return { ...extended(base), seenBy: seenBy && ((principal) => extended(seenBy(principal))) };
+}
