@@ -7,7 +7,7 @@ import { type CatalogueReport, type ServerView, serverView, viewOf } from "./man
 import { SECRET_FIELDS, settingFields } from "./settings/server-settings.js";
 import type { Server, UpstreamManager } from "./supervision/upstream-manager.js";
 
-export { overrideOperations } from "./overrides/override-operations.js";
+export { type OverrideServices, overrideOperations } from "./overrides/override-operations.js";
 
 export interface ServerServices {
   upstreams: UpstreamManager;

@@ -10,7 +10,7 @@ import {
 } from "@postern/core";
 import { Json, type JsonObject, jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
-import type { Tool } from "./catalogue/tool.js";
+import { answersTo, type Tool } from "./catalogue/tool.js";
 import type { Registry } from "./registry.js";
 import { searchFields } from "./search/search-fields.js";
 import type { NamespacedServer } from "./sources/namespaced-server.js";
@@ -79,7 +79,7 @@ async function serverOf(id: string, { registry, upstreams }: ToolServices): Prom
 async function switchTool(name: string, enabled: boolean, services: ToolServices): Promise<z.output<typeof toolView>> {
   const { servers, ownTools } = (await services.registry.everything.currentView(OPERATOR)).catalogue;
   const tools = servers.flatMap((server) => server.tools);
-  const tool = tools.find(({ names }) => names.includes(name));
+  const tool = tools.find((known) => answersTo(known, name));
   const own = ownTools.find((known) => known.name === name);
   if (own?.toolkit) {
     await services.toolkits.change(name, { is_active: enabled });
@@ -126,7 +126,7 @@ export const toolOperations = [
     async handler({ name, limit }, { registry }, { principal }) {
       const { tools } = await registry.everything.currentView(hasScope(principal, "tools:read") ? OPERATOR : principal);
       return tools
-        .filter(({ names }) => name === undefined || names.includes(name))
+        .filter((tool) => name === undefined || answersTo(tool, name))
         .slice(0, limit)
         .map(viewOf);
     },

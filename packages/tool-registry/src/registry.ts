@@ -22,6 +22,7 @@ import type { Tool } from "./catalogue/tool.js";
 import { View } from "./catalogue/view.js";
 import { type Limits, registryLimits } from "./limits.js";
 import { ALLOW_ALL, type CallPolicy, NO_PINS, type PinPolicy } from "./pipeline/call-policy.js";
+import type { CallInFlight } from "./pipeline/calls-in-flight.js";
 import type { Middleware, ToolResult } from "./pipeline/middleware.js";
 import { Pipeline } from "./pipeline/pipeline.js";
 import { loggable } from "./pipeline/scrub.js";
@@ -182,6 +183,11 @@ export class Registry {
   /** Cancels one principal's calls, or else everyone's. */
   cancelAll(reason: PosternError, principalId?: string): void {
     this.#pipeline.inFlight.cancel(reason, principalId);
+  }
+
+  /** Cancels the calls in flight that match, held ones included. */
+  cancelIf(reason: PosternError, matches: (call: CallInFlight) => boolean): void {
+    this.#pipeline.inFlight.cancelIf(reason, matches);
   }
 
   /** Refuses new calls, lets those in flight finish until the deadline, cancels the rest, and closes the sources. */

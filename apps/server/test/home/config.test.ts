@@ -105,7 +105,7 @@ test("a bad file leaves all of the running configuration in force", async () => 
   for (const [fault, message] of [
     ["[tools", "not valid TOML"],
     ["[limits]\ncalls = 1", 'unknown key "calls"'],
-    [tomlFor("stored", selfReporting()), "a server with this id was added at run time"],
+    [tomlFor("Stored", selfReporting()), "a server with this id was added at run time"],
   ]) {
     await expect(reloadWith(gateway, `disabled_tools = ["app_version"]\n${fault}`)).rejects.toThrow(message);
     await gateway.run("servers.reconnect", { id: "stored" });

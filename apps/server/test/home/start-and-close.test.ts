@@ -47,7 +47,7 @@ test("a start that fails in its last step leaves no timer running", async () => 
 
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   onTestFinished(() => void vi.useRealTimers());
-  const clashing = { tools: { up: { command: "true" } } };
+  const clashing = { tools: { Up: { command: "true" } } };
   await expect(createGateway({ home, config: clashing, logger })).rejects.toThrow("was added at run time");
   expect(vi.getTimerCount()).toBe(0);
 });

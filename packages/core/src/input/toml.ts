@@ -6,7 +6,7 @@ const INVISIBLE = /(?![ \t])[\p{Z}\p{Cc}\u200b]/u;
 
 export function parseToml(text: string, subject: string, code: ErrorCode): Record<string, unknown> {
   try {
-    return parse(text);
+    return parse(text, { integersAsBigInt: "asNeeded" });
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // Only the first line: the rest of the parser's message quotes the file, which may hold secrets.

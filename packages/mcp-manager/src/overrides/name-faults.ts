@@ -23,7 +23,9 @@ export function nameFaults(
 
   return wanted.flatMap(({ server, tool, name }) => {
     if (name.startsWith("mcp__") && !name.startsWith(`mcp__${server}__`))
-      return [{ server, tool, fault: `"${name}" is reserved: only mcp__${server}__ may begin a name of this server's` }];
+      return [
+        { server, tool, fault: `"${name}" is reserved: only mcp__${server}__ may begin a name of this server's` },
+      ];
     const other = [...holdersOf(name), ...(renamed.get(name) ?? [])].find(
       (holder) => holder.server !== server || holder.tool !== tool,
     );

@@ -1,23 +1,36 @@
 import { formatDuration, hasScope, operationsOn, PosternError, type Principal, suggest, word } from "@postern/core";
-import { EMPTY_OBJECT, Json, type JsonObject, jsonObject, overrideFields, redactArguments, secretArguments } from "@postern/mcp-wire";
+import {
+  EMPTY_OBJECT,
+  Json,
+  type JsonObject,
+  jsonObject,
+  overrideFields,
+  redactArguments,
+  secretArguments,
+} from "@postern/mcp-wire";
 import { z } from "zod";
 import type { Server, UpstreamManager } from "../supervision/upstream-manager.js";
 import { type NameHolder, nameFaults } from "./name-faults.js";
 import { declaredOverride, fieldsOf } from "./server-overrides.js";
 
 /** What the catalogue knows of the upstreams' tools. */
-interface Catalogue {
+interface OverrideCatalogue {
   readonly servers: readonly {
     upstream: { id: string };
-    tools: readonly { name: string; ownName: string; names: readonly string[]; aliases?: readonly string[] | undefined }[];
+    tools: readonly {
+      name: string;
+      ownName: string;
+      names: readonly string[];
+      aliases?: readonly string[] | undefined;
+    }[];
   }[];
   readonly names: { holdersOf(name: string): NameHolder[] };
   problemsOfOverride(server: string, tool: string): string[];
 }
 
-interface OverrideServices {
+export interface OverrideServices {
   upstreams: UpstreamManager;
-  registry: { readonly catalogue: Catalogue };
+  registry: { readonly catalogue: OverrideCatalogue };
 }
 
 const defineOperation = operationsOn<OverrideServices>();
@@ -40,7 +53,12 @@ const overrideView = z.object({
   warnings: z.array(z.string()),
 });
 
-function viewOf({ upstream, settings }: Server, ownName: string, catalogue: Catalogue, viewer: Principal): z.output<typeof overrideView> {
+function viewOf(
+  { upstream, settings }: Server,
+  ownName: string,
+  catalogue: OverrideCatalogue,
+  viewer: Principal,
+): z.output<typeof overrideView> {
   const { name, description, fixed: text, timeout, validate } = declaredOverride(upstream.settings, ownName);
   const served = catalogue.servers.find((each) => each.upstream.id === upstream.id)?.tools;
   const listed = served?.find((each) => each.ownName === ownName);
@@ -54,7 +72,10 @@ function viewOf({ upstream, settings }: Server, ownName: string, catalogue: Cata
     former_names: (upstream.givenNames.get(ownName) ?? []).filter((given) => given !== name),
     description: description === undefined ? null : all.text(description),
     fixed_names: [...(fixed ?? EMPTY_OBJECT).keys],
-    fixed: fixed && hasScope(viewer, "admin") ? all.json(redactArguments(fixed, secretArguments(fixed, upstream.secrets))) : null,
+    fixed:
+      fixed && hasScope(viewer, "admin")
+        ? all.json(redactArguments(fixed, secretArguments(fixed, upstream.secrets)))
+        : null,
     timeout: timeout === undefined ? null : formatDuration(timeout),
     validate: validate ?? null,
     declared: Object.keys(declaredOverride(settings, ownName)),
@@ -66,7 +87,9 @@ function viewOf({ upstream, settings }: Server, ownName: string, catalogue: Cata
 async function locate(name: string, { upstreams, registry }: OverrideServices): Promise<[Server, ownName: string]> {
   const mayOwn = upstreams.servers().filter(({ id }) => !name.startsWith("mcp__") || name.startsWith(`mcp__${id}__`));
   const find = (): [Server, string] | undefined => {
-    const tools = registry.catalogue.servers.flatMap(({ upstream, tools }) => tools.map((each) => ({ ...each, upstream })));
+    const tools = registry.catalogue.servers.flatMap(({ upstream, tools }) =>
+      tools.map((each) => ({ ...each, upstream })),
+    );
     const found =
       tools.find((each) => each.name === name) ??
       tools.find(({ names, aliases = [] }) => names.includes(name) || aliases.includes(name));
@@ -86,7 +109,12 @@ async function locate(name: string, { upstreams, registry }: OverrideServices): 
   }
   const known = registry.catalogue.servers.flatMap(({ tools }) => tools);
   const meant = known.find(({ ownName }) => ownName === name)?.name;
-  const advice = meant ? ` Did you mean "${meant}"?` : suggest(name, known.map((each) => each.name));
+  const advice = meant
+    ? ` Did you mean "${meant}"?`
+    : suggest(
+        name,
+        known.map((each) => each.name),
+      );
   throw new PosternError("not_found", `No upstream has a tool "${name}".${advice}`);
 }
 
@@ -109,14 +137,23 @@ function checkName(id: string, ownName: string, name: string, { upstreams, regis
 }
 
 /** Says so if `name` is the former name of another tool, whose grants and rules by that name are about to move. */
-function takenNameWarnings(id: string, ownName: string, name: string | undefined, upstreams: UpstreamManager): string[] {
-  return upstreams.servers().flatMap((upstream) =>
-    [...upstream.givenNames].flatMap(([other, names]) =>
-      name && names.includes(name) && (upstream.id !== id || other !== ownName)
-        ? [`"${name}" was once the name of "${other}" of "${upstream.id}". Grants and rules that name it now apply to this tool instead.`]
-        : [],
-    ),
-  );
+function takenNameWarnings(
+  id: string,
+  ownName: string,
+  name: string | undefined,
+  upstreams: UpstreamManager,
+): string[] {
+  return upstreams
+    .servers()
+    .flatMap((upstream) =>
+      [...upstream.givenNames].flatMap(([other, names]) =>
+        name && names.includes(name) && (upstream.id !== id || other !== ownName)
+          ? [
+              `"${name}" was once the name of "${other}" of "${upstream.id}". Grants and rules that name it now apply to this tool instead.`,
+            ]
+          : [],
+      ),
+    );
 }
 
 const { former_names: _, ...settable } = overrideFields;
@@ -131,11 +168,13 @@ export const overrideOperations = [
     http: { method: "GET", path: "/api/v1/overrides" },
     cli: { columns: ["tool", "name", "fixed_names", "timeout", "validate", "declared", "warnings"] },
     handler: (_, { upstreams, registry }, { principal }) =>
-      upstreams.list().flatMap((server) =>
-        Object.keys(server.upstream.settings.overrides ?? {}).map((ownName) =>
-          viewOf(server, ownName, registry.catalogue, principal),
+      upstreams
+        .list()
+        .flatMap((server) =>
+          Object.keys(server.upstream.settings.overrides ?? {}).map((ownName) =>
+            viewOf(server, ownName, registry.catalogue, principal),
+          ),
         ),
-      ),
   }),
   defineOperation({
     name: "overrides.set",
@@ -145,7 +184,9 @@ export const overrideOperations = [
       .strictObject({
         tool,
         ...settable,
-        fixed: jsonObject.optional().describe("Arguments that are left out of the schema and always sent, as a JSON object"),
+        fixed: jsonObject
+          .optional()
+          .describe("Arguments that are left out of the schema and always sent, as a JSON object"),
       })
       .refine((input) => FIELDS.some((field) => input[field] !== undefined), `give one of: ${FIELDS.join(", ")}`),
     output: overrideView,
@@ -176,7 +217,10 @@ export const overrideOperations = [
     name: "overrides.remove",
     description: "Remove a tool's run-time override, or some of its fields.",
     scope: "admin",
-    input: z.strictObject({ tool, fields: z.array(word(FIELDS)).min(1).optional().describe("Only these; by default all") }),
+    input: z.strictObject({
+      tool,
+      fields: z.array(word(FIELDS)).min(1).optional().describe("Only these; by default all"),
+    }),
     output: overrideView,
     http: { method: "DELETE", path: "/api/v1/overrides/{tool}" },
     cli: { arguments: ["tool"] },
@@ -188,7 +232,9 @@ export const overrideOperations = [
       refuseDeclared(server, ownName, fields ?? (isSet ? [] : FIELDS));
       if (!isSet) throw new PosternError("not_found", `"${tool}" has no override. See: postern overrides list`);
       const removed: readonly string[] = fields ?? FIELDS;
-      await upstreams.overrides.change(id, ownName, (override) => fieldsOf(override, (field) => !removed.includes(field)));
+      await upstreams.overrides.change(id, ownName, (override) =>
+        fieldsOf(override, (field) => !removed.includes(field)),
+      );
       return viewOf(upstreams.get(id), ownName, registry.catalogue, principal);
     },
   }),

@@ -16,7 +16,8 @@ export function withFixedSecrets(
     new Scrubber([...found[kind].secrets, ...marked, ...secrets[kind].secrets], () => secrets[kind]);
   const known = new WeakMap<Secrets, Secrets>();
   const extended = (secrets: Secrets): Secrets => {
-    if (!known.has(secrets)) known.set(secrets, { all: joined(secrets, "all"), credentials: joined(secrets, "credentials") });
+    if (!known.has(secrets))
+      known.set(secrets, { all: joined(secrets, "all"), credentials: joined(secrets, "credentials") });
     return known.get(secrets) as Secrets;
   };
   const { seenBy } = base;

@@ -27,7 +27,8 @@ export class ServerOverrides {
   /** The run-time overrides of a server, less the fields that its own settings give. */
   atRunTime(id: string, settings: ServerSettings): Map<string, ToolOverride> {
     const all = this.#recordOf(id).overrides.map(
-      ([tool, override]) => [tool, fieldsOf(override, (field) => !(field in declaredOverride(settings, tool)))] as const,
+      ([tool, override]) =>
+        [tool, fieldsOf(override, (field) => !(field in declaredOverride(settings, tool)))] as const,
     );
     return new Map(all.filter(([, override]) => Object.keys(override).length > 0));
   }
@@ -38,7 +39,9 @@ export class ServerOverrides {
       tool,
       { ...override, ...declaredOverride(settings, tool) },
     ]);
-    return added.length > 0 ? { ...settings, overrides: { ...settings.overrides, ...Object.fromEntries(added) } } : settings;
+    return added.length > 0
+      ? { ...settings, overrides: { ...settings.overrides, ...Object.fromEntries(added) } }
+      : settings;
   }
 
   /** The names that a server's tools have been given, the latest last. */
@@ -95,7 +98,10 @@ export class ServerOverrides {
       const isDropped = (tool: string, field: string): boolean =>
         !inFile(tool, field) && record.fieldsTakenOver.some((taken) => taken[0] === tool && taken[1] === field);
       const overrides = record.overrides
-        .map(([tool, override]): [string, ToolOverride] => [tool, fieldsOf(override, (field) => !isDropped(tool, field))])
+        .map(([tool, override]): [string, ToolOverride] => [
+          tool,
+          fieldsOf(override, (field) => !isDropped(tool, field)),
+        ])
         .filter(([, override]) => Object.keys(override).length > 0);
       const fieldsTakenOver = overrides.flatMap(([tool, override]) =>
         Object.keys(override).flatMap((field): [string, string][] => (inFile(tool, field) ? [[tool, field]] : [])),
@@ -132,6 +138,7 @@ export class ServerOverrides {
   async #update(id: string, change: (record: OverrideRecord) => Partial<OverrideRecord>): Promise<void> {
     const before = this.#recordOf(id);
     const after = { ...before, ...change(before) };
-    if (!isDeepStrictEqual(before, after)) await this.#store.save(id, isDeepStrictEqual(after, NO_RECORD) ? undefined : after);
+    if (!isDeepStrictEqual(before, after))
+      await this.#store.save(id, isDeepStrictEqual(after, NO_RECORD) ? undefined : after);
   }
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { httpUrl, PosternError, slugOf, word } from "@postern/core";
 import { accountFields, headerName, overrideFields } from "@postern/mcp-wire";
 import { z } from "zod";
@@ -109,8 +110,21 @@ export function changedSettings(settings: ServerSettings, changes: ServerSetting
   return Object.fromEntries([...kept, ...Object.entries(changes).filter(([, value]) => value !== undefined)]);
 }
 
+/** Writing one of these is the same as leaving it out. */
+const IMPLIED_SETTINGS: Record<string, unknown> = {
+  enabled: true,
+  args: [],
+  env: {},
+  headers: {},
+  credentials: "shared",
+  credential_provider_name: "",
+  allow_home: false,
+};
+
 /** The settings that can't change without connecting again. */
 export function connectionSettings(settings: ServerSettings): object {
-  const { prefix, disabled_tools, dangerous_tools, pin, validate, overrides, enabled = true, ...connection } = settings;
-  return { ...connection, enabled };
+  const { prefix, disabled_tools, dangerous_tools, pin, validate, overrides, ...connection } = settings;
+  const isImplied = ([field, value]: [string, unknown]): boolean =>
+    value === undefined || isDeepStrictEqual(value, IMPLIED_SETTINGS[field]);
+  return Object.fromEntries(Object.entries(connection).filter((setting) => !isImplied(setting)));
 }

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import {
   completeLimits,
   type Logger,
+  listed,
   type Peers,
   PosternError,
   parseInput,
@@ -59,6 +60,8 @@ const RECONNECT = "reconnect";
 export class UpstreamManager {
   readonly name = "the upstreams";
   readonly overrides: ServerOverrides;
+  /** Each names the things that need a server, and so keep it from being removed. */
+  readonly usersOf: ((id: string) => string[])[] = [];
   readonly #context: UpstreamContext;
   readonly #store: ServerStore;
   readonly #peers: Peers | undefined;
@@ -141,7 +144,7 @@ export class UpstreamManager {
       if (!stored || stored.id === id) continue;
       throw new PosternError(
         "invalid_config",
-        `tools.${id}: "${stored.id}" was added at run time, and differs only in letter case. Write that id to take it over, or choose another.`,
+        `tools.${id}: a server with this id was added at run time, as "${stored.id}". Write it in that letter case to take it over, or choose another id.`,
       );
     }
   }
@@ -159,7 +162,9 @@ export class UpstreamManager {
 
   /** The settings of every server, run-time overrides included, if `declared` were in force. */
   settingsWith(declared: Record<string, ServerSettings>): Record<string, ServerSettings> {
-    return Object.fromEntries(this.#wanted(declared).map(({ id, settings }) => [id, this.overrides.applyTo(id, settings)]));
+    return Object.fromEntries(
+      this.#wanted(declared).map(({ id, settings }) => [id, this.overrides.applyTo(id, settings)]),
+    );
   }
 
   /** Checks a new server as `add` would, and gives its id. */
@@ -202,6 +207,8 @@ export class UpstreamManager {
   async remove(id: string): Promise<Server> {
     const server = await this.#change(async () => {
       const found = this.#editable(id);
+      const users = this.usersOf.flatMap((usersOf) => usersOf(found.upstream.id));
+      if (users.length > 0) throw new PosternError("conflict", `"${id}" is still used by ${listed(users)}.`);
       await this.#store.remove(found.upstream.id);
       this.#reconcile();
       return found;
@@ -277,7 +284,10 @@ export class UpstreamManager {
     try {
       for (const id of this.#dropped) await this.#change(() => this.#store.remove(id));
       this.#dropped = [];
-      await this.overrides.follow(this.#declared, this.#store.list().map(({ id }) => id));
+      await this.overrides.follow(
+        this.#declared,
+        this.#store.list().map(({ id }) => id),
+      );
     } catch (err) {
       this.#context.logger.error({ err }, "What postern.toml has taken over could not be stored");
     }

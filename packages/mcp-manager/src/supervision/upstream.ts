@@ -154,7 +154,9 @@ export class Upstream {
     if (!this.#poll) return;
     this.#context.overrides
       ?.noteName(this.id, tool, name)
-      .catch((err: unknown) => this.#context.logger.error({ err, server: this.id }, "A tool's name could not be stored"));
+      .catch((err: unknown) =>
+        this.#context.logger.error({ err, server: this.id }, "A tool's name could not be stored"),
+      );
   }
 
   /** Begins to connect once `after` has settled: the closing of the upstream that this one replaces. */

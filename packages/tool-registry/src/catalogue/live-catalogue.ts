@@ -180,7 +180,12 @@ export class LiveCatalogue {
     );
   }
 
-  #namespace(upstream: UpstreamServer, listing: Listing, naming: ServerNaming, before?: NamespacedServer): NamespacedServer {
+  #namespace(
+    upstream: UpstreamServer,
+    listing: Listing,
+    naming: ServerNaming,
+    before?: NamespacedServer,
+  ): NamespacedServer {
     const pinned = this.#options.pins.vet(upstream, listing);
     const unchanged = before?.listing === listing && before.settings === upstream.settings && before.pinned === pinned;
     if (unchanged && isDeepStrictEqual(before.naming, naming)) return before;

@@ -13,7 +13,9 @@ export function patternWarnings(
   const tools = [...ownTools, ...served];
   const unlisted = servers.filter((server) => server.tools.length === 0);
   const prefixes = unlisted.flatMap(({ prefix, grantPrefixes }) => [prefix, ...grantPrefixes]);
-  const awaited = unlisted.flatMap(({ naming }) => [...naming.tools.values()].map(({ aliases }) => ({ names: [], aliases })));
+  const awaited = unlisted.flatMap(({ naming }) =>
+    [...naming.tools.values()].map(({ aliases }) => ({ names: [], aliases })),
+  );
 
   return patterns.flatMap((written) => {
     const pattern = isNegation(written) ? written.slice(1) : written;

@@ -1,6 +1,6 @@
 import { type Era, FEATURES, type Feature, Json, type JsonObject, type ListKind, toolForEra } from "@postern/mcp-wire";
 import type { Item, NamespacedServer } from "../sources/namespaced-server.js";
-import { searchTools } from "../sources/search-tools.js";
+import { SEARCH_TOOL_NAMES, searchTools } from "../sources/search-tools.js";
 import type { AccessFilter } from "./access-filter.js";
 import type { CatalogueSnapshot } from "./snapshot.js";
 import { answersTo, type Tool } from "./tool.js";
@@ -23,15 +23,19 @@ export class View {
   readonly catalogue: CatalogueSnapshot;
   readonly filter: AccessFilter;
   readonly #lists = new Map<string, Buffer>();
-  readonly #extras: Tool[];
+  #searchTools: Tool[] | undefined;
 
   constructor(catalogue: CatalogueSnapshot, filter: AccessFilter) {
     this.catalogue = catalogue;
     this.filter = filter;
-    this.#extras = [
-      ...(filter.bySearch ? searchTools((query, limit) => this.search(query, limit)) : []),
-      ...(filter.extras ?? []),
-    ];
+  }
+
+  /** The search tools are made when first needed, so that a call whose view is no longer cached pays next to nothing. */
+  get #extras(): readonly Tool[] {
+    const { bySearch, extras = [] } = this.filter;
+    if (!bySearch) return extras;
+    this.#searchTools ??= searchTools((query, limit) => this.search(query, limit));
+    return [...this.#searchTools, ...extras];
   }
 
   get tools(): Tool[] {
@@ -40,10 +44,11 @@ export class View {
 
   /** The tools in `tools/list`. In search mode those are only the search tools. */
   get listed(): Tool[] {
+    const extras = this.#extras;
     const granted = this.filter.bySearch
       ? []
-      : this.tools.filter(({ name }) => !this.#extras.some((extra) => extra.name === name));
-    return [...this.#extras, ...granted];
+      : this.tools.filter(({ name }) => !extras.some((extra) => extra.name === name));
+    return [...extras, ...granted];
   }
 
   /** The servers that are wholly granted to this caller, or that have at least one tool that it sees. */
@@ -60,9 +65,12 @@ export class View {
   }
 
   tool(name: string): Tool | undefined {
-    const extra = this.#extras.length > 0 && this.#extras.find((tool) => tool.name === name);
+    const { bySearch, extras } = this.filter;
+    const extra = (bySearch && SEARCH_TOOL_NAMES.includes(name) ? this.#extras : extras)?.find(
+      (tool) => tool.name === name,
+    );
     const tool = this.catalogue.tool(name);
-    return extra || (tool && this.filter.tool(tool) ? tool : undefined);
+    return extra ?? (tool && this.filter.tool(tool) ? tool : undefined);
   }
 
   heldTool(name: string): Tool | undefined {

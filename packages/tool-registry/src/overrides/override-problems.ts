@@ -14,7 +14,9 @@ interface OverriddenServer {
 export function overrideProblems({ listing, naming, tools }: OverriddenServer, ownName: string): string[] {
   if (listing.complete && !listing.tools.has(ownName)) {
     const meant = tools.find(({ names }) => names.includes(ownName))?.ownName;
-    const advice = meant ? ` Use the server's own name for it, "${meant}".` : suggest(ownName, [...listing.tools.keys()]);
+    const advice = meant
+      ? ` Use the server's own name for it, "${meant}".`
+      : suggest(ownName, [...listing.tools.keys()]);
     return [`An override is for "${ownName}", which it does not list.${advice}`];
   }
   const tool = tools.find((each) => each.ownName === ownName);
@@ -22,6 +24,8 @@ export function overrideProblems({ listing, naming, tools }: OverriddenServer, o
   const strays = declared.length > 0 ? (tool?.fixed?.values.keys ?? []).filter((name) => !declared.includes(name)) : [];
   return [
     naming.problems.get(ownName) ?? [],
-    strays.map((name) => `The override of "${ownName}" fixes "${name}", which is not in its schema.${suggest(name, declared)}`),
+    strays.map(
+      (name) => `The override of "${ownName}" fixes "${name}", which is not in its schema.${suggest(name, declared)}`,
+    ),
   ].flat();
 }

@@ -127,7 +127,9 @@ class FixedRemover {
   }
 
   #mentionsFixed(target: JsonObject): boolean {
-    const text = JSON.stringify(this.#graph.reach([target], (node) => [...schemasIn(node.allOf), ...alternativesOf(node)]));
+    const text = JSON.stringify(
+      this.#graph.reach([target], (node) => [...schemasIn(node.allOf), ...alternativesOf(node)]),
+    );
     return this.#fixed.keys.some((name) => text.includes(JSON.stringify(name)));
   }
 
@@ -135,10 +137,12 @@ class FixedRemover {
   #contradicts(branch: Json): boolean {
     const owners = this.#graph.conjuncts(schemasIn(branch.value));
     return [...this.#fixed.members].some(([name, { value }]) =>
-      this.#graph.conjuncts(owners.flatMap(({ properties }) => schemasIn(Object(properties)[name]))).some((property) => {
-        const allowed = "const" in property ? [property.const] : property.enum;
-        return Array.isArray(allowed) && !allowed.some((each) => isDeepStrictEqual(each, value));
-      }),
+      this.#graph
+        .conjuncts(owners.flatMap(({ properties }) => schemasIn(Object(properties)[name])))
+        .some((property) => {
+          const allowed = "const" in property ? [property.const] : property.enum;
+          return Array.isArray(allowed) && !allowed.some((each) => isDeepStrictEqual(each, value));
+        }),
     );
   }
 

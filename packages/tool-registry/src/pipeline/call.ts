@@ -1,4 +1,4 @@
-import { type Accounting, type AuditEntry, type Logger, type Span, type Tracer } from "@postern/core";
+import type { Accounting, AuditEntry, Cancellation, Logger, Principal, Span, Tracer } from "@postern/core";
 import {
   type Caller,
   EMPTY_OBJECT,
@@ -80,6 +80,18 @@ export class Call {
       status: "unknown",
       arguments: this.#recordableArguments(),
     };
+  }
+
+  get principal(): Principal {
+    return this.caller.principal;
+  }
+
+  get cancellation(): Cancellation {
+    return this.caller.cancellation;
+  }
+
+  get started(): boolean {
+    return this.timed !== undefined;
   }
 
   get arguments(): Json<JsonObject> {

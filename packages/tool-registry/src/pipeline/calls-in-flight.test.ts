@@ -8,9 +8,9 @@ const MIB = 2 ** 20;
 test("large calls share a budget, of which one key may have half, and small ones are outside it", () => {
   const calls = new CallsInFlight({ ...defaultLimits(registryLimits), large_calls_memory: 8 * MIB });
   const enter = (id, weight) => {
-    const call = new Cancellation();
-    calls.enter({ id, name: id }, call, weight);
-    return () => calls.leave({ id }, call);
+    const call = { principal: { id, name: id }, cancellation: new Cancellation() };
+    calls.enter(call, weight);
+    return () => calls.leave(call);
   };
   enter("alone", 100 * MIB)();
   const leave = enter("a", 2 * MIB);

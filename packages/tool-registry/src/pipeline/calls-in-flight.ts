@@ -1,10 +1,19 @@
 import { type Cancellation, InFlightSet, MemoryBudget, PosternError, type Principal } from "@postern/core";
+import type { Callable } from "../catalogue/tool.js";
 import type { Limits } from "../limits.js";
+
+export interface CallInFlight {
+  readonly principal: Principal;
+  readonly callable: Callable;
+  /** False until the callable is invoked, as while the call waits for approval. */
+  readonly started: boolean;
+  readonly cancellation: Cancellation;
+}
 
 /** The calls that are running, so that they can be limited, cancelled and waited for. */
 export class CallsInFlight {
   readonly #limits: Limits;
-  readonly #byPrincipal = new Map<string, InFlightSet<Cancellation>>();
+  readonly #byPrincipal = new Map<string, InFlightSet<CallInFlight>>();
   readonly #memory: MemoryBudget;
   #count = 0;
   #onDrained: (() => void) | undefined;
@@ -15,7 +24,8 @@ export class CallsInFlight {
   }
 
   /** `weight` is the memory that its request holds. */
-  enter({ id, name }: Principal, call: Cancellation, weight: number): void {
+  enter(call: CallInFlight, weight: number): void {
+    const { id, name } = call.principal;
     if (this.#onDrained)
       throw new PosternError("unavailable", "The gateway is shutting down.", { retryAfterSeconds: 1 });
     let calls = this.#byPrincipal.get(id);
@@ -27,21 +37,26 @@ export class CallsInFlight {
       const message = `The key "${name}" already has ${calls.size} calls in flight (limits.calls_per_key).`;
       throw new PosternError("rate_limited", message, { retryAfterSeconds: 1 });
     }
-    this.#memory.hold(call, id, weight);
+    this.#memory.hold(call.cancellation, id, weight);
     calls.add(call);
     this.#count++;
   }
 
   /** Does nothing for a call that never entered. */
-  leave({ id }: Principal, call: Cancellation): void {
-    this.#memory.release(call);
-    if (this.#byPrincipal.get(id)?.delete(call) && --this.#count === 0) this.#onDrained?.();
+  leave(call: CallInFlight): void {
+    this.#memory.release(call.cancellation);
+    if (this.#byPrincipal.get(call.principal.id)?.delete(call) && --this.#count === 0) this.#onDrained?.();
   }
 
   /** Cancels one principal's calls, or else everyone's. */
   cancel(reason: PosternError, principalId?: string): void {
     const groups = principalId ? [this.#byPrincipal.get(principalId) ?? []] : this.#byPrincipal.values();
-    for (const calls of groups) for (const call of calls) call.cancel(reason);
+    for (const calls of groups) for (const call of calls) call.cancellation.cancel(reason);
+  }
+
+  cancelIf(reason: PosternError, matches: (call: CallInFlight) => boolean): void {
+    for (const calls of this.#byPrincipal.values())
+      for (const call of calls) if (matches(call)) call.cancellation.cancel(reason);
   }
 
   /** Refuses new calls, and resolves when the last running call has ended. */

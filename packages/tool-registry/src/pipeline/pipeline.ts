@@ -87,7 +87,7 @@ export class Pipeline {
       // A call with side effects already has its row, and its caller must still learn the outcome.
       if (call.auditId === undefined) throw error;
     } finally {
-      this.inFlight.leave(caller.principal, caller.cancellation);
+      this.inFlight.leave(call);
     }
     return failure ? replyToFailure(call, failure) : call.reply;
   }

@@ -19,10 +19,10 @@ export const authorise: Stage = ({ resolution: { callable, subject, view } }) =>
 /** Refuses during an emergency stop or past the limits on calls in flight. From here on the call can be cancelled. */
 export function admit({ policy, tracer }: StageOptions, inFlight: CallsInFlight): Stage {
   return (call) => {
-    const { caller, params } = call;
+    const { params } = call;
     call.span = tracer?.start(call.entry, Object(params.get("_meta")?.value));
     policy.checkOpen();
-    inFlight.enter(caller.principal, caller.cancellation, Math.max(params.weight, call.arguments.weight));
+    inFlight.enter(call, Math.max(params.weight, call.arguments.weight));
   };
 }
 
