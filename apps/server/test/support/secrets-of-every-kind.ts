@@ -19,6 +19,7 @@ export async function homeWithSecrets() {
   const first = await startGateway(options);
   await first.run("servers.add", { name: "up", url: upstream.url });
   await browserOf("ada").open((await first.run("servers.login", { id: "up" })).url);
+  await first.run("overrides.set", { tool: "mcp__up__whoami", name: "who" });
   for (const name of ["cred", "gone"])
     await first.run("credentials.create", { name, type: "bearer", hosts: ["127.0.0.1"], value: "the-token" });
   await first.run("toolkits.create", { name: "kit", credentials: "shared" });
@@ -34,7 +35,7 @@ export async function homeWithSecrets() {
 
   async function expectWorking(home = first.home) {
     const gateway = await startGateway({ ...options, home });
-    expect(await say(gateway, "mcp__up__whoami")).toBe("ada");
+    expect(await say(gateway, "who")).toBe("ada");
     await say(gateway, "ask");
     expect(api.requests.pop().headers.authorization).toBe("Bearer the-token");
     expect(await gateway.run("approvals.show", { id })).toMatchObject({ arguments: { what: "all" } });

@@ -1,4 +1,5 @@
 import { parseExactly, Scrubber, type Secrets, secretsOf, type ToolOverride } from "@postern/mcp-wire";
+import { fieldsOf } from "./server-overrides.js";
 
 /**
  * A server's secrets, with those in its overrides' fixed arguments: what looks like one, and those of `marked` that
@@ -9,7 +10,9 @@ export function withFixedSecrets(
   overrides: Record<string, ToolOverride> | undefined,
   marked: readonly string[],
 ): Secrets {
-  const fixed = Object.values(overrides ?? {}).flatMap(({ fixed }) => (fixed ? [parseExactly(fixed)] : []));
+  // Offline, a field that names an unset variable throws when read, and `fieldsOf` skips it.
+  const texts = Object.values(overrides ?? {}).flatMap((override) => fieldsOf(override).fixed ?? []);
+  const fixed = texts.map((text) => parseExactly(text));
   if (fixed.length === 0) return base;
   const found = secretsOf({ fixed: { "": fixed } });
   const joined = (secrets: Secrets, kind: "all" | "credentials"): Scrubber =>
