@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { isoTime, type Logger, mayUseAgent, PosternError, type Principal, postWebhook, suggest } from "@postern/core";
+import { isoTime, type Logger, postWebhook } from "@postern/core";
 import type { Store } from "@postern/store";
-import type { AgentsConfig, ChannelConfig } from "./config.js";
+import { type Channel, ChannelDirectory } from "./channel-directory.js";
+import type { AgentsConfig } from "./config.js";
 import type { Limits } from "./limits.js";
 import type { Database, DeliveryRow } from "./tables.js";
 
@@ -13,8 +14,6 @@ export interface ChannelsOptions {
   config(): AgentsConfig;
 }
 
-export type Channel = ChannelConfig & { conversation: string };
-
 const RETRY_AFTER_MS = [1000, 5000, 30_000, 120_000, 600_000, 3_600_000];
 
 function payloadOf({ name, agent, format }: Channel, { text, conversation_id, created_at }: DeliveryRow): object {
@@ -25,13 +24,14 @@ function payloadOf({ name, agent, format }: Channel, { text, conversation_id, cr
 }
 
 /** Named conversations whose replies go to a webhook. Deliveries are stored first, and survive a restart. */
-export class Channels {
+export class Channels extends ChannelDirectory {
   readonly #options: ChannelsOptions;
   readonly #stopped = new AbortController();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #sending = new Set<Promise<void>>();
 
   constructor(options: ChannelsOptions) {
+    super(() => options.config().channels);
     this.#options = options;
   }
 
@@ -47,25 +47,6 @@ export class Channels {
   async resumePending(): Promise<void> {
     const pending = this.#options.db.selectFrom("deliveries").select(["id", "next_at"]).where("status", "=", "pending");
     for (const delivery of await pending.orderBy("created_at").execute()) this.#scheduleSend(delivery);
-  }
-
-  list(principal: Pick<Principal, "agents">): Channel[] {
-    const channels = this.#options.config().channels.filter(({ agent }) => mayUseAgent(principal, agent));
-    return channels.map((channel) => ({ ...channel, conversation: channel.conversation ?? `channel:${channel.name}` }));
-  }
-
-  /** Finds a channel by name, with or without a leading @. */
-  get(given: string, principal: Pick<Principal, "agents">): Channel {
-    const channels = this.list(principal);
-    const channel = channels.find(({ name }) => name === given.replace(/^@/, ""));
-    if (channel) return channel;
-    throw new PosternError(
-      "not_found",
-      `There is no channel "${given}".${suggest(
-        given,
-        channels.map(({ name }) => name),
-      )}`,
-    );
   }
 
   async deliver({ name, webhook }: Channel, conversation_id: string, text: string): Promise<void> {

@@ -8,6 +8,13 @@ export {
 } from "./config.js";
 export type { Message } from "./conversations/messages.js";
 export { agentLimits } from "./limits.js";
+export {
+  checkDeclaredSchedules,
+  declaredSchedules,
+  exportSchedule,
+  type SchedulesConfig,
+  schedulesIn,
+} from "./schedules/declared-schedules.js";
 export { AGENT_SCHEMA } from "./tables.js";
 export { DryRunner } from "./turn/dry-runner.js";
 export { ownTools } from "./turn/own-tools.js";

@@ -1,5 +1,5 @@
-import type { Tier } from "@postern/core";
-import { createIndex, createTable, type Schema } from "@postern/store";
+import type { Source, Tier } from "@postern/core";
+import { addSourceColumn, createIndex, createTable, type Schema } from "@postern/store";
 import type { Generated, Kysely } from "kysely";
 import type { RUN_STATUSES } from "./constants.js";
 import { MESSAGE_INDEXES, messageIndexOf } from "./conversations/message-index.js";
@@ -40,6 +40,10 @@ export interface ScheduleRow {
   /** The ids of everyone who has created or edited the schedule, as JSON. */
   authors: string;
   next_at: number | null;
+  /** The row of a declared schedule holds only its state: its timing, `enabled`, `authors` and `paused_by`. */
+  source: Source;
+  /** Who has paused a declared schedule at run time. */
+  paused_by: string | null;
 }
 
 export interface RunRow {
@@ -212,6 +216,10 @@ export const AGENT_SCHEMA: Schema = {
         cost_usd: "real?",
       });
       await createIndex(db, "model_calls", ["at"]);
+    },
+    async (db) => {
+      await addSourceColumn(db, "schedules");
+      await db.schema.alterTable("schedules").addColumn("paused_by", "text").execute();
     },
   ],
   convert: { messages: (row, to) => ({ ...row, search_text: MESSAGE_INDEXES[to].textOf(String(row.text)) }) },

@@ -17,6 +17,14 @@ export { EFFECTS, type Effect, onlyReads, TRUST_LEVELS, type Trust, WORST_EFFECT
 export { ERRORS, type ErrorCode, messageOf, PosternError } from "./errors.js";
 export { Emitter } from "./events.js";
 export { type Grants, grantsOf } from "./grants.js";
+export {
+  checkEditable,
+  duplicateReporter,
+  type ReportFault,
+  reportRefusal,
+  type Source,
+  sourceField,
+} from "./input/declarations.js";
 export { matcherFor } from "./input/name-patterns.js";
 export { listed, nearest, suggest } from "./input/nearest.js";
 export { jsonSchemaOf, oneOrMore, parseInput, parseInputAsync, word } from "./input/parse-input.js";

@@ -1,4 +1,4 @@
-import { listed, operationsOn, PosternError } from "@postern/core";
+import { listed, operationsOn, PosternError, sourceField } from "@postern/core";
 import { z } from "zod";
 import type { Provider } from "./provider.js";
 import { providerFields, providerName } from "./provider-settings.js";
@@ -14,12 +14,19 @@ const defineOperation = operationsOn<CredentialServices>();
 
 const name = providerName.describe("The provider's name");
 const { value, session_token, ...shownFields } = providerFields;
-const providerView = z.object({ name, ...shownFields, used_by: z.array(z.string()) });
+const providerView = z.object({ name, ...shownFields, source: sourceField, used_by: z.array(z.string()) });
 
-function viewOf({ name, settings }: Provider, services: CredentialServices): z.output<typeof providerView> {
+function viewOf({ name, settings, source }: Provider, services: CredentialServices): z.output<typeof providerView> {
   const { value, session_token, token_url, hosts = [], ...shown } = settings;
   const { origin, pathname } = new URL(token_url ?? "http://none");
-  return { name, ...shown, hosts, token_url: token_url && origin + pathname, used_by: services.usersOfProvider(name) };
+  return {
+    name,
+    ...shown,
+    hosts,
+    token_url: token_url && origin + pathname,
+    source,
+    used_by: services.usersOfProvider(name),
+  };
 }
 
 const write = {
@@ -46,7 +53,7 @@ export const credentialOperations = [
     input: z.strictObject({}),
     output: z.array(providerView),
     http: { method: "GET", path: "/api/v1/credentials" },
-    cli: { columns: ["name", "type", "hosts", "used_by"] },
+    cli: { columns: ["name", "type", "hosts", "source", "used_by"] },
     handler: (_, services) => services.providers.list().map((provider) => viewOf(provider, services)),
   }),
   defineOperation({
@@ -76,7 +83,7 @@ export const credentialOperations = [
     http: { method: "DELETE", path: "/api/v1/credentials/{name}" },
     cli: { arguments: ["name"] },
     async handler({ name }, { providers, usersOfProvider }) {
-      const users = usersOfProvider(name);
+      const users = usersOfProvider(providers.editable(name).name);
       if (users.length > 0) throw new PosternError("conflict", `"${name}" is still used by ${listed(users)}.`);
       await providers.remove(name);
       return { name, status: "deleted" as const };

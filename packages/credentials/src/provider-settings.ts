@@ -1,4 +1,4 @@
-import { httpUrl, word } from "@postern/core";
+import { httpUrl, PosternError, word } from "@postern/core";
 import { headerName } from "@postern/mcp-wire";
 import { z } from "zod";
 
@@ -83,11 +83,20 @@ export const providerSettings = z.strictObject(providerFields).superRefine((sett
 export type ProviderSettings = z.output<typeof providerSettings>;
 
 /** Whether a URL's host is one that the provider's secret may be sent to. */
-export function allowsHost({ hosts = [] }: ProviderSettings, url: URL): boolean {
+function allowsHost({ hosts = [] }: ProviderSettings, url: URL): boolean {
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
   return hosts.some((pattern) =>
     [url.hostname, `${url.hostname}:${port}`].some((name) =>
       pattern.startsWith("*.") ? name.endsWith(pattern.slice(1)) : name === pattern,
     ),
+  );
+}
+
+/** Throws unless the named provider's secret may go to this URL's host. */
+export function checkProviderHost(name: string, settings: ProviderSettings, url: URL): void {
+  if (allowsHost(settings, url)) return;
+  throw new PosternError(
+    "invalid_input",
+    `The credential "${name}" may not be sent to ${url.host}. Add that to its hosts.`,
   );
 }

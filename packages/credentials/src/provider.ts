@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { messageOf, PosternError } from "@postern/core";
+import { messageOf, PosternError, type Source } from "@postern/core";
 import { looksRandom, Scrubber, SettingsReader } from "@postern/mcp-wire";
 import { ClientCredentials } from "./client-credentials.js";
-import { allowsHost, type ProviderSettings } from "./provider-settings.js";
+import { checkProviderHost, type ProviderSettings } from "./provider-settings.js";
 import {
   type Authorizer,
   type Credentials,
@@ -17,10 +17,11 @@ const REREAD_FILE_MS = 1000;
 /** A reply may echo a token that has since been replaced, so a few old ones are still scrubbed. */
 const MAX_REMEMBERED = 16;
 
-/** One stored credential, and how it is sent. */
+/** One credential, and how it is sent. */
 export class Provider implements Authorizer {
   readonly name: string;
   readonly settings: ProviderSettings;
+  readonly source: Source;
   /** Scrubs the secret in every form in which it has been sent. */
   scrubber: Scrubber;
   readonly #oauth: ClientCredentials | undefined;
@@ -30,8 +31,13 @@ export class Provider implements Authorizer {
   #tokens: string[];
 
   /** `replaces` is the previous version. Its calls may still be in flight, so its secrets are scrubbed too. */
-  constructor(name: string, settings: ProviderSettings, onNewSecret: () => void, replaces?: Provider) {
+  constructor(
+    { name, settings, source }: Pick<Provider, "name" | "settings" | "source">,
+    onNewSecret: () => void,
+    replaces?: Provider,
+  ) {
     this.name = name;
+    this.source = source;
     this.settings = settings;
     this.#oauth = settings.type === "oauth_client_credentials" ? new ClientCredentials(settings) : undefined;
     this.#onNewSecret = onNewSecret;
@@ -46,11 +52,7 @@ export class Provider implements Authorizer {
 
   /** Throws unless the secret may go to this URL's host. */
   checkHost(url: URL): void {
-    if (allowsHost(this.settings, url)) return;
-    throw new PosternError(
-      "invalid_input",
-      `The credential "${this.name}" may not be sent to ${url.host}. Add that to its hosts.`,
-    );
+    checkProviderHost(this.name, this.settings, url);
   }
 
   async credentials(): Promise<Credentials> {

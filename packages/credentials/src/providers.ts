@@ -1,6 +1,8 @@
-import { PosternError, parseInput, suggest } from "@postern/core";
+import { isDeepStrictEqual } from "node:util";
+import { checkEditable, PosternError, parseInput, type Source, suggest } from "@postern/core";
 import { Scrubber } from "@postern/mcp-wire";
-import { createTable, type Schema, type Store, TableCache } from "@postern/store";
+import { addSourceColumn, createTable, DeclaredTable, type Schema, type Store } from "@postern/store";
+import type { DeclaredProvider } from "./declared-providers.js";
 import { Provider } from "./provider.js";
 import { type ProviderSettings, providerSettings, VALUE_FIELDS } from "./provider-settings.js";
 import type { Vault } from "./vault.js";
@@ -16,33 +18,56 @@ export const PROVIDER_SCHEMA: Schema = {
   owner: "credential-providers",
   migrations: [
     (db) => createTable(db, "credential_providers", { name: "key", sealed_settings: "text" }, { notifyKey: "name" }),
+    (db) => addSourceColumn(db, "credential_providers"),
   ],
 };
 
 const contextOf = (name: string): string => `credential ${name}`;
 const NO_SECRETS = new Scrubber([]);
 
-/** The credential providers, by name: stored secrets that Postern adds to outgoing requests. */
+/** The credential providers, by name: secrets, declared or stored, that Postern adds to outgoing requests. */
 export class Providers {
   readonly #vault: Vault;
-  readonly #byName: TableCache<{ name: string; sealed_settings: string }, Provider>;
+  readonly #byName: DeclaredTable<{ name: string; sealed_settings: string; source: Source }, Provider>;
+  readonly #onChange: () => void;
 
   static async open(options: ProvidersOptions): Promise<Providers> {
     const providers = new Providers(options);
-    await providers.#byName.reload();
+    await providers.#byName.rows.reload();
     return providers;
   }
 
   private constructor({ store, vault, onChange = () => {} }: ProvidersOptions) {
     this.#vault = vault;
-    this.#byName = new TableCache({
+    this.#onChange = onChange;
+    this.#byName = new DeclaredTable({
       store,
       schema: PROVIDER_SCHEMA,
       table: "credential_providers",
       key: "name",
-      decode: ({ name, sealed_settings }, previous) =>
-        new Provider(name, vault.unseal(sealed_settings, contextOf(name)), onChange, previous),
+      decode: ({ name, sealed_settings, source }, previous) =>
+        new Provider({ name, source, settings: vault.unseal(sealed_settings, contextOf(name)) }, onChange, previous),
+      nameOf: ({ name }) => name,
+      isSame: Object.is,
+      onChange,
     });
+  }
+
+  /** Puts the providers of `postern.toml` in force. An unchanged one keeps its cached token. */
+  declare(declared: readonly DeclaredProvider[]): void {
+    this.#byName.declare(
+      declared.map(({ name, ...settings }) => {
+        const previous = this.#byName.get(name);
+        if (previous && this.#byName.isDeclared(name) && isDeepStrictEqual(previous.settings, settings))
+          return previous;
+        return new Provider({ name, settings, source: "config" }, this.#onChange, previous);
+      }),
+    );
+  }
+
+  /** Records which stored providers the declared ones replace, so that those never come back. */
+  takeOver(): Promise<void> {
+    return this.#byName.takeOver();
   }
 
   list(): Provider[] {
@@ -53,7 +78,14 @@ export class Providers {
   get(name: string, code: "not_found" | "invalid_input" = "not_found"): Provider {
     const provider = this.#byName.get(name);
     if (provider) return provider;
-    throw new PosternError(code, `There is no credential provider "${name}".${suggest(name, this.#byName.keys())}`);
+    throw new PosternError(code, `There is no credential provider "${name}".${suggest(name, this.#byName.names())}`);
+  }
+
+  /** Like `get`, but throws for a declared provider. */
+  editable(name: string): Provider {
+    const provider = this.get(name);
+    checkEditable(provider, `The credential provider "${name}"`);
+    return provider;
   }
 
   /** A function that gives the scrubber for the named provider's current secrets. */
@@ -62,7 +94,7 @@ export class Providers {
   }
 
   create(name: string, settings: Partial<ProviderSettings>): Promise<Provider> {
-    return this.#byName.run(() => {
+    return this.#byName.rows.run(() => {
       if (!this.#byName.get(name)) return this.#save(name, settings);
       throw new PosternError(
         "conflict",
@@ -73,8 +105,8 @@ export class Providers {
 
   /** Merges `changes`. Any `value*` field replaces the old one, and a new type drops the old type's fields. */
   update(name: string, changes: Partial<ProviderSettings>): Promise<Provider> {
-    return this.#byName.run(() => {
-      const { value, value_env, value_file, hosts, ...ofType } = this.get(name).settings;
+    return this.#byName.rows.run(() => {
+      const { value, value_env, value_file, hosts, ...ofType } = this.editable(name).settings;
       const source = VALUE_FIELDS.some((field) => changes[field] !== undefined) ? {} : { value, value_env, value_file };
       return this.#save(name, {
         hosts,
@@ -86,11 +118,15 @@ export class Providers {
   }
 
   remove(name: string): Promise<void> {
-    return this.#byName.run(() => this.#byName.remove(this.get(name).name));
+    return this.#byName.rows.run(() => this.#byName.rows.remove(this.editable(name).name));
   }
 
   async #save(name: string, given: Partial<ProviderSettings>): Promise<Provider> {
     const settings = parseInput(providerSettings, given, `Invalid settings for the credential "${name}"`);
-    return this.#byName.save({ name, sealed_settings: await this.#vault.seal(settings, contextOf(name)) });
+    return this.#byName.rows.save({
+      name,
+      source: "api",
+      sealed_settings: await this.#vault.seal(settings, contextOf(name)),
+    });
   }
 }

@@ -3,6 +3,7 @@ import type { Store } from "./store.js";
 
 export { copyRows } from "./copy-rows.js";
 export { createIndex, createTable } from "./create-table.js";
+export { addSourceColumn, DeclaredTable, type DeclaredTableOptions } from "./declared-table.js";
 export { type Dialect, dialectOf } from "./dialect.js";
 export type { Lock, Locks } from "./locks.js";
 export { isBlank } from "./migrate.js";

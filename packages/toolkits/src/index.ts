@@ -1,3 +1,12 @@
+export { checkDeclaredToolkits, type ToolkitSurroundings } from "./declared/check-toolkits.js";
+export { exportToolkit } from "./declared/export-toolkit.js";
+export { type DeclaredToolkit, declaredToolkits, slugOfDeclared } from "./declared/toolkit-config.js";
+export {
+  checkDeclaredVirtualServers,
+  declaredVirtualServers,
+  exportVirtualServer,
+  virtualServerOf,
+} from "./declared/virtual-servers.js";
 export { toolkitLimits } from "./limits.js";
 export type { Toolkit, ToolRecord } from "./tool-fields.js";
 export { TOOLKIT_SCHEMA } from "./toolkit-store.js";

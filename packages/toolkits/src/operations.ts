@@ -1,30 +1,32 @@
-import { hasScope, httpUrl, operationsOn, type Principal } from "@postern/core";
+import { hasScope, httpUrl, listed, operationsOn, PosternError, type Principal, sourceField } from "@postern/core";
 import type { Providers } from "@postern/credentials";
 import { accountFields } from "@postern/mcp-wire";
 import { z } from "zod";
 import { chooseBackend } from "./backends/choose-backend.js";
-import { type Toolkit, type ToolRecord, toolFields } from "./tool-fields.js";
+import { type Toolkit, type ToolRecord, toolFields, toolkitFields } from "./tool-fields.js";
 import type { Toolkits } from "./toolkits.js";
+import type { VirtualServers } from "./virtual-servers.js";
 
 export { type VirtualServerServices, virtualServerOperations } from "./virtual-server-operations.js";
 
 export interface ToolkitServices {
   toolkits: Toolkits;
   providers: Providers;
+  virtualServers: VirtualServers;
 }
 
 const defineOperation = operationsOn<ToolkitServices>();
 
 const toolkitId = z.string().describe("The toolkit's id, name or slug");
 const toolId = z.string().describe("The tool's id or name");
-const toolkitName = z.string().trim().min(1).max(100).describe("The toolkit's name");
-const about = z.string().max(4096).optional().describe("What its tools are for");
+const { name: toolkitName, description: about } = toolkitFields;
 const optionalFields = z.object(toolFields).partial().shape;
 
 const toolView = z.object({
   id: z.uuid(),
   ...toolFields,
   usage_count: z.int().describe("How many times it has been invoked"),
+  source: sourceField,
   warnings: z.array(z.string()).optional(),
 });
 
@@ -35,6 +37,7 @@ const toolkitView = z.object({
   description: z.string(),
   credentials: z.enum(["shared", "per-user"]),
   tool_count: z.int(),
+  source: sourceField,
 });
 
 function toolViewOf(record: ToolRecord, toolkits: Toolkits, reader: Principal): z.output<typeof toolView> {
@@ -45,6 +48,7 @@ function toolViewOf(record: ToolRecord, toolkits: Toolkits, reader: Principal): 
     toolkit_id,
     name,
     ...rest,
+    usage_count: toolkits.usageOf(record),
     ...chooseBackend(record).maskedFields(hasScope(reader, "admin")),
     ...(warnings.length > 0 && { warnings }),
   };
@@ -78,7 +82,7 @@ export const toolkitOperations = [
     input: z.strictObject({}),
     output: z.array(toolkitView),
     http: { method: "GET", path: "/api/v1/toolkits" },
-    cli: { columns: ["slug", "name", "tool_count", "description"] },
+    cli: { columns: ["slug", "name", "tool_count", "source", "description"] },
     handler: (_, { toolkits }) => toolkits.list().map((toolkit) => toolkitViewOf(toolkit, toolkits)),
   }),
   defineOperation({
@@ -123,7 +127,10 @@ export const toolkitOperations = [
     output: deleted,
     http: { method: "DELETE", path: "/api/v1/toolkits/{id}" },
     cli: { arguments: ["id"] },
-    async handler(input, { toolkits }) {
+    async handler(input, { toolkits, virtualServers }) {
+      const toolkit = toolkits.get(input.id);
+      const users = toolkit.source === "api" ? virtualServers.declaredWith("toolkits", toolkit.id) : [];
+      if (users.length > 0) throw new PosternError("conflict", `"${toolkit.name}" is still used by ${listed(users)}.`);
       const { id, name } = await toolkits.remove(input.id, input.force);
       return { id, name, status: "deleted" as const };
     },
@@ -205,11 +212,12 @@ export const toolkitOperations = [
       ...optionalFields,
       usage_count: z.int().optional().describe("Ignored, so that a tool can be written back as read"),
       warnings: z.array(z.string()).optional().describe("Ignored likewise"),
+      source: sourceField.optional().describe("Ignored likewise"),
     }),
     ...toolWrite,
     http: { method: "PATCH", path: "/mcp/tools/{id}", also: "PUT" },
     cli: { arguments: ["id"] },
-    handler: async ({ id, usage_count, warnings, ...changes }, { toolkits }, { principal }) =>
+    handler: async ({ id, usage_count, warnings, source, ...changes }, { toolkits }, { principal }) =>
       toolViewOf(await toolkits.change(id, changes), toolkits, principal),
   }),
   defineOperation({

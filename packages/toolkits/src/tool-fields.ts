@@ -1,4 +1,4 @@
-import { EFFECTS, httpUrl, TRUST_LEVELS, word } from "@postern/core";
+import { EFFECTS, httpUrl, type Source, TRUST_LEVELS, word } from "@postern/core";
 import type { AccountTarget } from "@postern/credentials";
 import { type AccountSettings, headerName, jsonObject } from "@postern/mcp-wire";
 import { ownName } from "@postern/tool-registry/operations";
@@ -87,13 +87,19 @@ export type ToolFields = z.output<z.ZodObject<typeof toolFields>>;
 /** The fields that say what runs a tool. */
 export type BackendFields = Pick<ToolFields, "function_name" | "http">;
 
-/** A tool as it is stored. */
+/** A tool as it is stored or declared. */
 export interface ToolRecord extends ToolFields {
   id: string;
   usage_count: number;
   /** "METHOD /path", for a tool that came from an OpenAPI document. */
   operation: string | null;
+  source: Source;
 }
+
+export const toolkitFields = {
+  name: z.string().trim().min(1).max(100).describe("The toolkit's name"),
+  description: z.string().max(4096).optional().describe("What its tools are for"),
+};
 
 export interface Toolkit {
   id: string;
@@ -103,6 +109,7 @@ export interface Toolkit {
   description: string;
   /** How people connect their own accounts. */
   account: AccountSettings;
+  source: Source;
 }
 
 /** The target under which a toolkit's per-user accounts are stored. */

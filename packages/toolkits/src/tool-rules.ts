@@ -10,7 +10,10 @@ import type { ToolFields, ToolRecord } from "./tool-fields.js";
 export type ToolChanges = { [Field in keyof ToolFields]?: ToolFields[Field] | undefined };
 export type NewTool = ToolChanges & Pick<ToolFields, "name" | "function_name">;
 
-export function newTool(toolkitId: string, { name, function_name }: NewTool): ToolRecord {
+export function newTool(
+  toolkitId: string,
+  { name, function_name }: Pick<NewTool, "name" | "function_name">,
+): ToolRecord {
   return {
     id: randomUUID(),
     toolkit_id: toolkitId,
@@ -30,6 +33,7 @@ export function newTool(toolkitId: string, { name, function_name }: NewTool): To
     effects: null,
     trust: "external",
     operation: null,
+    source: "api",
   };
 }
 
@@ -44,20 +48,23 @@ export function changedTool(tool: ToolRecord, changes: ToolChanges): ToolRecord 
   return next;
 }
 
-/** Throws if the tool could never be called as it stands. */
-export function checkTool(tool: ToolRecord, providers: Providers): void {
-  const { name, input_schema, requires_credentials, credential_provider_name } = tool;
-  const refuse = (fault: string): never => {
-    throw new PosternError("invalid_input", `Invalid tool "${name}": ${fault}`);
-  };
+/** Why the tool could never be called as it stands, whatever its credential is, as "field: reason". */
+export function toolFault(tool: ToolRecord): string | undefined {
+  const { input_schema, requires_credentials, credential_provider_name } = tool;
   const inSchema =
     input_schema.get("type")?.value === "object" ? schemaFault(input_schema.value) : 'its type must be "object"';
-  if (inSchema) refuse(`input_schema: ${inSchema}`);
-  const backend = chooseBackend(tool);
-  const inBackend = backend.fault(input_schema);
-  if (inBackend) refuse(inBackend);
-  if (requires_credentials && !credential_provider_name)
-    refuse("credential_provider_name: required with requires_credentials");
+  if (inSchema) return `input_schema: ${inSchema}`;
+  const inBackend = chooseBackend(tool).fault(input_schema);
+  if (inBackend || !requires_credentials || credential_provider_name) return inBackend;
+  return "credential_provider_name: required with requires_credentials";
+}
+
+/** Throws if the tool could never be called as it stands. */
+export function checkTool(tool: ToolRecord, providers: Providers): void {
+  const { name, requires_credentials, credential_provider_name } = tool;
+  const fault = toolFault(tool);
+  if (fault) throw new PosternError("invalid_input", `Invalid tool "${name}": ${fault}`);
   const provider = credential_provider_name ? providers.get(credential_provider_name, "invalid_input") : undefined;
-  if (requires_credentials && backend.url) provider?.checkHost(new URL(backend.url));
+  const { url } = chooseBackend(tool);
+  if (requires_credentials && url) provider?.checkHost(new URL(url));
 }

@@ -1,8 +1,9 @@
 import type { Vault } from "@postern/credentials";
 import { Json } from "@postern/mcp-wire";
-import { createTable, type Schema, type Store, TableCache, type Write } from "@postern/store";
+import { addSourceColumn, createTable, DeclaredTable, type Schema, type Store, type Write } from "@postern/store";
 import { type Kysely, sql } from "kysely";
 import type { Toolkit, ToolRecord } from "./tool-fields.js";
+import { newTool } from "./tool-rules.js";
 
 interface ToolRow {
   id: string;
@@ -49,6 +50,7 @@ export const TOOLKIT_SCHEMA: Schema = {
       );
     },
     (db) => db.schema.alterTable("toolkits").addColumn("sealed_account", "text").execute(),
+    (db) => addSourceColumn(db, "toolkits"),
   ],
 };
 
@@ -58,9 +60,9 @@ const toolkitContext = (id: string): string => `toolkit ${id}`;
 
 /** The toolkits and their tools, in the database and in memory. Write only inside `run`. */
 export class ToolkitStore {
-  readonly toolkits: TableCache<ToolkitRow, Toolkit>;
-  readonly tools: TableCache<ToolRow, ToolRecord>;
-  readonly idsByName = new Map<string, string>();
+  /** By slug. */
+  readonly toolkits: DeclaredTable<ToolkitRow, Toolkit>;
+  readonly tools: DeclaredTable<ToolRow, ToolRecord>;
   readonly #store: Store;
   readonly #vault: Vault;
   #countUse = "";
@@ -69,7 +71,7 @@ export class ToolkitStore {
     this.#store = store;
     this.#vault = vault;
     const common = { store, schema: TOOLKIT_SCHEMA, key: "id" } as const;
-    this.toolkits = new TableCache({
+    this.toolkits = new DeclaredTable({
       ...common,
       table: "toolkits",
       orderBy: "slug",
@@ -77,41 +79,40 @@ export class ToolkitStore {
         ...row,
         account: sealed_account ? vault.unseal(sealed_account, toolkitContext(row.id)) : {},
       }),
+      nameOf: ({ slug }) => slug,
       onChange,
     });
-    this.tools = new TableCache({
+    this.tools = new DeclaredTable({
       ...common,
       table: "toolkit_tools",
       decode: ({ settings, sealed_backend, input_schema, ...row }) => ({
+        source: "api",
         ...row,
         ...JSON.parse(settings),
         ...vault.unseal<object>(sealed_backend, toolContext(row.id)),
         input_schema: Json.trusted(input_schema),
       }),
-      onChange: (changes) => {
-        // Old names are removed first, since one tool may have taken another's name.
-        for (const { key, previous } of changes)
-          if (previous && this.idsByName.get(previous.name) === key) this.idsByName.delete(previous.name);
-        for (const { key, value, previous } of changes) {
-          if (value) this.idsByName.set(value.name, key);
-          // The count in memory includes calls that are not stored yet.
-          if (value && previous) value.usage_count = previous.usage_count;
-        }
-        onChange();
+      nameOf: ({ name }) => name,
+      // Deep equality can't see into a `Json`.
+      isSame: (earlier, later) => Json.of(earlier).text === Json.of(later).text,
+      onRowChange(changes) {
+        // The count in memory includes calls that are not stored yet.
+        for (const { value, previous } of changes) if (value && previous) value.usage_count = previous.usage_count;
       },
+      onChange,
     });
   }
 
   async load(): Promise<void> {
     const counting = (await this.#db()).updateTable("toolkit_tools").set({ usage_count: sql`usage_count + 1` });
     this.#countUse = counting.where("id", "=", "").compile().sql;
-    await this.toolkits.reload();
-    await this.tools.reload();
+    await this.toolkits.rows.reload();
+    await this.tools.rows.reload();
   }
 
   /** Runs a check and its writes with both tables up to date, while no replica runs another. */
   run<Result>(change: () => Promise<Result>): Promise<Result> {
-    return this.toolkits.run(() => this.tools.run(change));
+    return this.toolkits.rows.run(() => this.tools.rows.run(change));
   }
 
   /** Reads the uses that other replicas have counted in a toolkit, which they do not announce. */
@@ -119,7 +120,7 @@ export class ToolkitStore {
     if (!this.#store.peers) return;
     const counts = (await this.#db()).selectFrom("toolkit_tools").select(["id", "usage_count"]);
     for (const { id, usage_count } of await counts.where("toolkit_id", "=", toolkitId).execute()) {
-      const record = this.tools.get(id);
+      const record = this.tools.rows.get(id);
       if (record) record.usage_count = usage_count;
     }
   }
@@ -140,7 +141,13 @@ export class ToolkitStore {
       const settings = JSON.stringify(rest);
       rows.set(tool, { id, toolkit_id, name, input_schema: input_schema.text, sealed_backend, settings });
     }
+    // The row of a declared tool that has left the file gives way to a new tool of its name.
+    const replaced = tools.flatMap(({ id, name }) => {
+      const row = this.tools.row(name);
+      return row?.source === "config" && row.id !== id ? row.id : [];
+    });
     await (await this.#db()).transaction().execute(async (db) => {
+      for (const id of replaced) await db.deleteFrom("toolkit_tools").where("id", "=", id).execute();
       await db
         .insertInto("toolkits")
         .values(toolkitRow)
@@ -151,14 +158,44 @@ export class ToolkitStore {
         await insertion.onConflict((conflict) => conflict.column("id").doUpdateSet(row)).execute();
       }
     });
-    this.toolkits.apply(toolkitRow, toolkit);
-    for (const [tool, row] of rows) this.tools.apply({ ...row, usage_count: tool.usage_count }, tool);
+    for (const id of replaced) this.tools.rows.set(id, undefined);
+    this.toolkits.rows.apply(toolkitRow, toolkit);
+    for (const [tool, row] of rows) this.tools.rows.apply({ ...row, usage_count: tool.usage_count }, tool);
     return toolkit;
+  }
+
+  /** Deletes a toolkit's row, and those of its tools. */
+  async remove(id: string): Promise<void> {
+    await this.toolkits.rows.remove(id);
+    for (const tool of this.tools.rows.values()) if (tool.toolkit_id === id) this.tools.rows.set(tool.id, undefined);
+  }
+
+  /**
+   * Gives a declared toolkit and its tools rows, to hold their ids and usage counts but none of their settings. Stored
+   * rows of the same names become those rows. Returns the stored tools that are gone because the file lacks them.
+   */
+  async takeOver(toolkit: Toolkit, tools: readonly ToolRecord[]): Promise<string[]> {
+    const { id, slug, source } = toolkit;
+    const unmarked = tools.flatMap((tool) => {
+      const row = this.tools.row(tool.name);
+      if (row?.source === source && row.toolkit_id === id) return [];
+      return { ...(row ?? newTool(id, { name: tool.name, function_name: "" })), id: tool.id, toolkit_id: id, source };
+    });
+    const row = this.toolkits.row(slug);
+    if (row?.source === source && unmarked.length === 0) return [];
+    const dropped = this.tools.rows
+      .values()
+      .filter((tool) => tool.toolkit_id === id && tool.source === "api" && !this.tools.isDeclared(tool.name));
+    await this.save({ ...(row ?? { ...toolkit, account: {} }), source }, [
+      ...unmarked,
+      ...dropped.map((tool) => ({ ...tool, source })),
+    ]);
+    return dropped.map(({ name }) => name);
   }
 
   /** Counts one use of a tool in memory, and returns the write that stores it. */
   countUse(id: string): Write {
-    const record = this.tools.get(id);
+    const record = this.tools.rows.get(id);
     if (record) record.usage_count++;
     return { sql: this.#countUse, parameters: [id] };
   }

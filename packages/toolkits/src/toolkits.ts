@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { completeLimits, type Logger, messageOf, PosternError, slugOf, suggest } from "@postern/core";
+import { checkEditable, completeLimits, type Logger, messageOf, PosternError, slugOf, suggest } from "@postern/core";
 import { inheritedProxies } from "@postern/core/network";
 import type { Accounts, AccountTarget, Providers, Vault } from "@postern/credentials";
 import { type Launcher, plainLauncher } from "@postern/mcp-manager/launchers";
@@ -10,6 +10,7 @@ import type { Registry, Tool, ToolSource } from "@postern/tool-registry";
 import { chooseBackend } from "./backends/choose-backend.js";
 import { FunctionPool } from "./backends/function/function-pool.js";
 import { HttpSender } from "./backends/http/http-sender.js";
+import { type DeclaredToolkit, recordOf, slugOfDeclared, toolkitOf } from "./declared/toolkit-config.js";
 import { type Limits, toolkitLimits } from "./limits.js";
 import { type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
 import { changedTool, checkTool, type NewTool, newTool, type ToolChanges } from "./tool-rules.js";
@@ -35,7 +36,12 @@ export interface ToolkitsOptions {
 
 const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
 
-/** The tool source for stored tools, which are grouped in toolkits. Usable once added to its registry. */
+function editable(toolkit: Toolkit): Toolkit {
+  checkEditable(toolkit, `The toolkit "${toolkit.name}"`);
+  return toolkit;
+}
+
+/** The tool source for declared and stored tools, which are grouped in toolkits. Usable once added to its registry. */
 export class Toolkits implements ToolSource {
   readonly name = "the toolkits";
   readonly #options: ToolkitsOptions;
@@ -43,6 +49,7 @@ export class Toolkits implements ToolSource {
   readonly #services: ToolServices;
   /** A tool is built again only when its record or its toolkit has changed. */
   readonly #built = new WeakMap<ToolRecord, { toolkit: Toolkit; tool: Tool }>();
+  #declared: readonly DeclaredToolkit[] = [];
   #announce = (): void => {};
 
   constructor(options: ToolkitsOptions) {
@@ -69,20 +76,55 @@ export class Toolkits implements ToolSource {
     return this.#stored.load();
   }
 
-  tools(): Tool[] {
-    return this.records().flatMap((record) => {
-      const toolkit = this.#stored.toolkits.get(record.toolkit_id);
-      // Another replica's new tool may be loaded a moment before its toolkit.
-      if (!toolkit) return [];
-      const built = this.#built.get(record);
-      const tool = built?.toolkit === toolkit ? built.tool : toolOf(record, toolkit, this.#services);
-      this.#built.set(record, { toolkit, tool });
-      return tool;
+  /** Puts the toolkits of `postern.toml` in force. Each has the id of the stored one that it replaces, if any. */
+  declare(declared: readonly DeclaredToolkit[]): void {
+    const { toolkits, tools } = this.#stored;
+    const made = declared.map((each) => {
+      const toolkit = toolkitOf(each, toolkits.row(slugOfDeclared(each))?.id);
+      return { toolkit, records: each.tools.map((tool) => recordOf(tool, toolkit.id, tools.row(tool.name)?.id)) };
     });
+    this.#declared = declared;
+    toolkits.declare(made.map(({ toolkit }) => toolkit));
+    tools.declare(made.flatMap(({ records }) => records));
+  }
+
+  /** Records the declared toolkits in the database, so that the stored ones that they replace never come back. */
+  async takeOver(): Promise<void> {
+    if (this.#declared.length === 0) return;
+    await this.#stored.run(async () => {
+      // Another replica may have stored one of these names meanwhile, under another id.
+      this.declare(this.#declared);
+      for (const [toolkit, records] of this.#grouped()) {
+        if (!this.#stored.toolkits.isDeclared(toolkit.slug)) continue;
+        const tools = await this.#stored.takeOver(toolkit, records);
+        if (tools.length > 0)
+          this.#options.logger?.warn(
+            { toolkit: toolkit.slug, tools },
+            "postern.toml took a toolkit over without these tools",
+          );
+      }
+    });
+  }
+
+  tools(): Tool[] {
+    const pairs = [...this.#grouped()].flatMap(([toolkit, records]) => records.map((record) => ({ toolkit, record })));
+    return pairs
+      .sort((a, b) => byName(a.record, b.record))
+      .map(({ toolkit, record }) => {
+        const built = this.#built.get(record);
+        const tool = built?.toolkit === toolkit ? built.tool : toolOf(record, toolkit, this.#services);
+        this.#built.set(record, { toolkit, tool });
+        return tool;
+      });
   }
 
   list(): Toolkit[] {
     return this.#stored.toolkits.values();
+  }
+
+  /** The toolkits that were made at run time, with their tools. */
+  stored(): { toolkit: Toolkit; tools: ToolRecord[] }[] {
+    return [...this.#grouped()].flatMap(([toolkit, tools]) => (toolkit.source === "api" ? { toolkit, tools } : []));
   }
 
   /** The toolkits at which each person holds an account of their own. */
@@ -94,7 +136,7 @@ export class Toolkits implements ToolSource {
 
   /** By id, name or slug. */
   find(given: string): Toolkit | undefined {
-    return this.#stored.toolkits.get(given) ?? this.list().find(({ name, slug }) => name === given || slug === given);
+    return this.#stored.toolkits.get(given) ?? this.list().find(({ id, name }) => id === given || name === given);
   }
 
   get(given: string, code: "not_found" | "invalid_input" = "not_found"): Toolkit {
@@ -106,18 +148,27 @@ export class Toolkits implements ToolSource {
 
   /** One toolkit's tools, or else all, sorted by name. */
   records(toolkit?: Toolkit): ToolRecord[] {
-    return this.#stored.tools
-      .values()
-      .filter(({ toolkit_id }) => !toolkit || toolkit_id === toolkit.id)
-      .sort(byName);
+    const groups = [...this.#grouped(toolkit && [toolkit]).values()];
+    return groups.flat().sort(byName);
   }
 
   /** By id or name. */
   record(given: string): ToolRecord {
-    const { tools, idsByName } = this.#stored;
-    const record = tools.get(given) ?? tools.get(idsByName.get(given) ?? "");
-    if (record) return record;
-    throw new PosternError("not_found", `No toolkit has a tool "${given}".${suggest(given, [...idsByName.keys()])}`);
+    const { tools } = this.#stored;
+    const record = tools.get(given) ?? tools.values().find(({ id }) => id === given);
+    if (record && this.#serves(this.find(record.toolkit_id), record)) return record;
+    const names = this.records().map(({ name }) => name);
+    throw new PosternError("not_found", `No toolkit has a tool "${given}".${suggest(given, names)}`);
+  }
+
+  /** Whether the tool of that name is declared in `postern.toml`. */
+  isDeclared(name: string): boolean {
+    return this.#stored.tools.get(name)?.source === "config";
+  }
+
+  /** How many times a tool has been invoked. */
+  usageOf({ id }: ToolRecord): number {
+    return this.#stored.tools.rows.get(id)?.usage_count ?? 0;
   }
 
   /** Brings the `usage_count` of a toolkit's tools up to date with the other replicas. */
@@ -130,7 +181,7 @@ export class Toolkits implements ToolSource {
   }
 
   create(name: string, description = "", account: AccountSettings = {}): Promise<Toolkit> {
-    return this.#stored.run(() => this.#stored.save({ ...this.#newToolkit(name, description), account }, []));
+    return this.#stored.run(() => this.#saveToolkit({ ...this.#newToolkit(name, description), account }, []));
   }
 
   /** The toolkit's slug never changes, since grants refer to it. */
@@ -143,7 +194,7 @@ export class Toolkits implements ToolSource {
     }: AccountSettings & { name?: string | undefined; description?: string | undefined },
   ): Promise<Toolkit> {
     return this.#stored.run(() => {
-      const toolkit = this.get(given);
+      const toolkit = editable(this.get(given));
       if (name && (this.find(name) ?? toolkit) !== toolkit)
         throw new PosternError("conflict", `There is already a toolkit "${name}".`);
       const changes = { name: name ?? toolkit.name, description: description ?? toolkit.description };
@@ -153,7 +204,7 @@ export class Toolkits implements ToolSource {
 
   remove(given: string, withTools: boolean): Promise<Toolkit> {
     return this.#stored.run(async () => {
-      const toolkit = this.get(given);
+      const toolkit = editable(this.get(given));
       const records = this.records(toolkit);
       if (records.length > 0 && !withTools) {
         throw new PosternError(
@@ -161,10 +212,7 @@ export class Toolkits implements ToolSource {
           `"${toolkit.name}" still has tools (${records.length}). Delete them with it by giving "force".`,
         );
       }
-      await this.#stored.toolkits.remove(toolkit.id);
-      // The database has deleted their rows with the toolkit's.
-      for (const { id } of records) this.#stored.tools.set(id, undefined);
-      await this.#options.accounts?.forget(targetOf(toolkit));
+      await this.#delete(toolkit);
       return toolkit;
     });
   }
@@ -174,13 +222,13 @@ export class Toolkits implements ToolSource {
   }
 
   change(given: string, changes: ToolChanges): Promise<ToolRecord> {
-    return this.#stored.run(() => this.#saveTool(this.record(given), changes));
+    return this.#stored.run(() => this.#saveTool(this.#editableTool(given), changes));
   }
 
   unregister(given: string): Promise<ToolRecord> {
     return this.#stored.run(async () => {
-      const record = this.record(given);
-      await this.#stored.tools.remove(record.id);
+      const record = this.#editableTool(given);
+      await this.#stored.tools.rows.remove(record.id);
       return record;
     });
   }
@@ -195,7 +243,7 @@ export class Toolkits implements ToolSource {
     plan: (toolkit: Toolkit, present: ToolRecord[]) => ToolRecord[],
   ): Promise<{ toolkit: Toolkit; refused: Map<ToolRecord, string> }> {
     return this.#stored.run(async () => {
-      const toolkit = this.find(name) ?? this.#newToolkit(name, description);
+      const toolkit = editable(this.find(name) ?? this.#newToolkit(name, description));
       const records = plan(toolkit, this.records(toolkit));
       const refused = new Map<ToolRecord, string>();
       for (const record of records) {
@@ -207,7 +255,7 @@ export class Toolkits implements ToolSource {
         }
       }
       const accepted = records.filter((record) => !refused.has(record));
-      return { toolkit: await this.#stored.save(toolkit, accepted), refused };
+      return { toolkit: await this.#saveToolkit(toolkit, accepted), refused };
     });
   }
 
@@ -215,23 +263,57 @@ export class Toolkits implements ToolSource {
     await Promise.all([this.#services.http.close(), this.#services.functions.close()]);
   }
 
+  /** The tools of each toolkit, sorted by name. */
+  #grouped(toolkits: Toolkit[] = this.list()): Map<Toolkit, ToolRecord[]> {
+    const groups = new Map(toolkits.map((toolkit) => [toolkit.id, { toolkit, records: [] as ToolRecord[] }]));
+    for (const record of this.#stored.tools.values()) {
+      const group = groups.get(record.toolkit_id);
+      if (this.#serves(group?.toolkit, record)) group?.records.push(record);
+    }
+    return new Map([...groups.values()].map(({ toolkit, records }) => [toolkit, records.sort(byName)]));
+  }
+
+  /** A declared toolkit has only the file's tools. Another replica's new tool may be loaded before its toolkit. */
+  #serves(toolkit: Toolkit | undefined, { name }: ToolRecord): boolean {
+    const { toolkits, tools } = this.#stored;
+    return toolkit !== undefined && toolkits.isDeclared(toolkit.slug) === tools.isDeclared(name);
+  }
+
+  #editableTool(given: string): ToolRecord {
+    const record = this.record(given);
+    checkEditable(record, `The tool "${record.name}"`);
+    return record;
+  }
+
+  async #delete(toolkit: Toolkit): Promise<void> {
+    await this.#stored.remove(toolkit.id);
+    await this.#options.accounts?.forget(targetOf(toolkit));
+  }
+
+  /** A new toolkit inherits nothing from a declared one of its slug that has left the file. */
+  async #saveToolkit(toolkit: Toolkit, tools: readonly ToolRecord[]): Promise<Toolkit> {
+    const former = this.#stored.toolkits.row(toolkit.slug);
+    if (former && former.id !== toolkit.id) await this.#delete(former);
+    return this.#stored.save(toolkit, tools);
+  }
+
   #newToolkit(name: string, description: string): Toolkit {
     const id = randomUUID();
     const slug = slugOf(name) ?? id.slice(0, 8);
-    if (!this.find(name) && !this.find(slug)) return { id, name, slug, description, account: {} };
+    if (!this.find(name) && !this.find(slug)) return { id, name, slug, description, account: {}, source: "api" };
     throw new PosternError("conflict", `There is already a toolkit "${slug}". Choose another name.`);
   }
 
   #check(record: ToolRecord): void {
     const { id, name } = record;
-    if ((this.#stored.idsByName.get(name) ?? id) !== id || this.#options.registry.sourceOfTool(name, this)) {
+    if ((this.#stored.tools.get(name)?.id ?? id) !== id || this.#options.registry.sourceOfTool(name, this)) {
       throw new PosternError("conflict", `There is already a tool "${name}". Names are unique across toolkits.`);
     }
     checkTool(record, this.#options.providers);
   }
 
   async #saveTool(before: ToolRecord, changes: ToolChanges): Promise<ToolRecord> {
-    const toolkit = this.get(changes.toolkit_id ?? before.toolkit_id, "invalid_input");
+    const toolkit = editable(this.get(changes.toolkit_id ?? before.toolkit_id, "invalid_input"));
     const record = changedTool(before, { ...changes, toolkit_id: toolkit.id });
     // Switching a tool off must always work, even one that its credential no longer fits.
     const onlySwitchesOff = changes.is_active === false && Object.keys(changes).length === 1;

@@ -1,4 +1,4 @@
-import { operationsOn, word } from "@postern/core";
+import { operationsOn, sourceField, word } from "@postern/core";
 import type { Registry } from "@postern/tool-registry";
 import { z } from "zod";
 import type { VirtualServer, VirtualServers } from "./virtual-servers.js";
@@ -19,7 +19,7 @@ const name = z
   .regex(/^[A-Za-z0-9][\w-]{0,63}$/, "use up to 64 letters, digits, _ and -")
   .describe("Its name, which is in its URL");
 
-const fields = z.strictObject({
+export const virtualServerFields = z.strictObject({
   name,
   description: z.string().max(4096).optional().describe("What it is for"),
   toolkits: z.array(z.string()).optional().describe("Toolkits to attach"),
@@ -28,7 +28,7 @@ const fields = z.strictObject({
   discovery: word(["list", "search"]).optional().describe('"search" lists only tool_search and tool_call'),
 });
 
-const serverView = z.object({ ...fields.required().shape, url: z.string() });
+const serverView = z.object({ ...virtualServerFields.required().shape, source: sourceField, url: z.string() });
 
 function viewOf(server: VirtualServer, services: VirtualServerServices): z.output<typeof serverView> {
   const toolkits = server.toolkits.flatMap((id) => services.toolkits.find(id)?.slug ?? []);
@@ -43,7 +43,7 @@ function savedViewOf(server: VirtualServer, services: VirtualServerServices): z.
 
 /** The given fields, with the names of toolkits and servers checked and turned into ids. */
 function resolveNames(
-  input: z.output<typeof fields>,
+  input: z.output<typeof virtualServerFields>,
   { toolkits, upstreams }: VirtualServerServices,
 ): Partial<VirtualServer> & { name: string } {
   const ids = {
@@ -64,7 +64,7 @@ export const virtualServerOperations = [
     description: "Serve some toolkits, upstreams and tools at /servers/NAME/mcp.",
     scope: "admin",
     ...byName,
-    input: fields,
+    input: virtualServerFields,
     output: savedView,
     http: { method: "POST", path: "/api/v1/virtual-servers", status: 201 },
     handler: async (input, services) =>
@@ -77,7 +77,7 @@ export const virtualServerOperations = [
     input: z.strictObject({}),
     output: z.array(serverView),
     http: { method: "GET", path: "/api/v1/virtual-servers" },
-    cli: { columns: ["name", "toolkits", "servers", "tools", "discovery", "url"] },
+    cli: { columns: ["name", "toolkits", "servers", "tools", "discovery", "source", "url"] },
     handler: (_, services) => services.virtualServers.list().map((server) => viewOf(server, services)),
   }),
   defineOperation({
@@ -94,7 +94,7 @@ export const virtualServerOperations = [
     description: "Change a virtual server. Each list given is replaced whole.",
     scope: "admin",
     ...byName,
-    input: fields,
+    input: virtualServerFields,
     output: savedView,
     http: { method: "PATCH", path: "/api/v1/virtual-servers/{name}" },
     handler: async (input, services) =>

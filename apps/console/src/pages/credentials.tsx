@@ -28,7 +28,8 @@ export function Credentials(): ReactNode {
               columns={{
                 Name: ({ name }) => name,
                 Type: ({ type }) => <Badge>{type}</Badge>,
-                Secret: ({ value_env, value_file }) => (value_env ? `$${value_env}` : (value_file ?? "stored")),
+                Secret: ({ value_env, value_file, source }) =>
+                  value_env ? `$${value_env}` : (value_file ?? (source === "config" ? "declared" : "stored")),
                 Hosts: ({ hosts }) => hosts?.join(", ") || "functions only",
                 "Used by": ({ used_by }) => used_by.join(", ") || "–",
               }}

@@ -64,6 +64,7 @@ export function Toolkits(): ReactNode {
                 Grant: ({ slug }) => <code>@{slug}/*</code>,
                 Tools: ({ tool_count }) => count(tool_count),
                 Credentials: ({ credentials }) => credentials,
+                Source: ({ source }) => (source === "config" ? "postern.toml" : "run time"),
                 Description: ({ description }) => description,
               }}
             />
@@ -92,9 +93,11 @@ export function Toolkit({ id }: { id: string }): ReactNode {
                 confirm={`Delete "${toolkit.name}" and its ${counted(toolkit.tool_count, "tools")}?`}
                 onDeleted={() => go("toolkits")}
               />
-              <FormButton operation="tools.register" kind="primary" fixed={{ toolkit_id: id }} first={TOOL_FIELDS}>
-                New tool
-              </FormButton>
+              {toolkit.source === "api" && (
+                <FormButton operation="tools.register" kind="primary" fixed={{ toolkit_id: id }} first={TOOL_FIELDS}>
+                  New tool
+                </FormButton>
+              )}
             </>
           }
         >

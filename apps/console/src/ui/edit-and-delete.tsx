@@ -9,7 +9,8 @@ interface EditAndDeleteProps<Of extends Noun> {
   of: Of;
   /** The input that identifies the record. Its `force` field is sent only with the deletion. */
   which: InputOf<`${Of}.delete`>;
-  current: { name: string };
+  /** A record that postern.toml declares gets a note in place of the buttons. */
+  current: { name: string; source: "config" | "api" };
   first?: readonly (keyof InputOf<`${Of}.update`> & string)[];
   confirm?: string;
   onDeleted?(): void;
@@ -23,6 +24,7 @@ export function EditAndDelete<Of extends Noun>({
   confirm = `Delete "${current.name}"?`,
   onDeleted,
 }: EditAndDeleteProps<Of>): ReactNode {
+  if (current.source === "config") return <small>in postern.toml</small>;
   const { force: _, ...fixed } = Object(which);
   return (
     <>

@@ -37,6 +37,7 @@ export const agentsModule = defineModule({
   async open(context) {
     const { store, audit, keys, oidc, approvals, registry, skills, home, config, limits, logger, events } = context;
     context.impliedRules.push(() => standingRulesOf(config()));
+    const agentUsers = { isLive: (id: string) => keys.isLive(id) || oidc.isLive(id), permits: context.permits };
     const agents = await openAgents({
       store,
       registry,
@@ -50,8 +51,7 @@ export const agentsModule = defineModule({
       ownTools: ownTools(context.operations, context.dispatch),
       writeWithAudit: (write) => audit.attachWrite(write),
       checkOpen: () => approvals.stop.check(),
-      isLive: (id) => keys.isLive(id) || oidc.isLive(id),
-      permits: context.permits,
+      ...agentUsers,
       groups: context.groups,
     });
     const publishedSkills = new PublishedSkills({
@@ -73,6 +73,6 @@ export const agentsModule = defineModule({
       const faults = lists.flatMap(({ problems }) => problems);
       return [{ name: "skills", severity: "warning", faults, ok: "All can be read." }];
     });
-    return { agents, publishedSkills };
+    return { agents, publishedSkills, agentUsers };
   },
 });

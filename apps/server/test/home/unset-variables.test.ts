@@ -19,6 +19,10 @@ const FULL = {
   llm: { providers: [{ name: "p", type: "openai", prices: { remote: { input: 1, output: 1 } } }] },
   agents: [{ name: "default", llm_model: "m" }],
   channels: [{ name: "c" }],
+  credential_providers: [{ name: "p", type: "bearer", value: "v" }],
+  toolkits: [{ name: "k", tools: [{ name: "t", function_name: URL_ }] }],
+  virtual_servers: [{ name: "v" }],
+  schedules: [{ name: "s", schedule: "@daily" }],
   tools: { remote: { url: URL_ }, local: { command: "server" } },
 };
 const OF_A_COMMAND = ["command", "args", "env", "cwd", "sandbox"];

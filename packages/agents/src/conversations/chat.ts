@@ -1,5 +1,6 @@
 import { formatDuration, type Invocation, mayUseAgent, PosternError, settlesWithin } from "@postern/core";
-import type { Channel, Channels } from "../channels.js";
+import type { Channel } from "../channel-directory.js";
+import type { Channels } from "../channels.js";
 import { NO_SPEND, type Spend } from "../model/costs.js";
 import type { Roster } from "../roster.js";
 import type { TurnEvent, TurnResult, TurnServices } from "../turn/turn.js";

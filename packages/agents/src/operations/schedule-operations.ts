@@ -1,29 +1,12 @@
-import { isoTime, TIERS, word } from "@postern/core";
+import { isoTime, sourceField, TIERS } from "@postern/core";
 import { z } from "zod";
 import type { Agents } from "../agents.js";
 import { RUN_STATUSES } from "../constants.js";
+import { scheduleFields } from "../schedules/schedule-fields.js";
 import type { RunRow, ScheduleRow } from "../tables.js";
 import { agentName, defineOperation } from "./define.js";
 
-const name = z
-  .string()
-  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "use up to 64 letters, digits and . _ -")
-  .describe("The schedule's name");
-const expression = z.string().min(1).max(200).describe('Cron, such as "0 7 * * 1-5"; or "@daily", or "@every 5m"');
-
-const fields = {
-  timezone: z.string().min(1).optional().describe("Such as Europe/Paris; by default the gateway's"),
-  agent: agentName.min(1).optional().describe('The agent; by default the channel\'s, or "default"'),
-  skill: z.string().optional().describe("A skill to carry out"),
-  message: z.string().max(65_536).optional().describe("What to tell the agent"),
-  channel: z.string().optional().describe("A channel to deliver the reply to"),
-  session_mode: word(["isolated", "shared"])
-    .optional()
-    .describe('"isolated", the default, begins a conversation for each run'),
-  session_tier: word(TIERS).nullable().optional().describe("A tier lower than the agent's"),
-  tags: z.array(z.string().max(64)).max(32).optional().describe("Labels of your own"),
-  enabled: z.boolean().optional().describe("False pauses it"),
-};
+const { name, schedule: expression, ...fields } = scheduleFields.shape;
 
 const runView = z.object({
   id: z.string(),
@@ -50,6 +33,8 @@ const scheduleView = z.object({
   tags: z.array(z.string()),
   enabled: z.boolean(),
   owner: z.string().describe("Who last changed it. It runs only while that key works"),
+  source: sourceField,
+  paused_by: optionalText.describe("Who has paused a declared schedule at run time"),
   next_run: optionalText,
   last_run: optionalText,
   last_status: z.enum(RUN_STATUSES).nullable(),
@@ -84,7 +69,7 @@ export const scheduleOperations = [
     output: z.object({ schedules: z.array(scheduleView) }),
     http: { method: "GET", path: "/api/v1/schedules" },
     mcp: "schedule_list",
-    cli: { columns: ["name", "schedule", "timezone", "agent", "enabled", "next_run", "last_status"] },
+    cli: { columns: ["name", "schedule", "timezone", "agent", "enabled", "source", "next_run", "last_status"] },
     async handler({ agent }, { agents }, { principal }) {
       const rows = agents.schedules.list(
         agent === undefined ? principal : { agents: [agents.get(agent, principal).name] },
@@ -96,7 +81,7 @@ export const scheduleOperations = [
     name: "schedules.create",
     description: "Have an agent take a turn at set times.",
     scope: "schedules:write",
-    input: z.strictObject({ name, schedule: expression, ...fields }),
+    input: scheduleFields,
     output: scheduleView,
     http: { method: "POST", path: "/api/v1/schedules", status: 201 },
     mcp: "schedule_create",

@@ -5,7 +5,8 @@ import type { Channels } from "../channels.js";
 import { newConversationId, type TurnGuards, type TurnQueue } from "../conversations/turn-queue.js";
 import type { Database, RunRow, ScheduleRow } from "../tables.js";
 import { nextTime } from "./next-time.js";
-import { checkMaySpeak, type Schedules, speaksInChannel } from "./schedules.js";
+import { checkMaySpeak, speaksInChannel } from "./schedule-rules.js";
+import type { Schedules } from "./schedules.js";
 
 export interface SchedulerOptions extends TurnGuards {
   store: Store;
@@ -88,8 +89,10 @@ export class Scheduler {
     } catch {
       return this.wake(PAUSED_SLEEP_MS);
     }
+    // Just after a reload, a row may still have the due time of an earlier declaration.
+    await schedules.takeOver();
     const now = Date.now();
-    for (const schedule of schedules.table.values()) {
+    for (const schedule of schedules.list({})) {
       if (this.#startedAt === undefined) return;
       const due = schedule.next_at;
       if (due === null || due > now) continue;
@@ -101,11 +104,11 @@ export class Scheduler {
         schedules.table.reload(schedule.name).catch(() => {});
         continue;
       }
-      schedules.table.apply({ ...schedule, next_at });
+      schedules.table.apply({ ...(schedules.table.get(schedule.name) as ScheduleRow), next_at });
       await this.#fire(schedule, due < this.#startedAt || now - due > LATE_MS ? "catch-up" : "schedule");
     }
-    const next = schedules.table
-      .values()
+    const next = schedules
+      .list({})
       .reduce((first, { next_at }) => Math.min(first, next_at ?? first), now + MAX_SLEEP_MS);
     this.wake(Math.max(0, next - Date.now()));
   }

@@ -1,66 +1,57 @@
-import { hasScope, mayUseAgent, PosternError, type Principal, suggest, TIERS } from "@postern/core";
-import { type Store, TableCache } from "@postern/store";
-import type { Channels } from "../channels.js";
-import type { Roster } from "../roster.js";
+import { checkEditable, mayUseAgent, PosternError, type Principal, suggest } from "@postern/core";
+import { DeclaredTable, type Store, type TableCache } from "@postern/store";
 import { AGENT_SCHEMA, type Database, type RunRow, type ScheduleRow } from "../tables.js";
-import { nextTime, splitZone } from "./next-time.js";
+import type { ScheduleChanges } from "./schedule-fields.js";
+import {
+  blankSchedule,
+  changedSchedule,
+  checkReferences,
+  defaultAgent,
+  firstDue,
+  isRetimed,
+  type Referents,
+} from "./schedule-rules.js";
 
-export interface SchedulesOptions {
+export interface SchedulesOptions extends Referents {
   store: Store;
   db: Database;
-  roster: Roster;
-  channels: Channels;
   /** Throws unless the agent has that skill. */
   checkSkill(agent: string, skill: string): Promise<unknown>;
   onChange(): void;
   stopRuns(name: string, how: "deleted" | "disabled"): Promise<void>;
 }
 
-type Settable = "schedule" | "timezone" | "agent" | "skill" | "message" | "channel" | "session_mode" | "session_tier";
-
-export type ScheduleFields = { [Field in Settable]?: ScheduleRow[Field] | undefined } & {
-  tags?: string[] | undefined;
-  enabled?: boolean | undefined;
-};
-
-/** An isolated run only delivers its reply to the channel. A shared one reads and extends the channel's conversation. */
-export const speaksInChannel = ({ channel, session_mode }: ScheduleRow): boolean =>
-  channel !== null && session_mode === "shared";
-
-export function checkMaySpeak(schedule: ScheduleRow, principal: Principal): void {
-  if (!speaksInChannel(schedule) || hasScope(principal, "sessions:write")) return;
-  throw new PosternError(
-    "forbidden",
-    `The schedule "${schedule.name}" would speak in the conversation of the channel "${schedule.channel}", which needs the scope "sessions:write". With session_mode "isolated" it only delivers its replies there.`,
-  );
-}
-
-/** The stored schedules, and the record of their runs. */
+/** The declared and the stored schedules, and the record of their runs. */
 export class Schedules {
   readonly #options: SchedulesOptions;
+  readonly #byName: DeclaredTable<ScheduleRow, ScheduleRow>;
   /** Shared with the scheduler, so that a schedule is never edited and fired at once. */
   readonly table: TableCache<ScheduleRow, ScheduleRow>;
+  /** Whether the rows have yet to follow the latest declarations. */
+  #isBehind = false;
 
   constructor(options: SchedulesOptions) {
     this.#options = options;
-    this.table = new TableCache({
+    this.#byName = new DeclaredTable({
       store: options.store,
       schema: AGENT_SCHEMA,
       table: "schedules",
       key: "name",
       decode: (row) => row,
+      nameOf: ({ name }) => name,
       onChange: options.onChange,
     });
+    this.table = this.#byName.rows;
   }
 
   list(principal: Pick<Principal, "agents">): ScheduleRow[] {
-    const usable = this.table.values().filter(({ agent }) => mayUseAgent(principal, agent));
-    return usable.sort((a, b) => (a.name < b.name ? -1 : 1));
+    const usable = this.#byName.values().filter(({ agent }) => mayUseAgent(principal, agent));
+    return usable.map((each) => this.#withState(each)).sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   get(name: string, principal: Pick<Principal, "agents">): ScheduleRow {
-    const row = this.table.get(name);
-    if (row && mayUseAgent(principal, row.agent)) return row;
+    const row = this.#byName.get(name);
+    if (row && mayUseAgent(principal, row.agent)) return this.#withState(row);
     const names = this.list(principal).map((each) => each.name);
     throw new PosternError("not_found", `There is no schedule "${name}".${suggest(name, names)}`);
   }
@@ -77,37 +68,51 @@ export class Schedules {
       .execute();
   }
 
-  create(name: string, fields: ScheduleFields & { schedule: string }, principal: Principal): Promise<ScheduleRow> {
+  /** Puts the schedules of `postern.toml` in force. They become due once `takeOver` has run. */
+  declare(schedules: readonly ScheduleRow[]): void {
+    this.#isBehind = true;
+    this.#byName.declare(schedules);
+  }
+
+  /**
+   * Gives each declared schedule a row for the state that replicas share: when it is next due, and who paused it. The
+   * row of one that has left the file stays, with its runs, in case it comes back. Call it inside `table.run`.
+   */
+  async takeOver(): Promise<void> {
+    if (!this.#isBehind) return;
+    this.#isBehind = false;
+    try {
+      for (const name of new Set([...this.#byName.names(), ...this.table.keys()])) {
+        const [row, wanted] = [this.table.get(name), this.#byName.get(name)];
+        if (wanted && !this.#byName.isDeclared(name)) continue;
+        if (wanted) await this.#saveState(wanted);
+        else if (row?.enabled) await this.table.save({ ...row, enabled: 0 });
+        if (row?.enabled && !wanted?.enabled) await this.#options.stopRuns(name, wanted ? "disabled" : "deleted");
+      }
+    } catch (error) {
+      this.#isBehind = true;
+      throw error;
+    }
+  }
+
+  create(name: string, fields: ScheduleChanges & { schedule: string }, principal: Principal): Promise<ScheduleRow> {
     return this.table.run(async () => {
-      const { roster, channels } = this.#options;
-      if (this.table.get(name)) throw new PosternError("conflict", `There is already a schedule "${name}".`);
-      const agent = roster.get(
-        fields.agent ?? (fields.channel ? channels.get(fields.channel, principal).agent : undefined),
-        principal,
-      ).name;
-      const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-      const unset = { skill: null, message: null, channel: null, session_tier: null, next_at: null };
-      const blank = {
-        ...unset,
-        name,
-        agent,
-        timezone,
-        schedule: "",
-        session_mode: "isolated",
-        tags: "[]",
-        enabled: 1,
-        owner_id: "",
-        owner: "",
-        authors: "[]",
-      } as const;
-      return this.#save(blank, fields, principal);
+      if (this.#byName.get(name)) throw new PosternError("conflict", `There is already a schedule "${name}".`);
+      const blank = blankSchedule(name, fields.agent ?? defaultAgent(fields, principal, this.#options));
+      const row = await this.#changed(blank, fields, principal);
+      // A declared schedule of this name has left the file, and its runs are not this one's.
+      if (this.table.get(name)) await this.#delete(name);
+      return this.table.save(row);
     });
   }
 
-  update(name: string, fields: ScheduleFields, principal: Principal): Promise<ScheduleRow> {
+  /** A declared schedule can only be paused and resumed. */
+  update(name: string, fields: ScheduleChanges, principal: Principal): Promise<ScheduleRow> {
     return this.table.run(async () => {
       const before = this.get(name, principal);
-      const row = await this.#save(before, fields, principal);
+      if (before.source === "config") await this.#pauseOrResume(name, fields, principal);
+      else await this.table.save(await this.#changed(before, fields, principal));
+      const row = this.get(name, {});
       if (before.enabled && !row.enabled) await this.#options.stopRuns(name, "disabled");
       return row;
     });
@@ -115,60 +120,57 @@ export class Schedules {
 
   remove(name: string, principal: Principal): Promise<void> {
     return this.table.run(async () => {
-      this.get(name, principal);
-      await this.#options.db.transaction().execute(async (db) => {
-        await db.deleteFrom("schedules").where("name", "=", name).execute();
-        await db.deleteFrom("schedule_runs").where("schedule", "=", name).execute();
-      });
-      this.table.set(name, undefined);
+      checkEditable(this.get(name, principal), `The schedule "${name}"`);
+      await this.#delete(name);
       await this.#options.stopRuns(name, "deleted");
     });
   }
 
-  async #save(
-    before: ScheduleRow,
-    { tags, enabled, ...fields }: ScheduleFields,
-    principal: Principal,
-  ): Promise<ScheduleRow> {
-    // An empty string clears a setting.
-    const given = Object.entries(fields).flatMap(([field, value]) =>
-      value === undefined ? [] : [[field, value || null]],
-    );
-    const row: ScheduleRow = {
-      ...before,
-      ...Object.fromEntries(given),
-      ...(fields.schedule && splitZone(fields.schedule)),
-      tags: tags ? JSON.stringify(tags) : before.tags,
-      enabled: enabled === undefined ? before.enabled : Number(enabled),
-      owner_id: principal.id,
-      owner: principal.name,
-      authors: JSON.stringify([...new Set([...JSON.parse(before.authors), principal.id])]),
-    };
-    // Disabling must work even if the schedule's agent, skill or channel no longer exists.
-    if (enabled !== false || given.length > 0) await this.#check(row, principal);
-    const next = nextTime(row.schedule, row.timezone, Date.now());
-    if (next === null && row.enabled)
-      throw new PosternError("invalid_input", `The schedule "${row.schedule}" would never be due.`);
-    const retimed = row.schedule !== before.schedule || row.timezone !== before.timezone;
-    row.next_at = row.enabled ? (retimed ? next : (before.next_at ?? next)) : null;
-    return this.table.save(row);
+  /** Adds to a declared schedule the state in its row. */
+  #withState(schedule: ScheduleRow): ScheduleRow {
+    const row = this.table.get(schedule.name);
+    if (schedule.source === "api" || !row) return schedule;
+    const { authors, paused_by } = row;
+    const enabled = paused_by === null ? schedule.enabled : 0;
+    return { ...schedule, authors, paused_by, enabled, next_at: enabled ? row.next_at : null };
   }
 
-  async #check(row: ScheduleRow, principal: Principal): Promise<void> {
-    const { roster, channels, checkSkill } = this.#options;
-    const agent = roster.get(row.agent, principal);
-    if (row.session_tier && TIERS.indexOf(row.session_tier) > TIERS.indexOf(agent.session_tier)) {
-      throw new PosternError(
-        "forbidden",
-        `A schedule can't raise its agent's tier: "${agent.name}" is ${agent.session_tier}.`,
-      );
+  async #saveState(declared: ScheduleRow, changes?: Partial<ScheduleRow>): Promise<void> {
+    const { name, schedule, timezone, enabled, source } = declared;
+    const row = this.table.get(name) ?? { ...declared, message: null };
+    const keepsTime = row.enabled && row.next_at !== null && !isRetimed(row, declared);
+    if (keepsTime && enabled && row.source === source && !changes) return;
+    const next_at = keepsTime ? row.next_at : firstDue({ ...declared, enabled: 0 });
+    await this.table.save({ ...row, schedule, timezone, enabled, source, next_at, ...changes });
+  }
+
+  async #pauseOrResume(name: string, { enabled, ...others }: ScheduleChanges, principal: Principal): Promise<void> {
+    const declared = this.#byName.get(name) as ScheduleRow;
+    const isEdit = enabled === undefined || Object.values(others).some((value) => value !== undefined);
+    if (isEdit || (enabled && !declared.enabled)) checkEditable(declared, `The schedule "${name}"`);
+    if (!enabled) return this.#saveState(declared, { paused_by: principal.name });
+    // The times that were missed during the pause are not caught up.
+    if (this.table.get(name)?.paused_by)
+      await this.#saveState(declared, { paused_by: null, next_at: firstDue({ ...declared, enabled: 0 }) });
+  }
+
+  async #delete(name: string): Promise<void> {
+    await this.#options.db.transaction().execute(async (db) => {
+      await db.deleteFrom("schedules").where("name", "=", name).execute();
+      await db.deleteFrom("schedule_runs").where("schedule", "=", name).execute();
+    });
+    this.table.set(name, undefined);
+  }
+
+  async #changed(before: ScheduleRow, changes: ScheduleChanges, principal: Principal): Promise<ScheduleRow> {
+    const row = changedSchedule(before, changes, principal);
+    const { enabled, tags, ...settings } = changes;
+    // Disabling must work even if the schedule's agent, skill or channel no longer exists.
+    if (enabled !== false || Object.values(settings).some((value) => value !== undefined)) {
+      checkReferences(row, principal, this.#options);
+      if (row.skill) await this.#options.checkSkill(row.agent, row.skill);
     }
-    if (row.skill) await checkSkill(agent.name, row.skill);
-    if (!row.channel) return;
-    const channel = channels.get(row.channel, principal);
-    row.channel = channel.name;
-    checkMaySpeak(row, principal);
-    if (channel.agent !== agent.name)
-      throw new PosternError("invalid_input", `The channel "${channel.name}" belongs to the agent "${channel.agent}".`);
+    const next = firstDue(row);
+    return { ...row, next_at: row.enabled ? (isRetimed(before, row) ? next : (before.next_at ?? next)) : null };
   }
 }

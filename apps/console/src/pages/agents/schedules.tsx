@@ -59,9 +59,12 @@ export function Schedule({ name }: { name: string }): ReactNode {
   const schedule = useRead("schedules.list", {}, LIVE).data?.schedules.find((each) => each.name === name);
   const actions = schedule && (
     <>
-      <Action operation="schedules.update" input={{ name, enabled: !schedule.enabled }}>
-        {schedule.enabled ? "Pause" : "Enable"}
-      </Action>
+      {/* One that postern.toml disables can be enabled only there. */}
+      {(schedule.source === "api" || schedule.enabled || schedule.paused_by) && (
+        <Action operation="schedules.update" input={{ name, enabled: !schedule.enabled }}>
+          {schedule.enabled ? "Pause" : "Enable"}
+        </Action>
+      )}
       <EditAndDelete
         of="schedules"
         which={{ name }}
@@ -91,6 +94,7 @@ export function Schedule({ name }: { name: string }): ReactNode {
               Message: schedule.message,
               Channel: schedule.channel,
               Owner: schedule.owner,
+              "Paused by": schedule.paused_by,
             }}
           />
         </Card>

@@ -1,5 +1,5 @@
 import { type Effect, REDACTED, type TraceContext } from "@postern/core";
-import { type HttpRequest, type Json, validTraceContext } from "@postern/mcp-wire";
+import { type HttpRequest, Json, type JsonObject, validTraceContext } from "@postern/mcp-wire";
 import type { BackendFields, HttpMapping } from "../../tool-fields.js";
 import type { Backend } from "../backend.js";
 import { pathArguments, placeholdersInQuery, requestFor } from "./http-request.js";
@@ -29,7 +29,11 @@ export function httpBackend(fields: BackendFields): Backend {
     mapping,
     defaultEffects: effectsOf(mapping),
     url,
-    settings: () => ({ url: path ? url.replace(/\/?(?=[?#]|$)/, () => path) : url, fixed }),
+    settings: () => ({
+      url: path ? url.replace(/\/?(?=[?#]|$)/, () => path) : url,
+      // A declared tool's fixed values may be held as JSON text.
+      fixed: fixed && Json.of<JsonObject>(fixed).value,
+    }),
     maskedFields: (isAdmin) => maskedFields(fields, isAdmin),
     fault(inputSchema) {
       if (url.includes(REDACTED))

@@ -1,0 +1,181 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  checkDeclaredSchedules,
+  declaredSchedules,
+  exportSchedule,
+  type SchedulesConfig,
+  schedulesIn,
+} from "@postern/agents";
+import { listed, messageOf, PosternError, type ReportFault } from "@postern/core";
+import { checkDeclaredProviders, declaredProviders, exportProvider, type Provider } from "@postern/credentials";
+import {
+  checkDeclaredToolkits,
+  checkDeclaredVirtualServers,
+  declaredToolkits,
+  declaredVirtualServers,
+  exportToolkit,
+  exportVirtualServer,
+  slugOfDeclared,
+  type ToolkitSurroundings,
+  virtualServerOf,
+} from "@postern/toolkits";
+import { z } from "zod";
+import { defineModule } from "../module.js";
+import { agentsModule } from "./agents.js";
+import { credentialsModule } from "./credentials.js";
+import { registryModule } from "./registry.js";
+import { skillsModule } from "./skills.js";
+import { toolkitsModule } from "./toolkits.js";
+import { upstreamsModule } from "./upstreams.js";
+
+const fields = {
+  credential_providers: declaredProviders,
+  toolkits: declaredToolkits,
+  virtual_servers: declaredVirtualServers,
+  schedules: declaredSchedules,
+};
+
+type Declarations = z.output<z.ZodObject<typeof fields>> & SchedulesConfig & { tools: Record<string, unknown> };
+
+/** What was made at run time and stays beside the declarations, which may refer to it. */
+interface Stored extends Omit<ToolkitSurroundings, "providers"> {
+  providers: readonly Provider[];
+  servers: readonly string[];
+}
+
+const NOTHING_STORED: Stored = { providers: [], servers: [], stored: [], sourceOfTool: () => undefined };
+const RETRY_MS = 5000;
+
+function checkDeclarations(config: Declarations, existing: Stored, fault: ReportFault): void {
+  const providers = new Map([
+    ...existing.providers.map(({ name, settings }) => [name, settings] as const),
+    ...config.credential_providers.map((declared) => [declared.name, declared] as const),
+  ]);
+  const toolkits = [
+    ...config.toolkits.flatMap((declared) => [slugOfDeclared(declared), declared.name]),
+    ...existing.stored.map(({ toolkit }) => toolkit.slug),
+  ];
+  const servers = [...Object.keys(config.tools), ...existing.servers];
+  checkDeclaredProviders(config.credential_providers, fault);
+  checkDeclaredToolkits(config.toolkits, { ...existing, providers }, fault);
+  checkDeclaredVirtualServers(config.virtual_servers, { toolkits: [...new Set(toolkits)], servers }, fault);
+  checkDeclaredSchedules(config, fault);
+}
+
+async function faultsOf(check: (fault: ReportFault) => unknown): Promise<string[]> {
+  const faults: string[] = [];
+  await check((path, message) => faults.push(`${z.core.toDotPath(path)}: ${message}`));
+  return faults;
+}
+
+async function refuseFaults(check: (fault: ReportFault) => unknown): Promise<void> {
+  const faults = await faultsOf(check);
+  if (faults.length > 0) throw new PosternError("invalid_config", `postern.toml: ${faults.slice(0, 5).join("; ")}`);
+}
+
+/** The credential providers, toolkits, virtual servers and schedules in `postern.toml`, which refer to one another. */
+export const declarationsModule = defineModule({
+  needs: [registryModule, credentialsModule, toolkitsModule, skillsModule, agentsModule, upstreamsModule],
+  config: fields,
+  checkFile: (config, fault) => checkDeclarations(config, NOTHING_STORED, fault),
+  async open(context) {
+    const { providers, toolkits, virtualServers, upstreams, registry, skills, config, logger, live, events } = context;
+    const { schedules } = context.agents;
+    type Config = ReturnType<typeof config>;
+    const madeAtRunTime = ({ source }: { source: string }): boolean => source === "api";
+    const storedServers = () => upstreams.list().flatMap((server) => (madeAtRunTime(server) ? server.upstream : []));
+
+    const storedBeside = (next: Config): Stored => {
+      const slugs = new Set(next.toolkits.map(slugOfDeclared));
+      const staying = toolkits.stored().filter(({ toolkit }) => !slugs.has(toolkit.slug));
+      return {
+        providers: providers.list().filter(madeAtRunTime),
+        servers: storedServers().map(({ id }) => id),
+        stored: staying,
+        sourceOfTool: (name) => registry.sourceOfTool(name, toolkits),
+      };
+    };
+    /** As at run time, a provider can't be removed while it is in use. Declared tools report that themselves. */
+    const checkLeavingProviders = (next: Config, { stored }: Stored, fault: ReportFault): void => {
+      const users = [
+        ...stored.flatMap(({ tools }) => tools.map((tool) => [tool.name, tool] as const)),
+        ...Object.entries({ ...Object.fromEntries(storedServers().map((s) => [s.id, s.settings])), ...next.tools }),
+      ];
+      for (const { name } of config().credential_providers) {
+        if (next.credential_providers.some((each) => each.name === name)) continue;
+        const using = users.flatMap(([user, settings]) => (settings.credential_provider_name === name ? user : []));
+        if (using.length > 0) fault(["credential_providers"], `"${name}" is still used by ${listed(using)}.`);
+      }
+    };
+    /** Keys can delete skills, so one that has gone since `accepted` was loaded must not block a start or a reload. */
+    const checkSkills = async (next: Config, accepted: Config["schedules"], fault: ReportFault): Promise<void> => {
+      for (const [at, { agent, skill, enabled }] of schedulesIn(next).entries()) {
+        if (!skill || !enabled || accepted.some((each) => isDeepStrictEqual(each, next.schedules[at]))) continue;
+        await skills.get(agent, skill).catch((error) => fault(["schedules", at, "skill"], messageOf(error)));
+      }
+    };
+
+    const declareVirtualServers = (): void =>
+      virtualServers.declare(config().virtual_servers.map((declared) => virtualServerOf(declared, toolkits)));
+    const declare = (): void => {
+      providers.declare(config().credential_providers);
+      toolkits.declare(config().toolkits);
+      declareVirtualServers();
+      schedules.declare(schedulesIn(config()));
+    };
+    const takeOver = async (): Promise<void> => {
+      await providers.takeOver();
+      await toolkits.takeOver();
+      // A toolkit's id changes if another replica has just stored one of its name.
+      declareVirtualServers();
+      await virtualServers.takeOver();
+      await schedules.table.run(() => schedules.takeOver());
+    };
+    let retry: NodeJS.Timeout | undefined;
+    const keepTrying = (): Promise<void> => {
+      clearTimeout(retry);
+      return takeOver().catch((err: unknown) => {
+        logger.error({ err }, "What postern.toml declares is in force, but the database has yet to record it");
+        retry = setTimeout(keepTrying, RETRY_MS).unref();
+      });
+    };
+    context.onClose(() => clearTimeout(retry));
+
+    // The offline CLI refuses nothing, since it may be there to make what the file refers to, and takes nothing over.
+    if (live) await refuseFaults((fault) => checkDeclarations(config(), storedBeside(config()), fault));
+    declare();
+    if (live) await takeOver();
+
+    events.on("configCheck", (next) =>
+      refuseFaults(async (fault) => {
+        const stored = storedBeside(next);
+        checkDeclarations(next, stored, fault);
+        checkLeavingProviders(next, stored, fault);
+        await checkSkills(next, config().schedules, fault);
+      }),
+    );
+    events.on("configReloaded", declare);
+    events.on("configApplied", keepTrying);
+    events.on("configExport", (secret, warn) => {
+      const servers = upstreams.servers().map(({ id }) => id);
+      const storedSchedules = schedules.list({}).filter(madeAtRunTime);
+      return {
+        credential_providers: providers
+          .list()
+          .flatMap((each) => (madeAtRunTime(each) ? exportProvider(each, secret) : [])),
+        toolkits: toolkits.stored().map(({ toolkit, tools }) => exportToolkit(toolkit, tools, secret)),
+        virtual_servers: virtualServers
+          .list()
+          .flatMap((server) => (madeAtRunTime(server) ? exportVirtualServer(server, toolkits, servers) : [])),
+        schedules: storedSchedules.flatMap((row) => exportSchedule(row, context.agentUsers, warn) ?? []),
+      };
+    });
+    events.on("doctor", async () => {
+      const refused = live ? [] : await faultsOf((fault) => checkDeclarations(config(), storedBeside(config()), fault));
+      return [
+        { name: "config", severity: "error", faults: refused },
+        { name: "skills", severity: "warning", faults: await faultsOf((fault) => checkSkills(config(), [], fault)) },
+      ];
+    });
+  },
+});

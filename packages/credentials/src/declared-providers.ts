@@ -1,0 +1,38 @@
+import { duplicateReporter, type ReportFault } from "@postern/core";
+import { looksRandom } from "@postern/mcp-wire";
+import { z } from "zod";
+import type { Provider } from "./provider.js";
+import { providerFields, providerName, providerSettings } from "./provider-settings.js";
+
+const declaredProvider = z.strictObject({
+  name: providerName.describe("What tools and servers call it"),
+  ...providerFields,
+  value: providerFields.value.describe("The secret, as a reference to an environment variable"),
+});
+
+/** The `[[credential_providers]]` tables. */
+export const declaredProviders = z.array(declaredProvider).default([]);
+
+export type DeclaredProvider = z.output<typeof declaredProvider>;
+
+export function checkDeclaredProviders(declared: readonly DeclaredProvider[], fault: ReportFault): void {
+  const unique = duplicateReporter(fault);
+  for (const [at, { name, ...settings }] of declared.entries()) {
+    unique(["credential_providers", at, "name"], name);
+    for (const { path, message } of providerSettings.safeParse(settings).error?.issues ?? [])
+      fault(["credential_providers", at, ...path.map(String)], message);
+  }
+}
+
+/** A provider as `postern.toml` declares it, with its secrets passed through `secret`. */
+export function exportProvider({ name, settings }: Provider, secret: (text: string) => unknown): object {
+  const { value, session_token, username } = settings;
+  return {
+    name,
+    ...settings,
+    value: value && secret(value),
+    session_token: session_token && secret(session_token),
+    // Some APIs take their key as the user.
+    username: username && looksRandom(username) ? secret(username) : username,
+  };
+}

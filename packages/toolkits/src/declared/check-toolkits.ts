@@ -1,0 +1,71 @@
+import { duplicateReporter, PosternError, type ReportFault, reportRefusal, suggest } from "@postern/core";
+import { checkProviderHost, type ProviderSettings } from "@postern/credentials";
+import type { Toolkit, ToolRecord } from "../tool-fields.js";
+import { toolFault } from "../tool-rules.js";
+import { type DeclaredTool, type DeclaredToolkit, recordOf, slugOfDeclared } from "./toolkit-config.js";
+
+/** What declared toolkits have to fit in with. */
+export interface ToolkitSurroundings {
+  /** The providers that will exist, by name. */
+  providers: ReadonlyMap<string, ProviderSettings>;
+  /** What was made at run time, and is not taken over by the declarations. */
+  stored: readonly { toolkit: Toolkit; tools: readonly ToolRecord[] }[];
+  /** Names the source, other than toolkits, that has a tool of this name. */
+  sourceOfTool(name: string): string | undefined;
+}
+
+/** Where variables may be unset, as in CI, text still holds its references. */
+const REFERENCE = /\$\{\w+\}/g;
+
+function checkTool(tool: DeclaredTool, { providers }: ToolkitSurroundings, fault: (text: string) => void): void {
+  const { http, ...record } = recordOf(tool, "");
+  const function_name = record.function_name.replace(REFERENCE, "unset");
+  const path = http?.path?.replace(REFERENCE, "unset");
+  const inTool = toolFault({ ...record, function_name, http: http && { ...http, path } });
+  if (inTool) fault(inTool);
+  // As at run time, a tool can be switched off even if its credential no longer fits.
+  const name = record.is_active ? record.credential_provider_name : null;
+  if (!name) return;
+  const provider = providers.get(name);
+  if (!provider) {
+    const advice = suggest(name, [...providers.keys()]);
+    throw new PosternError("invalid_input", `There is no credential provider "${name}".${advice}`);
+  }
+  const url = record.requires_credentials ? URL.parse(function_name) : null;
+  if (url && !provider.hosts?.some((host) => host.includes("${"))) checkProviderHost(name, provider, url);
+}
+
+/** Reports what creating these toolkits and their tools at run time would refuse. */
+export function checkDeclaredToolkits(
+  declared: readonly DeclaredToolkit[],
+  surroundings: ToolkitSurroundings,
+  fault: ReportFault,
+): void {
+  const { stored, sourceOfTool } = surroundings;
+  const holders = new Map(stored.flatMap(({ toolkit, tools }) => tools.map(({ name }) => [name, toolkit.slug])));
+  const [uniqueToolkit, uniqueTool] = [duplicateReporter(fault), duplicateReporter(fault)];
+  for (const [at, toolkit] of declared.entries()) {
+    const slug = slugOfDeclared(toolkit);
+    const place = ["toolkits", at, "name"];
+    for (const name of new Set([toolkit.name, slug])) uniqueToolkit(place, name);
+    const namesake = stored.find(({ toolkit: other }) =>
+      [other.name, other.slug].some((name) => name === toolkit.name || name === slug),
+    )?.toolkit;
+    if (namesake) {
+      const remedy = `Add slug = "${namesake.slug}" to take it over, or choose another name.`;
+      fault(place, `The toolkit "${namesake.name}" was made at run time with another slug. ${remedy}`);
+    }
+    for (const [index, tool] of toolkit.tools.entries()) {
+      const path = ["toolkits", at, "tools", index];
+      uniqueTool([...path, "name"], tool.name);
+      const holder = holders.has(tool.name) ? `the toolkit "${holders.get(tool.name)}"` : sourceOfTool(tool.name);
+      if (holder) fault([...path, "name"], `There is already a tool "${tool.name}", of ${holder}.`);
+      reportRefusal(fault, [...path, "credential_provider_name"], () =>
+        checkTool(tool, surroundings, (text) => {
+          const [, field = "", reason = text] = /^([\w.]+): (.*)$/s.exec(text) ?? [];
+          fault([...path, ...field.split(".")], reason);
+        }),
+      );
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import { unescape as percentDecode } from "node:querystring";
+import { isDeepStrictEqual } from "node:util";
+import { mapStrings, slugOf } from "@postern/core";
+import { Json, kindOfName, secretsInUrl, secretsOf } from "@postern/mcp-wire";
+import { piecesOfUrl } from "../backends/http/masked-fields.js";
+import { type HttpMapping, isUrl, type Toolkit, type ToolRecord } from "../tool-fields.js";
+import { newTool } from "../tool-rules.js";
+
+/** Gives what stands for `text` in the export, which has a reference for all of it or for each of its `parts`. */
+type MarkSecret = (text: string, parts?: readonly string[]) => unknown;
+
+/** A value in a query that is too plain to be a secret, unless its name says so: `json`, `50`, `2024-01-01`. */
+const PLAIN_VALUE = /^(?:[a-z]{0,8}|v?[\d.-]{1,10})$/;
+
+const withParts = (text: string, parts: string[], secret: MarkSecret): unknown =>
+  parts.length > 0 ? secret(text, [...new Set(parts)]) : text;
+
+/** The pieces, as they are written, that hold a secret of `url`. */
+function secretPieces(pieces: string[], url: string): string[] {
+  const secrets = secretsInUrl(url);
+  return pieces.filter((piece) => secrets.some((each) => piece.includes(each) || percentDecode(piece).includes(each)));
+}
+
+function exportUrl(url: string, secret: MarkSecret): unknown {
+  const { login, segments, values } = piecesOfUrl(url);
+  const parts = [...secretPieces([...segments, ...values], url), ...values.filter((value) => !PLAIN_VALUE.test(value))];
+  return withParts(url, login ? [login, ...parts] : parts, secret);
+}
+
+/** Whether TOML can hold a JSON value exactly. */
+function fitsToml(value: unknown): boolean {
+  if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  return typeof value !== "object" || (value !== null && Object.values(value).every(fitsToml));
+}
+
+function exportFixed({ fixed = {}, query, headers, cookies }: HttpMapping, secret: MarkSecret): unknown {
+  const [texts, numbers] = [new Set<string>(), [] as string[]];
+  for (const [argument, value] of Object.entries(fixed)) {
+    // An argument is secret by its own name, or by the name that it is sent under.
+    const names = [argument, query?.[argument], headers?.[argument], cookies?.[argument] && "cookie"];
+    const named = names.filter((name) => name !== undefined);
+    const { secrets } = secretsOf({ fixed: Object.fromEntries(named.map((name) => [name, value])) }).all;
+    const isSecretName = named.some((name) => kindOfName(name) === "secret");
+    if (typeof value === "number" && isSecretName) numbers.push(String(value));
+    mapStrings(value, (text) => {
+      if (text && (isSecretName || secrets.some((each) => text.includes(each)))) texts.add(text);
+      return text;
+    });
+  }
+  if (fitsToml(fixed) && numbers.length === 0)
+    return mapStrings(fixed, (text) => (texts.has(text) ? secret(text) : text) as string);
+  const escaped = [...texts].map((text) => JSON.stringify(text).slice(1, -1));
+  return withParts(Json.of(fixed).text, [...escaped, ...numbers], secret);
+}
+
+function exportHttp(http: HttpMapping, url: string, secret: MarkSecret): object {
+  const { path, fixed } = http;
+  const whole = url.replace(/\/?(?:[?#].*)?$/s, "") + path;
+  return {
+    ...http,
+    path: path && withParts(path, secretPieces(path.split("/"), whole), secret),
+    fixed: fixed && exportFixed(http, secret),
+  };
+}
+
+function exportTool(record: ToolRecord, secret: MarkSecret): object {
+  const { id, toolkit_id, usage_count, operation, source, name, function_name, input_schema, http, ...rest } = record;
+  const blank = { ...newTool(toolkit_id, record), requires_credentials: Boolean(record.credential_provider_name) };
+  const changed = Object.entries(rest).filter(
+    ([field, value]) => !isDeepStrictEqual(value, blank[field as keyof typeof rest]),
+  );
+  return {
+    name,
+    ...Object.fromEntries(changed),
+    function_name: isUrl(function_name) ? exportUrl(function_name, secret) : function_name,
+    // Always text: as a table, a schema would lose its nulls, its large numbers and the order of its properties.
+    input_schema: input_schema.text === blank.input_schema.text ? undefined : input_schema.text,
+    http: http ? exportHttp(http, function_name, secret) : undefined,
+  };
+}
+
+/** A toolkit as `postern.toml` declares it, with whatever may be a secret passed through `secret`. */
+export function exportToolkit(toolkit: Toolkit, tools: readonly ToolRecord[], secret: MarkSecret): object {
+  const { name, slug, description, account } = toolkit;
+  return {
+    name,
+    slug: slug === slugOf(name) ? undefined : slug,
+    description: description || undefined,
+    ...account,
+    oauth_client_secret: account.oauth_client_secret && secret(account.oauth_client_secret),
+    tools: tools.map((tool) => exportTool(tool, secret)),
+  };
+}
