@@ -109,6 +109,14 @@ test.each([
   await expect.poll(running).toEqual([1]);
 });
 
+test("a key whose process gave way to another's is told on its next call that its state is lost", async () => {
+  const { gateway, call } = await isolated({ isolated_connections: 1 });
+  const [a, b] = [await gateway.key(), await gateway.key()];
+  const noticeFor = async (key) => (await call(key, "who")).result._meta?.["postern/state_lost"];
+  const notices = [await noticeFor(a), await noticeFor(b), await noticeFor(a), await noticeFor(a)];
+  expect(notices).toEqual([undefined, undefined, expect.stringContaining("needed its place"), undefined]);
+});
+
 test("a key's connection is not idle while its client thinks over a 2026 upstream's question", async () => {
   const upstream = await stockUpstream("2026", "stdio");
   const gateway = await relayTo(upstream, { isolation: "key", limits: { isolated_connections: 1 } });

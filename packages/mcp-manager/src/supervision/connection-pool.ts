@@ -1,6 +1,7 @@
 import { PosternError, type Principal } from "@postern/core";
 import { canBeAsked, type Era, type Json, type JsonObject, type ResourceSubscriber } from "@postern/mcp-wire";
 import { type Client, clientOf } from "../client/attribution.js";
+import type { StateLoss } from "../client/state-loss.js";
 import type { Limits } from "../limits.js";
 import type { ReconnectingConnection } from "./reconnecting-connection.js";
 
@@ -32,6 +33,8 @@ export class ConnectionPool {
   readonly #onClosed: () => void;
   readonly #byPrincipal = new Map<string, Entry[]>();
   readonly #closing = new Set<Promise<void>>();
+  /** For each principal whose last connection was closed, what its next one must report. */
+  readonly #stateLosses = new Map<string, StateLoss | undefined>();
   #closed = false;
 
   constructor(limits: Limits, create: (era: Era, owner: Principal) => ReconnectingConnection, onClosed: () => void) {
@@ -71,6 +74,7 @@ export class ConnectionPool {
 
   closeOf(principalId: string): void {
     for (const entry of this.#byPrincipal.get(principalId) ?? []) this.#drop(entry, "its key no longer works");
+    this.#stateLosses.delete(principalId);
   }
 
   closeOfUser(user: string): void {
@@ -110,6 +114,8 @@ export class ConnectionPool {
     if (this.#closed) throw new PosternError("unavailable", "it has been stopped");
     this.#makeRoom();
     const entry = { connection: this.#create(era, owner), era, owner, askable: undefined };
+    entry.connection.stateLoss = this.#stateLosses.get(owner.id);
+    this.#stateLosses.delete(owner.id);
     this.#byPrincipal.set(owner.id, [...(this.#byPrincipal.get(owner.id) ?? []), entry]);
     return entry;
   }
@@ -128,6 +134,7 @@ export class ConnectionPool {
     if (rest.length > 0) this.#byPrincipal.set(entry.owner.id, rest);
     else this.#byPrincipal.delete(entry.owner.id);
     const closing = entry.connection.close(reason);
+    if (rest.length === 0) this.#stateLosses.set(entry.owner.id, entry.connection.stateLoss);
     this.#closing.add(closing);
     void closing.then(() => {
       this.#closing.delete(closing);

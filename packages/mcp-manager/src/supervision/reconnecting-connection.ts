@@ -52,13 +52,13 @@ export class ReconnectingConnection {
   usedAt = performance.now();
   /** The attempt to connect that is under way. */
   opening: Promise<Connection> | undefined;
+  /** What went with the last connection, for the next one to report. */
+  stateLoss: StateLoss | undefined;
   readonly #options: ReconnectOptions;
   readonly #watches = new Map<string, Watch>();
   readonly #unreleased = new Set<Connection>();
   #attemptStartedAt: number | undefined;
   #attempt: Cancellation | undefined;
-  /** What went with the last connection, for the next one to report. */
-  #stateLoss: StateLoss | undefined;
   #failures = 0;
   #retryAt = 0;
   #retry: NodeJS.Timeout | undefined;
@@ -100,7 +100,7 @@ export class ReconnectingConnection {
   renew(stale: Connection): Promise<Connection> {
     if (this.current === stale) {
       this.current = undefined;
-      this.#stateLoss = stateLostWith(stale, "it had forgotten its session");
+      this.stateLoss = stateLostWith(stale, "it had forgotten its session");
       stale.retire();
     }
     return this.connect();
@@ -161,6 +161,7 @@ export class ReconnectingConnection {
 
   async close(reason: string): Promise<void> {
     this.#closed = true;
+    if (this.current) this.stateLoss = stateLostWith(this.current, reason);
     this.current = undefined;
     clearTimeout(this.#retry);
     this.#attempt?.cancel(new PosternError("unavailable", reason));
@@ -203,8 +204,8 @@ export class ReconnectingConnection {
     this.failure = undefined;
     this.failedToStart = false;
     this.loginRequired = undefined;
-    connection.stateLoss ??= this.#stateLoss;
-    this.#stateLoss = undefined;
+    connection.stateLoss ??= this.stateLoss;
+    this.stateLoss = undefined;
     connection.onResourceUpdated = (params) => this.#resourceUpdated(params);
     connection.acceptsState = () => this.current === connection && (this.#options.acceptsState?.(connection) ?? true);
     connection.health.onSessionLost = () => this.current === connection && this.renew(connection).catch(() => {});
@@ -214,7 +215,7 @@ export class ReconnectingConnection {
     void connection.closed.then(async (reason) => {
       if (this.current === connection) {
         this.current = undefined;
-        this.#stateLoss = connection.closedOnCaller ? undefined : stateLostWith(connection, reason);
+        this.stateLoss = connection.closedOnCaller ? undefined : stateLostWith(connection, reason);
         this.markDown(reason, performance.now() - connection.openedAt > STABLE_MS);
       }
       await connection.close(reason);
