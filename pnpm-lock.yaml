@@ -1011,12 +1011,18 @@ importers:
       '@postern/core':
         specifier: workspace:*
         version: link:../core
+      '@postern/mcp-wire':
+        specifier: workspace:*
+        version: link:../mcp-wire
       '@postern/scopes':
         specifier: workspace:*
         version: link:../scopes
       '@postern/store':
         specifier: workspace:*
         version: link:../store
+      smol-toml:
+        specifier: 'catalog:'
+        version: 1.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
@@ -34,6 +35,8 @@ export default defineConfig({
   },
   async onSuccess() {
     writeNotices();
+    const schema = execFileSync(process.execPath, ["dist/main.js", "schema"]);
+    writeFileSync("dist/postern.schema.json", schema);
     await cp("node_modules/@postern/console/dist", "dist/console", { recursive: true });
   },
 });

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ERRORS, jsonSchemaOf, type Operation } from "@postern/core";
-import { configSchema } from "@postern/server";
+import { configJsonSchema, configSchema } from "@postern/server";
 import { fieldsOf, OPERATIONS } from "@postern/server/operations";
 import type { z } from "zod";
 import { checkoutRoot } from "./harness/checkout.js";
@@ -99,7 +99,8 @@ const PAGES: Record<string, string[]> = {
   config: [
     "# Configuration reference",
     'Every key of `postern.toml`. A duration is text such as `"30s"`, `"1h30m"` or `"90d"`, and a size is text such as\n' +
-      '`"512KiB"`. [Operations](../operations.md#configuration) says how the file is read and reloaded.',
+      '`"512KiB"`. [Operations](../operations.md#configuration) says how the file is read and reloaded, and\n' +
+      "[postern.schema.json](postern.schema.json) is the same [for editors](../config-as-code.md#editors).",
     ...configSections(jsonSchemaOf(configSchema, "input"), [], "Top level"),
   ],
   operations: [
@@ -128,3 +129,4 @@ for (const [name, blocks] of Object.entries(PAGES)) {
   const notice = "<!-- Generated from the source by `npm run docs`. Do not edit. -->";
   writeFileSync(join(folder, `${name}.md`), `${[notice, ...blocks].join("\n\n")}\n`);
 }
+writeFileSync(join(folder, "postern.schema.json"), `${JSON.stringify(configJsonSchema(), null, 2)}\n`);

@@ -29,6 +29,10 @@ addAuditCommands(program);
 addConnect(program);
 addHomeCommands(program);
 addStdio(program);
+program
+  .command("schema")
+  .description("Print the JSON Schema of postern.toml, for editors.")
+  .action(async () => console.log(JSON.stringify((await import("@postern/server")).configJsonSchema(), null, 2)));
 
 // A reader such as `head` may leave before we are done.
 process.stdout.on("error", () => process.exit());

@@ -1,5 +1,5 @@
 import type { Operation } from "@postern/core";
-import type { JsonObject } from "@postern/mcp-wire";
+import type { Json, JsonObject } from "@postern/mcp-wire";
 import { fieldsOf, OPERATIONS } from "@postern/server/operations";
 import { type Command, Option } from "commander";
 import { ALIASES, flagOf, groupOf, inputFrom, URL_OPTION } from "./command-input.js";
@@ -73,12 +73,14 @@ function addOperation(program: Command, operation: Operation, words: readonly st
   const ownsUrl = fieldsOf(operation).has("url");
   declareFields(command, operation);
   if (shorthand?.rest) command.argument(...shorthand.rest);
+  if (shorthand?.option) command.option(...shorthand.option);
   if (!ownsUrl) command.option(...URL_OPTION);
   command.option("--json", "Print JSON").action(async () => {
     const url: string | undefined = (ownsUrl ? undefined : command.opts().url) ?? program.opts().url;
     const input = await inputFrom(command, operation);
     await shorthand?.complete?.(input, command.args.slice(operation.cli?.arguments?.length), url === undefined);
-    const output = await perform(operation, input, url);
+    const run = (): Promise<Json> => perform(operation, input, url);
+    const output = await (shorthand?.run?.(command.opts(), run, url === undefined) ?? run());
     const asJson: boolean | undefined = command.opts().json ?? program.opts().json;
     if (shorthand?.follow && !asJson) await shorthand.follow(output.value as JsonObject, url);
     else present(operation, output, asJson);

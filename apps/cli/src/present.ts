@@ -1,5 +1,7 @@
 import type { Operation } from "@postern/core";
 import { isObject, Json, type JsonObject } from "@postern/mcp-wire";
+import type { OutputOf } from "@postern/server/operations";
+import { printExport, reloadReport } from "./config-output.js";
 import { evalPair, evalReport } from "./eval-report.js";
 import { details, printable, table } from "./table.js";
 
@@ -58,6 +60,7 @@ const FORMATTERS: Record<string, ((output: Json) => string) | undefined> = {
   "audit.telemetry": telemetry,
   "servers.login": link,
   console: link,
+  reload: (output) => reloadReport(output.value as OutputOf<"reload">),
   "eval.summary": evalReport,
   "eval.pair": evalPair,
   "sessions.messages": (output) =>
@@ -112,7 +115,8 @@ export function present(operation: Operation, output: Json, asJson = false): voi
     operation.name === "doctor" && output.items.some((finding) => finding.get("status")?.value === "error");
   if (failed || doctorFoundError) process.exitCode = 1;
   if (asJson) return console.log(output.text);
-  console[failed ? "error" : "log"](formatOutput(operation, output));
+  if (operation.name === "export") printExport(output.value as OutputOf<"export">);
+  else console[failed ? "error" : "log"](formatOutput(operation, output));
   const warnings = isObject(output.value) && operation.name !== "tools.call" ? output.value.warnings : undefined;
   for (const warning of Array.isArray(warnings) ? warnings : []) console.error(`Warning: ${printable(warning)}`);
 }

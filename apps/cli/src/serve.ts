@@ -3,6 +3,7 @@ import { messageOf } from "@postern/core";
 import type { Gateway } from "@postern/server";
 import { homeAt, SNIPPETS } from "@postern/server/operations";
 import type { Command } from "commander";
+import { changeLines } from "./config-output.js";
 
 const EXIT_GRACE_MS = 1000;
 
@@ -38,8 +39,9 @@ async function serve({ listen }: { listen?: string }): Promise<void> {
   const { createGateway } = await import("@postern/server");
   const gateway = await createGateway({ console: join(import.meta.dirname, "console") });
   process.on("SIGHUP", () => {
-    gateway.run("reload", {}).then(
-      ({ warnings }) => console.error(["Reloaded.", ...warnings].join(" ")),
+    gateway.reloadOnSignal().then(
+      ({ changes, warnings }) =>
+        console.error([["Reloaded.", ...warnings].join(" "), ...changeLines(changes)].join("\n")),
       (error) => console.error(`Not reloaded, so the running configuration stays: ${messageOf(error)}`),
     );
   });

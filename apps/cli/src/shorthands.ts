@@ -1,8 +1,10 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { PosternError } from "@postern/core";
-import type { JsonObject } from "@postern/mcp-wire";
+import { Json, type JsonObject } from "@postern/mcp-wire";
+import { homeAt } from "@postern/server/operations";
+import type { OptionValues } from "commander";
 import { readSecret } from "./read-secret.js";
 import { watchEval } from "./watch-eval.js";
 
@@ -10,6 +12,10 @@ import { watchEval } from "./watch-eval.js";
 interface Shorthand {
   rest?: [name: string, description: string];
   complete?(input: JsonObject, words: string[], isLocal: boolean): void | Promise<void>;
+  /** A flag that is no input of the operation. */
+  option?: [flags: string, description: string];
+  /** Gives the output in place of `perform`, which it may call. */
+  run?(options: OptionValues, perform: () => Promise<Json>, isLocal: boolean): Promise<Json>;
   /** Runs in place of printing the output, to follow the work interactively. */
   follow?(output: JsonObject, url: string | undefined): Promise<void>;
 }
@@ -66,7 +72,25 @@ const evalProgress: Shorthand = {
   },
 };
 
+const doctor: Shorthand = {
+  option: ["--config <file>", "Check only this postern.toml. That needs no gateway, home, database or secret"],
+  async run({ config }, perform, isLocal) {
+    const check = async (file: string) => (await import("@postern/server")).checkConfigFile(file);
+    if (config !== undefined) return Json.of(await check(config));
+    try {
+      return await perform();
+    } catch (error) {
+      // A faulty file keeps a stopped gateway's state from opening, and that error names only the first faults.
+      if (!isLocal || !(error instanceof PosternError) || error.code !== "invalid_config") throw error;
+      const findings = existsSync(homeAt().config) ? await check(homeAt().config) : [];
+      if (findings.some(({ status }) => status === "error")) return Json.of(findings);
+      throw error;
+    }
+  },
+};
+
 export const SHORTHANDS: Record<string, Shorthand | undefined> = {
+  doctor,
   "servers.add": serverTarget,
   "servers.update": serverTarget,
   "credentials.create": credentialValue((input) => !input.value_env && !input.value_file),

@@ -7,7 +7,7 @@ export const findingView = z.object({
   detail: z.string(),
 });
 
-type Finding = z.output<typeof findingView>;
+export type Finding = z.output<typeof findingView>;
 
 /** One module's part of a check. Parts with the same name are reported together. */
 export interface Check {
@@ -20,7 +20,9 @@ export interface Check {
 }
 
 /** The order of the report. A check that is not named here comes after these. */
-const ORDER = "database,gateway,audit log,replicas,disk,home,address,servers,tools,keys,skills".split(",");
+const ORDER = "config,variables,database,gateway,audit log,replicas,disk,home,address,servers,tools,keys,skills".split(
+  ",",
+);
 
 /** Gives one finding for each fault, and one for each check that found none. */
 export async function examine(examiners: readonly (() => Check[] | Promise<Check[]>)[]): Promise<Finding[]> {

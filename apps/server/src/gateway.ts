@@ -1,14 +1,15 @@
 import type { IncomingMessage, RequestListener, Server, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Logger, OPERATOR, PosternError, parseInput, word } from "@postern/core";
-import { homeAt, readConfigFile } from "@postern/home";
+import { type Logger, OPERATOR, PosternError, parseInput, type Via, word } from "@postern/core";
+import { documentOf, homeAt } from "@postern/home";
 import { NodeExchange, WebExchange } from "@postern/mcp-endpoint";
 import { Json } from "@postern/mcp-wire";
 import { pino } from "pino";
 import { headOf, RequestAuthenticator } from "./auth/request-authenticator.js";
 import { address, urlOf } from "./config/address.js";
 import { type ConfigInput, configSchema } from "./config/config.js";
+import { loadConfigFile } from "./config/configuration.js";
 import { createConsoleRoutes } from "./http/console-routes.js";
 import { type HostRequest, withHostBody } from "./http/host-body.js";
 import { closeAround, listenerFor, listenOn, listenOnSocket } from "./http/listeners.js";
@@ -45,6 +46,8 @@ export interface Gateway {
   listen(address?: string): Promise<{ url: string; port: number }>;
   /** Runs an operation with the operator's authority, and gives what its REST route would. */
   run<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>>;
+  /** Reloads, as `run("reload", {})` does, for a program that was sent SIGHUP. The audit log's source is `signal`. */
+  reloadOnSignal(): Promise<OutputOf<"reload">>;
   /** Resolves when every upstream has connected, or failed its first attempt. Serving does not wait for this. */
   ready(): Promise<void>;
   /** Lets calls in flight finish, up to `limits.shutdown_timeout`, and then ends every child and connection. */
@@ -77,9 +80,10 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   const home = homeAt(options.home);
   const loadConfig: ServicesOptions["loadConfig"] = () =>
     config
-      ? parseInput(configSchema, config, "config", "invalid_config")
-      : readConfigFile(configSchema, home.config, false);
-  const services = await openWhenFree({ home, logger, loadConfig, options, live: true });
+      ? { config: parseInput(configSchema, config, "config", "invalid_config"), document: documentOf(config) }
+      : loadConfigFile(home.config, false);
+  const configFile = config ? undefined : home.config;
+  const services = await openWhenFree({ home, logger, loadConfig, configFile, options, live: true });
 
   const authenticator = new RequestAuthenticator(services);
   const mcpRoute = createMcpRouter(services, authenticator);
@@ -127,6 +131,17 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     else restListener(request, response);
   };
 
+  const run = async <Name extends OperationName>(
+    name: Name,
+    input: InputOf<Name>,
+    via: Via,
+  ): Promise<OutputOf<Name>> => {
+    const operation = operationNamed(name);
+    await services.store.catchUp();
+    const output = await services.dispatch(operation, input ?? {}, { principal: OPERATOR, via });
+    return JSON.parse(Json.of(output).text);
+  };
+
   return {
     async fetch(request, bindings) {
       // Hono's Node adapter passes the Node request in `bindings`, and a body parser may have left the body on it.
@@ -154,12 +169,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
       services.listeningAt({ host: wanted.host, port });
       return { url: urlOf({ host: wanted.host, port }), port };
     },
-    async run(name, input) {
-      const operation = operationNamed(name);
-      await services.store.catchUp();
-      const output = await services.dispatch(operation, input ?? {}, { principal: OPERATOR, via: "library" });
-      return JSON.parse(Json.of(output).text);
-    },
+    run: (name, input) => run(name, input, "library"),
+    reloadOnSignal: () => run("reload", {}, "signal"),
     async ready() {
       await Promise.all(services.upstreams.list().map(({ upstream }) => upstream.starting));
       services.registry.announce();

@@ -20,7 +20,8 @@ export {
   type ToolSource,
 } from "@postern/tool-registry";
 export { z } from "zod";
-export { type ConfigInput, configSchema } from "./config/config.js";
+export { checkConfigFile } from "./config/check-file.js";
+export { type ConfigInput, configJsonSchema, configSchema } from "./config/config.js";
 export { createGateway, type Gateway, type GatewayOptions, type HandleOptions } from "./gateway.js";
 export type { InputOf, OperationName, OutputOf } from "./operations.js";
 export { backUp, copyDatabase, fetchFromStoredState, restore, rotateSecretKey } from "./stored-state.js";

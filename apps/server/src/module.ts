@@ -1,6 +1,6 @@
 import type { Emitter, Limits, LimitsOf, Logger, Operation } from "@postern/core";
 import type { Resolver } from "@postern/credentials";
-import type { Home } from "@postern/home";
+import type { ConfigChange, Home } from "@postern/home";
 import type { Launcher } from "@postern/mcp-manager";
 import type { Schema } from "@postern/store";
 import type { Middleware, Tool, ToolSource } from "@postern/tool-registry";
@@ -23,6 +23,12 @@ export interface HostOptions {
   launchers?: Record<string, Launcher>;
 }
 
+/** What a reload changed, or would change. `restart` marks a change that takes effect at the next start. */
+export interface Reloaded {
+  changes: (ConfigChange & { restart?: true })[];
+  warnings: string[];
+}
+
 /** What every module is given, beside the services of the modules that it `needs`. */
 export interface ModuleContext<Config, AllLimits = Limits> {
   options: HostOptions;
@@ -39,8 +45,8 @@ export interface ModuleContext<Config, AllLimits = Limits> {
   events: Emitter<Events<Config>>;
   /** Registers a cleanup step. Steps run in reverse order, on close or if a later module fails to open. */
   onClose(close: () => unknown): void;
-  /** Reloads the configuration and returns warnings. If it throws, the running configuration stays in force. */
-  reload(): Promise<string[]>;
+  /** Reloads the configuration, or with `dryRun` only checks it. If it throws, the running one stays in force. */
+  reload(options: { dryRun: boolean }): Promise<Reloaded>;
   /** The database schemas of all modules. */
   schemas: readonly Schema[];
   operations: readonly Operation[];

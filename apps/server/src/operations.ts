@@ -17,6 +17,7 @@ import { toolOperations } from "@postern/tool-registry/operations";
 import { toolkitOperations, virtualServerOperations } from "@postern/toolkits/operations";
 import { z } from "zod";
 import { SNIPPETS } from "./client-snippets.js";
+import { configOperations } from "./config/operations.js";
 import { examine, findingView } from "./doctor.js";
 import type { Events } from "./events.js";
 
@@ -31,7 +32,6 @@ interface GatewayServices {
   keys: Keyring;
   approvals: Approvals;
   consoleSessions: ConsoleSessions;
-  replicas: { reloadAll(): Promise<string[]> };
   events: Pick<Emitter<Events<never>>, "listeners">;
   publicUrl(): string;
   consoleUrl(page: string): string | undefined;
@@ -67,7 +67,8 @@ const gatewayOperations = [
   }),
   defineOperation({
     name: "doctor",
-    description: "Look for what is wrong with the database, the home, the servers, the keys and the skills.",
+    description:
+      "Look for what is wrong with postern.toml, the database, the home, the servers, the keys and the skills.",
     scope: "admin",
     input: z.strictObject({}),
     output: z.array(findingView),
@@ -106,16 +107,6 @@ const gatewayOperations = [
         text: text(`${publicUrl()}/mcp`, "YOUR_KEY"),
       })),
   }),
-  defineOperation({
-    name: "reload",
-    description: "Apply postern.toml as it now is, on every replica, restarting only what changed.",
-    scope: "admin",
-    input: z.strictObject({}),
-    output: z.object({ status: z.literal("reloaded"), warnings: z.array(z.string()) }),
-    http: { method: "POST", path: "/api/v1/reload" },
-    live: true,
-    handler: async (_, services) => ({ status: "reloaded" as const, warnings: await services.replicas.reloadAll() }),
-  }),
 ] as const;
 
 export const OPERATIONS = [
@@ -139,6 +130,7 @@ export const OPERATIONS = [
   ...judgingOperations,
   ...auditOperations,
   ...gatewayOperations,
+  ...configOperations,
 ] as const;
 
 export function operationNamed(name: string): Operation {

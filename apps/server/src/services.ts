@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { Emitter, type Operation, Serial } from "@postern/core";
+import { Emitter, type Operation } from "@postern/core";
 import { explainCorruption, lockHome } from "@postern/home";
-import { type Config, settingsForRestart } from "./config/config.js";
+import type { Config } from "./config/config.js";
+import { Configuration, type LoadedConfig } from "./config/configuration.js";
 import type { Events } from "./events.js";
 import type { Module, ModuleContext } from "./module.js";
 import { MODULES, type ModuleServices, SCHEMAS } from "./modules/index.js";
@@ -11,12 +12,18 @@ type Context = ModuleContext<Config, Config["limits"]>;
 
 export interface ServicesOptions extends Pick<Context, "options" | "live" | "home" | "logger"> {
   /** Called at the start, and at each reload. */
-  loadConfig(): Config;
+  loadConfig(): LoadedConfig;
+  /** The file that `loadConfig` reads, if it reads one. */
+  configFile: string | undefined;
 }
 
 /** All that the modules provide. A consumer picks the members that it needs. */
 export type Services = ModuleServices &
-  Pick<Context, "home" | "logger" | "limits" | "events"> & { readonly config: Config; close(): Promise<void> };
+  Pick<Context, "home" | "logger" | "limits" | "events"> & {
+    readonly config: Config;
+    configuration: Configuration;
+    close(): Promise<void>;
+  };
 
 /** Opens each module in turn, giving it only the services of the modules that it needs. */
 async function openModules(context: Context, services: object): Promise<void> {
@@ -32,7 +39,11 @@ async function openModules(context: Context, services: object): Promise<void> {
 }
 
 /** Locks a home and opens every module on it, connecting to nothing. Undefined if another process has the home. */
-export async function openServices({ loadConfig, ...given }: ServicesOptions): Promise<Services | undefined> {
+export async function openServices({
+  loadConfig,
+  configFile,
+  ...given
+}: ServicesOptions): Promise<Services | undefined> {
   const { home, logger } = given;
   const unlock = lockHome(home);
   if (!unlock) return undefined;
@@ -51,45 +62,39 @@ export async function openServices({ loadConfig, ...given }: ServicesOptions): P
     for (const closer of closers.splice(0).reverse()) await attempt(closer);
   };
   try {
-    let config = loadConfig();
-    // Copy descriptors: a limit whose variable is unset is a non-enumerable getter, which a spread would drop.
-    const limits = Object.defineProperties({}, Object.getOwnPropertyDescriptors(config.limits)) as Config["limits"];
-    const reloads = new Serial();
-    const reload = async (): Promise<string[]> => {
-      const [previous, next] = [config, loadConfig()];
-      await events.emitInSeries("configCheck", next);
-      await events.emitInSeries("configCommit", next);
-      config = next;
-      Object.assign(limits, next.limits);
-      events.emit("configReloaded", next, previous);
-      await events.emitInSeries("configApplied");
-      return settingsForRestart(previous, next).map((name) => `${name} takes effect at the next start.`);
-    };
+    const configuration: Configuration = new Configuration({
+      load: loadConfig,
+      events,
+      known: () => services.registry.catalogue.secrets.all,
+    });
+    const { limits } = configuration;
     const services = {
       home,
       logger,
       limits,
       events,
       close,
+      configuration,
       get config() {
-        return config;
+        return configuration.config;
       },
     } as Services;
     await openModules(
       {
         ...given,
         instance: randomUUID(),
-        config: () => config,
+        config: () => configuration.config,
         limits,
         events,
         onClose: (closer) => void closers.push(closer),
-        reload: () => reloads.run(reload),
+        reload: (options) => configuration.reload(options),
         schemas: SCHEMAS,
         operations: OPERATIONS satisfies readonly Operation<Services>[],
         operationServices: services as never,
       },
       services,
     );
+    if (configFile) events.on("doctor", () => configuration.examine(configFile));
     closers.push(async () => {
       await Promise.all([...events.listeners("shutdown")].reverse().map(attempt));
       await Promise.all(events.listeners("drain").map(attempt));

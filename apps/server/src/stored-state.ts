@@ -1,7 +1,8 @@
 // Work on the home of a gateway that need not be running: the offline CLI, backup, restore and key rotation.
 import { OPERATOR, PosternError, silentLogger } from "@postern/core";
 import * as homes from "@postern/home";
-import { type Config, configSchema } from "./config/config.js";
+import type { Config } from "./config/config.js";
+import { type LoadedConfig, loadConfigFile } from "./config/configuration.js";
 import { createOperatorApp } from "./http/rest-app.js";
 import { SCHEMAS } from "./modules/index.js";
 import { operationNamed } from "./operations.js";
@@ -13,8 +14,19 @@ async function withStoredState<Result>(
   work: (services: Services) => Promise<Result>,
   overrides?: Partial<Config>,
 ): Promise<Result | undefined> {
-  const loadConfig = (): Config => Object.assign(homes.readConfigFile(configSchema, home.config, true), overrides);
-  const services = await openServices({ home, logger: silentLogger, loadConfig, options: {}, live: false });
+  const loadConfig = (): LoadedConfig => {
+    const loaded = loadConfigFile(home.config, true);
+    Object.assign(loaded.config, overrides);
+    return loaded;
+  };
+  const services = await openServices({
+    home,
+    logger: silentLogger,
+    loadConfig,
+    configFile: home.config,
+    options: {},
+    live: false,
+  });
   return services && work(services).finally(services.close);
 }
 

@@ -11,7 +11,7 @@ import {
   truncationOf,
   tryLock,
 } from "@postern/store";
-import { databaseUrlIn } from "./config-file.js";
+import { databaseUrlIn } from "./config/config-file.js";
 import { checkSameDatabase, expectsDatabase, howToStartAfresh, lostDatabase } from "./home-state.js";
 import { type Home, homeAt } from "./layout.js";
 

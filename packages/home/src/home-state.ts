@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileS
 import { basename } from "node:path";
 import { messageOf, PosternError } from "@postern/core";
 import { isCorruption, tryLock } from "@postern/store";
-import { databaseUrlIn } from "./config-file.js";
+import { databaseUrlIn } from "./config/config-file.js";
 import type { Home } from "./layout.js";
 
 /** The contents of `postern.state`, which distinguish a lost database from one that was never created. */

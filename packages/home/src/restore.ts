@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 
 import { basename, join, resolve } from "node:path";
 import { messageOf, PosternError } from "@postern/core";
 import { damageIn, tryLock } from "@postern/store";
-import { databaseUrlIn } from "./config-file.js";
+import { databaseUrlIn } from "./config/config-file.js";
 import { copyToPostgres } from "./database.js";
 import { copyEntries, DATABASE_FILE, KEY_FILES, RUNTIME_FILE } from "./files.js";
 import { type Home, homeAt } from "./layout.js";

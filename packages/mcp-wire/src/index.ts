@@ -58,7 +58,7 @@ export { findRandomTokens, mayHoldRandomToken } from "./secrets/random-tokens.js
 export { isRedacted, markRedacted, REDACTED_META } from "./secrets/redacted-mark.js";
 export { Scrubber, type Secrets } from "./secrets/scrubber.js";
 export { kindOfName } from "./secrets/secret-names.js";
-export { isSecret, looksRandom } from "./secrets/secret-values.js";
+export { isLocation, isOrdinaryWord, isPlaceholder, isSecret, looksRandom } from "./secrets/secret-values.js";
 export { type BackendSettings, secretsOf } from "./secrets/secrets-in-settings.js";
 export { SettingsReader, secretsInUrl } from "./secrets/settings-reader.js";
 export { overrideFields, redactArguments, secretArguments, type ToolOverride } from "./tool-override.js";

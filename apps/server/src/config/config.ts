@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { coreLimits } from "@postern/core";
+import { type Conventions, fileSchemaOf } from "@postern/home";
 import { z } from "zod";
 import { CONFIG_FIELDS, LIMIT_FIELDS, MODULES } from "../modules/index.js";
 
@@ -17,6 +18,30 @@ export type Config = z.output<typeof configSchema>;
 
 /** What `postern.toml` may hold, as an object. */
 export type ConfigInput = z.input<typeof configSchema>;
+
+/** A JSON Schema of `postern.toml`, for editors. */
+export const configJsonSchema = (): Record<string, unknown> => fileSchemaOf(configSchema, "postern.toml");
+
+const SERVER_DEFAULTS = {
+  args: [],
+  env: {},
+  headers: {},
+  credentials: "shared",
+  enabled: true,
+  disabled_tools: [],
+  dangerous_tools: [],
+  pin: "hold",
+  allow_home: false,
+};
+
+export const CONVENTIONS: Conventions = {
+  impliedDefaults: Object.fromEntries(Object.entries(SERVER_DEFAULTS).map(([key, value]) => [`tools.*.${key}`, value])),
+  keepsOrder(place, thing) {
+    // Only a server that chooses its own names can clash with another, and then the first wins.
+    if (place === "tools") return "prefix" in thing;
+    return place === "classify" || place === "llm.providers";
+  },
+};
 
 /** The names of the changed settings that need a restart, because a reload can't apply them. */
 export function settingsForRestart(running: Config, next: Config): string[] {

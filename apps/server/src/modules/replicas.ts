@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { holderOf, messageOf, VERSION } from "@postern/core";
 import { WebExchange } from "@postern/mcp-endpoint";
-import { defineModule } from "../module.js";
+import { defineModule, type Reloaded } from "../module.js";
 import { addressModule } from "./address.js";
 import { agentsModule } from "./agents.js";
 import { endpointsModule } from "./endpoints.js";
@@ -10,6 +10,8 @@ import { skillsModule } from "./skills.js";
 import { storageModule } from "./storage.js";
 
 const RELOAD = "reload";
+// A message of its own: a replica of an older version would ignore a flag, and reload.
+const DRY_RUN = "reload-dry-run";
 const TRAITS = "traits";
 
 const DIFFERENCES = {
@@ -42,10 +44,15 @@ export const replicasModule = defineModule({
       };
     };
     peers?.on(TRAITS, async () => (live ? [peers.id, await traits()] : undefined));
-    peers?.on(RELOAD, async () => {
-      const warnings = await reload().catch((error) => [`it keeps its configuration: ${messageOf(error)}`]);
-      return warnings.map((warning) => `Replica ${peers.id}: ${warning}`);
-    });
+    for (const message of [RELOAD, DRY_RUN]) {
+      const dryRun = message === DRY_RUN;
+      peers?.on(message, async () => {
+        const { warnings } = await reload({ dryRun }).catch((error) => ({
+          warnings: [`it ${dryRun ? "would keep" : "keeps"} its configuration: ${messageOf(error)}`],
+        }));
+        return warnings.map((warning) => `Replica ${peers.id}: ${warning}`);
+      });
+    }
     events.on("doctor", async () => {
       const others = await peers?.askAll<[string, Traits]>(TRAITS);
       if (!others) return [];
@@ -59,10 +66,11 @@ export const replicasModule = defineModule({
     });
 
     const replicas = {
-      /** Reloads this replica and then, if that worked, the others. Each reads its own file. Returns warnings. */
-      async reloadAll(): Promise<string[]> {
-        const own = await reload();
-        return [...own, ...((await peers?.askAll<string[]>(RELOAD)) ?? []).flat()];
+      /** Reloads this replica and then, if that worked, the others. Each reads its own file. */
+      async reloadAll({ dryRun }: { dryRun: boolean }): Promise<Reloaded> {
+        const { changes, warnings } = await reload({ dryRun });
+        const others = (await peers?.askAll<string[]>(dryRun ? DRY_RUN : RELOAD)) ?? [];
+        return { changes, warnings: [...warnings, ...others.flat()] };
       },
       /** Forwards a browser's request to the replica that holds its ticket. Undefined if this one is to answer. */
       async answerAtHolder(ticket: string, request: Request, body: string): Promise<Response | undefined> {

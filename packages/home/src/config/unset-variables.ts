@@ -1,10 +1,13 @@
 import { coreLimits, PosternError, parseInput } from "@postern/core";
 import { z } from "zod";
+import { type ConfigDocument, mapLeaves, type Table } from "./config-document.js";
+import { isSet } from "./references.js";
+import { SettingText } from "./setting-text.js";
 
 /** A setting whose text names an environment variable that is not set. */
 export interface UnsetSetting {
   file: string;
-  path: string[];
+  path: readonly string[];
   variable: string;
   /** The setting as it is written. */
   text: string;
@@ -20,10 +23,20 @@ export class UnsetVariableError extends PosternError {
   }
 }
 
-type Table = Record<string, unknown>;
+/** An entry for each reference to a variable that is not set. */
+export function unsetIn({ subject: file, settings }: ConfigDocument): UnsetSetting[] {
+  const unset: UnsetSetting[] = [];
+  mapLeaves(settings, (leaf, path) => {
+    if (!(leaf instanceof SettingText)) return;
+    for (const { variable } of leaf.references)
+      if (!isSet(variable)) unset.push({ file, path, variable, text: leaf.write(String) });
+  });
+  return unset;
+}
+
 type Path = readonly PropertyKey[];
 
-const keyOf = (path: Path): string => JSON.stringify(path.map(String));
+export const keyOf = (path: Path): string => JSON.stringify(path.map(String));
 
 /** Calls `change` with the table or list that holds the value at `path`, if there is one. */
 function at(root: unknown, path: Path, change: (holder: Table, key: string) => unknown): void {
@@ -42,6 +55,15 @@ function issuesIn(schema: z.ZodType, document: unknown): z.core.$ZodIssue[] {
   return issues;
 }
 
+interface ParsedAround<Config> {
+  /** If there are faults, this has the wrong values in it as they were given. */
+  config: Config;
+  /** Those that no variable's value could mend. */
+  faults: z.core.$ZodIssue[];
+  /** The settings that were ignored, because they can't be text. */
+  notText: z.core.$ZodIssue[];
+}
+
 /**
  * Parses a configuration in which some settings name unset variables, without inventing usable values for them.
  *
@@ -52,13 +74,17 @@ function issuesIn(schema: z.ZodType, document: unknown): z.core.$ZodIssue[] {
  */
 export function parseAroundUnset<Schema extends z.ZodObject>(
   whole: Schema,
-  document: Table,
+  { settings }: ConfigDocument,
   unset: readonly UnsetSetting[],
-  file: string,
-): z.output<Schema> {
+): ParsedAround<z.output<Schema>> {
   // Rebuilding the schema drops its cross-table checks, which need every value.
   const schema = z.object(whole.shape).catchall(whole.def.catchall ?? z.unknown());
-  const unknown = new Map(unset.map((setting) => [keyOf(setting.path), setting]));
+  // Of a setting's unset variables, the first is the one that is named.
+  const unknown = new Map([...unset].reverse().map((setting) => [keyOf(setting.path), { ...setting }]));
+  const document = mapLeaves(settings, (leaf, path) =>
+    leaf instanceof SettingText ? (unknown.get(keyOf(path))?.text ?? leaf.value) : leaf,
+  );
+  const notText: z.core.$ZodIssue[] = [];
   const unreadable: UnsetSetting[] = [];
   const ignored = new Set<string>();
   const ignore = (path: Path): void => {
@@ -73,6 +99,7 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
       setting.text = `https://\${${setting.variable}}`;
       at(document, issue.path, (holder, key) => Reflect.set(holder, key, setting.text));
     }
+    if (issue.code === "invalid_type") notText.push(issue);
     if (issue.code === "custom") unreadable.push(setting);
     if (issue.code === "custom" || issue.code === "invalid_type") ignore(issue.path);
   }
@@ -84,14 +111,10 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
   }
 
   const faults = issuesIn(schema, document).filter(({ path }) => !unknown.has(keyOf(path)));
-  const reporter = z.unknown().superRefine((_, context) => {
-    for (const { path, message } of faults) context.addIssue({ code: "custom", path, message });
-  });
-  parseInput(reporter, document, file, "invalid_config");
 
   // Unlike `parse`, this gives the output in spite of the issues, with the defaults filled in around them.
   const { value } = schema._zod.run({ value: document, issues: [] }, { async: false }) as z.core.ParsePayload;
-  for (const { path, text } of unset)
+  for (const { path, text } of unknown.values())
     if (!ignored.has(keyOf(path))) at(value, path, (holder, key) => Reflect.set(holder, key, text));
   for (const setting of unreadable) {
     const [table, name = ""] = setting.path;
@@ -102,5 +125,5 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
     };
     at(value, setting.path, (holder, key) => Object.defineProperty(holder, key, { get, enumerable: false }));
   }
-  return value as z.output<Schema>;
+  return { config: value as z.output<Schema>, faults, notText };
 }

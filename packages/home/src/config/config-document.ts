@@ -1,0 +1,58 @@
+import { readFileSync } from "node:fs";
+import { messageOf, PosternError, parseToml } from "@postern/core";
+import { SettingText } from "./setting-text.js";
+
+export type Table = Record<string, unknown>;
+
+/** A configuration as it was given, at one moment. Each string in `settings` is a `SettingText`. */
+export interface ConfigDocument {
+  /** What errors call it: the file's path. */
+  subject: string;
+  settings: Table;
+}
+
+export function isTable(value: unknown): value is Table {
+  if (typeof value !== "object" || value === null) return false;
+  return !(Array.isArray(value) || value instanceof SettingText || value instanceof Date);
+}
+
+/** Copies tables and lists, and passes each other value through `change`. Undefined members are dropped. */
+export function mapLeaves(
+  value: unknown,
+  change: (leaf: unknown, path: readonly string[]) => unknown,
+  path: readonly string[] = [],
+): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => mapLeaves(item, change, [...path, String(index)]));
+  if (!isTable(value)) return change(value, path);
+  const members: [string, unknown][] = [];
+  // Inherited members too, as the schema reads them.
+  for (const key in value)
+    if (value[key] !== undefined) members.push([key, mapLeaves(value[key], change, [...path, key])]);
+  return Object.fromEntries(members);
+}
+
+/** A copy of settings with each `SettingText` as its value. */
+export const valuesOf = (settings: unknown): unknown =>
+  mapLeaves(settings, (leaf) => (leaf instanceof SettingText ? leaf.value : leaf));
+
+/** Settings that were given as an object, in which `${NAME}` is only text. */
+export function documentOf(config: unknown, subject = "config"): ConfigDocument {
+  const settings = mapLeaves(config, (leaf) => (typeof leaf === "string" ? new SettingText(leaf) : leaf));
+  return { subject, settings: settings as Table };
+}
+
+function readText(file: string, mustExist: boolean): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT" && !mustExist) return "";
+    throw new PosternError("invalid_config", `${file} can't be read: ${messageOf(error)}`);
+  }
+}
+
+/** Reads a configuration file, with `${NAME}` from the environment. By default a missing file counts as empty. */
+export function readDocument(file: string, { mustExist = false } = {}): ConfigDocument {
+  const written = parseToml(readText(file, mustExist), file, "invalid_config");
+  const settings = mapLeaves(written, (leaf) => (typeof leaf === "string" ? SettingText.read(leaf) : leaf));
+  return { subject: file, settings: settings as Table };
+}

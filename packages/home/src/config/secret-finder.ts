@@ -1,0 +1,150 @@
+import { PosternError, REDACTED } from "@postern/core";
+import {
+  findSecrets,
+  isLocation,
+  isPlaceholder,
+  kindOfName,
+  looksRandom,
+  mayHoldSecret,
+  Scrubber,
+  SettingsReader,
+} from "@postern/mcp-wire";
+import { isTable, mapLeaves, valuesOf } from "./config-document.js";
+import { Things } from "./normal-form.js";
+import { type Range, SettingText } from "./setting-text.js";
+
+/** The places whose whole value is a secret. */
+const SECRET_PLACE = /(?:\.api_key|secret|_token|password|^credential_providers\.\*\.value)$/;
+/** Tables whose members are given to a program or a service, each under its name. */
+const NAMED_VALUES = /\.(?:env|headers|fixed|fixed_arguments|arguments)$/;
+/** An issuer's or the gateway's own address is public, though it may have a tenant's opaque id in it. */
+const PUBLIC_URL = /(?:issuer|audience|external_url|token_url|client_metadata_url)$/;
+const URL_ALONE = /^[a-z][a-z\d+.-]*:\/\/\S+$/i;
+const MIN_RANDOM_NAME_CHARS = 12;
+
+/** The ranges of `text` that a scrubber replaces. */
+function scrubbedIn(text: string, scrubber: Scrubber): Range[] {
+  const ranges: Range[] = [];
+  let offset = 0;
+  for (const part of text.split(REDACTED)) {
+    const [first = "", ...kept] = scrubber.text(part).split(REDACTED);
+    let start = first.length;
+    for (const [at, piece] of kept.entries()) {
+      const end = at === kept.length - 1 ? part.length - piece.length : part.indexOf(piece, start + 1);
+      ranges.push([offset + start, offset + end]);
+      start = end + piece.length;
+    }
+    offset += part.length + REDACTED.length;
+  }
+  return ranges;
+}
+
+/** Finds the secrets in a set-up, and marks them in its texts: first by where they stand, then wherever they recur. */
+export class SecretFinder {
+  readonly #credentials: string[] = [];
+  /** The names of users and databases, which a weak password may equal. */
+  readonly #names: string[] = [];
+
+  /** Looks at one field of the schema. */
+  readonly visit = (place: string, node: unknown): void => {
+    if (node instanceof SettingText) this.#credentials.push(...node.secrets);
+    if (NAMED_VALUES.test(place) && isTable(node)) {
+      mapLeaves(node, (leaf, path) => {
+        if (leaf instanceof SettingText) this.#readNamed(path.findLast((key) => !/^\d+$/.test(key)) ?? "", leaf);
+      });
+    } else if (place.endsWith(".args") && Array.isArray(node)) {
+      this.#read(node, (reader) => reader.readArguments(valuesOf(node) as string[]));
+    } else if (node instanceof SettingText) this.#visitText(place, node);
+  };
+
+  /** Marks every secret that was found, or that `known` has, wherever else it is written. */
+  guard(settings: unknown, known: Scrubber): void {
+    const scrubber = new Scrubber(this.#credentials, () => known, this.#names);
+    const checkKey = (key: string, place: string): void => {
+      if (scrubbedIn(key, scrubber).some((range) => looksRandom(key.slice(...range), MIN_RANDOM_NAME_CHARS)))
+        throw new PosternError(
+          "conflict",
+          `A name in ${place} holds a secret, and a name can't be a variable. Rename it.`,
+        );
+    };
+    // Grants and the like repeat, and most have nothing to hide.
+    const clean = new Set<string>();
+    const walk = (node: unknown, place: string): void => {
+      if (node instanceof SettingText) {
+        if (clean.has(node.value)) return;
+        const ranges = [...scrubbedIn(node.value, scrubber), ...tokensIn(node.value)];
+        for (const range of ranges) node.hide(range);
+        if (ranges.length === 0) clean.add(node.value);
+      } else if (Array.isArray(node)) {
+        for (const item of node) walk(item, place);
+      } else if (node instanceof Things) {
+        for (const { name = "", settings } of node.entries.values()) {
+          if (!node.isList) checkKey(name, place);
+          walk(settings, place);
+        }
+      } else if (isTable(node)) {
+        for (const [key, value] of Object.entries(node)) {
+          if (!clean.has(key)) checkKey(key, place);
+          walk(value, place || `[${key}]`);
+        }
+      }
+    };
+    walk(settings, "");
+  }
+
+  #visitText(place: string, text: SettingText): void {
+    const { value } = text;
+    if (SECRET_PLACE.test(place)) {
+      text.hide();
+      this.#credentials.push(value);
+    } else if (place.endsWith(".command")) this.#read([text], (reader) => reader.readCommandLine(value));
+    else if (NAMED_VALUES.test(place)) this.#read([text], (reader) => reader.read("", value));
+    else if (place.endsWith(".http.path")) this.#read([text], (reader) => reader.read("url", `https://host${value}`));
+    else if (URL_ALONE.test(value) || /(?:url|webhook|endpoint)$/.test(place))
+      this.#read(
+        [text],
+        (reader) => reader.read(place.includes("webhook") ? "webhook" : "url", value),
+        !PUBLIC_URL.test(place),
+      );
+    // Which database it is, is no part of a set-up that another gateway could load.
+    if (place === "database.url" && text.references.length === 0) text.hide();
+  }
+
+  #readNamed(name: string, text: SettingText): void {
+    const { value } = text;
+    // A value that may be a secret is kept out of a file that goes into git, however harmless it looks.
+    if (kindOfName(name) === "possible" && !isPlaceholder(value) && !isLocation(value) && !/\s/.test(value))
+      text.hide();
+    this.#read([text], (reader) => reader.read(name, value));
+  }
+
+  #read(texts: readonly SettingText[], read: (reader: SettingsReader) => void, withDoubtful = true): void {
+    const reader = new SettingsReader();
+    read(reader);
+    const found = [...reader.credentials, ...(withDoubtful ? reader.doubtful : [])].filter(Boolean);
+    this.#names.push(...reader.names);
+    if (found.length === 0) return;
+    this.#credentials.push(...reader.credentials);
+    const scrubber = new Scrubber(found, undefined, reader.names);
+    for (const text of texts) {
+      const { value } = text;
+      for (const range of [...scrubbedIn(value, scrubber), ...findSecrets(value, { isSetting: true })])
+        text.hide(range);
+      // A scrubber leaves a short secret or an ordinary word, unless the same text says what it is.
+      for (const secret of found) {
+        const start = value.lastIndexOf(secret);
+        const standsAlone =
+          /(?:^|[\s=:"'])$/.test(value.slice(0, start)) && /^[\s"']*$/.test(value.slice(start + secret.length));
+        if (start !== -1 && standsAlone) text.hide([start, start + secret.length]);
+      }
+    }
+  }
+}
+
+/** Tokens that are recognised by their own form, such as a vendor's prefix, whatever text they are in. */
+function tokensIn(text: string): Range[] {
+  if (!mayHoldSecret(text)) return [];
+  return findSecrets(text).filter(
+    (range) => text.includes("PRIVATE KEY-----") || findSecrets(text.slice(...range)).length > 0,
+  );
+}

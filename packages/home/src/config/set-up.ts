@@ -1,0 +1,55 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Scrubber } from "@postern/mcp-wire";
+import type { z } from "zod";
+import { type ConfigChange, changesBetween } from "./changes.js";
+import { type ConfigDocument, documentOf, type Table, valuesOf } from "./config-document.js";
+import { mergeSettings } from "./merge-settings.js";
+import { type Conventions, normalForm } from "./normal-form.js";
+import { SecretFinder } from "./secret-finder.js";
+import { type ExportedVariable, writeToml } from "./write-toml.js";
+
+/** All that a gateway runs on: its file, and what was made at run time. */
+export interface SetUp {
+  schema: z.ZodType;
+  conventions: Conventions;
+  file: ConfigDocument;
+  /** What was made or changed at run time, as settings. A secret among them is a `SettingText.secret`. */
+  fragments: readonly object[];
+  /** The secrets that the gateway holds. */
+  known: Scrubber;
+}
+
+/** The file, with what was made at run time merged into it. The file's entries keep their indexes. */
+export function withFragments(file: ConfigDocument, fragments: readonly object[]): ConfigDocument {
+  const settings = fragments.map((fragment) => documentOf(fragment).settings).reduce(mergeSettings, file.settings);
+  return { ...file, settings: settings as Table };
+}
+
+/** Puts each in normal form, with its secrets marked. A secret of one is a secret in all. */
+function withSecretsMarked({ schema, conventions, known }: SetUp, all: readonly Table[]): Table[] {
+  const finder = new SecretFinder();
+  const normal = all.map((settings) => normalForm(schema, settings, conventions, finder.visit));
+  finder.guard(normal, known);
+  return normal;
+}
+
+/** The set-up as the text of a `postern.toml`, which has no secret, and gives the same text once it is loaded. */
+export function exportSetUp(setUp: SetUp): { toml: string; variables: ExportedVariable[] } {
+  const [settings = {}] = withSecretsMarked(setUp, [withFragments(setUp.file, setUp.fragments).settings]);
+  return writeToml(settings);
+}
+
+/** What would change if `next` took the place of the file. */
+export function changesTo(setUp: SetUp, next: ConfigDocument): ConfigChange[] {
+  const [before, after] = [setUp.file.settings, next.settings];
+  const edited = Object.keys({ ...before, ...after }).filter(
+    (key) => !isDeepStrictEqual(valuesOf(before[key]), valuesOf(after[key])),
+  );
+  if (edited.length === 0) return [];
+  // Only the edited tables are compared, but the whole of both files is searched for secrets.
+  const editedOf = (settings: object): Table =>
+    Object.fromEntries(Object.entries(settings).filter(([key]) => edited.includes(key)));
+  const running = withFragments({ ...setUp.file, settings: editedOf(before) }, setUp.fragments.map(editedOf)).settings;
+  const [was = {}, is = {}, runs = {}] = withSecretsMarked(setUp, [before, after, running]);
+  return changesBetween(editedOf(was), editedOf(is), runs);
+}
