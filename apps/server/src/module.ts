@@ -1,6 +1,6 @@
 import type { Emitter, Limits, LimitsOf, Logger, Operation } from "@postern/core";
 import type { Resolver } from "@postern/credentials";
-import type { ConfigChange, Home } from "@postern/home";
+import type { ConfigChange, Home, VariableUse } from "@postern/home";
 import type { Launcher } from "@postern/mcp-manager";
 import type { Schema } from "@postern/store";
 import type { Middleware, Tool, ToolSource } from "@postern/tool-registry";
@@ -40,6 +40,8 @@ export interface ModuleContext<Config, AllLimits = Limits> {
   logger: Logger;
   /** The configuration in force. */
   config(): Config;
+  /** What came from variables in the configuration in force, or in one that a reload's events give. */
+  variablesIn(config: Config): VariableUse[];
   /** Updated in place by a reload. */
   limits: AllLimits;
   events: Emitter<Events<Config>>;

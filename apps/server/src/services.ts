@@ -84,6 +84,7 @@ export async function openServices({
         ...given,
         instance: randomUUID(),
         config: () => configuration.config,
+        variablesIn: (config) => configuration.variablesIn(config),
         limits,
         events,
         onClose: (closer) => void closers.push(closer),

@@ -7,6 +7,8 @@ import {
   readDocument,
   SettingText,
   type SetUp,
+  type VariableUse,
+  variableUsesIn,
 } from "@postern/home";
 import type { Scrubber } from "@postern/mcp-wire";
 import type { Check } from "../doctor.js";
@@ -44,11 +46,12 @@ export class Configuration {
   readonly #atStart: Config;
   /** An export waits for a reload, so that it sees all of it or none. */
   readonly #turns = new Serial();
+  readonly #documents = new WeakMap<Config, ConfigDocument>();
   #loaded: LoadedConfig;
 
   constructor(options: ConfigurationOptions) {
     this.#options = options;
-    this.#loaded = options.load();
+    this.#loaded = this.#load();
     this.#atStart = this.config;
     // Copy descriptors: a limit whose variable is unset is a non-enumerable getter, which a spread would drop.
     this.limits = Object.defineProperties({}, Object.getOwnPropertyDescriptors(this.config.limits)) as Config["limits"];
@@ -58,10 +61,15 @@ export class Configuration {
     return this.#loaded.config;
   }
 
+  variablesIn(config: Config): VariableUse[] {
+    const document = this.#documents.get(config);
+    return document ? variableUsesIn(document) : [];
+  }
+
   reload({ dryRun }: { dryRun: boolean }): Promise<Reloaded> {
-    const { load, events } = this.#options;
+    const { events } = this.#options;
     return this.#turns.run(async () => {
-      const [previous, next] = [this.config, load()];
+      const [previous, next] = [this.config, this.#load()];
       await events.emitInSeries("configCheck", next.config);
       const pending = settingsForRestart(this.#atStart, next.config);
       const changes = changesTo(await this.#setUp(), next.document).map((change) => {
@@ -89,6 +97,12 @@ export class Configuration {
   /** Checks the file as it is on disk, which may refer to what was made at run time. */
   examine(file: string): Promise<Check[]> {
     return checksOfFile(file, () => this.#fragments());
+  }
+
+  #load(): LoadedConfig {
+    const loaded = this.#options.load();
+    this.#documents.set(loaded.config, loaded.document);
+    return loaded;
   }
 
   async #fragments(warn: (message: string) => void = () => {}): Promise<ConfigFragment[]> {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { messageOf, PosternError, parseToml } from "@postern/core";
+import { isSet } from "./references.js";
 import { SettingText } from "./setting-text.js";
 
 export type Table = Record<string, unknown>;
@@ -39,6 +40,22 @@ export const valuesOf = (settings: unknown): unknown =>
 export function documentOf(config: unknown, subject = "config"): ConfigDocument {
   const settings = mapLeaves(config, (leaf) => (typeof leaf === "string" ? new SettingText(leaf) : leaf));
   return { subject, settings: settings as Table };
+}
+
+/** A variable's value, and the setting that it is part of. */
+export interface VariableUse {
+  path: readonly string[];
+  value: string;
+}
+
+export function variableUsesIn({ settings }: ConfigDocument): VariableUse[] {
+  const uses: VariableUse[] = [];
+  mapLeaves(settings, (leaf, path) => {
+    if (!(leaf instanceof SettingText)) return;
+    for (const { variable, start, end } of leaf.references)
+      if (isSet(variable)) uses.push({ path, value: leaf.value.slice(start, end) });
+  });
+  return uses;
 }
 
 function readText(file: string, mustExist: boolean): string {

@@ -18,12 +18,12 @@ export const referenceTo = (variable: string): string => `\${${variable}}`;
 /** Writes text so that it is read back as it is. */
 export const escapeReferences = (text: string): string => text.replace(/\$\{\w+\}/g, (found) => `$${found}`);
 
-/** Reads each reference from the environment. One to an unset variable stays as it is written. */
+/** Reads each reference from the environment. An unset variable gives a plain word, around which text reads as usual. */
 export function expand(written: string): { value: string; references: Reference[] } {
   const references: Reference[] = [];
   let shift = 0;
   const value = written.replace(REFERENCE, (found: string, escaped, variable: string, at: number) => {
-    const text = escaped ? found.slice(1) : isSet(variable) ? (process.env[variable] as string) : found;
+    const text = escaped ? found.slice(1) : isSet(variable) ? (process.env[variable] as string) : `unset_${variable}`;
     if (!escaped) references.push({ variable, start: at + shift, end: at + shift + text.length });
     shift += text.length - found.length;
     return text;

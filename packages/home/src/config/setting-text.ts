@@ -58,8 +58,8 @@ export class SettingText {
         this.#secrets.push([from, to]);
   }
 
-  /** As it is written in a file. `variableFor` names the variable that stands for each secret, by its number. */
-  write(variableFor: (secret: number) => string): string {
+  /** As it is written in a file. `variableFor` names the variable that stands for each secret. */
+  write(variableFor: (secret: string) => string): string {
     return this.#join(escapeReferences, (secret) => referenceTo(variableFor(secret)));
   }
 
@@ -68,11 +68,11 @@ export class SettingText {
     return this.#join(String, () => REDACTED);
   }
 
-  #join(literal: (text: string) => string, secret: (index: number) => string): string {
+  #join(literal: (text: string) => string, secret: (text: string) => string): string {
     if (this.references.length === 0 && this.#secrets.length === 0) return literal(this.value);
     const holes = [
       ...this.references.map(({ start, end, variable }) => ({ start, end, text: referenceTo(variable) })),
-      ...this.#hidden().map(([start, end], index) => ({ start, end, text: secret(index) })),
+      ...this.#hidden().map(([start, end]) => ({ start, end, text: secret(this.value.slice(start, end)) })),
     ].sort((a, b) => a.start - b.start || a.end - b.end);
     const pieces = holes.map(({ start, text }, at) => literal(this.value.slice(holes[at - 1]?.end ?? 0, start)) + text);
     return pieces.join("") + literal(this.value.slice(holes.at(-1)?.end));

@@ -68,35 +68,48 @@ function withLiteralStrings(toml: string): string {
   });
 }
 
-/**
- * Writes settings in normal form, with a variable in place of each secret. A variable is named after its setting. If
- * two settings would share a name, or the file already uses it, each gets a hash of its path too.
- */
+/** Where a secret is first written. */
+interface Place {
+  path: string[];
+  /** Which of that text's secrets it is. */
+  index: number;
+}
+
+/** Names a variable after its setting. Those that would share a name, or take one in use, each get a hash too. */
+function nameVariables(places: Map<string, Place>, variables: Map<string, ExportedVariable>): Map<string, string> {
+  const baseOf = ({ path, index }: Place): string => plainName(index === 0 ? path : [...path, `part ${index + 1}`]);
+  const uses = new Map<string, number>();
+  for (const base of [...places.values()].map(baseOf)) uses.set(base, (uses.get(base) ?? 0) + 1);
+  const names = new Map<string, string>();
+  for (const [secret, place] of places) {
+    const base = baseOf(place);
+    let name = base;
+    for (let round = 0; variables.has(name) || (name === base && uses.get(base) !== 1); round++) {
+      const digest = hash("sha256", JSON.stringify([place.path, place.index, round]));
+      name = `${base}_${digest.slice(0, HASH_CHARS).toUpperCase()}`;
+    }
+    variables.set(name, { name, setting: place.path.join("."), generated: true });
+    names.set(secret, name);
+  }
+  return names;
+}
+
+/** Writes settings in normal form, with a variable in place of each secret. */
 export function writeToml(settings: Table): { toml: string; variables: ExportedVariable[] } {
   const variables = new Map<string, ExportedVariable>();
-  const uses = new Map<string, number>();
-  const pathOf = (path: string[], secret: number): string[] => (secret === 0 ? path : [...path, `part ${secret + 1}`]);
+  const places = new Map<string, Place>();
+  // A secret that one thing repeats, as the tools of a toolkit do, is one variable.
+  const identityOf = (path: string[], secret: string): string => JSON.stringify([path[0], path[1], secret]);
   arranged(settings, [], (text, path) => {
     for (const { variable: name } of text.references)
       if (!variables.has(name)) variables.set(name, { name, setting: path.join("."), generated: false });
-    for (const secret of text.secrets.keys()) {
-      const name = plainName(pathOf(path, secret));
-      uses.set(name, (uses.get(name) ?? 0) + 1);
-    }
+    for (const [index, secret] of text.secrets.entries())
+      if (!places.has(identityOf(path, secret))) places.set(identityOf(path, secret), { path, index });
     return "";
   });
-
+  const names = nameVariables(places, variables);
   const plain = arranged(settings, [], (text, path) =>
-    text.write((secret) => {
-      const base = plainName(pathOf(path, secret));
-      let name = base;
-      for (let round = 0; variables.has(name) || (name === base && uses.get(base) !== 1); round++)
-        name = `${base}_${hash("sha256", JSON.stringify([path, secret, round]))
-          .slice(0, HASH_CHARS)
-          .toUpperCase()}`;
-      variables.set(name, { name, setting: path.join("."), generated: true });
-      return name;
-    }),
+    text.write((secret) => names.get(identityOf(path, secret)) as string),
   );
   return {
     toml: withLiteralStrings(stringify(plain)).replace(/^\n$/, ""),
