@@ -789,6 +789,9 @@ importers:
       '@postern/testkit':
         specifier: workspace:*
         version: link:../../packages/testkit
+      ajv:
+        specifier: 'catalog:'
+        version: 8.21.0
       express:
         specifier: 5.3.0
         version: 5.3.0

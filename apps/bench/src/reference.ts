@@ -22,7 +22,7 @@ function table(head: string[], rows: string[][]): string {
 
 function typeOf(schema: Schema, object: string): string {
   if (schema.enum) return schema.enum.map((choice) => code(String(choice))).join(", ");
-  if (schema.anyOf) return schema.anyOf.map((each) => typeOf(each, object)).join(" or ");
+  if (schema.anyOf) return [...new Set(schema.anyOf.map((each) => typeOf(each, object)))].join(" or ");
   const [item, value] = [asSchema(schema.items), asSchema(schema.additionalProperties)];
   if (item) return `list of ${typeOf(item, object)}`;
   if (value?.type) return `${object} of ${typeOf(value, object)}`;

@@ -1,7 +1,13 @@
 export { type BackupOptions, backUp } from "./backup.js";
 export type { ConfigChange } from "./config/changes.js";
 export { type ConfigCheck, type ConfigFault, checkDocument } from "./config/check-document.js";
-export { type ConfigDocument, documentOf, readDocument, type VariableUse, variableUsesIn } from "./config/config-document.js";
+export {
+  type ConfigDocument,
+  documentOf,
+  readDocument,
+  type VariableUse,
+  variableUsesIn,
+} from "./config/config-document.js";
 export { databaseSchema, parseDocument, readConfigFile } from "./config/config-file.js";
 export { fileSchemaOf } from "./config/json-schema.js";
 export type { Conventions } from "./config/normal-form.js";

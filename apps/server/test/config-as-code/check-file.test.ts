@@ -28,7 +28,9 @@ test("unset variables are listed, and are no fault wherever text may stand", asy
       agents = [{ name = "a", llm_provider = "\${UNSET_WORD}" }]`),
   ).toEqual([
     expect.stringMatching(/^config ok: /),
-    expect.stringMatching(/^variables warning: .*: UNSET_DB, UNSET_HOST, UNSET_PORT, UNSET_TIME, UNSET_URL, UNSET_WORD$/),
+    expect.stringMatching(
+      /^variables warning: .*: UNSET_DB, UNSET_HOST, UNSET_PORT, UNSET_TIME, UNSET_URL, UNSET_WORD$/,
+    ),
   ]);
 });
 

@@ -16,7 +16,10 @@ test("a dry run lists what a reload then does, with no secret, and changes nothi
     config: [
       '[limits]\ncall_timeout = "60s"\ncalls_per_key = 5\n',
       tomlFor("gone", selfReporting()),
-      idle("s", 'args = ["--token", "MARKER-0"]\nenv = { TOKEN = "MARKER-1", REGION = "eu", API_KEY = "same-secret-1" }'),
+      idle(
+        "s",
+        'args = ["--token", "MARKER-0"]\nenv = { TOKEN = "MARKER-1", REGION = "eu", API_KEY = "same-secret-1" }',
+      ),
       rule("kept") + rule("old") + providers("a", "b"),
     ].join(""),
   });
@@ -26,7 +29,10 @@ test("a dry run lists what a reload then does, with no secret, and changes nothi
     gateway.home,
     [
       'disabled_tools = ["app_version"]\n[api]\nlisten = "127.0.0.1:0"\n[limits]\ncall_timeout = "1m"\n',
-      idle("s", 'args = ["--token", "MARKER-0", "-v"]\nenv = { TOKEN = "MARKER-2", REGION = "us", API_KEY = "${SAME}" }'),
+      idle(
+        "s",
+        'args = ["--token", "MARKER-0", "-v"]\nenv = { TOKEN = "MARKER-2", REGION = "us", API_KEY = "${SAME}" }',
+      ),
       idle("new", 'env = { TOKEN = "MARKER-3" }'),
       rule("new") + rule("kept") + providers("b", "a"),
     ].join(""),
@@ -36,7 +42,7 @@ test("a dry run lists what a reload then does, with no secret, and changes nothi
   const { json: tried, text } = await gateway.rest(admin, "POST", "/api/v1/reload", { dry_run: true });
   expect(text).not.toContain("MARKER");
   expect(tried).toMatchObject({ status: "checked", warnings: ["api.listen takes effect at the next start."] });
-  const args = ["--token", "[REDACTED]"];
+  const args = ["--token", "[redacted]"];
   const expected = [
     { change: "changed", thing: "disabled_tools", to: ["app_version"] },
     { change: "changed", thing: "api", field: "listen", to: "127.0.0.1:0", restart: true },
@@ -45,7 +51,7 @@ test("a dry run lists what a reload then does, with no secret, and changes nothi
     { change: "added", thing: "approvals.auto_approve", to: { caller: "new", tools: ["t"] } },
     { change: "changed", thing: "llm.providers", field: "(order)" },
     { change: "removed", thing: "tools.gone", from: expect.objectContaining({ command: expect.any(String) }) },
-    { change: "added", thing: "tools.new", to: { command: "x", enabled: false, env: { TOKEN: "[REDACTED]" } } },
+    { change: "added", thing: "tools.new", to: { command: "x", enabled: false, env: { TOKEN: "[redacted]" } } },
     { change: "changed", thing: "tools.s", field: "args", from: args, to: [...args, "-v"] },
     { change: "changed", thing: "tools.s", field: "env.REGION", from: "eu", to: "us" },
     { change: "changed", thing: "tools.s", field: "env.TOKEN", secret: true },
@@ -64,7 +70,12 @@ test("a dry run lists what a reload then does, with no secret, and changes nothi
 
 test("a dry run refuses what a reload refuses, in the same words", async () => {
   const gateway = await startGateway({ config: "" });
-  for (const text of ["[tools", "[limits]\ncalls = 1", 'middleware = ["absent"]', idle("s", 'cwd = "${POSTERN_TEST_UNSET}"')]) {
+  for (const text of [
+    "[tools",
+    "[limits]\ncalls = 1",
+    'middleware = ["absent"]',
+    idle("s", 'cwd = "${POSTERN_TEST_UNSET}"'),
+  ]) {
     await writeConfig(gateway.home, `${text}\n`);
     const refusal = await gateway.run("reload", { dry_run: true }).catch((error) => error);
     expect(refusal.code).toBe("invalid_config");

@@ -92,7 +92,13 @@ test("the file's references and escapes stay, and an edit counts only once it is
     tools: {
       s: idle({
         command: "x",
-        args: ["$${GH}", "$$${GH}", "${not one}", "see ${POSTERN_TOOLS_S_ARGS_3}", expect.stringMatching(/^a?\$\{\w+\}$/)],
+        args: [
+          "$${GH}",
+          "$$${GH}",
+          "${not one}",
+          "see ${POSTERN_TOOLS_S_ARGS_3}",
+          expect.stringMatching(/^a?\$\{\w+\}$/),
+        ],
         env: { API_KEY: "sk-${GH}", GITHUB_TOKEN: "${GH}", SECRET: "${GH}${POSTERN_TOOLS_S_ENV_SECRET}" },
       }),
     },
@@ -127,7 +133,10 @@ test("settings whose variables would share a name each get their own, and never 
 });
 
 test("order, spelling and defaults do not change the text, but an order that has a meaning is kept", async () => {
-  const classify = [{ tools: ["z*"], trust: "ours" }, { tools: ["a*"], trust: "external" }];
+  const classify = [
+    { tools: ["z*"], trust: "ours" },
+    { tools: ["a*"], trust: "external" },
+  ];
   const llm = { providers: ["z", "a"].map((name) => ({ name, type: "openai" })) };
   const bare = { z: idle({ command: "x", prefix: "" }), y: idle({ command: "x", prefix: "" }) };
   const config = {
@@ -161,8 +170,25 @@ test("order, spelling and defaults do not change the text, but an order that has
 });
 
 test("any text is read back as it was, however it is quoted", async () => {
-  const args = ['"', "'", "'''", "a'b\"", "\\", "\\n", "a\nb", "\nb'", "a\r\nb", "\t\u007f", "é😀", 'x = "\\"\ny = 1', ""];
+  const args = [
+    '"',
+    "'",
+    "'''",
+    "a'b\"",
+    "\\",
+    "\\n",
+    "a\nb",
+    "\nb'",
+    "a\r\nb",
+    "\t\u007f",
+    "é😀",
+    'x = "\\"\ny = 1',
+    "",
+  ];
   const env = Object.fromEntries(args.map((text, at) => [`V${at}`, text]));
-  const gateway = await startGateway({ home: tempFolder(), config: { tools: { s: idle({ command: "x", args, env }) } } });
+  const gateway = await startGateway({
+    home: tempFolder(),
+    config: { tools: { s: idle({ command: "x", args, env }) } },
+  });
   expect((await settingsOf(gateway)).tools.s).toEqual(idle({ command: "x", args, env }));
 });

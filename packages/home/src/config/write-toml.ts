@@ -22,7 +22,7 @@ export function inOrder({ entries }: Things): [key: string, name: string | undef
   const things = [...entries].map(([key, thing]) => {
     // Only what is written may decide the order. A secret's value or a variable's differs from one gateway to another.
     const written = (node: unknown): unknown =>
-      plainOf(node, ({ redacted }) => redacted.replace(/\$\{\w+\}|\[REDACTED\]/g, ""));
+      plainOf(node, (text) => text.write(() => "").replace(/\$\{\w*\}/g, ""));
     const name = thing.name === undefined ? "" : (written(thing.settings.name ?? thing.name) as string);
     return { key, ...thing, rank: name || JSON.stringify(written(thing.settings)) };
   });
