@@ -8,9 +8,7 @@ import { blocksOf } from "../support/manual.js";
 
 const ROOT = join(import.meta.dirname, "../../../..");
 const PUBLISHED = readFileSync(join(ROOT, "docs/reference/postern.schema.json"), "utf8");
-const validate = new Ajv({ strictTypes: false, formats: { uri: URL.canParse }, code: { optimize: false } }).compile(
-  JSON.parse(PUBLISHED),
-);
+const validate = new Ajv({ strictTypes: false, code: { optimize: false } }).compile(JSON.parse(PUBLISHED));
 const accepts = (text) => validate(parseToml(text, "example", "invalid_config"));
 
 test("the package ships the schema of the reference", () => {

@@ -27,7 +27,7 @@ test("a secret that is written out becomes a variable, and what surrounds it sta
           groups: [{ name: "staff", scopes: ["tools:call"] }],
         },
       },
-      approvals: { webhook: { url: "http://127.0.0.1:9/hooks/Hq7Lm2Xv9Tb4Rw7Y", secret: "0123456789abcdef" } },
+      approvals: { webhook: { url: "http://127.0.0.1/hooks/Hq7Lm2Xv9Tb4Rw7Y", secret: "0123456789abcdef" } },
       llm: { providers: [{ name: "main", type: "openai", api_key: "provider-key-1" }] },
       agents: [{ name: "default", persona_dir: "copied provider-key-1 here" }],
       tools: {
@@ -50,7 +50,7 @@ test("a secret that is written out becomes a variable, and what surrounds it sta
     client_secret: "${POSTERN_AUTH_OIDC_CLIENT_SECRET}",
   });
   expect(approvals.webhook).toEqual({
-    url: "http://127.0.0.1:9/hooks/${POSTERN_APPROVALS_WEBHOOK_URL}",
+    url: "http://127.0.0.1/hooks/${POSTERN_APPROVALS_WEBHOOK_URL}",
     secret: "${POSTERN_APPROVALS_WEBHOOK_SECRET}",
   });
   expect(llm.providers[0].api_key).toBe("${POSTERN_LLM_PROVIDERS_MAIN_API_KEY}");

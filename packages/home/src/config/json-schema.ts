@@ -4,7 +4,7 @@ import { HAS_REFERENCE } from "./references.js";
 type Schema = z.core.JSONSchema.BaseSchema;
 
 /** The keywords that a string with `${NAME}` in it can't be held to, until that is expanded. */
-const STRING_RULES = ["enum", "const", "pattern", "format", "minLength", "maxLength"] as const;
+const STRING_RULES = ["enum", "const", "pattern", "minLength", "maxLength"] as const;
 
 function acceptAsLoaderDoes(source: z.core.$ZodType, schema: Schema): void {
   const { def } = (source as z.core.$ZodTypes)._zod;
@@ -13,6 +13,9 @@ function acceptAsLoaderDoes(source: z.core.$ZodType, schema: Schema): void {
     schema.default = def.defaultValue as never;
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
   if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
+  // Validators differ on formats, and theirs of a URI refuses URLs that the loader takes.
+  if (schema.format === "uri") schema.pattern ??= "^ *[A-Za-z][A-Za-z0-9+.-]*:";
+  delete schema.format;
   // Some text may be written as a number or a boolean, as in `PORT = 3000`.
   if (def.type === "pipe" && schema.type === "string" && z.safeParse(source, 1).success)
     Object.assign(schema, { type: ["string", "integer", "boolean"] });

@@ -21,8 +21,7 @@ const LINE_WITH_ESCAPES = /^([\w-]+ = )("[^\n]*\\[^\n]*")$/gm;
 export function inOrder({ entries }: Things): [key: string, name: string | undefined, settings: Table][] {
   const things = [...entries].map(([key, thing]) => {
     // Only what is written may decide the order. A secret's value or a variable's differs from one gateway to another.
-    const written = (node: unknown): unknown =>
-      plainOf(node, (text) => text.write(() => "").replace(/\$\{\w*\}/g, ""));
+    const written = (node: unknown): unknown => plainOf(node, (text) => text.write(() => "").replace(/\$\{\w*\}/g, ""));
     const name = thing.name === undefined ? "" : (written(thing.settings.name ?? thing.name) as string);
     return { key, ...thing, rank: name || JSON.stringify(written(thing.settings)) };
   });
