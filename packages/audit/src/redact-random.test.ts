@@ -119,3 +119,8 @@ test("a commit, a digest or an id is kept where its name or place says what it i
 test("a token in a sentence is not stored", () => {
   expect(stored({ text: `Sign in with ${ID}.` })).toBe('{"text":"Sign in with [redacted]."}');
 });
+
+test.each(["dp.st.prod.", "dp.scim.", "dckr_oat_", "fm2_", "ya29.c.", "xoxe.xoxp-1-", "r8_a-b_", "pscale_pw_a.b"])(
+  "a token that begins with %s is not stored, even in place of an id",
+  (prefix) => expect(stored({ id: prefix + ID })).toBe('{"id":"[redacted]"}'),
+);
