@@ -5,7 +5,7 @@ export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js"
 export { type AccountSettings, accountFields, headerName } from "./http-fields.js";
 export { canonical } from "./json/canonical.js";
 export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json/json.js";
-export { jsonObject } from "./json/json-schema.js";
+export { jsonObject, jsonObjectText } from "./json/json-schema.js";
 export { parseExactly } from "./json/parse-exactly.js";
 export { rebaseSchema, visitSchemas } from "./json/schema-walk.js";
 export { withValue } from "./json/with-value.js";

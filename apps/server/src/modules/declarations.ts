@@ -8,6 +8,7 @@ import {
 } from "@postern/agents";
 import { listed, messageOf, PosternError, type ReportFault } from "@postern/core";
 import { checkDeclaredProviders, declaredProviders, exportProvider, type Provider } from "@postern/credentials";
+import type { ServerSettings } from "@postern/mcp-manager";
 import {
   checkDeclaredToolkits,
   checkDeclaredVirtualServers,
@@ -35,7 +36,7 @@ const fields = {
   schedules: declaredSchedules,
 };
 
-type Declarations = z.output<z.ZodObject<typeof fields>> & SchedulesConfig & { tools: Record<string, unknown> };
+type Declarations = z.output<z.ZodObject<typeof fields>> & SchedulesConfig & { tools: Record<string, ServerSettings> };
 
 /** What was made at run time and stays beside the declarations, which may refer to it. */
 interface Stored extends Omit<ToolkitSurroundings, "providers"> {
@@ -56,8 +57,14 @@ function checkDeclarations(config: Declarations, existing: Stored, fault: Report
     ...existing.stored.map(({ toolkit }) => toolkit.slug),
   ];
   const servers = [...Object.keys(config.tools), ...existing.servers];
+  const renamedBy = new Map(
+    Object.entries(config.tools).flatMap(([id, { overrides = {} }]) =>
+      Object.values(overrides).map(({ name }) => [name, `the server "${id}"`]),
+    ),
+  );
+  const sourceOfTool = (name: string): string | undefined => renamedBy.get(name) ?? existing.sourceOfTool(name);
   checkDeclaredProviders(config.credential_providers, fault);
-  checkDeclaredToolkits(config.toolkits, { ...existing, providers }, fault);
+  checkDeclaredToolkits(config.toolkits, { stored: existing.stored, providers, sourceOfTool }, fault);
   checkDeclaredVirtualServers(config.virtual_servers, { toolkits: [...new Set(toolkits)], servers }, fault);
   checkDeclaredSchedules(config, fault);
 }
@@ -170,12 +177,9 @@ export const declarationsModule = defineModule({
         schedules: storedSchedules.flatMap((row) => exportSchedule(row, context.agentUsers, warn) ?? []),
       };
     });
-    events.on("doctor", async () => {
-      const refused = live ? [] : await faultsOf((fault) => checkDeclarations(config(), storedBeside(config()), fault));
-      return [
-        { name: "config", severity: "error", faults: refused },
-        { name: "skills", severity: "warning", faults: await faultsOf((fault) => checkSkills(config(), [], fault)) },
-      ];
-    });
+    events.on("doctor", async () => [
+      { name: "skills", severity: "warning", faults: await faultsOf((fault) => checkSkills(config(), [], fault)) },
+    ]);
+    upstreams.usersOf.push((id) => virtualServers.declaredWith("servers", id));
   },
 });

@@ -100,7 +100,8 @@ test("a bad declaration is refused with its place, and changes nothing", async (
   await gateway.run("toolkits.update", { id: "stored", name: "Renamed" });
   const before = await listing(gateway);
 
-  const good = oneOfEach(api);
+  const good = { ...oneOfEach(api), tools: {} };
+  const idle = { url: api.url, enabled: false };
   const twice = (kind) => ({ [kind]: [...good[kind], ...good[kind]] });
   const first = (kind, changes) => ({ [kind]: [{ ...good[kind][0], ...changes }] });
   const tool = (changes) => first("toolkits", { tools: [{ ...good.toolkits[0].tools[0], ...changes }] });
@@ -115,10 +116,17 @@ test("a bad declaration is refused with its place, and changes nothing", async (
     [{ ...NOTHING }, 'credential_providers: "cred" is still used by kept.'],
     [tool({ credential_provider_name: "crd" }), 'There is no credential provider "crd". Did you mean "cred"?'],
     [tool({ input_schema: { type: "array" } }), 'toolkits[0].tools[0].input_schema: its type must be "object"'],
-    [tool({ input_schema: "{" }), "toolkits[0].tools[0].input_schema: Invalid JSON"],
+    [
+      tool({ input_schema: "{" }),
+      "toolkits[0].tools[0].input_schema: expected a table, or a JSON object as text. Invalid JSON",
+    ],
     [tool({ http: { path: "/{id}" } }), 'tools[0].input_schema: has no property "id"'],
-    [tool({ http: { fixed: "[]" } }), "toolkits[0].tools[0].http.fixed: expected a JSON object"],
+    [tool({ http: { fixed: "[]" } }), "toolkits[0].tools[0].http.fixed: expected a table"],
     [tool({ name: "own" }), 'toolkits[0].tools[0].name: There is already a tool "own"'],
+    [
+      { tools: { idle: { ...idle, overrides: { a: { name: "new" } } } }, ...tool({ name: "new" }) },
+      'of the server "idle"',
+    ],
     [tool({ name: "kept" }), 'There is already a tool "kept", of the toolkit "stored".'],
     [first("toolkits", { name: "工具" }), "toolkits[0].slug: required"],
     [{ toolkits: [...good.toolkits, { name: "Renamed" }] }, 'Add slug = "stored" to take it over'],
@@ -137,7 +145,9 @@ test("a bad declaration is refused with its place, and changes nothing", async (
   }
   expect(await gateway.say("ask")).toContain("got");
 
-  await gateway.reload({ ...good, ...first("virtual_servers", { toolkits: ["stored"] }) });
+  await gateway.run("servers.add", { name: "added", ...idle });
+  await gateway.reload({ ...good, ...first("virtual_servers", { toolkits: ["stored"], servers: ["added"] }) });
+  await expect(gateway.run("servers.remove", { id: "added" })).rejects.toThrow('the virtual server "v"');
   await expect(gateway.run("toolkits.delete", { id: "stored", force: true })).rejects.toThrow('the virtual server "v"');
   await expect(gateway.restart({ ...good, toolkits: [] })).rejects.toThrow("virtual_servers[0].toolkits[0]: ");
 });

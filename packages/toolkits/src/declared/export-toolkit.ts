@@ -1,31 +1,17 @@
-import { unescape as percentDecode } from "node:querystring";
 import { isDeepStrictEqual } from "node:util";
 import { mapStrings, slugOf } from "@postern/core";
-import { Json, kindOfName, secretsInUrl, secretsOf } from "@postern/mcp-wire";
-import { piecesOfUrl } from "../backends/http/masked-fields.js";
-import { type HttpMapping, isUrl, type Toolkit, type ToolRecord } from "../tool-fields.js";
+import { Json, kindOfName, secretsOf } from "@postern/mcp-wire";
+import type { HttpMapping, Toolkit, ToolRecord } from "../tool-fields.js";
 import { newTool } from "../tool-rules.js";
 
 /** Gives what stands for `text` in the export, which has a reference for all of it or for each of its `parts`. */
 type MarkSecret = (text: string, parts?: readonly string[]) => unknown;
 
-/** A value in a query that is too plain to be a secret, unless its name says so: `json`, `50`, `2024-01-01`. */
-const PLAIN_VALUE = /^(?:[a-z]{0,8}|v?[\d.-]{1,10})$/;
+/** A value in a URL's query that mixes letters and digits, and is no date. Its name may say nothing of a secret. */
+const OPAQUE_QUERY_VALUE = /(?<=[?&][^=&#]*=)(?!\d{4}-\d\d-)(?=[^&#]*[A-Za-z])(?=[^&#]*\d)[^&#]{8,}/g;
 
 const withParts = (text: string, parts: string[], secret: MarkSecret): unknown =>
   parts.length > 0 ? secret(text, [...new Set(parts)]) : text;
-
-/** The pieces, as they are written, that hold a secret of `url`. */
-function secretPieces(pieces: string[], url: string): string[] {
-  const secrets = secretsInUrl(url);
-  return pieces.filter((piece) => secrets.some((each) => piece.includes(each) || percentDecode(piece).includes(each)));
-}
-
-function exportUrl(url: string, secret: MarkSecret): unknown {
-  const { login, segments, values } = piecesOfUrl(url);
-  const parts = [...secretPieces([...segments, ...values], url), ...values.filter((value) => !PLAIN_VALUE.test(value))];
-  return withParts(url, login ? [login, ...parts] : parts, secret);
-}
 
 /** Whether TOML can hold a JSON value exactly. */
 function fitsToml(value: unknown): boolean {
@@ -53,16 +39,6 @@ function exportFixed({ fixed = {}, query, headers, cookies }: HttpMapping, secre
   return withParts(Json.of(fixed).text, [...escaped, ...numbers], secret);
 }
 
-function exportHttp(http: HttpMapping, url: string, secret: MarkSecret): object {
-  const { path, fixed } = http;
-  const whole = url.replace(/\/?(?:[?#].*)?$/s, "") + path;
-  return {
-    ...http,
-    path: path && withParts(path, secretPieces(path.split("/"), whole), secret),
-    fixed: fixed && exportFixed(http, secret),
-  };
-}
-
 function exportTool(record: ToolRecord, secret: MarkSecret): object {
   const { id, toolkit_id, usage_count, operation, source, name, function_name, input_schema, http, ...rest } = record;
   const blank = { ...newTool(toolkit_id, record), requires_credentials: Boolean(record.credential_provider_name) };
@@ -72,14 +48,14 @@ function exportTool(record: ToolRecord, secret: MarkSecret): object {
   return {
     name,
     ...Object.fromEntries(changed),
-    function_name: isUrl(function_name) ? exportUrl(function_name, secret) : function_name,
+    function_name: withParts(function_name, function_name.match(OPAQUE_QUERY_VALUE) ?? [], secret),
     // Always text: as a table, a schema would lose its nulls, its large numbers and the order of its properties.
     input_schema: input_schema.text === blank.input_schema.text ? undefined : input_schema.text,
-    http: http ? exportHttp(http, function_name, secret) : undefined,
+    http: http ? { ...http, fixed: http.fixed && exportFixed(http, secret) } : undefined,
   };
 }
 
-/** A toolkit as `postern.toml` declares it, with whatever may be a secret passed through `secret`. */
+/** A toolkit as `postern.toml` declares it. `secret` marks what the export's own search for secrets could miss. */
 export function exportToolkit(toolkit: Toolkit, tools: readonly ToolRecord[], secret: MarkSecret): object {
   const { name, slug, description, account } = toolkit;
   return {

@@ -1,27 +1,10 @@
 // The `[[toolkits]]` tables, and the toolkits and tools that they stand for.
 import { hash } from "node:crypto";
-import { coreLimits, messageOf, slugOf } from "@postern/core";
-import { accountFields, Json, type JsonObject } from "@postern/mcp-wire";
+import { slugOf } from "@postern/core";
+import { accountFields, Json, type JsonObject, jsonObjectText } from "@postern/mcp-wire";
 import { z } from "zod";
 import { httpMapping, type Toolkit, type ToolRecord, toolFields, toolkitFields } from "../tool-fields.js";
 import { changedTool, newTool } from "../tool-rules.js";
-
-const MAX_DEPTH = coreLimits.message_depth.parse(undefined);
-
-const jsonOf = (given: JsonObject | string): Json<JsonObject> =>
-  typeof given === "string" ? Json.parse(given, { maxDepth: MAX_DEPTH, uniqueKeys: true }) : Json.of(given);
-
-/** A table or, since TOML has no null and no integer past 2^53, JSON text. It stays as given, so it can be compared. */
-const tableOrJson = z
-  .union([z.record(z.string(), z.json()), z.string()], { error: "expected a table, or a JSON object as text" })
-  .superRefine((given, context) => {
-    try {
-      if (!jsonOf(given).isObject) context.addIssue("expected a JSON object");
-    } catch (error) {
-      context.addIssue(messageOf(error));
-    }
-  })
-  .meta({ anyOf: [{ type: "object" }, { type: "string" }] });
 
 const { toolkit_id, ...ownFields } = toolFields;
 
@@ -29,9 +12,9 @@ const declaredTool = z.strictObject({
   ...z.object(ownFields).partial().shape,
   name: toolFields.name,
   function_name: toolFields.function_name,
-  input_schema: tableOrJson.optional().describe("The JSON Schema of its arguments, as a table or as JSON text"),
+  input_schema: jsonObjectText.optional().describe("The JSON Schema of its arguments, as a table or as JSON text"),
   http: httpMapping
-    .extend({ fixed: tableOrJson.optional().describe("Arguments that are always sent, as a table or as JSON text") })
+    .extend({ fixed: jsonObjectText.optional().describe("Arguments that are always sent, as a table or as JSON text") })
     .optional()
     .describe("For a URL: the method, and where each argument goes"),
 });
@@ -72,8 +55,7 @@ export function toolkitOf(declared: DeclaredToolkit, id?: string): Toolkit {
 }
 
 /** Each value stays JSON text, so that a number keeps every digit. */
-const fixedOf = (fixed: JsonObject | string): JsonObject =>
-  typeof fixed === "string" ? Object.fromEntries(jsonOf(fixed).members) : fixed;
+const fixedOf = (text: string): JsonObject => Object.fromEntries(Json.trusted(text).members);
 
 /** `id` is that of the stored tool that it takes over. */
 export function recordOf(declared: DeclaredTool, toolkitId: string, id?: string): ToolRecord {
@@ -83,7 +65,7 @@ export function recordOf(declared: DeclaredTool, toolkitId: string, id?: string)
   const blank = { ...newTool(toolkitId, fields), id: id ?? stableId(`tool ${fields.name}`), source: "config" } as const;
   return changedTool(blank, {
     ...fields,
-    input_schema: input_schema === undefined ? undefined : jsonOf(input_schema),
+    input_schema: input_schema === undefined ? undefined : Json.trusted<JsonObject>(input_schema),
     http: http && ({ ...mapping, ...(fixed !== undefined && { fixed: fixedOf(fixed) }) } as ToolRecord["http"]),
   });
 }

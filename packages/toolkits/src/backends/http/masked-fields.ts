@@ -10,24 +10,13 @@ function withoutSecrets(path: string, url: string): string {
   );
 }
 
-const URL_PARTS = /^(\w+:\/\/[^/?#]*)([^?#]*)(.*)$/s;
-const LOGIN = /(?<=\/\/).*(?=@)/;
-const QUERY_VALUE = /(?<=[?&#])(?:([^=&#]*=)([^&#]*)|[^&#]+)/g;
-
-/** The pieces of a URL that may be secret, as they are written: its user and password, path and query values. */
-export function piecesOfUrl(url: string): { login: string | undefined; segments: string[]; values: string[] } {
-  const [, start = "", path = "", rest = ""] = URL_PARTS.exec(url) ?? [];
-  const values = [...rest.matchAll(QUERY_VALUE)].map(([whole, , value = whole]) => value);
-  return { login: LOGIN.exec(start)?.[0], segments: path.split("/"), values };
-}
-
 /** A URL without its user and password, the values in its query, or a token in its path. */
 function maskedUrl(url: string): string {
-  const [, start = "", path = "", rest = ""] = URL_PARTS.exec(url) ?? [];
+  const [, start = "", path = "", rest = ""] = /^(\w+:\/\/[^/?#]*)([^?#]*)(.*)$/s.exec(url) ?? [];
   return (
-    start.replace(LOGIN, REDACTED) +
+    start.replace(/(?<=\/\/).*@/, `${REDACTED}@`) +
     withoutSecrets(path, new URL(url).origin + path) +
-    rest.replace(QUERY_VALUE, `$1${REDACTED}`)
+    rest.replace(/(?<=[?&#])(?:([^=&#]*=)[^&#]*|[^&#]+)/g, `$1${REDACTED}`)
   );
 }
 
