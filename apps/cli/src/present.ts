@@ -4,6 +4,7 @@ import type { OutputOf } from "@postern/server/operations";
 import { printExport, reloadReport } from "./config-output.js";
 import { evalPair, evalReport } from "./eval-report.js";
 import { details, printable, table } from "./table.js";
+import { whyReport } from "./why-report.js";
 
 function toolResult(result: Json): string {
   const blocks = (result.get("content")?.items ?? []).map((block) => {
@@ -50,6 +51,7 @@ const link = (output: Json): string =>
 /** By operation, for outputs that are neither a table nor a list of fields. */
 const FORMATTERS: Record<string, ((output: Json) => string) | undefined> = {
   "tools.call": toolResult,
+  why: whyReport,
   "servers.diff": changes,
   "servers.accept": (output) => {
     const names = output.get<string[]>("accepted")?.value ?? [];

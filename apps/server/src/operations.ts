@@ -10,7 +10,7 @@ import type { UpstreamManager } from "@postern/mcp-manager";
 import { overrideOperations, serverOperations } from "@postern/mcp-manager/operations";
 import type { Json } from "@postern/mcp-wire";
 import type { ConsoleSessions, Keyring } from "@postern/scopes";
-import { groupOperations, keyOperations } from "@postern/scopes/operations";
+import { groupOperations, keyOperations, whyOperation } from "@postern/scopes/operations";
 import { skillOperations } from "@postern/skill-journal/operations";
 import type { ToolResult } from "@postern/tool-registry";
 import { toolOperations } from "@postern/tool-registry/operations";
@@ -112,6 +112,7 @@ const gatewayOperations = [
 export const OPERATIONS = [
   ...keyOperations,
   ...groupOperations,
+  whyOperation,
   ...serverOperations,
   ...toolOperations,
   ...overrideOperations,

@@ -16,6 +16,7 @@ export {
   schedulesIn,
 } from "./schedules/declared-schedules.js";
 export { AGENT_SCHEMA } from "./tables.js";
+export { agentAsCaller } from "./turn/agent-access.js";
 export { DryRunner } from "./turn/dry-runner.js";
 export { ownTools } from "./turn/own-tools.js";
 export type { Setup } from "./turn/setup.js";

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { defaultLimits, slotsOf } from "@postern/core";
+import { defaultLimits, matcherFor, slotsOf } from "@postern/core";
 import { openPostgresStore, openSqliteStore } from "@postern/store";
 import { storeFixtures } from "@postern/testkit/stores";
 import fc from "fast-check";
@@ -44,9 +44,9 @@ async function openLog() {
   return world;
 }
 
-const entryOf = ({ actor, source, ...row }) => ({
+const entryOf = ({ actor, person, source, ...row }) => ({
   ...row,
-  principal: actor && { id: actor, name: actor },
+  principal: actor && { id: actor, name: actor, user: person },
   via: source,
 });
 
@@ -56,6 +56,7 @@ const rowOf = (id) => ({
   name: id % 2999 === 0 ? "100%_rare" : `tool${id % 23}`,
   server: id > 9000 && id < 9100 ? "brief" : id % 2 ? "usual" : undefined,
   actor: id % 7 ? `key${id % 3}` : undefined,
+  person: id % 7 && id % 97 === 0 ? "ann" : id % 7 && id % 2 ? "bob" : undefined,
   source: id % 19 === 0 ? "cli" : id < 5000 ? "rest" : "mcp",
   status: id % 31 === 0 ? "denied" : id % 11 === 0 ? "error" : "ok",
   durationMs: id % 4,
@@ -69,9 +70,11 @@ const edge = fc.oneof(
 );
 const filters = fc.record({
   category: seldom(some("admin", "tool_call")),
-  name: seldom(some("tool1", "tool2", "100%_rare", "absent")),
+  name: seldom(some("tool1", "tool2", "100%_rare", "absent", "tool1*", "*%_*", "t_ol*", "T*")),
   server: seldom(some("brief", "usual")),
-  actor: seldom(some("key0", "key1")),
+  actor: seldom(some("key0", "key1", "*2")),
+  person: seldom(some("ann", "cy")),
+  actorsOfPerson: seldom(fc.constant([{ id: "key2", name: "key2" }])),
   status: some("ok", "error", "denied", "unknown", "cancelled"),
   source: seldom(some("cli", "rest", "mcp")),
   exclude_source: seldom(some("cli", "rest", "mcp")),
@@ -85,9 +88,12 @@ const filters = fc.record({
 
 function matching(rows, { since = 0, until = Infinity, after_id = 0, search = "", exclude_source = [], ...filter }) {
   const columns = ["category", "name", "server", "actor", "status", "source"].filter((column) => filter[column]);
+  const matchers = Object.fromEntries(columns.map((column) => [column, matcherFor(filter[column])]));
   return rows.filter(
     (row) =>
-      columns.every((column) => filter[column].includes(row[column])) &&
+      columns.every((column) => row[column] && matchers[column](row[column])) &&
+      (!filter.person ||
+        (row.person ? filter.person.includes(row.person) : filter.actorsOfPerson && row.actor === "key2")) &&
       row.at >= since &&
       row.at < until &&
       row.id > after_id &&

@@ -9,7 +9,7 @@ const ROOT = join(import.meta.dirname, "../../../..");
 const DOCS = readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
 // The pages whose commands run against the gateway of getting started.
 const GUIDES = ["cli", "clients", "keys", "upstreams", "toolkits", "approvals", "management", "skills", "audit"]
-  .concat("operations", "security", "library", "oauth", "console", "importing", "proxies", "config-as-code")
+  .concat("operations", "security", "library", "oauth", "console", "importing", "proxies", "teams", "config-as-code")
   .map((name) => `docs/${name}.md`);
 const READMES = ["apps", "packages"]
   .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/README.md`))

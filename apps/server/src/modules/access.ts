@@ -1,7 +1,8 @@
-import type { AgentsConfig } from "@postern/agents";
-import { lostAccess, PosternError } from "@postern/core";
+import { type AgentsConfig, agentAsCaller } from "@postern/agents";
+import { endLostCalls } from "@postern/approvals";
 import {
   actorsOf,
+  callersNamed,
   checkDeclaredMembers,
   type DeclaredMember,
   type KeyConfig,
@@ -41,17 +42,18 @@ export const accessModule = defineModule({
     const names = config.groups.map(({ name }) => name);
     for (const { path, message } of unknownGroups(membersIn(config), names)) fault(path, message);
   },
-  open({ keys, registry, config, live, events }) {
+  open({ keys, oidc, approvals, logger, registry, config, live, events }) {
     // Offline, a missing group must not stand in the way of the command that creates it.
     if (live) checkDeclaredMembers(membersIn(config()), config().groups, keys);
     events.on("configCheck", (next) => checkDeclaredMembers(membersIn(next), next.groups, keys));
     events.on("accessChanged", (changes) => {
-      for (const { before, after } of changes) {
-        const lost = lostAccess(before, after);
-        if (lost) registry.cancelAll(new PosternError("cancelled", `"${after.name}" ${lost}.`), after.id);
-      }
+      endLostCalls(changes, registry, approvals.queue).catch((err: unknown) =>
+        logger.warn({ err }, "Held calls could not be cancelled"),
+      );
     });
+    const agentCallers = () => config().agents.map((agent) => agentAsCaller(agent, keys.groups));
     return {
+      callersNamed: (name: string) => callersNamed(name, { keys, oidc, agentCallers }),
       actorsOf: (person: string) => actorsOf(person, keys),
       otherMembersOf: (group: string) =>
         agentsAndPeopleIn(config()).flatMap(({ label, groups }) => (groups.includes(group) ? [label] : [])),

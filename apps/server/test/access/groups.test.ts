@@ -1,4 +1,4 @@
-import { ERAS } from "@postern/testkit/clients";
+import { ERAS, textOf } from "@postern/testkit/clients";
 import { startIssuer } from "@postern/testkit/issuer";
 import { rawClient } from "@postern/testkit/raw-client";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -196,4 +196,72 @@ test("the file takes over stored keys and groups, whose older access does not co
   expect([await namesOf(ann), await namesOf(bob)]).toEqual([401, ["write"]]);
   await run("keys.update", { name: "ann", add_tools: ["drop"] });
   expect(await namesOf(ann)).toEqual(["drop", "write"]);
+});
+
+test("narrowing cancels the calls to tools that it takes away, and leaves the others running", async () => {
+  const { run, secretOf, client, held } = await start();
+  const ann = await client(await secretOf("ann", { scopes, tools: ["held", "read"] }));
+  const first = ann.call("held");
+  const { finish } = await held.begun();
+  await run("keys.update", { name: "ann", remove_tools: ["read"] });
+  finish("done");
+  expect(textOf((await first).result)).toBe("done");
+
+  const second = ann.call("held");
+  const { context } = await held.begun(1);
+  await run("keys.update", { name: "ann", tools: ["read"] });
+  expect(context.signal.aborted).toBe(true);
+  expect((await second).error.message).toContain("no longer granted");
+});
+
+test("a held call does not run on access that was taken away while it waited", async () => {
+  const { run, secretOf, client } = await start();
+  const ann = await client(await secretOf("ann", { scopes, tools: ["*"], approval: "always" }));
+  const call = ann.call("drop");
+  const pending = async () => (await run("approvals.list", {})).approvals;
+  await expect.poll(pending).toHaveLength(1);
+  await run("keys.update", { name: "ann", add_tools: ["!drop"] });
+  expect(JSON.stringify(await call)).toContain("no longer granted");
+  await expect.poll(pending).toEqual([]);
+});
+
+test("a waiting call does not slip past the rules of a group that its caller joins", async () => {
+  const { run, secretOf, client } = await start();
+  await run("groups.create", { name: "contractors" });
+  await run("rules.add", { caller: "group:contractors", tools: ["drop"], action: "deny", reason: "Staff only." });
+  const ann = await client(await secretOf("ann", { scopes, tools: ["*"], approval: "always" }));
+  const call = ann.call("drop");
+  await expect.poll(async () => (await run("approvals.list", {})).approvals).toHaveLength(1);
+  await run("keys.update", { name: "ann", add_groups: ["contractors"] });
+  expect((await call).error.message).toContain("access changed while it waited");
+  expect(textOf((await ann.call("drop")).result)).toContain("Staff only.");
+});
+
+test("the audit log finds a person, a group and a pattern of actors, by day", async () => {
+  const { run, rest, secretOf, events } = await start();
+  for (const name of ["support", "support-2"]) await run("groups.create", { name, scopes, tools: ["*"] });
+  const keys = [
+    await secretOf("sup-ann", { groups: ["support"], user: "ann" }),
+    await secretOf("ann-laptop", { groups: ["support-2"], user: "ann" }),
+    await secretOf("sup-bob", { groups: ["support-2", "support"] }),
+  ];
+  const callAll = (name) => Promise.all(keys.map((key) => rest(key, "POST", "/mcp/tools/call", { name })));
+  const [year, month, day] = [2031, 2, 10];
+  vi.useFakeTimers({ toFake: ["Date"], now: new Date(year, month, day - 1, 23, 59) });
+  onTestFinished(() => void vi.useRealTimers());
+  await callAll("read");
+  vi.setSystemTime(new Date(year, month, day, 0, 1));
+  await run("keys.update", { name: "sup-bob", remove_groups: ["support"], user: "bob" });
+  await callAll("write");
+
+  const found = async (filter) =>
+    (await events({ category: "tool_call", ...filter })).map(({ actor, name }) => `${actor} ${name}`).sort();
+  expect(await found({ person: "ann", since: "yesterday", until: "today" })).toEqual([
+    "ann-laptop read",
+    "sup-ann read",
+  ]);
+  expect(await found({ person: "bob" })).toEqual(["sup-bob read", "sup-bob write"]);
+  expect(await found({ group: "support" })).toEqual(["sup-ann read", "sup-ann write", "sup-bob read"]);
+  expect(await found({ actor: "sup-*", since: "Today" })).toEqual(["sup-ann write", "sup-bob write"]);
+  expect(await found({ actor: "SUP-*,s_p-*,s?p-*" })).toEqual([]);
 });

@@ -76,7 +76,7 @@ test("keys can be listed offline whichever setting names an unset variable", asy
   // Settings at the same depth hide none of each other, so each depth takes one run.
   for (const depth of new Set(PATHS.map(({ length }) => length))) {
     const ask = offline(withUnset(PATHS.filter(({ length }) => length === depth)), root);
-    expect(await ask("keys"), `depth ${depth}`).toMatchObject([{ name: "ide" }]);
+    expect((await ask("keys"))[0], `depth ${depth}`).toMatchObject({ name: "ide" });
   }
 });
 

@@ -14,6 +14,26 @@ const pendingAt = async (replica) => (await replica.run("approvals.list", {})).a
 const pinsStored = (...replicas) => Promise.all(replicas.map((replica) => replica.run("servers.accept", UP)));
 
 describe.skipIf(lacksPostgres)("among replicas", () => {
+  test("an update to a group or a key, and an overlap, hold on the other at once, whose client is told", async () => {
+    const { a, b } = await startReplicas();
+    await a.run("groups.create", { name: "support", scopes: ["tools:call"], tools: ["look"] });
+    const { key } = await a.run("keys.create", { name: "ann", groups: ["support"] });
+    const client = await b.client("legacy", key);
+    const stream = await client.listen();
+    await a.run("groups.update", { name: "support", add_tools: ["send"] });
+    await expect.poll(() => JSON.stringify(stream.messages)).toContain("tools/list_changed");
+    await a.run("keys.rotate", { name: "ann", overlap: "1h" });
+    await times(6, async (n) => {
+      await a.run(n % 2 ? "groups.update" : "keys.update", { name: n % 2 ? "support" : "ann", add_tools: ["!send"] });
+      expect(await client.names()).toEqual(["look"]);
+      await a.run(n % 2 ? "groups.update" : "keys.update", {
+        name: n % 2 ? "support" : "ann",
+        remove_tools: ["!send"],
+      });
+      expect(await client.names()).toEqual(["look", "send"]);
+    });
+  });
+
   test("a key works on the other at once, and once revoked or rotated fails there at once", async () => {
     const { a, b } = await startReplicas();
     await times(10, async (n) => {

@@ -1,14 +1,27 @@
-import { type Access, type AgentContext, lostAccess, PosternError, TIERS } from "@postern/core";
+import { type Access, type AgentContext, lostAccess, PosternError, type Principal, TIERS } from "@postern/core";
 import { effectiveAccess, type GroupLookup } from "@postern/scopes";
 import type { AgentConfig } from "../config.js";
 
+const ownAccessOf = ({ groups = [], tools, roles }: AgentConfig): Access => ({ scopes: [], groups, tools, roles });
+
 /** An agent's own grants together with its groups'. It takes no scope from a group, as it only calls tools. */
-export function accessOfAgent({ groups = [], tools, roles }: AgentConfig, known: GroupLookup): Access {
-  return {
-    ...effectiveAccess([{ scopes: [], groups, tools, roles }], known),
-    scopes: ["tools:call"],
-    agents: undefined,
-  };
+export function accessOfAgent(agent: AgentConfig, groups: GroupLookup): Access {
+  return { ...effectiveAccess([ownAccessOf(agent)], groups), scopes: ["tools:call"], agents: undefined };
+}
+
+export function principalOfAgent(
+  agent: AgentConfig,
+  groups: GroupLookup,
+  turn: Omit<AgentContext, "agent">,
+): Principal & { acting: AgentContext } {
+  const id = `agent:${agent.name}`;
+  return { id, name: id, ...accessOfAgent(agent, groups), acting: { agent: agent.name, ...turn } };
+}
+
+/** An agent as it would begin a turn, for explaining its access. */
+export function agentAsCaller(agent: AgentConfig, groups: GroupLookup): { principal: Principal; own: Access } {
+  const turn = { tier: agent.session_tier, context: "", causedBy: [], dryRun: false };
+  return { principal: principalOfAgent(agent, groups, turn), own: ownAccessOf(agent) };
 }
 
 /** The error that stops a turn, which began as `began`, if its agent has since been removed or has lost something. */

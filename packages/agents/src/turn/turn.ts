@@ -18,7 +18,7 @@ import { addCharge, type Charge, NO_SPEND, type Spend, unenforceableCap } from "
 import { type Model, modelOf } from "../model/model.js";
 import type { CostLabels, ModelCalls } from "../model/model-calls.js";
 import { estimateTokens, fitToContext, tokensOf } from "../model/prompt.js";
-import { accessOfAgent, lostAccessOf } from "./agent-access.js";
+import { lostAccessOf, principalOfAgent } from "./agent-access.js";
 import { type Setup, skillsFor, systemPromptOf, type TurnTrigger } from "./setup.js";
 import { review } from "./supervisor.js";
 import { Toolbox } from "./toolbox.js";
@@ -83,19 +83,13 @@ export class Turn {
 
   constructor(services: TurnServices, request: TurnRequest) {
     const { setup, tier, labels, askedBy, causedBy, dryRun = false } = request;
-    const { name } = setup.agent;
     const context = Object.entries({ ...labels, by: askedBy })
       .flatMap(([label, value]) => (value ? [`${label}=${value}`] : []))
       .join(" ");
     this.#services = services;
     this.#request = request;
     this.#labels = { ...labels, skill: null };
-    this.#principal = {
-      id: `agent:${name}`,
-      name: `agent:${name}`,
-      ...accessOfAgent(setup.agent, services.groups),
-      acting: { agent: name, tier, context, causedBy, dryRun },
-    };
+    this.#principal = principalOfAgent(setup.agent, services.groups, { tier, context, causedBy, dryRun });
   }
 
   /** Cancels the turn if its agent has lost access, since its tools and prompt were built for the earlier grants. */

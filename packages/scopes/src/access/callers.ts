@@ -1,0 +1,93 @@
+import { type Access, PosternError, type Principal, suggest } from "@postern/core";
+import { standingOf } from "../keys/key.js";
+import type { Keyring } from "../keys/keyring.js";
+import type { OidcAuthenticator } from "../oidc/oidc-authenticator.js";
+import { PERSON_PREFIX } from "../oidc/oidc-config.js";
+import { accessIn } from "./access-fields.js";
+import { missingGroupOf } from "./combine.js";
+
+/** A key, a signed-in person or an agent, with where its access comes from. */
+export interface KnownCaller {
+  principal: Principal;
+  /** What it is given directly (`group` is null), or by each entry of `auth.oidc.groups` that it matches. */
+  given: { group: string | null; access: Access }[];
+  /** Why it can't make a call at present. */
+  problem?: string | undefined;
+}
+
+export interface CallerSources {
+  keys: Keyring;
+  oidc: Pick<OidcAuthenticator, "onRecord">;
+  /** The configured agents, each with its own grants. */
+  agentCallers(): { principal: Principal; own: Access }[];
+}
+
+const GROUP_PREFIX = "group:";
+
+/** A key with no user stands for the person of its name. */
+const personOf = ({ user, name }: Principal): string => user ?? name;
+
+/** A person's sign-in and their keys, revoked ones included. */
+export function actorsOf(person: string, keys: Keyring): Pick<Principal, "id" | "name">[] {
+  const own = keys.list().flatMap(({ principal }) => (personOf(principal) === person ? [principal] : []));
+  return [...own, { id: PERSON_PREFIX + person, name: PERSON_PREFIX + person }];
+}
+
+function keysOf(name: string, keys: Keyring): KnownCaller[] {
+  const issued = keys.unrevoked().filter(({ row, own }) => row.name === name || own.user === name);
+  const unissued = [...keys.declared]
+    .filter(([key, { user }]) => (key === name || user === name) && !issued.some(({ row }) => row.name === key))
+    .map(([key, own]) => standingOf({ id: key, name: key }, { own, source: "config" }, keys.groups));
+  return [
+    ...issued.map((key) => ({
+      ...key,
+      problem: key.problem ?? (keys.isLive(key.row.id) ? undefined : "it has expired"),
+    })),
+    ...unissued.map((key) => ({ ...key, problem: key.problem ?? "it has no secret yet" })),
+  ].map(({ principal, own, problem }) => ({ principal, given: [{ group: null, access: own }], problem }));
+}
+
+function signInOf(id: string, { oidc }: CallerSources): KnownCaller[] {
+  const found = oidc.onRecord(id);
+  const given = found?.entries.map((entry) => ({ group: entry.name, access: accessIn(entry) })) ?? [];
+  return found ? [{ principal: found.principal, given }] : [];
+}
+
+/** A caller that has nothing but one group. */
+function memberOf(name: string, { keys: { groups } }: CallerSources): KnownCaller {
+  const own = { scopes: [], tools: [], roles: [], groups: [groups.named(name.slice(GROUP_PREFIX.length)).name] };
+  const { principal } = standingOf({ id: name, name }, { own, source: "api" }, groups);
+  return { principal, given: [{ group: null, access: own }] };
+}
+
+/** The callers that a name stands for: a key, `agent:NAME`, `oidc:USER`, `group:NAME`, or all of a person's. */
+export function callersNamed(name: string, sources: CallerSources): KnownCaller[] {
+  const { keys } = sources;
+  if (name.startsWith(GROUP_PREFIX)) return [memberOf(name, sources)];
+  const agents = sources.agentCallers();
+  const found = [
+    ...keysOf(name, keys),
+    ...signInOf(name.startsWith(PERSON_PREFIX) ? name : PERSON_PREFIX + name, sources),
+    ...agents
+      .filter(({ principal }) => principal.name === name)
+      .map(({ principal, own }) => {
+        const missing = missingGroupOf(own, keys.groups);
+        return {
+          principal,
+          given: [{ group: null, access: own }],
+          problem: missing && `its group "${missing}" does not exist`,
+        };
+      }),
+  ];
+  if (found.length > 0) return found;
+  const others = [
+    ...agents.map(({ principal }) => principal.name),
+    ...keys.groups.names().map((each) => GROUP_PREFIX + each),
+  ];
+  const prefixed = others.find((other) => other.endsWith(`:${name}`));
+  throw new PosternError(
+    "not_found",
+    `"${name}" is no key, agent or group, nor a person who has a key or has signed in.` +
+      (prefixed ? ` Did you mean "${prefixed}"?` : suggest(name, [...keys.names(), ...others])),
+  );
+}
