@@ -16,6 +16,7 @@ import type { AuditLog } from "./audit-log.js";
 
 export interface AuditServices {
   audit: AuditLog;
+  registry: { catalogue: { tool(name: string): { names: readonly string[] } | undefined } };
   /** The keys and the sign-in that stand for a person. */
   actorsOf(person: string): Pick<Principal, "id" | "name">[];
 }
@@ -92,11 +93,12 @@ export const auditOperations = [
     http: { method: "GET", path: "/api/v1/audit/events" },
     mcp: "audit_events",
     cli: { columns: ["at", "actor", "source", "name", "status", "duration_ms", "detail"] },
-    async handler({ name, group, ...filter }, { audit, actorsOf }, { principal: viewer }) {
+    async handler({ name, group, ...filter }, { audit, registry, actorsOf }, { principal: viewer }) {
       const rows = await audit.events({
         ...filter,
         viewer,
-        name: name ? [name] : undefined,
+        // A tool that was renamed is recorded under its own name.
+        name: name ? [name, ...(registry.catalogue.tool(name)?.names.slice(0, 1) ?? [])] : undefined,
         // The column holds a JSON list.
         groups: group?.flatMap((each) => [`[${JSON.stringify(each)}*`, `*,${JSON.stringify(each)}*`]),
         actorsOfPerson: filter.person?.flatMap(actorsOf),

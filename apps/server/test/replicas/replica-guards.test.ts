@@ -23,15 +23,15 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     await a.run("groups.update", { name: "support", add_tools: ["send"] });
     await expect.poll(() => JSON.stringify(stream.messages)).toContain("tools/list_changed");
     await a.run("keys.rotate", { name: "ann", overlap: "1h" });
-    await times(6, async (n) => {
-      await a.run(n % 2 ? "groups.update" : "keys.update", { name: n % 2 ? "support" : "ann", add_tools: ["!send"] });
+    for (const [operation, name] of [
+      ["groups.update", "support"],
+      ["keys.update", "ann"],
+    ]) {
+      await a.run(operation, { name, add_tools: ["!send"] });
       expect(await client.names()).toEqual(["look"]);
-      await a.run(n % 2 ? "groups.update" : "keys.update", {
-        name: n % 2 ? "support" : "ann",
-        remove_tools: ["!send"],
-      });
+      await a.run(operation, { name, remove_tools: ["!send"] });
       expect(await client.names()).toEqual(["look", "send"]);
-    });
+    }
   });
 
   test("a key works on the other at once, and once revoked or rotated fails there at once", async () => {

@@ -9,7 +9,7 @@ export interface AccessServices {
   /** The agents and the entries of `auth.oidc.groups` that belong to a group. */
   otherMembersOf(group: string): string[];
   registry: { catalogue: { warningsFor(patterns: readonly string[]): string[] } };
-  approvals: { rules: { cleanupFor(caller: string): KeyCleanup } };
+  approvals: { rules: { cleanupFor(caller: string): KeyCleanup; naming(caller: string): { id: string }[] } };
 }
 
 export const defineOperation = operationsOn<AccessServices>();

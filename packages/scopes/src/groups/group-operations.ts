@@ -100,7 +100,7 @@ export const groupOperations = [
     description: "Remove a group that has no members.",
     scope: "admin",
     input: z.strictObject({ name }),
-    output: groupView,
+    output: groupView.extend({ warnings: z.array(z.string()) }),
     http: { method: "DELETE", path: "/api/v1/groups/{name}" },
     cli: { arguments: ["name"] },
     async handler({ name }, services) {
@@ -113,7 +113,11 @@ export const groupOperations = [
           `The group "${name}" still has members: ${listed(members)}. Take them out first.`,
         );
       };
-      return viewOf(await services.keys.withNames(() => services.groups.remove(name, checkIsUnused)), () => []);
+      const group = await services.keys.withNames(() => services.groups.remove(name, checkIsUnused));
+      const warnings = services.approvals.rules
+        .naming(`group:${name}`)
+        .map(({ id }) => `The rule ${id} names it, and stays.`);
+      return { ...viewOf(group, () => []), warnings };
     },
   }),
 ] as const;
