@@ -48,11 +48,14 @@ export function changedTool(tool: ToolRecord, changes: ToolChanges): ToolRecord 
   return next;
 }
 
-/** Why the tool could never be called as it stands, whatever its credential is, as "field: reason". */
-export function toolFault(tool: ToolRecord): string | undefined {
+/**
+ * Why the tool could never be called as it stands, whatever its credential is, as "field: reason". Checking a schema
+ * compiles it, which is skipped for those whose text is in `validSchemas`.
+ */
+export function toolFault(tool: ToolRecord, validSchemas?: ReadonlySet<string>): string | undefined {
   const { input_schema, requires_credentials, credential_provider_name } = tool;
-  const inSchema =
-    input_schema.get("type")?.value === "object" ? schemaFault(input_schema.value) : 'its type must be "object"';
+  if (input_schema.get("type")?.value !== "object") return 'input_schema: its type must be "object"';
+  const inSchema = validSchemas?.has(input_schema.text) ? undefined : schemaFault(input_schema.value);
   if (inSchema) return `input_schema: ${inSchema}`;
   const inBackend = chooseBackend(tool).fault(input_schema);
   if (inBackend || !requires_credentials || credential_provider_name) return inBackend;

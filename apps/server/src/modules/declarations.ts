@@ -44,10 +44,16 @@ interface Stored extends Omit<ToolkitSurroundings, "providers"> {
   servers: readonly string[];
 }
 
-const NOTHING_STORED: Stored = { providers: [], servers: [], stored: [], sourceOfTool: () => undefined };
+const NOTHING_STORED: Stored = {
+  providers: [],
+  servers: [],
+  stored: [],
+  validSchemas: new Set(),
+  sourceOfTool: () => undefined,
+};
 const RETRY_MS = 5000;
 
-function checkDeclarations(config: Declarations, existing: Stored, fault: ReportFault): void {
+async function checkDeclarations(config: Declarations, existing: Stored, fault: ReportFault): Promise<void> {
   const providers = new Map([
     ...existing.providers.map(({ name, settings }) => [name, settings] as const),
     ...config.credential_providers.map((declared) => [declared.name, declared] as const),
@@ -64,7 +70,7 @@ function checkDeclarations(config: Declarations, existing: Stored, fault: Report
   );
   const sourceOfTool = (name: string): string | undefined => renamedBy.get(name) ?? existing.sourceOfTool(name);
   checkDeclaredProviders(config.credential_providers, fault);
-  checkDeclaredToolkits(config.toolkits, { stored: existing.stored, providers, sourceOfTool }, fault);
+  await checkDeclaredToolkits(config.toolkits, { ...existing, providers, sourceOfTool }, fault);
   checkDeclaredVirtualServers(config.virtual_servers, { toolkits: [...new Set(toolkits)], servers }, fault);
   checkDeclaredSchedules(config, fault);
 }
@@ -99,6 +105,7 @@ export const declarationsModule = defineModule({
         providers: providers.list().filter(madeAtRunTime),
         servers: storedServers().map(({ id }) => id),
         stored: staying,
+        validSchemas: new Set(toolkits.records().map(({ input_schema }) => input_schema.text)),
         sourceOfTool: (name) => registry.sourceOfTool(name, toolkits),
       };
     };
@@ -156,7 +163,7 @@ export const declarationsModule = defineModule({
     events.on("configCheck", (next) =>
       refuseFaults(async (fault) => {
         const stored = storedBeside(next);
-        checkDeclarations(next, stored, fault);
+        await checkDeclarations(next, stored, fault);
         checkLeavingProviders(next, stored, fault);
         await checkSkills(next, config().schedules, fault);
       }),

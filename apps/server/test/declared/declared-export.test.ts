@@ -43,7 +43,7 @@ test("an export has no secret, and an empty gateway that loads it exports the sa
       function_name: `${api.url.replace("//", `//ada:${password}@`)}/a?k=${inQuery}&v=2024-01-01-beta`,
     },
     { name: "in-path", ...base, http: { path: `/hooks/${inPath}` }, effects: ["read"], description: LITERAL },
-    { name: "in-fixed", ...base, http: { headers: { k: "X-Api-Key", token: "X-Token" }, fixed: { k, page: 1.5 } } },
+    { name: "in-fixed", ...base, http: { headers: { k: "X-Api-Key" }, fixed: { k, page: 1.5 } } },
     { name: "in-json", ...base, http: { fixed: { parent: null, huge: 1e30, auth: { api_key } } } },
     { name: "off", function_name: "module", is_active: false, dangerous: true, allowed_roles: ["ops"], trust: "ours" },
   );
@@ -70,10 +70,10 @@ test("an export has no secret, and an empty gateway that loads it exports the sa
 
   const behaviourOf = async ({ key, rest, run }) => {
     const caller = await key({ name: "caller", roles: ["ops"] });
-    const { text, json } = await rest(caller, "GET", "/mcp/tools");
+    const { text, json } = await rest(caller, "POST", "/mcp/tools/list", {});
     const replies = [];
     for (const { name } of json.tools)
-      replies.push((await rest(caller, "POST", "/mcp/tools/call", { name, arguments: { id: 7, token: "t" } })).text);
+      replies.push((await rest(caller, "POST", "/mcp/tools/call", { name, arguments: { id: 7 } })).text);
     const sent = api.requests.splice(0).map(({ method, url, headers, body }) => ({ method, url, headers, body }));
     const [{ source, ...schedule }] = (await run("schedules.list", {})).schedules;
     return { text, replies, sent, schedule };

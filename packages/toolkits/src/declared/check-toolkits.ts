@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { duplicateReporter, PosternError, type ReportFault, reportRefusal, suggest } from "@postern/core";
 import { checkProviderHost, type ProviderSettings } from "@postern/credentials";
 import type { Toolkit, ToolRecord } from "../tool-fields.js";
@@ -10,6 +11,8 @@ export interface ToolkitSurroundings {
   providers: ReadonlyMap<string, ProviderSettings>;
   /** What was made at run time, and is not taken over by the declarations. */
   stored: readonly { toolkit: Toolkit; tools: readonly ToolRecord[] }[];
+  /** The text of the input schemas that are in use, and so need no second check. */
+  validSchemas: ReadonlySet<string>;
   /** Names the source, other than toolkits, that has a tool of this name. */
   sourceOfTool(name: string): string | undefined;
 }
@@ -17,11 +20,15 @@ export interface ToolkitSurroundings {
 /** Where variables may be unset, as in CI, text still holds its references. */
 const REFERENCE = /\$\{\w+\}/g;
 
-function checkTool(tool: DeclaredTool, { providers }: ToolkitSurroundings, fault: (text: string) => void): void {
+function checkTool(
+  tool: DeclaredTool,
+  { providers, validSchemas }: ToolkitSurroundings,
+  fault: (text: string) => void,
+): void {
   const { http, ...record } = recordOf(tool, "");
   const function_name = record.function_name.replace(REFERENCE, "unset");
   const path = http?.path?.replace(REFERENCE, "unset");
-  const inTool = toolFault({ ...record, function_name, http: http && { ...http, path } });
+  const inTool = toolFault({ ...record, function_name, http: http && { ...http, path } }, validSchemas);
   if (inTool) fault(inTool);
   // As at run time, a tool can be switched off even if its credential no longer fits.
   const name = record.is_active ? record.credential_provider_name : null;
@@ -36,11 +43,11 @@ function checkTool(tool: DeclaredTool, { providers }: ToolkitSurroundings, fault
 }
 
 /** Reports what creating these toolkits and their tools at run time would refuse. */
-export function checkDeclaredToolkits(
+export async function checkDeclaredToolkits(
   declared: readonly DeclaredToolkit[],
   surroundings: ToolkitSurroundings,
   fault: ReportFault,
-): void {
+): Promise<void> {
   const { stored, sourceOfTool } = surroundings;
   const holders = new Map(stored.flatMap(({ toolkit, tools }) => tools.map(({ name }) => [name, toolkit.slug])));
   const [uniqueToolkit, uniqueTool] = [duplicateReporter(fault), duplicateReporter(fault)];
@@ -56,6 +63,8 @@ export function checkDeclaredToolkits(
       fault(place, `The toolkit "${namesake.name}" was made at run time with another slug. ${remedy}`);
     }
     for (const [index, tool] of toolkit.tools.entries()) {
+      // Calls go on while a large toolkit is checked.
+      await nextTurn();
       const path = ["toolkits", at, "tools", index];
       uniqueTool([...path, "name"], tool.name);
       const holder = holders.has(tool.name) ? `the toolkit "${holders.get(tool.name)}"` : sourceOfTool(tool.name);
