@@ -1,5 +1,5 @@
 import { createHash, hash } from "node:crypto";
-import { secretsOf } from "@postern/mcp-wire";
+import { findSecrets, secretsOf } from "@postern/mcp-wire";
 import { expect, test } from "vitest";
 import { redactArguments } from "./redact.js";
 
@@ -85,6 +85,8 @@ const ORDINARY = [
   `git+https://github.com/acme/server@${COMMIT}`,
   `https://github.com/acme/server.git#${COMMIT}`,
   `https://docs.google.com/document/d/${ID}/edit`,
+  `https://wiki.example.com:8443/files/${ID}`,
+  `http://localhost/files/${ID}`,
 ];
 
 test("ordinary values are kept in results and in the audit log, under a name that says nothing", () => {
@@ -124,3 +126,9 @@ test.each(["dp.st.prod.", "dp.scim.", "dckr_oat_", "fm2_", "ya29.c.", "xoxe.xoxp
   "a token that begins with %s is not stored, even in place of an id",
   (prefix) => expect(stored({ id: prefix + ID })).toBe('{"id":"[redacted]"}'),
 );
+
+test("a URL's host and port are not read as a name and its value", () => {
+  expect(findSecrets(`https://example.com:8443/mcp/${ID}`, { isSetting: true })).toEqual([]);
+  const url = `https://example.com:8443/mcp/${ID}`;
+  expect(secretsOf({ url }).credentials.text(url)).toBe("https://example.com:8443/mcp/[redacted]");
+});

@@ -45,6 +45,8 @@ const NAME_VALUE_FORMS: readonly RegExp[] = [
 const OPENING_QUOTE = /\\{0,7}["'`]/y;
 const SCHEME = /(?:Bearer|Basic|Token|Bot|ApiKey|Digest|Negotiate|SSWS) +/iy;
 const URL_START = /[a-z]{2,16}:\/\//y;
+/** After a host, which is then no name. */
+const PORT = /\d{1,5}\//y;
 const TOKEN = /[\w+/.~%-]*={0,2}/y;
 const USER_AND_TOKEN = /[\w.@-]{1,64}:[^\s"'\\,;&]{1,256}|[\w+/.~%-]*={0,2}/y;
 const IN_QUERY = /[^\s&#"'\\<>]*/y;
@@ -126,6 +128,8 @@ function* namedSecrets(text: string, pattern: RegExp, { isSetting, isKnown }: Fi
     if (naming.index < readTo || !(isSetting || NAME_CLUE.test(name) || name === name.toUpperCase())) continue;
     const kind = kindOfName(name);
     const after = naming.index + naming[0].length;
+    if (naming[0] === `${name}:` && /[/@]/.test(text[naming.index - 1] ?? "") && endOf(PORT, text, after) > after)
+      continue;
     const quote = text.slice(after, endOf(OPENING_QUOTE, text, after));
     const start = endOf(SCHEME, text, after + quote.length);
     if (kind !== "secret") {

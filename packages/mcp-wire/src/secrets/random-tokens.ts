@@ -2,7 +2,8 @@ import type { Range } from "./find-secrets.js";
 import { kindOfName, namesThing } from "./secret-names.js";
 import { isRandomSecret, looksRandom } from "./secret-values.js";
 
-const WORD = /[\w+/~%-]+(?:\.[\w+/~%-]+)*(?:={1,2}(?![\w+/-]))?/g;
+/** A URL, up to its query, counts as one word. */
+const WORD = /:\/\/[^\s?#"'<>\\]*|[\w+/~%-]+(?:\.[\w+/~%-]+)*(?:={1,2}(?![\w+/-]))?/g;
 const LONG_WORD = /(?<!\\)[\w+/.~%-]{20,}/g;
 /** Anything longer is data, such as an image in base64. */
 const MAX_TOKEN_CHARS = 256;
@@ -10,8 +11,8 @@ const MAX_TOKEN_CHARS = 256;
 const LINKING_WORD = /^(?:in|is|of|and|or|eq|like|any|[nrt])$/i;
 /** As long as a MongoDB id, an MD5 or undashed UUID, a commit, or a SHA-256. */
 const HEX_ID = /^(?:[\da-f]{24}|[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/;
-/** A relative path, the rest of a URL, or a subresource's integrity hash. */
-const LOCATION_OR_DIGEST = /^(?:\/\/[\w-]+\.|[a-z][a-z._-]{4,}\/(?!.*[+=])|sha\d{1,3}-)/;
+/** A relative path, or a subresource's integrity hash. */
+const LOCATION_OR_DIGEST = /^(?:[a-z][a-z._-]{4,}\/(?!.*[+=])|sha\d{1,3}-)/;
 
 /** Whether it is base64 of a text or of JSON, as a file's content or a cursor is. */
 function isEncodedText(word: string): boolean {
