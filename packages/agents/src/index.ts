@@ -11,7 +11,7 @@ export { agentLimits } from "./limits.js";
 export {
   checkDeclaredSchedules,
   declaredSchedules,
-  exportSchedule,
+  exportSchedules,
   type SchedulesConfig,
   schedulesIn,
 } from "./schedules/declared-schedules.js";

@@ -1,5 +1,5 @@
 export { checkDeclaredToolkits, type ToolkitSurroundings } from "./declared/check-toolkits.js";
-export { exportToolkit } from "./declared/export-toolkit.js";
+export { exportToolkits } from "./declared/export-toolkit.js";
 export { type DeclaredToolkit, declaredToolkits, slugOfDeclared } from "./declared/toolkit-config.js";
 export {
   checkDeclaredVirtualServers,

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { PosternError } from "@postern/core";
 import type { Providers } from "@postern/credentials";
 import { Json } from "@postern/mcp-wire";
 import { schemaFault } from "@postern/tool-registry";
@@ -62,11 +61,9 @@ export function toolFault(tool: ToolRecord, validSchemas?: ReadonlySet<string>):
   return "credential_provider_name: required with requires_credentials";
 }
 
-/** Throws if the tool could never be called as it stands. */
-export function checkTool(tool: ToolRecord, providers: Providers): void {
-  const { name, requires_credentials, credential_provider_name } = tool;
-  const fault = toolFault(tool);
-  if (fault) throw new PosternError("invalid_input", `Invalid tool "${name}": ${fault}`);
+/** Throws unless the tool's credential provider exists, and may be sent to its URL. */
+export function checkCredential(tool: ToolRecord, providers: Providers): void {
+  const { requires_credentials, credential_provider_name } = tool;
   const provider = credential_provider_name ? providers.get(credential_provider_name, "invalid_input") : undefined;
   const { url } = chooseBackend(tool);
   if (requires_credentials && url) provider?.checkHost(new URL(url));

@@ -13,7 +13,7 @@ import { HttpSender } from "./backends/http/http-sender.js";
 import { type DeclaredToolkit, recordOf, slugOfDeclared, toolkitOf } from "./declared/toolkit-config.js";
 import { type Limits, toolkitLimits } from "./limits.js";
 import { type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
-import { changedTool, checkTool, type NewTool, newTool, type ToolChanges } from "./tool-rules.js";
+import { changedTool, checkCredential, type NewTool, newTool, type ToolChanges, toolFault } from "./tool-rules.js";
 import { ToolkitStore } from "./toolkit-store.js";
 import { type ToolServices, toolOf } from "./toolkit-tool.js";
 
@@ -176,6 +176,16 @@ export class Toolkits implements ToolSource {
     return this.#stored.refreshUsage(toolkitId);
   }
 
+  /** Why an active tool can no longer be called: its name was taken, or its credential has gone or changed. */
+  faultOf(record: ToolRecord): string | undefined {
+    try {
+      if (record.is_active) this.#checkSurroundings(record);
+      return undefined;
+    } catch (error) {
+      return `The tool "${record.name}" can't be called. ${messageOf(error)}`;
+    }
+  }
+
   warningsFor(record: ToolRecord): string[] {
     return chooseBackend(record).warnings(this.#services);
   }
@@ -305,11 +315,18 @@ export class Toolkits implements ToolSource {
   }
 
   #check(record: ToolRecord): void {
+    this.#checkSurroundings(record);
+    const fault = toolFault(record);
+    if (fault) throw new PosternError("invalid_input", `Invalid tool "${record.name}": ${fault}`);
+  }
+
+  /** The checks whose outcome can change after a tool is saved. */
+  #checkSurroundings(record: ToolRecord): void {
     const { id, name } = record;
     if ((this.#stored.tools.get(name)?.id ?? id) !== id || this.#options.registry.sourceOfTool(name, this)) {
       throw new PosternError("conflict", `There is already a tool "${name}". Names are unique across toolkits.`);
     }
-    checkTool(record, this.#options.providers);
+    checkCredential(record, this.#options.providers);
   }
 
   async #saveTool(before: ToolRecord, changes: ToolChanges): Promise<ToolRecord> {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import {
   checkDeclaredSchedules,
   declaredSchedules,
-  exportSchedule,
+  exportSchedules,
   type SchedulesConfig,
   schedulesIn,
 } from "@postern/agents";
@@ -14,7 +14,7 @@ import {
   checkDeclaredVirtualServers,
   declaredToolkits,
   declaredVirtualServers,
-  exportToolkit,
+  exportToolkits,
   exportVirtualServer,
   slugOfDeclared,
   type ToolkitSurroundings,
@@ -172,19 +172,23 @@ export const declarationsModule = defineModule({
     events.on("configApplied", keepTrying);
     events.on("configExport", (secret, warn) => {
       const servers = upstreams.servers().map(({ id }) => id);
-      const storedSchedules = schedules.list({}).filter(madeAtRunTime);
       return {
         credential_providers: providers
           .list()
           .flatMap((each) => (madeAtRunTime(each) ? exportProvider(each, secret) : [])),
-        toolkits: toolkits.stored().map(({ toolkit, tools }) => exportToolkit(toolkit, tools, secret)),
+        toolkits: exportToolkits(toolkits, secret, warn),
         virtual_servers: virtualServers
           .list()
           .flatMap((server) => (madeAtRunTime(server) ? exportVirtualServer(server, toolkits, servers) : [])),
-        schedules: storedSchedules.flatMap((row) => exportSchedule(row, context.agentUsers, warn) ?? []),
+        schedules: exportSchedules(schedules.list({}), { config: config(), users: context.agentUsers, warn }),
       };
     });
     events.on("doctor", async () => [
+      {
+        name: "tools",
+        severity: "warning",
+        faults: toolkits.stored().flatMap(({ tools }) => tools.map((tool) => toolkits.faultOf(tool))),
+      },
       { name: "skills", severity: "warning", faults: await faultsOf((fault) => checkSkills(config(), [], fault)) },
     ]);
     upstreams.usersOf.push((id) => virtualServers.declaredWith("servers", id));

@@ -2,7 +2,16 @@ import { parseToml } from "@postern/core";
 import { tempFolder } from "@postern/testkit/folders";
 import { expect, test, vi } from "vitest";
 import { checkConfigFile } from "../../dist/index.js";
-import { allFrom, create, echoingApi, listing, NOTHING, oneOfEach, SECRET } from "../support/declared.js";
+import {
+  allFrom,
+  create,
+  echoingApi,
+  listing,
+  NOTHING,
+  oneOfEach,
+  SECRET,
+  startDeclared,
+} from "../support/declared.js";
 import { startGateway, writeConfig } from "../support/gateway.js";
 
 /** The export, without the database that this project may have named. */
@@ -137,4 +146,34 @@ toolkits = [{ name = "Kit", tools = [{ name = "t", function_name = "f", credenti
     "virtual_servers[0].servers[0]",
     "virtual_servers[0].toolkits[0]",
   ]);
+});
+
+test("what is paused or can no longer run is exported as switched off, so that the file loads", async () => {
+  const api = await echoingApi();
+  const things = oneOfEach(api);
+  const gateway = await startDeclared({
+    channels: [{ name: "ops" }],
+    schedules: [{ name: "paused", schedule: "@daily" }],
+  });
+  things.schedules[0].channel = "ops";
+  await create(gateway, things);
+  await gateway.run("credentials.update", { name: "cred", hosts: ["other.test"] });
+  await gateway.run("schedules.update", { name: "paused", enabled: false });
+  await gateway.reload({ channels: [] });
+
+  const { toml, warnings } = await exportOf(gateway);
+  expect(warnings).toEqual([
+    expect.stringContaining('"ask" can\'t be called'),
+    expect.stringContaining('"job" is exported'),
+  ]);
+  expect(JSON.stringify(await gateway.run("doctor", {}))).toContain("may not be sent to");
+  expect(parseToml(toml, "export", "invalid_config")).toMatchObject({
+    toolkits: [{ tools: [{ is_active: false }] }],
+    schedules: [
+      { name: "job", enabled: false },
+      { name: "paused", schedule: "@daily", enabled: false },
+    ],
+  });
+  vi.stubEnv("POSTERN_CREDENTIAL_PROVIDERS_CRED_VALUE", SECRET);
+  expect((await exportOf(await startGateway({ config: toml }))).toml).toBe(toml);
 });

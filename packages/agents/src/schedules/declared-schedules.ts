@@ -1,5 +1,5 @@
 // The `[[schedules]]` tables: their checks, the schedules that they stand for, and the way back for an export.
-import { duplicateReporter, OPERATOR, type ReportFault, reportRefusal } from "@postern/core";
+import { duplicateReporter, messageOf, OPERATOR, type ReportFault, reportRefusal } from "@postern/core";
 import { z } from "zod";
 import { ChannelDirectory } from "../channel-directory.js";
 import type { AgentsConfig } from "../config.js";
@@ -19,6 +19,8 @@ import {
 export const declaredSchedules = z.array(scheduleFields).default([]);
 
 export type SchedulesConfig = Pick<AgentsConfig, "agents" | "channels"> & { schedules: readonly NewSchedule[] };
+
+type Users = Pick<TurnGuards, "isLive" | "permits">;
 
 const referentsIn = ({ agents, channels }: SchedulesConfig): Referents => ({
   roster: new Roster(() => agents),
@@ -55,22 +57,15 @@ export function checkDeclaredSchedules(config: SchedulesConfig, fault: ReportFau
 }
 
 /**
- * A stored schedule as `postern.toml` declares it. A declared schedule is the operator's: it outlives every key, and
- * any key may approve its calls. So this is undefined for one that has less authority than that, because its owner is
- * no administrator, or an author who can still act is none.
+ * A declared schedule is the operator's: it outlives every key, and any key may approve its calls. A stored one has less
+ * authority than that if its owner is no administrator, or an author who can still act is none.
  */
-export function exportSchedule(
-  row: ScheduleRow,
-  { isLive, permits }: Pick<TurnGuards, "isLive" | "permits">,
-  warn: (message: string) => void,
-): object | undefined {
+function hasFullAuthority(row: ScheduleRow, { isLive, permits }: Users): boolean {
   const authors: string[] = JSON.parse(row.authors);
-  if (![row.owner_id, ...authors.filter(isLive)].every((id) => permits(id, "admin", row.agent))) {
-    warn(
-      `The schedule "${row.name}" is left out: someone who is not an administrator wrote it, and in postern.toml it would run as the operator. It stays in the database. Declare it by hand if you vouch for it.`,
-    );
-    return undefined;
-  }
+  return [row.owner_id, ...authors.filter(isLive)].every((id) => permits(id, "admin", row.agent));
+}
+
+function settingsOf(row: ScheduleRow): object {
   const { name, schedule, timezone, agent, skill, message, channel, session_mode, session_tier } = row;
   return {
     name,
@@ -82,4 +77,31 @@ export function exportSchedule(
     tags: row.tags === "[]" ? undefined : JSON.parse(row.tags),
     enabled: row.enabled ? undefined : false,
   };
+}
+
+/** The stored schedules as `postern.toml` declares them, and the pauses of declared ones. */
+export function exportSchedules(
+  rows: readonly ScheduleRow[],
+  { config, users, warn }: { config: SchedulesConfig; users: Users; warn(message: string): void },
+): object[] {
+  return rows.flatMap((row) => {
+    const { name } = row;
+    if (row.source === "config") {
+      const isPausedHere = row.paused_by !== null && config.schedules.some((each) => each.name === name);
+      return isPausedHere ? { name, enabled: false } : [];
+    }
+    if (!hasFullAuthority(row, users)) {
+      warn(
+        `The schedule "${name}" is left out: in postern.toml it would run as the operator, and it is not an administrator's. It stays in the database. To vouch for it, declare it by hand.`,
+      );
+      return [];
+    }
+    try {
+      if (row.enabled) checkReferences(row, OPERATOR, referentsIn(config));
+      return settingsOf(row);
+    } catch (error) {
+      warn(`The schedule "${name}" is exported as disabled, so that the file loads. ${messageOf(error)}`);
+      return settingsOf({ ...row, enabled: 0 });
+    }
+  });
 }

@@ -67,7 +67,8 @@ export async function checkDeclaredToolkits(
       await nextTurn();
       const path = ["toolkits", at, "tools", index];
       uniqueTool([...path, "name"], tool.name);
-      const holder = holders.has(tool.name) ? `the toolkit "${holders.get(tool.name)}"` : sourceOfTool(tool.name);
+      const otherSource = tool.is_active === false ? undefined : sourceOfTool(tool.name);
+      const holder = holders.has(tool.name) ? `the toolkit "${holders.get(tool.name)}"` : otherSource;
       if (holder) fault([...path, "name"], `There is already a tool "${tool.name}", of ${holder}.`);
       reportRefusal(fault, [...path, "credential_provider_name"], () =>
         checkTool(tool, surroundings, (text) => {

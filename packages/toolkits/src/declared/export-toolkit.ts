@@ -3,6 +3,7 @@ import { mapStrings, slugOf } from "@postern/core";
 import { Json, kindOfName, secretsOf } from "@postern/mcp-wire";
 import type { HttpMapping, Toolkit, ToolRecord } from "../tool-fields.js";
 import { newTool } from "../tool-rules.js";
+import type { Toolkits } from "../toolkits.js";
 
 /** Gives what stands for `text` in the export, which has a reference for all of it or for each of its `parts`. */
 type MarkSecret = (text: string, parts?: readonly string[]) => unknown;
@@ -55,8 +56,7 @@ function exportTool(record: ToolRecord, secret: MarkSecret): object {
   };
 }
 
-/** A toolkit as `postern.toml` declares it. `secret` marks what the export's own search for secrets could miss. */
-export function exportToolkit(toolkit: Toolkit, tools: readonly ToolRecord[], secret: MarkSecret): object {
+function exportToolkit(toolkit: Toolkit, tools: readonly ToolRecord[], secret: MarkSecret): object {
   const { name, slug, description, account } = toolkit;
   return {
     name,
@@ -66,4 +66,14 @@ export function exportToolkit(toolkit: Toolkit, tools: readonly ToolRecord[], se
     oauth_client_secret: account.oauth_client_secret && secret(account.oauth_client_secret),
     tools: tools.map((tool) => exportTool(tool, secret)),
   };
+}
+
+/** The stored toolkits as `postern.toml` declares them. `secret` marks what the export's own search could miss. */
+export function exportToolkits(toolkits: Toolkits, secret: MarkSecret, warn: (message: string) => void): object[] {
+  const loadable = (tool: ToolRecord): ToolRecord => {
+    const fault = toolkits.faultOf(tool);
+    if (fault) warn(`${fault} It is exported as inactive, so that the file loads.`);
+    return fault ? { ...tool, is_active: false } : tool;
+  };
+  return toolkits.stored().map(({ toolkit, tools }) => exportToolkit(toolkit, tools.map(loadable), secret));
 }
