@@ -1,6 +1,6 @@
 // The handling of MCP methods that is the same in both eras.
 import { specTypeSchemas } from "@modelcontextprotocol/server";
-import { PosternError, type Principal } from "@postern/core";
+import { type AuditEntry, PosternError, type Principal } from "@postern/core";
 import {
   EMPTY_OBJECT,
   encodeNotification,
@@ -94,6 +94,17 @@ export function relayedParams(method: RelayedMethod, params: Json<JsonObject>, e
   const trace = validTraceContext(exchange.header("traceparent"), exchange.header("tracestate"));
   if (!trace || params.get("_meta")?.get("traceparent")) return plain;
   return withMeta(plain, { tracestate: undefined, ...trace });
+}
+
+/** How the audit log names a request that is refused before it reaches the catalogue. */
+export function audited(
+  method: RelayedMethod,
+  params: Json<JsonObject>,
+): Pick<AuditEntry, "category" | "name" | "via"> {
+  const named = method === "completion/complete" ? params.get("ref") : params;
+  const name = named?.get("name");
+  const category = method === "tools/call" ? "tool_call" : name ? "prompt" : "resource";
+  return { category, name: String((name ?? named?.get("uri"))?.value), via: "mcp" };
 }
 
 /** Serves a list, which is never paged, or an extension's method. Undefined for any other method. */

@@ -1,4 +1,4 @@
-import type { Limits as CoreLimits, Logger, Peers } from "@postern/core";
+import type { Auditor, Limits as CoreLimits, Logger, Peers } from "@postern/core";
 import type { Catalogue } from "./catalogue.js";
 import type { Forwarder } from "./http/forwarder.js";
 import type { UnreadReplies } from "./http/unread-replies.js";
@@ -17,6 +17,8 @@ export interface EndpointOptions {
   peers?: Peers | undefined;
   /** Needed with `peers`. All of a replica's endpoints share one. */
   forwarder?: Forwarder | undefined;
+  /** Records the calls that are refused because of unread replies. */
+  audit?: Pick<Auditor, "recordRefusal"> | undefined;
   /** Lets several endpoints share one memory budget for unread replies. */
   unread?: UnreadReplies;
   /** Keeps this endpoint's sessions apart from those of other endpoints with the same `peers`. */

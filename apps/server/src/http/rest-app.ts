@@ -70,7 +70,8 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
     const [principal, body] = await admit(req.raw, (onGrowth) => readBytes(req.raw, limits.message_size, onGrowth));
     const { unread } = services.endpoints;
     // Too many unread replies block a caller's GETs and tool calls, but not key revocation or the emergency stop.
-    if (req.method === "GET" || operation.name === "tools.call") unread.checkRoom(principal);
+    if (req.method === "GET" || operation.name === "tools.call")
+      unread.checkRoom(principal, () => ({ category: "admin", name: operation.name, via }));
     const counted = (): WebExchange => Object.assign(new WebExchange(req.raw, env), { account: { unread, principal } });
     const warnings: string[] = [];
     const request = { params: req.param(), query: req.queries(), contentType: req.header("content-type") ?? "", body };

@@ -4,6 +4,7 @@ import { Endpoints } from "../http/endpoints.js";
 import { defineModule } from "../module.js";
 import { addressModule } from "./address.js";
 import { agentsModule } from "./agents.js";
+import { auditModule } from "./audit.js";
 import { dispatcherModule } from "./dispatcher.js";
 import { registryModule } from "./registry.js";
 import { storageModule } from "./storage.js";
@@ -11,7 +12,7 @@ import { toolkitsModule } from "./toolkits.js";
 
 /** The MCP endpoints that clients connect to. */
 export const endpointsModule = defineModule({
-  needs: [storageModule, addressModule, dispatcherModule, registryModule, toolkitsModule, agentsModule],
+  needs: [storageModule, auditModule, addressModule, dispatcherModule, registryModule, toolkitsModule, agentsModule],
   limits: endpointLimits,
   open(context) {
     const { store, vault, registry, virtualServers, publishedSkills, config, limits, logger, events } = context;
@@ -20,6 +21,7 @@ export const endpointsModule = defineModule({
     const endpoints = new Endpoints({
       limits,
       logger,
+      audit: context.audit,
       instance: context.instance,
       peers: store.peers,
       forwarder,

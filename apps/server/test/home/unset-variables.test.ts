@@ -19,6 +19,8 @@ const FULL = {
   llm: { providers: [{ name: "p", type: "openai", prices: { remote: { input: 1, output: 1 } } }] },
   agents: [{ name: "default", llm_model: "m" }],
   channels: [{ name: "c" }],
+  groups: [{ name: "g" }],
+  keys: [{ name: "k" }],
   credential_providers: [{ name: "p", type: "bearer", value: "v" }],
   toolkits: [{ name: "k", tools: [{ name: "t", function_name: URL_ }] }],
   virtual_servers: [{ name: "v" }],

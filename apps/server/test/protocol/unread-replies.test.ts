@@ -95,6 +95,8 @@ test("a key whose replies go unread loses its stalled connections and is refused
     .toMatch(/"deaf".*not read.*large_calls_memory/);
   expect((await gateway.rest(key, "POST", REST, { name: "app_version" })).status).toBe(429);
   expect((await gateway.rest(other, "POST", REST, { name: "app_version" })).status).toBe(200);
+  const refused = async () => (await gateway.events({ status: "denied" })).map(({ name }) => name);
+  await expect.poll(refused).toEqual(expect.arrayContaining(["app_version", "tools.call"]));
 
   const dropped = () => gateway.logs.reduce((sum, { dropped = 0 }) => sum + dropped, 0);
   await expect.poll(dropped).toBe(streams.length);

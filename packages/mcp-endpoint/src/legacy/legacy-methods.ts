@@ -10,7 +10,7 @@ import {
 } from "@postern/mcp-wire";
 import type { Exchange } from "../http/exchange.js";
 import type { ResponseWriter, RpcResponse } from "../http/response-writer.js";
-import { checkParams, handshakeFields, isRelayed, relayedParams, serveList } from "../methods.js";
+import { audited, checkParams, handshakeFields, isRelayed, relayedParams, serveList } from "../methods.js";
 import type { EndpointSettings } from "../options.js";
 import { failureResponse, methodNotFound, type RpcRequest, replyResponse } from "../responses.js";
 import { LegacyCaller } from "./legacy-caller.js";
@@ -66,8 +66,8 @@ export async function serveLegacy(
   try {
     const { method } = request;
     if (isRelayed(method)) {
-      exchange.account?.unread.checkRoom(session.principal);
       const params = relayedParams(method, request.params, exchange);
+      exchange.account?.unread.checkRoom(session.principal, () => audited(method, params));
       const caller = new LegacyCaller(session, params, running.cancellation, writer);
       response = replyResponse(request, await options.catalogue.request(method, params, caller));
     } else

@@ -2,7 +2,7 @@ import { PosternError, type Principal } from "@postern/core";
 import { Json, type JsonObject, MODERN_VERSION, type RelayedMethod } from "@postern/mcp-wire";
 import type { Exchange } from "../http/exchange.js";
 import { type RpcResponse, respond } from "../http/response-writer.js";
-import { handshakeFields, isRelayed, relayedParams, serveList } from "../methods.js";
+import { audited, handshakeFields, isRelayed, relayedParams, serveList } from "../methods.js";
 import type { EndpointSettings } from "../options.js";
 import { failureResponse, methodNotFound, type RpcRequest, replyResponse } from "../responses.js";
 import type { Subscribers } from "../subscribers.js";
@@ -58,7 +58,7 @@ export class ModernTransport {
     const start = (sent: Json<JsonObject>): Promise<void> =>
       new ModernCall(this.#options, principal, this.#parked).start(method, sent, request, exchange);
     if (!params.get("requestState")) {
-      exchange.account?.unread.checkRoom(principal);
+      exchange.account?.unread.checkRoom(principal, () => audited(method, params));
       return start(params);
     }
     return verifyState(this.#options, principal, request).then(async ({ parked, upstream, at }) => {

@@ -4,7 +4,7 @@ import { effectiveAccess, type GroupLookup, missingGroupOf } from "../access/com
 import type { KeyRow, OldSecret } from "./key-table.js";
 
 /** Where a key's access comes from. A "withdrawn" key was declared, and has since left the configuration. */
-export type KeySource = "api" | "config" | "withdrawn";
+type KeySource = "api" | "config" | "withdrawn";
 
 /** What a key may do at present. */
 export interface Standing {
