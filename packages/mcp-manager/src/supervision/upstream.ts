@@ -206,7 +206,9 @@ export class Upstream {
       this.#checkAccount(caller.principal);
       const second = this.#lists.secondProcessFor(request);
       if (second) return await send(second);
-      return await deliver(() => this.#router.ready(caller) ?? this.#router.connect(caller), caller.cancellation, send);
+      const [router, { params }] = [this.#router, request];
+      const choose = () => router.ready(caller, params) ?? router.connect(caller, false, params);
+      return await deliver(choose, caller.cancellation, send);
     } catch (thrown) {
       throw caller.cancellation.reason ?? deliveryFailure(this.id, thrown);
     }

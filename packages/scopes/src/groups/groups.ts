@@ -41,7 +41,7 @@ const rowOf = ({ access, ...group }: Group): Row => ({ ...group, access: JSON.st
  */
 export class Groups {
   readonly #stored: TableCache<Row, Group>;
-  readonly #listeners = new Set<() => void>();
+  readonly #listeners = new Set<(names: ReadonlySet<string>) => void>();
   #declared = new Map<string, Group>();
   /** Groups that have left the configuration, until their stored copies are deleted. */
   readonly #withdrawn = new Set<string>();
@@ -59,8 +59,12 @@ export class Groups {
       table: "access_groups",
       key: "name",
       decode: (row) => ({ ...row, access: JSON.parse(row.access) }),
-      onChange: () => {
-        for (const listener of this.#listeners) listener();
+      onChange: (changes) => {
+        // A stored copy counts for nothing while the configuration decides.
+        const names = changes
+          .map(({ key }) => key)
+          .filter((name) => !this.#declared.has(name) && !this.#withdrawn.has(name));
+        if (names.length > 0) for (const listener of this.#listeners) listener(new Set(names));
       },
     });
   }
@@ -84,7 +88,8 @@ export class Groups {
     return this.names().map((name) => this.named(name));
   }
 
-  onChange(listener: () => void): void {
+  /** Tells `listener` the names of groups that were made, changed or removed, on any replica. */
+  onChange(listener: (names: ReadonlySet<string>) => void): void {
     this.#listeners.add(listener);
   }
 

@@ -67,11 +67,10 @@ export class KeyIndex {
     this.#announce(changes.flatMap(({ value, previous }) => (previous ? [[previous, value]] : [])));
   }
 
-  /** Works out every key's access again, after a change to the groups or to the configuration. */
-  refresh(): void {
-    this.#announce(
-      [...this.byName.values()].map((key) => [{ ...key }, Object.assign(key, this.#standingOf(key.row, key))]),
-    );
+  /** Works out keys' access again, after a change to their groups or to the configuration. */
+  refresh(isAffected: (key: Key) => unknown = () => true): void {
+    const keys = [...this.byName.values()].filter(isAffected);
+    this.#announce(keys.map((key) => [{ ...key }, Object.assign(key, this.#standingOf(key.row, key))]));
   }
 
   close(): void {

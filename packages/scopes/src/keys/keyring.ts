@@ -96,7 +96,7 @@ export class Keyring {
       decode: (row, known) => index.decode(row, known),
       onChange: (changes) => index.apply(changes),
     });
-    groups.onChange(() => index.refresh());
+    groups.onChange((names) => index.refresh(({ own }) => own.groups?.some((name) => names.has(name))));
   }
 
   /** Counts changes to keys and groups. An earlier authentication stays valid while this is unchanged. */
