@@ -25,9 +25,13 @@ function cellOf(row: Json, name: string): string {
   return values.every((each) => typeof each === "string") ? values.map(onOneLine).join(", ") : cell(row.get(name));
 }
 
-/** Formats rows as aligned columns. The last column has no width limit but the terminal's. */
-export function table(rows: Json[], columns: readonly string[] = [...(rows[0]?.members.keys() ?? [])]): string {
+/** Formats rows as aligned columns. The last has no width limit but the terminal's. One written `name?` is hidden if empty. */
+export function table(rows: Json[], wanted: readonly string[] = [...(rows[0]?.members.keys() ?? [])]): string {
   if (rows.length === 0) return "None.";
+  const columns = wanted.flatMap((column) => {
+    const name = column.replace(/\?$/, "");
+    return name === column || rows.some((row) => cellOf(row, name)) ? [name] : [];
+  });
   const lines = [
     columns.map((name) => name.toUpperCase()),
     ...rows.map((row) => columns.map((name) => cellOf(row, name) || "-")),

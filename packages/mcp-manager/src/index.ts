@@ -16,6 +16,7 @@ export {
   plainLauncher,
 } from "./launchers.js";
 export { upstreamLimits } from "./limits.js";
+export { exportServers } from "./management/server-export.js";
 export type { ServerView } from "./management/server-view.js";
 export { nameFaults } from "./overrides/name-faults.js";
 export type { OverrideRecord, OverrideStore } from "./overrides/override-store.js";

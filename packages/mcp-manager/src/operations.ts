@@ -1,10 +1,10 @@
-import { type Invocation, messageOf, operationsOn, shellWord } from "@postern/core";
+import { type Invocation, messageOf, operationsOn, PosternError, shellWord, switchReason } from "@postern/core";
 import { z } from "zod";
 import { LOG_STREAMS } from "./client/server-log.js";
 import { programOf } from "./launchers/program-name.js";
 import { settingsFromForm } from "./management/server-form.js";
-import { type CatalogueReport, type ServerView, serverView, viewOf } from "./management/server-view.js";
-import { SECRET_FIELDS, settingFields } from "./settings/server-settings.js";
+import { type CatalogueReport, type ServerSwitches, type ServerView, serverView, viewOf } from "./management/server-view.js";
+import { SECRET_FIELDS, type ServerSettings, settingFields } from "./settings/server-settings.js";
 import type { Server, UpstreamManager } from "./supervision/upstream-manager.js";
 
 export { type OverrideServices, overrideOperations } from "./overrides/override-operations.js";
@@ -12,6 +12,7 @@ export { type OverrideServices, overrideOperations } from "./overrides/override-
 export interface ServerServices {
   upstreams: UpstreamManager;
   registry: CatalogueReport;
+  switches: ServerSwitches;
 }
 
 const defineOperation = operationsOn<ServerServices>();
@@ -22,13 +23,26 @@ const byId = { input: z.strictObject({ id }), output: serverView, cli: { argumen
 
 /** Waits until the first connection attempt ends or proves slow, so that the returned view shows its outcome. */
 async function settled(
-  change: Promise<Server>,
-  { registry }: ServerServices,
+  change: Server | Promise<Server>,
+  services: ServerServices,
   { principal }: Invocation,
 ): Promise<ServerView> {
   const server = await change;
   await server.upstream.starting;
-  return viewOf(server, registry, principal);
+  return viewOf(server, services, principal);
+}
+
+const switchOf = (name: string) => ({ kind: "server", name }) as const;
+
+/** A switch must not outlive its server, or pass to a new one with the same id. */
+async function clearSwitches(id: string, { switches }: ServerServices): Promise<void> {
+  await switches.turnOn(switchOf(id));
+  await switches.turnOnToolsOf(id);
+}
+
+async function addServer(name: string, settings: ServerSettings, services: ServerServices): Promise<Server> {
+  await clearSwitches(services.upstreams.admit(name, settings), services);
+  return services.upstreams.add(name, settings);
 }
 
 /** What whoever adds a server should do next. */
@@ -59,9 +73,9 @@ export const serverOperations = [
     output: z.array(serverView),
     http: { method: "GET", path: "/api/mcp/servers" },
     mcp: { name: "tool_list", listAs: "servers" },
-    cli: { columns: ["id", "source", "transport", "status", "tool_count", "error"] },
-    handler: (_, { upstreams, registry }, { principal }) =>
-      Promise.all(upstreams.list().map((server) => viewOf(server, registry, principal))),
+    cli: { columns: ["id", "source", "transport", "status", "tool_count", "disabled_by?", "disabled_at?", "error"] },
+    handler: (_, services, { principal }) =>
+      Promise.all(services.upstreams.list().map((server) => viewOf(server, services, principal))),
   }),
   defineOperation({
     name: "servers.show",
@@ -70,7 +84,7 @@ export const serverOperations = [
     ...byId,
     http: { method: "GET", path: "/api/mcp/servers/{id}" },
     mcp: { name: "tool_health", idAs: "name" },
-    handler: ({ id }, { upstreams, registry }, { principal }) => viewOf(upstreams.get(id), registry, principal),
+    handler: ({ id }, services, { principal }) => viewOf(services.upstreams.get(id), services, principal),
   }),
   defineOperation({
     name: "servers.add",
@@ -83,7 +97,7 @@ export const serverOperations = [
     writeOnly: SECRET_FIELDS,
     fromForm: settingsFromForm,
     async handler({ name, ...settings }, services, call) {
-      const view = await settled(services.upstreams.add(name, settings), services, call);
+      const view = await settled(addServer(name, settings, services), services, call);
       return { ...view, warnings: warningsOnAdding(view) };
     },
   }),
@@ -98,30 +112,51 @@ export const serverOperations = [
     cli: { arguments: ["id"] },
     writeOnly: SECRET_FIELDS,
     fromForm: settingsFromForm,
-    handler: ({ id, ...changes }, services, call) =>
-      settled(
-        services.upstreams.update(id, () => changes),
-        services,
-        call,
-      ),
+    async handler({ id: given, ...changes }, services, call) {
+      const { upstreams, switches } = services;
+      const { upstream } = upstreams.get(given);
+      const { enabled, disabled_tools } = changes;
+      await upstreams.update(upstream.id, () => changes);
+      if (enabled === true) await switches.turnOn(switchOf(upstream.id));
+      if (enabled === false) await switches.turnOff(switchOf(upstream.id), call.principal.name, undefined);
+      if (disabled_tools) await switches.turnOnToolsOf(upstream.id, (tool) => disabled_tools.includes(tool));
+      return settled(upstreams.get(upstream.id), services, call);
+    },
   }),
-  ...([true, false] as const).map((enabled) =>
-    defineOperation({
-      name: `servers.${enabled ? "enable" : "disable"}`,
-      description: enabled
-        ? "Connect to an upstream that was disabled."
-        : "Disconnect an upstream, keeping its settings.",
-      scope: "tools:write",
-      ...byId,
-      http: { method: "POST", path: `/api/mcp/servers/{id}/${enabled ? "enable" : "disable"}` },
-      handler: ({ id }, services, call) =>
-        settled(
-          services.upstreams.update(id, () => ({ enabled })),
-          services,
-          call,
-        ),
-    }),
-  ),
+  defineOperation({
+    name: "servers.enable",
+    description: "Switch an upstream on again, and connect to it.",
+    scope: "tools:write",
+    ...byId,
+    http: { method: "POST", path: "/api/mcp/servers/{id}/enable" },
+    async handler({ id }, services, call) {
+      const { upstreams, switches } = services;
+      const { source, settings, upstream } = upstreams.get(id);
+      if (source === "api") await upstreams.update(id, () => ({ enabled: true }));
+      await switches.turnOn(switchOf(upstream.id));
+      if (source === "api" || settings.enabled !== false) return settled(upstreams.get(id), services, call);
+      throw new PosternError(
+        "conflict",
+        `"${id}" is declared in postern.toml with enabled = false. Change it there, then run: postern reload`,
+      );
+    },
+  }),
+  defineOperation({
+    name: "servers.disable",
+    description: "Switch an upstream off, declared or not: cancel its calls and disconnect it, keeping its settings.",
+    scope: "tools:write",
+    ...byId,
+    input: z.strictObject({ id, reason: switchReason }),
+    http: { method: "POST", path: "/api/mcp/servers/{id}/disable" },
+    async handler({ id, reason }, services, call) {
+      const { upstreams, switches } = services;
+      const { source, upstream } = upstreams.get(id);
+      await switches.turnOff(switchOf(upstream.id), call.principal.name, reason);
+      if (source === "api") await upstreams.update(id, () => ({ enabled: false }));
+      await upstreams.refresh();
+      return settled(upstreams.get(id), services, call);
+    },
+  }),
   defineOperation({
     name: "servers.reconnect",
     description: "Close an upstream's connections, then connect again from its stored settings.",
@@ -139,10 +174,11 @@ export const serverOperations = [
     ...byId,
     output: z.object({ id: z.string(), status: z.literal("removed") }),
     http: { method: "DELETE", path: "/api/mcp/servers/{id}" },
-    handler: async ({ id }, { upstreams }) => ({
-      id: (await upstreams.remove(id)).upstream.id,
-      status: "removed" as const,
-    }),
+    async handler({ id }, services) {
+      const { upstream } = await services.upstreams.remove(id);
+      await clearSwitches(upstream.id, services);
+      return { id: upstream.id, status: "removed" as const };
+    },
   }),
   defineOperation({
     name: "servers.logs",
@@ -168,7 +204,7 @@ export const serverOperations = [
     http: { method: "POST", path: "/api/v1/servers/import" },
     cli: { arguments: ["file"], files: ["file"] },
     writeOnly: ["file", "variables"],
-    async handler({ file, dry_run, variables }, { upstreams }) {
+    async handler({ file, dry_run, variables }, services) {
       const { readClientConfig } = await import("./client-config/read-client-config.js");
       const views: z.output<typeof importedView>[] = [];
       for (const { name, settings, notes } of readClientConfig(file, variables)) {
@@ -185,9 +221,9 @@ export const serverOperations = [
         view.transport = settings.transport ?? (settings.command ? "stdio" : "http");
         view.target = settings.command ? programOf(settings.command) : new URL(String(settings.url)).origin;
         try {
-          const id = upstreams.admit(name, settings);
+          const id = services.upstreams.admit(name, settings);
           if (views.some((earlier) => earlier.id === id)) throw new Error(`The file has another server "${id}".`);
-          if (!dry_run) await upstreams.add(name, settings);
+          if (!dry_run) await addServer(name, settings, services);
           Object.assign(view, { id, result: dry_run ? "would add" : "added" });
         } catch (error) {
           notes.push(messageOf(error));

@@ -6,6 +6,7 @@ import {
   onlyReads,
   PosternError,
   type Principal,
+  type SwitchedOff,
   settlesWithin,
   silentAuditor,
   silentLogger,
@@ -71,6 +72,7 @@ export class Registry {
   readonly #views = new Map<string, View>();
   /** The snapshot from which the cached `#views` were made. */
   #viewed: CatalogueSnapshot | undefined;
+  #switches: ReadonlyMap<string, SwitchedOff & { enforced: boolean }> = new Map();
   #closing: Promise<void> | undefined;
 
   constructor(options: RegistryOptions = {}) {
@@ -105,6 +107,18 @@ export class Registry {
   /** Overrides what tools say of their own effects and trust. */
   classify(rules: readonly ClassifyRule[]): void {
     this.#live.classifyWith(classifierFor(rules));
+  }
+
+  /** Replaces the tools that are switched off, by `switchNameOf`. One that is not `enforced` stays as its source has it. */
+  switchOff(tools: ReadonlyMap<string, SwitchedOff & { enforced: boolean }>): void {
+    this.#switches = tools;
+    this.#live.disable(new Set([...tools].flatMap(([name, { enforced }]) => (enforced ? [name] : []))));
+  }
+
+  /** Who switched a tool off at run time, if it is off. An upstream's tool goes by `mcp__ID__TOOL`. */
+  switchedOff(name: string): SwitchedOff | undefined {
+    const off = this.#switches.get(name);
+    return off && (off.enforced || !this.catalogue.tool(name)) ? off : undefined;
   }
 
   /** MCP's definitions of the tools that a principal may call. */

@@ -10,6 +10,7 @@ const DOCS = readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".
 // The pages whose commands run against the gateway of getting started.
 const GUIDES = ["cli", "clients", "keys", "upstreams", "toolkits", "approvals", "management", "skills", "audit"]
   .concat("operations", "security", "library", "oauth", "console", "importing", "proxies", "teams", "config-as-code")
+  .concat("overrides")
   .map((name) => `docs/${name}.md`);
 const READMES = ["apps", "packages"]
   .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => `${group}/${name}/README.md`))

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { OutputOf } from "../api";
+import { switchedOff } from "../format";
 import { can, useRead } from "../queries";
 import { go, href } from "../route";
 import { Action, ToolSwitch } from "../ui/action";
@@ -37,11 +38,11 @@ function Controls({ server }: { server: View }): ReactNode {
           Reconnect
         </Action>
       )}
+      <Action operation={enabled ? "servers.disable" : "servers.enable"} input={{ id }}>
+        {enabled ? "Disable" : "Enable"}
+      </Action>
       {source === "api" && (
         <>
-          <Action operation={enabled ? "servers.disable" : "servers.enable"} input={{ id }}>
-            {enabled ? "Disable" : "Enable"}
-          </Action>
           {can("servers.add") && (
             <FormButton
               operation="servers.update"
@@ -104,7 +105,7 @@ function Changes({ id }: { id: string }): ReactNode {
   );
 }
 
-function ServerTools({ server: { id, source } }: { server: View }): ReactNode {
+function ServerTools({ server: { id } }: { server: View }): ReactNode {
   const [text, box] = useSearchBox("Filter tools");
   return (
     <Card title="Tools" actions={box}>
@@ -116,11 +117,11 @@ function ServerTools({ server: { id, source } }: { server: View }): ReactNode {
             fill="Description"
             empty={text ? "No tool's name has that in it." : "It lists no tools."}
             columns={{
-              On: (tool) => (source === "api" ? <ToolSwitch {...tool} /> : tool.enabled ? "yes" : "no"),
+              On: (tool) => <ToolSwitch {...tool} />,
               Tool: ({ name, upstream_name, enabled }) =>
                 enabled ? <a href={href("tools", name)}>{upstream_name}</a> : upstream_name,
               Effects: ({ effects, dangerous }) => <Badges of={[dangerous && "dangerous", ...effects]} />,
-              Description: ({ description }) => description,
+              Description: (tool) => switchedOff(tool) ?? tool.description,
             }}
           />
         )}
@@ -158,6 +159,7 @@ export function Server({ id }: { id: string }): ReactNode {
           about={server.source === "config" && "Declared in postern.toml, and changed there."}
           actions={<Controls server={server} />}
         >
+          {server.disabled_by && <Notice tone="warn">{switchedOff(server)}</Notice>}
           {server.error && <Notice tone="bad">{[server.error, ...server.stderr].join("\n")}</Notice>}
           {server.problems.length > 0 && <Notice tone="warn">{server.problems.slice(0, 20).join("\n")}</Notice>}
           {server.status === "connected" && <Changes id={id} />}
@@ -172,6 +174,7 @@ export function Server({ id }: { id: string }): ReactNode {
                 Headers: server.header_names.join(", "),
                 Credentials: server.credential_provider_name ?? server.credentials,
                 Isolation: server.isolation,
+                Overrides: server.overridden_tools.join(", "),
               }}
             />
           </Card>

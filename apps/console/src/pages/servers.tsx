@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { count } from "../format";
+import { count, switchedOff } from "../format";
 import { useRead } from "../queries";
 import { href } from "../route";
 import { Loaded } from "../ui/loaded";
@@ -49,7 +49,7 @@ export function ServerTable(): ReactNode {
             Tools: ({ tool_count }) => count(tool_count),
             Transport: ({ transport }) => transport,
             Protocol: ({ protocol_version }) => protocol_version ?? "–",
-            Detail: ({ error, problems, server_info }) => error ?? problems[0] ?? server_info,
+            Detail: (server) => switchedOff(server) ?? server.error ?? server.problems[0] ?? server.server_info,
           }}
         />
       )}

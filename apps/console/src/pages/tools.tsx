@@ -1,6 +1,8 @@
 import type { ReactNode } from "react";
-import { useRead } from "../queries";
+import { switchedOff } from "../format";
+import { can, useRead } from "../queries";
 import { href } from "../route";
+import { ToolSwitch } from "../ui/action";
 import { Loaded } from "../ui/loaded";
 import { Badges, Card, Page } from "../ui/parts";
 import { useSearchBox } from "../ui/search-box";
@@ -8,12 +10,29 @@ import { Table } from "../ui/table";
 
 const MOST = 100;
 
+function SwitchedOffTools(): ReactNode {
+  const tools = useRead("tools.list", { disabled: true }).data?.filter(({ disabled_by }) => disabled_by) ?? [];
+  if (tools.length === 0) return null;
+  return (
+    <Card title="Switched off">
+      <Table
+        rows={tools.slice(0, MOST)}
+        keyOf={({ name }) => name}
+        fill="Detail"
+        empty=""
+        columns={{ On: (tool) => <ToolSwitch {...tool} />, Tool: ({ name }) => name, Detail: switchedOff }}
+      />
+    </Card>
+  );
+}
+
 export function Tools(): ReactNode {
   const [q, box] = useSearchBox("Search names and descriptions");
   const first = useRead("tools.list", { limit: MOST });
   const found = useRead("tools.search", { q, limit: 50 }, { enabled: q !== "", keep: true });
   return (
     <Page title="Tools" about="All that is on offer. Open one to try it.">
+      {can("servers.list") && <SwitchedOffTools />}
       <Card>
         <div className="row">{box}</div>
         <Loaded query={q ? found : first}>

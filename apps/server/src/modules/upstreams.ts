@@ -1,22 +1,37 @@
 import { PosternError } from "@postern/core";
-import { nameFaults, type ServerSettings, serversSchema, UpstreamManager, upstreamLimits } from "@postern/mcp-manager";
+import { Switches } from "@postern/tool-registry";
+import { exportServers, nameFaults, type ServerSettings, serversSchema, UpstreamManager, upstreamLimits } from "@postern/mcp-manager";
 import { defineModule } from "../module.js";
 import { credentialsModule } from "./credentials.js";
 import { registryModule } from "./registry.js";
 import { storageModule } from "./storage.js";
-import { openOverrideStore, openServerStore, SERVER_SCHEMA } from "./stored-servers.js";
+import { openOverrideStore, openServerStore, SERVER_SCHEMA } from "../upstreams/stored-servers.js";
+import { openSwitchStore, SWITCH_SCHEMA } from "../upstreams/switch-store.js";
+import { approvalsModule } from "./approvals.js";
 
-/** The MCP servers behind the gateway. */
+/** The MCP servers behind the gateway, their overrides, and the switches that turn servers and tools off. */
 export const upstreamsModule = defineModule({
-  needs: [storageModule, registryModule, credentialsModule],
+  needs: [storageModule, approvalsModule, registryModule, credentialsModule],
   config: { tools: serversSchema.default({}) },
   limits: upstreamLimits,
-  schemas: [SERVER_SCHEMA],
+  schemas: [SERVER_SCHEMA, SWITCH_SCHEMA],
   async open(context) {
     const { store, vault, registry, providers, accounts, home, config, limits, logger, events, onClose } = context;
+    const switchStore = await openSwitchStore(store);
+    const switches = new Switches({
+      store: switchStore,
+      registry,
+      cancelApprovals: (matches, why) => context.approvals.queue.cancel(matches, why),
+    });
+    /** A variable in a fixed argument holds a secret, however its value looks. */
+    const variablesInFixed = (from: ReturnType<typeof config>) =>
+      context.variablesIn(from).filter(({ path }) => path[0] === "tools" && path[2] === "overrides" && path[4] === "fixed");
+    let fixedSecrets = variablesInFixed(config());
     const upstreams = await UpstreamManager.open({
       store: await openServerStore(store, vault),
       overrideStore: await openOverrideStore(store, vault),
+      isSwitchedOff: (id) => switches.get("server", id) !== undefined,
+      fixedSecretsOf: (id) => fixedSecrets.flatMap(({ path, value }) => (path[1] === id ? [value] : [])),
       peers: store.peers,
       limits,
       logger,
@@ -28,6 +43,7 @@ export const upstreamsModule = defineModule({
       declared: config().tools,
     });
     onClose(() => upstreams.close());
+    switches.onChange(() => void upstreams.refresh());
     const all = () => upstreams.servers();
     await registry.addSource(upstreams);
 
@@ -56,7 +72,10 @@ export const upstreamsModule = defineModule({
     });
     events.on("connect", () => upstreams.start());
     events.on("configCommit", async (next) => {
+      // The old ones stay until the new table is in force, which may fail.
+      fixedSecrets = [...fixedSecrets, ...variablesInFixed(next)];
       await upstreams.declare(next.tools);
+      fixedSecrets = variablesInFixed(next);
       // Puts new names in force, so that they are stored before another reload can replace them.
       registry.announce();
       await upstreams.overrides.idle();
@@ -71,6 +90,18 @@ export const upstreamsModule = defineModule({
         upstreams.list().map(({ upstream: { id }, source }) => ({ id, source })),
       );
     });
+    events.on("configExport", (_, warn) => {
+      const inProcess = ["app_version", ...(context.options.tools ?? []).map(({ name }) => name)];
+      const off = inProcess.filter((name) => switches.get("tool", name)).sort();
+      // A toolkit's tool is exported with its toolkit.
+      for (const { name, toolkit } of registry.catalogue.ownTools)
+        if (!toolkit && !inProcess.includes(name) && switches.get("tool", name))
+          warn(`The tool "${name}" is switched off, and the file has no setting for a tool of its source.`);
+      return {
+        tools: exportServers(upstreams, (id) => switches.toolsOf(id)),
+        disabled_tools: off.length > 0 ? [...new Set([...config().disabled_tools, ...off])] : undefined,
+      };
+    });
     events.on("doctor", async () => {
       const errors = all().map(({ id, status }) => status.error && `${id}: ${status.error}`);
       const warnings = all().flatMap(({ id, status }) => status.problems.map((problem) => `${id}: ${problem}`));
@@ -81,10 +112,11 @@ export const upstreamsModule = defineModule({
         { name: "servers", severity: "error", faults: errors, ok: `${errors.length} configured.` },
         { name: "servers", severity: "warning", faults: warnings },
         { name: "tools", severity: "warning", faults: problems.flat() },
+        { name: "switches", severity: "warning", faults: switches.warnings() },
       ];
     });
     events.emit("catalogueChanged");
     registry.announce();
-    return { upstreams };
+    return { upstreams, switches };
   },
 });

@@ -194,7 +194,7 @@ describe("an approval", () => {
   });
 
   test.each([
-    ["the tool is disabled", "tools.disable", { name: "drop" }, "not found"],
+    ["the tool is made inactive", "tools.update", { id: "drop", is_active: false }, "not found"],
     ["the tool needs a role", "tools.update", { id: "drop", allowed_roles: ["dba"] }, "not found"],
     ["the tool changes", "tools.update", { id: "drop", description: "Drops more." }, "changed while the call waited"],
   ])("runs nothing if, during the wait, %s", async (_, operation, input, answer) => {

@@ -1,9 +1,9 @@
 import { ERAS } from "@postern/testkit/clients";
 import { rawClientOf } from "@postern/testkit/raw-client";
 import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { gatedGateway, heldAs, noting } from "../support/gated.js";
-import { startGateway } from "../support/gateway.js";
+import { startGateway, writeConfig } from "../support/gateway.js";
 
 const SEARCH = tool("search", {
   inputSchema: {
@@ -80,6 +80,38 @@ test("validation can be left to the server, for one tool or all, and a timeout r
   expect(await withText()).toContain("page: must be integer");
   expect(textOf(await client.call("mcp__up__hangs"))).toContain("longer than 20ms (the timeout of its override)");
   expect(upstream.sockets).toHaveLength(1);
+});
+
+test("fixed arguments keep every digit, and secret ones reach only the server", async () => {
+  const [plain, random] = ["tenant-blue-seven", "zq8Vx3LmN7pR2tY6wK9bC4dF"];
+  vi.stubEnv("OVERRIDE_OWNER", plain);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const upstream = await rawUpstream({ tools: [SEARCH, tool("other")], methods: ECHO });
+  const { command, args } = upstream.settings;
+  const file = (more = "") => `[tools.up]
+command = ${JSON.stringify(command)}
+args = ${JSON.stringify(args)}
+isolation = "shared"
+${more}
+[tools.up.overrides.search]
+fixed = { owner = "\${OVERRIDE_OWNER}", token = "${random}", id = 9007199254740993 }
+[limits]
+approval_wait = "1ms"
+`;
+  const gateway = await startGateway({ config: file() });
+  const client = await rawClientOf(gateway);
+  const reader = await gateway.key({ scopes: ["tools:read"], tools: [] });
+  const seen = [await client.call(OWN), await client.call("mcp__up__other", { echo: [plain, random] })];
+  expect(upstream.calls()[0].line).toContain(`{"owner":"${plain}","token":"${random}","id":9007199254740993}`);
+
+  await gateway.run("overrides.set", { tool: "mcp__up__other", name: "other" });
+  await writeConfig(gateway.home, file('dangerous_tools = ["search"]'));
+  await gateway.run("reload", {});
+  const held = await gateway.run("approvals.show", { id: heldAs((await client.call(OWN)).result) });
+  const { json: shown } = await gateway.rest(reader, "GET", "/api/v1/overrides");
+  expect(shown[0]).toMatchObject({ fixed: null, fixed_names: ["owner", "token", "id"] });
+  const all = JSON.stringify([seen, held, shown, await gateway.events(), await gateway.run("overrides.list", {})]);
+  for (const secret of [plain, random]) expect(all).not.toContain(secret);
 });
 
 test("one command renames a tool: clients are told, and the server and its held changes are left alone", async () => {

@@ -231,7 +231,6 @@ test("a server declared in configuration can be reconnected, but not changed", a
   for (const [method, path, body] of [
     ["PATCH", `${SERVERS}/s`, { enabled: false }],
     ["PATCH", `${SERVERS}/s/tools`, { disabled: ["report"] }],
-    ["POST", "/api/v1/tools/mcp__s__report/disable"],
     ["DELETE", `${SERVERS}/s`],
   ]) {
     const { status, json } = await gateway.admin(method, path, body);

@@ -54,6 +54,7 @@ export async function gatewayWithEveryRow() {
   await run("servers.add", { name: "up", url: upstream.url });
   await browserOf("ada").open((await run("servers.login", { id: "up" })).url);
   await run("overrides.set", { tool: "mcp__up__whoami", name: "who" });
+  await run("tools.disable", { name: "app_version" });
   await run("credentials.create", { name: "cred", type: "bearer", hosts: ["127.0.0.1"], value: "the-token" });
   await run("toolkits.create", { name: "kit" });
   await run("tools.register", {
@@ -88,6 +89,7 @@ export async function gatewayWithEveryRow() {
     expect(textOf(await call(later, "look"))).toContain("postern resume");
     await later.run("resume", {});
     expect(textOf(await call(later, "who"))).toBe("ada");
+    expect(await later.run("tools.list", { disabled: true })).toMatchObject([{ name: "app_version" }]);
     await call(later, "ask");
     expect(api.requests.findLast(({ url }) => url === "/").headers.authorization).toBe("Bearer the-token");
     expect((await fetch(`${later.url}/api/v1/keys`, { headers: { cookie: cookie.split(";")[0] } })).status).toBe(200);

@@ -1,4 +1,4 @@
-import { hasScope, type Principal } from "@postern/core";
+import { hasScope, type Principal, type SwitchedOff, switchFields, switchView } from "@postern/core";
 import { z } from "zod";
 import { programOf } from "../launchers/program-name.js";
 import type { Server } from "../supervision/upstream-manager.js";
@@ -7,6 +7,15 @@ import { UPSTREAM_STATES } from "../supervision/upstream-status.js";
 /** What the catalogue made of an upstream's listing. */
 export interface CatalogueReport {
   report(serverId: string): Promise<{ prefix: string; tools: string[]; destructive: string[]; problems: string[] }>;
+}
+
+/** The servers and tools that are switched off at run time. */
+export interface ServerSwitches {
+  get(kind: "server", id: string): SwitchedOff | undefined;
+  toolsOf(id: string): string[];
+  turnOff(target: { kind: "server"; name: string }, by: string, reason: string | undefined): Promise<void>;
+  turnOn(target: { kind: "server"; name: string }): Promise<void>;
+  turnOnToolsOf(id: string, staysOff?: (tool: string) => boolean): Promise<void>;
 }
 
 export const serverView = z.object({
@@ -24,6 +33,7 @@ export const serverView = z.object({
   server_info: z.string().nullable(),
   protocol_version: z.string().nullable(),
   enabled: z.boolean(),
+  ...switchFields,
   transport: z.string(),
   command: z.string().nullable().describe("Its program; any words after that may be secrets"),
   arg_count: z.int(),
@@ -46,6 +56,8 @@ export const serverView = z.object({
     .array(z.string())
     .describe("Tools that call themselves destructive, and are not marked as dangerous"),
   pin: z.enum(["hold", "off"]),
+  validate: z.boolean(),
+  overridden_tools: z.array(z.string()).describe("Its tools that have an override"),
 });
 
 export type ServerView = z.output<typeof serverView>;
@@ -63,11 +75,11 @@ const publicPartOf = (url: string | undefined): string | null => url?.replace(/(
 /** The output of `servers show`. It omits argument, variable and header values; only `admin` gets stderr. */
 export async function viewOf(
   { name, source, upstream }: Server,
-  catalogue: CatalogueReport,
+  { registry, switches }: { registry: CatalogueReport; switches: ServerSwitches },
   viewer: Principal,
 ): Promise<ServerView> {
   const { id, settings, secrets } = upstream;
-  const { prefix, tools, destructive, problems } = await catalogue.report(id);
+  const { prefix, tools, destructive, problems } = await registry.report(id);
   const { state, error, transport, isolation, negotiated, problems: ownProblems } = upstream.status;
   return {
     id,
@@ -87,6 +99,7 @@ export async function viewOf(
     server_info: negotiated?.serverInfo ?? null,
     protocol_version: negotiated?.version ?? null,
     enabled: settings.enabled ?? true,
+    ...switchView(switches.get("server", id)),
     transport,
     command: settings.command ? programOf(settings.command) : null,
     arg_count: settings.args?.length ?? 0,
@@ -103,9 +116,11 @@ export async function viewOf(
     client_metadata_url: publicPartOf(settings.client_metadata_url),
     prefix,
     isolation,
-    disabled_tools: settings.disabled_tools ?? [],
+    disabled_tools: [...new Set([...(settings.disabled_tools ?? []), ...switches.toolsOf(id)])],
     dangerous_tools: settings.dangerous_tools ?? [],
     destructive_tools: destructive,
     pin: settings.pin ?? "hold",
+    validate: settings.validate ?? true,
+    overridden_tools: Object.keys(settings.overrides ?? {}),
   };
 }

@@ -3,6 +3,8 @@ import type { ToolOverride } from "@postern/mcp-wire";
 import type { ServerSettings } from "../settings/server-settings.js";
 import type { OverrideRecord, OverrideStore } from "./override-store.js";
 
+type NotedNames = Map<string, { id: string; tool: string }>;
+
 const NO_RECORD: OverrideRecord = { overrides: [], givenNames: [], fieldsTakenOver: [], isTakenOver: false };
 
 /** The fields of an override that are set and pass `keep`. */
@@ -18,6 +20,8 @@ export function declaredOverride({ overrides = {} }: ServerSettings, tool: strin
 /** The overrides that are set at run time, and the names that any override has given. The file wins, field by field. */
 export class ServerOverrides {
   readonly #store: OverrideStore;
+  readonly #unstoredNames: NotedNames = new Map();
+  #storingNames: Promise<void> | undefined;
   #writes: Promise<unknown> = Promise.resolve();
 
   constructor(store: OverrideStore) {
@@ -47,7 +51,8 @@ export class ServerOverrides {
   /** The names that a server's tools have been given, the latest last. */
   givenNames(id: string, { overrides = {} }: ServerSettings): Map<string, string[]> {
     const given = new Map(this.#recordOf(id).givenNames);
-    for (const [tool, { name, former_names = [] }] of Object.entries(overrides)) {
+    for (const [tool, override] of Object.entries(overrides)) {
+      const { name, former_names = [] } = fieldsOf(override);
       const known = given.get(tool) ?? [];
       const others = former_names.filter((former) => former !== name && !known.includes(former));
       if (others.length > 0) given.set(tool, [...others, ...known]);
@@ -68,17 +73,21 @@ export class ServerOverrides {
     );
   }
 
-  /** Stores that a tool has this name now, and so that no other tool has it as a former name. */
+  /** Stores that a tool has this name now, and so that no other has it as a former name. Notes share one write. */
   noteName(id: string, tool: string, name: string): Promise<void> {
-    return this.#exclusively(async () => {
-      for (const server of new Set([id, ...this.#store.ids()])) {
-        await this.#update(server, (record) => {
-          const given = new Map(record.givenNames.map(([each, names]) => [each, names.filter((old) => old !== name)]));
-          if (server === id) given.set(tool, [...(given.get(tool) ?? []), name]);
-          return { givenNames: [...given].filter(([, names]) => names.length > 0) };
-        });
-      }
+    // A note that is repeated moves to the end, since a tool's latest name must come last.
+    this.#unstoredNames.delete(name);
+    this.#unstoredNames.set(name, { id, tool });
+    this.#storingNames ??= this.#exclusively(() => {
+      this.#storingNames = undefined;
+      const noted = new Map(this.#unstoredNames);
+      this.#unstoredNames.clear();
+      return this.#storeNames(noted);
+    }).catch((error: unknown) => {
+      this.#storingNames = undefined;
+      throw error;
     });
+    return this.#storingNames;
   }
 
   /** The stored servers that the file took over. */
@@ -123,6 +132,16 @@ export class ServerOverrides {
   /** Resolves once the writes under way have ended. */
   async idle(): Promise<void> {
     await this.#writes;
+  }
+
+  async #storeNames(noted: NotedNames): Promise<void> {
+    for (const server of new Set([...[...noted.values()].map(({ id }) => id), ...this.#store.ids()])) {
+      await this.#update(server, (record) => {
+        const given = new Map(record.givenNames.map(([tool, names]) => [tool, names.filter((old) => !noted.has(old))]));
+        for (const [name, { id, tool }] of noted) if (id === server) given.set(tool, [...(given.get(tool) ?? []), name]);
+        return { givenNames: [...given].filter(([, names]) => names.length > 0) };
+      });
+    }
   }
 
   #recordOf(id: string): OverrideRecord {

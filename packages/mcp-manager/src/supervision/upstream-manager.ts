@@ -35,6 +35,8 @@ export interface UpstreamManagerOptions
   store?: ServerStore;
   /** By default, overrides that are set at run time are kept only in memory. */
   overrideStore?: OverrideStore;
+  /** Whether a server is switched off, whatever its settings say. Call `refresh` when the answer changes. */
+  isSwitchedOff?(id: string): boolean;
   /** The other replicas, to which `reconnect` is broadcast. */
   peers?: Peers | undefined;
   limits?: Partial<Limits>;
@@ -64,6 +66,7 @@ export class UpstreamManager {
   readonly usersOf: ((id: string) => string[])[] = [];
   readonly #context: UpstreamContext;
   readonly #store: ServerStore;
+  readonly #isSwitchedOff: (id: string) => boolean;
   readonly #peers: Peers | undefined;
   readonly #changes = new Serial();
   #announce: (() => void) | undefined;
@@ -85,7 +88,8 @@ export class UpstreamManager {
 
   private constructor(options: UpstreamManagerOptions) {
     const { store = memoryServerStore(), peers, limits, logger = silentLogger, onChange, ...rest } = options;
-    const { overrideStore = memoryOverrideStore(), ...context } = rest;
+    const { overrideStore = memoryOverrideStore(), isSwitchedOff = () => false, ...context } = rest;
+    this.#isSwitchedOff = isSwitchedOff;
     this.overrides = new ServerOverrides(overrideStore);
     this.#context = {
       ...context,
@@ -165,6 +169,12 @@ export class UpstreamManager {
     return Object.fromEntries(
       this.#wanted(declared).map(({ id, settings }) => [id, this.overrides.applyTo(id, settings)]),
     );
+  }
+
+  /** Stops the servers that are switched off, and starts those that no longer are. Resolves once the former have closed. */
+  async refresh(): Promise<void> {
+    this.#reconcile();
+    await this.#retiring;
   }
 
   /** Checks a new server as `add` would, and gives its id. */
@@ -259,7 +269,7 @@ export class UpstreamManager {
     if (server.source === "api") return server;
     throw new PosternError(
       "conflict",
-      `"${id}" is declared in postern.toml. Change it there, then run: postern reload`,
+      `"${id}" is declared in postern.toml. Change it there, then run: postern reload. To switch it off for now: postern servers disable ${id}`,
     );
   }
 
@@ -309,7 +319,7 @@ export class UpstreamManager {
     const fresh: Upstream[] = [];
     const next = new Map<string, Server>();
     for (const { id, name, settings: own, source } of this.#wanted(this.#declared)) {
-      const settings = this.overrides.applyTo(id, own);
+      const settings = this.overrides.applyTo(id, this.#isSwitchedOff(id) ? { ...own, enabled: false } : own);
       let upstream = this.#servers.get(id)?.upstream;
       const unchanged =
         upstream && isDeepStrictEqual(connectionSettings(upstream.settings), connectionSettings(settings));

@@ -65,6 +65,8 @@ export class Upstream {
   /** Replaced with `settings`. */
   secrets!: Secrets;
   settings!: ServerSettings;
+  /** The names that overrides have given each of its tools, the latest last. */
+  givenNames!: ReadonlyMap<string, readonly string[]>;
   /** Set until the first attempt to connect has ended, or is found to be slow. */
   starting: Promise<void> | undefined;
   readonly #context: UpstreamContext;
@@ -121,10 +123,6 @@ export class Upstream {
     return this.#lists.ownListings;
   }
 
-  get givenNames(): ReadonlyMap<string, readonly string[]> {
-    return this.#context.overrides?.givenNames(this.id, this.settings) ?? new Map();
-  }
-
   get status(): UpstreamStatus {
     const { open, isolation, startFailures } = this.#router;
     const idle = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
@@ -142,7 +140,8 @@ export class Upstream {
 
   /** Takes settings that need no new connection. */
   adopt(settings: ServerSettings): void {
-    const marked = this.#context.fixedSecretsOf?.(this.id) ?? [];
+    this.givenNames = this.#context.overrides?.givenNames(this.id, settings) ?? new Map();
+    const marked = [...new Set(this.#context.fixedSecretsOf?.(this.id))];
     if (isDeepStrictEqual([settings, marked], [this.settings, this.#marked])) return;
     this.#marked = marked;
     this.settings = { ...settings };

@@ -58,6 +58,7 @@ export class LiveCatalogue {
     names: new OverrideNames([], new Map()),
   });
   #classify = this.#snapshot.classify;
+  #switchedOff: ReadonlySet<string> = new Set();
   #isStale = false;
   #isClosed = false;
   #notice: NodeJS.Timeout | undefined;
@@ -98,6 +99,13 @@ export class LiveCatalogue {
 
   classifyWith(classify: (tool: Tool) => Tool): void {
     this.#classify = classify;
+    this.invalidate();
+  }
+
+  /** Replaces the names of the tools that are disabled whatever their source says. */
+  disable(names: ReadonlySet<string>): void {
+    if (isDeepStrictEqual(names, this.#switchedOff)) return;
+    this.#switchedOff = names;
     this.invalidate();
   }
 
@@ -188,8 +196,9 @@ export class LiveCatalogue {
   ): NamespacedServer {
     const pinned = this.#options.pins.vet(upstream, listing);
     const unchanged = before?.listing === listing && before.settings === upstream.settings && before.pinned === pinned;
-    if (unchanged && isDeepStrictEqual(before.naming, naming)) return before;
-    return new NamespacedServer(upstream, listing, pinned, this.#options.patterns, { before, naming });
+    const switchedOff = this.#switchedOff;
+    if (unchanged && before.switchedOff === switchedOff && isDeepStrictEqual(before.naming, naming)) return before;
+    return new NamespacedServer(upstream, listing, pinned, this.#options.patterns, { before, naming, switchedOff });
   }
 
   #rebuild(): void {
@@ -201,7 +210,9 @@ export class LiveCatalogue {
     const upstreams = offers.flatMap(({ servers }) => servers);
     if (upstreams.some((upstream) => !previous.has(upstream))) this.gainedServerAt = performance.now();
 
-    const ownTools = this.#mergeTools(problems);
+    const ownTools = this.#mergeTools(problems).map((tool) =>
+      this.#switchedOff.has(tool.name) ? { ...tool, enabled: false } : tool,
+    );
     const { pins } = this.#options;
     const names = new OverrideNames(ownTools, new Map(upstreams.map((each) => [each, pins.vet(each, each.listing)])));
     const servers = upstreams.map((each) => this.#namespace(each, each.listing, names.of(each), previous.get(each)));

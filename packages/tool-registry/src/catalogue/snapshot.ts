@@ -79,6 +79,11 @@ export class CatalogueSnapshot {
     return variant.catalogue;
   }
 
+  /** Every tool, the disabled, held and left-out ones too. */
+  get allTools(): Tool[] {
+    return [...this.ownTools, ...this.servers.flatMap(({ tools }) => tools)].map(this.classify);
+  }
+
   tool(name: string): Tool | undefined {
     return this.#toolsByName.get(name);
   }

@@ -1,4 +1,4 @@
-import type { Effect, Principal, Trust } from "@postern/core";
+import type { Effect, Principal, ToolNames, Trust } from "@postern/core";
 import type { Caller, Json, JsonObject, MirroredParam, Reply, Secrets } from "@postern/mcp-wire";
 import type { FixedArguments } from "../overrides/fixed-arguments.js";
 
@@ -49,6 +49,11 @@ export function isTool(callable: Callable): callable is Tool {
 }
 
 /** Whether a tool has this name, as its own or from an override. */
-export function answersTo({ names, aliases }: Tool, name: string): boolean {
+export function answersTo({ names, aliases }: ToolNames, name: string): boolean {
   return names.includes(name) || aliases?.includes(name) === true;
+}
+
+/** The name by which a tool is switched off. For an upstream's it is `mcp__ID__TOOL`, whatever its prefix or override. */
+export function switchNameOf({ names }: ToolNames): string {
+  return names.at(-1) ?? "";
 }

@@ -55,11 +55,12 @@ export class OverrideNames {
   constructor(ownTools: readonly Tool[], servers: ReadonlyMap<UpstreamServer, PinnedListing>) {
     this.#ownTools = new Set(ownTools.map(({ name }) => name));
     this.#servers = servers;
-    const wanted = [...servers.keys()].flatMap((upstream) =>
-      Object.entries(upstream.settings.overrides ?? {}).flatMap(([tool, { name }]) =>
-        name ? [{ upstream, tool, name, isGiven: upstream.givenNames?.get(tool)?.at(-1) === name }] : [],
-      ),
-    );
+    const wanted = [...servers.keys()].flatMap((upstream) => {
+      const { settings, givenNames } = upstream;
+      return Object.entries(settings.overrides ?? {}).flatMap(([tool, { name }]) =>
+        name ? [{ upstream, tool, name, isGiven: givenNames?.get(tool)?.at(-1) === name }] : [],
+      );
+    });
     for (const { upstream, tool, name, isGiven } of wanted.sort((a, b) => Number(b.isGiven) - Number(a.isGiven))) {
       const holder = this.claims.get(name) ?? (isGiven ? undefined : this.#otherHolders(name, upstream, tool)[0]);
       if (holder) {
@@ -85,10 +86,11 @@ export class OverrideNames {
     const current = new Map(
       [...this.claims].flatMap(([name, { server, tool }]) => (server === upstream.id ? [[tool, name] as const] : [])),
     );
+    const { givenNames } = upstream;
     const tools = new Map<string, Renaming>();
-    for (const tool of new Set([...current.keys(), ...(upstream.givenNames?.keys() ?? [])])) {
+    for (const tool of new Set([...current.keys(), ...(givenNames?.keys() ?? [])])) {
       const name = current.get(tool);
-      const former = (upstream.givenNames?.get(tool) ?? []).filter((given) => !this.#isTaken(given, upstream, tool));
+      const former = (givenNames?.get(tool) ?? []).filter((given) => !this.#isTaken(given, upstream, tool));
       tools.set(tool, { name, aliases: name ? [name, ...former] : former });
     }
     return { tools, problems: this.#problems.get(upstream) ?? new Map() };

@@ -37,7 +37,7 @@ export class MarkerGuard {
   }
 
   /** Rejects if the call would write the gateway's marker back. Returns undefined if no lookup is needed. */
-  check(tool: Tool, args: Json<JsonObject>, _secrets?: unknown): Promise<void> | undefined {
+  check(tool: Tool, args: Json<JsonObject>): Promise<void> | undefined {
     if (!args.mentions(MARKER_CLUE) || !mayWrite(tool)) return undefined;
     const places = markerPlaces(args, MAX_PLACES);
     return places.length > 0 ? this.#judge(tool, args, places) : undefined;

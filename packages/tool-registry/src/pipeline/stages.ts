@@ -39,7 +39,7 @@ export const fixArguments: Stage = (call) => {
 export function validate(markers: MarkerGuard): Stage {
   const accept = (call: Call, validated: unknown): Promise<void> | undefined => {
     call.validated = validated;
-    return isTool(call.callable) ? markers.check(call.callable, call.arguments, call.secrets) : undefined;
+    return isTool(call.callable) ? markers.check(call.callable, call.arguments) : undefined;
   };
   return (call) => {
     const validated = call.callable.validate?.(call.arguments, call.caller.principal);

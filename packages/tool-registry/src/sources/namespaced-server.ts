@@ -12,7 +12,7 @@ import {
 } from "@postern/mcp-wire";
 import { effectsOf } from "../catalogue/effects.js";
 import { defaultPrefix, exposedName, prefixOf, upstreamToolNames } from "../catalogue/names.js";
-import type { Tool } from "../catalogue/tool.js";
+import { switchNameOf, type Tool } from "../catalogue/tool.js";
 import { overridden } from "../overrides/overridden.js";
 import { NO_RENAMING, type ServerNaming } from "../overrides/override-names.js";
 import { overrideProblems } from "../overrides/override-problems.js";
@@ -44,6 +44,8 @@ interface NamespacedOptions {
   /** The earlier version of this server, whose compiled schemas it keeps where it can. */
   before?: NamespacedServer | undefined;
   naming?: ServerNaming;
+  /** The tools that are switched off at run time, by `switchNameOf`. */
+  switchedOff?: ReadonlySet<string>;
 }
 
 const SPEC_TYPES = {
@@ -66,6 +68,7 @@ export class NamespacedServer {
   readonly pinned: PinnedListing;
   readonly settings: UpstreamServer["settings"];
   readonly naming: ServerNaming;
+  readonly switchedOff: ReadonlySet<string>;
   readonly prefix: string;
   readonly tools: UpstreamTool[] = [];
   readonly prompts: Item[];
@@ -81,13 +84,14 @@ export class NamespacedServer {
     listing: Listing,
     pinned: PinnedListing,
     patterns: PatternRunner,
-    { before, naming = NO_RENAMING }: NamespacedOptions = {},
+    { before, naming = NO_RENAMING, switchedOff = new Set() }: NamespacedOptions = {},
   ) {
     this.upstream = upstream;
     this.listing = listing;
     this.pinned = pinned;
     this.settings = upstream.settings;
     this.naming = naming;
+    this.switchedOff = switchedOff;
     this.prefix = prefixOf(upstream);
     this.uris = this.prefix === "" ? undefined : new UriNamespace(upstream.id);
 
@@ -174,7 +178,7 @@ export class NamespacedServer {
       list.length > 0 && toolMatcher(list, "restrict")({ names: [ownName, ...names], aliases });
     const listed = this.listing.tools.get(ownName);
     const effects = effectsOf(definition.get("annotations"));
-    const disabled = isIn(this.settings.disabled_tools);
+    const disabled = isIn(this.settings.disabled_tools) || this.switchedOff.has(switchNameOf({ names }));
     const sentName = Json.of(ownName);
     const { overrides = {} } = this.settings;
     const override = Object.hasOwn(overrides, ownName) ? overrides[ownName] : undefined;

@@ -1,0 +1,47 @@
+import { formatDuration } from "@postern/core";
+import { Json, parseExactly, type ToolOverride } from "@postern/mcp-wire";
+import type { Server, UpstreamManager } from "../supervision/upstream-manager.js";
+
+/** Whether TOML can hold a value as it is: it has no null, and its numbers are read as doubles. */
+function fitsToml(json: Json): boolean {
+  if (json.isObject || json.isArray) return [...json.members.values(), ...json.items].every(fitsToml);
+  const { value, text } = json;
+  return typeof value === "number" ? String(value) === text && Math.abs(value) <= Number.MAX_SAFE_INTEGER : value !== null;
+}
+
+function exportedOverrides({ upstream, settings }: Server, manager: UpstreamManager): object {
+  const atRunTime = manager.overrides.atRunTime(upstream.id, settings);
+  const { givenNames } = upstream;
+  const tools = [...new Set([...atRunTime.keys(), ...givenNames.keys()])].flatMap((tool) => {
+    const { fixed, timeout, ...plain }: ToolOverride = atRunTime.get(tool) ?? {};
+    const former = (givenNames.get(tool) ?? []).filter((name) => name !== upstream.settings.overrides?.[tool]?.name);
+    const fields = {
+      ...plain,
+      ...(former.length > 0 && { former_names: former.sort() }),
+      ...(fixed !== undefined && { fixed: fitsToml(Json.trusted(fixed)) ? parseExactly(fixed) : fixed }),
+      ...(timeout !== undefined && { timeout: formatDuration(timeout) }),
+    };
+    return Object.keys(fields).length > 0 ? [[tool, fields]] : [];
+  });
+  return tools.length > 0 ? { overrides: Object.fromEntries(tools) } : {};
+}
+
+/** What was done at run time, as a `[tools]` table: stored servers, overrides and switches. Secrets are in clear. */
+export function exportServers(
+  manager: UpstreamManager,
+  toolsSwitchedOff: (id: string) => string[],
+): Record<string, object> {
+  const tables = manager.list().map((server) => {
+    const { source, settings, upstream } = server;
+    const listed = settings.disabled_tools ?? [];
+    const unlisted = toolsSwitchedOff(upstream.id).filter((tool) => !listed.includes(tool));
+    const table = {
+      ...(source === "api" && settings),
+      ...(upstream.settings.enabled === false && { enabled: false }),
+      ...(unlisted.length > 0 && { disabled_tools: [...listed, ...unlisted.sort()] }),
+      ...exportedOverrides(server, manager),
+    };
+    return [upstream.id, table] as const;
+  });
+  return Object.fromEntries(tables.filter(([, table]) => Object.keys(table).length > 0));
+}
