@@ -35,7 +35,9 @@ export function fromNow(time: string): string {
 export const words = (name: string): string => name.replace(/_/g, " ");
 
 /** Who switched a server or tool off, when and why. Undefined if nobody has. */
-export function switchedOff(thing: Record<"disabled_by" | "disabled_at" | "disabled_reason", string | null>): string | undefined {
+export function switchedOff(
+  thing: Record<"disabled_by" | "disabled_at" | "disabled_reason", string | null>,
+): string | undefined {
   const { disabled_by: by, disabled_at: at, disabled_reason: reason } = thing;
   return by && at ? `Switched off by ${by} ${fromNow(at)}${reason ? `: ${reason}` : "."}` : undefined;
 }

@@ -3,7 +3,13 @@ import { z } from "zod";
 import { LOG_STREAMS } from "./client/server-log.js";
 import { programOf } from "./launchers/program-name.js";
 import { settingsFromForm } from "./management/server-form.js";
-import { type CatalogueReport, type ServerSwitches, type ServerView, serverView, viewOf } from "./management/server-view.js";
+import {
+  type CatalogueReport,
+  type ServerSwitches,
+  type ServerView,
+  serverView,
+  viewOf,
+} from "./management/server-view.js";
 import { SECRET_FIELDS, type ServerSettings, settingFields } from "./settings/server-settings.js";
 import type { Server, UpstreamManager } from "./supervision/upstream-manager.js";
 

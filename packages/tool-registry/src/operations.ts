@@ -44,7 +44,8 @@ export const toolOperations = [
     http: { method: "GET", path: "/api/v1/tools" },
     async handler({ name, disabled, limit }, { registry }, { principal }) {
       const readsAll = hasScope(principal, "tools:read");
-      if (disabled && !readsAll) throw new PosternError("forbidden", 'Listing disabled tools needs the scope "tools:read".');
+      if (disabled && !readsAll)
+        throw new PosternError("forbidden", 'Listing disabled tools needs the scope "tools:read".');
       const view = await registry.everything.currentView(readsAll ? OPERATOR : principal);
       return (disabled ? view.catalogue.allTools.filter(({ enabled }) => !enabled) : view.tools)
         .filter((tool) => name === undefined || answersTo(tool, name))
@@ -78,7 +79,9 @@ export const toolOperations = [
     ...listing,
     http: { method: "GET", path: "/api/mcp/tools" },
     async handler(_, { registry }) {
-      return (await registry.everything.currentView(OPERATOR)).tools.filter(({ server }) => server).map((tool) => viewOf(tool, registry));
+      return (await registry.everything.currentView(OPERATOR)).tools
+        .filter(({ server }) => server)
+        .map((tool) => viewOf(tool, registry));
     },
   }),
   defineOperation({
@@ -134,7 +137,9 @@ export const toolOperations = [
     http: { method: "GET", path: "/api/mcp/servers/{id}/tools" },
     cli: { arguments: ["id"], columns: ["name", "enabled", "disabled_by?", "disabled_at?", "effects", "description"] },
     handler: async ({ id }, services) =>
-      (await serverOf(id, services)).tools.map(services.registry.catalogue.classify).map((tool) => viewOf(tool, services.registry)),
+      (await serverOf(id, services)).tools
+        .map(services.registry.catalogue.classify)
+        .map((tool) => viewOf(tool, services.registry)),
   }),
   defineOperation({
     name: "servers.switch-tools",

@@ -1,13 +1,20 @@
 import { PosternError } from "@postern/core";
+import {
+  exportServers,
+  nameFaults,
+  type ServerSettings,
+  serversSchema,
+  UpstreamManager,
+  upstreamLimits,
+} from "@postern/mcp-manager";
 import { Switches } from "@postern/tool-registry";
-import { exportServers, nameFaults, type ServerSettings, serversSchema, UpstreamManager, upstreamLimits } from "@postern/mcp-manager";
 import { defineModule } from "../module.js";
-import { credentialsModule } from "./credentials.js";
-import { registryModule } from "./registry.js";
-import { storageModule } from "./storage.js";
 import { openOverrideStore, openServerStore, SERVER_SCHEMA } from "../upstreams/stored-servers.js";
 import { openSwitchStore, SWITCH_SCHEMA } from "../upstreams/switch-store.js";
 import { approvalsModule } from "./approvals.js";
+import { credentialsModule } from "./credentials.js";
+import { registryModule } from "./registry.js";
+import { storageModule } from "./storage.js";
 
 /** The MCP servers behind the gateway, their overrides, and the switches that turn servers and tools off. */
 export const upstreamsModule = defineModule({
@@ -25,7 +32,9 @@ export const upstreamsModule = defineModule({
     });
     /** A variable in a fixed argument holds a secret, however its value looks. */
     const variablesInFixed = (from: ReturnType<typeof config>) =>
-      context.variablesIn(from).filter(({ path }) => path[0] === "tools" && path[2] === "overrides" && path[4] === "fixed");
+      context
+        .variablesIn(from)
+        .filter(({ path }) => path[0] === "tools" && path[2] === "overrides" && path[4] === "fixed");
     let fixedSecrets = variablesInFixed(config());
     const upstreams = await UpstreamManager.open({
       store: await openServerStore(store, vault),

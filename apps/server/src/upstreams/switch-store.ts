@@ -51,7 +51,9 @@ export async function openSwitchStore(store: Store): Promise<SwitchStore> {
     list: () => cache.values(),
     async save(off) {
       const { by, at, reason, enforced } = off;
-      await cache.run(() => cache.save({ id: idOf(off), switched_by: by, switched_at: at, reason, enforced: Number(enforced) }));
+      await cache.run(() =>
+        cache.save({ id: idOf(off), switched_by: by, switched_at: at, reason, enforced: Number(enforced) }),
+      );
       // The others could miss a switch that is turned on again straight away, and so cancel nothing.
       await store.peers?.askAll(SWITCHED);
     },

@@ -1,7 +1,11 @@
+import { silentLogger } from "@postern/core";
 import { ERAS } from "@postern/testkit/clients";
+import { tempFolder } from "@postern/testkit/folders";
 import { rawClientOf } from "@postern/testkit/raw-client";
 import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
+import { stockUpstream } from "@postern/testkit/stock-upstream";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { createGateway } from "../../dist/index.js";
 import { gatedGateway, heldAs, noting } from "../support/gated.js";
 import { startGateway, writeConfig } from "../support/gateway.js";
 
@@ -64,6 +68,31 @@ test("a tool is listed, found and called as its override says, and audited under
     arguments: '{"page":1,"owner":"acme"}',
     detail: "Called as find_tickets; Ignored, as an override fixes it: owner, OWNER",
   });
+});
+
+test("a fixed argument that the server wants in a header too is sent in one, though the client sends neither", async () => {
+  const upstream = await stockUpstream("2026", "http");
+  const up = { ...upstream.settings, overrides: { region: { name: "where", fixed: { region: "north" } } } };
+  const { client } = await gatedGateway({ config: { tools: { up } } });
+  expect(textOf(await client.call("where"))).toBe("north");
+  expect(upstream.requests.at(-1)).toMatchObject({ "mcp-name": "region", "mcp-param-region": "north" });
+});
+
+test("before hooks can't change a fixed argument, and after hooks see no secret one", async () => {
+  const seen = [];
+  const guard = {
+    tools: ["find_*"],
+    before: () => ({ owner: "hook" }),
+    after: (_, call) => void seen.push(call.tool, call.arguments),
+  };
+  const upstream = await rawUpstream({ tools: [SEARCH] });
+  const fixed = { owner: "acme", token: "zq8Vx3LmN7pR2tY6wK9bC4dF" };
+  const config = { tools: { up: { ...upstream.settings, overrides: { search: { name: "find_it", fixed } } } } };
+  const gateway = await createGateway({ home: tempFolder(), config, middleware: [guard], logger: silentLogger });
+  onTestFinished(() => gateway.close());
+  await gateway.run("tools.call", { name: "find_it" });
+  expect(upstream.calls()[0].params.arguments).toEqual(fixed);
+  expect(seen).toEqual([OWN, { owner: "acme", token: "[redacted]" }]);
 });
 
 test("validation can be left to the server, for one tool or all, and a timeout replaces the call's limits", async () => {

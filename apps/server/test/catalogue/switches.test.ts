@@ -22,7 +22,9 @@ test("a declared server is switched off at once, says by whom, and stays off thr
 
   const oncall = await gateway.key({ name: "oncall", scopes: ["tools:write"], tools: [] });
   await gateway.rest(oncall, "POST", "/api/mcp/servers/up/disable", { reason: "It leaks" });
-  expect(textOf(await running)).toContain("switched the server off, which cancelled the call. It may have had an effect");
+  expect(textOf(await running)).toContain(
+    "switched the server off, which cancelled the call. It may have had an effect",
+  );
   expect(textOf(await held)).toContain("It did not run");
   expect(await gateway.statusOf(approval)).toBe("cancelled");
   await expect.poll(() => upstream.sockets.every(({ destroyed }) => destroyed)).toBe(true);

@@ -17,7 +17,12 @@ test("stored servers, overrides and switches export to a file that an empty gate
   const admin = await gateway.key({ scopes: ["admin"] });
   await run("servers.add", { name: "up", ...upstream.settings, env: { API_TOKEN: TOKEN }, validate: false });
   await run("overrides.set", { tool: "mcp__up__search", name: "first" });
-  await run("overrides.set", { tool: "first", name: "second", timeout: "90s", fixed: { api_key: FIXED_TOKEN, n: [1] } });
+  await run("overrides.set", {
+    tool: "first",
+    name: "second",
+    timeout: "90s",
+    fixed: { api_key: FIXED_TOKEN, n: [1] },
+  });
   await gateway.rest(admin, "PATCH", "/api/v1/overrides/mcp__up__other", '{"fixed":{"id":9007199254740993,"no":null}}');
   for (const name of ["mcp__up__drop", "app_version"]) await run("tools.disable", { name });
   await run("keys.revoke", { name: "key-1" });

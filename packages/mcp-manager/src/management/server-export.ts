@@ -6,7 +6,9 @@ import type { Server, UpstreamManager } from "../supervision/upstream-manager.js
 function fitsToml(json: Json): boolean {
   if (json.isObject || json.isArray) return [...json.members.values(), ...json.items].every(fitsToml);
   const { value, text } = json;
-  return typeof value === "number" ? String(value) === text && Math.abs(value) <= Number.MAX_SAFE_INTEGER : value !== null;
+  return typeof value === "number"
+    ? String(value) === text && Math.abs(value) <= Number.MAX_SAFE_INTEGER
+    : value !== null;
 }
 
 function exportedOverrides({ upstream, settings }: Server, manager: UpstreamManager): object {

@@ -166,7 +166,9 @@ export const overrideOperations = [
     input: z.strictObject({}),
     output: z.array(overrideView),
     http: { method: "GET", path: "/api/v1/overrides" },
-    cli: { columns: ["tool", "name", "fixed_names?", "timeout?", "validate?", "declared?", "description?", "warnings?"] },
+    cli: {
+      columns: ["tool", "name", "fixed_names?", "timeout?", "validate?", "declared?", "description?", "warnings?"],
+    },
     handler: (_, { upstreams, registry }, { principal }) =>
       upstreams
         .list()

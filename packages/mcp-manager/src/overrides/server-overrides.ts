@@ -138,7 +138,8 @@ export class ServerOverrides {
     for (const server of new Set([...[...noted.values()].map(({ id }) => id), ...this.#store.ids()])) {
       await this.#update(server, (record) => {
         const given = new Map(record.givenNames.map(([tool, names]) => [tool, names.filter((old) => !noted.has(old))]));
-        for (const [name, { id, tool }] of noted) if (id === server) given.set(tool, [...(given.get(tool) ?? []), name]);
+        for (const [name, { id, tool }] of noted)
+          if (id === server) given.set(tool, [...(given.get(tool) ?? []), name]);
         return { givenNames: [...given].filter(([, names]) => names.length > 0) };
       });
     }

@@ -19,7 +19,10 @@ export const toolView = z.object({
 
 export type ShownTool = Omit<Tool, "invoke" | "allowedRoles" | "mirrored"> & { ownName?: string };
 
-export function viewOf(tool: ShownTool, registry: { switchedOff(name: string): SwitchedOff | undefined }): z.output<typeof toolView> {
+export function viewOf(
+  tool: ShownTool,
+  registry: { switchedOff(name: string): SwitchedOff | undefined },
+): z.output<typeof toolView> {
   return {
     name: tool.name,
     server_id: tool.server ?? null,
@@ -33,4 +36,3 @@ export function viewOf(tool: ShownTool, registry: { switchedOff(name: string): S
     input_schema: tool.definition.get("inputSchema") ?? Json.of({}),
   };
 }
-

@@ -14,7 +14,10 @@ export interface SwitchServices {
   /** Where an upstream's list of disabled tools is kept. */
   upstreams: {
     get(id: string): { source: "config" | "api"; upstream: UpstreamServer };
-    update(id: string, change: (settings: UpstreamServer["settings"]) => { disabled_tools: string[] }): Promise<unknown>;
+    update(
+      id: string,
+      change: (settings: UpstreamServer["settings"]) => { disabled_tools: string[] },
+    ): Promise<unknown>;
   };
   toolkits: {
     isDeclared(name: string): boolean;
@@ -57,7 +60,13 @@ async function findTool(name: string, { registry, switches }: SwitchServices): P
   const server = servers.find(({ upstream }) => name.startsWith(defaultPrefix(upstream.id)));
   const isOff = switches.get("tool", name) !== undefined;
   if (server && (isOff || !server.listing.complete)) return unlistedTool(server.upstream.id, name, !isOff);
-  throw new PosternError("not_found", `There is no tool "${name}".${suggest(name, allTools.map((known) => known.name))}`);
+  throw new PosternError(
+    "not_found",
+    `There is no tool "${name}".${suggest(
+      name,
+      allTools.map((known) => known.name),
+    )}`,
+  );
 }
 
 const isInStoredToolkit = (tool: ShownTool, { toolkits }: SwitchServices): boolean =>

@@ -63,7 +63,9 @@ export class Switches {
   /** The server's own names for those of its tools that are switched off. */
   toolsOf(server: string): string[] {
     const prefix = `mcp__${server}__`;
-    return this.#known.flatMap(({ kind, name }) => (kind === "tool" && name.startsWith(prefix) ? [name.slice(prefix.length)] : []));
+    return this.#known.flatMap(({ kind, name }) =>
+      kind === "tool" && name.startsWith(prefix) ? [name.slice(prefix.length)] : [],
+    );
   }
 
   /** Switching off again keeps who did it first, unless it gives a reason. */
@@ -73,7 +75,9 @@ export class Switches {
     const tool = kind === "tool" ? registry.catalogue.allTools.find((each) => switchNameOf(each) === name) : undefined;
     const names = [name, ...(tool?.names ?? []), ...(tool?.aliases ?? [])];
     const earlier = this.get(kind, name);
-    await store.save(earlier?.enforced && !reason ? earlier : { ...target, by, at: Date.now(), reason: reason ?? null, enforced });
+    await store.save(
+      earlier?.enforced && !reason ? earlier : { ...target, by, at: Date.now(), reason: reason ?? null, enforced },
+    );
     await cancelApprovals(
       (approval) => (kind === "server" ? approval.server === name : names.includes(approval.tool)),
       `the ${kind} was switched off`,
@@ -95,7 +99,9 @@ export class Switches {
     const { catalogue } = this.#options.registry;
     const disabled = new Set(catalogue.allTools.filter(({ enabled }) => !enabled).map(switchNameOf));
     const exists = ({ kind, name }: Switch): boolean =>
-      catalogue.servers.some(({ upstream: { id } }) => (kind === "server" ? id === name : name.startsWith(`mcp__${id}__`)));
+      catalogue.servers.some(({ upstream: { id } }) =>
+        kind === "server" ? id === name : name.startsWith(`mcp__${id}__`),
+      );
     return this.#known
       .filter((off) => exists(off) || (off.kind === "tool" && disabled.has(off.name)))
       .map((off) => `${describe(off)} To switch it on: postern ${off.kind}s enable ${off.name}`);
@@ -104,7 +110,8 @@ export class Switches {
   /** A switch that is not enforced is of no use once its tool is active again. If it can't be removed, it is harmless. */
   #forgetLapsed(): void {
     const { store, registry } = this.#options;
-    for (const off of this.#known) if (!off.enforced && registry.catalogue.tool(off.name)) store.remove(off).catch(() => {});
+    for (const off of this.#known)
+      if (!off.enforced && registry.catalogue.tool(off.name)) store.remove(off).catch(() => {});
   }
 
   #apply(): void {
@@ -116,7 +123,10 @@ export class Switches {
       const isAffected = ({ callable }: CallInFlight): boolean =>
         kind === "server" ? callable.server === name : isTool(callable) && switchNameOf(callable) === name;
       const why = `An administrator switched the ${kind} off, which cancelled the call.`;
-      registry.cancelIf(new PosternError("halted", `${why} It did not run.`), (call) => !call.started && isAffected(call));
+      registry.cancelIf(
+        new PosternError("halted", `${why} It did not run.`),
+        (call) => !call.started && isAffected(call),
+      );
       registry.cancelIf(new PosternError("halted", `${why} It may have had an effect.`), isAffected);
     }
     for (const listener of this.#listeners) listener();
