@@ -13,7 +13,7 @@ describe.skipIf(lacksPostgres)("among replicas", () => {
     await a.run("overrides.set", { tool: "mcp__up__search", name: "find", fixed: { owner: "acme" } });
     expect(await b.say(key, "find")).toBe('{"owner":"acme"}');
     await b.run("overrides.set", { tool: "find", name: "seek" });
-    expect(await a.say(await b.key({ tools: ["*", "!find"] }), "seek")).toContain("not found");
+    expect(await a.say(await b.key({ name: "limited", tools: ["*", "!find"] }), "seek")).toContain("not found");
 
     const running = b.say(key, "seek", { hang: true });
     await expect.poll(upstream.calls).toHaveLength(2);
