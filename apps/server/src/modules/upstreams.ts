@@ -64,8 +64,9 @@ export const upstreamsModule = defineModule({
     /** Refuses a name that the file would newly give, if another tool has it. */
     const checkNames = (declared: Record<string, ServerSettings>): void => {
       const next = upstreams.settingsWith(declared);
+      // A start is not refused for what a server listed in an earlier run. That clash is reported instead.
       const keepsNames = (id: string): boolean =>
-        Object.hasOwn(next, id) && next[id]?.prefix === upstreams.get(id).settings.prefix;
+        upstreams.started && Object.hasOwn(next, id) && next[id]?.prefix === upstreams.get(id).settings.prefix;
       const { names } = registry.catalogue;
       const holdersOf = (name: string) => names.holdersOf(name).filter(({ server }) => !server || keepsNames(server));
       for (const { server, tool, fault } of nameFaults(next, holdersOf)) {

@@ -52,7 +52,7 @@ test("a tool is listed, found and called as its override says, and audited under
     expect(listed.description).toBe("Look for complaints.");
     expect([Object.keys(listed.inputSchema.properties), listed.inputSchema.required]).toEqual([
       ["page", "id", "token"],
-      [],
+      undefined,
     ]);
     expect(await client.names()).not.toContain(OWN);
     expect(await gateway.say("find_tickets", { owner: "evil", OWNER: "evil", page: 1 }, client)).toBe(
@@ -229,8 +229,9 @@ test("a name that is invalid, reserved or taken is refused, and a stray override
   const stray = 'An override is for "serach", which it does not list. Did you mean "search"?';
   expect((await run("servers.show", { id: "up" })).problems).toEqual([stray]);
   expect(await run("doctor", {})).toContainEqual({ check: "tools", status: "warning", detail: `up: ${stray}` });
-  expect((await run("overrides.set", { tool: OWN, fixed: { ownr: "a" } })).warnings).toEqual([
+  expect((await run("overrides.set", { tool: OWN, fixed: { ownr: "a", page: "2", id: 1 } })).warnings).toEqual([
     expect.stringContaining('Did you mean "owner"?'),
+    expect.stringContaining('"page" to a value that is not of type integer'),
   ]);
   await run("toolkits.create", { name: "kit" });
   const registered = run("tools.register", { name: "taken", toolkit_id: "kit", function_name: gateway.url });
@@ -254,4 +255,35 @@ test("when two tools come to want one name, the one that had it first keeps its 
     '"third" is not renamed to "other": that name belongs to the tool "other" of "up". Choose another.',
     'The tool "find" is left out: an override has given that name to the tool "search" of "up".',
   ]);
+});
+
+test("a name does not pass to a renamed tool while the server that has it is switched off", async () => {
+  const [first, second] = [
+    await rawUpstream({ tools: [SEARCH, tool("other")] }),
+    await rawUpstream({ tools: [tool("old"), tool("busy")] }),
+  ];
+  const overrides = { search: { name: "old" }, other: {} };
+  const config = { tools: { up: { ...first.settings, overrides } } };
+  const gateway = await startGateway({ config });
+  const { run } = gateway;
+  overrides.search.name = "new";
+  await run("reload", {});
+  await run("servers.add", { name: "plain", ...second.settings, prefix: "" });
+  await run("servers.disable", { id: "plain" });
+  await expect(run("overrides.set", { tool: "mcp__up__other", name: "busy" })).rejects.toThrow('"busy" of "plain"');
+  await gateway.close();
+
+  overrides.other.name = "busy";
+  const later = await startGateway({ config, home: gateway.home });
+  expect((await later.run("tools.preview", { tools: ["old", "busy"] })).names).toEqual([]);
+  expect((await later.run("overrides.list", {}))[0]).toMatchObject({ name: "new", former_names: [] });
+});
+
+test("a rule that denies a tool by a given name sees its fixed arguments, and holds after a second rename", async () => {
+  const { run, say } = await overridden({});
+  await run("overrides.set", { tool: OWN, name: "find_tickets", fixed: { owner: "acme" } });
+  const when = 'args.owner == "acme"';
+  await run("rules.add", { caller: "bot", tools: ["find_tickets"], action: "deny", when, reason: "Not ours." });
+  await run("overrides.set", { tool: OWN, name: "second" });
+  for (const name of ["second", "find_tickets", OWN]) expect(await say(name, { owner: "x" })).toContain("Not ours.");
 });

@@ -121,7 +121,13 @@ export class Pins implements PinPolicy {
       this.#options.logger.warn({ server: source.id, held, reworded }, `An upstream changed its tools. ${remedy}`);
     }
     const instructions = pin && listing.instructions !== undefined ? pin.instructions : listing.instructions;
-    const vetted: PinnedListing = { tools, instructions, held: new Set(held), problems };
+    const vetted: PinnedListing = {
+      tools,
+      instructions,
+      held: new Set(held),
+      problems,
+      known: pin && [...pin.tools.keys()],
+    };
     this.#vetted.set(listing, { pin, vetted });
     return vetted;
   }
@@ -222,6 +228,9 @@ export class Pins implements PinPolicy {
     if (settings.pin === "off")
       return this.#deletable().includes(id) ? this.#setAndStoreLater(id, undefined) : undefined;
     const pin = this.#pins.get(id) ?? this.#used.get(id);
+    // The file has taken over a stored server.
+    if (pin && !pin.declared && this.#options.isDeclared(id))
+      return this.#setAndStoreLater(id, { ...pin, declared: true });
     if (pin) return this.#used.set(id, pin).get(id);
     const { complete, tools, instructions } = listing;
     return complete

@@ -206,12 +206,10 @@ export const overrideOperations = [
         if (changes.name) checkName(id, ownName, changes.name, services);
         return { ...override, ...changes };
       });
-      // Reading the catalogue puts a new name in force, which must be stored before the next command can replace it.
-      const { catalogue } = registry;
-      await upstreams.overrides.idle();
+      if (changes.name) await upstreams.overrides.noteName(id, ownName, changes.name);
       if (!server.upstream.listing.complete)
         warnings.push(`"${id}" has not listed its tools, so it is not known whether it has "${ownName}".`);
-      const view = viewOf(upstreams.get(id), ownName, catalogue, principal);
+      const view = viewOf(upstreams.get(id), ownName, registry.catalogue, principal);
       return { ...view, warnings: [...warnings, ...view.warnings] };
     },
   }),

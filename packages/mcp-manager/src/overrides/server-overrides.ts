@@ -3,7 +3,7 @@ import type { ToolOverride } from "@postern/mcp-wire";
 import type { ServerSettings } from "../settings/server-settings.js";
 import type { OverrideRecord, OverrideStore } from "./override-store.js";
 
-type NotedNames = Map<string, { id: string; tool: string }>;
+type NotedNames = Map<string, { id: string; tool: string | undefined }>;
 
 const NO_RECORD: OverrideRecord = { overrides: [], givenNames: [], fieldsTakenOver: [], isTakenOver: false };
 
@@ -73,8 +73,11 @@ export class ServerOverrides {
     );
   }
 
-  /** Stores that a tool has this name now, and so that no other has it as a former name. Notes share one write. */
-  noteName(id: string, tool: string, name: string): Promise<void> {
+  /**
+   * Stores that `tool` has this name now, or with none that some tool has it as its own. Either way it is no other
+   * tool's former name any more. Notes that come together share one write.
+   */
+  noteName(id: string, tool: string | undefined, name: string): Promise<void> {
     // A note that is repeated moves to the end, since a tool's latest name must come last.
     this.#unstoredNames.delete(name);
     this.#unstoredNames.set(name, { id, tool });
@@ -139,7 +142,7 @@ export class ServerOverrides {
       await this.#update(server, (record) => {
         const given = new Map(record.givenNames.map(([tool, names]) => [tool, names.filter((old) => !noted.has(old))]));
         for (const [name, { id, tool }] of noted)
-          if (id === server) given.set(tool, [...(given.get(tool) ?? []), name]);
+          if (id === server && tool !== undefined) given.set(tool, [...(given.get(tool) ?? []), name]);
         return { givenNames: [...given].filter(([, names]) => names.length > 0) };
       });
     }

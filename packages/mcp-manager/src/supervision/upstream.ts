@@ -149,7 +149,7 @@ export class Upstream {
   }
 
   /** Until it has started, no server has listed its tools, and so no name is known to be free. */
-  noteName(tool: string, name: string): void {
+  noteName(tool: string | undefined, name: string): void {
     if (!this.#poll) return;
     this.#context.overrides
       ?.noteName(this.id, tool, name)

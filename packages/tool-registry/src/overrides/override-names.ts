@@ -71,6 +71,12 @@ export class OverrideNames {
         if (!isGiven) upstream.noteName?.(tool, name);
       }
     }
+    // Or a former name would return to its old tool, with the new one's grants, whenever the new one is away.
+    for (const upstream of servers.keys()) {
+      for (const [tool, names] of upstream.givenNames ?? [])
+        for (const name of names)
+          if (!this.claims.has(name) && this.#isTaken(name, upstream, tool)) upstream.noteName?.(undefined, name);
+    }
   }
 
   /** The tools that have this name of their own, whether they are enabled or not. */
@@ -120,7 +126,9 @@ export class OverrideNames {
   #indexOf(upstream: UpstreamServer): Map<string, string> {
     let index = this.#indexes.get(upstream);
     if (!index) {
-      const tools = [...upstream.listing.tools.keys()];
+      const { complete, tools: listed } = upstream.listing;
+      // A server that is down keeps the names that it is known to have.
+      const tools = complete ? [...listed.keys()] : (this.#servers.get(upstream)?.known ?? []);
       index = new Map(tools.flatMap((tool) => upstreamToolNames(upstream, tool).map((name) => [name, tool] as const)));
       this.#indexes.set(upstream, index);
     }

@@ -1,8 +1,11 @@
+import { unescape as percentDecode } from "node:querystring";
 import { isDeepStrictEqual } from "node:util";
 import { EMPTY_OBJECT, Json, type JsonObject } from "@postern/mcp-wire";
 import { alternativesOf, conditionalsOf, SchemaGraph, schemasIn, unescapeStep } from "../validation/schema-graph.js";
 
 const DEPENDENCY_KEYWORDS = ["dependentRequired", "dependentSchemas", "dependencies"];
+/** Bounds the depth of recursion, and the time, that a chain of references can cost. */
+const MAX_DEFINITIONS = 100;
 const DEFINITION = /^#\/(\$defs|definitions)\/([^/]+)$/;
 
 /** The names of the arguments that a tool's schema describes. */
@@ -79,7 +82,8 @@ class FixedRemover {
       }
       changes[keyword] = node.get(keyword)?.with(Object.fromEntries(kept));
     }
-    if (required.size > 0) changes.required = this.#unfixed([...required] as string[]);
+    const stillRequired = this.#unfixed([...required] as string[]);
+    if (required.size > 0) changes.required = stillRequired.length > 0 ? stillRequired : undefined;
 
     const condition = node.get("if");
     if (condition && this.#contradicts(condition)) {
@@ -106,9 +110,9 @@ class FixedRemover {
     const [target] = this.#graph.referenced(node);
     if (!target || target === this.#root.value) return node.$ref;
     const known = this.#references.get(target);
-    if (known) return known;
+    if (known || this.#references.size >= MAX_DEFINITIONS) return known ?? node.$ref;
     const [, keyword = "", step = ""] = DEFINITION.exec(String(node.$ref)) ?? [];
-    const name = unescapeStep(decodeURIComponent(step));
+    const name = unescapeStep(percentDecode(step));
     const original = this.#root.get(keyword)?.get(name) ?? Json.of(target);
     if (!this.#mentionsFixed(target)) return node.$ref;
     const users = this.#graph.nodes.filter(

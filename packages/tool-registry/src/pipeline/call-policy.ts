@@ -27,6 +27,8 @@ export interface PinnedListing extends Pick<Listing, "tools" | "instructions"> {
   /** Tools that are listed in `tools` but wait for an administrator. */
   readonly held: ReadonlySet<string>;
   readonly problems: readonly string[];
+  /** The names of all its pinned tools, which are known even while the server is down. */
+  readonly known?: readonly string[] | undefined;
 }
 
 export interface PinPolicy {

@@ -33,8 +33,8 @@ export interface UpstreamServer {
   };
   /** The names that overrides have given each of its tools, the latest last. */
   readonly givenNames?: ReadonlyMap<string, readonly string[]>;
-  /** Asks for a name that has come into force to be added to `givenNames`. */
-  noteName?(tool: string, name: string): void;
+  /** Asks for a name that has come into force to be added to `givenNames`. With no `tool`, to be taken out. */
+  noteName?(tool: string | undefined, name: string): void;
   readonly secrets: Secrets;
   /** Set until its first attempt to connect has ended, or is found to be slow. */
   readonly starting: Promise<void> | undefined;

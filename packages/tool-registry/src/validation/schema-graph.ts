@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { isObject, type JsonObject, visitSchemas } from "@postern/mcp-wire";
 
 export const schemasIn = (value: unknown): JsonObject[] => [value].flat().filter(isObject);
@@ -63,7 +64,7 @@ export class SchemaGraph {
     if (typeof reference !== "string") return [];
     const [base, pointer = ""] = reference.split("#");
     if (pointer && !pointer.startsWith("/")) return schemasIn(this.#named.get(`#${pointer}`));
-    const steps = decodeURIComponent(pointer).split("/").slice(1).map(unescapeStep);
+    const steps = percentDecode(pointer).split("/").slice(1).map(unescapeStep);
     return schemasIn(
       steps.reduce<unknown>((node, step) => Object(node)[step], base ? this.#named.get(base) : this.#root),
     );
