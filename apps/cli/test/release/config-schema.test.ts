@@ -15,6 +15,13 @@ test("the package ships the schema of the reference", () => {
   expect(readFileSync(join(ROOT, "apps/cli/dist/postern.schema.json"), "utf8")).toBe(PUBLISHED);
 });
 
+test("its patterns have none of the syntax for which Taplo refuses a whole schema", () => {
+  const patterns = PUBLISHED.match(/(?<="pattern": )".*"/g).map((quoted) => JSON.parse(quoted));
+  const unreadable = (pattern) => /\\0|\[[^\]]*\[/.test(pattern.replace(/\\[^0]/g, "_"));
+  expect(patterns.length).toBeGreaterThan(10);
+  expect(patterns.filter(unreadable)).toEqual([]);
+});
+
 test("the schema accepts every example in the manual", () => {
   const pages = readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
   const examples = ["README.md", ...pages].flatMap((page) => [

@@ -6,6 +6,16 @@ type Schema = z.core.JSONSchema.BaseSchema;
 /** The keywords that a string with `${NAME}` in it can't be held to, until that is expanded. */
 const STRING_RULES = ["enum", "const", "pattern", "minLength", "maxLength"] as const;
 
+/** Taplo refuses a whole schema for one pattern that Rust can't read: one with `\0`, or a bare `[` in a class. */
+function portable(pattern: string): string {
+  const inClass = (token: string): string => (token === "[" ? "\\[" : token);
+  return pattern
+    .replace(/\\.|\[((?:\\.|[^\\\]])*)\]/g, (token, members?: string) =>
+      members === undefined ? token : `[${members.replace(/\\.|\[/g, inClass)}]`,
+    )
+    .replace(/\\./g, (token) => (token === "\\0" ? "\\x00" : token));
+}
+
 function acceptAsLoaderDoes(source: z.core.$ZodType, schema: Schema): void {
   const { def } = (source as z.core.$ZodTypes)._zod;
   // zod omits the default of a schema that transforms its input.
@@ -16,6 +26,7 @@ function acceptAsLoaderDoes(source: z.core.$ZodType, schema: Schema): void {
   // Validators differ on formats, and theirs of a URI refuses URLs that the loader takes.
   if (schema.format === "uri") schema.pattern ??= "^ *[A-Za-z][A-Za-z0-9+.-]*:";
   delete schema.format;
+  if (schema.pattern) schema.pattern = portable(schema.pattern);
   // Some text may be written as a number or a boolean, as in `PORT = 3000`.
   if (def.type === "pipe" && schema.type === "string" && z.safeParse(source, 1).success)
     Object.assign(schema, { type: ["string", "integer", "boolean"] });
