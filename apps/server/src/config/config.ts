@@ -22,20 +22,33 @@ export type ConfigInput = z.input<typeof configSchema>;
 /** A JSON Schema of `postern.toml`, for editors. */
 export const configJsonSchema = (): Record<string, unknown> => fileSchemaOf(configSchema, "postern.toml");
 
-const SERVER_DEFAULTS = {
-  args: [],
-  env: {},
-  headers: {},
-  credentials: "shared",
-  enabled: true,
-  disabled_tools: [],
-  dangerous_tools: [],
-  pin: "hold",
-  allow_home: false,
+/** By table, the defaults that its schema lacks, because it shares its fields with an operation that updates. */
+const IMPLIED_DEFAULTS = {
+  "tools.*": {
+    args: [],
+    env: {},
+    headers: {},
+    credentials: "shared",
+    enabled: true,
+    disabled_tools: [],
+    dangerous_tools: [],
+    pin: "hold",
+    allow_home: false,
+    validate: true,
+    overrides: {},
+  },
+  "toolkits.*": { description: "", credentials: "shared", tools: [] },
+  "toolkits.*.tools.*": { description: "", allowed_roles: [], dangerous: false, is_active: true },
+  "virtual_servers.*": { description: "", toolkits: [], servers: [], tools: [], discovery: "list" },
+  "schedules.*": { session_mode: "isolated", tags: [], enabled: true },
 };
 
 export const CONVENTIONS: Conventions = {
-  impliedDefaults: Object.fromEntries(Object.entries(SERVER_DEFAULTS).map(([key, value]) => [`tools.*.${key}`, value])),
+  impliedDefaults: Object.fromEntries(
+    Object.entries(IMPLIED_DEFAULTS).flatMap(([table, defaults]) =>
+      Object.entries(defaults).map(([key, value]) => [`${table}.${key}`, value]),
+    ),
+  ),
   keepsOrder(place, thing) {
     // Only a server that chooses its own names can clash with another, and then the first wins.
     if (place === "tools") return "prefix" in thing;

@@ -66,16 +66,34 @@ async function makeEverything({ run }, api) {
       input_schema: amount,
     });
   await run("virtual-servers.create", { name: "desk", toolkits: ["shop"], servers: ["stored"] });
-  await run("groups.create", { name: "support", scopes: ["tools:call"], tools: ["*", "!mcp__declared__*"], rate_limit: "100/m" });
-  await run("rules.add", { caller: "group:support", action: "deny", tools: ["refund"], when: "args.amount > 100", reason: TEXT });
-  await run("rules.add", { caller: "ada", action: "hold", tools: ["order"], when: `args.note == "\${X}"`, name: "odd" });
+  await run("groups.create", {
+    name: "support",
+    scopes: ["tools:call"],
+    tools: ["*", "!mcp__declared__*"],
+    rate_limit: "100/m",
+  });
+  await run("rules.add", {
+    caller: "group:support",
+    action: "deny",
+    tools: ["refund"],
+    when: "args.amount > 100",
+    reason: TEXT,
+  });
+  await run("rules.add", {
+    caller: "ada",
+    action: "hold",
+    tools: ["order"],
+    when: `args.note == "\${X}"`,
+    name: "odd",
+  });
   await run("rules.add", { caller: "*", tools: ["refund"], expires: "30d" });
   await run("schedules.create", { name: "daily", schedule: "0 7 29 2 *", message: TEXT, channel: "news" });
   return (await run("keys.create", { name: "ada", groups: ["support"], user: "ada@example.com" })).key;
 }
 
 async function expectServed(gateway, key, api) {
-  const call = async (name, args) => (await gateway.rest(key, "POST", "/mcp/tools/call", { name, arguments: args })).json;
+  const call = async (name, args) =>
+    (await gateway.rest(key, "POST", "/mcp/tools/call", { name, arguments: args })).json;
   const { args, env } = await reportOf(gateway, "stored");
   expect([args.at(-1), env.REGION, "API_TOKEN" in env]).toEqual([TEXT, "eu", true]);
   expect(textOf(await call("refund", { amount: 101 }))).toContain(TEXT);

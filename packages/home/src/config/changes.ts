@@ -27,7 +27,7 @@ const keysOf = (...nodes: unknown[]): string[] => [
 ];
 
 /** Whether two settings mean the same, as "60s" and "1m" do, or a secret and the variable that holds it. */
-function isSame(a: unknown, b: unknown): boolean {
+export function isSame(a: unknown, b: unknown): boolean {
   if (a instanceof SettingText && b instanceof SettingText)
     return a.value === b.value || (a.parsed !== undefined && isDeepStrictEqual(a.parsed, b.parsed));
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => isSame(item, b[at]));

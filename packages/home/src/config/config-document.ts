@@ -17,19 +17,27 @@ export function isTable(value: unknown): value is Table {
   return !(Array.isArray(value) || value instanceof SettingText || value instanceof Date);
 }
 
-/** Copies tables and lists, and passes each other value through `change`. Undefined members are dropped. */
-export function mapLeaves(
-  value: unknown,
-  change: (leaf: unknown, path: readonly string[]) => unknown,
-  path: readonly string[] = [],
-): unknown {
-  if (Array.isArray(value)) return value.map((item, index) => mapLeaves(item, change, [...path, String(index)]));
-  if (!isTable(value)) return change(value, path);
-  const members: [string, unknown][] = [];
-  // Inherited members too, as the schema reads them.
-  for (const key in value)
-    if (value[key] !== undefined) members.push([key, mapLeaves(value[key], change, [...path, key])]);
-  return Object.fromEntries(members);
+/**
+ * Copies tables and lists, and passes each other value through `change`. Undefined members are dropped. `path` is one
+ * array that changes as the walk goes on, so copy it to keep it.
+ */
+export function mapLeaves(settings: unknown, change: (leaf: unknown, path: readonly string[]) => unknown): unknown {
+  const path: string[] = [];
+  const within = (key: string, value: unknown): unknown => {
+    path.push(key);
+    const mapped = map(value);
+    path.pop();
+    return mapped;
+  };
+  const map = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((item, index) => within(String(index), item));
+    if (!isTable(value)) return change(value, path);
+    const members: [string, unknown][] = [];
+    // Inherited members too, as the schema reads them.
+    for (const key in value) if (value[key] !== undefined) members.push([key, within(key, value[key])]);
+    return Object.fromEntries(members);
+  };
+  return map(settings);
 }
 
 /** A copy of settings with each `SettingText` as its value. */
@@ -53,7 +61,7 @@ export function variableUsesIn({ settings }: ConfigDocument): VariableUse[] {
   mapLeaves(settings, (leaf, path) => {
     if (!(leaf instanceof SettingText)) return;
     for (const { variable, start, end } of leaf.references)
-      if (isSet(variable)) uses.push({ path, value: leaf.value.slice(start, end) });
+      if (isSet(variable)) uses.push({ path: [...path], value: leaf.value.slice(start, end) });
   });
   return uses;
 }

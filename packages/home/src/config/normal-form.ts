@@ -128,7 +128,8 @@ export function normalForm(schema: z.ZodType, settings: Table, conventions: Conv
     if (def.type === "object" && isTable(given)) {
       const others = Object.keys(given).filter((key) => !Object.hasOwn(def.shape, key));
       const members = [...Object.keys(def.shape), ...others].flatMap((key) => {
-        if (given[key] === undefined) return [];
+        // Only a config object can have a null, which there means that the setting has no value.
+        if (given[key] === undefined || given[key] === null) return [];
         const [inner, at] = [def.shape[key] ?? ANYTHING, place ? `${place}.${key}` : key];
         const node = normal(inner, given[key], at);
         if (isDefault(inner, node, at)) return [];

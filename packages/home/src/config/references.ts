@@ -21,6 +21,7 @@ export const escapeReferences = (text: string): string => text.replace(/\$\{\w+\
 /** Reads each reference from the environment. An unset variable gives a plain word, around which text reads as usual. */
 export function expand(written: string): { value: string; references: Reference[] } {
   const references: Reference[] = [];
+  if (!written.includes("${")) return { value: written, references };
   let shift = 0;
   const value = written.replace(REFERENCE, (found: string, escaped, variable: string, at: number) => {
     const text = escaped ? found.slice(1) : isSet(variable) ? (process.env[variable] as string) : `unset_${variable}`;

@@ -1,8 +1,7 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Scrubber } from "@postern/mcp-wire";
 import type { z } from "zod";
-import { type ConfigChange, changesBetween } from "./changes.js";
-import { type ConfigDocument, documentOf, type Table, valuesOf } from "./config-document.js";
+import { type ConfigChange, changesBetween, isSame } from "./changes.js";
+import { type ConfigDocument, documentOf, type Table } from "./config-document.js";
 import { mergeSettings } from "./merge-settings.js";
 import { type Conventions, normalForm } from "./normal-form.js";
 import { SecretFinder } from "./secret-finder.js";
@@ -41,15 +40,16 @@ export function exportSetUp(setUp: SetUp): { toml: string; variables: ExportedVa
 
 /** What would change if `next` took the place of the file. */
 export function changesTo(setUp: SetUp, next: ConfigDocument): ConfigChange[] {
-  const [before, after] = [setUp.file.settings, next.settings];
-  const edited = Object.keys({ ...before, ...after }).filter(
-    (key) => !isDeepStrictEqual(valuesOf(before[key]), valuesOf(after[key])),
-  );
+  const { file, fragments } = setUp;
+  const keys = Object.keys({ ...file.settings, ...next.settings });
+  const edited = keys.filter((key) => !isSame(file.settings[key], next.settings[key]));
   if (edited.length === 0) return [];
-  // Only the edited tables are compared, but the whole of both files is searched for secrets.
   const editedOf = (settings: object): Table =>
     Object.fromEntries(Object.entries(settings).filter(([key]) => edited.includes(key)));
-  const running = withFragments({ ...setUp.file, settings: editedOf(before) }, setUp.fragments.map(editedOf)).settings;
-  const [was = {}, is = {}, runs = {}] = withSecretsMarked(setUp, [before, after, running]);
-  return changesBetween(editedOf(was), editedOf(is), runs);
+  const made = fragments.map(editedOf);
+  const isMadeAny = made.flatMap(Object.values).some((table) => Object.keys(table ?? {}).length > 0);
+  const running = isMadeAny ? [withFragments({ ...file, settings: editedOf(file.settings) }, made).settings] : [];
+  // Tables that were not edited are still searched for secrets, which an edit may repeat.
+  const [was = {}, is = {}, runs = was] = withSecretsMarked(setUp, [file.settings, editedOf(next.settings), ...running]);
+  return changesBetween(editedOf(was), is, runs);
 }
