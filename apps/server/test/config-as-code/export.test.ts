@@ -192,3 +192,8 @@ test("any text is read back as it was, however it is quoted", async () => {
   });
   expect((await settingsOf(gateway)).tools.s).toEqual(idle({ command: "x", args, env }));
 });
+
+test("a multi-line string says the same in a file with Windows line ends", async () => {
+  const config = "[tools.s]\r\ncommand = '''\r\none\r\ntwo'''\r\nenabled = false\r\n";
+  expect((await settingsOf(await startGateway({ config }))).tools.s.command).toBe("one\ntwo");
+});

@@ -77,7 +77,9 @@ function readText(file: string, mustExist: boolean): string {
 
 /** Reads a configuration file, with `${NAME}` from the environment. By default a missing file counts as empty. */
 export function readDocument(file: string, { mustExist = false } = {}): ConfigDocument {
-  const written = parseToml(readText(file, mustExist), file, "invalid_config");
+  // A checkout on Windows must not change what a multi-line string says.
+  const text = readText(file, mustExist).replaceAll("\r\n", "\n");
+  const written = parseToml(text, file, "invalid_config");
   const settings = mapLeaves(written, (leaf) => (typeof leaf === "string" ? SettingText.read(leaf) : leaf));
   return { subject: file, settings: settings as Table };
 }

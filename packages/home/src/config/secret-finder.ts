@@ -15,8 +15,8 @@ import { type Range, SettingText } from "./setting-text.js";
 
 /** The places whose whole value is a secret. */
 const SECRET_PLACE = /(?:\.api_key|secret|_token|password|^credential_providers\.\*\.value)$/;
-/** Tables whose members are given to a program or a service, each under its name. */
-const NAMED_VALUES = /\.(?:env|headers|fixed|fixed_arguments|arguments)$/;
+/** Tables whose members are given to a program or a service, each under its name. `http.headers` has only names. */
+const NAMED_VALUES = /(?:\.env|\.fixed|(?<!\.http)\.headers)$/;
 /** An issuer's or the gateway's own address is public, though it may have a tenant's opaque id in it. */
 const PUBLIC_URL = /(?:issuer|audience|external_url|token_url|client_metadata_url)$/;
 const URL_ALONE = /^[a-z][a-z\d+.-]*:\/\/\S+$/i;

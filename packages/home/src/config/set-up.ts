@@ -50,6 +50,10 @@ export function changesTo(setUp: SetUp, next: ConfigDocument): ConfigChange[] {
   const isMadeAny = made.flatMap(Object.values).some((table) => Object.keys(table ?? {}).length > 0);
   const running = isMadeAny ? [withFragments({ ...file, settings: editedOf(file.settings) }, made).settings] : [];
   // Tables that were not edited are still searched for secrets, which an edit may repeat.
-  const [was = {}, is = {}, runs = was] = withSecretsMarked(setUp, [file.settings, editedOf(next.settings), ...running]);
+  const [was = {}, is = {}, runs = was] = withSecretsMarked(setUp, [
+    file.settings,
+    editedOf(next.settings),
+    ...running,
+  ]);
   return changesBetween(editedOf(was), is, runs);
 }

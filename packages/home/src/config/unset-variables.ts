@@ -82,7 +82,7 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
   // Of a setting's unset variables, the first is the one that is named.
   const unknown = new Map([...unset].reverse().map((setting) => [keyOf(setting.path), { ...setting }]));
   const document = mapLeaves(settings, (leaf, path) =>
-    leaf instanceof SettingText ? ((leaf.references.length > 0 && unknown.get(keyOf(path))?.text) || leaf.value) : leaf,
+    leaf instanceof SettingText ? (leaf.references.length > 0 && unknown.get(keyOf(path))?.text) || leaf.value : leaf,
   );
   const notText: z.core.$ZodIssue[] = [];
   const unreadable: UnsetSetting[] = [];
