@@ -68,3 +68,26 @@ test("a running gateway's doctor finds the fault in a file that would stop its n
     expect.stringMatching(/^config error: api: unknown key "lisen"/),
   );
 });
+
+test("bad conditions and references to what the file lacks are all found", async () => {
+  const lines = await check(`keys = [{ name = "k", groups = ["absent"] }]
+    approvals.deny = [{ caller = "k", tools = ["t"], when = "args.a >" }, { caller = "k", tools = ["t"], when = "\${UNSET}" }]
+    toolkits = [{ name = "kit", tools = [{ name = "t", function_name = "f", credential_provider_name = "absent" }] }]
+    virtual_servers = [{ name = "v", servers = ["absent"] }]
+    schedules = [{ name = "s", schedule = "@daily", message = "m", agent = "absent" }]`);
+  expect(lines.flatMap((line) => /^config error: (\w+)/.exec(line)?.[1] ?? []).sort(), lines.join("\n")).toEqual([
+    "approvals",
+    "keys",
+    "schedules",
+    "toolkits",
+    "virtual_servers",
+  ]);
+});
+
+test("a home's file may refer to what was made at run time, though it then fails by itself", async () => {
+  const gateway = await startGateway({ config: "" });
+  await gateway.run("groups.create", { name: "staff", scopes: ["tools:call"] });
+  await writeConfig(gateway.home, 'keys = [{ name = "k", groups = ["staff"] }]\n');
+  expect(await gateway.run("doctor", {})).toContainEqual(expect.objectContaining({ check: "config", status: "ok" }));
+  expect(await checkConfigFile(join(gateway.home, "postern.toml"))).toMatchObject([{ status: "error" }]);
+});
