@@ -80,6 +80,7 @@ test("Gemini CLI's variables, httpUrl and lists of tools and servers are kept", 
     local: { ...selfReporting("--root=$ROOT/a", "5$ROOT"), env: { A: "$ROOT", B: "$ecret" }, excludeTools: ["other"] },
     remote: { httpUrl: `${remote.url}/new`, url: `${remote.url}/old`, headers: { "X-Key": "Bearer $ROOT" } },
     narrowed: { ...selfReporting(), includeTools: ["report"] },
+    both: { ...selfReporting(), includeTools: ["report", "other(x)", "*"], excludeTools: ["report"] },
     off: selfReporting(),
   };
   const file = json({ mcp: { excluded: ["off"] }, mcpServers });
@@ -92,7 +93,12 @@ test("Gemini CLI's variables, httpUrl and lists of tools and servers are kept", 
   });
   expect(remote.requests[0]).toMatchObject({ url: "/new", headers: { "x-key": "Bearer r" } });
   const listed = await gateway.rest(await gateway.key(), "GET", "/mcp/tools/list");
-  expect(listed.json.tools.map(({ name }) => name)).toEqual(["app_version", "mcp__local__report"]);
+  expect(listed.json.tools.map(({ name }) => name)).toEqual([
+    "app_version",
+    "mcp__local__report",
+    "mcp__narrowed__report",
+    "mcp__both__other",
+  ]);
 });
 
 test("each client's OAuth settings are those that the login uses", async () => {

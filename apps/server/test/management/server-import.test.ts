@@ -96,7 +96,7 @@ test("an entry that can't be taken as it is says why, and does not stop the othe
     ["skipped", "npx", "not an object"],
     ["added", { ...idle, autoApprove: [] }, '"autoApprove" has no counterpart'],
     ["added", { ...idle, args: ["./server.js"] }, "relative path"],
-    ["added", { command: "never-run", enabled_tools: ["a"] }, "so it is left disabled"],
+    ["skipped", { ...idle, enabled_tools: "a" }, "list of allowed tools is not valid"],
   ];
   const mcpServers = Object.fromEntries(entries.map(([, entry], index) => [`s${index}`, entry]));
 
@@ -104,7 +104,7 @@ test("an entry that can't be taken as it is says why, and does not stop the othe
   expect(imported.map(({ result, notes }) => [result, notes.join()])).toEqual(
     entries.map(([result, , note]) => [result, expect.stringContaining(note)]),
   );
-  expect((await gateway.run("servers.list")).map(({ status }) => status)).toEqual(Array(3).fill("disabled"));
+  expect((await gateway.run("servers.list")).map(({ status }) => status)).toEqual(["disabled", "disabled"]);
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { mapStrings, messageOf, PosternError, parseInput, parseToml } from "@postern/core";
 import { isObject, type JsonObject } from "@postern/mcp-wire";
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from "jsonc-parser";
+import { z } from "zod";
 import { type ServerSettings, serverSettings } from "../settings/server-settings.js";
 import { leftOut, letters, member } from "./keys.js";
 import { runnable } from "./local-server.js";
@@ -71,6 +72,16 @@ function isTurnedOff(file: unknown, name: string): boolean {
   return !isAllowed || (Array.isArray(excluded) && excluded.includes(name));
 }
 
+/** A client's allow-list, as `disabled_tools`. As in the clients, a tool that is on both lists is disabled. */
+function allToolsBut(allowList: unknown, disabled: string[] = []): string[] {
+  const names = parseInput(z.array(z.string()), allowList, "its list of allowed tools is not valid")
+    // Gemini CLI reads `name(anything)` as `name`.
+    .map((entry) => entry.replace(/\(.*/s, ""))
+    // To the clients `*` is no wildcard, so such an entry allows nothing.
+    .filter((name) => name !== "" && !name.includes("*") && !disabled.includes(name));
+  return ["*", ...new Set(names.map((name) => `!${name}`))];
+}
+
 interface EntryContext {
   variable: Lookup;
   hasPlaceholders: boolean;
@@ -86,7 +97,7 @@ function settingsFrom(entry: unknown, context: EntryContext): ServerSettings {
   const added: { env?: JsonObject; headers?: JsonObject } = {};
   let oauth: JsonObject = {};
   let httpUrl: unknown;
-  let allowListed = false;
+  let allowed: unknown;
   for (const [key, value] of Object.entries(entry).filter(([, value]) => value !== null)) {
     const name = letters(key);
     const ours = Object.hasOwn(KEYS, name) ? KEYS[name] : undefined;
@@ -103,7 +114,7 @@ function settingsFrom(entry: unknown, context: EntryContext): ServerSettings {
       );
     else if (name === "envfile")
       throw new PosternError("invalid_input", `"${key}" is not read. Put its variables under "env"`);
-    else if (name === "enabledtools" || name === "includetools") allowListed = true;
+    else if (name === "enabledtools" || name === "includetools") allowed = value;
     else if (name === "httpurl") httpUrl = value;
     else if ((name === "oauth" || name === "auth") && isObject(value)) oauth = { ...oauth, ...value };
     else if (name === "scopes" || name === "oauthresource") oauth[key] = value;
@@ -122,11 +133,8 @@ function settingsFrom(entry: unknown, context: EntryContext): ServerSettings {
   if (isObject(settings.env))
     settings.env = Object.fromEntries(Object.entries(settings.env).filter(([, value]) => value !== null));
   if (context.turnedOff) settings.enabled = false;
-  if (allowListed) {
-    settings.enabled = false;
-    notes.push("it allows only some tools, so it is left disabled: grant those tools to a key, then enable it");
-  }
   const valid = parseInput(serverSettings, settings, "its settings are not valid");
+  if (allowed !== undefined) valid.disabled_tools = allToolsBut(allowed, valid.disabled_tools);
   return valid.command ? runnable({ ...valid, command: valid.command }, { ...context, written }) : valid;
 }
 
