@@ -30,16 +30,21 @@ export function addHomeCommands(program: Command): void {
   )
     .option(
       "--keys-from <home>",
-      "Revoke the keys that this home, or later backup, shows were revoked or rotated since",
+      "Revoke the keys that this home, or later backup, shows were revoked or rotated since. By default one is looked for",
     )
+    .option("--no-keys-from", "Restore every key as it was, even one that has been revoked since")
     .action(async (folder, { keysFrom }) => {
-      const { working, revoked } = await (await server()).restore(homeAt().root, folder, { keysFrom });
+      const { working, revoked, checkedAgainst } = await (await server()).restore(homeAt().root, folder, { keysFrom });
       console.log(`Restored into ${homeAt().root}.`);
-      if (revoked.length > 0) console.log(`Revoked, as they have ended in ${keysFrom}: ${revoked.join(", ")}`);
+      if (revoked.length > 0) console.log(`Revoked, as they have ended in ${checkedAgainst}: ${revoked.join(", ")}`);
       if (working.length === 0) return;
       console.log(`These keys work, with the secrets that they had at the backup: ${working.join(", ")}`);
-      if (!keysFrom)
-        console.log("End any that was revoked or rotated since, before you serve: postern keys revoke NAME");
+      const compared = checkedAgainst
+        ? `They were compared with ${checkedAgainst}.`
+        : "No later record of them was read.";
+      console.log(
+        `${compared} End any that was revoked or rotated after that, before you serve: postern keys revoke NAME`,
+      );
     });
 
   add(

@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PosternError } from "@postern/core";
 import { copyRows, damageIn, openPostgresStore, openSqliteStore, type Schema, snapshotOf } from "@postern/store";
+import { writeOrigin } from "./backup-origin.js";
 import { damagedSecrets } from "./damage.js";
 import { databaseUrlOf, withStore } from "./database.js";
 import { copyEntries, DATABASE_FILE, KEY_FILES, RUNTIME_FILE, realPath } from "./files.js";
@@ -107,6 +108,7 @@ export async function backUp(
         ? fromPostgres(databaseUrl, partial.database, opener.schemas, agrees)
         : fromSqlite(home.database, partial.database, agrees),
     );
+    writeOrigin(partial, home);
     await checkRestorable(opener, home, partial, trial);
     renameSync(partial.root, target);
   } catch (cause) {

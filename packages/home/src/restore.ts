@@ -2,11 +2,12 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 
 import { basename, join, resolve } from "node:path";
 import { messageOf, PosternError } from "@postern/core";
 import { damageIn, tryLock } from "@postern/store";
+import { ORIGIN_FILE } from "./backup-origin.js";
 import { databaseUrlIn } from "./config/config-file.js";
 import { copyToPostgres } from "./database.js";
 import { copyEntries, DATABASE_FILE, KEY_FILES, RUNTIME_FILE } from "./files.js";
 import { type Home, homeAt } from "./layout.js";
-import { applyKeyRecord, type RestoredKeys, readKeyRecord } from "./restored-keys.js";
+import { applyKeyRecord, findKeyRecord, type RestoredKeys, readKeyRecord } from "./restored-keys.js";
 import { isWrongKey, type StateOpener } from "./stored-state.js";
 
 function isEmptyFolder(path: string): boolean {
@@ -21,8 +22,11 @@ function isInUse({ lock }: Home): boolean {
 }
 
 export interface RestoreOptions {
-  /** The backup's original home, or a later backup. Keys revoked or rotated there are revoked in the restored home. */
-  keysFrom?: string | undefined;
+  /**
+   * The backup's original home, or a later backup. Keys revoked or rotated there are revoked in the restored home. By
+   * default these are looked for. False restores every key as it was.
+   */
+  keysFrom?: string | false | undefined;
 }
 
 /**
@@ -41,7 +45,9 @@ export async function restore(
   if (isInUse(home)) throw new PosternError("conflict", `A gateway is using ${home.root}. Restore into a new home.`);
   const before = existsSync(home.root) ? readdirSync(home.root) : [];
   const kept = existsSync(home.config) ? basename(home.config) : undefined;
-  const names = readdirSync(backup.root).filter((name) => !RUNTIME_FILE.test(name) && name !== kept);
+  const names = readdirSync(backup.root).filter(
+    (name) => !RUNTIME_FILE.test(name) && name !== kept && name !== ORIGIN_FILE,
+  );
   // An empty folder is no conflict: it may be a shared volume that is already mounted or linked.
   const empty = before.filter((name) => isEmptyFolder(join(home.root, name)));
   const clash = before.find((name) => (names.includes(name) && !empty.includes(name)) || DATABASE_FILE.test(name));
@@ -51,7 +57,7 @@ export async function restore(
       `${home.root} already has ${clash}. Restore into a new home, or move that away.`,
     );
 
-  const laterKeys = keysFrom === undefined ? new Map() : await readKeyRecord(homeAt(keysFrom));
+  const laterKeys = typeof keysFrom === "string" ? await readKeyRecord(homeAt(keysFrom)) : undefined;
   let made: string | undefined;
   try {
     made = mkdirSync(home.root, { recursive: true, mode: 0o700 });
@@ -65,7 +71,7 @@ export async function restore(
     // Open the SQLite file first, so that a wrong secret key fails before anything is copied to PostgreSQL.
     const keys = await opener.withSqliteState(home, async (state) => {
       await state.cancelUnusedApprovals("it was restored from a backup, and may have been used");
-      return applyKeyRecord(state, laterKeys);
+      return applyKeyRecord(state, keysFrom === undefined ? await findKeyRecord(backup, state, home) : laterKeys);
     });
     if (!keys)
       throw new PosternError("conflict", `Another process began to use ${home.root}. Restore into a new home.`);

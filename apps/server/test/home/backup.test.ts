@@ -35,7 +35,15 @@ test("a backup has the home's files but for the key and a process's own, and fol
   symlinkSync(elsewhere, join(home, "skills"));
   await backUp(home, backup);
 
-  const names = ["functions", "functions/f.mjs", "postern.db", "postern.toml", "skills", "skills/shared.md"];
+  const names = [
+    "functions",
+    "functions/f.mjs",
+    "postern.db",
+    "postern.origin",
+    "postern.toml",
+    "skills",
+    "skills/shared.md",
+  ];
   expect(readdirSync(backup, { recursive: true }).sort()).toEqual(names);
   rmSync(join(elsewhere, "shared.md"));
   expect(readFileSync(join(backup, "skills/shared.md"), "utf8")).toBe("text");

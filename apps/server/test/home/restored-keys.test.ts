@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { tempFolder } from "@postern/testkit/folders";
 import { expect, test } from "vitest";
@@ -16,11 +16,33 @@ test("a restore names the keys that work, and revokes those that the old home sh
   await old.close();
   for (const home of [blind, informed]) await writeConfig(home);
 
-  expect((await restore(blind, backup)).working.sort()).toEqual(["kept", "revoked", "rotated"]);
+  expect((await restore(blind, backup, { keysFrom: false })).working.sort()).toEqual(["kept", "revoked", "rotated"]);
   await expect(restore(informed, backup, { keysFrom: tempFolder() })).rejects.toThrow("can't be read");
   expect(existsSync(join(informed, "postern.db"))).toBe(false);
   expect((await restore(informed, backup, { keysFrom: old.home })).working).toEqual(["kept"]);
   const gateway = await startGateway({ home: informed });
   const replies = await Promise.all(secrets.map((secret) => gateway.rest(secret, "GET", "/api/v1/keys")));
   expect(replies.map(({ status }) => status)).toEqual([200, 401, 401]);
+});
+
+test("by default a restore learns of ended keys from the old home, or else a later backup, and works without both", async () => {
+  const [old, shelf] = [await startGateway(), tempFolder()];
+  const [monday, tuesday] = [join(shelf, "monday"), join(shelf, "tuesday")];
+  for (const name of ["early", "kept", "late"]) await old.key({ name });
+  await backUp(old.home, monday, { withKey: true });
+  await old.run("keys.revoke", { name: "early" });
+  await backUp(old.home, tuesday, { withKey: true });
+  await old.run("keys.revoke", { name: "late" });
+  await old.close();
+  const workingIn = async (home) => {
+    await writeConfig(home);
+    const { working, checkedAgainst } = await restore(home, monday);
+    return [working.sort(), checkedAgainst];
+  };
+
+  expect(await workingIn(tempFolder())).toEqual([["kept"], old.home]);
+  rmSync(old.home, { recursive: true });
+  expect(await workingIn(old.home)).toEqual([["kept", "late"], tuesday]);
+  for (const lost of [old.home, tuesday]) rmSync(lost, { recursive: true });
+  expect(await workingIn(tempFolder())).toEqual([["early", "kept", "late"], undefined]);
 });
