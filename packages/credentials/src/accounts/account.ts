@@ -51,10 +51,13 @@ export class Account {
     this.#hooks = hooks;
   }
 
-  replace(grant: Grant | undefined): Promise<void> {
+  /** Resolves with the grant that was replaced. */
+  replace(grant: Grant | undefined): Promise<Grant | undefined> {
     return this.#change(async () => {
+      const before = this.grant;
       await this.#store(grant);
       this.#resetLoginState();
+      return before;
     });
   }
 

@@ -146,34 +146,36 @@ export class Accounts {
     account.loginAbandoned = true;
     return {
       url: login.url,
-      finish: async (query) => this.#replace({ target, user }, await login.finish(query).catch(failed)),
+      finish: async (query) => void (await this.#replace({ target, user }, await login.finish(query).catch(failed))),
     };
   }
 
   /** Stores a personal token. */
-  connect(ticket: Ticket, token: string): Promise<void> {
+  connect(ticket: Ticket, token: string): Promise<unknown> {
     if (/^[ -~]{1,16384}$/.test(token.trim()))
       return this.#replace(ticket, { token: token.trim(), connectedAt: Date.now() });
     throw new PosternError("invalid_input", "A token is one line of ASCII text.");
   }
 
-  /** Deletes a user's account at the target of that name, and any at its former addresses. */
-  async revoke({ target: { name }, user }: Ticket): Promise<void> {
+  /** Deletes a user's account at the target of that name, and any at its former addresses. Gives warnings. */
+  async revoke({ target: { name }, user }: Ticket): Promise<string[]> {
     const held = this.list().filter((each) => each.target.name === name && each.user === user);
     if (held.length === 0)
       throw new PosternError("not_found", `"${name}" has no ${user ? `account of "${user}"` : "login"}.`);
+    const deleted: [AccountTarget, Grant | undefined][] = [];
     for (const { target, inUse } of held) {
-      await this.#replace({ target, user }, undefined);
+      deleted.push([target, await this.#replace({ target, user }, undefined)]);
       if (!inUse && !hasGrants(this.#accountsAt(target.key))) await this.#stored.forgetClients(target.key);
     }
+    return (await Promise.all(deleted.map(([target, grant]) => this.#revokeAtIssuer({ target, user }, grant)))).flat();
   }
 
   /** Deletes all that is held at a target that has been removed. */
-  async forget({ key }: AccountTarget): Promise<void> {
-    await Promise.all(
-      [...this.#accountsAt(key).accounts.values()].map((account) => account.grant && account.replace(undefined)),
-    );
-    await this.#stored.forget(key);
+  async forget(target: AccountTarget): Promise<void> {
+    const held = [...this.#accountsAt(target.key).accounts.values()].filter(({ grant }) => grant);
+    const deleted = await Promise.all(held.map((account) => account.replace(undefined)));
+    await this.#stored.forget(target.key);
+    await Promise.all(held.map(({ user }, at) => this.#revokeAtIssuer({ target, user }, deleted[at])));
   }
 
   /** Waits for refreshes in flight: each has spent its old refresh token, and must store the new one. */
@@ -183,23 +185,36 @@ export class Accounts {
     );
   }
 
-  async #replace({ target, user }: Ticket, grant: Grant | undefined): Promise<void> {
-    const { audit, targets } = this.#options;
-    if (grant && !targets().some(({ key }) => key === target.key))
+  /** Resolves with the grant that was replaced. */
+  async #replace({ target, user }: Ticket, grant: Grant | undefined): Promise<Grant | undefined> {
+    if (grant && !this.#options.targets().some(({ key }) => key === target.key))
       throw new PosternError("not_found", `"${target.name}" has been changed or removed meanwhile.`);
     const account = this.#account(target.key, user);
-    await account.replace(grant);
-    const detail = user ? `the account of ${user}` : "the shared login";
-    await audit.record({
+    const before = await account.replace(grant);
+    await this.#record(grant ? "connect" : "disconnect", { target, user });
+    await this.#changed(target, account);
+    return before;
+  }
+
+  /** Revokes a deleted OAuth grant. A failure is audited, and returned as a warning. */
+  async #revokeAtIssuer(ticket: Ticket, grant: Grant | undefined): Promise<string[]> {
+    const warning = grant?.issuance && (await (await this.#oauth()).revoke(ticket.target, grant, grant.issuance));
+    if (!warning) return [];
+    await this.#record("revoke", ticket, warning);
+    return [warning];
+  }
+
+  async #record(name: string, { target, user }: Ticket, failure?: string): Promise<void> {
+    const whose = user ? `the account of ${user}` : "the shared login";
+    await this.#options.audit.record({
       category: "auth",
-      name: grant ? "connect" : "disconnect",
+      name,
       server: target.name,
       principal: undefined,
       via: "rest",
-      status: "ok",
-      detail,
+      status: failure ? "error" : "ok",
+      detail: failure ? `${whose}: ${failure}` : whose,
     });
-    await this.#changed(target, account);
   }
 
   async #syncGrants(users: readonly string[] | undefined): Promise<void> {

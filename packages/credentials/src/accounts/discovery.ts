@@ -24,7 +24,7 @@ export const sameUrl = (a: string, b: string): boolean => a.replace(/\/$/, "") =
 
 export const failure = (message: string): PosternError => new PosternError("upstream_failed", message);
 
-function requireSecure(address: string | undefined): void {
+export function requireSecure(address: string | undefined): void {
   if (address && !SECURE.test(new URL(address).href)) throw failure(`its issuer's address ${address} is not https`);
 }
 

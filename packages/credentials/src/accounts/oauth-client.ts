@@ -18,6 +18,7 @@ import { AddressGuard, type Resolver } from "./address-guard.js";
 import { clientMetadataFor } from "./client-metadata.js";
 import { discover, failure, sameUrl } from "./discovery.js";
 import type { AccountTarget } from "./target.js";
+import { revokeTokens } from "./token-revocation.js";
 
 export interface OAuthClientOptions {
   stored: AccountStore;
@@ -58,6 +59,13 @@ function grantOf(
     renewAt: lifetimeMs > 0 ? askedAt + lifetimeMs - Math.min(60_000, lifetimeMs / 10) : undefined,
     scope: tokens.scope ?? before.scope,
   };
+}
+
+/** The client that a grant was given to. Its secret may have been changed in the settings since. */
+function clientFor({ client, metadata }: Issuance, { settings }: AccountTarget): OAuthClientInformationMixed {
+  const { oauth_client_id, oauth_client_secret, oauth_issuer = metadata.issuer } = settings;
+  const isConfigured = client.client_id === oauth_client_id && sameUrl(oauth_issuer, metadata.issuer);
+  return isConfigured ? { ...client, client_secret: oauth_client_secret } : client;
 }
 
 /** Runs the authorization code flow with the MCP SDK, adding the checks that the SDK leaves to its caller. */
@@ -129,14 +137,10 @@ export class OAuthClient {
     const { issuance, refreshToken } = grant;
     if (!issuance || !refreshToken) return undefined;
     const { metadata, resource, wentPublic } = issuance;
-    const { oauth_client_id, oauth_client_secret, oauth_issuer } = target.settings;
+    const { oauth_client_id, oauth_issuer } = target.settings;
     // `oauth_issuer` has changed, so the configured client secret is another issuer's and must not go to this one.
     if (oauth_issuer && !sameUrl(oauth_issuer, metadata.issuer)) return undefined;
-    // The secret may have been changed in the settings since.
-    const client =
-      issuance.client.client_id === oauth_client_id
-        ? { ...issuance.client, client_secret: oauth_client_secret }
-        : issuance.client;
+    const client = clientFor(issuance, target);
     const askedAt = Date.now();
     const request = {
       metadata,
@@ -154,6 +158,18 @@ export class OAuthClient {
         return hasErrorCode(error, "invalid_grant") || unknownClient ? refusal.catch(() => undefined) : refusal;
       },
     );
+  }
+
+  /** Revokes a grant's tokens at their issuer. Gives a warning if any may still work. */
+  async revoke(target: AccountTarget, { token, refreshToken }: Grant, issuance: Issuance): Promise<string | undefined> {
+    const { metadata, wentPublic } = issuance;
+    const tokens = { refresh_token: refreshToken, access_token: token };
+    try {
+      await revokeTokens(tokens, { metadata, client: clientFor(issuance, target) }, this.#guardFor(target, wentPublic));
+      return undefined;
+    } catch (error) {
+      return `The tokens were deleted here, but not all were revoked at ${metadata.issuer}: ${messageOf(error).slice(0, 500)}.`;
+    }
   }
 
   #guardFor({ url, settings }: AccountTarget, wentPublic?: boolean): AddressGuard {

@@ -14,6 +14,7 @@ const defineOperation = operationsOn<ConnectionServices>();
 const serverId = z.string().describe("The server's id");
 const target = z.string().describe("A server's id, or @ and a toolkit's slug");
 const user = z.string().min(1).optional().describe("Whose, for an administrator; by default the caller's own");
+const warnings = z.array(z.string()).describe("Why a token may still work at its issuer");
 
 function ticketFor(
   target: AccountTarget,
@@ -48,15 +49,15 @@ export const connectionOperations = [
   }),
   defineOperation({
     name: "servers.logout",
-    description: "Delete an upstream's shared login.",
+    description: "Delete an upstream's shared login, and revoke its tokens at their issuer.",
     scope: "admin",
     input: z.strictObject({ id: serverId }),
-    output: z.object({ status: z.literal("logged out") }),
+    output: z.object({ status: z.literal("logged out"), warnings }),
     http: { method: "DELETE", path: "/api/mcp/servers/{id}/login" },
     cli: { arguments: ["id"] },
     async handler({ id }, { accounts }) {
-      await accounts.revoke({ target: accounts.targetOrFormer(id), user: "" });
-      return { status: "logged out" as const };
+      const warnings = await accounts.revoke({ target: accounts.targetOrFormer(id), user: "" });
+      return { status: "logged out" as const, warnings };
     },
   }),
   defineOperation({
@@ -117,15 +118,15 @@ export const connectionOperations = [
   }),
   defineOperation({
     name: "connections.revoke",
-    description: "Delete a connected account's tokens.",
+    description: "Delete a connected account's tokens, and revoke them at their issuer.",
     scope: "tools:call",
     input: z.strictObject({ target, user }),
-    output: z.object({ status: z.literal("revoked") }),
+    output: z.object({ status: z.literal("revoked"), warnings }),
     http: { method: "DELETE", path: "/api/v1/connections/{target}" },
     cli: { arguments: ["target"] },
     async handler(input, { accounts }, { principal }) {
-      await accounts.revoke(ticketFor(accounts.targetOrFormer(input.target, principal), input, accounts, principal));
-      return { status: "revoked" as const };
+      const ticket = ticketFor(accounts.targetOrFormer(input.target, principal), input, accounts, principal);
+      return { status: "revoked" as const, warnings: await accounts.revoke(ticket) };
     },
   }),
 ] as const;
