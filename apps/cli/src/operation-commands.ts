@@ -18,7 +18,7 @@ const NOUNS: Record<string, string> = {
   connections: "People's own accounts at upstreams and toolkits",
   "virtual-servers": "Selections of tools, each at an endpoint of its own",
   approvals: "Calls that wait for a person",
-  rules: "Standing approvals",
+  rules: "Rules that approve, hold or deny calls",
   skills: "Agents' skills, and their journal",
   agents: "The agents in postern.toml",
   sessions: "Agents' conversations",

@@ -8,7 +8,9 @@ import { Callers } from "./policy/callers.js";
 import { TaintTracker, type TaintTrackerOptions } from "./policy/taint-tracker.js";
 import { AgentHolds } from "./queue/agent-holds.js";
 import { ApprovalQueue, type QueueOptions } from "./queue/queue.js";
+import type { RuleSettings } from "./rules/rule.js";
 import { Rules } from "./rules/rules.js";
+import { Trial } from "./rules/trial.js";
 import { APPROVAL_SCHEMA, type ApprovalRow, type Tables } from "./tables.js";
 
 export interface ApprovalsOptions extends Omit<QueueOptions & TaintTrackerOptions & PinsOptions, "db" | "onPending"> {
@@ -21,6 +23,8 @@ export interface Approvals {
   policy: ApprovalCallPolicy;
   queue: ApprovalQueue;
   rules: Rules;
+  /** Prepares to try a rule that is not saved. Throws if its condition is bad. */
+  trial(rule: RuleSettings): Trial;
   pins: Pins;
   stop: EmergencyStop;
   close(): Promise<void>;
@@ -91,6 +95,7 @@ export async function openApprovals(options: ApprovalsOptions): Promise<Approval
     policy,
     queue,
     rules,
+    trial: (rule) => new Trial(rule, options.limits.condition_steps),
     pins,
     stop,
     async close() {

@@ -168,10 +168,10 @@ test("schedules, conversations and standing rules are managed", async () => {
 
   await gateway.key({ name: "bot" });
   await go("approvals");
-  await submit("New rule", { Caller: "bot", Tools: "wipe" });
-  await sees(/bot\s+wipe/);
+  await submit("New rule", { Action: "deny", Caller: "bot", Tools: "wipe", When: "args.n > 1", Reason: "Too many" });
+  await sees(/deny\s+bot\s+wipe\s+args\.n > 1\s+Too many/);
   await press("Remove");
-  await sees("No call is approved without asking.");
+  await sees("No rule approves, holds or denies calls.");
   await go("keys");
   await press(page.getByRole("row", { name: "bot" }).getByText("Revoke"), "Revoke");
   await sees(/bot\s+revoked/);

@@ -64,19 +64,32 @@ export function Approval({ id }: { id: string }): ReactNode {
   );
 }
 
+const ACTION_TONES = { deny: "bad", hold: "warn", approve: "good" } as const;
+
 function Rules(): ReactNode {
   return (
-    <Card title="Standing rules" actions={<FormButton operation="rules.add">New rule</FormButton>}>
+    <Card
+      title="Rules"
+      actions={
+        <FormButton operation="rules.add" first={["action", "caller", "tools", "when", "reason"]}>
+          New rule
+        </FormButton>
+      }
+    >
       <Loaded query={useRead("rules.list", {})}>
         {(rules) => (
           <Table
             rows={rules}
             keyOf={({ id }) => id}
-            fill="Tools"
-            empty="No call is approved without asking."
+            fill="Reason"
+            empty="No rule approves, holds or denies calls."
             columns={{
+              Id: ({ id }) => <code>{id}</code>,
+              Action: ({ action }) => <Badge tone={ACTION_TONES[action]}>{action}</Badge>,
               Caller: ({ caller }) => caller,
               Tools: ({ tools }) => tools.join(", "),
+              When: ({ when }) => (when ? <code>{when}</code> : "always"),
+              Reason: ({ reason }) => reason ?? "–",
               Ends: ({ expires_at }) => <Time of={expires_at} />,
             }}
             actions={({ id, source }) =>

@@ -3,7 +3,9 @@ import {
   type ApprovalsConfig,
   approvalLimits,
   approvalsSchema,
+  checkRuleGroups,
   openApprovals,
+  rulesForUnknownGroups,
 } from "@postern/approvals";
 import { endpointLimits } from "@postern/mcp-endpoint";
 import { defineModule } from "../module.js";
@@ -19,7 +21,13 @@ export const approvalsModule = defineModule({
   config: { approvals: approvalsSchema.prefault({}) },
   limits: { ...approvalLimits, question_timeout: endpointLimits.question_timeout },
   schemas: [APPROVAL_SCHEMA],
-  async open({ store, vault, audit, keys, oidc, consoleUrl, config, limits, logger, live, events, onClose }) {
+  checkFile({ approvals, groups }, fault) {
+    const names = groups.map(({ name }) => name);
+    for (const { path, message } of rulesForUnknownGroups(approvals, names)) fault(path, message);
+  },
+  async open({ store, vault, audit, keys, groups, oidc, consoleUrl, config, limits, logger, live, events, onClose }) {
+    // Offline, a missing group must not stand in the way of the command that creates it.
+    if (live) checkRuleGroups(config().approvals, [], groups.names());
     /** Later modules add the auto-approve rules that their own settings imply. */
     const impliedRules: (() => ApprovalsConfig["auto_approve"])[] = [];
     let declared = new Set<string>();
@@ -56,6 +64,15 @@ export const approvalsModule = defineModule({
       approvals.queue
         .cancel(({ caller_id }) => matches(caller_id))
         .catch((err: unknown) => logger.warn({ err }, "Held calls could not be cancelled"));
+    });
+    events.on("configCheck", (next) => {
+      const kept = [...next.groups, ...groups.list().filter(({ source }) => source === "api")];
+      const stored = approvals.rules.list().filter(({ source }) => source === "api");
+      checkRuleGroups(
+        next.approvals,
+        stored,
+        kept.map(({ name }) => name),
+      );
     });
     events.on("configReloaded", () => approvals.rules.announce());
     events.on("configExport", () => ({ approvals: approvals.rules.export() }));

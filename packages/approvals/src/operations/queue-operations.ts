@@ -1,7 +1,7 @@
 import { EFFECTS, isoTime, VIAS, word } from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
-import type { Approval } from "../queue/queue.js";
+import type { Approval } from "../queue/approval-table.js";
 import { APPROVAL_STATUSES } from "../queue/statuses.js";
 import { defineOperation, reason } from "./define.js";
 

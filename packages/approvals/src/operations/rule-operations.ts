@@ -1,7 +1,11 @@
-import { isoTime, matcherFor, moment, PosternError, suggest, word } from "@postern/core";
+import { isNegation, isoTime, moment, PosternError, periodFields, suggest, word } from "@postern/core";
+import { jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
-import { RULE_ACTIONS, type Rule, ruleFields } from "../rules/rule.js";
+import { callerMatcher } from "../rules/caller-names.js";
+import { GROUP_PREFIX, RULE_ACTIONS, type Rule, ruleFields } from "../rules/rule.js";
+import type { TrialCall } from "../rules/trial.js";
 import { type ApprovalServices, defineOperation } from "./define.js";
+import { givenCall, recordedCalls } from "./trial-calls.js";
 
 const ruleView = z.object({
   id: z.string(),
@@ -19,40 +23,115 @@ function ruleViewOf(rule: Rule): z.output<typeof ruleView> {
   return { id, source, action, caller, tools, when, reason, expires_at: isoTime(expiresAt) };
 }
 
-const action = word(RULE_ACTIONS).default("approve").describe("What it does with the calls that it applies to");
-
 /** Refuses a rule for an unknown name, which anyone might take later. A pattern only gets a warning. */
-function checkCaller(caller: string, keyNames: string[], { agents, oidc }: ApprovalServices): string[] {
-  const names = [...keyNames, ...agents.roster.list({}).map(({ name }) => `agent:${name}`)];
+function checkCaller(caller: string, { keys, groups, agents, oidc }: ApprovalServices): string[] {
+  const isGroup = caller.startsWith(GROUP_PREFIX);
+  const names = [
+    ...keys.names(),
+    ...agents.roster.list({}).map(({ name }) => `agent:${name}`),
+    ...groups.names().map((name) => GROUP_PREFIX + name),
+  ];
   // OIDC users can't be listed, so any such name may exist.
-  if (names.some(matcherFor([caller])) || caller.startsWith("group:") || oidc.isLive(caller)) return [];
-  const nobody = `"${caller}" matches no key, agent or person`;
+  if (names.some(callerMatcher(caller)) || oidc.isLive(caller)) return [];
+  const nobody = `"${caller}" matches no ${isGroup ? "group" : "key, agent or person"}`;
   if (caller.includes("*")) return [`${nobody} so far.`];
-  const hint = names.includes(`agent:${caller}`) ? ` Did you mean "agent:${caller}"?` : suggest(caller, names);
-  throw new PosternError("not_found", `${nobody}.${hint || " Create the key first."}`);
+  const meant = [`agent:${caller}`, GROUP_PREFIX + caller].find((name) => names.includes(name));
+  const hint = meant ? ` Did you mean "${meant}"?` : suggest(caller, names);
+  throw new PosternError("not_found", `${nobody}.${hint || ` Create the ${isGroup ? "group" : "key"} first.`}`);
 }
+
+function warningsFor({ caller, tools }: Pick<Rule, "caller" | "tools">, services: ApprovalServices): string[] {
+  // Agents also have tools of their own, which are not in the catalogue.
+  const mayBeAgent = /^(?:agent|group):|\*/.test(caller);
+  const checked = tools.filter((pattern) => !mayBeAgent || pattern.startsWith("mcp__"));
+  return [...checkCaller(caller, services), ...services.registry.catalogue.warningsFor(checked)];
+}
+
+const newRule = {
+  action: word(RULE_ACTIONS).default("approve").describe("What it does with the calls that it applies to"),
+  ...ruleFields,
+  expires: moment("ahead").optional().describe('When it ends: "2h", or a date'),
+};
+
+const triedCall = z.object({
+  at: z.string(),
+  caller: z.string(),
+  tool: z.string(),
+  outcome: z.enum([...RULE_ACTIONS, "none"]).describe("The rule's action, or none if it would not apply"),
+  failure: z.string().nullable().describe("Why the condition could not be evaluated"),
+  uncertain: z.string().nullable().describe("Why a real call might get another answer"),
+  arguments: z.string().describe("JSON text"),
+});
 
 export const ruleOperations = [
   defineOperation({
     name: "rules.add",
     description: "Add a rule that approves, holds or denies a caller's calls to some tools, always or on a condition.",
     scope: "admin",
-    input: z.strictObject({
-      action,
-      ...ruleFields,
-      expires: moment("ahead").optional().describe('When it ends: "2h", or a date'),
-    }),
+    input: z.strictObject(newRule),
     output: ruleView.extend({ warnings: z.array(z.string()) }),
     http: { method: "POST", path: "/api/v1/approval-rules", status: 201 },
     cli: { arguments: ["caller"] },
     handler: ({ expires = null, ...settings }, services) =>
-      services.keys.withNames(async (keyNames) => {
-        const { caller, tools } = settings;
-        const warnings = checkCaller(caller, keyNames, services);
-        // Agents also have tools of their own, which are not in the catalogue.
-        if (!/^agent:|\*/.test(caller)) warnings.push(...services.registry.catalogue.warningsFor(tools));
+      // Under the keys' lock, so that the key can't be revoked between the check and the write.
+      services.keys.withNames(async () => {
+        const warnings = warningsFor(settings, services);
         return { ...ruleViewOf(await services.approvals.rules.add({ ...settings, expiresAt: expires })), warnings };
       }),
+  }),
+  defineOperation({
+    name: "rules.test",
+    description: "Try a rule without saving it: on the given arguments, or else on the audit log's recent calls.",
+    scope: "admin",
+    input: z.strictObject({
+      ...newRule,
+      arguments: jsonObject.optional().describe("A call's arguments, as a JSON object"),
+      tool: z
+        .string()
+        .min(1)
+        .optional()
+        .describe("With arguments: the tool; by default the first that the rule covers"),
+      as: z.string().min(1).optional().describe("With arguments: who calls; by default the rule's caller"),
+      at: moment("ago").optional().describe("With arguments: the time of the call; by default now"),
+      tainted: z.boolean().optional().describe("Whether the caller has received untrusted content"),
+      since: periodFields.since.describe('Only logged calls from this time, or this long ago ("24h")'),
+      limit: z.int().min(1).max(1000).default(20).describe("How many logged calls"),
+    }),
+    output: z.object({ calls: z.array(triedCall), warnings: z.array(z.string()) }),
+    http: { method: "POST", path: "/api/v1/approval-rules/test" },
+    cli: { arguments: ["caller"], columns: Object.keys(triedCall.shape) },
+    verbatim: ["arguments"],
+    writeOnly: ["arguments"],
+    async handler(input, services, { principal: viewer }) {
+      const { arguments: args, tool, as, at, tainted, since, limit, expires, ...settings } = input;
+      if (!args && (tool ?? as ?? at) !== undefined)
+        throw new PosternError("invalid_input", "tool, as and at describe a given call, so give its arguments too.");
+      const trial = services.approvals.trial({ ...settings, expiresAt: null });
+      const warnings = warningsFor(settings, services);
+      const calls: z.output<typeof triedCall>[] = [];
+      const tryOn = (call: TrialCall): number =>
+        calls.push({
+          at: isoTime(call.at),
+          caller: call.principal.name,
+          tool: call.tool.name,
+          ...trial.run(call),
+          arguments: call.arguments.text,
+        });
+      if (args) {
+        const covered = services.registry.catalogue.tools.find((each) => trial.coversTool(each));
+        const name = tool ?? covered?.name ?? String(settings.tools.find((pattern) => !isNegation(pattern)));
+        const given = { caller: as ?? settings.caller, tool: name, arguments: args, at: at ?? Date.now() };
+        const call = givenCall({ ...given, tainted: tainted ?? false }, services);
+        if (!trial.covers(call)) warnings.push("The rule is not for this caller and tool.");
+        tryOn(call);
+      } else {
+        for await (const call of recordedCalls(trial, { since, viewer, tainted }, services))
+          if (tryOn(call) === limit) break;
+        if (calls.length === 0)
+          warnings.push("The rule covers no recent call in the audit log. Give arguments to try.");
+      }
+      return { calls, warnings };
+    },
   }),
   defineOperation({
     name: "rules.list",
@@ -61,6 +140,7 @@ export const ruleOperations = [
     input: z.strictObject({}),
     output: z.array(ruleView),
     http: { method: "GET", path: "/api/v1/approval-rules" },
+    cli: { columns: ["id", "source", "action", "caller", "tools", "expires_at", "when", "reason"] },
     handler: (_, { approvals }) => approvals.rules.list().map(ruleViewOf),
   }),
   defineOperation({

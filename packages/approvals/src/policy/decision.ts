@@ -36,12 +36,12 @@ function reasonToHold({ tool, principal: { approval, acting }, taintedBy }: Situ
   return undefined;
 }
 
-/** The first rule that denies or holds the call, as `action` says. One whose condition fails counts. */
+/** The first rule that denies or holds the call, as `action` says. */
 function restriction(situation: Situation, action: "deny" | "hold"): Decision | undefined {
   for (const compiled of situation.rules) {
     const { rule } = compiled;
     const answer = rule.action === action && isInForce(rule) && situation.test(compiled);
-    if (answer === false) continue;
+    if (!compiled.appliesOn(answer)) continue;
     const failure = answer === true ? "" : `, as its condition failed (${answer})`;
     const stated = rule.reason ? `: ${rule.reason.replace(/\.$/, "")}` : "";
     const reason = `the rule ${rule.id} ${action === "deny" ? "denies" : "holds"} it${failure}${stated}`;
@@ -56,7 +56,7 @@ function unlessApproved(situation: Situation, outcome: "hold" | "review", reason
   for (const compiled of situation.rules) {
     const { rule } = compiled;
     const answer = rule.action === "approve" && isInForce(rule) && situation.test(compiled);
-    if (answer === true) return { outcome: "approve", rule };
+    if (compiled.appliesOn(answer)) return { outcome: "approve", rule };
     if (answer !== false) failure ||= `, and the condition of the approving rule ${rule.id} failed (${answer})`;
   }
   return { outcome, reason: reason + failure };

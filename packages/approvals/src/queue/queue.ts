@@ -1,16 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { type Auditor, type Invocation, type Logger, OPERATOR, PosternError } from "@postern/core";
-import type { Vault } from "@postern/credentials";
-import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
-import { type CacheChange, type Store, TableCache } from "@postern/store";
+import type { Json } from "@postern/mcp-wire";
 import type { Limits } from "../limits.js";
-import { APPROVAL_COLUMNS, APPROVAL_SCHEMA, type ApprovalRow, type Database } from "../tables.js";
-import { ActiveApprovals } from "./active-approvals.js";
+import type { ApprovalRow } from "../tables.js";
+import { type Approval, ApprovalTable, type ApprovalTableOptions, couldRun } from "./approval-table.js";
 
-export interface QueueOptions {
-  store: Store;
-  db: Database;
-  vault: Vault;
+export interface QueueOptions extends ApprovalTableOptions {
   audit: Auditor;
   limits: Limits;
   logger: Logger;
@@ -28,52 +23,31 @@ export type ApprovalRequest = Omit<
 /** The fields by which a call is matched to its approvals. */
 export type CallIdentity = Pick<ApprovalRow, "caller_id" | "fingerprint" | "call_digest">;
 
-export interface Approval extends ApprovalRow {
-  arguments: Json<JsonObject>;
-}
-
 /** Once a caller has been told of a denial, repeats of the call are denied for this long without asking again. */
 const DENIAL_REMEMBERED_MS = 300_000;
 const SWEEP_EVERY_MS = 1000;
 
 const CALLER_ENDED = "its caller no longer has access";
 
-const couldRun = ({ status }: ApprovalRow): boolean => status === "pending" || status === "approved";
-
-const sealContextOf = (id: string): string => `approval ${id}`;
-
 /** The durable queue of held calls. Changes are serialised across replicas, and stored before they are acted on. */
 export class ApprovalQueue {
   /** Set at shutdown, when no decision can arrive any more. */
   waitsEnded = false;
   readonly #options: QueueOptions;
-  readonly #table: TableCache<ApprovalRow, ApprovalRow>;
-  readonly #active = new ActiveApprovals();
-  readonly #waiters = new Map<ApprovalRow, Set<() => void>>();
+  readonly #table: ApprovalTable;
   readonly #sweeper: NodeJS.Timeout;
   #prunedAt = 0;
 
   static async open(options: QueueOptions): Promise<ApprovalQueue> {
     const queue = new ApprovalQueue(options);
-    await queue.#table.reload();
+    await queue.#table.cache.reload();
     await queue.#expireDue();
     return queue;
   }
 
   private constructor(options: QueueOptions) {
     this.#options = options;
-    this.#table = new TableCache({
-      store: options.store,
-      schema: APPROVAL_SCHEMA,
-      table: "approvals",
-      key: "id",
-      columns: APPROVAL_COLUMNS,
-      orderBy: "created_at",
-      where: (is) =>
-        is("status", "in", ["pending", "approved"]).or(is("status", "=", "denied").and("expires_at", ">", Date.now())),
-      decode: (row, known) => this.#decode(row, known),
-      onChange: (changes) => this.#reindex(changes),
-    });
+    this.#table = new ApprovalTable(options);
     const sweep = (): Promise<void> => this.#expireDue().then(() => this.#prune());
     this.#sweeper = setInterval(
       () => sweep().catch((err: unknown) => options.logger.warn({ err }, "Approvals could not be expired")),
@@ -83,20 +57,20 @@ export class ApprovalQueue {
 
   /** The active approval with this call's fingerprint, or else a new pending one. */
   join(request: ApprovalRequest, args: Json): Promise<ApprovalRow> {
-    return this.#table.run(async () => {
+    return this.#table.cache.run(async () => {
       await this.#expire();
-      return this.#active.get(request.fingerprint) ?? this.#create(request, args);
+      return this.#table.active.get(request.fingerprint) ?? this.#create(request, args);
     });
   }
 
   /** Whether a call with this fingerprint is waiting for a person, or has their decision. */
   isActive(fingerprint: string): boolean {
-    return this.#active.get(fingerprint) !== undefined;
+    return this.#table.active.get(fingerprint) !== undefined;
   }
 
   /** Whether the caller has any call to this tool that could still be approved or run. */
   hasUnused(callerId: string, tool: string): boolean {
-    const open = this.#active.of(callerId);
+    const open = this.#table.active.of(callerId);
     return open !== undefined && [...open].some((approval) => approval.tool === tool && couldRun(approval));
   }
 
@@ -107,29 +81,27 @@ export class ApprovalQueue {
 
   /** Calls `listener` when the approval's status changes. Returns the function that unsubscribes it. */
   watch(approval: ApprovalRow, listener: () => void): () => void {
-    const listeners = this.#waiters.get(approval) ?? new Set();
-    this.#waiters.set(approval, listeners.add(listener));
-    return () => listeners.delete(listener) && listeners.size === 0 && this.#waiters.delete(approval);
+    return this.#table.watch(approval, listener);
   }
 
   /** Ends every held call's wait, so that its caller is told to repeat it. The approvals stay pending. */
   endWaits(): void {
     this.waitsEnded = true;
-    for (const listeners of this.#waiters.values()) for (const listener of listeners) listener();
+    this.#table.notifyAll();
   }
 
   /**
    * Marks an approval as used, and resolves true for only one of any concurrent claimants. If it is still pending,
-   * `approver` may name a rule that approves it. `check` runs under the lock, and if it throws the approval stays
+   * `approver` may name what lets it run. `check` runs under the lock, and if it throws the approval stays
    * unused.
    */
   claim(approval: ApprovalRow, check: () => void, approver: () => string | undefined): Promise<boolean> {
-    return this.#table.run(async () => {
+    return this.#table.cache.run(async () => {
       await this.#expire();
       const by = approval.status === "pending" ? approver() : undefined;
       if (approval.status !== "approved" && !by) return false;
       check();
-      await this.#change(approval, { status: "used", ...(by && { decided_by: by, decided_at: Date.now() }) });
+      await this.#table.change(approval, { status: "used", ...(by && { decided_by: by, decided_at: Date.now() }) });
       await this.#supersede(approval, `the call ran under ${approval.id}`);
       return true;
     });
@@ -137,20 +109,20 @@ export class ApprovalQueue {
 
   /** Closes the approvals of a call that is about to run without them, so that none can run it a second time. */
   supersede(call: CallIdentity, reason: string): Promise<void> {
-    return this.#table.run(() => this.#supersede(call, reason));
+    return this.#table.cache.run(() => this.#supersede(call, reason));
   }
 
   /** Cancels the pending or approved approvals that match `which`. */
   cancel(which: (approval: ApprovalRow) => boolean, reason: string = CALLER_ENDED): Promise<void> {
-    return this.#table.run(async () => {
-      for (const approval of this.#active.all())
+    return this.#table.cache.run(async () => {
+      for (const approval of this.#table.active.all())
         if (couldRun(approval) && which(approval)) await this.#cancel(approval, reason);
     });
   }
 
   /** The fingerprints of agents' calls that could still be approved or run. */
   agentFingerprints(): string[] {
-    return this.#active
+    return this.#table.active
       .all()
       .filter(({ status, caller_id }) => status !== "denied" && caller_id.startsWith("agent:"))
       .map(({ fingerprint }) => fingerprint);
@@ -158,8 +130,8 @@ export class ApprovalQueue {
 
   /** Cancels the approval of an agent's call that is no longer waiting. A denial is kept. */
   withdraw(fingerprint: string): Promise<void> {
-    return this.#table.run(async () => {
-      const approval = this.#active.get(fingerprint);
+    return this.#table.cache.run(async () => {
+      const approval = this.#table.active.get(fingerprint);
       if (approval && approval.status !== "denied")
         await this.#end(approval, "cancelled", "was cancelled with its turn");
     });
@@ -167,8 +139,8 @@ export class ApprovalQueue {
 
   /** Notes that the caller has been told of a denial. */
   denialDelivered(approval: ApprovalRow): Promise<void> {
-    return this.#table.run(() =>
-      this.#change(approval, { expires_at: Math.min(approval.expires_at, Date.now() + DENIAL_REMEMBERED_MS) }),
+    return this.#table.cache.run(() =>
+      this.#table.change(approval, { expires_at: Math.min(approval.expires_at, Date.now() + DENIAL_REMEMBERED_MS) }),
     );
   }
 
@@ -178,9 +150,9 @@ export class ApprovalQueue {
     reason: string | undefined,
     { principal, via }: Invocation,
   ): Promise<Approval> {
-    return this.#table.run(async () => {
+    return this.#table.cache.run(async () => {
       await this.#expire();
-      const approval = this.#table.get(id) ?? (await this.#read(id));
+      const approval = this.#table.cache.get(id) ?? (await this.#table.read(id));
       if (principal !== OPERATOR && (JSON.parse(approval.caused_by) as string[]).includes(principal.id)) {
         throw new PosternError(
           "forbidden",
@@ -205,47 +177,36 @@ export class ApprovalQueue {
       });
       const decided_at = Date.now();
       const expires_at = decided_at + this.#options.limits.approval_timeout;
-      await this.#change(approval, {
+      await this.#table.change(approval, {
         status,
         decided_by: principal.name,
         decided_at,
         reason: reason ?? null,
         expires_at,
       });
-      return this.#read(id);
+      return this.#table.read(id);
     });
   }
 
   async get(id: string): Promise<Approval> {
     await this.#expireDue();
-    return this.#read(id);
+    return this.#table.read(id);
   }
 
   /** Newest first. */
   async list(status: ApprovalRow["status"] | undefined, limit: number): Promise<Approval[]> {
     await this.#expireDue();
-    const all = this.#options.db.selectFrom("approvals").selectAll().orderBy("created_at", "desc").limit(limit);
-    return (await (status ? all.where("status", "=", status) : all).execute()).map((row) => this.#unsealed(row));
+    return this.#table.list(status, limit);
   }
 
   close(): Promise<void> {
     clearInterval(this.#sweeper);
-    return this.#table.idle();
-  }
-
-  async #read(id: string): Promise<Approval> {
-    const row = await this.#options.db.selectFrom("approvals").selectAll().where("id", "=", id).executeTakeFirst();
-    if (!row) throw new PosternError("not_found", `There is no approval "${id}".`);
-    return this.#unsealed(row);
-  }
-
-  #unsealed({ sealed_arguments, ...row }: ApprovalRow & { sealed_arguments: string }): Approval {
-    return { ...row, arguments: Json.trusted(this.#options.vault.unseal(sealed_arguments, sealContextOf(row.id))) };
+    return this.#table.cache.idle();
   }
 
   async #create(request: ApprovalRequest, args: Json): Promise<ApprovalRow> {
-    const { db, vault, limits, onPending } = this.#options;
-    const waiting = [...(this.#active.of(request.caller_id) ?? [])].filter(({ status }) => status === "pending");
+    const { limits, onPending } = this.#options;
+    const waiting = [...(this.#table.active.of(request.caller_id) ?? [])].filter(({ status }) => status === "pending");
     if (waiting.length >= limits.approvals_per_key) {
       const message = `"${request.caller}" already has ${waiting.length} calls waiting for approval (limits.approvals_per_key).`;
       throw new PosternError("rate_limited", message, { retryAfterSeconds: 60 });
@@ -265,54 +226,9 @@ export class ApprovalQueue {
       created_at,
       expires_at: created_at + limits.approval_timeout,
     };
-    // Stored in the canonical form that is fingerprinted, so that no padding or escape hides anything from the
-    // approver.
-    const sealed_arguments = await vault.seal(canonical(args), sealContextOf(approval.id));
-    await db
-      .insertInto("approvals")
-      .values({ ...approval, sealed_arguments })
-      .execute();
-    this.#table.apply(approval, approval);
+    await this.#table.insert(approval, args);
     onPending(approval);
     return approval;
-  }
-
-  async #change(approval: ApprovalRow, changes: Partial<ApprovalRow>): Promise<void> {
-    // Compare-and-set: the lock may have been lost, and another replica may have used the approval since.
-    const asKnown = this.#options.db
-      .updateTable("approvals")
-      .where("id", "=", approval.id)
-      .where("status", "=", approval.status);
-    if (!(await asKnown.set(changes).executeTakeFirst()).numUpdatedRows)
-      throw new PosternError("unavailable", `${approval.id} was changed by another replica meanwhile. Try again.`);
-    this.#apply(approval, changes);
-    if (this.#table.get(approval.id)) this.#table.apply(approval, approval);
-  }
-
-  #apply(approval: ApprovalRow, changes: Partial<ApprovalRow>): void {
-    const { status } = approval;
-    Object.assign(approval, changes);
-    if (approval.status === status) return;
-    const isSpent = ["used", "expired", "cancelled"].includes(approval.status);
-    if (isSpent) this.#table.set(approval.id, undefined);
-    // The newest first, since an older waiter's client is the more likely to have given up.
-    for (const listener of [...(this.#waiters.get(approval) ?? [])].reverse()) listener();
-  }
-
-  /** Updates a known approval in place, since waiting calls hold that object. Only active approvals are cached. */
-  #decode(row: ApprovalRow, known: ApprovalRow | undefined): ApprovalRow | undefined {
-    if (!known) return couldRun(row) || (row.status === "denied" && row.expires_at > Date.now()) ? row : undefined;
-    this.#apply(known, row);
-    return this.#table.get(row.id);
-  }
-
-  #reindex(changes: CacheChange<ApprovalRow>[]): void {
-    for (const { value, previous } of changes) {
-      const replaced = value && this.#active.get(value.fingerprint);
-      if (replaced) this.#table.set(replaced.id, undefined);
-      if (previous) this.#active.delete(previous);
-      if (value) this.#active.add(value);
-    }
   }
 
   #isDue(approval: ApprovalRow): boolean {
@@ -320,14 +236,15 @@ export class ApprovalQueue {
   }
 
   async #expireDue(): Promise<void> {
-    if (this.#active.all().some((approval) => this.#isDue(approval))) await this.#table.run(() => this.#expire());
+    if (this.#table.active.all().some((approval) => this.#isDue(approval)))
+      await this.#table.cache.run(() => this.#expire());
   }
 
   /** Ends the approvals that have expired or whose caller has lost access. It runs before one is shown or decided. */
   async #expire(): Promise<void> {
-    for (const approval of this.#active.all()) {
+    for (const approval of this.#table.active.all()) {
       if (!this.#isDue(approval)) continue;
-      if (approval.status === "denied") this.#table.set(approval.id, undefined);
+      if (approval.status === "denied") this.#table.cache.set(approval.id, undefined);
       else if (approval.expires_at <= Date.now()) await this.#end(approval, "expired", "expired");
       else await this.#cancel(approval, CALLER_ENDED);
     }
@@ -338,7 +255,7 @@ export class ApprovalQueue {
   }
 
   async #supersede({ caller_id, fingerprint, call_digest }: CallIdentity, reason: string): Promise<void> {
-    for (const approval of [...(this.#active.of(caller_id) ?? [])]) {
+    for (const approval of [...(this.#table.active.of(caller_id) ?? [])]) {
       const isSameCall = approval.fingerprint === fingerprint || (call_digest && approval.call_digest === call_digest);
       if (isSameCall && couldRun(approval)) await this.#end(approval, "used", "was closed", reason);
     }
@@ -357,16 +274,13 @@ export class ApprovalQueue {
       status: "cancelled",
       detail: `${approval.id} for ${approval.caller} ${how} while ${approval.status}${reason ? `: ${reason}` : ""}`,
     });
-    await this.#change(approval, { status, ...(reason && { reason }) });
+    await this.#table.change(approval, { status, ...(reason && { reason }) });
   }
 
   async #prune(): Promise<void> {
     if (Date.now() - this.#prunedAt < 3_600_000) return;
     this.#prunedAt = Date.now();
-    await this.#options.db
-      .deleteFrom("approvals")
-      .where("expires_at", "<", Date.now() - this.#options.limits.audit_retention)
-      .execute();
+    await this.#table.deleteExpiredBefore(Date.now() - this.#options.limits.audit_retention);
   }
 }
 

@@ -1,7 +1,8 @@
-import { matcherFor, messageOf, type Principal, type ToolMatcher, toolMatcher } from "@postern/core";
+import { messageOf, PosternError, type ToolMatcher, toolMatcher } from "@postern/core";
 import { type Answer, Condition } from "../conditions/condition.js";
 import type { Facts, RuledTool } from "../conditions/facts.js";
-import { GROUP_PREFIX, type Rule } from "./rule.js";
+import { callerMatcher } from "./caller-names.js";
+import type { Rule } from "./rule.js";
 
 const SEARCH_TOOL = "tool_search";
 
@@ -10,15 +11,13 @@ export function isSearch({ names, server, dangerous, effects }: RuledTool): bool
   return names[0] === SEARCH_TOOL && !server && !dangerous && effects.length === 1 && effects[0] === "read";
 }
 
-/** The names by which a rule's `caller` can refer to a principal: its own, and one for each of its groups. */
-export function callerNamesOf({ name, groups = [] }: Pick<Principal, "name" | "groups">): string[] {
-  return [name, ...groups.map((group) => GROUP_PREFIX + group)];
-}
-
-/** A test for caller names. Only a pattern that begins with "group:" matches groups. */
-export function callerMatcher(pattern: string): (name: string) => boolean {
-  const matches = matcherFor([pattern]);
-  return (name) => name.startsWith(GROUP_PREFIX) === pattern.startsWith(GROUP_PREFIX) && matches(name);
+/** Throws `invalid_input` unless a rule's condition, if it has one, can be used. */
+export function checkCondition(when: string | undefined): void {
+  try {
+    if (when !== undefined) new Condition(when);
+  } catch (error) {
+    throw new PosternError("invalid_input", `when: ${messageOf(error)}`);
+  }
 }
 
 /** A rule, ready to be matched against calls. */
@@ -49,6 +48,11 @@ export class CompiledRule {
   test(facts: Facts, maxSteps: number): Answer {
     const condition = this.#compiled();
     return typeof condition === "object" ? condition.test(facts, maxSteps) : (condition ?? true);
+  }
+
+  /** A condition that fails never lets a call through: a rule that denies or holds applies, and one that approves does not. */
+  appliesOn(answer: Answer): boolean {
+    return typeof answer === "boolean" ? answer : this.rule.action !== "approve";
   }
 
   #compiled(): Condition | string | undefined {

@@ -1,6 +1,7 @@
 import type { Principal } from "@postern/core";
 import type { RuledTool } from "../conditions/facts.js";
-import { type CompiledRule, callerNamesOf } from "./compiled-rule.js";
+import { callerNamesOf } from "./caller-names.js";
+import type { CompiledRule } from "./compiled-rule.js";
 
 const NONE: readonly CompiledRule[] = [];
 

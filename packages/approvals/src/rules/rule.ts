@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { isNegation } from "@postern/core";
+import { isNegation, toolPattern } from "@postern/core";
 import { z } from "zod";
 
 /** In order of precedence. */
@@ -39,7 +39,7 @@ export const ruleFields = {
     )
     .describe("A key's name, group:NAME, agent:NAME or oidc:USER; * matches anything"),
   tools: z
-    .array(z.string().min(1))
+    .array(toolPattern)
     .min(1)
     .refine(
       (tools) => tools.length === 0 || !tools.every(isNegation),

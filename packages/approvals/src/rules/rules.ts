@@ -1,11 +1,10 @@
-import { isoTime, messageOf, PosternError, type Principal } from "@postern/core";
+import { isoTime, PosternError, type Principal } from "@postern/core";
 import type { KeyCleanup } from "@postern/scopes";
 import { type Store, TableCache } from "@postern/store";
-import { Condition } from "../conditions/condition.js";
 import type { RuledTool } from "../conditions/facts.js";
 import type { ApprovalsConfig, DeclaredRules } from "../config.js";
 import { APPROVAL_SCHEMA, type Database, type RuleRow } from "../tables.js";
-import { CompiledRule } from "./compiled-rule.js";
+import { CompiledRule, checkCondition } from "./compiled-rule.js";
 import { contentIdOf, idOf, isInForce, LIST_OF, RULE_ACTIONS, type Rule, type RuleSettings } from "./rule.js";
 import { RuleIndex } from "./rule-index.js";
 
@@ -38,15 +37,6 @@ const byCaller = ({ rule: a }: CompiledRule, { rule: b }: CompiledRule): number 
 
 const byPrecedence = (a: CompiledRule, b: CompiledRule): number =>
   RULE_ACTIONS.indexOf(a.rule.action) - RULE_ACTIONS.indexOf(b.rule.action);
-
-/** Throws `invalid_input` unless a rule's condition, if it has one, can be used. */
-export function checkCondition(when: string | undefined): void {
-  try {
-    if (when !== undefined) new Condition(when);
-  } catch (error) {
-    throw new PosternError("invalid_input", `when: ${messageOf(error)}`);
-  }
-}
 
 /** The rules that approve, hold and deny calls: those in the configuration, and those added at run time. */
 export class Rules {
