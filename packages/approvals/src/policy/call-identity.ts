@@ -1,10 +1,14 @@
 import { hash } from "node:crypto";
-import { canonical, EMPTY_OBJECT, type Json } from "@postern/mcp-wire";
+import { canonical, EMPTY_OBJECT, type Json, type JsonObject } from "@postern/mcp-wire";
 import type { PolicyCall, Tool } from "@postern/tool-registry";
 import { stableNameOf } from "../conditions/facts.js";
 import type { CallIdentity } from "../queue/queue.js";
 
-export const argumentsOf = ({ params }: PolicyCall): Json => params.get("arguments") ?? EMPTY_OBJECT;
+export const argumentsOf = ({ params }: PolicyCall): Json<JsonObject> => params.get("arguments") ?? EMPTY_OBJECT;
+
+/** The arguments as a person or a supervising model may see them: an override's fixed ones can be secrets. */
+export const shownArgumentsOf = (call: PolicyCall): Json =>
+  call.tool.fixed?.conceal(argumentsOf(call)) ?? argumentsOf(call);
 
 /** Hashes the caller, `tool`, and the arguments as canonical JSON, so key order and spacing don't count. */
 function digestOf(call: PolicyCall, ...tool: unknown[]): string {

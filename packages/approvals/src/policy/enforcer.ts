@@ -10,7 +10,7 @@ import type { ApprovalQueue, CallIdentity } from "../queue/queue.js";
 import type { Rule } from "../rules/rule.js";
 import type { Rules } from "../rules/rules.js";
 import { awaitDecision, refusalFor } from "./await-decision.js";
-import { argumentsOf, fingerprintOf, identityOf } from "./call-identity.js";
+import { fingerprintOf, identityOf, shownArgumentsOf } from "./call-identity.js";
 import type { Callers } from "./callers.js";
 import type { Decision } from "./decision.js";
 
@@ -109,7 +109,7 @@ export class Enforcer {
       tool: tool.name,
       description: String(tool.definition.get("description")?.value ?? ""),
       effects: tool.effects,
-      arguments: canonical(argumentsOf(call)),
+      arguments: canonical(shownArgumentsOf(call)),
     };
     // Skip the supervisor if an active approval covers the call, so that a repeat can't overturn a denial.
     const review = queue.isActive(fingerprint) ? undefined : await callers.turnOf(caller.principal)?.review(proposed);
@@ -146,7 +146,7 @@ export class Enforcer {
         effects: JSON.stringify(tool.effects),
         held_because: hold.reason,
       },
-      argumentsOf(call),
+      shownArgumentsOf(call),
     );
     await awaitDecision(this.#options, approval, caller, callers.turnOf(principal), () => needsApproval(decide(call)));
     await store.catchUp();
