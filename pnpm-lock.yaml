@@ -480,6 +480,9 @@ importers:
       '@modelcontextprotocol/server':
         specifier: 'catalog:'
         version: 2.6.0
+      '@postern/approvals':
+        specifier: workspace:*
+        version: link:../../packages/approvals
       '@postern/audit':
         specifier: workspace:*
         version: link:../../packages/audit

@@ -7,4 +7,5 @@ export { endLostCalls } from "./policy/narrowed-access.js";
 export type { ProposedCall, Review, TurnHooks } from "./policy/turn-hooks.js";
 export { checkRuleGroups, rulesForUnknownGroups } from "./rules/group-references.js";
 export type { Rule } from "./rules/rule.js";
+export { idleRestrictions } from "./rules/targets.js";
 export { APPROVAL_SCHEMA } from "./tables.js";

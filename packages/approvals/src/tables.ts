@@ -1,5 +1,5 @@
-import type { Via } from "@postern/core";
-import { createIndex, createTable, type Schema } from "@postern/store";
+import type { Source, Via } from "@postern/core";
+import { addSourceColumn, createIndex, createTable, type Schema } from "@postern/store";
 import type { Kysely } from "kysely";
 import type { APPROVAL_STATUSES } from "./queue/statuses.js";
 import type { RuleAction } from "./rules/rule.js";
@@ -29,8 +29,10 @@ export interface ApprovalRow {
 }
 
 export interface RuleRow {
+  /** Its name, or else an id made for it. */
   id: string;
-  name: string | null;
+  /** "config" once a declared rule has taken its place. */
+  source: Source;
   action: RuleAction;
   caller: string;
   /** Patterns, as JSON. */
@@ -110,7 +112,8 @@ export const APPROVAL_SCHEMA: Schema = {
     async (db) => {
       const rules = db.schema.alterTable("approval_rules");
       await rules.addColumn("action", "text", (column) => column.notNull().defaultTo("approve")).execute();
-      for (const column of ["name", "condition", "reason"]) await rules.addColumn(column, "text").execute();
+      for (const column of ["condition", "reason"]) await rules.addColumn(column, "text").execute();
+      await addSourceColumn(db, "approval_rules");
     },
   ],
 };

@@ -74,7 +74,11 @@ export const approvalsModule = defineModule({
         kept.map(({ name }) => name),
       );
     });
-    events.on("configReloaded", () => approvals.rules.announce());
+    events.on("configReloaded", () => approvals.rules.reconfigure());
+    const takeOver = (): Promise<void> =>
+      approvals.rules.takeOver().catch((err: unknown) => logger.warn({ err }, "Declared rules could not be stored"));
+    events.on("connect", takeOver);
+    events.on("configApplied", takeOver);
     events.on("configExport", () => ({ approvals: approvals.rules.export() }));
     events.on("shutdown", () => approvals.queue.endWaits());
     events.on("doctor", () => {

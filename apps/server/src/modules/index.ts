@@ -14,6 +14,7 @@ import { keysModule } from "./keys.js";
 import { middlewareModule } from "./middleware.js";
 import { registryModule } from "./registry.js";
 import { replicasModule } from "./replicas.js";
+import { ruleChecksModule } from "./rule-checks.js";
 import { signInModule } from "./sign-in.js";
 import { skillsModule } from "./skills.js";
 import { storageModule } from "./storage.js";
@@ -36,6 +37,7 @@ export const MODULES = [
   skillsModule,
   agentsModule,
   accessModule,
+  ruleChecksModule,
   evalsModule,
   endpointsModule,
   upstreamsModule,

@@ -63,7 +63,9 @@ describe("a held call that then runs without approval can't be approved into a s
     const { exec } = await databaseOf(first.home);
     await exec(
       "alter table approvals drop column call_digest",
-      ...["action", "name", "condition", "reason"].map((column) => `alter table approval_rules drop column ${column}`),
+      ...["action", "source", "condition", "reason"].map(
+        (column) => `alter table approval_rules drop column ${column}`,
+      ),
       "update schema_versions set version = 1 where owner = 'approvals'",
     );
     const second = await first.restart();

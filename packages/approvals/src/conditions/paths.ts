@@ -12,8 +12,12 @@ const AMBIGUITIES: [pattern: RegExp, what: string][] = [
   [/^[\s"']|[\s"']$/, "a space or quote at one end"],
 ];
 
+/** An absolute path that is already normal and has nothing ambiguous, as most are. */
+const PLAIN_PATH = /^(?:\/[\w-][\w.-]*){1,64}$/;
+
 /** A POSIX path with `.` and `..` resolved, and one slash at its end. The current folder is "". */
 export function normalPath(path: string): string {
+  if (PLAIN_PATH.test(path)) return `${path}/`;
   if (path === "") fail("got an empty path");
   for (const [pattern, what] of AMBIGUITIES) if (pattern.test(path)) fail(`got an ambiguous path, with ${what}`);
   const normal = posix.normalize(`${path}/`);

@@ -1,10 +1,10 @@
-import { isNegation, isoTime, moment, PosternError, periodFields, suggest, word } from "@postern/core";
+import { isNegation, isoTime, moment, PosternError, periodFields, word } from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
-import { callerMatcher } from "../rules/caller-names.js";
-import { GROUP_PREFIX, RULE_ACTIONS, type Rule, ruleFields } from "../rules/rule.js";
+import { RULE_ACTIONS, type Rule, ruleFields } from "../rules/rule.js";
+import { checkTargets } from "../rules/targets.js";
 import type { TrialCall } from "../rules/trial.js";
-import { type ApprovalServices, defineOperation } from "./define.js";
+import { defineOperation } from "./define.js";
 import { givenCall, recordedCalls } from "./trial-calls.js";
 
 const ruleView = z.object({
@@ -21,30 +21,6 @@ const ruleView = z.object({
 function ruleViewOf(rule: Rule): z.output<typeof ruleView> {
   const { id, source, action, caller, tools, when = null, reason = null, expiresAt } = rule;
   return { id, source, action, caller, tools, when, reason, expires_at: isoTime(expiresAt) };
-}
-
-/** Refuses a rule for an unknown name, which anyone might take later. A pattern only gets a warning. */
-function checkCaller(caller: string, { keys, groups, agents, oidc }: ApprovalServices): string[] {
-  const isGroup = caller.startsWith(GROUP_PREFIX);
-  const names = [
-    ...keys.names(),
-    ...agents.roster.list({}).map(({ name }) => `agent:${name}`),
-    ...groups.names().map((name) => GROUP_PREFIX + name),
-  ];
-  // OIDC users can't be listed, so any such name may exist.
-  if (names.some(callerMatcher(caller)) || oidc.isLive(caller)) return [];
-  const nobody = `"${caller}" matches no ${isGroup ? "group" : "key, agent or person"}`;
-  if (caller.includes("*")) return [`${nobody} so far.`];
-  const meant = [`agent:${caller}`, GROUP_PREFIX + caller].find((name) => names.includes(name));
-  const hint = meant ? ` Did you mean "${meant}"?` : suggest(caller, names);
-  throw new PosternError("not_found", `${nobody}.${hint || ` Create the ${isGroup ? "group" : "key"} first.`}`);
-}
-
-function warningsFor({ caller, tools }: Pick<Rule, "caller" | "tools">, services: ApprovalServices): string[] {
-  // Agents also have tools of their own, which are not in the catalogue.
-  const mayBeAgent = /^(?:agent|group):|\*/.test(caller);
-  const checked = tools.filter((pattern) => !mayBeAgent || pattern.startsWith("mcp__"));
-  return [...checkCaller(caller, services), ...services.registry.catalogue.warningsFor(checked)];
 }
 
 const newRule = {
@@ -75,7 +51,7 @@ export const ruleOperations = [
     handler: ({ expires = null, ...settings }, services) =>
       // Under the keys' lock, so that the key can't be revoked between the check and the write.
       services.keys.withNames(async () => {
-        const warnings = warningsFor(settings, services);
+        const warnings = checkTargets(settings, services);
         return { ...ruleViewOf(await services.approvals.rules.add({ ...settings, expiresAt: expires })), warnings };
       }),
   }),
@@ -107,7 +83,7 @@ export const ruleOperations = [
       if (!args && (tool ?? as ?? at) !== undefined)
         throw new PosternError("invalid_input", "tool, as and at describe a given call, so give its arguments too.");
       const trial = services.approvals.trial({ ...settings, expiresAt: null });
-      const warnings = warningsFor(settings, services);
+      const warnings = checkTargets(settings, services);
       const calls: z.output<typeof triedCall>[] = [];
       const tryOn = (call: TrialCall): number =>
         calls.push({

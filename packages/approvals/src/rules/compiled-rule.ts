@@ -1,4 +1,4 @@
-import { messageOf, PosternError, type ToolMatcher, toolMatcher } from "@postern/core";
+import { messageOf, PosternError, type Source, type ToolMatcher, toolMatcher } from "@postern/core";
 import { type Answer, Condition } from "../conditions/condition.js";
 import type { Facts, RuledTool } from "../conditions/facts.js";
 import { callerMatcher } from "./caller-names.js";
@@ -32,6 +32,10 @@ export class CompiledRule {
     this.rule = rule;
     this.matchesCaller = callerMatcher(rule.caller);
     this.#matchesTool = toolMatcher(rule.tools, rule.action === "approve" ? "allow" : "restrict");
+  }
+
+  get source(): Source {
+    return this.rule.source;
   }
 
   /** Searching only lists tools, so a wildcard does not cover it. */

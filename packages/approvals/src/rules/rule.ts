@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { isNegation, toolPattern } from "@postern/core";
+import { isNegation, type Source, toolPattern } from "@postern/core";
 import { z } from "zod";
 
 /** In order of precedence. */
@@ -22,9 +22,9 @@ export interface RuleSettings {
   expiresAt: number | null;
 }
 
-export interface Rule extends RuleSettings {
+export interface Rule extends Omit<RuleSettings, "name"> {
   id: string;
-  source: "config" | "api";
+  source: Source;
 }
 
 const MAX_CONDITION_CHARS = 8192;
@@ -55,7 +55,7 @@ export const ruleFields = {
   reason: z.string().min(1).max(1000).optional().describe("Why; the caller of a denied or held call is told this"),
   name: z
     .string()
-    .regex(/^(?!rule_)[A-Za-z0-9][\w.-]{0,63}$/, "use up to 64 letters, digits and . _ -, and do not begin with rule_")
+    .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "use up to 64 letters, digits and . _ -, starting with a letter or digit")
     .optional()
     .describe("Its id, which the audit log shows; by default one is made from its settings"),
 };

@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { isoTime, PosternError, type Principal } from "@postern/core";
 import type { KeyCleanup } from "@postern/scopes";
-import { type Store, TableCache } from "@postern/store";
+import { DeclaredTable, type Store } from "@postern/store";
 import type { RuledTool } from "../conditions/facts.js";
 import type { ApprovalsConfig, DeclaredRules } from "../config.js";
 import { APPROVAL_SCHEMA, type Database, type RuleRow } from "../tables.js";
@@ -8,11 +9,10 @@ import { CompiledRule, checkCondition } from "./compiled-rule.js";
 import { contentIdOf, idOf, isInForce, LIST_OF, RULE_ACTIONS, type Rule, type RuleSettings } from "./rule.js";
 import { RuleIndex } from "./rule-index.js";
 
-function decode({ id, name, action, caller, tools, condition, reason, expires_at }: RuleRow): CompiledRule {
+function decode({ id, source, action, caller, tools, condition, reason, expires_at }: RuleRow): CompiledRule {
   return new CompiledRule({
     id,
-    source: "api",
-    name: name ?? undefined,
+    source,
     action,
     caller,
     tools: JSON.parse(tools),
@@ -26,47 +26,52 @@ function declaredIn(config: DeclaredRules): CompiledRule[] {
   return RULE_ACTIONS.flatMap((action) =>
     config[LIST_OF[action]].map(({ name, caller, tools, when, reason, expires }) => {
       const expiresAt = expires === undefined ? null : Date.parse(expires);
-      const settings = { name, action, caller, tools, when, reason, expiresAt };
-      return new CompiledRule({ ...settings, id: idOf(settings), source: "config" });
+      const settings = { action, caller, tools, when, reason, expiresAt };
+      return new CompiledRule({ ...settings, id: idOf({ ...settings, name }), source: "config" });
     }),
   );
 }
 
-const byCaller = ({ rule: a }: CompiledRule, { rule: b }: CompiledRule): number =>
-  (a.caller === b.caller ? a.id < b.id : a.caller < b.caller) ? -1 : 1;
-
-const byPrecedence = (a: CompiledRule, b: CompiledRule): number =>
-  RULE_ACTIONS.indexOf(a.rule.action) - RULE_ACTIONS.indexOf(b.rule.action);
+/** By action, and then declared rules in the file's order ahead of stored ones, which go by caller. */
+function byPrecedence({ rule: a }: CompiledRule, { rule: b }: CompiledRule): number {
+  if (a.action !== b.action) return RULE_ACTIONS.indexOf(a.action) - RULE_ACTIONS.indexOf(b.action);
+  if (a.source === "config" || b.source === "config") return Number(a.source === "api") - Number(b.source === "api");
+  return (a.caller === b.caller ? a.id < b.id : a.caller < b.caller) ? -1 : 1;
+}
 
 /** The rules that approve, hold and deny calls: those in the configuration, and those added at run time. */
 export class Rules {
   readonly #config: () => ApprovalsConfig;
-  readonly #stored: TableCache<RuleRow, CompiledRule>;
+  /** By id, so a declared rule takes the place of a stored one with the same name, or the same settings. */
+  readonly #table: DeclaredTable<RuleRow, CompiledRule>;
   readonly #listeners = new Set<() => void>();
   #index: RuleIndex | undefined;
+  #hasReadConfig = false;
 
   static async open(store: Store, db: Database, config: () => ApprovalsConfig): Promise<Rules> {
     await db.deleteFrom("approval_rules").where("expires_at", "<=", Date.now()).execute();
     const rules = new Rules(store, config);
-    await rules.#stored.reload();
+    await rules.#table.rows.reload();
     return rules;
   }
 
   private constructor(store: Store, config: () => ApprovalsConfig) {
     this.#config = config;
-    this.#stored = new TableCache({
+    this.#table = new DeclaredTable({
       store,
       schema: APPROVAL_SCHEMA,
       table: "approval_rules",
       key: "id",
       decode,
-      onChange: () => this.announce(),
+      nameOf: ({ rule }) => rule.id,
+      isSame: (earlier, later) => isDeepStrictEqual(earlier.rule, later.rule),
+      onRowChange: () => this.#announce(),
     });
   }
 
   /** Built when first needed after a change. */
   get index(): RuleIndex {
-    this.#index ??= new RuleIndex(this.#distinct().sort(byPrecedence));
+    this.#index ??= new RuleIndex(this.#current().values().sort(byPrecedence));
     return this.#index;
   }
 
@@ -89,7 +94,9 @@ export class Rules {
   /** The rules that were added at run time, as `[approvals]` would declare them. */
   export(): DeclaredRules {
     const lists: DeclaredRules = { deny: [], hold: [], auto_approve: [] };
-    for (const { source, name, action, caller, tools, when, reason, expiresAt } of this.list()) {
+    for (const rule of this.list()) {
+      const { id, source, action, caller, tools, when, reason, expiresAt } = rule;
+      const name = id === contentIdOf(rule) ? undefined : id;
       const expires = isoTime(expiresAt) ?? undefined;
       if (source === "api") lists[LIST_OF[action]].push({ name, caller, tools, when, reason, expires });
     }
@@ -102,27 +109,31 @@ export class Rules {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Takes up changed rules, and notifies the listeners. Call this after the configuration is reloaded. */
-  announce(): void {
-    this.#index = undefined;
-    // The newest first, since an older waiter's client is the more likely to have given up.
-    for (const listener of [...this.#listeners].reverse()) listener();
+  /** Call this after the configuration is reloaded. */
+  reconfigure(): void {
+    this.#hasReadConfig = false;
+    this.#announce();
+  }
+
+  /** Stores which rules the configuration has taken over, so that they end when it drops them. */
+  takeOver(): Promise<void> {
+    return this.#current().takeOver();
   }
 
   /** Adding a rule that already exists changes nothing. */
   async add(settings: RuleSettings): Promise<Rule> {
-    const { name = null, action, caller, tools, when, reason = null, expiresAt } = settings;
+    const { action, caller, tools, when, reason = null, expiresAt } = settings;
     if (expiresAt !== null && expiresAt <= Date.now())
       throw new PosternError("invalid_input", "expires: that is in the past.");
     checkCondition(when);
     const id = idOf(settings);
-    return this.#stored.run(async () => {
+    return this.#table.rows.run(async () => {
       const existing = this.list().find((rule) => rule.id === id);
       if (existing && contentIdOf(existing) !== contentIdOf(settings))
         throw new PosternError("conflict", `There is already a rule named "${id}". Remove it, or choose another name.`);
       if (existing) return existing;
-      const row = { id, name, action, caller, tools: JSON.stringify(tools), condition: when ?? null, reason };
-      return (await this.#stored.save({ ...row, expires_at: expiresAt })).rule;
+      const row = { id, action, caller, tools: JSON.stringify(tools), condition: when ?? null, reason };
+      return (await this.#table.rows.save({ ...row, source: "api", expires_at: expiresAt })).rule;
     });
   }
 
@@ -137,7 +148,7 @@ export class Rules {
         const approving = (transaction as Database).deleteFrom("approval_rules").where("action", "=", "approve");
         ended = await approving.where("caller", "=", caller).returning("id").execute();
       },
-      committed: () => this.#stored.reload().then(() => ended.map(({ id }) => id).sort()),
+      committed: () => this.#table.rows.reload().then(() => ended.map(({ id }) => id).sort()),
     };
   }
 
@@ -149,21 +160,20 @@ export class Rules {
         "conflict",
         `"${id}" is declared in postern.toml. Remove it there, then run: postern reload`,
       );
-    await this.#stored.remove(id);
+    await this.#table.rows.remove(id);
     return rule;
   }
 
-  /** Deletes the stored rules that the file declares too, so that removing one from the file ends it. */
-  async dropDeclared(): Promise<void> {
-    if (this.#stored.keys().length === 0) return;
-    const declared = new Set(declaredIn(this.#config()).map(({ rule }) => rule.id));
-    for (const { rule } of this.#stored.values()) if (declared.has(idOf(rule))) await this.#stored.remove(rule.id);
+  /** The configuration is read when first needed, since modules that open later add rules to it. */
+  #current(): DeclaredTable<RuleRow, CompiledRule> {
+    if (!this.#hasReadConfig) this.#table.declare(declaredIn(this.#config()));
+    this.#hasReadConfig = true;
+    return this.#table;
   }
 
-  /** A declared rule takes the place of a stored one with the same name or, if they have none, the same settings. */
-  #distinct(): CompiledRule[] {
-    const declared = new Map(declaredIn(this.#config()).map((each) => [each.rule.id, each]));
-    const stored = this.#stored.values().filter(({ rule }) => declared.size === 0 || !declared.has(idOf(rule)));
-    return [...declared.values(), ...stored.sort(byCaller)];
+  #announce(): void {
+    this.#index = undefined;
+    // The newest first, since an older waiter's client is the more likely to have given up.
+    for (const listener of [...this.#listeners].reverse()) listener();
   }
 }
