@@ -11,18 +11,19 @@ import { Vault } from "@postern/credentials";
 import { openSqliteStore } from "@postern/store";
 import { defineTool, InProcessSource, Registry, z } from "@postern/tool-registry";
 
-const { values } = parseArgs({ options: { rounds: { type: "string", default: "101" } } });
+const { values } = parseArgs({ options: { rounds: { type: "string", default: "501" } } });
 const [CALLERS, GROUPS, RULES] = [10_000, 100, 1000];
-const [CALLS_AT_ONCE, CALLS_PER_ROUND] = [20, 500];
+const [CALLS_AT_ONCE, CALLS_PER_ROUND] = [20, 100];
 const ARGUMENTS = { amount: 50, path: "/srv/handbook/leave.md", to: ["ann@example.com", "Bo <bo@example.com>"] };
 
 /** Each is a tool, with the rule that every group has for it. */
-const CASES: Record<string, { list: string; when: string } | undefined> = {
+const CASES: Record<string, { list: string; when?: string } | undefined> = {
   no_rule: undefined,
   hold_amount: { list: "hold", when: "args.amount > 100" },
   deny_path: { list: "deny", when: '!within(args.path, "/srv/handbook")' },
   hold_mail: { list: "hold", when: '!args.to.all(to, domain(to) == "example.com")' },
   approve_amount: { list: "auto_approve", when: "args.amount <= 100" },
+  approve_always: { list: "auto_approve" },
 };
 
 const range = (length: number): number[] => Array.from({ length }, (_, at) => at);

@@ -203,6 +203,22 @@ test("released rules open as approving ones, and all rules go through an export 
   expect(await rulesOf(gateway)).toEqual([]);
 });
 
+test("a tainted key's mail to our own domain passes, in a row that names the rule, and other mail waits", async () => {
+  const runs = [];
+  const tools = [
+    noting([], "browse", { effects: ["read", "outside"] }),
+    noting(runs, "send", { effects: ["write", "outside"] }),
+  ];
+  const rule = { name: "ours", caller: "*", tools: ["send"], when: 'args.to.all(to, domain(to) == "example.com")' };
+  const gateway = await gatedGateway({ tools, config: { approvals: { auto_approve: [rule] } } });
+  const key = await gateway.key({ name: "assistant", approval: "tainted" });
+  await post(gateway, key, "browse", {});
+  for (const to of [["Ann <ann@example.com>"], ["ann@example.com", "x@other.test"], ["x@other.test, ann@example.com"]])
+    await post(gateway, key, "send", { to });
+  expect([runs, (await gateway.pending()).length]).toEqual([[{ to: ["Ann <ann@example.com>"] }], 2]);
+  expect((await gateway.events({ name: "send" }))[0].detail).toBe("approved for assistant by the rule ours");
+});
+
 test("replacing a key ends its approving rules, and lifts none that deny or hold", async () => {
   const gateway = await gatedGateway({ tools: [refund()] });
   const ids = [];

@@ -3,6 +3,7 @@ import type { Keyring } from "@postern/scopes";
 import type { Registry, UpstreamServer } from "@postern/tool-registry";
 import { z } from "zod";
 import type { Approvals } from "../approvals.js";
+import type { Targets } from "../rules/targets.js";
 
 /** A tool call in the audit log. */
 type CallEvent = { at: number; name: string } & Record<
@@ -10,13 +11,11 @@ type CallEvent = { at: number; name: string } & Record<
   string | null
 >;
 
-export interface ApprovalServices {
+export interface ApprovalServices extends Targets {
   approvals: Approvals;
   registry: Registry;
-  keys: Pick<Keyring, "withNames" | "names" | "get" | "unrevoked">;
-  groups: { names(): string[] };
-  oidc: { isLive(principalId: string): boolean; lastKnown(principalId: string): Principal | undefined };
-  agents: { roster: { list(principal: object): { name: string; groups?: string[] | undefined; roles: string[] }[] } };
+  keys: Pick<Keyring, "withNames" | "names" | "get">;
+  callersNamed(name: string): { principal: Principal }[];
   audit: {
     events(filter: {
       category: string[];

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Principal, WORST_EFFECTS } from "@postern/core";
+import { PosternError, type Principal, WORST_EFFECTS } from "@postern/core";
 import { EMPTY_OBJECT, Json } from "@postern/mcp-wire";
 import { GROUP_PREFIX } from "../rules/rule.js";
 import type { Trial, TrialCall } from "../rules/trial.js";
@@ -10,11 +10,14 @@ const MAX_CALLS_SEARCHED = 10_000;
 
 const principalNamed = (name: string): Principal => ({ id: name, name, scopes: [], roles: [], tools: [] });
 
-/** A key, person or agent as it is now, if it is known. */
-function principalOf(id: string, { keys, oidc, agents }: ApprovalServices): Principal | undefined {
-  const agent = agents.roster.list({}).find(({ name }) => `agent:${name}` === id);
-  if (agent) return { ...principalNamed(id), groups: agent.groups, roles: agent.roles };
-  return keys.get(id)?.principal ?? (id.startsWith("oidc:") ? oidc.lastKnown(id) : undefined);
+/** The key, person, agent or group member of that name, as it is now. A pattern or a name that has gone gives none. */
+function principalCalled(name: string, services: ApprovalServices): Principal | undefined {
+  try {
+    return services.callersNamed(name)[0]?.principal;
+  } catch (error) {
+    if (PosternError.from(error).code === "not_found") return undefined;
+    throw error;
+  }
 }
 
 function toolNamed(name: string, { registry }: ApprovalServices): Pick<TrialCall, "tool" | "isToolKnown"> {
@@ -32,11 +35,8 @@ export function givenCall(
   services: ApprovalServices,
 ): TrialCall {
   const { caller, tool, ...rest } = given;
-  const principal = caller.startsWith(GROUP_PREFIX)
-    ? { ...principalNamed("(a member)"), groups: [caller.slice(GROUP_PREFIX.length)] }
-    : (services.keys.unrevoked().find(({ principal }) => principal.name === caller)?.principal ??
-      principalOf(caller, services) ??
-      principalNamed(caller));
+  const groups = caller.startsWith(GROUP_PREFIX) ? [caller.slice(GROUP_PREFIX.length)] : [];
+  const principal = principalCalled(caller, services) ?? { ...principalNamed(caller), groups };
   return { ...rest, ...toolNamed(tool, services), principal, isRecorded: false };
 }
 
@@ -52,7 +52,8 @@ export async function* recordedCalls(
   for (const { at, name, actor, actor_id, person, groups, arguments: args } of events) {
     if (actor === null || actor_id === null) continue;
     const principal = principals.get(actor_id) ??
-      principalOf(actor_id, services) ?? {
+      services.keys.get(actor_id)?.principal ??
+      principalCalled(actor, services) ?? {
         ...principalNamed(actor),
         user: person ?? undefined,
         groups: JSON.parse(groups ?? "[]"),

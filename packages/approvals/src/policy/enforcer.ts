@@ -190,11 +190,14 @@ export class Enforcer {
     );
   }
 
-  /** Not awaited, so that the row shares a commit with the call's own, which also names the rule. */
-  #recordRule(call: PolicyCall, { id }: Rule): string {
+  /**
+   * Gives the note for the call's own audit row. A rule with no condition is a standing approval, and each use of it
+   * is also an event. That is not awaited, so that it shares a commit with the call's row.
+   */
+  #recordRule(call: PolicyCall, { id, when }: Rule): string {
     const detail = `approved for ${call.caller.principal.name} by the rule ${id}`;
     // The audit log reports its own failure, and refuses the call for it.
-    this.#record(call, `rule:${id}`, "ok", detail).catch(() => {});
+    if (when === undefined) this.#record(call, `rule:${id}`, "ok", detail).catch(() => {});
     return detail;
   }
 
