@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { Json } from "@postern/mcp-wire";
 import { describe, expect, test } from "vitest";
 import { Condition } from "../src/conditions/condition.js";
@@ -94,6 +95,9 @@ test("arguments named like an object's built-ins are ordinary, and a key that is
     expect(answer(when, `{"constructor":"c","__proto__":{"admin":true},"a":{"constructor":1},"n":${big}}`)).toBe(true);
   expect(answer("has(args.constructor) || 'toString' in args || has(args.__proto__)")).toBe(false);
   expect(answer("args.path == '/a'", { path: "/a", PATH: "/etc" })).toContain("another case");
+  const large = Object.fromEntries(Array.from({ length: 5000 }, (_, at) => [`k${at}`, at]));
+  expect(answer("args.all(key, args[key] >= 0)", large)).toBe(true);
+  expect(answer("args.k1 == 1", { ...large, K1: 2 })).toContain("another case");
   expect(answer("has(args.bcc)", { Bcc: "x" })).toContain("another case");
   expect(answer("has(args.task)", { "taſ\u212a": "x" })).toContain("another case");
 });
@@ -141,7 +145,14 @@ test("within sees through dots and a shared prefix, and fails on what servers re
       "/srv/book/a/../..": false,
       "/../../etc": false,
       ...failing("", "a.md", "../book/a", "~/a", "file:///srv/book/a", "C:/srv/book", "/srv/book/..\\x"),
-      ...failing("/srv/book/a\0", "/srv/book/%2E%2e/x", "/srv/book/.. ", '/srv/book/.."', "/srv/BOOK/a"),
+      ...failing(
+        "/srv/book/a\0",
+        "/srv/book/%2E%2e/x",
+        "/srv/book/.. ",
+        '/srv/book/.."',
+        "/srv/BOOK/a",
+        `/${"\u0301\u0323".repeat(16)}`,
+      ),
     });
   answers("within(args.x, '/')", { "/": true, "/a": true, a: "fails" });
   answers("within(args.x, 'docs')", { "./docs/a": true, "docs/../src": false, ...failing("/docs/a", "../x/docs") });
@@ -195,4 +206,17 @@ test("the time is read in a named zone or at an offset, on either side of a chan
   expect(answer(`${berlin} == 3`, {}, "2030-03-31T01:00:00Z")).toBe(true);
   const soon = "timestamp(args.x) - now <= duration('1h30m') && timestamp(args.x) > now - duration('0s')";
   answers(soon, { "2030-07-02T02:00:00+02:00": true, "2030-07-02T00:00:01Z": false, "2030-07-01T23:00:00": "fails" });
+});
+
+test("the CEL and RE2 libraries load only when a condition needs them", () => {
+  const script = `import { createRequire } from "node:module";
+    import { approvalsSchema } from "./dist/index.js";
+    for (const when of [undefined, "args.a > 1", "args.a.matches('a')"]) {
+      approvalsSchema.parse({ deny: [{ caller: "*", tools: ["*"], when }] });
+      const files = Object.keys(createRequire(import.meta.url).cache).join();
+      console.log(["cel-js", "re2js"].filter((name) => files.includes(name)).join());
+    }`;
+  const cwd = new URL("..", import.meta.url);
+  const output = execFileSync(process.execPath, ["--input-type=module", "-e", script], { cwd, encoding: "utf8" });
+  expect(output).toBe("\ncel-js\ncel-js,re2js\n");
 });

@@ -25,6 +25,7 @@ export {
   type Source,
   sourceField,
 } from "./input/declarations.js";
+export { foldCase } from "./input/fold-case.js";
 export { matcherFor } from "./input/name-patterns.js";
 export { listed, nearest, suggest } from "./input/nearest.js";
 export { jsonSchemaOf, oneOrMore, parseInput, parseInputAsync, word } from "./input/parse-input.js";

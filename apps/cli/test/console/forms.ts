@@ -168,7 +168,10 @@ test("schedules, conversations and standing rules are managed", async () => {
 
   await gateway.key({ name: "bot" });
   await go("approvals");
-  await submit("New rule", { Action: "deny", Caller: "bot", Tools: "wipe", When: "args.n > 1", Reason: "Too many" });
+  await press("New rule");
+  await page.getByLabel("Action", { exact: true }).selectOption("deny");
+  await fill({ Caller: "bot", Tools: "wipe", When: "args.n > 1", Reason: "Too many" });
+  await press("Save");
   await sees(/deny\s+bot\s+wipe\s+args\.n > 1\s+Too many/);
   await press("Remove");
   await sees("No rule approves, holds or denies calls.");

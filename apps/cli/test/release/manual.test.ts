@@ -9,8 +9,18 @@ const ROOT = join(import.meta.dirname, "../../../..");
 const DOCS = readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
 // The pages whose commands run against the gateway of getting started.
 const GUIDES = ["cli", "clients", "keys", "upstreams", "toolkits", "approvals", "management", "skills", "audit"]
-  .concat("rules")
-  .concat("operations", "security", "library", "oauth", "console", "importing", "proxies", "teams", "config-as-code")
+  .concat(
+    "operations",
+    "security",
+    "library",
+    "oauth",
+    "console",
+    "importing",
+    "proxies",
+    "teams",
+    "rules",
+    "config-as-code",
+  )
   .concat("overrides")
   .map((name) => `docs/${name}.md`);
 const READMES = ["apps", "packages"]

@@ -8,7 +8,7 @@ const MAX_HOST_CHARS = 254;
 /** `%` and `!` are left out of the local part, since some mail servers forward such an address to another domain. */
 const MAILBOX = /^[\w.#$&'*+/=?^`{|}~-]+@([a-z\d.-]+)$/i;
 /** A display name has nothing that a careless parser could take for an address or a separator. */
-const NAMED_MAILBOX = /^(?:"[^"<>@,;:\\()\p{Cc}]*" *|[^"<>@,;:\\()\p{Cc}]*)<([^<>]*)>$/u;
+const NAMED_MAILBOX = /^(?:"[^"<>@,;:\\()]*" *|[^"<>@,;:\\()]*)<([^<>]*)>$/;
 /** The longest line of a mail header. */
 const MAX_ADDRESS_CHARS = 998;
 
@@ -32,7 +32,7 @@ export function hostOf(url: string): string {
 /** The domain of one mail address, in lower case. Fails on several addresses, and on one that could be misread. */
 export function domainOf(address: string): string {
   // An encoded word (RFC 2047) could decode to another address.
-  const text = address.length > MAX_ADDRESS_CHARS || address.includes("=?") ? "" : address.replace(/^ +| +$/g, "");
+  const text = address.length > MAX_ADDRESS_CHARS || /=\?|\p{Cc}/u.test(address) ? "" : address.trim();
   const domain = MAILBOX.exec(NAMED_MAILBOX.exec(text)?.[1] ?? text)?.[1];
   return plainName(domain ?? fail("needs one unambiguous address, such as ann@example.com or Ann <ann@example.com>"));
 }

@@ -44,11 +44,17 @@ function needleFor(budget: Budget, text: Value, value: Value): string {
   return needle;
 }
 
-const codePointsIn = (text: string): number => (/[\ud800-\udbff]/.test(text) ? [...text].length : text.length);
+function codePointsIn(budget: Budget, text: string): number {
+  if (!/[\ud800-\udbff]/.test(text)) return text.length;
+  budget.spend(text.length / 4);
+  let count = 0;
+  for (let at = 0; at < text.length; at += Number(text.codePointAt(at)) > 0xffff ? 2 : 1) count++;
+  return count;
+}
 
 function size(budget: Budget, value: Value): number {
   if (is("list", value)) return value.length;
-  return is("map", value) ? keysOf(value, budget).length : codePointsIn(scanned(budget, value));
+  return is("map", value) ? keysOf(value, budget).length : codePointsIn(budget, scanned(budget, value));
 }
 
 function toNumber(budget: Budget, value: Value): Numeric {

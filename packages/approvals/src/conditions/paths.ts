@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { foldCase } from "@postern/core";
 import { fail } from "./failure.js";
-import { foldCase } from "./values.js";
 
 /** What some servers expand, decode or strip before they open a path, and others take literally. */
 const AMBIGUITIES: [pattern: RegExp, what: string][] = [
@@ -20,6 +20,8 @@ export function normalPath(path: string): string {
   if (PLAIN_PATH.test(path)) return `${path}/`;
   if (path === "") fail("got an empty path");
   for (const [pattern, what] of AMBIGUITIES) if (pattern.test(path)) fail(`got an ambiguous path, with ${what}`);
+  // Unicode normalisation takes quadratic time on such a run, which no language needs.
+  if (/\p{M}{31}/u.test(path)) fail("got a path with more than 30 combining marks in a row");
   const normal = posix.normalize(`${path}/`);
   if (normal.startsWith("../")) fail("got a relative path that leaves its starting folder");
   return normal === "./" ? "" : normal;

@@ -1,3 +1,4 @@
+import { foldCase } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 import { type Budget, fail } from "./failure.js";
 
@@ -56,18 +57,35 @@ export function keysOf(map: ValueMap, budget: Budget): string[] {
   return keys;
 }
 
-export const foldCase = (text: string): string => text.toUpperCase().toLowerCase();
+/** Up to this many keys, searching them is quicker than counting their spellings once. */
+const MAX_KEYS_SEARCHED = 16;
+
+/** For each large map: how many of its keys fold to each text. */
+const spellingCounts = new WeakMap<ValueMap, Map<string, number>>();
+
+function isSpelledOtherwise(map: ValueMap, key: string, budget: Budget): boolean {
+  let counts = spellingCounts.get(map);
+  if (!counts) {
+    const keys = Object.keys(map);
+    if (keys.length <= MAX_KEYS_SEARCHED) {
+      const rivals = keys.filter((other) => other.length === key.length && other !== key);
+      budget.spend(keys.length + rivals.length * key.length);
+      return rivals.some((other) => foldCase(other) === foldCase(key));
+    }
+    counts = new Map();
+    for (const folded of keys.map(foldCase)) counts.set(folded, (counts.get(folded) ?? 0) + 1);
+    spellingCounts.set(map, counts);
+  }
+  budget.spend(key.length);
+  return (counts.get(foldCase(key)) ?? 0) > Number(Object.hasOwn(map, key));
+}
 
 /**
  * A map's own member, or undefined. Fails if another key differs from `key` only by case: servers that ignore case,
  * as those written in Go do, would read that one instead.
  */
 export function memberOf(map: ValueMap, key: string, budget: Budget): Value | undefined {
-  for (const other of keysOf(map, budget)) {
-    if (other.length !== key.length || other === key) continue;
-    budget.spendOnText(4 * key.length);
-    if (foldCase(other) === foldCase(key)) fail("is ambiguous: the key is also given in another case");
-  }
+  if (isSpelledOtherwise(map, key, budget)) fail("is ambiguous: the key is also given in another case");
   return Object.hasOwn(map, key) ? map[key] : undefined;
 }
 
