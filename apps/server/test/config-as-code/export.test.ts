@@ -197,3 +197,37 @@ test("a multi-line string says the same in a file with Windows line ends", async
   const config = "[tools.s]\r\ncommand = '''\r\none\r\ntwo'''\r\nenabled = false\r\n";
   expect((await settingsOf(await startGateway({ config }))).tools.s.command).toBe("one\ntwo");
 });
+
+test("a value that only might be a secret is held back, and one that was stored unless it is plainly harmless", async () => {
+  const env = { ACME: "hunter2", TEAM: "platform-eng", LOG_LEVEL: "debug-2", COLOUR: "always", PORT: "3000" };
+  const gateway = await startGateway({ config: { tools: { file: idle({ command: "x", env }) } } });
+  await gateway.run("servers.add", idle({ name: "stored", command: "x", env }));
+  const headers = { "X-Custom": "open-sesame", Accept: "application/json" };
+  await gateway.run("servers.add", idle({ name: "web", url: "http://127.0.0.1:9/?k=open-sesame2&sets=repos,issues", headers }));
+  const { tools } = await settingsOf(gateway);
+  expect(tools.file.env).toEqual({ ...env, ACME: "${POSTERN_TOOLS_FILE_ENV_ACME}" });
+  expect(tools.stored.env).toEqual({
+    ...env,
+    ACME: "${POSTERN_TOOLS_STORED_ENV_ACME}",
+    TEAM: "${POSTERN_TOOLS_STORED_ENV_TEAM}",
+  });
+  expect(tools.web).toMatchObject({
+    url: "http://127.0.0.1:9/?k=${POSTERN_TOOLS_WEB_URL}&sets=repos,issues",
+    headers: { ...headers, "X-Custom": "${POSTERN_TOOLS_WEB_HEADERS_X_CUSTOM}" },
+  });
+});
+
+test("fixed arguments with a secret number are written as JSON text, where a variable can stand for it", async () => {
+  const overrides = { t: { fixed: { password: 87654321, page: 2, note: "${X}" } } };
+  const gateway = await startGateway({ config: { tools: { s: idle({ command: "x", overrides }) } } });
+  expect((await settingsOf(gateway)).tools.s.overrides.t.fixed).toBe(
+    '{"password":${POSTERN_TOOLS_S_OVERRIDES_T_FIXED},"page":2,"note":"$${X}"}',
+  );
+});
+
+test("a list that is added to at run time keeps the file's references", async () => {
+  vi.stubEnv("HIDDEN", "some_tool");
+  const gateway = await startGateway({ config: 'disabled_tools = ["${HIDDEN}"]\n' });
+  await gateway.run("tools.disable", { name: "app_version" });
+  expect((await settingsOf(gateway)).disabled_tools).toEqual(["${HIDDEN}", "app_version"]);
+});

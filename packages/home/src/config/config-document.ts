@@ -45,9 +45,9 @@ export const valuesOf = (settings: unknown): unknown =>
   mapLeaves(settings, (leaf) => (leaf instanceof SettingText ? leaf.value : leaf));
 
 /** Settings that were given as an object, in which `${NAME}` is only text. */
-export function documentOf(config: unknown, subject = "config"): ConfigDocument {
+export function documentOf(config: unknown): ConfigDocument {
   const settings = mapLeaves(config, (leaf) => (typeof leaf === "string" ? new SettingText(leaf) : leaf));
-  return { subject, settings: settings as Table };
+  return { subject: "config", settings: settings as Table };
 }
 
 /** A variable's value, and the setting that it is part of. */

@@ -75,8 +75,8 @@ function shapeOf(schema: z.core.$ZodType, value: unknown): z.core.$ZodTypes["_zo
 const isEmpty = (node: unknown): boolean =>
   node instanceof Things ? node.entries.size === 0 : isTable(node) && Object.keys(node).length === 0;
 
-/** Called with each field that the schema names, when it is in normal form. */
-export type FieldVisitor = (place: string, node: unknown) => void;
+/** Called with each field that the schema names, when it is in normal form. Gives what stands for it. */
+export type FieldVisitor = (place: string, node: unknown) => unknown;
 
 /** Puts settings in normal form. The result has copies of their texts, which `visit` may mark. */
 export function normalForm(schema: z.ZodType, settings: Table, conventions: Conventions, visit: FieldVisitor): Table {
@@ -132,9 +132,7 @@ export function normalForm(schema: z.ZodType, settings: Table, conventions: Conv
         if (given[key] === undefined || given[key] === null) return [];
         const [inner, at] = [def.shape[key] ?? ANYTHING, place ? `${place}.${key}` : key];
         const node = normal(inner, given[key], at);
-        if (isDefault(inner, node, at)) return [];
-        visit(at, node);
-        return [[key, node]];
+        return isDefault(inner, node, at) ? [] : [[key, visit(at, node)]];
       });
       return Object.fromEntries(members);
     }

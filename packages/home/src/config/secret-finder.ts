@@ -1,8 +1,7 @@
 import { PosternError, REDACTED } from "@postern/core";
 import {
   findSecrets,
-  isLocation,
-  isPlaceholder,
+  Json,
   kindOfName,
   looksRandom,
   mayHoldSecret,
@@ -10,8 +9,9 @@ import {
   SettingsReader,
 } from "@postern/mcp-wire";
 import { isTable, mapLeaves, valuesOf } from "./config-document.js";
-import { Things } from "./normal-form.js";
+import { plainOf, Things } from "./normal-form.js";
 import { type Range, SettingText } from "./setting-text.js";
+import { mayBeSecret, unclearInQuery } from "./unclear-values.js";
 
 /** The places whose whole value is a secret. */
 const SECRET_PLACE = /(?:\.api_key|secret|_token|password|^credential_providers\.\*\.value)$/;
@@ -20,6 +20,7 @@ const NAMED_VALUES = /(?:\.env|\.fixed|(?<!\.http)\.headers)$/;
 /** An issuer's or the gateway's own address is public, though it may have a tenant's opaque id in it. */
 const PUBLIC_URL = /(?:issuer|audience|external_url|token_url|client_metadata_url)$/;
 const URL_ALONE = /^[a-z][a-z\d+.-]*:\/\/\S+$/i;
+const NAMED_NUMBER = /"([^"\\]+)":(-?\d[\d.]*)/dg;
 const MIN_RANDOM_NAME_CHARS = 12;
 
 /** The ranges of `text` that a scrubber replaces. */
@@ -39,22 +40,38 @@ function scrubbedIn(text: string, scrubber: Scrubber): Range[] {
   return ranges;
 }
 
+/** Only text can hold a variable, so fixed arguments with a secret number among them are written as JSON text. */
+function withSecretNumbersAsText(fixed: unknown): unknown {
+  if (!isTable(fixed)) return fixed;
+  const text = SettingText.read(Json.of(plainOf(fixed, (leaf) => leaf.written)).text);
+  const numbers = [...text.value.matchAll(NAMED_NUMBER)].filter(([, name = ""]) => kindOfName(name) === "secret");
+  if (numbers.length === 0) return fixed;
+  for (const { indices } of numbers) text.hide(indices?.[2]);
+  return text;
+}
+
 /** Finds the secrets in a set-up, and marks them in its texts: first by where they stand, then wherever they recur. */
 export class SecretFinder {
   readonly #credentials: string[] = [];
   /** The names of users and databases, which a weak password may equal. */
   readonly #names: string[] = [];
 
-  /** Looks at one field of the schema. */
-  readonly visit = (place: string, node: unknown): void => {
-    if (node instanceof SettingText) this.#credentials.push(...node.secrets);
-    if (NAMED_VALUES.test(place) && isTable(node)) {
+  /** Looks at one field of the schema, and gives what to write for it. */
+  readonly visit = (place: string, given: unknown): unknown => {
+    const node = place.endsWith(".fixed") ? withSecretNumbersAsText(given) : given;
+    if (node instanceof SettingText) this.#visitText(place, node);
+    else if (NAMED_VALUES.test(place) && isTable(node)) {
       mapLeaves(node, (leaf, path) => {
-        if (leaf instanceof SettingText) this.#readNamed(path.findLast((key) => !/^\d+$/.test(key)) ?? "", leaf);
+        if (!(leaf instanceof SettingText)) return;
+        const name = path.findLast((key) => !/^\d+$/.test(key)) ?? "";
+        // An argument is more often a name or an id than a variable or a header is.
+        if (mayBeSecret(name, leaf.value, leaf.isStored && !place.endsWith(".fixed"))) leaf.hide();
+        this.#read([leaf], (reader) => reader.read(name, leaf.value));
       });
     } else if (place.endsWith(".args") && Array.isArray(node)) {
       this.#read(node, (reader) => reader.readArguments(valuesOf(node) as string[]));
-    } else if (node instanceof SettingText) this.#visitText(place, node);
+    }
+    return node;
   };
 
   /** Marks every secret that was found, or that `known` has, wherever else it is written. */
@@ -94,28 +111,22 @@ export class SecretFinder {
 
   #visitText(place: string, text: SettingText): void {
     const { value } = text;
+    this.#credentials.push(...text.secrets);
     if (SECRET_PLACE.test(place)) {
       text.hide();
       this.#credentials.push(value);
     } else if (place.endsWith(".command")) this.#read([text], (reader) => reader.readCommandLine(value));
     else if (NAMED_VALUES.test(place)) this.#read([text], (reader) => reader.read("", value));
     else if (place.endsWith(".http.path")) this.#read([text], (reader) => reader.read("url", `https://host${value}`));
-    else if (URL_ALONE.test(value) || /(?:url|webhook|endpoint)$/.test(place))
-      this.#read(
-        [text],
-        (reader) => reader.read(place.includes("webhook") ? "webhook" : "url", value),
-        !PUBLIC_URL.test(place),
-      );
-    // Which database it is, is no part of a set-up that another gateway could load.
-    if (place === "database.url" && text.references.length === 0) text.hide();
+    else if (URL_ALONE.test(value) || /(?:url|webhook|endpoint)$/.test(place)) this.#visitUrl(place, text);
   }
 
-  #readNamed(name: string, text: SettingText): void {
-    const { value } = text;
-    // A value that may be a secret is kept out of a file that goes into git, however harmless it looks.
-    if (kindOfName(name) === "possible" && !isPlaceholder(value) && !isLocation(value) && !/\s/.test(value))
-      text.hide();
-    this.#read([text], (reader) => reader.read(name, value));
+  #visitUrl(place: string, text: SettingText): void {
+    const name = place.includes("webhook") ? "webhook" : "url";
+    this.#read([text], (reader) => reader.read(name, text.value), !PUBLIC_URL.test(place));
+    for (const range of unclearInQuery(text.value, text.isStored && place === "tools.*.url")) text.hide(range);
+    // Which database it is, is no part of a set-up that another gateway could load.
+    if (place === "database.url" && text.references.length === 0) text.hide();
   }
 
   #read(texts: readonly SettingText[], read: (reader: SettingsReader) => void, withDoubtful = true): void {

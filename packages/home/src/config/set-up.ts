@@ -1,10 +1,11 @@
 import type { Scrubber } from "@postern/mcp-wire";
 import type { z } from "zod";
 import { type ConfigChange, changesBetween, isSame } from "./changes.js";
-import { type ConfigDocument, documentOf, type Table } from "./config-document.js";
+import { type ConfigDocument, mapLeaves, type Table } from "./config-document.js";
 import { mergeSettings } from "./merge-settings.js";
 import { type Conventions, normalForm } from "./normal-form.js";
 import { SecretFinder } from "./secret-finder.js";
+import { SettingText } from "./setting-text.js";
 import { type ExportedVariable, writeToml } from "./write-toml.js";
 
 /** All that a gateway runs on: its file, and what was made at run time. */
@@ -18,9 +19,15 @@ export interface SetUp {
   known: Scrubber;
 }
 
+function asStored(leaf: unknown): unknown {
+  const text = typeof leaf === "string" ? new SettingText(leaf) : leaf;
+  if (text instanceof SettingText) text.isStored = true;
+  return text;
+}
+
 /** The file, with what was made at run time merged into it. The file's entries keep their indexes. */
 export function withFragments(file: ConfigDocument, fragments: readonly object[]): ConfigDocument {
-  const settings = fragments.map((fragment) => documentOf(fragment).settings).reduce(mergeSettings, file.settings);
+  const settings = fragments.map((fragment) => mapLeaves(fragment, asStored)).reduce(mergeSettings, file.settings);
   return { ...file, settings: settings as Table };
 }
 

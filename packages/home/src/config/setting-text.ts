@@ -14,6 +14,8 @@ export class SettingText {
   readonly references: readonly Reference[];
   /** What the schema makes of it, such as a duration's milliseconds. */
   parsed: unknown;
+  /** Whether it was given at run time, and not written in the file. */
+  isStored = false;
   readonly #secrets: Range[] = [];
 
   constructor(value: string, references: readonly Reference[] = []) {
@@ -38,6 +40,7 @@ export class SettingText {
 
   copy(): SettingText {
     const copy = new SettingText(this.value, this.references);
+    copy.isStored = this.isStored;
     copy.#secrets.push(...this.#secrets);
     return copy;
   }
@@ -61,6 +64,11 @@ export class SettingText {
   /** As it is written in a file. `variableFor` names the variable that stands for each secret. */
   write(variableFor: (secret: string) => string): string {
     return this.#join(escapeReferences, (secret) => referenceTo(variableFor(secret)));
+  }
+
+  /** As a file would have it, secrets and all. */
+  get written(): string {
+    return this.#join(escapeReferences, escapeReferences);
   }
 
   /** As it may be shown. */

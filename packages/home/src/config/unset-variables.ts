@@ -29,7 +29,7 @@ export function unsetIn({ subject: file, settings }: ConfigDocument): UnsetSetti
   mapLeaves(settings, (leaf, path) => {
     if (!(leaf instanceof SettingText)) return;
     for (const { variable } of leaf.references)
-      if (!isSet(variable)) unset.push({ file, path: [...path], variable, text: leaf.write(String) });
+      if (!isSet(variable)) unset.push({ file, path: [...path], variable, text: leaf.written });
   });
   return unset;
 }
