@@ -203,7 +203,10 @@ test("a value that only might be a secret is held back, and one that was stored 
   const gateway = await startGateway({ config: { tools: { file: idle({ command: "x", env }) } } });
   await gateway.run("servers.add", idle({ name: "stored", command: "x", env }));
   const headers = { "X-Custom": "open-sesame", Accept: "application/json" };
-  await gateway.run("servers.add", idle({ name: "web", url: "http://127.0.0.1:9/?k=open-sesame2&sets=repos,issues", headers }));
+  await gateway.run(
+    "servers.add",
+    idle({ name: "web", url: "http://127.0.0.1:9/?k=open-sesame2&sets=repos,issues", headers }),
+  );
   const { tools } = await settingsOf(gateway);
   expect(tools.file.env).toEqual({ ...env, ACME: "${POSTERN_TOOLS_FILE_ENV_ACME}" });
   expect(tools.stored.env).toEqual({

@@ -1,13 +1,5 @@
 import { PosternError, REDACTED } from "@postern/core";
-import {
-  findSecrets,
-  Json,
-  kindOfName,
-  looksRandom,
-  mayHoldSecret,
-  Scrubber,
-  SettingsReader,
-} from "@postern/mcp-wire";
+import { findSecrets, Json, kindOfName, looksRandom, mayHoldSecret, Scrubber, SettingsReader } from "@postern/mcp-wire";
 import { isTable, mapLeaves, valuesOf } from "./config-document.js";
 import { plainOf, Things } from "./normal-form.js";
 import { type Range, SettingText } from "./setting-text.js";
