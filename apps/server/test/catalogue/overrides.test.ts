@@ -226,6 +226,7 @@ test("a name that is invalid, reserved or taken is refused, and a stray override
     await expect(run("reload", {})).rejects.toThrow(why);
   }
   await expect(run("overrides.set", { tool: "search", name: "x" })).rejects.toThrow(`Did you mean "${OWN}"?`);
+  await expect(run("overrides.set", { tool: "wipe", name: "x" })).rejects.toThrow("not an upstream's tool");
   const stray = 'An override is for "serach", which it does not list. Did you mean "search"?';
   expect((await run("servers.show", { id: "up" })).problems).toEqual([stray]);
   expect(await run("doctor", {})).toContainEqual({ check: "tools", status: "warning", detail: `up: ${stray}` });

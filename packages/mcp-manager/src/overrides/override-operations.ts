@@ -107,6 +107,8 @@ async function locate(name: string, { upstreams, registry }: OverrideServices): 
     const [start, ownName] = [`mcp__${id}__`, name.slice(`mcp__${id}__`.length)];
     if (!listing.complete && name.startsWith(start) && ownName) return [server, ownName];
   }
+  if (registry.catalogue.names.holdersOf(name).some(({ server }) => !server))
+    throw new PosternError("conflict", `"${name}" is not an upstream's tool, so it is changed where it is defined.`);
   const known = registry.catalogue.servers.flatMap(({ tools }) => tools);
   const meant = known.find(({ ownName }) => ownName === name)?.name;
   const advice = meant

@@ -1,5 +1,6 @@
 import { type Effect, PosternError } from "@postern/core";
 import { Json, type JsonObject, type RelayedMethod } from "@postern/mcp-wire";
+import { mayRenameTo } from "../overrides/override-names.js";
 import type { NamespacedServer } from "../sources/namespaced-server.js";
 import type { Callable } from "./tool.js";
 import type { View } from "./view.js";
@@ -38,7 +39,8 @@ export function unknown({ category, name }: Subject, view?: View): PosternError 
     );
   }
   const down = view?.servers.find(
-    ({ listing, prefix }) => !listing.complete && prefix !== "" && name.startsWith(prefix),
+    ({ listing, prefix, upstream }) =>
+      !listing.complete && ((prefix !== "" && name.startsWith(prefix)) || mayRenameTo(upstream, name)),
   );
   const shown = name.slice(0, 500);
   if (category === "resource")
