@@ -139,7 +139,7 @@ approval_wait = "1ms"
   const held = await gateway.run("approvals.show", { id: heldAs((await client.call(OWN)).result) });
   const { json: shown } = await gateway.rest(reader, "GET", "/api/v1/overrides");
   expect(shown[0]).toMatchObject({ fixed: null, fixed_names: ["owner", "token", "id"] });
-  const all = JSON.stringify([seen, held.id, shown, await gateway.events(), await gateway.run("overrides.list", {})]);
+  const all = JSON.stringify([seen, held, shown, await gateway.events(), await gateway.run("overrides.list", {})]);
   for (const secret of [plain, random]) expect(all).not.toContain(secret);
 });
 

@@ -87,6 +87,7 @@ test("what the file disables can't be switched on, and a stored thing's own sett
   for (const name of ["ask", "mcp__up__look"])
     expect(await run("tools.disable", { name })).toMatchObject({ enabled: false, disabled_by: "(operator)" });
   expect(await run("servers.disable", UP)).toMatchObject({ enabled: false, disabled_tools: ["look"] });
+  expect((await run("doctor", {})).map(({ detail }) => detail).join()).toContain("postern tools enable ask");
   await run("servers.update", { ...UP, enabled: true, disabled_tools: [] });
   await run("tools.update", { id: "ask", is_active: true });
   expect(await client.names()).toEqual(expect.arrayContaining(["ask", "mcp__up__look"]));

@@ -9,7 +9,7 @@ import { checkSource, type ToolSource } from "../sources/tool-source.js";
 import type { UpstreamServer } from "../sources/upstream-server.js";
 import type { PatternRunner } from "../validation/pattern-runner.js";
 import { CatalogueSnapshot } from "./snapshot.js";
-import type { Tool } from "./tool.js";
+import { switchNameOf, type Tool } from "./tool.js";
 
 export interface LiveCatalogueOptions {
   pins: PinPolicy;
@@ -211,7 +211,7 @@ export class LiveCatalogue {
     if (upstreams.some((upstream) => !previous.has(upstream))) this.gainedServerAt = performance.now();
 
     const ownTools = this.#mergeTools(problems).map((tool) =>
-      this.#switchedOff.has(tool.name) ? { ...tool, enabled: false } : tool,
+      this.#switchedOff.has(switchNameOf(tool)) ? { ...tool, enabled: false } : tool,
     );
     const { pins } = this.#options;
     const names = new OverrideNames(ownTools, new Map(upstreams.map((each) => [each, pins.vet(each, each.listing)])));

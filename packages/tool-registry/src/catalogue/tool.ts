@@ -54,6 +54,6 @@ export function answersTo({ names, aliases }: ToolNames, name: string): boolean 
 }
 
 /** The name by which a tool is switched off. For an upstream's it is `mcp__ID__TOOL`, whatever its prefix or override. */
-export function switchNameOf({ names }: ToolNames): string {
-  return names.at(-1) ?? "";
+export function switchNameOf({ name, names, server }: Pick<Tool, "name" | "names" | "server">): string {
+  return server ? (names.at(-1) ?? name) : name;
 }

@@ -1,6 +1,5 @@
+import { foldCase } from "@postern/core";
 import { Json, type JsonObject, redactArguments, type Secrets, secretArguments } from "@postern/mcp-wire";
-
-const foldCase = (name: string): string => name.toUpperCase().toLowerCase();
 
 /** The arguments that an override sends with every call of a tool. */
 export class FixedArguments {

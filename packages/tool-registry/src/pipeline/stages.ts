@@ -65,6 +65,7 @@ export function approve({ policy }: StageOptions): Stage {
 export function openAuditRow({ audit }: StageOptions): Stage {
   return (call) => {
     if (onlyReads(call.callable.effects) && !audit.failing) return undefined;
+    call.entry.detail = call.notes;
     return audit.open(call.entry).then((id) => (call.auditId = id));
   };
 }

@@ -178,7 +178,9 @@ export class NamespacedServer {
       list.length > 0 && toolMatcher(list, "restrict")({ names: [ownName, ...names], aliases });
     const listed = this.listing.tools.get(ownName);
     const effects = effectsOf(definition.get("annotations"));
-    const disabled = isIn(this.settings.disabled_tools) || this.switchedOff.has(switchNameOf({ names }));
+    const disabled =
+      isIn(this.settings.disabled_tools) ||
+      this.switchedOff.has(switchNameOf({ name, names, server: this.upstream.id }));
     const sentName = Json.of(ownName);
     const { overrides = {} } = this.settings;
     const override = Object.hasOwn(overrides, ownName) ? overrides[ownName] : undefined;
