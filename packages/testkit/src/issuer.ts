@@ -61,8 +61,6 @@ export async function startIssuer({
   const published = [key.jwk];
   const server = createServer((request, response) => {
     if (issuer.down) return void response.writeHead(503).end();
-    if (issuer.openIdOnly && request.url?.includes("oauth-authorization-server"))
-      return void response.writeHead(404).end();
     if (!request.url?.startsWith("/interaction/")) return void current.handle(request, response);
     interact(current.provider, request, response).catch((error) => response.writeHead(400).end(String(error)));
   });
@@ -75,8 +73,6 @@ export async function startIssuer({
     metadata,
     /** Set this, and it answers 503. */
     down: false,
-    /** Set this, and it has only OpenID Connect's discovery document. */
-    openIdOnly: false,
     /** How long the next access tokens last. */
     lifetimeSeconds: 600,
     /** What it has answered, as `{ path, params, body }`. */

@@ -1,5 +1,6 @@
 import { browserOf } from "@postern/testkit/browser";
 import { startIssuer } from "@postern/testkit/issuer";
+import { serveHttp } from "@postern/testkit/loopback";
 import { protectedUpstream } from "@postern/testkit/protected-upstream";
 import { expect, test } from "vitest";
 import { startGateway } from "../support/gateway.js";
@@ -26,14 +27,13 @@ test("a deleted login is revoked at its issuer, and is deleted with a warning if
   expect(await logOut()).toEqual([]);
   expect(await refreshLastToken()).toBe("invalid_grant");
 
+  issuer.metadata.revocation_endpoint = (await serveHttp((_, response) => response.writeHead(503).end())).url;
   await logIn();
-  issuer.down = true;
   expect(await logOut()).toEqual([expect.stringContaining("HTTP 503 for the refresh token")]);
-  issuer.down = false;
   expect([await gateway.run("connections.list", {}), await refreshLastToken()]).toEqual([[], "refreshed"]);
   expect((await gateway.events({ category: "auth", status: "error" }))[0].detail).toContain("HTTP 503");
 
-  issuer.openIdOnly = true;
+  delete issuer.metadata.revocation_endpoint;
   await logIn();
   await gateway.run("servers.remove", { id: "up" });
   expect(await refreshLastToken()).toBe("invalid_grant");
