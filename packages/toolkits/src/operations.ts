@@ -1,4 +1,13 @@
-import { hasScope, httpUrl, listed, operationsOn, PosternError, type Principal, sourceField } from "@postern/core";
+import {
+  hasScope,
+  httpUrl,
+  isoTime,
+  listed,
+  operationsOn,
+  PosternError,
+  type Principal,
+  sourceField,
+} from "@postern/core";
 import type { Providers } from "@postern/credentials";
 import { accountFields } from "@postern/mcp-wire";
 import { z } from "zod";
@@ -43,11 +52,15 @@ const toolkitView = z.object({
 function toolViewOf(record: ToolRecord, toolkits: Toolkits, reader: Principal): z.output<typeof toolView> {
   const { id, toolkit_id, name, operation, ...rest } = record;
   const warnings = toolkits.warningsFor(record);
+  const off = toolkits.switchOf(record);
+  if (off)
+    warnings.push(`Switched off by ${off.by} at ${isoTime(off.at)}. To switch it on: postern tools enable ${name}`);
   return {
     id,
     toolkit_id,
     name,
     ...rest,
+    is_active: record.is_active && !off,
     usage_count: toolkits.usageOf(record),
     ...chooseBackend(record).maskedFields(hasScope(reader, "admin")),
     ...(warnings.length > 0 && { warnings }),

@@ -1,6 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { checkEditable, completeLimits, type Logger, messageOf, PosternError, slugOf, suggest } from "@postern/core";
+import {
+  checkEditable,
+  completeLimits,
+  type Logger,
+  messageOf,
+  PosternError,
+  type SwitchedOff,
+  slugOf,
+  suggest,
+} from "@postern/core";
 import { inheritedProxies } from "@postern/core/network";
 import type { Accounts, AccountTarget, Providers, Vault } from "@postern/credentials";
 import { type Launcher, plainLauncher } from "@postern/mcp-manager/launchers";
@@ -24,7 +33,7 @@ export interface ToolkitsOptions {
   /** Needed only for toolkits whose `credentials` are "per-user". */
   accounts?: Accounts;
   /** The registry that this source is added to. */
-  registry: Pick<Registry, "patterns" | "sourceOfTool">;
+  registry: Pick<Registry, "patterns" | "sourceOfTool" | "switchedOff">;
   /** Starts the processes that run functions. By default, unconfined. */
   launcher?: Launcher;
   functionsFolder: string;
@@ -94,8 +103,7 @@ export class Toolkits implements ToolSource {
     await this.#stored.run(async () => {
       // Another replica may have stored one of these names meanwhile, under another id.
       this.declare(this.#declared);
-      for (const [toolkit, records] of this.#grouped()) {
-        if (!this.#stored.toolkits.isDeclared(toolkit.slug)) continue;
+      for (const { toolkit, tools: records } of this.declared()) {
         const tools = await this.#stored.takeOver(toolkit, records);
         if (tools.length > 0)
           this.#options.logger?.warn(
@@ -125,6 +133,12 @@ export class Toolkits implements ToolSource {
   /** The toolkits that were made at run time, with their tools. */
   stored(): { toolkit: Toolkit; tools: ToolRecord[] }[] {
     return [...this.#grouped()].flatMap(([toolkit, tools]) => (toolkit.source === "api" ? { toolkit, tools } : []));
+  }
+
+  /** The toolkits that this gateway's file declares, with their tools. */
+  declared(): { toolkit: Toolkit; tools: ToolRecord[] }[] {
+    const declared = this.list().filter(({ slug }) => this.#stored.toolkits.isDeclared(slug));
+    return [...this.#grouped(declared)].map(([toolkit, tools]) => ({ toolkit, tools }));
   }
 
   /** The toolkits at which each person holds an account of their own. */
@@ -164,6 +178,11 @@ export class Toolkits implements ToolSource {
   /** Whether the tool of that name is declared in `postern.toml`. */
   isDeclared(name: string): boolean {
     return this.#stored.tools.get(name)?.source === "config";
+  }
+
+  /** Who has switched a tool off at run time, if that and not its own `is_active` keeps it off. */
+  switchOf({ name, is_active }: ToolRecord): SwitchedOff | undefined {
+    return is_active ? this.#options.registry.switchedOff(name) : undefined;
   }
 
   /** How many times a tool has been invoked. */

@@ -2,6 +2,7 @@
 import "./journeys.js";
 import "./signing-in.js";
 import "./forms.js";
+import "./declared.js";
 import "./every-page.js";
 import { afterAll } from "vitest";
 import { closeBrowser } from "../support/chromium.js";

@@ -52,7 +52,7 @@ test("an export has no secret, and an empty gateway that loads it exports the sa
       function_name: `${api.url.replace("//", `//ada:${password}@`)}/a?k=${inQuery}&v=2024-01-01-beta`,
     },
     { name: "in-path", ...base, http: { path: `/hooks/${inPath}` }, effects: ["read"], description: LITERAL },
-    { name: "in-fixed", ...base, http: { headers: { k: "X-Api-Key" }, fixed: { k, page: 1.5 } } },
+    { name: "in-fixed", ...base, http: { headers: { k: "X-Api-Key", token: "X-Token" }, fixed: { k, page: 1.5 } } },
     { name: "in-json", ...base, http: { fixed: { parent: null, huge: 1e30, auth: { api_key } } } },
     { name: "off", function_name: "module", is_active: false, dangerous: true, allowed_roles: ["ops"], trust: "ours" },
   );

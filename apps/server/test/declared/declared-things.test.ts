@@ -1,3 +1,4 @@
+import { parseToml } from "@postern/core";
 import { homeAt } from "@postern/home";
 import { browserOf } from "@postern/testkit/browser";
 import { tempFolder } from "@postern/testkit/folders";
@@ -220,4 +221,27 @@ tools = [{ name = "ask", function_name = "https://a.test/\${NOT_SET}/ask", crede
   expect(JSON.stringify(await get("/api/v1/doctor"))).not.toContain('"error"');
   await writeConfig(home);
   expect(await get("/api/v1/virtual-servers")).toMatchObject([{ source: "api" }]);
+});
+
+test("a declared tool can be switched off, which is shown and exported, and outlasts a reload", async () => {
+  const things = oneOfEach(await echoingApi());
+  const gateway = await startDeclared(things);
+  await gateway.run("tools.disable", { name: "ask" });
+  things.toolkits[0].tools[0].description = "Edited";
+  await gateway.reload();
+  expect(await gateway.say("ask")).not.toContain("got");
+  expect(await gateway.run("toolkits.tools", { id: "kit" })).toMatchObject([
+    { is_active: false, warnings: [expect.stringContaining("Switched off by (operator)")] },
+  ]);
+  const { toolkits } = parseToml((await gateway.run("export", {})).toml, "export", "invalid_config");
+  expect(toolkits).toMatchObject([{ tools: [{ name: "ask", description: "Edited", is_active: false }] }]);
+  await gateway.run("tools.enable", { name: "ask" });
+  expect(await gateway.say("ask")).toContain("got");
+});
+
+test("a fixed value is scrubbed if the name that it is sent under marks it as a secret", async () => {
+  const http = { headers: { k: "Authorization" }, fixed: { k: "open-sesame-77" } };
+  const tools = [{ name: "ask", function_name: (await echoingApi()).url, http }];
+  const gateway = await startDeclared({ toolkits: [{ name: "Kit", tools }] });
+  expect(await gateway.say("ask")).toBe('{"got":"[redacted]"}');
 });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { mapStrings, slugOf } from "@postern/core";
-import { Json, kindOfName, secretsOf } from "@postern/mcp-wire";
+import { Json, kindOfName } from "@postern/mcp-wire";
+import { namedFixedValues } from "../backends/http/fixed-values.js";
 import type { HttpMapping, Toolkit, ToolRecord } from "../tool-fields.js";
 import { newTool } from "../tool-rules.js";
 import type { Toolkits } from "../toolkits.js";
@@ -20,19 +21,13 @@ function fitsToml(value: unknown): boolean {
   return typeof value !== "object" || (value !== null && Object.values(value).every(fitsToml));
 }
 
-function exportFixed({ fixed = {}, query, headers, cookies }: HttpMapping, secret: MarkSecret): unknown {
+function exportFixed(http: HttpMapping, secret: MarkSecret): unknown {
+  const { fixed } = http;
   const [texts, numbers] = [new Set<string>(), [] as string[]];
-  for (const [argument, value] of Object.entries(fixed)) {
-    // An argument is secret by its own name, or by the name that it is sent under.
-    const names = [argument, query?.[argument], headers?.[argument], cookies?.[argument] && "cookie"];
-    const named = names.filter((name) => name !== undefined);
-    const { secrets } = secretsOf({ fixed: Object.fromEntries(named.map((name) => [name, value])) }).all;
-    const isSecretName = named.some((name) => kindOfName(name) === "secret");
-    if (typeof value === "number" && isSecretName) numbers.push(String(value));
-    mapStrings(value, (text) => {
-      if (text && (isSecretName || secrets.some((each) => text.includes(each)))) texts.add(text);
-      return text;
-    });
+  for (const { name, value } of namedFixedValues(http)) {
+    if (kindOfName(name) !== "secret") continue;
+    if (typeof value === "number") numbers.push(String(value));
+    mapStrings(value, (text) => void (text && texts.add(text)));
   }
   if (fitsToml(fixed) && numbers.length === 0)
     return mapStrings(fixed, (text) => (texts.has(text) ? secret(text) : text) as string);
@@ -68,12 +63,20 @@ function exportToolkit(toolkit: Toolkit, tools: readonly ToolRecord[], secret: M
   };
 }
 
-/** The stored toolkits as `postern.toml` declares them. `secret` marks what the export's own search could miss. */
+/**
+ * The stored toolkits as `postern.toml` declares them, and the declared tools that are switched off. `secret` marks what
+ * the export's own search for secrets could miss.
+ */
 export function exportToolkits(toolkits: Toolkits, secret: MarkSecret, warn: (message: string) => void): object[] {
   const loadable = (tool: ToolRecord): ToolRecord => {
     const fault = toolkits.faultOf(tool);
     if (fault) warn(`${fault} It is exported as inactive, so that the file loads.`);
-    return fault ? { ...tool, is_active: false } : tool;
+    return fault || toolkits.switchOf(tool) ? { ...tool, is_active: false } : tool;
   };
-  return toolkits.stored().map(({ toolkit, tools }) => exportToolkit(toolkit, tools.map(loadable), secret));
+  const switchedOff = toolkits.declared().flatMap(({ toolkit: { name }, tools }) => {
+    const off = tools.flatMap((tool) => (toolkits.switchOf(tool) ? { name: tool.name, is_active: false } : []));
+    return off.length > 0 ? { name, tools: off } : [];
+  });
+  const stored = toolkits.stored().map(({ toolkit, tools }) => exportToolkit(toolkit, tools.map(loadable), secret));
+  return [...stored, ...switchedOff];
 }

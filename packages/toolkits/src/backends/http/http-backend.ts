@@ -1,7 +1,8 @@
 import { type Effect, REDACTED, type TraceContext } from "@postern/core";
-import { type HttpRequest, Json, type JsonObject, validTraceContext } from "@postern/mcp-wire";
+import { type HttpRequest, type Json, validTraceContext } from "@postern/mcp-wire";
 import type { BackendFields, HttpMapping } from "../../tool-fields.js";
 import type { Backend } from "../backend.js";
+import { namedFixedValues } from "./fixed-values.js";
 import { pathArguments, placeholdersInQuery, requestFor } from "./http-request.js";
 import { resultOf } from "./http-result.js";
 import { maskedFields } from "./masked-fields.js";
@@ -31,8 +32,7 @@ export function httpBackend(fields: BackendFields): Backend {
     url,
     settings: () => ({
       url: path ? url.replace(/\/?(?=[?#]|$)/, () => path) : url,
-      // A declared tool's fixed values may be held as JSON text.
-      fixed: fixed && Json.of<JsonObject>(fixed).value,
+      fixed: fixed && { named: namedFixedValues(mapping).map(({ name, value }) => ({ [name]: value })) },
     }),
     maskedFields: (isAdmin) => maskedFields(fields, isAdmin),
     fault(inputSchema) {
