@@ -18,7 +18,7 @@ export {
 export { upstreamLimits } from "./limits.js";
 export { exportServers } from "./management/server-export.js";
 export type { ServerView } from "./management/server-view.js";
-export { nameFaults } from "./overrides/name-faults.js";
+export { checkDeclaredNames } from "./overrides/declared-names.js";
 export type { OverrideRecord, OverrideStore } from "./overrides/override-store.js";
 export { type ServerSettings, serversSchema } from "./settings/server-settings.js";
 export type { CredentialStores } from "./supervision/credentials.js";

@@ -1,8 +1,6 @@
-import { PosternError } from "@postern/core";
 import {
+  checkDeclaredNames,
   exportServers,
-  nameFaults,
-  type ServerSettings,
   serversSchema,
   UpstreamManager,
   upstreamLimits,
@@ -61,24 +59,10 @@ export const upstreamsModule = defineModule({
     context.providerUsers.push((provider) =>
       all().flatMap(({ id, settings }) => (settings.credential_provider_name === provider ? [id] : [])),
     );
-    /** Refuses a name that the file would newly give, if another tool has it. */
-    const checkNames = (declared: Record<string, ServerSettings>): void => {
-      const next = upstreams.settingsWith(declared);
-      // A start is not refused for what a server listed in an earlier run. That clash is reported instead.
-      const keepsNames = (id: string): boolean =>
-        upstreams.started && Object.hasOwn(next, id) && next[id]?.prefix === upstreams.get(id).settings.prefix;
-      const { names } = registry.catalogue;
-      const holdersOf = (name: string) => names.holdersOf(name).filter(({ server }) => !server || keepsNames(server));
-      for (const { server, tool, fault } of nameFaults(next, holdersOf)) {
-        const name = declared[server]?.overrides?.[tool]?.name;
-        if (name && upstreams.overrides.givenNames(server, {}).get(tool)?.at(-1) !== name)
-          throw new PosternError("invalid_config", `tools.${server}.overrides.${tool}.name: ${fault}.`);
-      }
-    };
-    if (context.live) checkNames(config().tools);
+    if (context.live) checkDeclaredNames(config().tools, upstreams, registry.catalogue.names);
     events.on("configCheck", ({ tools }) => {
       upstreams.checkDeclared(tools);
-      checkNames(tools);
+      checkDeclaredNames(tools, upstreams, registry.catalogue.names);
     });
     events.on("connect", () => upstreams.start());
     events.on("configCommit", async (next) => {
@@ -86,6 +70,7 @@ export const upstreamsModule = defineModule({
       fixedSecrets = [...fixedSecrets, ...variablesInFixed(next)];
       await upstreams.declare(next.tools);
       fixedSecrets = variablesInFixed(next);
+      await upstreams.refresh();
       // Puts new names in force, so that they are stored before another reload can replace them.
       registry.announce();
       await upstreams.overrides.idle();
