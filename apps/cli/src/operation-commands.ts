@@ -13,6 +13,7 @@ const NOUNS: Record<string, string> = {
   groups: "Named sets of access, for keys, agents and people",
   servers: "Upstream MCP servers",
   tools: "The tools on offer",
+  overrides: "Changes to upstreams' tools",
   toolkits: "Sets of tools backed by HTTP endpoints and functions",
   credentials: "Secrets that are injected into calls",
   connections: "People's own accounts at upstreams and toolkits",

@@ -34,6 +34,7 @@ channels = [{ name = "news" }]
 groups = [{ name = "staff", scopes = ["tools:call"], tools = ["mcp__declared__*"] }]
 keys = [{ name = "ci", groups = ["staff"] }]
 approvals.webhook = { url = "http://127.0.0.1:9/", secret = "MARKER-webhook-0123456789" }
+toolkits = [{ name = "Old", tools = [{ name = "legacy", function_name = "http://127.0.0.1:9/" }] }]
 approvals.deny = [{ caller = "ci", tools = ["order"] }]
 ${tomlFor("declared", selfReporting())}env = { GITHUB_TOKEN = "\${OWN_TOKEN}" }
 ${tomlFor("off", { command: "never-run" })}`;
@@ -48,6 +49,7 @@ async function makeEverything({ run, ready }, api) {
   await ready();
   await run("servers.disable", { id: "off" });
   await run("tools.disable", { name: "mcp__declared__other" });
+  await run("tools.disable", { name: "legacy" });
   await run("overrides.set", { tool: "mcp__declared__report", description: TEXT, timeout: "90s" });
   await run("overrides.set", {
     tool: "mcp__stored__other",
@@ -108,7 +110,7 @@ async function expectServed(gateway, key, api) {
   expect((await call("mcp__declared__report", {})).error.code).toBe("not_found");
   const tools = await gateway.run("tools.list", {});
   expect(tools.find(({ name }) => name === "mcp__declared__report").description).toBe(TEXT);
-  expect(tools.map(({ name }) => name)).not.toContain("mcp__declared__other");
+  expect(tools.filter(({ name }) => ["mcp__declared__other", "legacy"].includes(name))).toEqual([]);
   expect((await gateway.run("servers.show", { id: "off" })).enabled).toBe(false);
   expect(await gateway.run("virtual-servers.list", {})).toMatchObject([{ name: "desk", servers: ["stored"] }]);
   expect(JSON.stringify(await gateway.run("schedules.list", {}))).toContain(JSON.stringify(TEXT));
