@@ -41,7 +41,9 @@ export async function examine(examiners: readonly (() => Check[] | Promise<Check
   return [...new Set([...ORDER, ...checks.map(({ name }) => name)])].flatMap((check): Finding[] => {
     const parts = checks.filter(({ name }) => name === check);
     // By their text, since two modules may find the same fault.
-    const faults = new Map(parts.flatMap(({ severity, faults }) => faults.map((detail) => [detail, severity] as const)));
+    const faults = new Map(
+      parts.flatMap(({ severity, faults }) => faults.map((detail) => [detail, severity] as const)),
+    );
     const found = [...faults].flatMap(([detail, status]) => (detail ? [{ check, status, detail }] : []));
     return found.length > 0 ? found : parts.flatMap(({ ok }) => (ok ? [{ check, status: "ok", detail: ok }] : []));
   });
