@@ -6,7 +6,7 @@ import type { Check } from "./doctor.js";
 export type ConfigFragment = Record<string, unknown>;
 
 /** Gives what stands for `text` in a fragment. The export has a `${VAR}` for all of it, or for each of its `parts`. */
-export type MarkSecret = (text: string, parts?: readonly string[]) => unknown;
+type MarkSecret = (text: string, parts?: readonly string[]) => unknown;
 
 /** The events that modules exchange. Listeners run in module order, unless stated otherwise below. */
 export interface Events<Config> {
