@@ -8,10 +8,9 @@ import {
   PosternError,
   type SwitchedOff,
   slugOf,
-  suggest,
 } from "@postern/core";
 import { inheritedProxies } from "@postern/core/network";
-import type { Accounts, AccountTarget, Providers, Vault } from "@postern/credentials";
+import type { Accounts, Providers, Vault } from "@postern/credentials";
 import { type Launcher, plainLauncher } from "@postern/mcp-manager/launchers";
 import { type AccountSettings, secretsOf } from "@postern/mcp-wire";
 import type { Store, Write } from "@postern/store";
@@ -19,10 +18,10 @@ import type { Registry, Tool, ToolSource } from "@postern/tool-registry";
 import { chooseBackend } from "./backends/choose-backend.js";
 import { FunctionPool } from "./backends/function/function-pool.js";
 import { HttpSender } from "./backends/http/http-sender.js";
-import { type DeclaredToolkit, recordOf, slugOfDeclared, toolkitOf } from "./declared/toolkit-config.js";
 import { type Limits, toolkitLimits } from "./limits.js";
 import { type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
 import { changedTool, checkCredential, type NewTool, newTool, type ToolChanges, toolFault } from "./tool-rules.js";
+import { byName, ToolkitDirectory } from "./toolkit-directory.js";
 import { ToolkitStore } from "./toolkit-store.js";
 import { type ToolServices, toolOf } from "./toolkit-tool.js";
 
@@ -43,29 +42,25 @@ export interface ToolkitsOptions {
   writeWithAudit?(write: Write): void;
 }
 
-const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
-
 function editable(toolkit: Toolkit): Toolkit {
   checkEditable(toolkit, `The toolkit "${toolkit.name}"`);
   return toolkit;
 }
 
 /** The tool source for declared and stored tools, which are grouped in toolkits. Usable once added to its registry. */
-export class Toolkits implements ToolSource {
+export class Toolkits extends ToolkitDirectory implements ToolSource {
   readonly name = "the toolkits";
   readonly #options: ToolkitsOptions;
-  readonly #stored: ToolkitStore;
   readonly #services: ToolServices;
   /** A tool is built again only when its record or its toolkit has changed. */
   readonly #built = new WeakMap<ToolRecord, { toolkit: Toolkit; tool: Tool }>();
-  #declared: readonly DeclaredToolkit[] = [];
   #announce = (): void => {};
 
   constructor(options: ToolkitsOptions) {
     const { store, vault, providers, accounts, registry, launcher = plainLauncher, functionsFolder: folder } = options;
     const limits = completeLimits(toolkitLimits, options.limits);
+    super(new ToolkitStore(store, vault, () => this.#announce()));
     this.#options = options;
-    this.#stored = new ToolkitStore(store, vault, () => this.#announce());
     this.#services = {
       providers,
       accounts,
@@ -74,7 +69,7 @@ export class Toolkits implements ToolSource {
       http: new HttpSender(limits),
       functions: new FunctionPool({ folder, limits, launcher, outputOf: (name) => this.#functionLog(name) }),
       countUse: (id) => {
-        const write = this.#stored.countUse(id);
+        const write = this.store.countUse(id);
         options.writeWithAudit?.(write);
       },
     };
@@ -82,29 +77,17 @@ export class Toolkits implements ToolSource {
 
   open(announce: () => void): Promise<void> {
     this.#announce = announce;
-    return this.#stored.load();
-  }
-
-  /** Puts the toolkits of `postern.toml` in force. Each has the id of the stored one that it replaces, if any. */
-  declare(declared: readonly DeclaredToolkit[]): void {
-    const { toolkits, tools } = this.#stored;
-    const made = declared.map((each) => {
-      const toolkit = toolkitOf(each, toolkits.row(slugOfDeclared(each))?.id);
-      return { toolkit, records: each.tools.map((tool) => recordOf(tool, toolkit.id, tools.row(tool.name)?.id)) };
-    });
-    this.#declared = declared;
-    toolkits.declare(made.map(({ toolkit }) => toolkit));
-    tools.declare(made.flatMap(({ records }) => records));
+    return this.store.load();
   }
 
   /** Records the declared toolkits in the database, so that the stored ones that they replace never come back. */
   async takeOver(): Promise<void> {
-    if (this.#declared.length === 0) return;
-    await this.#stored.run(async () => {
+    if (this.declarations.length === 0) return;
+    await this.store.run(async () => {
       // Another replica may have stored one of these names meanwhile, under another id.
-      this.declare(this.#declared);
+      this.declare(this.declarations);
       for (const { toolkit, tools: records } of this.declared()) {
-        const tools = await this.#stored.takeOver(toolkit, records);
+        const tools = await this.store.takeOver(toolkit, records);
         if (tools.length > 0)
           this.#options.logger?.warn(
             { toolkit: toolkit.slug, tools },
@@ -115,7 +98,7 @@ export class Toolkits implements ToolSource {
   }
 
   tools(): Tool[] {
-    const pairs = [...this.#grouped()].flatMap(([toolkit, records]) => records.map((record) => ({ toolkit, record })));
+    const pairs = [...this.grouped()].flatMap(([toolkit, records]) => records.map((record) => ({ toolkit, record })));
     return pairs
       .sort((a, b) => byName(a.record, b.record))
       .map(({ toolkit, record }) => {
@@ -126,73 +109,9 @@ export class Toolkits implements ToolSource {
       });
   }
 
-  list(): Toolkit[] {
-    return this.#stored.toolkits.values();
-  }
-
-  /** The toolkits that were made at run time, with their tools. */
-  stored(): { toolkit: Toolkit; tools: ToolRecord[] }[] {
-    return [...this.#grouped()].flatMap(([toolkit, tools]) => (toolkit.source === "api" ? { toolkit, tools } : []));
-  }
-
-  /** The toolkits that this gateway's file declares, with their tools. */
-  declared(): { toolkit: Toolkit; tools: ToolRecord[] }[] {
-    const declared = this.list().filter(({ slug }) => this.#stored.toolkits.isDeclared(slug));
-    return [...this.#grouped(declared)].map(([toolkit, tools]) => ({ toolkit, tools }));
-  }
-
-  /** The toolkits at which each person holds an account of their own. */
-  targets(): AccountTarget[] {
-    return this.list()
-      .filter(({ account }) => account.credentials === "per-user")
-      .map(targetOf);
-  }
-
-  /** By id, name or slug. */
-  find(given: string): Toolkit | undefined {
-    return this.#stored.toolkits.get(given) ?? this.list().find(({ id, name }) => id === given || name === given);
-  }
-
-  get(given: string, code: "not_found" | "invalid_input" = "not_found"): Toolkit {
-    const toolkit = this.find(given);
-    if (toolkit) return toolkit;
-    const slugs = this.list().map(({ slug }) => slug);
-    throw new PosternError(code, `There is no toolkit "${given}".${suggest(given, slugs)}`);
-  }
-
-  /** One toolkit's tools, or else all, sorted by name. */
-  records(toolkit?: Toolkit): ToolRecord[] {
-    const groups = [...this.#grouped(toolkit && [toolkit]).values()];
-    return groups.flat().sort(byName);
-  }
-
-  /** By id or name. */
-  record(given: string): ToolRecord {
-    const { tools } = this.#stored;
-    const record = tools.get(given) ?? tools.values().find(({ id }) => id === given);
-    if (record && this.#serves(this.find(record.toolkit_id), record)) return record;
-    const names = this.records().map(({ name }) => name);
-    throw new PosternError("not_found", `No toolkit has a tool "${given}".${suggest(given, names)}`);
-  }
-
-  /** Whether the tool of that name is declared in `postern.toml`. */
-  isDeclared(name: string): boolean {
-    return this.#stored.tools.get(name)?.source === "config";
-  }
-
   /** Who has switched a tool off at run time, if that and not its own `is_active` keeps it off. */
   switchOf({ name, is_active }: ToolRecord): SwitchedOff | undefined {
     return is_active ? this.#options.registry.switchedOff(name) : undefined;
-  }
-
-  /** How many times a tool has been invoked. */
-  usageOf({ id }: ToolRecord): number {
-    return this.#stored.tools.rows.get(id)?.usage_count ?? 0;
-  }
-
-  /** Brings the `usage_count` of a toolkit's tools up to date with the other replicas. */
-  refreshUsage(toolkitId: string): Promise<void> {
-    return this.#stored.refreshUsage(toolkitId);
   }
 
   /** Why an active tool can no longer be called: its name was taken, or its credential has gone or changed. */
@@ -210,7 +129,7 @@ export class Toolkits implements ToolSource {
   }
 
   create(name: string, description = "", account: AccountSettings = {}): Promise<Toolkit> {
-    return this.#stored.run(() => this.#saveToolkit({ ...this.#newToolkit(name, description), account }, []));
+    return this.store.run(() => this.#saveToolkit({ ...this.#newToolkit(name, description), account }, []));
   }
 
   /** The toolkit's slug never changes, since grants refer to it. */
@@ -222,17 +141,17 @@ export class Toolkits implements ToolSource {
       ...account
     }: AccountSettings & { name?: string | undefined; description?: string | undefined },
   ): Promise<Toolkit> {
-    return this.#stored.run(() => {
+    return this.store.run(() => {
       const toolkit = editable(this.get(given));
       if (name && (this.find(name) ?? toolkit) !== toolkit)
         throw new PosternError("conflict", `There is already a toolkit "${name}".`);
       const changes = { name: name ?? toolkit.name, description: description ?? toolkit.description };
-      return this.#stored.save({ ...toolkit, ...changes, account: { ...toolkit.account, ...account } }, []);
+      return this.store.save({ ...toolkit, ...changes, account: { ...toolkit.account, ...account } }, []);
     });
   }
 
   remove(given: string, withTools: boolean): Promise<Toolkit> {
-    return this.#stored.run(async () => {
+    return this.store.run(async () => {
       const toolkit = editable(this.get(given));
       const records = this.records(toolkit);
       if (records.length > 0 && !withTools) {
@@ -247,17 +166,17 @@ export class Toolkits implements ToolSource {
   }
 
   register(toolkit: string, fields: NewTool): Promise<ToolRecord> {
-    return this.#stored.run(() => this.#saveTool(newTool(toolkit, fields), fields));
+    return this.store.run(() => this.#saveTool(newTool(toolkit, fields), fields));
   }
 
   change(given: string, changes: ToolChanges): Promise<ToolRecord> {
-    return this.#stored.run(() => this.#saveTool(this.#editableTool(given), changes));
+    return this.store.run(() => this.#saveTool(this.#editableTool(given), changes));
   }
 
   unregister(given: string): Promise<ToolRecord> {
-    return this.#stored.run(async () => {
+    return this.store.run(async () => {
       const record = this.#editableTool(given);
-      await this.#stored.tools.rows.remove(record.id);
+      await this.store.tools.rows.remove(record.id);
       return record;
     });
   }
@@ -271,7 +190,7 @@ export class Toolkits implements ToolSource {
     description: string,
     plan: (toolkit: Toolkit, present: ToolRecord[]) => ToolRecord[],
   ): Promise<{ toolkit: Toolkit; refused: Map<ToolRecord, string> }> {
-    return this.#stored.run(async () => {
+    return this.store.run(async () => {
       const toolkit = editable(this.find(name) ?? this.#newToolkit(name, description));
       const records = plan(toolkit, this.records(toolkit));
       const refused = new Map<ToolRecord, string>();
@@ -292,22 +211,6 @@ export class Toolkits implements ToolSource {
     await Promise.all([this.#services.http.close(), this.#services.functions.close()]);
   }
 
-  /** The tools of each toolkit, sorted by name. */
-  #grouped(toolkits: Toolkit[] = this.list()): Map<Toolkit, ToolRecord[]> {
-    const groups = new Map(toolkits.map((toolkit) => [toolkit.id, { toolkit, records: [] as ToolRecord[] }]));
-    for (const record of this.#stored.tools.values()) {
-      const group = groups.get(record.toolkit_id);
-      if (this.#serves(group?.toolkit, record)) group?.records.push(record);
-    }
-    return new Map([...groups.values()].map(({ toolkit, records }) => [toolkit, records.sort(byName)]));
-  }
-
-  /** A declared toolkit has only the file's tools. Another replica's new tool may be loaded before its toolkit. */
-  #serves(toolkit: Toolkit | undefined, { name }: ToolRecord): boolean {
-    const { toolkits, tools } = this.#stored;
-    return toolkit !== undefined && toolkits.isDeclared(toolkit.slug) === tools.isDeclared(name);
-  }
-
   #editableTool(given: string): ToolRecord {
     const record = this.record(given);
     checkEditable(record, `The tool "${record.name}"`);
@@ -315,15 +218,15 @@ export class Toolkits implements ToolSource {
   }
 
   async #delete(toolkit: Toolkit): Promise<void> {
-    await this.#stored.remove(toolkit.id);
+    await this.store.remove(toolkit.id);
     await this.#options.accounts?.forget(targetOf(toolkit));
   }
 
   /** A new toolkit inherits nothing from a declared one of its slug that has left the file. */
   async #saveToolkit(toolkit: Toolkit, tools: readonly ToolRecord[]): Promise<Toolkit> {
-    const former = this.#stored.toolkits.row(toolkit.slug);
+    const former = this.store.toolkits.row(toolkit.slug);
     if (former && former.id !== toolkit.id) await this.#delete(former);
-    return this.#stored.save(toolkit, tools);
+    return this.store.save(toolkit, tools);
   }
 
   #newToolkit(name: string, description: string): Toolkit {
@@ -342,7 +245,7 @@ export class Toolkits implements ToolSource {
   /** The checks whose outcome can change after a tool is saved. */
   #checkSurroundings(record: ToolRecord): void {
     const { id, name } = record;
-    if ((this.#stored.tools.get(name)?.id ?? id) !== id || this.#options.registry.sourceOfTool(name, this)) {
+    if ((this.store.tools.get(name)?.id ?? id) !== id || this.#options.registry.sourceOfTool(name, this)) {
       throw new PosternError("conflict", `There is already a tool "${name}". Names are unique across toolkits.`);
     }
     checkCredential(record, this.#options.providers);
@@ -354,7 +257,7 @@ export class Toolkits implements ToolSource {
     // Switching a tool off must always work, even one that its credential no longer fits.
     const onlySwitchesOff = changes.is_active === false && Object.keys(changes).length === 1;
     if (!onlySwitchesOff) this.#check(record);
-    await this.#stored.save(toolkit, [record]);
+    await this.store.save(toolkit, [record]);
     return record;
   }
 
