@@ -1,8 +1,14 @@
-import { duplicateReporter, type ReportFault } from "@postern/core";
+import { duplicateReporter, PosternError, type ReportFault, suggest } from "@postern/core";
 import { looksRandom } from "@postern/mcp-wire";
 import { z } from "zod";
 import type { Provider } from "./provider.js";
-import { providerFields, providerName, providerSettings } from "./provider-settings.js";
+import {
+  checkProviderHost,
+  type ProviderSettings,
+  providerFields,
+  providerName,
+  providerSettings,
+} from "./provider-settings.js";
 
 const declaredProvider = z.strictObject({
   name: providerName.describe("What tools and servers call it"),
@@ -22,6 +28,19 @@ export function checkDeclaredProviders(declared: readonly DeclaredProvider[], fa
     for (const { path, message } of providerSettings.safeParse(settings).error?.issues ?? [])
       fault(["credential_providers", at, ...path.map(String)], message);
   }
+}
+
+/** Throws unless `providers` has the named one, and its secret may go to `url`, if that is given. */
+export function checkProviderUse(providers: ReadonlyMap<string, ProviderSettings>, name: string, url?: string): void {
+  const provider = providers.get(name);
+  if (!provider) {
+    const advice = suggest(name, [...providers.keys()]);
+    throw new PosternError("invalid_input", `There is no credential provider "${name}".${advice}`);
+  }
+  const address = url === undefined ? null : URL.parse(url);
+  // Where variables may be unset, as in CI, a host may still be a reference.
+  if (address && ![address.host, ...(provider.hosts ?? [])].some((host) => host.includes("${")))
+    checkProviderHost(name, provider, address);
 }
 
 /** A provider as `postern.toml` declares it, with its secrets passed through `secret`. */

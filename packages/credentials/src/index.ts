@@ -8,12 +8,13 @@ export type { AccountTarget } from "./accounts/target.js";
 export { checkLinkOwner, isTargetGranted } from "./connect-rules.js";
 export {
   checkDeclaredProviders,
+  checkProviderUse,
   type DeclaredProvider,
   declaredProviders,
   exportProvider,
 } from "./declared-providers.js";
 export type { Provider } from "./provider.js";
-export { checkProviderHost, type ProviderSettings, providerName } from "./provider-settings.js";
+export { type ProviderSettings, providerName } from "./provider-settings.js";
 export { PROVIDER_SCHEMA, Providers, type ProvidersOptions } from "./providers.js";
 export type { Authorizer, Credentials, Signable } from "./signing.js";
 export { VAULT_SCHEMA, Vault, type VaultOptions } from "./vault.js";

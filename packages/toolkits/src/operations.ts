@@ -73,7 +73,11 @@ function toolkitViewOf(toolkit: Toolkit, toolkits: Toolkits): z.output<typeof to
 }
 
 const deleted = z.object({ id: z.uuid(), name: z.string(), status: z.literal("deleted") });
-const toolWrite = { output: toolView, verbatim: ["input_schema"], writeOnly: ["function_name", "http"] } as const;
+const toolWrite = {
+  output: toolView,
+  verbatim: ["input_schema", "http"],
+  writeOnly: ["function_name", "http"],
+} as const;
 
 export const toolkitOperations = [
   defineOperation({

@@ -1,6 +1,6 @@
 import { EFFECTS, httpUrl, type Source, TRUST_LEVELS, word } from "@postern/core";
 import type { AccountTarget } from "@postern/credentials";
-import { type AccountSettings, headerName, jsonObject } from "@postern/mcp-wire";
+import { type AccountSettings, headerName, Json, type JsonObject, jsonObject } from "@postern/mcp-wire";
 import { ownName } from "@postern/tool-registry/operations";
 import { z } from "zod";
 
@@ -42,12 +42,26 @@ export const httpMapping = z.strictObject({
     .optional()
     .describe("How a list or object is written in the query"),
   fixed: z
-    .record(z.string(), z.json())
+    .record(z.string(), z.unknown())
     .optional()
     .describe("Arguments that are always sent, and that a caller can't change"),
 });
 
 export type HttpMapping = z.output<typeof httpMapping>;
+
+/** Fixed arguments from their JSON. One that may hold a number too long for JavaScript stays JSON text. */
+export function fixedArgumentsOf(json: Json): JsonObject {
+  return Object.fromEntries(
+    [...json.members].map(([name, each]) => [name, each.mentions(/\d{16}/) ? each : each.value]),
+  );
+}
+
+/** A request's `http` arrives as JSON text. */
+function withExactFixed(given: unknown): unknown {
+  if (!(given instanceof Json)) return given;
+  const fixed = given.get("fixed");
+  return fixed?.isObject ? { ...given.value, fixed: fixedArgumentsOf(fixed) } : given.value;
+}
 
 export const isUrl = (functionName: string): boolean => /^https?:\/\//i.test(functionName);
 
@@ -77,7 +91,12 @@ export const toolFields = {
     .nullable()
     .describe("When a call is aborted; by default as in [limits]"),
   is_active: z.boolean().describe("Whether it is listed and can be called"),
-  http: httpMapping.nullable().describe("For a URL: the method, and where each argument goes"),
+  http: (
+    z.preprocess(withExactFixed, httpMapping.nullable()) as z.ZodType<
+      HttpMapping | null,
+      z.input<typeof httpMapping> | null
+    >
+  ).describe("For a URL: the method, and where each argument goes"),
   effects: z.array(z.enum(EFFECTS)).min(1).nullable().describe("What it may do; by default from its HTTP method"),
   trust: z.enum(TRUST_LEVELS).describe("Where its results come from; by default external"),
 };

@@ -2,7 +2,7 @@ import type { Vault } from "@postern/credentials";
 import { Json } from "@postern/mcp-wire";
 import { addSourceColumn, createTable, DeclaredTable, type Schema, type Store, type Write } from "@postern/store";
 import { type Kysely, sql } from "kysely";
-import type { Toolkit, ToolRecord } from "./tool-fields.js";
+import { type BackendFields, fixedArgumentsOf, type Toolkit, type ToolRecord } from "./tool-fields.js";
 import { newTool } from "./tool-rules.js";
 
 interface ToolRow {
@@ -58,6 +58,21 @@ export const TOOLKIT_SCHEMA: Schema = {
 const toolContext = (id: string): string => `tool ${id}`;
 const toolkitContext = (id: string): string => `toolkit ${id}`;
 
+/** `exact_fixed` is `http.fixed` as JSON text, in which a number keeps every digit. */
+type StoredBackend = BackendFields & { exact_fixed?: string | undefined };
+
+const sealable = (backend: BackendFields): StoredBackend => ({
+  ...backend,
+  exact_fixed: backend.http?.fixed && Json.of(backend.http.fixed).text,
+});
+
+function backendOf({ function_name, http, exact_fixed }: StoredBackend): BackendFields {
+  return {
+    function_name,
+    http: http && exact_fixed ? { ...http, fixed: fixedArgumentsOf(Json.trusted(exact_fixed)) } : http,
+  };
+}
+
 /** The toolkits and their tools, in the database and in memory. Write only inside `run`. */
 export class ToolkitStore {
   /** By slug. */
@@ -89,7 +104,7 @@ export class ToolkitStore {
         source: "api",
         ...row,
         ...JSON.parse(settings),
-        ...vault.unseal<object>(sealed_backend, toolContext(row.id)),
+        ...backendOf(vault.unseal(sealed_backend, toolContext(row.id))),
         input_schema: Json.trusted(input_schema),
       }),
       nameOf: ({ name }) => name,
@@ -137,7 +152,7 @@ export class ToolkitStore {
     // Rows are locked in id order, as `usage_count` updates lock them, so that the two can't deadlock.
     for (const tool of tools.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
       const { id, toolkit_id, name, input_schema, function_name, http, usage_count, ...rest } = tool;
-      const sealed_backend = await this.#vault.seal({ function_name, http }, toolContext(id));
+      const sealed_backend = await this.#vault.seal(sealable({ function_name, http }), toolContext(id));
       const settings = JSON.stringify(rest);
       rows.set(tool, { id, toolkit_id, name, input_schema: input_schema.text, sealed_backend, settings });
     }

@@ -6,7 +6,7 @@ import { agentsModule } from "./agents.js";
 import { approvalsModule } from "./approvals.js";
 import { auditModule } from "./audit.js";
 import { credentialsModule } from "./credentials.js";
-import { declarationsModule } from "./declarations.js";
+import { declarationsModule } from "./declarations/module.js";
 import { dispatcherModule } from "./dispatcher.js";
 import { endpointsModule } from "./endpoints.js";
 import { evalsModule } from "./evals.js";

@@ -59,7 +59,7 @@ test("an export has no secret, and an empty gateway that loads it exports the sa
   Object.assign(things.schedules[0], { schedule: "CRON_TZ=Asia/Tokyo 0 7 * * *", tags: ["daily"], enabled: false });
   await create(gateway, things);
   const admin = await gateway.key({ name: "admin", scopes: ["admin"] });
-  const exact = `{"name":"exact","toolkit_id":"kit","function_name":"${api.url}","input_schema":${SCHEMA}}`;
+  const exact = `{"name":"exact","toolkit_id":"kit","function_name":"${api.url}","input_schema":${SCHEMA},"http":{"fixed":{"n":12345678901234567891}}}`;
   await gateway.rest(admin, "POST", "/mcp/tools", exact);
   const paths = { "/pets/{id}": { get: { parameters: [{ name: "id", in: "path", schema: { type: "integer" } }] } } };
   const file = JSON.stringify({ openapi: "3.1.0", info: { title: "宠物" }, paths });
@@ -90,6 +90,7 @@ test("an export has no secret, and an empty gateway that loads it exports the sa
   const original = await behaviourOf(gateway);
   expect(original.text).toContain(SCHEMA);
   expect(original.sent).toHaveLength(7);
+  expect(original.sent.map(({ body }) => body)).toContain('{"id":7,"n":12345678901234567891}');
   expect(await behaviourOf(loaded)).toEqual(original);
 
   // Saved as the same gateway's file, it changes nothing.
@@ -136,6 +137,7 @@ test("a file's bad references are found with no gateway", async () => {
     home,
     `virtual_servers = [{ name = "v", toolkits = ["kot"], servers = ["up"] }]
 schedules = [{ name = "job", schedule = "@daily", channel = "ops" }]
+tools.crm = { url = "https://crm.test/mcp", credential_provider_name = "crm" }
 toolkits = [{ name = "Kit", tools = [{ name = "t", function_name = "f", credential_provider_name = "cred" }] }]
 `,
   );
@@ -143,6 +145,7 @@ toolkits = [{ name = "Kit", tools = [{ name = "t", function_name = "f", credenti
   expect(findings.map(({ detail }) => detail.split(":")[0]).sort()).toEqual([
     "schedules[0].channel",
     "toolkits[0].tools[0].credential_provider_name",
+    "tools.crm.credential_provider_name",
     "virtual_servers[0].servers[0]",
     "virtual_servers[0].toolkits[0]",
   ]);

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { duplicateReporter, PosternError, type ReportFault, reportRefusal, suggest } from "@postern/core";
-import { checkProviderHost, type ProviderSettings } from "@postern/credentials";
+import { duplicateReporter, type ReportFault, reportRefusal } from "@postern/core";
+import { checkProviderUse, type ProviderSettings } from "@postern/credentials";
 import type { Toolkit, ToolRecord } from "../tool-fields.js";
 import { toolFault } from "../tool-rules.js";
 import { type DeclaredTool, type DeclaredToolkit, recordOf, slugOfDeclared } from "./toolkit-config.js";
@@ -32,14 +32,7 @@ function checkTool(
   if (inTool) fault(inTool);
   // As at run time, a tool can be switched off even if its credential no longer fits.
   const name = record.is_active ? record.credential_provider_name : null;
-  if (!name) return;
-  const provider = providers.get(name);
-  if (!provider) {
-    const advice = suggest(name, [...providers.keys()]);
-    throw new PosternError("invalid_input", `There is no credential provider "${name}".${advice}`);
-  }
-  const url = record.requires_credentials ? URL.parse(function_name) : null;
-  if (url && !provider.hosts?.some((host) => host.includes("${"))) checkProviderHost(name, provider, url);
+  if (name) checkProviderUse(providers, name, record.requires_credentials ? function_name : undefined);
 }
 
 /** Reports what creating these toolkits and their tools at run time would refuse. */

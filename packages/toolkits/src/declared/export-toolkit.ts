@@ -17,6 +17,7 @@ const withParts = (text: string, parts: string[], secret: MarkSecret): unknown =
 
 /** Whether TOML can hold a JSON value exactly. */
 function fitsToml(value: unknown): boolean {
+  if (value instanceof Json) return false;
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
   return typeof value !== "object" || (value !== null && Object.values(value).every(fitsToml));
 }
@@ -24,10 +25,10 @@ function fitsToml(value: unknown): boolean {
 function exportFixed(http: HttpMapping, secret: MarkSecret): unknown {
   const { fixed } = http;
   const [texts, numbers] = [new Set<string>(), [] as string[]];
-  for (const { name, value } of namedFixedValues(http)) {
+  for (const { name, value, text } of namedFixedValues(http)) {
     if (kindOfName(name) !== "secret") continue;
-    if (typeof value === "number") numbers.push(String(value));
-    mapStrings(value, (text) => void (text && texts.add(text)));
+    if (typeof value === "number") numbers.push(text);
+    mapStrings(value, (each) => void (each && texts.add(each)));
   }
   if (fitsToml(fixed) && numbers.length === 0)
     return mapStrings(fixed, (text) => (texts.has(text) ? secret(text) : text) as string);

@@ -3,7 +3,14 @@ import { hash } from "node:crypto";
 import { slugOf } from "@postern/core";
 import { accountFields, Json, type JsonObject, jsonObjectText } from "@postern/mcp-wire";
 import { z } from "zod";
-import { httpMapping, type Toolkit, type ToolRecord, toolFields, toolkitFields } from "../tool-fields.js";
+import {
+  fixedArgumentsOf,
+  httpMapping,
+  type Toolkit,
+  type ToolRecord,
+  toolFields,
+  toolkitFields,
+} from "../tool-fields.js";
 import { changedTool, newTool } from "../tool-rules.js";
 
 const { toolkit_id, ...ownFields } = toolFields;
@@ -54,9 +61,6 @@ export function toolkitOf(declared: DeclaredToolkit, id?: string): Toolkit {
   return { id: id ?? stableId(`toolkit ${slug}`), name, slug, description, account, source: "config" };
 }
 
-/** Each value stays JSON text, so that a number keeps every digit. */
-const fixedOf = (text: string): JsonObject => Object.fromEntries(Json.trusted(text).members);
-
 /** `id` is that of the stored tool that it takes over. */
 export function recordOf(declared: DeclaredTool, toolkitId: string, id?: string): ToolRecord {
   // Offline, reading a setting whose variable is unset throws. A copy leaves such settings out.
@@ -66,6 +70,11 @@ export function recordOf(declared: DeclaredTool, toolkitId: string, id?: string)
   return changedTool(blank, {
     ...fields,
     input_schema: input_schema === undefined ? undefined : Json.trusted<JsonObject>(input_schema),
-    http: http && ({ ...mapping, ...(fixed !== undefined && { fixed: fixedOf(fixed) }) } as ToolRecord["http"]),
+    http:
+      http &&
+      ({
+        ...mapping,
+        ...(fixed !== undefined && { fixed: fixedArgumentsOf(Json.trusted(fixed)) }),
+      } as ToolRecord["http"]),
   });
 }

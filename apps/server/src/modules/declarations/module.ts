@@ -1,96 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  checkDeclaredSchedules,
-  declaredSchedules,
-  exportSchedules,
-  type SchedulesConfig,
-  schedulesIn,
-} from "@postern/agents";
-import { listed, messageOf, PosternError, type ReportFault } from "@postern/core";
-import { checkDeclaredProviders, declaredProviders, exportProvider, type Provider } from "@postern/credentials";
-import type { ServerSettings } from "@postern/mcp-manager";
-import {
-  checkDeclaredToolkits,
-  checkDeclaredVirtualServers,
-  declaredToolkits,
-  declaredVirtualServers,
-  exportToolkits,
-  exportVirtualServer,
-  slugOfDeclared,
-  type ToolkitSurroundings,
-  virtualServerOf,
-} from "@postern/toolkits";
-import { z } from "zod";
-import { defineModule } from "../module.js";
-import { agentsModule } from "./agents.js";
-import { credentialsModule } from "./credentials.js";
-import { registryModule } from "./registry.js";
-import { skillsModule } from "./skills.js";
-import { toolkitsModule } from "./toolkits.js";
-import { upstreamsModule } from "./upstreams.js";
+import { exportSchedules, schedulesIn } from "@postern/agents";
+import { listed, messageOf, type ReportFault } from "@postern/core";
+import { exportProvider } from "@postern/credentials";
+import { exportToolkits, exportVirtualServer, slugOfDeclared, virtualServerOf } from "@postern/toolkits";
+import { defineModule } from "../../module.js";
+import { agentsModule } from "../agents.js";
+import { credentialsModule } from "../credentials.js";
+import { registryModule } from "../registry.js";
+import { skillsModule } from "../skills.js";
+import { toolkitsModule } from "../toolkits.js";
+import { upstreamsModule } from "../upstreams.js";
+import { checkDeclarations, checkFile, faultsOf, fields, refuseFaults, type Stored } from "./checks.js";
 
-const fields = {
-  credential_providers: declaredProviders,
-  toolkits: declaredToolkits,
-  virtual_servers: declaredVirtualServers,
-  schedules: declaredSchedules,
-};
-
-type Declarations = z.output<z.ZodObject<typeof fields>> & SchedulesConfig & { tools: Record<string, ServerSettings> };
-
-/** What was made at run time and stays beside the declarations, which may refer to it. */
-interface Stored extends Omit<ToolkitSurroundings, "providers"> {
-  providers: readonly Provider[];
-  servers: readonly string[];
-}
-
-const NOTHING_STORED: Stored = {
-  providers: [],
-  servers: [],
-  stored: [],
-  validSchemas: new Set(),
-  sourceOfTool: () => undefined,
-};
 const RETRY_MS = 5000;
-
-async function checkDeclarations(config: Declarations, existing: Stored, fault: ReportFault): Promise<void> {
-  const providers = new Map([
-    ...existing.providers.map(({ name, settings }) => [name, settings] as const),
-    ...config.credential_providers.map((declared) => [declared.name, declared] as const),
-  ]);
-  const toolkits = [
-    ...config.toolkits.flatMap((declared) => [slugOfDeclared(declared), declared.name]),
-    ...existing.stored.map(({ toolkit }) => toolkit.slug),
-  ];
-  const servers = [...Object.keys(config.tools), ...existing.servers];
-  const renamedBy = new Map(
-    Object.entries(config.tools).flatMap(([id, { overrides = {} }]) =>
-      Object.values(overrides).map(({ name }) => [name, `the server "${id}"`]),
-    ),
-  );
-  const sourceOfTool = (name: string): string | undefined => renamedBy.get(name) ?? existing.sourceOfTool(name);
-  checkDeclaredProviders(config.credential_providers, fault);
-  await checkDeclaredToolkits(config.toolkits, { ...existing, providers, sourceOfTool }, fault);
-  checkDeclaredVirtualServers(config.virtual_servers, { toolkits: [...new Set(toolkits)], servers }, fault);
-  checkDeclaredSchedules(config, fault);
-}
-
-async function faultsOf(check: (fault: ReportFault) => unknown): Promise<string[]> {
-  const faults: string[] = [];
-  await check((path, message) => faults.push(`${z.core.toDotPath(path)}: ${message}`));
-  return faults;
-}
-
-async function refuseFaults(check: (fault: ReportFault) => unknown): Promise<void> {
-  const faults = await faultsOf(check);
-  if (faults.length > 0) throw new PosternError("invalid_config", `postern.toml: ${faults.slice(0, 5).join("; ")}`);
-}
 
 /** The credential providers, toolkits, virtual servers and schedules in `postern.toml`, which refer to one another. */
 export const declarationsModule = defineModule({
   needs: [registryModule, credentialsModule, toolkitsModule, skillsModule, agentsModule, upstreamsModule],
   config: fields,
-  checkFile: (config, fault) => checkDeclarations(config, NOTHING_STORED, fault),
+  checkFile,
   async open(context) {
     const { providers, toolkits, virtualServers, upstreams, registry, skills, config, logger, live, events } = context;
     const { schedules } = context.agents;
