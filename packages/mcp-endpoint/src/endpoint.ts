@@ -89,8 +89,8 @@ export class Endpoint {
     this.abandonParked();
   }
 
-  /** Ends a principal's notification streams. Its sessions and its calls go on. */
-  endStreams(principalId: string): void {
+  /** Ends a principal's notification streams, or everyone's. Sessions and calls go on. */
+  endStreams(principalId?: string): void {
     for (const subscriber of this.#subscribers.of(principalId))
       (subscriber.endStream ?? subscriber.close).call(subscriber);
   }

@@ -1,6 +1,7 @@
 import { PosternError } from "@postern/core";
 import { type Kysely, sql } from "kysely";
 import { dialectOf } from "./dialect.js";
+import { notifyChange } from "./postgres/notify-trigger.js";
 import type { Schema } from "./store.js";
 
 interface Versions {
@@ -67,6 +68,8 @@ export class Migrator {
           .values({ owner, version: migrations.length })
           .onConflict((conflict) => conflict.column("owner").doUpdateSet({ version: migrations.length }))
           .execute();
+        // Older replicas that are running must stop serving.
+        if (dialectOf(db) === "postgres") await notifyChange(db, "schema_versions");
       }
     });
     for (const schema of schemas) this.#done.add(schema);

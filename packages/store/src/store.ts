@@ -1,4 +1,4 @@
-import type { Peers } from "@postern/core";
+import type { Peers, PosternError } from "@postern/core";
 import type { Kysely } from "kysely";
 import type { Dialect } from "./dialect.js";
 import type { Locks } from "./locks.js";
@@ -54,5 +54,10 @@ export interface Store {
   catchUp(): Promise<void> | undefined;
   /** Registers `takeOver`, which is called whenever a replica may have left work unfinished. */
   onReplicaLost(takeOver: () => Promise<unknown>): void;
+  /**
+   * Calls `listener` with the cause when this replica can no longer follow the database, which is out of reach or has
+   * a newer schema, and with undefined when it can again. Either may be repeated.
+   */
+  onOutage(listener: (cause: PosternError | undefined) => void): void;
   close(): Promise<void>;
 }

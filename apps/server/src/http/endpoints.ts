@@ -106,7 +106,7 @@ export class Endpoints {
     this.#management?.endpoint.changeAccess(changes);
   }
 
-  endStreams(principalId: string): void {
+  endStreams(principalId?: string): void {
     for (const { endpoint } of this.#served.values()) endpoint.endStreams(principalId);
     this.#management?.endpoint.endStreams(principalId);
   }

@@ -1,11 +1,12 @@
 import { hash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
-import { holderOf, messageOf, VERSION } from "@postern/core";
+import { duration, holderOf, messageOf, PosternError, VERSION } from "@postern/core";
 import { WebExchange } from "@postern/mcp-endpoint";
 import { defineModule, type Reloaded } from "../module.js";
 import { addressModule } from "./address.js";
 import { agentsModule } from "./agents.js";
 import { endpointsModule } from "./endpoints.js";
+import { registryModule } from "./registry.js";
 import { skillsModule } from "./skills.js";
 import { storageModule } from "./storage.js";
 
@@ -30,9 +31,30 @@ const filesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(
 
 /** Coordinates replicas: reloads, `doctor` comparisons and forwarding of browser requests. SQLite has no replicas. */
 export const replicasModule = defineModule({
-  needs: [storageModule, addressModule, skillsModule, agentsModule, endpointsModule],
-  open({ store, skills, agents, forwarder, home, config, live, reload, events }) {
+  needs: [storageModule, addressModule, skillsModule, agentsModule, registryModule, endpointsModule],
+  limits: {
+    database_outage: duration
+      .prefault("10s")
+      .describe("How long a replica keeps its calls and streams once it has lost the database"),
+  },
+  open(context) {
+    const { store, skills, agents, forwarder, home, config, limits, live, reload, events } = context;
     const { peers } = store;
+
+    // Without the database a replica can't hear of a revocation or an emergency stop, so nothing may go on for long.
+    let outage: NodeJS.Timeout | undefined;
+    const giveUp = ({ message }: PosternError): void => {
+      context.logger.error({ cause: message }, "This replica has given up its calls and streams");
+      context.registry.cancelAll(new PosternError("cancelled", `This replica has given up its calls. ${message}`));
+      context.endpoints.abandonParked();
+      context.endpoints.endStreams();
+    };
+    store.onOutage((cause) => {
+      if (!cause) clearTimeout(outage);
+      outage = cause && (outage ?? setTimeout(giveUp, limits.database_outage, cause).unref());
+    });
+    context.onClose(() => clearTimeout(outage));
+
     const traits = async (): Promise<Traits> => {
       const lists = await Promise.all(agents.roster.list({}).map(({ name }) => skills.list(name)));
       return {

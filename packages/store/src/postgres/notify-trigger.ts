@@ -33,6 +33,11 @@ export async function createNotifyTrigger(
     for each row execute function ${announce}()`.execute(db);
 }
 
+/** Sends the notification that a trigger would, for a table that has none. It commits with the transaction. */
+export async function notifyChange(db: Kysely<unknown>, table: string): Promise<void> {
+  await sql`select pg_notify(${CHANGES_CHANNEL}, ${JSON.stringify([null, table, ""])})`.execute(db);
+}
+
 export function changeIn(payload: string): Change {
   const [origin, table, key] = JSON.parse(payload);
   return { origin, table, key: unescaped(key) };

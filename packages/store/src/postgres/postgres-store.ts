@@ -3,7 +3,7 @@ import { type Logger, messageOf, PosternError, settlesWithin, silentLogger } fro
 import { type Kysely, sql } from "kysely";
 import pg from "pg";
 import { Locks } from "../locks.js";
-import { Migrator } from "../migrate.js";
+import { Migrator, versionsOf } from "../migrate.js";
 import type { Schema, Store, Write } from "../store.js";
 import { type ChangeHandler, TableWatcher } from "../table-watcher.js";
 import { commitBatch } from "./batch.js";
@@ -29,11 +29,16 @@ export class PostgresStore implements Store {
   readonly #logger: Logger;
   readonly #pools: { main: pg.Pool; reader: pg.Pool };
   readonly #pooled = new Set<Client>();
+  readonly #db: Kysely<unknown>;
   readonly #reader: Kysely<unknown>;
   readonly #migrator: Migrator;
   readonly #feed: Feed;
+  readonly #versions: TableWatcher;
   readonly #watchers: { tables: readonly string[]; watcher: TableWatcher }[] = [];
   readonly #takeOvers: (() => Promise<unknown>)[] = [];
+  readonly #outageListeners: ((cause: PosternError | undefined) => void)[] = [];
+  /** All the program's schemas, once it has migrated them. */
+  #schemas: readonly Schema[] | undefined;
   #beat: NodeJS.Timeout | undefined;
   #members: Member[] = [];
   #beatsToSweep = BEATS_PER_SWEEP;
@@ -69,6 +74,7 @@ export class PostgresStore implements Store {
       pool.on("remove", (client) => this.#pooled.delete(client as never));
     }
     const db = kyselyOn(this.#pools.main);
+    this.#db = db;
     this.#reader = kyselyOn(this.#pools.reader);
     this.#migrator = new Migrator(kyselyOn(this.#pools.main, MAX_MIGRATION_MS));
     this.#feed = new Feed({
@@ -77,7 +83,9 @@ export class PostgresStore implements Store {
       logger,
       channels: [CHANGES_CHANNEL, channelOf(), channelOf(id)],
       onNotice: (channel, notice) => (channel === CHANGES_CHANNEL ? this.#onChange(notice) : this.peers.hear(notice)),
-      onDisconnect: ({ cause }) => {
+      onDisconnect: (reason) => {
+        const { cause } = reason;
+        this.#reportOutage(reason);
         void this.peers.dropAbsent();
         // A network failure breaks the pooled connections too. Cut them, or their queries wait out the timeout.
         if (cause && !(cause instanceof pg.DatabaseError)) for (const client of this.#pooled) client.cut();
@@ -88,12 +96,17 @@ export class PostgresStore implements Store {
       },
     });
     this.peers = new PostgresPeers({ id, db, logger, feed: this.#feed, watch: (...args) => this.watch(...args) });
+    this.#versions = this.watch(["schema_versions"], () => this.#checkVersions());
     this.onReplicaLost(() => this.peers.records.sweep());
     this.#scheduleHeartbeat();
   }
 
-  migrate(schemas: readonly Schema[]): Promise<void> {
-    return this.#migrator.migrate([RECORDS_SCHEMA, ...schemas], true);
+  async migrate(schemas: readonly Schema[]): Promise<void> {
+    const all = [RECORDS_SCHEMA, ...schemas];
+    await this.#migrator.migrate(all, true);
+    this.#schemas = all;
+    // Another replica may migrate before this one is listening, so the first `catchUp` checks again.
+    this.#versions.invalidate();
   }
 
   async tables<Tables>(schema: Schema): Promise<Kysely<Tables>> {
@@ -140,6 +153,10 @@ export class PostgresStore implements Store {
     this.#takeOvers.push(takeOver);
   }
 
+  onOutage(listener: (cause: PosternError | undefined) => void): void {
+    this.#outageListeners.push(listener);
+  }
+
   close(): Promise<void> {
     clearTimeout(this.#beat);
     this.#closing ??= settlesWithin(this.peers.allSent(), FLUSH_ON_CLOSE_MS).then(async () => {
@@ -147,6 +164,23 @@ export class PostgresStore implements Store {
       await Promise.all([this.#pools.main.end(), this.#pools.reader.end()]);
     });
     return this.#closing;
+  }
+
+  #reportOutage(cause: PosternError | undefined): void {
+    if (!this.#closing) for (const listener of this.#outageListeners) listener(cause);
+  }
+
+  /** Runs after each migration and each reconnection. While it throws, so does `catchUp`, and requests are refused. */
+  async #checkVersions(): Promise<void> {
+    try {
+      if (this.#schemas) await versionsOf(this.#db, this.#schemas, true);
+    } catch (thrown) {
+      // Not a conflict to the caller, whom another replica can serve.
+      const refusal = new PosternError("unavailable", messageOf(thrown));
+      this.#reportOutage(refusal);
+      throw refusal;
+    }
+    this.#reportOutage(undefined);
   }
 
   #onChange(notice: string): void {

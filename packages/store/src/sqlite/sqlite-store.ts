@@ -52,6 +52,7 @@ export function openSqliteStore(file: string): Store {
     watch: (tables, load) => new TableWatcher(tables.join(), locks, load),
     catchUp: () => undefined,
     onReplicaLost() {},
+    onOutage() {},
     migrate: (schemas) => migrator.migrate(schemas, true),
     tables: (schema) => migrator.tables(schema),
     reader: <Tables>() => reader as Kysely<Tables>,
