@@ -10,13 +10,16 @@ import { Kv } from "./kv.js";
 import { Costs } from "./model/costs.js";
 import { ModelCalls } from "./model/model-calls.js";
 import { Roster } from "./roster.js";
-import { Scheduler } from "./schedules/scheduler.js";
+import { Scheduler, type SchedulerOptions } from "./schedules/scheduler.js";
 import { Schedules } from "./schedules/schedules.js";
 import { AGENT_SCHEMA, type Tables } from "./tables.js";
 import { personaOf, type Setup } from "./turn/setup.js";
 import type { TurnServices } from "./turn/turn.js";
 
-export interface AgentsOptions extends TurnGuards, Omit<TurnServices, "models" | "catalogueFor"> {
+export interface AgentsOptions
+  extends TurnGuards,
+    Pick<SchedulerOptions, "isAbsent">,
+    Omit<TurnServices, "models" | "catalogueFor"> {
   store: Store;
   registry: Registry;
   skills: SkillJournal;

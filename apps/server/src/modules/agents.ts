@@ -52,6 +52,7 @@ export const agentsModule = defineModule({
       writeWithAudit: (write) => audit.attachWrite(write),
       checkOpen: () => approvals.stop.check(),
       ...agentUsers,
+      isAbsent: context.isAbsent,
       groups: context.groups,
     });
     const publishedSkills = new PublishedSkills({

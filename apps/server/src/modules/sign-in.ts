@@ -44,13 +44,17 @@ export const signInModule = defineModule({
       if (auth.oidc?.issuer !== previous.auth.oidc?.issuer) events.emit("usersEnded", (id) => id.startsWith("oidc:"));
       oidc.configure(auth.oidc);
     });
+    // An issuer does not announce who has left. All that shows is that their tokens stop coming.
+    const isAbsent = (id: string): boolean =>
+      oidc.isLive(id) && lastClaims.presentUntil(id) + limits.person_absence < Date.now();
     return {
       oidc,
+      isAbsent,
       /** Whether a key, a person or the operator still has a scope for an agent, whether or not they are present. */
       permits(id: string, scope: Scope, agent: string): boolean {
         const principal =
           id === OPERATOR.id ? OPERATOR : keys.isLive(id) ? keys.get(id)?.principal : oidc.lastKnown(id);
-        return principal !== undefined && hasScope(principal, scope) && mayUseAgent(principal, agent);
+        return principal !== undefined && !isAbsent(id) && hasScope(principal, scope) && mayUseAgent(principal, agent);
       },
       consoleSessions: await ConsoleSessions.open({ store, keys, oidc, limits }),
       redirects: new Redirects(limits, store.peers, publicUrl),

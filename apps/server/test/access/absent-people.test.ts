@@ -63,3 +63,15 @@ test("a schedule from before claims were stored runs while a group that its pers
   config.auth.oidc.groups = [readers, { ...planners, claim: "sub", name: "bob" }];
   expect((await nextRun()).status).toBe("skipped");
 });
+
+test("a person's schedule is suspended once they have had no token for a while, until they come back", async () => {
+  const { call, nextRun } = await withSchedule();
+  const suspended = { status: "skipped", detail: expect.stringContaining("limits.person_absence") };
+  expect(await nextRun(`update last_claims set claims = replace(claims, '"exp":', '"exp":1,"was":')`)).toMatchObject(
+    suspended,
+  );
+  await call(["planners"], 2000);
+  expect((await nextRun()).status).toBe("ok");
+  expect((await nextRun("delete from last_claims")).status).toBe("ok");
+  expect(await nextRun("update last_claims set issued_at = 1")).toMatchObject(suspended);
+});

@@ -16,6 +16,8 @@ export interface SchedulerOptions extends TurnGuards {
   channels: Channels;
   audit: Auditor;
   logger: Logger;
+  /** Whether that principal is a person who has had no token for `limits.person_absence`. */
+  isAbsent(principalId: string): boolean;
 }
 
 /** The longest wait between checks, since timers pause during system sleep and the clock may be changed. */
@@ -183,9 +185,11 @@ export class Scheduler {
   /** Why the schedule may not run in its owner's name. Null if it may. */
   #ownerProblem(schedule: ScheduleRow): string | null {
     const { owner, owner_id, agent } = schedule;
-    const { isLive, permits } = this.#options;
+    const { isLive, isAbsent, permits } = this.#options;
     const remedy = "Update the schedule to take it over.";
     if (!isLive(owner_id)) return `The key "${owner}" that last changed it no longer works. ${remedy}`;
+    if (isAbsent(owner_id))
+      return `"${owner}", who last changed it, has not signed in within limits.person_absence. It runs again when they do. ${remedy}`;
     const needed: Scope[] = speaksInChannel(schedule) ? ["schedules:write", "sessions:write"] : ["schedules:write"];
     const lacking = needed.find((scope) => !permits(owner_id, scope, agent));
     return lacking

@@ -18,6 +18,8 @@ export const CLAIMS_SCHEMA: Schema = {
 };
 
 const RETRY_MS = 5000;
+/** The row whose time stands for the last visit of people who have no token on record. */
+const UNRECORDED = "";
 
 const newerOf = (row: Row, known: Row | undefined): Row =>
   known && (known.issued_at > row.issued_at || known.claims === row.claims) ? known : row;
@@ -43,6 +45,14 @@ export class LastClaims {
   of(principalId: string): Claims | undefined {
     const row = this.#byId.get(principalId);
     return row && JSON.parse(row.claims);
+  }
+
+  /** When a person's newest token expires. With none on record, the time when that was first asked of anyone. */
+  presentUntil(principalId: string): number {
+    const claims = this.of(principalId);
+    if (claims) return Number(claims.exp) * 1000;
+    if (!this.#byId.get(UNRECORDED)) void this.record(UNRECORDED, {});
+    return this.#byId.get(UNRECORDED)?.issued_at ?? Date.now();
   }
 
   /** A token that was issued before the one on record changes nothing. A write that fails is tried again later. */
