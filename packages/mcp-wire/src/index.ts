@@ -7,6 +7,7 @@ export { canonical } from "./json/canonical.js";
 export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json/json.js";
 export { jsonObject, jsonObjectText } from "./json/json-schema.js";
 export { parseExactly } from "./json/parse-exactly.js";
+export { refuseRoundedIntegers } from "./json/rounded-integer.js";
 export { rebaseSchema, visitSchemas } from "./json/schema-walk.js";
 export { withValue } from "./json/with-value.js";
 export { LineReader, replyIdAtEdges } from "./line-reader.js";

@@ -10,7 +10,7 @@ import {
   type Trust,
   VERSION,
 } from "@postern/core";
-import { Json, toolError, toolResult } from "@postern/mcp-wire";
+import { Json, refuseRoundedIntegers, toolError, toolResult } from "@postern/mcp-wire";
 import { z } from "zod";
 import { annotationsOf } from "../catalogue/effects.js";
 import { ownName } from "../catalogue/names.js";
@@ -79,7 +79,8 @@ export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition
     allowedRoles: allowed_roles,
     mirrored: [],
     validate: (args) => parseInputAsync(definition.input, args.value, `Invalid arguments for ${name}`),
-    async invoke(_, caller, args) {
+    async invoke(params, caller, args) {
+      refuseRoundedIntegers(params.get("arguments"), name);
       const context = contextOf(caller.principal, caller.cancellation, (progress, total, message) =>
         caller.notify("notifications/progress", Json.of({ progress, total, message })),
       );

@@ -1,5 +1,6 @@
 import { WORST_EFFECTS } from "@postern/core";
 import { inheritedProxies } from "@postern/core/network";
+import { refuseRoundedIntegers } from "@postern/mcp-wire";
 import type { BackendFields } from "../../tool-fields.js";
 import type { Backend } from "../backend.js";
 
@@ -17,6 +18,7 @@ export function functionBackend({ function_name: name, http }: BackendFields): B
       return [`There is no functions/${name}.mjs in the home yet.${advice}`];
     },
     prepare(args, { functions }) {
+      refuseRoundedIntegers(args, name);
       return async ({ authorizer, cancellation }) => {
         const credentials = authorizer && (await cancellation.race(authorizer.credentials()));
         return functions.call(name, args, credentials, cancellation);
