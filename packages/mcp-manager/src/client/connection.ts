@@ -30,7 +30,7 @@ import { ServerMessageHandler, type ServerMessageOptions } from "./server-messag
 import type { StateLoss } from "./state-loss.js";
 
 /** Handlers for the requests and notifications that the server initiates. */
-export interface ConnectionHooks extends Pick<ServerMessageOptions, "ask" | "onSessionNotification"> {
+export interface ConnectionHooks extends Pick<ServerMessageOptions, "ask" | "roots" | "onSessionNotification"> {
   onListChanged(feature: Feature, connection: Connection): void;
   /** Notifications may have been missed while the server's stream was down. */
   onNotificationsMissed(connection: Connection): void;

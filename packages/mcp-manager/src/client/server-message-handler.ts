@@ -26,6 +26,8 @@ export interface ServerMessageOptions {
   attribution: Attribution;
   log: ServerLog;
   ask: Ask;
+  /** If set, the answer to `roots/list`, for which no client is asked. */
+  roots?: Json<JsonObject> | undefined;
   send(text: string): void;
   onListChanged(feature: Feature): void;
   onResourceUpdated(params: Json<JsonObject>): void;
@@ -76,15 +78,17 @@ export class ServerMessageHandler {
   }
 
   async #replyTo(method: string, params: Json<JsonObject>, related: Related, withdrawn: Cancellation): Promise<Reply> {
-    const { attribution, log, ask } = this.#options;
+    const { attribution, log, ask, roots } = this.#options;
     if (method === "ping") return { result: EMPTY_OBJECT };
+    if (method === "roots/list" && roots) return { result: roots };
     if (!QUESTION_METHODS.includes(method)) return errorReply(RpcCode.MethodNotFound, "Method not found");
     const found = related === undefined ? attribution.asker(method) : related;
     // Avoids a needless await: the next question may be in the same chunk, and must see this call's `asking` count.
     const call = found instanceof Promise ? await withdrawn.race(found).catch(PosternError.from) : found;
     if (!call || call instanceof PosternError) {
       const message = call?.message ?? "No client is waiting on that request.";
-      log.add("gateway", `Refused ${method}: ${message}`);
+      const remedy = method === "roots/list" ? " To give the server folders, set its roots." : "";
+      log.add("gateway", `Refused ${method}: ${message}${remedy}`);
       return errorReply(RpcCode.Internal, message);
     }
     const refusal = cannotAsk(call.caller.capabilities, method, params);

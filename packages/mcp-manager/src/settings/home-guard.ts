@@ -17,10 +17,11 @@ function containsHome(text: string, home: string, cwd = "."): boolean {
 
 /** The reason to refuse a server that is given a folder containing Postern's home, which holds every secret. */
 export function homeExposure(settings: ServerSettings, home: string | undefined): string | undefined {
-  const { command, args = [], env = {}, cwd, allow_home } = settings;
+  const { command, args = [], env = {}, roots = [], cwd, allow_home } = settings;
   if (!home || !command || allow_home) return undefined;
   const given: [field: string, value: string][] = [
     ...args.map((arg, index): [string, string] => [`args[${index}]`, arg]),
+    ...roots.map((root, index): [string, string] => [`roots[${index}]`, root]),
     // Every child gets HOME, and uses it to find its own files.
     ...Object.entries(env).flatMap(([name, value]): [string, string][] =>
       name === "HOME" ? [] : [[`env.${name}`, value]],

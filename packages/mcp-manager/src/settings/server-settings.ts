@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { httpUrl, PosternError, slugOf, word } from "@postern/core";
 import { accountFields, headerName, overrideFields } from "@postern/mcp-wire";
@@ -39,6 +40,10 @@ export const settingFields = {
     .describe("Its environment, beside HOME, PATH, proxies, trust stores and the like"),
   cwd: noNul.min(1).optional().describe("Its working folder"),
   sandbox: z.string().min(1).optional().describe('The launcher that starts its process; "off" starts it unconfined'),
+  roots: z
+    .array(noNul.refine(isAbsolute, "must be an absolute path"))
+    .optional()
+    .describe("The folders that it is told of when it asks for roots, in place of any client's"),
   url: httpUrl.optional().describe("The server's address"),
   headers: z
     .record(headerName, scalar(z.string().regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII text")))
@@ -114,6 +119,7 @@ export function changedSettings(settings: ServerSettings, changes: ServerSetting
 const IMPLIED_SETTINGS: Record<string, unknown> = {
   enabled: true,
   args: [],
+  roots: [],
   env: {},
   headers: {},
   credentials: "shared",

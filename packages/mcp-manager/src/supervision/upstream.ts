@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import {
   type Cancellation,
@@ -33,7 +34,8 @@ import { CommonListsRefresh } from "../listing/common-lists-refresh.js";
 import { UpstreamLists } from "../listing/upstream-lists.js";
 import { withFixedSecrets } from "../overrides/override-secrets.js";
 import type { ServerOverrides } from "../overrides/server-overrides.js";
-import { homeExposure, withoutHomeRoots } from "../settings/home-guard.js";
+import { homeExposure } from "../settings/home-guard.js";
+import { configuredRoots, permittedRoots, withPermittedRoots } from "../settings/roots.js";
 import type { ServerSettings } from "../settings/server-settings.js";
 import { SessionExpired } from "../transports/http-errors.js";
 import { ConnectionRouter } from "./connection-router.js";
@@ -41,6 +43,9 @@ import { type AccountTarget, authorizerFor, type CredentialStores, secretsAt } f
 import { deliver, deliveryFailure } from "./delivery.js";
 import type { UpdateListener } from "./reconnecting-connection.js";
 import { stateOf, type UpstreamStatus } from "./upstream-status.js";
+
+/** A server does not say when it has applied the roots that it asked for at its start, so it is given this long. */
+const APPLY_ROOTS_MS = 250;
 
 /** What all the upstreams of one manager share. */
 export interface UpstreamContext extends Pick<ConnectorOptions, "limits" | "launchers" | "orphans" | "instance"> {
@@ -199,7 +204,9 @@ export class Upstream {
   }
 
   /** Sends a request on the caller's connection. Nothing is scrubbed here: the registry's pipeline does that. */
-  async forward(request: Relayed, caller: Caller): Promise<Reply> {
+  async forward(given: Relayed, caller: Caller): Promise<Reply> {
+    const params = withPermittedRoots(given.params, this.settings, this.#context.home);
+    const request = params === given.params ? given : { ...given, params };
     const send = (connection: Connection): Promise<Reply> => forward(connection, request, caller, this.#ask);
     try {
       this.#checkAccount(caller.principal);
@@ -276,6 +283,7 @@ export class Upstream {
       // Ping first, so that a `roots/list` sent at startup is refused instead of being answered by the first caller: a
       // server may treat roots as its permissions.
       else if (era === "legacy") await cancellation.race(connection.health.roundTrip(cancellation));
+      if (this.settings.roots?.length) await cancellation.race(sleep(APPLY_ROOTS_MS));
     } catch (error) {
       await connection.close(messageOf(error));
       throw error;
@@ -298,6 +306,7 @@ export class Upstream {
     };
     return {
       ask: this.#ask,
+      roots: configuredRoots(this.settings),
       onListChanged: (feature, connection) => {
         const from = listsFor(connection);
         if (from) this.#lists.announce(feature, from);
@@ -314,8 +323,7 @@ export class Upstream {
 
   readonly #ask: Ask = async (caller, method, params, withdrawn) => {
     const reply = await caller.ask(method, params, withdrawn);
-    const { home } = this.#context;
-    const guarded = home && method === "roots/list" && this.settings.command && !this.settings.allow_home;
-    return guarded && reply.result ? { result: withoutHomeRoots(reply.result, home) } : reply;
+    if (method !== "roots/list" || !reply.result) return reply;
+    return { result: permittedRoots(reply.result, this.settings, this.#context.home) };
   };
 }
