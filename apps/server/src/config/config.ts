@@ -34,6 +34,7 @@ const IMPLIED_DEFAULTS = {
     dangerous_tools: [],
     pin: "hold",
     allow_home: false,
+    roots: [],
     validate: true,
     overrides: {},
   },
