@@ -8,12 +8,14 @@ import { approvalLimits, approvalsSchema, openApprovals } from "@postern/approva
 import { AuditLog, auditLimits } from "@postern/audit";
 import { completeLimits, type Principal, silentLogger } from "@postern/core";
 import { Vault } from "@postern/credentials";
+import { type Caller, Json, type JsonObject } from "@postern/mcp-wire";
 import { openSqliteStore } from "@postern/store";
-import { defineTool, InProcessSource, Registry, z } from "@postern/tool-registry";
+import { defineTool, InProcessSource, Registry, type Tool, z } from "@postern/tool-registry";
 
-const { values } = parseArgs({ options: { rounds: { type: "string", default: "501" } } });
+const { values } = parseArgs({ options: { rounds: { type: "string", default: "101" } } });
 const [CALLERS, GROUPS, RULES] = [10_000, 100, 1000];
-const [CALLS_AT_ONCE, CALLS_PER_ROUND] = [20, 100];
+const [CALLS_AT_ONCE, CALLS_PER_ROUND] = [20, 500];
+const DECISION_PASSES = 10;
 const ARGUMENTS = { amount: 50, path: "/srv/handbook/leave.md", to: ["ann@example.com", "Bo <bo@example.com>"] };
 
 /** Each is a tool, with the rule that every group has for it. */
@@ -52,6 +54,8 @@ function declaredRules(): Record<string, object[]> {
 interface Contestant {
   /** Microseconds of CPU for each call. */
   round(tool: string, firstCaller: number, calls?: number): Promise<number>;
+  /** The same for the policy's decision alone, which a busy machine disturbs far less. */
+  decide(tool: string): number;
   close(): Promise<void>;
 }
 
@@ -92,6 +96,19 @@ async function open(file: string, withRules: boolean): Promise<Contestant> {
       const { user, system } = process.cpuUsage(before);
       return (user + system) / calls;
     },
+    decide(name) {
+      const tool = registry.catalogue.tool(name) as Tool;
+      const params = Json.of<JsonObject>({ arguments: ARGUMENTS });
+      const calls = callers.map((principal) => ({
+        tool,
+        params,
+        caller: { principal } as Caller,
+        current: () => tool,
+      }));
+      const before = process.cpuUsage();
+      for (let pass = 0; pass < DECISION_PASSES; pass++) for (const each of calls) void approvals.policy.admit(each);
+      return process.cpuUsage(before).user / (DECISION_PASSES * CALLERS);
+    },
     async close() {
       for (const part of [registry, approvals, audit, store]) await part.close();
     },
@@ -119,6 +136,11 @@ try {
     console.log(
       `  ${tool.padEnd(16)} with no rules ${quantile(without, 0.5)}, added ${quantile(added, 0.5)} (${spread})`,
     );
+  }
+  console.log("µs of CPU for the decision alone, with the rules");
+  for (const [tool, rule] of Object.entries(CASES)) {
+    // A rule with no condition has nothing to evaluate: its cost is its audit event.
+    if (!rule || rule.when) console.log(`  ${tool.padEnd(16)} ${ruled.decide(tool).toFixed(2)}`);
   }
 } finally {
   await Promise.all([plain.close(), ruled.close()]);

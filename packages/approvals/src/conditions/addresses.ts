@@ -13,7 +13,7 @@ const NAMED_MAILBOX = /^(?:"[^"<>@,;:\\()]*" *|[^"<>@,;:\\()]*)<([^<>]*)>$/;
 const MAX_ADDRESS_CHARS = 998;
 
 function plainName(host: string): string {
-  const name = host.toLowerCase().replace(/\.$/, "");
+  const name = (host.endsWith(".") ? host.slice(0, -1) : host).toLowerCase();
   return name.length <= MAX_HOST_CHARS && HOST_NAME.test(name) ? name : fail("got a malformed host name");
 }
 
@@ -33,6 +33,6 @@ export function hostOf(url: string): string {
 export function domainOf(address: string): string {
   // An encoded word (RFC 2047) could decode to another address.
   const text = address.length > MAX_ADDRESS_CHARS || /=\?|\p{Cc}/u.test(address) ? "" : address.trim();
-  const domain = MAILBOX.exec(NAMED_MAILBOX.exec(text)?.[1] ?? text)?.[1];
+  const domain = MAILBOX.exec(text.endsWith(">") ? (NAMED_MAILBOX.exec(text)?.[1] ?? "") : text)?.[1];
   return plainName(domain ?? fail("needs one unambiguous address, such as ann@example.com or Ann <ann@example.com>"));
 }

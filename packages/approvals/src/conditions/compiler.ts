@@ -177,6 +177,9 @@ export class Compiler {
     // Catches a fault such as duration("soon") when the rule is saved.
     const constants = argNodes.map((arg) => (arg.op === "value" && typeof arg.args === "string" ? arg.args : null));
     if (!constants.includes(null)) this.#ahead(node, () => call(new Budget(Infinity), ...constants));
+    const [first] = args;
+    // The usual case is spared the arrays of the general one. A literal is already part of `call`.
+    if (first && (args.length === 1 || call !== general)) return (run) => call(run.budget, first(run));
     return (run) => call(run.budget, ...args.map((arg) => arg(run)));
   }
 

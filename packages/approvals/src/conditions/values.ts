@@ -68,9 +68,13 @@ function isSpelledOtherwise(map: ValueMap, key: string, budget: Budget): boolean
   if (!counts) {
     const keys = Object.keys(map);
     if (keys.length <= MAX_KEYS_SEARCHED) {
-      const rivals = keys.filter((other) => other.length === key.length && other !== key);
-      budget.spend(keys.length + rivals.length * key.length);
-      return rivals.some((other) => foldCase(other) === foldCase(key));
+      budget.spend(keys.length);
+      for (const other of keys) {
+        if (other.length !== key.length || other === key) continue;
+        budget.spend(key.length);
+        if (foldCase(other) === foldCase(key)) return true;
+      }
+      return false;
     }
     counts = new Map();
     for (const folded of keys.map(foldCase)) counts.set(folded, (counts.get(folded) ?? 0) + 1);
@@ -114,7 +118,9 @@ export function parseNumber(text: string): Numeric {
 function isUnsafe(value: unknown): boolean {
   if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
   if (typeof value !== "object" || value === null) return false;
-  return (Array.isArray(value) ? value : Object.values(value)).some(isUnsafe);
+  if (Array.isArray(value)) return value.some(isUnsafe);
+  for (const key in value) if (isUnsafe(value[key as never])) return true;
+  return false;
 }
 
 /** JSON as a condition sees it. Large integers are read again from the text, which is what the tool will get. */
