@@ -72,6 +72,7 @@ test("a running gateway's doctor finds the fault in a file that would stop its n
 test("bad conditions and references to what the file lacks are all found", async () => {
   const lines = await check(`keys = [{ name = "k", groups = ["absent"] }]
     approvals.deny = [{ caller = "k", tools = ["t"], when = "args.a >" }, { caller = "k", tools = ["t"], when = "\${UNSET}" }]
+    tools.s = { url = "https://example.com/mcp", credential_provider_name = "absent" }
     toolkits = [{ name = "kit", tools = [{ name = "t", function_name = "f", credential_provider_name = "absent" }] }]
     virtual_servers = [{ name = "v", servers = ["absent"] }]
     schedules = [{ name = "s", schedule = "@daily", message = "m", agent = "absent" }]`);
@@ -80,6 +81,7 @@ test("bad conditions and references to what the file lacks are all found", async
     "keys",
     "schedules",
     "toolkits",
+    "tools",
     "virtual_servers",
   ]);
 });
