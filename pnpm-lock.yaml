@@ -1106,6 +1106,19 @@ importers:
         specifier: workspace:*
         version: link:../testkit
 
+  packages/sandbox:
+    dependencies:
+      '@postern/core':
+        specifier: workspace:*
+        version: link:../core
+      '@postern/mcp-manager':
+        specifier: workspace:*
+        version: link:../mcp-manager
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
   packages/scopes:
     dependencies:
       '@postern/core':

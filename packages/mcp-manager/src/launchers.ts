@@ -6,5 +6,6 @@ export type {
   Launchers,
   LaunchSpec,
   ProcessExit,
+  SandboxProfile,
 } from "./launchers/launcher.js";
-export { plainLauncher } from "./launchers/plain-launcher.js";
+export { launchWrapped, plainLauncher } from "./launchers/plain-launcher.js";

@@ -8,6 +8,7 @@ export function checked(name: string, launcher: Launcher): Launcher {
   const malformed = (what: string): PosternError =>
     new PosternError("upstream_failed", `the launcher "${name}" ${what}`);
   return {
+    hidesHome: launcher.hidesHome,
     async launch(spec) {
       if (!launcher.launch) throw malformed('has no "launch" method');
       const child = await launcher.launch(spec);

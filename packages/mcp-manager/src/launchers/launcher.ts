@@ -1,6 +1,19 @@
 import type { Serializable } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 
+/** What a process's settings allow it, for a launcher that confines it. */
+export interface SandboxProfile {
+  /** Whether it may see Postern's home. */
+  readonly allowHome?: boolean | undefined;
+  /** Folders of its own program, which it may read even if they are in the home. */
+  readonly program?: readonly string[] | undefined;
+  readonly read?: readonly string[] | undefined;
+  readonly write?: readonly string[] | undefined;
+  /** In bytes. */
+  readonly maxMemory?: number | undefined;
+  readonly maxProcesses?: number | undefined;
+}
+
 /** A local process to start. */
 export interface LaunchSpec {
   /** A stdio MCP server, or the Node process that runs a toolkit's function and needs an IPC channel. */
@@ -12,6 +25,7 @@ export interface LaunchSpec {
   /** Its whole environment. Nothing else is inherited. */
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string | undefined;
+  readonly profile?: SandboxProfile | undefined;
 }
 
 export interface ProcessExit {
@@ -43,6 +57,8 @@ export interface LaunchedProcess {
 
 /** Starts local processes. A sandbox is a launcher that wraps the command and hands it to `plainLauncher`. */
 export interface Launcher {
+  /** True if its processes can't see Postern's home. Otherwise a server is refused a folder that contains the home. */
+  readonly hidesHome?: boolean | undefined;
   /** Throws or rejects with the cause if the process can't be started. */
   launch(spec: LaunchSpec): LaunchedProcess | Promise<LaunchedProcess>;
 }

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
+import { constants } from "node:os";
 import { PosternError } from "@postern/core";
 import { checked } from "./checked-launcher.js";
 import type { IpcChannel, LaunchedProcess, Launcher, LaunchSpec, ProcessExit } from "./launcher.js";
@@ -17,7 +18,13 @@ function spawnFailure(command: string, { code }: NodeJS.ErrnoException): Postern
   return new PosternError("upstream_failed", `the command "${program}" ${why}`);
 }
 
-async function launch({ kind, command, args, env, cwd }: LaunchSpec): Promise<LaunchedProcess> {
+/** A wrapper reports that its child was ended by a signal as a shell does, by a status of 128 and the signal's number. */
+function exitOfWrapped({ status, signal }: ProcessExit): ProcessExit {
+  const ended = Object.entries(constants.signals).find(([, number]) => number + 128 === status)?.[0];
+  return ended ? { status: null, signal: ended } : { status, signal };
+}
+
+async function launch({ kind, command, args, env, cwd }: LaunchSpec, isWrapped = false): Promise<LaunchedProcess> {
   // Node would blame a missing folder on the command.
   if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new PosternError("upstream_failed", `its cwd "${cwd}" is not a folder`);
@@ -41,13 +48,21 @@ async function launch({ kind, command, args, env, cwd }: LaunchSpec): Promise<La
     stdout,
     stderr,
     ipc: hasIpc ? ipc : undefined,
-    exited: new Promise<ProcessExit>((resolve) => child.once("exit", (status, signal) => resolve({ status, signal }))),
+    exited: new Promise<ProcessExit>((resolve) =>
+      child.once("exit", (status, signal) => resolve({ status, signal })),
+    ).then((exit) => (isWrapped ? exitOfWrapped(exit) : exit)),
     end({ force = false } = {}) {
       stdin.end();
-      return force ? killGroup(pid) : endGroup(pid, GRACE_MS);
+      return force ? killGroup(pid) : endGroup(pid, GRACE_MS, isWrapped);
     },
   };
 }
 
 /** Runs the command unconfined, in a process group of its own, so that ending it also ends what it started. */
 export const plainLauncher: Launcher = checked("off", { launch });
+
+/**
+ * Like `plainLauncher`, for a command that stays as the parent of the real one and kills it when it ends itself. The
+ * request to stop goes past the wrapper, so that the real one has the time to act on it.
+ */
+export const launchWrapped = checked("wrapped", { launch: (spec) => launch(spec, true) }).launch;

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
 export interface ProcessEntry {
+  pid: number;
   group: number;
   /** The pid and start time. Unlike a pid alone, this is never reused by another process. */
   identity: string;
@@ -14,7 +15,7 @@ function fromProc(only: number | undefined): ProcessEntry[] {
     try {
       const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
       const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-      return [{ group: Number(fields[2]), identity: `${pid} ${fields[19]} ${boot}` }];
+      return [{ pid: Number(pid), group: Number(fields[2]), identity: `${pid} ${fields[19]} ${boot}` }];
     } catch {
       return []; // It ended as we looked.
     }
@@ -27,6 +28,7 @@ function fromPs(): ProcessEntry[] {
     env: { PATH: "/bin:/usr/bin" },
   });
   return [...table.matchAll(/^\s*(\d+)\s+(.*\S)/gm)].map(([, group, identity = ""]) => ({
+    pid: Number.parseInt(identity, 10),
     group: Number(group),
     identity,
   }));

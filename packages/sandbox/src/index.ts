@@ -1,0 +1,2 @@
+export { MECHANISM_NAMES, type MechanismName } from "./mechanisms/mechanism.js";
+export { type Level, Sandbox, type SandboxOptions } from "./sandbox.js";

@@ -1,0 +1,56 @@
+import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { delimiter, dirname, resolve, sep } from "node:path";
+
+/** Whether `path` is `folder`, or lies inside it. Both must be absolute and normalised. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** The folders above a path, nearest first, without the root. */
+export function ancestorsOf(path: string): string[] {
+  const parent = dirname(path);
+  return parent === dirname(parent) ? [] : [parent, ...ancestorsOf(parent)];
+}
+
+/** A path with its symbolic links resolved. Undefined if it names nothing. */
+export function realPathOf(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+export function canAccess(path: string, mode: number): boolean {
+  try {
+    accessSync(path, mode);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The paths, less any that lies inside another. */
+export function outermost(paths: readonly string[]): string[] {
+  const distinct = [...new Set(paths)];
+  return distinct.filter((path) => !distinct.some((other) => other !== path && isWithin(path, other)));
+}
+
+/** The file that running `command` would execute, found as `execvp` finds it. */
+export function findProgram(command: string, path = "/usr/bin:/bin", cwd = "."): string | undefined {
+  const folders = command.includes(sep) ? [""] : path.split(delimiter);
+  return folders
+    .map((folder) => resolve(cwd, folder, command))
+    .find((file) => canAccess(file, constants.X_OK) && !isFolder(file));
+}
+
+const SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin:/usr/local/bin:/run/current-system/sw/bin";
+
+/** Finds one of the programs that a sandbox is made with. The system's folders come first: a server may write to others. */
+export function systemProgram(name: string): string {
+  const found = findProgram(name, `${SYSTEM_PATH}${delimiter}${process.env.PATH}`);
+  if (found) return found;
+  throw new Error(`${name} is not installed`);
+}

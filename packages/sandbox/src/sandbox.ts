@@ -1,0 +1,128 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import {
+  type LaunchedProcess,
+  type Launcher,
+  type LaunchSpec,
+  launchWrapped,
+  plainLauncher,
+} from "@postern/mcp-manager/launchers";
+import { chooseMechanism } from "./choose-mechanism.js";
+import { type Layout, placeOf } from "./layout.js";
+import type { Confinement, Mechanism, MechanismName } from "./mechanisms/mechanism.js";
+import { findProgram, isFolder, realPathOf } from "./paths.js";
+import { withCaps } from "./resource-caps.js";
+import { standardLayout } from "./standard-layout.js";
+import { privateFoldersOf, strictLayout } from "./strict-layout.js";
+
+export type Level = "standard" | "strict";
+
+export interface SandboxOptions {
+  /** The folder to hide. The sandbox keeps its own files in its `sandbox/`, so it serves one process at a time. */
+  home: string;
+  /** By default, the first that works on this machine. */
+  mechanism?(): MechanismName | undefined;
+}
+
+/** Inherited variables that name folders or displays which a strict process does not have. */
+const OF_THE_HOST = /^(?:TMP|TEMP|XDG_\w+|\w+_CACHE(?:_DIR)?|DENO_DIR|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY)$/i;
+
+const TRIAL: LaunchSpec = { kind: "server", name: "(trial)", command: "true", args: [], env: {}, cwd: undefined };
+
+/** Gives the launchers `standard` and `strict`. Nothing is done until one of them is used. */
+export class Sandbox {
+  readonly launchers: Record<Level, Launcher> = {
+    standard: { hidesHome: true, launch: (spec) => this.#launch("standard", spec) },
+    strict: { hidesHome: true, launch: (spec) => this.#launch("strict", spec) },
+  };
+  readonly #options: SandboxOptions;
+  readonly #chosen = new Map<string, Promise<Mechanism>>();
+  #home: string | undefined;
+
+  constructor(options: SandboxOptions) {
+    this.#options = options;
+  }
+
+  /** The mechanism that this level uses here. Rejects, with the remedies, if there is none; it is then sought again. */
+  mechanismFor(level: Level): Promise<Mechanism> {
+    const only = this.#options.mechanism?.();
+    const key = `${level} ${only}`;
+    const chosen =
+      this.#chosen.get(key) ??
+      chooseMechanism({
+        isolated: level === "strict",
+        only,
+        with: async (work) => {
+          const scratch = this.#newScratch();
+          try {
+            await work(this.#confine(level, TRIAL, scratch));
+          } finally {
+            await rm(scratch, { recursive: true, force: true });
+          }
+        },
+      });
+    this.#chosen.set(key, chosen);
+    chosen.catch(() => this.#chosen.delete(key));
+    return chosen;
+  }
+
+  async #launch(level: Level, spec: LaunchSpec): Promise<LaunchedProcess> {
+    const program = findProgram(spec.command, spec.env.PATH, spec.cwd);
+    // Nothing can start, and the plain launcher says why.
+    if (!program || !isFolder(spec.cwd ?? ".")) return plainLauncher.launch(spec);
+    const mechanism = await this.mechanismFor(level);
+    const scratch = this.#newScratch();
+    const cleanUp = (): Promise<void> => rm(scratch, { recursive: true, force: true }).catch(() => {});
+    try {
+      const { env, ...confinement } = this.#confine(level, spec, scratch);
+      const [command, ...args] = mechanism.wrap(
+        withCaps([program, ...spec.args], spec.profile ?? {}, mechanism),
+        confinement,
+      );
+      const wrapped = { ...spec, command, args, env, cwd: mechanism.hasSupervisor ? "/" : confinement.cwd };
+      const child = await (mechanism.hasSupervisor ? launchWrapped(wrapped) : plainLauncher.launch(wrapped));
+      const cleaned = child.exited.then(cleanUp);
+      return { ...child, end: (options) => child.end(options).then(() => cleaned) };
+    } catch (error) {
+      await cleanUp();
+      throw error;
+    }
+  }
+
+  #confine(level: Level, spec: LaunchSpec, scratch: string): Confinement & Pick<LaunchSpec, "env"> {
+    const home = this.#home as string;
+    const wanted = realPathOf(resolve(spec.cwd ?? ".")) ?? "/";
+    const cwdIn = ({ places, isolated }: Layout, fallback: string): string => {
+      const place = placeOf(wanted, places);
+      const isShown = place ? place.access !== "hidden" && !place.source : !isolated;
+      if (isShown || spec.cwd === undefined) return isShown ? wanted : fallback;
+      throw new Error(
+        `its cwd "${spec.cwd}" is ${isolated ? 'not in its "read" or "write"' : "hidden from it, as part of Postern's home"}`,
+      );
+    };
+    if (level === "standard") {
+      const layout = standardLayout(spec, home);
+      return { layout, scratch, cwd: cwdIn(layout, "/"), env: spec.env };
+    }
+    const own = privateFoldersOf(spec, join(home, "sandbox"), scratch);
+    const layout = strictLayout(spec, home, own, scratch);
+    const isKept = ([name, value]: [string, string]): boolean => !OF_THE_HOST.test(name) || value !== process.env[name];
+    const env = {
+      ...Object.fromEntries(Object.entries(spec.env).filter(isKept)),
+      HOME: own.home.path,
+      TMPDIR: own.temporary.path,
+    };
+    return { layout, scratch, cwd: cwdIn(layout, own.home.path), env };
+  }
+
+  #newScratch(): string {
+    const isFirst = this.#home === undefined;
+    this.#home ??= realpathSync(this.#options.home);
+    const folder = join(this.#home, "sandbox", "running");
+    // What a gateway that was killed has left.
+    if (isFirst) rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return mkdtempSync(join(folder, "launch-"));
+  }
+}
