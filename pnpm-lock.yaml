@@ -752,6 +752,9 @@ importers:
       '@postern/mcp-wire':
         specifier: workspace:*
         version: link:../../packages/mcp-wire
+      '@postern/sandbox':
+        specifier: workspace:*
+        version: link:../../packages/sandbox
       '@postern/scopes':
         specifier: workspace:*
         version: link:../../packages/scopes

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs";
 import { type IncomingMessage, request as socketRequest } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -96,12 +97,19 @@ async function sendRemote(url: string, outgoing: Outgoing): Promise<Incoming> {
   }
 }
 
+/** A gateway writes its token before it listens. One that is still running from before an upgrade has none. */
+function tokenOf({ socketToken }: ReturnType<typeof homeAt>): object {
+  return existsSync(socketToken) ? { authorization: `Bearer ${readFileSync(socketToken, "utf8")}` } : {};
+}
+
 /** Asks the running gateway over its socket or, if there is none, opens the stored state here. */
 async function sendLocal(outgoing: Outgoing): Promise<Incoming> {
   const home = homeAt();
   for (const deadline = performance.now() + 30_000; performance.now() < deadline; await sleep(50)) {
     try {
-      return await home.atSocket((socketPath) => send(socketRequest, { socketPath, path: outgoing.path }, outgoing));
+      return await home.atSocket((socketPath) =>
+        send(socketRequest, { socketPath, path: outgoing.path }, outgoing, tokenOf(home)),
+      );
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code !== "ENOENT" && code !== "ECONNREFUSED")

@@ -20,9 +20,8 @@ export interface Check {
 }
 
 /** The order of the report. A check that is not named here comes after these. */
-const ORDER = "config,variables,database,gateway,audit log,replicas,disk,home,address,servers,tools,keys,skills".split(
-  ",",
-);
+const ORDER =
+  "config,variables,database,gateway,audit log,replicas,disk,home,address,sandbox,servers,tools,keys,skills".split(",");
 
 /** Gives one finding for each fault, and one for each check that found none. */
 export async function examine(examiners: readonly (() => Check[] | Promise<Check[]>)[]): Promise<Finding[]> {

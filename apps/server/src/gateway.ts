@@ -109,7 +109,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   try {
     await services.events.emitInSeries("connect");
     await services.events.emitInSeries("start");
-    servers.push(await listenOnSocket(home.socket, listenerFor(createOperatorApp(services))));
+    servers.push(await listenOnSocket(home, listenerFor(createOperatorApp(services))));
   } catch (error) {
     await close();
     throw error;

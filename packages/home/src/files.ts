@@ -2,7 +2,7 @@ import { cpSync, existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
 /** Files that belong to a running process, and are never backed up or restored. */
-export const RUNTIME_FILE = /^(?:postern\.(?:sock|lock|state)|children(?:\.new)?)$/;
+export const RUNTIME_FILE = /^(?:postern\.(?:sock|token|lock|state|running)|children(?:\.new)?)$/;
 export const DATABASE_FILE = /^postern\.db(?:-wal|-shm|-journal|\.copied)?$/;
 /** After a key rotation that was cut short, the key in force is `secret.key.next`. */
 export const KEY_FILES = ["secret.key", "secret.key.next"];

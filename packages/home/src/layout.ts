@@ -17,6 +17,8 @@ export interface Home {
   /** The file that records whether a gateway has been started here. */
   state: string;
   socket: string;
+  /** The file whose text a request on the socket must bear, since not every sandbox can keep a process from a socket. */
+  socketToken: string;
   /** Calls `use` with a path to the socket that is short enough to connect to. */
   atSocket<T>(use: (path: string) => Promise<T>): Promise<T>;
 }
@@ -46,6 +48,7 @@ export function homeAt(path: string = process.env.POSTERN_HOME || join(homedir()
     lock: join(root, "postern.lock"),
     state: join(root, "postern.state"),
     socket,
+    socketToken: join(root, "postern.token"),
     atSocket: (use) => byShortPath(socket, use),
   };
 }

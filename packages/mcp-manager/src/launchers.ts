@@ -9,3 +9,4 @@ export type {
   SandboxProfile,
 } from "./launchers/launcher.js";
 export { launchWrapped, plainLauncher } from "./launchers/plain-launcher.js";
+export { checkSandboxSettings, profileOf, sandboxFields } from "./settings/sandbox-settings.js";

@@ -5,7 +5,7 @@ import { ancestorsOf, isWithin, outermost, realPathOf } from "./paths.js";
 
 /** The entries of a home that are Postern's own. Whatever else is there, its owner has put there. */
 export const OWN_ENTRY =
-  /^(?:postern\.|secret\.key|\.|(?:skills|agents|functions|middleware|sandbox|servers|children.*)$)/;
+  /^(?:postern\.|secret\.key|\.|(?:skills|agents|functions|middleware|sandbox-data|installed-servers|children.*)$)/;
 
 /** The home, and whatever its own entries link to, such as a postern.toml in a checkout or a mounted secret key. */
 export function secretPathsOf(home: string): string[] {

@@ -19,7 +19,7 @@ import { privateFoldersOf, strictLayout } from "./strict-layout.js";
 export type Level = "standard" | "strict";
 
 export interface SandboxOptions {
-  /** The folder to hide. The sandbox keeps its own files in its `sandbox/`, so it serves one process at a time. */
+  /** The folder to hide. The sandbox keeps its own files there, so only one `Sandbox` may use it at a time. */
   home: string;
   /** By default, the first that works on this machine. */
   mechanism?(): MechanismName | undefined;
@@ -105,7 +105,7 @@ export class Sandbox {
       const layout = standardLayout(spec, home);
       return { layout, scratch, cwd: cwdIn(layout, "/"), env: spec.env };
     }
-    const own = privateFoldersOf(spec, join(home, "sandbox"), scratch);
+    const own = privateFoldersOf(spec, join(home, "sandbox-data"), scratch);
     const layout = strictLayout(spec, home, own, scratch);
     const isKept = ([name, value]: [string, string]): boolean => !OF_THE_HOST.test(name) || value !== process.env[name];
     const env = {
@@ -119,7 +119,7 @@ export class Sandbox {
   #newScratch(): string {
     const isFirst = this.#home === undefined;
     this.#home ??= realpathSync(this.#options.home);
-    const folder = join(this.#home, "sandbox", "running");
+    const folder = join(this.#home, "postern.running");
     // What a gateway that was killed has left.
     if (isFirst) rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder, { recursive: true, mode: 0o700 });

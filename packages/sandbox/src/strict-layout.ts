@@ -36,13 +36,13 @@ export interface PrivateFolders {
 }
 
 /** `home` outlasts the process; `temporary` is in `scratch`, which does not. Only Linux can show them at other paths. */
-export function privateFoldersOf({ kind, name }: LaunchSpec, sandboxFolder: string, scratch: string): PrivateFolders {
+export function privateFoldersOf({ kind, name }: LaunchSpec, dataFolder: string, scratch: string): PrivateFolders {
   const placed = (source: string, path: string): Place => {
     mkdirSync(source, { recursive: true, mode: 0o700 });
     return process.platform === "linux" ? { path, source, access: "write" } : { path: source, access: "write" };
   };
   return {
-    home: placed(join(sandboxFolder, "private", `${kind}-${encodeURIComponent(name)}`), "/home/sandbox"),
+    home: placed(join(dataFolder, `${kind}-${encodeURIComponent(name)}`), "/home/sandbox"),
     temporary: placed(join(scratch, "tmp"), "/tmp"),
   };
 }

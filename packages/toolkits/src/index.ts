@@ -1,3 +1,4 @@
+export { functionLauncher, functionsSchema } from "./backends/function/function-launcher.js";
 export { checkDeclaredToolkits, type ToolkitSurroundings } from "./declared/check-toolkits.js";
 export { exportToolkits } from "./declared/export-toolkit.js";
 export { type DeclaredToolkit, declaredToolkits, slugOfDeclared } from "./declared/toolkit-config.js";

@@ -1,9 +1,10 @@
+import { hash, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, existsSync, unlinkSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, statSync, unlinkSync, writeFileSync } from "node:fs";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { messageOf, PosternError, settlesWithin } from "@postern/core";
-import { byShortPath } from "@postern/home";
+import { byShortPath, type Home } from "@postern/home";
 import { type Address, urlOf } from "../config/address.js";
 
 export function listenerFor(app: { fetch: Parameters<typeof getRequestListener>[0] }): RequestListener {
@@ -23,11 +24,23 @@ export async function listenOn(address: Address, listener: RequestListener): Pro
   }
 }
 
-/** Serves the local CLI on a socket that only the home's owner can reach. The caller holds the home's lock. */
-export async function listenOnSocket(path: string, listener: RequestListener): Promise<Server> {
+const digestOf = (text: string): string => hash("sha256", text);
+
+/** Serves the local CLI on a socket, to whoever can read the home's token. The caller holds the home's lock. */
+export async function listenOnSocket({ socket: path, socketToken }: Home, listener: RequestListener): Promise<Server> {
+  // It outlasts a restart, so that a command that has just read it is not refused.
+  if (!statSync(socketToken, { throwIfNoEntry: false })?.size)
+    writeFileSync(socketToken, randomUUID(), { mode: 0o600 });
+  const expected = digestOf(`Bearer ${readFileSync(socketToken, "utf8")}`);
+  const refusal = JSON.stringify({
+    error: { code: "unauthenticated", message: `The request lacks the token in ${socketToken}.` },
+  });
   // Not rmSync: once Node has stat-ed a socket, its next imports fail to follow the links in node_modules.
   if (existsSync(path)) unlinkSync(path);
-  const server = createServer(listener);
+  const server = createServer((request, response) => {
+    if (digestOf(request.headers.authorization ?? "") === expected) listener(request, response);
+    else response.writeHead(401, { "content-type": "application/json" }).end(refusal);
+  });
   await byShortPath(path, (short) => once(server.listen(short), "listening"));
   chmodSync(path, 0o600);
   return server.unref();

@@ -15,6 +15,7 @@ import { middlewareModule } from "./middleware.js";
 import { registryModule } from "./registry.js";
 import { replicasModule } from "./replicas.js";
 import { ruleChecksModule } from "./rule-checks.js";
+import { sandboxModule } from "./sandbox.js";
 import { signInModule } from "./sign-in.js";
 import { skillsModule } from "./skills.js";
 import { storageModule } from "./storage.js";
@@ -33,6 +34,7 @@ export const MODULES = [
   registryModule,
   middlewareModule,
   credentialsModule,
+  sandboxModule,
   toolkitsModule,
   skillsModule,
   agentsModule,

@@ -1,14 +1,23 @@
-import { chooseLauncher } from "@postern/mcp-manager/launchers";
-import { TOOLKIT_SCHEMA, Toolkits, toolkitLimits, VIRTUAL_SERVER_SCHEMA, VirtualServers } from "@postern/toolkits";
+import {
+  functionLauncher,
+  functionsSchema,
+  TOOLKIT_SCHEMA,
+  Toolkits,
+  toolkitLimits,
+  VIRTUAL_SERVER_SCHEMA,
+  VirtualServers,
+} from "@postern/toolkits";
 import { defineModule } from "../module.js";
 import { auditModule } from "./audit.js";
 import { credentialsModule } from "./credentials.js";
 import { registryModule } from "./registry.js";
+import { sandboxModule } from "./sandbox.js";
 import { storageModule } from "./storage.js";
 
 /** Tools made from HTTP APIs and functions, and virtual servers. */
 export const toolkitsModule = defineModule({
-  needs: [storageModule, auditModule, registryModule, credentialsModule],
+  needs: [storageModule, auditModule, registryModule, credentialsModule, sandboxModule],
+  config: { functions: functionsSchema },
   limits: toolkitLimits,
   schemas: [TOOLKIT_SCHEMA, VIRTUAL_SERVER_SCHEMA],
   async open(context) {
@@ -21,7 +30,7 @@ export const toolkitsModule = defineModule({
       registry,
       limits,
       logger,
-      launcher: chooseLauncher(context.options.launchers),
+      launcher: functionLauncher(context.launchers, () => context.config().functions),
       functionsFolder: home.functions,
       writeWithAudit: (write) => audit.attachWrite(write),
     });

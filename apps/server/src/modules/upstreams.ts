@@ -12,11 +12,12 @@ import { openSwitchStore, SWITCH_SCHEMA } from "../upstreams/switch-store.js";
 import { approvalsModule } from "./approvals.js";
 import { credentialsModule } from "./credentials.js";
 import { registryModule } from "./registry.js";
+import { sandboxModule } from "./sandbox.js";
 import { storageModule } from "./storage.js";
 
 /** The MCP servers behind the gateway, their overrides, and the switches that turn servers and tools off. */
 export const upstreamsModule = defineModule({
-  needs: [storageModule, approvalsModule, registryModule, credentialsModule],
+  needs: [storageModule, approvalsModule, registryModule, credentialsModule, sandboxModule],
   config: { tools: serversSchema.default({}) },
   limits: upstreamLimits,
   schemas: [SERVER_SCHEMA, SWITCH_SCHEMA],
@@ -44,7 +45,7 @@ export const upstreamsModule = defineModule({
       logger,
       onChange: () => events.emit("catalogueChanged"),
       credentials: { providers, accounts },
-      launchers: context.options.launchers,
+      launchers: context.launchers,
       instance: context.instance,
       home: home.root,
       declared: config().tools,

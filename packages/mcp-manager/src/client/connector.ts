@@ -5,6 +5,7 @@ import type { OrphanTracker } from "../launchers/orphan-tracker.js";
 import { chooseLauncher, type LaunchedProcess, type Launchers, type LaunchSpec } from "../launchers.js";
 import type { Limits } from "../limits.js";
 import { withOwnBrowserProfile } from "../settings/browser-profiles.js";
+import { profileOf } from "../settings/sandbox-settings.js";
 import type { ServerSettings } from "../settings/server-settings.js";
 import type { Authorizer } from "../transports/http-client.js";
 import { HttpStatusError } from "../transports/http-errors.js";
@@ -99,7 +100,15 @@ export class Connector {
   async #launch(): Promise<LaunchedProcess> {
     const { id, settings, launchers } = this.#options;
     const { command = "", args = [], env = {}, cwd, sandbox, isolation } = settings;
-    const spec: LaunchSpec = { kind: "server", name: id, command, args, env: childEnvironment(env), cwd };
+    const spec: LaunchSpec = {
+      kind: "server",
+      name: id,
+      command,
+      args,
+      env: childEnvironment(env),
+      cwd,
+      profile: profileOf(settings),
+    };
     return chooseLauncher(launchers, sandbox).launch(isolation === "shared" ? spec : withOwnBrowserProfile(spec));
   }
 }

@@ -3,7 +3,14 @@ import { homedir } from "node:os";
 import { join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Json, JsonObject } from "@postern/mcp-wire";
+import { chooseLauncher } from "../launchers/choose-launcher.js";
+import type { Launchers } from "../launchers/launcher.js";
 import type { ServerSettings } from "./server-settings.js";
+
+interface HomeContext {
+  home?: string | undefined;
+  launchers?: Launchers | undefined;
+}
 
 /** Whether text, read as a path or a file URL, is the home or a folder above it. */
 function containsHome(text: string, home: string, cwd = "."): boolean {
@@ -15,10 +22,19 @@ function containsHome(text: string, home: string, cwd = "."): boolean {
   }
 }
 
+/** Postern's home, if a server must be kept from it by what it is given, because no sandbox hides it. */
+export function unhiddenHome(
+  { command, allow_home, sandbox }: ServerSettings,
+  { home, launchers }: HomeContext,
+): string | undefined {
+  return command && !allow_home && !chooseLauncher(launchers, sandbox).hidesHome ? home : undefined;
+}
+
 /** The reason to refuse a server that is given a folder containing Postern's home, which holds every secret. */
-export function homeExposure(settings: ServerSettings, home: string | undefined): string | undefined {
-  const { command, args = [], env = {}, roots = [], cwd, allow_home } = settings;
-  if (!home || !command || allow_home) return undefined;
+export function homeExposure(settings: ServerSettings, context: HomeContext): string | undefined {
+  const { args = [], env = {}, roots = [], cwd } = settings;
+  const home = unhiddenHome(settings, context);
+  if (!home) return undefined;
   const given: [field: string, value: string][] = [
     ...args.map((arg, index): [string, string] => [`args[${index}]`, arg]),
     ...roots.map((root, index): [string, string] => [`roots[${index}]`, root]),
@@ -32,7 +48,7 @@ export function homeExposure(settings: ServerSettings, home: string | undefined)
   const field = cwd && containsHome(cwd, home) ? "cwd" : given.find(([, value]) => exposes(value))?.[0];
   return (
     field &&
-    `${field} is a folder that contains Postern's home, with its keys and secrets. Give a narrower folder, or set allow_home = true.`
+    `${field} is a folder that contains Postern's home, with its keys and secrets. Give a narrower folder, use a sandbox, or set allow_home = true.`
   );
 }
 

@@ -4,6 +4,7 @@ import { httpUrl, PosternError, slugOf, word } from "@postern/core";
 import { accountFields, headerName, overrideFields } from "@postern/mcp-wire";
 import { z } from "zod";
 import { nameFaults } from "../overrides/name-faults.js";
+import { checkSandboxSettings, sandboxFields } from "./sandbox-settings.js";
 
 const serverId = z
   .string()
@@ -39,7 +40,7 @@ export const settingFields = {
     .optional()
     .describe("Its environment, beside HOME, PATH, proxies, trust stores and the like"),
   cwd: noNul.min(1).optional().describe("Its working folder"),
-  sandbox: z.string().min(1).optional().describe('The launcher that starts its process; "off" starts it unconfined'),
+  ...sandboxFields,
   roots: z
     .array(noNul.refine(isAbsolute, "must be an absolute path"))
     .optional()
@@ -66,10 +67,9 @@ export const settingFields = {
     .optional()
     .describe('"hold", the default, keeps back tools that are new or changed; "off" serves them'),
   validate: z.boolean().optional().describe("False leaves checking its tools' arguments to the server"),
-  allow_home: z.boolean().optional().describe("Let it be given a folder that contains Postern's home"),
 };
 
-const PROCESS_FIELDS = ["command", "args", "env", "cwd", "sandbox"] as const;
+const PROCESS_FIELDS = ["command", "args", "env", "cwd", "sandbox", "read", "write"] as const;
 const NETWORK_FIELDS = [
   "url",
   "headers",
@@ -87,6 +87,7 @@ const overrides = z
 export const serverSettings = z.strictObject({ ...settingFields, overrides }).superRefine((settings, context) => {
   const { command, url, transport } = settings;
   if ((command === undefined) === (url === undefined)) return context.addIssue('give either "command" or "url"');
+  if (command) checkSandboxSettings(settings, context);
   const [has, others] = command ? ["command", NETWORK_FIELDS] : ["url", PROCESS_FIELDS];
   if (transport && (transport === "stdio") !== (has === "command")) {
     context.addIssue({ code: "custom", path: ["transport"], message: `"${transport}" does not go with "${has}"` });
@@ -125,6 +126,9 @@ const IMPLIED_SETTINGS: Record<string, unknown> = {
   credentials: "shared",
   credential_provider_name: "",
   allow_home: false,
+  sandbox: "standard",
+  read: [],
+  write: [],
 };
 
 /** The settings that can't change without connecting again. */

@@ -275,7 +275,7 @@ export class UpstreamManager {
 
   #check(id: string, settings: ServerSettings): void {
     const subject = `Invalid settings for "${id}"`;
-    const exposure = homeExposure(parseInput(serverSettings, settings, subject), this.#context.home);
+    const exposure = homeExposure(parseInput(serverSettings, settings, subject), this.#context);
     const { url, credential_provider_name: credential } = settings;
     if (url && credential)
       this.#context.credentials?.providers.get(credential, "invalid_input").checkHost(new URL(url));

@@ -34,7 +34,7 @@ import { CommonListsRefresh } from "../listing/common-lists-refresh.js";
 import { UpstreamLists } from "../listing/upstream-lists.js";
 import { withFixedSecrets } from "../overrides/override-secrets.js";
 import type { ServerOverrides } from "../overrides/server-overrides.js";
-import { homeExposure } from "../settings/home-guard.js";
+import { homeExposure, unhiddenHome } from "../settings/home-guard.js";
 import { configuredRoots, permittedRoots, withPermittedRoots } from "../settings/roots.js";
 import type { ServerSettings } from "../settings/server-settings.js";
 import { SessionExpired } from "../transports/http-errors.js";
@@ -205,7 +205,7 @@ export class Upstream {
 
   /** Sends a request on the caller's connection. Nothing is scrubbed here: the registry's pipeline does that. */
   async forward(given: Relayed, caller: Caller): Promise<Reply> {
-    const params = withPermittedRoots(given.params, this.settings, this.#context.home);
+    const params = withPermittedRoots(given.params, this.settings, unhiddenHome(this.settings, this.#context));
     const request = params === given.params ? given : { ...given, params };
     const send = (connection: Connection): Promise<Reply> => forward(connection, request, caller, this.#ask);
     try {
@@ -270,8 +270,8 @@ export class Upstream {
 
   /** Opens a connection and reads its lists. `era` and `owner` are absent for the main connection. */
   async #open(cancellation: Cancellation, era?: Era, owner?: Principal): Promise<Connection> {
-    const { home, logger, credentials } = this.#context;
-    const exposure = homeExposure(this.settings, home);
+    const { logger, credentials } = this.#context;
+    const exposure = homeExposure(this.settings, this.#context);
     if (exposure) throw new PosternError("forbidden", exposure);
     const person = this.#perUser ? owner : undefined;
     const authorizer = authorizerFor(this.target, credentials, person);
@@ -324,6 +324,6 @@ export class Upstream {
   readonly #ask: Ask = async (caller, method, params, withdrawn) => {
     const reply = await caller.ask(method, params, withdrawn);
     if (method !== "roots/list" || !reply.result) return reply;
-    return { result: permittedRoots(reply.result, this.settings, this.#context.home) };
+    return { result: permittedRoots(reply.result, this.settings, unhiddenHome(this.settings, this.#context)) };
   };
 }

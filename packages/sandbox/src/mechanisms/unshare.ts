@@ -41,7 +41,9 @@ function fstabOf(mounts: readonly BindMount[], root: string): string {
     );
   };
   const settings = isRoot()
-    ? KERNEL_SETTINGS.filter(existsSync).map((path) => line(join(root, path), path, "none", ["bind", "ro", "nosuid", "nodev", "noexec"]))
+    ? KERNEL_SETTINGS.filter(existsSync).map((path) =>
+        line(join(root, path), path, "none", ["bind", "ro", "nosuid", "nodev", "noexec"]),
+      )
     : [];
   return [...mounts.flatMap(bind), line("proc", "/proc", "proc", ["nosuid", "nodev", "noexec"]), ...settings].join("");
 }

@@ -1,0 +1,33 @@
+import { messageOf, word } from "@postern/core";
+import type { Launchers } from "@postern/mcp-manager";
+import { MECHANISM_NAMES, Sandbox } from "@postern/sandbox";
+import { z } from "zod";
+import { defineModule } from "../module.js";
+
+const sandboxSchema = z.strictObject({
+  mechanism: word(MECHANISM_NAMES)
+    .optional()
+    .describe("How processes are confined; by default the first that works here"),
+});
+
+/** The launchers that start local servers and functions. */
+export const sandboxModule = defineModule({
+  config: { sandbox: sandboxSchema.prefault({}) },
+  open({ home, options, config, events }) {
+    const sandbox = new Sandbox({ home: home.root, mechanism: () => config().sandbox.mechanism });
+    const launchers: Launchers = { ...sandbox.launchers, ...options.launchers };
+    events.on("doctor", async () => {
+      const [standard, strict] = await Promise.allSettled([
+        sandbox.mechanismFor("standard"),
+        sandbox.mechanismFor("strict"),
+      ]);
+      const faults = standard.status === "rejected" ? [`${messageOf(standard.reason)}.`] : [];
+      const ok =
+        standard.status === "fulfilled"
+          ? `By ${standard.value.name}${strict.status === "rejected" ? ', which offers no "strict"' : ""}.`
+          : "";
+      return [{ name: "sandbox", severity: "warning", faults, ok }];
+    });
+    return { launchers };
+  },
+});

@@ -1,0 +1,54 @@
+import { homedir } from "node:os";
+import { byteSize } from "@postern/core";
+import { z } from "zod";
+import type { SandboxProfile } from "../launchers/launcher.js";
+
+const folders = z.array(
+  z.string().regex(/^(?:\/|~(?:\/|$))[^\0]*$/, "give an absolute path, or one that begins with ~/"),
+);
+
+/** The settings that confine a local process: a server's, or a function's. */
+export const sandboxFields = {
+  sandbox: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('"standard" (the default), "strict", "off", or a launcher of your own'),
+  read: folders.optional().describe("Strict: what it may read, beside the system's folders and its own program"),
+  write: folders.optional().describe("Strict: what it may change, beside its private folder"),
+  max_memory: z
+    .string()
+    .refine((text) => byteSize.safeParse(text).success, 'expected a size such as "512MiB"')
+    .optional()
+    .describe("The most memory for each of its processes, on Linux"),
+  max_processes: z.int().min(1).optional().describe("The most processes and threads that it may have, on Linux"),
+  allow_home: z.boolean().optional().describe("Let it see Postern's home, with its keys and secrets"),
+};
+
+export type SandboxSettings = z.output<z.ZodObject<typeof sandboxFields>>;
+
+const STRICT_FIELDS = ["read", "write"] as const;
+const CAPS = ["max_memory", "max_processes"] as const;
+
+/** Refuses a setting that its level would ignore, since whoever wrote it takes it for a limit. */
+export function checkSandboxSettings(settings: SandboxSettings, context: z.RefinementCtx): void {
+  const { sandbox = "standard" } = settings;
+  const fault = (field: string, message: string): void => context.addIssue({ code: "custom", path: [field], message });
+  if (sandbox === "standard" || sandbox === "off")
+    for (const field of STRICT_FIELDS)
+      if (Object.keys(settings[field] ?? {}).length > 0) fault(field, 'holds only with sandbox = "strict"');
+  if (sandbox === "off")
+    for (const field of CAPS) if (settings[field]) fault(field, 'does not hold with sandbox = "off"');
+}
+
+export function profileOf({ read, write, max_memory, max_processes, allow_home }: SandboxSettings): SandboxProfile {
+  const expanded = (paths: string[] | undefined): string[] | undefined =>
+    paths?.map((path) => path.replace(/^~/, homedir()));
+  return {
+    allowHome: allow_home,
+    read: expanded(read),
+    write: expanded(write),
+    maxMemory: max_memory === undefined ? undefined : byteSize.parse(max_memory),
+    maxProcesses: max_processes,
+  };
+}
