@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { httpUrl, PosternError, slugOf, word } from "@postern/core";
+import { httpUrl, PosternError, parseDuration, slugOf, word } from "@postern/core";
 import { accountFields, headerName, overrideFields } from "@postern/mcp-wire";
 import { z } from "zod";
 import { nameFaults } from "../overrides/name-faults.js";
@@ -27,6 +27,8 @@ const scalar = (text: z.ZodString): z.ZodType<string, string> =>
     (value) => (typeof value === "boolean" || Number.isSafeInteger(value) ? String(value) : value),
     text,
   ) as z.ZodType<string, string>;
+
+const IDLE_TIMEOUT_FORM = 'expected a duration such as "30s", "10m" or "1h30m", or "off"';
 
 /** Every setting of an upstream, all optional. */
 export const settingFields = {
@@ -63,6 +65,12 @@ export const settingFields = {
   isolation: word(["shared", "key"])
     .optional()
     .describe('"key" gives each caller a connection of its own, and is the default where the server can keep state'),
+  // Kept as text, since settings are stored, exported and parsed again.
+  idle_timeout: z
+    .string({ error: IDLE_TIMEOUT_FORM })
+    .refine((text) => text === "off" || parseDuration(text) !== undefined, IDLE_TIMEOUT_FORM)
+    .optional()
+    .describe('Start it when it is called, and stop it when unused for this long, such as "10m". By default "off"'),
   pin: word(["hold", "off"])
     .optional()
     .describe('"hold", the default, keeps back tools that are new or changed; "off" serves them'),
@@ -133,7 +141,7 @@ const IMPLIED_SETTINGS: Record<string, unknown> = {
 
 /** The settings that can't change without connecting again. */
 export function connectionSettings(settings: ServerSettings): object {
-  const { prefix, disabled_tools, dangerous_tools, pin, validate, overrides, ...connection } = settings;
+  const { prefix, disabled_tools, dangerous_tools, pin, validate, overrides, idle_timeout, ...connection } = settings;
   const isImplied = ([field, value]: [string, unknown]): boolean =>
     value === undefined || isDeepStrictEqual(value, IMPLIED_SETTINGS[field]);
   return Object.fromEntries(Object.entries(connection).filter((setting) => !isImplied(setting)));
