@@ -1,8 +1,8 @@
 // Makes calls while upstreams are killed, the configuration is reloaded, clients vanish and the gateway is killed.
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { silentLogger } from "@postern/core";
@@ -20,7 +20,8 @@ const CALLERS = 32;
 const MAX_GROWTH_MB = 15;
 
 const home = mkdtempSync(join(tmpdir(), "postern-drill-"));
-const pidFile = join(home, "pids");
+/** An argument by which the upstreams and their sandboxes are found among the machine's processes. */
+const mark = basename(home).replace("drill", "upstream");
 process.on("exit", () => rmSync(home, { recursive: true, force: true }));
 const port = await freePort();
 const url = `http://${LOOPBACK}:${port}`;
@@ -33,7 +34,7 @@ let sent = 0;
 /** Each generation changes the second server's settings, so a reload restarts it. */
 function configure(generation: number): void {
   const server = (id: string, more: string): string =>
-    `[tools.${id}]\ncommand = ${JSON.stringify(process.execPath)}\nargs = ${JSON.stringify([programPath("echo-upstream"), "--pids", pidFile])}\nallow_home = true\n${more}\n`;
+    `[tools.${id}]\ncommand = ${JSON.stringify(process.execPath)}\nargs = ${JSON.stringify([programPath("echo-upstream"), "--mark", mark])}\n${more}\n`;
   writeFileSync(join(home, "postern.toml"), server("s0", "") + server("s1", `env = { GENERATION = "${generation}" }`));
 }
 
@@ -53,16 +54,16 @@ function serve(): Promise<RunningServer> {
   return startServer({ name: "Postern", args, port, env: { POSTERN_HOME: home }, ipc: true });
 }
 
-/** The upstream processes that this drill's gateways started, and that still run. */
+/** The upstream processes that this drill's gateways started and that still run, with their wrappers. */
 function liveUpstreams(): number[] {
   const runsHere = (pid: number): boolean => {
     try {
-      return readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(pidFile);
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(mark);
     } catch {
       return false;
     }
   };
-  return readFileSync(pidFile, "utf8").split("\n").filter(Boolean).map(Number).filter(runsHere);
+  return readdirSync("/proc").map(Number).filter(runsHere);
 }
 
 /** A call may fail, but one that succeeds must have its own answer. One client in 200 leaves without waiting. */
@@ -105,7 +106,7 @@ async function endure(key: string): Promise<void> {
         const resident = Math.round((await readUsage(gateway)).rssBytes / 1e6);
         memory.set(fifth, { resident, live: Math.round((await ask<number>(gateway, "live")) / 1e6) });
       }
-      const victim = liveUpstreams()[0];
+      const victim = liveUpstreams().at(upsets % 4 === 0 ? 0 : -1);
       if (upsets++ % 2 === 0 && victim) return process.kill(victim, "SIGKILL");
       configure(upsets);
       await send(`${url}/api/v1/reload`, key, {});

@@ -1,12 +1,11 @@
 // A 2025 server for drills. Over HTTP each path is a server of its own, with a hundred of the catalogue's tools.
-import { appendFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { parseArgs } from "node:util";
 import { LEGACY } from "../bench/eras.js";
 import { buildLog, catalogueTools } from "../bench/fixture-tools.js";
 import { onBody, onLines, writeBatched } from "../bench/framing.js";
 
-const { values: flags } = parseArgs({ options: { port: { type: "string" }, pids: { type: "string" } } });
+const { values: flags } = parseArgs({ options: { port: { type: "string" }, mark: { type: "string" } } });
 
 const catalogue = flags.port ? catalogueTools() : [];
 const log = buildLog();
@@ -37,7 +36,6 @@ function answer(text: string, server: number): string | undefined {
   return `${JSON.stringify({ jsonrpc: "2.0", id, result, error: result ? undefined : { code: -32601, message: "Method not found" } })}\n`;
 }
 
-if (flags.pids) appendFileSync(flags.pids, `${process.pid}\n`);
 if (flags.port) {
   createServer((request, response) => {
     if (request.method !== "POST") return void response.writeHead(405).end();

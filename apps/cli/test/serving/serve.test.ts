@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { tempFolder } from "@postern/testkit/folders";
 import { serveHttp } from "@postern/testkit/loopback";
 import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
-import { isRunning } from "@postern/testkit/running";
+import { hostPid, isRunning, shellPidReport } from "@postern/testkit/running";
 import { tomlFor } from "@postern/testkit/self-reporting-upstream";
 import { expect, onTestFinished, test } from "vitest";
 import { postern, serve } from "../support/cli.js";
@@ -25,13 +25,13 @@ async function accepts(url) {
 }
 
 /** An upstream that leaves its calls to the test, behind a shell whose other child outlives the server's input. */
-async function wrappedUpstream() {
+async function wrappedUpstream(settings = {}) {
   const upstream = await rawUpstream({ tools: [tool("write")], methods: { "tools/call": () => undefined } });
   const file = join(tempFolder(), "pids");
   const { command, args } = upstream.settings;
-  const script = 'sleep 120 >/dev/null 2>&1 & echo $$ $! > "$0"; exec "$@"';
-  const toml = tomlFor("s", { command: "sh", args: ["-c", script, file, command, ...args] });
-  return { ...upstream, toml, pids: () => readFileSync(file, "utf8").split(" ").map(Number) };
+  const script = `sleep 120 >/dev/null 2>&1 & echo ${shellPidReport("$$")},${shellPidReport("$!")} > "$0"; exec "$@"`;
+  const toml = tomlFor("s", { command: "sh", args: ["-c", script, file, command, ...args], ...settings });
+  return { ...upstream, toml, pids: () => readFileSync(file, "utf8").split(",").map(hostPid) };
 }
 
 test("the first start needs no configuration, prints its address and the next steps, and makes no key", async () => {
@@ -94,20 +94,22 @@ test("SIGTERM lets a call finish, and leaves no child", async () => {
   const { home, url, stop } = await serve(configure(tempFolder(), upstream.toml));
   const call = postern(home, "tools", "call", "mcp__s__write");
   await expect.poll(() => upstream.calls().length).toBe(1);
-  expect(upstream.pids().map(isRunning)).toEqual([true, true]);
+  const pids = upstream.pids();
+  expect(pids.map(isRunning)).toEqual([true, true]);
 
   const stopped = stop();
   await expect.poll(() => accepts(url)).toBe(false);
   upstream.send({ id: upstream.calls()[0].id, result: said("Written.") });
   expect(await call).toMatchObject({ status: 0, stdout: "Written.\n" });
   expect((await stopped).status).toBe(0);
-  expect(upstream.pids().filter(isRunning)).toEqual([]);
+  expect(pids.filter(isRunning)).toEqual([]);
 });
 
 test('after a SIGKILL the next start ends only what was left behind, and a write in flight is "unknown"', async () => {
   const bystander = spawn("sleep", ["120"], { detached: true, stdio: "ignore" });
   onTestFinished(() => void bystander.kill());
-  const upstream = await wrappedUpstream();
+  // In a sandbox, nothing is left behind.
+  const upstream = await wrappedUpstream({ sandbox: "off" });
   const { home, stop } = await serve(configure(tempFolder(), upstream.toml));
   const call = postern(home, "tools", "call", "mcp__s__write", '{"n":1}');
   await expect.poll(() => upstream.calls().length).toBe(1);

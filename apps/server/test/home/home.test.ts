@@ -95,13 +95,13 @@ test.each([
   await expectSecretIn(home);
 });
 
-test("a server given a folder that contains the home is refused, unless it sets allow_home", async () => {
+test("a server with no sandbox given a folder that contains the home is refused, unless it sets allow_home", async () => {
   const outer = tempFolder();
   const [home, beside, link] = ["home", "home-2", "link"].map((name) => join(outer, name));
   mkdirSync(beside);
   symlinkSync(outer, link);
   const gateway = await startGateway({ home });
-  const add = (name, settings) => gateway.run("servers.add", { name, ...idle, ...settings });
+  const add = (name, settings) => gateway.run("servers.add", { name, ...idle, sandbox: "off", ...settings });
 
   for (const [index, [field, settings]] of [
     ["args[0]", { args: [home] }],
@@ -120,9 +120,10 @@ test("a server given a folder that contains the home is refused, unless it sets 
   await expect(gateway.run("servers.update", { id: "beside", args: [outer] })).rejects.toThrow("allow_home = true");
 });
 
-test("a declared server that is given the home is not started, and the others are", async () => {
+test("a declared server with no sandbox that is given the home is not started, and the others are", async () => {
   const home = tempFolder();
-  const tools = { exposed: selfReporting(home), allowed: { ...selfReporting(home), allow_home: true } };
+  const exposed = { ...selfReporting(home), sandbox: "off" };
+  const tools = { exposed, allowed: { ...exposed, allow_home: true } };
   expect(await (await startGateway({ home, config: { tools } })).run("servers.list")).toMatchObject([
     { status: "error", error: expect.stringContaining("allow_home = true"), stderr: [] },
     { status: "connected" },
@@ -145,5 +146,5 @@ test.each([
   expect(modeOf(home)).toBe("700");
   const entries = readdirSync(home, { withFileTypes: true });
   expect(entries.find(({ name }) => name === "postern.sock").isSocket()).toBe(true);
-  expect(entries.filter(({ name }) => modeOf(home, name) !== "600")).toEqual([]);
+  expect(entries.filter((entry) => modeOf(home, entry.name) !== (entry.isDirectory() ? "700" : "600"))).toEqual([]);
 });

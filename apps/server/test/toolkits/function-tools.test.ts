@@ -1,7 +1,7 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { said } from "@postern/testkit/raw-upstream";
-import { isRunning } from "@postern/testkit/running";
+import { hostPid, isRunning, pidReport } from "@postern/testkit/running";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { failure, startToolkit, times } from "../support/toolkit.js";
 
@@ -23,7 +23,7 @@ test("a function returns text, JSON or MCP content from a warm process without t
   const kit = await startToolkit();
   await kit.define("f", EVALUATE);
   const image = { content: [{ type: "image", mimeType: "image/png", data: "AA==" }] };
-  const pid = await kit.say("f", { code: "process.pid" });
+  const pid = await kit.say("f", { code: pidReport() });
   for (const [code, result] of [
     ["'héllo'", said("héllo")],
     ["Promise.resolve({ a: 1 })", { ...said('{"a":1}'), structuredContent: { a: 1 } }],
@@ -35,10 +35,10 @@ test("a function returns text, JSON or MCP content from a warm process without t
     ["undefined", { content: [] }],
     ["throw new Error('No such user')", { ...said("No such user"), isError: true }],
     ["[process.env.GATEWAY_SECRET, process.env.SSL_CERT_DIR, context.credentials]", said('[null,"/srv/certs",null]')],
-    ["process.pid", said(pid)],
+    [pidReport(), said(pid)],
   ])
     expect.soft(await kit.call("f", { code })).toEqual(result);
-  expect(Number(pid)).not.toBe(process.pid);
+  expect(hostPid(pid)).not.toBe(process.pid);
 });
 
 test("a function gets its credential, which is scrubbed from what it returns, throws and prints", async () => {
@@ -90,7 +90,7 @@ test("a timeout aborts a function's signal, and kills one that loops, leaving ot
   await kit.register("brief", { function_name: "f", timeout_seconds: 0.1 });
   const bystander = kit.say("f", { code: `${wait}.then(() => "unharmed")` });
   await expect.poll(() => held.length).toBe(1);
-  const warm = async () => Number(await kit.say("f", { code: "process.pid" }));
+  const warm = async () => hostPid(await kit.say("f", { code: pidReport() }));
 
   const pid = await warm();
   expect(await kit.call("brief", { code: "for (;;);" })).toMatchObject(failure("timeout_seconds"));
@@ -107,7 +107,7 @@ test("a timeout aborts a function's signal, and kills one that loops, leaving ot
 
 test("one function takes at most half of the processes, and its other calls wait their turn", async () => {
   const { kit, held, wait } = await withHeldRequests({ function_workers: 2 });
-  await kit.define("slow", `({ first }) => (first ? ${wait} : Promise.resolve()).then(() => process.pid)`);
+  await kit.define("slow", `({ first }) => (first ? ${wait} : Promise.resolve()).then(() => ${pidReport()})`);
   await kit.define("quick", "() => 'served'");
   const first = kit.say("slow", { first: true });
   await expect.poll(() => held.length).toBe(1);
@@ -135,12 +135,14 @@ test("a module is read as it now is: missing, broken, mended, or replaced by one
 });
 
 test("closing the gateway ends functions and their children, and does not wait for a daemon", async () => {
-  const kit = await startToolkit();
+  // Only with no sandbox does a daemon outlive the function.
+  const kit = await startToolkit({ config: { functions: { f: { sandbox: "off" } } } });
   await kit.define("f", EVALUATE);
   const start = (detached) =>
     `process.getBuiltinModule("child_process").spawn("/bin/sleep", ["100"], { stdio: "inherit", detached: ${detached} }).pid`;
-  const [daemon, ...pids] = JSON.parse(await kit.say("f", { code: `[${start(true)}, ${start(false)}, process.pid]` }));
-  onTestFinished(() => void process.kill(daemon));
+  const code = `[${[start(true), start(false), "process.pid"].map((pid) => pidReport(pid))}]`;
+  const [daemon, ...pids] = JSON.parse(await kit.say("f", { code })).map(hostPid);
+  onTestFinished(() => void (isRunning(daemon) && process.kill(daemon)));
 
   expect(pids.filter(isRunning)).toHaveLength(2);
   await kit.close();

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ERAS, textOf } from "@postern/testkit/clients";
 import { tempFolder } from "@postern/testkit/folders";
 import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
+import { hostPid, shellPidReport } from "@postern/testkit/running";
 import { expect, test } from "vitest";
 import { startGateway } from "../support/gateway.js";
 import { relayTo } from "../support/relay.js";
@@ -127,10 +128,11 @@ test("a wrapper's whole process group ends on remove, reconnect and shutdown, ev
   await Promise.all(
     Object.entries(endings).map(async ([name, end]) => {
       const file = join(tempFolder(), "group");
-      const prelude = `test -e '${file}' || { echo $$ > '${file}'; trap '' TERM; sleep 60 & }`;
+      const prelude = `test -e '${file}' || { echo ${shellPidReport("$$")} > '${file}'; trap '' TERM; sleep 60 & }`;
       const gateway = await startGateway();
       await gateway.run("servers.add", { name: "up", ...wrapped(await rawUpstream({ tools }), prelude) });
-      const group = Number(readFileSync(file, "utf8"));
+      const pid = hostPid(readFileSync(file, "utf8"));
+      const group = Number(execFileSync("ps", ["-o", "pgid=", "-p", String(pid)], { encoding: "utf8" }));
       expect(living(group).length, name).toBeGreaterThan(1);
       await end(gateway);
       await expect.poll(() => living(group), { message: name }).toEqual([]);

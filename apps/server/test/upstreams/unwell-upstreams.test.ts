@@ -4,6 +4,7 @@ import { callTool, textOf } from "@postern/testkit/clients";
 import { tempFolder } from "@postern/testkit/folders";
 import { serveHttp } from "@postern/testkit/loopback";
 import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
+import { hostPid, pidReport } from "@postern/testkit/running";
 import { expect, test } from "vitest";
 import { startGateway } from "../support/gateway.js";
 import { relayTo } from "../support/relay.js";
@@ -26,7 +27,7 @@ function singleThreaded({ startMs = 0 } = {}) {
       const { id, method, params } = request;
       if (method === "tools/call") { note(params.name); while (params.name === "block" && !require("fs").existsSync(${JSON.stringify(gate)})) block(10); }
       const result = { initialize: ${JSON.stringify(HELLO)}, ping: {}, "tools/list": { tools },
-        "tools/call": { content: [{ type: "text", text: String(process.pid) }], isError: params?.arguments?.fail } }[method];
+        "tools/call": { content: [{ type: "text", text: ${pidReport()} + " " + performance.timeOrigin }], isError: params?.arguments?.fail } }[method];
       const outcome = result ? { result } : { error: { code: -32601, message: "Unknown" } };
       if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...outcome }));
     });`;
@@ -40,7 +41,7 @@ function singleThreaded({ startMs = 0 } = {}) {
   };
 }
 
-const pidOf = async (gateway) => Number(textOf(await gateway.run("tools.call", { name: "mcp__up__pid" })));
+const pidOf = async (gateway) => hostPid(textOf(await gateway.run("tools.call", { name: "mcp__up__pid" })));
 const QUICK_CHECKS = { health_interval: "50ms", connect_timeout: "400ms" };
 
 async function connected(upstream, limits) {
@@ -81,7 +82,7 @@ test("a server that blocks its only thread is reported, and kept for as long as 
 
   const behind = pidOf(gateway);
   upstream.release();
-  expect([await behind, Number(textOf(await long))]).toEqual([pid, pid]);
+  expect([await behind, hostPid(textOf(await long))]).toEqual([pid, pid]);
   await expect.poll(gateway.status).toMatchObject({ status: "connected" });
 });
 
@@ -118,7 +119,7 @@ test("a blocked server is replaced for a call that needs it, and that call alone
 test("a blocked server is replaced once call_timeout has passed, and a call that then fails says why in its text", async () => {
   const { upstream, call } = await abandoned({ call_timeout: "1500ms" });
   await expect.poll(() => upstream.notes("start")).toBe(2);
-  expect(textOf(await call("pid", { fail: true }))).toMatch(/^\d+\n.*state from earlier calls is lost/);
+  expect(textOf(await call("pid", { fail: true }))).toMatch(/^\d+ .*\n.*state from earlier calls is lost/);
 });
 
 test("a hung server is replaced although a call is always waiting on it", async () => {
@@ -151,7 +152,7 @@ test("calls that are cancelled while a server is not reading are never delivered
   const upstream = singleThreaded();
   const gateway = await connected(upstream);
   const client = await gateway.connect("legacy");
-  const pid = Number(textOf(await callTool(client, "mcp__up__pid")));
+  const pid = hostPid(textOf(await callTool(client, "mcp__up__pid")));
   process.kill(pid, "SIGSTOP");
   const given = (size) =>
     callTool(client, "mcp__up__block", { text: "x".repeat(size) }, { timeout: 600 }).catch(() => {});
@@ -160,7 +161,7 @@ test("calls that are cancelled while a server is not reading are never delivered
   await expect.poll(() => gateway.events({ status: "cancelled" })).toHaveLength(3);
 
   process.kill(pid, "SIGCONT");
-  expect(Number(textOf(await callTool(client, "mcp__up__pid")))).toBe(pid);
+  expect(hostPid(textOf(await callTool(client, "mcp__up__pid")))).toBe(pid);
   expect(upstream.notes("block")).toBe(0);
 });
 

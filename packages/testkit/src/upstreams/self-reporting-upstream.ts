@@ -1,8 +1,9 @@
 import type { JsonObject } from "../json.js";
+import { hostPid, pidReport } from "../running.js";
 
 const PROGRAM = `
   const tools = ["report", "other"].map((name) => ({ name, inputSchema: { type: "object" } }));
-  const report = { pid: process.pid, args: process.argv.slice(1), env: process.env };
+  const report = { pid: ${pidReport()}, args: process.argv.slice(1), env: process.env };
   const results = {
     initialize: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "self", version: "1" } },
     "tools/list": { tools },
@@ -21,14 +22,14 @@ export const selfReporting = (...args: string[]) => ({
   args: ["-e", PROGRAM, "--", ...args],
 });
 
-/** What the server with this id reports when called through a gateway. */
+/** What the server with this id reports when called through a gateway. Its `pid` is the host's. */
 export async function reportOf(
   gateway: { run(name: "tools.call", input: { name: string }): Promise<JsonObject> },
   id: string,
 ): Promise<JsonObject> {
   const result = await gateway.run("tools.call", { name: `mcp__${id}__report` });
   if (result.isError) throw new Error(result.content[0].text);
-  return result.structuredContent;
+  return { ...result.structuredContent, pid: hostPid(result.structuredContent.pid) };
 }
 
 /** A `[tools.*]` table for flat settings. */
