@@ -1,2 +1,3 @@
 export { MECHANISM_NAMES, type MechanismName } from "./mechanisms/mechanism.js";
+export type { AllowedConnection, Interception, Interceptor } from "./network/interception.js";
 export { type Level, Sandbox, type SandboxOptions } from "./sandbox.js";

@@ -11,6 +11,7 @@ import {
 import { chooseMechanism } from "./choose-mechanism.js";
 import { type Layout, placeOf } from "./layout.js";
 import type { Confinement, Mechanism, MechanismName } from "./mechanisms/mechanism.js";
+import { type Interceptor, intercept, type PreparedInterception } from "./network/interception.js";
 import { findProgram, isFolder, realPathOf } from "./paths.js";
 import { withCaps } from "./resource-caps.js";
 import { standardLayout } from "./standard-layout.js";
@@ -23,6 +24,8 @@ export interface SandboxOptions {
   home: string;
   /** By default, the first that works on this machine. */
   mechanism?(): MechanismName | undefined;
+  /** Is asked before each strict launch. */
+  interceptor?: Interceptor | undefined;
 }
 
 /** Inherited variables that name folders or displays which a strict process does not have. */
@@ -73,9 +76,19 @@ export class Sandbox {
     if (!program || !isFolder(spec.cwd ?? ".")) return plainLauncher.launch(spec);
     const mechanism = await this.mechanismFor(level);
     const scratch = this.#newScratch();
-    const cleanUp = (): Promise<void> => rm(scratch, { recursive: true, force: true }).catch(() => {});
+    let added: PreparedInterception | undefined;
+    const cleanUp = async (): Promise<void> => {
+      added?.interception.close?.();
+      await rm(scratch, { recursive: true, force: true }).catch(() => {});
+    };
     try {
-      const { env, ...confinement } = this.#confine(level, spec, scratch);
+      let { env, ...confinement } = this.#confine(level, spec, scratch);
+      if (level === "strict") {
+        added = await intercept(this.#options.interceptor, spec, scratch);
+        const { layout } = confinement;
+        confinement.layout = { ...layout, places: [...layout.places, ...added.places] };
+        env = { ...env, ...added.interception.env };
+      }
       const [command, ...args] = mechanism.wrap(
         withCaps([program, ...spec.args], spec.profile ?? {}, mechanism),
         confinement,

@@ -98,7 +98,7 @@ export class Connector {
   }
 
   async #launch(): Promise<LaunchedProcess> {
-    const { id, settings, launchers } = this.#options;
+    const { id, settings, launchers, log } = this.#options;
     const { command = "", args = [], env = {}, cwd, sandbox, isolation } = settings;
     const spec: LaunchSpec = {
       kind: "server",
@@ -108,6 +108,7 @@ export class Connector {
       env: childEnvironment(env),
       cwd,
       profile: profileOf(settings),
+      log: (text) => log.add("gateway", text),
     };
     return chooseLauncher(launchers, sandbox).launch(isolation === "shared" ? spec : withOwnBrowserProfile(spec));
   }

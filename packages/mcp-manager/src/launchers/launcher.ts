@@ -1,5 +1,6 @@
 import type { Serializable } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
+import type { HostPattern } from "@postern/core/network";
 
 /** What a process's settings allow it, for a launcher that confines it. */
 export interface SandboxProfile {
@@ -9,6 +10,7 @@ export interface SandboxProfile {
   readonly program?: readonly string[] | undefined;
   readonly read?: readonly string[] | undefined;
   readonly write?: readonly string[] | undefined;
+  readonly hosts?: readonly HostPattern[] | undefined;
   /** In bytes. */
   readonly maxMemory?: number | undefined;
   readonly maxProcesses?: number | undefined;
@@ -26,6 +28,8 @@ export interface LaunchSpec {
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string | undefined;
   readonly profile?: SandboxProfile | undefined;
+  /** Adds a note from the launcher to the server's log. */
+  readonly log?: ((text: string) => void) | undefined;
 }
 
 export interface ProcessExit {

@@ -1,10 +1,15 @@
 import { homedir } from "node:os";
 import { byteSize } from "@postern/core";
+import { parseHostPattern } from "@postern/core/network";
 import { z } from "zod";
 import type { SandboxProfile } from "../launchers/launcher.js";
 
 const folders = z.array(
   z.string().regex(/^(?:\/|~(?:\/|$))[^\0]*$/, "give an absolute path, or one that begins with ~/"),
+);
+
+const hosts = z.array(
+  z.string().refine(parseHostPattern, 'expected a host such as "api.example.com", "*.example.com" or "10.0.0.5:5432"'),
 );
 
 /** The settings that confine a local process: a server's, or a function's. */
@@ -16,6 +21,12 @@ export const sandboxFields = {
     .describe('"standard" (the default), "strict", "off", or a launcher of your own'),
   read: folders.optional().describe("Strict: what it may read, beside the system's folders and its own program"),
   write: folders.optional().describe("Strict: what it may change, beside its private folder"),
+  hosts: hosts
+    .max(250)
+    .optional()
+    .describe(
+      "Strict: all that it may connect to. Names, `*.example.com` or IP addresses, each with an optional `:port`",
+    ),
   max_memory: z
     .string()
     .refine((text) => byteSize.safeParse(text).success, 'expected a size such as "512MiB"')
@@ -27,7 +38,7 @@ export const sandboxFields = {
 
 export type SandboxSettings = z.output<z.ZodObject<typeof sandboxFields>>;
 
-const STRICT_FIELDS = ["read", "write"] as const;
+const STRICT_FIELDS = ["read", "write", "hosts"] as const;
 const CAPS = ["max_memory", "max_processes"] as const;
 
 /** Refuses a setting that its level would ignore, since whoever wrote it takes it for a limit. */
@@ -41,13 +52,21 @@ export function checkSandboxSettings(settings: SandboxSettings, context: z.Refin
     for (const field of CAPS) if (settings[field]) fault(field, 'does not hold with sandbox = "off"');
 }
 
-export function profileOf({ read, write, max_memory, max_processes, allow_home }: SandboxSettings): SandboxProfile {
+export function profileOf({
+  read,
+  write,
+  hosts,
+  max_memory,
+  max_processes,
+  allow_home,
+}: SandboxSettings): SandboxProfile {
   const expanded = (paths: string[] | undefined): string[] | undefined =>
     paths?.map((path) => path.replace(/^~/, homedir()));
   return {
     allowHome: allow_home,
     read: expanded(read),
     write: expanded(write),
+    hosts: hosts?.flatMap((text) => parseHostPattern(text) ?? []),
     maxMemory: max_memory === undefined ? undefined : byteSize.parse(max_memory),
     maxProcesses: max_processes,
   };
