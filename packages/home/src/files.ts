@@ -1,8 +1,9 @@
 import { cpSync, existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
-/** Files that belong to a running process, and are never backed up or restored. */
-export const RUNTIME_FILE = /^(?:postern\.(?:sock|token|lock|state|running)|children(?:\.new)?)$/;
+/** What belongs to a running process, or is installed again when it is missing. It is never backed up or restored. */
+export const RUNTIME_FILE =
+  /^(?:postern\.(?:sock|token|lock|state|running)|children(?:\.new)?|installed-servers(?:\.partial-\w+)?)$/;
 export const DATABASE_FILE = /^postern\.db(?:-wal|-shm|-journal|\.copied)?$/;
 /** After a key rotation that was cut short, the key in force is `secret.key.next`. */
 export const KEY_FILES = ["secret.key", "secret.key.next"];

@@ -5,6 +5,7 @@ export {
   type UpstreamAddress,
   type UpstreamClient,
 } from "./connect-upstream.js";
+export type { PackageStore } from "./launchers/package-store.js";
 export {
   chooseLauncher,
   type IpcChannel,

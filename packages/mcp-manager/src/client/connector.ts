@@ -2,6 +2,7 @@ import type { Cancellation } from "@postern/core";
 import { childEnvironment } from "@postern/core/network";
 import { type Era, LoginRequired } from "@postern/mcp-wire";
 import type { OrphanTracker } from "../launchers/orphan-tracker.js";
+import type { PackageStore } from "../launchers/package-store.js";
 import { chooseLauncher, type LaunchedProcess, type Launchers, type LaunchSpec } from "../launchers.js";
 import type { Limits } from "../limits.js";
 import { withOwnBrowserProfile } from "../settings/browser-profiles.js";
@@ -21,6 +22,7 @@ export interface ConnectorOptions {
   limits: Limits;
   log: ServerLog;
   launchers?: Launchers | undefined;
+  packages?: PackageStore | undefined;
   orphans?: OrphanTracker | undefined;
   /** This gateway's id, by which it can refuse to be its own upstream. */
   instance?: string | undefined;

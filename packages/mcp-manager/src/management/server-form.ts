@@ -17,7 +17,16 @@ const LENIENT_FIELDS: Record<string, { expected: string; fits(value: unknown): b
   env: { expected: "object", fits: (value) => isObject(value) && Object.values(value).every(isScalar), fallback: {} },
 };
 
-const JSON_FIELDS = ["headers", "roots", "enabled", "disabled_tools", "dangerous_tools", "allow_home", "validate"];
+const JSON_FIELDS = [
+  "headers",
+  "roots",
+  "enabled",
+  "disabled_tools",
+  "dangerous_tools",
+  "allow_home",
+  "install_scripts",
+  "validate",
+];
 
 /** A server's settings from a form, whose fields are text and whose blank ones were not filled in. */
 export function settingsFromForm(form: Record<string, string>, warnings: string[]): Record<string, unknown> {

@@ -4,6 +4,7 @@ import { httpUrl, PosternError, parseDuration, slugOf, word } from "@postern/cor
 import { accountFields, headerName, overrideFields } from "@postern/mcp-wire";
 import { z } from "zod";
 import { nameFaults } from "../overrides/name-faults.js";
+import { packageFields } from "./package-settings.js";
 import { checkSandboxSettings, sandboxFields } from "./sandbox-settings.js";
 
 const serverId = z
@@ -42,6 +43,7 @@ export const settingFields = {
     .optional()
     .describe("Its environment, beside HOME, PATH, proxies, trust stores and the like"),
   cwd: noNul.min(1).optional().describe("Its working folder"),
+  ...packageFields,
   ...sandboxFields,
   roots: z
     .array(noNul.refine(isAbsolute, "must be an absolute path"))
@@ -77,7 +79,17 @@ export const settingFields = {
   validate: z.boolean().optional().describe("False leaves checking its tools' arguments to the server"),
 };
 
-const PROCESS_FIELDS = ["command", "args", "env", "cwd", "sandbox", "read", "write"] as const;
+const PROCESS_FIELDS = [
+  "command",
+  "args",
+  "env",
+  "cwd",
+  "package",
+  "registry_name",
+  "sandbox",
+  "read",
+  "write",
+] as const;
 const NETWORK_FIELDS = [
   "url",
   "headers",

@@ -28,7 +28,7 @@ import { memoryServerStore, type ServerStore, type StoredServer } from "./server
 import { Upstream, type UpstreamContext } from "./upstream.js";
 
 export interface UpstreamManagerOptions
-  extends Pick<UpstreamContext, "home" | "launchers" | "credentials" | "instance" | "fixedSecretsOf"> {
+  extends Pick<UpstreamContext, "home" | "launchers" | "packages" | "credentials" | "instance" | "fixedSecretsOf"> {
   /** The servers in the configuration, by id: the `[tools]` table, in its order. */
   declared?: Record<string, ServerSettings>;
   /** By default, servers that are added at run time are kept only in memory. */

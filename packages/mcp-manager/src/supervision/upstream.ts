@@ -48,7 +48,8 @@ import { stateOf, type UpstreamStatus } from "./upstream-status.js";
 const APPLY_ROOTS_MS = 250;
 
 /** What all the upstreams of one manager share. */
-export interface UpstreamContext extends Pick<ConnectorOptions, "limits" | "launchers" | "orphans" | "instance"> {
+export interface UpstreamContext
+  extends Pick<ConnectorOptions, "limits" | "launchers" | "packages" | "orphans" | "instance"> {
   /** The gateway's home folder, which local servers are kept out of. */
   home?: string | undefined;
   logger: Logger;
