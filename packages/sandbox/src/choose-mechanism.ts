@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { messageOf, PosternError } from "@postern/core";
+import { confinedCommand } from "./confined-command.js";
 import { bubblewrap } from "./mechanisms/bubblewrap.js";
 import { landlock } from "./mechanisms/landlock.js";
 import type { Confinement, Mechanism, MechanismName } from "./mechanisms/mechanism.js";
@@ -13,7 +14,7 @@ const MECHANISMS = [bubblewrap, unshare, landlock, seatbelt];
 const TRIAL_MS = 10_000;
 
 const REMEDY =
-  "Install bubblewrap, and allow user namespaces: on Ubuntu with its AppArmor profile bwrap-userns-restrict, in a " +
+  "Install bubblewrap and coreutils, and allow user namespaces: on Ubuntu with its AppArmor profile bwrap-userns-restrict, in a " +
   "container with seccomp, AppArmor and masked paths unconfined.";
 
 export interface Trial {
@@ -34,8 +35,9 @@ export async function chooseMechanism(trial: Trial): Promise<Mechanism> {
     try {
       if (isolated && !isolates) throw new Error('it offers only "standard"');
       await trial.with((confinement) => {
-        const [program, ...args] = mechanism.wrap([systemProgram("true")], confinement);
-        return promisify(execFile)(program, args, { env: {}, timeout: TRIAL_MS });
+        const spec = { kind: "server", name, command: systemProgram("true"), args: [], env: {}, cwd: "/" } as const;
+        const { command, env } = confinedCommand(mechanism, spec, confinement);
+        return promisify(execFile)(command[0], command.slice(1), { env, timeout: TRIAL_MS });
       });
       return mechanism;
     } catch (error) {

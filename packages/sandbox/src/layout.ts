@@ -18,7 +18,7 @@ export interface Layout {
   readonly pinned: readonly string[];
   /** For an isolated layout: the text of further read-only files, by path. */
   readonly files?: Readonly<Record<string, string>>;
-  /** For an isolated layout: symbolic links, by path. */
+  /** Symbolic links to make, by path, where the host's are not shown. */
   readonly links?: Readonly<Record<string, string>>;
   /** "own" is a network with nothing in it but loopback. "inherited" is that of whatever runs the command. */
   readonly network: "inherited" | "own";

@@ -1,14 +1,15 @@
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, existsSync, openSync, readSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { LaunchSpec } from "@postern/mcp-manager/launchers";
-import { ancestorsOf, findProgram, isFolder, isWithin, realPathOf } from "./paths.js";
+import { ancestorsOf, canAccess, findProgram, isFolder, isWithin, realPathOf } from "./paths.js";
 import { nodeModulesOf } from "./protected-paths.js";
 
 const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|sh|jar)$/;
 
 /** The words of a script's `#!` line. */
 function shebangOf(file: string): string[] {
+  if (!canAccess(file, constants.R_OK)) return [];
   const [descriptor, start] = [openSync(file, "r"), Buffer.alloc(256)];
   try {
     readSync(descriptor, start);
@@ -36,7 +37,9 @@ function installationOf(file: string): string[] {
     file,
     ...(prefix ? ["bin", "lib", "lib64", "libexec", "ssl", "pyvenv.cfg"].map((name) => join(prefix, name)) : []),
     ...(project ? [project] : []),
-    ...(isScript ? ancestorsOf(file).map((folder) => join(folder, "node_modules")) : []),
+    ...(isScript
+      ? ancestorsOf(file).flatMap((folder) => [join(folder, "node_modules"), join(folder, "package.json")])
+      : []),
   ];
 }
 

@@ -1,5 +1,5 @@
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
-import { delimiter, dirname, resolve, sep } from "node:path";
+import { accessSync, constants, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { delimiter, dirname, join, resolve, sep } from "node:path";
 
 /** Whether `path` is `folder`, or lies inside it. Both must be absolute and normalised. */
 export function isWithin(path: string, folder: string): boolean {
@@ -21,7 +21,17 @@ export function realPathOf(path: string): string | undefined {
   }
 }
 
-export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+export const isFolder = (path: string): boolean => canAccess(path, constants.F_OK) && statSync(path).isDirectory();
+
+/** The symbolic links that are followed on the way to an absolute path, each with its target. */
+export function linksOnTheWayTo(path: string): [link: string, target: string][] {
+  const real = realPathOf(path);
+  if (real === undefined || real === path) return [];
+  const link = [path, ...ancestorsOf(path)].findLast((each) => lstatSync(each).isSymbolicLink());
+  if (!link) return [];
+  const target = readlinkSync(link);
+  return [[link, target], ...linksOnTheWayTo(join(resolve(dirname(link), target), path.slice(link.length)))];
+}
 
 export function canAccess(path: string, mode: number): boolean {
   try {

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { ancestorsOf, isWithin, outermost, realPathOf } from "./paths.js";
+import { aliasesOf, mountTable } from "./mount-table.js";
+import { ancestorsOf, isFolder, outermost, realPathOf } from "./paths.js";
 
 /** The entries of a home that are Postern's own. Whatever else is there, its owner has put there. */
-export const OWN_ENTRY =
+const OWN_ENTRY =
   /^(?:postern\.|secret\.key|\.|(?:skills|agents|functions|middleware|sandbox-data|installed-servers|children.*)$)/;
 
 /** The home, and whatever its own entries link to, such as a postern.toml in a checkout or a mounted secret key. */
@@ -12,7 +13,9 @@ export function secretPathsOf(home: string): string[] {
   const links = readdirSync(home, { withFileTypes: true }).filter(
     (entry) => entry.isSymbolicLink() && OWN_ENTRY.test(entry.name),
   );
-  return outermost([home, ...links.flatMap(({ name }) => realPathOf(join(home, name)) ?? [])]);
+  const paths = [home, ...links.flatMap(({ name }) => realPathOf(join(home, name)) ?? [])];
+  const mounts = mountTable();
+  return outermost(paths.flatMap((path) => [path, ...aliasesOf(path, mounts)]));
 }
 
 /** The outermost `node_modules` folder on the way to a file, which holds its package's dependencies too. */
@@ -31,12 +34,12 @@ export function codePaths(): string[] {
   const installed = nodeModulesOf(here);
   // Bundled into another program, Postern is a single file.
   const own = installed ? [installed] : checkout ? inCheckout : [fileURLToPath(import.meta.url)];
-  return outermost([process.execPath, process.argv[1] ?? [], own].flat().flatMap((path) => realPathOf(path) ?? []));
+  const started = process.argv.slice(1, 2).filter((path) => !isFolder(path));
+  return outermost([process.execPath, ...started, ...own].flatMap((path) => realPathOf(path) ?? []));
 }
 
-/** The entry of the home in which `path` lies, if that entry is not Postern's own. */
+/** The entry of the home through which `path` leads, if that entry is not Postern's own. The path need not exist. */
 export function ownersEntryOf(path: string, home: string): string | undefined {
-  if (path === home || !isWithin(path, home)) return undefined;
-  const [name = ""] = path.slice(home.length + 1).split(sep);
-  return OWN_ENTRY.test(name) ? undefined : join(home, name);
+  const entry = [path, ...ancestorsOf(path)].find((each) => realPathOf(dirname(each)) === home);
+  return entry && !OWN_ENTRY.test(basename(entry)) ? entry : undefined;
 }

@@ -9,11 +9,11 @@ import {
   plainLauncher,
 } from "@postern/mcp-manager/launchers";
 import { chooseMechanism } from "./choose-mechanism.js";
+import { confinedCommand } from "./confined-command.js";
 import { type Layout, placeOf } from "./layout.js";
 import type { Confinement, Mechanism, MechanismName } from "./mechanisms/mechanism.js";
 import { type Interceptor, intercept, type PreparedInterception } from "./network/interception.js";
 import { findProgram, isFolder, realPathOf } from "./paths.js";
-import { withCaps } from "./resource-caps.js";
 import { standardLayout } from "./standard-layout.js";
 import { privateFoldersOf, strictLayout } from "./strict-layout.js";
 
@@ -89,11 +89,15 @@ export class Sandbox {
         confinement.layout = { ...layout, places: [...layout.places, ...added.places] };
         env = { ...env, ...added.interception.env };
       }
-      const [command, ...args] = mechanism.wrap(
-        withCaps([program, ...spec.args], spec.profile ?? {}, mechanism),
-        confinement,
-      );
-      const wrapped = { ...spec, command, args, env, cwd: mechanism.hasSupervisor ? "/" : confinement.cwd };
+      const confined = confinedCommand(mechanism, { ...spec, command: program, env }, confinement);
+      const [command, ...args] = confined.command;
+      const wrapped = {
+        ...spec,
+        command,
+        args,
+        env: confined.env,
+        cwd: mechanism.hasSupervisor ? "/" : confinement.cwd,
+      };
       const child = await (mechanism.hasSupervisor ? launchWrapped(wrapped) : plainLauncher.launch(wrapped));
       const cleaned = child.exited.then(cleanUp);
       return { ...child, end: (options) => child.end(options).then(() => cleaned) };

@@ -1,8 +1,8 @@
 import { constants, existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { LaunchSpec } from "@postern/mcp-manager/launchers";
-import type { Layout, Place } from "./layout.js";
-import { ancestorsOf, canAccess, isWithin, realPathOf } from "./paths.js";
+import { type Layout, type Place, placeOf } from "./layout.js";
+import { ancestorsOf, canAccess, linksOnTheWayTo, realPathOf } from "./paths.js";
 import { codePaths, ownersEntryOf, secretPathsOf } from "./protected-paths.js";
 
 export const isRoot = (): boolean => process.geteuid?.() === 0;
@@ -10,17 +10,14 @@ export const isRoot = (): boolean => process.geteuid?.() === 0;
 export const placesAt = (access: Place["access"], paths: readonly string[]): Place[] =>
   paths.flatMap((path) => realPathOf(path) ?? []).map((path) => ({ path, access }));
 
-/** The files of the home that a function's module may load. */
-const functionFiles = (home: string): string[] =>
-  ["functions", "node_modules", "package.json"].map((name) => join(home, name));
+/** What Node loads from the home for a module in it. The gateway's middleware loads them too, so they are read-only. */
+const packageFiles = (home: string): string[] => ["node_modules", "package.json"].map((name) => join(home, name));
 
 /** What an administrator has put in the home and names in a server's settings, such as its script or its data. */
 function namedInHome({ command, args, env, cwd }: LaunchSpec, home: string): string[] {
   const words = [command, ...args, ...Object.values(env), cwd ?? ""].flatMap((text) => [text, ...text.split(/[=,:;]/)]);
-  return words.flatMap((word) => {
-    const path = word.includes("/") || cwd ? realPathOf(resolve(cwd ?? "", word)) : undefined;
-    return (path && ownersEntryOf(path, home)) ?? [];
-  });
+  const paths = words.filter((word) => (word.includes("/") || cwd) && !word.includes("\n"));
+  return [...new Set(paths.flatMap((word) => ownersEntryOf(resolve(cwd ?? "", word), home) ?? []))];
 }
 
 /** Root owns the disks' device files, through which it could read the home whatever is mounted over it. */
@@ -32,38 +29,48 @@ function diskDevices(): string[] {
 
 /** What both levels do: hide the home, but for the process's own program, and keep Postern's code as it is. */
 export function protectionsOf(spec: LaunchSpec, home: string): Pick<Layout, "places" | "pinned"> {
-  const { allowHome, program = [] } = spec.profile ?? {};
   const code = codePaths();
-  if (allowHome)
-    return {
-      places: placesAt(
-        "read",
-        code.filter((path) => !isWithin(home, path)),
-      ),
-      pinned: [],
-    };
-  const secret = secretPathsOf(home);
+  const secret = spec.profile?.allowHome ? [] : secretPathsOf(home);
   const isRenamable = (folder: string): boolean => canAccess(dirname(folder), constants.W_OK);
+  const program = secret.length > 0 ? programInHome(spec, home) : [];
   return {
-    places: [
-      ...placesAt(
-        "read",
-        code.filter((path) => !isWithin(path, home)),
-      ),
-      ...placesAt("hidden", secret),
-      ...placesAt("read", [...program, ...(spec.kind === "function" ? functionFiles(home) : [])]),
-    ],
+    places: [...placesAt("read", code), ...placesAt("hidden", secret), ...placesAt("read", program)],
     pinned: [...new Set([...secret, ...code].flatMap(ancestorsOf))].filter(isRenamable),
   };
 }
 
+/** The parts of a process's program that it is shown although they may be in the home, as they are named. */
+export function programInHome({ kind, cwd, profile }: LaunchSpec, home: string): string[] {
+  const functions = join(home, "functions");
+  // A function's working folder is its module's, by way of the home's own link if there is one.
+  const asNamed = cwd && realPathOf(cwd) === realPathOf(functions) ? resolve(cwd) : functions;
+  return [...(profile?.program ?? []), ...(kind === "function" ? [asNamed, ...packageFiles(home)] : [])];
+}
+
 /** The host's files, less the home. Postern's code can be read but not changed. */
 export function standardLayout(spec: LaunchSpec, home: string): Layout {
-  const { places, pinned } = protectionsOf(spec, home);
+  const protections = protectionsOf(spec, home);
   const named = spec.kind === "server" && !spec.profile?.allowHome ? namedInHome(spec, home) : [];
+  const packages = named.length > 0 ? packageFiles(home) : [];
   const ofRoot =
     isRoot() && process.platform === "linux"
       ? [...placesAt("hidden", diskDevices()), ...placesAt("read", ["/sys"])]
       : [];
-  return { isolated: false, network: "inherited", pinned, places: [...placesAt("write", named), ...places, ...ofRoot] };
+  // A link in the home may lead anywhere, and what it leads to outside keeps the access that it has.
+  const inHome = (places: Place[]): Place[] => places.filter(({ path }) => ownersEntryOf(path, home));
+  const places = [
+    ...inHome([...placesAt("write", named), ...placesAt("read", packages)]),
+    ...protections.places,
+    ...ofRoot,
+  ];
+  const links = [...named, ...packages, ...programInHome(spec, home)]
+    .flatMap(linksOnTheWayTo)
+    .filter(([link]) => placeOf(link, places)?.access === "hidden");
+  return {
+    isolated: false,
+    network: "inherited",
+    pinned: protections.pinned,
+    places,
+    links: Object.fromEntries(links),
+  };
 }

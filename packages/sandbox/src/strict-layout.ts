@@ -1,11 +1,11 @@
-import { lstatSync, mkdirSync, readdirSync, readlinkSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { PosternError } from "@postern/core";
 import type { LaunchSpec } from "@postern/mcp-manager/launchers";
 import { type Layout, type Place, placeOf } from "./layout.js";
 import { ownProgramOf } from "./own-program.js";
-import { ancestorsOf, isWithin, outermost, realPathOf } from "./paths.js";
-import { placesAt, protectionsOf } from "./standard-layout.js";
+import { isWithin, linksOnTheWayTo, outermost, realPathOf } from "./paths.js";
+import { placesAt, programInHome, protectionsOf } from "./standard-layout.js";
 
 const LINUX_FOLDERS =
   "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /sys/devices/system/cpu /var/cache/fontconfig".split(" ");
@@ -47,20 +47,18 @@ export function privateFoldersOf({ kind, name }: LaunchSpec, dataFolder: string,
   };
 }
 
-/** The symbolic links that are followed on the way to a path, by where each is. */
-function linksOnTheWayTo(path: string, depth = 0): [link: string, target: string][] {
-  const link = [path, ...ancestorsOf(path)].findLast((each) =>
-    lstatSync(each, { throwIfNoEntry: false })?.isSymbolicLink(),
-  );
-  if (!link || depth > 40) return [];
-  const target = readlinkSync(link);
-  return [[link, target], ...linksOnTheWayTo(join(resolve(dirname(link), target), path.slice(link.length)), depth + 1)];
-}
-
-function existing(setting: "read" | "write", paths: readonly string[] = []): readonly string[] {
-  const missing = paths.find((path) => !realPathOf(path));
-  if (missing === undefined) return paths;
-  throw new PosternError("upstream_failed", `its "${setting}" names ${missing}, which does not exist`);
+/** Throws for a path of `read` or `write` that names nothing, or that the process could have pointed elsewhere. */
+function checkGiven(
+  setting: "read" | "write",
+  paths: readonly string[],
+  isRedirected: (path: string) => boolean,
+): void {
+  for (const path of paths) {
+    const fault = realPathOf(path)
+      ? isRedirected(path) && "leads through a link that it can change. Give the real path"
+      : "does not exist";
+    if (fault) throw new PosternError("upstream_failed", `its "${setting}" names ${path}, which ${fault}`);
+  }
 }
 
 /** The system's folders, its own program, `read`, `write` and its private folders. The home stays hidden in all of them. */
@@ -69,31 +67,43 @@ export function strictLayout(spec: LaunchSpec, home: string, own: PrivateFolders
   const system = isLinux
     ? [...LINUX_FOLDERS, ...readdirSync("/etc").flatMap((name) => (ETC_ENTRY.test(name) ? `/etc/${name}` : []))]
     : MACOS_FOLDERS;
-  const trusted = Object.entries(spec.env).flatMap(([name, value]) => (TRUST_STORE.test(name) ? resolve(value) : []));
-  const write = existing("write", spec.profile?.write);
-  const read = [...system, ...trusted, ...ownProgramOf(spec), ...existing("read", spec.profile?.read)].filter((path) =>
-    realPathOf(path),
+  const trusted = Object.entries(spec.env).flatMap(([name, value]) =>
+    TRUST_STORE.test(name) && value ? resolve(value) : [],
   );
-  const [readable, writable] = [read, write].map((paths) => outermost(paths.flatMap((path) => realPathOf(path) ?? [])));
-  const given = [...placesAt("read", readable ?? []), ...placesAt("write", writable ?? [])];
+  const [wanted = [], write = []] = [spec.profile?.read, spec.profile?.write].map((paths) =>
+    paths?.map((path) => resolve(path)),
+  );
+  const realPaths = (paths: string[]): string[] => outermost(paths.flatMap((path) => realPathOf(path) ?? []));
+  const writable = realPaths(write);
+  // By putting a link in a folder that it writes to, the process would choose what it is shown at its next start.
+  const isWritable = (path: string): boolean => writable.some((folder) => isWithin(path, folder));
+  const isRedirected = (path: string): boolean => linksOnTheWayTo(path).some(([link]) => isWritable(dirname(link)));
+  checkGiven("write", write, isRedirected);
+  checkGiven("read", wanted, isRedirected);
+  const inferred = [...trusted, ...ownProgramOf(spec)].filter((path) => {
+    const real = realPathOf(path);
+    return real && !isWithin(home, real) && !isRedirected(path);
+  });
+  const inHome = programInHome(spec, home);
+  const read = [...system, ...new Set(inferred), ...wanted];
+  const given = [...placesAt("read", realPaths(read)), ...placesAt("write", writable)];
 
   const protections = protectionsOf(spec, home);
-  const program = protections.places.filter(
-    ({ path, access }) =>
-      access === "read" && (isWithin(path, home) || spec.profile?.program?.some((each) => realPathOf(each) === path)),
-  );
+  const program = placesAt("read", inHome).filter(({ path }) => !writable.includes(path));
   // A protection applies only where something would otherwise be shown: it must not itself show Postern's code.
   const applies = ({ path, access }: Place): boolean =>
     access === "hidden"
       ? placeOf(path, given) !== undefined || program.some((each) => isWithin(each.path, path))
-      : placeOf(path, given)?.access === "write";
+      : placeOf(path, given)?.access === "write" && !inHome.includes(path);
   const places = [
     ...given,
     ...[...protections.places, ...placesAt("hidden", PRIVATE_KEYS)].filter(applies),
     ...program,
   ];
 
-  const links = [...read, ...write].flatMap((path) => linksOnTheWayTo(path)).filter(([link]) => !placeOf(link, places));
+  const links = [...read, ...write, ...inHome]
+    .flatMap(linksOnTheWayTo)
+    .filter(([link]) => (placeOf(link, places)?.access ?? "hidden") === "hidden");
   const sharedMemory = join(scratch, "shm");
   mkdirSync(sharedMemory);
   return {

@@ -17,8 +17,21 @@ function makeMountPoint(path: string, asFolder: boolean): void {
 }
 
 /**
+ * A folder that is a mount point anywhere in the namespace can't be renamed. These mounts are on a second view of the
+ * host, which the new /proc then covers. So the folders themselves stay as they are, and files still move between them.
+ */
+function pinsOf(folders: readonly string[], cover: string): BindMount[] {
+  const innerFirst = folders.toSorted((a, b) => b.length - a.length);
+  return [
+    { source: "/", target: "/proc", access: "device" },
+    ...innerFirst.map((folder): BindMount => ({ source: cover, target: join("/proc", folder), access: "device" })),
+  ];
+}
+
+/**
  * A layout as bind mounts for a new mount namespace, the first of which is its root. What is hidden is covered by an
- * empty, read-only folder or file. Those, and an isolated layout's root, are made in `scratch`.
+ * empty, read-only folder or file. Those, and an isolated layout's root, are made in `scratch`. A new /proc
+ * must be mounted after them.
  */
 export function bindMountsOf({ layout, cwd, scratch }: Confinement): BindMount[] {
   let made = 0;
@@ -48,26 +61,14 @@ export function bindMountsOf({ layout, cwd, scratch }: Confinement): BindMount[]
     mounts.push(mount);
   };
 
-  let pinned = layout.pinned.toSorted((a, b) => b.length - a.length);
-  for (const { path, source = path, access } of outerFirst(layout.places)) {
-    if (access === "hidden" && isFolder(path) && pinned.length > 0) {
-      // A folder that is a mount point anywhere in the namespace can't be renamed. Mounting on a second view of the
-      // host, which is then covered, leaves the folders themselves as they are, so that files still move between them.
-      const cover = empty(true);
-      add({ source: "/", target: path, access: "write" });
-      mounts.push(
-        ...pinned.map((folder): BindMount => ({ source: cover, target: join(path, folder), access: "write" })),
-      );
-      pinned = [];
-    }
+  for (const { path, source = path, access } of outerFirst(layout.places))
     add(
       access === "hidden"
         ? { source: empty(isFolder(path)), target: path, access: "read" }
         : { source, target: path, access },
     );
-  }
   for (const [path, text] of Object.entries(layout.files ?? {})) prepare(path, (at) => writeFileSync(at, text));
   for (const [path, target] of Object.entries(layout.links ?? {})) prepare(path, (at) => symlinkSync(target, at));
   for (const folder of ["/proc", cwd]) prepare(folder, (at) => mkdirSync(at, { recursive: true }));
-  return mounts;
+  return layout.pinned.length > 0 ? [...mounts, ...pinsOf(layout.pinned, empty(true))] : mounts;
 }

@@ -2,6 +2,7 @@ import { systemProgram } from "../paths.js";
 import { isRoot } from "../standard-layout.js";
 import { bindMountsOf } from "./bind-mounts.js";
 import { isPrivileged, keptCapabilities } from "./capabilities.js";
+import { initScript } from "./init-script.js";
 import type { Mechanism } from "./mechanism.js";
 
 const BIND = { read: "--ro-bind", write: "--bind", device: "--dev-bind" };
@@ -17,7 +18,7 @@ export const bubblewrap: Mechanism = {
     return [
       systemProgram("bwrap"),
       "--die-with-parent",
-      "--unshare-pid",
+      ...["--unshare-pid", "--as-pid-1"],
       ...(isRoot() && !isPrivileged() ? ["--unshare-user"] : []),
       ...(layout.isolated ? ["--unshare-ipc"] : []),
       ...(layout.network === "own" ? ["--unshare-net"] : []),
@@ -25,6 +26,7 @@ export const bubblewrap: Mechanism = {
       ...keptCapabilities(layout).flatMap((name) => ["--cap-add", `CAP_${name.toUpperCase()}`]),
       ...bindMountsOf(confinement).flatMap(({ source, target, access }) => [BIND[access], source, target]),
       ...["--proc", "/proc", "--chdir", cwd, "--"],
+      ...[systemProgram("sh"), "-c", initScript(), "sandbox"],
       ...command,
     ];
   },

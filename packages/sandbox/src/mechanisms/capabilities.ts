@@ -6,6 +6,9 @@ import { isRoot } from "../standard-layout.js";
 const KEPT_BY_ROOT = ["chown", "dac_override", "fowner", "fsetid", "kill", "setgid", "setuid", "net_bind_service"];
 const CAP_SYS_ADMIN = 21n;
 
+/** Through these, root needs no capability to have the kernel run a program outside the sandbox. */
+export const KERNEL_SETTINGS = ["/proc/sys", "/proc/sysrq-trigger"];
+
 export const keptCapabilities = ({ isolated }: Layout): string[] => (isRoot() && !isolated ? KEPT_BY_ROOT : []);
 
 /** Whether this process can make namespaces without a user namespace, in which root would lose other users' files. */

@@ -19,10 +19,12 @@ export interface Confinement {
 export interface Mechanism {
   readonly name: MechanismName;
   readonly platform: NodeJS.Platform;
-  /** Whether it can apply an isolated layout. */
+  /** Whether it can apply an isolated layout. On Linux, that takes namespaces. */
   readonly isolates: boolean;
   /** Whether the command's first process stays as the parent of the confined one, and so must not be told to stop. */
   readonly hasSupervisor: boolean;
+  /** The variables that the process needs in place of those in `env`. */
+  variables?(confinement: Confinement, env: Readonly<Record<string, string>>): Record<string, string>;
   /** The command that runs `command` confined. Throws if a program that it needs is not installed. */
   wrap(command: CommandLine, confinement: Confinement): CommandLine;
 }

@@ -1,43 +1,31 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { shellWord } from "@postern/core";
+import { type Mount, mountOf, mountTable } from "../mount-table.js";
 import { isWithin, systemProgram } from "../paths.js";
 import { isRoot } from "../standard-layout.js";
 import { type BindMount, bindMountsOf } from "./bind-mounts.js";
-import { dropCapabilities, isPrivileged } from "./capabilities.js";
+import { dropCapabilities, isPrivileged, KERNEL_SETTINGS } from "./capabilities.js";
+import { initScript } from "./init-script.js";
 import type { Mechanism } from "./mechanism.js";
 
-/** Through these, root could have the kernel run a program outside the sandbox. */
-const KERNEL_SETTINGS = ["/proc/sys", "/proc/sysrq-trigger"];
-
-/** The host's mounts, each with the flags that a user namespace may not clear. */
-function hostMounts(): { path: string; flags: string[] }[] {
-  return readFileSync("/proc/self/mountinfo", "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => {
-      const [, , , , path = "", options = ""] = line.split(" ");
-      return {
-        path: path.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(Number.parseInt(octal, 8))),
-        flags: options.split(",").filter((flag) => /^no(?:suid|dev|exec)$/.test(flag)),
-      };
-    });
-}
+/** The flags of a mount that a user namespace may not clear. */
+const lockedFlags = (mount: Mount | undefined): string[] =>
+  mount?.options.filter((flag) => /^no(?:suid|dev|exec)$/.test(flag)) ?? [];
 
 /** The mounts as an fstab under `root`, so that one run of `mount` makes them all. */
 function fstabOf(mounts: readonly BindMount[], root: string): string {
-  const host = hostMounts().sort((a, b) => a.path.length - b.path.length);
+  const host = mountTable();
   const field = (text: string): string =>
-    text.replace(/[\s\\#]/g, (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, "0")}`);
+    text.replace(/[ \t\n\r\\#]/g, (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, "0")}`);
   const line = (source: string, target: string, type: string, options: string[]): string =>
     `${field(source)} ${field(join(root, target))} ${type} ${options}\n`;
   const bind = ({ source, target, access }: BindMount): string[] => {
     if (access !== "read") return [line(source, target, "none", ["rbind"])];
     // `ro` does not reach the mounts below a folder, so each of those is bound again.
-    const own = { path: source, flags: host.findLast(({ path }) => isWithin(source, path))?.flags ?? [] };
-    const below = host.filter(({ path }) => path !== source && isWithin(path, source));
-    return [own, ...below].map(({ path, flags }) =>
-      line(path, target + path.slice(source.length), "none", ["rbind", "ro", ...flags]),
+    const below = host.map(({ path }) => path).filter((path) => isWithin(path, source));
+    return [...new Set([source, ...below])].map((path) =>
+      line(path, target + path.slice(source.length), "none", ["rbind", "ro", ...lockedFlags(mountOf(path, host))]),
     );
   };
   const settings = isRoot()
@@ -48,7 +36,7 @@ function fstabOf(mounts: readonly BindMount[], root: string): string {
   return [...mounts.flatMap(bind), line("proc", "/proc", "proc", ["nosuid", "nodev", "noexec"]), ...settings].join("");
 }
 
-/** Namespaces, made with util-linux, which almost every Linux has. A shell stays as the first process, to reap orphans. */
+/** Namespaces, made with util-linux, which almost every Linux has. */
 export const unshare: Mechanism = {
   name: "unshare",
   platform: "linux",
@@ -64,14 +52,12 @@ export const unshare: Mechanism = {
     const unprivileged = isRoot()
       ? run("setpriv", ...dropCapabilities(layout), "--")
       : run("unshare", "--user", `--map-user=${process.geteuid?.()}`, `--map-group=${process.getegid?.()}`, "--");
-    const script = [
+    const setUp = [
       run("mount", "--all", "--no-mtab", "--no-canonicalize", "--fstab", fstab),
       `cd ${shellWord(root)}`,
       run("pivot_root", ".", "."),
       run("umount", "--no-mtab", "--no-canonicalize", "--lazy", "."),
       `cd ${shellWord(cwd)}`,
-      "unset OLDPWD",
-      `${unprivileged} "$@"`,
     ].join(" && ");
     return [
       systemProgram("setpriv"),
@@ -80,7 +66,7 @@ export const unshare: Mechanism = {
       ...["--mount", "--pid", "--fork", "--kill-child"],
       ...(layout.isolated ? ["--ipc"] : []),
       ...(layout.network === "own" ? ["--net"] : []),
-      ...["--", systemProgram("sh"), "-c", `${script}; exit`, "sandbox"],
+      ...["--", systemProgram("sh"), "-c", `${setUp} || exit; ${initScript(unprivileged)}`, "sandbox"],
       ...command,
     ];
   },
