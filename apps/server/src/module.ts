@@ -11,7 +11,7 @@ import type { Events } from "./events.js";
 export interface HostOptions {
   /** The folder of the console's files, to serve at `/`. By default there is no console. */
   console?: string;
-  /** Finds the addresses of hosts that OAuth metadata names; by default the system does. */
+  /** Finds the addresses of hosts that OAuth metadata or a strict process names; by default the system does. */
   resolver?: Resolver | undefined;
   /** The host's own tools, made with `defineTool`. */
   tools?: readonly Tool[];

@@ -12,6 +12,7 @@ export const AUDIT_CATEGORIES = [
   "approval",
   "admin",
   "auth",
+  "network",
 ] as const;
 
 export const AUDIT_STATUSES = ["ok", "error", "denied", "held", "cancelled", "input_required", "unknown"] as const;

@@ -7,5 +7,5 @@ export {
   type HostPattern,
   parseHostPattern,
 } from "./network/host-pattern.js";
-export { outboundFetch, proxyAgentFor } from "./network/outbound.js";
+export { connectByProxy, outboundFetch, proxyAgentFor } from "./network/outbound.js";
 export { hostOf, isProxied } from "./network/proxy-settings.js";

@@ -71,7 +71,7 @@ export interface AccessChange {
   after: Principal;
 }
 
-export const VIAS = ["mcp", "rest", "cli", "library", "signal", "agent", "schedule", "eval"] as const;
+export const VIAS = ["mcp", "rest", "cli", "library", "signal", "agent", "schedule", "eval", "sandbox"] as const;
 
 /** The interface through which a request came. */
 export type Via = (typeof VIAS)[number];

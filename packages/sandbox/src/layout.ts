@@ -22,6 +22,8 @@ export interface Layout {
   readonly links?: Readonly<Record<string, string>>;
   /** "own" is a network with nothing in it but loopback. "inherited" is that of whatever runs the command. */
   readonly network: "inherited" | "own";
+  /** For Seatbelt, whose "own" network has no loopback: the ports of the host's loopback that it may connect to. */
+  readonly loopbackPorts?: readonly (number | "*")[];
 }
 
 /** The place that decides what a process finds at `path`. */

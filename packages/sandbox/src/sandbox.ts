@@ -12,14 +12,16 @@ import { chooseMechanism } from "./choose-mechanism.js";
 import { confinedCommand } from "./confined-command.js";
 import { type Layout, placeOf } from "./layout.js";
 import type { Confinement, Mechanism, MechanismName } from "./mechanisms/mechanism.js";
+import type { EgressOptions } from "./network/egress.js";
 import { type Interceptor, intercept, type PreparedInterception } from "./network/interception.js";
+import type { Network } from "./network/network.js";
 import { findProgram, isFolder, realPathOf } from "./paths.js";
 import { standardLayout } from "./standard-layout.js";
 import { privateFoldersOf, strictLayout } from "./strict-layout.js";
 
 export type Level = "standard" | "strict";
 
-export interface SandboxOptions {
+export interface SandboxOptions extends EgressOptions {
   /** The folder to hide. The sandbox keeps its own files there, so only one `Sandbox` may use it at a time. */
   home: string;
   /** By default, the first that works on this machine. */
@@ -28,8 +30,8 @@ export interface SandboxOptions {
   interceptor?: Interceptor | undefined;
 }
 
-/** Inherited variables that name folders or displays which a strict process does not have. */
-const OF_THE_HOST = /^(?:TMP|TEMP|XDG_\w+|\w+_CACHE(?:_DIR)?|DENO_DIR|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY)$/i;
+/** Inherited variables that name folders, displays or proxies which a strict process does not have. */
+const OF_THE_HOST = /^(?:TMP|TEMP|XDG_\w+|\w+_CACHE(?:_DIR)?|DENO_DIR|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|\w+_PROXY)$/i;
 
 const TRIAL: LaunchSpec = { kind: "server", name: "(trial)", command: "true", args: [], env: {}, cwd: undefined };
 
@@ -77,20 +79,24 @@ export class Sandbox {
     const mechanism = await this.mechanismFor(level);
     const scratch = this.#newScratch();
     let added: PreparedInterception | undefined;
+    let network: Network | undefined;
     const cleanUp = async (): Promise<void> => {
       added?.interception.close?.();
-      await rm(scratch, { recursive: true, force: true }).catch(() => {});
+      await Promise.allSettled([network?.close(), rm(scratch, { recursive: true, force: true })]);
     };
     try {
       let { env, ...confinement } = this.#confine(level, spec, scratch);
       if (level === "strict") {
+        const { openNetwork } = await import("./network/network.js");
         added = await intercept(this.#options.interceptor, spec, scratch);
+        network = await openNetwork(spec, added.interception, this.#options);
         const { layout } = confinement;
-        confinement.layout = { ...layout, places: [...layout.places, ...added.places] };
-        env = { ...env, ...added.interception.env };
+        const [places, files] = [[...layout.places, ...added.places], { ...layout.files, ...network.layout.files }];
+        confinement.layout = { ...layout, ...network.layout, places, files };
+        env = { ...env, ...network.env, ...added.interception.env };
       }
       const confined = confinedCommand(mechanism, { ...spec, command: program, env }, confinement);
-      const [command, ...args] = confined.command;
+      const [command, ...args] = network?.enter(confined.command) ?? confined.command;
       const wrapped = {
         ...spec,
         command,

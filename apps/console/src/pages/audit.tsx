@@ -21,6 +21,7 @@ const FILTERS = {
     "approval",
     "admin",
     "auth",
+    "network",
   ] satisfies AuditEvent["category"][],
   status: ["ok", "error", "denied", "held", "cancelled", "input_required", "unknown"] satisfies AuditEvent["status"][],
   source: ["mcp", "rest", "cli", "library", "agent", "schedule", "eval"] satisfies AuditEvent["source"][],

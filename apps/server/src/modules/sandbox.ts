@@ -3,6 +3,7 @@ import type { Launchers } from "@postern/mcp-manager";
 import { MECHANISM_NAMES, Sandbox } from "@postern/sandbox";
 import { z } from "zod";
 import { defineModule } from "../module.js";
+import { auditModule } from "./audit.js";
 
 const sandboxSchema = z.strictObject({
   mechanism: word(MECHANISM_NAMES)
@@ -12,9 +13,15 @@ const sandboxSchema = z.strictObject({
 
 /** The launchers that start local servers and functions. */
 export const sandboxModule = defineModule({
+  needs: [auditModule],
   config: { sandbox: sandboxSchema.prefault({}) },
-  open({ home, options, config, events }) {
-    const sandbox = new Sandbox({ home: home.root, mechanism: () => config().sandbox.mechanism });
+  open({ audit, home, options, config, events }) {
+    const sandbox = new Sandbox({
+      home: home.root,
+      audit,
+      resolver: options.resolver,
+      mechanism: () => config().sandbox.mechanism,
+    });
     const launchers: Launchers = { ...sandbox.launchers, ...options.launchers };
     events.on("doctor", async () => {
       const [standard, strict] = await Promise.allSettled([

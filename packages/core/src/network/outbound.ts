@@ -1,4 +1,5 @@
 import type { Agent } from "node:http";
+import type { Socket } from "node:net";
 import { type ProxyServer, proxyFor } from "./proxy-settings.js";
 
 // undici is large, so the modules that import it are loaded only when a request needs a proxy.
@@ -21,4 +22,12 @@ export async function outboundFetch(address: string | URL, init: RequestInit = {
 /** The agent for a request of `node:http` or `node:https` to a URL that `isProxied`. */
 export async function proxyAgentFor(url: URL): Promise<Agent> {
   return (await import("./proxy-agent.js")).proxyAgent(proxyFor(url) as ProxyServer, url);
+}
+
+/** A plain connection to the host and port of a URL that `isProxied`. For http:// it carries only HTTP. */
+export async function connectByProxy(url: URL): Promise<Socket> {
+  const proxy = proxyFor(url) as ProxyServer;
+  if (url.protocol === "http:") return (await import("./forwarding-socket.js")).forwardingSocket(proxy, url);
+  const tunnel = await (await import("./proxy-connection.js")).tunnelThrough(proxy, url);
+  return Object.assign(tunnel, { allowHalfOpen: true });
 }

@@ -41,6 +41,39 @@ function open(url: URL, timeout: number, httpSocket?: Socket): Promise<Socket> {
   );
 }
 
+const failed = (what: string) => (error: unknown) => {
+  throw new PosternError("unavailable", `${what}: ${messageOf(error)}`);
+};
+
+const openProxy = ({ url }: ProxyServer, timeout: number): Promise<Socket> =>
+  open(url, timeout).catch(failed(`the proxy ${url.host} can't be reached`));
+
+/** Opens a CONNECT tunnel to the host and port of `target`. Rejects with `unavailable`. */
+export async function tunnelThrough(
+  proxy: ProxyServer,
+  target: URL,
+  timeout: number = DEFAULT_CONNECT_TIMEOUT_MS,
+): Promise<Socket> {
+  const toProxy = await openProxy(proxy, timeout);
+  const authority = `${target.hostname}:${portOf(target)}`;
+  const client = new Client(proxy.url, {
+    connect: (_, done) => queueMicrotask(() => done(null, toProxy)),
+    headersTimeout: timeout,
+  });
+  try {
+    const { statusCode, socket } = await client
+      .connect({ path: authority, headers: { host: authority, ...proxy.headers } })
+      .catch(failed(`the proxy ${proxy.url.host} opened no tunnel to ${authority}`));
+    if (statusCode >= 300) throw new PosternError("unavailable", refusalText(proxy, target, statusCode));
+    return socket as Socket;
+  } catch (error) {
+    toProxy.on("error", () => {}).destroy();
+    throw error;
+  } finally {
+    void client.destroy();
+  }
+}
+
 /**
  * Opens a socket for requests to `target`. For https it is TLS inside a CONNECT tunnel. For http it goes to the proxy
  * itself, since most proxies tunnel only to port 443. Rejects with `unavailable`, as no request has been sent.
@@ -50,28 +83,10 @@ export async function connectThrough(
   target: URL,
   timeout: number = DEFAULT_CONNECT_TIMEOUT_MS,
 ): Promise<Socket> {
-  const failed = (what: string) => (error: unknown) => {
-    throw new PosternError("unavailable", `${what}: ${messageOf(error)}`);
-  };
-  const name = `the proxy ${proxy.url.host}`;
-  const toProxy = await open(proxy.url, timeout).catch(failed(`${name} can't be reached`));
-  if (target.protocol !== "https:") return toProxy;
-
-  const authority = `${target.hostname}:${portOf(target)}`;
-  const client = new Client(proxy.url, {
-    connect: (_, done) => queueMicrotask(() => done(null, toProxy)),
-    headersTimeout: timeout,
+  if (target.protocol !== "https:") return openProxy(proxy, timeout);
+  const tunnel = await tunnelThrough(proxy, target, timeout);
+  return open(target, timeout, tunnel).catch((error: unknown) => {
+    tunnel.on("error", () => {}).destroy();
+    return failed(`TLS with ${target.hostname}:${portOf(target)} through the proxy ${proxy.url.host} failed`)(error);
   });
-  try {
-    const { statusCode, socket } = await client
-      .connect({ path: authority, headers: { host: authority, ...proxy.headers } })
-      .catch(failed(`${name} opened no tunnel to ${authority}`));
-    if (statusCode >= 300) throw new PosternError("unavailable", refusalText(proxy, target, statusCode));
-    return await open(target, timeout, socket as Socket).catch(failed(`TLS with ${authority} through ${name} failed`));
-  } catch (error) {
-    toProxy.on("error", () => {}).destroy();
-    throw error;
-  } finally {
-    void client.destroy();
-  }
 }

@@ -2,7 +2,7 @@ import type { Cancellation } from "@postern/core";
 import { childEnvironment } from "@postern/core/network";
 import { type Era, LoginRequired } from "@postern/mcp-wire";
 import type { OrphanTracker } from "../launchers/orphan-tracker.js";
-import type { PackageStore } from "../launchers/package-store.js";
+import { ensurePackage, fromPackage, type PackageStore } from "../launchers/package-store.js";
 import { chooseLauncher, type LaunchedProcess, type Launchers, type LaunchSpec } from "../launchers.js";
 import type { Limits } from "../limits.js";
 import { withOwnBrowserProfile } from "../settings/browser-profiles.js";
@@ -77,6 +77,7 @@ export class Connector {
   async #connect(name: TransportName, era: Era | undefined, attempt: ConnectAttempt): Promise<Connection> {
     const { limits, log, instance } = this.#options;
     const { hooks, authorizer, cancellation } = attempt;
+    await ensurePackage(this.#options, cancellation);
     const transport = await this.#transportFactory(name, authorizer);
     const open = (): Connection => new Connection({ transport, limits, log, hooks, instance });
     const silenceMs = limits.connect_timeout / 2;
@@ -112,6 +113,8 @@ export class Connector {
       profile: profileOf(settings),
       log: (text) => log.add("gateway", text),
     };
-    return chooseLauncher(launchers, sandbox).launch(isolation === "shared" ? spec : withOwnBrowserProfile(spec));
+    return fromPackage(chooseLauncher(launchers, sandbox), this.#options).launch(
+      isolation === "shared" ? spec : withOwnBrowserProfile(spec),
+    );
   }
 }

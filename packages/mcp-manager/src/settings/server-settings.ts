@@ -149,6 +149,7 @@ const IMPLIED_SETTINGS: Record<string, unknown> = {
   sandbox: "standard",
   read: [],
   write: [],
+  hosts: [],
 };
 
 /** The settings that can't change without connecting again. */

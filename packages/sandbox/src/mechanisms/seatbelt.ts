@@ -14,7 +14,7 @@ function rulesFor({ path, access }: Place): string[] {
 }
 
 /** A layout in Seatbelt's profile language, in which the last matching rule wins. */
-export function profileOf({ isolated, places, pinned, network }: Layout): string {
+export function profileOf({ isolated, places, pinned, network, loopbackPorts = [] }: Layout): string {
   return [
     "(version 1)",
     "(allow default)",
@@ -29,6 +29,7 @@ export function profileOf({ isolated, places, pinned, network }: Layout): string
         ]
       : []),
     ...(network === "own" ? ["(deny network*)"] : []),
+    ...loopbackPorts.map((port) => `(allow network-outbound (remote tcp "localhost:${port}"))`),
     ...new Set(outerFirst(places).flatMap(rulesFor)),
     ...pinned.map((folder) => `(deny file-write-unlink (literal ${quoted(folder)}))`),
   ].join("\n");
