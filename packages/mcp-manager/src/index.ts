@@ -17,6 +17,7 @@ export {
   plainLauncher,
 } from "./launchers.js";
 export { upstreamLimits } from "./limits.js";
+export type { DefinitionStore } from "./listing/definition-store.js";
 export { exportServers } from "./management/server-export.js";
 export type { ServerView } from "./management/server-view.js";
 export { checkDeclaredNames } from "./overrides/declared-names.js";

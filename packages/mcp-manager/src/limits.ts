@@ -8,5 +8,6 @@ export const upstreamLimits = {
   health_interval: timeout.prefault("30s").describe("Between checks on a quiet upstream"),
 };
 
-/** `call_timeout` is the tool registry's, and is there when the two share their limits, as in the gateway. */
-export type Limits = CoreLimits & LimitsOf<typeof upstreamLimits> & { call_timeout?: number };
+/** The optional ones are the tool registry's and the endpoint's, and are there when they share limits, as in the gateway. */
+export type Limits = CoreLimits &
+  LimitsOf<typeof upstreamLimits> & { call_timeout?: number; question_timeout?: number };

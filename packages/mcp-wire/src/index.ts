@@ -1,5 +1,6 @@
 export { ByteCollector } from "./byte-collector.js";
 export { canBeAsked, cannotAsk, QUESTION_METHODS } from "./capabilities.js";
+export { DefinitionChanged } from "./definition-changed.js";
 export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
 export { type AccountSettings, accountFields, headerName } from "./http-fields.js";

@@ -35,6 +35,8 @@ export interface RunningPostern extends RunningServer, PosternHome {
   /** The origin, with no path: the gateway is at `${url}/mcp`. */
   url: string;
   key: string;
+  /** Stops it, and starts another on the same home. */
+  restart(): Promise<RunningPostern>;
 }
 
 /** Starts the real binary on a temporary home, which `stop` removes. */
@@ -59,9 +61,13 @@ export async function startPostern(options: PosternOptions): Promise<RunningPost
     await prepare?.({ folder: home, cli });
     const port = await freePort();
     const args = [...nodeFlags, BINARY, "serve", "--listen", `${LOOPBACK}:${port}`];
-    const server = await startServer({ name: "Postern", args, port, env, ipc });
-    const stop = (): Promise<void> => server.stop().finally(removeHome);
-    return { ...server, url: `http://${LOOPBACK}:${port}`, key, folder: home, cli, stop };
+    const start = async (): Promise<RunningPostern> => {
+      const server = await startServer({ name: "Postern", args, port, env, ipc });
+      const stop = (): Promise<void> => server.stop().finally(removeHome);
+      const restart = (): Promise<RunningPostern> => server.stop().then(start);
+      return { ...server, url: `http://${LOOPBACK}:${port}`, key, folder: home, cli, stop, restart };
+    };
+    return await start();
   } catch (error) {
     removeHome();
     throw error;

@@ -1,4 +1,4 @@
-// A stdio server that lists as many tools as its argument says.
+// A stdio server that lists as many tools as its first argument says. A second one goes into each schema.
 import { createInterface } from "node:readline";
 
 const tools = Array.from({ length: Number(process.argv[2]) }, (_, at) => ({
@@ -7,7 +7,10 @@ const tools = Array.from({ length: Number(process.argv[2]) }, (_, at) => ({
   inputSchema: {
     type: "object",
     properties: {
-      query: { type: "string", description: "The words to look for" },
+      query: {
+        type: "string",
+        description: `The words to look for${process.argv[3] ? ` in ${process.argv[3]}, kind ${at}` : ""}`,
+      },
       limit: { type: "integer", description: "How many records to give at most" },
     },
     required: ["query"],
@@ -22,6 +25,7 @@ const RESULTS: Record<string, object> = {
   },
   ping: {},
   "tools/list": { tools },
+  "tools/call": { content: [{ type: "text", text: "No records match." }] },
 };
 
 for await (const line of createInterface(process.stdin)) {

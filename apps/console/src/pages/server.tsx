@@ -162,7 +162,7 @@ export function Server({ id }: { id: string }): ReactNode {
           {server.disabled_by && <Notice tone="warn">{switchedOff(server)}</Notice>}
           {server.error && <Notice tone="bad">{[server.error, ...server.stderr].join("\n")}</Notice>}
           {server.problems.length > 0 && <Notice tone="warn">{server.problems.slice(0, 20).join("\n")}</Notice>}
-          {server.status === "connected" && <Changes id={id} />}
+          {["connected", "idle"].includes(server.status) && <Changes id={id} />}
           <Card>
             <Facts
               of={{

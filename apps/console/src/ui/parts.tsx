@@ -4,7 +4,7 @@ import { fromNow, words } from "../format";
 export type Tone = "good" | "warn" | "bad" | "plain";
 
 const TONES: Record<Tone, string[]> = {
-  good: ["ok", "connected", "active", "approved", "used", "pass", "upgrade", "read"],
+  good: ["ok", "connected", "idle", "active", "approved", "used", "pass", "upgrade", "read"],
   warn: [
     "pending",
     "held",

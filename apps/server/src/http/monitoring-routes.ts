@@ -19,8 +19,11 @@ function gauges({ upstreams, approvals, audit }: Needs): string {
     metric(
       "postern_upstream_up",
       "gauge",
-      "Whether an enabled upstream is connected.",
-      servers.map(({ id, status }) => [{ server: id }, Number(status.state === "connected")]),
+      "Whether an enabled upstream is connected, or is idle.",
+      servers.map(({ id, status }) => [
+        { server: id },
+        Number(status.state === "connected" || status.state === "idle"),
+      ]),
     ),
     metric("postern_emergency_stop", "gauge", "Whether the emergency stop is on.", [
       [{}, Number(approvals.stop.current !== undefined)],

@@ -7,7 +7,7 @@ import {
 } from "@postern/mcp-manager";
 import { Switches } from "@postern/tool-registry";
 import { defineModule } from "../module.js";
-import { openOverrideStore, openServerStore, SERVER_SCHEMA } from "../upstreams/stored-servers.js";
+import { openDefinitionStore, openOverrideStore, openServerStore, SERVER_SCHEMA } from "../upstreams/stored-servers.js";
 import { openSwitchStore, SWITCH_SCHEMA } from "../upstreams/switch-store.js";
 import { approvalsModule } from "./approvals.js";
 import { credentialsModule } from "./credentials.js";
@@ -38,6 +38,7 @@ export const upstreamsModule = defineModule({
     const upstreams = await UpstreamManager.open({
       store: await openServerStore(store, vault),
       overrideStore: await openOverrideStore(store, vault),
+      definitionStore: await openDefinitionStore(store, vault),
       isSwitchedOff: (id) => switches.get("server", id) !== undefined,
       fixedSecretsOf: (id) => fixedSecrets.flatMap(({ path, value }) => (path[1] === id ? [value] : [])),
       peers: store.peers,

@@ -1,5 +1,5 @@
 import type { Vault } from "@postern/credentials";
-import type { OverrideRecord, OverrideStore, ServerStore, StoredServer } from "@postern/mcp-manager";
+import type { DefinitionStore, OverrideRecord, OverrideStore, ServerStore, StoredServer } from "@postern/mcp-manager";
 import { createTable, type Schema, type Store, TableCache } from "@postern/store";
 
 type ServerRow = { id: string; name: string; sealed_settings: string; position: number };
@@ -15,6 +15,8 @@ export const SERVER_SCHEMA: Schema = {
         { notifyKey: "id" },
       ),
     (db) => createTable(db, "tool_overrides", { server: "key", sealed_record: "text" }, { notifyKey: "server" }),
+    (db) =>
+      createTable(db, "server_definitions", { server: "key", sealed_definitions: "text" }, { notifyKey: "server" }),
   ],
 };
 
@@ -74,6 +76,38 @@ export async function openOverrideStore(store: Store, vault: Vault): Promise<Ove
     exclusively: (change) => cache.run(change),
     watch(listener) {
       onChange = listener;
+    },
+  };
+}
+
+/** Keeps what idle servers list in the database, encrypted, since a server may put its secrets in a definition. */
+export async function openDefinitionStore(store: Store, vault: Vault): Promise<DefinitionStore> {
+  const contextOf = (server: string): string => `the definitions of ${server}`;
+  let onExternalChange = (_server: string): void => {};
+  // The values stay sealed: they are seldom read, and each server holds its own in clear.
+  const cache = new TableCache<{ server: string; sealed_definitions: string }, string>({
+    store,
+    schema: SERVER_SCHEMA,
+    table: "server_definitions",
+    key: "server",
+    decode: (row) => row.sealed_definitions,
+    onChange(changes, cause) {
+      if (cause === "load") for (const { key } of changes) onExternalChange(key);
+    },
+  });
+  await cache.reload();
+  return {
+    ids: () => cache.keys(),
+    get(server) {
+      const sealed = cache.get(server);
+      return sealed && vault.unseal<string>(sealed, contextOf(server));
+    },
+    async save(server, text) {
+      if (text === undefined) await cache.remove(server);
+      else await cache.save({ server, sealed_definitions: await vault.seal(text, contextOf(server)) });
+    },
+    watch(listener) {
+      onExternalChange = listener;
     },
   };
 }

@@ -51,7 +51,7 @@ export async function gatewayWithEveryRow() {
   const call = async ({ rest }, name, args) =>
     (await rest(key, "POST", "/mcp/tools/call", { name, arguments: args })).json;
 
-  await run("servers.add", { name: "up", url: upstream.url });
+  await run("servers.add", { name: "up", url: upstream.url, idle_timeout: "1h" });
   await browserOf("ada").open((await run("servers.login", { id: "up" })).url);
   await run("overrides.set", { tool: "mcp__up__whoami", name: "who" });
   await run("tools.disable", { name: "app_version" });

@@ -17,7 +17,7 @@ export async function homeWithSecrets() {
     tools: [noting([], "wipe", { effects: "write", dangerous: true })],
   };
   const first = await startGateway(options);
-  await first.run("servers.add", { name: "up", url: upstream.url });
+  await first.run("servers.add", { name: "up", url: upstream.url, idle_timeout: "1h" });
   await browserOf("ada").open((await first.run("servers.login", { id: "up" })).url);
   await first.run("overrides.set", { tool: "mcp__up__whoami", name: "who" });
   for (const name of ["cred", "gone"])

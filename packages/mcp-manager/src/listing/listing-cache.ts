@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Cancellation, messageOf, settlesWithin, withTimeout } from "@postern/core";
-import { type Feature, LISTS, type Listing, type ListKind, type ListRead } from "@postern/mcp-wire";
+import { type Feature, LIST_KINDS, LISTS, type Listing, type ListKind, type ListRead } from "@postern/mcp-wire";
 import type { Connection } from "../client/connection.js";
 import type { Limits } from "../limits.js";
 import { fetchList } from "./fetch-list.js";
@@ -52,6 +52,7 @@ export class ListingCache {
   readonly #options: ListingCacheOptions;
   readonly #problems = new Map<ListKind, string[]>();
   readonly #refreshes: Record<Feature, Refresh> = { tools: {}, prompts: {}, resources: {} };
+  #reads = 0;
 
   constructor(options: ListingCacheOptions, listing: Listing = NOTHING) {
     this.#options = options;
@@ -62,16 +63,37 @@ export class ListingCache {
     return [...new Set([...this.#problems.values()].flat())];
   }
 
+  get isReading(): boolean {
+    return this.#reads > 0 || Object.values(this.#refreshes).some(({ due }) => due && !due.closeReason);
+  }
+
+  /** Takes stored lists. Those that are unchanged stay the same objects, so that clients are not told of a change. */
+  restore(stored: Listing, problems: string[]): void {
+    const kept = LIST_KINDS.filter((kind) => same(this.listing[kind], stored[kind]));
+    const listing = { ...stored, ...Object.fromEntries(kept.map((kind) => [kind, this.listing[kind]])) };
+    this.#problems.clear();
+    this.#problems.set("tools", problems);
+    if (kept.length === LIST_KINDS.length && isDeepStrictEqual(this.listing, listing)) return;
+    this.listing = listing;
+    this.#options.onChange();
+  }
+
   /** Reads everything from a new connection. Rejects only if its tools can't be read. */
   async load(connection: Connection, deadline: Cancellation): Promise<void> {
-    const others = (["prompts", "resources"] as const).map((feature) => this.#readOrReport(connection, feature));
+    const others = this.loadAllButTools(connection);
     await this.#read(connection, "tools", deadline);
     const { capabilities, instructions } = connection.negotiated;
     const described = { ...this.listing, capabilities, instructions, complete: true };
     if (!isDeepStrictEqual(this.listing, described)) this.listing = described;
     this.#options.onChange();
-    await settlesWithin(Promise.all(others), this.#options.limits.connect_timeout / 4);
+    await others;
     this.#options.onChange();
+  }
+
+  /** Resolves early if the server is slow, while the reads go on. */
+  loadAllButTools(connection: Connection): Promise<unknown> {
+    const reads = (["prompts", "resources"] as const).map((feature) => this.#readOrReport(connection, feature));
+    return settlesWithin(Promise.all(reads), this.#options.limits.connect_timeout / 4);
   }
 
   announce(feature: Feature, connection: Connection): void {
@@ -101,6 +123,7 @@ export class ListingCache {
   }
 
   async #readOrReport(connection: Connection, feature: Feature): Promise<void> {
+    this.#reads++;
     try {
       await withTimeout(this.#options.limits, "connect_timeout", (deadline) =>
         this.#read(connection, feature, deadline),
@@ -108,6 +131,8 @@ export class ListingCache {
     } catch (thrown) {
       if (!connection.closeReason)
         this.#problems.set(feature, [`Its ${feature} could not be read: ${messageOf(thrown)}`]);
+    } finally {
+      this.#reads--;
     }
   }
 

@@ -12,6 +12,8 @@ import type { Connection } from "../client/connection.js";
 import type { ServerLog } from "../client/server-log.js";
 import { listen } from "../client/subscriptions.js";
 import type { Limits } from "../limits.js";
+import type { Definitions } from "./definitions.js";
+import { fetchList } from "./fetch-list.js";
 import { ListingCache } from "./listing-cache.js";
 
 export interface UpstreamListsOptions {
@@ -71,6 +73,27 @@ export class UpstreamLists {
 
   get problems(): string[] {
     return this.#common.problems;
+  }
+
+  /** What a connection that nobody has used lists. */
+  get common(): Listing {
+    return this.#common.listing;
+  }
+
+  get isReading(): boolean {
+    return this.#common.isReading;
+  }
+
+  restore({ listing, problems, negotiated }: Definitions): void {
+    this.#era = negotiated.era;
+    this.#common.restore(listing, problems);
+  }
+
+  /** Reads an unused connection in the server's older era. Its tools may differ by era, so they are only returned. */
+  async loadOtherEra(connection: Connection, attempt: Cancellation): Promise<Listing["tools"]> {
+    const others = attempt.race(this.#common.loadAllButTools(connection));
+    const [{ items }] = await Promise.all([fetchList(connection, "tools", attempt), others]);
+    return items;
   }
 
   /** Reads everything from a connection that nobody has used yet, after subscribing to its list changes. */

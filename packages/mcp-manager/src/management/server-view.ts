@@ -22,7 +22,9 @@ export const serverView = z.object({
   id: z.string(),
   name: z.string(),
   source: z.enum(["config", "api"]),
-  status: z.enum(UPSTREAM_STATES).describe('"stopped" means that the gateway is not running'),
+  status: z
+    .enum(UPSTREAM_STATES)
+    .describe('"idle" is healthy, and starts when called. "stopped" means that the gateway is not running'),
   error: z.string().nullable().describe("Why it is down, or slow"),
   stderr: z.array(z.string()).describe("While it is down or slow, the last lines that it printed; for `admin` only"),
   tool_count: z.int(),
@@ -51,6 +53,7 @@ export const serverView = z.object({
   client_metadata_url: z.string().nullable(),
   prefix: z.string(),
   isolation: z.enum(["shared", "key"]),
+  idle_timeout: z.string().nullable(),
   disabled_tools: z.array(z.string()),
   dangerous_tools: z.array(z.string()),
   destructive_tools: z
@@ -118,6 +121,7 @@ export async function viewOf(
     client_metadata_url: publicPartOf(settings.client_metadata_url),
     prefix,
     isolation,
+    idle_timeout: settings.idle_timeout === "off" ? null : (settings.idle_timeout ?? null),
     disabled_tools: [...new Set([...(settings.disabled_tools ?? []), ...switches.toolsOf(id)])],
     dangerous_tools: settings.dangerous_tools ?? [],
     destructive_tools: destructive,

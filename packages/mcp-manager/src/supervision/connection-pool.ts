@@ -8,6 +8,9 @@ import type { ReconnectingConnection } from "./reconnecting-connection.js";
 /** The most connections per key and era to one server. Past that, a new client takes over the longest idle. */
 const MAX_CONNECTIONS_PER_KEY = 8;
 
+/** `ownerId` is absent for a shared connection. */
+export type IsUnused = (connection: ReconnectingConnection, ownerId?: string) => boolean;
+
 interface Entry {
   readonly connection: ReconnectingConnection;
   readonly era: Era;
@@ -89,14 +92,23 @@ export class ConnectionPool {
     return Boolean(idle?.length);
   }
 
-  /** A key's first connection is kept for `session_timeout`. Its others close soon after their sessions have left. */
-  closeUnused(): void {
+  /** Closes the connections that `isUnused` picks, and resolves once they are gone. */
+  async closeIf(isUnused: IsUnused, reason: string): Promise<void> {
+    const unused = this.#entries.filter(({ connection, owner }) => isUnused(connection, owner.id));
+    if (unused.length === 0) return;
+    // The open ones go last, since it is a principal's last connection whose loss is reported.
+    unused.sort((a, b) => Number(Boolean(a.connection.current)) - Number(Boolean(b.connection.current)));
+    for (const entry of unused) this.#drop(entry, reason);
+    await Promise.all(this.#closing);
+  }
+
+  /** A key's first connection is kept for `keepMs`. Its others close soon after their sessions have left. */
+  closeUnused(keepMs: number): void {
     for (const entry of this.#entries.filter(({ connection }) => connection.idle)) {
       const first = this.#byPrincipal.get(entry.owner.id)?.find(({ era }) => era === entry.era);
       const unusedFor = performance.now() - entry.connection.lastUsedAt;
       const isAbandoned = entry !== first && isVacant(entry);
-      if (unusedFor > (isAbandoned ? this.#limits.health_interval : this.#limits.session_timeout))
-        this.#drop(entry, "it was not being used");
+      if (unusedFor > (isAbandoned ? this.#limits.health_interval : keepMs)) this.#drop(entry, "it was not being used");
     }
   }
 

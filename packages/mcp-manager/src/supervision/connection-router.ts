@@ -10,7 +10,7 @@ import {
 import type { Connection } from "../client/connection.js";
 import type { Limits } from "../limits.js";
 import type { ServerSettings } from "../settings/server-settings.js";
-import { ConnectionPool } from "./connection-pool.js";
+import { ConnectionPool, type IsUnused } from "./connection-pool.js";
 import { ReconnectingConnection } from "./reconnecting-connection.js";
 
 export interface ConnectionRouterOptions {
@@ -20,6 +20,9 @@ export interface ConnectionRouterOptions {
   open(attempt: Cancellation, era?: Era, owner?: Principal): Promise<Connection>;
   /** `owner` is set where only that principal's connection is down. */
   onDown(reason: string, owner?: Principal): void;
+  /** Whether connections are opened only for calls and subscriptions. */
+  isOnDemand(): boolean;
+  onErasKnown(): void;
 }
 
 /** Whether a 2025 connection suits the caller. Without a session it can't carry questions or resource updates. */
@@ -47,27 +50,31 @@ export class ConnectionRouter {
   #lastEra: Era | undefined;
   /** Whether a 2026 server takes a 2025 connection as well; undefined until one has been tried. */
   #bothEras: boolean | undefined;
+  /** The closings that `stopUnused` has begun. */
+  readonly #stopping = new Set<Promise<unknown>>();
 
   constructor(options: ConnectionRouterOptions) {
-    const { limits, open, settings } = options;
+    const { limits, open, settings, isOnDemand } = options;
     this.#options = options;
     this.#perUser = settings.credentials === "per-user";
     this.main = new ReconnectingConnection({
       limits,
       open: (attempt) => this.#openMain(attempt),
-      keepOpen: () => !this.#isServedByOthers,
+      isOnDemand,
+      keepOpen: () => this.#needsMain,
       onDown: (reason) => this.#mainDown(reason),
       acceptsState: (connection) => this.#assignCookie(this.main, connection),
     });
     this.#legacy = new ReconnectingConnection({
       limits,
+      isOnDemand,
       open: (attempt) => open(attempt, "legacy"),
       acceptsState: (connection) => this.#assignCookie(this.#legacy, connection),
     });
     this.owned = new ConnectionPool(
       limits,
       (era, owner) => this.#createOwned(era, owner),
-      () => this.#isServedByOthers || this.main.connect().catch(() => {}),
+      () => this.#needsMain && this.main.connect().catch(() => {}),
     );
   }
 
@@ -80,6 +87,39 @@ export class ConnectionRouter {
   get open(): Connection[] {
     const all = this.#perUser ? [this.main] : [this.main, this.#legacy, ...this.owned.connections];
     return all.flatMap(({ current }) => current ?? []);
+  }
+
+  /** Whether any connection is open, is opening, or will reopen for a subscription. */
+  get isRunning(): boolean {
+    const all = [this.main, this.#legacy, ...this.owned.connections];
+    return all.some(({ current, opening, isWatched }) => current || opening || isWatched);
+  }
+
+  get bothEras(): boolean | undefined {
+    return this.#bothEras;
+  }
+
+  /** Takes what was known of the server's eras when it last ran. */
+  restore(era: Era, bothEras: boolean | undefined): void {
+    this.#lastEra = era;
+    this.#bothEras = bothEras;
+  }
+
+  /** Closes the connections that `isUnused` picks. They open again when they are needed. */
+  stopUnused(isUnused: IsUnused, reason: string): void {
+    // It is up, so an earlier failure must not show once it has stopped.
+    if (this.open.length > 0) this.main.clearFailure();
+    const shared = [this.main, this.#legacy].filter((connection) => isUnused(connection));
+    const stopping = Promise.all([this.owned.closeIf(isUnused, reason), ...shared.map((each) => each.stop(reason))]);
+    this.#stopping.add(stopping);
+    void stopping.then(() => this.#stopping.delete(stopping));
+    // It may come back upgraded, so its era is negotiated again.
+    if (!this.isRunning) this.era = undefined;
+  }
+
+  /** Resolves once a server that was stopped has gone: its process may hold a port or a lock that the next one needs. */
+  async stopped(): Promise<void> {
+    if (this.open.length === 0) await Promise.all(this.#stopping);
   }
 
   /** The distinct reasons why keys' own connections are failing to start. */
@@ -116,20 +156,32 @@ export class ConnectionRouter {
     isWatching = false,
     params?: Json<JsonObject>,
   ): Promise<ReconnectingConnection> {
-    const server = this.era ?? (await this.main.connect()).negotiated.era;
+    const wantsLegacy = caller.era === "legacy" && this.#bothEras !== false;
+    // Waking it through the main connection would cost a 2025 caller two processes.
+    const skipsMain = wantsLegacy && this.#lastEra === "modern" && !this.#perUser && this.#options.isOnDemand();
+    const server = this.era ?? (skipsMain ? "modern" : (await this.main.connect()).negotiated.era);
     if (server === "modern" && caller.era === "legacy" && this.#bothEras !== false) {
       // A missing login or a full pool does not mean that the server lacks the 2025 era.
       const connection = await this.#connect("legacy", caller, params).catch((error: { code?: string }) =>
         error instanceof LoginRequired || error.code === "rate_limited" ? Promise.reject(error) : undefined,
       );
       this.#bothEras ||= connection !== undefined;
-      if (connection?.current && serves(connection.current, caller, isWatching)) return connection;
+      this.#options.onErasKnown();
+      if (connection?.current && serves(connection.current, caller, isWatching)) {
+        if (skipsMain) this.era ??= server;
+        return connection;
+      }
+      if (skipsMain && !this.era) return this.#connect((await this.main.connect()).negotiated.era, caller, params);
     }
     return this.#connect(server, caller, params);
   }
 
   async close(reason: string): Promise<void> {
     await Promise.all([this.main, this.#legacy, this.owned].map((part) => part.close(reason)));
+  }
+
+  get #needsMain(): boolean {
+    return !this.#isServedByOthers && !this.#options.isOnDemand();
   }
 
   get #isServedByOthers(): boolean {
@@ -194,10 +246,12 @@ export class ConnectionRouter {
   }
 
   #createOwned(era: Era, owner: Principal): ReconnectingConnection {
-    const { limits, open } = this.#options;
-    if (this.#perUser) return new ReconnectingConnection({ limits, open: (attempt) => open(attempt, era, owner) });
+    const { limits, open, isOnDemand } = this.#options;
+    if (this.#perUser)
+      return new ReconnectingConnection({ limits, isOnDemand, open: (attempt) => open(attempt, era, owner) });
     const own: ReconnectingConnection = new ReconnectingConnection({
       limits,
+      isOnDemand,
       open: async (attempt) => {
         const connection = await open(attempt, era, owner).catch(async (error: unknown) => {
           // If the server can't run twice, an idle connection from the operator's test call may be blocking it.

@@ -1,5 +1,5 @@
 import { type Cancellation, PosternError } from "@postern/core";
-import { LoginRequired } from "@postern/mcp-wire";
+import { DefinitionChanged, LoginRequired } from "@postern/mcp-wire";
 import type { Connection } from "../client/connection.js";
 import { SessionExpired } from "../transports/http-errors.js";
 import type { ReconnectingConnection } from "./reconnecting-connection.js";
@@ -32,7 +32,7 @@ export async function deliver<Result>(
 
 /** Turns a transport's failure ("it exited with status 1") into one that names the server and the call's fate. */
 export function deliveryFailure(serverId: string, thrown: unknown): PosternError {
-  if (thrown instanceof LoginRequired) return thrown;
+  if (thrown instanceof LoginRequired || thrown instanceof DefinitionChanged) return thrown;
   const error = PosternError.from(thrown);
   const [server, cause] = [`The server "${serverId}"`, error.message];
   const messages: Partial<Record<PosternError["code"], string>> = {

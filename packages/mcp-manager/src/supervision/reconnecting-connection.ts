@@ -11,6 +11,8 @@ export interface ReconnectOptions {
   open(cancellation: Cancellation): Promise<Connection>;
   /** Whether to reconnect even though nobody is asking. */
   keepOpen?(): boolean;
+  /** Whether it is opened only for calls. Each call then makes an attempt, without waiting out the backoff. */
+  isOnDemand?(): boolean;
   /** Awaited before reconnecting in the background. It may supply a connection through `handOver`. */
   beforeRetry?(): Promise<void>;
   onDown?(reason: string, wasStable: boolean): void;
@@ -72,6 +74,10 @@ export class ReconnectingConnection {
     return !this.current?.busy && !this.opening && this.#watches.size === 0;
   }
 
+  get isWatched(): boolean {
+    return this.#watches.size > 0;
+  }
+
   get lastUsedAt(): number {
     return Math.max(this.usedAt, this.current?.usedAt ?? 0);
   }
@@ -86,7 +92,7 @@ export class ReconnectingConnection {
     if (this.current) return this.current;
     if (this.#closed) throw new PosternError("unavailable", "it has been stopped");
     // No backoff for a server that wants a login: it is up, and the user may have logged in since.
-    const wait = this.loginRequired ? 0 : this.#retryAt - performance.now();
+    const wait = this.loginRequired || this.#options.isOnDemand?.() ? 0 : this.#retryAt - performance.now();
     if (wait > MAX_RETRY_WAIT_MS) {
       throw new PosternError("unavailable", String(this.failure), { retryAfterSeconds: Math.ceil(wait / 1000) });
     }
@@ -121,6 +127,21 @@ export class ReconnectingConnection {
     if (this.#watches.size > 0) return;
     this.current?.retire();
     this.current = undefined;
+  }
+
+  /** Closes the open connection, and notes the state that goes with it. The next call opens another. */
+  async stop(reason: string): Promise<void> {
+    const connection = this.current;
+    if (!connection) return;
+    this.current = undefined;
+    this.stateLoss = stateLostWith(connection, reason);
+    await connection.close(reason);
+  }
+
+  clearFailure(): void {
+    this.failure = undefined;
+    this.failedToStart = false;
+    this.loginRequired = undefined;
   }
 
   /** Records a failure, and schedules the next attempt. After a stable connection the backoff starts afresh. */
@@ -201,9 +222,7 @@ export class ReconnectingConnection {
   #adopt(connection: Connection): void {
     this.#unreleased.add(connection);
     this.current = this.#closed ? undefined : connection;
-    this.failure = undefined;
-    this.failedToStart = false;
-    this.loginRequired = undefined;
+    this.clearFailure();
     connection.stateLoss ??= this.stateLoss;
     this.stateLoss = undefined;
     connection.onResourceUpdated = (params) => this.#resourceUpdated(params);

@@ -14,6 +14,8 @@ import {
 import { OrphanTracker } from "../launchers/orphan-tracker.js";
 import { chooseLauncher } from "../launchers.js";
 import { type Limits, upstreamLimits } from "../limits.js";
+import { type DefinitionStore, memoryDefinitionStore } from "../listing/definition-store.js";
+import { StoredDefinitions } from "../listing/stored-definitions.js";
 import { memoryOverrideStore, type OverrideStore } from "../overrides/override-store.js";
 import { ServerOverrides } from "../overrides/server-overrides.js";
 import { homeExposure } from "../settings/home-guard.js";
@@ -35,6 +37,8 @@ export interface UpstreamManagerOptions
   store?: ServerStore;
   /** By default, overrides that are set at run time are kept only in memory. */
   overrideStore?: OverrideStore;
+  /** By default, the definitions of servers with an `idle_timeout` are kept only in memory. */
+  definitionStore?: DefinitionStore;
   /** Whether a server is switched off, whatever its settings say. Call `refresh` when the answer changes. */
   isSwitchedOff?(id: string): boolean;
   /** The other replicas, to which `reconnect` is broadcast. */
@@ -88,13 +92,15 @@ export class UpstreamManager {
 
   private constructor(options: UpstreamManagerOptions) {
     const { store = memoryServerStore(), peers, limits, logger = silentLogger, onChange, ...rest } = options;
-    const { overrideStore = memoryOverrideStore(), isSwitchedOff = () => false, ...context } = rest;
+    const { overrideStore = memoryOverrideStore(), isSwitchedOff = () => false, ...others } = rest;
+    const { definitionStore = memoryDefinitionStore(), ...context } = others;
     this.#isSwitchedOff = isSwitchedOff;
     this.overrides = new ServerOverrides(overrideStore);
     this.#context = {
       ...context,
       overrides: this.overrides,
       logger,
+      definitions: new StoredDefinitions(definitionStore, logger),
       limits: completeLimits(upstreamLimits, limits),
       orphans: context.home ? new OrphanTracker(join(context.home, "children"), logger) : undefined,
       onChange: () => {
@@ -106,6 +112,7 @@ export class UpstreamManager {
     this.#peers = peers;
     store.watch?.(() => this.#reconcile());
     overrideStore.watch(() => this.#reconcile());
+    definitionStore.watch?.((id) => this.#servers.get(id)?.upstream.restoreDefinitions());
     peers?.on<string>(RECONNECT, (id) => this.#servers.has(id) && this.#restart(id));
   }
 
@@ -124,6 +131,7 @@ export class UpstreamManager {
     await orphans?.endOrphans();
     this.#scan = setInterval(() => orphans?.scan(), limits.health_interval).unref();
     for (const { upstream } of this.#servers.values()) upstream.start();
+    this.#dropUnusedDefinitions();
     await this.#followFile();
   }
 
@@ -225,6 +233,8 @@ export class UpstreamManager {
     });
     await this.#context.credentials?.accounts.forget(server.upstream.target);
     await this.overrides.forget(server.upstream.id);
+    this.#context.definitions.set(server.upstream.id, undefined);
+    await this.#context.definitions.flush();
     return server;
   }
 
@@ -246,7 +256,7 @@ export class UpstreamManager {
     clearInterval(this.#scan);
     return this.#changes.run(async () => {
       await Promise.all(this.servers().map((upstream) => upstream.close("the gateway is shutting down")));
-      await Promise.all([this.#retiring, this.overrides.idle()]);
+      await Promise.all([this.#retiring, this.overrides.idle(), this.#context.definitions.flush()]);
     });
   }
 
@@ -336,7 +346,15 @@ export class UpstreamManager {
     const closings = [...retired].map((upstream) => upstream.close("it was restarted or removed"));
     const gone = Promise.all([this.#retiring, ...closings]).then(() => {});
     this.#retiring = gone;
-    if (this.started && !this.#closed) for (const upstream of fresh) upstream.start(gone);
+    if (restart) this.#context.definitions.set(restart.id, undefined);
+    if (this.started && !this.#closed) {
+      for (const upstream of fresh) upstream.start(gone);
+      this.#dropUnusedDefinitions();
+    }
     this.#context.onChange();
+  }
+
+  #dropUnusedDefinitions(): void {
+    this.#context.definitions.keepOnly((id) => (this.#servers.get(id)?.settings.idle_timeout ?? "off") !== "off");
   }
 }

@@ -25,12 +25,12 @@ import {
   type Secrets,
 } from "@postern/mcp-wire";
 import type { Connection, ConnectionHooks } from "../client/connection.js";
-import { Connector, type ConnectorOptions } from "../client/connector.js";
+import type { ConnectorOptions } from "../client/connector.js";
 import { forward } from "../client/forward.js";
-import type { Negotiated } from "../client/negotiated.js";
 import { ServerLog } from "../client/server-log.js";
 import type { Ask } from "../client/server-message-handler.js";
 import { CommonListsRefresh } from "../listing/common-lists-refresh.js";
+import type { StoredDefinitions } from "../listing/stored-definitions.js";
 import { UpstreamLists } from "../listing/upstream-lists.js";
 import { withFixedSecrets } from "../overrides/override-secrets.js";
 import type { ServerOverrides } from "../overrides/server-overrides.js";
@@ -41,7 +41,9 @@ import { SessionExpired } from "../transports/http-errors.js";
 import { ConnectionRouter } from "./connection-router.js";
 import { type AccountTarget, authorizerFor, type CredentialStores, secretsAt } from "./credentials.js";
 import { deliver, deliveryFailure } from "./delivery.js";
+import { OnDemand } from "./on-demand.js";
 import type { UpdateListener } from "./reconnecting-connection.js";
+import { Reconnector } from "./reconnector.js";
 import { stateOf, type UpstreamStatus } from "./upstream-status.js";
 
 /** A server does not say when it has applied the roots that it asked for at its start, so it is given this long. */
@@ -53,6 +55,7 @@ export interface UpstreamContext
   /** The gateway's home folder, which local servers are kept out of. */
   home?: string | undefined;
   logger: Logger;
+  definitions: StoredDefinitions;
   credentials?: CredentialStores | undefined;
   overrides?: ServerOverrides | undefined;
   /** The values in a server's fixed arguments that are secret however they look. */
@@ -77,12 +80,13 @@ export class Upstream {
   starting: Promise<void> | undefined;
   readonly #context: UpstreamContext;
   readonly #connectionSecrets: Secrets;
-  readonly #connector: Connector;
+  readonly #connector: Reconnector;
   readonly #lists: UpstreamLists;
   readonly #router: ConnectionRouter;
   readonly #commonRefresh: CommonListsRefresh;
-  /** From the last handshake in the server's newest era. */
-  #negotiated: Negotiated | undefined;
+  readonly #onDemand: OnDemand;
+  /** The closing of the upstream that this one replaces. */
+  #predecessor: Promise<unknown> | undefined;
   #marked: readonly string[] = [];
   #poll: NodeJS.Timeout | undefined;
 
@@ -94,20 +98,25 @@ export class Upstream {
     this.#connectionSecrets = secretsAt(this.target, context.credentials);
     this.log = new ServerLog(() => this.secrets.all);
     this.#context = context;
-    this.adopt(settings);
-    this.#connector = new Connector({ ...context, id, settings, log: this.log });
+    this.#adoptSettings(settings);
+    this.#connector = new Reconnector({ ...context, id, settings, log: this.log });
     this.#lists = new UpstreamLists({
       limits,
       log: this.log,
       // With per-user accounts, the resources that the shared account lists are not any one caller's.
       kinds: LIST_KINDS.filter((kind) => kind !== "resources" || !this.#perUser),
-      onChange: context.onChange,
+      onChange: () => {
+        this.#onDemand.saveSoon();
+        context.onChange();
+      },
       onOwnChange: (feature) => this.#commonRefresh.markStale(feature),
     });
     this.#router = new ConnectionRouter({
       limits,
       settings,
       open: (...opening) => this.#open(...opening),
+      isOnDemand: () => this.#onDemand.isActive,
+      onErasKnown: () => this.#onDemand.saveSoon(),
       onDown: (reason, owner) => {
         this.log.add("gateway", `Down${owner ? ` for "${owner.name}"` : ""}: ${reason}`);
         const fields = { server: id, key: owner?.name, cause: this.secrets.all.text(reason) };
@@ -115,10 +124,12 @@ export class Upstream {
       },
     });
     this.#commonRefresh = new CommonListsRefresh({
-      read: () => this.#router.main.connect(),
+      read: async () => (this.#onDemand.isActive && !this.#router.isRunning) || this.#router.main.connect(),
       listing: () => this.listing,
       isConnected: (principalId) => this.#router.ownedBy(principalId).length > 0,
     });
+    const parts = { log: this.log, lists: this.#lists, router: this.#router, connector: this.#connector };
+    this.#onDemand = new OnDemand({ id, settings, limits, definitions: context.definitions, ...parts });
   }
 
   get listing(): Listing {
@@ -131,27 +142,28 @@ export class Upstream {
 
   get status(): UpstreamStatus {
     const { open, isolation, startFailures } = this.#router;
-    const idle = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
-    const [state, error] = stateOf(this.#router, this.#context.limits) ?? [idle];
+    const unconnected = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
+    const [state, error] = stateOf(this.#router, this.#context.limits, this.#onDemand.isActive) ?? [unconnected];
     const keyFailures = error ? [] : startFailures.map((why) => `It failed to start for a key (see its log): ${why}`);
     return {
       state,
       error: error && this.secrets.all.text(error),
       transport: this.#connector.transport,
       isolation: this.settings.command ? (this.settings.isolation ?? "key") : isolation,
-      negotiated: open.length > 0 ? this.#negotiated : undefined,
+      negotiated: open.length > 0 || state === "idle" ? this.#connector.negotiated : undefined,
       problems: [...this.#lists.problems, ...keyFailures].map((problem) => this.secrets.all.text(problem)),
     };
   }
 
   /** Takes settings that need no new connection. */
   adopt(settings: ServerSettings): void {
-    this.givenNames = this.#context.overrides?.givenNames(this.id, settings) ?? new Map();
-    const marked = [...new Set(this.#context.fixedSecretsOf?.(this.id))];
-    if (isDeepStrictEqual([settings, marked], [this.settings, this.#marked])) return;
-    this.#marked = marked;
-    this.settings = { ...settings };
-    this.secrets = withFixedSecrets(this.#connectionSecrets, settings.overrides, marked);
+    this.#adoptSettings(settings);
+    this.#onDemand.adopt(settings);
+  }
+
+  /** Takes the definitions that another replica has stored, if it is idle here. */
+  restoreDefinitions(): void {
+    this.#onDemand.restore();
   }
 
   /** Until it has started, no server has listed its tools, and so no name is known to be free. */
@@ -168,6 +180,12 @@ export class Upstream {
   start(after?: Promise<unknown>): void {
     if (this.settings.enabled === false) return;
     const { limits, logger } = this.#context;
+    this.#predecessor = after;
+    this.#poll = setInterval(() => {
+      this.#router.owned.closeUnused(this.#onDemand.isActive ? Number.POSITIVE_INFINITY : limits.session_timeout);
+      for (const feature of FEATURES) this.#lists.refreshUnannounced(feature, this.#router.open[0]);
+    }, limits.health_interval).unref();
+    if (this.#onDemand.start()) return;
     this.starting = Promise.resolve(after).then(async () => {
       const attempt = this.#router.main.connect();
       // A timer can fire a little early, so `isSlow` decides.
@@ -180,10 +198,6 @@ export class Upstream {
       // An override's name may have waited to see whether this server would list it.
       if (!this.listing.complete) this.#context.onChange();
     });
-    this.#poll = setInterval(() => {
-      this.#router.owned.closeUnused();
-      for (const feature of FEATURES) this.#lists.refreshUnannounced(feature, this.#router.open[0]);
-    }, limits.health_interval).unref();
   }
 
   /** Resolves once the reads of a feature's common lists that are under way have ended. */
@@ -215,7 +229,8 @@ export class Upstream {
       if (second) return await send(second);
       const [router, { params }] = [this.#router, request];
       const choose = () => router.ready(caller, params) ?? router.connect(caller, false, params);
-      return await deliver(choose, caller.cancellation, send);
+      if (!this.#onDemand.isActive) return await deliver(choose, caller.cancellation, send);
+      return await this.#onDemand.deliver(request, caller, choose, send);
     } catch (thrown) {
       throw caller.cancellation.reason ?? deliveryFailure(this.id, thrown);
     }
@@ -223,16 +238,22 @@ export class Upstream {
 
   /** Subscribes to a resource, and gives the function that unsubscribes. */
   async watch(uri: string, watcher: ResourceSubscriber, listener: UpdateListener): Promise<() => void> {
+    const release = this.#onDemand.stopper.hold(watcher.principal.id);
     try {
       this.#checkAccount(watcher.principal);
       const chosen = await this.#router.connect(watcher, true);
       const connection = await chosen.connect();
-      return await chosen.watch(uri, listener).catch(async (error: unknown) => {
+      const unsubscribe = await chosen.watch(uri, listener).catch(async (error: unknown) => {
         if (!(error instanceof SessionExpired)) throw error;
         await chosen.renew(connection);
         return chosen.watch(uri, listener);
       });
+      return () => {
+        unsubscribe();
+        release();
+      };
     } catch (thrown) {
+      release();
       if (thrown instanceof LoginRequired) throw thrown;
       // A subscription does not pass through the pipeline, so its failure is scrubbed here.
       const failure = deliveryFailure(this.id, thrown);
@@ -254,11 +275,21 @@ export class Upstream {
   async close(reason: string): Promise<void> {
     clearInterval(this.#poll);
     this.#commonRefresh.stop();
+    this.#onDemand.close();
     await this.#router.close(reason);
   }
 
   get #perUser(): boolean {
     return this.settings.credentials === "per-user";
+  }
+
+  #adoptSettings(settings: ServerSettings): void {
+    this.givenNames = this.#context.overrides?.givenNames(this.id, settings) ?? new Map();
+    const marked = [...new Set(this.#context.fixedSecretsOf?.(this.id))];
+    if (isDeepStrictEqual([settings, marked], [this.settings, this.#marked])) return;
+    this.#marked = marked;
+    this.settings = { ...settings };
+    this.secrets = withFixedSecrets(this.#connectionSecrets, settings.overrides, marked);
   }
 
   #secretsFor(principal: Principal): Secrets {
@@ -274,13 +305,17 @@ export class Upstream {
     const { logger, credentials } = this.#context;
     const exposure = homeExposure(this.settings, this.#context);
     if (exposure) throw new PosternError("forbidden", exposure);
+    this.#onDemand.stopper.watch();
+    if (this.#onDemand.isActive) await cancellation.race(Promise.all([this.#predecessor, this.#router.stopped()]));
     const person = this.#perUser ? owner : undefined;
     const authorizer = authorizerFor(this.target, credentials, person);
     const connection = await this.#connector
       .connect({ cancellation, hooks: this.#hooksFor(person), authorizer }, era)
       .catch((error: unknown) => Promise.reject(owner && !person ? this.#router.withIsolationHint(error) : error));
     try {
-      if (!era || (era === this.#negotiated?.era && !person)) await this.#lists.load(connection, cancellation);
+      const isNewestEra = !era || era === this.#connector.negotiated?.era;
+      if (!era || (isNewestEra && !person)) await this.#lists.load(connection, cancellation);
+      else if (!person && this.#onDemand.isActive) await this.#onDemand.checkOtherEra(connection, cancellation);
       // Ping first, so that a `roots/list` sent at startup is refused instead of being answered by the first caller: a
       // server may treat roots as its permissions.
       else if (era === "legacy") await cancellation.race(connection.health.roundTrip(cancellation));
@@ -290,12 +325,13 @@ export class Upstream {
       throw error;
     }
     if (!era) {
-      this.#negotiated = connection.negotiated;
+      this.#connector.negotiated = connection.negotiated;
       this.log.add("gateway", `Connected, speaking ${connection.negotiated.version}`);
       logger.info({ server: this.id, tools: this.listing.tools.size }, "An upstream is connected");
     }
     if (!person) connection.owner = owner;
     connection.health.start();
+    this.#onDemand.saveSoon();
     return connection;
   }
 

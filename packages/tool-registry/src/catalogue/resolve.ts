@@ -20,6 +20,8 @@ export interface Resolution {
   callable: Callable | undefined;
   /** Looks the subject up afresh, since the catalogue may change while a call waits. */
   resolveAgain(): Callable | undefined;
+  /** The caller's view as it is now, where that can change. */
+  viewAgain?(): View;
 }
 
 export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subject {

@@ -175,11 +175,12 @@ export class ScopedCatalogue {
         caller.principal.acting ? Promise.reject(error) : unknownAsToolError(error),
       );
     const subject = subjectOf(method, params);
-    const resolveAgain = (): Callable | undefined => resolve(this.view(caller.principal), method, subject);
+    const viewAgain = (): View => this.view(caller.principal);
+    const resolveAgain = (): Callable | undefined => resolve(viewAgain(), method, subject);
     const callable = resolve(view, method, subject);
-    if (callable) return pipeline.run({ view, subject, callable, resolveAgain }, params, caller);
+    if (callable) return pipeline.run({ view, subject, callable, resolveAgain, viewAgain }, params, caller);
     return this.#waitForArrival(caller.principal, subject, resolveAgain).then((later) =>
-      pipeline.run({ view: later, subject, callable: resolveAgain(), resolveAgain }, params, caller),
+      pipeline.run({ view: later, subject, callable: resolveAgain(), resolveAgain, viewAgain }, params, caller),
     );
   }
 

@@ -57,7 +57,7 @@ export class Pipeline {
       validate(markers),
       approve(options),
       openAuditRow(options),
-      invoke(options),
+      invoke(options, [validate(markers), approve(options), openAuditRow(options)]),
       scrub(markers),
       this.middleware.after,
     ];

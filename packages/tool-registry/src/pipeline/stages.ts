@@ -1,5 +1,5 @@
 import { listed, onlyReads } from "@postern/core";
-import { askToConnect, LoginRequired, type Reply, withMeta } from "@postern/mcp-wire";
+import { askToConnect, DefinitionChanged, LoginRequired, type Reply, withMeta } from "@postern/mcp-wire";
 import { unknown } from "../catalogue/resolve.js";
 import { isTool, type Tool } from "../catalogue/tool.js";
 import type { Call, Stage, StageOptions } from "./call.js";
@@ -64,15 +64,29 @@ export function approve({ policy }: StageOptions): Stage {
 /** Writes the audit row first, so a crash leaves "unknown". Reads skip this unless audit writes are failing. */
 export function openAuditRow({ audit }: StageOptions): Stage {
   return (call) => {
-    if (onlyReads(call.callable.effects) && !audit.failing) return undefined;
+    if (call.auditId !== undefined || (onlyReads(call.callable.effects) && !audit.failing)) return undefined;
     call.entry.detail = call.notes;
     return audit.open(call.entry).then((id) => (call.auditId = id));
   };
 }
 
-/** Runs the callable under its deadline. If the tool needs a login, the caller is asked to connect an account. */
-export function invoke({ limits, policy }: StageOptions): Stage {
-  return async (call) => {
+/** Looks a call up again after its server has changed. If its tool is served differently, it passes `checks` again. */
+async function judgeAgain(call: Call, checks: readonly Stage[]): Promise<void> {
+  const { resolution, callable: before } = call;
+  const now = resolution.resolveAgain();
+  call.timed = undefined;
+  if (!now) throw unknown(call.subject, resolution.viewAgain?.());
+  call.callable = now;
+  if (isTool(now) && isTool(before) && now.definition.text === before.definition.text) return;
+  for (const check of checks) await check(call);
+}
+
+/**
+ * Runs the callable under its deadline. If the tool needs a login, the caller is asked to connect an account. A server
+ * that starts for the call may turn out to have changed: the call is then judged by what it lists now.
+ */
+export function invoke({ limits, policy }: StageOptions, checks: readonly Stage[]): Stage {
+  const run = async (call: Call, mayJudgeAgain = true): Promise<void> => {
     const { callable, caller, params, span, validated } = call;
     if (caller.cancellation.reason) throw caller.cancellation.reason;
     const timed = new TimedCaller(caller, callable, () => call.secrets, limits, policy);
@@ -81,6 +95,11 @@ export function invoke({ limits, policy }: StageOptions): Stage {
     try {
       call.reply = await callable.invoke(sent, timed, validated);
     } catch (thrown) {
+      if (thrown instanceof DefinitionChanged && mayJudgeAgain) {
+        timed.stop();
+        await judgeAgain(call, checks);
+        return await run(call, false);
+      }
       if (!(thrown instanceof LoginRequired)) throw thrown;
       const retry = (): Promise<Reply> => callable.invoke(sent, timed, validated);
       call.reply = await askToConnect(thrown, params, timed, retry);
@@ -88,4 +107,5 @@ export function invoke({ limits, policy }: StageOptions): Stage {
       timed.stop();
     }
   };
+  return run;
 }
