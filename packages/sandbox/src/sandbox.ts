@@ -72,6 +72,13 @@ export class Sandbox {
     return chosen;
   }
 
+  /** Rejects, with the remedies, if a strict process can't be given `hosts` here. */
+  async checkNetwork(): Promise<void> {
+    const { openNetwork } = await import("./network/network.js");
+    const network = await openNetwork({ ...TRIAL, profile: { hosts: [{ host: "localhost" }] } }, {}, {});
+    await network.close();
+  }
+
   async #launch(level: Level, spec: LaunchSpec): Promise<LaunchedProcess> {
     const program = findProgram(spec.command, spec.env.PATH, spec.cwd);
     // Nothing can start, and the plain launcher says why.

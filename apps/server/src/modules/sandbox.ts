@@ -26,12 +26,12 @@ export const sandboxModule = defineModule({
     events.on("doctor", async () => {
       const [standard, strict] = await Promise.allSettled([
         sandbox.mechanismFor("standard"),
-        sandbox.mechanismFor("strict"),
+        sandbox.mechanismFor("strict").then(() => sandbox.checkNetwork()),
       ]);
       const faults = standard.status === "rejected" ? [`${messageOf(standard.reason)}.`] : [];
       const ok =
         standard.status === "fulfilled"
-          ? `By ${standard.value.name}${strict.status === "rejected" ? ', which offers no "strict"' : ""}.`
+          ? `By ${standard.value.name}${strict.status === "rejected" ? `, but ${messageOf(strict.reason)}` : ""}.`
           : "";
       return [{ name: "sandbox", severity: "warning", faults, ok }];
     });

@@ -29,13 +29,21 @@ async function configFor(home, config) {
  * A real gateway on a loopback port, closed when the test ends. `config` is an object, or the text of postern.toml.
  * Pass an earlier gateway's `home` to restart it.
  */
-export async function startGateway({ config = {}, tools = [], home = tempFolder(), wait = true, console } = {}) {
+export async function startGateway({
+  config = {},
+  tools = [],
+  home = tempFolder(),
+  wait = true,
+  console,
+  resolver,
+} = {}) {
   const logs = [];
   const log = (fields, message) => logs.push({ ...fields, message });
   const gateway = await createGateway({
     home,
     tools,
     console,
+    resolver,
     config: await configFor(home, config),
     logger: { info: log, warn: log, error: log },
   });

@@ -65,7 +65,7 @@ export class Egress {
   readonly #interception: Interception;
   readonly #resolve: Resolver;
   readonly #sockets = new Set<Socket>();
-  /** Requests for a name's addresses that are under way. They share a small pool of threads with the whole gateway. */
+  /** Lookups under way. Connections to one name share one, since the whole gateway has only a few threads for them. */
   readonly #lookups = new Map<string, Promise<string[]>>();
   #connections = 0;
   #isClosed = false;

@@ -16,12 +16,21 @@ export const functionsSchema = z
 
 type FunctionsConfig = z.output<typeof functionsSchema>;
 
+export interface FunctionLauncher extends Launcher {
+  /** Changes when a function's settings do, so that a warm process with the old ones is not used again. */
+  revisionOf?(name: string): string;
+}
+
 /** Starts each function as its settings then say. */
-export function functionLauncher(launchers: Launchers, config: () => FunctionsConfig): Launcher {
+export function functionLauncher(launchers: Launchers, config: () => FunctionsConfig): FunctionLauncher {
+  const settingsOf = (name: string): FunctionsConfig[string] => {
+    const all = config();
+    return (Object.hasOwn(all, name) ? all[name] : all["*"]) ?? {};
+  };
   return {
+    revisionOf: (name) => JSON.stringify(settingsOf(name)),
     launch(spec) {
-      const all = config();
-      const settings = (Object.hasOwn(all, spec.name) ? all[spec.name] : all["*"]) ?? {};
+      const settings = settingsOf(spec.name);
       return chooseLauncher(launchers, settings.sandbox).launch({ ...spec, profile: profileOf(settings) });
     },
   };

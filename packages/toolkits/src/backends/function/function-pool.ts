@@ -46,9 +46,10 @@ export class FunctionPool {
     credentials: Credentials | undefined,
     cancellation: Cancellation,
   ): Promise<Json<JsonObject>> {
-    const { limits } = this.#options;
-    const { file, version } = this.find(name);
-    if (version === undefined) throw new PosternError("unavailable", `The module functions/${name}.mjs is missing.`);
+    const { limits, launcher } = this.#options;
+    const { file, version: changed } = this.find(name);
+    if (changed === undefined) throw new PosternError("unavailable", `The module functions/${name}.mjs is missing.`);
+    const version = `${changed} ${launcher.revisionOf?.(name)}`;
     const run = async (worker: FunctionWorker): ReturnType<FunctionWorker["run"]> => {
       try {
         return await worker.run({ args: args.text, credentials }, cancellation);

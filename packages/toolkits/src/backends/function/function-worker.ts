@@ -3,20 +3,21 @@ import { finished } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
 import { type Cancellation, messageOf, PosternError, settlesWithin } from "@postern/core";
 import { childEnvironment } from "@postern/core/network";
-import type { IpcChannel, LaunchedProcess, Launcher } from "@postern/mcp-manager/launchers";
+import type { IpcChannel, LaunchedProcess } from "@postern/mcp-manager/launchers";
 import { LineReader } from "@postern/mcp-wire";
 import type { Limits } from "../../limits.js";
 import { FUNCTION_HOST, type HostReply, type HostRequest } from "./function-host.js";
+import type { FunctionLauncher } from "./function-launcher.js";
 
 export interface FunctionModule {
   readonly name: string;
   readonly file: string;
-  /** When the file was last changed. */
-  readonly version: number;
+  /** Changes with the file, and with the function's settings. */
+  readonly version: string;
 }
 
 export interface WorkerOptions {
-  launcher: Launcher;
+  launcher: FunctionLauncher;
   limits: Limits;
   /** Returns the handler for each line that a new worker prints. */
   outputOf(name: string): (line: string) => void;
@@ -30,13 +31,16 @@ const ABORT_GRACE_MS = 500;
 const OUTPUT_DRAIN_MS = 250;
 const MAX_LINE_BYTES = 16_384;
 
-async function launch({ name, file }: FunctionModule, { launcher, limits }: WorkerOptions): Promise<ProcessWithIpc> {
+async function launch(
+  { name, file }: FunctionModule,
+  { launcher, limits, outputOf }: WorkerOptions,
+): Promise<ProcessWithIpc> {
   const heap = `--max-old-space-size=${Math.ceil(limits.function_memory / 2 ** 20)}`;
   const hostArgs = [pathToFileURL(file).href, String(limits.function_memory)];
   const args = [heap, "--input-type=module", "--eval", FUNCTION_HOST, ...hostArgs];
   try {
     const [command, env, cwd] = [process.execPath, childEnvironment({}), dirname(file)];
-    const child = await launcher.launch({ kind: "function", name, command, args, env, cwd });
+    const child = await launcher.launch({ kind: "function", name, command, args, env, cwd, log: outputOf(name) });
     child.stdin.end();
     if (child.ipc) return child as ProcessWithIpc;
     await child.end({ force: true });
