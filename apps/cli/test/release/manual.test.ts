@@ -48,7 +48,10 @@ test("getting started runs as written, and prints what it shows", async () => {
   expect(run.output).toMatch(/mcp__files__write_file +ok .*approved by \(operator\)/);
 });
 
-test.each(having("sh"))("the commands in %s run against the gateway of getting started", async (page) => {
+/** Each example starts a gateway or a compiler, which takes too long for every run of `npm test`. CI runs them all. */
+const ifAsked = (examples) => (process.env.POSTERN_TEST_MANUAL ? examples : []);
+
+test.each(ifAsked(having("sh")))("the commands in %s run against the gateway of getting started", async (page) => {
   const stop = "kill $GATEWAY; wait $GATEWAY";
   expectShown(page, await runBlocks([IN_CHECKOUT, SET_UP, ...blocksOf(page), stop]));
 });
@@ -60,7 +63,7 @@ const PROGRAMS = [...DOCS, ...READMES]
 const TYPES = shellWord(join(ROOT, "node_modules/@types"));
 const COMPILE = `${shellWord(join(ROOT, "node_modules/.bin/tsc"))} --strict --skipLibCheck --module nodenext --target es2023 --types node --typeRoots ${TYPES} example.mts`;
 
-test.each(PROGRAMS)("program %i of %s prints what it shows", async (_, page, { language, source, output }) => {
+test.each(ifAsked(PROGRAMS))("program %i of %s prints what it shows", async (_, page, { language, source, output }) => {
   const folder = join(ROOT, page.startsWith("docs/") ? "apps/server" : dirname(page));
   const { name } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const run = await runBlocks([
