@@ -5,7 +5,7 @@ export type { ApprovalCallPolicy } from "./policy/approval-call-policy.js";
 export type { Outlook } from "./policy/decision.js";
 export { endLostCalls } from "./policy/narrowed-access.js";
 export type { ProposedCall, Review, TurnHooks } from "./policy/turn-hooks.js";
-export { checkRuleGroups, rulesForUnknownGroups } from "./rules/group-references.js";
+export { checkRuleGroups, ruleGroups, rulesForUnknownGroups } from "./rules/group-references.js";
 export type { Rule } from "./rules/rule.js";
 export { idleRestrictions } from "./rules/targets.js";
 export { APPROVAL_SCHEMA } from "./tables.js";

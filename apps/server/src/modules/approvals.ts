@@ -5,6 +5,7 @@ import {
   approvalsSchema,
   checkRuleGroups,
   openApprovals,
+  ruleGroups,
   rulesForUnknownGroups,
 } from "@postern/approvals";
 import { endpointLimits } from "@postern/mcp-endpoint";
@@ -21,13 +22,13 @@ export const approvalsModule = defineModule({
   config: { approvals: approvalsSchema.prefault({}) },
   limits: { ...approvalLimits, question_timeout: endpointLimits.question_timeout },
   schemas: [APPROVAL_SCHEMA],
-  checkFile({ approvals, groups }, fault) {
-    const names = groups.map(({ name }) => name);
+  checkFile({ approvals, groups, auth }, fault) {
+    const names = ruleGroups(groups, auth.oidc);
     for (const { path, message } of rulesForUnknownGroups(approvals, names)) fault(path, message);
   },
   async open({ store, vault, audit, keys, groups, oidc, consoleUrl, config, limits, logger, live, events, onClose }) {
     // Offline, a missing group must not stand in the way of the command that creates it.
-    if (live) checkRuleGroups(config().approvals, [], groups.names());
+    if (live) checkRuleGroups(config().approvals, [], ruleGroups(groups.list(), oidc.config));
     /** Later modules add the auto-approve rules that their own settings imply. */
     const impliedRules: (() => ApprovalsConfig["auto_approve"])[] = [];
     let declared = new Set<string>();
@@ -68,11 +69,7 @@ export const approvalsModule = defineModule({
     events.on("configCheck", (next) => {
       const kept = [...next.groups, ...groups.list().filter(({ source }) => source === "api")];
       const stored = approvals.rules.list().filter(({ source }) => source === "api");
-      checkRuleGroups(
-        next.approvals,
-        stored,
-        kept.map(({ name }) => name),
-      );
+      checkRuleGroups(next.approvals, stored, ruleGroups(kept, next.auth.oidc));
     });
     events.on("configReloaded", () => approvals.rules.reconfigure());
     const takeOver = (): Promise<void> =>

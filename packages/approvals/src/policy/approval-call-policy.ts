@@ -26,7 +26,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     this.#options.stop.check();
   }
 
-  admit(call: PolicyCall): Promise<string | undefined> | undefined {
+  admit(call: PolicyCall): ReturnType<CallPolicy["admit"]> {
     const { principal } = call.caller;
     if (principal.acting && !this.#callers.turnOf(principal)) {
       const message = `${call.tool.name} was not run: the agent "${principal.acting.agent}" has no such turn under way.`;
@@ -39,7 +39,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     if (retry.wasApproved) this.#enforcer.approvedByPerson.add(call);
     // A rule that holds wants a person's word, which the earlier steps of the call may not have had.
     else if (decision.outcome === "hold" && decision.rule) return this.#enforcer.enforce(call, decision);
-    return decision.outcome === "run" ? undefined : Promise.resolve("continues a call that was let through");
+    return decision.outcome === "run" ? undefined : "continues a call that was let through";
   }
 
   /** What `admit` would do with this principal's calls to a tool. */

@@ -1,7 +1,7 @@
 import { type Auditor, type AuditStatus, PosternError } from "@postern/core";
 import { canonical } from "@postern/mcp-wire";
 import type { Store } from "@postern/store";
-import type { PolicyCall } from "@postern/tool-registry";
+import type { CallPolicy, PolicyCall } from "@postern/tool-registry";
 import { stableNameOf } from "../conditions/facts.js";
 import type { EmergencyStop } from "../emergency-stop.js";
 import type { Limits } from "../limits.js";
@@ -58,7 +58,7 @@ export class Enforcer {
   }
 
   /** As `CallPolicy.admit`. */
-  enforce(call: PolicyCall, decision: Decision): Promise<string | undefined> | undefined {
+  enforce(call: PolicyCall, decision: Decision): ReturnType<CallPolicy["admit"]> {
     switch (decision.outcome) {
       case "run":
         return this.#supersede(call, "the call no longer needed approval, and ran");
@@ -85,9 +85,9 @@ export class Enforcer {
     return queue.supersede(identity, reason).then(() => void this.#checkAgain(call, identity.fingerprint));
   }
 
-  #approve(call: PolicyCall, rule: Rule): Promise<string> {
+  #approve(call: PolicyCall, rule: Rule): Promise<string> | string {
     const superseding = this.#supersede(call, `the call ran under the rule ${rule.id}`);
-    return superseding?.then(() => this.#recordRule(call, rule)) ?? Promise.resolve(this.#recordRule(call, rule));
+    return superseding?.then(() => this.#recordRule(call, rule)) ?? this.#recordRule(call, rule);
   }
 
   /** Also cancels any approval of the call, so that nobody is asked in vain and it can't be used later. */

@@ -3,6 +3,15 @@ import { z } from "zod";
 import type { DeclaredRules } from "../config.js";
 import { GROUP_PREFIX, LIST_OF, type Rule } from "./rule.js";
 
+export interface OidcEntries {
+  groups: readonly { name: string }[];
+}
+
+/** The names that can follow "group:" in a rule: those of groups, and those of the entries of `auth.oidc.groups`. */
+export function ruleGroups(groups: readonly { name: string }[], oidc: OidcEntries | undefined): string[] {
+  return [...groups, ...(oidc?.groups ?? [])].map(({ name }) => name);
+}
+
 /** The group that a rule's caller names, unless it names none or is a pattern. */
 function groupNamedBy(caller: string): string | undefined {
   return caller.startsWith(GROUP_PREFIX) && !caller.includes("*") ? caller.slice(GROUP_PREFIX.length) : undefined;

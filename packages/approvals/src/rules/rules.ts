@@ -80,9 +80,9 @@ export class Rules {
     return this.index.rules.map(({ rule }) => rule).filter(isInForce);
   }
 
-  /** The rules whose `caller` is exactly this, such as "group:support". */
+  /** The rules whose `caller` is exactly this, such as "group:support". A declared one counts even once expired. */
   naming(caller: string): Rule[] {
-    return this.list().filter((rule) => rule.caller === caller);
+    return this.#known().filter((rule) => rule.caller === caller);
   }
 
   /** The rules for this caller and tool, in the order of `list`. Their conditions are not evaluated. */
@@ -128,7 +128,7 @@ export class Rules {
     checkCondition(when);
     const id = idOf(settings);
     return this.#table.rows.run(async () => {
-      const existing = this.list().find((rule) => rule.id === id);
+      const existing = this.#known().find((rule) => rule.id === id);
       if (existing && contentIdOf(existing) !== contentIdOf(settings))
         throw new PosternError("conflict", `There is already a rule named "${id}". Remove it, or choose another name.`);
       if (existing) return existing;
@@ -153,7 +153,7 @@ export class Rules {
   }
 
   async remove(id: string): Promise<Rule> {
-    const rule = this.list().find((known) => known.id === id);
+    const rule = this.#known().find((known) => known.id === id);
     if (!rule) throw new PosternError("not_found", `There is no rule "${id}".`);
     if (rule.source === "config")
       throw new PosternError(
@@ -162,6 +162,11 @@ export class Rules {
       );
     await this.#table.rows.remove(id);
     return rule;
+  }
+
+  /** The rules in force, and the expired ones that are still in the file, where they keep their ids and groups. */
+  #known(): Rule[] {
+    return this.index.rules.map(({ rule }) => rule).filter((rule) => rule.source === "config" || isInForce(rule));
   }
 
   /** The configuration is read when first needed, since modules that open later add rules to it. */

@@ -1,19 +1,20 @@
 import { PosternError, suggest } from "@postern/core";
 import { callerMatcher } from "./caller-names.js";
+import { type OidcEntries, ruleGroups } from "./group-references.js";
 import { GROUP_PREFIX, type Rule } from "./rule.js";
 
 /** The callers and tools that a rule could name. */
 export interface Targets {
   keys: { names(): string[] };
-  groups: { names(): string[] };
-  oidc: { isLive(principalId: string): boolean };
+  groups: { list(): { name: string }[] };
+  oidc: { isLive(principalId: string): boolean; config?: OidcEntries | undefined };
   agents: { roster: { list(principal: object): { name: string }[] } };
   registry: { catalogue: { warningsFor(patterns: readonly string[]): string[] } };
 }
 
-function callersIn({ keys, groups, agents }: Targets): string[] {
+function callersIn({ keys, groups, oidc, agents }: Targets): string[] {
   return [
-    ...groups.names().map((name) => GROUP_PREFIX + name),
+    ...ruleGroups(groups.list(), oidc.config).map((name) => GROUP_PREFIX + name),
     ...agents.roster.list({}).map(({ name }) => `agent:${name}`),
     ...keys.names(),
   ];

@@ -1,3 +1,4 @@
+import { duplicateReporter, type ReportFault } from "@postern/core";
 import { z } from "zod";
 import { faultInAccess } from "./access-changes.js";
 import { accessFields, accessIn, groupName, keyName, memberFields, userField } from "./access-fields.js";
@@ -15,13 +16,12 @@ export type GroupConfig = z.output<typeof groupSchema>;
 export type KeyConfig = z.output<typeof keySchema>;
 
 function checkEntries(entries: (GroupConfig | KeyConfig)[], context: z.RefinementCtx): void {
-  const names = new Set<string>();
+  const report: ReportFault = (path, message) => context.addIssue({ code: "custom", path: [...path], message });
+  const checkName = duplicateReporter(report);
   for (const [at, entry] of entries.entries()) {
     const fault = faultInAccess(accessIn(entry));
-    if (fault) context.addIssue({ code: "custom", path: [at, "tools"], message: fault });
-    if (names.has(entry.name))
-      context.addIssue({ code: "custom", path: [at, "name"], message: `"${entry.name}" is used twice` });
-    names.add(entry.name);
+    if (fault) report([at, "tools"], fault);
+    checkName([at, "name"], entry.name);
   }
 }
 

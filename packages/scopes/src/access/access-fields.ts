@@ -68,10 +68,10 @@ export function accessViewOf(access: Access): z.output<typeof accessView> {
   return { scopes, tools, roles, rate_limit: rateLimit ? formatRateLimit(rateLimit) : null, agents, approval };
 }
 
-/** An access as `postern.toml` has it. */
+/** An access as `postern.toml` has it, with a rate as people write it: "60/m" for "60/1m". */
 export function configFormOf(access: Access): Record<string, unknown> {
   const { rate_limit, agents, ...rest } = accessViewOf(access);
-  return { ...rest, agents: agents ?? undefined, rate_limit: rate_limit ?? undefined };
+  return { ...rest, agents: agents ?? undefined, rate_limit: rate_limit?.replace(/\/1(?=\D)/, "/") };
 }
 
 /** What `Keyring.create` takes: a name and an `Access`. */

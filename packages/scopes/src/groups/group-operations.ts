@@ -97,27 +97,23 @@ export const groupOperations = [
   }),
   defineOperation({
     name: "groups.remove",
-    description: "Remove a group that has no members.",
+    description: "Remove a group that has no members, and that no rule names.",
     scope: "admin",
     input: z.strictObject({ name }),
-    output: groupView.extend({ warnings: z.array(z.string()) }),
+    output: groupView,
     http: { method: "DELETE", path: "/api/v1/groups/{name}" },
     cli: { arguments: ["name"] },
     async handler({ name }, services) {
       // Dropping it from its members instead would give them whatever it takes away.
       const checkIsUnused = (): void => {
         const members = membersIn(services)(name);
-        if (members.length === 0) return;
-        throw new PosternError(
-          "conflict",
-          `The group "${name}" still has members: ${listed(members)}. Take them out first.`,
-        );
+        const rules = services.approvals.rules.naming(`group:${name}`).map(({ id }) => id);
+        const inUse = (why: string): PosternError => new PosternError("conflict", `The group "${name}" ${why}`);
+        if (members.length > 0) throw inUse(`still has members: ${listed(members)}. Take them out first.`);
+        if (rules.length > 0) throw inUse(`is named by these rules: ${listed(rules)}. Remove them first.`);
       };
       const group = await services.keys.withNames(() => services.groups.remove(name, checkIsUnused));
-      const warnings = services.approvals.rules
-        .naming(`group:${name}`)
-        .map(({ id }) => `The rule ${id} names it, and stays.`);
-      return { ...viewOf(group, () => []), warnings };
+      return viewOf(group, () => []);
     },
   }),
 ] as const;

@@ -1,4 +1,4 @@
-import { type Access, PosternError, suggest } from "@postern/core";
+import { type Access, checkEditable, PosternError, type Source, suggest } from "@postern/core";
 import { createTable, type Schema, type Store, TableCache } from "@postern/store";
 import type { GroupConfig } from "../access/access-config.js";
 import { accessIn } from "../access/access-fields.js";
@@ -8,7 +8,7 @@ export interface Group {
   readonly name: string;
   readonly description: string;
   readonly access: Access;
-  readonly source: "config" | "api";
+  readonly source: Source;
 }
 
 interface Row {
@@ -17,7 +17,7 @@ interface Row {
   /** An `Access`, as JSON. */
   access: string;
   /** "config" for the copy of a declared group. */
-  source: Group["source"];
+  source: Source;
 }
 
 export const GROUP_SCHEMA: Schema = {
@@ -155,10 +155,7 @@ export class Groups {
 
   #editable(name: string): Group {
     const group = this.named(name);
-    if (group.source === "api") return group;
-    throw new PosternError(
-      "conflict",
-      `The group "${name}" is declared in postern.toml. Change it there, then run: postern reload`,
-    );
+    checkEditable(group, `The group "${name}"`);
+    return group;
   }
 }

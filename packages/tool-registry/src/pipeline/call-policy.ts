@@ -14,8 +14,8 @@ export interface PolicyCall {
 export interface CallPolicy {
   /** Throws during an emergency stop. */
   checkOpen(): void;
-  /** Undefined if the call may run at once. Otherwise it runs when the promise resolves, with any audit note. */
-  admit(call: PolicyCall): Promise<string | undefined> | undefined;
+  /** Throws or rejects to refuse the call. Gives any note for its audit row: in a promise only if the call must wait. */
+  admit(call: PolicyCall): Promise<string | undefined> | string | undefined;
   /** Output of this callable is about to reach the caller, whom it may taint. */
   received(caller: Caller, callable: Callable): void;
   /** The tool asked the client a question, and the client's retry will be the same call. */

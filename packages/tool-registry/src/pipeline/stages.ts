@@ -53,7 +53,9 @@ export function approve({ policy }: StageOptions): Stage {
     const { callable, params, caller, resolution } = call;
     if (!isTool(callable)) return undefined;
     call.policyCall = { tool: callable, params, caller, current: resolution.resolveAgain as () => Tool | undefined };
-    return policy.admit(call.policyCall)?.then((note) => {
+    const admitted = policy.admit(call.policyCall);
+    if (typeof admitted === "string") return call.note(admitted);
+    return admitted?.then((note) => {
       if (note) call.note(note);
       // The policy has checked that this is still the same tool, but its server may have been restarted meanwhile.
       call.callable = resolution.resolveAgain() ?? callable;
