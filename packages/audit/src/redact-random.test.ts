@@ -74,6 +74,8 @@ const ORDINARY = [
   "12345678901234567890123",
   "3f2b8c1e-9d4a-4e7b-a6c5-1b2d3e4f5a6b",
   "i-0a1b2c3d4e5f67890",
+  "01JGZ3NDEKTSV4RRFFQ69G5FAV",
+  `0x${COMMIT}`,
   `org-${ID}`,
   `/var/folders/zz/${ID}/T`,
   `/c/Users/ann/${MD5}`,
@@ -116,6 +118,21 @@ test("a commit, a digest or an id is kept where its name or place says what it i
     content: btoa("A file's content, in base64."),
   };
   expect(JSON.parse(stored(args))).toEqual(args);
+});
+
+test("an id is kept after a flag of git or docker, and under the name of a thing", () => {
+  const args = {
+    command: `git cherry-pick -x ${COMMIT} && git log ${COMMIT}~1 && docker rm -f ${SHA256}`,
+    argv: ["reset", "--hard", COMMIT],
+    body: `Reverts: ${COMMIT}`,
+    sha256sum: SHA256,
+    invoice: ID,
+  };
+  expect(JSON.parse(stored(args))).toEqual(args);
+  for (const command of ["git pull && deploy --acme", "docker run acme/app --acme"])
+    expect(stored({ command: `${command} ${COMMIT}` })).not.toContain(COMMIT);
+  const scrubbed = (name) => secretsOf({ env: { [name]: MD5 } }).credentials.text(MD5);
+  expect(["CLOUDFLARE_ACCOUNT", "HONEYCOMB_TEAM"].map(scrubbed)).toEqual([MD5, "[redacted]"]);
 });
 
 test("a token in a sentence is not stored", () => {

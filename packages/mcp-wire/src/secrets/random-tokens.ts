@@ -1,6 +1,6 @@
 import type { Range } from "./find-secrets.js";
 import { kindOfName, namesThing } from "./secret-names.js";
-import { isRandomSecret, looksRandom } from "./secret-values.js";
+import { HEX_ID, isRandomSecret, looksRandom } from "./secret-values.js";
 
 /** A URL, up to its query, counts as one word. */
 const WORD = /:\/\/[^\s?#"'<>\\]*|[\w+/~%-]+(?:\.[\w+/~%-]+)*(?:={1,2}(?![\w+/-]))?/g;
@@ -9,8 +9,9 @@ const LONG_WORD = /(?<!\\)[\w+/.~%-]{20,}/g;
 const MAX_TOKEN_CHARS = 256;
 /** These stand between a name and its values: `id in ('…', '…')`. */
 const LINKING_WORD = /^(?:in|is|of|and|or|eq|like|any|[nrt])$/i;
-/** As long as a MongoDB id, an MD5 or undashed UUID, a commit, or a SHA-256. */
-const HEX_ID = /^(?:[\da-f]{24}|[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/;
+/** Ends inside a command whose flags are followed by commits and container ids: `git show --stat …`. */
+const IN_ID_COMMAND = /\b(?:git |(?:docker|podman) (?!run|exec|create|login))[^\n;&|]* $/;
+const MAX_COMMAND_CHARS = 256;
 /** A relative path, or a subresource's integrity hash. */
 const LOCATION_OR_DIGEST = /^(?:[a-z][a-z._-]{4,}\/(?!.*[+=])|sha\d{1,3}-)/;
 
@@ -44,7 +45,9 @@ export function findRandomTokens(text: string, lead: string, isSetting = false):
       continue;
     }
     // After a mere word of a command or a sentence, hexadecimal is an id: `git show …`, `docker rm …`.
-    const isId = !isSetting && (namesThing(name) || (!isNamed && HEX_ID.test(word)));
+    const before = whole.slice(Math.max(0, index - MAX_COMMAND_CHARS), index);
+    const isOperand = !isNamed || (name.startsWith("-") && IN_ID_COMMAND.test(before));
+    const isId = !isSetting && (namesThing(name) || (isOperand && HEX_ID.test(word.replace(/~\d*$/, ""))));
     if (isId || kindOfName(name) === "plain" || isEncodedText(word)) continue;
     if (isRandomSecret(name, word.replaceAll("%", ""))) found.push([index - lead.length, end - lead.length]);
   }

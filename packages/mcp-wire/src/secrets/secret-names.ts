@@ -25,17 +25,18 @@ const LOOKUP_KINDS =
   previous continuation continue cursor sync delta resume scroll progress cancellation max min stop eos bos pad`);
 const PUBLIC_KEY_KINDS = oneOf("public publishable");
 const IDENTIFIERS = oneOf(`ids? uuid guid sid arn sha sha1 sha256 md5 hash digest checksum fingerprint thumbprint commit
-  rev revision ref etag version cursor address pubkey`);
+  rev revision ref etag version cursor address pubkey oid (?:md5|sha1|sha256)sum`);
 /** Names whose value identifies a resource, such as which database or bucket to use. */
 const RESOURCES = oneOf(`db database table bucket branch folder project workspace namespace tenant org organization
   board page sheet spreadsheet document calendar channel collection dataset vault profile`);
-/** In a call's arguments, these hold the id of a thing. */
+/** These usually hold the id of a thing. */
 const THINGS = oneOf(`doc block card record row item task issue ticket thread conversation parent node container volume
   snapshot deployment job run trace span customer account team group list playlist track album video drive site repo
-  repository contract transaction tx`);
+  repository contract transaction tx order invoice product owner assignee event resource slug`);
 /** With one of these in its name, 40 or 64 hexadecimal digits are a commit or a digest. */
 const REVISIONS = oneOf(`git commit sha sha1 sha256 hash digest checksum rev revision ref base head from to since until
-  before after target tag build release image object tree blob start point checkout upstream onto`);
+  before after target tag build release image object tree blob start point checkout upstream onto hard soft
+  mixed reverts? fixes`);
 /** A name that begins with one of these is a switch: `--no-auth`, `ALLOW_SECRETS`. */
 const SWITCHES = oneOf("no without allow use skip disable ignore require include show hide");
 const DESCRIPTIONS = oneOf(`files? path dir directory urls? uri endpoint host hostname domain port region zone mode

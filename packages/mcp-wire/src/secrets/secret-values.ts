@@ -1,11 +1,15 @@
 import { REDACTED } from "@postern/core";
 import { randomnessOf } from "./randomness.js";
-import { kindOfName, namesRevision } from "./secret-names.js";
+import { kindOfName, namesRevision, namesThing } from "./secret-names.js";
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** An id with the prefix of a service that publishes it, or of an AWS resource. */
 const PUBLIC_ID =
   /^(?:(?:org|proj|prj|acct|team|user|cus|price|sub|evt|pi|ch|req|msg|call|toolu|asst|thread|run|file|chatcmpl|dpl|pk_live|pk_test|sb_publishable)[-_]\w+|[a-z]+-[\da-f]{17})$/;
+/** A ULID, or an Ethereum address. */
+const STANDARD_ID = /^(?:01[\dA-HJKMNP-TV-Z]{24}|0x[\da-fA-F]{40})$/;
+/** As long as a MongoDB id, an MD5 or undashed UUID, a commit, or a SHA-256. */
+export const HEX_ID: RegExp = /^(?:[\da-f]{24}|[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/;
 /** The length of a commit or a SHA-256, which many generated tokens share. */
 export const DIGEST: RegExp = /^(?:[\da-f]{40}|[\da-f]{64})$/i;
 /** A name with short generated parts, as a pod or a deployment has: `web-7d9f8b6c5d-x2k4q`. */
@@ -69,8 +73,8 @@ function isPathOfSecret(value: string): boolean {
 
 /** Whether it has the look of a generated token, and not that of a public identifier. */
 export function looksRandom(value: string, minChars: number = MIN_RANDOM_CHARS): boolean {
-  if (value.length < minChars || !TOKEN_CHARACTERS.test(value) || UUID.test(value) || PUBLIC_ID.test(value))
-    return false;
+  if (value.length < minChars || !TOKEN_CHARACTERS.test(value)) return false;
+  if (UUID.test(value) || STANDARD_ID.test(value) || PUBLIC_ID.test(value)) return false;
   const sample = value.slice(0, SAMPLE_CHARS).replace(/=+$/, "");
   if (GENERATED_NAME.test(sample) || !/[a-z]/i.test(sample)) return false;
   if ((isLocation(value) && !BASE64_LIKE_PATH.test(sample)) || new Set(sample).size < MIN_DISTINCT_CHARS) return false;
@@ -87,6 +91,8 @@ export function looksRandom(value: string, minChars: number = MIN_RANDOM_CHARS):
 export function isRandomSecret(name: string, value: string): boolean {
   const kind = kindOfName(name);
   if (kind === "identifier" || kind === "lookup" || !looksRandom(value)) return false;
+  // Honeycomb calls its API key a "team".
+  if (HEX_ID.test(value) && namesThing(name) && !/honeycomb/i.test(name)) return false;
   if (DIGEST.test(value)) return kind !== "plain" && !namesRevision(name);
   return kind !== "plain" || randomnessOf(value.slice(0, SAMPLE_CHARS)) >= SURELY_RANDOM_BITS;
 }
