@@ -2,7 +2,7 @@ import { callTool, ERAS, textOf } from "@postern/testkit/clients";
 import { serveHttp } from "@postern/testkit/loopback";
 import { attentive, QUESTIONS } from "@postern/testkit/questions";
 import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { startGateway } from "../support/gateway.js";
 import { eventually, relayTo } from "../support/relay.js";
 
@@ -162,6 +162,10 @@ test("a window that is opened after another has closed takes over its process", 
   await first.transport.terminateSession();
   const second = await gateway.connect("legacy", attentive());
   expect([await remember(second), upstream.sockets.length]).toEqual(["kept", 1]);
+  // Skips the 5 s in which a question could still be the first window's.
+  const now = performance.now.bind(performance);
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now() + 5000);
+  onTestFinished(() => clock.mockRestore());
   const call = await waitingCall(upstream, second);
   expect((await call.ask(elicitation, "e")).result).toEqual(elicitation.answer);
   await call.finish();

@@ -84,11 +84,22 @@ test("once a server has asked after a call had ended, calls with the same client
 test("a server that logs between calls is not heard by a later client, however long after", () => {
   const first = { inUse: true, hasEnded: false };
   attribution.end(begin("watch", "editor", inSession(first)), "answered");
+  vi.advanceTimersByTime(1000);
   expect(attribution.listener()).toBe(first);
   first.hasEnded = true;
   vi.advanceTimersByTime(60_000);
   begin("list", "editor", inSession({ inUse: true, hasEnded: false }));
   expect(attribution.listener()).toBeUndefined();
+});
+
+test("a line just behind a reply does not cost a client its log lines once it has restarted", () => {
+  const first = { inUse: true, hasEnded: false };
+  attribution.end(begin("build", "editor", inSession(first)), "answered");
+  expect(attribution.listener()).toBe(first);
+  first.hasEnded = true;
+  vi.advanceTimersByTime(60_000);
+  const call = begin("build", "editor", inSession({ inUse: true, hasEnded: false }));
+  expect(attribution.listener()).toBe(call);
 });
 
 test("a call that awaits its client's answer may ask again, so another client's call is not asked meanwhile", () => {

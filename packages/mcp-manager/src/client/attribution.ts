@@ -13,7 +13,7 @@ export interface Call {
   readonly caller: Caller;
   readonly client: Client;
   /** The tool or prompt that it names. */
-  readonly name: unknown;
+  readonly name: string | undefined;
   /** When it was sent, or its client last answered a question. */
   activeAt: number;
   /** Questions put to its client and not yet answered. */
@@ -26,16 +26,21 @@ export interface Call {
   onEnd?: (() => void)[];
 }
 
+const nameIn = (params: Json<JsonObject>): string | undefined => {
+  const name = params.get("name")?.value;
+  return typeof name === "string" ? name : undefined;
+};
+
 export function callOf(caller: Caller, params: Json<JsonObject>): Call {
   const client = caller.via === "mcp" ? clientOf(caller, params) : caller.via;
-  const name = params.get("name")?.value;
-  return { caller, client, name, activeAt: performance.now(), asking: 0, mayHaveAsked: false };
+  return { caller, client, name: nameIn(params), activeAt: performance.now(), asking: 0, mayHaveAsked: false };
 }
 
 /** A server may go on working for a call after it has ended or been cancelled, and never says when it has stopped. */
 const LATE_MESSAGE_MS = 5000;
 /** A question that comes this soon after its call was sent, or its client answered, is never held back. */
 const PROMPT_MS = 500;
+const MAX_NAMES = 10_000;
 /** Stands for a sessionless client that must not be taken for the next one with the same `clientInfo`. */
 const ANYONE = "anyone";
 
@@ -54,10 +59,11 @@ export class Attribution {
   readonly #calls = new InFlightSet<Call>();
   /** When each client's last call ended. */
   readonly #endedAt = new Map<Client, number>();
+  #lastEndedAt = Number.NEGATIVE_INFINITY;
   /** The sessions that have made calls here, and whether each can be asked questions. */
   readonly #sessions = new Map<ClientSession, boolean>();
   /** Whether each tool or prompt asks: "maybe" if its last call was running when an ambiguous question came. */
-  readonly #asks = new Map<unknown, "yes" | "maybe" | "no">();
+  readonly #asks = new Map<Call["name"], "yes" | "maybe" | "no">();
   /** Whether the server has logged, or asked, after all calls had ended. */
   #logsLate = false;
   #asksLate = false;
@@ -88,11 +94,12 @@ export class Attribution {
   /** "continued" is for a request that is only the first step of its caller's call. */
   end(call: Call, outcome: "answered" | "cancelled" | "continued"): void {
     this.#calls.delete(call);
+    this.#lastEndedAt = performance.now();
     if (call.onEnd) for (const listener of call.onEnd) listener();
     if (this.#onlyUser === null || outcome === "continued") return;
     const client = call.caller.session ?? (outcome === "cancelled" || this.#asksLate ? ANYONE : call.client);
     if (!this.#endedAt.has(client)) this.#expire();
-    this.#endedAt.set(client, performance.now());
+    this.#endedAt.set(client, this.#lastEndedAt);
     if (outcome === "answered" && !call.mayHaveAsked) this.#note(call, "no");
   }
 
@@ -100,7 +107,8 @@ export class Attribution {
   listener(): Call | ClientSession | undefined {
     if (!this.#onlyUser) return undefined;
     const calls = [...this.#calls];
-    this.#logsLate ||= calls.length === 0;
+    // A line just behind a reply is that call's last word, and does not show that the server logs of its own accord.
+    this.#logsLate ||= calls.length === 0 && performance.now() - this.#lastEndedAt > PROMPT_MS;
     // A server that logs between calls may be logging for any client that it has ever had.
     if (this.#logsLate && this.#onlyClient === null) return undefined;
     const listening = [...this.#sessions.keys()].filter(({ inUse, hasEnded }) => inUse && !hasEnded);
@@ -149,7 +157,7 @@ export class Attribution {
    */
   mustWait(caller: Caller, params: Json<JsonObject>, untried: boolean): boolean {
     if (!this.#onlyUser || !canBeAsked(caller.capabilities)) return false;
-    const asks = this.#asks.get(params.get("name")?.value);
+    const asks = this.#asks.get(nameIn(params));
     if (asks === "no" || !(asks || untried)) return false;
     const isInUse = [...this.#calls].some(({ client, asking }) => client !== caller.session && asking === 0);
     return isInUse ? asks !== undefined : this.#otherHasJustEnded(clientOf(caller, params));
@@ -171,7 +179,8 @@ export class Attribution {
 
   #note(call: Call, asks: "yes" | "maybe" | "no"): void {
     call.mayHaveAsked = asks !== "no";
-    if (this.#asks.get(call.name) !== "yes") this.#asks.set(call.name, asks);
+    const known = this.#asks.get(call.name);
+    if (known ? known !== "yes" : this.#asks.size < MAX_NAMES) this.#asks.set(call.name, asks);
   }
 
   #otherHasJustEnded(client: Client | undefined): boolean {
