@@ -1,5 +1,5 @@
 import { calling, inRounds } from "@postern/testkit/model-server";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { agentGateway } from "../support/agents.js";
 
 const FREE = { input: 0, output: 0 };
@@ -32,6 +32,19 @@ test("written caps are refused for a provider that counts nothing, unless the mo
       new RegExp(`max_cost_per_${agent} .* can't be enforced: .* reported neither tokens nor cost`),
     );
   expect(await gateway.chat("Go", { agent: "free" })).toMatchObject({ status: "completed", cost_usd: 0 });
+});
+
+test("one reply without a count is not held against a daily cap once the provider counts again", async () => {
+  const replies = [{ text: "uncounted", usage: null }, { text: "counted" }, { text: "cut off", broken: "error" }];
+  const gateway = await agentGateway(() => replies.shift() ?? { text: "done" }, {
+    prices: { default: PAID },
+    agent: { max_cost_per_day: 1 },
+  });
+  await gateway.chat("Go");
+  vi.setSystemTime(Date.now() + 25 * 3_600_000);
+  onTestFinished(() => void vi.useRealTimers());
+  // The reply that is cut off has no known cost either.
+  for (let turn = 0; turn < 3; turn++) expect(await gateway.chat("Go")).toMatchObject({ status: "completed" });
 });
 
 test("with no cap written, a turn stops at five dollars", async () => {

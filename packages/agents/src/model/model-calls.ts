@@ -128,7 +128,7 @@ export class ModelCalls {
     if (!failed && charge.cost_usd === null) {
       this.#unpriced.set(agent, model.name);
       request.onUnpriced?.(model);
-    }
+    } else if (!failed && this.#unpriced.get(agent) === model.name) this.#unpriced.delete(agent);
     if (!failed || outcome.begun) {
       request.onCharge?.(charge);
       writeWithAudit(
