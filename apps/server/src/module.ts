@@ -1,4 +1,4 @@
-import type { Emitter, Limits, LimitsOf, Logger, Operation } from "@postern/core";
+import type { Emitter, Limits, LimitsOf, Logger, Operation, ReportFault } from "@postern/core";
 import type { Resolver } from "@postern/credentials";
 import type { ConfigChange, Home, VariableUse } from "@postern/home";
 import type { Launcher } from "@postern/mcp-manager";
@@ -55,9 +55,6 @@ export interface ModuleContext<Config, AllLimits = Limits> {
   /** What the handlers of `operations` are given. It is opaque here: a module names what it needs. */
   operationServices: never;
 }
-
-/** Reports a fault at a place in `postern.toml`, such as `["approvals", "deny", 0, "when"]`. */
-export type ReportFault = (path: readonly (string | number)[], message: string) => void;
 
 type Empty = Record<never, never>;
 

@@ -69,6 +69,13 @@ export {
   type Via,
 } from "./principal.js";
 export { type SwitchedOff, switchFields, switchReason, switchView } from "./switched-off.js";
-export { isNegation, type ToolMatcher, type ToolNames, toolMatcher, toolPattern } from "./tool-matcher.js";
+export {
+  isNegation,
+  type ToolMatcher,
+  type ToolNames,
+  toolMatcher,
+  toolPattern,
+  withToolsAdded,
+} from "./tool-matcher.js";
 export type { Span, TraceContext, Tracer } from "./tracer.js";
 export { VERSION } from "./version.js";

@@ -46,3 +46,23 @@ export function toolMatcher(patterns: readonly string[], purpose: "allow" | "res
   const isExcluded = excludes(negations);
   return (tool) => isIncluded(tool) && !isExcluded(tool);
 }
+
+/**
+ * A restricting list, such as `disabled_tools`, with these tools added by their first names. A `!pattern` always wins,
+ * so one that spells out a tool's name is dropped, and `warn` is told of a wildcard that still keeps a tool out.
+ */
+export function withToolsAdded(
+  patterns: readonly string[],
+  tools: readonly ToolNames[],
+  warn: (message: string) => void,
+): string[] {
+  const negations = new Set(
+    tools.flatMap(({ names, aliases = [] }) => [...names, ...aliases].map((name) => `!${name}`)),
+  );
+  const added = tools.flatMap(({ names }) => names.slice(0, 1)).filter((name) => !patterns.includes(name));
+  const list = [...patterns.filter((pattern) => !negations.has(pattern)), ...added.sort()];
+  const isListed = toolMatcher(list, "restrict");
+  for (const { names } of tools.filter((tool) => !isListed(tool)))
+    warn(`The tool "${names[0]}" is switched off, but a !pattern in disabled_tools enables it. Narrow that pattern.`);
+  return list;
+}

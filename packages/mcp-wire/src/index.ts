@@ -4,6 +4,7 @@ export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
 export { type AccountSettings, accountFields, headerName } from "./http-fields.js";
 export { canonical } from "./json/canonical.js";
+export { fitsToml } from "./json/fits-toml.js";
 export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json/json.js";
 export { jsonObject, jsonObjectText } from "./json/json-schema.js";
 export { parseExactly } from "./json/parse-exactly.js";

@@ -109,10 +109,10 @@ export class Registry {
     this.#live.classifyWith(classifierFor(rules));
   }
 
-  /** Replaces the tools that are switched off, by `switchNameOf`. One that is not `enforced` stays as its source has it. */
+  /** Replaces the tools that are switched off, by `switchNameOf`. */
   switchOff(tools: ReadonlyMap<string, SwitchedOff & { enforced: boolean }>): void {
     this.#switches = tools;
-    this.#live.disable(new Set([...tools].flatMap(([name, { enforced }]) => (enforced ? [name] : []))));
+    this.#live.disable(tools);
   }
 
   /** Who switched a tool off at run time, if it is off. An upstream's tool goes by `mcp__ID__TOOL`. */

@@ -39,7 +39,10 @@ export function newTool(
 /** A copy of the tool with the given changes, and with the fields that follow from them. */
 export function changedTool(tool: ToolRecord, changes: ToolChanges): ToolRecord {
   const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
-  const next = withMaskedRestored({ ...tool, ...given }, tool, chooseBackend(tool).maskedFields(false));
+  const merged = { ...tool, ...given };
+  // A declared tool is never read and written back, so it has nothing to restore.
+  const next =
+    tool.source === "config" ? merged : withMaskedRestored(merged, tool, chooseBackend(tool).maskedFields(false));
   if (changes.credential_provider_name !== undefined)
     next.requires_credentials = changes.requires_credentials ?? Boolean(next.credential_provider_name);
   next.credential_provider_name ||= null;
@@ -49,7 +52,7 @@ export function changedTool(tool: ToolRecord, changes: ToolChanges): ToolRecord 
 
 /**
  * Why the tool could never be called as it stands, whatever its credential is, as "field: reason". Checking a schema
- * compiles it, which is skipped for those whose text is in `validSchemas`.
+ * may compile it, which is skipped for those whose text is in `validSchemas`.
  */
 export function toolFault(tool: ToolRecord, validSchemas?: ReadonlySet<string>): string | undefined {
   const { input_schema, requires_credentials, credential_provider_name } = tool;

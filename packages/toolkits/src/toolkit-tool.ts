@@ -57,6 +57,7 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, services: ToolServi
     secrets,
     dangerous: record.dangerous,
     enabled: record.is_active,
+    isStored: record.source === "api",
     allowedRoles: record.allowed_roles,
     timeoutMs: timeout_seconds === null ? undefined : Math.ceil(timeout_seconds * 1000),
     mirrored: [],

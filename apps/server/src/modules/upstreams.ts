@@ -1,3 +1,4 @@
+import { withToolsAdded } from "@postern/core";
 import {
   checkDeclaredNames,
   exportServers,
@@ -87,14 +88,14 @@ export const upstreamsModule = defineModule({
     });
     events.on("configExport", (_, warn) => {
       const inProcess = ["app_version", ...(context.options.tools ?? []).map(({ name }) => name)];
-      const off = inProcess.filter((name) => switches.get("tool", name)).sort();
+      const off = inProcess.filter((name) => switches.get("tool", name)).map((name) => ({ names: [name] }));
       // A toolkit's tool is exported with its toolkit.
       for (const { name, toolkit } of registry.catalogue.ownTools)
         if (!toolkit && !inProcess.includes(name) && switches.get("tool", name))
           warn(`The tool "${name}" is switched off, and the file has no setting for a tool of its source.`);
       return {
-        tools: exportServers(upstreams, (id) => switches.toolsOf(id)),
-        disabled_tools: off.length > 0 ? [...new Set([...config().disabled_tools, ...off])] : undefined,
+        tools: exportServers(upstreams, (id) => switches.toolsOf(id), warn),
+        disabled_tools: off.length > 0 ? withToolsAdded(config().disabled_tools, off, warn) : undefined,
       };
     });
     events.on("doctor", async () => {

@@ -12,7 +12,9 @@ const NAMED_VALUES = /(?:\.env|\.fixed|(?<!\.http)\.headers)$/;
 /** An issuer's or the gateway's own address is public, though it may have a tenant's opaque id in it. */
 const PUBLIC_URL = /(?:issuer|audience|external_url|token_url|client_metadata_url)$/;
 const URL_ALONE = /^[a-z][a-z\d+.-]*:\/\/\S+$/i;
-const NAMED_NUMBER = /"([^"\\]+)":(-?\d[\d.]*)/dg;
+const NAMED_NUMBER = /"([^"\\]+)"\s*:\s*(-?\d[\d.]*)/dg;
+/** A string in JSON text, with the colon that makes it a name. */
+const JSON_STRING = /"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?/dg;
 const MIN_RANDOM_NAME_CHARS = 12;
 
 /** The ranges of `text` that a scrubber replaces. */
@@ -32,14 +34,16 @@ function scrubbedIn(text: string, scrubber: Scrubber): Range[] {
   return ranges;
 }
 
+const secretNumbersIn = (json: string): Range[] =>
+  [...json.matchAll(NAMED_NUMBER)].flatMap(({ 1: name = "", indices }) =>
+    kindOfName(name) === "secret" ? [indices?.[2] as Range] : [],
+  );
+
 /** Only text can hold a variable, so fixed arguments with a secret number among them are written as JSON text. */
 function withSecretNumbersAsText(fixed: unknown): unknown {
   if (!isTable(fixed)) return fixed;
   const text = SettingText.read(Json.of(plainOf(fixed, (leaf) => leaf.written)).text);
-  const numbers = [...text.value.matchAll(NAMED_NUMBER)].filter(([, name = ""]) => kindOfName(name) === "secret");
-  if (numbers.length === 0) return fixed;
-  for (const { indices } of numbers) text.hide(indices?.[2]);
-  return text;
+  return secretNumbersIn(text.value).length > 0 ? text : fixed;
 }
 
 /** Finds the secrets in a set-up, and marks them in its texts: first by where they stand, then wherever they recur. */
@@ -108,9 +112,20 @@ export class SecretFinder {
       text.hide();
       this.#credentials.push(value);
     } else if (place.endsWith(".command")) this.#read([text], (reader) => reader.readCommandLine(value));
-    else if (NAMED_VALUES.test(place)) this.#read([text], (reader) => reader.read("", value));
+    else if (NAMED_VALUES.test(place)) this.#visitJson(text);
     else if (place.endsWith(".http.path")) this.#read([text], (reader) => reader.read("url", `https://host${value}`));
     else if (URL_ALONE.test(value) || /(?:url|webhook|endpoint)$/.test(place)) this.#visitUrl(place, text);
+  }
+
+  /** Fixed arguments that are written as JSON text hold back all that they would as a table. */
+  #visitJson(text: SettingText): void {
+    for (const range of secretNumbersIn(text.value)) text.hide(range);
+    let name = "";
+    for (const { 1: content = "", 2: colon, indices } of text.value.matchAll(JSON_STRING)) {
+      if (colon) name = content;
+      else if (mayBeSecret(name, content, false)) text.hide(indices?.[1]);
+    }
+    this.#read([text], (reader) => reader.read("", text.value));
   }
 
   #visitUrl(place: string, text: SettingText): void {

@@ -1,15 +1,6 @@
-import { formatDuration } from "@postern/core";
-import { Json, parseExactly, type ToolOverride } from "@postern/mcp-wire";
+import { formatDuration, withToolsAdded } from "@postern/core";
+import { fitsToml, Json, parseExactly, type ToolOverride } from "@postern/mcp-wire";
 import type { Server, UpstreamManager } from "../supervision/upstream-manager.js";
-
-/** Whether TOML can hold a value as it is: it has no null, and its numbers are read as doubles. */
-function fitsToml(json: Json): boolean {
-  if (json.isObject || json.isArray) return [...json.members.values(), ...json.items].every(fitsToml);
-  const { value, text } = json;
-  return typeof value === "number"
-    ? String(value) === text && Math.abs(value) <= Number.MAX_SAFE_INTEGER
-    : value !== null;
-}
 
 function exportedOverrides({ upstream, settings }: Server, manager: UpstreamManager): object {
   const atRunTime = manager.overrides.atRunTime(upstream.id, settings);
@@ -32,15 +23,18 @@ function exportedOverrides({ upstream, settings }: Server, manager: UpstreamMana
 export function exportServers(
   manager: UpstreamManager,
   toolsSwitchedOff: (id: string) => string[],
+  warn: (message: string) => void,
 ): Record<string, object> {
   const tables = manager.list().map((server) => {
     const { source, settings, upstream } = server;
-    const listed = settings.disabled_tools ?? [];
-    const unlisted = toolsSwitchedOff(upstream.id).filter((tool) => !listed.includes(tool));
+    const off = toolsSwitchedOff(upstream.id).map((tool) => ({
+      names: [tool, `mcp__${upstream.id}__${tool}`, (settings.prefix ?? "") + tool],
+      aliases: upstream.givenNames.get(tool),
+    }));
     const table = {
       ...(source === "api" && settings),
       ...(upstream.settings.enabled === false && { enabled: false }),
-      ...(unlisted.length > 0 && { disabled_tools: [...listed, ...unlisted.sort()] }),
+      ...(off.length > 0 && { disabled_tools: withToolsAdded(settings.disabled_tools ?? [], off, warn) }),
       ...exportedOverrides(server, manager),
     };
     return [upstream.id, table] as const;

@@ -1,16 +1,9 @@
 import { formatDuration, hasScope, operationsOn, PosternError, type Principal, suggest, word } from "@postern/core";
-import {
-  EMPTY_OBJECT,
-  Json,
-  type JsonObject,
-  jsonObject,
-  overrideFields,
-  redactArguments,
-  secretArguments,
-} from "@postern/mcp-wire";
+import { EMPTY_OBJECT, Json, type JsonObject, jsonObject, overrideFields } from "@postern/mcp-wire";
 import { z } from "zod";
 import type { Server, UpstreamManager } from "../supervision/upstream-manager.js";
 import { type NameHolder, nameFaults } from "./name-faults.js";
+import { shownFixed, withRedactedRestored } from "./override-secrets.js";
 import { declaredOverride, fieldsOf } from "./server-overrides.js";
 
 /** What the catalogue knows of the upstreams' tools. */
@@ -72,10 +65,7 @@ function viewOf(
     former_names: (upstream.givenNames.get(ownName) ?? []).filter((given) => given !== name),
     description: description === undefined ? null : all.text(description),
     fixed_names: [...(fixed ?? EMPTY_OBJECT).keys],
-    fixed:
-      fixed && hasScope(viewer, "admin")
-        ? all.json(redactArguments(fixed, secretArguments(fixed, upstream.secrets)))
-        : null,
+    fixed: fixed && hasScope(viewer, "admin") ? shownFixed(fixed, upstream.secrets) : null,
     timeout: timeout === undefined ? null : formatDuration(timeout),
     validate: validate ?? null,
     declared: Object.keys(declaredOverride(settings, ownName)),
@@ -206,7 +196,8 @@ export const overrideOperations = [
       const warnings = takenNameWarnings(id, ownName, changes.name, upstreams);
       await upstreams.overrides.change(id, ownName, (override) => {
         if (changes.name) checkName(id, ownName, changes.name, services);
-        return { ...override, ...changes };
+        const restored = fixed && withRedactedRestored(fixed, override.fixed, upstreams.get(id).upstream.secrets);
+        return { ...override, ...changes, ...(restored && { fixed: restored.text }) };
       });
       if (changes.name) await upstreams.overrides.noteName(id, ownName, changes.name);
       if (!server.upstream.listing.complete)

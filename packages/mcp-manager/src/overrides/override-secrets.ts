@@ -1,4 +1,16 @@
-import { parseExactly, Scrubber, type Secrets, secretsOf, type ToolOverride } from "@postern/mcp-wire";
+import { isDeepStrictEqual } from "node:util";
+import { PosternError, REDACTED } from "@postern/core";
+import {
+  Json,
+  type JsonObject,
+  parseExactly,
+  redactArguments,
+  Scrubber,
+  type Secrets,
+  secretArguments,
+  secretsOf,
+  type ToolOverride,
+} from "@postern/mcp-wire";
 import { fieldsOf } from "./server-overrides.js";
 
 /**
@@ -25,4 +37,26 @@ export function withFixedSecrets(
   };
   const { seenBy } = base;
   return { ...extended(base), seenBy: seenBy && ((principal) => extended(seenBy(principal))) };
+}
+
+/** Fixed arguments as an administrator sees them. */
+export function shownFixed(fixed: Json<JsonObject>, secrets: Secrets): Json<JsonObject> {
+  return secrets.all.json(redactArguments(fixed, secretArguments(fixed, secrets)));
+}
+
+/** Keeps the stored value of each argument that is given as it was shown, so that a listing can be written back. */
+export function withRedactedRestored(
+  given: Json<JsonObject>,
+  storedText: string | undefined,
+  secrets: Secrets,
+): Json<JsonObject> {
+  const stored = Json.trusted<JsonObject>(storedText ?? "{}");
+  const shown = shownFixed(stored, secrets);
+  const restored = [...given.members].flatMap(([name, { text, value }]) => {
+    const before = shown.get(name);
+    if (!text.includes(REDACTED) || !before || before.text === stored.get(name)?.text) return [];
+    if (isDeepStrictEqual(value, before.value)) return [[name, stored.get(name)]];
+    throw new PosternError("invalid_input", `fixed.${name}: it has ${REDACTED} in place of a secret. Give it in full.`);
+  });
+  return given.with(Object.fromEntries(restored));
 }

@@ -58,6 +58,8 @@ export class LiveCatalogue {
     names: new OverrideNames([], new Map()),
   });
   #classify = this.#snapshot.classify;
+  #switches: ReadonlyMap<string, unknown> = new Map();
+  /** The names of the switches that are enforced. */
   #switchedOff: ReadonlySet<string> = new Set();
   #isStale = false;
   #isClosed = false;
@@ -102,10 +104,13 @@ export class LiveCatalogue {
     this.invalidate();
   }
 
-  /** Replaces the names of the tools that are disabled whatever their source says. */
-  disable(names: ReadonlySet<string>): void {
-    if (isDeepStrictEqual(names, this.#switchedOff)) return;
-    this.#switchedOff = names;
+  /** Replaces the tools that are switched off. A switch that is not `enforced` leaves a stored tool to its own setting. */
+  disable(switches: ReadonlyMap<string, { enforced: boolean }>): void {
+    const names = new Set([...switches].flatMap(([name, { enforced }]) => (enforced ? [name] : [])));
+    const isAnyRemoved = [...this.#switches.keys()].some((name) => !switches.has(name));
+    this.#switches = switches;
+    if (!isDeepStrictEqual(names, this.#switchedOff)) this.#switchedOff = names;
+    else if (!isAnyRemoved) return;
     this.invalidate();
   }
 
@@ -211,7 +216,7 @@ export class LiveCatalogue {
     if (upstreams.some((upstream) => !previous.has(upstream))) this.gainedServerAt = performance.now();
 
     const ownTools = this.#mergeTools(problems).map((tool) =>
-      this.#switchedOff.has(switchNameOf(tool)) ? { ...tool, enabled: false } : tool,
+      (tool.isStored ? this.#switchedOff : this.#switches).has(switchNameOf(tool)) ? { ...tool, enabled: false } : tool,
     );
     const { pins } = this.#options;
     const names = new OverrideNames(ownTools, new Map(upstreams.map((each) => [each, pins.vet(each, each.listing)])));

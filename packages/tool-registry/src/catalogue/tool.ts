@@ -42,6 +42,8 @@ export interface Tool extends Callable {
   readonly mirrored: readonly MirroredParam[];
   /** Set if an override fixes some of its arguments. */
   readonly fixed?: FixedArguments | undefined;
+  /** Whether `enabled` is a stored setting, which can be changed at run time. */
+  readonly isStored?: boolean;
 }
 
 export function isTool(callable: Callable): callable is Tool {

@@ -8,7 +8,7 @@ export interface Switch extends SwitchedOff {
   readonly kind: "server" | "tool";
   /** A server's id, or what `switchNameOf` gives for a tool. */
   readonly name: string;
-  /** False if the tool's own stored setting keeps it off, so that this only says who did that. */
+  /** False if the tool's own stored setting keeps it off. The switch then acts only if the file takes the tool over. */
   readonly enforced: boolean;
 }
 

@@ -51,7 +51,7 @@ const MULTIPLE_OF: FuncKeywordDefinition = {
   },
 };
 
-function dialectsOf(declared: unknown = ""): ((options: Options) => Ajv)[] {
+export function dialectsOf(declared: unknown = ""): ((options: Options) => Ajv)[] {
   const draft7 = (options: Options): Ajv => new Ajv({ ...options, ignoreKeywordsWithRef: true });
   const draft2020 = (options: Options): Ajv => new Ajv2020(options);
   if (typeof declared !== "string") return [];

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { mapStrings, slugOf } from "@postern/core";
-import { Json, kindOfName } from "@postern/mcp-wire";
+import { fitsToml, Json, kindOfName } from "@postern/mcp-wire";
 import { namedFixedValues } from "../backends/http/fixed-values.js";
 import type { HttpMapping, Toolkit, ToolRecord } from "../tool-fields.js";
 import { newTool } from "../tool-rules.js";
@@ -15,15 +15,8 @@ const OPAQUE_QUERY_VALUE = /(?<=[?&][^=&#]*=)(?!\d{4}-\d\d-)(?=[^&#]*[A-Za-z])(?
 const withParts = (text: string, parts: string[], secret: MarkSecret): unknown =>
   parts.length > 0 ? secret(text, [...new Set(parts)]) : text;
 
-/** Whether TOML can hold a JSON value exactly. */
-function fitsToml(value: unknown): boolean {
-  if (value instanceof Json) return false;
-  if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
-  return typeof value !== "object" || (value !== null && Object.values(value).every(fitsToml));
-}
-
 function exportFixed(http: HttpMapping, secret: MarkSecret): unknown {
-  const { fixed } = http;
+  const fixed = Json.of(http.fixed);
   const [texts, numbers] = [new Set<string>(), [] as string[]];
   for (const { name, value, text } of namedFixedValues(http)) {
     if (kindOfName(name) !== "secret") continue;
@@ -31,9 +24,9 @@ function exportFixed(http: HttpMapping, secret: MarkSecret): unknown {
     mapStrings(value, (each) => void (each && texts.add(each)));
   }
   if (fitsToml(fixed) && numbers.length === 0)
-    return mapStrings(fixed, (text) => (texts.has(text) ? secret(text) : text) as string);
+    return mapStrings(fixed.value, (text) => (texts.has(text) ? secret(text) : text) as string);
   const escaped = [...texts].map((text) => JSON.stringify(text).slice(1, -1));
-  return withParts(Json.of(fixed).text, [...escaped, ...numbers], secret);
+  return withParts(fixed.text, [...escaped, ...numbers], secret);
 }
 
 function exportTool(record: ToolRecord, secret: MarkSecret): object {
