@@ -55,3 +55,11 @@ test("a switched-off tool is exported as disabled though a !pattern names it, an
   });
   expect(warnings).toEqual([expect.stringContaining('"list_all" is switched off, but a !pattern')]);
 });
+
+test("a name that holds a secret stops only the export, and a reload's list of changes hides it", async () => {
+  const { run, reload } = await startDeclared();
+  const { changes } = await reload({ tools: { [TOKEN]: idle({ env: { API_KEY: TOKEN } }) } });
+  expect(changes).toMatchObject([{ change: "added", thing: "tools.[redacted]" }]);
+  expect(JSON.stringify(changes)).not.toContain(TOKEN);
+  await expect(run("export", {})).rejects.toThrow("A name in [tools] holds a secret");
+});

@@ -1,4 +1,4 @@
-import { PosternError, REDACTED } from "@postern/core";
+import { REDACTED } from "@postern/core";
 import { findSecrets, Json, kindOfName, looksRandom, mayHoldSecret, Scrubber, SettingsReader } from "@postern/mcp-wire";
 import { isTable, mapLeaves, valuesOf } from "./config-document.js";
 import { plainOf, Things } from "./normal-form.js";
@@ -70,15 +70,12 @@ export class SecretFinder {
     return node;
   };
 
-  /** Marks every secret that was found, or that `known` has, wherever else it is written. */
-  guard(settings: unknown, known: Scrubber): void {
+  /** Marks every secret that was found, or that `known` has, wherever else it is written. A key can't be marked. */
+  guard(settings: unknown, known: Scrubber, onSecretInKey: (secret: string, place: string) => void): void {
     const scrubber = new Scrubber(this.#credentials, () => known, this.#names);
     const checkKey = (key: string, place: string): void => {
-      if (scrubbedIn(key, scrubber).some((range) => looksRandom(key.slice(...range), MIN_RANDOM_NAME_CHARS)))
-        throw new PosternError(
-          "conflict",
-          `A name in ${place} holds a secret, and a name can't be a variable. Rename it.`,
-        );
+      for (const secret of scrubbedIn(key, scrubber).map((range) => key.slice(...range)))
+        if (looksRandom(secret, MIN_RANDOM_NAME_CHARS)) onSecretInKey(secret, place);
     };
     // Grants and the like repeat, and most have nothing to hide.
     const clean = new Set<string>();

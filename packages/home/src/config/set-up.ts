@@ -1,4 +1,5 @@
-import type { Scrubber } from "@postern/mcp-wire";
+import { PosternError } from "@postern/core";
+import { Json, Scrubber } from "@postern/mcp-wire";
 import type { z } from "zod";
 import { type ConfigChange, changesBetween, isSame } from "./changes.js";
 import { type ConfigDocument, mapLeaves, type Table } from "./config-document.js";
@@ -32,16 +33,29 @@ export function withFragments(file: ConfigDocument, fragments: readonly object[]
 }
 
 /** Puts each in normal form, with its secrets marked. A secret of one is a secret in all. */
-function withSecretsMarked({ schema, conventions, known }: SetUp, all: readonly Table[]): Table[] {
+function withSecretsMarked(
+  { schema, conventions, known }: SetUp,
+  all: readonly Table[],
+  onSecretInKey: (secret: string, place: string) => void,
+): Table[] {
   const finder = new SecretFinder();
   const normal = all.map((settings) => normalForm(schema, settings, conventions, finder.visit));
-  finder.guard(normal, known);
+  finder.guard(normal, known, onSecretInKey);
   return normal;
 }
 
 /** The set-up as the text of a `postern.toml`, which has no secret, and gives the same text once it is loaded. */
 export function exportSetUp(setUp: SetUp): { toml: string; variables: ExportedVariable[] } {
-  const [settings = {}] = withSecretsMarked(setUp, [withFragments(setUp.file, setUp.fragments).settings]);
+  const [settings = {}] = withSecretsMarked(
+    setUp,
+    [withFragments(setUp.file, setUp.fragments).settings],
+    (_, place) => {
+      throw new PosternError(
+        "conflict",
+        `A name in ${place} holds a secret, and a name can't be a variable. Rename it.`,
+      );
+    },
+  );
   return writeToml(settings);
 }
 
@@ -56,11 +70,13 @@ export function changesTo(setUp: SetUp, next: ConfigDocument): ConfigChange[] {
   const made = fragments.map(editedOf);
   const isMadeAny = made.flatMap(Object.values).some((table) => Object.keys(table ?? {}).length > 0);
   const running = isMadeAny ? [withFragments({ ...file, settings: editedOf(file.settings) }, made).settings] : [];
+  const inKeys: string[] = [];
   // Tables that were not edited are still searched for secrets, which an edit may repeat.
-  const [was = {}, is = {}, runs = was] = withSecretsMarked(setUp, [
-    file.settings,
-    editedOf(next.settings),
-    ...running,
-  ]);
-  return changesBetween(editedOf(was), is, runs);
+  const [was = {}, is = {}, runs = was] = withSecretsMarked(
+    setUp,
+    [file.settings, editedOf(next.settings), ...running],
+    (secret) => inKeys.push(secret),
+  );
+  const changes = changesBetween(editedOf(was), is, runs);
+  return inKeys.length > 0 ? (new Scrubber(inKeys).json(Json.of(changes)).value as ConfigChange[]) : changes;
 }

@@ -92,7 +92,7 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
     at(document, path, (holder, key) => delete holder[key]);
   };
 
-  for (const issue of issuesIn(schema, document)) {
+  for (const issue of unknown.size > 0 ? issuesIn(schema, document) : []) {
     const setting = unknown.get(keyOf(issue.path));
     if (!setting) continue;
     if (issue.code === "invalid_format" && issue.format === "url") {
@@ -104,7 +104,7 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
     if (issue.code === "custom" || issue.code === "invalid_type") ignore(issue.path);
   }
   // If an ignored value was required, ignore its enclosing table or list too.
-  for (;;) {
+  while (ignored.size > 0) {
     const lacking = issuesIn(schema, document).find(({ path }) => path.length > 1 && ignored.has(keyOf(path)));
     if (!lacking) break;
     ignore(lacking.path.slice(0, -1));
