@@ -19,8 +19,11 @@ export interface Events<Config> {
   /** After `shutdown`: let the calls in flight finish. Then whatever was given to `onClose` runs, last first. */
   drain(): unknown;
 
-  /** Throw to refuse a reload that would apply `next`. Change nothing: a dry run ends here. Awaited in series. */
-  configCheck(next: Config): unknown;
+  /**
+   * Throw to refuse a reload that would apply `next`, or `warn` of what is probably a mistake. Change nothing: a dry
+   * run ends here. Awaited in series.
+   */
+  configCheck(next: Config, warn: (message: string) => void): unknown;
   /** The only reload step that may both change state and fail. A second listener would make reloads non-atomic. */
   configCommit(next: Config): unknown;
   /** `config()` and `limits` now give `next`. Listeners must not throw. */

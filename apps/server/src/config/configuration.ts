@@ -70,7 +70,8 @@ export class Configuration {
     const { events } = this.#options;
     return this.#turns.run(async () => {
       const [previous, next] = [this.config, this.#load()];
-      await events.emitInSeries("configCheck", next.config);
+      const warnings: string[] = [];
+      await events.emitInSeries("configCheck", next.config, (warning) => warnings.push(warning));
       const pending = settingsForRestart(this.#atStart, next.config);
       const changes = changesTo(await this.#setUp(), next.document).map((change) => {
         const setting = `${change.thing}.${change.field}.`;
@@ -83,7 +84,7 @@ export class Configuration {
         events.emit("configReloaded", next.config, previous);
         await events.emitInSeries("configApplied");
       }
-      return { changes, warnings: pending.map((name) => `${name} takes effect at the next start.`) };
+      return { changes, warnings: [...warnings, ...pending.map((name) => `${name} takes effect at the next start.`)] };
     });
   }
 
