@@ -47,6 +47,7 @@ export const accessModule = defineModule({
     if (live) checkDeclaredMembers(membersIn(config()), config().groups, keys);
     events.on("configCheck", (next) => checkDeclaredMembers(membersIn(next), next.groups, keys));
     events.on("accessChanged", (changes) => {
+      approvals.policy.accessChanged(changes);
       endLostCalls(changes, registry, approvals.queue).catch((err: unknown) =>
         logger.warn({ err }, "Held calls could not be cancelled"),
       );

@@ -1,4 +1,4 @@
-import { type AgentContext, PosternError, type Principal } from "@postern/core";
+import { type AccessChange, type AgentContext, PosternError, type Principal } from "@postern/core";
 import type { Caller, Json, JsonObject } from "@postern/mcp-wire";
 import type { Callable, CallPolicy, PolicyCall } from "@postern/tool-registry";
 import { Facts, type RuledTool } from "../conditions/facts.js";
@@ -20,6 +20,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     this.#options = options;
     this.#callers = options.callers;
     this.#enforcer = new Enforcer({ ...options, decide: (call) => this.#decide(call) });
+    options.rules.watch(() => options.callers.storeEarlierTaints());
   }
 
   checkOpen(): void {
@@ -70,6 +71,11 @@ export class ApprovalCallPolicy implements CallPolicy {
   /** Records that a key, a person or an agent's conversation has received untrusted content. */
   taint(principal: Principal, source: string): void {
     this.#callers.taint(principal, source);
+  }
+
+  /** A caller's new policy or groups may ask about untrusted content that it received earlier. */
+  accessChanged(changes: readonly AccessChange[]): void {
+    this.#callers.storeEarlierTaints(changes.map(({ after }) => after));
   }
 
   /** The source of the taint of an agent, or of a caller whose approval policy is "tainted". */

@@ -33,9 +33,13 @@ export class Callers {
   /** A taint is stored only if the caller's policy or rules ask about it. Either may change, so it is always noted. */
   taint(principal: Principal, source: string): void {
     if (principal.acting) this.turnOf(principal)?.taint(shortSource(source));
-    else if (mindsTaint(principal) || this.#rules.index.forCaller(principal).readsTaint)
-      this.#taints.taint(principal.id, source);
-    else this.#taints.note(principal.id, source);
+    else if (this.#taintMatters(principal)) this.#taints.taint(principal.id, source);
+    else this.#taints.note(principal, source);
+  }
+
+  /** Call this when the rules or some principals' access have changed, so that every replica knows their taints. */
+  storeEarlierTaints(changed: readonly Principal[] = []): void {
+    this.#taints.storeNoted((principal) => this.#taintMatters(principal), changed);
   }
 
   /** The source of a principal's taint, if it has one. An agent outside a registered turn always counts as tainted. */
@@ -43,5 +47,9 @@ export class Callers {
     if (!principal.acting) return this.#taints.taintedBy(principal.id);
     const turn = this.turnOf(principal);
     return turn ? turn.taintedBy() : "an unknown turn";
+  }
+
+  #taintMatters(principal: Principal): boolean {
+    return mindsTaint(principal) || this.#rules.index.forCaller(principal).readsTaint;
   }
 }

@@ -1,3 +1,4 @@
+import type { Principal } from "@postern/core";
 import { type Store, TableCache, type Write } from "@postern/store";
 import type { Limits } from "../limits.js";
 import { APPROVAL_SCHEMA, type Database, type Tables } from "../tables.js";
@@ -20,7 +21,7 @@ export class TaintTracker {
   readonly #options: TaintTrackerOptions;
   readonly #byHolder: TableCache<Taint, Taint>;
   /** Taints that nothing asked about when they happened, which only this process remembers. */
-  readonly #noted = new Map<string, Taint>();
+  readonly #noted = new Map<string, Taint & { principal: Principal }>();
   readonly #upsert: string;
 
   static async open(options: TaintTrackerOptions): Promise<TaintTracker> {
@@ -54,12 +55,26 @@ export class TaintTracker {
   }
 
   /** Remembers a taint without the cost of storing it. */
-  note(holder: string, source: string): void {
-    this.#noted.set(holder, { holder, marked_at: Date.now(), tool: source });
+  note(principal: Principal, source: string): void {
+    this.#noted.set(principal.id, { holder: principal.id, marked_at: Date.now(), tool: source, principal });
   }
 
-  taint(holder: string, source: string): void {
-    const taint = { holder, marked_at: Date.now(), tool: shortSource(source) };
+  /** Stores the noted taints that have come to matter. `changed` are principals whose access has just changed. */
+  storeNoted(matters: (principal: Principal) => boolean, changed: readonly Principal[]): void {
+    for (const principal of changed) {
+      const noted = this.#noted.get(principal.id);
+      if (noted) noted.principal = principal;
+    }
+    for (const { principal, holder, marked_at, tool } of this.#noted.values()) {
+      const hasLapsed = this.#hasLapsed(marked_at);
+      if (!hasLapsed && !matters(principal)) continue;
+      this.#noted.delete(holder);
+      if (!hasLapsed && marked_at > (this.#byHolder.get(holder)?.marked_at ?? 0)) this.taint(holder, tool, marked_at);
+    }
+  }
+
+  taint(holder: string, source: string, at: number = Date.now()): void {
+    const taint = { holder, marked_at: at, tool: shortSource(source) };
     this.#byHolder.set(holder, taint);
     this.#store(taint);
   }
@@ -68,8 +83,12 @@ export class TaintTracker {
   taintedBy(holder: string): string | undefined {
     const [stored, noted] = [this.#byHolder.get(holder), this.#noted.get(holder)];
     const taint = noted && noted.marked_at > (stored?.marked_at ?? 0) ? noted : stored;
-    if (!taint || Date.now() - taint.marked_at >= this.#options.limits.untrusted_timeout) return undefined;
+    if (!taint || this.#hasLapsed(taint.marked_at)) return undefined;
     return taint === noted ? shortSource(taint.tool) : taint.tool;
+  }
+
+  #hasLapsed(markedAt: number): boolean {
+    return Date.now() - markedAt >= this.#options.limits.untrusted_timeout;
   }
 
   #store({ holder, marked_at, tool }: Taint): void {
