@@ -34,8 +34,12 @@ export function addHomeCommands(program: Command): void {
     )
     .option("--no-keys-from", "Restore every key as it was, even one that has been revoked since")
     .action(async (folder, { keysFrom }) => {
-      const { working, revoked, checkedAgainst } = await (await server()).restore(homeAt().root, folder, { keysFrom });
-      console.log(`Restored into ${homeAt().root}.`);
+      const { working, revoked, changed, checkedAgainst } = await (await server()).restore(homeAt().root, folder, {
+        keysFrom,
+      });
+      console.log(`Restored into ${homeAt().root}. Access, rules and switches are as they were at the backup.`);
+      if (changed.length > 0)
+        console.log(`Check these, whose access was changed since in ${checkedAgainst}: ${changed.join(", ")}`);
       if (revoked.length > 0) console.log(`Revoked, as they have ended in ${checkedAgainst}: ${revoked.join(", ")}`);
       if (working.length === 0) return;
       console.log(`These keys work, with the secrets that they had at the backup: ${working.join(", ")}`);

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { messageOf, PosternError } from "@postern/core";
-import type { KeyTables } from "@postern/scopes";
+import type { GroupTables, KeyTables } from "@postern/scopes";
 import { openPostgresStore, openSqliteStore } from "@postern/store";
 import { successorsOf } from "./backup-origin.js";
 import { databaseUrlOf, withStore } from "./database.js";
@@ -14,6 +14,8 @@ export interface RestoredKeys {
   working: string[];
   /** These were revoked by the restore, because `checkedAgainst` shows that they were revoked or rotated. */
   revoked: string[];
+  /** The working keys, and the groups as `group:NAME`, whose access has since been changed. They have the earlier one. */
+  changed: string[];
   /** The home, or later backup, with which the keys were compared. Absent if there was none. */
   checkedAgainst?: string | undefined;
 }
@@ -23,25 +25,44 @@ export interface KeyRecord {
   folder: string;
   /** By key id, the hash of the secret that is in force, or null for a key that is revoked. */
   hashes: ReadonlyMap<string, string | null>;
+  /** As JSON: the access of each key by its id, and of each group by `group:NAME`. */
+  access: ReadonlyMap<string, string>;
 }
 
-/** Reads the keys of a home or a backup. Only their table is read, so the rest of the database may be damaged. */
+/** Reads the keys of a home or a backup. Only their tables are read, so the rest of the database may be damaged. */
 export async function readKeyRecord(home: Home): Promise<KeyRecord> {
   try {
     const hasFile = statSync(home.database, { throwIfNoEntry: false })?.size;
     const url = hasFile ? undefined : databaseUrlOf(home);
     if (!hasFile && !url) throw new Error("its postern.db is empty");
-    const rows = await withStore(url ? openPostgresStore(url) : openSqliteStore(home.database), (store) =>
-      store.atOneMoment((db) =>
-        db
-          .withTables<Pick<KeyTables, "api_keys">>()
-          .selectFrom("api_keys")
-          .select(["id", "hash", "revoked_at"])
-          .execute(),
-      ),
+    const [rows, groups] = await withStore(
+      url ? openPostgresStore(url) : openSqliteStore(home.database),
+      async (store) => [
+        await store.atOneMoment((db) =>
+          db
+            .withTables<Pick<KeyTables, "api_keys">>()
+            .selectFrom("api_keys")
+            .select(["id", "hash", "revoked_at", "access"])
+            .execute(),
+        ),
+        // A home from before there were groups has no such table.
+        await store
+          .atOneMoment((db) =>
+            db
+              .withTables<Pick<GroupTables, "access_groups">>()
+              .selectFrom("access_groups")
+              .select(["name", "access"])
+              .execute(),
+          )
+          .catch(() => []),
+      ],
     );
     const hashes = new Map(rows.map(({ id, hash, revoked_at }) => [id, revoked_at === null ? hash : null]));
-    return { folder: home.root, hashes };
+    const access = new Map([
+      ...rows.map(({ id, access }) => [id, access] as const),
+      ...groups.map(({ name, access }) => [`group:${name}`, access] as const),
+    ]);
+    return { folder: home.root, hashes, access };
   } catch (cause) {
     throw new PosternError(
       "unavailable",
@@ -61,14 +82,18 @@ export async function findKeyRecord(backup: Home, { keys }: StoredState, target:
   return undefined;
 }
 
-/** Revokes each key that `later` shows as revoked or rotated. */
+/** Revokes each key that `later` shows as revoked or rotated, and names those whose access differs there. */
 export async function applyKeyRecord({ keys, revokeKey }: StoredState, later?: KeyRecord): Promise<RestoredKeys> {
-  const result: RestoredKeys = { working: [], revoked: [], checkedAgainst: later?.folder };
+  const result: RestoredKeys = { working: [], revoked: [], changed: [], checkedAgainst: later?.folder };
+  const differs = (id: string, access: string): boolean => (later?.access.get(id) ?? access) !== access;
   for (const { row } of keys.list()) {
     if (!keys.isLive(row.id)) continue;
     const hasEnded = later?.hashes.has(row.id) && later.hashes.get(row.id) !== row.hash;
     if (hasEnded) await revokeKey(row.name);
     result[hasEnded ? "revoked" : "working"].push(row.name);
+    if (!hasEnded && differs(row.id, row.access)) result.changed.push(row.name);
   }
+  for (const { name, access } of keys.groups.list())
+    if (differs(`group:${name}`, JSON.stringify(access))) result.changed.push(`group:${name}`);
   return result;
 }

@@ -7,7 +7,7 @@ import type { Home } from "./layout.js";
 export interface StoredState {
   store: Store;
   vault: { unseal(sealed: string, name: string): unknown };
-  keys: Pick<Keyring, "list" | "isLive">;
+  keys: Pick<Keyring, "list" | "isLive" | "groups">;
   /** Revokes a key as the operator would, which also ends its rules and held calls, and is audited. */
   revokeKey(name: string): Promise<unknown>;
   /** Cancels the approvals that were granted and not yet used. */

@@ -11,7 +11,7 @@ export {
   type DeclaredMember,
   unknownGroups,
 } from "./groups/group-references.js";
-export { GROUP_SCHEMA, type Group, type Groups } from "./groups/groups.js";
+export { GROUP_SCHEMA, type Group, type Groups, type GroupTables } from "./groups/groups.js";
 export type { IssuedKey, Key } from "./keys/key.js";
 export { KEY_SCHEMA, type KeyTables } from "./keys/key-table.js";
 export { type KeyCleanup, Keyring, type Rejection } from "./keys/keyring.js";

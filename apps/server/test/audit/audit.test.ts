@@ -187,6 +187,6 @@ test("events are filtered and paged, newest first", async () => {
     const { events, has_more } = (await find(query)).json;
     expect([query, events.map(({ name }) => name).join(""), has_more]).toEqual([query, names, more]);
   }
-  for (const query of ["status=fine", "since=yesterday", "limit=0", "acter=bob"])
+  for (const query of ["status=fine", "since=lately", "limit=0", "acter=bob"])
     expect((await find(query)).status).toBe(400);
 });

@@ -9,17 +9,23 @@ test("a restore names the keys that work, and revokes those that the old home sh
   const old = await startGateway();
   const secrets = [];
   for (const name of ["kept", "revoked", "rotated"]) secrets.push(await old.key({ name, scopes: ["admin"] }));
+  await old.run("groups.create", { name: "eng", tools: ["*"] });
   const [backup, blind, informed] = ["backup", "blind", "informed"].map((name) => join(tempFolder(), name));
   await backUp(old.home, backup, { withKey: true });
   await old.run("keys.revoke", { name: "revoked" });
   await old.run("keys.rotate", { name: "rotated" });
+  await old.run("keys.update", { name: "kept", add_tools: ["!drop"] });
+  await old.run("groups.update", { name: "eng", tools: [] });
   await old.close();
   for (const home of [blind, informed]) await writeConfig(home);
 
   expect((await restore(blind, backup, { keysFrom: false })).working.sort()).toEqual(["kept", "revoked", "rotated"]);
   await expect(restore(informed, backup, { keysFrom: tempFolder() })).rejects.toThrow("can't be read");
   expect(existsSync(join(informed, "postern.db"))).toBe(false);
-  expect((await restore(informed, backup, { keysFrom: old.home })).working).toEqual(["kept"]);
+  expect(await restore(informed, backup, { keysFrom: old.home })).toMatchObject({
+    working: ["kept"],
+    changed: ["kept", "group:eng"],
+  });
   const gateway = await startGateway({ home: informed });
   const replies = await Promise.all(secrets.map((secret) => gateway.rest(secret, "GET", "/api/v1/keys")));
   expect(replies.map(({ status }) => status)).toEqual([200, 401, 401]);

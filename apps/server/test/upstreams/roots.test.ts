@@ -21,6 +21,16 @@ test("a server that takes its folders from roots gets those in its settings, and
   const list = async (path) => textOf(await callTool(client, "mcp__up__list_directory", { path }));
   await expect.poll(() => list(configured)).toBe("");
   expect(await list(offered)).toContain("Access denied");
+  // With no root that it can use, this server would fall back on its arguments.
+  await gateway.run("servers.add", {
+    name: "typo",
+    ...settings,
+    args: [FILE_SERVER, offered],
+    roots: [`${configured}x`],
+  });
+  expect(JSON.stringify(await gateway.run("servers.show", { id: "typo" }))).toContain(
+    `${configured}x\\" is not a folder`,
+  );
   await expect(gateway.run("servers.add", { name: "wide", ...settings, roots: [gateway.home] })).rejects.toThrow(
     "roots[0] is a folder that contains Postern's home",
   );

@@ -1,12 +1,19 @@
+import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
+import { PosternError } from "@postern/core";
 import { Json, type JsonObject } from "@postern/mcp-wire";
 import { withoutHomeRoots } from "./home-guard.js";
 import type { ServerSettings } from "./server-settings.js";
 
-/** The answer to `roots/list` for a server that has `roots` in its settings. */
-export function configuredRoots({ roots }: ServerSettings): Json<JsonObject> | undefined {
+/**
+ * The answer to `roots/list` for a server that has `roots` in its settings. Throws if one is missing, since a server
+ * that can use none of its roots may fall back on wider folders.
+ */
+export function configuredRoots({ roots, command }: ServerSettings): Json<JsonObject> | undefined {
   if (!roots?.length) return undefined;
+  const missing = command && roots.find((path) => !statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  if (missing) throw new PosternError("upstream_failed", `its root "${missing}" is not a folder`);
   return Json.of({ roots: roots.map((path) => ({ uri: pathToFileURL(path).href, name: basename(path) })) });
 }
 

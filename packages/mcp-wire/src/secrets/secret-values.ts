@@ -6,8 +6,9 @@ const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** An id with the prefix of a service that publishes it, or of an AWS resource. */
 const PUBLIC_ID =
   /^(?:(?:org|proj|prj|acct|team|user|cus|price|sub|evt|pi|ch|req|msg|call|toolu|asst|thread|run|file|chatcmpl|dpl|pk_live|pk_test|sb_publishable)[-_]\w+|[a-z]+-[\da-f]{17})$/;
-/** A ULID, or an Ethereum address. */
-const STANDARD_ID = /^(?:01[\dA-HJKMNP-TV-Z]{24}|0x[\da-fA-F]{40})$/;
+/** A ULID, an Ethereum address, an IBAN, a UPS parcel's number, or a reference that begins with letters and a date. */
+const STANDARD_ID =
+  /^(?:01[\dA-HJKMNP-TV-Z]{24}|0x[\da-fA-F]{40}|[A-Z]{2}\d{2}(?:[A-Z]{4})?\d{10}[A-Z\d]{0,20}|1Z[A-Z\d]{6}\d{10}|[A-Z]{2,8}-?20\d\d[01]\d[0-3]\d[A-Z\d-]{0,20})$/;
 /** As long as a MongoDB id, an MD5 or undashed UUID, a commit, or a SHA-256. */
 export const HEX_ID: RegExp = /^(?:[\da-f]{24}|[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/;
 /** The length of a commit or a SHA-256, which many generated tokens share. */
@@ -71,12 +72,19 @@ function isPathOfSecret(value: string): boolean {
   return PATH_START.test(value) && !/[+=]/.test(value) && opaqueLength(value) < 0.7 * value.length;
 }
 
+/** A name from source code, such as `getUserById2FactorAuthV3`: camel case, and mostly words. */
+function isCodeName(value: string): boolean {
+  if (!/^[a-z]{2,}(?:[A-Z][a-z]+|[A-Z]?\d)+$/.test(value)) return false;
+  const words = (value.match(/[A-Z]?[a-z]{3,}/g) ?? []).filter(isPronounceable);
+  return words.length >= 3 && words.join("").length >= 0.7 * value.length;
+}
+
 /** Whether it has the look of a generated token, and not that of a public identifier. */
 export function looksRandom(value: string, minChars: number = MIN_RANDOM_CHARS): boolean {
   if (value.length < minChars || !TOKEN_CHARACTERS.test(value)) return false;
   if (UUID.test(value) || STANDARD_ID.test(value) || PUBLIC_ID.test(value)) return false;
   const sample = value.slice(0, SAMPLE_CHARS).replace(/=+$/, "");
-  if (GENERATED_NAME.test(sample) || !/[a-z]/i.test(sample)) return false;
+  if (GENERATED_NAME.test(sample) || isCodeName(sample) || !/[a-z]/i.test(sample)) return false;
   if ((isLocation(value) && !BASE64_LIKE_PATH.test(sample)) || new Set(sample).size < MIN_DISTINCT_CHARS) return false;
   if (/^[\da-f]+$/i.test(sample)) return true;
   const bits = randomnessOf(sample);

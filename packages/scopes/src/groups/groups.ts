@@ -20,6 +20,10 @@ interface Row {
   source: Source;
 }
 
+export interface GroupTables {
+  access_groups: Row;
+}
+
 export const GROUP_SCHEMA: Schema = {
   owner: "groups",
   migrations: [

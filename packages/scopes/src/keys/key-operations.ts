@@ -100,7 +100,7 @@ export const keyOperations = [
     input: z.strictObject({}),
     output: z.array(keyView),
     http: { method: "GET", path: "/api/v1/keys" },
-    cli: { columns: ["name", "hint", "status", "groups", "scopes", "tools", "expires_at", "last_used_at"] },
+    cli: { columns: ["name", "hint", "status", "groups?", "scopes", "tools", "expires_at", "last_used_at"] },
     async handler(_, { keys }) {
       await keys.refreshLastUsed();
       const issued = new Set(keys.unrevoked().map(({ row }) => row.name));
