@@ -178,9 +178,10 @@ export class ScopedCatalogue {
     const resolveAgain = (): Callable | undefined => resolve(this.view(caller.principal), method, subject);
     const callable = resolve(view, method, subject);
     if (callable) return pipeline.run({ view, subject, callable, resolveAgain }, params, caller);
-    return this.#waitForArrival(caller.principal, subject, resolveAgain).then((later) =>
-      pipeline.run({ view: later, subject, callable: resolveAgain(), resolveAgain }, params, caller),
-    );
+    const arrival = this.#waitForArrival(caller.principal, subject, resolveAgain);
+    return pipeline.inFlight
+      .whileUnresolved(caller, arrival)
+      .then((later) => pipeline.run({ view: later, subject, callable: resolveAgain(), resolveAgain }, params, caller));
   }
 
   #runProvided(

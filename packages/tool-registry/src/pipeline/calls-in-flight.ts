@@ -4,7 +4,8 @@ import type { Limits } from "../limits.js";
 
 export interface CallInFlight {
   readonly principal: Principal;
-  readonly callable: Callable;
+  /** Undefined while the call waits for a server that may own it. */
+  readonly callable: Callable | undefined;
   /** False until the callable is invoked, as while the call waits for approval. */
   readonly started: boolean;
   readonly cancellation: Cancellation;
@@ -14,6 +15,7 @@ export interface CallInFlight {
 export class CallsInFlight {
   readonly #limits: Limits;
   readonly #byPrincipal = new Map<string, InFlightSet<CallInFlight>>();
+  readonly #unresolved = new Set<CallInFlight>();
   readonly #memory: MemoryBudget;
   #count = 0;
   #onDrained: (() => void) | undefined;
@@ -42,6 +44,16 @@ export class CallsInFlight {
     this.#count++;
   }
 
+  /** Lets a call be cancelled while it waits for its server, so that it can't enter on access that it has since lost. */
+  whileUnresolved<Result>(
+    { principal, cancellation }: Pick<CallInFlight, "principal" | "cancellation">,
+    wait: Promise<Result>,
+  ): Promise<Result> {
+    const call = { principal, cancellation, callable: undefined, started: false };
+    this.#unresolved.add(call);
+    return wait.finally(() => this.#unresolved.delete(call));
+  }
+
   /** Does nothing for a call that never entered. */
   leave(call: CallInFlight): void {
     this.#memory.release(call.cancellation);
@@ -52,10 +64,12 @@ export class CallsInFlight {
   cancel(reason: PosternError, principalId?: string): void {
     const groups = principalId ? [this.#byPrincipal.get(principalId) ?? []] : this.#byPrincipal.values();
     for (const calls of groups) for (const call of calls) call.cancellation.cancel(reason);
+    for (const call of this.#unresolved)
+      if (!principalId || call.principal.id === principalId) call.cancellation.cancel(reason);
   }
 
   cancelIf(reason: PosternError, matches: (call: CallInFlight) => boolean): void {
-    for (const calls of this.#byPrincipal.values())
+    for (const calls of [...this.#byPrincipal.values(), this.#unresolved])
       for (const call of calls) if (matches(call)) call.cancellation.cancel(reason);
   }
 

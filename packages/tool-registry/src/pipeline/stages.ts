@@ -22,6 +22,8 @@ export function admit({ policy, tracer }: StageOptions, inFlight: CallsInFlight)
     const { params } = call;
     call.span = tracer?.start(call.entry, Object(params.get("_meta")?.value));
     policy.checkOpen();
+    // It may have been cancelled while it waited for its server, and nobody should then be asked to approve it.
+    if (call.cancellation.reason) throw call.cancellation.reason;
     inFlight.enter(call, Math.max(params.weight, call.arguments.weight));
   };
 }

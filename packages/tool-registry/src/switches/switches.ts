@@ -121,7 +121,8 @@ export class Switches {
     registry.switchOff(new Map(this.#known.filter(({ kind }) => kind === "tool").map((off) => [off.name, off])));
     for (const { kind, name } of this.#known.filter((off) => !before.includes(off))) {
       const isAffected = ({ callable }: CallInFlight): boolean =>
-        kind === "server" ? callable.server === name : isTool(callable) && switchNameOf(callable) === name;
+        callable !== undefined &&
+        (kind === "server" ? callable.server === name : isTool(callable) && switchNameOf(callable) === name);
       const why = `An administrator switched the ${kind} off, which cancelled the call.`;
       registry.cancelIf(
         new PosternError("halted", `${why} It did not run.`),
