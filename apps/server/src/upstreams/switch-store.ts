@@ -8,6 +8,7 @@ interface SwitchRow {
   switched_at: number;
   reason: string | null;
   enforced: number;
+  taken_over: number;
 }
 
 export const SWITCH_SCHEMA: Schema = {
@@ -17,7 +18,14 @@ export const SWITCH_SCHEMA: Schema = {
       createTable(
         db,
         "switches",
-        { id: "key", switched_by: "text", switched_at: "bigint", reason: "text?", enforced: "integer" },
+        {
+          id: "key",
+          switched_by: "text",
+          switched_at: "bigint",
+          reason: "text?",
+          enforced: "integer",
+          taken_over: "integer",
+        },
         { notifyKey: "id" },
       ),
   ],
@@ -35,13 +43,14 @@ export async function openSwitchStore(store: Store): Promise<SwitchStore> {
     schema: SWITCH_SCHEMA,
     table: "switches",
     key: "id",
-    decode: ({ id, switched_by, switched_at, reason, enforced }) => ({
+    decode: ({ id, switched_by, switched_at, reason, enforced, taken_over }) => ({
       kind: id.startsWith("server ") ? "server" : "tool",
       name: id.slice(id.indexOf(" ") + 1),
       by: switched_by,
       at: switched_at,
       reason,
       enforced: enforced === 1,
+      isTakenOver: taken_over === 1,
     }),
     onChange: () => onChange(),
   });
@@ -50,9 +59,16 @@ export async function openSwitchStore(store: Store): Promise<SwitchStore> {
   return {
     list: () => cache.values(),
     async save(off) {
-      const { by, at, reason, enforced } = off;
+      const { by, at, reason, enforced, isTakenOver } = off;
       await cache.run(() =>
-        cache.save({ id: idOf(off), switched_by: by, switched_at: at, reason, enforced: Number(enforced) }),
+        cache.save({
+          id: idOf(off),
+          switched_by: by,
+          switched_at: at,
+          reason,
+          enforced: Number(enforced),
+          taken_over: Number(isTakenOver),
+        }),
       );
       // The others could miss a switch that is turned on again straight away, and so cancel nothing.
       await store.peers?.askAll(SWITCHED);

@@ -29,6 +29,8 @@ export class Schedules {
   readonly table: TableCache<ScheduleRow, ScheduleRow>;
   /** Whether the rows have yet to follow the latest declarations. */
   #isBehind = false;
+  /** The schedules that the file disabled and has since enabled, until any pause of theirs is lifted. */
+  readonly #reenabled = new Set<string>();
 
   constructor(options: SchedulesOptions) {
     this.#options = options;
@@ -71,6 +73,8 @@ export class Schedules {
   /** Puts the schedules of `postern.toml` in force. They become due once `takeOver` has run. */
   declare(schedules: readonly ScheduleRow[]): void {
     this.#isBehind = true;
+    for (const { name, enabled } of schedules)
+      if (enabled && this.#byName.isDeclared(name) && !this.#byName.get(name)?.enabled) this.#reenabled.add(name);
     this.#byName.declare(schedules);
   }
 
@@ -85,10 +89,12 @@ export class Schedules {
       for (const name of new Set([...this.#byName.names(), ...this.table.keys()])) {
         const [row, wanted] = [this.table.get(name), this.#byName.get(name)];
         if (wanted && !this.#byName.isDeclared(name)) continue;
-        if (wanted) await this.#saveState(wanted);
+        if (wanted)
+          await this.#saveState(wanted, this.#reenabled.has(name) && !row?.enabled ? { paused_by: null } : undefined);
         else if (row?.enabled) await this.table.save({ ...row, enabled: 0 });
         if (row?.enabled && !wanted?.enabled) await this.#options.stopRuns(name, wanted ? "disabled" : "deleted");
       }
+      this.#reenabled.clear();
     } catch (error) {
       this.#isBehind = true;
       throw error;

@@ -14,6 +14,12 @@ function fixFor(expected: string, input: unknown): string | undefined {
   return undefined;
 }
 
+function isTableForList({ inst, input }: z.core.$ZodRawIssue): boolean {
+  if (!(inst instanceof z.ZodArray) || z.core.util.getParsedType(input) !== "object") return false;
+  const { element } = inst;
+  return (element instanceof z.ZodPipe ? element.in : element) instanceof z.ZodObject;
+}
+
 function explain(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodObject) {
     const known = Object.keys(issue.inst.shape);
@@ -23,6 +29,10 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
       .join(" ");
   }
   if (issue.input === undefined && (issue.code === "invalid_type" || issue.code === "invalid_value")) return "required";
+  if (issue.code === "invalid_type" && isTableForList(issue)) {
+    const table = (issue.path ?? []).filter((key) => typeof key === "string").join(".");
+    return `expected a list of tables, received one table. In TOML, double the brackets${table && `: [[${table}]]`}`;
+  }
   if (issue.code === "invalid_type") {
     const fix = fixFor(issue.expected, issue.input);
     return fix && `expected ${issue.expected}, received ${z.core.util.getParsedType(issue.input)}. ${fix}`;

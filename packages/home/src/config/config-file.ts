@@ -26,8 +26,8 @@ export function parseDocument<Schema extends z.ZodObject>(
 ): z.output<Schema> {
   const { subject, settings } = document;
   const unset = unsetIn(document);
-  const needed = unset.find(({ path }) => !offline || path[0] === "database");
-  if (needed) throw new UnsetVariableError(needed);
+  const [needed, ...others] = unset.filter(({ path }) => !offline || path[0] === "database");
+  if (needed) throw new UnsetVariableError(needed, others);
   if (unset.length === 0) return parseInput(schema, valuesOf(settings), subject, "invalid_config");
   const { config, faults } = parseAroundUnset(schema, document, unset);
   const reporter = z.unknown().superRefine((_, context) => {

@@ -16,9 +16,12 @@ export interface UnsetSetting {
 export class UnsetVariableError extends PosternError {
   readonly setting: UnsetSetting;
 
-  constructor(setting: UnsetSetting) {
+  /** `others` are further settings with the same fault, whose variables are named too. */
+  constructor(setting: UnsetSetting, others: readonly UnsetSetting[] = []) {
     const { file, path, variable } = setting;
-    super("invalid_config", `${file}: ${path.join(".")}: the environment variable ${variable} is not set.`);
+    const more = [...new Set(others.map((other) => other.variable))].filter((name) => name !== variable);
+    const rest = more.length > 0 ? ` Also not set: ${more.join(", ")}.` : "";
+    super("invalid_config", `${file}: ${path.join(".")}: the environment variable ${variable} is not set.${rest}`);
     this.setting = setting;
   }
 }

@@ -38,6 +38,7 @@ export class CatalogueSnapshot {
   /** By principal id: its own listings of servers, and the lazily built snapshot that includes them. */
   readonly #variants = new Map<string, { servers: NamespacedServer[]; catalogue?: CatalogueSnapshot }>();
   readonly #parts: SnapshotParts;
+  #renamed: Map<string, Tool> | undefined;
   #index: Promise<SearchIndex<Tool>> | undefined;
 
   /** Where two things want one name, the gateway's own tools win, and then the server that comes first. */
@@ -86,6 +87,16 @@ export class CatalogueSnapshot {
 
   tool(name: string): Tool | undefined {
     return this.#toolsByName.get(name);
+  }
+
+  /** The tool that an override has given this name, even a disabled one. */
+  renamedTool(name: string): Tool | undefined {
+    this.#renamed ??= new Map(
+      this.servers.flatMap(({ tools }) =>
+        tools.flatMap((tool) => (tool.aliases ?? []).map((alias) => [alias, tool] as const)),
+      ),
+    );
+    return this.#renamed.get(name);
   }
 
   prompt(name: string): Item | undefined {

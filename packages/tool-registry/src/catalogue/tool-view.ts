@@ -17,7 +17,7 @@ export const toolView = z.object({
   input_schema: jsonObject,
 });
 
-export type ShownTool = Omit<Tool, "invoke" | "allowedRoles" | "mirrored"> & { ownName?: string };
+export type ShownTool = Omit<Tool, "invoke" | "allowedRoles" | "mirrored"> & { ownName?: string; held?: boolean };
 
 export function viewOf(
   tool: ShownTool,

@@ -68,7 +68,11 @@ export class Call {
     this.callable = callable as Callable;
     this.params = params;
     this.caller = caller;
-    const tool = subject.category === "tool_call" ? (callable as Tool | undefined) : undefined;
+    // A refused call has no callable, and its row follows a rename too.
+    const tool =
+      subject.category === "tool_call"
+        ? ((callable as Tool | undefined) ?? view.catalogue.renamedTool(subject.name))
+        : undefined;
     if (tool?.aliases?.includes(subject.name)) this.notes = `Called as ${subject.name}`;
     this.entry = {
       category: subject.category,

@@ -112,16 +112,24 @@ export class NamespacedServer {
       if (!validators.has(schema.text)) validators.set(schema.text, new Validator(schema, patterns));
       this.#addTool(item, validators.get(schema.text) as Validator);
     }
-    for (const setting of ["disabled_tools", "dangerous_tools"] as const) {
-      const strays = this.tools.length > 0 ? this.unmatched(this.settings[setting] ?? []) : [];
-      this.problems.push(...strays.map((name) => `${setting} names "${name}", which it does not list`));
-    }
+    this.problems.push(...this.strayPatterns(this.settings));
     for (const tool of Object.keys(this.settings.overrides ?? {})) this.problems.push(...overrideProblems(this, tool));
   }
 
   /** A grant on all names with one of these prefixes is a grant on the whole server. */
   get grantPrefixes(): string[] {
     return [defaultPrefix(this.upstream.id), this.prefix];
+  }
+
+  /** What is probably mistyped in these settings' lists of tools, if they were this server's. */
+  strayPatterns(settings: UpstreamServer["settings"]): string[] {
+    if (this.tools.length === 0) return [];
+    const given = Object.values(settings.overrides ?? {}).map(({ name }) => name);
+    return (["disabled_tools", "dangerous_tools"] as const).flatMap((setting) =>
+      this.unmatched(settings[setting] ?? [])
+        .filter((name) => !given.includes(name))
+        .map((name) => `${setting} names "${name}", which it does not list`),
+    );
   }
 
   /** The names or patterns that match none of its tools, and so are probably mistyped. */

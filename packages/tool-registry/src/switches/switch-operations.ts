@@ -88,6 +88,15 @@ function current(tool: ShownTool, enabled: boolean, { registry }: SwitchServices
   return registry.catalogue.allTools.find(isSame) ?? { ...tool, enabled };
 }
 
+function whyDisabled({ server, held }: ShownTool, { upstreams }: SwitchServices): string {
+  const inFile = "in postern.toml. Change it there, then run: postern reload";
+  if (!server) return `it is disabled ${inFile}`;
+  if (held) return `it is new or has changed, so its pin holds it. See: postern servers diff ${server}`;
+  return upstreams.get(server).source === "config"
+    ? `tools.${server}.disabled_tools matches it ${inFile}`
+    : `a pattern in its server's disabled_tools matches it. See: postern servers show ${server}`;
+}
+
 const switching = { scope: "tools:write", output: toolView, live: true } as const;
 
 export const switchOperations = [
@@ -122,10 +131,7 @@ export const switchOperations = [
       await services.switches.turnOn({ kind: "tool", name: switchNameOf(tool) });
       const now = current(tool, true, services);
       if (now.enabled) return viewOf(now, services.registry);
-      const why = tool.server
-        ? `its server's disabled_tools matches it, or its pin holds it. See: postern servers show ${tool.server}`
-        : "it is disabled in postern.toml. Change it there, then run: postern reload";
-      throw new PosternError("conflict", `"${name}" is still not enabled: ${why}`);
+      throw new PosternError("conflict", `"${name}" is still not enabled: ${whyDisabled(now, services)}`);
     },
   }),
 ] as const;

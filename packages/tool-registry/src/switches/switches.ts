@@ -10,6 +10,8 @@ export interface Switch extends SwitchedOff {
   readonly name: string;
   /** False if the tool's own stored setting keeps it off. The switch then acts only if the file takes the tool over. */
   readonly enforced: boolean;
+  /** The file disables the same thing, and the switch goes when the file no longer does. */
+  readonly isTakenOver: boolean;
 }
 
 type Target = Pick<Switch, "kind" | "name">;
@@ -75,9 +77,9 @@ export class Switches {
     const tool = kind === "tool" ? registry.catalogue.allTools.find((each) => switchNameOf(each) === name) : undefined;
     const names = [name, ...(tool?.names ?? []), ...(tool?.aliases ?? [])];
     const earlier = this.get(kind, name);
-    await store.save(
-      earlier?.enforced && !reason ? earlier : { ...target, by, at: Date.now(), reason: reason ?? null, enforced },
-    );
+    const off =
+      earlier?.enforced && !reason ? earlier : { ...target, by, at: Date.now(), reason: reason ?? null, enforced };
+    await store.save({ ...off, isTakenOver: false });
     await cancelApprovals(
       (approval) => (kind === "server" ? approval.server === name : names.includes(approval.tool)),
       `the ${kind} was switched off`,
@@ -92,6 +94,18 @@ export class Switches {
   async turnOnToolsOf(server: string, staysOff = (_tool: string): boolean => false): Promise<void> {
     for (const tool of this.toolsOf(server))
       if (!staysOff(tool)) await this.turnOn({ kind: "tool", name: `mcp__${server}__${tool}` });
+  }
+
+  /**
+   * Marks the switches that the file takes over, and removes the marked ones that it has dropped. They are not removed
+   * sooner, since a replica that has yet to reload still needs them.
+   */
+  async followFile(isOffInFile: (target: Target) => boolean): Promise<void> {
+    for (const { kind, name } of this.#known) {
+      const off = this.get(kind, name);
+      if (!off || off.isTakenOver === isOffInFile(off)) continue;
+      await (off.isTakenOver ? this.turnOn(off) : this.#options.store.save({ ...off, isTakenOver: true }));
+    }
   }
 
   /** What `doctor` says: each thing that is off, and how to switch it on. */

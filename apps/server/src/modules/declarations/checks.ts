@@ -11,6 +11,7 @@ import {
   type ToolkitSurroundings,
 } from "@postern/toolkits";
 import { z } from "zod";
+import { checkOverrideKeys } from "./tool-settings.js";
 
 /** The top-level keys in `postern.toml`. */
 export const fields = {
@@ -61,6 +62,7 @@ export async function checkDeclarations(config: Declarations, existing: Stored, 
 /** As an empty gateway would. That still loads a server whose credential does not fit, but can never connect to it. */
 export async function checkFile(config: Declarations, fault: ReportFault): Promise<void> {
   await checkDeclarations(config, NOTHING_STORED, fault);
+  checkOverrideKeys(config.tools, fault);
   const providers = new Map(config.credential_providers.map((declared) => [declared.name, declared]));
   for (const [id, { url, credential_provider_name: name, enabled }] of Object.entries(config.tools)) {
     if (name && enabled !== false)

@@ -11,6 +11,7 @@ import { skillsModule } from "../skills.js";
 import { toolkitsModule } from "../toolkits.js";
 import { upstreamsModule } from "../upstreams.js";
 import { checkDeclarations, checkFile, faultsOf, fields, refuseFaults, type Stored } from "./checks.js";
+import { isOffIn, warnOfStrayNames } from "./tool-settings.js";
 
 const RETRY_MS = 5000;
 
@@ -72,6 +73,7 @@ export const declarationsModule = defineModule({
       declareVirtualServers();
       await virtualServers.takeOver();
       await schedules.table.run(() => schedules.takeOver());
+      await context.switches.followFile((target) => isOffIn(config(), target));
     };
     let retry: NodeJS.Timeout | undefined;
     const keepTrying = (): Promise<void> => {
@@ -96,6 +98,7 @@ export const declarationsModule = defineModule({
         await checkSkills(next, config().schedules, fault);
       }),
     );
+    events.on("configCheck", (next, warn) => warnOfStrayNames(next, registry, warn));
     events.on("configReloaded", declare);
     events.on("configApplied", keepTrying);
     events.on("configExport", (secret, warn) => {
