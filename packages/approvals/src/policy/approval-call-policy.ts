@@ -1,4 +1,4 @@
-import { type AgentContext, PosternError, type Principal } from "@postern/core";
+import { type AccessChange, type AgentContext, PosternError, type Principal } from "@postern/core";
 import type { Caller, Json, JsonObject } from "@postern/mcp-wire";
 import type { Callable, CallPolicy, PolicyCall } from "@postern/tool-registry";
 import { Facts, type RuledTool } from "../conditions/facts.js";
@@ -20,13 +20,14 @@ export class ApprovalCallPolicy implements CallPolicy {
     this.#options = options;
     this.#callers = options.callers;
     this.#enforcer = new Enforcer({ ...options, decide: (call) => this.#decide(call) });
+    options.rules.watch(() => options.callers.storeEarlierTaints());
   }
 
   checkOpen(): void {
     this.#options.stop.check();
   }
 
-  admit(call: PolicyCall): Promise<string | undefined> | undefined {
+  admit(call: PolicyCall): ReturnType<CallPolicy["admit"]> {
     const { principal } = call.caller;
     if (principal.acting && !this.#callers.turnOf(principal)) {
       const message = `${call.tool.name} was not run: the agent "${principal.acting.agent}" has no such turn under way.`;
@@ -39,7 +40,7 @@ export class ApprovalCallPolicy implements CallPolicy {
     if (retry.wasApproved) this.#enforcer.approvedByPerson.add(call);
     // A rule that holds wants a person's word, which the earlier steps of the call may not have had.
     else if (decision.outcome === "hold" && decision.rule) return this.#enforcer.enforce(call, decision);
-    return decision.outcome === "run" ? undefined : Promise.resolve("continues a call that was let through");
+    return decision.outcome === "run" ? undefined : "continues a call that was let through";
   }
 
   /** What `admit` would do with this principal's calls to a tool. */
@@ -70,6 +71,11 @@ export class ApprovalCallPolicy implements CallPolicy {
   /** Records that a key, a person or an agent's conversation has received untrusted content. */
   taint(principal: Principal, source: string): void {
     this.#callers.taint(principal, source);
+  }
+
+  /** A caller's new policy or groups may ask about untrusted content that it received earlier. */
+  accessChanged(changes: readonly AccessChange[]): void {
+    this.#callers.storeEarlierTaints(changes.map(({ after }) => after));
   }
 
   /** The source of the taint of an agent, or of a caller whose approval policy is "tainted". */

@@ -16,9 +16,12 @@ export interface UnsetSetting {
 export class UnsetVariableError extends PosternError {
   readonly setting: UnsetSetting;
 
-  constructor(setting: UnsetSetting) {
+  /** `others` are further settings with the same fault, whose variables are named too. */
+  constructor(setting: UnsetSetting, others: readonly UnsetSetting[] = []) {
     const { file, path, variable } = setting;
-    super("invalid_config", `${file}: ${path.join(".")}: the environment variable ${variable} is not set.`);
+    const more = [...new Set(others.map((other) => other.variable))].filter((name) => name !== variable);
+    const rest = more.length > 0 ? ` Also not set: ${more.join(", ")}.` : "";
+    super("invalid_config", `${file}: ${path.join(".")}: the environment variable ${variable} is not set.${rest}`);
     this.setting = setting;
   }
 }
@@ -92,7 +95,7 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
     at(document, path, (holder, key) => delete holder[key]);
   };
 
-  for (const issue of issuesIn(schema, document)) {
+  for (const issue of unknown.size > 0 ? issuesIn(schema, document) : []) {
     const setting = unknown.get(keyOf(issue.path));
     if (!setting) continue;
     if (issue.code === "invalid_format" && issue.format === "url") {
@@ -104,7 +107,7 @@ export function parseAroundUnset<Schema extends z.ZodObject>(
     if (issue.code === "custom" || issue.code === "invalid_type") ignore(issue.path);
   }
   // If an ignored value was required, ignore its enclosing table or list too.
-  for (;;) {
+  while (ignored.size > 0) {
     const lacking = issuesIn(schema, document).find(({ path }) => path.length > 1 && ignored.has(keyOf(path)));
     if (!lacking) break;
     ignore(lacking.path.slice(0, -1));

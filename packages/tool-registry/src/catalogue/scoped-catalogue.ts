@@ -179,9 +179,12 @@ export class ScopedCatalogue {
     const resolveAgain = (): Callable | undefined => resolve(viewAgain(), method, subject);
     const callable = resolve(view, method, subject);
     if (callable) return pipeline.run({ view, subject, callable, resolveAgain, viewAgain }, params, caller);
-    return this.#waitForArrival(caller.principal, subject, resolveAgain).then((later) =>
-      pipeline.run({ view: later, subject, callable: resolveAgain(), resolveAgain, viewAgain }, params, caller),
-    );
+    const arrival = this.#waitForArrival(caller.principal, subject, resolveAgain);
+    return pipeline.inFlight
+      .whileUnresolved(caller, arrival)
+      .then((later) =>
+        pipeline.run({ view: later, subject, callable: resolveAgain(), resolveAgain, viewAgain }, params, caller),
+      );
   }
 
   #runProvided(

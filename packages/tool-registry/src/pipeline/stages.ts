@@ -22,6 +22,8 @@ export function admit({ policy, tracer }: StageOptions, inFlight: CallsInFlight)
     const { params } = call;
     call.span = tracer?.start(call.entry, Object(params.get("_meta")?.value));
     policy.checkOpen();
+    // It may have been cancelled while it waited for its server, and nobody should then be asked to approve it.
+    if (call.cancellation.reason) throw call.cancellation.reason;
     inFlight.enter(call, Math.max(params.weight, call.arguments.weight));
   };
 }
@@ -53,7 +55,9 @@ export function approve({ policy }: StageOptions): Stage {
     const { callable, params, caller, resolution } = call;
     if (!isTool(callable)) return undefined;
     call.policyCall = { tool: callable, params, caller, current: resolution.resolveAgain as () => Tool | undefined };
-    return policy.admit(call.policyCall)?.then((note) => {
+    const admitted = policy.admit(call.policyCall);
+    if (typeof admitted === "string") return call.note(admitted);
+    return admitted?.then((note) => {
       if (note) call.note(note);
       // The policy has checked that this is still the same tool, but its server may have been restarted meanwhile.
       call.callable = resolution.resolveAgain() ?? callable;
