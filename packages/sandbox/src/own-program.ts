@@ -45,9 +45,13 @@ function installationOf(file: string): string[] {
 
 /**
  * The paths that make up the program of a command line: the executable, its interpreter, and a script among its
- * arguments. They are given as they are named, so some may be symbolic links or not exist.
+ * arguments. They are given as they are named, so some may be symbolic links or not exist. A file that
+ * `isRedirected` is left out.
  */
-export function ownProgramOf({ command, args, env, cwd }: LaunchSpec): string[] {
+export function ownProgramOf(
+  { command, args, env, cwd }: LaunchSpec,
+  isRedirected: (path: string) => boolean,
+): string[] {
   const find = (name: string | undefined): string[] =>
     name && findProgram(name, env.PATH, cwd) ? [findProgram(name, env.PATH, cwd) as string] : [];
   const executable = find(command);
@@ -59,5 +63,7 @@ export function ownProgramOf({ command, args, env, cwd }: LaunchSpec): string[] 
     .map((arg) => resolve(cwd ?? "", arg))
     .find((path) => SCRIPT.test(path) && realPathOf(path) && !isFolder(path));
   const files = [...executable, ...find(interpreter), ...node, ...(script ? [script] : [])];
-  return files.flatMap((file) => [...installationOf(file), ...installationOf(realPathOf(file) as string)]);
+  return files
+    .filter((file) => !isRedirected(file))
+    .flatMap((file) => [...installationOf(file), ...installationOf(realPathOf(file) as string)]);
 }

@@ -80,7 +80,7 @@ export function strictLayout(spec: LaunchSpec, home: string, own: PrivateFolders
   const isRedirected = (path: string): boolean => linksOnTheWayTo(path).some(([link]) => isWritable(dirname(link)));
   checkGiven("write", write, isRedirected);
   checkGiven("read", wanted, isRedirected);
-  const inferred = [...trusted, ...ownProgramOf(spec)].filter((path) => {
+  const inferred = [...trusted, ...ownProgramOf(spec, isRedirected)].filter((path) => {
     const real = realPathOf(path);
     return real && !isWithin(home, real) && !isRedirected(path);
   });

@@ -16,16 +16,24 @@ export interface CompareOptions {
   control: boolean;
 }
 
+type Way = "directly" | "through Postern" | "strict";
+
 /** A stdio server is left for its client to start. */
 async function launch(
   server: RealServer,
   place: Workplace,
-  isDirect: boolean,
+  way: Way,
 ): Promise<{ upstream: Upstream; stop?(): Promise<void> }> {
   place.empty();
   const own = await server.setUp(place);
-  const args = [await installPeer(server), ...(own.args ?? []), ...((isDirect && own.directArgs) || [])];
+  const args = [await installPeer(server), ...(own.args ?? []), ...((way === "directly" && own.directArgs) || [])];
   const env = { HOME: place.home, ...own.env };
+  if (way === "strict") {
+    const { strict = {} } = own;
+    const cwd = strict.write?.includes(place.folder) ? { cwd: place.folder } : {};
+    const confined = { sandbox: "strict", ...strict, env: { ...own.env, ...strict.env }, ...cwd } as const;
+    return { upstream: { command: process.execPath, args, ...confined } };
+  }
   if (!server.transport) return { upstream: { command: process.execPath, args, env, cwd: place.folder } };
 
   const port = await freePort();
@@ -38,13 +46,13 @@ async function launch(
   return { upstream: { url: `http://${LOOPBACK}:${port}/${server.transport === "sse" ? "sse" : "mcp"}` }, stop };
 }
 
-async function run(server: RealServer, place: Workplace, open: (to: Upstream) => Promise<Route>): Promise<Transcript> {
+async function run(server: RealServer, place: Workplace, way: Way, settings: string[]): Promise<Transcript> {
   const transcript: Transcript = { steps: [], surprises: [] };
-  const { upstream, stop } = await launch(server, place, open === directRoute);
+  const { upstream, stop } = await launch(server, place, way);
   let route: Route | undefined;
   let session: Session | undefined;
   try {
-    route = await open(upstream);
+    route = await (way === "directly" ? directRoute(upstream) : gatewayRoute(upstream, settings));
     session = new Session(route, place.folder, transcript);
     await session.connect();
     await session.list("tools", /inputSchema/);
@@ -57,24 +65,28 @@ async function run(server: RealServer, place: Workplace, open: (to: Upstream) =>
   }
 }
 
-/** Does a server's work directly and then through Postern, and compares each answer. */
+/** Does a server's work directly, and then through Postern in each sandbox, and compares each answer. */
 export async function compareServer(server: RealServer, { settings, control }: CompareOptions): Promise<Outcome> {
   const place = await Workplace.open();
   try {
-    const first = await run(server, place, directRoute);
-    const second = await run(server, place, control ? directRoute : (upstream) => gatewayRoute(upstream, settings));
-    const unequal = first.steps.flatMap(({ label, answer }, index) => {
-      const [expected, varies] = control ? [answer, []] : [asRelayed(answer), server.varies ?? []];
-      return differences(expected, second.steps[index]?.answer, varies, `step ${index + 1}, ${label} `);
-    });
+    const first = await run(server, place, "directly", settings);
+    const problems = first.surprises.map((surprise) => `directly, ${surprise}`);
+    // A sandbox that is set by hand is the only one to try.
+    const hasStrictRun = !server.transport && !settings.some((line) => /^\s*sandbox\b/.test(line));
+    const ways: Way[] = control ? ["directly"] : hasStrictRun ? ["through Postern", "strict"] : ["through Postern"];
+    for (const way of ways) {
+      const { steps, surprises } = await run(server, place, way, settings);
+      const unequal = first.steps.flatMap(({ label, answer }, index) => {
+        const [expected, varies] = control ? [answer, []] : [asRelayed(answer), server.varies ?? []];
+        return differences(expected, steps[index]?.answer, varies, `step ${index + 1}, ${label} `);
+      });
+      problems.push(...[...surprises, ...unequal].map((problem) => `${control ? "directly again" : way}, ${problem}`));
+    }
     const tools = first.steps[0]?.answer.tools as unknown[] | undefined;
+    const listed = `${tools?.length} ${tools?.length === 1 ? "tool" : "tools"} listed`;
     return {
-      summary: `${first.steps.length} steps, ${tools?.length} ${tools?.length === 1 ? "tool" : "tools"} listed`,
-      problems: [
-        ...first.surprises.map((surprise) => `directly, ${surprise}`),
-        ...second.surprises.map((surprise) => `${control ? "directly again" : "through Postern"}, ${surprise}`),
-        ...unequal,
-      ],
+      summary: `${first.steps.length} steps, ${listed}${ways.includes("strict") ? ", also strict" : ""}`,
+      problems,
     };
   } finally {
     await place.close();

@@ -3,10 +3,13 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { SERVER_ID, startGateway } from "./gateway.js";
+import type { StrictProfile } from "./real-server.js";
 import type { Route } from "./session.js";
 
 /** How a server is reached, in the words of `postern.toml`. */
-export type Upstream = { command: string; args: string[]; env: Record<string, string>; cwd: string } | { url: string };
+export type Upstream =
+  | ({ command: string; args: string[]; env: Record<string, string>; cwd?: string; sandbox?: "strict" } & StrictProfile)
+  | { url: string };
 
 export const prefixed = (name: string): string => `mcp__${SERVER_ID}__${name}`;
 export const marked = (uri: string): string =>

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   functionLauncher,
   functionsSchema,
@@ -35,6 +36,12 @@ export const toolkitsModule = defineModule({
       writeWithAudit: (write) => audit.attachWrite(write),
     });
     await registry.addSource(toolkits);
+
+    let applied = context.config().functions;
+    context.events.on("configReloaded", () => {
+      if (!isDeepStrictEqual(applied, context.config().functions)) toolkits.restartFunctions();
+      applied = context.config().functions;
+    });
 
     context.accountTargets.push(() => toolkits.targets());
     context.providerUsers.push((provider) =>

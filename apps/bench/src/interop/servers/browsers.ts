@@ -13,10 +13,14 @@ export const playwright: RealServer = {
   package: "@playwright/mcp",
   version: "0.0.88",
   script: "cli.js",
-  setUp({ home }) {
+  setUp({ home, folder, site }) {
     const config = join(home, "playwright.json");
     writeFileSync(config, JSON.stringify({ browser: { launchOptions: { args: FLAGS } } }));
-    return { args: ["--headless", "--executable-path", requireChromium(), "--config", config], directArgs };
+    return {
+      args: ["--headless", "--executable-path", requireChromium(), "--config", config],
+      directArgs,
+      strict: { read: [config], write: [folder], hosts: [new URL(site).host] },
+    };
   },
   async work(session, { site }) {
     await session.call("browser_navigate", { url: site }, /Shop/);
@@ -44,7 +48,7 @@ export const chromeDevtools: RealServer = {
   package: "chrome-devtools-mcp",
   version: "1.17.0",
   script: "out/Default/gen/src/bin/chrome-devtools-mcp.js",
-  setUp: () => ({
+  setUp: ({ site }) => ({
     args: [
       ...["--headless", "--executablePath", requireChromium()],
       ...["--no-usage-statistics", "--no-performance-crux"],
@@ -52,6 +56,7 @@ export const chromeDevtools: RealServer = {
     ],
     directArgs,
     env: { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1" },
+    strict: { hosts: [new URL(site).host] },
   }),
   async work(session, { site }) {
     const page = { pageId: 1 };

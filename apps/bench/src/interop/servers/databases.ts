@@ -10,7 +10,10 @@ export const dbhub: RealServer = {
   package: "@bytebase/dbhub",
   version: "2.1.0",
   script: "dist/index.js",
-  setUp: async (place) => ({ args: ["--transport", "stdio"], env: { DSN: await place.database(TABLES) } }),
+  async setUp(place) {
+    const dsn = await place.database(TABLES);
+    return { args: ["--transport", "stdio"], env: { DSN: dsn }, strict: { hosts: [new URL(dsn).host] } };
+  },
   async work(session) {
     const execute = (sql: string, expected: RegExp) => session.call("execute_sql", { sql }, expected);
     await execute("select current_user, * from services", /9007199254740993.*postgres:15/);
@@ -30,7 +33,10 @@ export const postgres: RealServer = {
   package: "@modelcontextprotocol/server-postgres",
   version: "0.6.2",
   script: "dist/index.js",
-  setUp: async (place) => ({ args: [await place.database(TABLES)] }),
+  async setUp(place) {
+    const dsn = await place.database(TABLES);
+    return { args: [dsn], strict: { hosts: [new URL(dsn).host] } };
+  },
   async work(session) {
     await session.call("query", { sql: "select current_user, * from services" }, /9007199254740993.*postgres:15/);
     await session.call("query", { sql: "select datname from pg_database order by 1" }, /postgres.*shop/);

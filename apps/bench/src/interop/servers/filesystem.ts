@@ -15,7 +15,7 @@ export const filesystem: RealServer = {
     writeFileSync(join(folder, "compose.yaml"), COMPOSE);
     // Settings that look like secrets, and whose values are ordinary words in the files.
     const env = { PROJECT_KEY: "BILLING", DATABASE_URL: "postgresql://postgres:postgres@localhost/app" };
-    return { args: [folder], env };
+    return { args: [folder], env, strict: { write: [folder] } };
   },
   async work(session, { folder }) {
     const [compose, log, moved] = ["compose.yaml", "build.log", "old/build.log"].map((name) => join(folder, name));

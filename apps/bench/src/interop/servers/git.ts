@@ -10,10 +10,14 @@ export const git: RealServer = {
   version: "2.15.3",
   script: "dist/index.js",
   setUp({ folder, home }) {
-    writeFileSync(join(home, ".gitconfig"), "[user]\nname = Interop\nemail = interop@example.com\n");
+    const config = join(home, ".gitconfig");
+    writeFileSync(config, "[user]\nname = Interop\nemail = interop@example.com\n");
     const quiet = { OTEL_ENABLED: "false", LOGS_DIR: join(home, "logs"), GIT_SIGN_COMMITS: "false" };
     // Fixed dates give both runs the same hashes.
-    return { env: { ...quiet, GIT_BASE_DIR: folder, GIT_AUTHOR_DATE: DATE, GIT_COMMITTER_DATE: DATE } };
+    return {
+      env: { ...quiet, GIT_BASE_DIR: folder, GIT_AUTHOR_DATE: DATE, GIT_COMMITTER_DATE: DATE },
+      strict: { read: [config], write: [folder], env: { GIT_CONFIG_GLOBAL: config, LOGS_DIR: "/tmp/logs" } },
+    };
   },
   async work(session, { folder }) {
     await session.call("git_init", { path: folder, initialBranch: "main" }, /main/);

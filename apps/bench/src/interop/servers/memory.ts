@@ -7,7 +7,7 @@ export const memory: RealServer = {
   package: "@modelcontextprotocol/server-memory",
   version: "2026.8.31",
   script: "dist/index.js",
-  setUp: ({ folder }) => ({ env: { MEMORY_FILE_PATH: join(folder, "memory.jsonl") } }),
+  setUp: ({ folder }) => ({ env: { MEMORY_FILE_PATH: join(folder, "memory.jsonl") }, strict: { write: [folder] } }),
   async work(session, { folder }) {
     const entities = ["billing", "ledger"].map((name) => ({ name, entityType: "service", observations: ["is new"] }));
     const relations = [{ from: "billing", to: "ledger", relationType: "writes to" }];

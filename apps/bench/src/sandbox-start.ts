@@ -1,0 +1,66 @@
+// Measures what each sandbox adds to a start: from the launch to the first output of `echo`, less that with no sandbox.
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { childEnvironment } from "@postern/core/network";
+import { type Launcher, type LaunchSpec, plainLauncher } from "@postern/mcp-manager/launchers";
+import { MECHANISM_NAMES, Sandbox } from "@postern/sandbox";
+
+const { values } = parseArgs({ options: { rounds: { type: "string", default: "50" } } });
+const ROUNDS = Number(values.rounds);
+const SPEC: LaunchSpec = {
+  kind: "server",
+  name: "s",
+  command: "echo",
+  args: [],
+  env: childEnvironment({}),
+  cwd: undefined,
+};
+const CASES = [
+  { label: "standard", level: "standard", profile: {}, goal: 20 },
+  { label: "strict", level: "strict", profile: {}, goal: 100 },
+  { label: "strict, with hosts", level: "strict", profile: { hosts: ["example.com"] }, goal: 100 },
+] as const;
+
+/** Of this process and the children that it has waited for. Linux counts those in hundredths of a second. */
+function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  const stat = process.platform === "linux" ? readFileSync("/proc/self/stat", "utf8").split(") ")[1] : undefined;
+  const children = stat?.split(" ").slice(13, 15) ?? [];
+  return (user + system) / 1000 + children.reduce((sum, ticks) => sum + 10 * Number(ticks), 0);
+}
+
+/** The median time to start, and the mean CPU time to start and end. */
+async function measure(launcher: Launcher, spec: LaunchSpec): Promise<{ ms: number; cpu: number }> {
+  const times: number[] = [];
+  const before = cpuMs();
+  for (let round = 0; round < ROUNDS; round++) {
+    const started = performance.now();
+    const child = await launcher.launch(spec);
+    await once(child.stdout, "data", { signal: AbortSignal.timeout(10_000) });
+    times.push(performance.now() - started);
+    await child.exited;
+    await child.end();
+  }
+  return { ms: times.sort((a, b) => a - b)[ROUNDS >> 1] as number, cpu: (cpuMs() - before) / ROUNDS };
+}
+
+// Where a real home is, since the folders above it count.
+const home = mkdtempSync(join(homedir(), ".postern-bench-"));
+process.on("exit", () => rmSync(home, { recursive: true, force: true }));
+const figure = (value: number): string => `${value.toFixed(1).padStart(5)} ms`;
+const plain = await measure(plainLauncher, SPEC);
+console.log(`With no sandbox a start takes ${plain.ms.toFixed(1)} ms. Each adds:`);
+for (const mechanism of MECHANISM_NAMES) {
+  const sandbox = new Sandbox({ home, mechanism: () => mechanism });
+  for (const { label, level, profile, goal } of CASES) {
+    if (!(await sandbox.mechanismFor(level).catch(() => false))) continue;
+    const { ms, cpu } = await measure(sandbox.launchers[level], { ...SPEC, profile });
+    const verdict = `${ms - plain.ms < goal ? "meets" : "MISSES"} ${goal} ms`;
+    console.log(
+      `  ${`${mechanism}, ${label}`.padEnd(32)}${figure(ms - plain.ms)}, CPU ${figure(cpu - plain.cpu)}  ${verdict}`,
+    );
+  }
+}
