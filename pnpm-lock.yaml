@@ -501,6 +501,9 @@ importers:
       '@postern/mcp-wire':
         specifier: workspace:*
         version: link:../../packages/mcp-wire
+      '@postern/sandbox':
+        specifier: workspace:*
+        version: link:../../packages/sandbox
       '@postern/server':
         specifier: workspace:*
         version: link:../server

@@ -3,7 +3,9 @@
 #   docker run --detach --init --name postern --stop-timeout 30 \
 #     --publish 127.0.0.1:8080:8080 --volume postern:/var/lib/postern postern
 #   docker exec postern postern status
-# A stdio server runs in this container, so add what yours need.
+# A stdio server runs in this container, so add what yours need. Docker refuses namespaces, so the sandbox is Landlock's,
+# made with the image's Perl. For sandbox = "strict", or a kernel with no Landlock, add to `docker run`:
+#   --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
 
 # The full image has a compiler, in case SQLite's addon can't be fetched.
 FROM node:24-bookworm AS build
@@ -18,6 +20,7 @@ FROM node:24-bookworm-slim AS gateway
 COPY --from=build /opt/postern /opt/postern
 ENV PATH=/opt/postern/bin:$PATH POSTERN_HOME=/var/lib/postern
 RUN install --directory --owner node --group node --mode 700 /var/lib/postern
+# Landlock lets nothing be created in a folder above the home, so the user's folder is kept apart from it.
 USER node
 WORKDIR /home/node
 VOLUME /var/lib/postern

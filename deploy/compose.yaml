@@ -15,6 +15,8 @@ x-replica: &replica
     dockerfile: deploy/Dockerfile
     target: replica
   init: true
+  # For sandbox = "strict", or a kernel with no Landlock. See docs/sandbox.md.
+  # security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
   restart: unless-stopped
   # Longer than limits.shutdown_timeout.
   stop_grace_period: 30s

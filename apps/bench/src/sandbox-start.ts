@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { childEnvironment } from "@postern/core/network";
-import { type Launcher, type LaunchSpec, plainLauncher } from "@postern/mcp-manager/launchers";
+import { type Launcher, type LaunchSpec, plainLauncher, profileOf } from "@postern/mcp-manager/launchers";
 import { MECHANISM_NAMES, Sandbox } from "@postern/sandbox";
 
 const { values } = parseArgs({ options: { rounds: { type: "string", default: "50" } } });
@@ -21,7 +21,7 @@ const SPEC: LaunchSpec = {
 const CASES = [
   { label: "standard", level: "standard", profile: {}, goal: 20 },
   { label: "strict", level: "strict", profile: {}, goal: 100 },
-  { label: "strict, with hosts", level: "strict", profile: { hosts: ["example.com"] }, goal: 100 },
+  { label: "strict, with hosts", level: "strict", profile: profileOf({ hosts: ["example.com"] }), goal: 100 },
 ] as const;
 
 /** Of this process and the children that it has waited for. Linux counts those in hundredths of a second. */
