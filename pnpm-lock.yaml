@@ -746,6 +746,9 @@ importers:
       '@postern/home':
         specifier: workspace:*
         version: link:../../packages/home
+      '@postern/installer':
+        specifier: workspace:*
+        version: link:../../packages/installer
       '@postern/mcp-endpoint':
         specifier: workspace:*
         version: link:../../packages/mcp-endpoint
@@ -1035,6 +1038,22 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@postern/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
+  packages/installer:
+    dependencies:
+      '@postern/core':
+        specifier: workspace:*
+        version: link:../core
+      '@postern/mcp-manager':
+        specifier: workspace:*
+        version: link:../mcp-manager
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -15,6 +15,7 @@ export const ALIASES: Record<string, string> = {
   operations: "operation",
   toolkit_id: "toolkit",
   credential_provider_name: "credential",
+  variables: "var",
   function_name: "function",
 };
 
@@ -27,7 +28,7 @@ export const groupOf = (program: Command, noun: string): Command =>
 export const flagOf = (field: string): string => field.replaceAll("_", "-");
 
 /** A file's text, or standard input's for "-". */
-async function contentsOf(path: string): Promise<string> {
+export async function contentsOf(path: string): Promise<string> {
   try {
     const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path));
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);

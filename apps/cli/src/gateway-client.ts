@@ -57,14 +57,14 @@ async function send(
       .on("error", reject)
       .end(body);
   });
-  if (onEvent && response.headers["content-type"] === EVENTS) return readEvents(response, onEvent);
+  if (onEvent && response.headers["content-type"] === EVENTS) return readEvents(response.setEncoding("utf8"), onEvent);
   return { status: response.statusCode ?? 0, body: await text(response) };
 }
 
-async function readEvents(response: IncomingMessage, onEvent: (event: Json) => Promise<void>): Promise<Incoming> {
+async function readEvents(pieces: AsyncIterable<string>, onEvent: (event: Json) => Promise<void>): Promise<Incoming> {
   const events: EventSourceMessage[] = [];
   const parser = createParser({ onEvent: (event) => events.push(event) });
-  for await (const piece of response.setEncoding("utf8")) {
+  for await (const piece of pieces) {
     parser.feed(piece);
     for (const { event, data } of events.splice(0)) {
       if (event === "result" || event === "error") return { status: event === "result" ? 200 : 500, body: data };
@@ -102,6 +102,26 @@ function tokenOf({ socketToken }: ReturnType<typeof homeAt>): object {
   return existsSync(socketToken) ? { authorization: `Bearer ${readFileSync(socketToken, "utf8")}` } : {};
 }
 
+/** Runs the operation in this process. Ctrl-C cancels one that streams, so that it can clean up. */
+async function sendToStoredState(home: ReturnType<typeof homeAt>, outgoing: Outgoing): Promise<Incoming | undefined> {
+  const { fetchFromStoredState } = await import("@postern/server");
+  const { path, onEvent } = outgoing;
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort();
+  const headers = { ...JSON_TYPE, ...(onEvent && { accept: EVENTS }) };
+  const request = new Request(`http://localhost${path}`, { ...outgoing, headers, signal: interruption.signal });
+  if (onEvent) process.once("SIGINT", interrupt);
+  const incoming = fetchFromStoredState(home, request, async (response) =>
+    onEvent && response.body && response.headers.get("content-type") === EVENTS
+      ? readEvents(response.body.pipeThrough(new TextDecoderStream()), onEvent)
+      : { status: response.status, body: await response.text() },
+  );
+  return incoming.finally(() => {
+    process.off("SIGINT", interrupt);
+    if (request.signal.aborted) process.exit(130);
+  });
+}
+
 /** Asks the running gateway over its socket or, if there is none, opens the stored state here. */
 async function sendLocal(outgoing: Outgoing): Promise<Incoming> {
   const home = homeAt();
@@ -115,11 +135,9 @@ async function sendLocal(outgoing: Outgoing): Promise<Incoming> {
       if (code !== "ENOENT" && code !== "ECONNREFUSED")
         throw noAnswer(`the gateway at ${home.socket}`, outgoing, error);
     }
-    const { fetchFromStoredState } = await import("@postern/server");
-    const request = new Request(`http://localhost${outgoing.path}`, { ...outgoing, headers: JSON_TYPE });
     // There is no response while a gateway is starting or stopping, or another command has the home.
-    const response = await fetchFromStoredState(home, request);
-    if (response) return { status: response.status, body: await response.text() };
+    const response = await sendToStoredState(home, outgoing);
+    if (response) return response;
   }
   throw new PosternError("unavailable", `Another process holds ${home.root}, and does not answer on its socket.`);
 }

@@ -6,6 +6,7 @@ import { ALIASES, flagOf, groupOf, inputFrom, URL_OPTION } from "./command-input
 import { perform } from "./gateway-client.js";
 import { present } from "./present.js";
 import { SHORTHANDS } from "./shorthands.js";
+import { printable } from "./table.js";
 
 /** The help text of each group of commands. */
 const NOUNS: Record<string, string> = {
@@ -63,6 +64,12 @@ export function declareFields(command: Command, operation: Operation): void {
   }
 }
 
+/** Shows an operation's progress on standard error. Its output is the last event, less that event's `type`. */
+async function performWithProgress(operation: Operation, input: JsonObject, url: string | undefined): Promise<Json> {
+  const show = async (event: Json): Promise<void> => console.error(printable(String(event.get("message")?.value)));
+  return (await perform(operation, input, url, show)).with({ type: undefined });
+}
+
 function addOperation(program: Command, operation: Operation, words: readonly string[]): void {
   const [noun = "", verb] = operation.name.split(".");
   const parent = verb ? groupOf(program, noun).description(NOUNS[noun] ?? "") : program;
@@ -80,8 +87,8 @@ function addOperation(program: Command, operation: Operation, words: readonly st
     const url: string | undefined = (ownsUrl ? undefined : command.opts().url) ?? program.opts().url;
     const input = await inputFrom(command, operation);
     await shorthand?.complete?.(input, command.args.slice(operation.cli?.arguments?.length), url === undefined);
-    const run = (): Promise<Json> => perform(operation, input, url);
-    const output = await (shorthand?.run?.(command.opts(), run, url === undefined) ?? run());
+    const run = (): Promise<Json> => (operation.http.streams ? performWithProgress : perform)(operation, input, url);
+    const output = await (shorthand?.run?.(command.opts(), run, url === undefined, input) ?? run());
     const asJson: boolean | undefined = command.opts().json ?? program.opts().json;
     if (shorthand?.follow && !asJson) await shorthand.follow(output.value as JsonObject, url);
     else present(operation, output, asJson);
@@ -90,6 +97,7 @@ function addOperation(program: Command, operation: Operation, words: readonly st
 
 /** A command for every operation in the table. `words` are the command line. */
 export function addOperations(program: Command, words: readonly string[]): void {
-  // An operation that streams (chat) has a hand-written command.
-  for (const operation of OPERATIONS) if (!operation.http.streams) addOperation(program, operation as Operation, words);
+  // `chat` has a hand-written command.
+  for (const operation of OPERATIONS)
+    if (operation.name !== "chat") addOperation(program, operation as Operation, words);
 }

@@ -28,6 +28,16 @@ function changes(diffs: Json): string {
   return [...sections, ...advice].join("\n\n") || "No changes.";
 }
 
+function upgrade(output: Json): string {
+  const { id, from, to, removed, changes: diffs } = output.value as OutputOf<"servers.upgrade">;
+  const lines = [
+    from === to ? `"${id}" is at ${to}.` : `"${id}" went from ${from} to ${to}.`,
+    ...(removed.length > 0 ? [`Tools that are gone: ${removed.join(", ")}`] : []),
+  ];
+  const diff = diffs.length > 0 ? `\n${changes(Json.of(diffs))}` : "No tool differs from its pin.";
+  return `${printable(lines.join("\n"))}\n${diff}`;
+}
+
 function auditSummary(summary: Json): string {
   const tables = ["category", "status", "source"].flatMap((field) => {
     const counts = Object.entries(summary.get<Record<string, number>>(`by_${field}`)?.value ?? {});
@@ -53,6 +63,7 @@ const FORMATTERS: Record<string, ((output: Json) => string) | undefined> = {
   "tools.call": toolResult,
   why: whyReport,
   "servers.diff": changes,
+  "servers.upgrade": upgrade,
   "servers.accept": (output) => {
     const names = output.get<string[]>("accepted")?.value ?? [];
     return names.length > 0 ? printable(`Accepted: ${names.join(", ")}`) : "No changes.";

@@ -5,6 +5,8 @@ import { PosternError } from "@postern/core";
 import { Json, type JsonObject } from "@postern/mcp-wire";
 import { homeAt } from "@postern/server/operations";
 import type { OptionValues } from "commander";
+import { contentsOf } from "./command-input.js";
+import { askingForVariables } from "./installing/ask-variables.js";
 import { readSecret } from "./read-secret.js";
 import { watchEval } from "./watch-eval.js";
 
@@ -15,7 +17,7 @@ interface Shorthand {
   /** A flag that is no input of the operation. */
   option?: [flags: string, description: string];
   /** Gives the output in place of `perform`, which it may call. */
-  run?(options: OptionValues, perform: () => Promise<Json>, isLocal: boolean): Promise<Json>;
+  run?(options: OptionValues, perform: () => Promise<Json>, isLocal: boolean, input: JsonObject): Promise<Json>;
   /** Runs in place of printing the output, to follow the work interactively. */
   follow?(output: JsonObject, url: string | undefined): Promise<void>;
 }
@@ -24,6 +26,11 @@ interface Shorthand {
 function absoluteIfPath(word: string): string {
   const looksLikePath = /^\.|\/|\.\w+$/.test(word) && !/^[-@/]|:\/\//.test(word) && word.length < 255;
   return looksLikePath && statSync(word, { throwIfNoEntry: false }) ? resolve(word) : word;
+}
+
+function makePathsAbsolute(input: JsonObject): void {
+  if (typeof input.cwd === "string") input.cwd = resolve(input.cwd);
+  else if (Array.isArray(input.args)) input.args = input.args.map((arg) => absoluteIfPath(String(arg)));
 }
 
 const serverTarget: Shorthand = {
@@ -38,11 +45,24 @@ const serverTarget: Shorthand = {
       );
     }
     if (!isLocal) return;
-    if (typeof input.cwd === "string") input.cwd = resolve(input.cwd);
-    else {
-      if (typeof input.command === "string") input.command = absoluteIfPath(input.command);
-      if (Array.isArray(input.args)) input.args = input.args.map((arg) => absoluteIfPath(String(arg)));
-    }
+    if (typeof input.command === "string" && !input.cwd && !input.package)
+      input.command = absoluteIfPath(input.command);
+    makePathsAbsolute(input);
+  },
+};
+
+const withVariables: Shorthand = { run: (_options, perform, _isLocal, input) => askingForVariables(input, perform) };
+
+const install: Shorthand = {
+  ...withVariables,
+  rest: ["[args...]", "After --, arguments for the server"],
+  async complete(input, args, isLocal) {
+    if (args.length > 0) input.args = [...((input.args as string[] | undefined) ?? []), ...args];
+    if (isLocal) makePathsAbsolute(input);
+    if (process.stdin.isTTY) input.defaults ??= false;
+    const { source } = input;
+    if (typeof source !== "string" || !/^(?!npm:|pypi:|https?:).*\.json$|^-$/.test(source)) return;
+    Object.assign(input, { source: undefined, server_json: await contentsOf(source) });
   },
 };
 
@@ -93,6 +113,8 @@ export const SHORTHANDS: Record<string, Shorthand | undefined> = {
   doctor,
   "servers.add": serverTarget,
   "servers.update": serverTarget,
+  "servers.install": install,
+  "servers.upgrade": withVariables,
   "credentials.create": credentialValue((input) => !input.value_env && !input.value_file),
   "credentials.update": credentialValue(
     (input) => Object.values(input).filter((value) => value !== undefined).length === 1,

@@ -6,6 +6,7 @@ import { auditOperations } from "@postern/audit/operations";
 import { type Emitter, OPERATOR, type Operation, operationsOn, PosternError, suggest, VERSION } from "@postern/core";
 import { connectionOperations, credentialOperations } from "@postern/credentials/operations";
 import { judgingOperations, runOperations, taskSetOperations } from "@postern/eval/operations";
+import { installOperations } from "@postern/installer/operations";
 import type { UpstreamManager } from "@postern/mcp-manager";
 import { overrideOperations, serverOperations } from "@postern/mcp-manager/operations";
 import type { Json } from "@postern/mcp-wire";
@@ -23,6 +24,7 @@ import type { Events } from "./events.js";
 
 export { EVENT_COLUMNS } from "@postern/audit/operations";
 export { type Home, homeAt } from "@postern/home/layout";
+export type { Variable } from "@postern/installer/operations";
 export type { SessionView } from "./auth/session-cookie.js";
 export { claudeDesktopSnippet, SNIPPETS } from "./client-snippets.js";
 export { type Field, fieldsOf, fromText } from "./http/fields.js";
@@ -116,6 +118,7 @@ export const OPERATIONS = [
   ...groupOperations,
   whyOperation,
   ...serverOperations,
+  ...installOperations,
   ...toolOperations,
   ...overrideOperations,
   ...toolkitOperations,

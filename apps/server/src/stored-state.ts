@@ -60,9 +60,13 @@ export function copyDatabase(home: string, databaseUrl?: string): Promise<Record
   return homes.copyDatabase(SCHEMAS, home, databaseUrl);
 }
 
-/** Answers one REST request as the operator. */
-export function fetchFromStoredState(home: homes.Home, request: Request): Promise<Response | undefined> {
-  return withStoredState(home, async (services) => createOperatorApp(services).fetch(request));
+/** Answers one REST request as the operator. The state stays open during `read`, which an event stream needs. */
+export function fetchFromStoredState<Result = Response>(
+  home: homes.Home,
+  request: Request,
+  read = async (response: Response) => response as Result,
+): Promise<Result | undefined> {
+  return withStoredState(home, async (services) => read(await createOperatorApp(services).fetch(request)));
 }
 
 /** Re-encrypts every stored secret under `given`, or else a new `secret.key`. Returns the number of values. */

@@ -2,6 +2,7 @@ import { type Invocation, messageOf, operationsOn, PosternError, shellWord, swit
 import { z } from "zod";
 import { LOG_STREAMS } from "./client/server-log.js";
 import { programOf } from "./launchers/program-name.js";
+import { installAdvice } from "./management/install-advice.js";
 import { settingsFromForm } from "./management/server-form.js";
 import {
   type CatalogueReport,
@@ -14,6 +15,8 @@ import { SECRET_FIELDS, type ServerSettings, settingFields } from "./settings/se
 import type { Server, UpstreamManager } from "./supervision/upstream-manager.js";
 
 export { type OverrideServices, overrideOperations } from "./overrides/override-operations.js";
+export { formatPackage, isPinned, type PackageName, parsePackage } from "./settings/package-settings.js";
+export { SECRET_FIELDS, serverView, settingFields };
 
 export interface ServerServices {
   upstreams: UpstreamManager;
@@ -46,7 +49,7 @@ async function clearSwitches(id: string, { switches }: ServerServices): Promise<
   await switches.turnOnToolsOf(id);
 }
 
-async function addServer(name: string, settings: ServerSettings, services: ServerServices): Promise<Server> {
+export async function addServer(name: string, settings: ServerSettings, services: ServerServices): Promise<Server> {
   await clearSwitches(services.upstreams.admit(name, settings), services);
   return services.upstreams.add(name, settings);
 }
@@ -59,6 +62,18 @@ function warningsOnAdding({ id, status, error, destructive_tools, dangerous_tool
   if (destructive_tools.length === 0) return [];
   const command = `postern servers update ${id} --dangerous-tools ${shellWord([...dangerous_tools, ...destructive_tools].join(","))}`;
   return [`Some of its tools call themselves destructive, and will run unasked. To hold them for approval: ${command}`];
+}
+
+/** The view of a server that has just been added, with `warnings` and what to do next. */
+export async function viewOfAdded(
+  server: Server,
+  services: ServerServices,
+  call: Invocation,
+  warnings: readonly string[] = [],
+): Promise<ServerView> {
+  const view = await settled(server, services, call);
+  const advice = [...view.advice, ...installAdvice(server.settings)];
+  return { ...view, advice, warnings: [...warnings, ...warningsOnAdding(view)] };
 }
 
 const importedView = z.object({
@@ -102,10 +117,8 @@ export const serverOperations = [
     cli: { arguments: ["name"] },
     writeOnly: SECRET_FIELDS,
     fromForm: settingsFromForm,
-    async handler({ name, ...settings }, services, call) {
-      const view = await settled(addServer(name, settings, services), services, call);
-      return { ...view, warnings: warningsOnAdding(view) };
-    },
+    handler: async ({ name, ...settings }, services, call) =>
+      viewOfAdded(await addServer(name, settings, services), services, call),
   }),
   defineOperation({
     name: "servers.update",
@@ -231,6 +244,7 @@ export const serverOperations = [
           if (views.some((earlier) => earlier.id === id)) throw new Error(`The file has another server "${id}".`);
           if (!dry_run) await addServer(name, settings, services);
           Object.assign(view, { id, result: dry_run ? "would add" : "added" });
+          notes.push(...installAdvice(settings));
         } catch (error) {
           notes.push(messageOf(error));
         }

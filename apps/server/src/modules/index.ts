@@ -10,6 +10,8 @@ import { declarationsModule } from "./declarations/module.js";
 import { dispatcherModule } from "./dispatcher.js";
 import { endpointsModule } from "./endpoints.js";
 import { evalsModule } from "./evals.js";
+import { installerModule } from "./installer/module.js";
+import { packagesModule } from "./installer/packages.js";
 import { keysModule } from "./keys.js";
 import { middlewareModule } from "./middleware.js";
 import { registryModule } from "./registry.js";
@@ -42,7 +44,9 @@ export const MODULES = [
   ruleChecksModule,
   evalsModule,
   endpointsModule,
+  packagesModule,
   upstreamsModule,
+  installerModule,
   declarationsModule,
   replicasModule,
 ] as const;

@@ -12,13 +12,14 @@ import { openDefinitionStore, openOverrideStore, openServerStore, SERVER_SCHEMA 
 import { openSwitchStore, SWITCH_SCHEMA } from "../upstreams/switch-store.js";
 import { approvalsModule } from "./approvals.js";
 import { credentialsModule } from "./credentials.js";
+import { packagesModule } from "./installer/packages.js";
 import { registryModule } from "./registry.js";
 import { sandboxModule } from "./sandbox.js";
 import { storageModule } from "./storage.js";
 
 /** The MCP servers behind the gateway, their overrides, and the switches that turn servers and tools off. */
 export const upstreamsModule = defineModule({
-  needs: [storageModule, approvalsModule, registryModule, credentialsModule, sandboxModule],
+  needs: [storageModule, approvalsModule, registryModule, credentialsModule, sandboxModule, packagesModule],
   config: { tools: serversSchema.default({}) },
   limits: upstreamLimits,
   schemas: [SERVER_SCHEMA, SWITCH_SCHEMA],
@@ -48,6 +49,7 @@ export const upstreamsModule = defineModule({
       onChange: () => events.emit("catalogueChanged"),
       credentials: { providers, accounts },
       launchers: context.launchers,
+      packages: context.packages,
       instance: context.instance,
       home: home.root,
       declared: config().tools,

@@ -1,0 +1,2 @@
+export { installerLimits, installSchema } from "./config.js";
+export { InstalledPackages, type InstalledPackagesOptions } from "./installed-packages.js";

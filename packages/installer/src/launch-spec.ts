@@ -1,0 +1,43 @@
+import { mkdirSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { listed, PosternError } from "@postern/core";
+import type { LaunchSpec } from "@postern/mcp-manager/launchers";
+import { formatPackage, type PackageName } from "@postern/mcp-manager/operations";
+import { PACKAGE_MANAGERS } from "./package-managers/index.js";
+
+/** Packages that keep their data beside their code, which is read-only and goes at an upgrade, unless told otherwise. */
+const DATA_FILES: Record<string, { variable: string; file: string } | undefined> = {
+  "npm:@modelcontextprotocol/server-memory": { variable: "MEMORY_FILE_PATH", file: "memory.jsonl" },
+};
+
+function withDataFile(spec: LaunchSpec, { type, name }: PackageName, home: string): LaunchSpec {
+  const data = DATA_FILES[formatPackage({ type, name })];
+  if (!data || spec.env[data.variable]) return spec;
+  const folder = join(home, `data-${spec.name}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return {
+    ...spec,
+    env: { ...spec.env, [data.variable]: join(folder, data.file) },
+    profile: { ...spec.profile, write: [...(spec.profile?.write ?? []), folder] },
+  };
+}
+
+/** `spec`, with the file of the package's program in place of its name. */
+export function specInPackage(spec: LaunchSpec, pinned: PackageName, folder: string, home: string): LaunchSpec {
+  const manager = PACKAGE_MANAGERS[pinned.type];
+  const { programs } = manager.contents(pinned.name, folder);
+  const file = programs.get(spec.command);
+  if (!file) {
+    const has = listed([...programs.keys()]) || "none";
+    throw new PosternError(
+      "upstream_failed",
+      `its "command" is not a program of ${formatPackage(pinned)}, which has: ${has}`,
+    );
+  }
+  const [command, ...args] = manager.commandLine(file, folder);
+  // The package's folder comes last, so that none of its files can stand in for a program that the sandbox runs.
+  const PATH = [spec.env.PATH ?? "/usr/bin:/bin", dirname(process.execPath), manager.binFolder(folder)].join(delimiter);
+  const profile = { ...spec.profile, program: [folder] };
+  const inPackage = { ...spec, command, args: [...args, ...spec.args], env: { ...spec.env, PATH }, profile };
+  return withDataFile(inPackage, pinned, home);
+}
