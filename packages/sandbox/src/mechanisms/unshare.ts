@@ -63,7 +63,7 @@ export const unshare: Mechanism = {
       systemProgram("setpriv"),
       ...["--no-new-privs", "--pdeathsig", "KILL", "--", systemProgram("unshare")],
       ...(isPrivileged() ? [] : ["--user", "--map-root-user"]),
-      ...["--mount", "--pid", "--fork", "--kill-child"],
+      ...["--mount", "--propagation=slave", "--pid", "--fork", "--kill-child"],
       ...(layout.isolated ? ["--ipc"] : []),
       ...(layout.network === "own" ? ["--net"] : []),
       ...["--", systemProgram("sh"), "-c", `${setUp} || exit; ${initScript(unprivileged)}`, "sandbox"],
