@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import {
   type LaunchedProcess,
@@ -16,6 +15,7 @@ import type { EgressOptions } from "./network/egress.js";
 import { type Interceptor, intercept, type PreparedInterception } from "./network/interception.js";
 import type { Network } from "./network/network.js";
 import { findProgram, isFolder, realPathOf } from "./paths.js";
+import { removeScratch } from "./remove-scratch.js";
 import { standardLayout } from "./standard-layout.js";
 import { privateFoldersOf, strictLayout } from "./strict-layout.js";
 
@@ -31,7 +31,8 @@ export interface SandboxOptions extends EgressOptions {
 }
 
 /** Inherited variables that name folders, displays or proxies which a strict process does not have. */
-const OF_THE_HOST = /^(?:TMP|TEMP|XDG_\w+|\w+_CACHE(?:_DIR)?|DENO_DIR|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|\w+_PROXY)$/i;
+const OF_THE_HOST =
+  /^(?:HOME|TMP|TMPDIR|TEMP|XDG_\w+|\w+_CACHE(?:_DIR)?|DENO_DIR|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|\w+_PROXY)$/i;
 
 const TRIAL: LaunchSpec = { kind: "server", name: "(trial)", command: "true", args: [], env: {}, cwd: undefined };
 
@@ -63,7 +64,7 @@ export class Sandbox {
           try {
             await work(this.#confine(level, TRIAL, scratch));
           } finally {
-            await rm(scratch, { recursive: true, force: true });
+            await removeScratch(scratch);
           }
         },
       });
@@ -89,7 +90,7 @@ export class Sandbox {
     let network: Network | undefined;
     const cleanUp = async (): Promise<void> => {
       added?.interception.close?.();
-      await Promise.allSettled([network?.close(), rm(scratch, { recursive: true, force: true })]);
+      await Promise.allSettled([network?.close(), removeScratch(scratch)]);
     };
     try {
       let { env, ...confinement } = this.#confine(level, spec, scratch);
@@ -139,9 +140,9 @@ export class Sandbox {
     const layout = strictLayout(spec, home, own, scratch);
     const isKept = ([name, value]: [string, string]): boolean => !OF_THE_HOST.test(name) || value !== process.env[name];
     const env = {
-      ...Object.fromEntries(Object.entries(spec.env).filter(isKept)),
       HOME: own.home.path,
       TMPDIR: own.temporary.path,
+      ...Object.fromEntries(Object.entries(spec.env).filter(isKept)),
     };
     return { layout, scratch, cwd: cwdIn(layout, own.home.path), env };
   }
@@ -150,9 +151,9 @@ export class Sandbox {
     const isFirst = this.#home === undefined;
     this.#home ??= realpathSync(this.#options.home);
     const folder = join(this.#home, "postern.running");
-    // What a gateway that was killed has left.
-    if (isFirst) rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // What a gateway that was killed has left.
+    if (isFirst) for (const name of readdirSync(folder)) void removeScratch(join(folder, name));
     return mkdtempSync(join(folder, "launch-"));
   }
 }

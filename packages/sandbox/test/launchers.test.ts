@@ -153,6 +153,14 @@ describe.each(mechanismsHere())("%s", (mechanism) => {
     expect(outputs).toEqual(["", "kept\n", ""]);
   });
 
+  test("a strict process keeps a HOME that was set for it, and its /tmp is removed although it is read-only", async () => {
+    const { home, run } = stage(mechanism);
+    const spec = shell('mkdir -p /tmp/a/b && chmod 0 /tmp/a && echo "$HOME"');
+    const homeOf = async (HOME) => (await run({ ...spec, env: { PATH, HOME } }, "strict")).stdout;
+    expect([await homeOf("/srv/own"), await homeOf(process.env.HOME)]).toEqual(["/srv/own\n", "/home/sandbox\n"]);
+    expect(readdirSync(join(home, "postern.running"))).toEqual([]);
+  });
+
   test("a strict process can't widen its view with a link in a folder that it writes to", async () => {
     const { top, run } = stage(mechanism);
     const [work, hidden] = [join(top, "work"), write(join(top, "private", "notes.js"), "private")];

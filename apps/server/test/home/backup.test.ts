@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import {
   chmodSync,
   cpSync,
@@ -26,6 +27,19 @@ async function backedUp(options) {
   await backUp(gateway.home, backup, options);
   return { ...gateway, backup };
 }
+
+test("a strict server's folder is restored without its pipes, and a running gateway's token and sandboxes are not", async () => {
+  const { home } = await startGateway();
+  const [backup, restored] = [newPath(), newPath()];
+  putFiles(home, { "sandbox-data/server-s/notes": "kept", "postern.running/launch-1/rules": "" });
+  execFileSync("mkfifo", [join(home, "sandbox-data/server-s/pipe")]);
+  await backUp(home, backup, { withKey: existsSync(join(home, "secret.key")) });
+  putFiles(restored, { "postern.toml": "" });
+  await restore(restored, backup);
+
+  expect(readdirSync(join(restored, "sandbox-data/server-s"))).toEqual(["notes"]);
+  expect(["postern.token", "postern.running"].filter((name) => existsSync(join(backup, name)))).toEqual([]);
+});
 
 test("a backup has the home's files but for the key and a process's own, and follows a linked folder", async () => {
   const { home } = await startGateway({ config: "# mine" });

@@ -134,17 +134,19 @@ test("a module is read as it now is: missing, broken, mended, or replaced by one
   }
 });
 
-test("closing the gateway ends functions and their children, and does not wait for a daemon", async () => {
-  // Only with no sandbox does a daemon outlive the function.
-  const kit = await startToolkit({ config: { functions: { f: { sandbox: "off" } } } });
-  await kit.define("f", EVALUATE);
-  const start = (detached) =>
-    `process.getBuiltinModule("child_process").spawn("/bin/sleep", ["100"], { stdio: "inherit", detached: ${detached} }).pid`;
-  const code = `[${[start(true), start(false), "process.pid"].map((pid) => pidReport(pid))}]`;
-  const [daemon, ...pids] = JSON.parse(await kit.say("f", { code })).map(hostPid);
-  onTestFinished(() => void (isRunning(daemon) && process.kill(daemon)));
+test.each(["standard", "off"])(
+  "closing the gateway ends functions and their children, and does not wait for a daemon (%s)",
+  async (sandbox) => {
+    const kit = await startToolkit({ config: { functions: { f: { sandbox } } } });
+    await kit.define("f", EVALUATE);
+    const start = (detached) =>
+      `process.getBuiltinModule("child_process").spawn("/bin/sleep", ["100"], { stdio: "inherit", detached: ${detached} }).pid`;
+    const code = `[${[start(true), start(false), "process.pid"].map((pid) => pidReport(pid))}]`;
+    const [daemon, ...pids] = JSON.parse(await kit.say("f", { code })).map(hostPid);
+    onTestFinished(() => void (isRunning(daemon) && process.kill(daemon)));
 
-  expect(pids.filter(isRunning)).toHaveLength(2);
-  await kit.close();
-  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
-});
+    expect(pids.filter(isRunning)).toHaveLength(2);
+    await kit.close();
+    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  },
+);
