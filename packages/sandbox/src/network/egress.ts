@@ -130,7 +130,10 @@ export class Egress {
       const proxied = isProxied(url) && (this.#spec.env[variable] ?? this.#spec.env[variable.toUpperCase()]) !== "";
       const addresses = await this.#addressesOf(host).catch((error) => (proxied ? [] : Promise.reject(error)));
       this.#check(destination, addresses);
-      return proxied ? this.#track(await connectByProxy(url)) : await this.#connectTo(addresses, port);
+      if (!proxied) return await this.#connectTo(addresses, port);
+      // A proxy that forwards requests refuses them only once they are sent.
+      const socket = this.#track(await connectByProxy(url));
+      return socket.on("error", (error) => this.refusals.failed(destination, messageOf(error)));
     } catch (error) {
       const causes: unknown[] = error instanceof AggregateError ? error.errors : [error];
       if (!(error instanceof Refusal)) this.refusals.failed(destination, causes.map(messageOf).join("; "));
