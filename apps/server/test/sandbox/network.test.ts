@@ -143,12 +143,15 @@ test("connections go through the gateway's proxy, whose address and password the
   const server = await strictServer(["api.test", "*.wild.test"]);
 
   expect(await server.evaluate(`get("http://api.test/a?b").then(() => get("http://api.test/c"))`)).toBe("/c");
+  const upload = `require("http").request("http://api.test/d", { method: "PUT", headers: { expect: "100-continue" } }, done).end("x")`;
+  expect(await server.evaluate(`new Promise((done) => ${upload}).then(({ statusCode }) => statusCode)`)).toBe(200);
   await server.evaluate(`talk("far.wild.test", 443, "abc")`);
   await expect.poll(() => tunnelled.sockets[0]?.bytesRead).toBe(3);
   await server.evaluate(`Promise.all([talk("near.wild.test", 443), talk("api.test", 5432)])`);
   expect(proxy.seen).toEqual([
     "GET http://api.test/a?b",
     "GET http://api.test/c",
+    "PUT http://api.test/d",
     "CONNECT far.wild.test:443",
     "CONNECT api.test:5432",
   ]);

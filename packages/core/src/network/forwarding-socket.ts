@@ -1,6 +1,8 @@
-import { createServer, request as forward } from "node:http";
+import { once } from "node:events";
+import { createServer, request as forward, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import { duplexPair, pipeline } from "node:stream";
+import { duplexPair } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { proxyAgent } from "./proxy-agent.js";
 import type { ProxyServer } from "./proxy-settings.js";
 
@@ -11,19 +13,20 @@ import type { ProxyServer } from "./proxy-settings.js";
 export function forwardingSocket(proxy: ProxyServer, target: URL): Socket {
   const [near, far] = duplexPair();
   const agent = proxyAgent(proxy, target);
-  const fail = (error?: Error | null): void => void (error && near.destroy(error));
-  const server = createServer({ requestTimeout: 0 }, (request, response) => {
-    const { method, url: path = "", headers } = request;
+  const fail = (error: Error): void => void near.destroy(error);
+  const relay = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const { method, url: path = "" } = request;
     // The agent puts the origin before the path, which must not be able to extend it.
     if (!path.startsWith("/")) return void response.writeHead(400).end();
-    const onward = forward({ agent, method, path, headers: { ...headers, host: target.host } }, (answer) => {
-      if (onward.destroyed || near.destroyed) return;
-      response.writeHead(answer.statusCode ?? 502, answer.rawHeaders).flushHeaders();
-      pipeline(answer, response, fail);
-    });
+    // Node has answered `expect`, and with it would send the head before the agent has addressed it.
+    const { expect, ...headers } = request.headers;
+    const onward = forward({ agent, method, path, headers: { ...headers, host: target.host } }).on("error", fail);
     response.on("close", () => onward.destroy());
-    request.pipe(onward.on("error", fail));
-  });
+    const [answer] = (await once(request.pipe(onward), "response")) as [IncomingMessage];
+    response.writeHead(answer.statusCode ?? 502, answer.rawHeaders).flushHeaders();
+    await pipeline(answer, response);
+  };
+  const server = createServer({ requestTimeout: 0 }, (request, response) => void relay(request, response).catch(fail));
   server.emit("connection", far);
   far.on("close", () => near.push(null));
   near.on("close", () => far.destroy());

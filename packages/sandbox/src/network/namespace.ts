@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket as DatagramSocket } from "node:dgram";
+import { once } from "node:events";
 import { createServer, type Server, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { isPrivileged } from "../mechanisms/capabilities.js";
@@ -43,11 +44,11 @@ async function open(diversions: readonly Diversion[], events: NamespaceEvents, a
   ) as ChildProcessWithoutNullStreams;
   const sockets: (Server | DatagramSocket)[] = [];
   let said = "";
-  const ended = new Promise<void>((resolve) =>
-    watcher.on("close", resolve).on("error", (error) => {
+  const ended = once(watcher, "close").then(
+    () => undefined,
+    (error: Error) => {
       said = error.message;
-      resolve();
-    }),
+    },
   );
   const close = (): Promise<void> => {
     for (const socket of sockets.splice(0)) socket.close();

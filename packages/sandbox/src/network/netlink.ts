@@ -42,14 +42,22 @@ export function bytesOf(address: string): Buffer {
   return Buffer.from(groups.map((group) => group.padStart(4, "0")).join(""), "hex");
 }
 
-export const bigEndian = (value: number, size = 4): Buffer =>
-  Buffer.from(value.toString(16).padStart(size * 2, "0"), "hex");
+export function bigEndian(value: number, size = 4): Buffer {
+  const bytes = Buffer.allocUnsafe(size);
+  bytes.writeUIntBE(value, 0, size);
+  return bytes;
+}
+
 const native = (value: number, size = 4): Buffer => bigEndian(value, size).reverse();
 const text = (value: string): Buffer => Buffer.from(`${value}\0`);
 
 function attribute(type: number, value: Buffer | Buffer[]): Buffer {
   const [body, flags] = Array.isArray(value) ? [Buffer.concat(value), NESTED] : [value, 0];
-  return Buffer.concat([native(body.length + 4, 2), native(type | flags, 2), body, Buffer.alloc(-body.length & 3)]);
+  const bytes = Buffer.allocUnsafe((body.length + 7) & ~3).fill(0);
+  bytes.writeUInt16LE(body.length + 4, 0);
+  bytes.writeUInt16LE(type | flags, 2);
+  bytes.set(body, 4);
+  return bytes;
 }
 
 /** Attributes numbered from 1, as nf_tables numbers them. */
@@ -69,20 +77,24 @@ const equals = (value: Buffer): Buffer => expression("cmp", 1, 0, attributes(val
 const load = (register: number, value: Buffer): Buffer => expression("immediate", register, attributes(value));
 const accept = expression("immediate", 0, attributes(undefined, attributes(ACCEPT)));
 
-/** `tcp, ip daddr PREFIX [, dport PORT] tproxy to LISTENER`, after `... socket transparent 0 accept` for loopback. */
-function rulesFor({ prefix, family, port, isLoopback }: Diversion): Buffer[][] {
-  const matches = [
-    ...[expression("meta", 1, META_L4PROTO), equals(Buffer.of(TCP))],
-    ...[expression("payload", 1, NETWORK_HEADER, family === 4 ? 16 : 24, prefix.length), equals(prefix)],
-    ...(port ? [expression("payload", 1, TRANSPORT_HEADER, 2, 2), equals(bigEndian(port, 2))] : []),
-  ];
-  const own = [expression("socket", SOCKET_TRANSPARENT, 1), equals(Buffer.of(0))];
-  const divert = [
+const isTcp = Buffer.concat([expression("meta", 1, META_L4PROTO), equals(Buffer.of(TCP))]);
+const isOwnSocket = Buffer.concat([expression("socket", SOCKET_TRANSPARENT, 1), equals(Buffer.of(0))]);
+const divert = (family: 4 | 6): Buffer =>
+  Buffer.concat([
     load(1, bytesOf(LISTENER[family])),
     load(2, bigEndian(LISTENER.port, 2)),
     expression("tproxy", FAMILY[family], 1, 2),
+  ]);
+const DIVERT = { 4: divert(4), 6: divert(6) };
+
+/** `tcp, ip daddr PREFIX [, dport PORT] tproxy to LISTENER`, after `... socket transparent 0 accept` for loopback. */
+function rulesFor({ prefix, family, port, isLoopback }: Diversion): Buffer[][] {
+  const matches = [
+    isTcp,
+    ...[expression("payload", 1, NETWORK_HEADER, family === 4 ? 16 : 24, prefix.length), equals(prefix)],
+    ...(port ? [expression("payload", 1, TRANSPORT_HEADER, 2, 2), equals(bigEndian(port, 2))] : []),
   ];
-  return [...(isLoopback ? [own] : []), divert].map((action) => [...matches, ...action, accept]);
+  return [...(isLoopback ? [isOwnSocket] : []), DIVERT[family]].map((action) => [...matches, action, accept]);
 }
 
 function batchesFor(family: 4 | 6, diversions: readonly Diversion[]): Buffer[] {

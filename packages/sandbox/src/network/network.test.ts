@@ -12,6 +12,8 @@ import { Egress } from "./egress.js";
 import { openLoopbackProxy } from "./loopback-proxy.js";
 import { VirtualAddresses } from "./virtual-addresses.js";
 
+const SANDBOX = new URL("../../dist/index.js", import.meta.url);
+
 const descendantsOf = (pid: number): number[] =>
   (readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [])
     .map(Number)
@@ -31,7 +33,7 @@ test.each(["bubblewrap", "unshare"])(
       profile: { hosts: [{ host: "api.test" }] },
     };
     const program = `
-    const { Sandbox } = await import(${JSON.stringify(new URL("../../dist/index.js", import.meta.url))});
+    const { Sandbox } = await import(${JSON.stringify(SANDBOX)});
     const sandbox = new Sandbox({ home: process.argv[1], mechanism: () => "${mechanism}", resolver: async () => ["127.0.0.1"] });
     const { stdout, stderr } = await sandbox.launchers.strict.launch(${JSON.stringify(spec)});
     for (const output of [stdout, stderr]) output.pipe(process.stdout);`;
@@ -52,6 +54,28 @@ test.each(["bubblewrap", "unshare"])(
     await expect.poll(() => started.filter(isRunning)).toEqual([]);
   },
 );
+
+test("a process is not started if its network can't be set up, and the error says why", async () => {
+  const program = `
+    const { Sandbox } = await import(${JSON.stringify(SANDBOX)});
+    const sandbox = new Sandbox({ home: process.argv[1] });
+    await sandbox.mechanismFor("strict");
+    fs.writeFileSync("/proc/sys/user/max_net_namespaces", "0");
+    const spec = { kind: "server", name: "s", command: "true", args: [], env: {}, profile: { hosts: [{ host: "a.test" }] } };
+    console.log(await sandbox.launchers.strict.launch(spec).then(() => "started", (error) => error.message));`;
+  // The limit that it sets is that of its own user namespace.
+  const command = [
+    "--user",
+    "--map-root-user",
+    "--net",
+    process.execPath,
+    "--input-type=module",
+    "-e",
+    program,
+    tempFolder(),
+  ];
+  expect(await text(spawn("unshare", command).stdout)).toMatch(/can't make the network.*unshare failed.*It needs Perl/);
+});
 
 test("the proxy that macOS uses serves only its own process, and only its hosts", async () => {
   const api = await serveHttp((request, response) =>
