@@ -19,7 +19,7 @@ const { values } = parseArgs({
 const [SERVERS, TOOLS] = [Number(values.servers), Number(values.tools)];
 const [GOAL_MB, GOAL_MS] = [130, 50];
 const FIRST_CALLS = Math.min(SERVERS, 15);
-const SETTLE_MS = 10_000;
+const SETTLE_MS = 4000;
 const MAX_WAIT_SECONDS = 180;
 const ARGS = [programPath("many-tools"), String(TOOLS)];
 

@@ -4,6 +4,7 @@ import type { Gateway } from "@postern/server";
 import { homeAt, SNIPPETS } from "@postern/server/operations";
 import type { Command } from "commander";
 import { changeLines } from "./config-output.js";
+import { releaseMemoryWhenQuiet } from "./serving/release-memory.js";
 
 const EXIT_GRACE_MS = 1000;
 
@@ -47,6 +48,7 @@ async function serve({ listen }: { listen?: string }): Promise<void> {
   });
   try {
     console.log(await greeting(gateway, (await gateway.listen(listen)).url));
+    releaseMemoryWhenQuiet();
     await stopped;
   } finally {
     await gateway.close();

@@ -35,6 +35,6 @@ export const sandboxModule = defineModule({
           : "";
       return [{ name: "sandbox", severity: "warning", faults, ok }];
     });
-    return { launchers };
+    return { launchers, sandbox };
   },
 });

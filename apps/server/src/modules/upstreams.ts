@@ -69,7 +69,18 @@ export const upstreamsModule = defineModule({
       upstreams.checkDeclared(tools);
       checkDeclaredNames(tools, upstreams, registry.catalogue.names);
     });
-    events.on("connect", () => upstreams.start());
+    /** Finding a sandbox mechanism takes a trial run, which the first call to an idle server should not wait for. */
+    const prepareSandbox = (): Promise<unknown> => {
+      const idle = all().filter(({ status }) => status.state === "idle" && status.transport === "stdio");
+      const levels = (["standard", "strict"] as const).filter((level) =>
+        idle.some(({ settings }) => (settings.sandbox ?? "standard") === level),
+      );
+      return Promise.allSettled(levels.map((level) => context.sandbox.mechanismFor(level)));
+    };
+    events.on("connect", async () => {
+      await upstreams.start();
+      if (context.live) await prepareSandbox();
+    });
     events.on("configCommit", async (next) => {
       // The old ones stay until the new table is in force, which may fail.
       fixedSecrets = [...fixedSecrets, ...variablesInFixed(next)];

@@ -52,7 +52,8 @@ export class StdioTransport implements Transport {
   }
 
   onNegotiated(): void {
-    this.#options.orphans?.scan();
+    // Deferred, so that the server works on the first request meanwhile.
+    setImmediate(() => this.#options.orphans?.scan());
   }
 
   /** Waits `limits.shutdown_timeout` at most for the launch. A process that starts later is ended when it does. */
