@@ -113,7 +113,7 @@ async function sendToStoredState(home: ReturnType<typeof homeAt>, outgoing: Outg
   if (onEvent) process.once("SIGINT", interrupt);
   const incoming = fetchFromStoredState(home, request, async (response) =>
     onEvent && response.body && response.headers.get("content-type") === EVENTS
-      ? readEvents(response.body.pipeThrough(new TextDecoderStream()), onEvent)
+      ? readEvents(response.body.pipeThrough(new TextDecoderStream(), { signal: request.signal }), onEvent)
       : { status: response.status, body: await response.text() },
   );
   return incoming.finally(() => {

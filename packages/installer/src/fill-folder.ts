@@ -1,5 +1,6 @@
+import { existsSync, realpathSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { type Cancellation, messageOf, PosternError } from "@postern/core";
 import { childEnvironment } from "@postern/core/network";
 import type { ServerSettings } from "@postern/mcp-manager";
@@ -20,6 +21,13 @@ export interface InstallRequest {
   cancellation: Cancellation;
 }
 
+/** The folder that is being filled. */
+interface Site {
+  folder: string;
+  /** Its links to this machine's own programs, with their targets. */
+  trusted: ReadonlyMap<string, string>;
+}
+
 const REPORT_EVERY_MS = 1000;
 
 /** Refuses to go on if the variable that names the registry is withheld, as the public one would then be used. */
@@ -33,20 +41,25 @@ function environmentFor({ indexVariable }: PackageManager): Record<string, strin
 }
 
 /** The package's own code is confined as the server will be, and at least by `standard`. */
-function confinementOf({ runsScripts }: Step, settings: ServerSettings, folder: string) {
+function confinementOf({ runsScripts }: Step, settings: ServerSettings, { folder, trusted }: Site) {
   if (!runsScripts) return { sandbox: settings.sandbox === "off" ? "off" : undefined, profile: {} };
   if (settings.sandbox !== "strict") return { sandbox: "standard", profile: {} };
-  const { read, hosts } = profileOf(settings);
-  return { sandbox: "strict", profile: { read, hosts, write: [folder] } };
+  const { read = [], hosts } = profileOf(settings);
+  // Python, and the libraries beside its `bin`.
+  const runtime = [...trusted.values()]
+    .filter((target) => isAbsolute(target))
+    .flatMap((program) => [program, join(realpathSync(program), "..", "..", "lib")])
+    .filter((path) => existsSync(path));
+  return { sandbox: "strict", profile: { read: [...read, ...runtime], hosts, write: [folder] } };
 }
 
-async function run(step: Step, request: InstallRequest, folder: string, launchers: Launchers): Promise<void> {
+async function run(step: Step, request: InstallRequest, site: Site, launchers: Launchers): Promise<void> {
   const { id, wanted, settings, report, cancellation } = request;
   const manager = PACKAGE_MANAGERS[wanted.type];
   const [command, ...args] = step.argv;
-  const { sandbox, profile } = confinementOf(step, settings, folder);
+  const { sandbox, profile } = confinementOf(step, settings, site);
   const env = environmentFor(manager);
-  const spec: LaunchSpec = { kind: "server", name: id, command, args, env, cwd: folder, profile };
+  const spec: LaunchSpec = { kind: "server", name: id, command, args, env, cwd: site.folder, profile };
   let [downloads, reportedAt] = [0, performance.now()];
   report(`${step.title} ${formatPackage(wanted)}`);
   const failure = await runStep(chooseLauncher(launchers, sandbox), spec, cancellation, (line) => {
@@ -74,7 +87,7 @@ export async function fillFolder(folder: string, request: InstallRequest, launch
     await writeFile(join(folder, "package.json"), '{ "private": true }\n');
     let trusted = new Map<string, string>();
     for (const step of manager.steps(wanted, folder, settings.install_scripts ?? false)) {
-      await run(step, request, folder, launchers);
+      await run(step, request, { folder, trusted }, launchers);
       if (step.linksRuntime) trusted = await linksIn(folder);
       else await removeOutwardLinks(folder, trusted);
     }

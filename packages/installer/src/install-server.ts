@@ -63,7 +63,8 @@ async function planOf(input: InstallInput, registryUrl: string, progress: Progre
         }
       : { settings: remoteSettings(offer, own, variables) };
   variables.check(server.name, defaults);
-  return { name: name ?? defaultName(server.name), ...plan };
+  const settings = { ...plan.settings, ...variables.secretValues(own.secret_values) };
+  return { name: name ?? defaultName(server.name), ...plan, settings };
 }
 
 /** Installs a server and adds it. If its package can't be installed or does not start, nothing is left of it. */

@@ -33,9 +33,10 @@ export async function awaitFirstStart(
   notes: readonly string[],
 ): Promise<void> {
   await cancellation.race(Promise.resolve(upstream.starting));
-  while (upstream.status.state === "connecting") await cancellation.race(sleep(100));
-  const { state, error } = upstream.status;
-  if (state !== "error") return;
+  const isSlow = ({ state, error }: Upstream["status"]): boolean => state === "connecting" && error !== undefined;
+  while (isSlow(upstream.status)) await cancellation.race(sleep(100));
+  const { state, error = "it was stopped before it had answered" } = upstream.status;
+  if (state !== "error" && state !== "connecting") return;
   const printed = upstream.log.last(15).flatMap(({ text }) => (text.startsWith("Down") ? [] : `  ${text}`));
   throw new PosternError("upstream_failed", [`${failure}: ${error}`, ...printed, ...notes].join("\n"));
 }

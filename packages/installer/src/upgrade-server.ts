@@ -27,7 +27,7 @@ async function targetOf(
   registryUrl: string,
   { cancellation }: Progress,
   warnings: string[],
-): Promise<{ wanted: PackageName; env: ServerSettings["env"] }> {
+): Promise<{ wanted: PackageName } & Pick<ServerSettings, "env" | "secret_values">> {
   const current = upgradablePackage(server);
   const { registry_name, env } = server.settings;
   const variables = new Variables(given);
@@ -54,7 +54,7 @@ async function targetOf(
   const kept = Object.entries(env ?? {}).filter(([name]) => !given[name]);
   const next = filledIn(needed, Object.fromEntries(kept), variables);
   variables.check(registry_name, true);
-  return { wanted: offer.wanted, env: next };
+  return { wanted: offer.wanted, env: next, ...variables.secretValues(server.settings.secret_values) };
 }
 
 /** Moves a server to another version of its package, or back to the one that it had if that one does not start. */
@@ -70,7 +70,7 @@ export async function upgradeServer(
   const { settings: old, upstream } = server;
   const { id } = upstream;
   const from = String(old.package);
-  const { wanted, env } = await targetOf(server, input, services.mcpRegistryUrl(), progress, warnings);
+  const { wanted, env, secret_values } = await targetOf(server, input, services.mcpRegistryUrl(), progress, warnings);
   const install_scripts = input.install_scripts ?? old.install_scripts;
   const installed = await packages.install({ id, wanted, settings: { ...old, install_scripts }, ...progress });
   const previous = packages.hold(id, old);
@@ -78,7 +78,13 @@ export async function upgradeServer(
     const to = formatPackage(installed.pinned);
     const programs = programsOf(installed);
     const asked = input.command ?? programs.find((program) => program === old.command);
-    const changes = { package: to, command: chooseProgram(installed.pinned, programs, asked), install_scripts, env };
+    const changes = {
+      package: to,
+      command: chooseProgram(installed.pinned, programs, asked),
+      install_scripts,
+      env,
+      secret_values,
+    };
     // The tools that it has now must be pinned before others can be seen.
     await services.toolChanges(id, call, false);
     const next = await upstreams.update(id, (latest) => {

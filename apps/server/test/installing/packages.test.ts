@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { REDACTED } from "@postern/core";
 import { tempFolder } from "@postern/testkit/folders";
 import { mcpRegistry, npmRegistry, serverScript } from "@postern/testkit/package-registries";
 import { afterEach, expect, test, vi } from "vitest";
@@ -42,7 +43,7 @@ test("a server from the Registry is installed, survives a bad upgrade, shows a g
         version,
         transport: { type: "stdio" },
         packageArguments: [{ type: "named", name: "--mode", default: "fast" }],
-        environmentVariables: [{ name: "TEAM", isRequired: true }, ...more],
+        environmentVariables: [{ name: "TEAM", isRequired: true }, { name: "PHRASE", isSecret: true }, ...more],
       },
     ],
   });
@@ -52,21 +53,22 @@ test("a server from the Registry is installed, survives a bad upgrade, shows a g
 
   const added = await run("servers.install", {
     source: "com.acme/notes-mcp",
-    variables: { TEAM: "red" },
+    variables: { TEAM: "red", PHRASE: "blue horse" },
     args: ["/srv"],
   });
   expect(added).toMatchObject({ id: "notes", package: "npm:@acme/server-notes@1.0.0", command: "notes-mcp" });
   expect(added.warnings).toEqual([expect.stringContaining("install scripts of @acme/server-notes were not run")]);
   expect(await factsFrom(gateway, "mcp__notes__find", { read: "ran.txt" })).toMatchObject({
     args: ["--mode", "fast", "/srv"],
-    env: { TEAM: "red" },
+    env: { TEAM: "red", PHRASE: REDACTED },
     read: "ENOENT",
     write: expect.stringMatching(/EROFS|EACCES|EPERM/),
   });
   const exported = JSON.stringify(await run("export", {}));
   expect(exported).toContain('package = \\"npm:@acme/server-notes@1.0.0');
   expect(exported).toContain('idle_timeout = \\"10m\\"');
-  expect(exported).not.toContain(home);
+  for (const hidden of [home, "blue horse"])
+    expect(exported + JSON.stringify(await gateway.events())).not.toContain(hidden);
   const backup = join(tempFolder(), "backup");
   await backUp(home, backup);
   expect(filesIn(backup)).toEqual([]);
@@ -115,6 +117,10 @@ test("a declared package installs itself, and its script sees no secret and can 
 
   expect((await factsFrom(gateway, "mcp__notes__find", { read: "ran.txt" })).read).toBe("[]\n");
   expect((await factsFrom(gateway, "mcp__notes__find", { read: join(outside, "diary") })).read).toBe("ENOENT");
+  const [folder] = readdirSync(join(home, "installed-servers"));
+  expect(readdirSync(join(home, "installed-servers", folder, "node_modules", NOTES.name))).not.toContain(
+    "node_modules",
+  );
   expect(npm.requests.filter(({ url }) => url.endsWith(".tgz"))).toHaveLength(1);
   expect(filesIn(home)).toEqual(["npm-acme-server-notes-1.0.0"]);
   await expect(gateway.run("servers.upgrade", { id: "notes" })).rejects.toThrow("is declared in postern.toml");

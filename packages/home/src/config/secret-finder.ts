@@ -64,6 +64,8 @@ export class SecretFinder {
         if (mayBeSecret(name, leaf.value, leaf.isStored && !place.endsWith(".fixed"))) leaf.hide();
         this.#read([leaf], (reader) => reader.read(name, leaf.value));
       });
+    } else if (place.endsWith(".secret_values") && Array.isArray(node)) {
+      for (const text of node) if (text instanceof SettingText) this.#hideWhole(text);
     } else if (place.endsWith(".args") && Array.isArray(node)) {
       this.#read(node, (reader) => reader.readArguments(valuesOf(node) as string[]));
     }
@@ -102,13 +104,16 @@ export class SecretFinder {
     walk(settings, "");
   }
 
+  #hideWhole(text: SettingText): void {
+    text.hide();
+    this.#credentials.push(text.value);
+  }
+
   #visitText(place: string, text: SettingText): void {
     const { value } = text;
     this.#credentials.push(...text.secrets);
-    if (SECRET_PLACE.test(place)) {
-      text.hide();
-      this.#credentials.push(value);
-    } else if (place.endsWith(".command")) this.#read([text], (reader) => reader.readCommandLine(value));
+    if (SECRET_PLACE.test(place)) this.#hideWhole(text);
+    else if (place.endsWith(".command")) this.#read([text], (reader) => reader.readCommandLine(value));
     else if (NAMED_VALUES.test(place)) this.#visitJson(text);
     else if (place.endsWith(".http.path")) this.#read([text], (reader) => reader.read("url", `https://host${value}`));
     else if (URL_ALONE.test(value) || /(?:url|webhook|endpoint)$/.test(place)) this.#visitUrl(place, text);

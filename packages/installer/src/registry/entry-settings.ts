@@ -85,9 +85,11 @@ export function filledIn(
   variables: Variables,
   fold = (name: string) => name,
 ): Record<string, string> {
-  const taken = Object.keys(own).map(fold);
+  const taken = new Map(Object.entries(own).map(([name, value]) => [fold(name), value]));
   const values = declared.flatMap((input) => {
-    const value = taken.includes(fold(input.name)) ? undefined : variables.resolve(input.name, input);
+    const ownValue = taken.get(fold(input.name));
+    if (ownValue && input.isSecret) variables.markSecret(ownValue);
+    const value = ownValue === undefined ? variables.resolve(input.name, input) : undefined;
     return value === undefined ? [] : [[input.name, value]];
   });
   return { ...Object.fromEntries(values), ...own };

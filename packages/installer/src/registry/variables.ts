@@ -12,6 +12,7 @@ const PLACEHOLDER = /\{([^{}]+)\}/g;
 export class Variables {
   readonly #given: ReadonlyMap<string, string>;
   readonly #declared = new Set<string>();
+  readonly #secrets = new Set<string>();
   readonly #unanswered = new Map<string, Variable>();
 
   /** An empty value leaves an optional variable out, whatever its default. */
@@ -38,6 +39,16 @@ export class Variables {
     return isComplete ? text : undefined;
   }
 
+  markSecret(value: string): void {
+    this.#secrets.add(value);
+  }
+
+  /** The setting that keeps the secret values, and `earlier` ones, out of results, logs and exports. */
+  secretValues(earlier: readonly string[] = []): { secret_values?: string[] } {
+    const values = [...new Set([...earlier, ...this.#secrets])];
+    return values.length > 0 ? { secret_values: values } : {};
+  }
+
   /** Throws for a value that nothing asked for, and for missing ones. The error's `data.variables` describes those. */
   check(server: string, takesDefaults: boolean): void {
     const unknown = [...this.#given.keys()].find((name) => !this.#declared.has(name));
@@ -61,6 +72,7 @@ export class Variables {
     const [given, fallback] = [this.#given.get(name), input.default || undefined];
     this.#declared.add(name);
     if (given) {
+      if (isSecret) this.markSecret(given);
       const [pattern, expected] = FORMATS[format] ?? [];
       if (choices.length > 0 ? choices.includes(given) : (pattern?.test(given) ?? true)) return given;
       const allowed = choices.length > 0 ? `one of: ${choices.join(", ")}` : expected;

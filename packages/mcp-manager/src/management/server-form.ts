@@ -25,6 +25,7 @@ const JSON_FIELDS = [
   "dangerous_tools",
   "allow_home",
   "install_scripts",
+  "secret_values",
   "validate",
 ];
 

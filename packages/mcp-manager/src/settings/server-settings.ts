@@ -43,6 +43,7 @@ export const settingFields = {
     .optional()
     .describe("Its environment, beside HOME, PATH, proxies, trust stores and the like"),
   cwd: noNul.min(1).optional().describe("Its working folder"),
+  secret_values: z.array(noNul.min(1)).optional().describe("Values in its settings that are secret however they look"),
   ...packageFields,
   ...sandboxFields,
   roots: z
@@ -97,7 +98,15 @@ const NETWORK_FIELDS = [
   ...(Object.keys(accountFields) as (keyof typeof accountFields)[]),
 ] as const;
 
-export const SECRET_FIELDS = ["command", "args", "env", "url", "headers", "oauth_client_secret"] as const;
+export const SECRET_FIELDS = [
+  "command",
+  "args",
+  "env",
+  "url",
+  "headers",
+  "oauth_client_secret",
+  "secret_values",
+] as const;
 
 const overrides = z
   .record(z.string(), z.strictObject(overrideFields))

@@ -9,6 +9,8 @@ export interface BackendSettings {
   headers?: Record<string, string> | undefined;
   url?: string | undefined;
   oauth_client_secret?: string | undefined;
+  /** Values that are secret however they look. */
+  secret_values?: string[] | undefined;
   /** Arguments that are sent with every call. */
   fixed?: Record<string, unknown> | undefined;
 }
@@ -20,6 +22,7 @@ export function secretsOf(settings: BackendSettings, injected?: () => Scrubber):
   reader.readCommandLine(command);
   reader.readArguments(args);
   for (const values of [env, headers, fixed, { url, oauth_client_secret }]) reader.readMembers(values);
+  reader.credentials.push(...(settings.secret_values ?? []));
   const { credentials, doubtful, names } = reader;
   return {
     all: new Scrubber([...credentials, ...doubtful], injected, names),
