@@ -18,6 +18,8 @@ export interface ServerSwitches {
   turnOnToolsOf(id: string, staysOff?: (tool: string) => boolean): Promise<void>;
 }
 
+const adminList = (meaning: string) => z.array(z.string()).describe(`${meaning}; for \`admin\` only`);
+
 export const serverView = z.object({
   id: z.string(),
   name: z.string(),
@@ -41,7 +43,11 @@ export const serverView = z.object({
   package: z.string().nullable().describe("The installed package that has its command"),
   arg_count: z.int(),
   env_names: z.array(z.string()),
-  sandbox: z.string().nullable(),
+  sandbox: z.string().nullable().describe("How its command is confined"),
+  read: adminList("Strict: the folders that it may read"),
+  write: adminList("Strict: the folders that it may change"),
+  hosts: adminList("Strict: what it may connect to"),
+  roots: adminList("The folders that it is told of"),
   origin: z.string().nullable().describe("The URL's origin; the rest of it may be a secret"),
   header_names: z.array(z.string()),
   credential_provider_name: z.string().nullable(),
@@ -76,7 +82,7 @@ function isolationAdvice(transport: string): string {
 /** A URL without its user, password and query. */
 const publicPartOf = (url: string | undefined): string | null => url?.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "") ?? null;
 
-/** The output of `servers show`. It omits argument, variable and header values; only `admin` gets stderr. */
+/** The output of `servers show`. It omits argument, variable and header values; only `admin` gets stderr and paths. */
 export async function viewOf(
   { name, source, upstream }: Server,
   { registry, switches }: { registry: CatalogueReport; switches: ServerSwitches },
@@ -85,6 +91,7 @@ export async function viewOf(
   const { id, settings, secrets } = upstream;
   const { prefix, tools, destructive, problems } = await registry.report(id);
   const { state, error, transport, isolation, negotiated, problems: ownProblems } = upstream.status;
+  const forAdmin = (list: string[] = []): string[] => (hasScope(viewer, "admin") ? list : []);
   return {
     id,
     name,
@@ -109,7 +116,11 @@ export async function viewOf(
     package: settings.package || null,
     arg_count: settings.args?.length ?? 0,
     env_names: Object.keys(settings.env ?? {}),
-    sandbox: settings.sandbox ?? null,
+    sandbox: settings.sandbox ?? (settings.command ? "standard" : null),
+    read: forAdmin(settings.read),
+    write: forAdmin(settings.write),
+    hosts: forAdmin(settings.hosts),
+    roots: forAdmin(settings.roots),
     origin: settings.url ? new URL(settings.url).origin : null,
     header_names: Object.keys(settings.headers ?? {}),
     credential_provider_name: settings.credential_provider_name || null,
