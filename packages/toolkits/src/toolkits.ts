@@ -80,11 +80,6 @@ export class Toolkits extends ToolkitDirectory implements ToolSource {
     return this.store.load();
   }
 
-  /** Has functions' later calls run in new processes, as is needed when their launcher's settings have changed. */
-  restartFunctions(): void {
-    this.#services.functions.restart();
-  }
-
   /** Records the declared toolkits in the database, so that the stored ones that they replace never come back. */
   async takeOver(): Promise<void> {
     if (this.declarations.length === 0) return;

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import {
   functionLauncher,
   functionsSchema,
@@ -36,12 +35,6 @@ export const toolkitsModule = defineModule({
       writeWithAudit: (write) => audit.attachWrite(write),
     });
     await registry.addSource(toolkits);
-
-    let applied = context.config().functions;
-    context.events.on("configReloaded", () => {
-      if (!isDeepStrictEqual(applied, context.config().functions)) toolkits.restartFunctions();
-      applied = context.config().functions;
-    });
 
     context.accountTargets.push(() => toolkits.targets());
     context.providerUsers.push((provider) =>

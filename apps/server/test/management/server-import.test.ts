@@ -90,7 +90,7 @@ test("an entry that can't be taken as it is says why, and does not stop the othe
     ["skipped", { ...idle, args: ["${workspaceFolder}"] }, "--variables workspaceFolder=VALUE"],
     ["skipped", { ...idle, args: ["${config:python.path}"] }, "--variables python.path=VALUE"],
     ["skipped", { ...idle, envFile: ".env" }, '"envFile" is not read'],
-    ["skipped", { ...idle, args: [gateway.home] }, "contains Postern's home"],
+    ["added", { ...idle, args: [gateway.home] }, "was not found"],
     ["skipped", { ...idle, type: "ws" }, 'transport: "ws" is not known'],
     ["skipped", { comand: "x" }, '"comand" has no counterpart'],
     ["skipped", "npx", "not an object"],
@@ -104,7 +104,7 @@ test("an entry that can't be taken as it is says why, and does not stop the othe
   expect(imported.map(({ result, notes }) => [result, notes.join()])).toEqual(
     entries.map(([result, , note]) => [result, expect.stringContaining(note)]),
   );
-  expect((await gateway.run("servers.list")).map(({ status }) => status)).toEqual(["disabled", "disabled"]);
+  expect((await gateway.run("servers.list")).map(({ status }) => status)).toEqual(["disabled", "disabled", "disabled"]);
 });
 
 test.each([

@@ -13,5 +13,5 @@ test("a server is started by the host's launcher that its sandbox setting names,
   const add = (name: string, sandbox: string) =>
     gateway.run("servers.add", { ...settings, command: "only-the-launcher-can-start-this", name, sandbox });
   expect(await add("a", "jail")).toMatchObject({ status: "connected", sandbox: "jail", tool_count: 1 });
-  await expect(add("b", "gaol")).rejects.toThrow('The choices are "jail", "off"');
+  await expect(add("b", "gaol")).rejects.toThrow('The choices are "standard", "strict", "jail", "off"');
 });

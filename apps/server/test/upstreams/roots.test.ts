@@ -31,9 +31,9 @@ test("a server that takes its folders from roots gets those in its settings, and
   expect(JSON.stringify(await gateway.run("servers.show", { id: "typo" }))).toContain(
     `${configured}x\\" is not a folder`,
   );
-  await expect(gateway.run("servers.add", { name: "wide", ...settings, roots: [gateway.home] })).rejects.toThrow(
-    "roots[0] is a folder that contains Postern's home",
-  );
+  await expect(
+    gateway.run("servers.add", { name: "wide", ...settings, sandbox: "off", roots: [gateway.home] }),
+  ).rejects.toThrow("roots[0] is a folder that contains Postern's home");
 });
 
 /** A 2026 server whose one tool gives back the answers that it was sent. */
@@ -47,8 +47,10 @@ const ECHOES_ANSWERS = `require("readline").createInterface(process.stdin).on("l
   if (id) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: { resultType: "complete", ...result } }));
 });`;
 
-test("the home is dropped from the roots in a 2026 client's retry", async () => {
-  const gateway = await relayTo({ settings: { command: process.execPath, args: ["-e", ECHOES_ANSWERS] } });
+test("with no sandbox, the home is dropped from the roots in a 2026 client's retry", async () => {
+  const gateway = await relayTo({
+    settings: { command: process.execPath, args: ["-e", ECHOES_ANSWERS], sandbox: "off" },
+  });
   const [home, other] = [gateway.home, tempFolder()].map((path) => ({ uri: pathToFileURL(path).href }));
   const inputResponses = { where: { roots: [home, other] }, sure: { action: "accept" } };
   const { result } = await gateway.request("tools/call", { name: "mcp__up__echo", inputResponses });

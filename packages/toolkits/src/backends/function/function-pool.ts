@@ -25,7 +25,6 @@ export class FunctionPool {
   /** Longest idle first. */
   #idle: { worker: FunctionWorker; since: number }[] = [];
   #waiting: Waiter[] = [];
-  readonly #retired = new WeakSet<FunctionWorker>();
   readonly #reaper: NodeJS.Timeout;
 
   constructor(options: FunctionPoolOptions) {
@@ -71,12 +70,6 @@ export class FunctionPool {
       : jsonResult(Json.parse(json, { maxDepth: limits.message_depth, maxValues: limits.message_values }));
   }
 
-  /** Has later calls run in new processes. A call that is running finishes in its own. */
-  restart(): void {
-    for (const worker of this.#workers) this.#retired.add(worker);
-    this.#assign();
-  }
-
   async close(): Promise<void> {
     clearInterval(this.#reaper);
     this.#waiting = [];
@@ -87,7 +80,6 @@ export class FunctionPool {
 
   /** Gives workers to the waiting calls, in order for each function. */
   #assign(): void {
-    for (const { worker } of this.#idle) if (this.#retired.has(worker)) worker.kill();
     this.#idle = this.#idle.filter(({ worker }) => worker.alive);
     const unserved = new Set<string>();
     this.#waiting = this.#waiting.filter((waiter) => {
