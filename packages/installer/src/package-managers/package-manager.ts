@@ -14,7 +14,7 @@ export interface Step {
   readonly download?: RegExp;
 }
 
-export interface PackageContents {
+interface PackageContents {
   readonly version: string;
   /** The file of each of its programs, by name. */
   readonly programs: ReadonlyMap<string, string>;
