@@ -231,6 +231,12 @@ catalogs:
     '@opentelemetry/sdk-trace-base':
       specifier: ^2.12.2
       version: 2.12.2
+    '@peculiar/asn1-schema':
+      specifier: ^3.3.0
+      version: 3.3.0
+    '@peculiar/asn1-x509':
+      specifier: ^3.3.0
+      version: 3.3.0
     '@tanstack/react-query':
       specifier: ^5.109.0
       version: 5.109.0
@@ -371,6 +377,12 @@ importers:
       '@opentelemetry/sdk-trace-base':
         specifier: ^2.12.2
         version: 2.12.2(@opentelemetry/api@1.9.1)
+      '@peculiar/asn1-schema':
+        specifier: ^3.3.0
+        version: 3.3.0(asn1js@4.1.0)
+      '@peculiar/asn1-x509':
+        specifier: ^3.3.0
+        version: 3.3.0(@peculiar/asn1-schema@3.3.0(asn1js@4.1.0))(asn1js@4.1.0)
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
@@ -574,6 +586,12 @@ importers:
       '@opentelemetry/sdk-trace-base':
         specifier: 'catalog:'
         version: 2.12.2(@opentelemetry/api@1.9.1)
+      '@peculiar/asn1-schema':
+        specifier: 'catalog:'
+        version: 3.3.0(asn1js@4.1.0)
+      '@peculiar/asn1-x509':
+        specifier: 'catalog:'
+        version: 3.3.0(@peculiar/asn1-schema@3.3.0(asn1js@4.1.0))(asn1js@4.1.0)
       ajv:
         specifier: 'catalog:'
         version: 8.21.0
@@ -1133,12 +1151,21 @@ importers:
 
   packages/sandbox:
     dependencies:
+      '@peculiar/asn1-schema':
+        specifier: 'catalog:'
+        version: 3.3.0(asn1js@4.1.0)
+      '@peculiar/asn1-x509':
+        specifier: 'catalog:'
+        version: 3.3.0(@peculiar/asn1-schema@3.3.0(asn1js@4.1.0))(asn1js@4.1.0)
       '@postern/core':
         specifier: workspace:*
         version: link:../core
       '@postern/mcp-manager':
         specifier: workspace:*
         version: link:../mcp-manager
+      '@postern/mcp-wire':
+        specifier: workspace:*
+        version: link:../mcp-wire
     devDependencies:
       '@postern/testkit':
         specifier: workspace:*
@@ -1963,6 +1990,23 @@ packages:
     cpu: [x64]
     os: [win32]
 
+  '@peculiar/asn1-schema@3.3.0':
+    resolution: {integrity: sha512-xp/NKz0yNo1IDR/SQZkitMO5AuZOCdxrB7jkN1kNgc4rknt8WjgZ3cBHms9Nit7NmR6MKLbrcsmaCDEV77jCcQ==}
+    engines: {node: ^20.19.0 || >=22.12.0}
+    peerDependencies:
+      asn1js: ^4.0.0
+
+  '@peculiar/asn1-x509@3.3.0':
+    resolution: {integrity: sha512-rROwujPXAOQRjgFHjYgr/0roiT/gxw3OmvpKNO3tW0hyfv1AMsP4yvSmvDkZ1LDYPhdpA0rbXGrbG4PM9dZCMw==}
+    engines: {node: ^20.19.0 || >=22.12.0}
+    peerDependencies:
+      '@peculiar/asn1-schema': ^3.3.0
+      asn1js: ^4.0.0
+
+  '@peculiar/utils@4.2.0':
+    resolution: {integrity: sha512-lOZ2eXlCrB1fnceaspfy+gSOj2A/zXAZdzhvdnCx+fvbzZ/OA89wD0Mwqr4jViA83K0wAld9cCYDr0qI7EgVaA==}
+    engines: {node: ^20.19.0 || >=22.12.0}
+
   '@pinojs/redact@0.4.0':
     resolution: {integrity: sha512-k2ENnmBugE/rzQfEcdWHcCY+/FM3VLzH9cYEsbdsoqrvzAKRhUZeRNhAZvB8OitQJ1TBed3yqWtdjzS6wJKBwg==}
 
@@ -2543,6 +2587,10 @@ packages:
 
   argparse@3.0.5:
     resolution: {integrity: sha512-U1dXhyJkpza1NJXMyVfCTWtELao3TFxb8BW060AdsHFNCOtfRxPCCB9vQTthvAJJv7WdSX1wFBc6r4/y/zeiyw==}
+
+  asn1js@4.1.0:
+    resolution: {integrity: sha512-kcL7adqQpfp+n+18Hh43X5bmN97JSULs26OpJSycfQA6pWXxxPUgMZc+SqfmB3im32zno+u2qxCd7fTJxVai+A==}
+    engines: {node: ^20.19.0 || >=22.12.0}
 
   assertion-error@2.0.1:
     resolution: {integrity: sha512-Izi8RQcffqCeNVgFigKli1ssklIbpHnCYc6AknXGYoB6grJqyeby7jv12JUQgmTAnIDnbck1uxksT4dzN3PWBA==}
@@ -4466,6 +4514,19 @@ snapshots:
   '@oxc-resolver/binding-win32-x64-msvc@11.25.0':
     optional: true
 
+  '@peculiar/asn1-schema@3.3.0(asn1js@4.1.0)':
+    dependencies:
+      '@peculiar/utils': 4.2.0
+      asn1js: 4.1.0
+
+  '@peculiar/asn1-x509@3.3.0(@peculiar/asn1-schema@3.3.0(asn1js@4.1.0))(asn1js@4.1.0)':
+    dependencies:
+      '@peculiar/asn1-schema': 3.3.0(asn1js@4.1.0)
+      '@peculiar/utils': 4.2.0
+      asn1js: 4.1.0
+
+  '@peculiar/utils@4.2.0': {}
+
   '@pinojs/redact@0.4.0': {}
 
   '@publint/pack@0.1.7':
@@ -4887,6 +4948,10 @@ snapshots:
   any-promise@1.3.0: {}
 
   argparse@3.0.5: {}
+
+  asn1js@4.1.0:
+    dependencies:
+      '@peculiar/utils': 4.2.0
 
   assertion-error@2.0.1: {}
 

@@ -24,6 +24,8 @@ catalog:
   "@opentelemetry/exporter-trace-otlp-http": ^0.223.3
   "@opentelemetry/resources": ^2.12.2
   "@opentelemetry/sdk-trace-base": ^2.12.2
+  "@peculiar/asn1-schema": ^3.3.0
+  "@peculiar/asn1-x509": ^3.3.0
   "@tanstack/react-query": ^5.109.0
   "@types/pg": ^8.23.1
   "@types/react": ^19.3.4

@@ -6,9 +6,9 @@ interface Granted {
   tools: readonly { toolkit?: unknown; names: readonly string[] }[];
 }
 
-/** A person may connect an account only at a server, or a toolkit (which has no `url`), that they are granted. */
-export function isTargetGranted({ name, url }: { name: string; url?: unknown }, { servers, tools }: Granted): boolean {
-  if (url) return servers.some(({ upstream }) => upstream.id === name);
+/** A person may connect an account only at a server, or a toolkit (whose name begins with "@"), that they are granted. */
+export function isTargetGranted({ name }: { name: string }, { servers, tools }: Granted): boolean {
+  if (!name.startsWith("@")) return servers.some(({ upstream }) => upstream.id === name);
   return tools.some(({ toolkit, names }) => toolkit && names.some((each) => each.startsWith(`${name}/`)));
 }
 

@@ -1,6 +1,8 @@
 import { duplicateReporter, PosternError, type ReportFault, suggest } from "@postern/core";
+import type { HostPattern } from "@postern/core/network";
 import { looksRandom } from "@postern/mcp-wire";
 import { z } from "zod";
+import { checkProcessUse } from "./process-use.js";
 import type { Provider } from "./provider.js";
 import {
   checkProviderHost,
@@ -30,13 +32,25 @@ export function checkDeclaredProviders(declared: readonly DeclaredProvider[], fa
   }
 }
 
+function settingsOf(providers: ReadonlyMap<string, ProviderSettings>, name: string): ProviderSettings {
+  const provider = providers.get(name);
+  if (provider) return provider;
+  const advice = suggest(name, [...providers.keys()]);
+  throw new PosternError("invalid_input", `There is no credential provider "${name}".${advice}`);
+}
+
+/** Throws unless `providers` has the named one, and it can serve a process that may connect to `hosts`. */
+export function checkSecretUse(
+  providers: ReadonlyMap<string, ProviderSettings>,
+  name: string,
+  hosts: readonly HostPattern[],
+): void {
+  checkProcessUse(name, settingsOf(providers, name), hosts);
+}
+
 /** Throws unless `providers` has the named one, and its secret may go to `url`, if that is given. */
 export function checkProviderUse(providers: ReadonlyMap<string, ProviderSettings>, name: string, url?: string): void {
-  const provider = providers.get(name);
-  if (!provider) {
-    const advice = suggest(name, [...providers.keys()]);
-    throw new PosternError("invalid_input", `There is no credential provider "${name}".${advice}`);
-  }
+  const provider = settingsOf(providers, name);
   const address = url === undefined ? null : URL.parse(url);
   // Where variables may be unset, as in CI, a host may still be a reference.
   if (address && ![address.host, ...(provider.hosts ?? [])].some((host) => host.includes("${")))

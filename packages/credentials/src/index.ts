@@ -9,6 +9,7 @@ export { checkLinkOwner, isTargetGranted } from "./connect-rules.js";
 export {
   checkDeclaredProviders,
   checkProviderUse,
+  checkSecretUse,
   type DeclaredProvider,
   declaredProviders,
   exportProvider,

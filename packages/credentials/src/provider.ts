@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { messageOf, PosternError, type Source } from "@postern/core";
+import type { HostPattern } from "@postern/core/network";
 import { looksRandom, Scrubber, SettingsReader } from "@postern/mcp-wire";
 import { ClientCredentials } from "./client-credentials.js";
+import { checkProcessUse, hostPatternsOf } from "./process-use.js";
 import { checkProviderHost, type ProviderSettings } from "./provider-settings.js";
 import {
   type Authorizer,
@@ -22,6 +24,7 @@ export class Provider implements Authorizer {
   readonly name: string;
   readonly settings: ProviderSettings;
   readonly source: Source;
+  readonly hosts: readonly HostPattern[];
   /** Scrubs the secret in every form in which it has been sent. */
   scrubber: Scrubber;
   readonly #oauth: ClientCredentials | undefined;
@@ -39,6 +42,7 @@ export class Provider implements Authorizer {
     this.name = name;
     this.source = source;
     this.settings = settings;
+    this.hosts = hostPatternsOf(settings);
     this.#oauth = settings.type === "oauth_client_credentials" ? new ClientCredentials(settings) : undefined;
     this.#onNewSecret = onNewSecret;
     this.#tokens = [...(replaces?.scrubber.secrets ?? [])];
@@ -53,6 +57,16 @@ export class Provider implements Authorizer {
   /** Throws unless the secret may go to this URL's host. */
   checkHost(url: URL): void {
     checkProviderHost(this.name, this.settings, url);
+  }
+
+  /** Throws unless it can serve the `secrets` of a sandboxed process that may connect to these hosts. */
+  checkForProcess(hosts: readonly HostPattern[]): void {
+    checkProcessUse(this.name, this.settings, hosts);
+  }
+
+  /** For a request that did not go through `send`: drops a cached token that was refused. */
+  async noteResponse(value: string, status: number): Promise<void> {
+    if (status === 401) this.#oauth?.forget(value);
   }
 
   async credentials(): Promise<Credentials> {

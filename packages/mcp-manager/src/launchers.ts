@@ -7,6 +7,7 @@ export type {
   LaunchSpec,
   ProcessExit,
   SandboxProfile,
+  SecretSource,
 } from "./launchers/launcher.js";
 export { launchWrapped, plainLauncher } from "./launchers/plain-launcher.js";
-export { checkSandboxSettings, profileOf, sandboxFields } from "./settings/sandbox-settings.js";
+export { checkSandboxSettings, profileOf, providersIn, sandboxFields } from "./settings/sandbox-settings.js";

@@ -59,7 +59,7 @@ export { followRedirects, type HttpRequest, METHOD_PRESERVING_REDIRECTS } from "
 export { findSecrets, mayHoldSecret, mergeRanges, redactRanges } from "./secrets/find-secrets.js";
 export { findRandomTokens, mayHoldRandomToken } from "./secrets/random-tokens.js";
 export { isRedacted, markRedacted, REDACTED_META } from "./secrets/redacted-mark.js";
-export { Scrubber, type Secrets } from "./secrets/scrubber.js";
+export { Scrubber, type Secrets, spellings } from "./secrets/scrubber.js";
 export { kindOfName } from "./secrets/secret-names.js";
 export { isLocation, isOrdinaryWord, isPlaceholder, isSecret, looksRandom } from "./secrets/secret-values.js";
 export { type BackendSettings, secretsOf } from "./secrets/secrets-in-settings.js";

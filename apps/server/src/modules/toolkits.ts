@@ -1,3 +1,4 @@
+import { providersIn } from "@postern/mcp-manager/launchers";
 import {
   functionLauncher,
   functionsSchema,
@@ -39,6 +40,11 @@ export const toolkitsModule = defineModule({
     context.accountTargets.push(() => toolkits.targets());
     context.providerUsers.push((provider) =>
       toolkits.records().flatMap((tool) => (tool.credential_provider_name === provider ? [tool.name] : [])),
+    );
+    context.providerUsers.push((provider) =>
+      Object.entries(context.config().functions).flatMap(([name, settings]) =>
+        providersIn(settings).includes(provider) ? [`functions.${name}`] : [],
+      ),
     );
     return { toolkits, virtualServers: await VirtualServers.open(store) };
   },

@@ -6,6 +6,7 @@ import {
   UpstreamManager,
   upstreamLimits,
 } from "@postern/mcp-manager";
+import { providersIn } from "@postern/mcp-manager/launchers";
 import { Switches } from "@postern/tool-registry";
 import { defineModule } from "../module.js";
 import { openDefinitionStore, openOverrideStore, openServerStore, SERVER_SCHEMA } from "../upstreams/stored-servers.js";
@@ -60,9 +61,11 @@ export const upstreamsModule = defineModule({
     await registry.addSource(upstreams);
 
     // Servers go first, so that a name shared by a server and a toolkit resolves to the server.
-    context.accountTargets.unshift(() => all().flatMap(({ target }) => (target.url ? [target] : [])));
+    context.accountTargets.unshift(() =>
+      all().flatMap(({ target }) => (target.url || target.settings.credentials === "per-user" ? [target] : [])),
+    );
     context.providerUsers.push((provider) =>
-      all().flatMap(({ id, settings }) => (settings.credential_provider_name === provider ? [id] : [])),
+      all().flatMap(({ id, settings }) => (providersIn(settings).includes(provider) ? [id] : [])),
     );
     if (context.live) checkDeclaredNames(config().tools, upstreams, registry.catalogue.names);
     events.on("configCheck", ({ tools }) => {

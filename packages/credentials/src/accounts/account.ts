@@ -26,6 +26,13 @@ export interface AccountHooks {
   onTokenUsed(grant: Grant, forms?: readonly string[]): void;
 }
 
+/** An account, as it adds its token to requests. */
+interface AccountAuthorizer extends Authorizer {
+  readonly user: string;
+  /** For a request that did not go through `send`: refreshes a token that was refused. Never rejects. */
+  noteResponse(value: string, status: number): Promise<void>;
+}
+
 const BEARER: ProviderSettings = { type: "bearer" };
 const MAX_LOGINS = 3;
 const LOGIN_WINDOW_MS = 600_000;
@@ -80,13 +87,23 @@ export class Account {
   }
 
   /** Sends the token as a bearer token or, given `provider`, the way that provider does and only to its hosts. */
-  authorizer(target: AccountTarget, provider?: Provider): Authorizer {
+  authorizer(target: AccountTarget, provider?: Provider): AccountAuthorizer {
     const style =
       provider && ["header", "query", "basic"].includes(provider.settings.type) ? provider.settings : BEARER;
     // MCP requires an OAuth token to be sent as a bearer token.
     const credentialsFor = (grant: Grant): Credentials =>
       this.#credentialsOf(grant, grant.issuance && target.url ? BEARER : style);
     return {
+      user: this.user,
+      noteResponse: async (value, status) => {
+        const { grant } = this;
+        if (grant?.token !== value) return;
+        if (!grant.issuance) await this.#noteResponse(grant, status);
+        else if (status < 300) this.#refusedAfterRefresh = undefined;
+        else if (status === 401 && grant.refreshToken && grant !== this.#refusedAfterRefresh)
+          // The new token counts as refused until it is accepted, so that refusals can't cause endless refreshes.
+          this.#refusedAfterRefresh = await this.#refresh(target, grant).catch(() => undefined);
+      },
       credentials: async () => credentialsFor((await this.#current(target)) as Grant),
       send: async (request, send) => {
         provider?.checkHost(request.url);

@@ -42,7 +42,7 @@ export const connectionOperations = [
       if (!target.url)
         throw new PosternError(
           "invalid_input",
-          `"${id}" is a toolkit, at which each person connects their own account.`,
+          `"${id}" is a ${target.name.startsWith("@") ? "toolkit" : "local server"}, at which each person connects their own account.`,
         );
       return { url: await redirects.begin((state) => accounts.login({ target, user: "" }, state)) };
     },

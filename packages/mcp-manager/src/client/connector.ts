@@ -3,7 +3,13 @@ import { childEnvironment } from "@postern/core/network";
 import { type Era, LoginRequired } from "@postern/mcp-wire";
 import type { OrphanTracker } from "../launchers/orphan-tracker.js";
 import { ensurePackage, fromPackage, type PackageStore } from "../launchers/package-store.js";
-import { chooseLauncher, type LaunchedProcess, type Launchers, type LaunchSpec } from "../launchers.js";
+import {
+  chooseLauncher,
+  type LaunchedProcess,
+  type Launchers,
+  type LaunchSpec,
+  type SecretSource,
+} from "../launchers.js";
 import type { Limits } from "../limits.js";
 import { withOwnBrowserProfile } from "../settings/browser-profiles.js";
 import { profileOf } from "../settings/sandbox-settings.js";
@@ -32,7 +38,7 @@ export interface ConnectorOptions {
 export interface ConnectAttempt {
   cancellation: Cancellation;
   hooks: ConnectionHooks;
-  authorizer?: (() => Authorizer) | undefined;
+  authorizer?: (() => Authorizer & SecretSource) | undefined;
 }
 
 type TransportName = NonNullable<ServerSettings["transport"]>;
@@ -92,7 +98,8 @@ export class Connector {
     // Each is loaded on first use: undici is large, and many gateways need only one of them.
     if (name === "stdio") {
       const { StdioTransport } = await import("../transports/stdio-transport.js");
-      return (events) => new StdioTransport({ launch: () => this.#launch(), limits, log, orphans }, events);
+      return (events) =>
+        new StdioTransport({ launch: () => this.#launch(authorizer?.()), limits, log, orphans }, events);
     }
     const { HttpClient } = await import("../transports/http-client.js");
     const { url = "", headers = {} } = settings;
@@ -100,7 +107,7 @@ export class Connector {
     return (events) => new Kind(new HttpClient(url, headers, limits, authorizer), events);
   }
 
-  async #launch(): Promise<LaunchedProcess> {
+  async #launch(account: SecretSource | undefined): Promise<LaunchedProcess> {
     const { id, settings, launchers, log } = this.#options;
     const { command = "", args = [], env = {}, cwd, sandbox, isolation } = settings;
     const spec: LaunchSpec = {
@@ -111,6 +118,7 @@ export class Connector {
       env: childEnvironment(env),
       cwd,
       profile: profileOf(settings),
+      account,
       log: (text) => log.add("gateway", text),
     };
     return fromPackage(chooseLauncher(launchers, sandbox), this.#options).launch(

@@ -11,9 +11,20 @@ export interface SandboxProfile {
   readonly read?: readonly string[] | undefined;
   readonly write?: readonly string[] | undefined;
   readonly hosts?: readonly HostPattern[] | undefined;
+  /** The credential provider that each variable stands for. */
+  readonly secrets?: Readonly<Record<string, string>> | undefined;
   /** In bytes. */
   readonly maxMemory?: number | undefined;
   readonly maxProcesses?: number | undefined;
+}
+
+/** A secret that is looked up for each request: a credential provider's, or the token of a person's account. */
+export interface SecretSource {
+  /** The person, for an account. */
+  readonly user?: string | undefined;
+  credentials(): Promise<{ value: string }>;
+  /** Takes the status that a request with `value` got, so that a refused token is renewed. Never rejects. */
+  noteResponse(value: string, status: number): Promise<void>;
 }
 
 /** A local process to start. */
@@ -28,6 +39,8 @@ export interface LaunchSpec {
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string | undefined;
   readonly profile?: SandboxProfile | undefined;
+  /** Set if the process serves one person, whose token then replaces the provider's secret in `profile.secrets`. */
+  readonly account?: SecretSource | undefined;
   /** Adds a note from the launcher to the server's log. */
   readonly log?: ((text: string) => void) | undefined;
 }

@@ -27,6 +27,10 @@ export const sandboxFields = {
     .describe(
       "Strict: all that it may connect to. Names, `*.example.com` or IP addresses, each with an optional `:port`",
     ),
+  secrets: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/, "is not a variable name"), z.string().min(1))
+    .optional()
+    .describe("Strict: the credential provider for each variable. The process gets only a placeholder"),
   max_memory: z
     .string()
     .refine((text) => byteSize.safeParse(text).success, 'expected a size such as "512MiB"')
@@ -38,16 +42,28 @@ export const sandboxFields = {
 
 export type SandboxSettings = z.output<z.ZodObject<typeof sandboxFields>>;
 
-const STRICT_FIELDS = ["read", "write", "hosts"] as const;
+const STRICT_FIELDS = ["read", "write", "hosts", "secrets"] as const;
 const CAPS = ["max_memory", "max_processes"] as const;
+
+/** The names of the credential providers that a process or a tool uses. */
+export function providersIn(
+  settings: Pick<SandboxSettings, "secrets"> & { credential_provider_name?: string | null | undefined },
+): string[] {
+  const { secrets = {}, credential_provider_name: name } = settings;
+  return [...new Set([...Object.values(secrets), ...(name ? [name] : [])])];
+}
 
 /** Refuses a setting that its level would ignore, since whoever wrote it takes it for a limit. */
 export function checkSandboxSettings(settings: SandboxSettings, context: z.RefinementCtx): void {
   const { sandbox = "standard" } = settings;
   const fault = (field: string, message: string): void => context.addIssue({ code: "custom", path: [field], message });
-  if (sandbox === "standard" || sandbox === "off")
+  if (sandbox === "standard" || sandbox === "off") {
     for (const field of STRICT_FIELDS)
       if (Object.keys(settings[field] ?? {}).length > 0) fault(field, 'holds only with sandbox = "strict"');
+  }
+  // Only Postern's own launcher fills in placeholders.
+  else if (sandbox !== "strict" && providersIn(settings).length > 0)
+    fault("secrets", 'holds only with sandbox = "strict"');
   if (sandbox === "off")
     for (const field of CAPS) if (settings[field]) fault(field, 'does not hold with sandbox = "off"');
 }
@@ -56,6 +72,7 @@ export function profileOf({
   read,
   write,
   hosts,
+  secrets,
   max_memory,
   max_processes,
   allow_home,
@@ -67,6 +84,7 @@ export function profileOf({
     read: expanded(read),
     write: expanded(write),
     hosts: hosts?.flatMap((text) => parseHostPattern(text) ?? []),
+    secrets,
     maxMemory: max_memory === undefined ? undefined : byteSize.parse(max_memory),
     maxProcesses: max_processes,
   };

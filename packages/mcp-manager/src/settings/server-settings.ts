@@ -6,6 +6,7 @@ import { z } from "zod";
 import { nameFaults } from "../overrides/name-faults.js";
 import { packageFields } from "./package-settings.js";
 import { checkSandboxSettings, sandboxFields } from "./sandbox-settings.js";
+import { checkSecretSettings, LOCAL_ACCOUNT_FIELDS } from "./secret-settings.js";
 
 const serverId = z
   .string()
@@ -90,6 +91,7 @@ const PROCESS_FIELDS = [
   "sandbox",
   "read",
   "write",
+  "secrets",
 ] as const;
 const NETWORK_FIELDS = [
   "url",
@@ -97,6 +99,8 @@ const NETWORK_FIELDS = [
   "credential_provider_name",
   ...(Object.keys(accountFields) as (keyof typeof accountFields)[]),
 ] as const;
+
+const REMOTE_ONLY_FIELDS = NETWORK_FIELDS.filter((field) => !LOCAL_ACCOUNT_FIELDS.includes(field));
 
 export const SECRET_FIELDS = [
   "command",
@@ -117,7 +121,8 @@ export const serverSettings = z.strictObject({ ...settingFields, overrides }).su
   const { command, url, transport } = settings;
   if ((command === undefined) === (url === undefined)) return context.addIssue('give either "command" or "url"');
   if (command) checkSandboxSettings(settings, context);
-  const [has, others] = command ? ["command", NETWORK_FIELDS] : ["url", PROCESS_FIELDS];
+  if (command) checkSecretSettings(settings, context);
+  const [has, others] = command ? ["command", REMOTE_ONLY_FIELDS] : ["url", PROCESS_FIELDS];
   if (transport && (transport === "stdio") !== (has === "command")) {
     context.addIssue({ code: "custom", path: ["transport"], message: `"${transport}" does not go with "${has}"` });
   }
@@ -158,6 +163,7 @@ const IMPLIED_SETTINGS: Record<string, unknown> = {
   sandbox: "standard",
   read: [],
   write: [],
+  secrets: {},
   hosts: [],
 };
 

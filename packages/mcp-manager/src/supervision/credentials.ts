@@ -1,6 +1,8 @@
 import { PosternError, type Principal } from "@postern/core";
-import { inheritedProxies } from "@postern/core/network";
+import { type HostPattern, inheritedProxies } from "@postern/core/network";
 import { type Scrubber, type Secrets, secretsOf } from "@postern/mcp-wire";
+import type { SecretSource } from "../launchers/launcher.js";
+import { profileOf } from "../settings/sandbox-settings.js";
 import type { ServerSettings } from "../settings/server-settings.js";
 import type { Authorizer } from "../transports/http-client.js";
 
@@ -13,15 +15,17 @@ export interface AccountTarget {
   readonly settings: ServerSettings;
 }
 
-interface Provider extends Authorizer {
+interface Provider extends Authorizer, SecretSource {
   /** Throws if the provider's credential must not be sent to this URL. */
   checkHost(url: URL): void;
+  /** Throws if it can't serve the `secrets` of a process that may connect to these hosts. */
+  checkForProcess(hosts: readonly HostPattern[]): void;
 }
 
 interface Account {
   /** Throws `LoginRequired` if it has not been connected. */
   check(target: AccountTarget): void;
-  authorizer(target: AccountTarget, provider?: Provider): Authorizer;
+  authorizer(target: AccountTarget, provider?: Provider): Authorizer & SecretSource;
 }
 
 /** The port to stored credentials: named providers, and OAuth accounts. `@postern/credentials` implements both. */
@@ -42,9 +46,21 @@ export interface CredentialStores {
 /** What to scrub from a server's output: the secrets in its settings, and those that it is sent or inherits. */
 export function secretsAt(target: AccountTarget, stores: CredentialStores | undefined): Secrets {
   const { settings } = target;
-  if (!settings.url) return secretsOf({ ...settings, env: { ...inheritedProxies(), ...settings.env } });
+  if (!settings.url) {
+    // The registry scrubs providers' secrets from every server's output, but not people's tokens.
+    const local = { ...settings, env: { ...inheritedProxies(), ...settings.env } };
+    return stores && settings.credentials === "per-user" ? stores.accounts.secretsAt(target, local) : secretsOf(local);
+  }
   if (!stores) return secretsOf(settings);
   return stores.accounts.secretsAt(target, settings, stores.providers.scrubberOf(settings.credential_provider_name));
+}
+
+/** Throws if the settings name a provider that does not exist, or that can't be used with this server. */
+export function checkProviders(settings: ServerSettings, stores: CredentialStores | undefined): void {
+  const { url, credential_provider_name: name, secrets = {} } = settings;
+  if (url && name) stores?.providers.get(name, "invalid_input").checkHost(new URL(url));
+  for (const each of Object.values(secrets))
+    stores?.providers.get(each, "invalid_input").checkForProcess(profileOf(settings).hosts ?? []);
 }
 
 /** What a connection authenticates with: a person's account, else what the settings give, else the shared login. */
@@ -52,14 +68,15 @@ export function authorizerFor(
   target: AccountTarget,
   stores: CredentialStores | undefined,
   person: Principal | undefined,
-): (() => Authorizer) | undefined {
+): (() => Authorizer & SecretSource) | undefined {
   const { url, headers = {}, credential_provider_name: provider, credentials } = target.settings;
   if (!stores && (provider || credentials === "per-user"))
     throw new PosternError("invalid_config", 'it needs stored credentials, and the manager was given no "credentials"');
-  if (!url || !stores) return undefined;
+  if (!stores) return undefined;
   const { providers, accounts } = stores;
   if (person)
     return () => accounts.of(target, person).authorizer(target, provider ? providers.get(provider) : undefined);
+  if (!url) return undefined;
   if (provider) return () => providers.get(provider);
   if (new URL(url).username || Object.keys(headers).some((name) => /^authorization$/i.test(name))) return undefined;
   const shared = accounts.shared(target).authorizer(target);

@@ -26,6 +26,7 @@ import {
   type ServerSettings,
   serverSettings,
 } from "../settings/server-settings.js";
+import { checkProviders } from "./credentials.js";
 import { memoryServerStore, type ServerStore, type StoredServer } from "./server-store.js";
 import { Upstream, type UpstreamContext } from "./upstream.js";
 
@@ -286,9 +287,7 @@ export class UpstreamManager {
   #check(id: string, settings: ServerSettings): void {
     const subject = `Invalid settings for "${id}"`;
     const exposure = homeExposure(parseInput(serverSettings, settings, subject), this.#context);
-    const { url, credential_provider_name: credential } = settings;
-    if (url && credential)
-      this.#context.credentials?.providers.get(credential, "invalid_input").checkHost(new URL(url));
+    checkProviders(settings, this.#context.credentials);
     chooseLauncher(this.#context.launchers, settings.sandbox); // Throws for an unknown name.
     if (exposure) throw new PosternError("invalid_input", `${subject}: ${exposure}`);
   }

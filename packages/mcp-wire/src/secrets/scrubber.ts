@@ -35,7 +35,7 @@ function anyOf(texts: Iterable<string>): string {
 }
 
 /** The ways that a backend may echo a secret: as it is, inside JSON, or inside a URL. */
-function spellings(secret: string): string[] {
+export function spellings(secret: string): string[] {
   const inJson = JSON.stringify(secret).slice(1, -1);
   const inForm = new URLSearchParams({ "": secret }).toString().slice(1);
   const asciiOnly = (chars: RegExp): string =>

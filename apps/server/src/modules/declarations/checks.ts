@@ -1,12 +1,20 @@
 import { checkDeclaredSchedules, declaredSchedules, type SchedulesConfig } from "@postern/agents";
 import { PosternError, type ReportFault, reportRefusal } from "@postern/core";
-import { checkDeclaredProviders, checkProviderUse, declaredProviders, type Provider } from "@postern/credentials";
+import {
+  checkDeclaredProviders,
+  checkProviderUse,
+  checkSecretUse,
+  declaredProviders,
+  type Provider,
+} from "@postern/credentials";
 import type { ServerSettings } from "@postern/mcp-manager";
+import { profileOf } from "@postern/mcp-manager/launchers";
 import {
   checkDeclaredToolkits,
   checkDeclaredVirtualServers,
   declaredToolkits,
   declaredVirtualServers,
+  type functionsSchema,
   slugOfDeclared,
   type ToolkitSurroundings,
 } from "@postern/toolkits";
@@ -21,7 +29,8 @@ export const fields = {
   schedules: declaredSchedules,
 };
 
-type Declarations = z.output<z.ZodObject<typeof fields>> & SchedulesConfig & { tools: Record<string, ServerSettings> };
+type Declarations = z.output<z.ZodObject<typeof fields>> &
+  SchedulesConfig & { tools: Record<string, ServerSettings>; functions: z.output<typeof functionsSchema> };
 
 /** What was made at run time and stays beside the declarations, which may refer to it. */
 export interface Stored extends Omit<ToolkitSurroundings, "providers"> {
@@ -68,6 +77,13 @@ export async function checkFile(config: Declarations, fault: ReportFault): Promi
     if (name && enabled !== false)
       reportRefusal(fault, ["tools", id, "credential_provider_name"], () => checkProviderUse(providers, name, url));
   }
+  for (const table of ["tools", "functions"] as const)
+    for (const [id, settings] of Object.entries<ServerSettings>(config[table])) {
+      if (settings.enabled === false) continue;
+      const { secrets = {}, hosts = [] } = profileOf(settings);
+      for (const [variable, name] of Object.entries(secrets))
+        reportRefusal(fault, [table, id, "secrets", variable], () => checkSecretUse(providers, name, hosts));
+    }
 }
 
 export async function faultsOf(check: (fault: ReportFault) => unknown): Promise<string[]> {

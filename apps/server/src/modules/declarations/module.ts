@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { exportSchedules, schedulesIn } from "@postern/agents";
 import { listed, messageOf, type ReportFault } from "@postern/core";
 import { exportProvider } from "@postern/credentials";
+import { providersIn } from "@postern/mcp-manager/launchers";
 import { exportToolkits, exportVirtualServer, slugOfDeclared, virtualServerOf } from "@postern/toolkits";
 import { defineModule } from "../../module.js";
 import { agentsModule } from "../agents.js";
@@ -43,10 +44,11 @@ export const declarationsModule = defineModule({
       const users = [
         ...stored.flatMap(({ tools }) => tools.map((tool) => [tool.name, tool] as const)),
         ...Object.entries({ ...Object.fromEntries(storedServers().map((s) => [s.id, s.settings])), ...next.tools }),
+        ...Object.entries(next.functions).map(([name, settings]) => [`functions.${name}`, settings] as const),
       ];
       for (const { name } of config().credential_providers) {
         if (next.credential_providers.some((each) => each.name === name)) continue;
-        const using = users.flatMap(([user, settings]) => (settings.credential_provider_name === name ? user : []));
+        const using = users.flatMap(([user, settings]) => (providersIn(settings).includes(name) ? user : []));
         if (using.length > 0) fault(["credential_providers"], `"${name}" is still used by ${listed(using)}.`);
       }
     };
