@@ -1,9 +1,10 @@
 import { messageOf, word } from "@postern/core";
 import type { Launchers } from "@postern/mcp-manager";
-import { MECHANISM_NAMES, Sandbox } from "@postern/sandbox";
+import { MECHANISM_NAMES, Sandbox, secretsInterceptor } from "@postern/sandbox";
 import { z } from "zod";
 import { defineModule } from "../module.js";
 import { auditModule } from "./audit.js";
+import { credentialsModule } from "./credentials.js";
 
 const sandboxSchema = z.strictObject({
   mechanism: word(MECHANISM_NAMES)
@@ -13,12 +14,13 @@ const sandboxSchema = z.strictObject({
 
 /** The launchers that start local servers and functions. */
 export const sandboxModule = defineModule({
-  needs: [auditModule],
+  needs: [auditModule, credentialsModule],
   config: { sandbox: sandboxSchema.prefault({}) },
-  open({ audit, home, options, config, events }) {
+  open({ audit, providers, home, options, config, events }) {
     const sandbox = new Sandbox({
       home: home.root,
       audit,
+      interceptor: secretsInterceptor(providers),
       resolver: options.resolver,
       mechanism: () => config().sandbox.mechanism,
     });

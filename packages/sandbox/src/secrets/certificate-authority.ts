@@ -83,7 +83,9 @@ export class CertificateAuthority {
 
   /** A server's key and certificate for a canonical host, as PEM. */
   issueFor(host: string): { key: string; cert: string } {
-    const names = aliasesOf(host).map((name) => new x509.GeneralName(isIP(name) ? { iPAddress: name } : { dNSName: name }));
+    const names = aliasesOf(host).map(
+      (name) => new x509.GeneralName(isIP(name) ? { iPAddress: name } : { dNSName: name }),
+    );
     const cert = issue(this.#server, this.#identity, SERVER_DAYS, [
       extension(x509.id_ce_basicConstraints, new x509.BasicConstraints(), true),
       extension(x509.id_ce_keyUsage, new x509.KeyUsage(x509.KeyUsageFlags.digitalSignature), true),

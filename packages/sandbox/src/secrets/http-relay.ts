@@ -1,4 +1,4 @@
-import { Agent, createServer, IncomingMessage, request as httpRequest, ServerResponse } from "node:http";
+import { Agent, createServer, request as httpRequest, IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
@@ -87,7 +87,9 @@ export class HttpRelay {
     try {
       const wanted = this.#secretsFor(request);
       const lookUp = async (): Promise<Map<string, string>> =>
-        new Map(await Promise.all(wanted.map(async (each) => [each.placeholder, await secrets.valueOf(each)] as const)));
+        new Map(
+          await Promise.all(wanted.map(async (each) => [each.placeholder, await secrets.valueOf(each)] as const)),
+        );
       const send = async (values: Map<string, string>): Promise<[IncomingMessage, Substitution]> => {
         masks = new Substitution(values, secrets.known);
         const answer = await this.#send(request, response, masks);

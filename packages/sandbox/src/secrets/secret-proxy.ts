@@ -28,7 +28,7 @@ function splice(client: Socket, server: Socket): void {
     [client, server],
     [server, client],
   ] as const) {
-    const onClose = (): void => void (from.readableEnded ? to.destroySoon() : to.destroy());
+    const onClose = (): void => void (from.readableEnded ? to.end(() => to.destroy()) : to.destroy());
     if (from.destroyed) onClose();
     else from.once("close", onClose).pipe(to);
   }
