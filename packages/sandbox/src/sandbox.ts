@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import {
@@ -136,7 +137,9 @@ export class Sandbox {
       const layout = standardLayout(spec, home);
       return { layout, scratch, cwd: cwdIn(layout, "/"), env: spec.env };
     }
-    const own = privateFoldersOf(spec, join(home, "sandbox-data"), scratch);
+    // What a process fetches with one person's account must not be left where another person's process can read it.
+    const person = spec.account?.user ? `user-${hash("sha256", spec.account.user).slice(0, 32)}` : "";
+    const own = privateFoldersOf(spec, join(home, "sandbox-data", person), scratch);
     const layout = strictLayout(spec, home, own, scratch);
     const isKept = ([name, value]: [string, string]): boolean => !OF_THE_HOST.test(name) || value !== process.env[name];
     const env = {
