@@ -93,6 +93,18 @@ export class Providers {
     return name ? () => this.#byName.get(name)?.scrubber ?? NO_SECRETS : undefined;
   }
 
+  /** Like `scrubberOf`, for all the providers that `names` gives at the time. */
+  scrubberOfEach(names: () => readonly (string | null)[]): () => Scrubber {
+    let last = { parts: [] as Scrubber[], all: NO_SECRETS };
+    return () => {
+      const parts = names().flatMap((name) => (name && this.#byName.get(name)?.scrubber) || []);
+      if (parts.length < 2) return parts[0] ?? NO_SECRETS;
+      if (parts.length !== last.parts.length || parts.some((part, at) => part !== last.parts[at]))
+        last = { parts, all: new Scrubber(parts.flatMap(({ secrets }) => secrets)) };
+      return last.all;
+    };
+  }
+
   create(name: string, settings: Partial<ProviderSettings>): Promise<Provider> {
     return this.#byName.rows.run(() => {
       if (!this.#byName.get(name)) return this.#save(name, settings);

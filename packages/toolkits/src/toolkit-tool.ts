@@ -4,6 +4,7 @@ import { Json, markRedacted, secretsOf } from "@postern/mcp-wire";
 import { annotationsOf, type PatternRunner, RequiredDefaults, type Tool, Validator } from "@postern/tool-registry";
 import type { BackendRuntime, PreparedCall } from "./backends/backend.js";
 import { chooseBackend } from "./backends/choose-backend.js";
+import type { PersonalAccount } from "./backends/function/function-worker.js";
 import { type Toolkit, type ToolRecord, targetOf } from "./tool-fields.js";
 
 export interface ToolServices extends BackendRuntime {
@@ -19,11 +20,11 @@ function personalAuthorizer(
   target: AccountTarget,
   principal: Principal,
   shared: ReturnType<Providers["get"]> | undefined,
-): Authorizer {
+): Authorizer & PersonalAccount {
   if (!accounts) throw new PosternError("invalid_config", `${target.name} is per-user, so Toolkits needs "accounts".`);
   const own = accounts.of(target, principal);
   own.check(target);
-  return own.authorizer(target, shared);
+  return { ...own.authorizer(target, shared), id: `${target.key} ${own.user}` };
 }
 
 /** Turns a stored tool into one that the registry can list and call, with its credential injected. */
@@ -33,7 +34,9 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, services: ToolServi
   const backend = chooseBackend(record);
   const target = toolkit.account.credentials === "per-user" ? targetOf(toolkit) : undefined;
   const providerName = record.requires_credentials ? record.credential_provider_name : null;
-  const injected = providers.scrubberOf(providerName);
+  const injected = backend.providers
+    ? providers.scrubberOfEach(() => [providerName, ...(backend.providers?.(services) ?? [])])
+    : providers.scrubberOf(providerName);
   const settings = backend.settings();
   const secrets = (target && accounts?.secretsAt(target, settings, injected)) ?? secretsOf(settings, injected);
   const validator = new Validator(input_schema, services.patterns, { relayed: false });
@@ -67,10 +70,18 @@ export function toolOf(record: ToolRecord, toolkit: Toolkit, services: ToolServi
     },
     async invoke(params, { cancellation, principal }, prepared) {
       const shared = providerName ? providers.get(providerName, "invalid_input") : undefined;
-      const authorizer = target ? personalAuthorizer(accounts, target, principal, shared) : shared;
+      const account = target && personalAuthorizer(accounts, target, principal, shared);
+      const authorizer = account ?? shared;
       services.countUse(id);
       const hidden = secrets.seenBy?.(principal) ?? secrets;
-      const call = { meta: params.get("_meta"), authorizer, secrets: hidden, cancellation };
+      const call = {
+        meta: params.get("_meta"),
+        authorizer,
+        provider: providerName,
+        account,
+        secrets: hidden,
+        cancellation,
+      };
       const result = await (prepared as PreparedCall)(call);
       // The pipeline scrubs credentials from every result. Errors are also scrubbed of settings that may be secret.
       const scrubbed = result.get("isError")?.value ? hidden.all.json(result) : result;

@@ -82,14 +82,16 @@ test("the API gets the real token, which the process never holds, and a new one 
   await run("credentials.update", { name: "api", value: ROTATED });
   expect(await evaluate(`get("${url}").then(() => kept)`)).toBe(placeholder);
   expect(tokens).toEqual([ROTATED]);
-  await expect(run("credentials.remove", { name: "api" })).rejects.toThrow(/used by s\b/);
+  await expect(run("credentials.delete", { name: "api" })).rejects.toThrow(/used by s\b/);
   const { toml } = await run("export", {});
   expect(toml).toMatch(/secrets\]?\s*(?:= \{ )?TOKEN = "api"/);
   expect(toml).not.toContain(ROTATED);
 });
 
 test("an OAuth token that the API refuses is fetched anew", async () => {
-  const issuer = await serveHttp((_, response) => sendJson(response, { access_token: `issued-${issuer.requests.length}` }));
+  const issuer = await serveHttp((_, response) =>
+    sendJson(response, { access_token: `issued-${issuer.requests.length}` }),
+  );
   let valid = "issued-1";
   const { tokens, url, settings } = await startApi((token) => token === valid);
   const provider = { type: "oauth_client_credentials", token_url: issuer.url, client_id: "c", value: SECRET };
@@ -129,21 +131,36 @@ test("with per-user accounts each person has a process, a folder and a token of 
   expect(tokens).toHaveLength(2);
 });
 
-test("a declared function gets a placeholder too, and its provider can't leave the file", async () => {
+test("a function gets only a placeholder too, also for a person's token, and its provider can't leave the file", async () => {
   const api = await serveHttp((request, response) => response.end(request.url));
   const { host } = new URL(api.url);
   const home = tempFolder();
   writeFileSync(join(home, "token"), SECRET);
   mkdirSync(join(home, "functions"));
-  const source = `export default async () =>
+  const source = `export default async ({ say }, { credentials }) => say ?? credentials ??
     Buffer.from(await (await fetch("${api.url}/?key=" + process.env.TOKEN)).text()).toString("hex")`;
   writeFileSync(join(home, "functions/ask.mjs"), source);
   const provider = `[[credential_providers]]\nname = "api"\ntype = "bearer"\nhosts = ["${host}"]\nvalue_file = "${home}/token"\n`;
   const rest = `[functions.ask]\nsandbox = "strict"\nhosts = ["${host}"]\nsecrets = { TOKEN = "api" }
     [[toolkits]]\nname = "Kit"\ntools = [{ name = "ask", function_name = "ask" }]\n`;
-  const { run } = await startGateway({ home, config: provider + rest });
+  const gateway = await startGateway({ home, config: `[limits]\nfunction_workers = 2\n${provider}${rest}` });
+  const { run } = gateway;
   expect(fromHex(await run("tools.call", { name: "ask" }))).toMatch(/^\/\?key=postern_placeholder_\w+$/);
-  expect(api.requests.map(({ url }) => url)).toEqual([`/?key=${SECRET}`]);
+  expect(textOf(await run("tools.call", { name: "ask", arguments: { say: `a ${SECRET}` } }))).toBe("a [redacted]");
+
+  await run("toolkits.create", { name: "own", credentials: "per-user" });
+  const { id } = await run("tools.register", { name: "mine", toolkit_id: "own", function_name: "ask" });
+  for (const user of ["ann", "bob"]) {
+    await run("connections.connect", { target: "@own", user, token: `${user}-Tk81xQ40zzLm` });
+    const client = await connectClient("legacy", `${gateway.url}/mcp`, await gateway.key({ user }));
+    expect(fromHex(await callTool(client, "mine"))).toMatch(/^\/\?key=postern_placeholder_\w+$/);
+  }
+  expect(api.requests.map(({ url }) => url.slice(6))).toEqual([SECRET, "ann-Tk81xQ40zzLm", "bob-Tk81xQ40zzLm"]);
+
+  await run("credentials.create", { name: "other", type: "bearer", value: ROTATED });
+  await run("tools.update", { id, credential_provider_name: "other" });
+  const client = await connectClient("legacy", `${gateway.url}/mcp`, await gateway.key({ user: "ann" }));
+  expect(textOf(await callTool(client, "mine"))).toContain('is given no credentials. Add "other"');
   await writeConfig(home, rest);
   await expect(run("reload", {})).rejects.toThrow('"api" is still used by functions.ask');
 });

@@ -2,7 +2,7 @@ import { PosternError, type Principal } from "@postern/core";
 import { type HostPattern, inheritedProxies } from "@postern/core/network";
 import { type Scrubber, type Secrets, secretsOf } from "@postern/mcp-wire";
 import type { SecretSource } from "../launchers/launcher.js";
-import { profileOf } from "../settings/sandbox-settings.js";
+import { profileOf, providersIn } from "../settings/sandbox-settings.js";
 import type { ServerSettings } from "../settings/server-settings.js";
 import type { Authorizer } from "../transports/http-client.js";
 
@@ -34,6 +34,7 @@ export interface CredentialStores {
     /** Throws, with `code`, if no provider has this name. */
     get(name: string, code?: "invalid_input"): Provider;
     scrubberOf(name: string | undefined): (() => Scrubber) | undefined;
+    scrubberOfEach(names: () => readonly string[]): () => Scrubber;
   };
   readonly accounts: {
     shared(target: AccountTarget): Account;
@@ -47,9 +48,14 @@ export interface CredentialStores {
 export function secretsAt(target: AccountTarget, stores: CredentialStores | undefined): Secrets {
   const { settings } = target;
   if (!settings.url) {
-    // The registry scrubs providers' secrets from every server's output, but not people's tokens.
     const local = { ...settings, env: { ...inheritedProxies(), ...settings.env } };
-    return stores && settings.credentials === "per-user" ? stores.accounts.secretsAt(target, local) : secretsOf(local);
+    const names = providersIn(settings);
+    if (!stores || names.length === 0) return secretsOf(local);
+    return stores.accounts.secretsAt(
+      target,
+      local,
+      stores.providers.scrubberOfEach(() => names),
+    );
   }
   if (!stores) return secretsOf(settings);
   return stores.accounts.secretsAt(target, settings, stores.providers.scrubberOf(settings.credential_provider_name));

@@ -2,13 +2,14 @@ import { Agent, createServer, request as httpRequest, IncomingMessage, ServerRes
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
-import { messageOf } from "@postern/core";
+import { messageOf, Serial } from "@postern/core";
 import { canonicalHost, formatHostPattern, parseHostPattern } from "@postern/core/network";
 import type { Destination, ProcessSecrets, Secret } from "./process-secrets.js";
 import { headersOf, relayResponse, relayWebSocket } from "./responses.js";
 import { decodedHeader, Substitution } from "./substitution.js";
 
 const MAX_HEADER_BYTES = 131_072;
+const MAX_PIPELINED = 128;
 /** Hop-by-hop headers, and those that ask for compression, which would hide an echoed secret. */
 const NOT_FORWARDED = [
   "connection",
@@ -48,13 +49,19 @@ export interface HttpRelayOptions {
 export class HttpRelay {
   readonly #options: HttpRelayOptions;
   readonly #agent: Agent;
+  readonly #turns = new Serial();
+  #pending = 0;
 
   constructor(options: HttpRelayOptions) {
     this.#options = options;
     this.#agent = Object.assign(new Agent({ keepAlive: true, maxSockets: 1 }), {
       createConnection(_: object, done: (error: Error | null, socket?: Socket) => void): void {
-        // The pool must drop an idle connection that the server has ended.
-        options.connect().then((socket) => done(null, Object.assign(socket, { allowHalfOpen: false }).resume()), done);
+        options.connect().then((socket) => {
+          // The pool must drop an idle connection that the server has ended.
+          socket.allowHalfOpen = false;
+          done(null, socket.resume());
+          if (options.client.destroyed) socket.destroy();
+        }, done);
       },
     });
   }
@@ -68,17 +75,29 @@ export class HttpRelay {
       keepAliveTimeout: 0,
       requestTimeout: 0,
     });
-    server.on("request", (request, response) => void this.#serve(request, response));
+    server.on("request", (request, response) => this.#inTurn(() => this.#serve(request, response)));
     server.on("upgrade", (request: ProcessRequest, _: Duplex, head: Buffer) => {
       client.unshift(head);
-      const response = new ServerResponse(request);
-      response.shouldKeepAlive = false;
-      response.on("finish", () => client.end().resume()).assignSocket(client);
-      void this.#serve(request, response);
+      this.#inTurn(() => {
+        const response = new ServerResponse(request);
+        response.shouldKeepAlive = false;
+        response.on("finish", () => client.end().resume()).assignSocket(client);
+        return this.#serve(request, response);
+      });
     });
     client.once("close", () => this.#agent.destroy());
     server.emit("connection", client);
     client.resume();
+  }
+
+  /** Pipelined requests reach the server one at a time, in their order. */
+  #inTurn(serve: () => Promise<void>): void {
+    const { client } = this.#options;
+    if (++this.#pending > MAX_PIPELINED) return void client.destroy();
+    this.#turns
+      .run(serve)
+      .catch(() => client.destroy())
+      .finally(() => this.#pending--);
   }
 
   async #serve(request: ProcessRequest, response: ServerResponse): Promise<void> {
@@ -129,6 +148,8 @@ export class HttpRelay {
     const plain = `it is plain HTTP. To allow that, add ${formatHostPattern(destination)} to the credential's hosts`;
     return secrets.at(destination).filter(({ provider, placeholder, allowsPlainHttp }) => {
       if (!texts.some((text) => text.includes(placeholder))) return false;
+      if (request.url?.split("?")[0]?.includes(placeholder))
+        secrets.note(destination, `The credential "${provider}" is not put into a path, but only headers and the query`);
       const fault = this.#faultOf(request) ?? (client instanceof TLSSocket || allowsPlainHttp ? undefined : plain);
       if (fault) secrets.note(destination, `A request was sent without the credential "${provider}", since ${fault}`);
       return !fault;
@@ -172,7 +193,8 @@ export class HttpRelay {
       if (request.upgrade) {
         outgoing.setHeader("Connection", "Upgrade").setHeader("Upgrade", "websocket");
         outgoing.on("upgrade", (answer, socket, head) => {
-          socket.unshift(head);
+          // Node has taken its own error listener off the socket.
+          socket.on("error", () => {}).unshift(head);
           this.#options.client.once("close", () => socket.destroy());
           resolve(answer);
         });

@@ -1,8 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex, Transform } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
+import { finished, pipeline } from "node:stream/promises";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
+import { splice } from "./splice.js";
 import type { Substitution } from "./substitution.js";
 import { webSocketMask } from "./websocket-mask.js";
 
@@ -48,13 +49,13 @@ export async function relayResponse(from: IncomingMessage, to: ServerResponse, m
   if (to.req.method === "HEAD" || statusCode === 204 || statusCode === 304) {
     writeHead([]);
     from.resume();
-    return void to.end();
+    return finished(to.end());
   }
   const decoders = decodersOf(from);
   if (decoders.length === 0 && Number(from.headers["content-length"]) <= MAX_BUFFERED_BYTES) {
     const body = masks.streamMask().next(await buffer(from), true);
     writeHead(["content-length"], ["Content-Length", String(body.length)]);
-    return void to.end(body);
+    return finished(to.end(body));
   }
   writeHead(["content-length", "content-encoding"]);
   to.flushHeaders();
@@ -66,5 +67,7 @@ export async function relayWebSocket(from: IncomingMessage, client: Duplex, mask
   if (from.headers["sec-websocket-extensions"]) throw new Error("it chose a WebSocket extension that was not offered");
   const lines = ["HTTP/1.1 101 Switching Protocols", ...headersOf(from).map((pair) => pair.join(": "))];
   client.write(masks.mask(`${lines.join("\r\n")}\r\n\r\n`), "latin1");
-  await Promise.all([pipeline(client, from.socket), pipeline(from.socket, webSocketMask(masks), client)]);
+  const frames = webSocketMask(masks);
+  splice(client, from.socket, frames);
+  await finished(frames);
 }

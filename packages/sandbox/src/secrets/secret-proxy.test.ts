@@ -100,7 +100,7 @@ async function api(answer: RequestListener = (_, response) => response.end("ok")
 const basic = (pair: string): string => `Basic ${Buffer.from(pair).toString("base64")}`;
 
 test("the secret goes into any header, Basic credentials and the query, and not into the path or the body", async () => {
-  const { send, seen, token } = await api();
+  const { send, seen, token, log } = await api();
   const headers = { authorization: basic(`me:${token}`), "X-Key": `a ${token} b` };
   await send({ method: "POST", path: `/${token}?a=1&key=${token}`, headers }, token);
   expect(seen[0]).toMatchObject({
@@ -108,6 +108,15 @@ test("the secret goes into any header, Basic credentials and the query, and not 
     headers: { authorization: basic(`me:${SECRET}`), "x-key": `a ${SECRET} b`, host: HOST },
     body: token,
   });
+  expect(log).toEqual([expect.stringContaining("not put into a path")]);
+});
+
+test("pipelined requests are served in order, also when the last asks for a WebSocket", async () => {
+  const { secure, token } = await api(({ url }, response) => response.end(`<${url}>`));
+  const get = (path: string, more = "") => `GET ${path} HTTP/1.1\r\nHost: ${HOST}\r\n${more}\r\n`;
+  const socket = tls.connect(secure);
+  socket.write(get("/1", `Key: ${token}\r\n`) + get("/2") + get("/3", "Connection: Upgrade\r\nUpgrade: websocket\r\n"));
+  expect((await text(socket)).match(/<.*?>/g)).toEqual(["</1>", "</2>", "</3>"]);
 });
 
 test("one connection is kept alive at both ends, and each request has the value of the moment", async () => {
@@ -252,7 +261,9 @@ test("a WebSocket handshake gets the secret, and the server's frames are masked"
     seen.push(request);
     if (request.url === "/refused") return socket.end(`HTTP/1.1 403 No\r\nContent-Length: 20\r\n\r\n${SECRET}`);
     socket.write("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n");
-    socket.write(Buffer.concat([frame(1, `a${SECRET.slice(0, 5)}`), frame(0x89, SECRET), frame(0x80, SECRET.slice(5))]));
+    socket.write(
+      Buffer.concat([frame(1, `a${SECRET.slice(0, 5)}`), frame(0x89, SECRET), frame(0x80, SECRET.slice(5))]),
+    );
     socket.once("data", (data) => socket.end(Buffer.concat([long, frame(0x81, String(data))])));
   });
   const headers = { connection: "Upgrade", upgrade: "websocket", "sec-websocket-extensions": "permessage-deflate" };

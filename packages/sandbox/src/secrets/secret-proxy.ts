@@ -8,6 +8,7 @@ import { aliasesOf, CertificateAuthority } from "./certificate-authority.js";
 import { HttpRelay } from "./http-relay.js";
 import { ProcessSecrets, type SecretProviders } from "./process-secrets.js";
 import { sniff } from "./sniff.js";
+import { splice } from "./splice.js";
 import { Trust, type VerifyingContexts } from "./trust.js";
 
 /** One connection of a process to a provider's host. */
@@ -22,17 +23,6 @@ const UNTRUSTED =
 
 /** An error closes a socket, and whoever uses the socket acts on that. */
 const quiet = <Kind extends Socket>(socket: Kind): Kind => socket.on("error", () => {});
-
-function splice(client: Socket, server: Socket): void {
-  for (const [from, to] of [
-    [client, server],
-    [server, client],
-  ] as const) {
-    const onClose = (): void => void (from.readableEnded ? to.end(() => to.destroy()) : to.destroy());
-    if (from.destroyed) onClose();
-    else from.once("close", onClose).pipe(to);
-  }
-}
 
 /** Ends the TLS of processes' connections to their providers' hosts, so that real secrets can be put into requests. */
 export class SecretProxy {

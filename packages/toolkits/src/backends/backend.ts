@@ -4,6 +4,7 @@ import type { BackendSettings, Json, JsonObject, Secrets } from "@postern/mcp-wi
 import type { Limits } from "../limits.js";
 import type { BackendFields, HttpMapping } from "../tool-fields.js";
 import type { FunctionPool } from "./function/function-pool.js";
+import type { PersonalAccount } from "./function/function-worker.js";
 import type { HttpSender } from "./http/http-sender.js";
 
 /** What runs a toolkit's tool: an HTTP endpoint, or a function in a worker process. */
@@ -16,6 +17,8 @@ export interface Backend {
   readonly url?: string;
   /** Its settings that may hold secrets. */
   settings(): BackendSettings;
+  /** The credential providers that it uses beside its tool's own. A reload may change them. */
+  providers?(runtime: BackendRuntime): string[];
   /** Its fields as a reader may see them. */
   maskedFields(isAdmin: boolean): BackendFields;
   /** Why a tool with this schema could never be called, as "field: reason". */
@@ -38,6 +41,10 @@ export type PreparedCall = (call: {
   /** The call's `_meta`. */
   meta: Json | undefined;
   authorizer: Authorizer | undefined;
+  /** The name of the tool's credential provider. */
+  provider: string | null;
+  /** In a per-user toolkit, the account that `authorizer` uses. */
+  account: PersonalAccount | undefined;
   secrets: Secrets;
   cancellation: Cancellation;
 }) => Promise<Json<JsonObject>>;

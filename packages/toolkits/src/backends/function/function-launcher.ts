@@ -4,6 +4,7 @@ import {
   type Launcher,
   type Launchers,
   profileOf,
+  providersIn,
   sandboxFields,
 } from "@postern/mcp-manager/launchers";
 import { z } from "zod";
@@ -19,6 +20,8 @@ type FunctionsConfig = z.output<typeof functionsSchema>;
 export interface FunctionLauncher extends Launcher {
   /** Changes when a function's settings do, so that a warm process with the old ones is not used again. */
   revisionOf?(name: string): string;
+  /** The credential providers in a function's `secrets`. */
+  providersOf?(name: string): string[];
 }
 
 /** Starts each function as its settings then say. */
@@ -29,6 +32,7 @@ export function functionLauncher(launchers: Launchers, config: () => FunctionsCo
   };
   return {
     revisionOf: (name) => JSON.stringify(settingsOf(name)),
+    providersOf: (name) => providersIn(settingsOf(name)),
     launch(spec) {
       const settings = settingsOf(spec.name);
       return chooseLauncher(launchers, settings.sandbox).launch({ ...spec, profile: profileOf(settings) });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Cancellation, PosternError, settlesWithin } from "@postern/core";
 import type { Credentials } from "@postern/credentials";
 import { Json, type JsonObject, jsonResult, replyTooLarge, toolError, toolResult } from "@postern/mcp-wire";
-import { type FunctionModule, FunctionWorker, type WorkerOptions } from "./function-worker.js";
+import { type FunctionModule, FunctionWorker, type PersonalAccount, type WorkerOptions } from "./function-worker.js";
 
 interface FunctionPoolOptions extends WorkerOptions {
   /** The folder of modules. */
@@ -40,10 +40,15 @@ export class FunctionPool {
     return { file, version: statSync(file, { throwIfNoEntry: false })?.ctimeMs };
   }
 
+  /** The credential providers in a function's `secrets`. */
+  providersOf(name: string): string[] {
+    return this.#options.launcher.providersOf?.(name) ?? [];
+  }
+
   async call(
     name: string,
     args: Json,
-    credentials: Credentials | undefined,
+    { credentials, account }: { credentials?: Credentials | undefined; account?: PersonalAccount | undefined },
     cancellation: Cancellation,
   ): Promise<Json<JsonObject>> {
     const { limits, launcher } = this.#options;
@@ -59,7 +64,7 @@ export class FunctionPool {
       }
     };
     const granted = new Promise<FunctionWorker>((resolve) =>
-      this.#waiting.push({ name, file, version, cancellation, resolve }),
+      this.#waiting.push({ name, file, version, account, cancellation, resolve }),
     );
     this.#assign();
     const { text, json, error } = await cancellation.race(granted.then(run));
@@ -91,22 +96,26 @@ export class FunctionPool {
     });
   }
 
-  /** An idle worker that has this version of the module, or else a new one if the limits allow. */
-  #workerFor({ name, file, version }: Waiter): FunctionWorker | undefined {
+  /** An idle worker that has this version of the module and this account, or else a new one if the limits allow. */
+  #workerFor({ name, file, version, account }: Waiter): FunctionWorker | undefined {
     for (const { worker } of this.#idle)
       if (worker.module.file === file && worker.module.version !== version) worker.kill();
-    const warm = this.#idle.findLastIndex(({ worker }) => worker.alive && worker.module.file === file);
+    const hasModule = ({ alive, module }: FunctionWorker): boolean => alive && module.file === file;
+    const warm = this.#idle.findLastIndex(
+      ({ worker }) => hasModule(worker) && worker.module.account?.id === account?.id,
+    );
     if (warm !== -1) return this.#idle.splice(warm, 1)[0]?.worker;
 
     const max = this.#options.limits.function_workers;
     const living = [...this.#workers].filter(({ alive }) => alive);
-    if (living.filter((worker) => worker.module.file === file).length >= Math.ceil(max / 2)) return undefined;
-    if (living.length >= max) {
-      const spare = this.#idle.find(({ worker }) => worker.alive);
+    const hasItsHalf = living.filter(hasModule).length >= Math.ceil(max / 2);
+    if (hasItsHalf || living.length >= max) {
+      // With its half in use, a function can only replace an idle process that it has for another person.
+      const spare = this.#idle.find(({ worker }) => (hasItsHalf ? hasModule(worker) : worker.alive));
       if (!spare) return undefined;
       spare.worker.kill();
     }
-    const worker = new FunctionWorker({ name, file, version }, this.#options);
+    const worker = new FunctionWorker({ name, file, version, account }, this.#options);
     this.#workers.add(worker);
     void worker.ended.then(() => this.#workers.delete(worker));
     return worker;

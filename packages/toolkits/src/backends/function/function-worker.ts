@@ -3,17 +3,25 @@ import { finished } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
 import { type Cancellation, messageOf, PosternError, settlesWithin } from "@postern/core";
 import { childEnvironment } from "@postern/core/network";
-import type { IpcChannel, LaunchedProcess } from "@postern/mcp-manager/launchers";
+import type { IpcChannel, LaunchedProcess, SecretSource } from "@postern/mcp-manager/launchers";
 import { LineReader } from "@postern/mcp-wire";
 import type { Limits } from "../../limits.js";
 import { FUNCTION_HOST, type HostReply, type HostRequest } from "./function-host.js";
 import type { FunctionLauncher } from "./function-launcher.js";
+
+/** A person's account at a toolkit. */
+export interface PersonalAccount extends SecretSource {
+  /** The same for every call with this account. */
+  readonly id: string;
+}
 
 export interface FunctionModule {
   readonly name: string;
   readonly file: string;
   /** Changes with the file, and with the function's settings. */
   readonly version: string;
+  /** Set if the process serves one person, whose token fills in its `secrets`. */
+  readonly account?: PersonalAccount | undefined;
 }
 
 export interface WorkerOptions {
@@ -32,7 +40,7 @@ const OUTPUT_DRAIN_MS = 250;
 const MAX_LINE_BYTES = 16_384;
 
 async function launch(
-  { name, file }: FunctionModule,
+  { name, file, account }: FunctionModule,
   { launcher, limits, outputOf }: WorkerOptions,
 ): Promise<ProcessWithIpc> {
   const heap = `--max-old-space-size=${Math.ceil(limits.function_memory / 2 ** 20)}`;
@@ -40,7 +48,16 @@ async function launch(
   const args = [heap, "--input-type=module", "--eval", FUNCTION_HOST, ...hostArgs];
   try {
     const [command, env, cwd] = [process.execPath, childEnvironment({}), dirname(file)];
-    const child = await launcher.launch({ kind: "function", name, command, args, env, cwd, log: outputOf(name) });
+    const child = await launcher.launch({
+      kind: "function",
+      name,
+      command,
+      args,
+      env,
+      cwd,
+      account,
+      log: outputOf(name),
+    });
     child.stdin.end();
     if (child.ipc) return child as ProcessWithIpc;
     await child.end({ force: true });
