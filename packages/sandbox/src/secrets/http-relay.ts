@@ -149,7 +149,10 @@ export class HttpRelay {
     return secrets.at(destination).filter(({ provider, placeholder, allowsPlainHttp }) => {
       if (!texts.some((text) => text.includes(placeholder))) return false;
       if (request.url?.split("?")[0]?.includes(placeholder))
-        secrets.note(destination, `The credential "${provider}" is not put into a path, but only headers and the query`);
+        secrets.note(
+          destination,
+          `The credential "${provider}" is not put into a path, but only headers and the query`,
+        );
       const fault = this.#faultOf(request) ?? (client instanceof TLSSocket || allowsPlainHttp ? undefined : plain);
       if (fault) secrets.note(destination, `A request was sent without the credential "${provider}", since ${fault}`);
       return !fault;
