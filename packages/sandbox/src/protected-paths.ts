@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
+import { constants, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { aliasesOf, mountTable } from "./mount-table.js";
-import { ancestorsOf, isFolder, outermost, realPathOf } from "./paths.js";
+import { ancestorsOf, canAccess, isFolder, outermost, realPathOf } from "./paths.js";
 
 /** The entries of a home that are Postern's own. Whatever else is there, its owner has put there. */
 const OWN_ENTRY =
@@ -24,6 +24,12 @@ export function nodeModulesOf(file: string): string | undefined {
   return at === -1 ? undefined : join(file.slice(0, at), "node_modules");
 }
 
+/** Whether this user could change a file, or put another at its path. Landlock would need a rule for each one beside it. */
+const canReplace = (file: string): boolean =>
+  [file, ...ancestorsOf(file)].some(
+    (path) => canAccess(path, constants.W_OK) || statSync(path).uid === process.geteuid?.(),
+  );
+
 /** The code that the gateway runs: Node, the program that was started, and Postern with its dependencies. */
 export function codePaths(): string[] {
   const here = dirname(fileURLToPath(import.meta.url));
@@ -35,7 +41,11 @@ export function codePaths(): string[] {
   // Bundled into another program, Postern is a single file.
   const own = installed ? [installed] : checkout ? inCheckout : [fileURLToPath(import.meta.url)];
   const started = process.argv.slice(1, 2).filter((path) => !isFolder(path));
-  return outermost([process.execPath, ...started, ...own].flatMap((path) => realPathOf(path) ?? []));
+  return outermost(
+    [...[process.execPath].filter(existsSync).filter(canReplace), ...started, ...own].flatMap(
+      (path) => realPathOf(path) ?? [],
+    ),
+  );
 }
 
 /** The entry of the home through which `path` leads, if that entry is not Postern's own. The path need not exist. */

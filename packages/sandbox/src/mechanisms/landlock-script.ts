@@ -61,7 +61,8 @@ my $ruleset = syscall($CREATE_RULESET, $attributes, 24, 0);
 open(my $file, "<", $rules_file) or die "$rules_file: $!\n";
 my @rules = do { local $/; split /\0/, <$file> };
 while (my ($rights, $path) = splice(@rules, 0, 2)) {
-  sysopen(my $handle, $path, $O_PATH) or next;
+  # Another server may have put a link to the home here since the rules were written.
+  sysopen(my $handle, $path, $O_PATH | $no_follow) or next;
   my $rule = pack("Ql", $rights & $handled & (-d $handle ? ~0 : $RIGHTS_OF_FILES), fileno $handle);
   syscall($ADD_RULE, $ruleset, 1, $rule, 0);
 }
@@ -74,7 +75,7 @@ for my $hex ($version < 3 ? $truncation_filter : (), $version < 6 ? $signal_filt
 
 /** Node can't make system calls, so Perl does, which Debian and Ubuntu always have. It loads no module. */
 export const LANDLOCK_SCRIPT = String.raw`
-my ($prctl, $max_version, $truncation_filter, $signal_filter, $rules_file, $cwd) = splice(@ARGV, 0, 6);
+my ($prctl, $no_follow, $max_version, $truncation_filter, $signal_filter, $rules_file, $cwd) = splice(@ARGV, 0, 7);
 sub prctl {
   my ($option, $first, $second) = (@_, 0);
   syscall($prctl + 0, $option, $first, $second, 0, 0) == 0 or die "prctl $option: $!\n";

@@ -13,26 +13,27 @@ import { debuggerSignalFilter, systemCalls, truncationFilter } from "./syscall-f
 const [EXECUTE, READ_FILE, READ_DIR] = [1, 4, 8];
 const EVERY_RIGHT = 0x1_ffff;
 const READ = EXECUTE | READ_FILE | READ_DIR;
+const RIGHTS = { hidden: 0, read: READ, write: EVERY_RIGHT, device: EVERY_RIGHT };
+
+type Rule = [rights: number, path: string];
 
 /**
  * Landlock only allows, and a right on a folder holds for all below it. So a folder above a protected place gets only
  * what is harmless there, and each of its other entries gets a rule of its own.
  */
-function rulesFor(path: string, places: readonly Place[]): [rights: number, path: string][] {
-  const access = placeOf(path, places)?.access ?? "write";
-  const rights = access === "hidden" ? 0 : access === "read" ? READ : EVERY_RIGHT;
+function rulesFor(path: string, places: readonly Place[]): Rule[] {
+  const rights = RIGHTS[placeOf(path, places)?.access ?? "write"];
   const below = places.filter((place) => place.path !== path && isWithin(place.path, path));
   if (below.length === 0) return rights ? [[rights, path]] : [];
   const harmless = rights & (below.some((place) => place.access === "hidden") ? READ_DIR : READ);
-  const listed =
-    rights && canAccess(path, constants.R_OK)
-      ? readdirSync(path, { withFileTypes: true }).filter((entry) => !entry.isSymbolicLink())
-      : [];
-  const onTheWay = below.map((place) => place.path.slice(path.length).split("/").find(Boolean) as string);
-  const names = new Set([...listed.map(({ name }) => name), ...onTheWay]);
+  const onTheWay = new Set(below.map((place) => place.path.slice(path.length).split("/").find(Boolean) as string));
+  const entries = rights && canAccess(path, constants.R_OK) ? readdirSync(path, { withFileTypes: true }) : [];
+  const others = entries.filter((entry) => !entry.isSymbolicLink() && !onTheWay.has(entry.name));
+  const prefix = join(path, "/");
   return [
-    ...(harmless ? [[harmless, path] as [number, string]] : []),
-    ...[...names].flatMap((name) => rulesFor(join(path, name), places)),
+    ...(harmless ? [[harmless, path] as Rule] : []),
+    ...others.map(({ name }): Rule => [rights, prefix + name]),
+    ...[...onTheWay].flatMap((name) => rulesFor(prefix + name, places)),
   ];
 }
 
@@ -65,7 +66,15 @@ export const landlockUpTo = (maxVersion: number): Mechanism => ({
     mkdirSync(temporary);
     writeFileSync(script, LANDLOCK_SCRIPT);
     writeFileSync(rules, [...rulesFor("/", places), [EVERY_RIGHT, temporary]].flat().join("\0"));
-    const settings = [systemCalls().prctl, maxVersion, truncationFilter(), debuggerSignalFilter(), rules, cwd];
+    const settings = [
+      systemCalls().prctl,
+      constants.O_NOFOLLOW,
+      maxVersion,
+      truncationFilter(),
+      debuggerSignalFilter(),
+      rules,
+      cwd,
+    ];
     const perl: CommandLine = [systemProgram("perl"), script, ...settings.map(String), ...command];
     return isRoot() ? [systemProgram("setpriv"), ...dropCapabilities(layout), "--", ...perl] : perl;
   },
