@@ -17,6 +17,7 @@ export { NamespacedServer } from "./sources/namespaced-server.js";
 export type { ContentProvider, ToolSource } from "./sources/tool-source.js";
 export type { UpstreamServer } from "./sources/upstream-server.js";
 export { type Switch, Switches, type SwitchStore } from "./switches/switches.js";
+export { DeclaredMembers } from "./validation/declared-members.js";
 export { PatternRunner } from "./validation/pattern-runner.js";
 export { RequiredDefaults } from "./validation/schema-defaults.js";
 export { schemaFault } from "./validation/schema-fault.js";

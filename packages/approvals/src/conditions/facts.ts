@@ -1,5 +1,7 @@
 import type { Effect, Principal, ToolNames, Trust } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
+import { DeclaredMembers } from "@postern/tool-registry";
+import { markUndeclared } from "./declared-arguments.js";
 import { type Value, valueOfJson } from "./values.js";
 
 /** What rules need to know of a tool. */
@@ -9,6 +11,9 @@ export interface RuledTool extends ToolNames {
   readonly effects: readonly Effect[];
   readonly trust: Trust;
   readonly dangerous: boolean;
+  /** Its MCP definition, if it is known. The schema in that leaves out the `fixed` arguments. */
+  readonly definition?: Json | undefined;
+  readonly fixed?: { readonly values: Json } | undefined;
 }
 
 /** The name that a tool's source gave it. Rules and approvals go by this, so that a rename changes neither. */
@@ -43,7 +48,13 @@ export class Facts implements Record<Variable, Value> {
   }
 
   get args(): Value {
-    this.#args ??= valueOfJson(this.#arguments);
+    if (this.#args === undefined) {
+      const { definition, fixed } = this.#tool;
+      const given = valueOfJson(this.#arguments);
+      this.#args = definition
+        ? markUndeclared(given, DeclaredMembers.ofArguments(definition), fixed?.values.keys)
+        : given;
+    }
     return this.#args;
   }
 

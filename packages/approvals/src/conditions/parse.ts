@@ -39,10 +39,30 @@ export function faultAt(source: string, offset: number, problem: string): Poster
   return new PosternError("invalid_input", `at ${position}: ${problem}`);
 }
 
+const STRINGS = /[rR]"[^"]*"|[rR]'[^']*'|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/gs;
+
+/** Habits from other languages, as they look outside strings, and what CEL has instead. */
+const HABITS: [RegExp, string][] = [
+  [/(?<![.\w])(?:and|or|not)\b/i, "Write && for and, || for or, and ! for not"],
+  [/(?<![=!<>])=(?!=)|[=!]==/, "Compare with == or !="],
+  [/\.(?:toLowerCase|lower)\(/, "Write lowerAscii()"],
+  [/\.(?:toUpperCase|upper)\(/, "Write upperAscii()"],
+  [/\.includes\(/, "Write text.contains(part), or item in list"],
+];
+
+function hintFor(source: string, code: unknown): string | undefined {
+  if (/escape/.test(String(code))) return 'Write a pattern as a raw string, such as r"\\d+"';
+  const outsideStrings = source.replace(STRINGS, '""');
+  const habit = HABITS.find(([pattern]) => pattern.test(outsideStrings));
+  return (
+    habit?.[1] ?? (code === "unknown_variable" ? `A condition sees ${Object.keys(VARIABLES).join(", ")}` : undefined)
+  );
+}
+
 function explain(source: string, error: unknown): PosternError {
   const { summary, message, code, range } = Object(error);
-  const hint = code === "unknown_variable" ? `. A condition sees ${Object.keys(VARIABLES).join(", ")}` : "";
-  return faultAt(source, range?.start ?? 0, `${summary ?? message}${hint}`);
+  const hint = hintFor(source, code);
+  return faultAt(source, range?.start ?? 0, `${summary ?? message}${hint ? `. ${hint}` : ""}`);
 }
 
 /** Parses a condition and checks its names and types. Throws `invalid_input`, with the position of the fault. */

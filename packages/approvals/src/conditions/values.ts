@@ -51,9 +51,13 @@ export function as<Type extends keyof Types>(type: Type, value: Value): Types[Ty
   return is(type, value) ? value : fail(`needs a ${type}, but got a ${typeOf(value)}`);
 }
 
+/** Stands for a member that the tool's schema does not declare. The server may ignore it, so reading it fails. */
+export const UNDECLARED: Value = Symbol("undeclared");
+
 export function keysOf(map: ValueMap, budget: Budget): string[] {
   const keys = Object.keys(map);
   budget.spend(4 * keys.length);
+  if (keys.some((key) => map[key] === UNDECLARED)) fail("meets a key that the tool's schema does not declare");
   return keys;
 }
 
@@ -90,7 +94,8 @@ function isSpelledOtherwise(map: ValueMap, key: string, budget: Budget): boolean
  */
 export function memberOf(map: ValueMap, key: string, budget: Budget): Value | undefined {
   if (isSpelledOtherwise(map, key, budget)) fail("is ambiguous: the key is also given in another case");
-  return Object.hasOwn(map, key) ? map[key] : undefined;
+  const member = Object.hasOwn(map, key) ? map[key] : undefined;
+  return member === UNDECLARED ? fail("is given, but the tool's schema does not declare it") : member;
 }
 
 /** A bigint as a plain number, where that is exact. */

@@ -1,7 +1,7 @@
 import { isNegation, isoTime, moment, PosternError, periodFields, word } from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
-import { RULE_ACTIONS, type Rule, ruleFields } from "../rules/rule.js";
+import { RULE_ACTIONS, type Rule, type RuleAction, ruleFields } from "../rules/rule.js";
 import { checkTargets } from "../rules/targets.js";
 import type { TrialCall } from "../rules/trial.js";
 import { defineOperation } from "./define.js";
@@ -24,10 +24,16 @@ function ruleViewOf(rule: Rule): z.output<typeof ruleView> {
 }
 
 const newRule = {
-  action: word(RULE_ACTIONS).default("approve").describe("What it does with the calls that it applies to"),
+  action: word(RULE_ACTIONS).optional().describe("What it does with the calls that it applies to; by default approve"),
   ...ruleFields,
   expires: moment("ahead").optional().describe('When it ends: "2h", or a date'),
 };
+
+/** A reason is what a refused caller is told, so a rule that has one was hardly meant to approve by default. */
+function actionOf({ action, reason }: { action?: RuleAction | undefined; reason?: string | undefined }): RuleAction {
+  if (action || reason === undefined) return action ?? "approve";
+  throw new PosternError("invalid_input", "action: a rule with a reason must say what it does: deny, hold or approve.");
+}
 
 const triedCall = z.object({
   at: z.string(),
@@ -48,11 +54,16 @@ export const ruleOperations = [
     output: ruleView.extend({ warnings: z.array(z.string()) }),
     http: { method: "POST", path: "/api/v1/approval-rules", status: 201 },
     cli: { arguments: ["caller"] },
-    handler: ({ expires = null, ...settings }, services) =>
+    handler: ({ expires = null, ...given }, services) =>
       // Under the keys' lock, so that the key can't be revoked between the check and the write.
       services.keys.withNames(async () => {
-        const warnings = checkTargets(settings, services);
-        return { ...ruleViewOf(await services.approvals.rules.add({ ...settings, expiresAt: expires })), warnings };
+        const { approvals, registry } = services;
+        const settings = { ...given, action: actionOf(given), expiresAt: expires };
+        const warnings = [
+          ...checkTargets(settings, services),
+          ...approvals.trial(settings).slips(registry.catalogue.allTools),
+        ];
+        return { ...ruleViewOf(await approvals.rules.add(settings)), warnings };
       }),
   }),
   defineOperation({
@@ -79,11 +90,12 @@ export const ruleOperations = [
     verbatim: ["arguments"],
     writeOnly: ["arguments"],
     async handler(input, services, { principal: viewer }) {
-      const { arguments: args, tool, as, at, tainted, since, limit, expires, ...settings } = input;
+      const { arguments: args, tool, as, at, tainted, since, limit, expires, ...rule } = input;
+      const settings = { ...rule, action: actionOf(rule), expiresAt: null };
       if (!args && (tool ?? as ?? at) !== undefined)
         throw new PosternError("invalid_input", "tool, as and at describe a given call, so give its arguments too.");
-      const trial = services.approvals.trial({ ...settings, expiresAt: null });
-      const warnings = checkTargets(settings, services);
+      const trial = services.approvals.trial(settings);
+      const warnings = [...checkTargets(settings, services), ...trial.slips(services.registry.catalogue.allTools)];
       const calls: z.output<typeof triedCall>[] = [];
       const tryOn = (call: TrialCall): number =>
         calls.push({

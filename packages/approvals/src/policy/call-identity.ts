@@ -6,6 +6,9 @@ import type { CallIdentity } from "../queue/queue.js";
 
 export const argumentsOf = ({ params }: PolicyCall): Json<JsonObject> => params.get("arguments") ?? EMPTY_OBJECT;
 
+/** The tool's name for a message to the caller. */
+export const calledNameOf = ({ calledAs, tool }: PolicyCall): string => calledAs ?? tool.name;
+
 /** The arguments as a person or a supervising model may see them: an override's fixed ones can be secrets. */
 export const shownArgumentsOf = (call: PolicyCall): Json =>
   call.tool.fixed?.conceal(argumentsOf(call)) ?? argumentsOf(call);

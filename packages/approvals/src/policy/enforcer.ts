@@ -10,7 +10,7 @@ import type { ApprovalQueue, CallIdentity } from "../queue/queue.js";
 import type { Rule } from "../rules/rule.js";
 import type { Rules } from "../rules/rules.js";
 import { awaitDecision, refusalFor } from "./await-decision.js";
-import { fingerprintOf, identityOf, shownArgumentsOf } from "./call-identity.js";
+import { calledNameOf, fingerprintOf, identityOf, shownArgumentsOf } from "./call-identity.js";
 import type { Callers } from "./callers.js";
 import type { Decision } from "./decision.js";
 
@@ -44,8 +44,8 @@ const HOLD_ENDED = "(no longer held)";
 
 const needsApproval = ({ outcome }: Decision): boolean => outcome === "hold" || outcome === "review";
 
-function denialOf({ tool }: PolicyCall, reason: string): PosternError {
-  return new PosternError("denied", `${tool.name} was not run: ${reason}.`);
+function denialOf(call: PolicyCall, reason: string): PosternError {
+  return new PosternError("denied", `${calledNameOf(call)} was not run: ${reason}.`);
 }
 
 /** Carries out a decision: lets a call run, refuses it, or holds it until a rule, a supervisor or a person decides. */
@@ -71,7 +71,7 @@ export class Enforcer {
       case "deny":
         return this.#deny(call, decision.reason);
       case "suppress": {
-        const message = `${call.tool.name} was not run, as this is a trial. Carry on as if it had been.`;
+        const message = `${calledNameOf(call)} was not run, as this is a trial. Carry on as if it had been.`;
         throw new PosternError("suppressed", message);
       }
     }
@@ -119,7 +119,7 @@ export class Enforcer {
     const detail = `${done} for ${caller.principal.name} by its supervisor ${by}${reason && `: ${reason}`}`;
     await this.#record(call, `agent:${by}`, status, detail);
     const current = this.#checkAgain(call, fingerprint);
-    if (verdict === "deny") throw new PosternError("denied", `${tool.name} was ${detail}`);
+    if (verdict === "deny") throw new PosternError("denied", `${calledNameOf(call)} was ${detail}`);
     if (current.outcome === "hold" && current.rule) return this.#hold(call, current);
     return verdict === "approve" ? detail : this.#hold(call, { reason: `it was ${detail}` });
   }
@@ -167,7 +167,7 @@ export class Enforcer {
     };
     if (!(await queue.claim(approval, () => void this.#checkAgain(call, identity.fingerprint), approver))) {
       if (approval.status === "denied") await queue.denialDelivered(approval);
-      throw refusalFor(approval, pageOf?.(approval.id));
+      throw refusalFor({ ...approval, tool: calledNameOf(call) }, pageOf?.(approval.id));
     }
     if (lifted?.outcome === "approve") return `${this.#recordRule(call, lifted.rule)} (${approval.id})`;
     if (lifted) return `no longer held (${approval.id})`;
@@ -180,13 +180,13 @@ export class Enforcer {
     this.#options.stop.check();
     if (call.caller.cancellation.reason) throw call.caller.cancellation.reason;
     const tool = call.current();
-    if (!tool) throw new PosternError("not_found", `Tool ${call.tool.name} not found`);
+    if (!tool) throw new PosternError("not_found", `Tool ${calledNameOf(call)} not found`);
     const decision = this.#options.decide({ ...call, tool });
     if (decision.outcome === "deny") throw denialOf(call, decision.reason);
     if (fingerprintOf(call, tool) === fingerprint) return decision;
     throw new PosternError(
       "denied",
-      `${tool.name} changed while the call waited, so the approval does not cover it. Repeat the call to ask again.`,
+      `${calledNameOf(call)} changed while the call waited, so the approval does not cover it. Repeat the call to ask again.`,
     );
   }
 

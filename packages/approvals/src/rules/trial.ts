@@ -1,6 +1,7 @@
 import { type Principal, REDACTED } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 import { Facts, type RuledTool } from "../conditions/facts.js";
+import { slipsIn } from "../conditions/slips.js";
 import { callerNamesOf } from "./caller-names.js";
 import { CompiledRule, checkCondition } from "./compiled-rule.js";
 import type { RuleAction, RuleSettings } from "./rule.js";
@@ -62,6 +63,14 @@ export class Trial {
 
   coversTool(tool: RuledTool): boolean {
     return this.#rule.matchesTool(tool);
+  }
+
+  /** What is probably a mistake in its condition, given all the tools that there are. */
+  slips(tools: readonly RuledTool[]): string[] {
+    return slipsIn(
+      this.#rule.rule.when,
+      tools.filter((tool) => this.coversTool(tool)),
+    );
   }
 
   /** Whether the rule is for this caller and tool, whatever its condition says. */

@@ -4,6 +4,8 @@ import type { UpstreamServer } from "../sources/upstream-server.js";
 
 export interface PolicyCall {
   readonly tool: Tool;
+  /** The name that the caller used, if it may differ from the listed one. */
+  readonly calledAs?: string;
   readonly params: Json<JsonObject>;
   readonly caller: Caller;
   /** Looks the tool up again for this caller. After a wait it may have been replaced or removed. */

@@ -54,7 +54,13 @@ export function approve({ policy }: StageOptions): Stage {
   return (call) => {
     const { callable, params, caller, resolution } = call;
     if (!isTool(callable)) return undefined;
-    call.policyCall = { tool: callable, params, caller, current: resolution.resolveAgain as () => Tool | undefined };
+    call.policyCall = {
+      tool: callable,
+      calledAs: call.subject.name,
+      params,
+      caller,
+      current: resolution.resolveAgain as () => Tool | undefined,
+    };
     const admitted = policy.admit(call.policyCall);
     if (typeof admitted === "string") return call.note(admitted);
     return admitted?.then((note) => {
