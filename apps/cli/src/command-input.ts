@@ -5,8 +5,8 @@ import { Json, type JsonObject } from "@postern/mcp-wire";
 import { type Field, fieldsOf, fromText } from "@postern/server/operations";
 import { type Command, Option } from "commander";
 
-/** Other spellings of a flag, which people bring from other tools. */
-export const ALIASES: Record<string, string> = {
+/** Other spellings of a flag, which people bring from other tools. One may be for a single operation. */
+const ALIASES: Record<string, string> = {
   arguments: "args",
   headers: "header",
   candidates: "candidate",
@@ -16,7 +16,11 @@ export const ALIASES: Record<string, string> = {
   toolkit_id: "toolkit",
   credential_provider_name: "credential",
   function_name: "function",
+  "audit.events.name": "tool",
 };
+
+export const aliasOf = ({ name }: Operation, field: string): string | undefined =>
+  ALIASES[`${name}.${field}`] ?? ALIASES[field];
 
 export const URL_OPTION = ["--url <url>", "Administer a remote gateway, with the key in $POSTERN_KEY"] as const;
 
@@ -72,7 +76,7 @@ export async function inputFrom(command: Command, operation: Operation): Promise
   for (const field of fieldsOf(operation).values()) {
     const argument = command.args[positional.indexOf(field.name)];
     const flag = new Option(`--${flagOf(field.name)}`).attributeName();
-    const aliased: string[] | undefined = command.getOptionValue(ALIASES[field.name] ?? "");
+    const aliased: string[] | undefined = command.getOptionValue(aliasOf(operation, field.name) ?? "");
     const flagged = aliased ? [...(command.getOptionValue(flag) ?? []), ...aliased] : command.getOptionValue(flag);
     const given: string[] | boolean | undefined = argument === undefined ? flagged : [argument];
     if (!Array.isArray(given)) input[field.name] = given;

@@ -2,7 +2,7 @@ import type { Operation } from "@postern/core";
 import type { Json, JsonObject } from "@postern/mcp-wire";
 import { fieldsOf, OPERATIONS } from "@postern/server/operations";
 import { type Command, Option } from "commander";
-import { ALIASES, flagOf, groupOf, inputFrom, URL_OPTION } from "./command-input.js";
+import { aliasOf, flagOf, groupOf, inputFrom, URL_OPTION } from "./command-input.js";
 import { perform } from "./gateway-client.js";
 import { present } from "./present.js";
 import { SHORTHANDS } from "./shorthands.js";
@@ -59,7 +59,8 @@ export function declareFields(command: Command, operation: Operation): void {
       help,
       collect,
     );
-    if (ALIASES[name]) command.addOption(new Option(`--${ALIASES[name]} <value>`).argParser(collect).hideHelp());
+    const alias = aliasOf(operation, name);
+    if (alias) command.addOption(new Option(`--${alias} <value>`).argParser(collect).hideHelp());
   }
 }
 

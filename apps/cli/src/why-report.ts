@@ -2,16 +2,20 @@ import { Json } from "@postern/mcp-wire";
 import type { OutputOf } from "@postern/server/operations";
 import { details, table } from "./table.js";
 
-/** The output of `why`: each caller's access, and a row for each of its tools. */
+/** The output of `why`: each caller's access, and rows for each of its tools. */
 export function whyReport(output: Json): string {
   const sections = (output.value as OutputOf<"why">).callers.flatMap(({ tools, ...caller }) => {
-    const rows = tools.map(({ name, outcome, reason, grants, rules }) =>
-      Json.of({
-        tool: name,
-        outcome,
-        grants: grants.map(({ pattern, group }) => (group ? `${pattern} (${group})` : pattern)),
-        rules: rules.map(({ id, action }) => `${action} ${id}`),
-        reason,
+    // Each grant and rule has a line of its own, so that a narrow column cuts none off.
+    const rows = tools.flatMap(({ name, outcome, reason, grants, rules }) =>
+      Array.from({ length: Math.max(1, grants.length, rules.length) }, (_, at) => {
+        const [grant, rule] = [grants[at], rules[at]];
+        return Json.of({
+          tool: name,
+          outcome,
+          grants: grant ? grant.pattern + (grant.group ? ` (${grant.group})` : "") : null,
+          rules: rule ? `${rule.action} ${rule.id}` : null,
+          reason: at === 0 ? reason : null,
+        });
       }),
     );
     const rules = new Map(tools.flatMap((tool) => tool.rules).map((rule) => [rule.id, Json.of(rule)]));

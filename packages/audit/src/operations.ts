@@ -1,6 +1,7 @@
 import {
   AUDIT_CATEGORIES,
   AUDIT_STATUSES,
+  hasScope,
   isoTime,
   oneOrMore,
   operationsOn,
@@ -19,6 +20,8 @@ export interface AuditServices {
   registry: { catalogue: { tool(name: string): { names: readonly string[] } | undefined } };
   /** The keys and the sign-in that stand for a person. */
   actorsOf(person: string): Pick<Principal, "id" | "name">[];
+  /** Warnings of the people and groups that are not known. With `hints`, they name ones that are. */
+  unknownInFilter(filter: Record<"people" | "groups", string[]>, hints: boolean): string[];
 }
 
 const defineOperation = operationsOn<AuditServices>();
@@ -89,11 +92,11 @@ export const auditOperations = [
       limit: z.int().min(1).max(10_000).default(50).describe("Events in a page"),
       offset: z.int().min(0).default(0).describe("Events to skip"),
     }),
-    output: z.object({ events: z.array(eventView), has_more: z.boolean() }),
+    output: z.object({ events: z.array(eventView), has_more: z.boolean(), warnings: z.array(z.string()).optional() }),
     http: { method: "GET", path: "/api/v1/audit/events" },
     mcp: "audit_events",
     cli: { columns: ["at", "actor", "source", "name", "status", "duration_ms", "detail"] },
-    async handler({ name, group, ...filter }, { audit, registry, actorsOf }, { principal: viewer }) {
+    async handler({ name, group, ...filter }, { audit, registry, actorsOf, unknownInFilter }, { principal: viewer }) {
       const rows = await audit.events({
         ...filter,
         viewer,
@@ -107,7 +110,19 @@ export const auditOperations = [
       const events = rows
         .slice(0, filter.limit)
         .map((row) => ({ ...row, at: isoTime(row.at), groups: JSON.parse(row.groups ?? "[]") }));
-      return { events, has_more: rows.length > filter.limit };
+      // One that has gone may still have events, and is then no mistake.
+      const unseen = (names: string[] = [], seen: unknown[]): string[] =>
+        names.filter((each) => !each.includes("*") && !seen.includes(each));
+      const people = unseen(
+        filter.person,
+        events.map(({ person }) => person),
+      );
+      const groups = unseen(
+        group,
+        events.flatMap((event) => event.groups),
+      );
+      const warnings = unknownInFilter({ people, groups }, hasScope(viewer, "admin"));
+      return { events, has_more: rows.length > filter.limit, ...(warnings.length > 0 && { warnings }) };
     },
   }),
   defineOperation({

@@ -26,7 +26,7 @@ export {
   sourceField,
 } from "./input/declarations.js";
 export { foldCase } from "./input/fold-case.js";
-export { matcherFor } from "./input/name-patterns.js";
+export { matcherFor, mayMatchUnder } from "./input/name-patterns.js";
 export { listed, nearest, suggest } from "./input/nearest.js";
 export { jsonSchemaOf, oneOrMore, parseInput, parseInputAsync, word } from "./input/parse-input.js";
 export {

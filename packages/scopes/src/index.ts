@@ -1,7 +1,7 @@
 export { type Access, type Grants, grantsOf } from "@postern/core";
 export { accessConfigFields, type KeyConfig } from "./access/access-config.js";
 export { storedAccessOf } from "./access/access-export.js";
-export { actorsOf, callersNamed, type KnownCaller } from "./access/callers.js";
+export { actorsOf, callersNamed, type KnownCaller, unknownInFilter } from "./access/callers.js";
 export { effectiveAccess, type GroupLookup } from "./access/combine.js";
 export { RateLimiter } from "./access/rate-limiter.js";
 export { CONSOLE_SESSION_SCHEMA, type ConsoleSession, ConsoleSessions } from "./console-sessions.js";

@@ -20,6 +20,13 @@ const CHECKS = (MODULES as readonly Module[]).flatMap((module): ConfigCheck<Conf
   (config, fault) => module.checkFile?.(config as never, fault),
 ]);
 
+const WARNINGS = (MODULES as readonly Module[]).map(
+  (module): ConfigCheck<Config> =>
+    (config, warn) => {
+      for (const warning of module.warningsOfFile?.(config as never) ?? []) warn([], warning);
+    },
+);
+
 /** Checks the middleware files too, if their folder is beside the file. */
 const middlewareBeside =
   (file: string): ConfigCheck<Config> =>
@@ -45,7 +52,11 @@ export async function checksOfFile(file: string, madeAtRunTime?: () => Promise<C
     const places = new Set(whole.faults.map(({ place }) => place));
     faults = faults.filter(({ place }) => places.has(place));
   }
+  // A home's file is checked against the running catalogue instead.
+  const doubts =
+    faults.length > 0 || madeAtRunTime ? [] : (await checkDocument(configSchema, document, WARNINGS)).faults;
   return [
+    { name: "rules", severity: "warning", faults: doubts.map(({ message }) => message) },
     {
       name: "config",
       severity: "error",

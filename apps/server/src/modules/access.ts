@@ -8,6 +8,7 @@ import {
   type KeyConfig,
   type OidcConfig,
   unknownGroups,
+  unknownInFilter,
 } from "@postern/scopes";
 import { defineModule } from "../module.js";
 import { agentsModule } from "./agents.js";
@@ -56,6 +57,8 @@ export const accessModule = defineModule({
     return {
       callersNamed: (name: string) => callersNamed(name, { keys, oidc, agentCallers }),
       actorsOf: (person: string) => actorsOf(person, keys),
+      unknownInFilter: (filter: Record<"people" | "groups", string[]>, hints: boolean) =>
+        unknownInFilter(filter, { keys, oidc }, hints),
       otherMembersOf: (group: string) =>
         agentsAndPeopleIn(config()).flatMap(({ label, groups }) => (groups.includes(group) ? [label] : [])),
     };

@@ -37,11 +37,11 @@ export const MODULES = [
   skillsModule,
   agentsModule,
   accessModule,
-  ruleChecksModule,
   evalsModule,
   endpointsModule,
   upstreamsModule,
   declarationsModule,
+  ruleChecksModule,
   replicasModule,
 ] as const;
 

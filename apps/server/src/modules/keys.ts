@@ -42,7 +42,7 @@ export const keysModule = defineModule({
     events.on("configApplied", () =>
       saveDeclared().catch((err: unknown) => logger.warn({ err }, "Declared keys and groups could not be stored")),
     );
-    events.on("configExport", () => storedAccessOf(keys));
+    events.on("configExport", (_, warn) => storedAccessOf(keys, warn));
     events.on("doctor", () => {
       const working = keys.unrevoked().filter(({ row }) => keys.isLive(row.id));
       const expiring = working

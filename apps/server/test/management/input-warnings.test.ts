@@ -16,7 +16,7 @@ test("a pattern that matches no tool is warned of, unless its server has yet to 
   ];
   expect(await run("keys.create", { name: "ide", scopes: ["tools:call"], tools })).toMatchObject({ warnings });
   expect(await run("rules.add", { caller: "ide", tools })).toMatchObject({ warnings });
-  expect(await run("rules.add", { caller: "agent:default", tools })).toMatchObject({ warnings: [] });
+  expect(await run("rules.add", { caller: "agent:default", tools: [...tools, "kv_set"] })).toMatchObject({ warnings });
   expect(await run("virtual-servers.create", { name: "few", tools })).toMatchObject({ warnings });
   expect(await run("virtual-servers.update", { name: "few", tools: good })).toMatchObject({ warnings: [] });
 });

@@ -14,7 +14,7 @@ type CallEvent = { at: number; name: string } & Record<
 export interface ApprovalServices extends Targets {
   approvals: Approvals;
   registry: Registry;
-  keys: Pick<Keyring, "withNames" | "names" | "get">;
+  keys: Pick<Keyring, "withNames" | "names" | "unrevoked" | "get">;
   callersNamed(name: string): { principal: Principal }[];
   audit: {
     events(filter: {

@@ -5,6 +5,12 @@ export function matcherFor(patterns: readonly string[]): (name: string) => boole
   return (name) => exact.has(name) || globs.some((pieces) => matchesPieces(name, pieces));
 }
 
+/** Whether a pattern could match some name that begins with `prefix`. */
+export function mayMatchUnder(pattern: string, prefix: string): boolean {
+  const [start = ""] = pattern.split("*");
+  return start.startsWith(prefix) || (start !== pattern && prefix.startsWith(start));
+}
+
 function matchesPieces(name: string, pieces: string[]): boolean {
   const [first = "", last = ""] = [pieces[0], pieces.at(-1)];
   if (!name.startsWith(first)) return false;

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Server, UpstreamManager } from "../supervision/upstream-manager.js";
 import { type NameHolder, nameFaults } from "./name-faults.js";
 import { shownFixed, withRedactedRestored } from "./override-secrets.js";
+import { reusedNameFault, type UsersOfName } from "./reused-names.js";
 import { declaredOverride, fieldsOf } from "./server-overrides.js";
 
 /** What the catalogue knows of the upstreams' tools. */
@@ -24,6 +25,7 @@ interface OverrideCatalogue {
 export interface OverrideServices {
   upstreams: UpstreamManager;
   registry: { readonly catalogue: OverrideCatalogue };
+  usersOfName: UsersOfName;
 }
 
 const defineOperation = operationsOn<OverrideServices>();
@@ -105,7 +107,7 @@ async function locate(name: string, { upstreams, registry }: OverrideServices): 
     ? ` Did you mean "${meant}"?`
     : suggest(
         name,
-        known.map((each) => each.name),
+        known.flatMap((each) => [each.name, ...each.names]),
       );
   throw new PosternError("not_found", `No upstream has a tool "${name}".${advice}`);
 }
@@ -119,16 +121,18 @@ function refuseDeclared({ upstream, settings }: Server, ownName: string, fields:
   );
 }
 
-function checkName(id: string, ownName: string, name: string, { upstreams, registry }: OverrideServices): void {
+function checkName(id: string, ownName: string, name: string, services: OverrideServices): void {
+  const { upstreams, registry, usersOfName } = services;
   const servers = Object.fromEntries(upstreams.servers().map((each) => [each.id, each.settings]));
-  servers[id] = { overrides: { ...servers[id]?.overrides, [ownName]: { name } } };
-  const found = nameFaults(servers, (each) => registry.catalogue.names.holdersOf(each)).find(
+  const renamed = { ...servers, [id]: { overrides: { ...servers[id]?.overrides, [ownName]: { name } } } };
+  const found = nameFaults(renamed, (each) => registry.catalogue.names.holdersOf(each)).find(
     (fault) => fault.server === id && fault.tool === ownName,
   );
-  if (found) throw new PosternError("conflict", `name: ${found.fault}.`);
+  const fault = found?.fault ?? reusedNameFault({ server: id, tool: ownName, name }, servers, upstreams, usersOfName);
+  if (fault) throw new PosternError("conflict", `name: ${fault}.`);
 }
 
-/** Says so if `name` is the former name of another tool, whose grants and rules by that name are about to move. */
+/** Says so if `name` is the former name of another tool, whose calls by that name are about to move. */
 function takenNameWarnings(
   id: string,
   ownName: string,
@@ -141,7 +145,7 @@ function takenNameWarnings(
       [...upstream.givenNames].flatMap(([other, names]) =>
         name && names.includes(name) && (upstream.id !== id || other !== ownName)
           ? [
-              `"${name}" was once the name of "${other}" of "${upstream.id}". Grants and rules that name it now apply to this tool instead.`,
+              `"${name}" was once the name of "${other}" of "${upstream.id}". Calls by that name now reach this tool instead.`,
             ]
           : [],
       ),

@@ -33,6 +33,25 @@ export function actorsOf(person: string, keys: Keyring): Pick<Principal, "id" | 
   return [...own, { id: PERSON_PREFIX + person, name: PERSON_PREFIX + person }];
 }
 
+const peopleOf = (keys: Keyring): string[] => keys.list().flatMap(({ own }) => own.user ?? []);
+
+/** Warnings of the people and groups in a filter that are not known. With `hints`, they suggest ones that are. */
+export function unknownInFilter(
+  { people, groups }: Record<"people" | "groups", readonly string[]>,
+  { keys, oidc }: { keys: Keyring; oidc: Pick<OidcAuthenticator, "onRecord" | "config"> },
+  hints: boolean,
+): string[] {
+  const known = [...keys.groups.names(), ...(oidc.config?.groups ?? []).map(({ name }) => name)];
+  const isPerson = (name: string): boolean => actorsOf(name, keys).length > 1 || !!oidc.onRecord(PERSON_PREFIX + name);
+  const hint = (name: string, names: string[]): string => (hints ? suggest(name, [...new Set(names)]) : "");
+  return [
+    ...people.flatMap((name) =>
+      isPerson(name) ? [] : `No key or sign-in stands for the person "${name}".${hint(name, peopleOf(keys))}`,
+    ),
+    ...groups.flatMap((name) => (known.includes(name) ? [] : `There is no group "${name}".${hint(name, known)}`)),
+  ];
+}
+
 function keysOf(name: string, keys: Keyring): KnownCaller[] {
   const issued = keys.unrevoked().filter(({ row, own }) => row.name === name || own.user === name);
   const unissued = [...keys.declared]
@@ -88,6 +107,8 @@ export function callersNamed(name: string, sources: CallerSources): KnownCaller[
   throw new PosternError(
     "not_found",
     `"${name}" is no key, agent or group, nor a person who has a key or has signed in.` +
-      (prefixed ? ` Did you mean "${prefixed}"?` : suggest(name, [...keys.names(), ...others])),
+      (prefixed
+        ? ` Did you mean "${prefixed}"?`
+        : suggest(name, [...new Set([...peopleOf(keys), ...keys.names(), ...others])])),
   );
 }

@@ -39,6 +39,7 @@ export interface WhyServices {
   groups: Groups;
   callersNamed(name: string): KnownCaller[];
   registry: { everything: { currentView(principal: Principal): Promise<{ tools: Tool[] }> } };
+  switches: { offAmong(pattern: string): { name: string; reason: string }[] };
   approvals: {
     rules: {
       applyingTo(
@@ -108,10 +109,11 @@ async function toolsOf(
   const everyTool = (await registry.everything.currentView(OPERATOR)).tools.map((tool) => [tool.name, tool] as const);
   const all = new Map([...everyTool, ...visible]);
   const asked = only === undefined ? [...all.values()] : [...all.values()].filter(toolMatcher([only], "restrict"));
-  if (only !== undefined && asked.length === 0)
+  const off = (only === undefined ? [] : services.switches.offAmong(only)).filter(({ name }) => !all.has(name));
+  if (only !== undefined && asked.length + off.length === 0)
     throw new PosternError("not_found", `No enabled tool is named "${only}".${suggest(only, [...all.keys()])}`);
   const grantsFor = grantFinder(caller, groups);
-  return asked.flatMap((tool) => {
+  const rows = asked.flatMap((tool): z.output<typeof toolView>[] => {
     const [name, grants] = [tool.name, grantsFor(tool)];
     if (visible.has(name) && !caller.problem) {
       const { outcome, reason = null } = approvals.policy.outlook(principal, tool);
@@ -123,6 +125,7 @@ async function toolsOf(
     if (only === undefined && grants.every(({ pattern }) => isNegation(pattern))) return [];
     return [{ name, outcome: "hidden" as const, reason: whyHidden(caller, tool, grants), grants, rules: [] }];
   });
+  return [...rows, ...off.map((tool) => ({ ...tool, outcome: "hidden" as const, grants: [], rules: [] }))];
 }
 
 export const whyOperation = operationsOn<WhyServices>()({

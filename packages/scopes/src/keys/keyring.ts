@@ -277,6 +277,11 @@ export class Keyring {
     if (key) return key;
     if (this.declared.has(name))
       throw new PosternError("not_found", `"${name}" has no secret yet. Make one with: postern keys create ${name}`);
+    if (this.list().some(({ row }) => row.name === name))
+      throw new PosternError(
+        "not_found",
+        `The key "${name}" is revoked. Make a new one with: postern keys create ${name}`,
+      );
     throw new PosternError("not_found", `There is no key "${name}".${suggest(name, this.names())}`);
   }
 

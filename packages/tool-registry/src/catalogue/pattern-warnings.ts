@@ -1,4 +1,4 @@
-import { isNegation, toolMatcher } from "@postern/core";
+import { isNegation, mayMatchUnder, toolMatcher } from "@postern/core";
 import type { NamespacedServer } from "../sources/namespaced-server.js";
 import type { Tool } from "./tool.js";
 
@@ -21,9 +21,7 @@ export function patternWarnings(
     const pattern = isNegation(written) ? written.slice(1) : written;
     // Taking a tool out of a list has the opposite effect to putting it in.
     const matches = toolMatcher([pattern], isNegation(written) === (purpose === "allow") ? "restrict" : "allow");
-    const [start = ""] = pattern.split("*");
-    const mayMatch = (prefix: string): boolean =>
-      start.startsWith(prefix) || (start !== pattern && prefix.startsWith(start));
+    const mayMatch = (prefix: string): boolean => mayMatchUnder(pattern, prefix);
     if (prefixes.some(mayMatch) || tools.some(matches) || awaited.some(matches)) return [];
 
     const sign = isNegation(written) ? "!" : "";

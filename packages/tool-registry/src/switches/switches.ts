@@ -1,5 +1,7 @@
-import { isoTime, PosternError, type SwitchedOff } from "@postern/core";
+import { isoTime, mayMatchUnder, PosternError, type SwitchedOff, toolMatcher } from "@postern/core";
+import { defaultPrefix } from "../catalogue/names.js";
 import { isTool, switchNameOf } from "../catalogue/tool.js";
+import { mayRenameTo } from "../overrides/override-names.js";
 import type { CallInFlight } from "../pipeline/calls-in-flight.js";
 import type { Registry } from "../registry.js";
 
@@ -106,6 +108,25 @@ export class Switches {
       if (!off || off.isTakenOver === isOffInFile(off)) continue;
       await (off.isTakenOver ? this.turnOn(off) : this.#options.store.save({ ...off, isTakenOver: true }));
     }
+  }
+
+  /** The tools that a pattern asks for and that are off, with who did that and why. A server that is off lists none, so the pattern stands for them. */
+  offAmong(pattern: string): { name: string; reason: string }[] {
+    const { allTools, servers } = this.#options.registry.catalogue;
+    const tools = allTools.filter(toolMatcher([pattern], "restrict")).flatMap((tool) => {
+      const off = this.get("tool", switchNameOf(tool));
+      return tool.enabled
+        ? []
+        : [{ name: tool.name, reason: off ? describe(off) : "it is disabled, or its pin holds it" }];
+    });
+    const unlisted = servers.flatMap(({ upstream, grantPrefixes }) => {
+      const off = this.get("server", upstream.id);
+      const isAsked =
+        grantPrefixes.some((prefix) => prefix && mayMatchUnder(pattern, prefix)) || mayRenameTo(upstream, pattern);
+      const name = pattern.includes("*") ? `${defaultPrefix(upstream.id)}*` : pattern;
+      return off && isAsked ? [{ name, reason: describe(off) }] : [];
+    });
+    return [...tools, ...unlisted];
   }
 
   /** What `doctor` says: each thing that is off, and how to switch it on. */
