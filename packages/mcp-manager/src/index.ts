@@ -20,7 +20,7 @@ export { exportServers } from "./management/server-export.js";
 export type { ServerView } from "./management/server-view.js";
 export { checkDeclaredNames } from "./overrides/declared-names.js";
 export type { OverrideRecord, OverrideStore } from "./overrides/override-store.js";
-export { checkReusedNames, type UsersOfName } from "./overrides/reused-names.js";
+export { checkReusedNames, reusedNameFault, type UsersOfName } from "./overrides/reused-names.js";
 export { type ServerSettings, serversSchema } from "./settings/server-settings.js";
 export type { CredentialStores } from "./supervision/credentials.js";
 export type { ServerStore, StoredServer } from "./supervision/server-store.js";

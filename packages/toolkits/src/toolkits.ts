@@ -49,6 +49,8 @@ function editable(toolkit: Toolkit): Toolkit {
 
 /** The tool source for declared and stored tools, which are grouped in toolkits. Usable once added to its registry. */
 export class Toolkits extends ToolkitDirectory implements ToolSource {
+  /** Each gives the reason, if there is one, why no tool may take a name. */
+  readonly nameChecks: ((name: string) => string | undefined)[] = [];
   readonly name = "the toolkits";
   readonly #options: ToolkitsOptions;
   readonly #services: ToolServices;
@@ -248,6 +250,8 @@ export class Toolkits extends ToolkitDirectory implements ToolSource {
     if ((this.store.tools.get(name)?.id ?? id) !== id || this.#options.registry.sourceOfTool(name, this)) {
       throw new PosternError("conflict", `There is already a tool "${name}". Names are unique across toolkits.`);
     }
+    const [fault] = this.nameChecks.flatMap((check) => check(name) ?? []);
+    if (fault) throw new PosternError("conflict", `name: ${fault}.`);
     checkCredential(record, this.#options.providers);
   }
 

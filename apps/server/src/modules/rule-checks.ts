@@ -6,7 +6,8 @@ import {
   type PatternList,
   storedLists,
 } from "@postern/approvals";
-import { checkReusedNames, type UsersOfName } from "@postern/mcp-manager";
+import { PosternError } from "@postern/core";
+import { checkReusedNames, reusedNameFault, type UsersOfName } from "@postern/mcp-manager";
 import { defineModule } from "../module.js";
 import { agentsModule } from "./agents.js";
 import { approvalsModule } from "./approvals.js";
@@ -14,13 +15,23 @@ import { declarationsModule } from "./declarations/module.js";
 import { keysModule } from "./keys.js";
 import { registryModule } from "./registry.js";
 import { signInModule } from "./sign-in.js";
+import { toolkitsModule } from "./toolkits.js";
 import { upstreamsModule } from "./upstreams.js";
 
 /** Checks rules and grants against the tools and agents, which open after they do. */
 export const ruleChecksModule = defineModule({
-  needs: [keysModule, signInModule, approvalsModule, registryModule, agentsModule, upstreamsModule, declarationsModule],
+  needs: [
+    keysModule,
+    signInModule,
+    approvalsModule,
+    registryModule,
+    toolkitsModule,
+    agentsModule,
+    upstreamsModule,
+    declarationsModule,
+  ],
   warningsOfFile: idleInFile,
-  open({ approvals, keys, groups, registry, upstreams, config, logger, live, events }) {
+  open({ approvals, keys, groups, registry, toolkits, upstreams, config, logger, live, events }) {
     type Config = ReturnType<typeof config>;
     const storedBeside = (next: Config): PatternList[] => storedLists(approvals.rules.list(), keys, next);
     const idleWith = (next: Config, stored?: PatternList[]): string[] =>
@@ -38,9 +49,23 @@ export const ruleChecksModule = defineModule({
         }).map(([label, patterns]): PatternList => ({ label, patterns, purpose: "restrict", caller: "*" }));
         return listsRelyingOn(name, tool, [...declaredLists(next), ...storedBeside(next), ...settings]);
       };
-    if (live) checkReusedNames(config().tools, upstreams, usersWith(config()));
-    events.on("configCheck", (next, warn) => {
+    const toolkitNameFault = (
+      name: string,
+      next: Config,
+      servers = upstreams.settingsWith(next.tools),
+    ): string | undefined => reusedNameFault({ name }, servers, upstreams, usersWith(next));
+    const checkNames = (next: Config): void => {
       checkReusedNames(next.tools, upstreams, usersWith(next));
+      const servers = upstreams.settingsWith(next.tools);
+      for (const { name } of next.toolkits.flatMap(({ tools }) => tools)) {
+        const fault = toolkitNameFault(name, next, servers);
+        if (fault) throw new PosternError("invalid_config", `toolkits: ${fault}.`);
+      }
+    };
+    toolkits.nameChecks.push((name) => toolkitNameFault(name, config()));
+    if (live) checkNames(config());
+    events.on("configCheck", (next, warn) => {
+      checkNames(next);
       for (const warning of idleWith(next)) warn(warning);
     });
 

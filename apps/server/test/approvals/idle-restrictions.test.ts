@@ -68,8 +68,24 @@ test("a former name does not pass to another tool while a rule or grant relies o
   }
   await key({ name: "ann", tools: ["give_back"] });
   await expect(rename("mcp__shop__env", "give_back")).rejects.toThrow('in the key "ann"');
+  const namesake = { name: "give_back", function_name: "give_back" };
+  const { id } = await run("toolkits.create", { name: "Kit" });
+  await expect(run("tools.register", { ...namesake, toolkit_id: id })).rejects.toThrow('in the key "ann"');
+  const toolkits = [{ name: "Other", tools: [namesake] }];
+  await expect(reload({ tools: { shop: settings }, toolkits })).rejects.toThrow('in the key "ann"');
   await run("keys.revoke", { name: "ann" });
   expect((await rename("mcp__shop__env", "give_back")).name).toBe("give_back");
+});
+
+test("a start that would pass such a name on is refused, and leaves it with its tool", async () => {
+  const approvals = denying("give_back");
+  const { run, restart, settings } = await shop({ approvals });
+  for (const name of ["give_back", "v1"]) await run("overrides.set", { tool: "mcp__shop__refund", name });
+  const tools = { shop: { ...settings, overrides: { env: { name: "give_back" } } } };
+  await expect(restart({ approvals, tools })).rejects.toThrow("still stands for mcp__shop__refund");
+  const toolkits = [{ name: "Kit", tools: [{ name: "give_back", function_name: "give_back" }] }];
+  await expect(restart({ approvals, tools: { shop: settings }, toolkits })).rejects.toThrow("still stands for");
+  expect(await (await restart()).say("v1")).toContain("denies it");
 });
 
 test("a person, a revoked key, an unknown group and a switched-off tool are each called what they are", async () => {

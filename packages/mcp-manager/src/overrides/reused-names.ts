@@ -7,13 +7,14 @@ export type UsersOfName = (name: string, tool: ToolNames, settings: ServerSettin
 
 /** Why `taker` can't have `name`: another tool has had it, and would lose the rules and grants that go by it. */
 export function reusedNameFault(
-  taker: { server: string; tool: string; name: string },
+  taker: { server?: string; tool?: string; name: string },
   servers: Record<string, ServerSettings>,
   { overrides }: UpstreamManager,
   usersOf: UsersOfName,
 ): string | undefined {
   const { name } = taker;
-  if (overrides.givenNames(taker.server, {}).get(taker.tool)?.includes(name)) return undefined;
+  if (taker.server && taker.tool && overrides.givenNames(taker.server, {}).get(taker.tool)?.includes(name))
+    return undefined;
   for (const [id, settings] of Object.entries(servers)) {
     for (const [tool, given] of overrides.givenNames(id, settings)) {
       if (!given.includes(name) || (id === taker.server && tool === taker.tool)) continue;
