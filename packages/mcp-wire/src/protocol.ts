@@ -99,4 +99,8 @@ export interface Caller {
 }
 
 /** A client that subscribes to a resource: as much of a `Caller` as is needed to choose its connection. */
-export type ResourceSubscriber = Pick<Caller, "principal" | "era" | "session"> & Partial<Pick<Caller, "capabilities">>;
+export type ResourceSubscriber = Pick<Caller, "principal" | "era" | "session"> &
+  Partial<Pick<Caller, "capabilities">> & {
+    /** The params of a sessionless client's request, whose `clientInfo` leads to the connection that its calls use. */
+    readonly params?: Json<JsonObject>;
+  };

@@ -52,14 +52,14 @@ test("a held call's link leads, on a phone, to its exact arguments, and approvin
   const gateway = await consoleGateway();
   const bot = await gateway.key({ name: "bot" });
   const call = () =>
-    gateway.rest(bot, "POST", CALL, '{"name":"wipe","arguments":{"disk":12345678901234567891,"to":"a\u202eb"}}');
+    gateway.rest(bot, "POST", CALL, '{"name":"wipe","arguments":{"disk":1.2345678901234567891,"to":"a\u202eb"}}');
   const [address] = /http:[^"\\]+/.exec((await call()).text);
   const { page, submit, fill, press, button, sees } = await newTab({ viewport: PHONE });
   await page.goto(address);
   await fill({ Key: await gateway.key({ name: "ada", scopes: ["approvals:read", "approvals:write"], tools: [] }) });
   await press("Sign in");
   await sees(/Held because\s+.*dangerous/);
-  await sees('"disk": 12345678901234567891,\n  "to": "a\\u202eb"');
+  await sees('"disk": 1.2345678901234567891,\n  "to": "a\\u202eb"');
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(PHONE.width);
 
   await button("Approve").tap();

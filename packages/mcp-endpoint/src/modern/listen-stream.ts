@@ -39,7 +39,7 @@ export async function serveListen(
     stream?.announce(encodeNotification(method, withSubscriptionId(params)));
   };
   const capabilities = request.params.get("_meta")?.get<JsonObject>(Meta.capabilities);
-  const watcher = { principal, era: "modern" as const, capabilities };
+  const watcher = { principal, era: "modern" as const, capabilities, params: request.params };
   const subscriptions = new ResourceSubscriptions(options, watcher, (params) =>
     emit("notifications/resources/updated", params),
   );

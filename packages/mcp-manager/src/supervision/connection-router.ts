@@ -114,7 +114,7 @@ export class ConnectionRouter {
   async connect(
     caller: ResourceSubscriber,
     isWatching = false,
-    params?: Json<JsonObject>,
+    params: Json<JsonObject> | undefined = caller.params,
   ): Promise<ReconnectingConnection> {
     const server = this.era ?? (await this.main.connect()).negotiated.era;
     if (server === "modern" && caller.era === "legacy" && this.#bothEras !== false) {
