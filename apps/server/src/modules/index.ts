@@ -41,13 +41,13 @@ export const MODULES = [
   skillsModule,
   agentsModule,
   accessModule,
-  ruleChecksModule,
   evalsModule,
   endpointsModule,
   packagesModule,
   upstreamsModule,
   installerModule,
   declarationsModule,
+  ruleChecksModule,
   replicasModule,
 ] as const;
 

@@ -154,7 +154,7 @@ export class ConnectionRouter {
   async connect(
     caller: ResourceSubscriber,
     isWatching = false,
-    params?: Json<JsonObject>,
+    params: Json<JsonObject> | undefined = caller.params,
   ): Promise<ReconnectingConnection> {
     const wantsLegacy = caller.era === "legacy" && this.#bothEras !== false;
     // Waking it through the main connection would cost a 2025 caller two processes.
