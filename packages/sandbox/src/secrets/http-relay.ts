@@ -204,7 +204,14 @@ export class HttpRelay {
       }
       if (!hasBody(request)) return void outgoing.end();
       outgoing.flushHeaders();
-      // A server may answer before it has read the body. The rest is then discarded, so that the connection goes on.
+      // A server may answer before it has read the body, and Node then stops passing on the socket's "drain".
+      outgoing.once("response", ({ socket }) => {
+        if (request.readableEnded) return;
+        const onDrain = (): boolean => outgoing.emit("drain");
+        socket.on("drain", onDrain);
+        request.once("end", () => socket.off("drain", onDrain));
+      });
+      // If the server hangs up instead, the rest is discarded, so that the process's connection goes on.
       request.pipe(outgoing).once("close", () => request.resume());
     });
   }

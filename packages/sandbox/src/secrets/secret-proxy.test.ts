@@ -224,6 +224,20 @@ test("large bodies pass unchanged both ways, and a reader that stalls holds the 
   expect((await buffer((await answered)[0])).equals(Buffer.concat(Array(sent).fill(chunk)))).toBe(true);
 });
 
+test("an upload goes on after the server has answered", async () => {
+  const server = https.createServer({ ...realIdentity, keepAliveTimeout: 0 }, (request, response) => {
+    server.emit("upload", buffer(request));
+    response.end();
+  });
+  const { open } = await through(server);
+  const request = open({ method: "PUT", agent: new https.Agent({ keepAlive: true }) });
+  request.write("a");
+  const [[upload], [response]] = await Promise.all([once(server, "upload"), once(request, "response")]);
+  await text(response);
+  request.end(Buffer.alloc(2 ** 20));
+  expect(await upload).toHaveLength(2 ** 20 + 1);
+});
+
 test("a response that is cut short is not passed on as whole", async () => {
   const { send } = await api((_, response) => {
     response.setHeader("content-length", 1e6).write("part", () => response.destroy());
