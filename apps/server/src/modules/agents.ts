@@ -9,12 +9,12 @@ import {
 } from "@postern/agents";
 import { PublishedSkills } from "@postern/skill-journal";
 import { defineModule } from "../module.js";
-import { approvalsModule } from "./approvals.js";
+import { approvalsModule } from "./access/approvals.js";
+import { keysModule } from "./access/keys.js";
+import { signInModule } from "./access/sign-in.js";
 import { auditModule } from "./audit.js";
 import { dispatcherModule } from "./dispatcher.js";
-import { keysModule } from "./keys.js";
 import { registryModule } from "./registry.js";
-import { signInModule } from "./sign-in.js";
 import { skillsModule } from "./skills.js";
 import { storageModule } from "./storage.js";
 

@@ -8,11 +8,11 @@ import {
 } from "@postern/credentials";
 import { CALLBACK_PATH, CONNECT_PATH } from "../auth/redirects.js";
 import { defineModule } from "../module.js";
+import { approvalsModule } from "./access/approvals.js";
+import { signInModule } from "./access/sign-in.js";
 import { addressModule } from "./address.js";
-import { approvalsModule } from "./approvals.js";
 import { auditModule } from "./audit.js";
 import { registryModule } from "./registry.js";
-import { signInModule } from "./sign-in.js";
 import { storageModule } from "./storage.js";
 
 /** Credential providers, and the accounts that are held at upstreams and toolkits. */

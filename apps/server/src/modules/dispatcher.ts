@@ -1,7 +1,7 @@
 import { createDispatcher } from "@postern/core";
 import { defineModule } from "../module.js";
+import { keysModule } from "./access/keys.js";
 import { auditModule } from "./audit.js";
-import { keysModule } from "./keys.js";
 
 /** Runs operations, for every interface that offers them. */
 export const dispatcherModule = defineModule({

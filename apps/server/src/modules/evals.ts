@@ -1,9 +1,9 @@
 import { DryRunner } from "@postern/agents";
 import { EVAL_SCHEMA, openEvals } from "@postern/eval";
 import { defineModule } from "../module.js";
+import { approvalsModule } from "./access/approvals.js";
+import { signInModule } from "./access/sign-in.js";
 import { agentsModule } from "./agents.js";
-import { approvalsModule } from "./approvals.js";
-import { signInModule } from "./sign-in.js";
 import { skillsModule } from "./skills.js";
 import { storageModule } from "./storage.js";
 

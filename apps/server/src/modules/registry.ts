@@ -3,9 +3,9 @@ import { OPERATOR, type Principal } from "@postern/core";
 import { classifySchema, InProcessSource, Registry, registryLimits } from "@postern/tool-registry";
 import { z } from "zod";
 import { defineModule } from "../module.js";
-import { approvalsModule } from "./approvals.js";
+import { approvalsModule } from "./access/approvals.js";
+import { keysModule } from "./access/keys.js";
 import { auditModule } from "./audit.js";
-import { keysModule } from "./keys.js";
 
 const disabledTools = z
   .array(z.string())

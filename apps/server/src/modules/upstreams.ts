@@ -11,7 +11,7 @@ import { Switches } from "@postern/tool-registry";
 import { defineModule } from "../module.js";
 import { openDefinitionStore, openOverrideStore, openServerStore, SERVER_SCHEMA } from "../upstreams/stored-servers.js";
 import { openSwitchStore, SWITCH_SCHEMA } from "../upstreams/switch-store.js";
-import { approvalsModule } from "./approvals.js";
+import { approvalsModule } from "./access/approvals.js";
 import { credentialsModule } from "./credentials.js";
 import { packagesModule } from "./installer/packages.js";
 import { registryModule } from "./registry.js";

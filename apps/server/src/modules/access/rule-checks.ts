@@ -8,15 +8,15 @@ import {
 } from "@postern/approvals";
 import { PosternError } from "@postern/core";
 import { checkReusedNames, reusedNameFault, type UsersOfName } from "@postern/mcp-manager";
-import { defineModule } from "../module.js";
-import { agentsModule } from "./agents.js";
+import { defineModule } from "../../module.js";
+import { agentsModule } from "../agents.js";
+import { declarationsModule } from "../declarations/module.js";
+import { registryModule } from "../registry.js";
+import { toolkitsModule } from "../toolkits.js";
+import { upstreamsModule } from "../upstreams.js";
 import { approvalsModule } from "./approvals.js";
-import { declarationsModule } from "./declarations/module.js";
 import { keysModule } from "./keys.js";
-import { registryModule } from "./registry.js";
 import { signInModule } from "./sign-in.js";
-import { toolkitsModule } from "./toolkits.js";
-import { upstreamsModule } from "./upstreams.js";
 
 /** Checks rules and grants against the tools and agents, which open after they do. */
 export const ruleChecksModule = defineModule({

@@ -10,11 +10,11 @@ import {
   unknownGroups,
   unknownInFilter,
 } from "@postern/scopes";
-import { defineModule } from "../module.js";
-import { agentsModule } from "./agents.js";
+import { defineModule } from "../../module.js";
+import { agentsModule } from "../agents.js";
+import { registryModule } from "../registry.js";
 import { approvalsModule } from "./approvals.js";
 import { keysModule } from "./keys.js";
-import { registryModule } from "./registry.js";
 import { signInModule } from "./sign-in.js";
 
 type Members = Pick<AgentsConfig, "agents"> & { keys: KeyConfig[]; auth: { oidc?: OidcConfig | undefined } };

@@ -9,12 +9,12 @@ import {
   signInLimits,
 } from "@postern/scopes";
 import { z } from "zod";
-import { Redirects } from "../auth/redirects.js";
-import { endedReason } from "../events.js";
-import { defineModule } from "../module.js";
-import { addressModule } from "./address.js";
+import { Redirects } from "../../auth/redirects.js";
+import { endedReason } from "../../events.js";
+import { defineModule } from "../../module.js";
+import { addressModule } from "../address.js";
+import { storageModule } from "../storage.js";
 import { keysModule } from "./keys.js";
-import { storageModule } from "./storage.js";
 
 /** People's tokens from an OpenID Connect issuer, and console sessions. */
 export const signInModule = defineModule({

@@ -7,9 +7,9 @@ import {
   RateLimiter,
   storedAccessOf,
 } from "@postern/scopes";
-import { endedReason } from "../events.js";
-import { defineModule } from "../module.js";
-import { storageModule } from "./storage.js";
+import { endedReason } from "../../events.js";
+import { defineModule } from "../../module.js";
+import { storageModule } from "../storage.js";
 
 const WEEK_MS = 7 * 86_400_000;
 

@@ -9,12 +9,12 @@ import {
   rulesForUnknownGroups,
 } from "@postern/approvals";
 import { endpointLimits } from "@postern/mcp-endpoint";
-import { defineModule } from "../module.js";
-import { addressModule } from "./address.js";
-import { auditModule } from "./audit.js";
+import { defineModule } from "../../module.js";
+import { addressModule } from "../address.js";
+import { auditModule } from "../audit.js";
+import { storageModule } from "../storage.js";
 import { keysModule } from "./keys.js";
 import { signInModule } from "./sign-in.js";
-import { storageModule } from "./storage.js";
 
 /** Held calls and their rules, pinned tool definitions, and the emergency stop. */
 export const approvalsModule = defineModule({
