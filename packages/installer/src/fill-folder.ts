@@ -73,9 +73,8 @@ async function run(step: Step, request: InstallRequest, site: Site, launchers: L
     throw isMissing ? new Error(`${command} is not on the gateway's PATH. ${manager.remedy}`) : error;
   });
   if (!failure || step.mayFail) return;
-  const needsBuild = failure.some((line) => line.includes("--no-build"));
-  const hint = needsBuild ? "\nTo build it in the sandbox, add: --install-scripts" : "";
-  throw new Error(`${command} failed:\n  ${failure.join("\n  ")}${hint}`);
+  const output = failure.join("\n  ");
+  throw new Error([`${command} failed:\n  ${output}`, manager.explain(output) ?? []].flat().join("\n"));
 }
 
 /** Installs a package and its dependencies into an empty folder. Gives it with the version that it turned out to have. */

@@ -71,20 +71,10 @@ export class InstalledPackages implements PackageStore {
     void this.#sweep();
   }
 
-  /** Keeps the package that a server has now. */
-  hold(id: string, settings: ServerSettings, pinned: PackageName = packageIn(settings)): HeldPackage {
-    const hold = { name: folderName(id, pinned, settings) };
-    this.#holds.add(hold);
-    const release = async (): Promise<void> => {
-      if (this.#holds.delete(hold) && !this.#named?.includes(hold.name)) await this.#sweep();
-    };
-    return { pinned, folder: join(this.#options.home, FOLDER, hold.name), release };
-  }
-
   /** Installs a package, unless that very version is here. */
   async install(request: InstallRequest): Promise<HeldPackage> {
     const { id, wanted, settings } = request;
-    if (isPinned(wanted) && this.#has(folderName(id, wanted, settings))) return this.hold(id, settings, wanted);
+    if (isPinned(wanted) && this.#has(folderName(id, wanted, settings))) return this.#hold(id, settings, wanted);
     return withTimeout(this.#options.limits, "install_timeout", (cancellation) => {
       request.cancellation.onCancel((reason) => cancellation.cancel(reason));
       const installing = this.#install({ ...request, cancellation });
@@ -107,7 +97,7 @@ export class InstalledPackages implements PackageStore {
   }
 
   async launch(spec: LaunchSpec, settings: ServerSettings, launcher: Launcher): Promise<LaunchedProcess> {
-    const { pinned, folder, release } = this.hold(spec.name, settings);
+    const { pinned, folder, release } = this.#hold(spec.name, settings);
     try {
       const { specInPackage } = await import("./launch-spec.js");
       const child = await launcher.launch(specInPackage(spec, pinned, folder, this.#options.home));
@@ -131,6 +121,15 @@ export class InstalledPackages implements PackageStore {
     await this.#deleting;
   }
 
+  #hold(id: string, settings: ServerSettings, pinned: PackageName = packageIn(settings)): HeldPackage {
+    const hold = { name: folderName(id, pinned, settings) };
+    this.#holds.add(hold);
+    const release = async (): Promise<void> => {
+      if (this.#holds.delete(hold) && !this.#named?.includes(hold.name)) await this.#sweep();
+    };
+    return { pinned, folder: join(this.#options.home, FOLDER, hold.name), release };
+  }
+
   #has(name: string): boolean {
     return existsSync(join(this.#options.home, FOLDER, name));
   }
@@ -148,7 +147,7 @@ export class InstalledPackages implements PackageStore {
       const name = folderName(id, pinned, settings);
       mkdirSync(join(home, FOLDER), { recursive: true, mode: 0o700 });
       if (!this.#has(name)) renameSync(join(home, partial), join(home, FOLDER, name));
-      return this.hold(id, settings, pinned);
+      return this.#hold(id, settings, pinned);
     } finally {
       await this.#delete(partial);
     }

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { type Invocation, PosternError } from "@postern/core";
 import type { Server, ServerSettings } from "@postern/mcp-manager";
 import { formatPackage, type PackageName, parsePackage } from "@postern/mcp-manager/operations";
@@ -47,17 +46,19 @@ async function targetOf(
     const message = `That version of ${registry_name} does not offer the package ${current.name}. Remove the server, and install it again.`;
     throw new PosternError("conflict", message);
   }
-  const needed = offer.entry.environmentVariables.filter(
-    ({ name, isRequired, variables = {} }) => isRequired || [name, ...Object.keys(variables)].some((key) => given[key]),
+  const declared = offer.entry.environmentVariables;
+  // A value that is given, for a variable or for a part of its template, replaces the stored one.
+  const replaced = declared.filter(({ name, variables = {} }) =>
+    [name, ...Object.keys(variables)].some((key) => given[key]),
   );
-  // A value that is given replaces the stored one.
-  const kept = Object.entries(env ?? {}).filter(([name]) => !given[name]);
+  const needed = declared.filter((input) => input.isRequired || replaced.includes(input));
+  const kept = Object.entries(env ?? {}).filter(([name]) => !replaced.some((input) => input.name === name));
   const next = filledIn(needed, Object.fromEntries(kept), variables);
   variables.check(registry_name, true);
   return { wanted: offer.wanted, env: next, ...variables.secretValues(server.settings.secret_values) };
 }
 
-/** Moves a server to another version of its package, or back to the one that it had if that one does not start. */
+/** Moves a server to another version of its package, if that version starts. */
 export async function upgradeServer(
   input: UpgradeInput,
   services: InstallerServices,
@@ -73,7 +74,6 @@ export async function upgradeServer(
   const { wanted, env, secret_values } = await targetOf(server, input, services.mcpRegistryUrl(), progress, warnings);
   const install_scripts = input.install_scripts ?? old.install_scripts;
   const installed = await packages.install({ id, wanted, settings: { ...old, install_scripts }, ...progress });
-  const previous = packages.hold(id, old);
   try {
     const to = formatPackage(installed.pinned);
     const programs = programsOf(installed);
@@ -87,29 +87,15 @@ export async function upgradeServer(
     };
     // The tools that it has now must be pinned before others can be seen.
     await services.toolChanges(id, call, false);
-    const next = await upstreams.update(id, (latest) => {
-      if (isDeepStrictEqual(latest, old)) return changes;
-      throw new PosternError("conflict", `"${id}" was changed during the upgrade, and is left so. Try again.`);
-    });
-    if (next.upstream !== upstream) {
+    const next = await upstreams.updateAfterTrial(server, changes, async (candidate) => {
       warnings.push(...skippedScripts(installed, install_scripts));
       progress.report(`Starting ${to}`);
-      await awaitFirstStart(
-        next.upstream,
-        progress,
-        `${to} does not start, so "${id}" stays at ${from}`,
-        warnings,
-      ).catch(async (error: unknown) => {
-        const back = { package: from, command: old.command, install_scripts: install_scripts && !!old.install_scripts };
-        const restored = await upstreams.update(id, () => ({ ...back, env: env && (old.env ?? {}) }));
-        await restored.upstream.starting;
-        throw error;
-      });
-    }
+      await awaitFirstStart(candidate, progress, `${to} does not start, so "${id}" stays at ${from}`, warnings);
+    });
     if (old.pin === "off" && to !== from) warnings.push('It has pin = "off", so its tools are served without a diff.');
     const removed = [...upstream.listing.tools.keys()].filter((tool) => !next.upstream.listing.tools.has(tool));
     return { id, from, to, changes: await services.toolChanges(id, call, true), removed, warnings };
   } finally {
-    await Promise.all([installed.release(), previous.release()]);
+    await installed.release();
   }
 }

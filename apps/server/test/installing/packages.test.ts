@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { REDACTED } from "@postern/core";
@@ -32,6 +33,7 @@ test("a server from the Registry is installed, survives a bad upgrade, shows a g
   const npm = await registry();
   const scripts = { postinstall: "echo ran > ran.txt" };
   npm.publish({ ...NOTES, version: "1.0.0", scripts }, { "index.js": serverScript({ find: "Finds.", old: "Old." }) });
+  const ZONE = { name: "ZONE", value: "zone-{number}", variables: { number: { default: "1" } } };
   const entry = (version: string, ...more: object[]) => ({
     name: "com.acme/notes-mcp",
     version,
@@ -43,7 +45,7 @@ test("a server from the Registry is installed, survives a bad upgrade, shows a g
         version,
         transport: { type: "stdio" },
         packageArguments: [{ type: "named", name: "--mode", default: "fast" }],
-        environmentVariables: [{ name: "TEAM", isRequired: true }, { name: "PHRASE", isSecret: true }, ...more],
+        environmentVariables: [{ name: "TEAM", isRequired: true }, { name: "PHRASE", isSecret: true }, ZONE, ...more],
       },
     ],
   });
@@ -82,17 +84,19 @@ test("a server from the Registry is installed, survives a bad upgrade, shows a g
   npm.publish({ ...NOTES, version: "3.0.0" }, { "index.js": serverScript({ find: "Finds.", wipe: "Wipes." }) });
   entries.push(entry("3.0.0", { name: "REGION", isRequired: true }));
   await expect(run("servers.upgrade", { id: "notes" })).rejects.toThrow(/needs a value for:\n {2}REGION\n/);
-  const upgrade = await run("servers.upgrade", { id: "notes", variables: { REGION: "eu" } });
+  const upgrade = await run("servers.upgrade", { id: "notes", variables: { REGION: "eu", number: "2" } });
   expect(upgrade).toMatchObject({
     to: "npm:@acme/server-notes@3.0.0",
     removed: ["old"],
     changes: [{ tool: "wipe", change: "new", held: true }],
   });
-  expect(await factsFrom(gateway, "mcp__notes__find")).toMatchObject({ env: { TEAM: "red", REGION: "eu" } });
+  expect(await factsFrom(gateway, "mcp__notes__find")).toMatchObject({
+    env: { TEAM: "red", REGION: "eu", ZONE: "zone-2" },
+  });
   await expect(factsFrom(gateway, "mcp__notes__wipe")).rejects.toThrow();
   await run("servers.accept", { id: "notes", digest: upgrade.changes[0].digest });
   expect(await factsFrom(gateway, "mcp__notes__wipe")).toMatchObject({ version: "3.0.0" });
-  expect(filesIn(home)).toEqual(["npm-acme-server-notes-3.0.0"]);
+  await expect.poll(() => filesIn(home)).toEqual(["npm-acme-server-notes-3.0.0"]);
 
   await run("servers.remove", { id: "notes" });
   await expect.poll(() => filesIn(home)).toEqual([]);
@@ -147,6 +151,41 @@ test("an install whose caller hangs up, or whose server does not start, leaves n
   await expect(gateway.run("servers.install", { source: NOTES.name })).rejects.toThrow(/was not added.*Give a folder/s);
   expect(await gateway.run("servers.list", {})).toEqual([]);
   expect(filesIn(gateway.home)).toEqual([]);
+});
+
+test("an upgrade stores nothing until the new version has started, and keeps the old one with its build", async () => {
+  const npm = await registry();
+  const scripts = { postinstall: "echo built > built.txt" };
+  npm.publish({ ...NOTES, version: "1.0.0", scripts }, { "index.js": serverScript({ find: "Finds." }) });
+  const config = { limits: { shutdown_timeout: "50ms" } };
+  const first = await startGateway({ config });
+  await first.run("servers.install", { source: NOTES.name, install_scripts: true });
+  npm.publish({ ...NOTES, version: "2.0.0" }, { "index.js": "#!/bin/sh\necho Hanging >&2; sleep 60" });
+  const upgrade = first.run("servers.upgrade", { id: "notes", version: "2.0.0", install_scripts: false });
+  const cutShort = expect(upgrade).rejects.toThrow();
+  const log = async () => JSON.stringify(await first.run("servers.logs", { id: "notes" }));
+  await expect.poll(log, { interval: 10, timeout: 20_000 }).toContain("Hanging");
+  expect(JSON.stringify(await first.run("export", {}))).toContain("server-notes@1.0.0");
+  await first.close();
+  await cutShort;
+
+  const requests = npm.requests.length;
+  const gateway = await startGateway({ config, home: first.home });
+  const facts = await factsFrom(gateway, "mcp__notes__find", { read: "built.txt" });
+  expect(facts).toMatchObject({ version: "1.0.0", read: "built\n" });
+  expect(npm.requests).toHaveLength(requests);
+});
+
+test("a package with a git dependency is refused, since that could choose a program for npm to run", async () => {
+  const [npm, repository] = [await registry(), tempFolder()];
+  writeFileSync(join(repository, "package.json"), '{ "name": "dependency", "version": "1.0.0" }');
+  execSync("git init -q && git add . && git -c user.name=A -c user.email=a@example.com commit -qm A", {
+    cwd: repository,
+  });
+  const dependencies = { dependency: `git+file://${repository}` };
+  npm.publish({ ...NOTES, version: "1.0.0", dependencies }, { "index.js": serverScript({}) });
+  const { run } = await startGateway();
+  await expect(run("servers.install", { source: NOTES.name })).rejects.toThrow("a dependency in a git repository");
 });
 
 test("what can't be installed is refused with its cause, before npm is asked", async () => {

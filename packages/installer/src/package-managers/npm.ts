@@ -13,6 +13,12 @@ interface Lockfile {
 
 const readJson = <Value>(file: string): Value => JSON.parse(readFileSync(file, "utf8"));
 const binFolder = (folder: string): string => join(folder, "node_modules", ".bin");
+/**
+ * A path that can't exist. `--ignore-scripts` is not enough: the .npmrc of a git dependency can name any program as
+ * git, and npm 10 runs the `prepare` script of a git or folder dependency.
+ */
+const NO_PROGRAM = "/dev/null/no-program";
+const RUN_NOTHING = ["--ignore-scripts", `--git=${NO_PROGRAM}`, `--script-shell=${NO_PROGRAM}`];
 
 export const npm: PackageManager = {
   remedy: "Install npm, which comes with Node.js.",
@@ -25,7 +31,7 @@ export const npm: PackageManager = {
     ];
     const download: Step = {
       title: "Downloading",
-      argv: ["npm", "install", ...flags, "--save", "--ignore-scripts", "--loglevel=http", "--", `${name}@${version}`],
+      argv: ["npm", "install", ...flags, "--save", ...RUN_NOTHING, "--loglevel=http", "--", `${name}@${version}`],
       download: /^npm http fetch GET 200 \S+\.tgz/,
     };
     const build: Step = {
@@ -35,6 +41,10 @@ export const npm: PackageManager = {
     };
     return scripts ? [download, build] : [download];
   },
+  explain: (output) =>
+    /no-program|spawn ENOTDIR/.test(output)
+      ? "It has a dependency in a git repository or a folder, which npm can't fetch without running its code. If you trust it, use: postern servers add NAME -- npx PACKAGE"
+      : undefined,
   contents(name, folder) {
     const root = join(folder, "node_modules", name);
     const { version, bin = {} } = readJson<Manifest>(join(root, "package.json"));

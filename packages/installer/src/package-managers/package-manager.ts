@@ -26,7 +26,10 @@ export interface PackageManager {
   readonly remedy: string;
   /** Matches the variables that tell it which registry or index to use. */
   readonly indexVariable: RegExp;
-  steps(wanted: PackageName, folder: string, scripts: boolean): Step[];
+  /** Each step is asked for once the one before it has run. */
+  steps(wanted: PackageName, folder: string, scripts: boolean): Iterable<Step>;
+  /** What to add to the output of a step that failed, if its cause is known. */
+  explain(output: string): string | undefined;
   contents(name: string, folder: string): PackageContents;
   /** The packages in the folder that have an install script. */
   scripted(folder: string): string[];

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, readSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { CACHE, type PackageManager } from "./package-manager.js";
 
@@ -27,32 +27,33 @@ function isPythonScript(file: string): boolean {
 export const uv: PackageManager = {
   remedy: "PyPI packages are installed with uv: see https://docs.astral.sh/uv/.",
   indexVariable: /^UV_(?:INDEX|DEFAULT_INDEX|INDEX_URL|EXTRA_INDEX_URL)$/,
-  steps({ name, version }, folder, scripts) {
+  *steps({ name, version }, folder, scripts) {
     const flags = [`--cache-dir=${join(folder, CACHE)}`, "--no-python-downloads", "--color=never"];
-    return [
-      {
-        title: "Making a Python environment for",
-        argv: ["uv", "venv", ...flags, "--no-project", "--relocatable", venvOf(folder)],
-        linksRuntime: true,
-      },
-      {
-        title: scripts ? "Downloading and building" : "Downloading",
-        argv: [
-          "uv",
-          ...["pip", "install", ...flags, `--python=${pythonOf(folder)}`, ...(scripts ? [] : ["--no-build"])],
-          ...["--", version ? `${name}==${version}` : name],
-        ],
-        runsScripts: scripts,
-      },
-      {
-        // The server can't write to its folder, and would compile at each start. `-S` keeps .pth files from running.
-        title: "Compiling",
-        argv: [pythonOf(folder), "-I", "-S", "-m", "compileall", "-qq", join(venvOf(folder), "lib")],
-        runsScripts: scripts,
-        mayFail: true,
-      },
-    ];
+    yield {
+      title: "Making a Python environment for",
+      argv: ["uv", "venv", ...flags, "--no-project", "--relocatable", venvOf(folder)],
+      linksRuntime: true,
+    };
+    // Found before the package is there, since a wheel can put a file of its own in the place of the link.
+    const python = realpathSync(pythonOf(folder));
+    yield {
+      title: scripts ? "Downloading and building" : "Downloading",
+      argv: [
+        "uv",
+        ...["pip", "install", ...flags, `--python=${pythonOf(folder)}`, ...(scripts ? [] : ["--no-build"])],
+        ...["--", version ? `${name}==${version}` : name],
+      ],
+      runsScripts: scripts,
+    };
+    // The server can't write to its folder, and would compile at each start. `-I -S` loads none of the package's code.
+    yield {
+      title: "Compiling",
+      argv: [python, "-I", "-S", "-m", "compileall", "-qq", join(venvOf(folder), "lib")],
+      mayFail: true,
+    };
   },
+  explain: (output) =>
+    output.includes("--no-build") ? "To build it in the sandbox, add: --install-scripts" : undefined,
   contents(name, folder) {
     const lib = join(venvOf(folder), "lib");
     const sitePackages = join(lib, readdirSync(lib)[0] ?? "", "site-packages");

@@ -5,7 +5,8 @@ import type { ConnectionRouter } from "./connection-router.js";
 import type { ReconnectingConnection } from "./reconnecting-connection.js";
 import { UsageTracker } from "./usage-tracker.js";
 
-/** Also how long a server that was started only to be read is kept, for any call that was waiting for its lists. */
+/** The longest that a server which was started only to be read is kept, for any call that was waiting for its lists. */
+const MAX_UNCALLED_MS = 250;
 const MAX_CHECK_INTERVAL_MS = 250;
 const MIN_CHECK_INTERVAL_MS = 10;
 
@@ -86,7 +87,8 @@ export class IdleStopper {
       const { current } = connection;
       if (!current) return true;
       const wasCalled = current.attribution.onlyUser !== undefined;
-      return wasCalled ? now - current.usedAt >= timeoutMs : now - current.answeredAt >= MAX_CHECK_INTERVAL_MS;
+      if (wasCalled) return now - current.usedAt >= timeoutMs;
+      return now - current.answeredAt >= Math.min(timeoutMs, MAX_UNCALLED_MS);
     };
     router.stopUnused(isUnused, `it was not used for ${formatDuration(timeoutMs)}, its idle_timeout`);
     if (router.isRunning || users.size > 0) return;

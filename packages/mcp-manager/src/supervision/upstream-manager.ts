@@ -90,6 +90,8 @@ export class UpstreamManager {
     await manager.declare(declared);
     return manager;
   }
+  /** The settings that `updateAfterTrial` is trying, by id. They lapse if the stored ones change. */
+  readonly #trials = new Map<string, { from: ServerSettings; to: ServerSettings }>();
 
   private constructor(options: UpstreamManagerOptions) {
     const { store = memoryServerStore(), peers, limits, logger = silentLogger, onChange, ...rest } = options;
@@ -223,6 +225,41 @@ export class UpstreamManager {
     return server;
   }
 
+  /**
+   * Runs a server with `changes` on this gateway alone, and stores them only if `trial` resolves. So a failure or a kill
+   * leaves the settings as they were. There is no trial if the changes need no new connection.
+   */
+  async updateAfterTrial(
+    { upstream, settings: from }: Server,
+    changes: ServerSettings,
+    trial: (candidate: Upstream) => Promise<void>,
+  ): Promise<Server> {
+    const { id } = upstream;
+    const to = changedSettings(from, changes);
+    const conflict = new PosternError(
+      "conflict",
+      `Something else is changing "${id}", or has just done so. Try again.`,
+    );
+    const ifUnchanged = (latest: ServerSettings): ServerSettings => {
+      if (isDeepStrictEqual(latest, from)) return changes;
+      throw conflict;
+    };
+    this.#check(id, to);
+    const { upstream: before, settings: latest } = this.#editable(id);
+    ifUnchanged(latest);
+    if (this.#trials.has(id)) throw conflict;
+    this.#trials.set(id, { from, to });
+    try {
+      await this.refresh();
+      const candidate = this.get(id).upstream;
+      if (candidate !== before) await trial(candidate);
+      return await this.update(id, ifUnchanged);
+    } finally {
+      this.#trials.delete(id);
+      await this.refresh();
+    }
+  }
+
   async remove(id: string): Promise<Server> {
     const server = await this.#change(async () => {
       const found = this.#editable(id);
@@ -328,7 +365,9 @@ export class UpstreamManager {
     const fresh: Upstream[] = [];
     const next = new Map<string, Server>();
     for (const { id, name, settings: own, source } of this.#wanted(this.#declared)) {
-      const settings = this.overrides.applyTo(id, this.#isSwitchedOff(id) ? { ...own, enabled: false } : own);
+      const trial = this.#trials.get(id);
+      const inUse = trial && isDeepStrictEqual(trial.from, own) ? trial.to : own;
+      const settings = this.overrides.applyTo(id, this.#isSwitchedOff(id) ? { ...inUse, enabled: false } : inUse);
       let upstream = this.#servers.get(id)?.upstream;
       const unchanged =
         upstream && isDeepStrictEqual(connectionSettings(upstream.settings), connectionSettings(settings));

@@ -8,7 +8,9 @@ import { packagesModule } from "./packages.js";
 export const installerModule = defineModule({
   needs: [packagesModule, upstreamsModule],
   open({ packages, upstreams, operationServices, events }) {
-    const keepNamed = (): void => packages.keepOnly(upstreams.servers());
+    // By their stored settings, so that the working version is kept while an upgrade tries another.
+    const keepNamed = (): void =>
+      packages.keepOnly(upstreams.list().map(({ upstream, settings }) => ({ id: upstream.id, settings })));
     events.on("catalogueChanged", keepNamed);
     keepNamed();
     // After a restore an idle server is listed from its stored tools, and its first call should not wait for a download.
