@@ -9,3 +9,4 @@ export {
 } from "./network/host-pattern.js";
 export { connectByProxy, outboundFetch, proxyAgentFor } from "./network/outbound.js";
 export { hostOf, isProxied } from "./network/proxy-settings.js";
+export { hasBody, RequestQueue } from "./network/request-queue.js";

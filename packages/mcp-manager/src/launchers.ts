@@ -1,4 +1,5 @@
 export { chooseLauncher } from "./launchers/choose-launcher.js";
+export { checkCwd, commandFailure } from "./launchers/launch-failures.js";
 export type {
   IpcChannel,
   LaunchedProcess,

@@ -1,5 +1,5 @@
 import { accessSync, constants, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { delimiter, dirname, join, resolve, sep } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 
 /** Whether `path` is `folder`, or lies inside it. Both must be absolute and normalised. */
 export function isWithin(path: string, folder: string): boolean {
@@ -48,12 +48,22 @@ export function outermost(paths: readonly string[]): string[] {
   return distinct.filter((path) => !distinct.some((other) => other !== path && isWithin(path, other)));
 }
 
-/** The file that running `command` would execute, found as `execvp` finds it. */
-export function findProgram(command: string, path = "/usr/bin:/bin", cwd = "."): string | undefined {
+/** Like `resolve`, but `..` leads out of a link's target, as it does for the kernel. */
+function resolveThroughLinks(...parts: string[]): string {
+  const path = parts.filter(Boolean).reduce((base, part) => (isAbsolute(part) ? part : base + sep + part), ".");
+  const folder = path.split(sep).includes("..") && realPathOf(dirname(path));
+  return folder ? join(folder, basename(path)) : resolve(path);
+}
+
+/** The files that `execvp` would try for `command`, in order. */
+export function candidatesFor(command: string, path = "/usr/bin:/bin", cwd = "."): string[] {
   const folders = command.includes(sep) ? [""] : path.split(delimiter);
-  return folders
-    .map((folder) => resolve(cwd, folder, command))
-    .find((file) => canAccess(file, constants.X_OK) && !isFolder(file));
+  return folders.map((folder) => resolveThroughLinks(cwd, folder, command));
+}
+
+/** The file that running `command` would execute. */
+export function findProgram(command: string, path?: string, cwd?: string): string | undefined {
+  return candidatesFor(command, path, cwd).find((file) => canAccess(file, constants.X_OK) && !isFolder(file));
 }
 
 const SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin:/usr/local/bin:/run/current-system/sw/bin";

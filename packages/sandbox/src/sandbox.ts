@@ -1,7 +1,9 @@
 import { hash } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { constants, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import {
+  checkCwd,
+  commandFailure,
   type LaunchedProcess,
   type Launcher,
   type LaunchSpec,
@@ -15,7 +17,7 @@ import type { Confinement, Mechanism, MechanismName } from "./mechanisms/mechani
 import type { EgressOptions } from "./network/egress.js";
 import { type Interceptor, intercept, type PreparedInterception } from "./network/interception.js";
 import type { Network } from "./network/network.js";
-import { findProgram, isFolder, realPathOf } from "./paths.js";
+import { canAccess, candidatesFor, findProgram, realPathOf } from "./paths.js";
 import { removeScratch } from "./remove-scratch.js";
 import { standardLayout } from "./standard-layout.js";
 import { privateFoldersOf, strictLayout } from "./strict-layout.js";
@@ -36,6 +38,13 @@ const OF_THE_HOST =
   /^(?:HOME|TMP|TMPDIR|TEMP|XDG_\w+|\w+_CACHE(?:_DIR)?|DENO_DIR|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|\w+_PROXY)$/i;
 
 const TRIAL: LaunchSpec = { kind: "server", name: "(trial)", command: "true", args: [], env: {}, cwd: undefined };
+
+/** The file that a spec's command names. Throws as the plain launcher does if there is none. */
+function programOf({ command, env, cwd }: LaunchSpec): string {
+  const program = findProgram(command, env.PATH, cwd);
+  if (program) return program;
+  throw commandFailure(command, candidatesFor(command, env.PATH, cwd).some(existsSync) ? "EACCES" : "ENOENT");
+}
 
 /** Gives the launchers `standard` and `strict`. Nothing is done until one of them is used. */
 export class Sandbox {
@@ -82,9 +91,8 @@ export class Sandbox {
   }
 
   async #launch(level: Level, spec: LaunchSpec): Promise<LaunchedProcess> {
-    const program = findProgram(spec.command, spec.env.PATH, spec.cwd);
-    // Nothing can start, and the plain launcher says why.
-    if (!program || !isFolder(spec.cwd ?? ".")) return plainLauncher.launch(spec);
+    checkCwd(spec.cwd);
+    const program = programOf(spec);
     const mechanism = await this.mechanismFor(level);
     const scratch = this.#newScratch();
     let added: PreparedInterception | undefined;
@@ -124,7 +132,9 @@ export class Sandbox {
 
   #confine(level: Level, spec: LaunchSpec, scratch: string): Confinement & Pick<LaunchSpec, "env"> {
     const home = this.#home as string;
-    const wanted = realPathOf(resolve(spec.cwd ?? ".")) ?? "/";
+    const real = realPathOf(spec.cwd ?? ".");
+    // The gateway may have inherited a folder that its user can't enter, as it does from `sudo` in /root.
+    const wanted = real && (spec.cwd !== undefined || canAccess(real, constants.X_OK)) ? real : "/";
     const cwdIn = ({ places, isolated }: Layout, fallback: string): string => {
       const place = placeOf(wanted, places);
       const isShown = place ? place.access !== "hidden" && !place.source : !isolated;

@@ -11,7 +11,8 @@ export const placesAt = (access: Place["access"], paths: readonly string[]): Pla
   paths.flatMap((path) => realPathOf(path) ?? []).map((path) => ({ path, access }));
 
 /** What Node loads from the home for a module in it. The gateway's middleware loads them too, so they are read-only. */
-const packageFiles = (home: string): string[] => ["node_modules", "package.json"].map((name) => join(home, name));
+export const packageFiles = (home: string): string[] =>
+  ["node_modules", "package.json"].map((name) => join(home, name));
 
 /** What an administrator has put in the home and names in a server's settings, such as its script or its data. */
 function namedInHome({ command, args, env, cwd }: LaunchSpec, home: string): string[] {

@@ -5,7 +5,8 @@ import type { LaunchSpec } from "@postern/mcp-manager/launchers";
 import { type Layout, type Place, placeOf } from "./layout.js";
 import { ownProgramOf } from "./own-program.js";
 import { isWithin, linksOnTheWayTo, outermost, realPathOf } from "./paths.js";
-import { placesAt, programInHome, protectionsOf } from "./standard-layout.js";
+import { ownersEntryOf } from "./protected-paths.js";
+import { packageFiles, placesAt, programInHome, protectionsOf } from "./standard-layout.js";
 
 const LINUX_FOLDERS =
   "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /sys/devices/system/cpu /var/cache/fontconfig".split(" ");
@@ -47,16 +48,26 @@ export function privateFoldersOf({ kind, name }: LaunchSpec, dataFolder: string,
   };
 }
 
-/** Throws for a path of `read` or `write` that names nothing, or that the process could have pointed elsewhere. */
+/** Throws for a path of `read` or `write` that names nothing, is protected, or could have been pointed elsewhere. */
 function checkGiven(
   setting: "read" | "write",
   paths: readonly string[],
+  home: string,
+  protections: readonly Place[],
   isRedirected: (path: string) => boolean,
 ): void {
+  const faultOf = (path: string): string | undefined => {
+    const real = realPathOf(path);
+    if (!real) return "does not exist";
+    if (isRedirected(path)) return "leads through a link that it can change. Give the real path";
+    const access = placeOf(real, protections)?.access;
+    if (access === "read" && setting === "write") return "is code that Postern runs. Give another folder";
+    if (access === "hidden" && !ownersEntryOf(real, home))
+      return "is part of Postern's home. Give another path, or set allow_home = true";
+    return undefined;
+  };
   for (const path of paths) {
-    const fault = realPathOf(path)
-      ? isRedirected(path) && "leads through a link that it can change. Give the real path"
-      : "does not exist";
+    const fault = faultOf(path);
     if (fault) throw new PosternError("upstream_failed", `its "${setting}" names ${path}, which ${fault}`);
   }
 }
@@ -78,8 +89,10 @@ export function strictLayout(spec: LaunchSpec, home: string, own: PrivateFolders
   // By putting a link in a folder that it writes to, the process would choose what it is shown at its next start.
   const isWritable = (path: string): boolean => writable.some((folder) => isWithin(path, folder));
   const isRedirected = (path: string): boolean => linksOnTheWayTo(path).some(([link]) => isWritable(dirname(link)));
-  checkGiven("write", write, isRedirected);
-  checkGiven("read", wanted, isRedirected);
+  const protections = protectionsOf(spec, home);
+  const guarded = [...protections.places, ...placesAt("read", spec.profile?.allowHome ? [] : packageFiles(home))];
+  checkGiven("write", write, home, guarded, isRedirected);
+  checkGiven("read", wanted, home, guarded, isRedirected);
   const inferred = [...trusted, ...ownProgramOf(spec, isRedirected)].filter((path) => {
     const real = realPathOf(path);
     return real && !isWithin(home, real) && !isRedirected(path);
@@ -88,7 +101,6 @@ export function strictLayout(spec: LaunchSpec, home: string, own: PrivateFolders
   const read = [...system, ...new Set(inferred), ...wanted];
   const given = [...placesAt("read", realPaths(read)), ...placesAt("write", writable)];
 
-  const protections = protectionsOf(spec, home);
   const program = placesAt("read", inHome).filter(({ path }) => !writable.includes(path));
   // A protection applies only where something would otherwise be shown: it must not itself show Postern's code.
   const applies = ({ path, access }: Place): boolean =>

@@ -1,6 +1,15 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
@@ -15,6 +24,8 @@ import { profileOf } from "../src/mechanisms/seatbelt.js";
 import { standardLayout } from "../src/standard-layout.js";
 
 const { PATH } = process.env;
+const BUILT = new URL("../dist/index.js", import.meta.url);
+const mechanisms = mechanismsHere();
 
 function write(file, content, mode = 0o644) {
   mkdirSync(dirname(file), { recursive: true });
@@ -52,7 +63,7 @@ function stage(mechanism) {
 
 const firstLine = async ({ stdout }) => (await once(createInterface(stdout), "line"))[0];
 
-describe.each(mechanismsHere())("%s", (mechanism) => {
+describe.each(mechanisms)("%s", (mechanism) => {
   const hasNamespaces = mechanism !== "landlock";
 
   test("the environment arrives unchanged, and acts on no wrapper", async () => {
@@ -180,6 +191,48 @@ describe.each(mechanismsHere())("%s", (mechanism) => {
   });
 });
 
+test("a command that is not found, or can't be run, is refused with the cause", async () => {
+  const { top, run } = stage();
+  await expect(run({ ...shell(), command: "no-such-program" })).rejects.toThrow('"no-such-program" was not found');
+  await expect(run({ ...shell(), command: write(join(top, "text"), "") })).rejects.toThrow("can't be run (EACCES)");
+  await expect(run({ ...shell("true"), cwd: join(top, "none") })).rejects.toThrow("is not a folder");
+});
+
+test('a command whose path has ".." after a link is confined', async () => {
+  const { top, home, run } = stage();
+  symlinkSync("/usr/lib", join(top, "link"));
+  const spec = shell('echo ran; cat "$0/secret.key"', home);
+  expect((await run({ ...spec, command: `${top}/link/../bin/env`, args: ["sh", ...spec.args] })).stdout).toBe("ran\n");
+});
+
+if (mechanisms.includes("unshare"))
+  test("a gateway that can't enter its own working folder confines its servers", () => {
+    const { top, home } = stage();
+    const cwd = dirname(write(join(top, "closed", "file"), ""));
+    onTestFinished(() => chmodSync(cwd, 0o700));
+    const program = `import { Sandbox } from ${JSON.stringify(BUILT)};
+      fs.chmodSync(".", 0);
+      const { standard } = new Sandbox({ home: process.argv[1] }).launchers;
+      (await standard.launch(${JSON.stringify(shell('pwd; cat "$0/secret.key"', home))})).stdout.pipe(process.stdout);`;
+    const node = [process.execPath, "--input-type=module", "-e", program, home];
+    const asUser = ["--user", "--map-user=1000", "--map-group=1000"];
+    const { stdout, stderr } = spawnSync("unshare", [...asUser, ...node], { cwd, encoding: "utf8" });
+    expect(stdout, stderr).toBe("/\n");
+  });
+
+if (mechanisms.some((name) => name !== "landlock"))
+  test("a strict process is not given Postern's own files by `read` or `write`", async () => {
+    const { home, run } = stage();
+    const [key, notes] = [join(home, "secret.key"), write(join(home, "data", "notes"), "notes ")];
+    const library = dirname(write(join(home, "node_modules", "library", "index.js"), ""));
+    const give = (profile) => run({ ...shell('cat "$0" "$1"', notes, key), profile }, "strict");
+    await expect(give({ read: [key] })).rejects.toThrow("is part of Postern's home");
+    for (const code of [library, import.meta.dirname])
+      await expect(give({ write: [code] })).rejects.toThrow("is code that Postern runs");
+    expect((await give({ write: [dirname(notes)], read: [library] })).stdout).toBe("notes ");
+    expect((await give({ read: [key], allowHome: true })).stdout).toBe("secret");
+  });
+
 for (const version of [1, 4].filter((each) => each <= landlockVersion()))
   test(`under Landlock ${version}, a process can neither empty a protected file nor open another's debugger`, () => {
     const { top, home } = stage("landlock");
@@ -200,12 +253,12 @@ for (const version of [1, 4].filter((each) => each <= landlockVersion()))
     expect([readFileSync(key, "utf8"), readFileSync(own, "utf8")]).toEqual(["secret", ""]);
   });
 
-if (mechanismsHere().includes("unshare") && landlockVersion() > 0)
+if (mechanisms.includes("unshare") && landlockVersion() > 0)
   test("where user namespaces are refused, Landlock is chosen, and hides a second mount of the home too", () => {
     const { top, home } = stage("landlock");
     const again = join(top, "..", "again");
     mkdirSync(again);
-    const program = `import { Sandbox } from ${JSON.stringify(new URL("../dist/index.js", import.meta.url))};
+    const program = `import { Sandbox } from ${JSON.stringify(BUILT)};
       const sandbox = new Sandbox({ home: process.argv[1] });
       console.log((await sandbox.mechanismFor("standard")).name);
       await sandbox.mechanismFor("strict").catch(({ message }) => console.log(message));

@@ -21,3 +21,9 @@ export function mechanismsHere(user: Pick<SpawnSyncOptions, "uid" | "gid"> = {})
   };
   return Object.entries(offered).flatMap(([name, isOffered]) => (isOffered ? name : []));
 }
+
+/** Those of the current user's mechanisms that offer all of `strict`. Under each, its network is made by `unshare`. */
+export function strictMechanismsHere(): string[] {
+  const offered = mechanismsHere();
+  return offered.includes("unshare") ? offered.filter((name) => name !== "landlock") : [];
+}

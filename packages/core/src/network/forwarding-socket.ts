@@ -5,6 +5,7 @@ import { duplexPair } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { proxyAgent } from "./proxy-agent.js";
 import type { ProxyServer } from "./proxy-settings.js";
+import { RequestQueue } from "./request-queue.js";
 
 /**
  * Stands for a connection to an http:// origin, and gives the requests that are written to it to a proxy to forward,
@@ -26,7 +27,10 @@ export function forwardingSocket(proxy: ProxyServer, target: URL): Socket {
     response.writeHead(answer.statusCode ?? 502, answer.rawHeaders).flushHeaders();
     await pipeline(answer, response);
   };
-  const server = createServer({ requestTimeout: 0 }, (request, response) => void relay(request, response).catch(fail));
+  const queue = new RequestQueue(near);
+  const server = createServer({ requestTimeout: 0 }, (request, response) =>
+    queue.add(request, () => relay(request, response)),
+  );
   server.emit("connection", far);
   far.on("close", () => near.push(null));
   near.on("close", () => far.destroy());

@@ -1,22 +1,13 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import { statSync } from "node:fs";
 import { constants } from "node:os";
-import { PosternError } from "@postern/core";
 import { checked } from "./checked-launcher.js";
+import { checkCwd, commandFailure } from "./launch-failures.js";
 import type { IpcChannel, LaunchedProcess, Launcher, LaunchSpec, ProcessExit } from "./launcher.js";
 import { endGroup, killGroup } from "./process-group.js";
-import { programOf } from "./program-name.js";
 
 /** How long a process gets to exit by itself once its input is closed. */
 const GRACE_MS = 300;
-
-function spawnFailure(command: string, { code }: NodeJS.ErrnoException): PosternError {
-  const program = programOf(command);
-  const hint = program === command ? "" : '. Give the program alone as "command", and its arguments as "args"';
-  const why = code === "ENOENT" ? `was not found${hint}` : `can't be run (${code})`;
-  return new PosternError("upstream_failed", `the command "${program}" ${why}`);
-}
 
 /** A wrapper reports that its child was ended by a signal as a shell does, by a status of 128 and the signal's number. */
 function exitOfWrapped({ status, signal }: ProcessExit): ProcessExit {
@@ -25,10 +16,7 @@ function exitOfWrapped({ status, signal }: ProcessExit): ProcessExit {
 }
 
 async function launch({ kind, command, args, env, cwd }: LaunchSpec, isWrapped = false): Promise<LaunchedProcess> {
-  // Node would blame a missing folder on the command.
-  if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new PosternError("upstream_failed", `its cwd "${cwd}" is not a folder`);
-  }
+  checkCwd(cwd);
   const hasIpc = kind === "function";
   const child = spawn(command, args, {
     cwd,
@@ -37,7 +25,7 @@ async function launch({ kind, command, args, env, cwd }: LaunchSpec, isWrapped =
     stdio: hasIpc ? ["pipe", "pipe", "pipe", "ipc"] : "pipe",
   }) as ChildProcessWithoutNullStreams;
   const { pid, stdin, stdout, stderr } = child;
-  if (!pid) throw spawnFailure(command, (await once(child, "error"))[0]);
+  if (!pid) throw commandFailure(command, (await once(child, "error"))[0].code);
   const ipc: IpcChannel = {
     send: (message) => void child.send(message, () => {}),
     onMessage: (listener) => void child.on("message", listener),

@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import { tempFolder } from "@postern/testkit/folders";
 import { serveHttp } from "@postern/testkit/loopback";
 import { isRunning } from "@postern/testkit/running";
+import { strictMechanismsHere } from "@postern/testkit/sandboxes";
 import { expect, onTestFinished, test } from "vitest";
 import { answerQuery } from "./dns.js";
 import { Egress } from "./egress.js";
@@ -13,13 +14,14 @@ import { openLoopbackProxy } from "./loopback-proxy.js";
 import { VirtualAddresses } from "./virtual-addresses.js";
 
 const SANDBOX = new URL("../../dist/index.js", import.meta.url);
+const mechanisms = strictMechanismsHere();
 
 const descendantsOf = (pid: number): number[] =>
   (readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [])
     .map(Number)
     .flatMap((child) => [child, ...descendantsOf(child)]);
 
-test.each(["bubblewrap", "unshare"])(
+test.each(mechanisms)(
   "under %s an unprivileged gateway relays with no Node process, and leaves none when killed",
   async (mechanism) => {
     const api = await serveHttp((_, response) => response.end("relayed"));
@@ -55,27 +57,30 @@ test.each(["bubblewrap", "unshare"])(
   },
 );
 
-test("a process is not started if its network can't be set up, and the error says why", async () => {
-  const program = `
+if (mechanisms.length > 0)
+  test("a process is not started if its network can't be set up, and the error says why", async () => {
+    const program = `
     const { Sandbox } = await import(${JSON.stringify(SANDBOX)});
     const sandbox = new Sandbox({ home: process.argv[1] });
     await sandbox.mechanismFor("strict");
     fs.writeFileSync("/proc/sys/user/max_net_namespaces", "0");
     const spec = { kind: "server", name: "s", command: "true", args: [], env: {}, profile: { hosts: [{ host: "a.test" }] } };
     console.log(await sandbox.launchers.strict.launch(spec).then(() => "started", (error) => error.message));`;
-  // The limit that it sets is that of its own user namespace.
-  const command = [
-    "--user",
-    "--map-root-user",
-    "--net",
-    process.execPath,
-    "--input-type=module",
-    "-e",
-    program,
-    tempFolder(),
-  ];
-  expect(await text(spawn("unshare", command).stdout)).toMatch(/can't make the network.*unshare failed.*It needs Perl/);
-});
+    // The limit that it sets is that of its own user namespace.
+    const command = [
+      "--user",
+      "--map-root-user",
+      "--net",
+      process.execPath,
+      "--input-type=module",
+      "-e",
+      program,
+      tempFolder(),
+    ];
+    expect(await text(spawn("unshare", command).stdout)).toMatch(
+      /can't make the network.*unshare failed.*It needs Perl/,
+    );
+  });
 
 test("the proxy that macOS uses serves only its own process, and only its hosts", async () => {
   const api = await serveHttp((request, response) =>

@@ -2,14 +2,13 @@ import { Agent, createServer, request as httpRequest, IncomingMessage, ServerRes
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
-import { messageOf, Serial } from "@postern/core";
-import { canonicalHost, formatHostPattern, parseHostPattern } from "@postern/core/network";
+import { messageOf } from "@postern/core";
+import { canonicalHost, formatHostPattern, hasBody, parseHostPattern, RequestQueue } from "@postern/core/network";
 import type { Destination, ProcessSecrets, Secret } from "./process-secrets.js";
 import { headersOf, relayResponse, relayWebSocket } from "./responses.js";
 import { decodedHeader, Substitution } from "./substitution.js";
 
 const MAX_HEADER_BYTES = 131_072;
-const MAX_PIPELINED = 128;
 /** Hop-by-hop headers, and those that ask for compression, which would hide an echoed secret. */
 const NOT_FORWARDED = [
   "connection",
@@ -24,9 +23,6 @@ const NOT_FORWARDED = [
 
 const isWebSocket = ({ method, headers }: IncomingMessage): boolean =>
   method === "GET" && /^websocket$/i.test(headers.upgrade ?? "") && /\bupgrade\b/i.test(headers.connection ?? "");
-
-const hasBody = ({ headers }: IncomingMessage): boolean =>
-  "transfer-encoding" in headers || Number(headers["content-length"]) > 0;
 
 /** Node hands over the socket if `upgrade` is true. Any upgrade but to WebSocket is served as an ordinary request. */
 class ProcessRequest extends IncomingMessage {
@@ -49,8 +45,6 @@ export interface HttpRelayOptions {
 export class HttpRelay {
   readonly #options: HttpRelayOptions;
   readonly #agent: Agent;
-  readonly #turns = new Serial();
-  #pending = 0;
 
   constructor(options: HttpRelayOptions) {
     this.#options = options;
@@ -75,10 +69,11 @@ export class HttpRelay {
       keepAliveTimeout: 0,
       requestTimeout: 0,
     });
-    server.on("request", (request, response) => this.#inTurn(() => this.#serve(request, response)));
+    const queue = new RequestQueue(client);
+    server.on("request", (request, response) => queue.add(request, () => this.#serve(request, response)));
     server.on("upgrade", (request: ProcessRequest, _: Duplex, head: Buffer) => {
       client.unshift(head);
-      this.#inTurn(() => {
+      queue.add(request, () => {
         const response = new ServerResponse(request);
         response.shouldKeepAlive = false;
         response.on("finish", () => client.end().resume()).assignSocket(client);
@@ -88,16 +83,6 @@ export class HttpRelay {
     client.once("close", () => this.#agent.destroy());
     server.emit("connection", client);
     client.resume();
-  }
-
-  /** Pipelined requests reach the server one at a time, in their order. */
-  #inTurn(serve: () => Promise<void>): void {
-    const { client } = this.#options;
-    if (++this.#pending > MAX_PIPELINED) return void client.destroy();
-    this.#turns
-      .run(serve)
-      .catch(() => client.destroy())
-      .finally(() => this.#pending--);
   }
 
   async #serve(request: ProcessRequest, response: ServerResponse): Promise<void> {

@@ -119,6 +119,14 @@ test("pipelined requests are served in order, also when the last asks for a WebS
   expect((await text(socket)).match(/<.*?>/g)).toEqual(["</1>", "</2>", "</3>"]);
 });
 
+test("a connection is ended when the requests that wait on it grow too large", async () => {
+  const { secure, seen } = await api(() => {});
+  const socket = tls.connect(secure).on("error", () => {});
+  socket.resume().write(`GET / HTTP/1.1\r\nHost: ${HOST}\r\nFiller: ${"x".repeat(100_000)}\r\n\r\n`.repeat(8));
+  await expect.poll(() => socket.destroyed).toBe(true);
+  expect(seen.length).toBeLessThan(2);
+});
+
 test("one connection is kept alive at both ends, and each request has the value of the moment", async () => {
   const { send, seen } = await api();
   const agent = new https.Agent({ keepAlive: true, maxSockets: 1 });
