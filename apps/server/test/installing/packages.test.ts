@@ -102,7 +102,7 @@ test("a server from the Registry is installed, survives a bad upgrade, shows a g
   await expect.poll(() => filesIn(home)).toEqual([]);
 });
 
-test("a declared package installs itself, and its script sees no secret and can leave no link out", async () => {
+test("a named package installs itself, its script sees no secret and leaves no link out, and its build outlasts an upgrade cut short", async () => {
   const npm = await registry();
   const [home, outside] = [tempFolder(), tempFolder()];
   writeFileSync(join(outside, "diary"), "Dear diary");
@@ -114,10 +114,9 @@ test("a declared package installs itself, and its script sees no secret and can 
     { "index.js": serverScript({ find: "Finds." }) },
   );
   const notes = { package: "npm:@acme/server-notes@1.0.0", command: "notes-mcp", env: { OWN: "of-the-server" } };
-  const gateway = await startGateway({
-    home,
-    config: { tools: { notes: { ...notes, install_scripts: true, sandbox: "strict" } } },
-  });
+  const config = { limits: { shutdown_timeout: "50ms" } };
+  const gateway = await startGateway({ home, config });
+  await gateway.run("servers.add", { name: "notes", ...notes, install_scripts: true, sandbox: "strict" });
 
   expect((await factsFrom(gateway, "mcp__notes__find", { read: "ran.txt" })).read).toBe("[]\n");
   expect((await factsFrom(gateway, "mcp__notes__find", { read: join(outside, "diary") })).read).toBe("ENOENT");
@@ -125,9 +124,17 @@ test("a declared package installs itself, and its script sees no secret and can 
   expect(readdirSync(join(home, "installed-servers", folder, "node_modules", NOTES.name))).not.toContain(
     "node_modules",
   );
-  expect(npm.requests.filter(({ url }) => url.endsWith(".tgz"))).toHaveLength(1);
   expect(filesIn(home)).toEqual(["npm-acme-server-notes-1.0.0"]);
-  await expect(gateway.run("servers.upgrade", { id: "notes" })).rejects.toThrow("is declared in postern.toml");
+
+  npm.publish({ ...NOTES, version: "2.0.0" }, { "index.js": "#!/bin/sh\necho Hanging >&2; sleep 60" });
+  const cutShort = expect(gateway.run("servers.upgrade", { id: "notes", install_scripts: false })).rejects.toThrow();
+  const log = async () => JSON.stringify(await gateway.run("servers.logs", { id: "notes" }));
+  await expect.poll(log, { interval: 10, timeout: 20_000 }).toContain("Hanging");
+  await gateway.close();
+  await cutShort;
+  const facts = await factsFrom(await startGateway({ home, config }), "mcp__notes__find", { read: "ran.txt" });
+  expect(facts).toMatchObject({ version: "1.0.0", read: "[]\n" });
+  expect(npm.requests.filter(({ url }) => url.endsWith("1.0.0.tgz"))).toHaveLength(1);
 });
 
 test("an install whose caller hangs up, or whose server does not start, leaves nothing", async () => {
@@ -153,29 +160,6 @@ test("an install whose caller hangs up, or whose server does not start, leaves n
   expect(filesIn(gateway.home)).toEqual([]);
 });
 
-test("an upgrade stores nothing until the new version has started, and keeps the old one with its build", async () => {
-  const npm = await registry();
-  const scripts = { postinstall: "echo built > built.txt" };
-  npm.publish({ ...NOTES, version: "1.0.0", scripts }, { "index.js": serverScript({ find: "Finds." }) });
-  const config = { limits: { shutdown_timeout: "50ms" } };
-  const first = await startGateway({ config });
-  await first.run("servers.install", { source: NOTES.name, install_scripts: true });
-  npm.publish({ ...NOTES, version: "2.0.0" }, { "index.js": "#!/bin/sh\necho Hanging >&2; sleep 60" });
-  const upgrade = first.run("servers.upgrade", { id: "notes", version: "2.0.0", install_scripts: false });
-  const cutShort = expect(upgrade).rejects.toThrow();
-  const log = async () => JSON.stringify(await first.run("servers.logs", { id: "notes" }));
-  await expect.poll(log, { interval: 10, timeout: 20_000 }).toContain("Hanging");
-  expect(JSON.stringify(await first.run("export", {}))).toContain("server-notes@1.0.0");
-  await first.close();
-  await cutShort;
-
-  const requests = npm.requests.length;
-  const gateway = await startGateway({ config, home: first.home });
-  const facts = await factsFrom(gateway, "mcp__notes__find", { read: "built.txt" });
-  expect(facts).toMatchObject({ version: "1.0.0", read: "built\n" });
-  expect(npm.requests).toHaveLength(requests);
-});
-
 test("a package with a git dependency is refused, since that could choose a program for npm to run", async () => {
   const [npm, repository] = [await registry(), tempFolder()];
   writeFileSync(join(repository, "package.json"), '{ "name": "dependency", "version": "1.0.0" }');
@@ -195,7 +179,8 @@ test("what can't be installed is refused with its cause, before npm is asked", a
     { name: "com.acme/image", version: "1", packages: [image] },
     { name: "com.acme/spam", version: "1", status: "deleted" },
   ]);
-  const gateway = await startGateway({ config: { install: { registry_url: url } } });
+  const declared = { package: "npm:notes@1.0.0", command: "notes", enabled: false };
+  const gateway = await startGateway({ config: { install: { registry_url: url }, tools: { declared } } });
   const install = (input) => gateway.run("servers.install", input);
 
   const tricks =
@@ -210,6 +195,7 @@ test("what can't be installed is refused with its cause, before npm is asked", a
   await expect(install({ source: "x", variables: { A: "1" } })).rejects.toThrow('declares no variable "A"');
   await expect(install({ source: "x", read: ["/srv"] })).rejects.toThrow('holds only with sandbox = "strict"');
   await expect(gateway.run("servers.add", { name: "x", command: "x", package: "npm:x@^1" })).rejects.toThrow("exact");
+  await expect(gateway.run("servers.upgrade", { id: "declared" })).rejects.toThrow("is declared in postern.toml");
   const writer = await gateway.key({ scopes: ["tools:write"], tools: [] });
   expect((await gateway.rest(writer, "POST", "/api/v1/servers/install", { source: "x" })).status).toBe(403);
   vi.stubEnv("NPM_CONFIG_REGISTRY", npm.url.replace("//", "//ann:password@"));
