@@ -55,3 +55,12 @@ test("stored servers, overrides and switches export to a file that an empty gate
   await gateway.close();
   expect(await (await startGateway({ config: "", home: gateway.home })).run("servers.list", {})).toEqual([]);
 });
+
+test("a value that is declared as a secret is not exported, even if it is a word or a number", async () => {
+  const { run } = await startGateway({ config: "" });
+  const settings = { command: "notes", args: ["--door=sesame"], env: { DIGITS: "4821", PORT: "48210" } };
+  await run("servers.add", { name: "notes", ...settings, secret_values: ["4821", "sesame"], enabled: false });
+  const { toml } = await run("export", {});
+  expect(toml).not.toMatch(/sesame|"4821"/);
+  expect(toml).toContain('"48210"');
+});

@@ -34,6 +34,16 @@ function scrubbedIn(text: string, scrubber: Scrubber): Range[] {
   return ranges;
 }
 
+/** Where `word` stands in a text with no letter or digit next to it. */
+function wholeWordsIn(text: string, word: string): Range[] {
+  const ranges: Range[] = [];
+  for (let start = text.indexOf(word); start !== -1; start = text.indexOf(word, start + word.length)) {
+    const end = start + word.length;
+    if (!/[A-Za-z\d]/.test((text[start - 1] ?? "") + (text[end] ?? ""))) ranges.push([start, end]);
+  }
+  return ranges;
+}
+
 const secretNumbersIn = (json: string): Range[] =>
   [...json.matchAll(NAMED_NUMBER)].flatMap(({ 1: name = "", indices }) =>
     kindOfName(name) === "secret" ? [indices?.[2] as Range] : [],
@@ -49,6 +59,8 @@ function withSecretNumbersAsText(fixed: unknown): unknown {
 /** Finds the secrets in a set-up, and marks them in its texts: first by where they stand, then wherever they recur. */
 export class SecretFinder {
   readonly #credentials: string[] = [];
+  /** The servers' `secret_values`, which are held back from their settings even if they are words or numbers. */
+  readonly #declared = new Set<string>();
   /** The names of users and databases, which a weak password may equal. */
   readonly #names: string[] = [];
 
@@ -65,7 +77,10 @@ export class SecretFinder {
         this.#read([leaf], (reader) => reader.read(name, leaf.value));
       });
     } else if (place.endsWith(".secret_values") && Array.isArray(node)) {
-      for (const text of node) if (text instanceof SettingText) this.#hideWhole(text);
+      for (const text of node.filter((each) => each instanceof SettingText)) {
+        this.#hideWhole(text);
+        this.#declared.add(text.value);
+      }
     } else if (place.endsWith(".args") && Array.isArray(node)) {
       this.#read(node, (reader) => reader.readArguments(valuesOf(node) as string[]));
     }
@@ -83,6 +98,8 @@ export class SecretFinder {
     const clean = new Set<string>();
     const walk = (node: unknown, place: string): void => {
       if (node instanceof SettingText) {
+        for (const secret of place === "[tools]" ? this.#declared : [])
+          for (const range of wholeWordsIn(node.value, secret)) node.hide(range);
         if (clean.has(node.value)) return;
         const ranges = [...scrubbedIn(node.value, scrubber), ...tokensIn(node.value)];
         for (const range of ranges) node.hide(range);

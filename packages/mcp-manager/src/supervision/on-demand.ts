@@ -58,7 +58,9 @@ export class OnDemand {
     return this.stopper.timeoutMs !== undefined && this.#options.lists.listing.complete;
   }
 
-  adopt({ idle_timeout = "off" }: ServerSettings): void {
+  adopt(settings: ServerSettings): void {
+    // Offline, a setting whose variable is unset is a getter that throws. A copy leaves it out.
+    const { idle_timeout = "off" } = { ...settings };
     const { router } = this.#options;
     const wasActive = this.isActive;
     this.stopper.setTimeout(parseDuration(idle_timeout));

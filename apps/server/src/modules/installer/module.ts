@@ -7,12 +7,15 @@ import { packagesModule } from "./packages.js";
 /** Keeps the installed packages in step with the servers that name them. */
 export const installerModule = defineModule({
   needs: [packagesModule, upstreamsModule],
-  open({ packages, upstreams, operationServices, events }) {
+  open({ packages, upstreams, operationServices, live, events }) {
     // By their stored settings, so that the working version is kept while an upgrade tries another.
     const keepNamed = (): void =>
       packages.keepOnly(upstreams.list().map(({ upstream, settings }) => ({ id: upstream.id, settings })));
-    events.on("catalogueChanged", keepNamed);
-    keepNamed();
+    // Offline, the file may not be the whole configuration, so nothing is deleted until the next start.
+    if (live) {
+      events.on("catalogueChanged", keepNamed);
+      keepNamed();
+    }
     // After a restore an idle server is listed from its stored tools, and its first call should not wait for a download.
     events.on("start", () => {
       void (async () => {
