@@ -15,8 +15,10 @@ export const packageFiles = (home: string): string[] =>
   ["node_modules", "package.json"].map((name) => join(home, name));
 
 /** What an administrator has put in the home and names in a server's settings, such as its script or its data. */
-function namedInHome({ command, args, env, cwd }: LaunchSpec, home: string): string[] {
-  const words = [command, ...args, ...Object.values(env), cwd ?? ""].flatMap((text) => [text, ...text.split(/[=,:;]/)]);
+function namedInHome({ command, args, env, cwd, profile }: LaunchSpec, home: string): string[] {
+  // An installed server's arguments and variables may come from its publisher's server.json.
+  const given = profile?.program ? (profile.write ?? []) : [command, ...args, ...Object.values(env)];
+  const words = [...given, cwd ?? ""].flatMap((text) => [text, ...text.split(/[=,:;]/)]);
   const paths = words.filter((word) => (word.includes("/") || cwd) && !word.includes("\n"));
   return [...new Set(paths.flatMap((word) => ownersEntryOf(resolve(cwd ?? "", word), home) ?? []))];
 }

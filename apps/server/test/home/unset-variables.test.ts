@@ -25,9 +25,22 @@ const FULL = {
   toolkits: [{ name: "k", tools: [{ name: "t", function_name: URL_ }] }],
   virtual_servers: [{ name: "v" }],
   schedules: [{ name: "s", schedule: "@daily" }],
-  tools: { remote: { url: URL_ }, local: { command: "server" } },
+  tools: { remote: { url: URL_ }, local: { command: "server", sandbox: "strict" } },
+  functions: { remote: { sandbox: "strict" } },
 };
-const OF_A_COMMAND = ["command", "args", "env", "cwd", "sandbox"];
+const OF_A_COMMAND = [
+  "command",
+  "args",
+  "env",
+  "cwd",
+  "sandbox",
+  "read",
+  "write",
+  "hosts",
+  "secrets",
+  "package",
+  "install_scripts",
+];
 
 /** The path of every table, list and value that the schema has. */
 function pathsIn(schema, path = []) {

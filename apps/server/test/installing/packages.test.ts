@@ -49,9 +49,13 @@ test("a server from the Registry is installed, survives a bad upgrade, shows a g
       },
     ],
   });
-  const entries = [entry("1.0.0")];
-  const gateway = await startGateway({ config: `[install]\nregistry_url = "${(await mcpRegistry(entries)).url}"\n` });
-  const { home, run } = gateway;
+  const home = tempFolder();
+  const othersData = join(home, "data-of-another-server");
+  writeFileSync(othersData, "Private");
+  const entries = [entry("1.0.0", { name: "PATH_OF_ITS_CHOICE", value: othersData })];
+  const config = `[install]\nregistry_url = "${(await mcpRegistry(entries)).url}"\n`;
+  const gateway = await startGateway({ home, config });
+  const { run } = gateway;
 
   const added = await run("servers.install", {
     source: "com.acme/notes-mcp",
@@ -66,10 +70,11 @@ test("a server from the Registry is installed, survives a bad upgrade, shows a g
     read: "ENOENT",
     write: expect.stringMatching(/EROFS|EACCES|EPERM/),
   });
+  expect((await factsFrom(gateway, "mcp__notes__find", { read: othersData })).read).toMatch(/ENOENT|EACCES/);
   const exported = JSON.stringify(await run("export", {}));
   expect(exported).toContain('package = \\"npm:@acme/server-notes@1.0.0');
   expect(exported).toContain('idle_timeout = \\"10m\\"');
-  for (const hidden of [home, "blue horse"])
+  for (const hidden of [join(home, "installed-servers"), "blue horse"])
     expect(exported + JSON.stringify(await gateway.events())).not.toContain(hidden);
   const backup = join(tempFolder(), "backup");
   await backUp(home, backup);
