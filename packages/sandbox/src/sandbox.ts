@@ -15,7 +15,7 @@ import { confinedCommand } from "./confined-command.js";
 import { type Layout, placeOf } from "./layout.js";
 import type { Confinement, Mechanism, MechanismName } from "./mechanisms/mechanism.js";
 import type { EgressOptions } from "./network/egress.js";
-import { type Interceptor, intercept, type PreparedInterception } from "./network/interception.js";
+import { type Interceptor, intercept } from "./network/interception.js";
 import type { Network } from "./network/network.js";
 import { canAccess, candidatesFor, findProgram, realPathOf } from "./paths.js";
 import { removeScratch } from "./remove-scratch.js";
@@ -95,17 +95,15 @@ export class Sandbox {
     const program = programOf(spec);
     const mechanism = await this.mechanismFor(level);
     const scratch = this.#newScratch();
-    let added: PreparedInterception | undefined;
     let network: Network | undefined;
     const cleanUp = async (): Promise<void> => {
-      added?.interception.close?.();
       await Promise.allSettled([network?.close(), removeScratch(scratch)]);
     };
     try {
       let { env, ...confinement } = this.#confine(level, spec, scratch);
       if (level === "strict") {
         const { openNetwork } = await import("./network/network.js");
-        added = await intercept(this.#options.interceptor, spec, scratch);
+        const added = await intercept(this.#options.interceptor, spec, scratch);
         network = await openNetwork(spec, added.interception, this.#options);
         const { layout } = confinement;
         const [places, files] = [[...layout.places, ...added.places], { ...layout.files, ...network.layout.files }];

@@ -4,19 +4,21 @@ import {
   chmodSync,
   existsSync,
   mkdirSync,
+  mkdtempSync,
   readdirSync,
   readFileSync,
   realpathSync,
+  rmSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { tempFolder } from "@postern/testkit/folders";
 import { hostPid, isRunning, shellPidReport } from "@postern/testkit/running";
 import { landlockVersion, mechanismsHere } from "@postern/testkit/sandboxes";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { confinedCommand } from "../src/confined-command.js";
 import { Sandbox } from "../src/index.js";
 import { landlockUpTo } from "../src/mechanisms/landlock.js";
@@ -42,14 +44,22 @@ const shell = (script, ...args) => ({
   cwd: undefined,
 });
 
+// The tests mostly wait, so they run at once, and are cleaned up together.
+const folder = realpathSync(mkdtempSync(join(tmpdir(), "postern-test-")));
+const children = [];
+afterAll(async () => {
+  await Promise.all(children.map((child) => child.end({ force: true })));
+  rmSync(folder, { recursive: true, force: true });
+});
+
 function stage(mechanism) {
-  const top = join(realpathSync(tempFolder()), "a b");
+  const top = join(mkdtempSync(join(folder, "stage-")), "a b");
   const home = join(top, "home");
   write(join(home, "secret.key"), "secret");
   const sandbox = new Sandbox({ home, mechanism: () => mechanism });
   async function start(spec, level = "standard") {
     const child = await sandbox.launchers[level].launch(spec);
-    onTestFinished(() => child.end({ force: true }));
+    children.push(child);
     return child;
   }
   async function run(spec, level) {
@@ -63,7 +73,7 @@ function stage(mechanism) {
 
 const firstLine = async ({ stdout }) => (await once(createInterface(stdout), "line"))[0];
 
-describe.each(mechanisms)("%s", (mechanism) => {
+describe.concurrent.each(mechanisms)("%s", (mechanism) => {
   const hasNamespaces = mechanism !== "landlock";
 
   test("the environment arrives unchanged, and acts on no wrapper", async () => {
@@ -92,11 +102,11 @@ describe.each(mechanisms)("%s", (mechanism) => {
     expect(readdirSync(join(home, "postern.running"))).toEqual([]);
   });
 
-  test.each([
+  test.for([
     ["its wrapper is killed", (child) => process.kill(child.pid, "SIGKILL")],
     ["its group is killed", (child) => child.end({ force: true })],
     ["it is killed", (_, pid) => process.kill(pid, "SIGKILL")],
-  ])("a daemon ends with the process when %s", async (_, kill) => {
+  ])("a daemon ends with the process when %s", async ([, kill], { expect }) => {
     const daemon = `setsid sh -c 'echo "$0",${shellPidReport("$$")}; exec sleep 120' ${shellPidReport("$$")}`;
     const child = await stage(mechanism).start(shell(`(${daemon} &); exec sleep 120`));
     const pids = (await firstLine(child)).split(",").map(hostPid);
@@ -104,7 +114,7 @@ describe.each(mechanisms)("%s", (mechanism) => {
     await expect.poll(() => pids.filter(isRunning)).toEqual([]);
   });
 
-  test("a server behind a shell finishes its SIGTERM handler", async () => {
+  test("a server behind a shell finishes its SIGTERM handler", async ({ expect }) => {
     const server = "trap 'sleep 0.1; echo saved; exit' TERM; echo ready; sleep 120 & wait";
     const child = await stage(mechanism).start(shell('sh -c "$0"; exit', server));
     const lines = [];

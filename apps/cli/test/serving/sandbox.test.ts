@@ -119,10 +119,13 @@ if (process.platform === "linux")
     },
   );
 
-test("with no mechanism a server does not start, and its error and doctor give both remedies", async () => {
+test("doctor gives both remedies for a server that has no mechanism, and finds a misspelt function", async () => {
   const home = tempFolder();
   const foreign = process.platform === "linux" ? "seatbelt" : "bubblewrap";
-  writeFileSync(join(home, "postern.toml"), `[sandbox]\nmechanism = "${foreign}"\n${tomlFor("s", selfReporting())}`);
+  writeFileSync(
+    join(home, "postern.toml"),
+    `[sandbox]\nmechanism = "${foreign}"\n[functions.misspelt]\n${tomlFor("s", selfReporting())}`,
+  );
   await serve(home);
   const remedies = expect.stringMatching(
     /offers no way to make a "standard" sandbox.*(Install bubblewrap|Linux or macOS).*sandbox = "off"/,
@@ -130,8 +133,9 @@ test("with no mechanism a server does not start, and its error and doctor give b
   await expect
     .poll(async () => (await postern(home, "doctor", "--json")).json)
     .toEqual(
-      expect.arrayContaining(
-        ["sandbox", "servers"].map((check) => expect.objectContaining({ check, detail: remedies })),
-      ),
+      expect.arrayContaining([
+        ...["sandbox", "servers"].map((check) => expect.objectContaining({ check, detail: remedies })),
+        expect.objectContaining({ detail: expect.stringContaining("[functions.misspelt] confines nothing") }),
+      ]),
     );
 });

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { providersIn } from "@postern/mcp-manager/launchers";
 import {
   functionLauncher,
@@ -46,6 +48,15 @@ export const toolkitsModule = defineModule({
         providersIn(settings).includes(provider) ? [`functions.${name}`] : [],
       ),
     );
+    context.events.on("doctor", () => {
+      // With a misspelt name, the function that was meant runs without these limits.
+      const faults = Object.keys(context.config().functions)
+        .filter((name) => name !== "*" && !existsSync(join(home.functions, `${name}.mjs`)))
+        .map(
+          (name) => `[functions.${name}] confines nothing, since there is no functions/${name}.mjs. Check its name.`,
+        );
+      return [{ name: "sandbox", severity: "warning", faults }];
+    });
     return { toolkits, virtualServers: await VirtualServers.open(store) };
   },
 });

@@ -22,8 +22,6 @@ export interface Interception {
   readonly env?: Readonly<Record<string, string>> | undefined;
   /** Returns true to serve the connection itself. Nothing has been read from the socket, which allows half-close. */
   takeOver?(socket: Socket, connection: AllowedConnection): boolean;
-  /** The process has ended, or could not start. */
-  close?(): void;
 }
 
 /** `addFile` gives the process a read-only file, and returns the path at which it finds it. A throw stops the launch. */
@@ -32,7 +30,7 @@ export type Interceptor = (
   addFile: (name: string, text: string) => string,
 ) => Interception | undefined | Promise<Interception | undefined>;
 
-export interface PreparedInterception {
+interface PreparedInterception {
   interception: Interception;
   /** Where its files are. */
   places: Place[];
