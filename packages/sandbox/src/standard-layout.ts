@@ -30,6 +30,10 @@ function diskDevices(): string[] {
   return [...inUse, "mem", "port"].map((name) => `/dev/${name}`);
 }
 
+/** What a process of root's could otherwise use to undo its sandbox. */
+export const rootProtections = (): Place[] =>
+  isRoot() && process.platform === "linux" ? [...placesAt("hidden", diskDevices()), ...placesAt("read", ["/sys"])] : [];
+
 /** What both levels do: hide the home, but for the process's own program, and keep Postern's code as it is. */
 export function protectionsOf(spec: LaunchSpec, home: string): Pick<Layout, "places" | "pinned"> {
   const code = codePaths();
@@ -55,16 +59,12 @@ export function standardLayout(spec: LaunchSpec, home: string): Layout {
   const protections = protectionsOf(spec, home);
   const named = spec.kind === "server" && !spec.profile?.allowHome ? namedInHome(spec, home) : [];
   const packages = named.length > 0 ? packageFiles(home) : [];
-  const ofRoot =
-    isRoot() && process.platform === "linux"
-      ? [...placesAt("hidden", diskDevices()), ...placesAt("read", ["/sys"])]
-      : [];
   // A link in the home may lead anywhere, and what it leads to outside keeps the access that it has.
   const inHome = (places: Place[]): Place[] => places.filter(({ path }) => ownersEntryOf(path, home));
   const places = [
     ...inHome([...placesAt("write", named), ...placesAt("read", packages)]),
     ...protections.places,
-    ...ofRoot,
+    ...rootProtections(),
   ];
   const links = [...named, ...packages, ...programInHome(spec, home)]
     .flatMap(linksOnTheWayTo)

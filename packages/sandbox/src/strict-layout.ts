@@ -6,7 +6,7 @@ import { type Layout, type Place, placeOf } from "./layout.js";
 import { ownProgramOf } from "./own-program.js";
 import { isWithin, linksOnTheWayTo, outermost, realPathOf } from "./paths.js";
 import { ownersEntryOf } from "./protected-paths.js";
-import { packageFiles, placesAt, programInHome, protectionsOf } from "./standard-layout.js";
+import { packageFiles, placesAt, programInHome, protectionsOf, rootProtections } from "./standard-layout.js";
 
 const LINUX_FOLDERS =
   "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /sys/devices/system/cpu /var/cache/fontconfig".split(" ");
@@ -19,6 +19,7 @@ const MACOS_FOLDERS =
 const ETC_ENTRY =
   /^(?:alternatives|ca-certificates.*|chromium.*|crypto-policies|fonts|group|java.*|ld\.so\..*|ld-musl.*|localtime|mime\.types|os-release|passwd|pki|protocols|python3.*|services|ssl|timezone)$/;
 const PRIVATE_KEYS = ["/etc/ssl/private", "/etc/pki/tls/private"];
+const PRIVATE_HOME = "/home/sandbox";
 const DEVICES = ["null", "zero", "full", "random", "urandom"].map((name) => `/dev/${name}`);
 const STANDARD_STREAMS = {
   "/dev/fd": "/proc/self/fd",
@@ -43,7 +44,7 @@ export function privateFoldersOf({ kind, name }: LaunchSpec, dataFolder: string,
     return process.platform === "linux" ? { path, source, access: "write" } : { path: source, access: "write" };
   };
   return {
-    home: placed(join(dataFolder, `${kind}-${encodeURIComponent(name)}`), "/home/sandbox"),
+    home: placed(join(dataFolder, `${kind}-${encodeURIComponent(name)}`), PRIVATE_HOME),
     temporary: placed(join(scratch, "tmp"), "/tmp"),
   };
 }
@@ -60,6 +61,8 @@ function checkGiven(
     const real = realPathOf(path);
     if (!real) return "does not exist";
     if (isRedirected(path)) return "leads through a link that it can change. Give the real path";
+    if (isWithin(PRIVATE_HOME, real))
+      return `would cover its private folder, ${PRIVATE_HOME}. Name the folders inside it`;
     const access = placeOf(real, protections)?.access;
     if (access === "read" && setting === "write") return "is code that Postern runs. Give another folder";
     if (access === "hidden" && !ownersEntryOf(real, home))
@@ -109,7 +112,7 @@ export function strictLayout(spec: LaunchSpec, home: string, own: PrivateFolders
       : placeOf(path, given)?.access === "write" && !inHome.includes(path);
   const places = [
     ...given,
-    ...[...protections.places, ...placesAt("hidden", PRIVATE_KEYS)].filter(applies),
+    ...[...protections.places, ...rootProtections(), ...placesAt("hidden", PRIVATE_KEYS)].filter(applies),
     ...program,
   ];
 

@@ -237,6 +237,7 @@ if (mechanisms.some((name) => name !== "landlock"))
     const library = dirname(write(join(home, "node_modules", "library", "index.js"), ""));
     const give = (profile) => run({ ...shell('cat "$0" "$1"', notes, key), profile }, "strict");
     await expect(give({ read: [key] })).rejects.toThrow("is part of Postern's home");
+    await expect(give({ read: ["/"] })).rejects.toThrow("would cover its private folder");
     for (const code of [library, import.meta.dirname])
       await expect(give({ write: [code] })).rejects.toThrow("is code that Postern runs");
     expect((await give({ write: [dirname(notes)], read: [library] })).stdout).toBe("notes ");
