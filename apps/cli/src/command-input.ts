@@ -50,13 +50,16 @@ function jsonIn(field: Field, text: string): Json {
 }
 
 /** Parses `NAME=value` or `Name: value`. A bare name is read from the environment, so a secret need not be typed. */
-function entryIn(field: Field, text: string): [string, string] {
+function entryIn(flag: string, text: string): [string, string] {
   const [, name = "", value = process.env[name]] = /^([^=:]*)(?:(?:=|: *)(.*))?$/s.exec(text) ?? [];
   if (value !== undefined) return [name, value];
-  throw new PosternError("invalid_input", `--${flagOf(field.name)}: write NAME=value, or name a variable that is set.`);
+  // Any other word may be a secret that was given without its name.
+  if (/^[A-Z_][A-Z\d_]*$/.test(name))
+    throw new PosternError("invalid_input", `--${flag}: ${name} is not set. Set it, or write --${flag} ${name}=value.`);
+  throw new PosternError("invalid_input", `--${flag}: write NAME=value, or name a variable that is set.`);
 }
 
-async function fieldValue(field: Field, texts: string[]): Promise<unknown> {
+async function fieldValue(field: Field, texts: string[], flag: string): Promise<unknown> {
   const last = texts.at(-1) ?? "";
   if (field.type === "json")
     return jsonIn(field, last === "-" || last.startsWith("@") ? await contentsOf(last.replace(/^@/, "")) : last);
@@ -64,7 +67,7 @@ async function fieldValue(field: Field, texts: string[]): Promise<unknown> {
   if (field.type === "map")
     return last.startsWith("{")
       ? jsonIn(field, last).value
-      : Object.fromEntries(texts.map((text) => entryIn(field, text)));
+      : Object.fromEntries(texts.filter(Boolean).map((text) => entryIn(flag, text)));
   if (field.type === "list" && last.startsWith("[")) return jsonIn(field, last).value;
   // A program's arguments may well have commas in them.
   return field.name === "args" ? texts : fromText(field, texts);
@@ -84,7 +87,7 @@ export async function inputFrom(command: Command, operation: Operation): Promise
     else
       input[field.name] = await (files.includes(field.name)
         ? contentsOf(given.at(-1) ?? "")
-        : fieldValue(field, given));
+        : fieldValue(field, given, (aliased && aliasOf(operation, field.name)) ?? flagOf(field.name)));
   }
   return input;
 }

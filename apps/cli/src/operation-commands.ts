@@ -82,6 +82,7 @@ function addOperation(program: Command, operation: Operation, words: readonly st
   const ownsUrl = fieldsOf(operation).has("url");
   declareFields(command, operation);
   if (shorthand?.rest) command.argument(...shorthand.rest);
+  if (shorthand?.usageHint) command.showHelpAfterError(shorthand.usageHint);
   if (shorthand?.option) command.option(...shorthand.option);
   if (!ownsUrl) command.option(...URL_OPTION);
   command.option("--json", "Print JSON").action(async () => {

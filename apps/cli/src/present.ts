@@ -18,13 +18,14 @@ function toolResult(result: Json): string {
   return process.stdout.isTTY ? printable(text) : text;
 }
 
-function changes(diffs: Json): string {
+function changes(diffs: Json, id?: string): string {
   const sections = diffs.items.map((each) => {
     const { tool, change, held, diff } = each.value as JsonObject;
     return printable(`${tool} (${change}; ${held ? "held back" : "served under its pinned text"})\n${diff}`);
   });
   const digest = diffs.items[0]?.get("digest")?.value;
-  const advice = digest ? [printable(`To accept exactly this, give servers accept: --digest ${digest}`)] : [];
+  const how = id ? `run: postern servers accept ${id}` : "give servers accept:";
+  const advice = digest ? [printable(`To accept exactly this, ${how} --digest ${digest}`)] : [];
   return [...sections, ...advice].join("\n\n") || "No changes.";
 }
 
@@ -34,7 +35,7 @@ function upgrade(output: Json): string {
     from === to ? `"${id}" is at ${to}.` : `"${id}" went from ${from} to ${to}.`,
     ...(removed.length > 0 ? [`Tools that are gone: ${removed.join(", ")}`] : []),
   ];
-  const diff = diffs.length > 0 ? `\n${changes(Json.of(diffs))}` : "No tool differs from its pin.";
+  const diff = diffs.length > 0 ? `\n${changes(Json.of(diffs), id)}` : "No tool differs from its pin.";
   return `${printable(lines.join("\n"))}\n${diff}`;
 }
 

@@ -14,6 +14,8 @@ import { watchEval } from "./watch-eval.js";
 interface Shorthand {
   rest?: [name: string, description: string];
   complete?(input: JsonObject, words: string[], isLocal: boolean): void | Promise<void>;
+  /** Printed after an error in the command line, such as an unknown flag. */
+  usageHint?: string;
   /** A flag that is no input of the operation. */
   option?: [flags: string, description: string];
   /** Gives the output in place of `perform`, which it may call. */
@@ -55,6 +57,7 @@ const withVariables: Shorthand = { run: (_options, perform, _isLocal, input) => 
 
 const install: Shorthand = {
   ...withVariables,
+  usageHint: "Give just the package, with no npx or uvx before it: postern servers install PACKAGE -- ITS_ARGUMENTS",
   rest: ["[args...]", "After --, arguments for the server"],
   async complete(input, args, isLocal) {
     if (args.length > 0) input.args = [...((input.args as string[] | undefined) ?? []), ...args];

@@ -32,11 +32,15 @@ export function checkDeclaredProviders(declared: readonly DeclaredProvider[], fa
   }
 }
 
-function settingsOf(providers: ReadonlyMap<string, ProviderSettings>, name: string): ProviderSettings {
+function settingsOf(
+  providers: ReadonlyMap<string, ProviderSettings>,
+  name: string,
+  shown = `"${name}"`,
+): ProviderSettings {
   const provider = providers.get(name);
   if (provider) return provider;
   const advice = suggest(name, [...providers.keys()]);
-  throw new PosternError("invalid_input", `There is no credential provider "${name}".${advice}`);
+  throw new PosternError("invalid_input", `There is no credential provider ${shown}.${advice}`);
 }
 
 /** Throws unless `providers` has the named one, and it can serve a process that may connect to `hosts`. */
@@ -45,7 +49,8 @@ export function checkSecretUse(
   name: string,
   hosts: readonly HostPattern[],
 ): void {
-  checkProcessUse(name, settingsOf(providers, name), hosts);
+  // The name is not repeated, since it may be the secret itself, given by mistake.
+  checkProcessUse(name, settingsOf(providers, name, "of that name"), hosts);
 }
 
 /** Throws unless `providers` has the named one, and its secret may go to `url`, if that is given. */

@@ -26,6 +26,11 @@ function defaultName(published: string): string {
 }
 
 function packageNamed(source: string): PackageName {
+  if (/^(?:npx|uvx|bunx|pnpx)(?: |$)/.test(source))
+    throw new PosternError(
+      "invalid_input",
+      "source: give just the package, with no npx or uvx before it: NAME for npm, or pypi:NAME.",
+    );
   const wanted = parsePackage(/^(?:npm|pypi):/.test(source) ? source : `npm:${source}`);
   if (wanted) return wanted;
   throw new PosternError(
@@ -82,6 +87,7 @@ export async function installServer(
   const settings: ServerSettings = { ...planned, idle_timeout: planned.idle_timeout ?? IDLE_TIMEOUT };
   // A name that is taken, or a bad setting, is refused before anything is downloaded.
   const id = upstreams.admit(name, { ...settings, command: settings.command ?? wanted.name });
+  warnings.push(...upstreams.setDataAside(id));
   const installed = await packages.install({ id, wanted, settings, ...progress });
   try {
     const pinned = formatPackage(installed.pinned);

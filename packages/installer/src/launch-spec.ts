@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { listed, PosternError } from "@postern/core";
 import type { LaunchSpec } from "@postern/mcp-manager/launchers";
@@ -10,10 +10,19 @@ const DATA_FILES: Record<string, { variable: string; file: string } | undefined>
   "npm:@modelcontextprotocol/server-memory": { variable: "MEMORY_FILE_PATH", file: "memory.jsonl" },
 };
 
+const dataFolderOf = (id: string, home: string): string => join(home, `data-${id}`);
+
+/** A note if a server of this id has left a data folder. Only the same package would be given it again. */
+export function keptDataNotes(id: string, home: string): string[] {
+  const folder = dataFolderOf(id, home);
+  if (!existsSync(folder)) return [];
+  return [`${folder} is kept. A memory server that is installed as "${id}" uses it: move it away to start afresh.`];
+}
+
 function withDataFile(spec: LaunchSpec, { type, name }: PackageName, home: string): LaunchSpec {
   const data = DATA_FILES[formatPackage({ type, name })];
   if (!data || spec.env[data.variable]) return spec;
-  const folder = join(home, `data-${spec.name}`);
+  const folder = dataFolderOf(spec.name, home);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return {
     ...spec,

@@ -15,7 +15,7 @@ export const installOperations = [
     output: serverView,
     http: { method: "POST", path: "/api/v1/servers/install", status: 201, streams: true },
     cli: { arguments: ["source"], files: ["server_json"] },
-    writeOnly: [...SECRET_FIELDS.filter((field) => field !== "url"), "variables", "server_json"],
+    writeOnly: [...SECRET_FIELDS.filter((field) => field !== "url"), "secrets", "variables", "server_json"],
     handler: async (...given) => (await import("./install-server.js")).installServer(...given),
   }),
   defineOperation({

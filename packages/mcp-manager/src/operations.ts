@@ -11,6 +11,7 @@ import {
   serverView,
   viewOf,
 } from "./management/server-view.js";
+import { checkLeavingStrict } from "./settings/sandbox-settings.js";
 import { SECRET_FIELDS, type ServerSettings, settingFields } from "./settings/server-settings.js";
 import type { Server, UpstreamManager } from "./supervision/upstream-manager.js";
 
@@ -28,6 +29,8 @@ const defineOperation = operationsOn<ServerServices>();
 
 const id = z.string().describe("The server's id");
 const name = z.string().trim().min(1).max(100);
+/** `secrets` names providers, but may be given a token by mistake. */
+const WRITE_ONLY = [...SECRET_FIELDS, "secrets"] as const;
 const byId = { input: z.strictObject({ id }), output: serverView, cli: { arguments: ["id"] } } as const;
 
 /** Waits until the first connection attempt ends or proves slow, so that the returned view shows its outcome. */
@@ -54,11 +57,18 @@ export async function addServer(name: string, settings: ServerSettings, services
   return services.upstreams.add(name, settings);
 }
 
+/** A warning if a server that has just been added or changed is not working. */
+function warningIfDown({ id, status, error }: ServerView, done: "added" | "changed"): string | undefined {
+  if (status === "needs_login") return `It was ${done}, and needs a login: postern servers login ${id}`;
+  if (status === "connecting") return `It was ${done}, and ${error ?? "is starting"}. See: postern servers show ${id}`;
+  return error ? `It was ${done}, but is down, and will be tried again: ${error}` : undefined;
+}
+
 /** What whoever adds a server should do next. */
-function warningsOnAdding({ id, status, error, destructive_tools, dangerous_tools }: ServerView): string[] {
-  if (status === "needs_login") return [`It was added, and needs a login: postern servers login ${id}`];
-  if (status === "connecting") return [`It was added, and ${error ?? "is starting"}. See: postern servers show ${id}`];
-  if (error) return [`It was added, but is down, and will be tried again: ${error}`];
+function warningsOnAdding(view: ServerView): string[] {
+  const { id, destructive_tools, dangerous_tools } = view;
+  const down = warningIfDown(view, "added");
+  if (down) return [down];
   if (destructive_tools.length === 0) return [];
   const command = `postern servers update ${id} --dangerous-tools ${shellWord([...dangerous_tools, ...destructive_tools].join(","))}`;
   return [`Some of its tools call themselves destructive, and will run unasked. To hold them for approval: ${command}`];
@@ -115,10 +125,12 @@ export const serverOperations = [
     output: serverView,
     http: { method: "POST", path: "/api/mcp/servers", status: 201 },
     cli: { arguments: ["name"] },
-    writeOnly: SECRET_FIELDS,
+    writeOnly: WRITE_ONLY,
     fromForm: settingsFromForm,
-    handler: async ({ name, ...settings }, services, call) =>
-      viewOfAdded(await addServer(name, settings, services), services, call),
+    async handler({ name, ...settings }, services, call) {
+      const notes = services.upstreams.setDataAside(services.upstreams.admit(name, settings));
+      return viewOfAdded(await addServer(name, settings, services), services, call, notes);
+    },
   }),
   defineOperation({
     name: "servers.update",
@@ -129,17 +141,22 @@ export const serverOperations = [
     output: serverView,
     http: { method: "PATCH", path: "/api/mcp/servers/{id}" },
     cli: { arguments: ["id"] },
-    writeOnly: SECRET_FIELDS,
+    writeOnly: WRITE_ONLY,
     fromForm: settingsFromForm,
     async handler({ id: given, ...changes }, services, call) {
       const { upstreams, switches } = services;
       const { upstream } = upstreams.get(given);
       const { enabled, disabled_tools } = changes;
-      await upstreams.update(upstream.id, () => changes);
+      await upstreams.update(upstream.id, (old) => {
+        checkLeavingStrict(upstream.id, old, changes);
+        return changes;
+      });
       if (enabled === true) await switches.turnOn(switchOf(upstream.id));
       if (enabled === false) await switches.turnOff(switchOf(upstream.id), call.principal.name, undefined);
       if (disabled_tools) await switches.turnOnToolsOf(upstream.id, (tool) => disabled_tools.includes(tool));
-      return settled(upstreams.get(upstream.id), services, call);
+      const view = await settled(upstreams.get(upstream.id), services, call);
+      const down = warningIfDown(view, "changed");
+      return down ? { ...view, warnings: [down] } : view;
     },
   }),
   defineOperation({
@@ -191,12 +208,13 @@ export const serverOperations = [
     description: "Disconnect an upstream and delete its settings.",
     scope: "admin",
     ...byId,
-    output: z.object({ id: z.string(), status: z.literal("removed") }),
+    output: z.object({ id: z.string(), status: z.literal("removed"), warnings: z.array(z.string()).optional() }),
     http: { method: "DELETE", path: "/api/mcp/servers/{id}" },
     async handler({ id }, services) {
       const { upstream } = await services.upstreams.remove(id);
+      const warnings = services.upstreams.setDataAside(upstream.id);
       await clearSwitches(upstream.id, services);
-      return { id: upstream.id, status: "removed" as const };
+      return { id: upstream.id, status: "removed" as const, ...(warnings.length > 0 && { warnings }) };
     },
   }),
   defineOperation({
@@ -242,7 +260,10 @@ export const serverOperations = [
         try {
           const id = services.upstreams.admit(name, settings);
           if (views.some((earlier) => earlier.id === id)) throw new Error(`The file has another server "${id}".`);
-          if (!dry_run) await addServer(name, settings, services);
+          if (!dry_run) {
+            notes.push(...services.upstreams.setDataAside(id));
+            await addServer(name, settings, services);
+          }
           Object.assign(view, { id, result: dry_run ? "would add" : "added" });
           notes.push(...installAdvice(settings));
         } catch (error) {

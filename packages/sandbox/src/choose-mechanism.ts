@@ -49,9 +49,15 @@ export async function chooseMechanism(trial: Trial): Promise<Mechanism> {
   }
   const level = isolated ? "strict" : "standard";
   const remedy = process.platform === "linux" ? `${REMEDY} Or else set` : "Run Postern on Linux or macOS, or set";
+  const failure = `offers no way to make a "${level}" sandbox${causes.length > 0 ? ` (${causes.join("; ")})` : ""}`;
+  const off = '"off" for the server or function, which then has all of Postern\'s access';
+  const levels = isolated
+    ? `"standard", which guards only Postern and other processes, or as a last resort ${off}`
+    : off;
   throw new PosternError(
     "upstream_failed",
-    `this machine offers no way to make a "${level}" sandbox${causes.length > 0 ? ` (${causes.join("; ")})` : ""}. ` +
-      `${remedy} sandbox = "off" for the server or function, which then has all of Postern's access`,
+    only
+      ? `the setting [sandbox] mechanism = "${only}" ${failure}. Remove it, so that the first mechanism that works is used. Or else set sandbox = ${levels}`
+      : `this machine ${failure}. ${remedy} sandbox = ${levels}`,
   );
 }

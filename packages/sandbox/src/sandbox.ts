@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { constants, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import {
@@ -18,9 +17,10 @@ import type { EgressOptions } from "./network/egress.js";
 import { type Interceptor, intercept } from "./network/interception.js";
 import type { Network } from "./network/network.js";
 import { canAccess, candidatesFor, findProgram, realPathOf } from "./paths.js";
+import { privateHomeOf } from "./private-data.js";
 import { removeScratch } from "./remove-scratch.js";
 import { standardLayout } from "./standard-layout.js";
-import { privateFoldersOf, strictLayout } from "./strict-layout.js";
+import { privateFoldersOf, strictLayout, unseenArguments } from "./strict-layout.js";
 
 export type Level = "standard" | "strict";
 
@@ -120,9 +120,11 @@ export class Sandbox {
         cwd: mechanism.hasSupervisor ? "/" : confinement.cwd,
       };
       const child = await (mechanism.hasSupervisor ? launchWrapped(wrapped) : plainLauncher.launch(wrapped));
+      if (level === "strict" && spec.denials) spec.denials.paths = unseenArguments(spec, confinement.layout);
       const cleaned = child.exited.then(cleanUp);
       return { ...child, end: (options) => child.end(options).then(() => cleaned) };
     } catch (error) {
+      if (spec.denials) spec.denials.paths = undefined;
       await cleanUp();
       throw error;
     }
@@ -145,9 +147,7 @@ export class Sandbox {
       const layout = standardLayout(spec, home);
       return { layout, scratch, cwd: cwdIn(layout, "/"), env: spec.env };
     }
-    // What a process fetches with one person's account must not be left where another person's process can read it.
-    const person = spec.account?.user ? `user-${hash("sha256", spec.account.user).slice(0, 32)}` : "";
-    const own = privateFoldersOf(spec, join(home, "sandbox-data", person), scratch);
+    const own = privateFoldersOf(spec === TRIAL ? join(scratch, "home") : privateHomeOf(spec, home), scratch);
     const layout = strictLayout(spec, home, own, scratch);
     const isKept = ([name, value]: [string, string]): boolean => !OF_THE_HOST.test(name) || value !== process.env[name];
     const env = {

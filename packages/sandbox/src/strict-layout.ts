@@ -38,15 +38,25 @@ export interface PrivateFolders {
 }
 
 /** `home` outlasts the process; `temporary` is in `scratch`, which does not. Only Linux can show them at other paths. */
-export function privateFoldersOf({ kind, name }: LaunchSpec, dataFolder: string, scratch: string): PrivateFolders {
+export function privateFoldersOf(home: string, scratch: string): PrivateFolders {
   const placed = (source: string, path: string): Place => {
     mkdirSync(source, { recursive: true, mode: 0o700 });
     return process.platform === "linux" ? { path, source, access: "write" } : { path: source, access: "write" };
   };
   return {
-    home: placed(join(dataFolder, `${kind}-${encodeURIComponent(name)}`), PRIVATE_HOME),
+    home: placed(home, PRIVATE_HOME),
     temporary: placed(join(scratch, "tmp"), "/tmp"),
   };
+}
+
+/** The absolute paths among a command's arguments, as in `--config=PATH`, that exist and that `read` could show it. */
+export function unseenArguments({ args }: LaunchSpec, { places }: Layout): string[] {
+  const paths = args.flatMap((arg) => /^(?:-[\w-]+=)?(\/.+)$/.exec(arg)?.[1] ?? []);
+  return paths.filter((path) => {
+    const real = realPathOf(path);
+    const place = real ? placeOf(real, places) : undefined;
+    return real && (!place || (place.source && place.path !== real));
+  });
 }
 
 /** Throws for a path of `read` or `write` that names nothing, is protected, or could have been pointed elsewhere. */

@@ -284,7 +284,7 @@ if (mechanisms.includes("unshare") && landlockVersion() > 0)
       { encoding: "utf8" },
     );
     expect(stdout, stderr).toMatch(
-      /^landlock\n.*"strict" sandbox.*Install bubblewrap.*sandbox = "off".*\ncat: .*Permission denied\n$/,
+      /^landlock\n.*"strict" sandbox.*Install bubblewrap.*sandbox = "standard".*"off".*\ncat: .*Permission denied\n$/,
     );
   });
 

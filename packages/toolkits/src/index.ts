@@ -1,4 +1,5 @@
 export { functionLauncher, functionsSchema } from "./backends/function/function-launcher.js";
+export { strayFunctionSettings } from "./backends/function/stray-settings.js";
 export { checkDeclaredToolkits, type ToolkitSurroundings } from "./declared/check-toolkits.js";
 export { exportToolkits } from "./declared/export-toolkit.js";
 export { type DeclaredToolkit, declaredToolkits, slugOfDeclared } from "./declared/toolkit-config.js";

@@ -69,7 +69,12 @@ export class Toolkits extends ToolkitDirectory implements ToolSource {
       patterns: registry.patterns,
       limits,
       http: new HttpSender(limits),
-      functions: new FunctionPool({ folder, limits, launcher, outputOf: (name) => this.#functionLog(name) }),
+      functions: new FunctionPool({
+        folder,
+        limits,
+        launcher,
+        outputOf: (name, from) => this.#functionLog(name, from),
+      }),
       countUse: (id) => {
         const write = this.store.countUse(id);
         options.writeWithAudit?.(write);
@@ -265,8 +270,8 @@ export class Toolkits extends ToolkitDirectory implements ToolSource {
     return record;
   }
 
-  /** Logs what a function prints. That does not pass through the pipeline, so it is scrubbed here. */
-  #functionLog(name: string): (line: string) => void {
+  /** Logs what a function prints, or its launcher notes. That does not pass through the pipeline, so it is scrubbed here. */
+  #functionLog(name: string, from?: "launcher"): (line: string) => void {
     const { providers, accounts, logger } = this.#options;
     const proxySecrets = secretsOf({ env: inheritedProxies() }).all;
     return (printed) => {
@@ -276,7 +281,8 @@ export class Toolkits extends ToolkitDirectory implements ToolSource {
         ...this.targets().flatMap((target) => accounts?.scrubberOf(target)() ?? []),
       ];
       const line = scrubbers.reduce((text, scrubber) => scrubber.text(text), printed);
-      logger?.info({ function: name, line }, "A function printed");
+      if (from === "launcher") logger?.warn({ function: name, line }, "The sandbox of a function reported");
+      else logger?.info({ function: name, line }, "A function printed");
     };
   }
 }

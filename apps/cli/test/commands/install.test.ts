@@ -19,6 +19,13 @@ test("servers install reads a server.json with no gateway running, names what it
     stderr: expect.stringContaining("NOTES_TOKEN: Your token\nGive each as"),
   });
 
+  const [unset, withNpx] = await Promise.all([
+    postern(home, "servers", "install", "server.json", "--var", "PIN", options),
+    postern(home, "servers", "install", "npx", "-y", "notes", options),
+  ]);
+  expect(unset.stderr).toContain("--var: PIN is not set");
+  expect(withNpx.stderr).toContain("Give just the package");
+
   const words = ["server.json", "--var", "NOTES_TOKEN", "--json", "--", "--root", "/srv"];
   const { json, stderr } = await postern(home, "servers", "install", ...words, options);
   expect(stderr).toContain("Downloading npm:notes\n");

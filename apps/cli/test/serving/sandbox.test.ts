@@ -128,7 +128,7 @@ test("doctor gives both remedies for a server that has no mechanism, and finds a
   );
   await serve(home);
   const remedies = expect.stringMatching(
-    /offers no way to make a "standard" sandbox.*(Install bubblewrap|Linux or macOS).*sandbox = "off"/,
+    /mechanism = "\w+" offers no way to make a "standard" sandbox.*Remove it.*sandbox = "off"/,
   );
   await expect
     .poll(async () => (await postern(home, "doctor", "--json")).json)

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { providersIn } from "@postern/mcp-manager/launchers";
 import {
   functionLauncher,
   functionsSchema,
+  strayFunctionSettings,
   TOOLKIT_SCHEMA,
   Toolkits,
   toolkitLimits,
@@ -48,15 +47,16 @@ export const toolkitsModule = defineModule({
         providersIn(settings).includes(provider) ? [`functions.${name}`] : [],
       ),
     );
-    context.events.on("doctor", () => {
-      // With a misspelt name, the function that was meant runs without these limits.
-      const faults = Object.keys(context.config().functions)
-        .filter((name) => name !== "*" && !existsSync(join(home.functions, `${name}.mjs`)))
-        .map(
-          (name) => `[functions.${name}] confines nothing, since there is no functions/${name}.mjs. Check its name.`,
-        );
-      return [{ name: "sandbox", severity: "warning", faults }];
+    context.events.on("configCheck", ({ functions }, warn) => {
+      for (const warning of strayFunctionSettings(functions, home.functions)) warn(warning);
     });
+    context.events.on("doctor", () => [
+      {
+        name: "sandbox",
+        severity: "warning",
+        faults: strayFunctionSettings(context.config().functions, home.functions),
+      },
+    ]);
     return { toolkits, virtualServers: await VirtualServers.open(store) };
   },
 });

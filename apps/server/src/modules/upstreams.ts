@@ -1,4 +1,4 @@
-import { withToolsAdded } from "@postern/core";
+import { listed, withToolsAdded } from "@postern/core";
 import {
   checkDeclaredNames,
   exportServers,
@@ -7,6 +7,7 @@ import {
   upstreamLimits,
 } from "@postern/mcp-manager";
 import { providersIn } from "@postern/mcp-manager/launchers";
+import { setPrivateHomesAside } from "@postern/sandbox";
 import { Switches } from "@postern/tool-registry";
 import { defineModule } from "../module.js";
 import { openDefinitionStore, openOverrideStore, openServerStore, SERVER_SCHEMA } from "../upstreams/stored-servers.js";
@@ -56,6 +57,11 @@ export const upstreamsModule = defineModule({
       declared: config().tools,
     });
     onClose(() => upstreams.close());
+    upstreams.dataKeepers.push((id) => {
+      const folders = setPrivateHomesAside(id, home.root);
+      if (folders.length === 0) return [];
+      return [`What the removed server "${id}" kept in its $HOME was set aside in ${listed(folders)}`];
+    });
     switches.onChange(() => void upstreams.refresh());
     const all = () => upstreams.servers();
     await registry.addSource(upstreams);

@@ -108,7 +108,7 @@ if (mechanisms.length > 0) {
     await server.evaluate(
       `(async () => { for (let i = 0; i < 100; i++) await talk(i % 2 ? "db.test" : i + ".test", ${db.port}); return 0 })()`,
     );
-    const command = "postern servers update s --hosts '*.wild.test,db.test'";
+    const command = "postern servers update s --hosts '*.wild.test,0.test,db.test'";
     expect(await server.log()).toContain(command);
     expect(await server.events({ category: "network" })).toContainEqual(
       expect.objectContaining({
@@ -189,6 +189,7 @@ if (mechanisms.length > 0) {
     expect(await kit.say("f")).toBe("ECONNREFUSED");
     const detail = expect.stringContaining(`add "localhost:${new URL(kit.api.url).port}" to hosts under [functions.f]`);
     await expect.poll(() => kit.events({ category: "network" })).toMatchObject([{ detail }]);
+    expect(kit.logs).toContainEqual({ function: "f", line: detail, message: "The sandbox of a function reported" });
   });
 }
 

@@ -177,7 +177,7 @@ test("secrets that can't work are refused with the cause, at run time and by the
   const refusals = [
     [{ sandbox: undefined, hosts: undefined }, /secrets: holds only with sandbox = "strict"/],
     [{ sandbox: "mine", hosts: undefined }, /secrets: holds only with sandbox = "strict"/],
-    [{ secrets: { TOKEN: "apo" } }, /no credential provider "apo"/],
+    [{ secrets: { TOKEN: "apo" } }, /^(?!.*apo).*secrets.TOKEN: there is no credential provider of that name/],
     [{ secrets: { TOKEN: "aws" } }, /signs requests inside the process/],
     [{ secrets: { TOKEN: "bare" } }, /it has no hosts/],
     [{ hosts: ["other.test"] }, /Add api.test or 127.0.0.1 to the process's "hosts"/],

@@ -1,6 +1,7 @@
 import type { Cancellation } from "@postern/core";
 import { childEnvironment } from "@postern/core/network";
 import { type Era, LoginRequired } from "@postern/mcp-wire";
+import type { Denials } from "../launchers/launcher.js";
 import type { OrphanTracker } from "../launchers/orphan-tracker.js";
 import { ensurePackage, fromPackage, type PackageStore } from "../launchers/package-store.js";
 import {
@@ -27,6 +28,7 @@ export interface ConnectorOptions {
   settings: ServerSettings;
   limits: Limits;
   log: ServerLog;
+  denials?: Denials | undefined;
   launchers?: Launchers | undefined;
   packages?: PackageStore | undefined;
   orphans?: OrphanTracker | undefined;
@@ -108,7 +110,7 @@ export class Connector {
   }
 
   async #launch(account: SecretSource | undefined): Promise<LaunchedProcess> {
-    const { id, settings, launchers, log } = this.#options;
+    const { id, settings, launchers, log, denials } = this.#options;
     const { command = "", args = [], env = {}, cwd, sandbox, isolation } = settings;
     const spec: LaunchSpec = {
       kind: "server",
@@ -119,6 +121,7 @@ export class Connector {
       cwd,
       profile: profileOf(settings),
       account,
+      denials,
       log: (text) => log.add("gateway", text),
     };
     return fromPackage(chooseLauncher(launchers, sandbox), this.#options).launch(

@@ -27,6 +27,14 @@ export interface SecretSource {
   noteResponse(value: string, status: number): Promise<void>;
 }
 
+/** What a launcher has kept from the processes of one server. The launcher writes it, and a failed start cites it. */
+export interface Denials {
+  /** The first few destinations that an entry in `hosts` would have allowed. */
+  readonly hosts: Set<string>;
+  /** The existing paths in its arguments that it can't see. Undefined unless the last launch gave a strict process. */
+  paths?: readonly string[] | undefined;
+}
+
 /** A local process to start. */
 export interface LaunchSpec {
   /** A stdio MCP server, or the Node process that runs a toolkit's function and needs an IPC channel. */
@@ -41,6 +49,7 @@ export interface LaunchSpec {
   readonly profile?: SandboxProfile | undefined;
   /** Set if the process serves one person, whose token then replaces the provider's secret in `profile.secrets`. */
   readonly account?: SecretSource | undefined;
+  readonly denials?: Denials | undefined;
   /** Adds a note from the launcher to the server's log. */
   readonly log?: ((text: string) => void) | undefined;
 }

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { byteSize } from "@postern/core";
+import { byteSize, PosternError } from "@postern/core";
 import { parseHostPattern } from "@postern/core/network";
 import { z } from "zod";
 import type { SandboxProfile } from "../launchers/launcher.js";
@@ -66,6 +66,18 @@ export function checkSandboxSettings(settings: SandboxSettings, context: z.Refin
     fault("secrets", 'holds only with sandbox = "strict"');
   if (sandbox === "off")
     for (const field of CAPS) if (settings[field]) fault(field, 'does not hold with sandbox = "off"');
+}
+
+/** Throws, with the command that clears them, if a server would leave strict and keep settings that hold only there. */
+export function checkLeavingStrict(id: string, old: SandboxSettings, changes: SandboxSettings): void {
+  const { sandbox } = changes;
+  const kept = STRICT_FIELDS.filter((field) => !changes[field] && Object.keys(old[field] ?? {}).length > 0);
+  if ((sandbox !== "standard" && sandbox !== "off") || kept.length === 0) return;
+  const flags = kept.map((field) => `--${field} ''`).join(" ");
+  throw new PosternError(
+    "invalid_input",
+    `"${id}" has settings that hold only with sandbox = "strict". Clear them too: postern servers update ${id} --sandbox ${sandbox} ${flags}`,
+  );
 }
 
 export function profileOf({

@@ -65,8 +65,20 @@ export function secretsAt(target: AccountTarget, stores: CredentialStores | unde
 export function checkProviders(settings: ServerSettings, stores: CredentialStores | undefined): void {
   const { url, credential_provider_name: name, secrets = {} } = settings;
   if (url && name) stores?.providers.get(name, "invalid_input").checkHost(new URL(url));
-  for (const each of Object.values(secrets))
-    stores?.providers.get(each, "invalid_input").checkForProcess(profileOf(settings).hosts ?? []);
+  for (const [variable, each] of Object.entries(secrets))
+    if (stores) providerInSecrets(variable, each, stores).checkForProcess(profileOf(settings).hosts ?? []);
+}
+
+/** The error does not repeat `name`, which may be the secret itself, given by mistake. */
+function providerInSecrets(variable: string, name: string, { providers }: CredentialStores): Provider {
+  try {
+    return providers.get(name);
+  } catch {
+    throw new PosternError(
+      "invalid_input",
+      `secrets.${variable}: there is no credential provider of that name. Give a provider's name, not the secret. See: postern credentials list`,
+    );
+  }
 }
 
 /** What a connection authenticates with: a person's account, else what the settings give, else the shared login. */

@@ -69,6 +69,8 @@ export class UpstreamManager {
   readonly overrides: ServerOverrides;
   /** Each names the things that need a server, and so keep it from being removed. */
   readonly usersOf: ((id: string) => string[])[] = [];
+  /** Each sets aside the files that it keeps for a server, and says where they are. */
+  readonly dataKeepers: ((id: string) => string[])[] = [];
   readonly #context: UpstreamContext;
   readonly #store: ServerStore;
   readonly #isSwitchedOff: (id: string) => boolean;
@@ -274,6 +276,11 @@ export class UpstreamManager {
     this.#context.definitions.set(server.upstream.id, undefined);
     await this.#context.definitions.flush();
     return server;
+  }
+
+  /** Keeps the files of a server that has gone from the next one with its id. Gives notes on where they are. */
+  setDataAside(id: string): string[] {
+    return this.#servers.has(id) ? [] : this.dataKeepers.flatMap((setAside) => setAside(id));
   }
 
   /** On every replica: closes the connections first, and then builds the upstream anew from its settings. */

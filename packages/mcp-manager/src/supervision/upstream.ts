@@ -29,6 +29,7 @@ import type { ConnectorOptions } from "../client/connector.js";
 import { forward } from "../client/forward.js";
 import { ServerLog } from "../client/server-log.js";
 import type { Ask } from "../client/server-message-handler.js";
+import type { Denials } from "../launchers/launcher.js";
 import { CommonListsRefresh } from "../listing/common-lists-refresh.js";
 import type { StoredDefinitions } from "../listing/stored-definitions.js";
 import { UpstreamLists } from "../listing/upstream-lists.js";
@@ -44,6 +45,7 @@ import { deliver, deliveryFailure } from "./delivery.js";
 import { OnDemand } from "./on-demand.js";
 import type { UpdateListener } from "./reconnecting-connection.js";
 import { Reconnector } from "./reconnector.js";
+import { withStartHint } from "./start-hint.js";
 import { stateOf, type UpstreamStatus } from "./upstream-status.js";
 
 /** A server does not say when it has applied the roots that it asked for at its start, so it is given this long. */
@@ -80,6 +82,7 @@ export class Upstream {
   starting: Promise<void> | undefined;
   readonly #context: UpstreamContext;
   readonly #connectionSecrets: Secrets;
+  readonly #denials: Denials = { hosts: new Set() };
   readonly #connector: Reconnector;
   readonly #lists: UpstreamLists;
   readonly #router: ConnectionRouter;
@@ -99,7 +102,7 @@ export class Upstream {
     this.log = new ServerLog(() => this.secrets.all);
     this.#context = context;
     this.#adoptSettings(settings);
-    this.#connector = new Reconnector({ ...context, id, settings, log: this.log });
+    this.#connector = new Reconnector({ ...context, id, settings, log: this.log, denials: this.#denials });
     this.#lists = new UpstreamLists({
       limits,
       log: this.log,
@@ -141,9 +144,13 @@ export class Upstream {
   }
 
   get status(): UpstreamStatus {
-    const { open, isolation, startFailures } = this.#router;
+    const { open, main, isolation, startFailures } = this.#router;
     const unconnected = this.settings.enabled === false ? "disabled" : this.#poll ? "connecting" : "stopped";
-    const [state, error] = stateOf(this.#router, this.#context.limits, this.#onDemand.isActive) ?? [unconnected];
+    const [state, cause] = stateOf(this.#router, this.#context.limits, this.#onDemand.isActive) ?? [unconnected];
+    const error =
+      cause && open.length === 0 && (main.isSlow || main.failedToStart)
+        ? withStartHint(cause, { id: this.id, settings: this.settings, denials: this.#denials, isSlow: main.isSlow })
+        : cause;
     const keyFailures = error ? [] : startFailures.map((why) => `It failed to start for a key (see its log): ${why}`);
     return {
       state,

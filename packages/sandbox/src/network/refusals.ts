@@ -6,13 +6,15 @@ const WINDOW_MS = 60_000;
 const MAX_REPORTS_PER_WINDOW = 30;
 /** A longer command would be cut short in the log. */
 const MAX_COMMAND_CHARS = 600;
+/** How many earlier refusals a suggested command allows too. */
+const MAX_EARLIER = 10;
 
-/** The edit, and the command, that add an entry to a process's `hosts`. */
-function remedyFor({ kind, name, profile }: LaunchSpec, entry: string): string {
+/** The edit that adds an entry to a process's `hosts`, and the command, which replaces them and so has `earlier` too. */
+function remedyFor({ kind, name, profile }: LaunchSpec, entry: string, earlier: Iterable<string>): string {
   const table = `[${kind === "server" ? "tools" : "functions"}.${/^[\w-]+$/.test(name) ? name : JSON.stringify(name)}]`;
   const edit = `add "${entry}" to hosts under ${table} in postern.toml`;
   if (kind === "function") return edit;
-  const hosts = [...(profile?.hosts ?? []).map(formatHostPattern), entry].join(",");
+  const hosts = [...new Set([...(profile?.hosts ?? []).map(formatHostPattern), ...earlier, entry])].join(",");
   const command = `postern servers update ${shellWord(name)} --hosts ${shellWord(hosts)}`;
   return command.length > MAX_COMMAND_CHARS ? edit : `${edit} or, if the server is not in that file, run: ${command}`;
 }
@@ -22,17 +24,21 @@ export class Refusals {
   readonly #spec: LaunchSpec;
   readonly #audit: Pick<Auditor, "record"> | undefined;
   readonly #reported = new Set<string>();
+  readonly #unlisted: Set<string>;
   #unreported = 0;
   #window: NodeJS.Timeout | undefined;
 
   constructor(spec: LaunchSpec, audit: Pick<Auditor, "record"> | undefined) {
     this.#spec = spec;
     this.#audit = audit;
+    this.#unlisted = spec.denials?.hosts ?? new Set();
   }
 
   /** A connection that an entry in `hosts` would allow. */
   unlisted(destination: HostPattern, why = "it is not in hosts"): void {
-    this.refused(destination, `${why}. To allow it, ${remedyFor(this.#spec, formatHostPattern(destination))}`);
+    const entry = formatHostPattern(destination);
+    if (this.#unlisted.size < MAX_EARLIER) this.#unlisted.add(entry);
+    this.refused(destination, `${why}. To allow it, ${remedyFor(this.#spec, entry, this.#unlisted)}`);
   }
 
   refused(destination: HostPattern, why: string): void {

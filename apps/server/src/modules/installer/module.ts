@@ -1,4 +1,5 @@
 import { type Invocation, messageOf } from "@postern/core";
+import { keptDataNotes } from "@postern/installer";
 import { defineModule } from "../../module.js";
 import { type OutputOf, operationNamed } from "../../operations.js";
 import { upstreamsModule } from "../upstreams.js";
@@ -7,7 +8,8 @@ import { packagesModule } from "./packages.js";
 /** Keeps the installed packages in step with the servers that name them. */
 export const installerModule = defineModule({
   needs: [packagesModule, upstreamsModule],
-  open({ packages, upstreams, operationServices, live, events }) {
+  open({ packages, upstreams, operationServices, live, events, home }) {
+    upstreams.dataKeepers.push((id) => keptDataNotes(id, home.root));
     // By their stored settings, so that the working version is kept while an upgrade tries another.
     const keepNamed = (): void =>
       packages.keepOnly(upstreams.list().map(({ upstream, settings }) => ({ id: upstream.id, settings })));

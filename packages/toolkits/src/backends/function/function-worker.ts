@@ -27,8 +27,8 @@ export interface FunctionModule {
 export interface WorkerOptions {
   launcher: FunctionLauncher;
   limits: Limits;
-  /** Returns the handler for each line that a new worker prints. */
-  outputOf(name: string): (line: string) => void;
+  /** Returns the handler for each line that a new worker prints, or that its launcher notes. */
+  outputOf(name: string, from?: "launcher"): (line: string) => void;
 }
 
 type ProcessWithIpc = LaunchedProcess & { ipc: IpcChannel };
@@ -56,7 +56,7 @@ async function launch(
       env,
       cwd,
       account,
-      log: outputOf(name),
+      log: outputOf(name, "launcher"),
     });
     child.stdin.end();
     if (child.ipc) return child as ProcessWithIpc;
