@@ -33,6 +33,8 @@ type Options = Required<AuditLogOptions> & { limits: Limits };
 
 const MAX_NAME_CHARS = 256;
 const MAX_DETAIL_CHARS = 512;
+const MAX_CLEAN_DETAILS = 1024;
+const MAX_CLEAN_DETAIL_CHARS = 40;
 const SUMMARISE_AFTER_MS = 1000;
 const PRUNE_EVERY_MS = 3_600_000;
 const PRUNE_ROWS_AT_ONCE = 1024;
@@ -86,6 +88,7 @@ export class AuditLog implements Auditor {
   readonly #db: Kysely<AuditTables>;
   readonly #reader: Kysely<AuditTables>;
   readonly #blocks: Blocks;
+  readonly #cleanDetails = new Set<string>();
   #closed = false;
   #lastBlock: number | undefined;
   #batch: Batch | undefined;
@@ -123,7 +126,7 @@ export class AuditLog implements Auditor {
     const batch = this.#currentBatch();
     const { principal, status, durationMs } = entry;
     const duration = durationMs === undefined ? null : Math.round(durationMs * 1000) / 1000;
-    const detail = entry.detail ? redactText(entry.detail, MAX_DETAIL_CHARS) : null;
+    const detail = entry.detail ? this.#redactDetail(entry.detail) : null;
     if (opened !== undefined) {
       batch.updates.push({ sql: this.#update, parameters: [status, duration, detail, opened] });
       // After a very long call, its block may have been summarised without this outcome.
@@ -220,6 +223,16 @@ export class AuditLog implements Auditor {
     await this.#blocks.idle();
     await this.#refusals.flush();
     await this.#idle;
+  }
+
+  /** The same short details recur, such as a rule's approval, so those that hold no secret are searched only once. */
+  #redactDetail(detail: string): string {
+    if (this.#cleanDetails.has(detail)) return detail;
+    const redacted = redactText(detail, MAX_DETAIL_CHARS);
+    if (this.#cleanDetails.size >= MAX_CLEAN_DETAILS) this.#cleanDetails.clear();
+    // A copy, since a slice would keep the whole of a large reply in memory.
+    if (redacted === detail && detail.length <= MAX_CLEAN_DETAIL_CHARS) this.#cleanDetails.add(structuredClone(detail));
+    return redacted;
   }
 
   #currentBatch(): Batch {

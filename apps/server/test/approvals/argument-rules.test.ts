@@ -216,7 +216,7 @@ test("a tainted key's mail to our own domain passes, in a row that names the rul
   for (const to of [["Ann <ann@example.com>"], ["ann@example.com", "x@other.test"], ["x@other.test, ann@example.com"]])
     await post(gateway, key, "send", { to });
   expect([runs, (await gateway.pending()).length]).toEqual([[{ to: ["Ann <ann@example.com>"] }], 2]);
-  expect((await gateway.events({ name: "send" }))[0].detail).toBe("approved for assistant by the rule ours");
+  expect((await gateway.events({ name: "send" }))[0].detail).toBe("approved by the rule ours");
 });
 
 test("replacing a key ends its approving rules, and lifts none that deny or hold", async () => {

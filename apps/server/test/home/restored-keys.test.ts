@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tempFolder } from "@postern/testkit/folders";
 import { expect, test } from "vitest";
@@ -41,7 +41,9 @@ test("by default a restore learns of ended keys from the old home, or else a lat
   await old.run("keys.revoke", { name: "late" });
   await old.close();
   const workingIn = async (home) => {
-    await writeConfig(home);
+    // Restored to SQLite: on PostgreSQL the old home's database outlives its folder.
+    mkdirSync(home, { recursive: true });
+    writeFileSync(join(home, "postern.toml"), "");
     const { working, checkedAgainst } = await restore(home, monday);
     return [working.sort(), checkedAgainst];
   };

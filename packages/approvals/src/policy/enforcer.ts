@@ -195,10 +195,12 @@ export class Enforcer {
    * is also an event. That is not awaited, so that it shares a commit with the call's row.
    */
   #recordRule(call: PolicyCall, { id, when }: Rule): string {
-    const detail = `approved for ${call.caller.principal.name} by the rule ${id}`;
     // The audit log reports its own failure, and refuses the call for it.
-    if (when === undefined) this.#record(call, `rule:${id}`, "ok", detail).catch(() => {});
-    return detail;
+    if (when === undefined)
+      this.#record(call, `rule:${id}`, "ok", `approved for ${call.caller.principal.name} by the rule ${id}`).catch(
+        () => {},
+      );
+    return `approved by the rule ${id}`;
   }
 
   #record({ tool, caller }: PolicyCall, by: string, status: AuditStatus, detail: string): Promise<unknown> {

@@ -33,10 +33,14 @@ export const sandboxFields = {
     .describe("Strict: the credential provider for each variable. The process gets only a placeholder"),
   max_memory: z
     .string()
-    .refine((text) => byteSize.safeParse(text).success, 'expected a size such as "512MiB"')
+    .refine((text) => !text || byteSize.safeParse(text).success, 'expected a size such as "512MiB"')
     .optional()
-    .describe("The most memory for each of its processes, on Linux"),
-  max_processes: z.int().min(1).optional().describe("The most processes and threads that it may have, on Linux"),
+    .describe('The most memory for each of its processes, on Linux; "" for no cap'),
+  max_processes: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("The most processes and threads that it may have, on Linux; 0 for no cap"),
   allow_home: z.boolean().optional().describe("Let it see Postern's home, with its keys and secrets"),
 };
 
@@ -97,7 +101,7 @@ export function profileOf({
     write: expanded(write),
     hosts: hosts?.flatMap((text) => parseHostPattern(text) ?? []),
     secrets,
-    maxMemory: max_memory === undefined ? undefined : byteSize.parse(max_memory),
-    maxProcesses: max_processes,
+    maxMemory: max_memory ? byteSize.parse(max_memory) : undefined,
+    maxProcesses: max_processes || undefined,
   };
 }
