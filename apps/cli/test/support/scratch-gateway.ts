@@ -1,10 +1,11 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, realpathSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join, relative } from "node:path";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
+import { shellWord } from "@postern/core";
 import { tempFolder } from "@postern/testkit/folders";
 import { expect, onTestFinished } from "vitest";
 
@@ -33,7 +34,11 @@ function asNobody({ outer, folder, code }) {
   const [checkout, prefix] = [folder("checkout"), folder("node")];
   symlinkSync(join(checkout, "apps/cli/node_modules"), join(code, "node_modules"));
   execFileSync("chown", ["-hR", `${NOBODY.uid}:${NOBODY.gid}`, outer]);
-  const script = `mount --rbind -o ro "$0" "$1" && mount --rbind -o ro "$2" "$3" && shift 3 &&
+  // Some builds of Node read files at their original prefix, and stop if those are forbidden rather than absent.
+  const above = NODE_PREFIX.split("/").map((_, at, names) => names.slice(0, at + 1).join("/") || "/");
+  const closed = above.find((path) => !(statSync(path).mode & 0o001) && !outer.startsWith(path));
+  const cover = closed ? `mount -t tmpfs -o mode=755 none ${shellWord(closed)} &&` : "";
+  const script = `mount --rbind -o ro "$0" "$1" && mount --rbind -o ro "$2" "$3" && shift 3 && ${cover}
     exec setpriv --reuid ${NOBODY.uid} --regid ${NOBODY.gid} --clear-groups "$@"`;
   const node = join(prefix, relative(NODE_PREFIX, process.execPath));
   return ["unshare", "--mount", "sh", "-c", script, CHECKOUT, checkout, NODE_PREFIX, prefix, node];
