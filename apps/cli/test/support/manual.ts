@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, symlinkSync } from "node:fs";
-import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { tempFolder } from "@postern/testkit/folders";
+import { freePort } from "@postern/testkit/ports";
 import { onTestFinished } from "vitest";
 import { BINARY } from "./cli.js";
 
@@ -12,11 +12,9 @@ export { blocksOf, programsOf } from "../../../../scripts/examples.mjs";
 /** Each port that follows a loopback address is replaced by a free one, wherever its number appears. */
 async function withFreePorts(script) {
   const ports = new Set(script.match(/(?<=(?:127\.0\.0\.1|localhost):)\d{4,5}\b/g));
-  const servers = new Map([...ports].map((port) => [port, createServer().listen(0, "127.0.0.1")]));
-  await Promise.all([...servers.values()].map((server) => once(server, "listening")));
-  const changed = script.replace(/\b\d{4,5}\b/g, (number) => servers.get(number)?.address().port ?? number);
-  await Promise.all([...servers.values()].map((server) => once(server.close(), "close")));
-  return changed;
+  const free = new Map();
+  for (const port of ports) free.set(port, await freePort());
+  return script.replace(/\b\d{4,5}\b/g, (number) => free.get(number) ?? number);
 }
 
 /**
