@@ -126,7 +126,7 @@ export class AuditLog implements Auditor {
     const batch = this.#currentBatch();
     const { principal, status, durationMs } = entry;
     const duration = durationMs === undefined ? null : Math.round(durationMs * 1000) / 1000;
-    const detail = entry.detail && !entry.isDetailPlain ? this.#redactDetail(entry.detail) : entry.detail || null;
+    const detail = entry.detail ? this.#redactDetail(entry.detail) : null;
     if (opened !== undefined) {
       batch.updates.push({ sql: this.#update, parameters: [status, duration, detail, opened] });
       // After a very long call, its block may have been summarised without this outcome.

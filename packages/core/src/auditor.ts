@@ -32,8 +32,6 @@ export interface AuditEntry {
   /** JSON text, which the log redacts and bounds. */
   arguments?: string | undefined;
   detail?: string | undefined;
-  /** Set if `detail` has only fixed words and names that are recorded anyway, so that it is not searched for secrets. */
-  isDetailPlain?: boolean;
   durationMs?: number | undefined;
 }
 

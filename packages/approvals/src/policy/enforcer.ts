@@ -195,21 +195,15 @@ export class Enforcer {
    * is also an event. That is not awaited, so that it shares a commit with the call's row.
    */
   #recordRule(call: PolicyCall, { id, when }: Rule): string {
-    if (when === undefined) {
-      const detail = `approved for ${call.caller.principal.name} by the rule ${id}`;
-      // The audit log reports its own failure, and refuses the call for it.
-      this.#record(call, `rule:${id}`, "ok", detail, true).catch(() => {});
-    }
+    // The audit log reports its own failure, and refuses the call for it.
+    if (when === undefined)
+      this.#record(call, `rule:${id}`, "ok", `approved for ${call.caller.principal.name} by the rule ${id}`).catch(
+        () => {},
+      );
     return `approved by the rule ${id}`;
   }
 
-  #record(
-    { tool, caller }: PolicyCall,
-    by: string,
-    status: AuditStatus,
-    detail: string,
-    isDetailPlain = false,
-  ): Promise<unknown> {
+  #record({ tool, caller }: PolicyCall, by: string, status: AuditStatus, detail: string): Promise<unknown> {
     return this.#options.audit.record({
       category: "approval",
       name: stableNameOf(tool),
@@ -218,7 +212,6 @@ export class Enforcer {
       via: caller.via,
       status,
       detail,
-      isDetailPlain,
     });
   }
 }
