@@ -43,6 +43,7 @@ export {
   FEATURES,
   type Feature,
   IDENTITY,
+  type IdSequence,
   LEGACY_VERSION,
   LIST_KINDS,
   LISTS,

@@ -69,6 +69,12 @@ export interface Relayed {
   readonly mirrored?: readonly MirroredParam[];
 }
 
+/** Stands for the sessionless client that sent a run of request ids. */
+export interface IdSequence {
+  /** False once an id has come twice, since any number of clients may be sending that id. */
+  isCounted: boolean;
+}
+
 /** One 2025 client, such as one window of an editor. The same object for all its requests. */
 export interface ClientSession {
   readonly principal: Principal;
@@ -87,7 +93,7 @@ export interface Caller {
   /** Absent where each request stands alone. */
   readonly session?: ClientSession | undefined;
   /** Without a session: the same only for requests whose ids one client counted. Absent if its ids are not numbers. */
-  readonly sequence?: number | undefined;
+  readonly sequence?: IdSequence | undefined;
   readonly capabilities: Json<JsonObject>;
   /** The least severe log level that the client asked for, if it asked. */
   readonly logLevel: LogLevel | undefined;

@@ -3,6 +3,7 @@ import { Cancellation, PosternError, type Principal } from "@postern/core";
 import {
   type Caller,
   EMPTY_OBJECT,
+  type IdSequence,
   isInputRequired,
   Json,
   type JsonObject,
@@ -41,7 +42,7 @@ export class ModernCall implements Caller {
   readonly via = "mcp";
   readonly era = "modern";
   readonly principal: Principal;
-  readonly sequence: number | undefined;
+  readonly sequence: IdSequence | undefined;
   readonly cancellation = new Cancellation();
   capabilities: Json<JsonObject> = EMPTY_OBJECT;
   logLevel: LogLevel | undefined;
@@ -57,7 +58,7 @@ export class ModernCall implements Caller {
   constructor(
     options: EndpointSettings,
     principal: Principal,
-    sequence: number | undefined,
+    sequence: IdSequence | undefined,
     parked: Map<string, ModernCall>,
   ) {
     this.#options = options;

@@ -1,5 +1,5 @@
 import { PosternError, type Principal } from "@postern/core";
-import { Json, type JsonObject, Meta, MODERN_VERSION, type RelayedMethod } from "@postern/mcp-wire";
+import { type IdSequence, Json, type JsonObject, Meta, MODERN_VERSION, type RelayedMethod } from "@postern/mcp-wire";
 import type { Exchange } from "../http/exchange.js";
 import { type RpcResponse, respond } from "../http/response-writer.js";
 import { audited, handshakeFields, isRelayed, relayedParams, serveList } from "../methods.js";
@@ -62,7 +62,7 @@ export class ModernTransport {
     principal: Principal,
     method: RelayedMethod,
     request: RpcRequest,
-    sequence: number | undefined,
+    sequence: IdSequence | undefined,
   ): Promise<void> {
     const params = relayedParams(method, request.params, exchange);
     const start = (sent: Json<JsonObject>): Promise<void> =>

@@ -2,9 +2,16 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { RequestSequences } from "./request-sequences.js";
 
-function numbersOf(ids, clientInfo = () => "editor") {
+function clientsOf(ids, clientInfo = () => "editor") {
   const sequences = new RequestSequences();
   return ids.map((id, at) => sequences.identify("key", clientInfo(at), JSON.stringify(id)));
+}
+
+/** Numbers the clients in the order in which they first appear. */
+function numbersOf(ids, clientInfo) {
+  const clients = clientsOf(ids, clientInfo);
+  const distinct = [...new Set(clients)];
+  return clients.map((client) => client && distinct.indexOf(client) + 1);
 }
 
 test.each([
@@ -47,4 +54,8 @@ test("a window keeps its number while many others come and go", () => {
 test("a client keeps its number when two windows of another can't be told apart", () => {
   const numbers = numbersOf([0, 0, 0, 1, 1], (at) => (at % 4 === 0 ? "terminal" : "editor"));
   expect(numbers[4]).toBe(numbers[0]);
+});
+
+test("a client that repeats an id is not counting", () => {
+  expect([clientsOf([1, 2])[1], clientsOf([1, 1])[1]]).toEqual([{ isCounted: true }, { isCounted: false }]);
 });

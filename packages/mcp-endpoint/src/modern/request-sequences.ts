@@ -1,3 +1,5 @@
+import type { IdSequence } from "@postern/mcp-wire";
+
 const MAX_SEQUENCES_PER_PRINCIPAL = 16;
 const MAX_PRINCIPALS = 10_000;
 const MAX_CLIENT_INFO_CHARS = 512;
@@ -5,8 +7,8 @@ const MAX_CLIENT_INFO_CHARS = 512;
 const REORDER_WINDOW = 31;
 
 interface Sequence {
-  /** Changes when the sequence can no longer be told from another. */
-  number: number;
+  /** Replaced when the sequence can no longer be told from another. */
+  client: IdSequence;
   readonly clientInfo: string | undefined;
   readonly firstId: number;
   lastId: number;
@@ -24,8 +26,9 @@ function distanceTo({ firstId, lastId, skipped }: Sequence, id: number): number 
 
 function advance(sequence: Sequence, id: number): void {
   const step = id - sequence.lastId;
-  if (step < 0) sequence.skipped &= ~(1 << (-step - 1));
-  else if (step > 0) {
+  if (step === 0) sequence.client.isCounted = false;
+  else if (step < 0) sequence.skipped &= ~(1 << (-step - 1));
+  else {
     sequence.skipped = step > REORDER_WINDOW ? -1 : (sequence.skipped << step) | ((1 << (step - 1)) - 1);
     sequence.lastId = id;
   }
@@ -37,10 +40,9 @@ function advance(sequence: Sequence, id: number): void {
  */
 export class RequestSequences {
   readonly #byPrincipal = new Map<string, Sequence[]>();
-  #made = 0;
 
-  /** A number that is the same only for requests of one sequence. Undefined for an id that is not an integer. */
-  identify(principalId: string, clientInfo: string | undefined, idText: string): number | undefined {
+  /** An object that is the same only for requests of one sequence. Undefined for an id that is not an integer. */
+  identify(principalId: string, clientInfo: string | undefined, idText: string): IdSequence | undefined {
     const id = Number(idText);
     if (!Number.isSafeInteger(id)) return undefined;
     const sequences = this.#sequencesOf(principalId);
@@ -55,18 +57,19 @@ export class RequestSequences {
     }
     if (!nearest) {
       if (sequences.length === MAX_SEQUENCES_PER_PRINCIPAL) sequences.shift();
+      const client = { isCounted: true };
       // A copy, since a slice would keep the whole of a large request in memory.
-      sequences.push({ number: ++this.#made, clientInfo: structuredClone(info), firstId: id, lastId: id, skipped: 0 });
-      return this.#made;
+      sequences.push({ client, clientInfo: structuredClone(info), firstId: id, lastId: id, skipped: 0 });
+      return client;
     }
     // Either could have sent it, so from here on neither is taken for the client that it was.
     if (isTied)
       for (const each of sequences)
-        if (each.clientInfo === info && distanceTo(each, id) === least) each.number = ++this.#made;
+        if (each.clientInfo === info && distanceTo(each, id) === least) each.client = { isCounted: true };
     advance(nearest, id);
     // The least recently used comes first, and is the one to be forgotten.
     if (nearest !== sequences.at(-1)) sequences.push(...sequences.splice(sequences.indexOf(nearest), 1));
-    return nearest.number;
+    return nearest.client;
   }
 
   #sequencesOf(principalId: string): Sequence[] {

@@ -15,12 +15,14 @@ afterEach(() => void vi.useRealTimers());
 const sessionless = {
   principal: OPERATOR,
   via: "mcp",
+  sequence: { isCounted: true },
   capabilities: Json.of({ elicitation: {} }),
 } as unknown as Caller;
 const paramsOf = (tool: string, client = "editor") => Json.of({ name: tool, _meta: { [Meta.clientInfo]: client } });
 
 function begin(tool: string, client?: string, caller = sessionless): Call {
-  const call = callOf(caller, paramsOf(tool, client));
+  const sequence = client === "other" ? { isCounted: true } : caller.sequence;
+  const call = callOf({ ...caller, sequence }, paramsOf(tool, client));
   attribution.begin(call);
   return call;
 }
@@ -41,7 +43,7 @@ test("one client's slow question, just after its previous call, is held back onc
 });
 
 test("a session's slow question is not held back for its own previous call", () => {
-  const caller = { ...sessionless, session: { inUse: true, hasEnded: false } } as Caller;
+  const caller = { ...sessionless, sequence: undefined, session: { inUse: true, hasEnded: false } } as Caller;
   attribution.end(begin("list", undefined, caller), "answered");
   const call = begin("deploy", undefined, caller);
   vi.advanceTimersByTime(1000);
@@ -49,7 +51,7 @@ test("a session's slow question is not held back for its own previous call", () 
 });
 
 const CALL_AGAIN = { message: expect.stringContaining("Call again") };
-const inSession = (session: object) => ({ ...sessionless, session }) as Caller;
+const inSession = (session: object) => ({ ...sessionless, sequence: undefined, session }) as Caller;
 
 test.each([
   ["another sessionless client", () => begin("list", "other"), "answered"],
@@ -140,4 +142,43 @@ test("a question is refused if the call ends while it is held back, where ids do
   const held = attribution.asker(ELICIT);
   attribution.end(call, "answered");
   expect(await held).toMatchObject({ message: expect.stringContaining("only during that client's call") });
+});
+
+test("a slow question is refused however long ago another client called, until its tool has drawn one twice", () => {
+  attribution.end(begin("watch", "editor", inSession({ hasEnded: true })), "answered");
+  vi.advanceTimersByTime(600_000);
+  const second = inSession({ inUse: true, hasEnded: false });
+  const first = begin("deploy", "editor", second);
+  vi.advanceTimersByTime(1000);
+  expect([attribution.asker(ELICIT), attribution.asker(ELICIT)]).toMatchObject([CALL_AGAIN, CALL_AGAIN]);
+  attribution.end(first, "answered");
+  const again = begin("deploy", "editor", second);
+  vi.advanceTimersByTime(1000);
+  expect(attribution.asker(ELICIT)).toBe(again);
+});
+
+test("a server that asks outside calls puts no slow question to a later client, even from a tool that asks", () => {
+  const earlier = begin("deploy", "editor", inSession({ hasEnded: true }));
+  expect(attribution.asker(ELICIT)).toBe(earlier);
+  attribution.end(earlier, "answered");
+  attribution.asker(ELICIT);
+  vi.advanceTimersByTime(600_000);
+  begin("deploy", "editor", inSession({ inUse: true, hasEnded: false }));
+  vi.advanceTimersByTime(1000);
+  expect(attribution.asker(ELICIT)).toMatchObject({ message: expect.stringContaining("a key of its own") });
+});
+
+test.each([
+  ["are not numbers", undefined],
+  ["repeat", { isCounted: false }],
+])("each call whose ids %s may be another window's", (_, sequence) => {
+  const caller = { ...sessionless, sequence } as Caller;
+  attribution.end(begin("list", "editor", caller), "answered");
+  expect(attribution.mustWait(caller, paramsOf("deploy"), true)).toBe(true);
+  const early = begin("deploy", "editor", caller);
+  expect(attribution.asker(ELICIT)).toMatchObject(CALL_AGAIN);
+  attribution.end(early, "answered");
+  vi.advanceTimersByTime(5001);
+  const waited = begin("deploy", "editor", caller);
+  expect(attribution.asker(ELICIT)).toBe(waited);
 });

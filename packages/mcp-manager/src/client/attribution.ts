@@ -1,5 +1,13 @@
 import { InFlightSet, PosternError, type Principal, settlesWithin } from "@postern/core";
-import { type Caller, type ClientSession, canBeAsked, type Json, type JsonObject, Meta } from "@postern/mcp-wire";
+import {
+  type Caller,
+  type ClientSession,
+  canBeAsked,
+  type IdSequence,
+  type Json,
+  type JsonObject,
+  Meta,
+} from "@postern/mcp-wire";
 
 /** A session, or else the `clientInfo` that a sessionless client gives. */
 export type Client = ClientSession | string;
@@ -9,10 +17,14 @@ export function clientOf({ session }: Pick<Caller, "session">, params: Json<Json
 }
 
 /** Who may have caused a message. Sessionless clients with one `clientInfo` differ by their sequences of request ids. */
-type Sender = Client | number;
+type Sender = Client | IdSequence;
 
 const senderOf = (caller: Caller, params: Json<JsonObject>): Sender =>
   caller.sequence ?? (caller.via === "mcp" ? clientOf(caller, params) : caller.via);
+
+/** Whether its calls can be told from those of another client with the same key and `clientInfo`. */
+const isIdentified = ({ session, sequence, via }: Caller): boolean =>
+  session !== undefined || via !== "mcp" || sequence?.isCounted === true;
 
 /** A caller's request, while it is at the server. */
 export interface Call {
@@ -26,6 +38,8 @@ export interface Call {
   asking: number;
   /** Whether a question has arrived that this call may have caused. */
   mayHaveAsked: boolean;
+  /** Whether that was so for the previous call of its tool. */
+  followsQuestion: boolean;
   /** Why a question could not be put to its client. */
   refusal?: PosternError;
   /** Set while a question is held back to see whether this call ends. */
@@ -39,12 +53,13 @@ const nameIn = (params: Json<JsonObject>): string | undefined => {
 
 export function callOf(caller: Caller, params: Json<JsonObject>): Call {
   const client = senderOf(caller, params);
-  return { caller, client, name: nameIn(params), activeAt: performance.now(), asking: 0, mayHaveAsked: false };
+  const [name, activeAt] = [nameIn(params), performance.now()];
+  return { caller, client, name, activeAt, asking: 0, mayHaveAsked: false, followsQuestion: false };
 }
 
 /** A server may go on working for a call after it has ended or been cancelled, and never says when it has stopped. */
 const LATE_MESSAGE_MS = 5000;
-/** A question that comes this soon after its call was sent, or its client answered, is never held back. */
+/** A question that comes this soon after its call was sent, or its client answered, is taken as the call's own. */
 const PROMPT_MS = 500;
 const MAX_NAMES = 10_000;
 /** Stands for a sessionless client that must not be taken for the next one with the same `clientInfo`. */
@@ -59,7 +74,8 @@ const outsideAnyCall = (): PosternError =>
 /**
  * Works out which client caused a log message or a question (elicitation, sampling or roots) that is tied to no
  * request, as is always so over stdio. It picks a client only if there is no other candidate. A client is a candidate
- * during its call and for `LATE_MESSAGE_MS` after it, and concurrent sessionless calls count as separate clients.
+ * during its call and for `LATE_MESSAGE_MS` after it. For a question that nothing ties to the running call, it is one
+ * for as long as the connection lasts. Concurrent sessionless calls count as separate clients.
  */
 export class Attribution {
   readonly #calls = new InFlightSet<Call>();
@@ -92,6 +108,7 @@ export class Attribution {
     this.#onlyUser = this.#onlyUser === undefined || this.#onlyUser?.id === principal.id ? principal : null;
     this.#onlyClient = this.#onlyClient === undefined || this.#onlyClient === call.client ? call.client : null;
     this.#calls.add(call);
+    call.followsQuestion = this.#asks.get(call.name) === "maybe";
     if (!session || this.#onlyUser === null || this.#sessions.has(session)) return;
     for (const known of this.#sessions.keys()) if (known.hasEnded) this.#sessions.delete(known);
     this.#sessions.set(session, canBeAsked(call.caller.capabilities));
@@ -103,6 +120,7 @@ export class Attribution {
     this.#lastEndedAt = performance.now();
     if (call.onEnd) for (const listener of call.onEnd) listener();
     if (this.#onlyUser === null || outcome === "continued") return;
+    if (!isIdentified(call.caller)) this.#onlyClient = null;
     const client = call.caller.session ?? (outcome === "cancelled" || this.#asksLate ? ANYONE : call.client);
     if (!this.#endedAt.has(client)) this.#expire();
     this.#endedAt.set(client, this.#lastEndedAt);
@@ -141,13 +159,20 @@ export class Attribution {
     // The calls are all one client's. A tool tends to ask soon after it starts, and calls of one tool ask in order.
     const free = calls.filter(({ asking }) => asking === 0);
     const call = free.find(({ name }) => name === free.at(-1)?.name) ?? (calls.at(-1) as Call);
-    if (this.#otherHasJustEnded(call.client))
+    if (this.#otherHasJustEnded(isIdentified(call.caller) ? call.client : undefined))
       return ambiguous("it may come from another client's call, which has just ended. Call again.");
     const choose = (): Call => {
       if (calls.every(({ name }) => name === call.name)) this.#note(call, "yes");
       return call;
     };
-    const isExpected = performance.now() - call.activeAt <= PROMPT_MS || this.#asks.get(call.name) === "yes";
+    if (performance.now() - call.activeAt <= PROMPT_MS) return choose();
+    const isExpected = call.followsQuestion || this.#asks.get(call.name) === "yes";
+    if (this.#onlyClient === null) {
+      const why = "it may come from an earlier call of another client.";
+      if (this.#asksLate)
+        return ambiguous(`${why} This server asks outside calls, so give this client a key of its own.`);
+      return isExpected ? choose() : ambiguous(`${why} Call again.`);
+    }
     if (call.caller.session || isExpected || this.#endedAt.size === 0) return choose();
     // Without a session, the call that just ended may have been another client's, whose ids did not show it. But a call
     // that asks waits for its answer: if this one ends while the question is held back, it did not ask.
@@ -166,7 +191,8 @@ export class Attribution {
     const asks = this.#asks.get(nameIn(params));
     if (asks === "no" || !(asks || untried)) return false;
     const isInUse = [...this.#calls].some(({ client, asking }) => client !== caller.session && asking === 0);
-    return isInUse ? asks !== undefined : this.#otherHasJustEnded(senderOf(caller, params));
+    if (isInUse) return asks !== undefined;
+    return this.#otherHasJustEnded(isIdentified(caller) ? senderOf(caller, params) : undefined);
   }
 
   /** The calls that may have asked. One that awaits its client's answer gives way to that client's next asking call. */

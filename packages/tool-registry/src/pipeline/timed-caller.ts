@@ -16,7 +16,7 @@ export class TimedCaller implements Caller {
   readonly via: Via;
   readonly era: Era;
   readonly session: ClientSession | undefined;
-  readonly sequence: number | undefined;
+  readonly sequence: Caller["sequence"];
   readonly capabilities: Json<JsonObject>;
   readonly logLevel: LogLevel | undefined;
   readonly cancellation: Cancellation;
