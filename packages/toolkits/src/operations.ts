@@ -42,7 +42,7 @@ const toolkitView = z.object({
 });
 
 function toolViewOf(record: ToolRecord, toolkits: Toolkits, reader: Principal): z.output<typeof toolView> {
-  const { id, toolkit_id, name, operation, document_server, left_document, ...rest } = record;
+  const { id, toolkit_id, name, operation, document_server, provenance, left_document, ...rest } = record;
   const warnings = toolkits.warningsFor(record);
   const off = toolkits.switchOf(record);
   if (off)

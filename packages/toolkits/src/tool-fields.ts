@@ -150,6 +150,13 @@ export type ToolFields = z.output<z.ZodObject<typeof toolFields>>;
 export type BackendFields = Pick<ToolFields, "function_name" | "http">;
 
 /** A tool as it is stored or declared. */
+/** Digests by which a later import knows the document that a toolkit was last filled from. */
+export interface Provenance {
+  /** Of its URL, or its file's path. */
+  source?: string | undefined;
+  contents?: string | undefined;
+}
+
 export interface ToolRecord extends ToolFields {
   id: string;
   usage_count: number;
@@ -157,6 +164,7 @@ export interface ToolRecord extends ToolFields {
   operation: string | null;
   /** A digest of the server that the document gave for it, which need not be the one that it calls. */
   document_server?: string | undefined;
+  provenance?: Provenance | undefined;
   /** Set if an import, and no person, switched it off. It is switched on when its operation returns. */
   left_document?: true | undefined;
   source: Source;

@@ -103,7 +103,7 @@ test("a dead reference loses only what needs it, and switches nothing off", asyn
   await kit.send(text(gets("a", "b", "c")), kit.at);
   const paths = { ...gets("a"), "/b": { $ref: "#/paths/~1b" }, "/c": { get: { parameters: [{ $ref: "#/gone" }] } } };
   const components = { schemas: { Unused: { properties: { example: { $ref: "#/nowhere" } } } } };
-  expect(await kit.send(text(paths, { components }))).toMatchObject({
+  expect(await kit.update(text(paths, { components }))).toMatchObject({
     updated: ["a"],
     deactivated: [],
     skipped: [expect.stringMatching(/^\/b: .*back to itself/), expect.stringMatching(/^GET \/c: .*no "gone"/)],
@@ -158,11 +158,11 @@ test("an operation that returns is on again, unless a person switched it off", a
   const all = text(gets("a", "b", "before", "meanwhile"));
   await kit.send(all, kit.at);
   await kit.run("tools.disable", { name: "before" });
-  await kit.send(text(gets("a")));
+  await kit.update(text(gets("a")));
   await kit.run("tools.disable", { name: "meanwhile" });
   expect(await kit.isOn("b")).toBe(false);
 
-  expect(await kit.send(all)).toMatchObject({ reactivated: ["b"] });
+  expect(await kit.update(all)).toMatchObject({ reactivated: ["b"] });
   expect(await Promise.all(["b", "before", "meanwhile"].map(kit.isOn))).toEqual([true, false, false]);
 });
 
@@ -173,11 +173,11 @@ test("a dry run changes nothing, and tells what the import then does and costs",
   const before = await kit.run("toolkits.tools", { id: "fastapi" });
   const next = text({ ...gets("a", "d"), "/b": { get: { description: "New" } } });
 
-  const { tokens, ...report } = await kit.send(next, { dry_run: true });
+  const { tokens, ...report } = await kit.update(next, { dry_run: true });
   expect(report).toMatchObject({ added: ["d"], changed: ["b: description"], deactivated: ["c"] });
   expect(report).toMatchObject({ addresses: [kit.api.url], credentials: ["cred"] });
   expect(await kit.run("toolkits.tools", { id: "fastapi" })).toEqual(before);
-  expect(await kit.send(next)).toEqual({ ...report, dry_run: false });
+  expect(await kit.update(next)).toEqual({ ...report, dry_run: false });
   expect((await kit.run("tools.tokens", {})).toolkits).toMatchObject([{ tools: 3, tokens }]);
 });
 

@@ -41,10 +41,10 @@ async function importer() {
   const send = (file, options) => kit.run("toolkits.import-openapi", { file, ...options });
   const load = ({ openapi = "3.0.3", paths = PATHS, schemas = { Pet: PET }, ...options } = {}) => {
     const servers = [{ url: `${kit.api.url}/{version}`, variables: { version: { default: "v1" } } }];
-    return send(
-      JSON.stringify({ openapi, info: { title: "Pet Shop" }, servers, paths, components: { schemas } }),
-      options,
-    );
+    return send(JSON.stringify({ openapi, info: { title: "Pet Shop" }, servers, paths, components: { schemas } }), {
+      source: "pets.json",
+      ...options,
+    });
   };
   return { ...kit, send, load };
 }

@@ -1,5 +1,12 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { tempFolder } from "@postern/testkit/folders";
 import { serveHttp } from "@postern/testkit/loopback";
+import { TOOLKIT_SCHEMA } from "@postern/toolkits";
+import { documentAt } from "@postern/toolkits/openapi";
 import { expect, test } from "vitest";
+import { storeOf } from "../support/database.js";
+import { startGateway } from "../support/gateway.js";
 import { gets, importer, text } from "../support/openapi-importer.js";
 
 test("another API of the title takes nothing over from the same address, or from a server that it newly names", async () => {
@@ -8,10 +15,70 @@ test("another API of the title takes nothing over from the same address, or from
   const elsewhere = text(gets("login", "users"), { servers: [{ url: `${kit.api.url}/two` }] });
 
   await expect(kit.send(text(gets("users")), kit.at)).rejects.toThrow("give --toolkit fastapi");
-  await expect(kit.send(elsewhere)).rejects.toThrow("at another address");
+  await expect(kit.send(elsewhere)).rejects.toThrow("may hold another API");
   expect(await kit.isOn("items")).toBe(true);
   const replaced = await kit.send(text(gets("users")), { toolkit: "fastapi", ...kit.at });
   expect(replaced.deactivated).toEqual(["items", "login"]);
+});
+
+test("however much two APIs of one title share, the second changes nothing unless the toolkit is named", async () => {
+  const kit = await importer();
+  await kit.provide({ type: "bearer", value: "token-1" });
+  const source = "openapi.json";
+  await kit.send(text(gets("health", "login", "items")), { ...kit.at, source, credential_provider_name: "cred" });
+  const before = await kit.run("toolkits.tools", { id: "fastapi" });
+  const elsewhere = { servers: [{ url: `${kit.api.url}/two` }] };
+
+  for (const names of ["health", "health users", "health login", "health login users", "health login items users"]) {
+    const paths = gets(...names.split(" "));
+    for (const [file, more] of [[text(paths)], [text(paths), { source }], [text(paths, elsewhere), { source }]])
+      await expect.soft(kit.send(file, more)).rejects.toThrow(/--toolkit NAME.*--toolkit fastapi/);
+  }
+  await expect(kit.send(text(gets("health", "login", "users")), kit.at)).rejects.toThrow("--toolkit NAME");
+  expect(await kit.run("toolkits.tools", { id: "fastapi" })).toEqual(before);
+});
+
+test("the same document, the same file at the same address, or the same endpoints need no name", async () => {
+  const kit = await importer();
+  const path = join(tempFolder(), "api.json");
+  const fromFile = async (contents, more?) => {
+    writeFileSync(path, contents);
+    const { file, ...rest } = await documentAt(path);
+    return kit.send(file, { ...rest, ...more });
+  };
+  await fromFile(text(gets("a", "b")), kit.at);
+  expect(await fromFile(text(gets("a", "c")), kit.at)).toMatchObject({ added: ["c"], deactivated: ["b"] });
+  expect(await kit.send(text(gets("a", "c")))).toMatchObject({ updated: ["a", "c"] });
+  expect(await kit.send(text(gets("a", "c", "d")), kit.at)).toMatchObject({ added: ["d"] });
+  await expect(kit.send(text(gets("a", "b")))).rejects.toThrow("--toolkit NAME");
+});
+
+test("tools with no record of their document are updated only at their own address", async () => {
+  const first = await importer();
+  const at = (path) => [{ url: first.api.url + path }];
+  await first.send(text(gets("a", "b"), { servers: at("/one") }));
+  await first.close();
+  const store = await storeOf(first.home);
+  const db = await store.tables(TOOLKIT_SCHEMA);
+  for (const { id, settings } of await db.selectFrom("toolkit_tools").selectAll().execute()) {
+    const { document_server, provenance, ...rest } = JSON.parse(settings);
+    await db
+      .updateTable("toolkit_tools")
+      .set({ settings: JSON.stringify(rest) })
+      .where("id", "=", id)
+      .execute();
+  }
+  await store.close();
+  const { run } = await startGateway({ home: first.home });
+  const send = (file) => run("toolkits.import-openapi", { file });
+
+  for (const servers of [at("/two"), undefined])
+    await expect(send(text(gets("a", "b", "c"), { servers }))).rejects.toThrow("--toolkit NAME");
+  const c = { get: { operationId: "c", servers: at("/uploads") } };
+  expect(await send(text({ ...gets("a", "b"), "/c": c }, { servers: at("/one") }))).toMatchObject({
+    updated: ["a", "b"],
+    addresses: [`${first.api.url}/one`, `${first.api.url}/uploads`],
+  });
 });
 
 test("an operation at a new origin gets the toolkit's credential only if the import names it", async () => {
@@ -38,7 +105,7 @@ test("a fixed value is sent where it was, though its argument is renamed or is n
   const own = { headers: { ...http.headers, tenant: "X-Tenant" }, fixed: { owner: "me", tenant: "ours" } };
   await kit.run("tools.update", { id: "a", http: { ...http, ...own } });
 
-  await kit.send(document({ name: "owner", in: "query" }, owner));
+  await kit.update(document({ name: "owner", in: "query" }, owner));
   await kit.call("a", { owner: "you" });
   expect(kit.api.requests).toMatchObject([{ url: "/a?owner=you", headers: { owner: "me", "x-tenant": "ours" } }]);
 });

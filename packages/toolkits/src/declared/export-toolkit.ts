@@ -30,7 +30,7 @@ function exportFixed(http: HttpMapping, secret: MarkSecret): unknown {
 }
 
 function exportTool(record: ToolRecord, secret: MarkSecret): object {
-  const { operation, document_server, left_document, ...fields } = record;
+  const { operation, document_server, provenance, left_document, ...fields } = record;
   const { id, toolkit_id, usage_count, source, name, function_name, input_schema, http, ...rest } = fields;
   const blank = { ...newTool(toolkit_id, record), requires_credentials: Boolean(record.credential_provider_name) };
   const changed = Object.entries(rest).filter(

@@ -8,7 +8,7 @@ import type { ImportRequest } from "./import-fields.js";
 import { type DocumentSource, MAX_DOCUMENT_BYTES, resolveReferences } from "./references.js";
 
 /** A document, with the files that it refers to. */
-export type DocumentInput = Pick<ImportRequest, "file" | "file_name" | "files">;
+export type DocumentInput = Pick<ImportRequest, "file" | "file_name" | "files" | "source">;
 
 const FETCH_TIMEOUT_MS = 120_000;
 const MAX_REDIRECTS = 5;
@@ -17,7 +17,7 @@ const TOO_LARGE = "it is larger than 32 MiB";
 const HIDDEN = /(?:^|[\\/])\.[^.\\/]/;
 const REFERS_TO_FILE = /\$ref["']?\s*:\s*(?!\s|["']?#)/;
 
-const isDocumentUrl = (file: string): boolean => /^\s*https?:\/\/\S+\s*$/i.test(file);
+export const isDocumentUrl = (file: string): boolean => /^\s*https?:\/\/\S+\s*$/i.test(file);
 const decode = (bytes: Uint8Array): string => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 
 /** A folder, whose files `read` is asked for by their relative paths. */
@@ -118,8 +118,9 @@ export async function documentAt(
 ): Promise<DocumentInput> {
   const file = text ?? decode(await readFile(path));
   // A pipe has no real path, and no folder.
-  const real = REFERS_TO_FILE.test(file) && (await realpath(path).catch(() => undefined));
+  const real = await realpath(path).catch(() => undefined);
   if (!real) return { file };
+  if (!REFERS_TO_FILE.test(file)) return { file, source: real };
   const files = new Map<string, string>();
   const read = async (relative: string): Promise<string> => {
     const contents = await readWithin(dirname(real), relative).catch((error) => {
@@ -130,5 +131,5 @@ export async function documentAt(
     return contents;
   };
   await resolveReferences(folderSource(basename(real), file, read));
-  return { file, file_name: basename(real), files: Object.fromEntries(files) };
+  return { file, source: real, file_name: basename(real), files: Object.fromEntries(files) };
 }

@@ -4,7 +4,7 @@ import { toolkitFields } from "../tool-fields.js";
 
 export const importRequest = z.strictObject({
   file: z.string().describe("The document, in JSON or YAML, or its URL"),
-  toolkit: toolkitFields.name.optional().describe("The toolkit to fill; by default the document's title"),
+  toolkit: toolkitFields.name.optional().describe("The toolkit to make or update; by default the document's title"),
   base_url: httpUrl.optional().describe("The API's address, in place of the document's"),
   prefix: z
     .string()
@@ -20,6 +20,10 @@ export const importRequest = z.strictObject({
     .optional()
     .describe("The text of each file that the document refers to, by its path from there. The CLI finds them"),
   file_name: z.string().optional().describe("The document's own name, for files that refer back to it"),
+  source: z
+    .string()
+    .optional()
+    .describe("Where the document is kept, for a later import to know it by. The CLI gives its path"),
 });
 
 const lines = z.array(z.string());

@@ -9,7 +9,7 @@ import { type OpenApiDocument, objectIn } from "./document.js";
 import type { ImportReport, ImportRequest } from "./import-fields.js";
 import { ImportPlan } from "./plan.js";
 import { readDocument } from "./read-document.js";
-import { checkSameApi } from "./same-api.js";
+import { checkSameApi, provenanceOf } from "./same-api.js";
 import { suggestCredentials } from "./suggest-credentials.js";
 
 const OPERATIONS_PER_REPORT = 250;
@@ -94,7 +94,15 @@ export async function importOpenApi(
       await plan.add(operation);
     }
     if (plan.tools.length === 0) throw nothingImported(plan.skipped);
-    return dry_run ? undefined : [...plan.tools.map(({ after }) => after), ...plan.departed];
+    if (dry_run) return undefined;
+    // Tools that this import leaves alone get its provenance too, or an earlier document would still be recognised.
+    const provenance = provenanceOf(request);
+    const saved = [
+      ...present.filter(({ operation }) => operation),
+      ...plan.tools.map(({ after }) => after),
+      ...plan.departed,
+    ];
+    return [...new Map(saved.map((tool) => [tool.id, { ...tool, provenance }])).values()];
   });
 
   await nextTurn();

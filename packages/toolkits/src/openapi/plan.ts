@@ -9,7 +9,7 @@ import { type ApiOperation, argumentsOf } from "./api-operations.js";
 import { type OpenApiDocument, objectIn } from "./document.js";
 import { withFixedArguments } from "./fixed-arguments.js";
 import type { ImportRequest } from "./import-fields.js";
-import { digestOf, followsDocument } from "./same-api.js";
+import { digestOf, documentServerOf, followsDocument } from "./same-api.js";
 
 /** Works out, without saving anything, what an import makes of a toolkit's tools. */
 export class ImportPlan {
@@ -28,10 +28,10 @@ export class ImportPlan {
   readonly #unreadPaths = new Set<string>();
   readonly #byOperation = new Map<string, ToolRecord>();
   /** An earlier tool for each of the document's servers, whose address and credential a new one takes. */
-  readonly #byServer = new Map<string | undefined, ToolRecord>();
+  readonly #byServer = new Map<string, ToolRecord>();
   readonly #names = new Set<string>();
   /** Digests of the servers that the document names. */
-  readonly #servers: Set<string | undefined>;
+  readonly #servers: Set<string>;
   #toolkitId = "";
   #isPerUser = false;
 
@@ -61,11 +61,12 @@ export class ImportPlan {
     this.#isPerUser = toolkit.account.credentials === "per-user";
     const keys = new Set(this.#operations.map(({ key }) => key));
     for (const tool of present) {
-      const { name, operation, document_server, is_active } = tool;
+      const { name, operation, is_active } = tool;
       this.#names.add(name);
       if (!operation) continue;
       this.#byOperation.set(operation, tool);
-      if (!this.#byServer.get(document_server)?.is_active) this.#byServer.set(document_server, tool);
+      const server = documentServerOf(tool);
+      if (!this.#byServer.get(server)?.is_active) this.#byServer.set(server, tool);
       if (!is_active || keys.has(operation)) continue;
       if (this.#unreadPaths.has(operation.replace(/^\S+ /, ""))) this.#noteKept(operation);
       else this.departed.push({ ...tool, is_active: false, left_document: true });
@@ -124,7 +125,7 @@ export class ImportPlan {
   #hasOwnServer({ serverUrl }: ApiOperation): boolean {
     const [first] = this.#byServer.values();
     if (!first || !serverUrl || this.#byServer.has(digestOf(serverUrl))) return false;
-    return followsDocument(first) && this.#servers.has(first.document_server);
+    return followsDocument(first) && this.#servers.has(documentServerOf(first));
   }
 
   /** Throws if the document alone would lead the toolkit's credentials to an origin that they have not gone to. */
