@@ -1,5 +1,3 @@
-import { randomBytes } from "node:crypto";
-import * as nodeFileSystem from "node:fs/promises";
 import {
   type Cancellation,
   completeLimits,
@@ -13,15 +11,16 @@ import {
 } from "@postern/core";
 import type { Store } from "@postern/store";
 import type { Kysely } from "kysely";
-import { Disk, type FileSystem } from "./folder/disk.js";
+import type { FileSystem } from "./folder/disk.js";
 import { type Contents, type Skill, SkillFolder } from "./folder/skill-folder.js";
 import { mainFileIn } from "./folder/skill-paths.js";
 import { readSkill, type SkillContent } from "./format/skill-file.js";
 import { type Limits, skillLimits } from "./limits.js";
-import { Plan, sameBytes } from "./plan.js";
+import { Plan } from "./plan.js";
 import { type FileChange, type Revision, Revisions, SKILL_SCHEMA, type Tables } from "./revisions.js";
 import { type SeenSkill, SeenVersions } from "./seen-versions.js";
 import { type SkillChange, skillChange } from "./skill-fields.js";
+import { WriteAheadLog } from "./write-ahead-log.js";
 
 export interface SkillJournalOptions {
   store: Store;
@@ -65,20 +64,8 @@ export function snapshotOf({
 
 type RenameListener = (agent: string, from: string, to: string) => Promise<void>;
 
-/** The net effect of several steps on each path. Writes come before removals, so that a rename never loses a skill. */
-function netChanges(steps: FileChange[]): FileChange[] {
-  const net = new Map<string, FileChange>();
-  for (const step of steps) net.set(step.path, { ...(net.get(step.path) ?? step), after: step.after });
-  const real = [...net.values()].filter(
-    ({ before, after }) => !sameBytes(before, after) || before?.mode !== after?.mode,
-  );
-  return real.sort((a, b) => Number(!a.after) - Number(!b.after));
-}
-
 /**
  * Reads and changes skill files, with undo. Each change is a revision, and revisions made together are a transition.
- * The journal is a write-ahead log: a write stores the bytes before and after, changes the files, and then commits. An
- * uncommitted write is rolled back, at once or at the next start.
  */
 export class SkillJournal {
   readonly shared: SkillFolder;
@@ -87,17 +74,15 @@ export class SkillJournal {
   readonly #revisions: Revisions;
   readonly #seen: SeenVersions;
   readonly #renameListeners: RenameListener[] = [];
-  readonly #disk: Disk;
+  readonly #log: WriteAheadLog;
   readonly #folders = new Map<string, SkillFolder>();
   /** Serialises reads as well as writes, so that no read sees half of a transition. */
   readonly #serial = new Serial();
-  /** The agents whose files may be left half changed. */
-  readonly #maybeHalfWritten = new Set<string>();
 
   static async open(options: SkillJournalOptions): Promise<SkillJournal> {
     const journal = new SkillJournal(options, await options.store.tables<Tables>(SKILL_SCHEMA));
-    for (const { agent } of await journal.#revisions.unsettled()) journal.#maybeHalfWritten.add(agent);
-    for (const agent of [...journal.#maybeHalfWritten]) await journal.#serially(() => journal.#tryRollBack(agent));
+    for (const agent of await journal.#log.findUnfinished())
+      await journal.#serially(() => journal.#log.tryRollBack(agent));
     return journal;
   }
 
@@ -106,7 +91,11 @@ export class SkillJournal {
     this.#limits = completeLimits(skillLimits, options.limits);
     this.#revisions = new Revisions(db);
     this.#seen = new SeenVersions(db);
-    this.#disk = new Disk(options.fs ?? nodeFileSystem);
+    this.#log = new WriteAheadLog({
+      ...options,
+      revisions: this.#revisions,
+      folderOf: (agent) => this.#folderOf(agent),
+    });
     this.shared = new SkillFolder(options.home, "skills", this.#limits);
   }
 
@@ -239,7 +228,7 @@ export class SkillJournal {
   /** Scans the agent's own skills. If an unfinished change can't be rolled back, returns the last scan instead. */
   #contentsOf(agent: string): Promise<Contents> {
     const folder = this.#folderOf(agent);
-    return this.#rollBack(agent).then(
+    return this.#log.rollBack(agent).then(
       () => folder.scan(),
       (cause: unknown) => {
         const problem = `: an unfinished change can't be rolled back, so the files are not read: ${messageOf(cause)}`;
@@ -298,25 +287,13 @@ export class SkillJournal {
   #commit(agent: string, actor: string, fill: (plan: Plan) => Promise<void>): Promise<Revision[]> {
     return this.#serially(async (lost) => {
       try {
-        await this.#rollBack(agent);
-        const folder = this.#folderOf(agent);
-        const plan = new Plan(folder, this.shared, this.#limits);
+        await this.#log.rollBack(agent);
+        const plan = new Plan(this.#folderOf(agent), this.shared, this.#limits);
         await fill(plan);
-        this.#maybeHalfWritten.add(agent);
-        const transition_id = `tr_${randomBytes(6).toString("hex")}`;
-        const revisions = await this.#revisions.begin({ transition_id, agent, actor, at: Date.now() }, plan.drafts);
-        for (const change of netChanges(plan.drafts.flatMap(({ files }) => files))) {
-          if (!sameBytes(folder.read(change.path), change.before))
-            throw new PosternError("conflict", `${change.path} was edited meanwhile. Try again.`);
-          if (lost.reason) throw lost.reason;
-          await this.#applyToDisk(folder, change);
-        }
-        await this.#revisions.settle(revisions, (db) => new SeenVersions(db).follow(agent, plan.drafts, actor));
-        this.#maybeHalfWritten.delete(agent);
-        return revisions;
+        return await this.#log.write(agent, actor, plan.drafts, lost);
       } catch (cause) {
         // If the lock was lost, its next holder rolls the files back.
-        if (!lost.reason) await this.#tryRollBack(agent);
+        if (!lost.reason) await this.#log.tryRollBack(agent);
         if (cause instanceof PosternError) throw cause;
         throw new PosternError(
           "unavailable",
@@ -325,37 +302,5 @@ export class SkillJournal {
         );
       }
     });
-  }
-
-  #applyToDisk({ root }: SkillFolder, { path, before, after }: FileChange): Promise<void> {
-    return after ? this.#disk.write(root, path, after, before !== undefined) : this.#disk.remove(root, path);
-  }
-
-  /** Undoes uncommitted revisions. Skips a file that differs from what they wrote, as it may have been edited since. */
-  async #rollBack(agent: string): Promise<void> {
-    // Another replica may have been killed in the middle of a change.
-    if (!this.#maybeHalfWritten.has(agent) && !this.#options.store.peers) return;
-    const unsettled = await this.#revisions.unsettled(agent);
-    const folder = this.#folderOf(agent);
-    const steps: FileChange[] = [];
-    for (const { id } of unsettled) steps.push(...(await this.#revisions.filesOf(id)));
-    for (const { path, before, after } of netChanges(steps).reverse()) {
-      try {
-        if (sameBytes(folder.read(path), after))
-          await this.#applyToDisk(folder, { path, before: after, after: before });
-        await this.#disk.tidy(folder.root, path);
-      } catch (error) {
-        // A `PosternError` means that the path is no longer a plain file (a symlink, say). Skip it too.
-        if (!(error instanceof PosternError)) throw error;
-      }
-    }
-    if (unsettled.length > 0) await this.#revisions.discardUnsettled(agent);
-    this.#maybeHalfWritten.delete(agent);
-  }
-
-  #tryRollBack(agent: string): Promise<void> {
-    return this.#rollBack(agent).catch((err: unknown) =>
-      this.#options.logger?.error({ err, agent }, "An unfinished change of skills will be rolled back later"),
-    );
   }
 }

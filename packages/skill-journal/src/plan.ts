@@ -8,6 +8,7 @@ import { readSkill, writeSkill } from "./format/skill-file.js";
 import type { Limits } from "./limits.js";
 import type { Draft, FileChange, Revision, Step } from "./revisions.js";
 import { type SkillChange, type SkillEdits, skillName } from "./skill-fields.js";
+import type { Conflict, mergeThreeWay } from "./three-way-merge.js";
 
 const INVERSE = { create: "delete", delete: "create", update: "update", rename: "rename" } as const;
 
@@ -22,8 +23,19 @@ export const unseenVersion = (name: string): PosternError =>
     `The skill "${name}" has changed since you read it, so nothing was saved. Get it again, and make your change to that version.`,
   );
 
-/** Merges into `current` the changes from `base` to `wanted`. Undefined for a conflict. */
-type Merge = (base: Buffer, current: Buffer, wanted: Buffer) => Buffer | undefined;
+const MAX_CONFLICTS_SHOWN = 5;
+
+const notReverted = (why: string): PosternError =>
+  new PosternError(
+    "conflict",
+    `${why}, so nothing was reverted. The option force (--force) reverts all the same, and keeps what it overwrites in the journal.`,
+  );
+
+function describe({ line, lines: [first, ...rest] }: Conflict): string {
+  if (first === undefined) return `lines deleted before line ${line}`;
+  const start = JSON.stringify(first.length > 60 ? `${first.slice(0, 60)}…` : first);
+  return rest.length > 0 ? `lines ${line} to ${line + rest.length} (from ${start})` : `line ${line} (${start})`;
+}
 
 /** Applies a transition's steps in memory, so that an invalid step stops it before anything is written. */
 export class Plan {
@@ -81,16 +93,28 @@ export class Plan {
 
   /**
    * Undoes an update or a rename of a skill that has changed since, by a three-way merge. `name` is what the skill is
-   * called today. Returns false, having planned nothing, if it has not changed or the changes conflict.
+   * called today. Returns false, having planned nothing, if it has not changed or can't be merged.
+   * Throws, naming the lines, if the changes conflict.
    */
-  revertByMerge({ id, op, skill, previous_name }: Revision, files: FileChange[], name: string, merge: Merge): boolean {
+  revertByMerge(
+    { id, op, skill, previous_name }: Revision,
+    files: FileChange[],
+    name: string,
+    merge: typeof mergeThreeWay,
+  ): boolean {
     const [from, to] = [mainFileIn(files, "before"), mainFileIn(files, "after")];
     const path = this.#paths.get(name);
     if (!from?.before || !to?.after || !path || (op === "update" ? from !== to : op !== "rename")) return false;
     if (files.every((file) => sameBytes(this.#read(file.path), file.after)) && name === skill) return false;
     if (name === skill ? path !== to.path : op === "rename") return false;
     const current = this.#read(path) as StoredFile;
-    const bytes = merge(to.after.bytes, current.bytes, from.before.bytes);
+    const conflicts: string[] = [];
+    const bytes = merge(to.after.bytes, current.bytes, from.before.bytes, (each) => conflicts.push(describe(each)));
+    if (conflicts.length > 0) {
+      const more = conflicts.splice(MAX_CONFLICTS_SHOWN).length;
+      const where = [...conflicts, ...(more > 0 ? [`and ${more} more`] : [])].join(", ");
+      throw notReverted(`${path} has changed since revision ${id} where that revision changed it: ${where}`);
+    }
     if (!bytes || !this.#isSkill(bytes, previous_name ?? name)) return false;
     const merged = { bytes, mode: current.mode };
     if (previous_name) {
@@ -108,12 +132,7 @@ export class Plan {
     const holder = restored && this.#paths.get(restored);
     const rival = files.some(({ path }) => path === holder) ? undefined : holder;
     const obstacle = changed ? `${changed.path} has changed` : rival && `${rival} has taken the name "${restored}"`;
-    if (obstacle && !force) {
-      throw new PosternError(
-        "conflict",
-        `${obstacle} since revision ${id}, so nothing was reverted. The option force (--force) reverts all the same, and keeps what it overwrites in the journal.`,
-      );
-    }
+    if (obstacle && !force) throw notReverted(`${obstacle} since revision ${id}`);
     const step = { op: INVERSE[op], skill: previous_name ?? skill, previous_name: previous_name && skill, reverts: id };
     const displaced = (rival ? this.#filesOf(rival) : []).map((path) => ({ path, before: undefined }));
     this.#add(

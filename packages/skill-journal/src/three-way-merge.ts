@@ -17,18 +17,28 @@ function mergeNeighbours(base: string[], ...sides: string[][]): string[] | undef
   return [...parts, base.slice(last.end)].flat();
 }
 
+/** Lines of the current text, numbered from 1. There are none where it has deleted them. */
+export interface Conflict {
+  line: number;
+  lines: string[];
+}
+
 /** `current`, with the changes that lead from `base` to `wanted`. Undefined if both changed the same lines. */
-export function mergeThreeWay(base: Buffer, current: Buffer, wanted: Buffer): Buffer | undefined {
+export function mergeThreeWay(
+  base: Buffer,
+  current: Buffer,
+  wanted: Buffer,
+  onConflict?: (conflict: Conflict) => void,
+): Buffer | undefined {
   if (base.equals(current)) return wanted;
   if (![base, current, wanted].every((bytes) => isUtf8(bytes))) return undefined;
   // The result keeps the line ends of `current`, which an editor may have converted.
   const [hasCrlf, hasLf] = [current.includes("\r\n"), /(?<!\r)\n/.test(current.toString())];
   const linesOf = (bytes: Buffer): string[] => bytes.toString().split(hasCrlf && hasLf ? "\n" : /\r?\n/);
-  const parts: string[][] = [];
-  for (const { ok, conflict } of diff3Merge(linesOf(current), linesOf(base), linesOf(wanted))) {
+  const parts = diff3Merge(linesOf(current), linesOf(base), linesOf(wanted)).map(({ ok, conflict }) => {
     const lines = conflict ? mergeNeighbours(conflict.o, conflict.a, conflict.b) : ok;
-    if (!lines) return undefined;
-    parts.push(lines);
-  }
-  return Buffer.from(parts.flat().join(hasCrlf && !hasLf ? "\r\n" : "\n"));
+    if (conflict && !lines) onConflict?.({ line: conflict.aIndex + 1, lines: conflict.a });
+    return lines;
+  });
+  return parts.includes(undefined) ? undefined : Buffer.from(parts.flat().join(hasCrlf && !hasLf ? "\r\n" : "\n"));
 }

@@ -38,7 +38,10 @@ test("an older edit is reverted under later ones, across a rename, and a true co
   const [first] = await world.apply(update("x", "A\nb\nc\n", { description: "First" }));
   const [second] = await world.apply(update("x", "A\nB\nc\n"));
   await world.apply(rename("x", "y"), update("y", "A\nBB\nc\nd\n"));
-  await expect(world.revert({ revision_id: second.id })).rejects.toMatchObject({ code: "conflict" });
+  await expect(world.revert({ revision_id: second.id })).rejects.toMatchObject({
+    code: "conflict",
+    message: expect.stringMatching(/^y\.md has changed .*: line 7 \("BB"\), so nothing/),
+  });
   expect(await world.revert({ revision_id: first.id })).toMatchObject([{ skill: "y", reverts: first.id }]);
   expect(world.files()).toEqual({ "y.md": '+++\nname = "y"\n+++\n\na\nBB\nc\nd\n' });
   await world.revert();
