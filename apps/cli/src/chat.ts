@@ -68,7 +68,14 @@ async function converse(operation: Operation, input: JsonObject, url: string | u
         midLine = false;
       },
     );
-    if (result.get("status")?.value === "idle") return note("No turn is under way.");
+    if (result.get("status")?.value === "idle") {
+      const ended = result.get<{ error?: string }>("ended")?.value;
+      note(
+        `No turn is under way.${ended ? ` The last one ${ended.error ? `failed: ${ended.error}` : "replied:"}` : ""}`,
+      );
+      if (ended && !ended.error) console.log(printable(String(result.get("reply")?.value)));
+      return;
+    }
     if (input.message !== undefined) withExitCode(result);
     continueIn(result.get("conversation_id")?.value);
     note(`(${result.get("conversation_id")?.value}; ${costOf(result)})`);

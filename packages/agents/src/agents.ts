@@ -7,6 +7,7 @@ import { type ChatInput, type ChatOutput, type ChatServices, chat } from "./conv
 import { Conversations } from "./conversations/conversations.js";
 import { LiveTurns } from "./conversations/live-turns.js";
 import { type TrialInput, type TrialOutput, trial } from "./conversations/trial.js";
+import { TurnOutcomes } from "./conversations/turn-outcomes.js";
 import { type TurnGuards, TurnQueue, type TurnQueueOptions } from "./conversations/turn-queue.js";
 import { Kv } from "./kv.js";
 import { Costs } from "./model/costs.js";
@@ -58,6 +59,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
   const db = await store.tables<Tables>(AGENT_SCHEMA);
   const roster = new Roster(() => config().agents);
   const conversations = new Conversations(db, store);
+  const outcomes = new TurnOutcomes(db, store);
   const costs = new Costs(db, store);
   const channels = new Channels({ ...options, db });
   const ownTools = [...options.ownTools, skillReadTool(skills, limits)];
@@ -90,6 +92,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     ...turnServices,
     store,
     conversations,
+    outcomes,
     setupOf,
     checkOpen,
     isLive,
@@ -103,7 +106,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
     channels,
     skills,
     onChange: () => scheduler.wake(),
-    stopRuns: (name, how) => turns.stopRunsOf(name, how),
+    stopRuns: (name, how) => turns.jobs.stopRunsOf(name, how),
   });
   const scheduler: Scheduler = new Scheduler({ ...options, db, schedules, turns, channels });
   await schedules.table.reload();
@@ -117,7 +120,7 @@ export async function openAgents(options: AgentsOptions): Promise<Agents> {
       const skill = input.isSchedule && input.skill ? await skills.currentName(input.agent, input.skill) : input.skill;
       return trial(agents, { ...input, skill }, ...request);
     },
-    liveTurns: new LiveTurns({ peers: store.peers, turns, conversations, policy, permits }),
+    liveTurns: new LiveTurns({ peers: store.peers, jobs: turns.jobs, outcomes, conversations, policy, permits }),
     checkProviders: async (agent, call) => checkProviders(turnServices, await setupOf(agent), call),
     roster,
     turns,

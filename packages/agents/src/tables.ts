@@ -86,7 +86,7 @@ export interface ModelCallRow {
   output_tokens: number | null;
   /** Null where the price is not known. */
   cost_usd: number | null;
-  /** For a reply that broke off at an unknown cost. Only the daily cap counts it. */
+  /** For a reply of unknown cost, such as one that broke off. Caps count it, and reports do not. */
   estimated_usd: number | null;
 }
 
@@ -104,6 +104,14 @@ export interface Tables {
     details: string;
     /** 1 once compaction has replaced the message with a summary. */
     compacted: number;
+  };
+  turns: {
+    id: Generated<number>;
+    turn_id: string;
+    conversation_id: string;
+    speaker_id: string;
+    /** A `TurnOutcome` as JSON. Null until the turn ends, and after a crash. */
+    outcome: string | null;
   };
   kv_entries: {
     agent: string;
@@ -226,6 +234,17 @@ export const AGENT_SCHEMA: Schema = {
     },
     moveReasoningToState,
     (db) => db.schema.alterTable("model_calls").addColumn("estimated_usd", "double precision").execute(),
+    async (db) => {
+      await createTable(db, "turns", {
+        id: "serial",
+        turn_id: "text",
+        conversation_id: "text",
+        speaker_id: "text",
+        outcome: "text?",
+      });
+      await createIndex(db, "turns", ["conversation_id", "id"]);
+      await createIndex(db, "turns", ["turn_id"]);
+    },
   ],
   convert: { messages: (row, to) => ({ ...row, search_text: MESSAGE_INDEXES[to].textOf(String(row.text)) }) },
 };

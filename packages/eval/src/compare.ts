@@ -21,7 +21,7 @@ import type { Subjects } from "./subjects.js";
 import { identityOf } from "./tasks/task-file.js";
 
 /** A variant's text, alone or with the measurements that the gates compare. */
-type Answer = string | (Pick<Sample, "response"> & Partial<Omit<Sample, "known_cost_usd">>);
+type Answer = string | (Pick<Sample, "response"> & Partial<Omit<Sample, "known_cost_usd" | "estimated_usd">>);
 
 export interface Comparison {
   /** Prompts, or whole tasks. */

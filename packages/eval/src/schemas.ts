@@ -83,6 +83,8 @@ export interface Measures {
 /** One variant's answer to one task, with its measurements. */
 export interface Sample extends Measures, Response {
   known_cost_usd: number;
+  /** What its replies of unknown cost may have cost. Only caps count it. */
+  estimated_usd?: number;
   /** Strings to mask because they could identify the side, such as its tool calls' ids. */
   identifyingStrings?: string[];
 }

@@ -14,6 +14,8 @@ export interface RunRow {
   pairs_planned: number;
   pairs_sampled: number;
   spent_usd: number;
+  /** For replies of unknown cost. The cap counts it, and reports do not. */
+  estimated_usd: number;
   spent_tokens: number;
   created_at: number;
   /** A `Plan`, as JSON. */
@@ -115,5 +117,10 @@ export const EVAL_SCHEMA: Schema = {
       await sql`insert into eval_run_ids (id) select id from eval_runs`.execute(db);
     },
     (db) => createIndex(db, "eval_items", ["run_id", "pair"], { name: "place" }),
+    (db) =>
+      db.schema
+        .alterTable("eval_runs")
+        .addColumn("estimated_usd", "double precision", (column) => column.notNull().defaultTo(0))
+        .execute(),
   ],
 };

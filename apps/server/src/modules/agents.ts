@@ -69,11 +69,13 @@ export const agentsModule = defineModule({
 
     events.on("start", () => agents.start());
     events.on("shutdown", () => agents.close());
-    events.on("configReloaded", () => agents.turns.stopIfAccessLost());
-    context.groups.onChange(() => agents.turns.stopIfAccessLost());
-    events.on("accessChanged", (changes) => agents.turns.stopIfSpeakerLostAccess(changes));
-    events.on("stopPulled", (reason) => agents.turns.cancel(reason));
-    events.on("principalEnded", ({ id }, reason) => agents.turns.cancel(reason, ({ speakerId }) => speakerId === id));
+    events.on("configReloaded", () => agents.turns.jobs.stopIfAccessLost());
+    context.groups.onChange(() => agents.turns.jobs.stopIfAccessLost());
+    events.on("accessChanged", (changes) => agents.turns.jobs.stopIfSpeakerLostAccess(changes));
+    events.on("stopPulled", (reason) => agents.turns.jobs.cancel(reason));
+    events.on("principalEnded", ({ id }, reason) =>
+      agents.turns.jobs.cancel(reason, ({ speakerId }) => speakerId === id),
+    );
     events.on("doctor", async () => {
       const lists = await Promise.all(agents.roster.list({}).map(({ name }) => skills.list(name)));
       const faults = lists.flatMap(({ problems }) => problems);

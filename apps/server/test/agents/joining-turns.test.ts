@@ -34,6 +34,35 @@ test("a detached turn outlives its caller, and is joined with its events so far,
   expect(await call("session_join", TALK)).toMatchObject({ status: "idle" });
 });
 
+test("a key with only chat gets the outcome of its own turn after it has ended, and no other's", async () => {
+  const script = ({ said, round }) =>
+    said === "Fail" ? { status: 401 } : round > 0 ? `Did ${said}` : calling("browse");
+  const gateway = await agentGateway(script, { settings: { chat_timeout: "1ms" } });
+  const speaker = await gateway.key({ scopes: ["chat", "kv:write"], tools: [], approval: "tainted" });
+  const join = async (key, query = "") => (await gateway.rest(key, "GET", `/api/v1/${TURN}${query}`)).json;
+  const send = async (key, message) => {
+    const { json } = await gateway.rest(key, "POST", "/api/v1/chat", { ...TALK, message, detach: true });
+    await expect.poll(() => gateway.run("sessions.list", {})).toMatchObject({ sessions: [{ state: "idle" }] });
+    return json.turn_id;
+  };
+  const turn_id = await send(speaker, "mine");
+  const theirs = await send(gateway.admin, "theirs");
+
+  const own = { status: "idle", reply: "Did mine", rounds: 1, ended: { turn_id, status: "completed" } };
+  expect(await join(speaker)).toMatchObject(own);
+  await gateway.rest(speaker, "PUT", "/api/v1/agents/default/kv/k", { value: "v" });
+  expect(await gateway.run("kv.get", { agent: "default", key: "k" })).toMatchObject({ untrusted: true });
+  expect(await join(speaker, `?turn_id=${theirs}`)).toMatchObject({ reply: "" });
+  expect(await join(await gateway.key({ scopes: ["chat"], tools: [] }))).toMatchObject({
+    error: { code: "forbidden" },
+  });
+  await send(speaker, "Fail");
+  expect((await join(speaker)).ended).toMatchObject({ status: "failed", error: expect.stringContaining("401") });
+  expect(await join(speaker, `?turn_id=${turn_id}`)).toMatchObject(own);
+  await gateway.run("sessions.clear", TALK);
+  expect(await join(speaker, `?turn_id=${turn_id}`)).toMatchObject({ reply: "" });
+});
+
 test("only those who may read a conversation join its turn, for as long as they may, and fewer can stop it", async () => {
   const gateway = await agentGateway(inRounds(calling("browse"), calling("save")), {
     agents: [{ name: "other" }],

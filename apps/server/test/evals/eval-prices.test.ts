@@ -37,3 +37,12 @@ test("an agent with a daily cap is stopped once its model's replies turn out to 
   const priced = await gateway.restart({ prices: { incumbent: price } });
   expect((await priced.chat("third")).status).toBe("completed");
 });
+
+test("replies that break off count against a run's cap in dollars, and are no failure of the variant", async () => {
+  const dear = { input: 1000, output: 1000 };
+  const prices = { incumbent: dear, rival: dear };
+  const gateway = await evalGateway(() => ({ text: "Half", broken: "drop" }), { prices, tasks: 6 });
+  const run = await gateway.sampled({ max_cost: 0.05, concurrency: 1 });
+  expect(run.pairs_sampled).toBe(0);
+  expect(gateway.model.requests).toHaveLength(2);
+});

@@ -122,8 +122,39 @@ test("replies that break off before they report any tokens count against the dai
     prices: { default: { input: 1000, output: 1000 } },
     agent: { max_cost_per_day: 0.01 },
   });
-  await gateway.chat("Go").catch(() => {});
-  await expect(gateway.chat("Again")).rejects.toThrow(
-    /spent \$0 in 24 hours, and about \$[\d.]+ on replies that broke off/,
+  for (const message of ["Go", "Again"])
+    await expect(gateway.chat(message)).rejects.toThrow(
+      /spent \$0 in 24 hours, and about \$[\d.]+ on replies that broke off/,
+    );
+  expect(gateway.model.requests).toHaveLength(1);
+});
+
+test.each([
+  ["openai", { max_cost_per_turn: 0.01 }, null],
+  ["anthropic", { max_cost_per_turn: 0.01 }, expect.any(Number)],
+  ["openai", { max_tokens_per_turn: 10 }, null],
+])(
+  "a broken reply from %s counts against %o, which ends the retries and fallbacks",
+  async (provider, cap, cost_usd) => {
+    const price = { input: 1000, output: 1000 };
+    const gateway = await agentGateway(() => ({ text: "Half", broken: "drop" }), {
+      provider,
+      prices: { default: price, spare: price },
+      agent: { ...cap, fallback_models: [{ model: "spare" }] },
+    });
+    expect(await gateway.chat("Go")).toMatchObject({ status: Object.keys(cap)[0], calls: 1, cost_usd });
+    expect(gateway.model.requests).toHaveLength(1);
+  },
+);
+
+test("a broken reply from a model with no configured price is estimated from what its others cost", async () => {
+  const gateway = await agentGateway(
+    ({ said }) => (said === "Go" ? { text: "Half", broken: "drop" } : { text: "Hi", usage: { cost: 1 } }),
+    {
+      provider: "openrouter",
+      agent: { max_cost_per_turn: 0.01 },
+    },
   );
+  await gateway.chat("Hello");
+  expect(await gateway.chat("Go")).toMatchObject({ status: "max_cost_per_turn", calls: 1, cost_usd: null });
 });

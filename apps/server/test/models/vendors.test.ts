@@ -86,6 +86,23 @@ describe.each(VENDORS)("$provider", ({ provider, llm_model }) => {
     expect(runs).toEqual([{ $filter: { "a b": 7 } }]);
   });
 
+  test("a validation error names an argument as the model was offered it", async () => {
+    const $filter = { type: "object", properties: { "a b": { type: "integer" } } };
+    const input = z.looseObject({}).meta({ type: "object", properties: { $filter }, required: ["$filter"] });
+    let path = [];
+    const gateway = await start(
+      ({ round, tools, schemas, results }) => {
+        const { required, properties } = schemas[tools.indexOf("query")];
+        path = [required[0], ...Object.keys(properties[required[0]].properties)];
+        const given = [{}, { [path[0]]: { [path[1]]: "x" } }][round];
+        return given ? calling("query", given) : JSON.stringify(results);
+      },
+      { tools: [noting([], "query", { effects: "read", input })] },
+    );
+    const { reply } = await gateway.chat("Go");
+    expect(reply).toContain(`: ${path.join(".")}: must be integer`);
+  });
+
   test("a refused, cut or failed reply runs no call, and shows in the reply, the conversation and a schedule's run", async () => {
     const replies = { refused: { refuses: true }, max_output_tokens: { cutOff: true }, error: { errs: true } };
     const gateway = await start(({ said }) =>

@@ -4,8 +4,9 @@ import type { Channels } from "../channels.js";
 import type { Roster } from "../roster.js";
 import type { TurnEvent, TurnResult, TurnServices } from "../turn/turn.js";
 import { reportOf, type TurnReport } from "../turn/turn-report.js";
+import type { Job } from "./active-jobs.js";
 import type { Conversations } from "./conversations.js";
-import { checkMayContinue, type Job, newConversationId, type TurnQueue } from "./turn-queue.js";
+import { checkMayContinue, newConversationId, type TurnQueue } from "./turn-queue.js";
 
 export interface ChatServices extends Pick<TurnServices, "policy"> {
   roster: Roster;
@@ -28,6 +29,8 @@ export interface ChatOutput extends TurnReport {
   status: TurnResult["status"] | "awaiting_approval" | "running";
   reply: string;
   approval_ids: string[];
+  /** Given if the turn goes on. */
+  turn_id?: string;
 }
 
 const STILL_WORKING_MS = 10_000;
@@ -66,7 +69,7 @@ async function addressOf(
 
 function timeoutOf(job: Job<unknown>, { turns }: ChatServices, timeoutMs: number): PosternError {
   const limit = `${formatDuration(timeoutMs)} (api.mcp_server.chat_timeout)`;
-  const [first] = turns.jobsOf(job.conversationId);
+  const [first] = turns.jobs.jobsOf(job.conversationId);
   if (first === job) return new PosternError("timeout", `The turn was stopped after ${limit}.`);
   const [approval] = first?.turn?.awaited ?? [];
   const state = approval ? `waiting for the approval ${approval}` : "under way";
@@ -133,10 +136,15 @@ export async function chat(
   if (!answered && approval_ids.length > 0) {
     const reply = `A tool call is waiting for approval. The turn will go on once a person runs: postern approvals approve ${approval_ids[0]}
 Its reply will then be in the conversation ${id}.`;
-    return { status: "awaiting_approval", reply, ...about() };
+    return { status: "awaiting_approval", reply, turn_id: job.id, ...about() };
   }
   if (!answered && input.detach)
-    return { status: "running", reply: `The turn goes on. Follow it with: postern sessions join ${id}`, ...about() };
+    return {
+      status: "running",
+      reply: `The turn goes on. Follow it with: postern sessions join ${id}`,
+      turn_id: job.id,
+      ...about(),
+    };
   if (!answered) job.cancellation.cancel(timeoutOf(job, agents, timeoutMs));
   try {
     const { status, reply, taintedBy } = await done;

@@ -11,13 +11,16 @@ import {
 } from "@postern/core";
 import type { TurnResult, TurnServices } from "../turn/turn.js";
 import { reportOf, type TurnReport } from "../turn/turn-report.js";
+import { type ActiveJobs, type JobState, MAX_STOP_WAIT_MS, type TurnJob } from "./active-jobs.js";
 import type { Conversations } from "./conversations.js";
 import type { LoggedEvent } from "./turn-log.js";
-import { type JobState, MAX_STOP_WAIT_MS, type TurnGuards, type TurnJob, type TurnQueue } from "./turn-queue.js";
+import type { TurnOutcome, TurnOutcomes } from "./turn-outcomes.js";
+import type { TurnGuards } from "./turn-queue.js";
 
 interface LiveTurnsOptions extends Pick<TurnServices, "policy">, Pick<TurnGuards, "permits"> {
   peers: Peers | undefined;
-  turns: TurnQueue;
+  jobs: ActiveJobs;
+  outcomes: TurnOutcomes;
   conversations: Conversations;
 }
 
@@ -38,7 +41,8 @@ interface Progress extends TurnReport {
   approval_ids: string[];
 }
 
-export type JoinOutput = Progress & { conversation_id: string; agent: string; events?: Batch["events"] };
+export type JoinOutput = Progress &
+  Partial<Pick<TurnOutcome, "ended">> & { conversation_id: string; agent: string; events?: Batch["events"] };
 
 const FOLLOW = "follow turn";
 const STOP = "stop turn";
@@ -69,7 +73,7 @@ export class LiveTurns {
     const { peers, policy, permits } = this.#options;
     const { conversation_id } = address;
     const { turn, agent } = await this.#find(address, principal, "sessions:read");
-    if (!turn) return { conversation_id, agent, ...IDLE };
+    if (!turn) return this.#ended(address, agent, principal);
 
     const cancellation = new Cancellation();
     hangUp?.onCancel((reason) => cancellation.cancel(reason));
@@ -93,6 +97,7 @@ export class LiveTurns {
         : this.#followHere(turn.id, toEnd, { emit: async (batch) => onEvent(batch as Batch), cancellation });
     const progress = await following.finally(() => clearInterval(checker));
     if (cancellation.reason) throw cancellation.reason;
+    if (progress.status === "idle") return this.#ended({ conversation_id, turn_id: turn.id }, agent, principal);
     return { conversation_id, agent, ...progress, ...(!emit && { events }) };
   }
 
@@ -105,14 +110,27 @@ export class LiveTurns {
     return this.#stopHere(turn.id, principal.name);
   }
 
+  /** How the named turn ended, or else the last one. Without `sessions:read`, only of the principal's own. */
+  async #ended({ conversation_id, turn_id }: TurnAddress, agent: string, principal: Principal): Promise<JoinOutput> {
+    const { jobs, outcomes, conversations, policy } = this.#options;
+    const speakerId = hasScope(principal, "sessions:read") ? undefined : principal.id;
+    const outcome = await outcomes.last(conversation_id, { turnId: turn_id, speakerId });
+    // A turn that has begun since the caller looked has no outcome yet, like one that a crash cut off.
+    if (outcome?.ended.error && (await jobs.states()).some(({ id }) => id === outcome.ended.turn_id))
+      return { conversation_id, agent, ...IDLE, status: "running" };
+    const taintedBy = outcome?.reply && (await conversations.find(conversation_id))?.marked_by;
+    if (taintedBy) policy.taint(principal, taintedBy);
+    return { conversation_id, agent, ...IDLE, ...outcome };
+  }
+
   /** The named turn, or else the one at the head of the queue. Only its sender may have it without `scope`. */
   async #find(
     { conversation_id, turn_id }: TurnAddress,
     principal: Principal,
     scope: "sessions:read" | "sessions:write",
   ): Promise<{ turn: JobState | undefined; agent: string }> {
-    const { turns, conversations } = this.#options;
-    const candidates = (await turns.states()).filter(
+    const { jobs, conversations } = this.#options;
+    const candidates = (await jobs.states()).filter(
       ({ id, conversationId, agent }) =>
         conversationId === conversation_id && agent && mayUseAgent(principal, agent) && id === (turn_id ?? id),
     );
@@ -127,7 +145,7 @@ export class LiveTurns {
   }
 
   async #followHere(id: string, toEnd: boolean, { emit, cancellation }: Answering): Promise<Progress> {
-    const job = this.#options.turns.turnNamed(id);
+    const job = this.#options.jobs.turnNamed(id);
     if (!job) return IDLE;
     const { conversationId: conversation_id, agent, message, afterMessageId: after_message_id } = job;
     const opening: Batch["events"] = [
@@ -146,7 +164,7 @@ export class LiveTurns {
   }
 
   async #stopHere(id: string, by: string): Promise<boolean> {
-    const job = this.#options.turns.turnNamed(id);
+    const job = this.#options.jobs.turnNamed(id);
     if (!job) return false;
     job.cancellation.cancel(new PosternError("cancelled", `"${by}" asked the turn to stop.`));
     await settlesWithin(job.done, MAX_STOP_WAIT_MS);

@@ -1,9 +1,7 @@
 import { randomBytes } from "node:crypto";
 import {
-  type AccessChange,
   Cancellation,
   hasScope,
-  mayUseAgent,
   PosternError,
   type Principal,
   type Scope,
@@ -18,11 +16,13 @@ import { fallbacksOf, modelOf } from "../model/model.js";
 import type { ConversationRow } from "../tables.js";
 import type { Setup } from "../turn/setup.js";
 import type { TurnTrigger } from "../turn/skill-selection.js";
-import { Turn, type TurnEvent, type TurnResult, type TurnServices } from "../turn/turn.js";
+import { Turn, type TurnEvent, type TurnServices } from "../turn/turn.js";
+import { ActiveJobs, type ChatResult, type Job, type TurnJob } from "./active-jobs.js";
 import { summaryOf } from "./compaction.js";
 import type { Conversations, StoredMessage } from "./conversations.js";
-import { type Transcript, unstoredTranscript } from "./messages.js";
+import { unstoredTranscript } from "./messages.js";
 import { TurnLog } from "./turn-log.js";
+import type { TurnOutcomes } from "./turn-outcomes.js";
 
 /** What decides whether a turn may start or go on. */
 export interface TurnGuards {
@@ -37,6 +37,7 @@ export interface TurnGuards {
 export interface TurnQueueOptions extends TurnServices, TurnGuards {
   store: Store;
   conversations: Conversations;
+  outcomes: TurnOutcomes;
   setupOf(agent: string): Promise<Setup>;
   /** Deletes what else is kept for a conversation that is being cleared. */
   onCleared(conversationId: string): Promise<void>;
@@ -63,48 +64,7 @@ export interface ChatRequest extends TurnTrigger {
   onEvent?(event: TurnEvent): void;
 }
 
-/** Work on one conversation: queued, or under way. */
-export interface Job<Result> {
-  readonly id: string;
-  readonly conversationId: string;
-  readonly speakerId: string;
-  readonly cancellation: Cancellation;
-  readonly done: Promise<Result>;
-  /** Set for a turn, from when it is queued. */
-  agent?: string;
-  turn?: Turn;
-  /** The schedule whose run this is. */
-  schedule?: string | null | undefined;
-  run?: string | undefined;
-}
-
-export interface TurnJob extends Job<ChatResult> {
-  readonly message: string;
-  readonly log: TurnLog;
-  /** Set, like `afterMessageId`, once the turn has begun. */
-  transcript?: Transcript;
-  /** The last message that was stored before the turn, or 0. */
-  afterMessageId?: number;
-}
-
-/** A job as other replicas are told of it. */
-export interface JobState extends Pick<Job<unknown>, "id" | "conversationId" | "speakerId" | "run"> {
-  replica: string;
-  agent: string | undefined;
-  begun: boolean;
-  approvalIds: string[];
-}
-
-export type ChatResult = TurnResult & { taintedBy: string | undefined };
-
-/** The state of each conversation that is not idle. */
-export type Activity = Map<string, "running" | "awaiting_approval">;
-
-const ACTIVITY = "activity";
-const CLEARED = "conversation cleared";
-const SCHEDULE_ENDED = "schedule ended";
 const CHECK_SPEAKER_MS = 1000;
-export const MAX_STOP_WAIT_MS = 2000;
 
 const lockOf = (conversationId: string): string => `conversation ${conversationId}`;
 
@@ -121,29 +81,13 @@ export function checkMayContinue(conversation: Pick<ConversationRow, "id" | "own
 
 /** Queues turns, compactions and clears, so that each conversation has one at a time across all replicas. */
 export class TurnQueue {
+  readonly jobs: ActiveJobs;
   readonly #options: TurnQueueOptions;
-  readonly #jobs = new Set<Job<unknown>>();
   #closed = false;
 
   constructor(options: TurnQueueOptions) {
     this.#options = options;
-    options.store.peers?.on(ACTIVITY, () => this.#statesHere());
-    options.store.peers?.on<string>(CLEARED, (id) => this.#stopIn(id));
-    options.store.peers?.on<[string, string]>(SCHEDULE_ENDED, ([name, how]) => this.#stopRunsHere(name, how));
-  }
-
-  /** The queued and running work of every replica. */
-  async states(): Promise<JobState[]> {
-    const elsewhere = (await this.#options.store.peers?.askAll<JobState[]>(ACTIVITY)) ?? [];
-    return [this.#statesHere(), ...elsewhere].flat();
-  }
-
-  async activity(): Promise<Activity> {
-    const activity: Activity = new Map();
-    for (const { conversationId: id, approvalIds } of await this.states())
-      if (approvalIds.length > 0) activity.set(id, "awaiting_approval");
-      else if (!activity.has(id)) activity.set(id, "running");
-    return activity;
+    this.jobs = new ActiveJobs(options.store.peers);
   }
 
   /** Ends the turns that were left half done by a gateway that stopped. */
@@ -153,14 +97,6 @@ export class TurnQueue {
       const lock = await store.locks.tryTake(lockOf(id));
       if (lock) await conversations.recover(id).finally(lock.release);
     }
-  }
-
-  jobsOf(conversationId: string): Job<unknown>[] {
-    return [...this.#jobs].filter((job) => job.conversationId === conversationId);
-  }
-
-  turnNamed(id: string): TurnJob | undefined {
-    return [...this.#jobs].find((job): job is TurnJob => job.id === id && "log" in job);
   }
 
   start(request: ChatRequest): TurnJob {
@@ -177,7 +113,9 @@ export class TurnQueue {
           );
       };
       const checker = setInterval(check, CHECK_SPEAKER_MS).unref();
-      return this.#takeTurn(request, job).finally(() => clearInterval(checker));
+      const take = (): Promise<ChatResult> => this.#takeTurn(request, job);
+      const taking = request.dryRun || run ? take() : this.#options.outcomes.record(job, take);
+      return taking.finally(() => clearInterval(checker));
     });
     const log = new TurnLog((id) => job.turn?.awaited.has(id) ?? false);
     const job: TurnJob = Object.assign(queued, { agent, schedule, run, message, log });
@@ -185,20 +123,12 @@ export class TurnQueue {
     return job;
   }
 
-  /** Stops a schedule's run on any replica, which also cancels its held calls. */
-  async stopRunsOf(schedule: string, how: "deleted" | "disabled"): Promise<void> {
-    await Promise.all([
-      this.#stopRunsHere(schedule, how),
-      this.#options.store.peers?.askAll(SCHEDULE_ENDED, [schedule, how]),
-    ]);
-  }
-
   /** Cancels the conversation's running and queued work, then deletes its messages. */
   async clear(id: string, principal: Principal): Promise<number> {
-    await this.#options.store.peers?.askAll(CLEARED, id);
-    this.#stopIn(id);
+    await this.jobs.stopAllIn(id);
     return this.#enqueue(id, principal.id, async () => {
       await this.#options.onCleared(id);
+      await this.#options.outcomes.clear(id);
       return this.#options.conversations.clear(id);
     }).done;
   }
@@ -229,56 +159,14 @@ export class TurnQueue {
     });
   }
 
-  cancel(reason: PosternError, which: (job: Job<unknown>) => boolean = () => true): void {
-    for (const job of this.#jobs) if (which(job)) job.cancellation.cancel(reason);
-  }
-
-  /** Stops the turns of agents that were removed, or that have lost some access or their tier. */
-  stopIfAccessLost(): void {
-    for (const { turn } of this.#jobs) turn?.stopIfAccessLost();
-  }
-
-  /** Stops the turns that were asked for by a key or person who may no longer chat with that agent. */
-  stopIfSpeakerLostAccess(changes: readonly AccessChange[]): void {
-    const mayChat = (principal: Principal, agent: string): boolean =>
-      hasScope(principal, "chat") && mayUseAgent(principal, agent);
-    for (const { speakerId, agent, schedule, cancellation } of this.#jobs) {
-      const change = changes.find(({ before }) => before.id === speakerId);
-      if (change && agent && !schedule && mayChat(change.before, agent) && !mayChat(change.after, agent))
-        cancellation.cancel(
-          new PosternError("cancelled", `"${change.after.name}" may no longer chat with "${agent}".`),
-        );
-    }
-  }
-
   /** Lets running turns finish within `shutdown_timeout`. Queued turns, and those that await approval, stop at once. */
   async close(): Promise<void> {
     const reason = new PosternError("unavailable", "The gateway is shutting down.");
-    const allDone = (): Promise<unknown> => Promise.allSettled([...this.#jobs].map(({ done }) => done));
     this.#closed = true;
-    this.cancel(reason, ({ turn }) => !turn || turn.awaited.size > 0);
-    await settlesWithin(allDone(), this.#options.limits.shutdown_timeout);
-    this.cancel(reason);
-    await allDone();
-  }
-
-  #statesHere(): JobState[] {
-    const replica = this.#options.store.peers?.id ?? "";
-    return [...this.#jobs].map(({ id, conversationId, speakerId, agent, run, turn }) => {
-      const approvalIds = [...(turn?.awaited ?? [])];
-      return { id, conversationId, speakerId, agent, run, replica, begun: turn !== undefined, approvalIds };
-    });
-  }
-
-  async #stopRunsHere(schedule: string, how: string): Promise<void> {
-    const runs = [...this.#jobs].filter((job) => job.schedule === schedule);
-    for (const { cancellation } of runs)
-      cancellation.cancel(new PosternError("cancelled", `The schedule "${schedule}" was ${how}.`));
-    await settlesWithin(Promise.allSettled(runs.map(({ done }) => done)), MAX_STOP_WAIT_MS);
-  }
-
-  #stopIn(id: string): void {
-    this.cancel(new PosternError("cancelled", "The conversation was cleared."), (job) => job.conversationId === id);
+    this.jobs.cancel(reason, ({ turn }) => !turn || turn.awaited.size > 0);
+    await settlesWithin(this.jobs.allDone(), this.#options.limits.shutdown_timeout);
+    this.jobs.cancel(reason);
+    await this.jobs.allDone();
   }
 
   #enqueue<Result>(
@@ -288,13 +176,13 @@ export class TurnQueue {
   ): Job<Result> {
     if (this.#closed) throw new PosternError("unavailable", "The gateway is shutting down.");
     const max = this.#options.limits.calls_per_key;
-    if ([...this.#jobs].filter((job) => job.speakerId === speakerId).length >= max) {
+    if (this.jobs.countOf(speakerId) >= max) {
       throw new PosternError("rate_limited", `This key already has ${max} turns under way (limits.calls_per_key).`, {
         retryAfterSeconds: 1,
       });
     }
     const cancellation = new Cancellation();
-    const ahead = Promise.allSettled(this.jobsOf(conversationId).map(({ done }) => done));
+    const ahead = Promise.allSettled(this.jobs.jobsOf(conversationId).map(({ done }) => done));
     const begin = (lost: Cancellation): Promise<Result> => {
       lost.onCancel((reason) => cancellation.cancel(reason));
       return work(job);
@@ -302,7 +190,7 @@ export class TurnQueue {
     const done = cancellation
       .race(ahead)
       .then(() => this.#options.store.locks.with(lockOf(conversationId), begin, cancellation))
-      .finally(() => this.#jobs.delete(job));
+      .finally(() => this.jobs.delete(job));
     const job: Job<Result> = {
       id: `turn_${randomBytes(8).toString("hex")}`,
       conversationId,
@@ -310,7 +198,7 @@ export class TurnQueue {
       cancellation,
       done,
     };
-    this.#jobs.add(job);
+    this.jobs.add(job);
     return job;
   }
 

@@ -9,6 +9,14 @@ import type { Model } from "./model.js";
 
 export type Charge = Pick<ModelCallRow, "input_tokens" | "cached_tokens" | "output_tokens" | "cost_usd">;
 
+/** What the caps count for a request, beside its known cost. */
+export interface Counted {
+  /** Estimated, if the provider gave no count. */
+  tokens: number;
+  /** Set only if the cost is unknown, and there is a price to estimate it by. */
+  estimated_usd: number | null;
+}
+
 export const UNKNOWN_CHARGE: Charge = { input_tokens: null, cached_tokens: null, output_tokens: null, cost_usd: null };
 
 /** Anthropic bills a write to its five-minute cache at this multiple of the input price. */
@@ -73,11 +81,14 @@ function outputOf({
   return Math.max(beyondInput, reasoning > total ? total + reasoning : total);
 }
 
+const priceOf = ({ provider, name }: Model) =>
+  Object.hasOwn(provider.prices, name) ? provider.prices[name] : undefined;
+
 /** The tokens and cost of one reply. A cost that the provider states, as OpenRouter does, beats configured prices. */
-export function chargeFor({ provider, name }: Model, usage: LanguageModelV3Usage): Charge {
+export function chargeFor(model: Model, usage: LanguageModelV3Usage): Charge {
   const { total: input, cacheRead = 0, cacheWrite = 0 } = usage.inputTokens;
   const output = outputOf(usage);
-  const price = Object.hasOwn(provider.prices, name) ? provider.prices[name] : undefined;
+  const price = priceOf(model);
   const isFree = price && Object.values(price).every((dollars) => !dollars);
   // Zero input tokens means that the provider did not count.
   if (!input || output === undefined)
@@ -121,6 +132,10 @@ export type CostGroup = Spend & { [Column in (typeof COST_GROUPS)[number]]?: str
   last_at: number;
 };
 
+const sum = (column: string) => sql<number>`coalesce(sum(${sql.ref(column)}), 0)`;
+const UNPRICED_CALLS = sql<number>`count(*) - count(cost_usd)`.as("unpriced_calls");
+const RATE_SAMPLES = 20;
+
 /** Records and totals the tokens and cost of every model call. */
 export class Costs {
   /** The eval runs that a reader may yet judge. That reader's reports leave them out; caps count them. */
@@ -142,27 +157,35 @@ export class Costs {
     return spend;
   }
 
-  /** What an agent's replies that broke off at an unknown cost are estimated to have cost. */
-  async estimatedSince(since: number, agent: string): Promise<number> {
-    const { total } = await this.#reader
+  /** What counts against an agent's daily cap. */
+  spentSince(since: number, agent: string): Promise<{ known: number; estimated: number; unpriced_calls: number }> {
+    return this.#reader
       .selectFrom("model_calls")
-      .select(sql<number>`coalesce(sum(estimated_usd), 0)`.as("total"))
+      .select([sum("cost_usd").as("known"), sum("estimated_usd").as("estimated"), UNPRICED_CALLS])
       .where("at", ">=", since)
       .where("agent", "=", agent)
       .executeTakeFirstOrThrow();
-    return total;
+  }
+
+  /** What these tokens may have cost: at configured prices, or else at the highest rate of the model's last replies. */
+  async estimate(model: Model, input: number, output: number): Promise<number | null> {
+    const price = priceOf(model);
+    if (price) return (input * price.input + output * price.output) / 1e6;
+    const latest = await this.#latestOf(model)
+      .select(sql<number>`cost_usd / (input_tokens + output_tokens)`.as("rate"))
+      .where("cost_usd", "is not", null)
+      .where("input_tokens", ">", 0)
+      .limit(RATE_SAMPLES)
+      .execute();
+    return latest.length > 0 ? Math.max(...latest.map(({ rate }) => rate)) * (input + output) : null;
   }
 
   /** Whether the model has a price, configured or in its latest reply with usage. Undefined if neither exists. */
-  async hasPrice({ provider, name }: Model): Promise<boolean | undefined> {
-    if (Object.hasOwn(provider.prices, name)) return true;
-    const latest = await this.#reader
-      .selectFrom("model_calls")
+  async hasPrice(model: Model): Promise<boolean | undefined> {
+    if (priceOf(model)) return true;
+    const latest = await this.#latestOf(model)
       .select("cost_usd")
-      .where("provider", "=", provider.name)
-      .where("model", "=", name)
       .where((is) => is("cost_usd", "is not", null).or("input_tokens", "is not", null))
-      .orderBy("at", "desc")
       .limit(1)
       .executeTakeFirst();
     return latest && latest.cost_usd !== null;
@@ -173,7 +196,6 @@ export class Costs {
     columns: readonly (typeof COST_GROUPS)[number][],
     { since, until, agents, exceptRuns }: CostFilter,
   ): Promise<CostGroup[]> {
-    const sum = (column: string) => sql<number>`coalesce(sum(${sql.ref(column)}), 0)`;
     let query = this.#reader
       .selectFrom("model_calls")
       .select(({ fn }) => [
@@ -183,7 +205,7 @@ export class Costs {
         sum("cached_tokens").as("cached_tokens"),
         sum("output_tokens").as("output_tokens"),
         sum("cost_usd").as("known_cost_usd"),
-        sql<number>`count(*) - count(cost_usd)`.as("unpriced_calls"),
+        UNPRICED_CALLS,
         fn.min("at").as("first_at"),
         fn.max("at").as("last_at"),
       ])
@@ -197,5 +219,13 @@ export class Costs {
         .orderBy("known_cost_usd", "desc")
         .orderBy(sum("input_tokens"), "desc");
     return (await query.limit(MAX_COST_GROUPS).execute()).map((row) => ({ ...row, ...priced(row) }));
+  }
+
+  #latestOf({ provider, name }: Model) {
+    return this.#reader
+      .selectFrom("model_calls")
+      .where("provider", "=", provider.name)
+      .where("model", "=", name)
+      .orderBy("at", "desc");
   }
 }

@@ -56,7 +56,8 @@ function causeIn(body: unknown): string {
 /** What had arrived of a reply that then failed. It may have been paid for. */
 export interface PartialReply {
   usage?: LanguageModelV3Usage | undefined;
-  usageWith(inputTokens: LanguageModelV3Usage["inputTokens"]): LanguageModelV3Usage;
+  /** In tokens. */
+  estimatedOutput: number;
 }
 
 /** The failure of one request to a model. Its message never holds the provider's key. */

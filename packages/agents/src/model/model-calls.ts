@@ -19,6 +19,8 @@ export interface ModelCall extends ModelRequest {
   fallbacks?: readonly Model[];
   /** The request is being retried, so discard the text streamed so far. */
   onRetry?(reason: string): void;
+  /** Throws if the caller may spend no more. Called before each request: for a retry or fallback, with the failure. */
+  checkCaps?(model: Model, failure: string | undefined): void;
 }
 
 export interface Answer {
@@ -35,7 +37,7 @@ const PATIENCE = {
 const FIRST_BACKOFF_MS = 500;
 const DAY_MS = 86_400_000;
 
-/** Calls models, with retries, fallbacks and the daily cap. No tool runs here, so neither repeats one. */
+/** Calls models, with retries, fallbacks and caps. No tool runs here, so neither repeats one. */
 export class ModelCalls {
   readonly #options: ModelCallsOptions;
   readonly #requests: ModelRequests;
@@ -59,8 +61,8 @@ export class ModelCalls {
     const { agent } = call;
     const remaining = [...(call.fallbacks ?? [])];
     const failures: string[] = [];
+    await this.#checkCaps(call, call.model);
     for (let { model } = call; ; ) {
-      await this.#checkDailySpend(agent, model);
       const skipped: string[] = [];
       while (remaining[0] && !(await this.#keepsCaps(agent, remaining[0])))
         skipped.push(
@@ -74,6 +76,7 @@ export class ModelCalls {
       const goesOn = failure.isTransient || model !== call.model;
       failures.push(summary, ...(goesOn ? skipped : []));
       if (!next || !goesOn) throw new ProviderError(failures.join("\n"), failure);
+      await this.#checkCaps(call, next, failure);
       call.onRetry?.(`${failure.message}; falling back to ${labelOf(next)}`);
       call.onWarning?.(`The model ${labelOf(model)} failed (${failure.message}), so ${labelOf(next)} was asked.`);
       model = next;
@@ -114,6 +117,7 @@ export class ModelCalls {
         return { failure: outcome, summary };
       }
       attempt++;
+      await this.#checkCaps(call, model, outcome);
       call.onRetry?.(outcome.message);
       await cancellation.race(sleep(wait, undefined, { signal: cancellation.signal }).catch(() => {}));
     }
@@ -125,20 +129,21 @@ export class ModelCalls {
     return (await this.#options.costs.hasPrice(model)) ?? vendorOf(model) === "openrouter";
   }
 
-  async #checkDailySpend(agent: AgentConfig, model: Model): Promise<void> {
+  async #checkCaps({ agent, checkCaps }: ModelCall, model: Model, failure?: ModelFailure): Promise<void> {
+    checkCaps?.(model, failure?.message);
     const { name, max_cost_per_day } = agent;
     if (max_cost_per_day === undefined) return;
-    const since = Date.now() - DAY_MS;
-    const day = await this.#options.costs.total({ since, agents: [name] });
+    const { known, estimated, unpriced_calls } = await this.#options.costs.spentSince(Date.now() - DAY_MS, name);
     const isUnpriced = this.#requests.wasUnpriced(agent, model);
-    if (day.unpriced_calls > 0 && (isUnpriced || (await this.#options.costs.hasPrice(model)) === false))
+    if (unpriced_calls > 0 && (isUnpriced || (await this.#options.costs.hasPrice(model)) === false))
       throw unenforceableCap(agent, "max_cost_per_day", model);
-    const estimated = day.unpriced_calls > 0 ? await this.#options.costs.estimatedSince(since, name) : 0;
-    if (day.known_cost_usd + estimated < max_cost_per_day) return;
-    const more = estimated > 0 ? `, and about $${Number(estimated.toPrecision(2))} on replies that broke off` : "";
+    const spent = Number(known.toFixed(10));
+    if (spent + estimated < max_cost_per_day) return;
+    const more =
+      estimated > 0 ? `, and about $${Number(estimated.toPrecision(2))} on replies that broke off or had no count` : "";
     throw new PosternError(
       "denied",
-      `The agent "${name}" has spent $${day.known_cost_usd} in 24 hours${more}, which reaches its max_cost_per_day.`,
+      `The agent "${name}" has spent $${spent} in 24 hours${more}, which reaches its max_cost_per_day.`,
     );
   }
 }

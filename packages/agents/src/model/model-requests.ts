@@ -7,8 +7,8 @@ import type { Limits } from "../limits.js";
 import type { ModelCallRow } from "../tables.js";
 import { type Completion, complete } from "./completion.js";
 import { estimateTokens, fitToContext, tokensOf } from "./context.js";
-import { type Charge, type Costs, chargeFor, UNKNOWN_CHARGE } from "./costs.js";
-import { ModelFailure, type PartialReply } from "./failure.js";
+import { type Charge, type Costs, type Counted, chargeFor, UNKNOWN_CHARGE } from "./costs.js";
+import { ModelFailure } from "./failure.js";
 import { labelOf, type Model } from "./model.js";
 import type { OfferedTools } from "./offered-tools.js";
 import { ollamaWindowOf } from "./ollama.js";
@@ -37,7 +37,7 @@ export interface ModelRequest {
   principal: Principal;
   via: Via;
   cancellation: Cancellation;
-  onCharge?(charge: Charge): void;
+  onCharge?(charge: Charge, counted: Counted): void;
   /** A whole reply arrived, and its cost is unknown. */
   onUnpriced?(model: Model): void;
   onText?(delta: string): void;
@@ -77,12 +77,6 @@ const fixedTokensOf = ({ system }: ModelRequest, tools: OfferedTools): number =>
 
 const promptTokensOf = (request: ModelRequest, tools: OfferedTools): number =>
   request.messages.reduce((sum, message) => sum + tokensOf(message), fixedTokensOf(request, tools));
-
-/** A provider bills a reply that broke off or was stopped, though it never reported its tokens. */
-function estimatedCostOf(request: ModelRequest, tools: OfferedTools, partial: PartialReply): number | null {
-  const total = promptTokensOf(request, tools);
-  return chargeFor(request.model, partial.usageWith({ total, noCache: total, cacheRead: 0, cacheWrite: 0 })).cost_usd;
-}
 
 /** Makes single requests to models: fits each to its model, and records its cost and its audit event. */
 export class ModelRequests {
@@ -166,6 +160,25 @@ export class ModelRequests {
     );
   }
 
+  /** A provider bills a reply whose tokens it never reported, such as one that broke off or was stopped. */
+  async #counted(
+    request: ModelRequest,
+    tools: OfferedTools,
+    outcome: Completion | ModelFailure,
+    charge: Charge,
+  ): Promise<Counted> {
+    const input = charge.input_tokens ?? promptTokensOf(request, tools);
+    const output =
+      charge.output_tokens ??
+      (outcome instanceof ModelFailure
+        ? (outcome.partial?.estimatedOutput ?? 0)
+        : tokensOf({ role: "assistant", text: outcome.text, calls: outcome.calls }));
+    // A whole reply that has tokens and no cost is from a model without a price.
+    const isEstimated = charge.cost_usd === null && (outcome instanceof ModelFailure || charge.input_tokens === null);
+    const estimated_usd = isEstimated ? await this.#options.costs.estimate(request.model, input, output) : null;
+    return { tokens: input + output, estimated_usd };
+  }
+
   async #record(
     request: ModelRequest,
     tools: OfferedTools,
@@ -182,11 +195,10 @@ export class ModelRequests {
       request.onUnpriced?.(model);
     } else if (!failed && this.wasUnpriced(agent, model)) this.#unpriced.delete(agent);
     if (failed ? outcome.partial : usage) {
-      request.onCharge?.(charge);
+      const counted = await this.#counted(request, tools, outcome, charge);
+      request.onCharge?.(charge, counted);
       const row = { at: Date.now(), agent: agent.name, provider: model.provider.name, model: model.name };
-      const partial = failed && charge.cost_usd === null ? outcome.partial : undefined;
-      const estimated_usd = partial ? estimatedCostOf(request, tools, partial) : null;
-      writeWithAudit(costs.writeOf({ ...row, ...request.labels, ...charge, estimated_usd }));
+      writeWithAudit(costs.writeOf({ ...row, ...request.labels, ...charge, estimated_usd: counted.estimated_usd }));
     }
     await audit.record({
       category: "llm",

@@ -1,7 +1,8 @@
 import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import { messageOf } from "@postern/core";
 import type { JsonObject } from "@postern/mcp-wire";
-import type { ToolCall } from "../conversations/messages.js";
+import { safeName } from "@postern/tool-registry";
+import type { ToolCall, ToolMessage } from "../conversations/messages.js";
 import { labelOf, type Model } from "./model.js";
 import { adaptSchema } from "./tool-schema.js";
 import { vendorOf } from "./vendors.js";
@@ -65,6 +66,17 @@ export class OfferedTools {
   /** A stored call, as the model would have written it. */
   toModel(call: ToolCall): ToolCall {
     return withKeys(call, this.#aliases.get(call.name));
+  }
+
+  /** A result's text. An error names an argument, alone or in a path, as the model knows it. */
+  textForModel({ name, text, outcome }: ToolMessage): string {
+    const aliases = outcome === "rejected" || outcome === "error" ? this.#aliases.get(name) : undefined;
+    if (!aliases) return text;
+    const keys = [...aliases.keys()].map((key): string => JSON.parse(key)).sort((a, b) => b.length - a.length);
+    const anyKey = keys.flatMap((key) => key.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") || []).join("|");
+    return anyKey
+      ? text.replace(new RegExp(`(?<=^|[ .'"\`])(?:${anyKey})(?=[.:'"\`])`, "g"), (key) => safeName(key))
+      : text;
   }
 
   /** A call from the model, with the keys that its tool knows. */

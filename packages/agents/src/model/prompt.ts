@@ -100,7 +100,7 @@ export function promptOf({ model, system, messages, tools, withoutState }: Promp
       return replyOf(message.text, calls, state ?? placeholderStateOf(model, message.text, calls));
     }
     if (message.role !== "tool") return [questionOf(message)];
-    const value = wellFormed(message.text) || "(no output)";
+    const value = wellFormed(tools.textForModel(message)) || "(no output)";
     const output = { type: message.outcome === "ok" ? "text" : "error-text", value } as const;
     const result = { toolCallId: idOf(message.call_id), toolName: safeName(message.name), output };
     return [{ role: "tool", content: [{ type: "tool-result", ...result }] }];

@@ -56,15 +56,16 @@ export class ReplyReader {
 
   /** The provider's count. For a reply that broke off before it, the input as first reported and an estimated output. */
   get usage(): LanguageModelV3Usage | undefined {
-    return this.#finalUsage?.inputTokens.total || !this.#earlyInput
-      ? this.#finalUsage
-      : this.usageWith(this.#earlyInput);
+    if (this.#finalUsage?.inputTokens.total || !this.#earlyInput) return this.#finalUsage;
+    const outputTokens = { total: this.estimatedOutput, text: undefined, reasoning: undefined };
+    return { inputTokens: this.#earlyInput, outputTokens };
   }
 
-  /** The given input, and an estimate of the output so far. */
-  usageWith(inputTokens: LanguageModelV3Usage["inputTokens"]): LanguageModelV3Usage {
-    const written = [...this.#parts.map(({ text }) => text), ...this.#calls.map((call) => call.arguments)].join("");
-    return { inputTokens, outputTokens: { total: estimateTokens(written), text: undefined, reasoning: undefined } };
+  /** The tokens of what has been written so far. */
+  get estimatedOutput(): number {
+    return estimateTokens(
+      [...this.#parts.map(({ text }) => text), ...this.#calls.map((call) => call.arguments)].join(""),
+    );
   }
 
   read(part: LanguageModelV3StreamPart): void {

@@ -52,6 +52,7 @@ export const agentOperations = [
     output: z.object({
       conversation_id: z.string(),
       status: z.enum([...TURN_STATUSES, "awaiting_approval", "running"]),
+      turn_id: z.string().optional().describe("If the turn goes on, its id for sessions.join"),
       approval_ids: z.array(z.string()).describe("What the turn is waiting for"),
       ...turnFields,
     }),

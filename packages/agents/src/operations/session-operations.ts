@@ -84,7 +84,7 @@ export const sessionOperations = [
     cli: { columns: ["conversation_id", "agent", "owner", "state", "message_count", "updated_at", "title"] },
     async handler({ agent, limit, offset }, { agents }, { principal }) {
       const rows = await agents.conversations.list(agentsIn(agent, agents, principal), limit + 1, offset);
-      const activity = await agents.turns.activity();
+      const activity = await agents.turns.jobs.activity();
       const sessions = rows.slice(0, limit).map(({ id, agent, owner, title, ...row }) => ({
         conversation_id: id,
         agent,
@@ -120,7 +120,7 @@ export const sessionOperations = [
     mcp: "session_messages",
     async handler({ conversation_id, limit, before }, { agents }, { principal }) {
       const { id, agent, marked_by } = await agents.conversations.get(conversation_id, principal.agents);
-      const state = (await agents.turns.activity()).get(id) ?? ("idle" as const);
+      const state = (await agents.turns.jobs.activity()).get(id) ?? ("idle" as const);
       const messages = await agents.conversations.messages(id, { limit: limit + 1, before });
       if (marked_by) agents.policy.taint(principal, marked_by);
       return {

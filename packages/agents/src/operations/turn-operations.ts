@@ -6,7 +6,7 @@ import { agentName, defineOperation, turnFields } from "./define.js";
 const oneTurn = {
   input: z.strictObject({
     conversation_id: z.string().describe("The conversation's id"),
-    turn_id: z.string().optional().describe("From a stream's first event; by default the turn under way"),
+    turn_id: z.string().optional().describe("From chat's result or first event; by default the turn under way"),
   }),
   cli: { arguments: ["conversation_id"] },
   orScope: "chat",
@@ -23,13 +23,19 @@ export const turnOperations = [
   defineOperation({
     name: "sessions.join",
     description:
-      "Show the turn under way in a conversation: its events so far and, as a stream, the rest as they come.",
+      "Show the turn under way in a conversation: its events so far and, as a stream, the rest as they come. Once it has ended, its reply.",
     scope: "sessions:read",
     ...oneTurn,
     output: z.object({
       conversation_id: z.string(),
-      status: z.enum([...TURN_STATUSES, "running", "awaiting_approval", "idle"]).describe('"idle": there is no turn'),
+      status: z
+        .enum([...TURN_STATUSES, "running", "awaiting_approval", "idle"])
+        .describe('"idle": no turn is under way'),
       ...turnFields,
+      ended: z
+        .object({ turn_id: z.string(), status: z.enum([...TURN_STATUSES, "failed"]), error: z.string().optional() })
+        .optional()
+        .describe("When idle, the turn that the reply and the figures are of"),
       approval_ids: z.array(z.string()).describe("What the turn is waiting for"),
       events: z
         .array(z.looseObject({ type: z.string() }))

@@ -84,7 +84,7 @@ export class Scheduler {
   async runsOf(schedule: ScheduleRow, viewer: Principal, limit: number): Promise<RunState[]> {
     const { schedules, turns } = this.#options;
     const runs = await schedules.runs(schedule, viewer, limit);
-    const live = runs.some(({ status }) => status === "running") ? await turns.states() : [];
+    const live = runs.some(({ status }) => status === "running") ? await turns.jobs.states() : [];
     return runs.map((run) => {
       const approval_ids = live.find((turn) => turn.run === run.id)?.approvalIds ?? [];
       if (approval_ids.length === 0) return { ...run, approval_ids };
@@ -247,7 +247,7 @@ export class Scheduler {
         },
       });
       const result = await job.done;
-      const cost = job.turn?.spend.cost_usd ?? null;
+      const cost = job.turn?.budget.spend.cost_usd ?? null;
       const rounds = job.turn?.rounds ?? 0;
       detail = `${result.status} after ${rounds} ${rounds === 1 ? "round" : "rounds"} of tool calls; ${cost === null ? "cost unknown" : `$${cost}`}`;
       if (denied.size > 0) detail += `; denied: ${[...denied].join(", ")}`;

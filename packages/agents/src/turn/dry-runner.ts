@@ -3,7 +3,6 @@ import type { Subjects, Task, Trial, VariantRequest } from "@postern/eval";
 import type { SkillJournal } from "@postern/skill-journal";
 import type { Agents } from "../agents.js";
 import { type Message, unstoredTranscript } from "../conversations/messages.js";
-import { tokensOf } from "../model/context.js";
 import { type FailureKind, ProviderError } from "../model/failure.js";
 import { modelOf } from "../model/model.js";
 import { accessOfAgent, lostAccessOf } from "./agent-access.js";
@@ -95,7 +94,7 @@ export class DryRunner implements Subjects<Setup> {
       causedBy: [owner.id],
       via: "eval",
       dryRun: true,
-      maxKnownCost: cap.usd,
+      maxCost: cap.usd,
       cancellation: stop,
       onEvent: ({ type }) => type === "tool_call" && checkGrants(),
     });
@@ -103,8 +102,9 @@ export class DryRunner implements Subjects<Setup> {
     let [response, failure, interruption]: [string, string | null, PosternError?] = ["", null];
     let unavailable: string | undefined;
     try {
-      const { status, reply } = await turn.run();
-      if (status === "refused") failure = "It refused.";
+      const { status, reply, outage } = await turn.run();
+      if (outage) unavailable = outage;
+      else if (status === "refused") failure = "It refused.";
       else if (status !== "completed" && status !== "max_output_tokens") failure = `It reached ${status}.`;
       else if (reply.trim() === "") failure = "Its reply was empty.";
       else response = reply;
@@ -115,11 +115,7 @@ export class DryRunner implements Subjects<Setup> {
       else interruption = error;
     }
     const trace = traceOf(messages);
-    const { output_tokens, cost_usd, known_cost_usd } = turn.spend;
-    // If the provider reported no usage, the turn has estimated only its input, so add an estimate of the output.
-    const uncounted = output_tokens
-      ? []
-      : messages.slice(history.length).filter((message) => message.role === "assistant" && message.model);
+    const { spend, tokens, estimatedUsd } = turn.budget;
     return {
       response,
       ...trace,
@@ -129,9 +125,10 @@ export class DryRunner implements Subjects<Setup> {
       rounds: turn.rounds,
       calls: trace.tool_trace.length,
       rejected_calls: trace.tool_trace.filter(({ outcome }) => outcome === "rejected").length,
-      tokens: uncounted.reduce((sum, message) => sum + tokensOf(message), turn.tokens),
-      cost_usd,
-      known_cost_usd,
+      tokens,
+      cost_usd: spend.cost_usd,
+      known_cost_usd: spend.known_cost_usd,
+      estimated_usd: estimatedUsd,
     };
   }
 

@@ -2,8 +2,7 @@ import type { ProposedCall, Review } from "@postern/approvals";
 import { messageOf } from "@postern/core";
 import type { AgentsConfig } from "../config.js";
 import { fallbacksOf, modelOf } from "../model/model.js";
-import type { ModelCalls } from "../model/model-calls.js";
-import type { ModelRequest } from "../model/model-requests.js";
+import type { ModelCall, ModelCalls } from "../model/model-calls.js";
 import { personaOf, systemPromptOf, turnContextOf } from "./setup.js";
 
 const INSTRUCTIONS = `You supervise another agent, which wants to call a tool. You are given, as JSON, what it was asked and the call. \
@@ -19,7 +18,7 @@ const LISTS_CHOICES = /^(?:or\W+)?(?:approve|deny|escalate)\b/i;
 /** Asks a supervising agent about a tool call. A failure, or an answer without a leading verdict, escalates. */
 export async function review(
   { models, config, home }: { models: ModelCalls; config(): AgentsConfig; home: string },
-  request: Omit<ModelRequest, "model" | "system" | "messages" | "purpose">,
+  request: Omit<ModelCall, "model" | "system" | "messages" | "purpose">,
   asked: string,
   call: ProposedCall,
 ): Promise<Review> {

@@ -15,6 +15,6 @@ export function reportOf(turn: Turn | undefined): TurnReport {
     provider: turn?.answeredBy?.provider.name,
     model: turn?.answeredBy?.name,
     warnings: turn?.warnings.size ? [...turn.warnings] : undefined,
-    ...(turn?.spend ?? NO_SPEND),
+    ...(turn?.budget.spend ?? NO_SPEND),
   };
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ApprovalCallPolicy, ProposedCall, Review, TurnHooks } from "@postern/approvals";
-import type { AgentContext, Cancellation, PosternError, Principal, Tier, Via } from "@postern/core";
+import type { AgentContext, Cancellation, Principal, Tier, Via } from "@postern/core";
 import type { GroupLookup } from "@postern/scopes";
 import type { ScopedCatalogue } from "@postern/tool-registry";
 import type { AgentConfig, AgentsConfig } from "../config.js";
@@ -16,8 +16,7 @@ import {
   type UserMessage,
 } from "../conversations/messages.js";
 import type { Limits } from "../limits.js";
-import { estimateTokens, fitToContext, tokensOf } from "../model/context.js";
-import { addCharge, type Charge, NO_SPEND, type Spend, unenforceableCap } from "../model/costs.js";
+import { estimateTokens, fitToContext } from "../model/context.js";
 import { ProviderError } from "../model/failure.js";
 import { fallbacksOf, type Model, modelOf } from "../model/model.js";
 import type { ModelCalls } from "../model/model-calls.js";
@@ -29,6 +28,7 @@ import { provideSkills } from "./skill-read-tool.js";
 import { skillsFor, type TurnTrigger } from "./skill-selection.js";
 import { review } from "./supervisor.js";
 import { Toolbox } from "./toolbox.js";
+import { CapReached, TurnBudget } from "./turn-budget.js";
 
 export interface TurnServices {
   models: ModelCalls;
@@ -58,8 +58,8 @@ export interface TurnRequest extends TurnTrigger {
   causedBy: readonly string[];
   via: Via;
   dryRun?: boolean;
-  /** A further cap on the turn's known cost in dollars, such as what is left of an eval's budget. */
-  maxKnownCost?: number;
+  /** A further cap on the turn's cost in dollars, such as what is left of an eval's budget. */
+  maxCost?: number;
   cancellation: Cancellation;
   onEvent?(event: TurnEvent): void;
 }
@@ -67,11 +67,11 @@ export interface TurnRequest extends TurnTrigger {
 export interface TurnResult {
   status: (typeof TURN_STATUSES)[number];
   reply: string;
+  /** The failure of a request that a cap kept from being made again. */
+  outage?: string | undefined;
 }
 
 const MAX_CALLS_AT_ONCE = 16;
-/** In dollars. Unlike a `max_cost_per_turn` that the user wrote, it lets a model without a price run. */
-const DEFAULT_MAX_COST = 5;
 
 const NOTICES = {
   refused: "The model or its provider refused this request.",
@@ -81,7 +81,7 @@ const NOTICES = {
 
 /** The agent loop for one message: it calls the model, runs the tools that it asks for, and repeats until done. */
 export class Turn {
-  spend: Spend = NO_SPEND;
+  readonly budget: TurnBudget;
   /** Rounds of tool calls so far. */
   rounds = 0;
   /** The ids of the approvals that the turn is waiting for. */
@@ -90,10 +90,6 @@ export class Turn {
   readonly #request: TurnRequest;
   readonly #principal: Principal & { acting: AgentContext };
   #labels: CostLabels;
-  /** A model, the agent's or its supervisor's, that has given a whole reply at an unknown cost. */
-  #unpricedModel: Model | undefined;
-  /** Tokens used so far. Estimated where the provider gives no count, so that the cap applies either way. */
-  tokens = 0;
   /** The model that gave the latest reply. */
   answeredBy: Model | undefined;
   readonly warnings = new Set<string>();
@@ -109,6 +105,7 @@ export class Turn {
       .join(" ");
     this.#services = services;
     this.#request = request;
+    this.budget = new TurnBudget(setup.agent, request.maxCost);
     this.#labels = { ...labels, skill: null };
     this.#principal = principalOfAgent(setup.agent, services.groups, { tier, context, causedBy, dryRun });
   }
@@ -123,6 +120,11 @@ export class Turn {
   run(): Promise<TurnResult> {
     return this.#services.policy.withTurn(this.#principal.acting, this.#hooks(), () =>
       this.#runRounds().catch(async (thrown: unknown) => {
+        if (thrown instanceof CapReached) {
+          if (thrown.failure) this.#onWarning(`The model failed (${thrown.failure}), and was not asked again.`);
+          const result = await this.#endAtCap(thrown.cap, { text: this.#unstored ?? "", calls: [] });
+          return { ...result, outage: thrown.failure };
+        }
         await this.#storeInterruption(thrown);
         throw thrown;
       }),
@@ -158,8 +160,7 @@ export class Turn {
       agent.max_tool_rounds,
       ...triggered.flatMap(({ max_tool_rounds }) => max_tool_rounds ?? []),
     );
-    const fixedTokens = estimateTokens(system) + toolbox.forModel.tokens;
-    const room = agent.max_context_tokens - fixedTokens;
+    const room = agent.max_context_tokens - estimateTokens(system) - toolbox.forModel.tokens;
     this.#labels = { ...this.#labels, skill: triggered.map(({ name }) => name).join(",") || null };
 
     // A message that can never fit is refused before it is stored.
@@ -181,9 +182,7 @@ export class Turn {
         principal,
         via,
         cancellation,
-        onUnpriced: this.#onUnpriced,
-        onCharge: (charge) =>
-          this.#recordCharge(charge, () => messages.reduce((sum, each) => sum + tokensOf(each), fixedTokens)),
+        ...this.budget.hooks,
         onText: (text) => {
           this.#unstored += text;
           onEvent?.({ type: "text", text });
@@ -205,17 +204,9 @@ export class Turn {
       if (reply.calls.length === 0 && reply.text.trim() === "") this.#onWarning("The model's reply was empty.");
       if (reply.calls.length === 0) return { status: "completed", reply: reply.text };
 
-      const cap = this.#capReached(maxRounds);
-      if (cap) {
-        const text = `This turn was stopped before it was done, because it reached the agent's ${cap}.`;
-        await transcript.append([
-          ...reply.calls.map((call) => resultFor(call, "denied", `Not run. ${text}`)),
-          { role: "assistant", text, calls: [] },
-        ]);
-        onEvent?.({ type: "text", text: reply.text ? `\n\n${text}` : text });
-        return { status: cap, reply: text };
-      }
-      const refusal = this.#unenforceableCap();
+      const cap = this.rounds >= maxRounds ? "max_tool_rounds" : this.budget.capReached();
+      if (cap) return this.#endAtCap(cap, reply);
+      const refusal = this.budget.unenforceableCap();
       if (refusal) {
         await transcript.append(reply.calls.map((call) => resultFor(call, "denied", `Not run. ${refusal.message}`)));
         throw refusal;
@@ -223,6 +214,19 @@ export class Turn {
       this.rounds++;
       await this.#runCalls(toolbox, reply.calls);
     }
+  }
+
+  /** `last` is the reply whose calls are not run, or what had arrived of one that is not asked for again. */
+  async #endAtCap(cap: TurnResult["status"], last: Pick<AssistantMessage, "text" | "calls">): Promise<TurnResult> {
+    const { transcript, onEvent } = this.#request;
+    const text = `This turn was stopped before it was done, because it reached the agent's ${cap}.`;
+    const added = last.text ? `\n\n${text}` : text;
+    await transcript.append([
+      ...last.calls.map((call) => resultFor(call, "denied", `Not run. ${text}`)),
+      { role: "assistant", text: this.#unstored ? this.#unstored + added : text, calls: [] },
+    ]);
+    onEvent?.({ type: "text", text: added });
+    return { status: cap, reply: text };
   }
 
   /** Ends the turn at a refused or cut reply, and says so. None of its calls is run: they may be partial or unsafe. */
@@ -264,30 +268,6 @@ export class Turn {
     this.warnings.add(text);
   };
 
-  readonly #onUnpriced = (model: Model): void => {
-    this.#unpricedModel = model;
-  };
-
-  #recordCharge(charge: Charge, estimate: () => number): void {
-    this.spend = addCharge(this.spend, charge);
-    this.tokens += charge.input_tokens === null ? estimate() : charge.input_tokens + (charge.output_tokens ?? 0);
-  }
-
-  #capReached(maxRounds: number): TurnResult["status"] | undefined {
-    const { setup, maxKnownCost = Number.POSITIVE_INFINITY } = this.#request;
-    const { max_tokens_per_turn, max_cost_per_turn = DEFAULT_MAX_COST } = setup.agent;
-    if (this.rounds >= maxRounds) return "max_tool_rounds";
-    if (this.tokens >= max_tokens_per_turn) return "max_tokens_per_turn";
-    return this.spend.known_cost_usd >= Math.min(max_cost_per_turn, maxKnownCost) ? "max_cost_per_turn" : undefined;
-  }
-
-  /** The error that ends a turn whose `max_cost_per_turn` can't be enforced, as a reply's cost is unknown. */
-  #unenforceableCap(): PosternError | undefined {
-    const { agent } = this.#request.setup;
-    if (agent.max_cost_per_turn === undefined || !this.#unpricedModel) return undefined;
-    return unenforceableCap(agent, "max_cost_per_turn", this.#unpricedModel);
-  }
-
   /** Replaces tool call ids that are duplicated, as some model servers' are, or that other providers would refuse. */
   #withUniqueIds(message: AssistantMessage): AssistantMessage {
     const used = new Set(
@@ -326,8 +306,7 @@ export class Turn {
     const { agents } = this.#services.config();
     const configured = agents.find(({ name }) => name === setup.agent.name);
     const agent = agents.find(({ name }) => name === configured?.supervisor);
-    const onCharge = (charge: Charge): void => this.#recordCharge(charge, () => 0);
-    const request = { labels: this.#labels, principal: this.#principal, via, cancellation, onCharge };
-    return agent && review(this.#services, { ...request, agent, onUnpriced: this.#onUnpriced }, message, call);
+    const request = { labels: this.#labels, principal: this.#principal, via, cancellation, ...this.budget.hooks };
+    return agent && review(this.#services, { ...request, agent }, message, call);
   }
 }

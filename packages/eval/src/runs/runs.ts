@@ -137,6 +137,7 @@ export class Runs {
           pairs_planned: pairs,
           pairs_sampled: 0,
           spent_usd: 0,
+          estimated_usd: 0,
           spent_tokens: 0,
           created_at: Date.now(),
           plan: JSON.stringify(plan),

@@ -41,7 +41,8 @@ export class Sampling {
   constructor(options: SamplingOptions, run: Run) {
     this.#options = options;
     this.#run = run;
-    this.#budget = new Budget(run.plan.cap, { usd: run.spent_usd, tokens: run.spent_tokens }, run.plan.sampleCap);
+    const spent = { usd: run.spent_usd + run.estimated_usd, tokens: run.spent_tokens };
+    this.#budget = new Budget(run.plan.cap, spent, run.plan.sampleCap);
   }
 
   stop(reason: PosternError): void {
@@ -113,7 +114,8 @@ export class Sampling {
     const earlier = this.#unavailable.get(variant);
     if (unavailable) this.#unavailable.set(variant, { cause: unavailable, inARow: (earlier?.inARow ?? 0) + 1 });
     else if (earlier) earlier.inARow = 0;
-    this.#budget.pay({ usd: known_cost_usd, tokens });
+    const { estimated_usd = 0 } = sample;
+    this.#budget.pay({ usd: known_cost_usd + estimated_usd, tokens });
     const shown = JSON.stringify(blindResponse(sample, maskFor(plan.variants, task), { from, to: Date.now() }));
 
     await this.#options.db.transaction().execute(async (db) => {
@@ -121,6 +123,7 @@ export class Sampling {
       await run
         .set((is) => ({
           spent_usd: is("spent_usd", "+", known_cost_usd),
+          estimated_usd: is("estimated_usd", "+", estimated_usd),
           spent_tokens: is("spent_tokens", "+", tokens),
         }))
         .execute();
