@@ -87,8 +87,7 @@ describe.each(VENDORS)("$provider", ({ provider, llm_model }) => {
   });
 
   test("a validation error names an argument as the model was offered it", async () => {
-    const $filter = { type: "object", properties: { "a b": { type: "integer" } } };
-    const input = z.looseObject({}).meta({ type: "object", properties: { $filter }, required: ["$filter"] });
+    const input = z.object({ $filter: z.object({ "a b": z.int() }) });
     let path = [];
     const gateway = await start(
       ({ round, tools, schemas, results }) => {
@@ -100,7 +99,10 @@ describe.each(VENDORS)("$provider", ({ provider, llm_model }) => {
       { tools: [noting([], "query", { effects: "read", input })] },
     );
     const { reply } = await gateway.chat("Go");
-    expect(reply).toContain(`: ${path.join(".")}: must be integer`);
+    expect(JSON.parse(reply)).toEqual([
+      `Invalid arguments for query: ${path[0]}: required`,
+      expect.stringContaining(`: ${path[0]}["${path[1]}"]: expected number`),
+    ]);
   });
 
   test("a refused, cut or failed reply runs no call, and shows in the reply, the conversation and a schedule's run", async () => {

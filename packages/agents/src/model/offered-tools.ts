@@ -75,7 +75,7 @@ export class OfferedTools {
     const keys = [...aliases.keys()].map((key): string => JSON.parse(key)).sort((a, b) => b.length - a.length);
     const anyKey = keys.flatMap((key) => key.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") || []).join("|");
     return anyKey
-      ? text.replace(new RegExp(`(?<=^|[ .'"\`])(?:${anyKey})(?=[.:'"\`])`, "g"), (key) => safeName(key))
+      ? text.replace(new RegExp(`(?<=^|[ .'"\`])(?:${anyKey})(?=[[.:'"\`])`, "g"), (key) => safeName(key))
       : text;
   }
 
