@@ -93,7 +93,7 @@ function addOperation(program: Command, operation: Operation, words: readonly st
     const output = await (shorthand?.run?.({ ...command.opts(), url }, run, url === undefined, input) ?? run());
     const asJson: boolean | undefined = command.opts().json ?? program.opts().json;
     if (shorthand?.follow && !asJson) await shorthand.follow(output.value as JsonObject, url);
-    else present(operation, output, asJson);
+    else present(operation, output, asJson, input);
   });
 }
 

@@ -3,6 +3,7 @@ import { isHeadersBlock, isObject, Json, type JsonObject } from "@postern/mcp-wi
 import type { OutputOf } from "@postern/server/operations";
 import { printExport, reloadReport } from "./config-output.js";
 import { evalPair, evalReport, tracedCall } from "./eval-report.js";
+import { moreNote, withoutPaging } from "./more-note.js";
 import { details, printable, table } from "./table.js";
 import { whyReport } from "./why-report.js";
 
@@ -102,7 +103,7 @@ function trialReport(output: Json): string {
 
 /** An approval's fields. A script's code, and each of its calls in full, follow them. */
 export function approvalReport(approval: Json, fields: readonly string[] = approval.keys): string {
-  if (!approval.get("script_id")?.value) return details(approval, fields);
+  if (!approval.get("script_id")?.value) return details(approval.with({ rule: undefined }), fields);
   const shown = approval.get("arguments");
   const code = printable(String(shown?.get("code")?.value)).split("\n");
   const calls = (shown?.get("calls")?.items ?? []).map((call) => {
@@ -171,8 +172,6 @@ function formatOutput({ name, cli }: Operation, output: Json): string {
   const key = name.startsWith("keys.") ? output.get("key") : undefined;
   const thing = output.with({
     warnings: undefined,
-    has_more: undefined,
-    next_before: undefined,
     ...(key && { key: undefined }),
   });
   const tables = [...thing.members].filter(
@@ -185,17 +184,12 @@ function formatOutput({ name, cli }: Operation, output: Json): string {
       .join("\n\n");
   }
   const [first, ...others] = thing.members.values();
-  if (first?.isArray && others.length === 0) {
-    return (
-      table(first.items, cli?.columns) +
-      (output.get("has_more")?.value && !output.get("next_before") ? "\nThere are more: use --offset or --limit." : "")
-    );
-  }
+  if (first?.isArray && others.length === 0) return table(first.items, cli?.columns);
   return details(thing, cli?.columns) + (key ? `\n\nThe key, which is shown only now:\n\n  ${key.value}\n` : "");
 }
 
 /** Prints an operation's output. A tool's own failure goes to stderr, and makes the command fail. */
-export function present(operation: Operation, output: Json, asJson = false): void {
+export function present(operation: Operation, output: Json, asJson = false, input: JsonObject = {}): void {
   // An HTTP reply's headers go to stderr, so that its body can be parsed from a pipe.
   const headers = asJson ? undefined : output.get("content")?.items.find(isHeadersBlock);
   if (headers) process.stderr.write(`${printable(String(headers.get("text")?.value))}\n`);
@@ -205,8 +199,12 @@ export function present(operation: Operation, output: Json, asJson = false): voi
     output.items.some((finding) => finding.get("status")?.value === "error");
   if (failed || doctorFoundError) process.exitCode = 1;
   if (asJson) return console.log(output.text);
+  // A tool's result may have any members.
+  const isPaged = operation.name !== "tools.call";
   if (operation.name === "export") printExport(output.value as OutputOf<"export">);
-  else console[failed ? "error" : "log"](formatOutput(operation, output));
+  else console[failed ? "error" : "log"](formatOutput(operation, isPaged ? withoutPaging(output) : output));
+  const note = isPaged && moreNote(operation, input, output);
+  if (note) console.log(note);
   const nextBefore = operation.name.startsWith("sessions.") && output.get("next_before")?.value;
   if (nextBefore) console.error(`There are earlier ones: add --before ${nextBefore}`);
   const warnings = isObject(output.value) && operation.name !== "tools.call" ? output.value.warnings : undefined;

@@ -22,9 +22,9 @@ export class Kv {
     return this.#live(agent).selectAll().where("key", "=", key).executeTakeFirst();
   }
 
-  list(agent: string, prefix: string, limit: number): Promise<KvEntry[]> {
+  list(agent: string, prefix: string, limit: number, offset: number): Promise<KvEntry[]> {
     const matching = this.#live(agent).where("key", ">=", prefix).where("key", "<", `${prefix}\u{10ffff}`);
-    return matching.selectAll().orderBy("key").limit(limit).execute();
+    return matching.selectAll().orderBy("key").limit(limit).offset(offset).execute();
   }
 
   set(

@@ -45,7 +45,7 @@ export async function openFixture(file = tempFile()) {
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= registry.close().then(approvals.close).then(store.close.bind(store)));
   onTestFinished(close);
-  const pending = () => approvals.queue.list("pending", 10);
+  const pending = async () => (await approvals.queue.list("pending", { limit: 10, offset: 0 })).approvals;
   return {
     ...approvals,
     registry,

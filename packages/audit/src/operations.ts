@@ -174,6 +174,9 @@ export const auditOperations = [
       by_tool: byName,
       by_server: byName,
       by_key: byName,
+      has_more: z
+        .object({ by_tool: z.boolean(), by_server: z.boolean(), by_key: z.boolean() })
+        .describe("Whether each table leaves some out"),
       by_time: z.array(statistics.extend({ at: z.string() })).optional(),
     }),
     http: { method: "GET", path: "/api/v1/telemetry" },

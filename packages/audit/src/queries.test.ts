@@ -208,6 +208,7 @@ test("telemetry counts outcomes by tool, server and key, with percentiles within
   };
   const barred = { ...unsized, calls: 2, failures: 0, denials: 2, p50_ms: null, p95_ms: null, p99_ms: null };
   expect(await log.telemetry({})).toEqual({
+    has_more: { by_tool: false, by_server: false, by_key: false },
     total: { ...ran, calls: 102, denials: 2 },
     by_tool: [
       { name: "slow", ...ran },

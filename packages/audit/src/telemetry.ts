@@ -11,6 +11,7 @@ export interface Telemetry {
   by_tool: (CallStatistics & { name: string })[];
   by_server: (CallStatistics & { name: string })[];
   by_key: (CallStatistics & { name: string })[];
+  has_more: Record<"by_tool" | "by_server" | "by_key", boolean>;
   by_time?: (CallStatistics & { at: string })[] | undefined;
 }
 
@@ -74,6 +75,11 @@ export async function telemetryOf(
     by_tool: top(tallies.by.name, sort),
     by_server: top(tallies.by.server, sort),
     by_key: top(tallies.by.actor, sort),
+    has_more: {
+      by_tool: tallies.by.name.size > MAX_ROWS,
+      by_server: tallies.by.server.size > MAX_ROWS,
+      by_key: tallies.by.actor.size > MAX_ROWS,
+    },
     by_time: slots && inSlots.map(({ at, tally }) => ({ at: isoTime(at), ...tally.statistics() })),
   };
 }

@@ -28,6 +28,7 @@ export {
 export { foldCase } from "./input/fold-case.js";
 export { matcherFor, mayMatchUnder } from "./input/name-patterns.js";
 export { listed, nearest, suggest } from "./input/nearest.js";
+export { hasMoreField, offsetField, type Page, pageFields, pageOf, totalFields, totalOf } from "./input/paging.js";
 export { jsonSchemaOf, oneOrMore, parseInput, parseInputAsync, word } from "./input/parse-input.js";
 export {
   byteSize,

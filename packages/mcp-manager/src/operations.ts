@@ -104,7 +104,19 @@ export const serverOperations = [
     output: z.array(serverView),
     http: { method: "GET", path: "/api/mcp/servers" },
     mcp: { name: "tool_list", listAs: "servers" },
-    cli: { columns: ["id", "source", "transport", "status", "tool_count", "disabled_by?", "disabled_at?", "error"] },
+    cli: {
+      columns: [
+        "id",
+        "source",
+        "transport",
+        "status",
+        "tool_count",
+        "held_tools?",
+        "disabled_by?",
+        "disabled_at?",
+        "error",
+      ],
+    },
     handler: (_, services, { principal }) =>
       Promise.all(services.upstreams.list().map((server) => viewOf(server, services, principal))),
   }),

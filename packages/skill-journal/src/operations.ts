@@ -1,5 +1,16 @@
 import { isUtf8 } from "node:buffer";
-import { hasScope, type Invocation, isoTime, operationsOn, PosternError, type Principal } from "@postern/core";
+import {
+  hasMoreField,
+  hasScope,
+  type Invocation,
+  isoTime,
+  offsetField,
+  operationsOn,
+  PosternError,
+  type Principal,
+  pageFields,
+  totalFields,
+} from "@postern/core";
 import { z } from "zod";
 import { readPlainFile } from "./folder/skill-directory.js";
 import type { Skill } from "./folder/skill-folder.js";
@@ -155,10 +166,11 @@ export const skillOperations = [
       agent,
       query: z.string().max(1000).optional().describe("Words to look for in names and descriptions"),
       limit: z.int().min(1).optional().describe("How many"),
-      offset: z.int().min(0).default(0).describe("How many to skip"),
+      offset: offsetField,
     }),
     output: z.object({
       next_offset: z.int().optional().describe("If there are more"),
+      ...totalFields,
       skills: z.array(skillView),
       warnings: z.array(z.string()),
     }),
@@ -172,6 +184,8 @@ export const skillOperations = [
       const end = offset + (limit ?? (principal.acting ? AGENT_PAGE_SIZE : matches.length));
       return {
         ...(end < matches.length && { next_offset: end }),
+        total: matches.length,
+        has_more: end < matches.length,
         skills: matches.slice(offset, end).map((skill) => skillViewOf(skill, skills)),
         warnings: found.problems,
       };
@@ -267,15 +281,17 @@ export const skillOperations = [
     input: z.strictObject({
       agent,
       skill: skillName.optional().describe("Only this skill, under its earlier names too"),
-      limit: z.int().min(1).max(10_000).default(100).describe("How many"),
+      ...pageFields(100, 10_000),
     }),
-    output: z.object({ revisions: z.array(revisionView) }),
+    output: z.object({ revisions: z.array(revisionView), has_more: hasMoreField }),
     http: { method: "GET", path: `${BASE}/skill-revisions` },
     mcp: "skill_history",
     cli: { arguments: ["agent", "skill"] },
-    handler: async ({ agent, skill, limit }, { skills, agents }, { principal }) => ({
-      revisions: (await skills.history(agents.get(agent, principal).name, skill, limit)).map(revisionViewOf),
-    }),
+    async handler({ agent, skill, limit, offset }, { skills, agents }, { principal }) {
+      const end = offset + limit;
+      const revisions = await skills.history(agents.get(agent, principal).name, skill, end + 1);
+      return { revisions: revisions.slice(offset, end).map(revisionViewOf), has_more: revisions.length > end };
+    },
   }),
   defineOperation({
     name: "skills.diff",

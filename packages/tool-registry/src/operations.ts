@@ -1,17 +1,34 @@
-import { grantsOf, hasScope, OPERATOR, operationsOn, PosternError } from "@postern/core";
+import {
+  type Access,
+  grantsOf,
+  hasMoreField,
+  hasScope,
+  OPERATOR,
+  offsetField,
+  operationsOn,
+  PosternError,
+  pageFields,
+  pageOf,
+  totalOf,
+} from "@postern/core";
 import { Json, type JsonObject, jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import { answersTo } from "./catalogue/tool.js";
 import { toolView, viewOf } from "./catalogue/tool-view.js";
+import { type BrowseServices, browseOperation } from "./search/browse-operation.js";
 import { searchFields } from "./search/search-fields.js";
 import type { NamespacedServer } from "./sources/namespaced-server.js";
 import { type SwitchServices, switchOperations } from "./switches/switch-operations.js";
 import { type TokenServices, tokenOperation } from "./tokens/token-operation.js";
 
 export { ownName } from "./catalogue/names.js";
-export type { SwitchServices, TokenServices };
+export type { BrowseServices, SwitchServices, TokenServices };
 
-const defineOperation = operationsOn<SwitchServices>();
+export interface ToolServices extends SwitchServices {
+  groups: { get(name: string): { readonly access: Access } | undefined };
+}
+
+const defineOperation = operationsOn<ToolServices>();
 
 const listing = {
   scope: "tools:read",
@@ -39,21 +56,23 @@ export const toolOperations = [
       name: toolName.optional().describe("Only this one"),
       disabled: z.boolean().optional().describe("List the disabled ones instead; needs tools:read"),
       limit: z.int().min(1).optional().describe("Only the first so many"),
+      offset: offsetField,
     }),
     ...listing,
     orScope: "tools:call",
     http: { method: "GET", path: "/api/v1/tools" },
-    async handler({ name, disabled, limit }, { registry }, { principal }) {
+    async handler({ name, disabled, limit = Number.POSITIVE_INFINITY, offset }, { registry }, { principal }) {
       const readsAll = hasScope(principal, "tools:read");
       if (disabled && !readsAll)
         throw new PosternError("forbidden", 'Listing disabled tools needs the scope "tools:read".');
       const view = await registry.everything.currentView(readsAll ? OPERATOR : principal);
       return (disabled ? view.catalogue.allTools.filter(({ enabled }) => !enabled) : view.tools)
         .filter((tool) => name === undefined || answersTo(tool, name))
-        .slice(0, limit)
+        .slice(offset, offset + limit)
         .map((tool) => viewOf(tool, registry));
     },
   }),
+  browseOperation,
   defineOperation({
     name: "tools.preview",
     description: "Show which tools a key with tools:call and these grants would get.",
@@ -61,16 +80,29 @@ export const toolOperations = [
     input: z.strictObject({
       tools: z.array(z.string()).default([]).describe("Its patterns"),
       roles: z.array(z.string()).default([]).describe("Its roles"),
+      groups: z.array(z.string()).default([]).describe("Its groups"),
+      ...pageFields(100, 10_000),
     }),
-    output: z.object({ count: z.int(), names: z.array(z.string()).describe("The first hundred") }),
+    output: z.object({ count: z.int(), names: z.array(z.string()), has_more: hasMoreField }),
     http: { method: "GET", path: "/api/v1/tools/preview" },
     live: true,
-    async handler(grants, { registry }) {
-      const { allowsTool } = grantsOf({ ...OPERATOR, ...grants, scopes: ["tools:call"] });
+    async handler({ tools, roles, groups: names, ...page }, { registry, groups }) {
+      const given = names.map((name) => {
+        const group = groups.get(name);
+        if (group) return group.access;
+        throw new PosternError("invalid_input", `groups: there is no group "${name}".`);
+      });
+      const { allowsTool } = grantsOf({
+        ...OPERATOR,
+        tools: [...tools, ...given.flatMap((access) => access.tools)],
+        roles: [...roles, ...given.flatMap((access) => access.roles)],
+        scopes: ["tools:call", ...given.flatMap((access) => access.scopes)],
+      });
       const granted = (await registry.everything.currentView(OPERATOR)).tools.filter((tool) =>
         allowsTool(tool.names, tool.allowedRoles, tool),
       );
-      return { count: granted.length, names: granted.slice(0, 100).map(({ name }) => name) };
+      const { total: count, has_more } = totalOf(granted.length, page);
+      return { count, names: pageOf(granted, page).map(({ name }) => name), has_more };
     },
   }),
   defineOperation({
@@ -88,14 +120,14 @@ export const toolOperations = [
   defineOperation({
     name: "tools.search",
     description: "Find tools by their names and descriptions. Without tools:read, only those that the key may call.",
-    input: z.strictObject({ q: searchFields.query, limit: searchFields.limit }),
+    input: z.strictObject({ q: searchFields.query, ...pageFields(10, 1000) }),
     ...listing,
     orScope: "tools:call",
     http: { method: "GET", path: "/api/v1/tools/search" },
     cli: { ...listing.cli, arguments: ["q"] },
-    async handler({ q, limit }, { registry }, { principal }) {
+    async handler({ q, limit, offset }, { registry }, { principal }) {
       const view = await registry.everything.currentView(hasScope(principal, "tools:read") ? OPERATOR : principal);
-      return (await view.search(q, limit)).map((tool) => viewOf(tool, registry));
+      return (await view.search(q, offset + limit)).slice(offset).map((tool) => viewOf(tool, registry));
     },
   }),
   defineOperation({

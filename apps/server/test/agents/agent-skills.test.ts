@@ -108,7 +108,12 @@ test("with hundreds of skills the prompt is bounded, and each is found by search
   expect(system.length).toBeLessThan(12_000);
   expect(system).toMatch(/and \d+ more.*skill_list/s);
   expect(await list({ offset: 280 })).toMatchObject({ next_offset: 300 });
-  expect(await list({ offset: 300 })).toEqual({ skills: [expect.objectContaining({ name: "zoo" })], warnings: [] });
+  expect(await list({ offset: 300 })).toEqual({
+    total: 301,
+    has_more: false,
+    skills: [expect.objectContaining({ name: "zoo" })],
+    warnings: [],
+  });
   expect(await gateway.read({ name: "zoo" })).toBe("Fish.");
 });
 

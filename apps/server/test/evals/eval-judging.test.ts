@@ -106,7 +106,7 @@ test("a judge that watches a run sees no item or spend, and no provider's name i
     known_cost_usd: null,
     candidates: [{ gates: [{ name: "failures" }] }],
   };
-  expect(await call("eval_pending")).toEqual({ items: [], total: 0 });
+  expect(await call("eval_pending")).toEqual({ items: [], total: 0, has_more: false });
   expect(await call("eval_summary", { run_id })).toMatchObject({ ...hidden, status: "running" });
 
   const next = await gateway.restart({ provider: "anthropic" });

@@ -169,7 +169,7 @@ describe("the tools", () => {
     audit_summary: "audit:read since? exclude_source?",
     telemetry_summary: "costs:read since? until?",
     panic: "admin",
-    panic_status: "admin",
+    panic_status: "approvals:read",
     resume: "admin",
   };
 
@@ -187,11 +187,7 @@ describe("the tools", () => {
       );
     }
     expect(tools.filter(({ outputSchema }) => outputSchema?.type !== "object")).toEqual([]);
-    expect(TOOLS.filter(({ scope }) => scope === "admin").map(({ tool }) => tool)).toEqual([
-      "panic",
-      "panic_status",
-      "resume",
-    ]);
+    expect(TOOLS.filter(({ scope }) => scope === "admin").map(({ tool }) => tool)).toEqual(["panic", "resume"]);
   });
 
   test.each(ERAS)("write, show and undo skills for a %s client", async (era) => {

@@ -1,4 +1,4 @@
-import { duration, isoTime, type Principal } from "@postern/core";
+import { duration, isoTime, type Principal, pageFields } from "@postern/core";
 import { z } from "zod";
 import type { Agents } from "../agents.js";
 import type { KvEntry } from "../kv.js";
@@ -79,14 +79,14 @@ export const kvOperations = [
     input: z.strictObject({
       agent: agentName,
       prefix: z.string().default("").describe("Only keys that begin so"),
-      limit: z.int().min(1).max(10_000).default(200).describe("How many"),
+      ...pageFields(200, 10_000),
     }),
     output: z.object({ entries: z.array(entryView), has_more: z.boolean() }),
     http: { method: "GET", path: PATH },
     mcp: "kv_list",
     cli: { arguments: ["agent", "prefix"], columns: ["key", "expires_at", "untrusted", "value"] },
-    async handler({ agent, prefix, limit }, { agents }, { principal }) {
-      const entries = await agents.kv.list(agents.get(agent, principal).name, prefix, limit + 1);
+    async handler({ agent, prefix, limit, offset }, { agents }, { principal }) {
+      const entries = await agents.kv.list(agents.get(agent, principal).name, prefix, limit + 1, offset);
       return {
         entries: entries.slice(0, limit).map((entry) => read(entry, agents, principal)),
         has_more: entries.length > limit,

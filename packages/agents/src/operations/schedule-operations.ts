@@ -1,4 +1,4 @@
-import { isoTime, type Principal, sourceField, TIERS } from "@postern/core";
+import { hasMoreField, isoTime, type Principal, pageFields, sourceField, TIERS } from "@postern/core";
 import { z } from "zod";
 import type { Agents } from "../agents.js";
 import { RUN_STATUSES } from "../constants.js";
@@ -137,17 +137,18 @@ export const scheduleOperations = [
     description: "List a schedule's runs, newest first.",
     scope: "schedules:read",
     ...byName,
-    input: z.strictObject({ name, limit: z.int().min(1).max(1000).default(20).describe("How many") }),
-    output: z.object({ runs: z.array(runView) }),
+    input: z.strictObject({ name, ...pageFields(20, 1000) }),
+    output: z.object({ runs: z.array(runView), has_more: hasMoreField }),
     http: { method: "GET", path: "/api/v1/schedules/{name}/runs" },
     mcp: "schedule_runs",
     cli: {
       arguments: ["name"],
       columns: ["id", "agent", "trigger", "status", "started_at", "ended_at", "conversation_id", "detail"],
     },
-    handler: async ({ name, limit }, { agents: { schedules, scheduler } }, { principal }) => ({
-      runs: (await scheduler.runsOf(schedules.get(name, principal), principal, limit)).map(runViewOf),
-    }),
+    async handler({ name, limit, offset }, { agents: { schedules, scheduler } }, { principal }) {
+      const runs = await scheduler.runsOf(schedules.get(name, principal), principal, limit + 1, offset);
+      return { runs: runs.slice(0, limit).map(runViewOf), has_more: runs.length > limit };
+    },
   }),
   defineOperation({
     name: "channels.list",

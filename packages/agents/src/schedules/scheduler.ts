@@ -81,9 +81,9 @@ export class Scheduler {
   }
 
   /** A schedule's runs, newest first, each with the approvals that it is waiting for. */
-  async runsOf(schedule: ScheduleRow, viewer: Principal, limit: number): Promise<RunState[]> {
+  async runsOf(schedule: ScheduleRow, viewer: Principal, limit: number, offset = 0): Promise<RunState[]> {
     const { schedules, turns } = this.#options;
-    const runs = await schedules.runs(schedule, viewer, limit);
+    const runs = await schedules.runs(schedule, viewer, limit, offset);
     const live = runs.some(({ status }) => status === "running") ? await turns.jobs.states() : [];
     return runs.map((run) => {
       const approval_ids = live.find((turn) => turn.run === run.id)?.approvalIds ?? [];

@@ -60,9 +60,13 @@ export class Schedules {
   }
 
   /** Newest first. Runs from when the schedule had an agent that the principal may not use are left out. */
-  runs({ name }: ScheduleRow, { agents }: Pick<Principal, "agents">, limit: number): Promise<RunRow[]> {
+  runs({ name }: ScheduleRow, { agents }: Pick<Principal, "agents">, limit: number, offset: number): Promise<RunRow[]> {
     const all = this.#options.db.selectFrom("schedule_runs").selectAll().where("schedule", "=", name);
-    return (agents ? all.where("agent", "in", agents) : all).orderBy("started_at", "desc").limit(limit).execute();
+    return (agents ? all.where("agent", "in", agents) : all)
+      .orderBy("started_at", "desc")
+      .limit(limit)
+      .offset(offset)
+      .execute();
   }
 
   nextRuns(row: ScheduleRow): string[] {

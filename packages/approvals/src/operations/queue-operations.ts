@@ -1,9 +1,10 @@
-import { EFFECTS, isoTime, VIAS, word } from "@postern/core";
+import { EFFECTS, isoTime, pageFields, totalFields, totalOf, VIAS, word } from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import type { Approval } from "../queue/approval-table.js";
 import type { ApprovalQueue } from "../queue/queue.js";
 import { APPROVAL_STATUSES } from "../queue/statuses.js";
+import { suggestedRule, suggestedRuleView } from "../rules/suggested-rule.js";
 import { defineOperation, reason } from "./define.js";
 
 const id = z.string().describe("The approval's id");
@@ -34,12 +35,11 @@ const approvalView = z.object({
   decided_by: z.string().nullable(),
   decided_at: z.string().nullable(),
   reason: z.string().nullable(),
+  rule: suggestedRuleView,
 });
 
-function viewOf(
-  { fingerprint, call_digest, caller_id, caused_by, ...approval }: Approval,
-  queue: ApprovalQueue,
-): z.output<typeof approvalView> {
+function viewOf(stored: Approval, queue: ApprovalQueue): z.output<typeof approvalView> {
+  const { fingerprint, call_digest, caller_id, caused_by, ...approval } = stored;
   const { effects, created_at, expires_at, decided_at } = approval;
   return {
     ...approval,
@@ -49,6 +49,7 @@ function viewOf(
     created_at: isoTime(created_at),
     expires_at: isoTime(expires_at),
     decided_at: isoTime(decided_at),
+    rule: suggestedRule(stored),
   };
 }
 
@@ -72,20 +73,19 @@ export const queueOperations = [
     description: "List calls that are waiting for approval, newest first.",
     scope: "approvals:read",
     input: z.strictObject({
-      status: word([...APPROVAL_STATUSES, "all"])
+      status: word([...APPROVAL_STATUSES, "decided", "all"])
         .default("pending")
-        .describe("Those with another status"),
-      limit: z.int().min(1).max(1000).default(100).describe("How many"),
+        .describe('Those with another status. "decided" is all that no longer wait'),
+      ...pageFields(100, 1000),
     }),
-    output: z.object({ approvals: z.array(approvalView) }),
+    output: z.object({ approvals: z.array(approvalView), ...totalFields }),
     http: { method: "GET", path: "/api/v1/approvals" },
     mcp: "approval_list",
     cli: { columns: ["id", "status", "caller", "client?", "tool", "held_because", "arguments"] },
-    handler: async ({ status, limit }, { approvals }) => ({
-      approvals: (await approvals.queue.list(status === "all" ? undefined : status, limit)).map((each) =>
-        viewOf(each, approvals.queue),
-      ),
-    }),
+    async handler({ status, ...page }, { approvals: { queue } }) {
+      const { approvals, total } = await queue.list(status, page);
+      return { approvals: approvals.map((each) => viewOf(each, queue)), ...totalOf(total, page) };
+    },
   }),
   defineOperation({
     name: "approvals.show",

@@ -1,4 +1,4 @@
-import { PosternError } from "@postern/core";
+import { type Page, PosternError } from "@postern/core";
 import type { Vault } from "@postern/credentials";
 import { canonical, Json, type JsonObject } from "@postern/mcp-wire";
 import { type CacheChange, type Store, TableCache } from "@postern/store";
@@ -14,6 +14,8 @@ export interface ApprovalTableOptions {
 export interface Approval extends ApprovalRow {
   arguments: Json<JsonObject>;
 }
+
+export type ListedStatus = ApprovalRow["status"] | "decided" | "all";
 
 export const couldRun = ({ status }: ApprovalRow): boolean => status === "pending" || status === "approved";
 
@@ -62,10 +64,23 @@ export class ApprovalTable {
     return this.#unsealed(row);
   }
 
-  /** Newest first. */
-  async list(status: ApprovalRow["status"] | undefined, limit: number): Promise<Approval[]> {
-    const all = this.#db.selectFrom("approvals").selectAll().orderBy("created_at", "desc").limit(limit);
-    return (await (status ? all.where("status", "=", status) : all).execute()).map((row) => this.#unsealed(row));
+  /** Newest first. "decided" is all that no longer wait, by when they were decided or, failing that, made. */
+  async list(status: ListedStatus, { limit, offset }: Page): Promise<{ approvals: Approval[]; total: number }> {
+    let matching = this.#db.selectFrom("approvals");
+    if (status === "decided") matching = matching.where("status", "!=", "pending");
+    else if (status !== "all") matching = matching.where("status", "=", status);
+    const { total } = await matching.select(({ fn }) => fn.countAll<number>().as("total")).executeTakeFirstOrThrow();
+    const rows = await matching
+      .selectAll()
+      .orderBy(
+        ({ fn, ref }) => (status === "decided" ? fn.coalesce("decided_at", "created_at") : ref("created_at")),
+        "desc",
+      )
+      .orderBy("id")
+      .limit(limit)
+      .offset(offset)
+      .execute();
+    return { approvals: rows.map((row) => this.#unsealed(row)), total };
   }
 
   async insert(approval: ApprovalRow, args: Json): Promise<void> {

@@ -5,13 +5,20 @@ import {
   isDelegatedPair,
   type Logger,
   OPERATOR,
+  type Page,
   PosternError,
   type Principal,
 } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 import type { Limits } from "../limits.js";
 import type { ApprovalRow } from "../tables.js";
-import { type Approval, ApprovalTable, type ApprovalTableOptions, couldRun } from "./approval-table.js";
+import {
+  type Approval,
+  ApprovalTable,
+  type ApprovalTableOptions,
+  couldRun,
+  type ListedStatus,
+} from "./approval-table.js";
 import { describeGrant, type GrantChoice, grantOf, refuseChoice } from "./script-grant.js";
 
 export interface QueueOptions extends ApprovalTableOptions {
@@ -228,10 +235,9 @@ export class ApprovalQueue {
     return this.#table.cache.run(async () => this.#table.cache.get(id) ?? this.#table.read(id));
   }
 
-  /** Newest first. */
-  async list(status: ApprovalRow["status"] | undefined, limit: number): Promise<Approval[]> {
+  async list(status: ListedStatus, page: Page): ReturnType<ApprovalTable["list"]> {
     await this.#expireDue();
-    return this.#table.list(status, limit);
+    return this.#table.list(status, page);
   }
 
   close(): Promise<void> {

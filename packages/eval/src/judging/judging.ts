@@ -16,6 +16,7 @@ export interface QueueRequest {
   run_id?: number | undefined;
   sample_n?: number | undefined;
   limit: number;
+  offset?: number | undefined;
 }
 
 /** The statuses in which items are offered. While a run is sampling, an item's arrival time could unblind it. */
@@ -60,7 +61,7 @@ export class Judging {
   }
 
   async pending(
-    { run_id, sample_n, limit }: QueueRequest,
+    { run_id, sample_n, limit, offset = 0 }: QueueRequest,
     principal: Principal,
   ): Promise<{ items: { item_id: number; run_id: number }[]; total: number }> {
     const runs =
@@ -73,6 +74,7 @@ export class Judging {
       .select(["id as item_id", "run_id"])
       .orderBy(sample_n ? sql`random()` : "id")
       .limit(sample_n ?? limit)
+      .offset(offset)
       .execute();
     return { items, total };
   }

@@ -1,4 +1,4 @@
-import { word } from "@postern/core";
+import { pageFields, totalFields, totalOf, word } from "@postern/core";
 import { z } from "zod";
 import { candidateView, responseView, thresholdsSchema, variantView, verdictView, WINNERS } from "../schemas.js";
 import { defineOperation, oneRun, runId, statusOf, statusView } from "./define.js";
@@ -36,12 +36,15 @@ export const judgingOperations = [
     input: z.strictObject({
       run_id: runId.optional().describe("Only this run's"),
       sample_n: z.int().min(1).max(500).optional().describe("Draw this many at random"),
-      limit: z.int().min(1).max(500).default(50).describe("How many"),
+      ...pageFields(50, 500),
     }),
-    output: z.object({ items: z.array(z.object({ item_id: z.int(), run_id: z.int() })), total: z.int() }),
+    output: z.object({ items: z.array(z.object({ item_id: z.int(), run_id: z.int() })), ...totalFields }),
     http: { method: "GET", path: "/api/v1/eval/pending" },
     mcp: "eval_pending",
-    handler: (request, { evals }, { principal }) => evals.judging.pending(request, principal),
+    async handler(request, { evals }, { principal }) {
+      const { items, total } = await evals.judging.pending(request, principal);
+      return { items, total, has_more: request.offset + items.length < total };
+    },
   }),
   defineOperation({
     name: "eval.pair",
@@ -134,12 +137,13 @@ export const judgingOperations = [
     scope: "eval:read",
     ...oneRun,
     input: oneRun.input.extend({
-      limit: z.int().min(1).max(500).default(50).describe("How many"),
-      offset: z.int().min(0).default(0).describe("How many to skip"),
+      ...pageFields(50, 500),
     }),
-    output: z.object({ verdicts: z.array(verdictView), total: z.int() }),
+    output: z.object({ verdicts: z.array(verdictView), ...totalFields }),
     http: { method: "GET", path: "/api/v1/eval/runs/{run_id}/verdicts" },
-    handler: async ({ run_id, ...page }, { evals }, { principal }) =>
-      evals.verdicts(await evals.runs.get(run_id, principal), page),
+    async handler({ run_id, ...page }, { evals }, { principal }) {
+      const { verdicts, total } = await evals.verdicts(await evals.runs.get(run_id, principal), page);
+      return { verdicts, ...totalOf(total, page) };
+    },
   }),
 ] as const;

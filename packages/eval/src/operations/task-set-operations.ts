@@ -1,4 +1,13 @@
-import { hasScope, isoTime, PosternError } from "@postern/core";
+import {
+  hasScope,
+  isoTime,
+  PosternError,
+  type Principal,
+  pageFields,
+  pageOf,
+  totalFields,
+  totalOf,
+} from "@postern/core";
 import { z } from "zod";
 import type { TaskSet } from "../tasks/task-sets.js";
 import { defineOperation } from "./define.js";
@@ -15,7 +24,22 @@ const setView = z.object({
   created_at: z.string(),
 });
 
+const taskView = z.object({
+  prompt: z.string(),
+  category: z.string(),
+  notes: z.string(),
+  history: z.array(z.object({ role: z.enum(["user", "assistant"]), content: z.string() })),
+});
+
 const viewOf = (set: TaskSet): z.output<typeof setView> => ({ ...set, created_at: isoTime(set.created_at) });
+
+function checkReadsConversations(operation: string, principal: Principal): void {
+  if (hasScope(principal, "sessions:read")) return;
+  throw new PosternError(
+    "forbidden",
+    `${operation} also needs the scope "sessions:read", which the key "${principal.name}" lacks.`,
+  );
+}
 
 export const taskSetOperations = [
   defineOperation({
@@ -43,11 +67,7 @@ export const taskSetOperations = [
     http: { method: "POST", path: "/api/v1/eval/task-sets/draw", status: 201 },
     cli: { arguments: ["name"] },
     async handler({ name, agent, limit }, { evals }, { principal }) {
-      if (!hasScope(principal, "sessions:read"))
-        throw new PosternError(
-          "forbidden",
-          `tasks.draw also needs the scope "sessions:read", which the key "${principal.name}" lacks.`,
-        );
+      checkReadsConversations("tasks.draw", principal);
       const set = await evals.taskSets.draw(name, agent, limit, principal);
       return {
         ...viewOf(set),
@@ -63,6 +83,25 @@ export const taskSetOperations = [
     output: z.object({ task_sets: z.array(setView) }),
     http: { method: "GET", path: "/api/v1/eval/task-sets" },
     handler: async (_, { evals }, { principal }) => ({ task_sets: (await evals.taskSets.list(principal)).map(viewOf) }),
+  }),
+  defineOperation({
+    name: "tasks.show",
+    description: "Show a task set's tasks. One that was drawn from conversations needs sessions:read too.",
+    scope: "eval:run",
+    input: z.strictObject({ name, ...pageFields(50, 1000) }),
+    output: setView.extend({ tasks: z.array(taskView), ...totalFields }),
+    http: { method: "GET", path: "/api/v1/eval/task-sets/{name}" },
+    cli: { arguments: ["name"] },
+    async handler({ name, ...page }, { evals }, { principal }) {
+      const set = await evals.taskSets.get(name, principal);
+      if (set.drawn_from !== null) checkReadsConversations("tasks.show", principal);
+      const tasks = await evals.taskSets.tasksOf(name, principal);
+      return {
+        ...viewOf(set),
+        tasks: pageOf(tasks, page).map(({ marked_by, ...task }) => task),
+        ...totalOf(tasks.length, page),
+      };
+    },
   }),
   defineOperation({
     name: "tasks.delete",

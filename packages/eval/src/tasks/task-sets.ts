@@ -26,7 +26,7 @@ export class TaskSets {
   }
 
   async tasksOf(name: string, principal: Principal): Promise<Task[]> {
-    await this.#check(name, principal);
+    await this.get(name, principal);
     const { tasks } = await this.#db
       .selectFrom("eval_task_sets")
       .select("tasks")
@@ -51,14 +51,16 @@ export class TaskSets {
 
   /** Runs are not affected: they have their own copies of the tasks. */
   async delete(name: string, principal: Principal): Promise<void> {
-    await this.#check(name, principal);
+    await this.get(name, principal);
     await this.#db.deleteFrom("eval_task_sets").where("name", "=", name).execute();
   }
 
-  async #check(name: string, principal: Principal): Promise<void> {
-    const names = (await this.list(principal)).map((set) => set.name);
-    if (!names.includes(name))
-      throw new PosternError("not_found", `There is no task set "${name}".${suggest(name, names)}`);
+  async get(name: string, principal: Principal): Promise<TaskSet> {
+    const sets = await this.list(principal);
+    const found = sets.find((set) => set.name === name);
+    if (found) return found;
+    const names = sets.map((set) => set.name);
+    throw new PosternError("not_found", `There is no task set "${name}".${suggest(name, names)}`);
   }
 
   async #create(name: string, tasks: Task[], drawn_from: string | null): Promise<TaskSet> {

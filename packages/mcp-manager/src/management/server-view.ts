@@ -6,7 +6,9 @@ import { UPSTREAM_STATES } from "../supervision/upstream-status.js";
 
 /** What the catalogue made of an upstream's listing. */
 export interface CatalogueReport {
-  report(serverId: string): Promise<{ prefix: string; tools: string[]; destructive: string[]; problems: string[] }>;
+  report(
+    serverId: string,
+  ): Promise<{ prefix: string; tools: string[]; destructive: string[]; held: string[]; problems: string[] }>;
 }
 
 /** The servers and tools that are switched off at run time. */
@@ -31,6 +33,7 @@ export const serverView = z.object({
   stderr: z.array(z.string()).describe("While it is down or slow, the last lines that it printed; for `admin` only"),
   tool_count: z.int(),
   tools: z.array(z.string()).describe("The names of those that are served"),
+  held_tools: z.array(z.string()).describe("Those that are new or changed, and are not served until that is accepted"),
   problems: z.array(z.string()).describe("What is left out, not validated or failing to start, and why"),
   warnings: z.array(z.string()).describe("What the request that was just made got wrong"),
   advice: z.array(z.string()).describe("Settings to consider"),
@@ -89,7 +92,7 @@ export async function viewOf(
   viewer: Principal,
 ): Promise<ServerView> {
   const { id, settings, secrets } = upstream;
-  const { prefix, tools, destructive, problems } = await registry.report(id);
+  const { prefix, tools, destructive, held, problems } = await registry.report(id);
   const { state, error, transport, isolation, negotiated, problems: ownProblems } = upstream.status;
   const forAdmin = (list: string[] = []): string[] => (hasScope(viewer, "admin") ? list : []);
   return {
@@ -101,6 +104,7 @@ export async function viewOf(
     stderr: error && hasScope(viewer, "admin") ? upstream.log.last(10, "stderr").map(({ text }) => text) : [],
     tool_count: tools.length,
     tools,
+    held_tools: held,
     problems: [...ownProblems, ...problems.map((problem) => secrets.all.text(problem))],
     warnings: [],
     advice:

@@ -9,6 +9,8 @@ export interface ServerReport {
   tools: string[];
   /** Tools that call themselves destructive, and are not marked as dangerous. */
   destructive: string[];
+  /** Tools that are new or changed, and wait for review. */
+  held: string[];
   problems: string[];
 }
 
@@ -19,7 +21,7 @@ export async function reportOn(
   server: NamespacedServer | undefined,
   catalogue: CatalogueSnapshot,
 ): Promise<ServerReport> {
-  if (!server) return { prefix: "", tools: [], destructive: [], problems: [] };
+  if (!server) return { prefix: "", tools: [], destructive: [], held: [], problems: [] };
   const problems = catalogue.problemsOf(server);
   const deadline = performance.now() + COMPILE_BUDGET_MS;
   for (const { ownName, validator } of server.tools.filter(({ validates }) => validates)) {
@@ -33,6 +35,7 @@ export async function reportOn(
       enabled && !dangerous && definition.get("annotations")?.get("destructiveHint")?.value === true ? [ownName] : [],
     ),
     tools: server.tools.flatMap((tool) => (catalogue.tool(tool.name) === catalogue.classify(tool) ? [tool.name] : [])),
+    held: server.tools.flatMap(({ name, held }) => (held ? [name] : [])),
     problems,
   };
 }

@@ -20,6 +20,8 @@ const NAME_WEIGHT = 2;
 /** The start of a description says what the tool is for; the rest is mostly how to call it. */
 const INDEXED_CHARS = 1000;
 const ITEMS_PER_TURN = 200;
+/** For more results than this, sorting every match is quicker than keeping the best in order. */
+const MAX_INSERTED = 100;
 
 /** Ranks items by BM25 over their names and descriptions. Never changes once built. */
 export class SearchIndex<Item> {
@@ -69,6 +71,12 @@ export class SearchIndex<Item> {
 
     const best: number[] = [];
     const scoreOf = (item: number | undefined): number => (item === undefined ? 0 : (scores[item] as number));
+    if (limit > MAX_INSERTED)
+      return [...scores.keys()]
+        .filter((item) => scoreOf(item) > 0 && allowed(this.#items[item] as Item))
+        .sort((a, b) => scoreOf(b) - scoreOf(a))
+        .slice(0, limit)
+        .map((item) => this.#items[item] as Item);
     for (let item = 0; item < total; item++) {
       if (scoreOf(item) <= scoreOf(best[limit - 1]) || !allowed(this.#items[item] as Item)) continue;
       best.splice(best.findLastIndex((other) => scoreOf(other) >= scoreOf(item)) + 1, 0, item);

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { OPERATOR, operationsOn } from "@postern/core";
+import { hasMoreField, OPERATOR, offsetField, operationsOn } from "@postern/core";
 import type { Json, JsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import type { Selection } from "../catalogue/access-filter.js";
@@ -30,7 +30,10 @@ export const tokenOperation = operationsOn<TokenServices>()({
   name: "tools.tokens",
   description: "Show the tokens that each server, toolkit, virtual server and tool takes in a list, costliest first.",
   scope: "tools:read",
-  input: z.strictObject({ limit: z.int().min(1).optional().describe("Only so many of the costliest tools") }),
+  input: z.strictObject({
+    limit: z.int().min(1).optional().describe("Only so many of the costliest tools"),
+    offset: offsetField,
+  }),
   output: z.object({
     encoding: z.string().describe("The tokenizer's encoding"),
     total: cost.omit({ name: true }).describe("For a key that is granted every tool"),
@@ -38,10 +41,11 @@ export const tokenOperation = operationsOn<TokenServices>()({
     toolkits: z.array(cost),
     virtual_servers: z.array(cost.extend({ discovery: z.string() })),
     tools: z.array(z.object({ name: z.string(), server_id: z.string().nullable(), tokens: z.int() })),
+    has_more: hasMoreField,
   }),
   http: { method: "GET", path: "/api/v1/tools/tokens" },
   live: true,
-  async handler({ limit }, { registry, virtualServers, toolkits }) {
+  async handler({ limit = Number.POSITIVE_INFINITY, offset }, { registry, virtualServers, toolkits }) {
     const { listed: all } = await registry.everything.currentView(OPERATOR, "tools");
     const virtual = [];
     const definitionsOf = (tools: Tool[]): Json<JsonObject>[] => tools.map(({ definition }) => definition);
@@ -72,7 +76,8 @@ export const tokenOperation = operationsOn<TokenServices>()({
       servers: by(({ server }) => server),
       toolkits: by(({ toolkit }) => toolkit && toolkits.find(toolkit)?.slug),
       virtual_servers: costliestFirst(virtual.map(({ listed, ...server }) => ({ ...server, ...sum(listed) }))),
-      tools: costliestFirst(each).slice(0, limit),
+      tools: costliestFirst(each).slice(offset, offset + limit),
+      has_more: offset + limit < each.length,
     };
   },
 });

@@ -1,0 +1,30 @@
+import { z } from "zod";
+import type { Approval } from "../queue/approval-table.js";
+
+/** Longer arguments are content, which no later call will repeat. */
+const MAX_CONDITION_CHARS = 1000;
+/** Names that CEL does not take after a dot. */
+const NOT_A_FIELD =
+  /^(?:true|false|null|in|as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while)$|^\d|\W|^$/;
+
+export const suggestedRuleView = z
+  .object({
+    caller: z.string(),
+    tools: z.array(z.string()),
+    when: z.string().nullable().describe("True of exactly these arguments. Null if they are too long to write out"),
+  })
+  .nullable()
+  .describe("What to give rules.add, to approve such calls. Null for a script, and for a call that a rule holds");
+
+/** The rule that would approve a held call. JSON's literals are also CEL's. */
+export function suggestedRule(approval: Approval): z.output<typeof suggestedRuleView> {
+  const { caller, tool, arguments: args, script_id, held_because } = approval;
+  // No approving rule lifts a rule's hold, and a `*` in a name would cover others too.
+  if (script_id !== null || held_because.startsWith("the rule ") || `${caller}${tool}`.includes("*")) return null;
+  const rule = { caller, tools: [tool], when: null };
+  if (args.text.length > MAX_CONDITION_CHARS) return rule;
+  const tests = [...args.members].map(
+    ([name, { text }]) => `args${NOT_A_FIELD.test(name) ? `[${JSON.stringify(name)}]` : `.${name}`} == ${text}`,
+  );
+  return { ...rule, when: [...tests, `size(args) == ${tests.length}`].join(" && ") };
+}
