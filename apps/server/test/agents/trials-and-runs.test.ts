@@ -41,7 +41,10 @@ test("a run says that it awaits approval, then that it was denied, and stays whe
   expect(await gateway.run("schedules.update", { ...job, agent: "other" })).toMatchObject({ last_status: "denied" });
   expect(await runsOf(gateway)).toMatchObject([denied]);
   const limited = await gateway.key({ scopes: ["schedules:read"], tools: [], agents: ["other"] });
-  expect((await gateway.rest(limited, "GET", "/api/v1/schedules/job/runs")).json).toEqual({ runs: [] });
+  expect((await gateway.rest(limited, "GET", "/api/v1/schedules/job/runs")).json).toEqual({
+    runs: [],
+    has_more: false,
+  });
 });
 
 test("a schedule or a skill is tried with its writes suppressed, and leaves no run or conversation", async () => {
