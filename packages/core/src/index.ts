@@ -84,5 +84,5 @@ export {
   toolPattern,
   withToolsAdded,
 } from "./tool-matcher.js";
-export type { Span, TraceContext, Tracer } from "./tracer.js";
+export type { Span, TraceContext, TracedRequest, Tracer } from "./tracer.js";
 export { VERSION } from "./version.js";

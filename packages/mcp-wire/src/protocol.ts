@@ -90,6 +90,9 @@ export interface Caller {
   readonly principal: Principal;
   readonly via: Via;
   readonly era: Era;
+  /** For traces: the JSON text of an MCP request's id, and the version that its header names. */
+  readonly requestId?: string | undefined;
+  readonly protocolVersion?: string | undefined;
   /** Absent where each request stands alone. */
   readonly session?: ClientSession | undefined;
   /** Without a session: the same only for requests whose ids one client counted. Absent if its ids are not numbers. */

@@ -18,6 +18,7 @@ import {
 } from "@opentelemetry/sdk-trace-base";
 import { type Logger, messageOf, type Tracer, VERSION } from "@postern/core";
 import { isProxied, proxyAgentFor } from "@postern/core/network";
+import { describeOutcome, describeRequest } from "./span-conventions.js";
 import type { TracesConfig } from "./traces-config.js";
 
 /** Logs the first of each run of failed exports. OpenTelemetry itself reports them only to its global logger. */
@@ -51,23 +52,19 @@ export function otlpTracer(
   const tracer = provider.getTracer("postern", VERSION);
   const propagator = new W3CTraceContextPropagator();
   return {
-    start(entry, incoming) {
-      const parent = propagator.extract(ROOT_CONTEXT, incoming, defaultTextMapGetter);
-      // A tool's name is safe to export. A URI comes from the caller, and may hold a secret.
-      const name = entry.category === "tool_call" ? `tools/call ${entry.name}` : entry.category;
-      const attributes = {
-        "postern.server": entry.server,
-        "postern.actor": entry.principal?.name,
-        "postern.source": entry.via,
-      };
+    start(entry, request) {
+      const parent = propagator.extract(ROOT_CONTEXT, request.context, defaultTextMapGetter);
+      const { name, attributes } = describeRequest(entry, request);
       const span = tracer.startSpan(name, { kind: SpanKind.SERVER, attributes }, parent);
       const outgoing = {};
       propagator.inject(trace.setSpan(parent, span), outgoing, defaultTextMapSetter);
       return {
         outgoing,
-        end(status) {
-          span.setAttribute("postern.status", status);
-          if (status === "error" || status === "unknown") span.setStatus({ code: SpanStatusCode.ERROR });
+        end(status, failure) {
+          const outcome = describeOutcome(status, failure);
+          span.setAttributes(outcome);
+          // No description: an error's message may quote arguments or results.
+          if (outcome["error.type"]) span.setStatus({ code: SpanStatusCode.ERROR });
           span.end();
         },
       };

@@ -12,6 +12,8 @@ export class LegacyCaller implements Caller {
   readonly capabilities: Json<JsonObject>;
   readonly logLevel: LogLevel | undefined;
   readonly cancellation: Cancellation;
+  requestId: string | undefined;
+  protocolVersion: string | undefined;
   readonly #session: Session;
   readonly #params: Json<JsonObject>;
   readonly #writer: ResponseWriter;

@@ -69,6 +69,8 @@ export async function serveLegacy(
       const params = relayedParams(method, request.params, exchange);
       exchange.account?.unread.checkRoom(session.principal, () => audited(method, params));
       const caller = new LegacyCaller(session, params, running.cancellation, writer);
+      caller.requestId = request.id;
+      caller.protocolVersion = exchange.header("mcp-protocol-version");
       response = replyResponse(request, await options.catalogue.request(method, params, caller));
     } else
       response = await (serveList(options.catalogue, session.principal, request) ??

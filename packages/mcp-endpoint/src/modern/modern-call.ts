@@ -46,6 +46,8 @@ export class ModernCall implements Caller {
   readonly cancellation = new Cancellation();
   capabilities: Json<JsonObject> = EMPTY_OBJECT;
   logLevel: LogLevel | undefined;
+  requestId: string | undefined;
+  protocolVersion: string | undefined;
   readonly #options: EndpointSettings;
   readonly #parked: Map<string, ModernCall>;
   #questions: Map<string, Question> | undefined;
@@ -68,6 +70,8 @@ export class ModernCall implements Caller {
   }
 
   async start(method: RelayedMethod, params: Json<JsonObject>, request: RpcRequest, exchange: Exchange): Promise<void> {
+    this.requestId = request.id;
+    this.protocolVersion = exchange.header("mcp-protocol-version");
     this.#attach(request, exchange);
     try {
       const reply = await this.#options.catalogue.request(method, params, this);

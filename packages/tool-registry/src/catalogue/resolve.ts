@@ -9,6 +9,7 @@ const READS: readonly Effect[] = ["read"];
 
 /** What a request names. */
 export interface Subject {
+  method: string;
   category: "tool_call" | "prompt" | "resource";
   name: string;
 }
@@ -25,10 +26,14 @@ export interface Resolution {
 }
 
 export function subjectOf(method: RelayedMethod, params: Json<JsonObject>): Subject {
-  if (method === "tools/call") return { category: "tool_call", name: String(params.get("name")?.value) };
+  if (method === "tools/call") return { method, category: "tool_call", name: String(params.get("name")?.value) };
   const ref = method === "completion/complete" ? params.get("ref") : params;
   const isPrompt = method === "prompts/get" || ref?.get("type")?.value === "ref/prompt";
-  return { category: isPrompt ? "prompt" : "resource", name: String(ref?.get(isPrompt ? "name" : "uri")?.value) };
+  return {
+    method,
+    category: isPrompt ? "prompt" : "resource",
+    name: String(ref?.get(isPrompt ? "name" : "uri")?.value),
+  };
 }
 
 /** The `not_found` error. It explains why only to a caller whose grants would cover the subject. */

@@ -100,7 +100,7 @@ export class ScopedCatalogue {
   /** Serves an extension's method; undefined for one that is not known. */
   extension(method: string, params: Json<JsonObject>, principal: Principal): Promise<Reply> | undefined {
     const provider = this.#providersFor(principal).find(({ extensions }) => extensions?.methods.includes(method));
-    const subject = { category: "resource", name: String(params.value.uri ?? method) } as const;
+    const subject = { method, category: "resource", name: String(params.value.uri ?? method) } as const;
     return provider && this.#runProvided(provider, method, subject, params, directCaller({ principal, via: "mcp" }));
   }
 
@@ -144,7 +144,7 @@ export class ScopedCatalogue {
 
   /** Resolves with the function that stops watching. The watch outlives a restart of its server. */
   async watch(uri: string, watcher: ResourceSubscriber, listener: UpdateListener): Promise<() => void> {
-    const subject = { category: "resource", name: uri } as const;
+    const subject = { method: "resources/subscribe", category: "resource", name: uri } as const;
     const located = (await this.#waitForArrival(watcher.principal, subject, (view) => view.locate(uri))).locate(uri);
     if (!located) throw unknown(subject);
     const watch = new ResourceWatch(uri, watcher, listener);

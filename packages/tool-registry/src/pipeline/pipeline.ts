@@ -7,6 +7,7 @@ import {
   type JsonObject,
   REDACTED_META,
   type Reply,
+  replyFor,
   toolError,
 } from "@postern/mcp-wire";
 import type { Resolution } from "../catalogue/resolve.js";
@@ -123,7 +124,7 @@ export class Pipeline {
     else entry.status = said !== undefined ? "error" : isInputRequired(call.reply) ? "input_required" : "ok";
     if (entry.status === "input_required" && call.policyCall && call.reply.result)
       policy.expectRetry(call.policyCall, call.reply.result);
-    call.span?.end(entry.status);
+    call.span?.end(entry.status, said === undefined ? undefined : failureCodeOf(call, failure));
     if (said) call.note(call.resolution.view.catalogue.secrets.all.text(callable?.secrets?.all.text(said) ?? said));
     entry.detail = call.notes ?? said;
   }
@@ -135,12 +136,22 @@ export class Pipeline {
   }
 }
 
-function replyToFailure({ subject, caller, script, notes }: Call, failure: PosternError): Reply {
+function isProtocolError({ subject, caller }: Call, { code }: PosternError): boolean {
+  if (subject.category !== "tool_call" || PROTOCOL_ERROR_CODES.includes(code)) return true;
+  return code === "missing_capability" && caller.era === "modern";
+}
+
+/** How an MCP client is told of a call that failed: by a JSON-RPC error's code, or by a tool error. */
+function failureCodeOf(call: Call, failure: PosternError | undefined): number | "tool_error" {
+  const reply = failure ? (isProtocolError(call, failure) ? replyFor(failure) : undefined) : call.reply;
+  return reply?.error?.value.code ?? "tool_error";
+}
+
+function replyToFailure(call: Call, failure: PosternError): Reply {
+  const { caller, script, notes } = call;
   const { code, message, data } = failure;
-  const isProtocolError =
-    PROTOCOL_ERROR_CODES.includes(code) || (code === "missing_capability" && caller.era === "modern");
   // An agent builds its own error text for the model, and a script throws an error. Both need the error's code.
-  if (subject.category !== "tool_call" || isProtocolError || caller.principal.acting || script) throw failure;
+  if (isProtocolError(call, failure) || caller.principal.acting || script) throw failure;
   if (code === "held") return { result: toolError(message, { "postern/approval": data }) };
   return { result: toolError(message, notes?.includes(REDACTED_NOTE) ? REDACTED_META : undefined) };
 }

@@ -26,8 +26,13 @@ export const authorise: Stage = ({ resolution: { callable, subject, view } }) =>
 /** Refuses during an emergency stop or past the limits on calls in flight. From here on the call can be cancelled. */
 export function admit({ policy, tracer }: StageOptions, inFlight: CallsInFlight): Stage {
   return (call) => {
-    const { params } = call;
-    call.span = tracer?.start(call.entry, Object(params.get("_meta")?.value));
+    const { params, caller } = call;
+    call.span = tracer?.start(call.entry, {
+      method: call.subject.method,
+      id: caller.requestId,
+      protocolVersion: caller.protocolVersion,
+      context: Object(params.get("_meta")?.value),
+    });
     policy.checkOpen();
     // It may have been cancelled while it waited for its server, and nobody should then be asked to approve it.
     if (call.cancellation.reason) throw call.cancellation.reason;
