@@ -26,6 +26,7 @@ export async function damagedSecrets({ store, vault }: Database): Promise<string
 export async function databaseFault(home: Home, database: Database): Promise<string | undefined> {
   let damage: string | undefined;
   try {
+    await database.store.checkConnection?.();
     const inFile = database.store.dialect === "sqlite" ? await damageIn(home.database, "full") : undefined;
     damage = inFile ?? (await damagedSecrets(database));
   } catch (error) {

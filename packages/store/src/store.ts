@@ -35,6 +35,8 @@ export interface Store {
   readonly locks: Locks;
   /** The other replicas; absent on SQLite. Messages wait until `sealWith` has been called. */
   readonly peers: (Peers & { sealWith(sealer: Sealer): void }) | undefined;
+  /** Throws if a pooler in transaction mode is in front of the database. Absent on SQLite. */
+  checkConnection?(): Promise<void>;
   /** Migrates all of the program's schemas atomically. Throws, changing nothing, if the database is newer. */
   migrate(schemas: readonly Schema[]): Promise<void>;
   /** Brings one package's tables up to date, and gives typed access to them. */

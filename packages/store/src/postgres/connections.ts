@@ -51,6 +51,7 @@ export function displayAddress(url: string): string {
 
 /** Wraps a driver error, keeping PostgreSQL's message but not the database's address. */
 export function failureOf(cause: unknown): PosternError {
+  if (cause instanceof PosternError) return cause;
   const isSqlError = cause instanceof pg.DatabaseError && cause.severity === "ERROR";
   const remedy = isSqlError && cause.code === NO_PRIVILEGE ? ". Make Postern's user the owner of the database." : "";
   const message = isSqlError ? `The database refused: ${cause.message}${remedy}` : "The database can't be reached.";

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { Cancellation, InFlightSet, type Logger, messageOf, PosternError, Serial } from "@postern/core";
 import type { Lock } from "../locks.js";
 import { Client, failureOf, settingsFor } from "./connections.js";
+import { requireOwnSession } from "./pooler.js";
 import { escaped } from "./text.js";
 
 export interface FeedOptions {
@@ -121,6 +122,8 @@ export class Feed {
     client.on("notification", ({ channel, payload = "" }) => onNotice(channel, payload));
     try {
       await client.connect();
+      // At a reconnection too, since the pooler may have been restarted in another mode.
+      await requireOwnSession(client, url);
       await client.query(channels.map((channel) => `listen ${channel}`).join("; "));
       await client.query(
         `set idle_session_timeout = '${MAX_SILENCE}'; set application_name = '${APPLICATION_PREFIX}${replica}'`,

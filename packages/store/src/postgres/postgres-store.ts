@@ -7,10 +7,11 @@ import { Migrator, versionsOf } from "../migrate.js";
 import type { Schema, Store, Write } from "../store.js";
 import { type ChangeHandler, TableWatcher } from "../table-watcher.js";
 import { commitBatch } from "./batch.js";
-import { type Client, displayAddress, kyselyOn, openPool } from "./connections.js";
+import { type Client, connectTo, displayAddress, kyselyOn, openPool } from "./connections.js";
 import { Feed, type Member } from "./feed.js";
 import { CHANGES_CHANNEL, changeIn } from "./notify-trigger.js";
 import { channelOf, PostgresPeers } from "./peers.js";
+import { requireOwnSession } from "./pooler.js";
 import { RECORDS_SCHEMA } from "./records.js";
 
 const CONNECTIONS = { main: 6, reader: 2 };
@@ -26,6 +27,7 @@ export class PostgresStore implements Store {
   readonly dialect = "postgres";
   readonly locks = new Locks((name) => this.#feed.tryLock(name));
   readonly peers: PostgresPeers;
+  readonly #url: string;
   readonly #logger: Logger;
   readonly #pools: { main: pg.Pool; reader: pg.Pool };
   readonly #pooled = new Set<Client>();
@@ -44,7 +46,7 @@ export class PostgresStore implements Store {
   #beatsToSweep = BEATS_PER_SWEEP;
   #closing: Promise<void> | undefined;
 
-  /** Connects, and checks the server's version and encoding. Writes nothing. */
+  /** Connects, and checks the server's version and encoding, and any pooler's mode. Writes nothing. */
   static async open(url: string, logger: Logger = silentLogger): Promise<PostgresStore> {
     const place = displayAddress(url);
     const store = new PostgresStore(url, logger);
@@ -54,6 +56,7 @@ export class PostgresStore implements Store {
       const [{ encoding, version }] = rows;
       if (version < MIN_VERSION) throw new Error(`it is PostgreSQL ${version}, and ${MIN_VERSION} is needed`);
       if (encoding !== "UTF8") throw new Error(`its encoding is ${encoding}, and UTF8 is needed`);
+      await store.checkConnection();
       return store;
     } catch (cause) {
       await store.close();
@@ -67,6 +70,7 @@ export class PostgresStore implements Store {
 
   private constructor(url: string, logger: Logger) {
     const id = randomBytes(6).toString("hex");
+    this.#url = url;
     this.#logger = logger;
     this.#pools = { main: openPool(url, id, CONNECTIONS.main), reader: openPool(url, id, CONNECTIONS.reader) };
     for (const pool of Object.values(this.#pools)) {
@@ -99,6 +103,11 @@ export class PostgresStore implements Store {
     this.#versions = this.watch(["schema_versions"], () => this.#checkVersions());
     this.onReplicaLost(() => this.peers.records.sweep());
     this.#scheduleHeartbeat();
+  }
+
+  async checkConnection(): Promise<void> {
+    const client = await connectTo(this.#pools.main);
+    await requireOwnSession(client, this.#url).finally(() => client.release());
   }
 
   async migrate(schemas: readonly Schema[]): Promise<void> {
