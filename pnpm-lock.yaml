@@ -363,6 +363,9 @@ catalogs:
     smol-toml:
       specifier: ^1.9.1
       version: 1.9.1
+    standardwebhooks:
+      specifier: ^1.4.2
+      version: 1.4.2
     stemmer:
       specifier: ^2.0.1
       version: 2.0.1
@@ -948,6 +951,9 @@ importers:
       ajv:
         specifier: 'catalog:'
         version: 8.21.0
+      better-sqlite3:
+        specifier: 'catalog:'
+        version: 12.11.1
       express:
         specifier: 5.3.0
         version: 5.3.0
@@ -957,6 +963,9 @@ importers:
       jose:
         specifier: 'catalog:'
         version: 6.3.1
+      standardwebhooks:
+        specifier: 'catalog:'
+        version: 1.4.2
 
   packages/agents:
     dependencies:
@@ -4086,6 +4095,9 @@ packages:
   stackback@0.0.2:
     resolution: {integrity: sha512-1XMJE5fQo1jGH6Y/7ebnwPOBEkIEnT4QF32d5R1+VXdXveM0IBMJt8zfaxX1P3QhVwrYe+576+jkANtSS2mBbw==}
 
+  standardwebhooks@1.4.2:
+    resolution: {integrity: sha512-o+vfJtMhDfyEYh9d8qdPcr4OWN7uhru7CARM+sGaGtvc4c8+Sc/tCCFIsixuZK+lGFexM1TRXY4rAKUe7QUHbA==}
+
   statuses@1.5.0:
     resolution: {integrity: sha512-OpZ3zP+jT1PI7I8nemJX4AKmAX070ZkYPVWV/AaKTJl+tXCTGyVdC1a4SL8RUQYEwk/f34ZX8UTykN68FwrqAA==}
     engines: {node: '>= 0.6'}
@@ -6579,6 +6591,8 @@ snapshots:
   split2@4.2.0: {}
 
   stackback@0.0.2: {}
+
+  standardwebhooks@1.4.2: {}
 
   statuses@1.5.0: {}
 

@@ -72,6 +72,7 @@ catalog:
   react-dom: ^19.3.1
   shell-quote: ^1.8.3
   smol-toml: ^1.9.1
+  standardwebhooks: ^1.4.2
   stemmer: ^2.0.1
   sucrase: ^3.35.1
   tough-cookie: ^6.0.0

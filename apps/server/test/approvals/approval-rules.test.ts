@@ -1,8 +1,8 @@
-import { webcrypto } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { textOf } from "@postern/testkit/clients";
 import { sendJson, serveHttp } from "@postern/testkit/loopback";
+import { Webhook } from "standardwebhooks";
 import { describe, expect, test } from "vitest";
 import { databaseOf, failing } from "../support/database.js";
 import { gatedGateway, heldAs, noting, skipMinutes } from "../support/gated.js";
@@ -107,19 +107,18 @@ describe("an auto-approve rule", () => {
 });
 
 describe("the webhook", () => {
-  /** As Standard Webhooks has a receiver do it. */
-  async function verifies(keyBytes, { headers, body }) {
-    const key = await webcrypto.subtle.importKey("raw", keyBytes, { name: "HMAC", hash: "SHA-256" }, false, ["verify"]);
-    const [version, signature] = headers["webhook-signature"].split(",");
-    const signed = Buffer.from([headers["webhook-id"], headers["webhook-timestamp"], body].join("."));
-    return version === "v1" && webcrypto.subtle.verify("HMAC", key, Buffer.from(signature, "base64"), signed);
+  /** The manual's own receiver, which uses the Standard Webhooks reference library. */
+  function documentedReceiver() {
+    const manual = readFileSync(new URL("../../../../docs/approvals.md", import.meta.url), "utf8");
+    const [, source] = /```js\nimport { Webhook } from "standardwebhooks";(.*?)```/s.exec(manual);
+    return new Function("Webhook", source.replace("export function", "return function"))(Webhook);
   }
 
   const bytes = Buffer.from(Array.from({ length: 32 }, (_, at) => 255 - at));
   test.each([
-    ["a whsec_ secret", `whsec_${bytes.toString("base64")}`, bytes],
-    ["a plain secret", "a secret of some length", Buffer.from("a secret of some length")],
-  ])("tells of each waiting call once, without its arguments, signed with %s", async (_, secret, keyBytes) => {
+    ["a whsec_ secret", `whsec_${bytes.toString("base64")}`],
+    ["a plain secret", "a secret of some length, café €"],
+  ])("tells of each waiting call once, without its arguments, signed with %s", async (_, secret) => {
     const { url, requests } = await serveHttp((_, response) => sendJson(response, {}));
     const { call } = await gatedGateway({ config: { approvals: { webhook: { url, secret } } } });
     const startedAt = Math.floor(Date.now() / 1000);
@@ -138,8 +137,9 @@ describe("the webhook", () => {
       data: { id, caller: "bot", tool: "wipe", command: `postern approvals approve ${id}` },
     });
     expect(body).not.toContain("marker");
-    expect(await verifies(keyBytes, { headers, body })).toBe(true);
-    expect(await verifies(keyBytes, { headers, body: `${body} ` })).toBe(false);
+    const verify = documentedReceiver();
+    expect(verify(secret, body, headers)).toEqual(JSON.parse(body));
+    expect(() => verify(secret, `${body} `, headers)).toThrow("No matching signature");
   });
 
   test("is sent again under the same id when it fails, and holds nothing up", async () => {

@@ -1,0 +1,1 @@
+export default ({ net }) => ({ gross: net * 1.2 });
