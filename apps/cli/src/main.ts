@@ -4,6 +4,8 @@ import { addAuditCommands } from "./audit-commands.js";
 import { addChat } from "./chat.js";
 import { URL_OPTION } from "./command-input.js";
 import { addConnect } from "./connect.js";
+import { addCompletion } from "./help/completion.js";
+import { groupByTask } from "./help/task-groups.js";
 import { addHomeCommands } from "./home-commands.js";
 import { addOperations } from "./operation-commands.js";
 import { addServe } from "./serve.js";
@@ -33,6 +35,8 @@ program
   .command("schema")
   .description("Print the JSON Schema of postern.toml, for editors.")
   .action(async () => console.log(JSON.stringify((await import("@postern/server")).configJsonSchema(), null, 2)));
+addCompletion(program);
+groupByTask(program);
 
 // A reader such as `head` may leave before we are done.
 process.stdout.on("error", () => process.exit());

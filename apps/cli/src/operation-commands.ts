@@ -1,7 +1,7 @@
 import type { Operation } from "@postern/core";
 import type { Json, JsonObject } from "@postern/mcp-wire";
 import { fieldsOf, OPERATIONS } from "@postern/server/operations";
-import { type Command, Option } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { aliasOf, flagOf, groupOf, inputFrom, URL_OPTION } from "./command-input.js";
 import { perform } from "./gateway-client.js";
 import { present } from "./present.js";
@@ -12,6 +12,9 @@ import { printable } from "./table.js";
 const NOUNS: Record<string, string> = {
   keys: "API keys: who may do what",
   groups: "Named sets of access, for keys, agents and people",
+  invitations: "Invitations for people to sign in",
+  authorizations: "The clients that people have signed in",
+  "oauth-clients": "The OAuth clients that are registered here",
   servers: "Upstream MCP servers",
   tools: "The tools on offer",
   overrides: "Changes to upstreams' tools",
@@ -35,31 +38,28 @@ const NOUNS: Record<string, string> = {
 
 const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
+/** Shows the choices in help and completion. The operation checks the value, which may be a list of them. */
+const suggesting = <Input extends Argument | Option>(input: Input, choices: readonly unknown[] | undefined): Input =>
+  Object.assign(input, { argChoices: choices?.map(String) });
+
 /** Adds an argument or a flag to a command for each field of an operation's input. */
 export function declareFields(command: Command, operation: Operation): void {
   const fields = fieldsOf(operation);
   const positional = operation.cli?.arguments ?? [];
   for (const name of positional) {
-    const { required, description } = fields.get(name) ?? {};
-    command.argument(required ? `<${name}>` : `[${name}]`, description);
+    const { required, description, choices } = fields.get(name) ?? {};
+    command.addArgument(suggesting(new Argument(required ? `<${name}>` : `[${name}]`, description), choices));
   }
   for (const { name, type, required, description, choices, default: fallback } of fields.values()) {
     if (required && positional.includes(name)) continue;
-    const notes = [
-      required && "required",
-      choices?.join(", "),
-      ["string", "number"].includes(typeof fallback) && `default ${fallback}`,
-    ];
+    const notes = [required && "required", ["string", "number"].includes(typeof fallback) && `default ${fallback}`];
     const help = [description, ...notes.flatMap((note) => (note ? [`(${note})`] : []))].join(" ");
     if (type === "boolean") {
       command.option(`--${flagOf(name)}`, help).addOption(new Option(`--no-${flagOf(name)}`).hideHelp());
       continue;
     }
-    command.option(
-      `--${flagOf(name)} <${type === "map" ? "name=value" : type === "string" ? "text" : type}>`,
-      help,
-      collect,
-    );
+    const flags = `--${flagOf(name)} <${type === "map" ? "name=value" : type === "string" ? "text" : type}>`;
+    command.addOption(suggesting(new Option(flags, help).argParser(collect), choices));
     const alias = aliasOf(operation, name);
     if (alias) command.addOption(new Option(`--${alias} <value>`).argParser(collect).hideHelp());
   }

@@ -11,7 +11,8 @@ const EXIT_GRACE_MS = 1000;
 async function greeting(gateway: Gateway, listeningAt: string): Promise<string> {
   const { url, servers, keys, sign_in, emergency_stop } = await gateway.run("status", {});
   const isNew = keys === 0 && (await gateway.run("authorizations.list", {})).length === 0;
-  const postern = process.env.npm_command ? "npx postern" : "postern";
+  // Outside the checkout, plain npx would fetch whatever package has that name.
+  const postern = process.env.npm_command ? "npx --no-install postern" : "postern";
   const steps = [
     servers === 0 && [
       "Add a server",

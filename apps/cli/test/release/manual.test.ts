@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseToml, shellWord } from "@postern/core";
@@ -79,6 +80,29 @@ test.each(ifAsked(PROGRAMS))("program %i of %s prints what it shows", async (_, 
 test.each(having("toml"))("the configuration in %s is valid", (page) => {
   for (const block of blocksOf(page, "toml"))
     expect(configSchema.safeParse(parseToml(block, page, "invalid_config")).error).toBeUndefined();
+});
+
+// Postern is on no registry, so whatever has its name there is someone else's. And npx asks before it downloads.
+test("no command in the manual or a message fetches a package called postern, or stops to ask", () => {
+  const grep = [
+    "grep",
+    "--untracked",
+    "-nE",
+    "(npx|bunx|pnpx|dlx|npm|pnpm|yarn) ",
+    "--",
+    "*.md",
+    "deploy",
+    "*/src/*",
+    ":!*.test.ts",
+    ":!README.md",
+  ];
+  const lines = execFileSync("git", grep, { cwd: ROOT, encoding: "utf8" }).split("\n");
+  const fetchesPostern =
+    /\b(npx|bunx|pnpx|dlx|(npm|pnpm|yarn) (exec|x|i|install|add))( (?!--no-install)-[\w-]*)* (postern\b|@postern\/)/;
+  // Vitest is installed in the checkout.
+  const asks = /(`|^[^:]+:\d+: *|-- |&& )npx (?!-y |--yes |--no-install |vitest )[\w@-]/;
+  expect(lines.length).toBeGreaterThan(20);
+  expect(lines.filter((line) => fetchesPostern.test(line) || asks.test(line))).toEqual([]);
 });
 
 test("every link to a heading leads to one", () => {

@@ -43,7 +43,7 @@ export const npm: PackageManager = {
   },
   explain: (output) =>
     /no-program|spawn ENOTDIR/.test(output)
-      ? "It has a dependency in a git repository or a folder, which npm can't fetch without running its code. If you trust it, use: postern servers add NAME -- npx PACKAGE"
+      ? "It has a dependency in a git repository or a folder, which npm can't fetch without running its code. If you trust it, use: postern servers add NAME -- npx -y PACKAGE"
       : undefined,
   contents(name, folder) {
     const root = join(folder, "node_modules", name);
