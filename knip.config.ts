@@ -13,7 +13,7 @@ const LOADED_BY_LIBRARIES = ["apps/server", ...readdirSync("packages").map((name
 const REFERENCE_SERVERS = ["@modelcontextprotocol/server-everything", "@modelcontextprotocol/server-filesystem"];
 
 export default {
-  ignoreBinaries: ["openssl", "perl", "unshare"],
+  ignoreBinaries: ["helm", "openssl", "perl", "unshare"],
   workspaces: {
     ".": {
       entry: ["scripts/*.{mjs,ts}"],

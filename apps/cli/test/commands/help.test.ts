@@ -11,7 +11,7 @@ test("help lists every command under a task, with a description", async () => {
 });
 
 test("completion offers a command's flags, with their help", async () => {
-  const { stdout } = await postern(tempFolder(), "__complete", "--", "--json", "keys", "create", "ide", "--rate");
+  const { stdout } = await postern(tempFolder(), "__complete", "--", "keys", "create", "ide", "--rate");
   expect(stdout).toMatch(/^--rate-limit\tMost calls.*\n$/);
 });
 
