@@ -26,7 +26,11 @@ export default {
     "packages/tool-registry": { ignoreDependencies: ["@postern/testkit", "gpt-tokenizer"] },
     // The types of @ai-sdk/provider, which its own types import, need these but don't depend on them.
     "packages/agents": { ignoreDependencies: ["@postern/testkit", "@types/json-schema"] },
-    "apps/server": { ignoreDependencies: [...REFERENCE_SERVERS, "mcp-server-filesystem"] },
+    // A released home is data, though it has a function in it.
+    "apps/server": {
+      ignore: ["test/home/released-*/**"],
+      ignoreDependencies: [...REFERENCE_SERVERS, "mcp-server-filesystem"],
+    },
     // The build copies the console's files, and bundles code mode's worker.
     "apps/cli": {
       ignoreDependencies: [...LOADED_BY_LIBRARIES, ...REFERENCE_SERVERS, "@postern/console", "@postern/code-mode"],
