@@ -1103,6 +1103,9 @@ importers:
       '@postern/store':
         specifier: workspace:*
         version: link:../store
+      csv-stringify:
+        specifier: 'catalog:'
+        version: 6.9.0
       kysely:
         specifier: 'catalog:'
         version: 0.28.21

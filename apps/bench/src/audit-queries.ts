@@ -37,6 +37,10 @@ async function measure({ run }: Gateway, start: number, span: number): Promise<v
       () => run("audit.events", filter),
       PAGE_GOAL_MS,
     ]),
+    ...Object.entries(pages).map(([name, filter]): (typeof queries)[number] => [
+      `a count: ${name}`,
+      () => run("audit.count", filter),
+    ]),
     ["a day's summary", () => run("audit.summary", { since: "24h" }), SUMMARY_GOAL_MS],
     ["a day's telemetry", () => run("audit.telemetry", { since: "24h" })],
   ];

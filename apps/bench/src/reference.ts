@@ -68,7 +68,7 @@ function operationSection(operation: Operation): string[] {
   const tool = typeof mcp === "string" ? { name: mcp } : mcp;
   const scopes = [scope, orScope].flatMap((each) => (each ? [code(each)] : [])).join(" or ");
   const facts = [
-    `CLI: ${code(["postern", ...name.split("."), ...positional].join(" "))}`,
+    !http.download && `CLI: ${code(["postern", ...name.split("."), ...positional].join(" "))}`,
     `REST: ${[http.method, http.also].flatMap((method) => (method ? [code(`${method} ${http.path}`)] : [])).join(" or ")}`,
     tool && `MCP tool: ${code(tool.name)}${tool.idAs ? `, which takes \`id\` as ${code(tool.idAs)}` : ""}`,
     `Scope: ${scopes}${scopeCovers ? ` for ${scopeCovers.map(code).join(", ")}; any other input needs \`admin\`` : ""}`,

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Operation } from "@postern/core";
 import type { Json, JsonObject } from "@postern/mcp-wire";
-import { EVENT_COLUMNS, operationNamed } from "@postern/server/operations";
+import { eventFile, operationNamed } from "@postern/server/operations";
 import { type Command, Option } from "commander";
 import { followEvents, lacksOutcome, pagesAfter } from "./audit-pages.js";
 import { groupOf, inputFrom, URL_OPTION } from "./command-input.js";
@@ -49,18 +49,10 @@ export function addAuditCommands(program: Command): void {
   ).option("--json", "Print JSON, a line for each");
 
   add("export", "Print every matching event, oldest first.", async (filter, url, { format }) => {
-    const { stringify } = await import("csv-stringify/sync");
-    // Names and arguments are callers' text, which a spreadsheet must not take for a formula.
-    const asCsv = (rows: unknown[]): string =>
-      stringify(rows, {
-        columns: [...EVENT_COLUMNS],
-        escape_formulas: true,
-        record_delimiter: "windows",
-        quoted_match: /[\r\n;\t]/,
-      });
-    if (format === "csv") await write(`${EVENT_COLUMNS.join(",")}\r\n`);
-    // An export is kept as the record, so nothing in it is withheld.
-    for await (const found of pagesAfter(0, { ...filter, unblind: true }, url))
-      await write(format === "csv" ? asCsv(found.map(({ value }) => value)) : asLines(found));
+    async function* pages(): AsyncGenerator<unknown[]> {
+      // An export is kept as the record, so nothing in it is withheld.
+      for await (const found of pagesAfter(0, { ...filter, unblind: true }, url)) yield found.map(({ value }) => value);
+    }
+    for await (const text of eventFile(pages(), format as "jsonl" | "csv")) await write(text);
   }).addOption(new Option("--format <format>", "What to print").choices(["jsonl", "csv"]).default("jsonl"));
 }

@@ -70,7 +70,7 @@ async function fieldValue(field: Field, texts: string[], flag: string): Promise<
       : Object.fromEntries(texts.filter(Boolean).map((text) => entryIn(flag, text)));
   if (field.type === "list" && last.startsWith("[")) return jsonIn(field, last).value;
   // A program's arguments may well have commas in them.
-  return field.name === "args" ? texts : fromText(field, texts);
+  return field.name === "args" || field.name === "add_args" ? texts : fromText(field, texts);
 }
 
 /** An operation's input, from a command's arguments and flags. */

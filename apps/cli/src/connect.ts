@@ -7,6 +7,9 @@ import { hasSignIn, publicUrl } from "./gateway-client.js";
 const CLIENTS: Record<string, Snippet> = { ...SNIPPETS, ...HOSTED_SNIPPETS };
 const PLACEHOLDER = "YOUR_KEY";
 
+/** A desktop app does not get the shell's PATH, so both programs are named in full. */
+export const ownCommand = (): [string, string] => [process.execPath, realpathSync(process.argv[1] as string)];
+
 /** Such a client can only sign in, so it gets the URL in any case. */
 function checkHosted(client: string, endpoint: string, key: string | undefined, canSignIn: boolean): void {
   if (key) throw new PosternError("invalid_input", `${client} takes no key, and has to sign in. Leave out --key.`);
@@ -19,11 +22,8 @@ function checkHosted(client: string, endpoint: string, key: string | undefined, 
 }
 
 async function connect(client: string, given: string | undefined, url: string | undefined): Promise<void> {
-  // A desktop app does not get the shell's PATH, so both programs are named in full.
   const { place, signIn, text } =
-    client === "claude-desktop"
-      ? claudeDesktopSnippet(process.execPath, realpathSync(process.argv[1] as string))
-      : (CLIENTS[client] as Snippet);
+    client === "claude-desktop" ? claudeDesktopSnippet(...ownCommand()) : (CLIENTS[client] as Snippet);
   const endpoint = `${await publicUrl(url)}/mcp`;
   // Many issuers let no client register, so with only `[auth.oidc]` it is a key that is sure to work.
   const [isHosted, canSignIn] = [client in HOSTED_SNIPPETS, !given && !!signIn && (await hasSignIn(url))];

@@ -7,7 +7,7 @@ import { type ErrorCode, messageOf, type Operation, PosternError } from "@poster
 import { isProxied, proxyAgentFor } from "@postern/core/network";
 import { Json, type JsonObject } from "@postern/mcp-wire";
 import { homeAt, type OperationName, operationNamed } from "@postern/server/operations";
-import { requestFor } from "@postern/server/rest-request";
+import { CLI_USER_AGENT, requestFor } from "@postern/server/rest-request";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 
 interface Outgoing {
@@ -88,7 +88,7 @@ function noAnswer(from: string, { method }: Outgoing, error: unknown): PosternEr
 async function sendRemote(
   url: string,
   outgoing: Outgoing,
-  headers: object = { authorization: `Bearer ${keyFromEnvironment()}` },
+  headers: object = { authorization: `Bearer ${keyFromEnvironment()}`, "user-agent": CLI_USER_AGENT },
   signal?: AbortSignal,
 ): Promise<Incoming> {
   const target = baseUrl(url) + outgoing.path;

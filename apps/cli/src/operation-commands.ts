@@ -101,6 +101,6 @@ function addOperation(program: Command, operation: Operation, words: readonly st
 export function addOperations(program: Command, words: readonly string[]): void {
   // `chat` and `sessions join` have hand-written commands.
   for (const operation of OPERATIONS)
-    if (operation.name !== "chat" && operation.name !== "sessions.join")
+    if (operation.name !== "chat" && operation.name !== "sessions.join" && !("download" in operation.http))
       addOperation(program, operation as Operation, words);
 }

@@ -121,6 +121,7 @@ export function approvalReport(approval: Json, fields: readonly string[] = appro
 const FORMATTERS: Record<string, ((output: Json) => string) | undefined> = {
   "tools.call": toolResult,
   why: whyReport,
+  "servers.settings": (settings) => printable(JSON.stringify(settings.value, null, 2)),
   "approvals.show": approvalReport,
   "approvals.approve": approvalReport,
   "approvals.deny": approvalReport,

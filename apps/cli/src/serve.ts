@@ -4,6 +4,7 @@ import type { Gateway } from "@postern/server";
 import { homeAt, SNIPPETS } from "@postern/server/operations";
 import type { Command } from "commander";
 import { changeLines } from "./config-output.js";
+import { ownCommand } from "./connect.js";
 import { releaseMemoryWhenQuiet } from "./serving/release-memory.js";
 
 const EXIT_GRACE_MS = 1000;
@@ -49,7 +50,7 @@ async function serve({ listen }: { listen?: string }): Promise<void> {
     console.error("A promise was rejected, and nothing awaited it:", reason),
   );
   const { createGateway } = await import("@postern/server");
-  const gateway = await createGateway({ console: join(import.meta.dirname, "console") });
+  const gateway = await createGateway({ console: join(import.meta.dirname, "console"), command: ownCommand() });
   process.on("SIGHUP", () => {
     gateway.reloadOnSignal().then(
       ({ changes, warnings }) =>

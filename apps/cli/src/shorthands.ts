@@ -8,6 +8,7 @@ import type { OptionValues } from "commander";
 import { contentsOf } from "./command-input.js";
 import { performNamed } from "./gateway-client.js";
 import { askingForVariables } from "./installing/ask-variables.js";
+import { showingDependents } from "./prompts/confirm-dependents.js";
 import { readSecret } from "./read-secret.js";
 import { printable } from "./table.js";
 import { watchEval } from "./watch-eval.js";
@@ -52,6 +53,22 @@ const serverTarget: Shorthand = {
     if (typeof input.command === "string" && !input.cwd && !input.package)
       input.command = absoluteIfPath(input.command);
     makePathsAbsolute(input);
+  },
+};
+
+/** `--env NAME=value` sets that entry and keeps the others. JSON, or "", is the whole map. */
+const serverEdit: Shorthand = {
+  ...serverTarget,
+  run(options, perform, isLocal, input) {
+    const flags = { env: [options.env], headers: [options.headers, options.header] };
+    for (const [field, texts] of Object.entries(flags)) {
+      if (!input[field] || texts.flat().some((text) => text === "" || text?.startsWith("{"))) continue;
+      input[`set_${field}`] = { ...Object(input[field]), ...Object(input[`set_${field}`]) };
+      input[field] = undefined;
+    }
+    if (isLocal && !input.cwd && Array.isArray(input.add_args))
+      input.add_args = input.add_args.map((arg) => absoluteIfPath(String(arg)));
+    return perform();
   },
 };
 
@@ -136,7 +153,14 @@ const importOpenApi: Shorthand = {
 export const SHORTHANDS: Record<string, Shorthand | undefined> = {
   doctor,
   "servers.add": serverTarget,
-  "servers.update": serverTarget,
+  "servers.update": serverEdit,
+  "servers.remove": showingDependents("server", "id"),
+  "tools.delete": showingDependents("tool", "id"),
+  "tools.update": showingDependents("tool", "id", "name"),
+  "toolkits.delete": showingDependents("toolkit", "id"),
+  "virtual-servers.delete": showingDependents("virtual-server", "name"),
+  "skills.delete": showingDependents("skill", "name"),
+  "skills.update": showingDependents("skill", "name", "new_name"),
   "servers.install": install,
   "servers.upgrade": withVariables,
   "credentials.create": credentialValue((input) => !input.value_env && !input.value_file),

@@ -78,6 +78,18 @@ export const SNIPPETS = {
   },
 } satisfies Record<string, Snippet>;
 
+/**
+ * The snippets for a gateway at `url`. A desktop app does not get the shell's PATH, so its `command` is named in full,
+ * which the gateway can do only for a client on its own machine.
+ */
+export function snippetsAt(url: string, command: readonly [string, ...string[]] | undefined): Record<string, Snippet> {
+  if (command && /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname))
+    return { ...SNIPPETS, "claude-desktop": claudeDesktopSnippet(...command) };
+  const desktop = SNIPPETS["claude-desktop"];
+  const place = `${desktop.place}, with the full path of postern on that computer as its command`;
+  return { ...SNIPPETS, "claude-desktop": { ...desktop, place } };
+}
+
 /** Clients that run at their vendor's. They take only a URL, which must be https and public. */
 export const HOSTED_SNIPPETS = {
   "claude-ai": {

@@ -141,7 +141,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     const operation = operationNamed(name);
     await services.store.catchUp();
     const output = await services.dispatch(operation, input ?? {}, { principal: OPERATOR, via });
-    return JSON.parse(Json.of(output).text);
+    return operation.http.download ? (output as OutputOf<Name>) : JSON.parse(Json.of(output).text);
   };
 
   return {

@@ -11,6 +11,8 @@ import type { Events } from "./events.js";
 export interface HostOptions {
   /** The folder of the console's files, to serve at `/`. By default there is no console. */
   console?: string;
+  /** What starts the `postern` command on this machine, in full, for the snippets of clients that run it. */
+  command?: readonly [program: string, ...args: string[]];
   /** Finds the addresses of hosts that OAuth metadata or a strict process names; by default the system does. */
   resolver?: Resolver | undefined;
   /** The host's own tools, made with `defineTool`. */

@@ -9,7 +9,16 @@ import {
 import type { Approvals } from "@postern/approvals";
 import { approvalOperations } from "@postern/approvals/operations";
 import { auditOperations } from "@postern/audit/operations";
-import { type Emitter, OPERATOR, type Operation, operationsOn, PosternError, suggest, VERSION } from "@postern/core";
+import {
+  type Download,
+  type Emitter,
+  OPERATOR,
+  type Operation,
+  operationsOn,
+  PosternError,
+  suggest,
+  VERSION,
+} from "@postern/core";
 import { connectionOperations, credentialOperations } from "@postern/credentials/operations";
 import { judgingOperations, runOperations, taskSetOperations } from "@postern/eval/operations";
 import { installOperations } from "@postern/installer/operations";
@@ -18,18 +27,24 @@ import { overrideOperations, serverOperations } from "@postern/mcp-manager/opera
 import type { Json } from "@postern/mcp-wire";
 import { authorizationOperations } from "@postern/oauth-server/operations";
 import type { ConsoleSessions, Keyring } from "@postern/scopes";
-import { groupOperations, invitationOperations, keyOperations, whyOperation } from "@postern/scopes/operations";
+import {
+  dependentsOperation,
+  groupOperations,
+  invitationOperations,
+  keyOperations,
+  whyOperation,
+} from "@postern/scopes/operations";
 import { skillOperations } from "@postern/skill-journal/operations";
 import type { ToolResult } from "@postern/tool-registry";
 import { toolOperations } from "@postern/tool-registry/operations";
 import { toolkitOperations, virtualServerOperations } from "@postern/toolkits/operations";
 import { z } from "zod";
-import { SNIPPETS } from "./client-snippets.js";
+import { snippetsAt } from "./client-snippets.js";
 import { configOperations } from "./config/operations.js";
 import { examine, findingView } from "./doctor.js";
 import type { Events } from "./events.js";
 
-export { EVENT_COLUMNS } from "@postern/audit/operations";
+export { eventFile } from "@postern/audit/operations";
 export { type Home, homeAt } from "@postern/home/layout";
 export type { Variable } from "@postern/installer/operations";
 export type { SessionView } from "./auth/session-cookie.js";
@@ -44,6 +59,7 @@ interface GatewayServices {
   oauthServer: { isEnabled(): boolean };
   oidc: { acceptsTokens: boolean };
   events: Pick<Emitter<Events<never>>, "listeners">;
+  ownCommand: readonly [string, ...string[]] | undefined;
   publicUrl(): string;
   consoleUrl(page: string): string | undefined;
 }
@@ -115,8 +131,8 @@ const gatewayOperations = [
     input: z.strictObject({}),
     output: z.array(z.object({ client: z.string(), place: z.string(), text: z.string() })),
     http: { method: "GET", path: "/api/v1/clients" },
-    handler: (_, { publicUrl }) =>
-      Object.entries(SNIPPETS).map(([client, { place, text }]) => ({
+    handler: (_, { publicUrl, ownCommand }) =>
+      Object.entries(snippetsAt(publicUrl(), ownCommand)).map(([client, { place, text }]) => ({
         client,
         place,
         text: text(`${publicUrl()}/mcp`, "YOUR_KEY"),
@@ -130,6 +146,7 @@ export const OPERATIONS = [
   ...invitationOperations,
   ...authorizationOperations,
   whyOperation,
+  dependentsOperation,
   ...serverOperations,
   ...installOperations,
   ...toolOperations,
@@ -176,4 +193,6 @@ export type OperationName = (typeof OPERATIONS)[number]["name"];
 export type InputOf<Name extends OperationName> = z.input<Named<Name>["input"]>;
 export type OutputOf<Name extends OperationName> = Name extends "tools.call"
   ? ToolResult
-  : Parsed<z.output<Named<Name>["output"]>>;
+  : Name extends "audit.download"
+    ? Download
+    : Parsed<z.output<Named<Name>["output"]>>;

@@ -42,3 +42,6 @@ export function requestFor(
   const query = String(new URLSearchParams(rest.map(([field, value]): [string, string] => [field, String(value)])));
   return { method, path: query ? `${path}?${query}` : path, body: undefined };
 }
+
+/** By this a remote gateway knows to give advice on flags. */
+export const CLI_USER_AGENT = "postern-cli";

@@ -22,6 +22,7 @@ export type Services = ModuleServices &
   Pick<Context, "home" | "logger" | "limits" | "events"> & {
     readonly config: Config;
     configuration: Configuration;
+    ownCommand: Context["options"]["command"];
     close(): Promise<void>;
   };
 
@@ -74,6 +75,7 @@ export async function openServices({
       limits,
       events,
       close,
+      ownCommand: given.options.command,
       configuration,
       get config() {
         return configuration.config;

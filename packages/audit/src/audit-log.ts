@@ -19,7 +19,7 @@ import { FingerprintTable } from "./fingerprint-table.js";
 import { auditLimits, type Limits } from "./limits.js";
 import { EventMetrics } from "./monitoring/metrics.js";
 import { type Numbering, openNumbering } from "./numbering.js";
-import { type Counts, countEvents, type EventFilter, findEvents, type QueryScope } from "./queries.js";
+import { type Counts, countEvents, type EventFilter, findEvents, type QueryScope, totalOfEvents } from "./queries.js";
 import { redactArguments, redactText } from "./redact.js";
 import { RefusalCounter } from "./refusal-counter.js";
 import { type Telemetry, type TelemetrySort, telemetryOf } from "./telemetry.js";
@@ -180,6 +180,10 @@ export class AuditLog implements Auditor {
 
   async events(filter: EventFilter): Promise<EventRow[]> {
     return findEvents(this.#reader, this.#blocks, filter, await this.#numbering.lastSettledId());
+  }
+
+  total(filter: Omit<EventFilter, "limit">): ReturnType<typeof totalOfEvents> {
+    return totalOfEvents(this.#reader, this.#blocks, filter);
   }
 
   counts(filter: QueryScope & Pick<EventFilter, "exclude_source">): Promise<Counts> {

@@ -1,6 +1,7 @@
 import {
   AUDIT_CATEGORIES,
   AUDIT_STATUSES,
+  type Download,
   hasScope,
   isoTime,
   oneOrMore,
@@ -15,7 +16,11 @@ import {
 } from "@postern/core";
 import { z } from "zod";
 import type { AuditLog } from "./audit-log.js";
-import { probesContent, unsearchedWarning, withhold } from "./blinded-runs.js";
+import { probesContent, unsearchedWarning } from "./blinded-runs.js";
+import type { EventRow } from "./event-table.js";
+import { eventFile, eventView, eventViewOf, FILE_TYPES } from "./operations/event-view.js";
+
+export { eventFile };
 
 export interface AuditServices {
   audit: AuditLog;
@@ -28,34 +33,51 @@ export interface AuditServices {
 
 const defineOperation = operationsOn<AuditServices>();
 
-const eventView = z.object({
-  id: z.int(),
-  at: z.string().describe("When it was first recorded"),
-  category: z.enum(AUDIT_CATEGORIES),
-  name: z.string().describe("The tool, prompt, resource, model or operation"),
-  server: z.string().nullable(),
-  actor: z.string().nullable().describe("The key's name, or agent:NAME"),
-  actor_id: z.string().nullable(),
-  agent: z.string().nullable(),
-  source: z.enum(VIAS),
-  status: z.enum(AUDIT_STATUSES),
-  duration_ms: z.number().nullable(),
-  detail: z.string().nullable(),
-  context: z
-    .string()
-    .nullable()
-    .describe(
-      "For an agent: its conversation, and the schedule and run or the key behind it. For an OAuth client: its authorization, id and name",
-    ),
-  arguments: z.string().nullable().describe("JSON text, redacted and bounded"),
-  person: z.string().nullable().describe("The key's user, or the person who signed in"),
-  groups: z.array(z.string()).describe("The actor's groups at the time"),
-  result_bytes: z.int().nullable().describe("The size of the result that the caller was given"),
-});
-
-export const EVENT_COLUMNS: readonly string[] = Object.keys(eventView.shape);
-
 const exclude_source = oneOrMore(word(VIAS)).optional().describe("Nothing that came through these interfaces");
+const filterFields = {
+  category: oneOrMore(word(AUDIT_CATEGORIES))
+    .optional()
+    .describe(`Only these kinds: ${AUDIT_CATEGORIES.join(", ")}`),
+  name: z.string().optional().describe("Only this tool, prompt, resource, model or operation"),
+  server: oneOrMore(z.string()).optional().describe("Only these upstreams"),
+  actor: oneOrMore(z.string()).optional().describe("Only these keys, by name, or agent:NAME or oidc:USER"),
+  person: oneOrMore(z.string()).optional().describe("Only these people, with any key or sign-in of theirs"),
+  group: oneOrMore(z.string()).optional().describe("Only those who were in one of these groups at the time"),
+  agent: oneOrMore(z.string()).optional().describe("Only these agents"),
+  status: oneOrMore(word(AUDIT_STATUSES))
+    .optional()
+    .describe(`Only these outcomes: ${AUDIT_STATUSES.join(", ")}`),
+  source: oneOrMore(word(VIAS))
+    .optional()
+    .describe(`Only these interfaces: ${VIAS.join(", ")}`),
+  exclude_source,
+  search: z.string().max(200).optional().describe("Text in the name, actor, detail, context or arguments"),
+  ...periodFields,
+  unblind: unblindField,
+};
+
+/** The query for some filters, and the eval runs whose model requests are withheld from the viewer. */
+async function filterFor(
+  { name, group, unblind, ...given }: z.output<z.ZodObject<typeof filterFields>>,
+  { audit, registry, actorsOf }: AuditServices,
+  viewer: Principal,
+) {
+  const blinded = unblind ? [] : await audit.blindedRuns(viewer);
+  const filter = {
+    ...given,
+    exceptRuns: probesContent({ ...given, name: name ? [name] : [] }) ? blinded : [],
+    viewer,
+    // A tool that was renamed is recorded under its own name.
+    name: name ? [name, ...(registry.catalogue.tool(name)?.names.slice(0, 1) ?? [])] : undefined,
+    // The column holds a JSON list.
+    groups: group?.flatMap((each) => [`[${JSON.stringify(each)}*`, `*,${JSON.stringify(each)}*`]),
+    actorsOfPerson: given.person?.flatMap(actorsOf),
+  };
+  return { filter, blinded };
+}
+
+const EVENTS_READ_AT_ONCE = 1000;
+
 const counts = z.record(z.string(), z.int());
 const milliseconds = z.number().nullable();
 const statistics = z.object({
@@ -79,25 +101,7 @@ export const auditOperations = [
       "List audit events, newest first. Filters that take several values take them separated by commas, and * matches anything.",
     scope: "audit:read",
     input: z.strictObject({
-      category: oneOrMore(word(AUDIT_CATEGORIES))
-        .optional()
-        .describe(`Only these kinds: ${AUDIT_CATEGORIES.join(", ")}`),
-      name: z.string().optional().describe("Only this tool, prompt, resource, model or operation"),
-      server: oneOrMore(z.string()).optional().describe("Only these upstreams"),
-      actor: oneOrMore(z.string()).optional().describe("Only these keys, by name, or agent:NAME or oidc:USER"),
-      person: oneOrMore(z.string()).optional().describe("Only these people, with any key or sign-in of theirs"),
-      group: oneOrMore(z.string()).optional().describe("Only those who were in one of these groups at the time"),
-      agent: oneOrMore(z.string()).optional().describe("Only these agents"),
-      status: oneOrMore(word(AUDIT_STATUSES))
-        .optional()
-        .describe(`Only these outcomes: ${AUDIT_STATUSES.join(", ")}`),
-      source: oneOrMore(word(VIAS))
-        .optional()
-        .describe(`Only these interfaces: ${VIAS.join(", ")}`),
-      exclude_source,
-      search: z.string().max(200).optional().describe("Text in the name, actor, detail, context or arguments"),
-      ...periodFields,
-      unblind: unblindField,
+      ...filterFields,
       after_id: z.int().min(0).optional().describe("Only events after this one, and then oldest first"),
       limit: z.int().min(1).max(10_000).default(50).describe("Events in a page"),
       offset: z.int().min(0).default(0).describe("Events to skip"),
@@ -106,24 +110,11 @@ export const auditOperations = [
     http: { method: "GET", path: "/api/v1/audit/events" },
     mcp: "audit_events",
     cli: { columns: ["at", "actor", "source", "name", "status", "duration_ms", "detail"] },
-    async handler({ name, group, unblind, ...filter }, services, { principal: viewer }) {
-      const { audit, registry, actorsOf, unknownInFilter } = services;
-      const blinded = unblind ? [] : await audit.blindedRuns(viewer);
-      const exceptRuns = probesContent({ ...filter, name: name ? [name] : [] }) ? blinded : [];
-      const rows = await audit.events({
-        ...filter,
-        exceptRuns,
-        viewer,
-        // A tool that was renamed is recorded under its own name.
-        name: name ? [name, ...(registry.catalogue.tool(name)?.names.slice(0, 1) ?? [])] : undefined,
-        // The column holds a JSON list.
-        groups: group?.flatMap((each) => [`[${JSON.stringify(each)}*`, `*,${JSON.stringify(each)}*`]),
-        actorsOfPerson: filter.person?.flatMap(actorsOf),
-        limit: filter.limit + 1,
-      });
-      const events = rows
-        .slice(0, filter.limit)
-        .map((row) => ({ ...withhold(row, blinded), at: isoTime(row.at), groups: JSON.parse(row.groups ?? "[]") }));
+    async handler({ after_id, limit, offset, ...given }, services, { principal: viewer }) {
+      const { audit, unknownInFilter } = services;
+      const { filter, blinded } = await filterFor(given, services, viewer);
+      const rows = await audit.events({ ...filter, after_id, offset, limit: limit + 1 });
+      const events = rows.slice(0, limit).map((row) => eventViewOf(row, blinded));
       // One that has gone may still have events, and is then no mistake.
       const unseen = (names: string[] = [], seen: unknown[]): string[] =>
         names.filter((each) => !each.includes("*") && !seen.includes(each));
@@ -132,12 +123,55 @@ export const auditOperations = [
         events.map(({ person }) => person),
       );
       const groups = unseen(
-        group,
+        given.group,
         events.flatMap((event) => event.groups),
       );
       const warnings = unknownInFilter({ people, groups }, hasScope(viewer, "admin"));
-      if (exceptRuns.length > 0) warnings.push(unsearchedWarning(exceptRuns));
-      return { events, has_more: rows.length > filter.limit, ...(warnings.length > 0 && { warnings }) };
+      if (filter.exceptRuns.length > 0) warnings.push(unsearchedWarning(filter.exceptRuns));
+      return { events, has_more: rows.length > limit, ...(warnings.length > 0 && { warnings }) };
+    },
+  }),
+  defineOperation({
+    name: "audit.count",
+    description: "Count the audit events that match some filters.",
+    scope: "audit:read",
+    input: z.strictObject(filterFields),
+    output: z.object({
+      total: z.int(),
+      exact: z.boolean().describe("False if counting stopped, so there may be more"),
+    }),
+    http: { method: "GET", path: "/api/v1/audit/count" },
+    handler: async (given, services, { principal }) =>
+      services.audit.total((await filterFor(given, services, principal)).filter),
+  }),
+  defineOperation({
+    name: "audit.download",
+    description: "Give every matching event as a file, oldest first. On a command line, use audit export.",
+    scope: "audit:read",
+    input: z.strictObject({
+      ...filterFields,
+      format: word(["jsonl", "csv"]).default("jsonl").describe("The file's format"),
+    }),
+    output: z.custom<Download>(),
+    http: { method: "GET", path: "/api/v1/audit/download", download: true },
+    async handler({ format, ...given }, services, { principal }) {
+      const { filter, blinded } = await filterFor(given, services, principal);
+      // So that it ends, however busy the gateway is.
+      const until = Math.min(filter.until ?? Number.POSITIVE_INFINITY, Date.now() + 1);
+      async function* pages(): AsyncGenerator<unknown[]> {
+        for (let after_id: number | undefined = 0; after_id !== undefined; ) {
+          const rows: EventRow[] = await services.audit.events({
+            ...filter,
+            until,
+            after_id,
+            limit: EVENTS_READ_AT_ONCE,
+          });
+          yield rows.map((row) => eventViewOf(row, blinded));
+          after_id = rows[EVENTS_READ_AT_ONCE - 1]?.id;
+        }
+      }
+      const filename = `audit-${isoTime(Date.now()).slice(0, 10)}.${format}`;
+      return { filename, content_type: FILE_TYPES[format], text: eventFile(pages(), format) };
     },
   }),
   defineOperation({

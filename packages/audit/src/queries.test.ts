@@ -108,6 +108,11 @@ async function expectAnswersOf(log, rows, seed) {
     const ids = matching(rows, filter).map(({ id }) => id);
     if (filter.after_id === undefined) ids.reverse();
     expect((await log.events(filter)).map(({ id }) => id)).toEqual(ids.slice(offset, offset + limit));
+    const { after_id, ...unpaged } = filter;
+    for (const counted of [unpaged, { name: filter.name, source: filter.source, since, until, exclude_source }]) {
+      const [{ total, exact }, { length }] = [await log.total(counted), matching(rows, counted)];
+      expect(exact ? total === length : total >= 20_000 && total <= length, `${total} of ${length}`).toBe(true);
+    }
     const counts = { category: {}, status: {}, source: {} };
     for (const row of matching(rows, { since, until, exclude_source }))
       for (const column in counts) counts[column][row[column]] = (counts[column][row[column]] ?? 0) + 1;

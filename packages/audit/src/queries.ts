@@ -20,6 +20,7 @@ const COUNTED = ["category", "status", "source"] as const;
 /** Categories whose events always name their agent, if they have one. Others, such as a chat, may leave it out. */
 const NAME_THEIR_AGENT: EventRow["category"][] = ["tool_call", "prompt", "resource", "auth"];
 const BLOCKS_PROBED_AT_ONCE = 32;
+const MAX_COUNTED = 20_000;
 
 /** A period, and who is looking: a key that is limited to some agents is shown nothing of the others. */
 export type QueryScope = Period & { viewer?: Pick<Principal, "id" | "agents"> | undefined };
@@ -89,8 +90,15 @@ function placesIn(groups: ((string | null)[] | undefined)[]): string[] | undefin
 }
 
 /** Yields queries for the events that may match, in order. Each covers at most about one block of events. */
-async function* candidates(reader: Kysely<AuditTables>, blocks: Blocks, filter: EventFilter): AsyncGenerator<Events> {
-  const found = (await blocks.within(filter)).filter(({ number }) => number >= blockOf(filter.after_id ?? 0));
+async function* candidates(
+  reader: Kysely<AuditTables>,
+  blocks: Blocks,
+  filter: Omit<EventFilter, "limit">,
+  exceptBlocks?: ReadonlyMap<number, unknown>,
+): AsyncGenerator<Events> {
+  const found = (await blocks.within(filter)).filter(
+    ({ number }) => number >= blockOf(filter.after_id ?? 0) && !exceptBlocks?.has(number),
+  );
   const { exclude_source: excluded = [] } = filter;
   const source = excluded.length > 0 ? (filter.source ?? VIAS).filter((via) => !excluded.includes(via)) : filter.source;
   const indexes = [];
@@ -147,6 +155,48 @@ export async function findEvents(
       skip -= (await matching.select(({ fn }) => fn.countAll<number>().as("count")).executeTakeFirstOrThrow()).count;
   }
   return events;
+}
+
+/** The number of matches in each block whose summary gives it. A summary counts by one column and the source. */
+async function summarisedTotals(
+  reader: Kysely<AuditTables>,
+  filter: Omit<EventFilter, "limit">,
+): Promise<Map<number, number>> {
+  const [dimension = "category", other] = DIMENSIONS.filter((each) => each !== "source" && filter[each]?.length);
+  const { since = 0, until = Number.MAX_SAFE_INTEGER, source, exclude_source, search, viewer } = filter;
+  if (other || search || viewer?.agents || filter.actorsOfPerson?.length || filter.exceptRuns?.length) return new Map();
+  const rows = await reader
+    .selectFrom("audit_blocks")
+    .leftJoin("audit_counts", (join) => {
+      let matching = join.onRef("audit_counts.block", "=", "audit_blocks.block").on("dimension", "=", dimension);
+      const values = filter[dimension];
+      if (values?.length) matching = matching.on(matchesAny("value", values, dialectOf(reader)));
+      if (source?.length) matching = matching.on(sql.ref("source"), "in", source);
+      return exclude_source?.length ? matching.on(sql.ref("source"), "not in", exclude_source) : matching;
+    })
+    .select(({ fn }) => ["audit_blocks.block", fn.sum<number | null>("count").as("total")])
+    .where("first_at", ">=", since)
+    .where("last_at", "<", until)
+    .groupBy("audit_blocks.block")
+    .execute();
+  return new Map(rows.map(({ block, total }) => [block, Number(total)]));
+}
+
+/** How many events match. If the summaries can't tell, counting stops soon after `MAX_COUNTED`, and is not `exact`. */
+export async function totalOfEvents(
+  reader: Kysely<AuditTables>,
+  blocks: Blocks,
+  filter: Omit<EventFilter, "limit">,
+): Promise<{ total: number; exact: boolean }> {
+  const dialect = dialectOf(reader);
+  const summarised = await summarisedTotals(reader, filter);
+  let total = [...summarised.values()].reduce((sum, count) => sum + count, 0);
+  for await (const some of candidates(reader, blocks, filter, summarised)) {
+    if (summarised.size === 0 && total >= MAX_COUNTED) return { total, exact: false };
+    const matching = searched(filtered(some, filter, dialect), filter.search, dialect);
+    total += (await matching.select(({ fn }) => fn.countAll<number>().as("count")).executeTakeFirstOrThrow()).count;
+  }
+  return { total, exact: true };
 }
 
 /** How many events there are of each category, status and source. */

@@ -28,7 +28,14 @@ export const ERRORS = {
 
 export type ErrorCode = keyof typeof ERRORS;
 
+/** A fault in one field of an input. */
+export interface FieldIssue {
+  path: (string | number)[];
+  message: string;
+}
+
 export interface ErrorOptions {
+  issues?: readonly FieldIssue[];
   cause?: unknown;
   retryAfterSeconds?: number;
   /** Sent to an MCP client as the JSON-RPC error's `data`. */
@@ -40,12 +47,14 @@ export class PosternError extends Error {
   readonly code: ErrorCode;
   readonly retryAfterSeconds: number | undefined;
   readonly data: unknown;
+  readonly issues: readonly FieldIssue[] | undefined;
 
   constructor(code: ErrorCode, message: string, options: ErrorOptions = {}) {
     super(message, options.cause === undefined ? undefined : { cause: options.cause });
     this.code = code;
     this.retryAfterSeconds = options.retryAfterSeconds;
     this.data = options.data;
+    this.issues = options.issues;
   }
 
   get status(): number {

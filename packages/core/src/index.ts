@@ -25,6 +25,7 @@ export {
   type Source,
   sourceField,
 } from "./input/declarations.js";
+export { fieldIssuesOf, withoutFlags } from "./input/field-issues.js";
 export { foldCase } from "./input/fold-case.js";
 export { matcherFor, mayMatchUnder } from "./input/name-patterns.js";
 export { listed, nearest, suggest } from "./input/nearest.js";
@@ -52,7 +53,7 @@ export { completeLimits, coreLimits, count, defaultLimits, type Limits, type Lim
 export { type Logger, silentLogger } from "./logger.js";
 export { lostAccess } from "./lost-access.js";
 export { httpUrl, postWebhook, type Webhook } from "./network/webhook.js";
-export { type Invocation, type Operation, operationsOn } from "./operation.js";
+export { type Download, type Invocation, type Operation, operationsOn } from "./operation.js";
 export { type Answering, type Asking, heldBy, holderOf, type Peers, type SharedRecords } from "./peers.js";
 export {
   type Access,

@@ -14,6 +14,13 @@ export interface Invocation {
   emit?(event: { type: string } & Record<string, unknown>): void;
 }
 
+/** The output of an operation that gives a file. */
+export interface Download {
+  filename: string;
+  content_type: string;
+  text: AsyncIterable<string>;
+}
+
 type Field<Input extends z.ZodObject> = keyof z.output<Input> & string;
 
 /** One thing that can be asked of a gateway. Its REST route, OpenAPI entry and CLI command all derive from this. */
@@ -33,8 +40,11 @@ export interface Operation<
   scopeCovers?: readonly Field<Input>[];
   input: Input;
   output: Output;
-  /** Path parameters are written `{field}`. With `streams`, a caller that accepts events gets an event stream. */
-  http: { method: HttpMethod; path: string; status?: 201; also?: HttpMethod; streams?: true };
+  /**
+   * Path parameters are written `{field}`. With `streams`, a caller that accepts events gets an event stream. With
+   * `download`, the output is a `Download`, which is sent as a file, and the operation has no command.
+   */
+  http: { method: HttpMethod; path: string; status?: 201; also?: HttpMethod; streams?: true; download?: true };
   /**
    * The name of the MCP management tool for this operation. Absent: it is not offered over MCP. `idAs` renames the
    * input field `id`. `listAs` names the field that wraps the output, and is required if that is a list.

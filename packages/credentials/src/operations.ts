@@ -1,4 +1,4 @@
-import { listed, operationsOn, PosternError, sourceField } from "@postern/core";
+import { listed, operationsOn, PosternError, sourceField, unsetField, withUnset } from "@postern/core";
 import { z } from "zod";
 import type { Provider } from "./provider.js";
 import { providerFields, providerName } from "./provider-settings.js";
@@ -69,10 +69,16 @@ export const credentialOperations = [
   defineOperation({
     name: "credentials.update",
     description: "Change a credential's secret or settings. It holds from the next call.",
-    input: z.strictObject({ name, ...providerFields, type: providerFields.type.optional() }),
+    input: z.strictObject({
+      name,
+      ...providerFields,
+      type: providerFields.type.optional(),
+      unset: unsetField("hosts", "prefix", "scopes", "audience", "client_auth", "session_token"),
+    }),
     ...write,
     http: { method: "PATCH", path: "/api/v1/credentials/{name}" },
-    handler: async ({ name, ...changes }, services) => viewOf(await services.providers.update(name, changes), services),
+    handler: async ({ name, ...changes }, services) =>
+      viewOf(await services.providers.update(name, withUnset(changes)), services),
   }),
   defineOperation({
     name: "credentials.delete",

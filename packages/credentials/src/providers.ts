@@ -120,12 +120,14 @@ export class Providers {
     return this.#byName.rows.run(() => {
       const { value, value_env, value_file, hosts, ...ofType } = this.editable(name).settings;
       const source = VALUE_FIELDS.some((field) => changes[field] !== undefined) ? {} : { value, value_env, value_file };
-      return this.#save(name, {
+      const settings = {
         hosts,
         ...source,
         ...((changes.type ?? ofType.type) === ofType.type && ofType),
         ...Object.fromEntries(Object.entries(changes).filter(([, given]) => given !== undefined)),
-      });
+      };
+      // Null clears a setting.
+      return this.#save(name, Object.fromEntries(Object.entries(settings).filter(([, given]) => given !== null)));
     });
   }
 

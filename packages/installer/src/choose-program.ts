@@ -9,6 +9,6 @@ export function chooseProgram(pinned: PackageName, programs: readonly string[], 
   const fault =
     programs.length === 0
       ? "has no program to run, so it may be a library and not a server."
-      : `has ${asked ? "no such program" : "several programs"}. Choose with --command: ${listed(programs)}`;
+      : `has ${asked ? "no such program" : "several programs"}. Choose its command from: ${listed(programs)}. On a command line, give --command.`;
   throw new PosternError("invalid_input", `${formatPackage(pinned)} ${fault}`);
 }

@@ -23,7 +23,7 @@ export interface Variable {
 const variables = z
   .record(z.string(), z.string())
   .default({})
-  .describe("Values for the variables that the server declares; --var for short");
+  .describe("Values for the variables that the server declares. On a command line, --var for short");
 const command = settingFields.command.describe("Which of the package's programs to run, if it has several");
 
 export const installInput = z

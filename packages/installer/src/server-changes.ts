@@ -22,7 +22,9 @@ export function programsOf({ pinned, folder }: HeldPackage): string[] {
 export function skippedScripts({ pinned, folder }: HeldPackage, haveRun: boolean | undefined): string[] {
   const names = haveRun ? [] : PACKAGE_MANAGERS[pinned.type].scripted(folder);
   if (names.length === 0) return [];
-  return [`The install scripts of ${listed(names)} were not run. If it needs them, use --install-scripts.`];
+  return [
+    `The install scripts of ${listed(names)} were not run. If it needs them, allow install scripts. On a command line, use --install-scripts.`,
+  ];
 }
 
 /** Waits for a server's first start, however slow. If that fails, throws `failure` with the cause and `notes`. */

@@ -11,6 +11,8 @@ import {
   serverView,
   viewOf,
 } from "./management/server-view.js";
+import { changesFrom, editFields, lostEntries } from "./management/setting-edits.js";
+import { settingsView, settingsViewOf } from "./management/settings-view.js";
 import { checkLeavingStrict } from "./settings/sandbox-settings.js";
 import { SECRET_FIELDS, type ServerSettings, settingFields } from "./settings/server-settings.js";
 import type { Server, UpstreamManager } from "./supervision/upstream-manager.js";
@@ -25,7 +27,12 @@ export interface ServerServices {
   switches: ServerSwitches;
 }
 
-const defineOperation = operationsOn<ServerServices>();
+export interface SettingsServices extends ServerServices {
+  /** The values that a declared server's table takes from environment variables. */
+  variablesOfServer(id: string): string[];
+}
+
+const defineOperation = operationsOn<SettingsServices>();
 
 const id = z.string().describe("The server's id");
 const name = z.string().trim().min(1).max(100);
@@ -71,7 +78,9 @@ function warningsOnAdding(view: ServerView): string[] {
   if (down) return [down];
   if (destructive_tools.length === 0) return [];
   const command = `postern servers update ${id} --dangerous-tools ${shellWord([...dangerous_tools, ...destructive_tools].join(","))}`;
-  return [`Some of its tools call themselves destructive, and will run unasked. To hold them for approval: ${command}`];
+  return [
+    `Some of its tools call themselves destructive, and will run unasked. To hold them for approval, mark them as dangerous. On a command line, run: ${command}`,
+  ];
 }
 
 /** The view of a server that has just been added, with `warnings` and what to do next. */
@@ -130,6 +139,18 @@ export const serverOperations = [
     handler: ({ id }, services, { principal }) => viewOf(services.upstreams.get(id), services, principal),
   }),
   defineOperation({
+    name: "servers.settings",
+    description: "Show an upstream's settings as they are stored, with null in place of each secret.",
+    scope: "admin",
+    ...byId,
+    output: settingsView,
+    http: { method: "GET", path: "/api/mcp/servers/{id}/settings" },
+    handler({ id }, { upstreams, variablesOfServer }) {
+      const server = upstreams.get(id);
+      return settingsViewOf(server, variablesOfServer(server.upstream.id));
+    },
+  }),
+  defineOperation({
     name: "servers.add",
     description: "Add an upstream server and connect to it.",
     scope: "admin",
@@ -146,20 +167,28 @@ export const serverOperations = [
   }),
   defineOperation({
     name: "servers.update",
-    description: "Change an upstream's settings. Each one given is replaced whole.",
+    description: "Change an upstream's settings. What is not named stays; set_env and the like change single entries.",
     scope: "tools:write",
     scopeCovers: ["id", "enabled", "disabled_tools"],
-    input: z.strictObject({ id, name: name.optional().describe("A new name; its id stays"), ...settingFields }),
+    input: z.strictObject({
+      id,
+      name: name.optional().describe("A new name; its id stays"),
+      ...settingFields,
+      ...editFields,
+    }),
     output: serverView,
     http: { method: "PATCH", path: "/api/mcp/servers/{id}" },
     cli: { arguments: ["id"] },
-    writeOnly: WRITE_ONLY,
+    writeOnly: [...WRITE_ONLY, "set_env", "set_headers", "set_secrets", "set_args", "add_args"],
     fromForm: settingsFromForm,
-    async handler({ id: given, ...changes }, services, call) {
+    async handler({ id: given, ...edits }, services, call) {
       const { upstreams, switches } = services;
       const { upstream } = upstreams.get(given);
-      const { enabled, disabled_tools } = changes;
+      const { enabled, disabled_tools = edits.unset?.includes("disabled_tools") ? [] : undefined } = edits;
+      const warnings: string[] = [];
       await upstreams.update(upstream.id, (old) => {
+        const changes = changesFrom(old, edits);
+        warnings.push(...lostEntries(old, edits));
         checkLeavingStrict(upstream.id, old, changes);
         return changes;
       });
@@ -168,7 +197,7 @@ export const serverOperations = [
       if (disabled_tools) await switches.turnOnToolsOf(upstream.id, (tool) => disabled_tools.includes(tool));
       const view = await settled(upstreams.get(upstream.id), services, call);
       const down = warningIfDown(view, "changed");
-      return down ? { ...view, warnings: [down] } : view;
+      return { ...view, warnings: down ? [...warnings, down] : warnings };
     },
   }),
   defineOperation({

@@ -29,3 +29,27 @@ export const accountFields = {
 };
 
 export type AccountSettings = z.output<z.ZodObject<typeof accountFields>>;
+
+/** Account settings as operations show them, without their secrets. */
+export const accountView = z.object({
+  credentials: z.enum(["shared", "per-user"]),
+  oauth_issuer: z.string().nullable(),
+  oauth_client_id: z.string().nullable(),
+  has_oauth_client_secret: z.boolean(),
+  oauth_scopes: z.array(z.string()),
+  client_metadata_url: z.string().nullable(),
+});
+
+/** A URL without its user, password and query. */
+const publicPartOf = (url: string | undefined): string | null => url?.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "") ?? null;
+
+export function accountViewOf(settings: AccountSettings): z.output<typeof accountView> {
+  return {
+    credentials: settings.credentials ?? "shared",
+    oauth_issuer: publicPartOf(settings.oauth_issuer),
+    oauth_client_id: settings.oauth_client_id ?? null,
+    has_oauth_client_secret: settings.oauth_client_secret !== undefined,
+    oauth_scopes: settings.oauth_scopes ?? [],
+    client_metadata_url: publicPartOf(settings.client_metadata_url),
+  };
+}

@@ -3,7 +3,7 @@ export { canBeAsked, cannotAsk, QUESTION_METHODS } from "./capabilities.js";
 export { DefinitionChanged } from "./definition-changed.js";
 export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
-export { type AccountSettings, accountFields, headerName } from "./http-fields.js";
+export { type AccountSettings, accountFields, accountView, accountViewOf, headerName } from "./http-fields.js";
 export { canonical } from "./json/canonical.js";
 export { fitsToml } from "./json/fits-toml.js";
 export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json/json.js";
@@ -65,7 +65,7 @@ export { isRedacted, markRedacted, REDACTED_META } from "./secrets/redacted-mark
 export { Scrubber, type Secrets, spellings } from "./secrets/scrubber.js";
 export { kindOfName } from "./secrets/secret-names.js";
 export { isLocation, isOrdinaryWord, isPlaceholder, isSecret, looksRandom } from "./secrets/secret-values.js";
-export { type BackendSettings, secretsOf } from "./secrets/secrets-in-settings.js";
+export { type BackendSettings, secretsOf, secretTestFor } from "./secrets/secrets-in-settings.js";
 export { SettingsReader, secretsInUrl } from "./secrets/settings-reader.js";
 export {
   isReservedName,

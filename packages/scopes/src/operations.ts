@@ -1,3 +1,4 @@
+export { type DependentServices, dependentsOperation, type Reference } from "./access/dependents-operation.js";
 export type { AccessServices } from "./access/services.js";
 export { type WhyServices, whyOperation } from "./access/why-operation.js";
 export { groupOperations } from "./groups/group-operations.js";

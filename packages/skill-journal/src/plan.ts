@@ -25,11 +25,12 @@ export const unseenVersion = (name: string): PosternError =>
 
 const MAX_CONFLICTS_SHOWN = 5;
 
-const notReverted = (why: string): PosternError =>
-  new PosternError(
-    "conflict",
-    `${why}, so nothing was reverted. The option force (--force) reverts all the same, and keeps what it overwrites in the journal.`,
-  );
+function notReverted(why: string): PosternError {
+  const message = `${why}, so nothing was reverted. With force it reverts all the same, and keeps what it overwrites in the journal.`;
+  return new PosternError("conflict", `${message} On a command line, add --force.`, {
+    issues: [{ path: ["force"], message }],
+  });
+}
 
 function describe({ line, lines: [first, ...rest] }: Conflict): string {
   if (first === undefined) return `lines deleted before line ${line}`;

@@ -1,6 +1,16 @@
-import { hasScope, isoTime, listed, operationsOn, PosternError, type Principal, sourceField } from "@postern/core";
+import {
+  hasScope,
+  isoTime,
+  listed,
+  operationsOn,
+  PosternError,
+  type Principal,
+  sourceField,
+  unsetField,
+  withUnset,
+} from "@postern/core";
 import type { Providers } from "@postern/credentials";
-import { accountFields } from "@postern/mcp-wire";
+import { accountFields, accountView, accountViewOf } from "@postern/mcp-wire";
 import { z } from "zod";
 import { chooseBackend } from "./backends/choose-backend.js";
 import { importReport, importRequest } from "./openapi/import-fields.js";
@@ -36,7 +46,7 @@ const toolkitView = z.object({
   name: z.string(),
   slug: z.string().describe("The grant @SLUG/* covers all of its tools"),
   description: z.string(),
-  credentials: z.enum(["shared", "per-user"]),
+  ...accountView.shape,
   tool_count: z.int(),
   source: sourceField,
 });
@@ -61,7 +71,7 @@ function toolViewOf(record: ToolRecord, toolkits: Toolkits, reader: Principal): 
 
 function toolkitViewOf(toolkit: Toolkit, toolkits: Toolkits): z.output<typeof toolkitView> {
   const { account, ...shown } = toolkit;
-  return { ...shown, credentials: account.credentials ?? "shared", tool_count: toolkits.records(toolkit).length };
+  return { ...shown, ...accountViewOf(account), tool_count: toolkits.records(toolkit).length };
 }
 
 const deleted = z.object({ id: z.uuid(), name: z.string(), status: z.literal("deleted") });
@@ -121,12 +131,19 @@ export const toolkitOperations = [
     name: "toolkits.update",
     description: "Change a toolkit's settings. Its slug stays.",
     scope: "admin",
-    input: z.strictObject({ id: toolkitId, name: toolkitName.optional(), description: about, ...accountFields }),
+    input: z.strictObject({
+      id: toolkitId,
+      name: toolkitName.optional(),
+      description: about,
+      ...accountFields,
+      unset: unsetField("description", ...Object.keys(accountFields)),
+    }),
     writeOnly: ["oauth_client_secret"],
     output: toolkitView,
     http: { method: "PATCH", path: "/api/v1/toolkits/{id}" },
     cli: { arguments: ["id"] },
-    handler: async ({ id, ...changes }, { toolkits }) => toolkitViewOf(await toolkits.update(id, changes), toolkits),
+    handler: async ({ id, ...changes }, { toolkits }) =>
+      toolkitViewOf(await toolkits.update(id, withUnset(changes, { description: "" })), toolkits),
   }),
   defineOperation({
     name: "toolkits.delete",
@@ -197,6 +214,7 @@ export const toolkitOperations = [
     input: z.strictObject({
       id: toolId,
       ...optionalFields,
+      unset: unsetField("description", "credential_provider_name", "timeout_seconds", "http", "effects"),
       usage_count: z.int().optional().describe("Ignored, so that a tool can be written back as read"),
       warnings: z.array(z.string()).optional().describe("Ignored likewise"),
       source: sourceField.optional().describe("Ignored likewise"),
@@ -205,7 +223,7 @@ export const toolkitOperations = [
     http: { method: "PATCH", path: "/mcp/tools/{id}", also: "PUT" },
     cli: { arguments: ["id"] },
     handler: async ({ id, usage_count, warnings, source, ...changes }, { toolkits }, { principal }) =>
-      toolViewOf(await toolkits.change(id, changes), toolkits, principal),
+      toolViewOf(await toolkits.change(id, withUnset(changes, { description: "" })), toolkits, principal),
   }),
   defineOperation({
     name: "tools.delete",

@@ -147,7 +147,9 @@ export class Toolkits extends ToolkitDirectory implements ToolSource {
       if (name && (this.find(name) ?? toolkit) !== toolkit)
         throw new PosternError("conflict", `There is already a toolkit "${name}".`);
       const changes = { name: name ?? toolkit.name, description: description ?? toolkit.description };
-      return this.store.save({ ...toolkit, ...changes, account: { ...toolkit.account, ...account } }, []);
+      // Null clears a setting.
+      const kept = Object.entries({ ...toolkit.account, ...account }).filter(([, value]) => value !== null);
+      return this.store.save({ ...toolkit, ...changes, account: Object.fromEntries(kept) }, []);
     });
   }
 

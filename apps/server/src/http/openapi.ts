@@ -1,4 +1,4 @@
-import { ERRORS, jsonSchemaOf, type Operation, VERSION } from "@postern/core";
+import { ERRORS, jsonSchemaOf, type Operation, VERSION, withoutFlags } from "@postern/core";
 import { placeOf } from "../rest-request.js";
 
 const asJson = (schema: object): object => ({ "application/json": { schema } });
@@ -10,7 +10,11 @@ const ERROR = {
     error: {
       type: "object",
       required: ["code", "message"],
-      properties: { code: { enum: Object.keys(ERRORS) }, message: { type: "string" }, data: {} },
+      properties: {
+        code: { enum: Object.keys(ERRORS) },
+        message: { type: "string" },
+        data: { description: "For a fault in the input, `issues` has the `path` and `message` of each field" },
+      },
     },
   },
 };
@@ -24,7 +28,12 @@ function describe(operation: Operation, method: string): object {
   const { properties = {}, required = [], ...input } = jsonSchemaOf(operation.input, "input");
   const place = (field: string): string => placeOf({ method, path: http.path }, field);
   const inBody = (field: string): boolean => place(field) === "body";
-  const fields = Object.entries(properties);
+  const fields = Object.entries(properties).map(([field, schema]): [string, unknown] => [
+    field,
+    typeof schema === "object" && schema.description
+      ? { ...schema, description: withoutFlags(schema.description) }
+      : schema,
+  ]);
   const body = fields.filter(([field]) => inBody(field));
   const bodySchema = { ...input, properties: Object.fromEntries(body), required: required.filter(inBody) };
   return {
@@ -43,7 +52,9 @@ function describe(operation: Operation, method: string): object {
     requestBody:
       body.length > 0 ? { required: bodySchema.required.length > 0, content: asJson(bodySchema) } : undefined,
     responses: {
-      [http.status ?? 200]: { description: "Success", content: asJson(jsonSchemaOf(operation.output, "output")) },
+      [http.status ?? 200]: http.download
+        ? { description: "A file", content: { "*/*": { schema: { type: "string" } } } }
+        : { description: "Success", content: asJson(jsonSchemaOf(operation.output, "output")) },
       default: { description: "An error", content: asJson({ $ref: "#/components/schemas/Error" }) },
     },
   };

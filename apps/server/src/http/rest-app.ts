@@ -1,5 +1,6 @@
 import {
   Cancellation,
+  type Invocation,
   MemoryBudget,
   messageOf,
   OPERATOR,
@@ -15,10 +16,11 @@ import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
 import type { Read } from "../auth/request-authenticator.js";
 import { OPERATIONS } from "../operations.js";
-import { fillPath } from "../rest-request.js";
+import { CLI_USER_AGENT, fillPath } from "../rest-request.js";
 import type { Services } from "../services.js";
 import { methodsOf, openApiDocument } from "./openapi.js";
 import { inputOf } from "./rest-input.js";
+import { errorFor, fileResponse, withPlainAdvice } from "./rest-replies.js";
 import { streamed } from "./rest-stream.js";
 
 type Needs = Pick<Services, "config" | "limits" | "logger" | "dispatch" | "endpoints" | "store">;
@@ -80,14 +82,20 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
     req.raw.signal.addEventListener("abort", () =>
       cancellation.cancel(new PosternError("cancelled", "The client hung up.")),
     );
-    if (operation.http.streams && req.header("accept")?.includes("text/event-stream")) {
-      return streamed(counted(), limits, cancellation, (emit) =>
-        dispatch(operation, input, { principal, via, cancellation, emit }).catch((thrown) =>
-          Promise.reject(failure(thrown)),
-        ),
+    const isCli = via === "cli" || req.header("user-agent") === CLI_USER_AGENT;
+    const run = (more?: Pick<Invocation, "emit">): Promise<unknown> => {
+      const output = dispatch(operation, input, { principal, via, cancellation, ...more });
+      // A tool's result and its errors are the tool's own.
+      if (operation.name === "tools.call") return output;
+      return output.then(
+        (given) => (isCli ? given : withPlainAdvice(given)),
+        (thrown) => Promise.reject(errorFor(failure(thrown), operation, input, isCli)),
       );
-    }
-    const output = Object(await dispatch(operation, input, { principal, via, cancellation }));
+    };
+    if (operation.http.streams && req.header("accept")?.includes("text/event-stream"))
+      return streamed(counted(), limits, cancellation, (emit) => run({ emit }));
+    const output = Object(await run());
+    if (operation.http.download) return fileResponse(output, HEADERS);
     const json = Json.of(
       warnings.length > 0 ? { ...output, warnings: [...warnings, ...(output.warnings ?? [])] } : output,
     );

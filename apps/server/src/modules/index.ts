@@ -2,6 +2,7 @@ import type { Schema } from "@postern/store";
 import type { ConfigFieldsOf, LimitFieldsOf, ServicesOf } from "../module.js";
 import { accessModule } from "./access/access.js";
 import { approvalsModule } from "./access/approvals.js";
+import { dependentsModule } from "./access/dependents.js";
 import { keysModule } from "./access/keys.js";
 import { oauthServerModule } from "./access/oauth-server.js";
 import { principalsModule } from "./access/principals.js";
@@ -56,6 +57,7 @@ export const MODULES = [
   installerModule,
   declarationsModule,
   ruleChecksModule,
+  dependentsModule,
   replicasModule,
 ] as const;
 

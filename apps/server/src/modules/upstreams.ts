@@ -133,6 +133,16 @@ export const upstreamsModule = defineModule({
     });
     events.emit("catalogueChanged");
     registry.announce();
-    return { upstreams, switches };
+    const variablesOfServer = (id: string): string[] =>
+      context
+        .variablesIn(config())
+        .flatMap(({ path, value }) => (path[0] === "tools" && path[1] === id ? [value] : []));
+    const faultOfServer = (id: string, user: string): string | undefined => {
+      const { state, error } = all().find((each) => each.id === id)?.status ?? {};
+      if (state === "disabled") return "its server is switched off";
+      // A server's own state is that of its shared login.
+      return state === "error" || (state === "needs_login" && !user) ? `its server is down: ${error}` : undefined;
+    };
+    return { upstreams, switches, variablesOfServer, faultOfServer };
   },
 });

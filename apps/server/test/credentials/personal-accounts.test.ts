@@ -96,6 +96,18 @@ describe("a per-user upstream", () => {
     expect(await ada.say()).toBe("ada");
   });
 
+  test("a connection says whether its token has worked, and a person is told where they can connect", async () => {
+    const { ada } = await start();
+    const list = async (path = "") => (await ada.rest("GET", `/api/v1/connections${path}`)).json;
+    expect(await list("/targets")).toEqual([{ target: "up", connected: false }]);
+    await ada.rest("POST", "/api/v1/connections", { target: "up", token: "a-mistyped-token" });
+    await ada.say();
+    expect(await list()).toMatchObject([{ status: "failing", error: expect.stringContaining("refused") }]);
+    await ada.rest("POST", "/api/v1/connections", { target: "up", token: TOKENS.ada });
+    await ada.say();
+    expect([await list(), await list("/targets")]).toMatchObject([[{ status: "working" }], [{ connected: true }]]);
+  });
+
   test("text that one person stores as a token is left in other people's results", async () => {
     const { upstream, ada, bob } = await start();
     upstream.personal["You sent"] = "ada";

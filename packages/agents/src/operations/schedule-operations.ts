@@ -1,4 +1,13 @@
-import { hasMoreField, isoTime, type Principal, pageFields, sourceField, TIERS } from "@postern/core";
+import {
+  hasMoreField,
+  isoTime,
+  type Principal,
+  pageFields,
+  sourceField,
+  TIERS,
+  unsetField,
+  withUnset,
+} from "@postern/core";
 import { z } from "zod";
 import type { Agents } from "../agents.js";
 import { RUN_STATUSES } from "../constants.js";
@@ -103,12 +112,25 @@ export const scheduleOperations = [
     description: 'Change a schedule. What is not given stays; "" takes away a skill, message or channel.',
     scope: "schedules:write",
     ...byName,
-    input: z.strictObject({ name, schedule: expression.optional(), ...fields }),
+    input: z.strictObject({
+      name,
+      schedule: expression.optional(),
+      ...fields,
+      unset: unsetField("timezone", "skill", "message", "channel", "session_tier"),
+    }),
     output: scheduleView,
     http: { method: "PATCH", path: "/api/v1/schedules/{name}" },
     mcp: "schedule_update",
     handler: async ({ name, ...given }, { agents }, { principal }) =>
-      viewOf(await agents.schedules.update(name, given, principal), agents, principal),
+      viewOf(
+        await agents.schedules.update(
+          name,
+          withUnset(given, { timezone: Intl.DateTimeFormat().resolvedOptions().timeZone }),
+          principal,
+        ),
+        agents,
+        principal,
+      ),
   }),
   defineOperation({
     name: "schedules.delete",

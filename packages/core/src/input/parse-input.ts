@@ -46,11 +46,14 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
 
 function dataOf<Output>(parsed: z.ZodSafeParseResult<Output>, subject: string, code: ErrorCode): Output {
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.slice(0, MAX_ISSUES).map(({ path, message }) => {
-    const fault = message.replace(/^Invalid input: /, "");
-    return path.length > 0 ? `${z.core.toDotPath(path)}: ${fault}` : fault;
-  });
-  throw new PosternError(code, `${subject}: ${faults.join("; ")}`);
+  const issues = parsed.error.issues.slice(0, MAX_ISSUES).map(({ path, message }) => ({
+    path: path.map((key) => (typeof key === "number" ? key : String(key))),
+    message: message.replace(/^Invalid input: /, ""),
+  }));
+  const faults = issues.map(({ path, message }) =>
+    path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message,
+  );
+  throw new PosternError(code, `${subject}: ${faults.join("; ")}`, { issues });
 }
 
 /** Parses, or throws an error that names each faulty field and its likely fix. */

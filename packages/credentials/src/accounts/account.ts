@@ -57,11 +57,20 @@ export class Account {
   #refreshing: Promise<Grant | undefined> | undefined;
   /** A grant that got 401 just after a refresh, so that refreshing it again is no use. */
   #refusedAfterRefresh: Grant | undefined;
+  /** The grant with which the last request got 401. */
+  #refused: Grant | undefined;
   #loggedInAt: number[] = [];
 
   constructor(user: string, hooks: AccountHooks) {
     this.user = user;
     this.#hooks = hooks;
+  }
+
+  /** Why the grant did not work when it was last used. */
+  get failure(): string | undefined {
+    const { grant } = this;
+    const isRefused = grant && (grant.standing === "refused" || grant === this.#refused);
+    return this.refreshFailure ?? (isRefused ? "its token was refused, so it has to be connected again" : undefined);
   }
 
   /** Resolves with the grant that was replaced. */
@@ -145,6 +154,7 @@ export class Account {
       if (response.status === 401) this.#refusedAfterRefresh = renewed;
     }
     if (grant && !grant.issuance) await this.#noteResponse(grant, response.status);
+    this.#refused = response.status === 401 && grant?.connectedAt === this.grant?.connectedAt ? this.grant : undefined;
     if (response.status !== 401 && response.status !== 403) return response;
 
     const challenge = response.headers?.["www-authenticate"]?.toString();

@@ -79,6 +79,13 @@ export class Accounts {
     return this.#find(name, [...this.#options.targets(), ...this.#former()], principal);
   }
 
+  /** The targets at which a principal may connect a person's own account. */
+  personalTargets(principal: Principal): AccountTarget[] {
+    return this.#options
+      .targets()
+      .filter((target) => target.settings.credentials === "per-user" && this.#isVisibleTo(principal, target));
+  }
+
   /** The gateway's own login at a target, which all of its callers share. */
   shared({ key }: AccountTarget): Account {
     return this.#account(key, "");
@@ -88,7 +95,7 @@ export class Accounts {
   of({ key, name }: AccountTarget, principal: Principal): Account {
     if (principal.user) return this.#account(key, principal.user);
     throw new LoginRequired(
-      `"${name}" is used with each person's own account, and "${principal.name}" is no person's. Use a key made with --user.`,
+      `"${name}" is used with each person's own account, and "${principal.name}" is no person's. Use a key that stands for a person. On a command line, make one with --user.`,
     );
   }
 
@@ -96,7 +103,7 @@ export class Accounts {
   list(): { target: AccountTarget; user: string; grant: Grant; inUse: boolean; error: string | undefined }[] {
     const at = (targets: AccountTarget[], inUse: boolean): ReturnType<Accounts["list"]> =>
       targets.flatMap((target) =>
-        [...this.#accountsAt(target.key).accounts.values()].flatMap(({ user, grant, refreshFailure: error }) =>
+        [...this.#accountsAt(target.key).accounts.values()].flatMap(({ user, grant, failure: error }) =>
           grant && !hasExpired(grant) ? [{ target, user, grant, inUse, error }] : [],
         ),
       );

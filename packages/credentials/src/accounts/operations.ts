@@ -1,10 +1,13 @@
 import { hasScope, isoTime, operationsOn, PosternError, type Principal } from "@postern/core";
 import { z } from "zod";
+import type { Grant } from "./account-store.js";
 import type { Accounts, Ticket } from "./accounts.js";
 import type { AccountTarget } from "./target.js";
 
 export interface ConnectionServices {
   accounts: Accounts;
+  /** Why a server can't be used at present, if it can't. */
+  faultOfServer(id: string, user: string): string | undefined;
   /** Starts an OAuth redirect and returns the URL to open. `finish` is called when the browser comes back. */
   redirects: { begin(start: (state: string) => ReturnType<Accounts["login"]>): Promise<string> };
 }
@@ -25,6 +28,12 @@ function ticketFor(
   if (input.user !== undefined && input.user !== principal.user && !hasScope(principal, "admin"))
     throw new PosternError("forbidden", 'Another person\'s connections need the scope "admin".');
   return { target, user: input.user ?? accounts.of(target, principal).user };
+}
+
+function statusOf({ issuance, standing }: Grant, inUse: boolean, error: string | undefined) {
+  if (!inUse) return "unused" as const;
+  if (error) return "failing" as const;
+  return issuance || standing ? ("working" as const) : ("untried" as const);
 }
 
 export const connectionOperations = [
@@ -72,24 +81,46 @@ export const connectionOperations = [
         issuer: z.string().nullable().describe("Null for a personal token"),
         scope: z.string().nullable(),
         connected_at: z.string(),
+        status: z
+          .enum(["working", "untried", "failing", "unused"])
+          .describe("Untried: a personal token that has not been sent yet. Unused: see in_use"),
         in_use: z.boolean().describe("False while its target is gone, or has another address"),
-        error: z.string().nullable().describe("Why its token can't be refreshed at present"),
+        error: z.string().nullable().describe("Why it is failing"),
       }),
     ),
     http: { method: "GET", path: "/api/v1/connections" },
-    handler: (_, { accounts }, { principal }) =>
+    handler: (_, { accounts, faultOfServer }, { principal }) =>
       accounts
         .list()
         .filter(({ user }) => user === principal.user || hasScope(principal, "admin"))
+        .map((each) => ({
+          ...each,
+          error: each.error ?? (each.inUse ? faultOfServer(each.target.name, each.user) : undefined),
+        }))
         .map(({ target, user, grant, inUse, error }) => ({
           target: target.name,
           user: user || null,
           issuer: grant.issuance?.metadata.issuer ?? null,
           scope: grant.scope ?? null,
           connected_at: isoTime(grant.connectedAt),
+          status: statusOf(grant, inUse, error),
           in_use: inUse,
           error: error ?? null,
         })),
+  }),
+  defineOperation({
+    name: "connections.targets",
+    description: "List the servers and toolkits at which you can connect an account of your own.",
+    scope: "tools:call",
+    input: z.strictObject({}),
+    output: z.array(z.object({ target: z.string(), connected: z.boolean() })),
+    http: { method: "GET", path: "/api/v1/connections/targets" },
+    handler(_, { accounts }, { principal }) {
+      const own = accounts.list().filter(({ user, inUse }) => inUse && user === principal.user);
+      return accounts
+        .personalTargets(principal)
+        .map(({ key, name }) => ({ target: name, connected: own.some(({ target }) => target.key === key) }));
+    },
   }),
   defineOperation({
     name: "connections.connect",

@@ -53,7 +53,8 @@ export class Variables {
   check(server: string, takesDefaults: boolean): void {
     const unknown = [...this.#given.keys()].find((name) => !this.#declared.has(name));
     if (unknown !== undefined) {
-      const advice = suggest(unknown, [...this.#declared]) || " Set any other environment variable with --env.";
+      const advice =
+        suggest(unknown, [...this.#declared]) || " Set any other in its environment. On a command line, use --env.";
       throw new PosternError("invalid_input", `${server} declares no variable "${unknown}".${advice}`);
     }
     const variables = [...this.#unanswered.values()];
@@ -62,7 +63,7 @@ export class Variables {
     const lines = missing.map(({ name, description }) => `\n  ${name}${description ? `: ${description}` : ""}`);
     throw new PosternError(
       "invalid_input",
-      `${server} needs a value for:${lines.join("")}\nGive each as --var NAME=value, or as --var NAME to take it from your environment.`,
+      `${server} needs a value for:${lines.join("")}\nOn a command line, give each as --var NAME=value, or as --var NAME to take it from your environment.`,
       { data: { variables } },
     );
   }

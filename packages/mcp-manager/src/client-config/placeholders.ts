@@ -16,7 +16,10 @@ export function lookupIn(variables: Record<string, string>): Lookup {
   return (name, fallback) => {
     const value = known.get(name) ?? fallback;
     if (value !== undefined) return value;
-    throw new PosternError("invalid_input", `it needs a value for "${name}". Give one with: --variables ${name}=VALUE`);
+    throw new PosternError(
+      "invalid_input",
+      `it needs a value for "${name}". On a command line, give one with: --variables ${name}=VALUE`,
+    );
   };
 }
 

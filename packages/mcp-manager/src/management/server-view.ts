@@ -1,4 +1,5 @@
 import { hasScope, type Principal, type SwitchedOff, switchFields, switchView } from "@postern/core";
+import { accountView, accountViewOf } from "@postern/mcp-wire";
 import { z } from "zod";
 import { programOf } from "../launchers/program-name.js";
 import type { Server } from "../supervision/upstream-manager.js";
@@ -54,12 +55,7 @@ export const serverView = z.object({
   origin: z.string().nullable().describe("The URL's origin; the rest of it may be a secret"),
   header_names: z.array(z.string()),
   credential_provider_name: z.string().nullable(),
-  credentials: z.enum(["shared", "per-user"]),
-  oauth_issuer: z.string().nullable(),
-  oauth_client_id: z.string().nullable(),
-  has_oauth_client_secret: z.boolean(),
-  oauth_scopes: z.array(z.string()),
-  client_metadata_url: z.string().nullable(),
+  ...accountView.shape,
   prefix: z.string(),
   isolation: z.enum(["shared", "key"]),
   idle_timeout: z.string().nullable(),
@@ -81,9 +77,6 @@ function isolationAdvice(transport: string): string {
     "choice if the server keeps nothing for its caller, if all callers should see one state, or if it can't run twice."
   );
 }
-
-/** A URL without its user, password and query. */
-const publicPartOf = (url: string | undefined): string | null => url?.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "") ?? null;
 
 /** The output of `servers show`. It omits argument, variable and header values; only `admin` gets stderr and paths. */
 export async function viewOf(
@@ -128,12 +121,7 @@ export async function viewOf(
     origin: settings.url ? new URL(settings.url).origin : null,
     header_names: Object.keys(settings.headers ?? {}),
     credential_provider_name: settings.credential_provider_name || null,
-    credentials: settings.credentials ?? "shared",
-    oauth_issuer: publicPartOf(settings.oauth_issuer),
-    oauth_client_id: settings.oauth_client_id ?? null,
-    has_oauth_client_secret: settings.oauth_client_secret !== undefined,
-    oauth_scopes: settings.oauth_scopes ?? [],
-    client_metadata_url: publicPartOf(settings.client_metadata_url),
+    ...accountViewOf(settings),
     prefix,
     isolation,
     idle_timeout: settings.idle_timeout === "off" ? null : (settings.idle_timeout ?? null),

@@ -1,4 +1,14 @@
-import { formatDuration, hasScope, operationsOn, PosternError, type Principal, suggest, word } from "@postern/core";
+import {
+  formatDuration,
+  hasScope,
+  operationsOn,
+  PosternError,
+  type Principal,
+  suggest,
+  unsetField,
+  withUnset,
+  word,
+} from "@postern/core";
 import { EMPTY_OBJECT, Json, type JsonObject, jsonObject, overrideFields } from "@postern/mcp-wire";
 import { z } from "zod";
 import type { Server, UpstreamManager } from "../supervision/upstream-manager.js";
@@ -185,23 +195,30 @@ export const overrideOperations = [
         fixed: jsonObject
           .optional()
           .describe("Arguments that are left out of the schema and always sent, as a JSON object"),
+        unset: unsetField(...FIELDS),
       })
-      .refine((input) => FIELDS.some((field) => input[field] !== undefined), `give one of: ${FIELDS.join(", ")}`),
+      .refine(
+        (input) => input.unset?.length || FIELDS.some((field) => input[field] !== undefined),
+        `give one of: ${FIELDS.join(", ")}`,
+      ),
     output: overrideView,
     http: { method: "PATCH", path: "/api/v1/overrides/{tool}" },
     cli: { arguments: ["tool"] },
     writeOnly: ["fixed"],
     verbatim: ["fixed"],
-    async handler({ tool, fixed, ...given }, services, { principal }) {
+    async handler(input, services, { principal }) {
+      const unset: string[] = input.unset ?? [];
+      const { tool, fixed, ...given } = withUnset(input, Object.fromEntries(unset.map((field) => [field, undefined])));
       const { upstreams, registry } = services;
       const [server, ownName] = await locate(tool, services);
       const [{ id }, changes] = [server.upstream, fieldsOf({ ...given, fixed: fixed?.text })];
-      refuseDeclared(server, ownName, Object.keys(changes));
+      refuseDeclared(server, ownName, [...Object.keys(changes), ...unset]);
       const warnings = takenNameWarnings(id, ownName, changes.name, upstreams);
       await upstreams.overrides.change(id, ownName, (override) => {
         if (changes.name) checkName(id, ownName, changes.name, services);
         const restored = fixed && withRedactedRestored(fixed, override.fixed, upstreams.get(id).upstream.secrets);
-        return { ...override, ...changes, ...(restored && { fixed: restored.text }) };
+        const kept = fieldsOf(override, (field) => !unset.includes(field));
+        return { ...kept, ...changes, ...(restored && { fixed: restored.text }) };
       });
       if (changes.name) await upstreams.overrides.noteName(id, ownName, changes.name, "given");
       if (!server.upstream.listing.complete)

@@ -75,12 +75,15 @@ export function checkSandboxSettings(settings: SandboxSettings, context: z.Refin
 /** Throws, with the command that clears them, if a server would leave strict and keep settings that hold only there. */
 export function checkLeavingStrict(id: string, old: SandboxSettings, changes: SandboxSettings): void {
   const { sandbox } = changes;
-  const kept = STRICT_FIELDS.filter((field) => !changes[field] && Object.keys(old[field] ?? {}).length > 0);
+  const kept = STRICT_FIELDS.filter(
+    (field) => changes[field] === undefined && Object.keys(old[field] ?? {}).length > 0,
+  );
   if ((sandbox !== "standard" && sandbox !== "off") || kept.length === 0) return;
   const flags = kept.map((field) => `--${field} ''`).join(" ");
   throw new PosternError(
     "invalid_input",
-    `"${id}" has settings that hold only with sandbox = "strict". Clear them too: postern servers update ${id} --sandbox ${sandbox} ${flags}`,
+    `"${id}" has settings that hold only with sandbox = "strict". Clear them too: ${kept.join(", ")}. On a command line, run: postern servers update ${id} --sandbox ${sandbox} ${flags}`,
+    { issues: kept.map((field) => ({ path: [field], message: "holds only in the strict sandbox, so clear it" })) },
   );
 }
 

@@ -142,12 +142,13 @@ export const serversSchema = z.record(serverId, serverSettings).superRefine((ser
     context.addIssue({ code: "custom", path: [server, "overrides", tool, "name"], message: fault });
 });
 
-/** Settings after some changes. A move between a command and a URL drops what belonged to the other. */
+/** Settings after some changes, in which null clears one. A move between a command and a URL drops what belonged to the other. */
 export function changedSettings(settings: ServerSettings, changes: ServerSettings): ServerSettings {
   const moves = (changes.url && settings.command) || (changes.command && settings.url);
   const dropped: readonly string[] = moves ? [...PROCESS_FIELDS, ...NETWORK_FIELDS, "transport"] : [];
   const kept = Object.entries(settings).filter(([field]) => !dropped.includes(field));
-  return Object.fromEntries([...kept, ...Object.entries(changes).filter(([, value]) => value !== undefined)]);
+  const merged = Object.fromEntries([...kept, ...Object.entries(changes).filter(([, value]) => value !== undefined)]);
+  return Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== null));
 }
 
 /** Writing one of these is the same as leaving it out. */

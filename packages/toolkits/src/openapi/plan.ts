@@ -133,10 +133,12 @@ export class ImportPlan {
     const { base_url, credential_provider_name, toolkit } = this.#request;
     const { origin } = new URL(address);
     if (base_url || origin === URL.parse(sibling.function_name)?.origin) return;
-    const refusal = (what: string, flag: string): Error =>
-      new Error(`it is at ${origin}, which is new to the toolkit. To send ${what} there, import with ${flag}.`);
-    if (this.#isPerUser && !toolkit) throw refusal("people's accounts", "--toolkit");
-    if (sibling.credential_provider_name && !credential_provider_name) throw refusal("a credential", "--credential");
+    const refusal = (what: string, field: string): Error =>
+      new Error(
+        `it is at ${origin}, which is new to the toolkit. To send ${what} there, name the ${field} when you import. On a command line, import with --${field}.`,
+      );
+    if (this.#isPerUser && !toolkit) throw refusal("people's accounts", "toolkit");
+    if (sibling.credential_provider_name && !credential_provider_name) throw refusal("a credential", "credential");
   }
 
   #toolFor(operation: ApiOperation, function_name: string, before?: ToolRecord, earlier?: ToolRecord): ToolRecord {

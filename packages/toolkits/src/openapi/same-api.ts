@@ -59,18 +59,22 @@ export function checkSameApi(
   operations: ApiOperation[],
   request: ImportRequest,
 ): void {
-  const refusal = (why: string, otherwise: string): PosternError =>
+  const refusal = (why: string, otherwise: string, flags: string): PosternError =>
     new PosternError(
       "conflict",
-      `Nothing was imported: the toolkit "${slug}" ${why}. If this is another API, give "toolkit" another name ` +
-        `(--toolkit NAME), and a "prefix" if tools' names clash. ${otherwise}.`,
+      `Nothing was imported: the toolkit "${slug}" ${why}. If this is another API, give "toolkit" another name, ` +
+        `and a "prefix" if tools' names clash. ${otherwise}. On a command line, give --toolkit NAME, or else ${flags}.`,
     );
   const imported = present.filter(({ operation }) => operation);
   if (request.toolkit !== undefined) {
     const keys = new Set(operations.map(({ key }) => key));
     const sharesNothing = imported.length > 0 && !imported.some(({ operation }) => keys.has(String(operation)));
     if (!sharesNothing || request.base_url || isAtAddress(imported, operations, request)) return;
-    throw refusal("has none of this document's operations", "To replace its tools, give their address with --base-url");
+    throw refusal(
+      "has none of this document's operations",
+      "To replace its tools, give their address as the base URL",
+      "--base-url",
+    );
   }
   // Hand-made tools are left alone, but people's accounts at the toolkit would go to the new address too.
   const isSafe =
@@ -80,6 +84,7 @@ export function checkSameApi(
   if (isSafe) return;
   throw refusal(
     "has this document's title, but may hold another API",
-    `If it is the same API, give --toolkit ${slug}, and --base-url if it has moved`,
+    `If it is the same API, name that toolkit, and give a base URL if it has moved`,
+    `--toolkit ${slug}, and --base-url if it has moved`,
   );
 }
