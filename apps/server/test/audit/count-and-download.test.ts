@@ -6,7 +6,8 @@ test("the events that match a filter are counted, and downloaded as a file that 
   await gateway.run("groups.create", { name: "desk" });
   const ada = await gateway.key({ user: "ada", groups: ["desk"] });
   for (const name of ["look", "=1+1"]) await gateway.rest(ada, "POST", "/mcp/tools/call", { name });
-  for (let round = 0; round < 7; round++) await Promise.all(Array.from({ length: 143 }, () => gateway.run("tools.call", { name: "look" })));
+  for (let round = 0; round < 7; round++)
+    await Promise.all(Array.from({ length: 143 }, () => gateway.run("tools.call", { name: "look" })));
   const authorization = `Bearer ${await gateway.key({ scopes: ["audit:read"] })}`;
   const get = (path) => fetch(`${gateway.url}/api/v1/audit/${path}`, { headers: { authorization } });
 

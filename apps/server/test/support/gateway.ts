@@ -76,7 +76,8 @@ export async function startGateway({
         body: typeof body === "object" && !(body instanceof FormData) ? JSON.stringify(body) : body,
       });
       const text = await response.text();
-      return { status: response.status, headers: response.headers, text, json: text ? JSON.parse(text) : undefined };
+      const isJson = text && !response.headers.has("content-disposition");
+      return { status: response.status, headers: response.headers, text, json: isJson ? JSON.parse(text) : undefined };
     },
   };
 }
