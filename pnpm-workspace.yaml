@@ -35,6 +35,7 @@ catalog:
   "@opentelemetry/sdk-trace-base": ^2.12.2
   "@peculiar/asn1-schema": ^3.3.0
   "@peculiar/asn1-x509": ^3.3.0
+  "@radix-ui/react-tabs": ^1.2.8
   "@tanstack/react-query": ^5.109.0
   "@types/json-schema": ^7.0.15
   "@types/pg": ^8.23.1
@@ -51,6 +52,7 @@ catalog:
   csv-parse: ^6.1.0
   csv-stringify: ^6.6.0
   diff: ^10.0.1
+  downshift: ^9.5.0
   eventsource-parser: ^3.1.2
   fastest-levenshtein: ^1.0.16
   gpt-tokenizer: ^4.1.2
@@ -60,6 +62,7 @@ catalog:
   jsonc-parser: ^3.3.1
   jstat: ^1.9.6
   kysely: ^0.28.21
+  lucide-react: ^1.98.0
   node-diff3: ^4.0.0
   oauth4webapi: ^3.8.9
   oidc-provider: ^8.8.1
@@ -68,8 +71,10 @@ catalog:
   playwright-core: ^1.64.1
   quickjs-emscripten-core: ^0.32.0
   re2js: ^2.12.0
+  react-markdown: ^10.1.1
   react: ^19.3.1
   react-dom: ^19.3.1
+  remark-gfm: ^4.0.1
   shell-quote: ^1.8.3
   smol-toml: ^1.9.1
   standardwebhooks: ^1.4.2
@@ -78,5 +83,6 @@ catalog:
   tough-cookie: ^6.0.0
   undici: ^7.30.5
   vite: ^8.4.6
+  wouter: ^3.13.0
   yaml: ^2.9.1
   zod: ^4.6.7

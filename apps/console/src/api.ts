@@ -2,7 +2,7 @@ import type { InputOf, OperationName, OutputOf, SessionView } from "@postern/ser
 import { requestFor } from "@postern/server/rest-request";
 import { createParser } from "eventsource-parser";
 import { parseExactly } from "./exact-json";
-import type { Schema } from "./ui/field-values";
+import type { Schema } from "./forms/field-values";
 
 export type { InputOf, OperationName, OutputOf };
 export type Values = Record<string, unknown>;
@@ -23,12 +23,20 @@ interface Described {
   requestBody?: { content: { "application/json": { schema: Schema } } };
 }
 
+/** A fault in one field of an input. */
+export interface Issue {
+  path: (string | number)[];
+  message: string;
+}
+
 export class ApiError extends Error {
   readonly code: string;
+  readonly data: Values & { issues?: Issue[] };
 
-  constructor({ code, message }: { code: string; message: string }) {
+  constructor({ code, message, data = {} }: { code: string; message: string; data?: ApiError["data"] }) {
     super(message);
     this.code = code;
+    this.data = data;
   }
 }
 

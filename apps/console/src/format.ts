@@ -19,7 +19,11 @@ export function duration(ms: number | null): string {
   return ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
 }
 
-export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+/** A small amount keeps two significant digits, so that only nothing reads as zero. */
+export function dollars(usd: number): string {
+  const digits = usd > 0 && usd < 0.1 ? 1 - Math.floor(Math.log10(usd)) : 2;
+  return `$${usd.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: Math.min(digits, 20) })}`;
+}
 
 /** Formats a cost. An unknown price is never shown as zero. */
 export function spend({ cost_usd, known_cost_usd }: { cost_usd: number | null; known_cost_usd: number }): string {

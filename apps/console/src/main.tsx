@@ -1,17 +1,16 @@
-import { QueryClientProvider, useQuery } from "@tanstack/react-query";
+import { QueryClientProvider } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
-import { session } from "./api";
-import { SignIn } from "./pages/sign-in";
 import { sendProofWithFetch } from "./proof";
-import { client } from "./queries";
-import { useSteps } from "./route";
-import { Shell } from "./shell";
+import { client, useSession } from "./queries";
+import { decodeStep, usePath } from "./route";
+import { Shell } from "./shell/shell";
+import { SignIn } from "./shell/sign-in";
 import { Loaded } from "./ui/loaded";
 
 function App(): ReactNode {
-  const [page, link] = useSteps();
-  const query = useQuery({ queryKey: ["session"], queryFn: () => session("GET") });
+  const [, page, link] = usePath().split("/").map(decodeStep);
+  const query = useSession();
   if (!query.data)
     return (
       <main className="alone">

@@ -26,7 +26,7 @@ test("a browser that opened the console link lets clients in with one click, and
   await page.goto(client.authorizeUrl());
   await expectTidy("Sign in to connect a client");
   await page.goto((await gateway.run("console", {})).url);
-  await sees("Sign out");
+  await sees("Overview");
   // A client's link comes from another site, so the session's strict cookie is not sent with it.
   await page.goto("about:blank");
   await page.evaluate((url) => globalThis.location.assign(url), client.authorizeUrl());

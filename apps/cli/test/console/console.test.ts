@@ -1,11 +1,13 @@
-// One file runs these, so that they share one browser.
-import "./journeys.js";
-import "./signing-in.js";
-import "./consent.js";
-import "./forms.js";
-import "./declared.js";
-import "./every-page.js";
-import { afterAll } from "vitest";
+import { afterAll, describe } from "vitest";
 import { closeBrowser } from "../support/chromium.js";
+
+// One file runs these, so that they share one browser. `-t "^forms "` runs one of them.
+describe("common-parts", () => import("./common-parts.js"));
+describe("journeys", () => import("./journeys.js"));
+describe("signing-in", () => import("./signing-in.js"));
+describe("consent", () => import("./consent.js"));
+describe("forms", () => import("./forms.js"));
+describe("declared", () => import("./declared.js"));
+describe("every-page", () => import("./every-page.js"));
 
 afterAll(closeBrowser);

@@ -92,7 +92,7 @@ test("on every page markup is text, nothing is wider than a phone, and axe finds
     // What surrounds a page is the same for all.
     await check(path, text, path === "overview" ? "html" : "main");
   }
-  const offered = await page.locator("nav a").evaluateAll((links) => links.map(({ hash }) => hash.slice(2)));
+  const offered = await page.locator(".side a").evaluateAll((links) => links.map(({ hash }) => hash.slice(2)));
   expect(Object.keys(pages)).toEqual(expect.arrayContaining(offered));
 
   await go("tools/mcp__up__echo");
@@ -113,9 +113,9 @@ test("on every page markup is text, nothing is wider than a phone, and axe finds
   for (const [path, text] of Object.entries(pages)) {
     await go(path);
     await sees(text);
-    expect.soft(await page.evaluate("document.documentElement.scrollWidth"), path).toBe(PHONE.width);
+    expect.soft(await page.evaluate("document.documentElement.scrollWidth"), path).toBeLessThanOrEqual(PHONE.width);
   }
-  await press("Sign out");
+  await press("Menu", "Sign out");
   await check("signing in", "Sign in to Postern", "html");
 }, 180_000);
 

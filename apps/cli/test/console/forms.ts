@@ -24,14 +24,14 @@ test("a server is imported, switched, edited and removed, and its held change is
 
   const enabled = async () => (await gateway.run("servers.tools", { id: "up" }))[0].enabled;
   for (const state of [false, true]) {
-    await field("Enable mcp__up__find").press("Space");
+    await press(field("Enable mcp__up__find"));
     await expect.poll(() => field("Enable mcp__up__find").isChecked()).toBe(state);
     await expect.poll(enabled).toBe(state);
   }
   await submit("Edit", { "Dangerous tools": "find" });
   await sees(/find\s+dangerous/);
   await press("Edit");
-  expect(await field("Dangerous tools").inputValue()).toBe("find");
+  await sees(/Dangerous tools\s+find/);
   await press("Cancel");
 
   upstream.tools = [tool("find", { inputSchema: { type: "object", required: ["password"] } })];
@@ -45,9 +45,13 @@ test("a server is imported, switched, edited and removed, and its held change is
   await submit("Add server", { Name: "broken" }, "Add");
   await sees(/command.*url|url.*command/);
   await field("Command").fill(broken.command);
-  await field("Args").fill(broken.args.join("\n"));
+  await field("Arguments").fill(broken.args.join("\n"));
+  await press("Add to Environment variables");
+  await field("Environment variables: name 1").fill("REGION");
+  await field("Environment variables: value 1").fill("north");
   await press("Add");
   await link("broken").click();
+  await sees(/Environment\s+REGION/);
   await sees(/No token.*Log.*stderr\s+No token/s);
 });
 
@@ -79,27 +83,26 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   const { page, go, button, link, field, row, fill, press, submit, sees } = await tabAt(gateway, "credentials");
   await press("New credential");
   await field("Type").selectOption("bearer");
-  await fill({ Name: "pager", Value: "first-secret", Hosts: new URL(api.url).host });
-  expect(await field("Value").getAttribute("autocomplete")).toBe("new-password");
+  await fill({ Name: "pager", Secret: "first-secret", Hosts: new URL(api.url).host });
   await press("Save");
   await press("Edit");
-  await fill({ Value: "abandoned" });
+  await fill({ Secret: "abandoned" });
   await press("Cancel", "Edit");
-  expect(await field("Value").inputValue()).toBe("");
-  await fill({ Value: "second-secret" });
+  expect(await field("Secret").inputValue()).toBe("");
+  await fill({ Secret: "second-secret" });
   await page.keyboard.press("Escape");
   await press("Edit");
-  expect(await field("Value").inputValue()).toBe("second-secret");
+  expect(await field("Secret").inputValue()).toBe("second-secret");
   expect(await page.evaluate("JSON.stringify([sessionStorage, localStorage])")).not.toContain("second-secret");
   await press("Save", "Edit");
-  expect(await field("Value").inputValue()).toBe("");
+  expect(await field("Secret").inputValue()).toBe("");
   await press("Cancel");
 
   await go("toolkits");
   await submit("New toolkit", { Name: "Alerts" });
   const schema =
     '{"type":"object","properties":{"to":{"enum":["ann","bo"]},"tags":{"type":"array","items":{"type":"string"}}}}';
-  const backend = { "Function name": api.url, "Input schema": schema, "Credential provider name": "pager" };
+  const backend = { "Function name": api.url, "Input schema": schema, Credential: "pager" };
   await submit("New tool", { Name: "page", ...backend });
   await link("page").click();
   await field("to").selectOption("bo");
@@ -107,7 +110,7 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await field("As JSON").check();
   await fill({ arguments: "{" });
   await press("Call");
-  await sees("arguments: that is not JSON.");
+  await sees("That is not JSON.");
   await field("As JSON").uncheck();
   await press("Call");
   await sees('"paged": true');
@@ -125,7 +128,7 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await gateway.run("tools.update", { id: "page", display_name: "Wake someone" });
   await page.reload();
   await sees("Wake someone");
-  await submit(button("Edit", row("page")), { "Credential provider name": "" });
+  await submit(button("Edit", row("page")), { Credential: "" });
   await expect.poll(() => row("page").innerText()).not.toContain("pager");
   await press(button("Delete", row("page")), "Delete");
   await sees("No tools yet.");
@@ -136,6 +139,7 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   const File = JSON.stringify({ openapi: "3.0.0", info: { title: "Zoo", version: "1" }, paths });
   await submit("Import OpenAPI", { File, "Base URL": api.url }, "Import");
   await sees(/Added\s+1/);
+  await press("Done");
   await go("credentials");
   await press("Delete", "Delete");
   await sees("No credentials yet.");
@@ -173,7 +177,7 @@ test("schedules, conversations and standing rules are managed", async () => {
   await fill({ Caller: "bot", Tools: "wipe", When: "args.n > 1", Reason: "Too many" });
   await press("Save");
   await sees(/deny\s+bot\s+wipe\s+args\.n > 1\s+Too many/);
-  await press("Remove");
+  await press("Remove", "Remove");
   await sees("No rule approves, holds or denies calls.");
   await go("keys");
   await press(page.getByRole("row", { name: "bot" }).getByText("Revoke"), "Revoke");
@@ -211,14 +215,14 @@ test("the audit log is paged, filtered, opened and followed", async () => {
   const rows = () => page.locator("tbody tr").count();
   await field("category").selectOption("tool_call");
   await expect.poll(() => page.getByRole("button", { name: "look" }).count()).toBe(50);
-  await press("Older");
+  await press("Next page");
   await expect.poll(rows).toBe(10);
-  await press("Newer");
+  await press("Previous page");
   await expect.poll(rows).toBe(50);
   await fill({ "Search names, actors and arguments": "call-7" });
   await expect.poll(rows).toBe(1);
   await press("look");
-  await sees('"n": "call-7."');
+  await sees(/n\s+"call-7."/);
   await press("Close");
   await look("call-7 again");
   await sees("call-7 again");

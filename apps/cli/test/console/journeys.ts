@@ -29,7 +29,7 @@ test("from the link of `postern console` to a first tool call, after a first loa
   );
 
   const Args = args.map((arg) => arg.replaceAll("\n", " ")).join("\n");
-  await submit("Add server", { Name: "maths", Command: command, Args }, "Add");
+  await submit("Add server", { Name: "maths", Command: command, Arguments: Args }, "Add");
   await sees(/maths\s+connected/);
   await press("New key");
   await fill({ Name: "ide", Tools: "mcp__maths__*" });
@@ -44,7 +44,7 @@ test("from the link of `postern console` to a first tool call, after a first loa
 
   await link("try a tool here").click();
   await link("mcp__maths__sum").click();
-  await fill({ "a *": "2", b: "40" });
+  await fill({ a: "2", b: "40" });
   await press("Call");
   await sees("The sum is 42.");
 });
@@ -60,7 +60,7 @@ test("a held call's link leads, on a phone, to its exact arguments, and approvin
   await fill({ Key: await gateway.key({ name: "ada", scopes: ["approvals:read", "approvals:write"], tools: [] }) });
   await press("Sign in");
   await sees(/Held because\s+.*dangerous/);
-  await sees('"disk": 1.2345678901234567891,\n  "to": "a\\u202eb"');
+  await sees(/disk\s+1\.2345678901234567891\s+to\s+"a\\u202eb"/);
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(PHONE.width);
 
   await button("Approve").tap();
@@ -71,7 +71,7 @@ test("a held call's link leads, on a phone, to its exact arguments, and approvin
   const precise = '{"name":"wipe","arguments":{"share":1234567890.1234567891}}';
   await gateway.rest(bot, "POST", CALL, precise);
   await page.goto(`${gateway.url}/#/approvals`);
-  await sees('"share": 1234567890.1234567891');
+  await sees(/share\s+1234567890\.1234567891/);
   await submit("Deny", { Reason: "Not today" }, "Deny the call");
   await sees("Nothing is waiting.");
   expect((await gateway.rest(bot, "POST", CALL, precise)).text).toContain("Not today");
@@ -141,7 +141,7 @@ test("what is typed in a skill outlasts another's edit, another page, a reload a
   await gateway.run("skills.update", { ...SKILL, body: "Theirs.", description: "Their words" });
   await press("Save");
   await sees("has changed since you read it");
-  await sees("Changed elsewhere since you began to type: body.");
+  await sees("“Body” was changed elsewhere since you began to type.");
   await sees("Theirs.");
   expect([await field("Body").inputValue(), await field("Description").inputValue()]).toEqual(["Mine.", "Their words"]);
 
@@ -172,7 +172,7 @@ test("pairs are judged blind from the keyboard, and the verdict has its gates an
   await gateway.run("tasks.import", { name: "set", file: taskFile(2) });
   const { run_id } = await gateway.sampled();
   const key = await gateway.key({ scopes: JUDGE, tools: [] });
-  const { page, press, button, field, link, sees } = await tabAt(gateway, `evals/${run_id}`, { key });
+  const { page, press, button, field, link, sees, settled } = await tabAt(gateway, `evals/${run_id}`, { key });
   await press("Judge 4 items");
   await press(button(/Tie/));
   await sees("3 left");
@@ -184,8 +184,9 @@ test("pairs are judged blind from the keyboard, and the verdict has its gates an
     if (left === 4) {
       await field("Notes").pressSequentially("a tab");
       await page.keyboard.press("Tab");
-      expect(await button(/A is better/).isEnabled()).toBe(true);
+      await settled(button(/A is better/));
     }
+    await settled(button(/Tie/));
     await page.keyboard.press(shown.indexOf("fine") < shown.indexOf("poor") ? "a" : "b");
   }
   await link("See the verdict").click();
@@ -210,7 +211,7 @@ test("chat shows a turn as it goes, with its tool trace and its approvals, and c
   await press("Approve");
   await sees(/wipe\s+ok/);
   await page.locator(".trace summary").click();
-  await sees(/"disk": "sda"\s+}\s+wipe ran/);
+  await sees(/disk\s+"sda"\s+wipe ran/);
   slow.release();
   await sees(/Gone\.\s+200 tokens in/);
 
@@ -241,7 +242,7 @@ test("the emergency stop is in reach at the foot of a long page on a phone, and 
   expect((await button("Emergency stop").boundingBox()).y).toBeGreaterThanOrEqual(0);
 
   await submit("Emergency stop", { Reason: "A drill" }, "Stop everything");
-  await sees("The emergency stop is on.");
+  await sees(/The emergency stop is on.*Stopped by ops .*: A drill/s);
   expect(await call()).toContain("emergency stop");
   await press("Resume", "Resume");
   await button("Emergency stop").waitFor();

@@ -50,7 +50,7 @@ test("pages and buttons follow the key's scopes, and go when it is revoked", asy
   await press("Sign in");
   await sees("Held because");
   expect(await page.getByRole("navigation").getByRole("link").allTextContents()).toEqual(["Approvals1", "Audit"]);
-  expect(await page.getByRole("button").allTextContents()).toEqual(["Theme", "Sign out"]);
+  expect(await page.getByRole("button").allTextContents()).toEqual(["Skip to content", "", "Sign out"]);
   await page.goto(`${gateway.url}/#/keys`);
   await sees("This key's scopes don't reach this page.");
   expect(refused).toEqual([]);
@@ -91,5 +91,5 @@ test("a gateway that has gone away is said to have", async () => {
   await sees("No credentials yet.");
   await gateway.close();
   await refocus();
-  await sees("The gateway can't be reached. Try again");
+  await sees(/The gateway can't be reached.\s+Try again/);
 });

@@ -1,7 +1,11 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { findChromium, launchChromium, NO_CHROMIUM } from "@postern/testkit/chromium";
 import { test as anyTest, expect, onTestFinished } from "vitest";
+import { consoleGateway } from "../../../server/test/support/console.js";
 
-export const PHONE = { width: 375, height: 667 };
+export const PHONE = { width: 390, height: 667 };
 const DESKTOP = { width: 1024, height: 640 };
 
 export const test = anyTest.skipIf(!findChromium());
@@ -10,11 +14,29 @@ if (!findChromium()) process.stderr.write(`\nThe console's browser tests were SK
 
 const faults = [];
 let opening = null;
+let shared = null;
+const cleanUps = [];
+
+/** One gateway for all the tests that don't need it empty or configured. Each names its things apart from the others'. */
+export function sharedGateway() {
+  if (shared) return shared;
+  const home = mkdtempSync(join(tmpdir(), "postern-console-"));
+  cleanUps.push(() => rmSync(home, { recursive: true }));
+  shared = consoleGateway({ home, onEnd: (close) => cleanUps.unshift(close) });
+  return shared;
+}
+
+/** Someone else, who acts through the REST API while the page is open. By default an administrator. */
+export async function secondPerson(gateway, input = {}) {
+  const key = await gateway.key({ scopes: ["admin"], ...input });
+  return async (method, path, body) => (await gateway.rest(key, method, path, body)).json;
+}
 
 /** For `afterAll` in each test file that opens a tab. Files share a worker, so a hook set here would serve only the first. */
 export async function closeBrowser() {
   await (await opening)?.context().browser().close();
-  opening = null;
+  for (const cleanUp of cleanUps.splice(0)) await cleanUp();
+  opening = shared = null;
 }
 
 async function openPage() {
@@ -54,7 +76,7 @@ export async function newTab({ viewport = DESKTOP, colorScheme = "light" } = {})
     page,
     button: (name, within = reach) => within.getByRole("button", { name, exact: true }),
     link: (name) => reach.getByRole("link", { name, exact: true }),
-    field: (label) => reach.getByLabel(label, { exact: true }),
+    field: (label) => reach.getByLabel(label, { exact: true }).and(page.locator(":not([role=listbox])")),
     row: (hasText) => page.getByRole("row").filter({ hasText }),
     /** Waits until the page shows this text. */
     sees: (text) => expect.poll(() => page.evaluate("document.body?.innerText ?? ''")).toMatch(text),
@@ -62,9 +84,13 @@ export async function newTab({ viewport = DESKTOP, colorScheme = "light" } = {})
     async press(...buttons) {
       for (const each of buttons) {
         const button = typeof each === "string" ? tab.button(each) : each;
-        await (await present(button.and(page.locator(":enabled")))).press("Enter");
+        await (
+          await present(button.and(page.locator(":enabled:not([aria-busy=true], [data-settling=changed])")))
+        ).press("Enter");
       }
     },
+    /** Waits until a guarded button takes a click or its shortcut. Playwright's own `click` waits for that too. */
+    settled: (button) => present(button.and(page.locator(":enabled:not([data-settling])"))),
     async fill(fields) {
       for (const [label, value] of Object.entries(fields)) await (await present(tab.field(label))).fill(value);
     },
@@ -80,12 +106,17 @@ export async function newTab({ viewport = DESKTOP, colorScheme = "light" } = {})
   return tab;
 }
 
+async function adminKeyOf(gateway) {
+  gateway.opsKey ??= await gateway.key({ name: "ops", scopes: ["admin"] });
+  return gateway.opsKey;
+}
+
 /** A tab that is signed in with a key, by default an administrator's, or as the `operator`, at one of the console's pages. */
 export async function tabAt(gateway, path, { key, operator, ...options } = {}) {
   const tab = await newTab(options);
   const data = operator
     ? { link: (await gateway.run("console", {})).url.split("/").at(-1) }
-    : { key: key ?? (await gateway.key({ name: "ops", scopes: ["admin"] })) };
+    : { key: key ?? (await adminKeyOf(gateway)) };
   await tab.page.request.post(`${gateway.url}/api/v1/session`, { data, headers: { origin: gateway.url } });
   const go = (to) => tab.page.goto(`${gateway.url}/#/${to}`);
   await go(path);

@@ -1,11 +1,11 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
-import { type MouseEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { call, type InputOf, type OperationName, type OutputOf, type Values } from "../api";
-import { can } from "../queries";
-import { Dialog } from "./parts";
-import { toast } from "./toasts";
-
-export type Kind = "primary" | "danger";
+import { can, forThisCaller, refreshed } from "../queries";
+import { Button, type Kind } from "./button";
+import { Dialog } from "./dialog";
+import { Notice } from "./notice";
+import { toast } from "./toast";
 
 /** Runs an operation that writes, and shows its warnings. */
 export function useWrite<Name extends OperationName>(
@@ -14,79 +14,94 @@ export function useWrite<Name extends OperationName>(
 ): UseMutationResult<OutputOf<Name>, Error, Values> {
   return useMutation({
     mutationKey: [name],
-    mutationFn: (input: Values) => call(name, input),
-    onSuccess(output) {
-      // A `warnings` field in a tool's result is the tool's data, not the gateway's warnings.
-      for (const warning of (name !== "tools.call" && Object(output).warnings) || []) toast(warning, "warn");
-      return onDone?.(output);
+    async mutationFn(input: Values) {
+      const finish = forThisCaller((output: OutputOf<Name>) => {
+        // A `warnings` field in a tool's result is the tool's data, not the gateway's warnings.
+        for (const warning of (name !== "tools.call" && Object(output).warnings) || []) toast(warning, "warn");
+        return onDone?.(output);
+      });
+      const output = await call(name, input);
+      await finish(output);
+      return output;
     },
   });
+}
+
+interface ConfirmProps {
+  question: string;
+  label: string;
+  kind: Kind;
+  onConfirm(): Promise<unknown>;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Stays open while the work runs, and if it fails. */
+function Confirm({ question, label, kind, onConfirm, onClose, children }: ConfirmProps): ReactNode {
+  const [error, setError] = useState<Error>();
+  return (
+    <Dialog title={question} shape="narrow" onClose={onClose}>
+      {children}
+      {error && <Notice tone="bad">{error.message}</Notice>}
+      <div className="buttons">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button kind={kind} subject={question} onClick={() => onConfirm().then(onClose, setError)}>
+          {label}
+        </Button>
+      </div>
+    </Dialog>
+  );
 }
 
 interface ActionProps<Name extends OperationName> {
   operation: Name;
   input: InputOf<Name>;
+  /** A "danger" action always asks first. */
   kind?: Kind;
-  /** A confirmation to ask for first. */
+  /** The question to ask first. */
   confirm?: string;
-  onDone?(output: OutputOf<Name>): void;
+  /** Shown under the question, and mounted only then: what will follow, or what depends on the thing. */
+  consequences?: ReactNode;
+  shortcut?: string;
+  disabled?: boolean;
+  onDone?(output: OutputOf<Name>): unknown;
   children: string;
 }
 
-/** A button for an operation, if the key may run it. */
+/** A guarded, single-flight button for an operation, if the key may run it. */
 export function Action<Name extends OperationName>({
   operation,
   input,
-  kind,
   confirm,
+  consequences,
   onDone,
   children,
+  ...button
 }: ActionProps<Name>): ReactNode {
-  const [asking, setAsking] = useState(false);
-  const write = useWrite(operation, onDone);
-  const run = (): void => {
-    setAsking(false);
-    write.mutateAsync(input as Values).catch(({ message }: Error) => toast(message, "bad"));
-  };
-  const press = ({ detail: clicks }: MouseEvent): void => {
-    // By the second half of a double click, another row's button may have moved under the pointer.
-    if (clicks > 1) return;
-    if (confirm) setAsking(true);
-    else run();
-  };
+  const subject = JSON.stringify([operation, input]);
+  // An answer covers only what was asked, so the question is withdrawn if the subject changes under it.
+  const [asked, ask] = useState<string>();
+  if (asked !== undefined && asked !== subject) ask(undefined);
+  const { mutateAsync } = useWrite(operation, onDone);
+  const question = confirm ?? (button.kind === "danger" ? `${children}?` : undefined);
+  const run = (): Promise<unknown> => mutateAsync(input as Values);
   if (!can(operation)) return null;
   return (
     <>
-      <button type="button" className={kind} disabled={write.isPending} onClick={press}>
+      <Button {...button} subject={subject} onClick={() => (question ? ask(subject) : run().then(refreshed))}>
         {children}
-      </button>
-      {asking && (
-        <Dialog title={confirm} onClose={() => setAsking(false)}>
-          <div className="heading">
-            <button type="button" onClick={() => setAsking(false)}>
-              Cancel
-            </button>
-            <button type="button" className={kind ?? "primary"} onClick={run}>
-              {children}
-            </button>
-          </div>
-        </Dialog>
+      </Button>
+      {asked && question && (
+        <Confirm
+          question={question}
+          label={children}
+          kind={button.kind === "danger" ? "danger" : "primary"}
+          onConfirm={run}
+          onClose={() => ask(undefined)}
+        >
+          {consequences}
+        </Confirm>
       )}
     </>
-  );
-}
-
-/** A checkbox that enables or disables a tool. */
-export function ToolSwitch({ name, enabled }: { name: string; enabled: boolean }): ReactNode {
-  const write = useWrite(enabled ? "tools.disable" : "tools.enable");
-  const onChange = (): void => write.mutate({ name }, { onError: ({ message }) => toast(message, "bad") });
-  return (
-    <input
-      type="checkbox"
-      aria-label={`Enable ${name}`}
-      checked={enabled}
-      disabled={!can("tools.enable")}
-      onChange={onChange}
-    />
   );
 }

@@ -1,6 +1,18 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Notice } from "./parts";
+import { Button } from "./button";
+import { Notice } from "./notice";
+
+export function Skeleton(): ReactNode {
+  return (
+    <div className="skeleton" role="status">
+      <span className="hidden">Loading…</span>
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}
 
 /** Renders a query's data, below its error if the last fetch failed. Renders nothing if the key may not run the query. */
 export function Loaded<Data>({
@@ -14,20 +26,11 @@ export function Loaded<Data>({
   return (
     <>
       {error && (
-        <Notice tone="bad">
-          {error.message}{" "}
-          <button type="button" className="link" onClick={() => refetch()}>
-            Try again
-          </button>
+        <Notice tone="bad" actions={<Button onClick={() => refetch()}>Try again</Button>}>
+          {error.message}
         </Notice>
       )}
-      {data !== undefined
-        ? children(data)
-        : isLoading && (
-            <p className="empty" role="status">
-              Loading…
-            </p>
-          )}
+      {data !== undefined ? children(data) : isLoading && <Skeleton />}
     </>
   );
 }

@@ -1,70 +1,74 @@
-import { type ReactNode, useState } from "react";
-import { count } from "../format";
+import type { ReactNode } from "react";
+import { Empty } from "./page";
+import { Pager, type Paging, usePaging } from "./paging";
 
 interface TableProps<Row> {
+  /** The whole list, which is paged here; or, with `paging`, one page of it. */
   rows: readonly Row[];
+  paging?: Paging;
   keyOf(row: Row): string | number;
-  /** Each column, by its heading. */
+  /** Each column, by its heading. On a phone a row is a card, and the first column is its title. */
   columns: Record<string, (row: Row) => ReactNode>;
-  /** The column that takes the width left over, and is cut to fit it. */
+  /** The column that takes the width left over. Unless it is the first, it is cut to two lines; no other is ever cut. */
   fill?: string;
   actions?(row: Row): ReactNode;
+  /** A sentence, or an `<Empty>`. */
   empty: ReactNode;
 }
 
-const ROWS_AT_ONCE = 100;
-
-export function Table<Row>({ rows, keyOf, columns, fill, actions, empty }: TableProps<Row>): ReactNode {
-  const [shown, setShown] = useState(ROWS_AT_ONCE);
-  if (rows.length === 0) return <p className="empty">{empty}</p>;
+export function Table<Row>({ rows, paging, keyOf, columns, fill, actions, empty }: TableProps<Row>): ReactNode {
+  const headings = Object.keys(columns);
+  const own = usePaging(`${headings[0]?.toLowerCase().replace(/\W+/g, "_")}_page`);
+  const shown = paging ? rows : rows.slice(own.offset, own.offset + own.size);
+  const cell = (row: Row, heading: string): ReactNode => {
+    const content = columns[heading]?.(row);
+    const isFill = heading === fill;
+    return (
+      <td key={heading} className={isFill ? "fill" : undefined} data-label={heading}>
+        <div title={isFill && typeof content === "string" ? content : undefined}>{content}</div>
+      </td>
+    );
+  };
   return (
-    <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it may scroll, which a keyboard must be able to do */}
-      <div className="scroll" tabIndex={0}>
-        <table>
-          <thead>
-            <tr>
-              {Object.keys(columns).map((heading) => (
-                <th key={heading}>{heading}</th>
-              ))}
-              {actions && (
-                <th>
-                  <span className="hidden">Actions</span>
-                </th>
-              )}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.slice(0, shown).map((row) => (
-              <tr key={keyOf(row)}>
-                {Object.entries(columns).map(([heading, cell]) => {
-                  const content = cell(row);
-                  const isCut = heading === fill;
-                  return (
-                    <td
-                      key={heading}
-                      className={isCut ? "fill" : undefined}
-                      title={isCut && typeof content === "string" ? content : undefined}
-                    >
-                      {content}
-                    </td>
-                  );
-                })}
+    <div className="list">
+      {shown.length === 0 ? (
+        typeof empty === "string" ? (
+          <Empty>{empty}</Empty>
+        ) : (
+          empty
+        )
+      ) : (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it may scroll, which a keyboard must be able to do
+        <div className="scroll" tabIndex={0}>
+          <table>
+            <thead>
+              <tr>
+                {headings.map((heading) => (
+                  <th key={heading}>{heading}</th>
+                ))}
                 {actions && (
-                  <td className="actions">
-                    <div className="row">{actions(row)}</div>
-                  </td>
+                  <th className="actions">
+                    <span className="hidden">Actions</span>
+                  </th>
                 )}
               </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-      {rows.length > shown && (
-        <button type="button" className="link" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
-          Show more of {count(rows.length)}
-        </button>
+            </thead>
+            <tbody>
+              {shown.map((row) => (
+                <tr key={keyOf(row)}>
+                  {headings.map((heading) => cell(row, heading))}
+                  {actions && (
+                    <td className="actions">
+                      <div className="row">{actions(row)}</div>
+                    </td>
+                  )}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
       )}
-    </>
+      <Pager paging={paging ?? { ...own, total: rows.length }} shown={shown.length} />
+    </div>
   );
 }

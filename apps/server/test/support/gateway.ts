@@ -37,6 +37,7 @@ export async function startGateway({
   console,
   resolver,
   middleware,
+  onEnd = onTestFinished,
 } = {}) {
   const logs = [];
   const log = (fields, message) => logs.push({ ...fields, message });
@@ -49,7 +50,7 @@ export async function startGateway({
     config: await configFor(home, config),
     logger: { info: log, warn: log, error: log },
   });
-  onTestFinished(() => gateway.close());
+  onEnd(() => gateway.close());
   const { url } = await gateway.listen("127.0.0.1:0");
   if (wait) await gateway.ready();
   let keys = 0;

@@ -3,14 +3,16 @@ import { count, spend } from "../../format";
 import { can, useRead } from "../../queries";
 import { href } from "../../route";
 import { Action } from "../../ui/action";
+import { Badge } from "../../ui/badge";
 import { Loaded } from "../../ui/loaded";
-import { Badge, Card, Page, Warnings } from "../../ui/parts";
+import { Warnings } from "../../ui/notice";
+import { Card, Page } from "../../ui/page";
 import { Table } from "../../ui/table";
 import { Chat } from "./chat";
 
 export function Agents(): ReactNode {
   const agents = useRead("agents.list", {});
-  const costs = useRead("costs.summary", { since: "30d" }).data;
+  const costs = useRead("costs.summary", { since: "30d" }, { every: 60_000 }).data;
   const channels = useRead("channels.list", {}).data?.channels ?? [];
   if (!can("agents.list")) return <Chat />;
   return (

@@ -1,14 +1,16 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { ApiError, call, stream } from "../../api";
 import { can, onError, useRead } from "../../queries";
-import { href } from "../../route";
-import { after, type ChatEvent, type Entry, entriesOf } from "../../transcript";
+import { href, withParams } from "../../route";
 import { Action } from "../../ui/action";
 import { Loaded } from "../../ui/loaded";
-import { Card, keyed, Notice, Page } from "../../ui/parts";
-import { Trace } from "../../ui/trace";
-import { LiveApproval } from "../approvals";
+import { Markdown } from "../../ui/markdown";
+import { Notice } from "../../ui/notice";
+import { Card, Empty, keyed, Page } from "../../ui/page";
+import { LiveApproval } from "../operate/approvals";
 import { useCursor } from "./pager";
+import { Trace } from "./trace";
+import { after, type ChatEvent, type Entry, entriesOf } from "./transcript";
 
 function show(entry: Entry): ReactNode {
   if (entry.kind === "call") return <Trace call={entry.call} />;
@@ -19,6 +21,7 @@ function show(entry: Entry): ReactNode {
       <Notice tone="warn">Waiting for a person to approve {entry.id}.</Notice>
     );
   if (entry.kind === "summary") return <Notice>Summary of what came before: {entry.text}</Notice>;
+  if (entry.kind === "assistant") return <Markdown>{entry.text}</Markdown>;
   return entry.kind === "note" ? (
     <small>{entry.text}</small>
   ) : (
@@ -99,7 +102,7 @@ export function Chat({ agent, id }: { agent?: string; id?: string }): ReactNode 
 
   const actions = id && (
     <>
-      {can("audit.events") && <a href={href("audit", id)}>Audit</a>}
+      {can("audit.events") && <a href={withParams(href("audit"), { q: id })}>Audit</a>}
       <Action operation="sessions.compact" input={{ conversation_id: id }} onDone={() => setLive(undefined)}>
         Compact
       </Action>
@@ -133,7 +136,7 @@ export function Chat({ agent, id }: { agent?: string; id?: string }): ReactNode 
         <div className="stack" role="log">
           {keyed(entries, show)}
         </div>
-        {entries.length === 0 && !stored.isLoading && <p className="empty">Nothing has been said yet.</p>}
+        {entries.length === 0 && !stored.isLoading && <Empty>Nothing has been said yet.</Empty>}
         {error && <Notice tone="bad">{error}</Notice>}
         {can("chat") && (
           <form

@@ -1,13 +1,14 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useRead } from "../../queries";
 import { href } from "../../route";
+import { Badge } from "../../ui/badge";
+import { useSearchBox } from "../../ui/filters";
 import { Loaded } from "../../ui/loaded";
-import { Badge, Card, Page, Time } from "../../ui/parts";
-import { useSearchBox } from "../../ui/search-box";
+import { Card, Page } from "../../ui/page";
+import { usePagedRead } from "../../ui/paging";
 import { Table } from "../../ui/table";
+import { Time } from "../../ui/time";
 import { useCursor } from "./pager";
-
-const PAGE = 50;
 
 function Found({ query }: { query: string }): ReactNode {
   const { before, pager } = useCursor(query);
@@ -35,42 +36,27 @@ function Found({ query }: { query: string }): ReactNode {
 }
 
 function Latest(): ReactNode {
-  const [offset, setOffset] = useState(0);
+  const [query, paging] = usePagedRead("sessions.list", {});
   return (
-    <Loaded query={useRead("sessions.list", { limit: PAGE, offset }, { every: 5000, keep: true })}>
-      {({ sessions, has_more }) => (
-        <>
-          <Table
-            rows={sessions}
-            keyOf={({ conversation_id }) => conversation_id}
-            fill="Conversation"
-            empty="No conversations yet."
-            columns={{
-              Conversation: ({ conversation_id, title }) => (
-                <a href={href("conversations", conversation_id)}>{title || conversation_id}</a>
-              ),
-              State: ({ state }) => <Badge>{state}</Badge>,
-              Agent: ({ agent }) => agent,
-              "Begun by": ({ owner }) => owner ?? "–",
-              Messages: ({ message_count }) => message_count,
-              "Last used": ({ updated_at }) => <Time of={updated_at} />,
-            }}
-          />
-          {(offset > 0 || has_more) && (
-            <div className="row">
-              {offset > 0 && (
-                <button type="button" onClick={() => setOffset(offset - PAGE)}>
-                  Newer
-                </button>
-              )}
-              {has_more && (
-                <button type="button" onClick={() => setOffset(offset + PAGE)}>
-                  Older
-                </button>
-              )}
-            </div>
-          )}
-        </>
+    <Loaded query={query}>
+      {({ sessions }) => (
+        <Table
+          rows={sessions}
+          paging={paging}
+          keyOf={({ conversation_id }) => conversation_id}
+          fill="Conversation"
+          empty="No conversations yet."
+          columns={{
+            Conversation: ({ conversation_id, title }) => (
+              <a href={href("conversations", conversation_id)}>{title || conversation_id}</a>
+            ),
+            State: ({ state }) => <Badge>{state}</Badge>,
+            Agent: ({ agent }) => agent,
+            "Begun by": ({ owner }) => owner ?? "–",
+            Messages: ({ message_count }) => message_count,
+            "Last used": ({ updated_at }) => <Time of={updated_at} />,
+          }}
+        />
       )}
     </Loaded>
   );

@@ -1,16 +1,18 @@
 import type { ReactNode } from "react";
 import { duration } from "../../format";
+import { EditAndDelete } from "../../forms/edit-and-delete";
+import { FormButton } from "../../forms/form-button";
 import { useRead } from "../../queries";
 import { go, href } from "../../route";
 import { Action } from "../../ui/action";
-import { EditAndDelete } from "../../ui/edit-and-delete";
+import { Badge } from "../../ui/badge";
 import { Loaded } from "../../ui/loaded";
-import { FormButton } from "../../ui/operation-form";
-import { Badge, Card, Facts, Page, Time } from "../../ui/parts";
+import { Card, Facts, Page } from "../../ui/page";
 import { Table } from "../../ui/table";
+import { Time } from "../../ui/time";
 import { trialResult } from "./trial";
 
-const FIRST = ["schedule", "timezone", "agent", "skill", "message", "channel"] as const;
+const FIRST = { schedule: {}, timezone: {}, agent: {}, skill: {}, message: {}, channel: {} };
 const LIVE = { every: 3000 };
 
 export function Schedules(): ReactNode {
@@ -19,7 +21,7 @@ export function Schedules(): ReactNode {
       title="Schedules"
       about="Turns that agents take at set times."
       actions={
-        <FormButton operation="schedules.create" kind="primary" first={["name", ...FIRST]}>
+        <FormButton operation="schedules.create" kind="primary" fields={{ name: {}, ...FIRST }}>
           New schedule
         </FormButton>
       }
@@ -70,7 +72,7 @@ export function Schedule({ name }: { name: string }): ReactNode {
         of="schedules"
         which={{ name }}
         current={schedule}
-        first={FIRST}
+        fields={FIRST}
         onDeleted={() => go("schedules")}
       />
       <FormButton operation="schedules.try" fixed={{ name }} result={trialResult}>

@@ -1,10 +1,14 @@
 import { type ReactNode, useState } from "react";
 import { useRead } from "../../queries";
 import { Action } from "../../ui/action";
+import { Badge } from "../../ui/badge";
+import { Diff } from "../../ui/code";
+import { Dialog } from "../../ui/dialog";
 import { Loaded } from "../../ui/loaded";
-import { Badge, Card, Dialog, Diff, Time } from "../../ui/parts";
+import { Card } from "../../ui/page";
 import { Table } from "../../ui/table";
-import { toast } from "../../ui/toasts";
+import { Time } from "../../ui/time";
+import { toast } from "../../ui/toast";
 
 interface ChangesProps {
   agent: string;
@@ -33,11 +37,6 @@ function Changes({ agent, revision_id, others, onClose }: ChangesProps): ReactNo
         </select>
       </p>
       <Loaded query={useRead("skills.diff", { agent, revision_id, from })}>{({ diff }) => <Diff text={diff} />}</Loaded>
-      <p>
-        <button type="button" onClick={onClose}>
-          Close
-        </button>
-      </p>
     </Dialog>
   );
 }
@@ -63,7 +62,7 @@ export function SkillHistory({ agent, skill }: { agent: string; skill?: string }
               By: ({ actor }) => actor,
               When: ({ at }) => <Time of={at} />,
             }}
-            actions={({ revision_id, reverted_by }) => (
+            actions={({ revision_id, reverted_by, op, skill: name }) => (
               <>
                 {reverted_by ? (
                   <small>undone by {reverted_by}</small>
@@ -71,6 +70,7 @@ export function SkillHistory({ agent, skill }: { agent: string; skill?: string }
                   <Action
                     operation="skills.revert"
                     input={{ agent, revision_id }}
+                    confirm={op === "create" ? `Undo the making of "${name}"? That deletes it.` : undefined}
                     onDone={() => toast(`Revision ${revision_id} was undone.`, "good")}
                   >
                     Revert

@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
+import { FormButton } from "../../forms/form-button";
+import { OperationForm } from "../../forms/operation-form";
 import { can, useRead } from "../../queries";
 import { go } from "../../route";
 import { Action } from "../../ui/action";
+import { Code } from "../../ui/code";
 import { Loaded } from "../../ui/loaded";
-import { FormButton, OperationForm } from "../../ui/operation-form";
-import { Card, Code, Page } from "../../ui/parts";
-import { toast } from "../../ui/toasts";
+import { Card, Page } from "../../ui/page";
+import { toast } from "../../ui/toast";
 import { SkillHistory } from "./skill-history";
 import { trialResult } from "./trial";
 
@@ -32,7 +34,7 @@ export function Skill({ agent, name }: { agent: string; name: string }): ReactNo
       }
       actions={
         <>
-          <FormButton operation="skills.try" fixed={{ agent, name }} first={["message"]} result={trialResult}>
+          <FormButton operation="skills.try" fixed={{ agent, name }} fields={{ message: {} }} result={trialResult}>
             Try
           </FormButton>
           {query.data?.scope === "agent" && remove}
@@ -44,11 +46,10 @@ export function Skill({ agent, name }: { agent: string; name: string }): ReactNo
           <Card>
             {can("skills.update") ? (
               <OperationForm
-                draft={`skill ${agent} ${name}`}
                 operation="skills.update"
                 fixed={{ agent, name, etag: skill.etag }}
                 current={skill}
-                first={["description", "body"]}
+                fields={{ description: {}, body: {} }}
                 onDone={({ revision_id, revisions }) => {
                   toast(`Saved as revision ${revision_id}.`, "good");
                   go("skills", agent, revisions[0]?.skill ?? name);

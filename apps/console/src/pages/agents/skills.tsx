@@ -1,13 +1,15 @@
 import type { ReactNode } from "react";
+import { FormButton } from "../../forms/form-button";
 import { can, useRead } from "../../queries";
 import { go, href } from "../../route";
+import { Badge } from "../../ui/badge";
 import { Loaded } from "../../ui/loaded";
-import { FormButton } from "../../ui/operation-form";
-import { Badge, Card, Page, Warnings } from "../../ui/parts";
+import { Warnings } from "../../ui/notice";
+import { Card, Page } from "../../ui/page";
 import { Table } from "../../ui/table";
 import { SkillHistory } from "./skill-history";
 
-export function Skills({ agent: named }: { agent: string | undefined }): ReactNode {
+export function Skills({ agent: named }: { agent?: string }): ReactNode {
   const agents = useRead("agents.list", {});
   const names = agents.data?.agents.map(({ name }) => name) ?? [];
   const agent = named ?? (names.includes("default") ? undefined : names[0]) ?? "default";
@@ -31,8 +33,7 @@ export function Skills({ agent: named }: { agent: string | undefined }): ReactNo
         operation="skills.create"
         kind="primary"
         fixed={{ agent }}
-        draft={`new skill ${agent}`}
-        first={["name", "description", "body", "triggers"]}
+        fields={{ name: {}, description: {}, body: {}, triggers: {} }}
       >
         New skill
       </FormButton>

@@ -1,8 +1,11 @@
 import type { ReactNode } from "react";
 import type { OutputOf } from "../../api";
 import { spend } from "../../format";
-import { Badge, keyed, Warnings } from "../../ui/parts";
-import { Trace } from "../../ui/trace";
+import { Badge } from "../../ui/badge";
+import { Markdown } from "../../ui/markdown";
+import { Warnings } from "../../ui/notice";
+import { keyed } from "../../ui/page";
+import { Trace } from "./trace";
 
 /** What came of trying a schedule or a skill. */
 export function trialResult(trial: OutputOf<"schedules.try">): ReactNode {
@@ -11,7 +14,7 @@ export function trialResult(trial: OutputOf<"schedules.try">): ReactNode {
       {keyed(trial.tool_trace, (call) => (
         <Trace call={call} />
       ))}
-      <p className="prose">{trial.reply}</p>
+      <Markdown>{trial.reply}</Markdown>
       <Warnings of={trial.warnings} />
       <small>
         <Badge>{trial.status}</Badge> Cost {spend(trial)}. No write was run.

@@ -1,0 +1,95 @@
+import type { ComponentType } from "react";
+import type { InputOf, OperationName, OutputOf } from "../api";
+import { counted } from "../format";
+import { useRead } from "../queries";
+import { useSettled } from "../ui/filters";
+import { Combobox, type Option, type UseOptions } from "./combobox";
+import type { Texts } from "./field-values";
+import type { WidgetProps } from "./widget";
+
+/** Makes a widget that picks one value for a text field, and several for a list. */
+const picker =
+  (useOptions: UseOptions): ComponentType<WidgetProps> =>
+  (props) => <Combobox {...props} useOptions={useOptions} />;
+
+const matching = (options: Option[], search: string): Option[] =>
+  options.filter(({ value }) => value.toLowerCase().includes(search.toLowerCase()));
+
+/** The options are all that an operation lists. */
+function listed<Name extends OperationName>(
+  operation: Name,
+  optionsIn: (output: OutputOf<Name>) => Option[],
+  inputOf: (texts: Texts) => object = () => ({}),
+): UseOptions {
+  return (search, enabled, texts) => {
+    const { data } = useRead(operation, inputOf(texts) as InputOf<Name>, { enabled });
+    return { options: data ? matching(optionsIn(data), search) : [] };
+  };
+}
+
+const described = (rows: { name: string; description?: string | null }[]): Option[] =>
+  rows.map(({ name, description }) => ({ value: name, about: description }));
+
+export const AgentPicker = picker(
+  listed("agents.list", ({ agents }) => agents.map(({ name, model }) => ({ value: name, about: model }))),
+);
+export const CredentialPicker = picker(
+  listed("credentials.list", (rows) => rows.map(({ name, type }) => ({ value: name, about: type }))),
+);
+export const GroupPicker = picker(listed("groups.list", described));
+export const ServerPicker = picker(listed("servers.list", (rows) => rows.map(({ id }) => ({ value: id }))));
+export const ToolkitPicker = picker(
+  listed("toolkits.list", (rows) => rows.map(({ slug, name }) => ({ value: slug, about: name }))),
+);
+export const SkillPicker = picker(
+  listed(
+    "skills.list",
+    ({ skills }) => described(skills),
+    ({ agent }) => ({ agent: agent || "default" }),
+  ),
+);
+
+export const TimeZonePicker = picker((search, isOpen) => {
+  const zones = isOpen
+    ? [Intl.DateTimeFormat().resolvedOptions().timeZone, "UTC", ...Intl.supportedValuesOf("timeZone")]
+    : [];
+  return {
+    options: matching(
+      [...new Set(zones)].map((value) => ({ value })),
+      search.replaceAll(" ", "_"),
+    ),
+  };
+});
+
+const useTools: UseOptions = (search, enabled) => {
+  const q = useSettled(search.replaceAll("*", " ").trim());
+  const first = useRead("tools.list", { limit: 20 }, { enabled: enabled && !q, every: false });
+  const found = useRead("tools.search", { q, limit: 20 }, { enabled: enabled && q !== "", keep: true, every: false });
+  return { options: described((q ? found : first).data ?? []) };
+};
+
+const useServerPatterns = listed("servers.list", (rows) =>
+  rows.map(({ id, tool_count }) => ({
+    value: `mcp__${id}__*`,
+    about: `The whole server: ${counted(tool_count, "tools")}`,
+  })),
+);
+const useToolkitPatterns = listed("toolkits.list", (rows) =>
+  rows.map(({ slug, tool_count }) => ({
+    value: `@${slug}/*`,
+    about: `The whole toolkit: ${counted(tool_count, "tools")}`,
+  })),
+);
+
+/** Whole servers and toolkits, then single tools, which the gateway searches. After a `!`, each takes tools away. */
+export const ToolPatternPicker = picker((typed, isOpen, texts) => {
+  const [not, search] = typed.startsWith("!") ? ["!", typed.slice(1)] : ["", typed];
+  const tools = useTools(search, isOpen, texts);
+  const found = [useServerPatterns(search, isOpen, texts), useToolkitPatterns(search, isOpen, texts), tools];
+  return {
+    ...tools,
+    options: found.flatMap(({ options }) => options.map((each) => ({ ...each, value: not + each.value }))),
+  };
+});
+
+export const ToolPicker = picker(useTools);

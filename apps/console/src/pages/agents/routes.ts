@@ -1,0 +1,25 @@
+import { routes } from "../../shell/routes";
+import { Agents } from "./agents";
+import { Chat } from "./chat";
+import { Conversations } from "./conversations";
+import { EvalRun } from "./evals/eval-run";
+import { Evals } from "./evals/evals";
+import { Judge } from "./evals/judge";
+import { Schedule, Schedules } from "./schedules";
+import { Skill } from "./skill";
+import { Skills } from "./skills";
+import "./agents.css";
+
+export default routes({
+  "/agents": Agents,
+  "/agents/:agent": Chat,
+  "/conversations": Conversations,
+  "/conversations/:id": Chat,
+  "/schedules": Schedules,
+  "/schedules/:name": Schedule,
+  "/skills/:agent?": Skills,
+  "/skills/:agent/:name": Skill,
+  "/evals": Evals,
+  "/evals/:id": EvalRun,
+  "/evals/:id/judge": Judge,
+});

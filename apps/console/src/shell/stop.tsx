@@ -1,0 +1,35 @@
+import type { ReactNode } from "react";
+import { FormButton } from "../forms/form-button";
+import { useRead } from "../queries";
+import { Action } from "../ui/action";
+import { Notice } from "../ui/notice";
+import { Time } from "../ui/time";
+
+export function StopButton(): ReactNode {
+  const stopped = useRead("panic-status", {}).data?.stopped;
+  return stopped ? (
+    <Action operation="resume" input={{}} kind="primary" confirm="Let calls, turns and schedules run again?">
+      Resume
+    </Action>
+  ) : (
+    <FormButton
+      operation="panic"
+      kind="danger"
+      submit="Stop everything"
+      fields={{ reason: { help: "Shown to others until the stop is ended." } }}
+    >
+      Emergency stop
+    </FormButton>
+  );
+}
+
+export function StopBanner(): ReactNode {
+  const stop = useRead("panic-status", {}).data;
+  if (!stop?.stopped) return null;
+  return (
+    <Notice tone="bad" title="The emergency stop is on. No call, turn or schedule will run.">
+      Stopped by {stop.by} <Time of={stop.since} />
+      {stop.reason ? `: ${stop.reason}` : "."}
+    </Notice>
+  );
+}
