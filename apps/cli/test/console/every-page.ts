@@ -49,7 +49,7 @@ async function fillWithMarkup() {
     connections: "No accounts are connected.",
     agents: "Spend in the last 30 days",
     "agents/default": "Nothing has been said yet.",
-    conversations: "Last used",
+    conversations: "idle",
     [`conversations/${conversation_id}`]: MARKUP,
     schedules: MARKUP,
     "schedules/yearly": MARKUP,

@@ -63,9 +63,8 @@ export const TimeZonePicker = picker((search, isOpen) => {
 
 const useTools: UseOptions = (search, enabled) => {
   const q = useSettled(search.replaceAll("*", " ").trim());
-  const first = useRead("tools.list", { limit: 20 }, { enabled: enabled && !q, every: false });
-  const found = useRead("tools.search", { q, limit: 20 }, { enabled: enabled && q !== "", keep: true, every: false });
-  return { options: described((q ? found : first).data ?? []) };
+  const { data } = useRead("tools.browse", { q: q || undefined, limit: 20 }, { enabled, keep: true, every: false });
+  return data ? { options: described(data.tools), more: data.total - data.tools.length } : { options: [] };
 };
 
 const useServerPatterns = listed("servers.list", (rows) =>

@@ -3,7 +3,7 @@ import { can, useRead } from "../queries";
 
 /** How many calls wait for a person. It is kept current even while the tab is hidden. */
 export function useHeldCount(): number {
-  const { data, refetch } = useRead("approvals.list", {}, { every: false });
+  const { data, refetch } = useRead("approvals.list", { limit: 1 }, { every: false });
   const mayList = can("approvals.list");
   useEffect(() => {
     if (!mayList) return;
@@ -11,5 +11,5 @@ export function useHeldCount(): number {
     ticker.onmessage = () => refetch({ cancelRefetch: false });
     return () => ticker.terminate();
   }, [mayList, refetch]);
-  return data?.approvals.length ?? 0;
+  return data?.total ?? 0;
 }
