@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { FormButton } from "../forms/form-button";
-import { useRead } from "../queries";
+import { can, useRead } from "../queries";
 import { Action } from "../ui/action";
 import { Notice } from "../ui/notice";
 import { Time } from "../ui/time";
@@ -25,11 +25,17 @@ export function StopButton(): ReactNode {
 
 export function StopBanner(): ReactNode {
   const stop = useRead("panic-status", {}).data;
-  if (!stop?.stopped) return null;
+  // A key that may not see who stopped it can still learn that it is on.
+  const status = useRead("status", {}, { enabled: !can("panic-status") }).data;
+  if (!(stop ? stop.stopped : status?.emergency_stop)) return null;
   return (
     <Notice tone="bad" title="The emergency stop is on. No call, turn or schedule will run.">
-      Stopped by {stop.by} <Time of={stop.since} />
-      {stop.reason ? `: ${stop.reason}` : "."}
+      {stop && (
+        <>
+          Stopped by {stop.by} <Time of={stop.since} />
+          {stop.reason ? `: ${stop.reason}` : "."}
+        </>
+      )}
     </Notice>
   );
 }
