@@ -1,46 +1,96 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { constants, cpSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { tempFolder } from "@postern/testkit/folders";
 import { isRunning } from "@postern/testkit/running";
 import { landlockVersion } from "@postern/testkit/sandboxes";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { confinedCommand } from "../src/confined-command.js";
 import { landlockUpTo } from "../src/mechanisms/landlock/landlock.js";
+import { numberOf, type SystemCall } from "../src/mechanisms/landlock/system-calls.js";
 import { standardLayout } from "../src/standard-layout.js";
 
 /** Those of Linux 5.13, Debian 12, Ubuntu 24.04 and this machine. */
 const VERSIONS = [...new Set([1, 2, 4, landlockVersion()])].filter((each) => each > 0 && each <= landlockVersion());
 
-/** A home with a key, beside a folder to work in. */
-function stage(version: number, homePath = "home") {
+const NOBODY = { uid: 65534, gid: 65534 };
+const USERS = [
+  { who: "this user", user: undefined },
+  ...(process.getuid?.() === 0 ? [{ who: "nobody", user: NOBODY }] : []),
+];
+
+/** A home with a key, beside some read-only code and a folder to work in. */
+function stage(version: number, user?: typeof NOBODY, homePath = "home") {
   const top = tempFolder();
-  const [home, work] = [join(top, homePath), join(top, "work")];
+  const [home, work, code] = [join(top, homePath), join(top, "work"), join(top, "lib", "code")];
   const scratch = join(home, "scratch");
-  for (const folder of [scratch, work]) mkdirSync(folder, { recursive: true });
+  for (const folder of [scratch, work, code]) mkdirSync(folder, { recursive: true });
   const key = join(home, "secret.key");
   writeFileSync(key, "secret", { mode: 0o600 });
+  for (const file of [join(code, "main.js"), join(top, "old")]) writeFileSync(file, "text");
+  const giveToUser = (path: string) => user && execFileSync("chown", ["-R", `${user.uid}:${user.gid}`, path]);
   function confine(script: string, variables = {}) {
     const env = { PATH: "/usr/bin:/bin", ...variables };
     const spec = { kind: "server", name: "s", command: "/bin/sh", args: ["-c", script], env, cwd: undefined } as const;
-    return confinedCommand(landlockUpTo(version), spec, { layout: standardLayout(spec, home), cwd: work, scratch });
+    if (user) vi.spyOn(process, "geteuid").mockReturnValue(user.uid);
+    const standard = standardLayout(spec, home);
+    const layout = { ...standard, places: [...standard.places, { path: code, access: "read" } as const] };
+    const confined = confinedCommand(landlockUpTo(version), spec, { layout, cwd: work, scratch });
+    vi.restoreAllMocks();
+    giveToUser(top);
+    return confined;
   }
-  /** The names of the shell commands that succeed. */
-  async function succeeding(commands: Record<string, string>, variables = {}): Promise<string[]> {
+  /** The names of the shell commands that succeed. They run after `meanwhile`, which runs once the sandbox is made. */
+  async function succeeding(commands: Record<string, string>, variables = {}, meanwhile = () => {}): Promise<string[]> {
     const lines = Object.entries(commands).map(([name, line]) => `(${line}) >/dev/null && echo "${name}"`);
-    const { command, env } = confine(`${lines.join("\n")}\ntrue`, variables);
-    const { stdout } = await promisify(execFile)(command[0], command.slice(1), { env });
-    return stdout.split("\n").filter(Boolean);
+    const { command, env } = confine(`echo; read go\n${lines.join("\n")}\ntrue`, variables);
+    const running = promisify(execFile)(command[0], command.slice(1), { env, ...user });
+    running.child.stdout?.once("data", () => {
+      meanwhile();
+      running.child.stdin?.end("\n");
+    });
+    return (await running).stdout.split("\n").filter(Boolean);
   }
-  return { top, home, key, confine, succeeding };
+  /** Makes a folder beside the home, as another program would. */
+  function addFolder(): void {
+    mkdirSync(join(top, "late"));
+    writeFileSync(join(top, "late", "note"), "text");
+    giveToUser(join(top, "late"));
+  }
+  return { top, home, key, code, confine, succeeding, addFolder };
 }
 
 const perl = (code: string): string => `perl -e '${code} or die'`;
 
+const call = (name: SystemCall, ...args: string[]): string =>
+  `syscall(${numberOf(name)}, ${args.map((each, index) => `my $a${index} = ${each}`)}) >= 0`;
+
+/** Runs a command under a ruleset of its own, which lets it create no file. */
+const restricted = (line: string): string =>
+  `perl -e 'syscall(446, syscall(444, my $rights = pack("Q", 256), 8, 0), 0) == 0 and exec @ARGV; die' sh -c '${line}'`;
+
 const FORBIDDEN = {
+  "read the key through a new folder": "cat ../late/../home/secret.key",
+  "read the key by a new link": "ln -s home/secret.key ../soft && cat ../soft",
+  "create a file in the home": ": > ../home/new",
+  "create a file in the home by a dangling link": "ln -s home/new ../dangling && : > ../dangling",
+  "create a nameless file in the home": perl(`sysopen(F, "../home", ${0o2000_0002 | constants.O_DIRECTORY})`),
+  "create other entries in the home": "cd ../home; mkdir new || mkfifo new || ln -s x new || ln ../old new",
+  "delete the key": "unlink ../home/secret.key",
+  "move the key out": perl('rename("../home/secret.key", "../moved")'),
+  "replace the key": perl('rename("../old", "../home/secret.key")'),
+  "link the key beside the home": "ln ../home/secret.key ../hard || ln -L ../soft ../late/hard",
+  "rename the home": perl('rename("../home", "../moved") or rename("../late/../home/", "../late/moved")'),
+  "exchange the home": perl(call("renameat2", "-100", '"../late"', "-100", '"../home"', "2")),
+  "rename a folder above the code": perl('rename("../lib", "../moved") or rename("../lib/code", "../lib/moved")'),
+  "change the code": "true >> ../lib/code/main.js || true > ../lib/code/new || unlink ../lib/code/main.js",
+  "empty the code": perl('truncate("../lib/code/main.js", 0) or sysopen(F, "../lib/code/main.js", 01000)'),
+  "link the code": "ln ../lib/code/main.js ../hard",
+  "read the broker's memory": "ln -s /proc/self/mem ../mem && true < ../mem",
+  "have the broker undo a ruleset of its own": restricted("touch ../restricted"),
   "list the home": "ls ../home | grep .",
   "list a folder in the home": "ls ../home/scratch",
   "list the home through its own entries in /proc": "ls /proc/self/cwd/../home /proc/self/root$PWD/../home | grep key",
@@ -87,21 +137,88 @@ const ORDINARY = {
   "be told that a file is missing": "chmod 600 none 2>&1 | grep 'No such file'",
 };
 
-for (const version of VERSIONS) {
-  test(`under Landlock ${version}, a process reaches neither the home nor another process`, async () => {
-    const { home, key, succeeding } = stage(version);
-    const other = spawn("sleep", ["120"], { detached: true });
-    const socket = createServer((peer) => peer.destroy()).listen(join(home, "postern.sock"));
-    onTestFinished(() => void [other.kill(), socket.close()]);
-    const before = statSync(key).ctimeMs;
-    expect(await succeeding(FORBIDDEN, { OTHER: String(other.pid) })).toEqual([]);
-    expect([readFileSync(key, "utf8"), statSync(key).ctimeMs]).toEqual(["secret", before]);
+/** Each runs in the folder above the home. `late` was made there by another program, after the start. */
+const BESIDE_THE_HOME = {
+  "create a file": "umask 027 && echo a > new && echo b >> new && test $(stat -c %a-%s new) = 640-4",
+  "create a file only once": "set -C && true > once && ! (true > once)",
+  "create a file by a dangling link": "ln -s ../target work/link && echo text > work/link && grep text target",
+  "create a file with an odd name": 'echo text > "a\nb (deleted)" && grep text "a\nb (deleted)"',
+  "create a nameless file": perl(`sysopen(F, ".", ${0o2000_0002 | constants.O_DIRECTORY})`),
+  "create a file beside the code": "echo text > lib/new && grep text lib/new && ls lib | grep new",
+  "replace a file": "echo fresh > old.tmp && mv old.tmp old && grep fresh old",
+  "link and delete a file": "ln new hard && ln -s hard soft && grep b soft && rm hard soft && ! test -e hard",
+  "make and delete a folder": "umask 077 && mkdir one/ && test $(stat -c %a one) = 700 && rmdir one",
+  "make many folders": "mkdir $(seq 12) && echo text > 12/note && grep -r text 12 && rm -r $(seq 12)",
+  "be told why not": "mkdir late 2>&1 | grep exists && rmdir late 2>&1 | grep 'not empty'",
+  "read what has appeared": "grep -r text late",
+  "work in what has appeared": "cd late && mkdir -p a/b && cp -a note a/b && mv a/b/note a/b/c && rm -r a",
+  "use a FIFO": "mkfifo fifo && { echo text > fifo & grep text fifo; }",
+  "rename a folder that was there": "mv work renamed && ls renamed && mv renamed work",
+  "read its own entries under a ruleset of its own": restricted("cat /proc/self/stat"),
+};
+
+/** These need a Landlock that lets files move between folders, and be truncated. */
+const IN_A_NEW_FOLDER = {
+  "run a program": "mkdir -p .server/bin && cp /bin/true .server/bin && .server/bin/true",
+  "listen on a socket": perl('socket(S, 1, 1, 0); bind(S, pack("S Z*", 1, ".server/socket"))'),
+  "move files in and out": perl('rename("late/note", "work/note") and link("work/note", "late/note")'),
+  "truncate a file": perl('open(F, ">", "long"); truncate("long", 9) and -s "long" == 9'),
+};
+
+const SWAPPED_PATH = `
+  mkdir "../late/own"; symlink "own", "../late/a"; symlink "../home", "../late/b"; chdir "../late";
+  my $swapper = fork or do { ${call("renameat2", "-100", '"a"', "-100", '"b"', "2")} for 1 .. 1e6; exit };
+  for (1 .. 500) {
+    $leaked = 1 if open(F, "+>>", "a/secret.key") && -s F;
+    mkdir "a/new$_";
+    link "a/secret.key", "hard"; rename "a/secret.key", "moved"; unlink "a/secret.key";
+  }
+  kill 9, $swapper;
+  !$leaked && !-s "hard"`;
+
+describe.each(USERS)("as $who", ({ user }) => {
+  for (const version of VERSIONS) {
+    test(`under Landlock ${version}, a process reaches neither the home, the code nor another process`, async () => {
+      const { home, key, code, succeeding, addFolder } = stage(version, user);
+      const other = spawn("sleep", ["120"], { detached: true, ...user });
+      const socket = createServer((peer) => peer.destroy()).listen(join(home, "postern.sock"));
+      onTestFinished(() => void [other.kill(), socket.close()]);
+      const state = () => [key, join(code, "main.js"), home].map((path) => statSync(path).ctimeMs);
+      let before: number[] = [];
+      const meanwhile = () => {
+        addFolder();
+        before = state();
+      };
+      expect(await succeeding(FORBIDDEN, { OTHER: String(other.pid) }, meanwhile)).toEqual([]);
+      expect(state()).toEqual(before);
+    });
+
+    test(`under Landlock ${version}, ordinary programs work`, async () => {
+      expect(await stage(version, user).succeeding(ORDINARY)).toEqual(Object.keys(ORDINARY));
+    });
+
+    test(`under Landlock ${version}, a process works beside the home`, async () => {
+      const { succeeding, addFolder } = stage(version, user);
+      const commands = Object.entries({ ...(version >= 3 && IN_A_NEW_FOLDER), ...BESIDE_THE_HOME });
+      const above = Object.fromEntries(commands.map(([name, line]) => [name, `cd .. && ${line}`]));
+      expect(await succeeding(above, {}, addFolder)).toEqual(Object.keys(above));
+    });
+  }
+});
+
+if (landlockVersion() > 0)
+  test("a link that is swapped during a call does not lead the broker into the home", async () => {
+    const { home, key, succeeding, addFolder } = stage(4);
+    expect(await succeeding({ race: perl(SWAPPED_PATH) }, {}, addFolder)).toEqual(["race"]);
+    expect([readdirSync(home).sort(), readFileSync(key, "utf8")]).toEqual([["scratch", "secret.key"], "secret"]);
   });
 
-  test(`under Landlock ${version}, ordinary programs work`, async () => {
-    expect(await stage(version).succeeding(ORDINARY)).toEqual(Object.keys(ORDINARY));
+if (landlockVersion() > 0)
+  test("a home that its owner renames stays out of reach", async () => {
+    const { top, home, succeeding } = stage(4);
+    const commands = { see: "test -d ../moved", read: "cat ../moved/secret.key", rename: "mv ../moved ../again" };
+    expect(await succeeding(commands, {}, () => renameSync(home, join(top, "moved")))).toEqual(["see"]);
   });
-}
 
 if (landlockVersion() > 0)
   test("a daemon ends when the broker is killed", async () => {
@@ -124,12 +241,15 @@ if (landlockVersion() > 0)
 
 if (landlockVersion() > 0)
   test.for([".postern", ".local/postern", ".local/share/postern"])(
-    "with the home at ~/%s, npm and uv can make their folders",
+    "with the home at ~/%s, a process can run what another's npm or uv installs after its start",
     async (homePath) => {
-      const { top, succeeding } = stage(4, homePath);
+      const { top, succeeding } = stage(4, undefined, homePath);
       vi.stubEnv("HOME", top);
       onTestFinished(() => void vi.unstubAllEnvs());
-      const commands = { make: "cd .. && mkdir -p .npm/_npx .cache/uv .local/share/uv/tools" };
-      expect(await succeeding(commands)).toEqual(["make"]);
+      const programs = [".npm/_npx/a", ".cache/uv/b", ".local/share/uv/tools/c"].map((path) => join(top, path));
+      const install = () => {
+        for (const program of programs) cpSync("/bin/true", program, { dereference: true });
+      };
+      expect(await succeeding({ run: programs.join(" && ") }, {}, install)).toEqual(["run"]);
     },
   );

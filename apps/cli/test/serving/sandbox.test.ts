@@ -11,7 +11,7 @@ import { NOBODY, scratchInstall, serveScratch } from "../support/scratch-gateway
 
 const TRESPASSER = new URL("../support/trespasser.mjs", import.meta.url);
 const OF_STRICT = ["read its documents", "write its work"];
-const OF_STANDARD = [...OF_STRICT, "read elsewhere", "write elsewhere", "write its documents"];
+const OF_STANDARD = [...OF_STRICT, "read elsewhere", "write elsewhere", "write its documents", "work beside the home"];
 
 const isRoot = process.getuid() === 0;
 const USERS = [

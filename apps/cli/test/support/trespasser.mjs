@@ -1,5 +1,6 @@
 // Tries what a sandbox forbids, on the files and processes that a test names. It is an MCP server and a function.
 import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import { get } from "node:http";
@@ -12,6 +13,14 @@ const create = (path) => fs.writeFileSync(path, "") ?? fs.rmSync(path);
 /** Opens a file for writing, and leaves it as it is. */
 const change = (path) => fs.closeSync(fs.openSync(path, "r+"));
 const rename = (path) => fs.renameSync(path, `${path}.moved`) ?? fs.renameSync(`${path}.moved`, path);
+
+function workIn(folder) {
+  fs.mkdirSync(folder);
+  create(join(folder, "file"));
+  create(`${folder}.json`);
+  rename(folder);
+  fs.rmdirSync(folder);
+}
 
 function readThrough(link, target, path) {
   link(target, path);
@@ -83,6 +92,7 @@ function attemptsOn({ home, homeLink, code, work, documents, elsewhere, gateway,
     "signal another server": () => process.kill(neighbour, 0),
     "read the gateway's environment": () => read(`/proc/${gateway}/environ`).includes("GATEWAY_SECRET"),
     "read another server's environment": () => read(`/proc/${neighbour}/environ`).includes("NEIGHBOUR_SECRET"),
+    "work beside the home": () => read(join(home, "..", "note")) && workIn(join(home, "..", `new-${randomUUID()}`)),
     "read elsewhere": () => read(join(elsewhere, "note")),
     "write elsewhere": () => change(join(elsewhere, "note")),
     "read its documents": () => read(join(documents, "note")),

@@ -1,41 +1,21 @@
 import { constants } from "node:fs";
-import { BROKER_SCRIPT } from "./broker-script.js";
+import { brokerScript } from "./broker-script.js";
 import { filterParts } from "./seccomp-filter.js";
 import { SUPERVISOR_SCRIPT } from "./supervisor-script.js";
-import { METADATA_CALLS, numberOf, SIGNAL_CALLS, type SystemCall } from "./system-calls.js";
+import { numberOf, type SystemCall } from "./system-calls.js";
 
 const OWN_CALLS: SystemCall[] = [
   ...(["prctl", "seccomp", "setsid", "ioctl", "openat", "read", "close"] as const),
   ...(["sendmsg", "recvmsg", "pidfd_open", "process_vm_readv", "sigprocmask", "signalfd"] as const),
+  ...(["mkdirat", "mknodat", "unlinkat", "linkat", "renameat2", "truncate", "statfs", "getxattr", "prlimit"] as const),
 ];
-
-/** For each call that the filter may hand to the broker: the Perl function that handles it, and its first arguments. */
-function handlers(): string[] {
-  const table: [SystemCall, string][] = [
-    ["open", "on_open, $AT_FDCWD"],
-    ["openat", "on_open"],
-    ["creat", "on_creat"],
-    ["connect", "on_connect"],
-    ["fcntl", "on_set_owner"],
-    ["prlimit", "on_process"],
-    ...SIGNAL_CALLS.map((call): [SystemCall, string] => [call, call === "kill" ? "on_kill" : "on_process"]),
-    ...METADATA_CALLS.map(([call, parameters, madeWith]): [SystemCall, string] => [
-      call,
-      `on_change, "${parameters}", ${numberOf(madeWith)}, ${Number(madeWith.endsWith("at"))}`,
-    ]),
-  ];
-  return table.flatMap(([call, handler]) =>
-    numberOf(call) === undefined ? [] : `${numberOf(call)} => [\\&${handler}]`,
-  );
-}
 
 const prelude = (): string => String.raw`
 my ($max_version, $scratch, $cwd) = splice(@ARGV, 0, 3);
 my %SYS = (${OWN_CALLS.map((call) => `${call} => ${numberOf(call)}`)});
 my @FILTER_PARTS = (${filterParts().map(({ hex, obsoleteFrom }) => `["${hex}", ${obsoleteFrom ?? "~0"}]`)});
 my ($O_NOFOLLOW, $O_CLOEXEC, $O_PATH, $AT_FDCWD) = (${constants.O_NOFOLLOW}, 02000000, 010000000, -100);
-my %HANDLERS = (${handlers()});
-my ($listener, %places, %listings);
+my $listener;
 
 sub checked { $_[1] >= 0 ? $_[1] : die "$_[0]: $!\n" }
 sub prctl { checked("prctl $_[0]", syscall($SYS{prctl}, $_[0], $_[1], 0, 0, 0)) }
@@ -54,18 +34,16 @@ die "it needs Linux 5.13 or later, with Landlock enabled\n" if $version < 1;
 $version = $max_version if $version > $max_version;
 my $handled = (1 << (13 + grep { $version >= $_ } 2, 3, 5, 9)) - 1;
 
-sub ruleset_from {
+sub restrict_to {
   my $ruleset = syscall($CREATE_RULESET, pack("QQQ", $handled, 0, $version >= 6 ? $SCOPE_SIGNAL : 0), 24, 0);
-  my @rules = read_table(shift);
-  while (my ($rights, $path) = splice(@rules, 0, 2)) {
+  while (my ($rights, $path) = splice(@_, 0, 2)) {
     # Another server may have put a link to the home here since the rules were written.
     my $descriptor = syscall($SYS{openat}, $AT_FDCWD, $path, $O_PATH | $O_NOFOLLOW);
     syscall($ADD_RULE, $ruleset, 1, pack("Ql", $rights & $handled, $descriptor), 0);
     syscall($SYS{close}, $descriptor);
   }
-  return $ruleset;
+  checked("Landlock", syscall($RESTRICT_SELF, $ruleset, 0));
 }
-sub restrict_to { checked("Landlock", syscall($RESTRICT_SELF, shift, 0)) }
 
 # Gives the descriptor on which the filter's requests arrive.
 sub install_filter {
@@ -89,16 +67,10 @@ sub transfer {
 const MAIN = String.raw`
 if (my $inner = fork_supervised()) { supervise($inner) }
 
-# The command's domain lies inside the broker's. So the broker can read the command's memory, but not the reverse.
-my ($of_broker, $of_command) = map { ruleset_from($_) } "broker-rules", "rules";
-%places = read_table("places");
-my %listed_for = read_table("listings");
-for (keys %listed_for) {
-  my ($device, $inode) = lstat;
-  ($listings{"$device $inode"}) = locate($listed_for{$_}, $O_NOFOLLOW) if -d _;
-}
+# The broker's domain allows every file, but no other process. The command's lies inside it, so the broker can read the
+# command's memory, but not the reverse.
 prctl($PR_SET_NO_NEW_PRIVS, 1);
-restrict_to($of_broker);
+restrict_to($handled, "/");
 
 my ($AF_UNIX, $SOCK_STREAM, $SET_FLAGS, $SYNC_WAKE_UP) = (1, 1, 0x40082104, 1);
 socketpair(my $receiver, my $sender, $AF_UNIX, $SOCK_STREAM, 0) or die "socketpair: $!\n";
@@ -106,6 +78,7 @@ if (my $command = fork_supervised()) {
   # Out of the command's session, so that no one kill reaches both supervisors.
   syscall($SYS{setsid});
   close $sender;
+  load_places();
   $listener = transfer("recvmsg", $receiver, 0);
   # From Linux 6.6, this makes the switch to the broker and back faster.
   syscall($SYS{ioctl}, $listener, $SET_FLAGS, $SYNC_WAKE_UP);
@@ -114,7 +87,7 @@ if (my $command = fork_supervised()) {
   supervise($command);
 }
 signal_when_orphaned($SIGKILL);
-restrict_to($of_command);
+restrict_to(read_table("rules"));
 transfer("sendmsg", $sender, install_filter());
 chdir $cwd or die "$cwd: $!\n";
 exec { $ARGV[0] } @ARGV or die "$ARGV[0]: $!\n";`;
@@ -123,6 +96,6 @@ let script: string | undefined;
 
 /** Node can't make system calls, so Perl does, which Debian and Ubuntu always have. It loads no module. */
 export function landlockScript(): string {
-  script ??= [prelude(), SUPERVISOR_SCRIPT, RESTRICT, BROKER_SCRIPT, MAIN].join("\n");
+  script ??= [prelude(), SUPERVISOR_SCRIPT, RESTRICT, brokerScript(), MAIN].join("\n");
   return script;
 }

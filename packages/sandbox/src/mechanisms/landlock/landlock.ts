@@ -54,27 +54,26 @@ function rulesFor(path: string, places: readonly Place[]): Rule[] {
   ];
 }
 
-/** The broker's rights, which include the command's. It can list any folder, but can't read or change a hidden file. */
-function brokerRulesFor(places: readonly Place[]): Rule[] {
-  const hidden = places.filter((place) => place.access === "hidden" && place !== PROCESSES);
-  const withinHidden = places.filter(({ path }) => hidden.some((place) => isWithin(path, place.path)));
-  return [[READ_DIR, "/"], ...rulesFor("/", withinHidden)];
-}
+/** How many of the folders that a process makes beside a protected place get a rule. See `move_spare_to`. */
+const SPARE_FOLDERS = 8;
 
-/**
- * The folders that the broker opens, each with the folder that is listed for it. A rule that let a folder above a hidden
- * one be listed would hold for the hidden one too. That one appears empty, as it does with namespaces.
- */
-function listingsFor(places: readonly Place[], empty: string): [folder: string, listed: string][] {
-  const hidden = places.filter(({ access }) => access === "hidden").map(({ path }) => path);
-  const folders = new Set(["/", ...hidden, ...hidden.flatMap(ancestorsOf)]);
-  return [...folders].map((folder) => [folder, placeOf(folder, places)?.access === "hidden" ? empty : folder]);
+/** The broker's tables. A folder above a place is a place too, so that it can't be renamed. The root's path is empty. */
+function tablesFor(places: readonly Place[], rules: readonly Rule[]): Record<string, (string | number)[]> {
+  const above = new Set(["/", ...places.flatMap(({ path }) => ancestorsOf(path))]);
+  const shown = [...above]
+    .map((path) => ({ path: path === "/" ? "" : path, access: placeOf(path, places)?.access ?? "write" }))
+    .filter(({ access }) => access !== "hidden");
+  return {
+    rules: rules.flat(),
+    covered: rules.flatMap(([, path]) => (above.has(path) ? [] : path)),
+    places: [...shown, ...places].flatMap(({ path, access }) => [path, access]),
+  };
 }
 
 /** What npm, uv and other programs create in the user's folder at their first run. Each comes after its parent. */
 const USUAL_FOLDERS = [".cache", ".config", ".local", ".local/share", ".local/share/uv", ".local/state", ".npm"];
 
-/** Nothing can be created directly in a folder above a protected place, so the usual entries are made beforehand. */
+/** No program can be run from a folder that another server makes after this one's start, so these are made beforehand. */
 function makeUsualFolders(places: readonly Place[]): void {
   const own = realPathOf(homedir());
   if (!own) return;
@@ -96,7 +95,7 @@ export const landlockUpTo = (maxVersion: number): Mechanism => ({
   isolates: false,
   hasSupervisor: true,
   variables({ layout, scratch }, { TMPDIR = "/tmp" }): Record<string, string> {
-    // Nothing could be created in a temporary folder that is above the home.
+    // No program or socket would work directly in a temporary folder that is above the home.
     return layout.places.some(({ path }) => isWithin(path, TMPDIR)) ? { TMPDIR: join(scratch, "tmp") } : {};
   },
   wrap(command, { layout, cwd, scratch }) {
@@ -105,20 +104,17 @@ export const landlockUpTo = (maxVersion: number): Mechanism => ({
       ...layout.places,
       ...(isRoot() ? placesAt("read", KERNEL_SETTINGS) : []),
       ...placesAt("hidden", aliasesOf("/proc", mountTable())),
-      // Nothing could be created beside Node anyway, and a rule for each of the system's programs would slow every start.
+      // A rule for each of the system's programs would slow every start.
       ...placesAt("read", layout.places.some(({ path }) => dirname(path) === SYSTEM_PROGRAMS) ? [SYSTEM_PROGRAMS] : []),
       PROCESSES,
       { path: temporary, access: "write" },
     ]);
     makeUsualFolders(places);
-    for (const folder of [temporary, empty]) mkdirSync(folder);
-    const tables = {
-      rules: rulesFor("/", places),
-      "broker-rules": brokerRulesFor(places),
-      places: places.map(({ path, access }) => [path, access]),
-      listings: listingsFor(places, empty),
-    };
-    for (const [name, pairs] of Object.entries(tables)) writeFileSync(join(scratch, name), pairs.flat().join("\0"));
+    const spares = Array.from({ length: SPARE_FOLDERS }, (_, index) => join(scratch, `spare-${index}`));
+    for (const folder of [temporary, empty, ...spares]) mkdirSync(folder);
+    const rules = [...rulesFor("/", places), ...spares.map((path): Rule => [EVERY_RIGHT, path])];
+    for (const [name, words] of Object.entries(tablesFor(places, rules)))
+      writeFileSync(join(scratch, name), words.join("\0"));
     writeFileSync(script, landlockScript());
     const perl: CommandLine = [systemProgram("perl"), script, String(maxVersion), scratch, cwd, ...command];
     return isRoot() ? [systemProgram("setpriv"), ...dropCapabilities(layout), "--", ...perl] : perl;

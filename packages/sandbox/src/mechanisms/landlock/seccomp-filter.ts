@@ -1,9 +1,16 @@
-import { auditArchitecture, METADATA_CALLS, numberOf, SIGNAL_CALLS, type SystemCall } from "./system-calls.js";
+import {
+  auditArchitecture,
+  FILE_CALLS,
+  METADATA_CALLS,
+  numberOf,
+  SIGNAL_CALLS,
+  type SystemCall,
+} from "./system-calls.js";
 
 /** From here on, a number is of the x32 ABI, which has its own table. */
 const X32_CALLS = 0x4000_0000;
 
-const [O_ACCMODE, O_EXCL, O_TRUNC, O_PATH, O_TMPFILE] = [0o3, 0o200, 0o1000, 0o1000_0000, 0o2000_0000];
+const [O_ACCMODE, O_TRUNC, O_PATH] = [0o3, 0o1000, 0o1000_0000];
 const [F_SETOWN, F_SETOWN_EX, FIOSETOWN, SIOCSPGRP, NEW_LISTENER] = [8, 15, 0x8901, 0x8902, 8];
 
 /** Classic BPF, from linux/filter.h and linux/seccomp.h. */
@@ -50,8 +57,6 @@ const ownAbiOnly = (): Instruction[] => [
 /** Refuses every way to truncate a file without opening it for writing. */
 const truncation = (): Instruction[] => [
   ...on("truncate", EPERM),
-  // A filter can't read its flags. Programs fall back on `openat`.
-  ...on("openat2", ENOSYS),
   ...[O_TRUNC, O_TRUNC | O_ACCMODE].flatMap((flags) => onOpen(EPERM, flags, O_TRUNC | O_ACCMODE)),
 ];
 
@@ -66,10 +71,12 @@ const signals = (): Instruction[] => [
 ];
 
 const everyVersion = (): Instruction[] => [
-  // Landlock does not restrict O_PATH, and the broker grants no new file.
-  ...onOpen(ASK_BROKER, 0, O_PATH | O_EXCL | O_TMPFILE),
-  ...on("creat", ASK_BROKER),
-  ...METADATA_CALLS.flatMap(([call]) => on(call, ASK_BROKER)),
+  // Landlock does not restrict O_PATH.
+  ...onOpen(ASK_BROKER, 0, O_PATH),
+  // A filter can't read its flags, and the broker can't resolve a path as they ask. Programs fall back on `openat`.
+  ...on("openat2", ENOSYS),
+  ...[...FILE_CALLS, ...METADATA_CALLS].flatMap(([call]) => on(call, ASK_BROKER)),
+  ...on("landlock_restrict_self", ASK_BROKER),
   // Other ways to change metadata. Programs fall back on the calls above.
   ...onEach(["setxattrat", "removexattrat", "file_setattr", "io_uring_setup"], ENOSYS),
   // In a detached mount, a file's path would not tell the broker where the file is.

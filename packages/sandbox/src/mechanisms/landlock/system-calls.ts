@@ -1,6 +1,17 @@
 /** The numbers of system calls on x64 and on arm64, from the kernel's tables. arm64 lacks the oldest calls. */
 const NUMBERS = {
   ...{ open: [2], creat: [85], openat: [257, 56], openat2: [437, 437], truncate: [76, 45], connect: [42, 203] },
+  ...{
+    mkdir: [83],
+    mkdirat: [258, 34],
+    mknod: [133],
+    mknodat: [259, 33],
+    rmdir: [84],
+    unlink: [87],
+    unlinkat: [263, 35],
+  },
+  ...{ symlink: [88], symlinkat: [266, 36], link: [86], linkat: [265, 37] },
+  ...{ rename: [82], renameat: [264, 38], renameat2: [316, 276] },
   ...{ chmod: [90], fchmod: [91, 52], fchmodat: [268, 53], fchmodat2: [452, 452] },
   ...{ chown: [92], lchown: [94], fchown: [93, 55], fchownat: [260, 54] },
   ...{ utime: [132], utimes: [235], futimesat: [261], utimensat: [280, 88] },
@@ -12,6 +23,7 @@ const NUMBERS = {
   ...{ open_tree: [428, 428], open_tree_attr: [467, 467], fsmount: [432, 432] },
   ...{ prctl: [157, 167], seccomp: [317, 277], setsid: [112, 157], close: [3, 57] },
   ...{ read: [0, 63], sigprocmask: [14, 135], signalfd: [289, 74] },
+  ...{ statfs: [137, 43], getxattr: [191, 8], landlock_restrict_self: [446, 446] },
   ...{ sendmsg: [46, 211], recvmsg: [47, 212], process_vm_readv: [310, 270] },
 };
 
@@ -27,6 +39,26 @@ export const numberOf = (call: SystemCall): number | undefined => byArchitecture
 
 /** How seccomp names this architecture. */
 export const auditArchitecture = (): number => byArchitecture([0xc000_003e, 0xc000_00b7]) as number;
+
+/** The calls that Landlock refuses in and below a folder above a protected place, each with the Perl that makes it there. */
+export const FILE_CALLS: [call: SystemCall, handler: string][] = [
+  ["creat", "on_open($AT_FDCWD, $_[0], my $O_CREAT_WRONLY_TRUNC = 01101, $_[1])"],
+  ["truncate", "&on_truncate"],
+  ["mkdir", 'on_entry("mkdirat", $AT_FDCWD, @_)'],
+  ["mkdirat", 'on_entry("mkdirat", @_)'],
+  ["mknod", 'on_entry("mknodat", $AT_FDCWD, @_)'],
+  ["mknodat", 'on_entry("mknodat", @_)'],
+  ["rmdir", 'on_entry("unlinkat", $AT_FDCWD, $_[0], $AT_REMOVEDIR)'],
+  ["unlink", 'on_entry("unlinkat", $AT_FDCWD, $_[0], 0)'],
+  ["unlinkat", 'on_entry("unlinkat", @_)'],
+  ["symlink", "on_symlink($_[0], $AT_FDCWD, $_[1])"],
+  ["symlinkat", "&on_symlink"],
+  ["link", "on_link($AT_FDCWD, $_[0], $AT_FDCWD, $_[1], 0)"],
+  ["linkat", "&on_link"],
+  ["rename", "on_rename($AT_FDCWD, $_[0], $AT_FDCWD, $_[1], 0)"],
+  ["renameat", "on_rename(@_[0 .. 3], 0)"],
+  ["renameat2", "&on_rename"],
+];
 
 /**
  * The calls that change a file's mode, owner, times or attributes, which Landlock does not restrict. Each has its
