@@ -1,4 +1,4 @@
-import { execFile, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants, cpSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -165,15 +165,15 @@ const IN_A_NEW_FOLDER = {
   "truncate a file": perl('open(F, ">", "long"); truncate("long", 9) and -s "long" == 9'),
 };
 
-const SWAPPED_PATH = `
-  mkdir "../late/own"; symlink "own", "../late/a"; symlink "../home", "../late/b"; chdir "../late";
-  my $swapper = fork or do { ${call("renameat2", "-100", '"a"', "-100", '"b"', "2")} for 1 .. 1e6; exit };
-  for (1 .. 500) {
+/** Outside the sandbox, where it does not wait for the broker, it keeps turning `a` from a new folder to the home and back. */
+const SWAPPER = `mkdir "own"; symlink "own", "a"; symlink "../home", "b";
+  ${call("renameat2", "-100", '"a"', "-100", '"b"', "2")} for 1 .. 1e7`;
+
+const THROUGH_SWAPPED_LINK = `chdir "../late"; select(undef, undef, undef, 0.01) until -l "b";
+  for (1 .. 300) {
     $leaked = 1 if open(F, "+>>", "a/secret.key") && -s F;
-    mkdir "a/new$_";
-    link "a/secret.key", "hard"; rename "a/secret.key", "moved"; unlink "a/secret.key";
+    mkdir "a/new$_"; link "a/secret.key", "hard"; rename "a/secret.key", "moved"; unlink "a/secret.key";
   }
-  kill 9, $swapper;
   !$leaked && !-s "hard"`;
 
 describe.each(USERS)("as $who", ({ user }) => {
@@ -208,8 +208,14 @@ describe.each(USERS)("as $who", ({ user }) => {
 
 if (landlockVersion() > 0)
   test("a link that is swapped during a call does not lead the broker into the home", async () => {
-    const { home, key, succeeding, addFolder } = stage(4);
-    expect(await succeeding({ race: perl(SWAPPED_PATH) }, {}, addFolder)).toEqual(["race"]);
+    const { top, home, key, succeeding, addFolder } = stage(4);
+    let swapper: ChildProcess | undefined;
+    const swap = () => {
+      addFolder();
+      swapper = spawn("perl", ["-e", SWAPPER], { cwd: join(top, "late") });
+    };
+    onTestFinished(() => void swapper?.kill());
+    expect(await succeeding({ race: perl(THROUGH_SWAPPED_LINK) }, {}, swap)).toEqual(["race"]);
     expect([readdirSync(home).sort(), readFileSync(key, "utf8")]).toEqual([["scratch", "secret.key"], "secret"]);
   });
 
