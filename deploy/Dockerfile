@@ -20,7 +20,6 @@ FROM node:24-bookworm-slim AS gateway
 COPY --from=build /opt/postern /opt/postern
 ENV PATH=/opt/postern/bin:$PATH POSTERN_HOME=/var/lib/postern
 RUN install --directory --owner node --group node --mode 700 /var/lib/postern
-# Landlock lets nothing be created in a folder above the home, so the user's folder is kept apart from it.
 USER node
 WORKDIR /home/node
 VOLUME /var/lib/postern

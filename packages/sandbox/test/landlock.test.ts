@@ -227,6 +227,13 @@ if (landlockVersion() > 0)
   });
 
 if (landlockVersion() > 0)
+  test("a temporary folder above the home has room for a socket with as long a name as Chromium's", async () => {
+    const { top, succeeding } = stage(4, undefined, "a-home-with-a-name-that-is-rather-long");
+    const bind = perl(`socket(S, 1, 1, 0); bind(S, pack("S Z*", 1, "$ENV{TMPDIR}/" . "x" x 44))`);
+    expect(await succeeding({ bind }, { TMPDIR: top })).toEqual(["bind"]);
+  });
+
+if (landlockVersion() > 0)
   test("a daemon ends when the broker is killed", async () => {
     const { command, env } = stage(4).confine("setsid sleep 120 & echo $PPID $$ $!; wait");
     const child = spawn(command[0], command.slice(1), { env });

@@ -29,7 +29,7 @@ function handlers(): string[] {
  */
 const receive = (): string => String.raw`
 my ($RECEIVE, $SEND, $ADD_DESCRIPTOR, $CONTINUE) = (0xc0502100, 0xc0182101, 0x40182103, 1);
-my ($EPERM, $ENOENT, $ESRCH, $E2BIG, $EACCES, $EFAULT, $EEXIST) = (1, 2, 3, 7, 13, 14, 17);
+my ($EPERM, $ENOENT, $ESRCH, $E2BIG, $EACCES, $EFAULT, $EEXIST, $ENOTDIR) = (1, 2, 3, 7, 13, 14, 17, 20);
 my ($AT_SYMLINK_NOFOLLOW, $AT_REMOVEDIR, $AT_EMPTY_PATH) = (0x100, 0x200, 0x1000);
 my %HANDLERS = (${handlers()});
 my ($request_id, $caller);
@@ -40,7 +40,9 @@ sub answer_one {
   my $request = "\0" x 80;
   syscall($SYS{ioctl}, $listener, $RECEIVE, $request) == 0 or return;
   ($request_id, $caller, my $number, my @arguments) = unpack("Q L x4 l x12 q6", $request);
-  respond(scalar $HANDLERS{$number}->(@arguments));
+  if ($number == $SYS{openat} && is_plainly_covered($arguments[1])) {
+    syscall($SYS{ioctl}, $listener, $SEND, pack("Q x12 L", $request_id, $CONTINUE));
+  } else { respond(scalar $HANDLERS{$number}->(@arguments)) }
   return 1;
 }
 sub respond {
@@ -126,5 +128,15 @@ sub on_connect {
   return is_writable($real) ? undef : -$EACCES;
 }`;
 
+const START = String.raw`
+load_places();
+$listener = transfer("recvmsg", $receiver, 0);
+# From Linux 6.6, this makes the switch to the broker and back faster.
+my ($SET_FLAGS, $SYNC_WAKE_UP) = (0x40082104, 1);
+syscall($SYS{ioctl}, $listener, $SET_FLAGS, $SYNC_WAKE_UP);
+$caller = $command;
+die "it may not read a child's memory: kernel.yama.ptrace_scope must be 0 or 1\n" if !bytes_at(0, 1) && $! == $EPERM;
+1;`;
+
 export const brokerScript = (): string =>
-  [receive(), PATHS_SCRIPT, OPEN_SCRIPT, ENTRIES_SCRIPT, CHANGE, CHECK].join("\n");
+  [receive(), PATHS_SCRIPT, OPEN_SCRIPT, ENTRIES_SCRIPT, CHANGE, CHECK, START].join("\n");

@@ -5,7 +5,7 @@ import { SUPERVISOR_SCRIPT } from "./supervisor-script.js";
 import { numberOf, type SystemCall } from "./system-calls.js";
 
 const OWN_CALLS: SystemCall[] = [
-  ...(["prctl", "seccomp", "setsid", "ioctl", "openat", "read", "close"] as const),
+  ...(["prctl", "seccomp", "setsid", "ioctl", "openat", "openat2", "read", "close"] as const),
   ...(["sendmsg", "recvmsg", "pidfd_open", "process_vm_readv", "sigprocmask", "signalfd"] as const),
   ...(["mkdirat", "mknodat", "unlinkat", "linkat", "renameat2", "truncate", "statfs", "getxattr", "prlimit"] as const),
 ];
@@ -14,7 +14,8 @@ const prelude = (): string => String.raw`
 my ($max_version, $scratch, $cwd) = splice(@ARGV, 0, 3);
 my %SYS = (${OWN_CALLS.map((call) => `${call} => ${numberOf(call)}`)});
 my @FILTER_PARTS = (${filterParts().map(({ hex, obsoleteFrom }) => `["${hex}", ${obsoleteFrom ?? "~0"}]`)});
-my ($O_NOFOLLOW, $O_CLOEXEC, $O_PATH, $AT_FDCWD) = (${constants.O_NOFOLLOW}, 02000000, 010000000, -100);
+my ($O_NOFOLLOW, $O_DIRECTORY) = (${constants.O_NOFOLLOW}, ${constants.O_DIRECTORY});
+my ($O_CLOEXEC, $O_PATH, $AT_FDCWD) = (02000000, 010000000, -100);
 my $listener;
 
 sub checked { $_[1] >= 0 ? $_[1] : die "$_[0]: $!\n" }
@@ -65,6 +66,8 @@ sub transfer {
 }`;
 
 const MAIN = String.raw`
+my $broker_code = do { local $/; readline DATA };
+close DATA;
 if (my $inner = fork_supervised()) { supervise($inner) }
 
 # The broker's domain allows every file, but no other process. The command's lies inside it, so the broker can read the
@@ -72,18 +75,14 @@ if (my $inner = fork_supervised()) { supervise($inner) }
 prctl($PR_SET_NO_NEW_PRIVS, 1);
 restrict_to($handled, "/");
 
-my ($AF_UNIX, $SOCK_STREAM, $SET_FLAGS, $SYNC_WAKE_UP) = (1, 1, 0x40082104, 1);
+my ($AF_UNIX, $SOCK_STREAM) = (1, 1);
 socketpair(my $receiver, my $sender, $AF_UNIX, $SOCK_STREAM, 0) or die "socketpair: $!\n";
 if (my $command = fork_supervised()) {
   # Out of the command's session, so that no one kill reaches both supervisors.
   syscall($SYS{setsid});
   close $sender;
-  load_places();
-  $listener = transfer("recvmsg", $receiver, 0);
-  # From Linux 6.6, this makes the switch to the broker and back faster.
-  syscall($SYS{ioctl}, $listener, $SET_FLAGS, $SYNC_WAKE_UP);
-  $caller = $command;
-  die "it may not read a child's memory: kernel.yama.ptrace_scope must be 0 or 1\n" if !bytes_at(0, 1) && $! == $EPERM;
+  # Compiled only now, while the command makes its ruleset.
+  eval $broker_code or die $@;
   supervise($command);
 }
 signal_when_orphaned($SIGKILL);
@@ -96,6 +95,6 @@ let script: string | undefined;
 
 /** Node can't make system calls, so Perl does, which Debian and Ubuntu always have. It loads no module. */
 export function landlockScript(): string {
-  script ??= [prelude(), SUPERVISOR_SCRIPT, RESTRICT, brokerScript(), MAIN].join("\n");
+  script ??= [prelude(), SUPERVISOR_SCRIPT, RESTRICT, MAIN, "__END__", brokerScript()].join("\n");
   return script;
 }

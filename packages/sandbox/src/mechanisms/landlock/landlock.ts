@@ -1,4 +1,4 @@
-import { constants, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { constants, lstatSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { outerFirst, type Place, placeOf } from "../../layout.js";
@@ -86,6 +86,20 @@ function makeUsualFolders(places: readonly Place[]): void {
 }
 
 /**
+ * No program or socket would work directly in a temporary folder that is above a protected place, so the process gets one
+ * inside it. Its path is short, as a socket's must be.
+ */
+function temporaryFolderFor(places: readonly Place[], usual: string): Record<string, string> {
+  const isAbove = !placeOf(usual, places) && places.some(({ path }) => isWithin(path, usual));
+  if (!isAbove || !canAccess(usual, constants.W_OK)) return {};
+  const TMPDIR = join(usual, `postern-tmp-${process.getuid?.()}`);
+  if (!lstatSync(TMPDIR, { throwIfNoEntry: false })) mkdirSync(TMPDIR, { recursive: true, mode: 0o700 });
+  // Another user may have taken the name.
+  const found = lstatSync(TMPDIR);
+  return found.isDirectory() && found.uid === process.getuid?.() ? { TMPDIR } : {};
+}
+
+/**
  * The kernel's own access control, which needs no namespace. It works in a container, and where those are restricted.
  * It uses no feature of a version after `maxVersion`.
  */
@@ -94,12 +108,9 @@ export const landlockUpTo = (maxVersion: number): Mechanism => ({
   platform: "linux",
   isolates: false,
   hasSupervisor: true,
-  variables({ layout, scratch }, { TMPDIR = "/tmp" }): Record<string, string> {
-    // No program or socket would work directly in a temporary folder that is above the home.
-    return layout.places.some(({ path }) => isWithin(path, TMPDIR)) ? { TMPDIR: join(scratch, "tmp") } : {};
-  },
+  variables: ({ layout }, { TMPDIR = "/tmp" }) => temporaryFolderFor(layout.places, TMPDIR),
   wrap(command, { layout, cwd, scratch }) {
-    const [script, temporary, empty] = [join(scratch, "landlock.pl"), join(scratch, "tmp"), join(scratch, "empty")];
+    const [script, empty] = [join(scratch, "landlock.pl"), join(scratch, "empty")];
     const places = outerFirst([
       ...layout.places,
       ...(isRoot() ? placesAt("read", KERNEL_SETTINGS) : []),
@@ -107,11 +118,10 @@ export const landlockUpTo = (maxVersion: number): Mechanism => ({
       // A rule for each of the system's programs would slow every start.
       ...placesAt("read", layout.places.some(({ path }) => dirname(path) === SYSTEM_PROGRAMS) ? [SYSTEM_PROGRAMS] : []),
       PROCESSES,
-      { path: temporary, access: "write" },
     ]);
     makeUsualFolders(places);
     const spares = Array.from({ length: SPARE_FOLDERS }, (_, index) => join(scratch, `spare-${index}`));
-    for (const folder of [temporary, empty, ...spares]) mkdirSync(folder);
+    for (const folder of [empty, ...spares]) mkdirSync(folder);
     const rules = [...rulesFor("/", places), ...spares.map((path): Rule => [EVERY_RIGHT, path])];
     for (const [name, words] of Object.entries(tablesFor(places, rules)))
       writeFileSync(join(scratch, name), words.join("\0"));

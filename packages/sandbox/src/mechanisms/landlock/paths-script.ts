@@ -69,6 +69,22 @@ sub is_covered {
   return $covered{$place} || $covered{ identity($entry) };
 }
 
+# The same for the path at an address, if that is plain to see: it is absolute, short, and has no ".." and no link in it.
+# Nearly every request ends here, so this calls no other function, each of which costs microseconds with cold caches.
+my $peeked = "\0" x 256;
+# A write gives it a buffer that no other string shares.
+vec($peeked, 0, 8) = 0;
+my ($peek_here, $FOLDER_WITHOUT_LINKS) = (pack("P Q", $peeked, 256), pack("Q3", $O_PATH | $O_DIRECTORY, 0, 4));
+sub is_plainly_covered {
+  my $count = syscall($SYS{process_vm_readv}, $caller, $peek_here, 1, pack("q2", $_[0], 256), 1, 0);
+  my $path = unpack("Z*", $peeked);
+  return if length $path >= $count || index($path, "/..") >= 0 || $path !~ $nearest_place;
+  return if !$covered{$2} && !$covered{ join " ", (lstat $1)[0, 1] };
+  # A file gives ENOTDIR, and a link on the way ELOOP.
+  my $folder = syscall($SYS{openat2}, $AT_FDCWD, $path, $FOLDER_WITHOUT_LINKS, 24);
+  return $folder < 0 ? $! == $ENOTDIR || $! == $ENOENT : syscall($SYS{close}, $folder) == 0;
+}
+
 # After a chroot, the caller means another file.
 sub has_same_root { readlink("/proc/$caller/root") eq "/" }
 

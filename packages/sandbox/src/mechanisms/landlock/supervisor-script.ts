@@ -41,8 +41,8 @@ sub serve {
   my ($ready, $timeout) = ($_[0] | $above, $_[1]);
   vec($ready, $listener, 1) = 1 if $listener;
   select($ready, undef, undef, $timeout) > 0 or return;
-  finish(129) if ($ready & $above) =~ /[^\0]/;
-  return ($ready & $_[0]) !~ /[^\0]/ && answer_one();
+  finish(129) if ($ready & $above) =~ tr/\0//c;
+  return !(($ready & $_[0]) =~ tr/\0//c) && answer_one();
 }
 # A descriptor that becomes readable when a child ends. A signal handler would interrupt the broker in mid-answer.
 sub watch_children {
