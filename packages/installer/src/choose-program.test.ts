@@ -10,7 +10,7 @@ test("the program is the one asked for, the only one, or the package's namesake"
 });
 
 test("a package with several programs, or none, says so", () => {
-  expect(() => chooseProgram(NOTES, ["a", "b"], undefined)).toThrow("several programs. Choose with --command: a, b");
+  expect(() => chooseProgram(NOTES, ["a", "b"], undefined)).toThrow("several programs. Choose its command from: a, b");
   expect(() => chooseProgram(NOTES, ["a"], "../../sh")).toThrow("no such program");
   expect(() => chooseProgram(NOTES, [], undefined)).toThrow("no program to run");
 });

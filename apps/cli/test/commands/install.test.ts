@@ -16,7 +16,7 @@ test("servers install reads a server.json with no gateway running, names what it
   const refused = await postern(home, "servers", "install", "server.json", options);
   expect(refused).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining("NOTES_TOKEN: Your token\nGive each as"),
+    stderr: expect.stringContaining("NOTES_TOKEN: Your token\nOn a command line, give each as"),
   });
 
   const [unset, withNpx] = await Promise.all([

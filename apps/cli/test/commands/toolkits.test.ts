@@ -52,3 +52,24 @@ test.each([
   });
   expect([status, stderr]).toEqual([1, expect.stringContaining(reason)]);
 });
+
+test("adding a variable keeps the others, a removal names what depends on it, and a list says that it goes on", async () => {
+  const kit = await startToolkit();
+  const run = (line) => postern(kit.home, ...line.split(" "));
+  for (const name of ["notes", "old"])
+    await kit.run("servers.add", { name, command: "notes-server", env: { TOKEN: "stored-one" }, enabled: false });
+  await kit.run("groups.create", { name: "readers", tools: ["mcp__old__*"] });
+  await Promise.all([kit.register("one"), kit.register("two")]);
+
+  const [, removal, page] = await Promise.all([
+    run("servers update notes --env LEVEL=debug --add-args a,b"),
+    run("servers remove old"),
+    run("tools browse --toolkit kit --limit 1"),
+  ]);
+  expect(await kit.run("servers.settings", { id: "notes" })).toMatchObject({
+    env: { TOKEN: null, LEVEL: "debug" },
+    args: ["a,b"],
+  });
+  expect(removal).toMatchObject({ status: 0, stderr: expect.stringMatching(/group +readers +tools: mcp__old__\*/) });
+  expect(page.stdout).toMatch(/^NAME.*\none +on .*\nThere are more \(2 in all\)/);
+});

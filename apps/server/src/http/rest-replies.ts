@@ -12,9 +12,11 @@ export function errorFor(error: PosternError, operation: Operation, input: objec
 /** The output with no advice on flags in its warnings and notes, or in those of its rows. */
 export function withPlainAdvice(output: unknown): unknown {
   if (Array.isArray(output)) return output.map(withPlainAdvice);
-  const advice = ["warnings", "advice", "notes"].flatMap((field) => {
+  const advice = ["warnings", "advice", "notes", "skipped"].flatMap((field) => {
     const lines: unknown = Object(output)[field];
-    return Array.isArray(lines) ? [[field, lines.map((line) => withoutFlags(String(line)))]] : [];
+    return Array.isArray(lines)
+      ? [[field, lines.map((line) => (typeof line === "string" ? withoutFlags(line) : line))]]
+      : [];
   });
   return advice.length > 0 ? { ...Object(output), ...Object.fromEntries(advice) } : output;
 }

@@ -176,7 +176,7 @@ describe("a per-user upstream", () => {
     const eve = await gateway.key({ name: "eve", user: "eve", tools: ["other"] });
     const [real, unreal] = [await connect(eve, "up"), await connect(eve, "upp")];
     expect(real.status).toBe(404);
-    expect(unreal.text.replace("upp", "up")).toBe(real.text);
+    expect(unreal.text.replaceAll("upp", "up")).toBe(real.text);
     expect((await gateway.rest(eve, "DELETE", "/api/v1/connections/up")).text).toBe(real.text);
     const narrow = await gateway.key({ name: "narrow", user: "eve", tools: [WHOAMI] });
     expect((await connect(narrow, "up")).json).toMatchObject({ status: "invited" });

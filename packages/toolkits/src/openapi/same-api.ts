@@ -63,7 +63,7 @@ export function checkSameApi(
     new PosternError(
       "conflict",
       `Nothing was imported: the toolkit "${slug}" ${why}. If this is another API, give "toolkit" another name, ` +
-        `and a "prefix" if tools' names clash. ${otherwise}. On a command line, give --toolkit NAME, or else ${flags}.`,
+        `and a "prefix" if tools' names clash. ${otherwise}. On a command line, give --toolkit NAME, or else give ${flags}.`,
     );
   const imported = present.filter(({ operation }) => operation);
   if (request.toolkit !== undefined) {
