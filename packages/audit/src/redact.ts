@@ -57,8 +57,7 @@ function quote(text: string, room: number, lead: Lead): string {
   }
 }
 
-const stringOf = (json: Json | undefined): string | undefined =>
-  json?.mentions(/^"/) ? (json.value as string) : undefined;
+const stringOf = (json: Json | undefined): string | undefined => (json?.isString ? (json.value as string) : undefined);
 
 /** Whether a member's whole value is a secret. Booleans and null never are. */
 function isHidden(name: string, value: Json): boolean {

@@ -1,6 +1,7 @@
 import { classifyInboundRequest, type InboundLadderRejection } from "@modelcontextprotocol/server";
 import type { Json } from "@postern/mcp-wire";
 import type { Exchange } from "./http/exchange.js";
+import { withoutArguments } from "./methods.js";
 
 export type Route = { kind: "legacy" } | { kind: "modern"; version: string | undefined } | InboundLadderRejection;
 
@@ -12,11 +13,10 @@ const isId = (value: unknown): boolean => typeof value === "string" || Number.is
 /** Whether it is a well-formed request with params, and no other members. */
 function isCacheable(body: Json): boolean {
   const params = body.get("params");
-  const { jsonrpc, id } = Object(body.value);
   return (
     body.keys.length === 4 &&
-    jsonrpc === "2.0" &&
-    isId(id) &&
+    body.get("jsonrpc")?.value === "2.0" &&
+    isId(body.get("id")?.value) &&
     Boolean(params?.isObject) &&
     (params?.get("_meta")?.isObject ?? true)
   );
@@ -53,14 +53,14 @@ export class Classifier {
     const cacheKey = cacheable ? cacheKeyOf(body, protocolVersionHeader, mcpMethodHeader) : undefined;
     const known = cacheKey && this.#accepted.get(cacheKey);
     // The envelope's parts keep the whole request in memory, so only a small one is kept.
-    if (known && body.text.length <= MAX_KEY_CHARS) this.#last = { envelope, route: known };
+    if (known && !body.isLarge && body.text.length <= MAX_KEY_CHARS) this.#last = { envelope, route: known };
     if (known) return known;
 
     const outcome = classifyInboundRequest({
       httpMethod: "POST",
       protocolVersionHeader,
       mcpMethodHeader,
-      body: body.value,
+      body: (body.isLarge ? body.with({ params: withoutArguments(body.get("params")) }) : body).value,
     });
     if (outcome.kind === "reject") return outcome;
     const route: Route =

@@ -34,15 +34,15 @@ export class Endpoint {
     this.#modern = new ModernTransport(options, this.#subscribers);
   }
 
-  /** `text` is the body of a POST. Pass what this throws to `refuse`. */
+  /** `sent` is the body of a POST. Pass what this throws to `refuse`. */
   handle(
     exchange: Exchange,
     principal: Principal,
-    text: string,
+    sent: string | Buffer,
     kind: TransportKind = "streamable",
   ): Promise<void> | void {
     exchange.account = { unread: this.#unread, principal };
-    if (exchange.method === "POST") return this.#post(exchange, principal, text, kind);
+    if (exchange.method === "POST") return this.#post(exchange, principal, sent, kind);
     const postOnly = this.#options.stateless && kind === "streamable";
     if (exchange.method === "GET" && !postOnly)
       return this.#legacy[kind === "sse" ? "openSse" : "get"](exchange, principal);
@@ -100,7 +100,7 @@ export class Endpoint {
     this.#modern.abandonParked(new PosternError("cancelled", "The client can no longer answer."), principalId);
   }
 
-  #post(exchange: Exchange, principal: Principal, text: string, kind: TransportKind): Promise<void> | void {
+  #post(exchange: Exchange, principal: Principal, sent: string | Buffer, kind: TransportKind): Promise<void> | void {
     const contentType = exchange.header("content-type");
     if (contentType !== "application/json" && !isJsonContentType(contentType)) {
       return respond(
@@ -111,7 +111,7 @@ export class Endpoint {
     let body: Json;
     try {
       const { message_depth: maxDepth, message_values: maxValues } = this.#options.limits;
-      body = Json.parse(text, { maxDepth, maxValues, uniqueKeys: true });
+      body = Json.parse(sent, { maxDepth, maxValues, uniqueKeys: true });
     } catch (error) {
       if (!(error instanceof PosternError) || error.code !== "invalid_input") throw error;
       return respond(exchange, protocolError(400, RpcCode.Parse, `Parse error: ${error.message}`));

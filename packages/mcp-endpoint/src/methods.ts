@@ -70,11 +70,16 @@ export function isRelayed(method: string): method is RelayedMethod {
   return RELAYED.has(method);
 }
 
+/** Params in which large arguments are emptied, for a check that does not look into them and need not build them. */
+export function withoutArguments<T>(params: Json<T> | undefined): Json<T> | undefined {
+  return params?.isLarge && params.get("arguments")?.isObject ? params.with({ arguments: EMPTY_OBJECT }) : params;
+}
+
 /** Throws unless the params are what the specification asks of that method. */
 export function checkParams(method: keyof typeof PARAMS, params: Json<JsonObject>): void {
   // A tool's arguments may be any object, and validating that with the schema would copy them.
   const isCall = method === "tools/call" && params.get("arguments")?.isObject;
-  const checked = isCall ? { ...params.value, arguments: undefined } : params.value;
+  const checked = isCall ? { ...withoutArguments(params)?.value, arguments: undefined } : params.value;
   const [issue] = specTypeSchemas[PARAMS[method]]["~standard"].validate(checked).issues ?? [];
   if (issue)
     throw new PosternError("invalid_input", `Invalid params for ${method}: ${issue.path?.join(".")}: ${issue.message}`);

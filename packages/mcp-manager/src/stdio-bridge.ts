@@ -102,7 +102,7 @@ class Bridge {
       for (const [exchange, { request }] of this.#awaited)
         if (request.get("id")?.text === cancelled) this.#settle(exchange);
     }
-    if (!method || !id) return this.#initialize && (await this.#session).send({ text: message.text });
+    if (!method || !id) return this.#initialize && (await this.#session).send({ body: message.text });
     const outcome = await this.#request(message, String(method));
     if (outcome instanceof Json) this.#write(outcome.text);
     else if (outcome)
@@ -156,7 +156,7 @@ class Bridge {
       if (typeof version !== "string") return old;
       this.#offered = result?.get("capabilities");
       transport.onNegotiated("legacy", version);
-      if (again) await transport.send({ text: INITIALIZED });
+      if (again) await transport.send({ body: INITIALIZED });
       await transport.listen();
       if (again) this.#track(this.#catchUp(transport));
       return transport;
@@ -198,7 +198,7 @@ class Bridge {
     const exchange = ++this.#lastExchange;
     return new Promise((settle) => {
       this.#awaited.set(exchange, { request, transport, settle });
-      void transport.send({ text: request.text, id: exchange, headers });
+      void transport.send({ body: request.text, id: exchange, headers });
     });
   }
 

@@ -6,7 +6,6 @@ export class ByteCollector {
   /** How many leading chunks are merged batches, which are not copied again until the end. */
   #joined = 0;
   #size = 0;
-  #spare: WeakRef<Buffer> | undefined;
 
   get size(): number {
     return this.#size;
@@ -16,19 +15,6 @@ export class ByteCollector {
     this.#size += chunk.length;
     if (this.#chunks.push(chunk) - this.#joined < MAX_LOOSE_CHUNKS) return;
     this.#joined = this.#chunks.push(Buffer.concat(this.#chunks.splice(this.#joined)));
-  }
-
-  /** Like `take`, but the next `lend` reuses the Buffer. A new large Buffer per message would cause full GCs. */
-  lend(): Buffer {
-    if (this.#chunks.length > 1) {
-      let spare = this.#spare?.deref();
-      if (!spare || spare.length < this.#size) spare = Buffer.allocUnsafeSlow(this.#size);
-      this.#spare = new WeakRef(spare);
-      let at = 0;
-      for (const chunk of this.#chunks) at += chunk.copy(spare, at);
-      this.#chunks = [spare.subarray(0, at)];
-    }
-    return this.take();
   }
 
   /** Gives all that was added, and empties the collector. */

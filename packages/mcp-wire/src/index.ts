@@ -5,9 +5,9 @@ export { errorReply, failureText, replyFor, toolError } from "./failures.js";
 export { basicAuthOf, type Exchanged, exchange, replyTooLarge } from "./http.js";
 export { type AccountSettings, accountFields, accountView, accountViewOf, headerName } from "./http-fields.js";
 export { canonical } from "./json/canonical.js";
+export { Clue } from "./json/clue.js";
 export { fitsToml } from "./json/fits-toml.js";
-export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, type Piece } from "./json/json.js";
-export { JSON_LITERAL, JSON_STRING_PART } from "./json/json-check.js";
+export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, joined, type Piece } from "./json/json.js";
 export { unquote } from "./json/json-scan.js";
 export { jsonObject, jsonObjectText } from "./json/json-schema.js";
 export { parseExactly } from "./json/parse-exactly.js";
@@ -25,6 +25,7 @@ export {
   type RpcError,
   replyBody,
   replyIn,
+  requestBody,
 } from "./messages.js";
 export {
   decodeHeaderValue,

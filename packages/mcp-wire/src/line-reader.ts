@@ -5,7 +5,6 @@ const EDGE_BYTES = 256;
 
 interface LineHandlers {
   maxBytes(): number;
-  /** The bytes are lent, and may be written over once this returns. */
   line(bytes: Buffer): void;
   /** A line past the limit was dropped; only its two ends were kept. */
   oversized(head: string, tail: string): void;
@@ -44,7 +43,7 @@ export class LineReader {
   /** Delivers the buffered partial line, if there is one. */
   flush(): void {
     if (this.#kept.size === 0) return;
-    const bytes = this.#kept.lend();
+    const bytes = this.#kept.take();
     const head = this.#head;
     this.#head = undefined;
     if (head === undefined) this.#handlers.line(bytes);

@@ -1,4 +1,5 @@
-import { type Body, bytesOf, type Json, type JsonObject } from "./json/json.js";
+import { type Body, type Json, type JsonObject, joined } from "./json/json.js";
+import { quote } from "./json/json-scan.js";
 
 export interface RpcError {
   code: number;
@@ -26,8 +27,16 @@ export const RpcCode = {
 
 // Ids are JSON text, so that a client's id returns exactly as it was spelled.
 
+function ending(head: string, { wire }: Json): Body {
+  return typeof wire === "string" ? `${head}${wire}}` : [head, ...wire, "}"];
+}
+
+export function requestBody(id: string, method: string, params: Json): Body {
+  return ending(`{"jsonrpc":"2.0","id":${id},"method":${quote(method)},"params":`, params);
+}
+
 export function encodeRequest(id: string, method: string, params: Json): string {
-  return `{"jsonrpc":"2.0","id":${id},"method":${JSON.stringify(method)},"params":${params.text}}`;
+  return joined(requestBody(id, method, params)).toString();
 }
 
 export function encodeNotification(method: string, params?: Json): string {
@@ -35,14 +44,11 @@ export function encodeNotification(method: string, params?: Json): string {
 }
 
 export function replyBody(id: string, { result, error }: Reply): Body {
-  const head = `{"jsonrpc":"2.0","id":${id},"${result ? "result" : "error"}":`;
-  const { wire } = result ?? error;
-  return typeof wire === "string" ? `${head}${wire}}` : [head, ...wire, "}"];
+  return ending(`{"jsonrpc":"2.0","id":${id},"${result ? "result" : "error"}":`, result ?? error);
 }
 
 export function encodeReply(id: string, reply: Reply): string {
-  const body = replyBody(id, reply);
-  return typeof body === "string" ? body : Buffer.concat(body.map(bytesOf)).toString();
+  return joined(replyBody(id, reply)).toString();
 }
 
 /** The reply in a response message, if it has a well-formed one. */

@@ -1,6 +1,6 @@
 // In the 2026 era a request over HTTP repeats its name, and any arguments marked `x-mcp-header`, in headers.
 import { isUtf8 } from "node:buffer";
-import { isObject, type Json, type JsonObject } from "./json/json.js";
+import type { Json, JsonObject } from "./json/json.js";
 import { visitSchemas } from "./json/schema-walk.js";
 
 export const NAME_FIELDS: Readonly<Record<string, string | undefined>> = {
@@ -39,8 +39,8 @@ export function mirroredParams(schema: JsonObject): MirroredParam[] | string {
 }
 
 /** The argument that a header mirrors, whatever its type. */
-export function mirroredValue(args: unknown, { path }: MirroredParam): unknown {
-  return path.reduce((node, key) => (isObject(node) && Object.hasOwn(node, key) ? node[key] : undefined), args);
+export function mirroredValue(args: Json | undefined, { path }: MirroredParam): unknown {
+  return path.reduce((node, key) => node?.get(key), args)?.value;
 }
 
 export function hasHeaderForm(value: unknown): boolean {
@@ -70,7 +70,7 @@ export function mirroredHeaders(
   const name = params.get(NAME_FIELDS[method] ?? "")?.value;
   if (typeof name === "string") headers["mcp-name"] = encodeHeaderValue(name);
   for (const param of mirrored) {
-    const value = mirroredValue(params.get("arguments")?.value, param);
+    const value = mirroredValue(params.get("arguments"), param);
     if (hasHeaderForm(value)) headers[param.header] = encodeHeaderValue(String(value));
   }
   return headers;

@@ -81,7 +81,7 @@ async function scanned(json: Json): Promise<Json> {
 
 export async function partsOf(result: Json<JsonObject>): Promise<Parts> {
   const given = result.get("structuredContent");
-  const structured = given?.mentions(/^null$/) ? undefined : given;
+  const structured = given?.byteLength === 4 && given.text === "null" ? undefined : given;
   const content: Block[] = [];
   for (const json of result.get("content")?.items ?? []) {
     if (endsTurn(content.length)) await nextTurn();

@@ -18,10 +18,10 @@ export function createMcpRouter(
     async (exchange) => {
       try {
         authenticator.checkHostAndOrigin(exchange);
-        const [principal, text] = await authenticator.admit(exchange, "mcp", (onGrowth) =>
-          exchange.text(limits.message_size, onGrowth),
+        const [principal, body] = await authenticator.admit(exchange, "mcp", (onGrowth) =>
+          exchange.body(limits.message_size, onGrowth),
         );
-        await endpointOf().handle(exchange, principal, text, kind);
+        await endpointOf().handle(exchange, principal, body, kind);
       } catch (thrown) {
         const error = PosternError.reported(thrown, logger);
         refuse(exchange, error, error.code === "unauthenticated" ? authenticator.challenge(exchange) : undefined);

@@ -1,6 +1,5 @@
 import { PosternError, type Principal } from "@postern/core";
-import type { Body, Piece } from "@postern/mcp-wire";
-import { sizeOf } from "./send-queue.js";
+import { type Body, bytesOf, type Piece } from "@postern/mcp-wire";
 import type { UnreadReplies } from "./unread-replies.js";
 
 export type HeaderMap = Record<string, string>;
@@ -31,7 +30,7 @@ export interface Exchange {
   header(name: string): string | undefined;
   headers(): HeaderMap;
   /** Rejects with `too_large` as soon as the limit is passed. */
-  text(maxBytes: number, onGrowth?: OnGrowth): Promise<string>;
+  body(maxBytes: number, onGrowth?: OnGrowth): Promise<Buffer>;
   respond(status: number, headers: HeaderMap, body?: Body): void;
   stream(headers: HeaderMap): Sink;
   /** Tells `listener` if the client goes before the response has ended. */
@@ -51,9 +50,9 @@ export function bodyTaken(what: string): PosternError {
 }
 
 /** A body as pieces whose sizes are in bytes, and the sum of those. */
-export function sizedPieces(body: Body): [pieces: Piece[], length: number] {
-  const pieces = piecesOf(body).map((piece) => (typeof piece === "string" ? Buffer.from(piece) : piece));
-  return [pieces, pieces.reduce((sum, piece) => sum + sizeOf(piece), 0)];
+export function sizedPieces(body: Body): [pieces: Uint8Array[], length: number] {
+  const pieces = piecesOf(body).map(bytesOf);
+  return [pieces, pieces.reduce((sum, piece) => sum + piece.length, 0)];
 }
 
 export function piecesOf(body: Body): readonly Piece[] {

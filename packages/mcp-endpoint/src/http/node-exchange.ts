@@ -35,7 +35,7 @@ export class NodeExchange implements Exchange {
     return this.#request.headers as HeaderMap;
   }
 
-  text(maxBytes: number, onGrowth?: OnGrowth): Promise<string> {
+  body(maxBytes: number, onGrowth?: OnGrowth): Promise<Buffer> {
     if (Number(this.header("content-length")) > maxBytes) return Promise.reject(requestTooLarge(maxBytes));
     return new Promise((resolve, reject) => {
       let body: ByteCollector | undefined = new ByteCollector();
@@ -50,7 +50,7 @@ export class NodeExchange implements Exchange {
           reject(refusal);
         }
       });
-      this.#request.on("end", () => body && resolve(body.take().toString()));
+      this.#request.on("end", () => body && resolve(body.take()));
       this.#request.on("error", () => reject(new PosternError("cancelled", "The client hung up.")));
     });
   }

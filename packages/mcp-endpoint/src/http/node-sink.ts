@@ -51,10 +51,7 @@ export class NodeSink implements Sink {
     while (!this.#full && this.#queue.unsent > 0) {
       const piece = this.#queue.take();
       if (piece === undefined) return;
-      // Writes a string: Node frees its copy once that is sent, whereas Buffers wait for GC and cause full GCs.
-      const hasRoom =
-        typeof piece !== "string" && "latin1" in piece ? response.write(piece.latin1, "latin1") : response.write(piece);
-      this.#full = !hasRoom;
+      this.#full = !response.write(piece);
     }
     if (this.#ending && this.#queue.unsent === 0 && !response.writableEnded) response.end();
   }

@@ -21,12 +21,9 @@ interface Entry {
   next?: Entry;
 }
 
-export const sizeOf = (piece: Piece): number =>
-  (typeof piece !== "string" && "latin1" in piece ? piece.latin1 : piece).length;
-
 function sliceOf(piece: Piece, start: number, end: number): Piece {
-  if (typeof piece === "string" || end - start === sizeOf(piece)) return piece;
-  return "latin1" in piece ? { latin1: piece.latin1.slice(start, end) } : piece.subarray(start, end);
+  if (typeof piece === "string" || end - start === piece.length) return piece;
+  return piece.subarray(start, end);
 }
 
 /**
@@ -64,7 +61,7 @@ export class SendQueue {
     if (this.#closed) return;
     // Text can't be cut just anywhere: a character may take two code units.
     const piece = typeof given === "string" && given.length > SLICE_BYTES ? Buffer.from(given) : given;
-    const entry: Entry = { piece, size: sizeOf(piece) };
+    const entry: Entry = { piece, size: piece.length };
     if (entry.size === 0) return;
     if (typeof piece !== "string" && this.#spills(piece, entry.size)) entry.piece = undefined;
     else this.inMemory += entry.size;
@@ -105,12 +102,12 @@ export class SendQueue {
   }
 
   /** Moves a large piece to disk if memory has no room for it. If that fails, it stays in memory and is not lost. */
-  #spills(piece: Exclude<Piece, string>, size: number): boolean {
+  #spills(piece: Uint8Array, size: number): boolean {
     const isCounted = size > SLICE_BYTES && this.held + size >= MemoryBudget.LARGE_FROM_BYTES;
     if (!isCounted || !this.#watcher || this.#watcher.hasRoom(size)) return false;
     try {
       this.#spill ??= new SpillFile();
-      this.#spill.append(piece, size);
+      this.#spill.append(piece);
       return true;
     } catch (error) {
       this.#watcher.onSpillFailed(error);

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readSync, unlinkSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Piece } from "@postern/mcp-wire";
 
 /** A first-in, first-out buffer on disk. It is unlinked as it is opened, so nothing is left even after a crash. */
 export class SpillFile {
@@ -21,13 +20,10 @@ export class SpillFile {
   }
 
   /** Adds all of the piece, or throws and adds none of it. */
-  append(piece: Exclude<Piece, string>, size: number): void {
-    const wrote =
-      "latin1" in piece
-        ? writeSync(this.#fd, piece.latin1, this.#written, "latin1")
-        : writeSync(this.#fd, piece, 0, size, this.#written);
-    if (wrote < size) throw new Error(`${tmpdir()} is full`);
-    this.#written += size;
+  append(piece: Uint8Array): void {
+    if (writeSync(this.#fd, piece, 0, piece.length, this.#written) < piece.length)
+      throw new Error(`${tmpdir()} is full`);
+    this.#written += piece.length;
   }
 
   take(size: number): Buffer {

@@ -18,8 +18,7 @@ function queueOf(unread: UnreadReplies, id: string, pieces: Piece[]): SendQueue 
 function drain(queue: SendQueue): Buffer {
   const slices: Buffer[] = [];
   for (let piece = queue.take(); piece !== undefined; piece = queue.take()) {
-    const isLatin1 = typeof piece !== "string" && "latin1" in piece;
-    slices.push(isLatin1 ? Buffer.from((piece as { latin1: string }).latin1, "latin1") : Buffer.from(piece as Buffer));
+    slices.push(Buffer.from(piece as Buffer));
   }
   return Buffer.concat(slices);
 }
@@ -27,7 +26,7 @@ function drain(queue: SendQueue): Buffer {
 test("a burst of replies stays within each key's half of the budget and the whole, and every byte arrives in order", () => {
   const unread = new UnreadReplies({ limits, logger: silentLogger });
   const [first, second] = [randomBytes(MIB), randomBytes(MIB - 7)];
-  const pieces = [first, "é,", { latin1: second.toString("latin1") }];
+  const pieces = [first, "é,", second];
   const byKey = ["a", "b", "c"].map((id) => Array.from({ length: 4 }, () => queueOf(unread, id, pieces)));
   const mibOf = (queues: SendQueue[]) => Math.round(queues.reduce((sum, { inMemory }) => sum + inMemory, 0) / MIB);
   expect(byKey.map(mibOf)).toEqual([2, 2, 0]);

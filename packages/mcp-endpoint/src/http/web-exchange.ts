@@ -67,15 +67,15 @@ export class WebExchange implements Exchange {
     return Object.fromEntries(this.#request.headers);
   }
 
-  async text(maxBytes: number, onGrowth?: OnGrowth): Promise<string> {
-    return (await readBytes(this.#request, maxBytes, onGrowth)).toString();
+  body(maxBytes: number, onGrowth?: OnGrowth): Promise<Buffer> {
+    return readBytes(this.#request, maxBytes, onGrowth);
   }
 
   respond(status: number, headers: HeaderMap, body: Body = ""): void {
     const [pieces, length] = sizedPieces(body);
     if (length <= SLICE_BYTES) {
       this.#state = "ended";
-      this.#resolve(new Response(length > 0 ? Buffer.concat(pieces.map(bytesOf)) : null, { status, headers }));
+      this.#resolve(new Response(length > 0 ? Buffer.concat(pieces) : null, { status, headers }));
       return;
     }
     const sink = this.stream({ ...headers, "content-length": String(length) }, status);

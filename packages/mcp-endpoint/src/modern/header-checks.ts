@@ -39,11 +39,11 @@ export function checkHeaders(
   for (const name of ["mcp-protocol-version", "mcp-method"]) {
     if (exchange.header(name) === undefined) return mismatch(request, name, undefined);
   }
-  const name = Object.hasOwn(NAME_FIELDS, method) ? params.value[NAME_FIELDS[method] as string] : undefined;
+  const name = Object.hasOwn(NAME_FIELDS, method) ? params.get(NAME_FIELDS[method] as string)?.value : undefined;
   if (typeof name !== "string") return undefined;
   if (!agrees(exchange.header("mcp-name"), name)) return mismatch(request, "mcp-name", exchange.header("mcp-name"));
   for (const param of method === "tools/call" ? mirroredOf(name) : []) {
-    const [header, value] = [exchange.header(param.header), mirroredValue(params.value.arguments, param)];
+    const [header, value] = [exchange.header(param.header), mirroredValue(params.get("arguments"), param)];
     if (value !== undefined && value !== null && !agrees(header, value)) return mismatch(request, param.header, header);
   }
   return undefined;

@@ -4,7 +4,6 @@ import {
   EMPTY_OBJECT,
   type Era,
   encodeNotification,
-  encodeRequest,
   type Feature,
   failureText,
   Json,
@@ -18,6 +17,7 @@ import {
   replyIdAtEdges,
   replyIn,
   replyTooLarge,
+  requestBody,
 } from "@postern/mcp-wire";
 import type { Limits } from "../limits.js";
 import type { Transport, TransportEvents } from "../transports/transport.js";
@@ -114,7 +114,7 @@ export class Connection {
       ...options.hooks,
       attribution: this.attribution,
       log: options.log,
-      send: (text) => this.transport.send({ text }),
+      send: (text) => this.transport.send({ body: text }),
       onListChanged: (feature) => options.hooks.onListChanged(feature, this),
       onResourceUpdated: (params) => this.onResourceUpdated(params),
     });
@@ -164,7 +164,7 @@ export class Connection {
     if (this.closeReason) return Promise.reject(new PosternError("unavailable", this.closeReason));
     if (cancellation?.reason) return Promise.reject(cancellation.reason);
     const id = ++this.#lastId;
-    const text = encodeRequest(String(id), method, withEnvelope(params, era, id, caller));
+    const body = requestBody(String(id), method, withEnvelope(params, era, id, caller));
     const headers =
       era === "modern" && this.transport.streamsPerRequest
         ? { "mcp-protocol-version": MODERN_VERSION, ...mirroredHeaders(method, params, options.mirrored ?? []) }
@@ -177,12 +177,12 @@ export class Connection {
     return new Promise((resolve, reject) => {
       this.#pending.set(id, { resolve, reject, call, continues, sentAt: performance.now(), onAcknowledged });
       cancellation?.onCancel((reason) => this.#cancel(id, era, reason));
-      this.transport.send({ text, id, headers });
+      this.transport.send({ body, id, headers });
     });
   }
 
   notify(method: string, params?: Json): void | Promise<void> {
-    if (!this.closeReason) return this.transport.send({ text: encodeNotification(method, params) });
+    if (!this.closeReason) return this.transport.send({ body: encodeNotification(method, params) });
   }
 
   /** Keeps the connection from being closed as idle while a caller waits between two of its requests. */

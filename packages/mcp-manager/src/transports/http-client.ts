@@ -19,7 +19,7 @@ export interface HttpRequest {
   /** Defaults to the server's URL. Always on its origin. */
   path?: string;
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
   cancellation?: Cancellation;
   onHead?(response: Exchanged): void;
   /** Takes the events of a successful event stream, as they come. */

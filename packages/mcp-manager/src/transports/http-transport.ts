@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Cancellation, InFlightMap, PosternError, settlesWithin } from "@postern/core";
-import type { Era, Exchanged } from "@postern/mcp-wire";
+import { type Era, type Exchanged, joined } from "@postern/mcp-wire";
 import type { HttpClient, HttpRequest } from "./http-client.js";
 import { HttpStatusError, SessionExpired, saysSessionIsLost } from "./http-errors.js";
 import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";
@@ -47,11 +47,16 @@ export class HttpTransport implements Transport {
     return this.hasBackChannel || this.#http.hasCookies;
   }
 
-  async send({ text, id, headers }: Outbound): Promise<void> {
+  async send({ body, id, headers }: Outbound): Promise<void> {
     const stream: Stream = { id, cancellation: new Cancellation(), retryMs: 1000 };
     if (id !== undefined) this.#awaited.set(id, stream);
     const accept = "application/json, text/event-stream";
-    let failure = await this.#read(stream, "POST", { accept, "content-type": "application/json", ...headers }, text);
+    let failure = await this.#read(
+      stream,
+      "POST",
+      { accept, "content-type": "application/json", ...headers },
+      joined(body),
+    );
     if (id === undefined) return;
 
     for (let empty = 0; this.#mayResume(id, stream, failure) && empty < MAX_EMPTY_RESUMES; empty++) {
@@ -136,7 +141,7 @@ export class HttpTransport implements Transport {
     stream: Stream,
     method: HttpRequest["method"],
     headers: Record<string, string>,
-    body?: string,
+    body?: string | Buffer,
     onHead?: (status: number) => void,
   ): Promise<PosternError | undefined> {
     const [inSession, isInitialized] = [this.hasBackChannel, this.#era === "legacy"];

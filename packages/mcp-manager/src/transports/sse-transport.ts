@@ -1,5 +1,5 @@
 import { Cancellation, InFlightMap, messageOf, PosternError } from "@postern/core";
-import { LoginRequired } from "@postern/mcp-wire";
+import { joined, LoginRequired } from "@postern/mcp-wire";
 import type { HttpClient } from "./http-client.js";
 import { HttpStatusError } from "./http-errors.js";
 import { isEventStream, type Outbound, type Transport, type TransportEvents } from "./transport.js";
@@ -42,13 +42,13 @@ export class SseTransport implements Transport {
     this.#endpoint.catch(() => {});
   }
 
-  async send({ text, id }: Outbound): Promise<void> {
+  async send({ body, id }: Outbound): Promise<void> {
     const cancellation = new Cancellation();
     if (id !== undefined) this.#posting.set(id, cancellation);
     try {
       const headers = { "content-type": "application/json" };
       const path = await this.#endpoint;
-      const { status } = await this.#http.request({ method: "POST", path, headers, body: text, cancellation });
+      const { status } = await this.#http.request({ method: "POST", path, headers, body: joined(body), cancellation });
       if (status >= 300) throw new HttpStatusError(status);
     } catch (thrown) {
       if (id !== undefined) this.#events.failed(id, PosternError.from(thrown));

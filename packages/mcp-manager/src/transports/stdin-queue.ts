@@ -1,10 +1,13 @@
 import type { Writable } from "node:stream";
+import { type Body, joined } from "@postern/mcp-wire";
 import type { Outbound } from "./transport.js";
 
 /** Messages are joined into one write up to this many characters. A longer one is written alone. */
 const BATCH_CHARS = 65_536;
 /** A write that took this long was waiting for a server that had stopped reading. */
 const STALLED_MS = 250;
+
+const fitsBatch = (body: Body, used: number): boolean => typeof body === "string" && used + body.length <= BATCH_CHARS;
 
 /**
  * Writes messages to a child no faster than it reads them. Unsent messages stay in this queue, so that a call that is
@@ -46,7 +49,7 @@ export class StdinQueue {
 
   /** Writes what is left, which by now is only notifications and replies, and closes the child's input. */
   end(): void {
-    const rest = this.#waiting.splice(0).map(({ text }) => `${text}\n`);
+    const rest = this.#waiting.splice(0).map(({ body }) => `${joined(body)}\n`);
     this.#stdin?.end(this.#unfinished ? "" : rest.join(""));
   }
 
@@ -54,12 +57,12 @@ export class StdinQueue {
     const [first] = this.#waiting;
     this.#busy = first !== undefined && this.#stdin?.writable === true;
     if (!first || !this.#busy) return;
-    if (first.text.length > BATCH_CHARS) return this.#writeLong(this.#waiting.shift() as Outbound);
+    if (!fitsBatch(first.body, 0)) return this.#writeLong(this.#waiting.shift() as Outbound);
     let batch = "";
     let count = 0;
-    for (const { text } of this.#waiting) {
-      if (count > 0 && batch.length + text.length > BATCH_CHARS) break;
-      batch += `${text}\n`;
+    for (const { body } of this.#waiting) {
+      if (!fitsBatch(body, batch.length)) break;
+      batch += `${body}\n`;
       count++;
     }
     this.#waiting = this.#waiting.slice(count);
@@ -67,11 +70,14 @@ export class StdinQueue {
   };
 
   /** Holds back the closing brace until the rest is read, so that an abandoned request can be left as invalid JSON. */
-  #writeLong({ text, id }: Outbound): void {
+  #writeLong({ body, id }: Outbound): void {
     const message = { id, abandoned: false };
     const startedAt = performance.now();
     this.#unfinished = message;
-    this.#stdin?.write(text.slice(0, -1), () => {
+    const pieces = [body].flat();
+    const last = pieces.pop() as string;
+    for (const piece of pieces) this.#stdin?.write(piece);
+    this.#stdin?.write(last.slice(0, -1), () => {
       this.#unfinished = undefined;
       // A server that is reading gets the whole request, and then its cancellation: some exit on a broken line.
       const isCut = message.abandoned && performance.now() - startedAt > STALLED_MS;

@@ -1,15 +1,15 @@
 import type { PosternError } from "@postern/core";
-import type { Era, Exchanged } from "@postern/mcp-wire";
+import type { Body, Era, Exchanged } from "@postern/mcp-wire";
 
 export interface Outbound {
-  text: string;
+  body: Body;
   /** Set for a request, whose reply is awaited. */
   id?: number;
   /** HTTP headers that must go with this message. */
   headers?: Record<string, string> | undefined;
 }
 
-/** Moves text to and from one server, and never looks inside it. */
+/** Moves messages to and from one server, and never looks inside them. */
 export interface Transport {
   /** Whether each request has a stream of its own, which is closed to cancel it in the 2026 era. */
   readonly streamsPerRequest: boolean;

@@ -1,13 +1,20 @@
-// Scans JSON text without building values. JSON.parse or checkJson validates it; these functions need only terminate.
+// Scans JSON text without building values. JSON.parse or MessageScan validates it; these functions need only terminate.
 
 export const QUOTE = 0x22;
 export const COMMA = 0x2c;
 export const COLON = 0x3a;
-const BACKSLASH = 0x5c;
+export const BACKSLASH = 0x5c;
 export const OPEN_BRACKET = 0x5b;
 export const CLOSE_BRACKET = 0x5d;
 export const OPEN_BRACE = 0x7b;
 export const CLOSE_BRACE = 0x7d;
+
+/** Used in place of Infinity, which would make V8 recompile a scan for floats. No text is this long. */
+export const UNLIMITED = 2 ** 30 - 1;
+export const PRECEDING_CHARS = 128;
+
+/** Gives a string's new text. `preceding` is the JSON just before it, in which only ASCII characters are reliable. */
+export type StringChange = (text: string, preceding: string) => string;
 
 /** The index of the quote that closes the string opened at `start`. */
 export function closingQuote(text: string, start: number): number {
@@ -86,24 +93,4 @@ export function replaceStrings(text: string, visit: (token: string, start: numbe
     start = text.indexOf('"', end);
   }
   return output + text.slice(copied);
-}
-
-/** The first key that some object in valid JSON has twice. */
-export function repeatedKey(text: string): string | undefined {
-  const open: Set<string>[] = [];
-  let token = "";
-  for (let at = 0; at < text.length; at++) {
-    const char = text.charCodeAt(at);
-    if (char === QUOTE) {
-      token = text.slice(at, closingQuote(text, at) + 1);
-      at += token.length - 1;
-    } else if (char === OPEN_BRACE) open.push(new Set());
-    else if (char === CLOSE_BRACE) open.pop();
-    else if (char === COLON) {
-      const key = unquote(token);
-      if (open.at(-1)?.has(key)) return key;
-      open.at(-1)?.add(key);
-    }
-  }
-  return undefined;
 }

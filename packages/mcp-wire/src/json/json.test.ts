@@ -1,9 +1,9 @@
 import { damaged, fuzz } from "@postern/testkit/fuzz";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { MessageScan } from "./bytes/message-scan.js";
 import { canonical } from "./canonical.js";
 import { bytesOf, isObject, Json } from "./json.js";
-import { checkJson } from "./json-check.js";
 import { parseExactly } from "./parse-exactly.js";
 
 const LIMITS = { maxDepth: 64 };
@@ -20,7 +20,7 @@ const { value, object } = fc.letrec((tie) => ({
   object: fc.array(fc.tuple(string, tie("value")), { maxLength: 4 }).map(Object.fromEntries),
 }));
 const indent = fc.constantFrom("", " ", "\r\t");
-/** An object, and its `Json`: read from text, or from enough bytes to be held packed. */
+/** An object, and its `Json`: read from text, or from enough bytes to be held as bytes. */
 const parsed = fc.tuple(object, indent, fc.boolean()).map(([plain, space, large]) => {
   const text = JSON.stringify(plain, null, space);
   return [plain, Json.parse(large ? Buffer.from(text.replace("{", "{".padEnd(16_384))) : text, LIMITS)];
@@ -46,7 +46,7 @@ function expectToHold(json, plain) {
   expect(JSON.stringify(json.value)).toBe(text);
 }
 
-test("a message and all its parts agree with JSON.parse, packed or not", () => {
+test("a message and all its parts agree with JSON.parse, large or not", () => {
   fuzz(fc.property(parsed, ([plain, json]) => expectToHold(json, plain)));
 });
 
@@ -92,8 +92,10 @@ test("the check that builds nothing accepts exactly what JSON.parse does", () =>
   const numbers = damaged(fc.constantFrom("-0.10e+12", "[10,2E3]", '"\\u00e9\\/"'), TOKENS);
   const property = fc.property(fc.oneof(damagedJson, numbers), (bytes) => {
     const text = bytes.toString();
-    const bounds = { ...LIMITS, maxValues: 1000, relayed: true };
-    expect(outcome(() => void checkJson(text, bounds))).toBe(outcome(() => void JSON.parse(text)));
+    const bounds = { ...LIMITS, maxValues: 1000, relayed: true, uniqueKeys: false };
+    expect(outcome(() => void new MessageScan(Buffer.from(text), bounds).advance(2 ** 20))).toBe(
+      outcome(() => void JSON.parse(text.replace(/^\ufeff/, ""))),
+    );
   });
   fuzz(property, 1000);
 });
@@ -160,7 +162,7 @@ test("a large message is sent on as its bytes, unless they are not UTF-8", () =>
   const bytes = Buffer.from(`{"text":"${"漢".repeat(6000)}"}`);
   expect(bytes.equals(bytesSent(Json.parse(bytes, LIMITS)))).toBe(true);
   bytes[9] = 0xff;
-  expect(Json.parse(bytes, LIMITS).wire).toBe(bytes.toString());
+  expect(Buffer.from(bytes.toString()).equals(bytesSent(Json.parse(bytes, LIMITS)))).toBe(true);
 });
 
 test("a key with an escape is not taken for an earlier key that looks like its text", () => {

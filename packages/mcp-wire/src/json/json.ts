@@ -1,8 +1,19 @@
-import { isUtf8 } from "node:buffer";
-import { coreLimits, PosternError } from "@postern/core";
-import { checkJson, invalidJson, nestsTooDeep } from "./json-check.js";
-import { countMembers, outline, quote, repeatedKey, replaceStrings, unquote } from "./json-scan.js";
+import { HOLE, type LargeValue } from "./bytes/large-value.js";
+import { Clue } from "./clue.js";
+import {
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  outline,
+  PRECEDING_CHARS,
+  QUOTE,
+  quote,
+  replaceStrings,
+  type StringChange,
+  UNLIMITED,
+  unquote,
+} from "./json-scan.js";
 import { parseExactly } from "./parse-exactly.js";
+import { isLargeInput, type ParseOptions, type Reading, readBytes, readText } from "./read-json.js";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -10,55 +21,36 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-interface ParseOptions {
-  maxDepth: number;
-  /** By default, that of `limits.message_values`. */
-  maxValues?: number;
-  /** Refuse a repeated key, so that what is checked here and what another parser reads can't differ. */
-  uniqueKeys?: boolean;
-}
-
-/** Text, bytes, or bytes held as a character each. */
-export type Piece = string | Uint8Array | { readonly latin1: string };
+export type Piece = string | Uint8Array;
 
 /** Text, or pieces to be sent one after another so that a large one is neither decoded nor copied. */
 export type Body = string | readonly Piece[];
 
-export function bytesOf(piece: Piece): Uint8Array {
-  if (typeof piece === "string") return Buffer.from(piece);
-  return "latin1" in piece ? Buffer.from(piece.latin1, "latin1") : piece;
-}
+export const bytesOf = (piece: Piece): Uint8Array => (typeof piece === "string" ? Buffer.from(piece) : piece);
 
-/** From this size, bytes are relayed without being decoded. */
-const PACK_FROM_BYTES = 16_384;
-const LONG_VALUE = 64;
-const PRECEDING_CHARS = 128;
+export const joined = (body: Body): string | Buffer =>
+  typeof body === "string" ? body : Buffer.concat(body.map(bytesOf));
 
-const DEFAULT_MAX_VALUES = coreLimits.message_values.parse(undefined);
-/** Half the memory of a parsed empty object and its array slot, since `outline` counts that as two values. */
-const BYTES_PER_VALUE = 32;
-
-/** Used in place of Infinity, which would make V8 recompile the scan for floats. No text is this long. */
-const UNLIMITED = 2 ** 30 - 1;
 const STARTS_WITH_DIGIT = /^\d/;
 /** Up to this many keys, a linear search is quicker than building a Map. */
 const MAX_KEYS_SEARCHED = 16;
-const NONE: readonly string[] = [];
+const NONE: readonly never[] = [];
 const NO_MEMBERS: ReadonlyMap<string, Json> = new Map();
-
-const pack = (text: string): string => Buffer.from(text).toString("latin1");
-const unpack = (packed: string): string => Buffer.from(packed, "latin1").toString();
 
 /**
  * A JSON value held as its text, so that relaying it keeps every digit and unknown field. The text is one line.
  * Immutable; its value and its members are worked out when first asked for.
  *
- * A large message is held "packed", one character for each byte of its UTF-8. JSON's structure is all ASCII, so it
- * can be checked, taken apart and sent on in that form, and only the parts that are looked at get decoded.
+ * The large values of a message that came as bytes stay bytes, and the text has a hole for each. Opening one decodes
+ * only its small members. `text` and `value` decode everything.
  */
 export class Json<T = unknown> {
   readonly #source: string;
-  readonly #packed: boolean;
+  /** What belongs in the holes of `#source`, in order. */
+  readonly #holes: readonly LargeValue[];
+  #holeOffsets: number[] | undefined;
+  /** If it is all one hole, the same value with holes only for its members. */
+  #opened: Json | undefined;
   #value: T | undefined;
   #marks: number[] | undefined;
   #keys: readonly string[] | undefined;
@@ -66,44 +58,32 @@ export class Json<T = unknown> {
   #parts: (Json | undefined)[] | undefined;
   #members: Map<string, Json> | undefined;
   #weight = 0;
-  /** Set by `with`, whose text is concatenated. Reading any of such a string makes V8 copy all of it. */
-  #joined = false;
+  /** Its first character's code, once known. Reading any of a concatenated string makes V8 copy all of it. */
+  #first = 0;
 
-  private constructor(source: string, packed = false, value?: T) {
+  private constructor(source: string, holes: readonly LargeValue[] = NONE, value?: T) {
     this.#source = source;
-    this.#packed = packed;
+    this.#holes = holes;
     this.#value = value;
   }
 
   /**
    * Reads JSON from outside: what JSON.parse accepts, and the same after a byte order mark. Throws `too_large` past a
-   * limit, and `invalid_input` for any other fault.
+   * limit, and `invalid_input` for any other fault. It may keep a Buffer, and turn its line breaks into spaces.
    */
   static parse<T = unknown>(input: string | Buffer, options: ParseOptions): Json<T> {
-    const { maxDepth, maxValues = DEFAULT_MAX_VALUES, uniqueKeys } = options;
-    const packed =
-      typeof input !== "string" && input.length >= PACK_FROM_BYTES && !uniqueKeys && input[0] === 0x7b && isUtf8(input);
-    const given = input.toString(packed ? "latin1" : "utf8");
-    const whole = given.charCodeAt(0) === 0xfeff ? given.slice(1) : given;
-    const text = whole.trim();
-    const { marks, memberCount, valueCount, tooDeep } = outline(text, maxDepth, maxValues);
-    if (tooDeep) throw nestsTooDeep(maxDepth);
-    const dense = valueCount > maxValues || memberCount > maxValues;
-    // A packed message is only checked. JSON.parse is quicker for many short values, but copies long strings.
-    const checkOnly = packed && (dense || valueCount * LONG_VALUE < text.length);
-    const members = dense || checkOnly ? checkJson(whole, { maxDepth, maxValues, relayed: packed }) : memberCount;
-    const value = checkOnly ? undefined : parseValue<T>(whole);
-    if (uniqueKeys && countMembers(value) !== members) {
-      const key = repeatedKey(text)?.slice(0, 200);
-      throw new PosternError("invalid_input", `Invalid JSON: the key "${key}" appears twice.`);
-    }
-    const line = text.includes("\n") || text.includes("\r") ? onOneLine(text) : text;
-    const json = new Json(line, packed, packed ? undefined : value);
-    if (!dense) json.#marks = marks;
-    // The message's strings are held twice: in the text, and in the parsed value.
-    const bytesPerChar = !packed && given.length >= PACK_FROM_BYTES && isWide(given) ? 4 : 2;
-    json.#weight = given.length * bytesPerChar + valueCount * BYTES_PER_VALUE;
-    return json;
+    if (!isLargeInput(input)) return Json.#from(readText(input.toString(), options));
+    return Json.#from(readBytes(input, options)(UNLIMITED) as Reading);
+  }
+
+  /** `parse` in steps. Each call of the result reads about `count` bytes, and the last one gives the value. */
+  static parseInSteps<T = unknown>(input: Buffer, options: ParseOptions): (count: number) => Json<T> | undefined {
+    if (!isLargeInput(input)) return () => Json.parse(input, options);
+    const advance = readBytes(input, options);
+    return (count) => {
+      const reading = advance(count);
+      return reading && Json.#from(reading);
+    };
   }
 
   /** Wraps text that is known to be valid JSON on one line. */
@@ -113,34 +93,70 @@ export class Json<T = unknown> {
 
   /** Serialises a value. Any `Json` inside it is written as its own text. */
   static of<T = unknown>(value: unknown): Json<T> {
-    return value instanceof Json ? value : new Json(stringify(value) ?? "null");
+    if (value instanceof Json) return value;
+    if (typeof value !== "object") return new Json(stringify(value, String) ?? "null");
+    const holes: LargeValue[] = [];
+    const embed = (json: Json): string => {
+      for (const hole of json.#holes) holes.push(hole);
+      return json.#source;
+    };
+    return new Json(stringify(value, embed) ?? "null", holes);
+  }
+
+  static #from<T>({ source, large, value, marks, weight }: Reading): Json<T> {
+    const json = new Json(source, large && [large], value as T);
+    json.#marks = marks;
+    json.#weight = weight;
+    return json;
+  }
+
+  /** Whether some of it is held as bytes, so that `text` and `value` are costly. */
+  get isLarge(): boolean {
+    return this.#holes.length > 0;
   }
 
   get text(): string {
-    return this.#packed ? unpack(this.#source) : this.#source;
+    return this.#filled((hole) => hole.bytes.toString());
+  }
+
+  /** Its text, in which any string or array that is held as bytes is cut to about `maxBytes`. */
+  abridged(maxBytes: number): string {
+    return this.#filled((hole) => hole.abridged(maxBytes));
   }
 
   /** The text in whichever form is cheaper to send. */
   get wire(): Body {
-    if (!this.#packed) return this.#source;
-    if (!this.#joined || this.keys.length > MAX_KEYS_SEARCHED) return [{ latin1: this.#source }];
-    const pieces = [...this.members].flatMap(([key, { wire }], at) => [`${at ? "," : "{"}${quote(key)}:`, wire].flat());
-    return [...pieces, pieces.length > 0 ? "}" : "{}"];
+    if (!this.isLarge) return this.#source;
+    return this.#source.split(HOLE).flatMap((text, at) => [text || [], this.#holes[at]?.bytes ?? []].flat());
   }
 
   /** The size of the text in UTF-8. */
   get byteLength(): number {
-    return this.#packed ? this.#source.length : Buffer.byteLength(this.#source);
+    return this.#holes.reduce((sum, { bytes }) => sum + bytes.length - 1, Buffer.byteLength(this.#source));
+  }
+
+  /** The bytes of it that are not in large members: what reading its keys or items decodes. */
+  get smallBytes(): number {
+    return this.#source === HOLE ? (this.#holes[0] as LargeValue).smallBytes : Buffer.byteLength(this.#source);
   }
 
   /** Roughly the memory that this value retains. A member retains the whole message that it was read from. */
   get weight(): number {
-    return this.#weight || this.#source.length;
+    return this.#weight || (this.isLarge ? this.byteLength : this.#source.length);
   }
 
-  /** Whether the text contains or matches `ascii`, which must be all ASCII. */
-  mentions(ascii: string | RegExp): boolean {
-    return typeof ascii === "string" ? this.#source.includes(ascii) : ascii.test(this.#source);
+  /** Whether the text contains or matches this, which must be all ASCII. A regular expression decodes everything. */
+  mentions(sought: string | Clue | RegExp): boolean {
+    if (sought instanceof RegExp) return sought.test(this.text);
+    if (typeof sought !== "string") return sought.test(this.#source) || this.#holes.some((hole) => hole.has(sought));
+    return this.isLarge ? this.mentions(new Clue([sought])) : this.#source.includes(sought);
+  }
+
+  /** False if no object in it has this ASCII key, spelled plainly. Large strings are not read. */
+  mentionsKey(key: string): boolean {
+    const token = `"${key}"`;
+    const clue = this.isLarge ? new Clue([token]) : undefined;
+    return this.#source.includes(token) || this.#holes.some((hole) => hole.hasOutsideStrings(clue as Clue));
   }
 
   get value(): T {
@@ -149,11 +165,15 @@ export class Json<T = unknown> {
   }
 
   get isObject(): boolean {
-    return this.#joined || this.#source.charCodeAt(0) === 0x7b;
+    return this.#firstCode() === OPEN_BRACE;
   }
 
   get isArray(): boolean {
-    return this.#source.charCodeAt(0) === 0x5b;
+    return this.#firstCode() === OPEN_BRACKET;
+  }
+
+  get isString(): boolean {
+    return this.#firstCode() === QUOTE;
   }
 
   /** An object's keys in order, each once; none for any other value. */
@@ -172,7 +192,7 @@ export class Json<T = unknown> {
   get items(): Json[] {
     const parsed = this.#value as unknown[] | undefined;
     const marks = this.isArray ? this.#outline() : [];
-    const items = marks.slice(1).map((_, at) => this.#partAt(marks, at, parsed?.[at]));
+    const items = marks.slice(1).map((_, at) => this.#partAt(at, parsed?.[at]));
     return items[0] && items[0].#source === "" ? [] : items;
   }
 
@@ -200,49 +220,73 @@ export class Json<T = unknown> {
       else for (const list of [keys, parts]) list.splice(at, 1);
     }
     if (!keys) return this;
-    const packed = this.#packed;
     let source = "";
-    for (let at = 0; at < keys.length; at++) {
-      const name = quote(keys[at] as string);
-      const member = parts[at] as Json;
-      source += `${source && ","}${packed ? pack(name) : name}:${packed ? member.#asPacked() : member.text}`;
-    }
-    const changed = new Json<T>(`{${source}}`, packed);
+    for (let at = 0; at < keys.length; at++)
+      source += `${source && ","}${quote(keys[at] as string)}:${(parts[at] as Json).#source}`;
+    const holes = parts.some((part) => part.isLarge) ? parts.flatMap((part) => part.#holes) : NONE;
+    const changed = new Json<T>(`{${source}}`, holes);
     changed.#keys = keys;
     changed.#parts = parts;
     changed.#weight = this.#weight;
-    changed.#joined = true;
+    changed.#first = OPEN_BRACE;
     return changed;
   }
 
   /**
-   * Passes strings, keys included, through `change`. `mayChange` selects them by their raw JSON token. `change` also
-   * gets the JSON text just before the string. In both raw texts, only the ASCII characters are reliable.
+   * Passes strings, keys included, through `change`. `select` picks them by their raw JSON token. With a `Clue`, only
+   * the parts of a long string that are within its reach may be passed; a function makes it decode everything.
    */
-  mapStrings(mayChange: (token: string) => boolean, change: (text: string, preceding: string) => string): Json<T> {
-    const source = replaceStrings(this.#source, (token, start) => {
-      if (!mayChange(token)) return token;
-      const before = unquote(this.#packed ? unpack(token) : token);
-      const after = change(before, this.#source.slice(Math.max(0, start - PRECEDING_CHARS), start));
-      return after === before ? token : this.#packed ? pack(JSON.stringify(after)) : JSON.stringify(after);
+  mapStrings(select: Clue | ((token: string) => boolean), change: StringChange): Json<T> {
+    const byClue = select instanceof Clue;
+    const given = byClue ? this.#source : this.text;
+    const before = (offset: number): string => given.slice(Math.max(0, offset - PRECEDING_CHARS), offset);
+    const source = replaceStrings(given, (token, start) => {
+      if (!(byClue ? select.test(token) : select(token))) return token;
+      const text = unquote(token);
+      const changed = change(text, before(start));
+      return changed === text ? token : JSON.stringify(changed);
     });
-    return source === this.#source ? this : new Json(source, this.#packed);
+    const offsets = byClue ? this.#offsetsOfHoles() : NONE;
+    const holes = offsets.map((offset, at) =>
+      (this.#holes[at] as LargeValue).mapStrings(select as Clue, change, before(offset)),
+    );
+    return source === given && holes.every((hole, at) => hole === this.#holes[at]) ? this : new Json(source, holes);
   }
 
   toJSON(): T {
     return this.value;
   }
 
+  #filled(textOf: (hole: LargeValue) => string): string {
+    if (!this.isLarge) return this.#source;
+    const texts = this.#source.split(HOLE);
+    return texts.reduce((whole, text, at) => whole + textOf(this.#holes[at - 1] as LargeValue) + text);
+  }
+
+  #firstCode(): number {
+    this.#first ||= this.#source.charCodeAt(0) || (this.#holes[0]?.firstByte ?? 0);
+    return this.#first;
+  }
+
   #sameAs(other: Json): boolean {
-    return this.#packed === other.#packed && this.#source === other.#source;
+    return this.#source === other.#source && this.#holes.every((hole, at) => hole === other.#holes[at]);
   }
 
-  #asPacked(): string {
-    return this.#packed ? this.#source : pack(this.#source);
+  #offsetsOfHoles(): number[] {
+    let offset = -1;
+    this.#holeOffsets ??= this.#holes.map(() => (offset = this.#source.indexOf(HOLE, offset + 1)));
+    return this.#holeOffsets;
   }
 
+  #open(): Json {
+    if (!this.isLarge || this.#source !== HOLE) return this;
+    this.#opened ??= new Json(...(this.#holes[0] as LargeValue).open());
+    return this.#opened;
+  }
+
+  /** The offsets of its own brackets, colons and commas, in the text of `#open`. */
   #outline(): number[] {
-    this.#marks ??= outline(this.#source, UNLIMITED, UNLIMITED).marks;
+    this.#marks ??= outline(this.#open().#source, UNLIMITED, UNLIMITED).marks;
     return this.#marks;
   }
 
@@ -255,9 +299,8 @@ export class Json<T = unknown> {
     if (2 * keys.length + 1 === marks.length && !STARTS_WITH_DIGIT.test(keys[0] ?? "")) return keys;
     this.#members = new Map();
     for (let at = 0; at + 2 < marks.length; at += 2) {
-      const token = this.#between(marks, at);
-      const key = unquote(this.#packed ? unpack(token) : token);
-      this.#members.set(key, this.#partAt(marks, at + 1, parsed?.[key]));
+      const key = unquote(this.#after(at));
+      this.#members.set(key, this.#partAt(at + 1, parsed?.[key]));
     }
     this.#parts = [...this.#members.values()];
     return [...this.#members.keys()];
@@ -266,46 +309,34 @@ export class Json<T = unknown> {
   #memberAt(at: number): Json {
     const { keys } = this;
     this.#parts ??= new Array(keys.length);
-    this.#parts[at] ??= this.#partAt(this.#outline(), 2 * at + 1, (this.#value as JsonObject)[keys[at] as string]);
+    this.#parts[at] ??= this.#partAt(2 * at + 1, (this.#value as JsonObject)[keys[at] as string]);
     return this.#parts[at];
   }
 
-  #partAt(marks: number[], at: number, value: unknown): Json {
-    const part = new Json(this.#between(marks, at), this.#packed, value);
+  /** The value that follows the mark with this index. */
+  #partAt(mark: number, value: unknown): Json {
+    const source = this.#after(mark);
+    let holes: readonly LargeValue[] = NONE;
+    if (this.isLarge && source.includes(HOLE)) {
+      const opened = this.#open();
+      const from = this.#outline()[mark] as number;
+      const first = opened.#offsetsOfHoles().findIndex((offset) => offset > from);
+      holes = opened.#holes.slice(first, first + source.split(HOLE).length - 1);
+    }
+    const part = new Json(source, holes, value);
     part.#weight = this.#weight;
     return part;
   }
 
-  #between(marks: number[], at: number): string {
-    return this.#source.slice((marks[at] as number) + 1, marks[at + 1]).trim();
+  #after(mark: number): string {
+    const marks = this.#outline();
+    return this.#open()
+      .#source.slice((marks[mark] as number) + 1, marks[mark + 1])
+      .trim();
   }
 }
 
 export const EMPTY_OBJECT: Json<JsonObject> = Json.trusted("{}");
-
-function parseValue<T>(text: string): T {
-  try {
-    return parseExactly(text);
-  } catch (cause) {
-    // The parser's own message quotes the text, which may hold a secret.
-    throw invalidJson(/at position (\d+)/.exec(String(cause))?.[1]);
-  }
-}
-
-/** Whether V8 stores the text at two bytes per character. */
-const isWide = (text: string): boolean => /[\u0100-\uffff]/.test(text);
-
-/** Turns line breaks (in valid JSON, only white space) into spaces. `replace` takes too much memory on long texts. */
-function onOneLine(text: string): string {
-  if (text.length < PACK_FROM_BYTES) return text.replace(/[\r\n]/g, " ");
-  const [encoding, step] = isWide(text) ? (["utf16le", 2] as const) : (["latin1", 1] as const);
-  const bytes = Buffer.from(text, encoding);
-  for (let at = 0; at < text.length; at++) {
-    const char = text.charCodeAt(at);
-    if (char === 0x0a || char === 0x0d) bytes[at * step] = 0x20;
-  }
-  return bytes.toString(encoding);
-}
 
 /** Whether the value holds no `Json` or BigInt, so that the much faster JSON.stringify can write it. */
 function isPlain(value: unknown): boolean {
@@ -316,15 +347,15 @@ function isPlain(value: unknown): boolean {
   return true;
 }
 
-function stringify(value: unknown): string | undefined {
-  if (value instanceof Json) return value.text;
+function stringify(value: unknown, embed: (json: Json) => string): string | undefined {
+  if (value instanceof Json) return embed(value);
   if (typeof value === "bigint") return String(value);
   if (Array.isArray(value) && isPlain(value)) return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${Array.from(value, (item) => stringify(item) ?? "null").join(",")}]`;
+  if (Array.isArray(value)) return `[${Array.from(value, (item) => stringify(item, embed) ?? "null").join(",")}]`;
   if (!isObject(value) || typeof value.toJSON === "function") return JSON.stringify(value);
   let text = "";
   for (const key of Object.keys(value)) {
-    const member = stringify(value[key]);
+    const member = stringify(value[key], embed);
     if (member !== undefined) text += `${text && ","}${quote(key)}:${member}`;
   }
   return `{${text}}`;

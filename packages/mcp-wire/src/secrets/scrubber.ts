@@ -1,4 +1,5 @@
 import { type Principal, REDACTED } from "@postern/core";
+import { anyOf, Clue } from "../json/clue.js";
 import type { Json } from "../json/json.js";
 import { findSecrets, mayHoldSecret, type Range, redactRanges } from "./find-secrets.js";
 import { isOrdinaryWord } from "./secret-values.js";
@@ -24,15 +25,12 @@ const MAX_CLUE_CHARS = 32;
 const MAX_PATTERNS = 16;
 /** How much text on each side of a word is read to decide whether it is used as a credential. */
 const CONTEXT_CHARS = 320;
+/** The most characters that one of a secret's takes in a URL or HTML, and that each of those takes in JSON. */
+const MAX_SPELLED_CHARS = 9;
+const MAX_ESCAPED_CHARS = 6;
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 
 const longestFirst = (texts: Iterable<string>): string[] => [...new Set(texts)].sort((a, b) => b.length - a.length);
-
-function anyOf(texts: Iterable<string>): string {
-  return longestFirst(texts)
-    .map((text) => text.replace(/[^\w]/g, "\\$&"))
-    .join("|");
-}
 
 /** The ways that a backend may echo a secret: as it is, inside JSON, or inside a URL. */
 export function spellings(secret: string): string[] {
@@ -74,11 +72,11 @@ function replacerOf(secrets: readonly string[]): (text: string) => string {
   return (text) => sought.reduce<string>((rest, secret) => rest.replaceAll(secret, REDACTED), text);
 }
 
-/** A pattern for any of `words` as a whole word, or directly after MySQL's password flag `-p`. */
-function wordClueOf(words: readonly string[]): string {
-  const runs = words.map((word) => longestFirst(word.split(/\W+/))[0] ?? "");
-  return String.raw`(?:${anyOf(runs)})\b(?<=(?:\b|-p)(?:${anyOf(runs)}))`;
-}
+const longestRun = (word: string): string => longestFirst(word.split(/\W+/))[0] ?? "";
+
+/** A pattern for any of `runs` as a whole word, or directly after MySQL's password flag `-p`. */
+const wordClueOf = (runs: readonly string[]): string =>
+  String.raw`(?:${anyOf(runs)})\b(?<=(?:\b|-p)(?:${anyOf(runs)}))`;
 
 /** The stretches of a text around a pattern's matches, in order and not overlapping. */
 function surroundingsOf(pattern: RegExp, text: string): Range[] {
@@ -102,7 +100,7 @@ export class Scrubber {
   readonly #clues: string[];
   readonly #words: ReadonlySet<string>;
   readonly #wordClue: RegExp | undefined;
-  readonly #clue: RegExp | undefined;
+  readonly #clue: Clue | undefined;
   readonly #next: (() => Scrubber) | undefined;
   #replace: ((text: string) => string) | undefined;
 
@@ -121,9 +119,13 @@ export class Scrubber {
     this.#words = new Set(words);
     this.#distinctive = given.filter((secret) => !this.#words.has(secret));
     this.#clues = this.#distinctive.map(plainestPart);
-    this.#wordClue = words.length > 0 ? new RegExp(wordClueOf(words), "g") : undefined;
+    const runs = words.map(longestRun);
+    this.#wordClue = words.length > 0 ? new RegExp(wordClueOf(runs), "g") : undefined;
     const clues = [...(this.#clues.length > 0 ? [anyOf(this.#clues)] : []), this.#wordClue?.source ?? []].flat();
-    this.#clue = clues.length > 0 ? new RegExp(clues.join("|")) : undefined;
+    const longest = given.reduce((most, { length }) => Math.max(most, length), 0);
+    const reach = MAX_ESCAPED_CHARS * (CONTEXT_CHARS + MAX_SPELLED_CHARS * longest);
+    const options = { pattern: clues.join("|"), throughEscapes: true, reach };
+    this.#clue = clues.length > 0 ? new Clue([...this.#clues, ...runs], options) : undefined;
     this.#next = next;
   }
 
@@ -141,11 +143,9 @@ export class Scrubber {
   json<T>(json: Json<T>): Json<T> {
     const rest = this.#next?.().json(json) ?? json;
     const clue = this.#clue;
-    if (!clue || !rest.mentions(clue)) return rest;
-    return rest.mapStrings(
-      (token) => clue.test(token),
-      (text, preceding) =>
-        this.#isNamedWord(text, preceding) ? REDACTED : this.#withoutWords(this.#withoutDistinctive(text)),
+    if (!clue || !(rest.isLarge || rest.mentions(clue))) return rest;
+    return rest.mapStrings(clue, (text, preceding) =>
+      this.#isNamedWord(text, preceding) ? REDACTED : this.#withoutWords(this.#withoutDistinctive(text)),
     );
   }
 

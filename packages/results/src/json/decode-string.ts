@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { JSON_STRING_PART, type Json } from "@postern/mcp-wire";
-import { CHARACTERS_PER_TURN } from "./walk-json.js";
+import type { Json } from "@postern/mcp-wire";
+import { CHARACTERS_PER_TURN, JSON_STRING_PART } from "./walk-json.js";
 
 /** The value of a JSON string, decoded a part at a time so that other calls get turns. Undefined for any other value. */
 export async function decodeString(json: Json | undefined): Promise<string | undefined> {
-  if (!json?.mentions(/^"/)) return undefined;
+  if (!json?.isString) return undefined;
   const { wire } = json;
   const [piece] = typeof wire === "string" ? [] : wire;
-  const packed = typeof piece === "object" && "latin1" in piece ? piece.latin1 : undefined;
+  const packed = Buffer.isBuffer(piece) ? piece.toString("latin1") : undefined;
   const token = packed ?? json.text;
   const parts: string[] = [];
   // A match ends before an escape or the closing quote, and so never inside an escape or a character's bytes.

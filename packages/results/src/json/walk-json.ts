@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { JSON_LITERAL, JSON_STRING_PART, unquote } from "@postern/mcp-wire";
+import { unquote } from "@postern/mcp-wire";
 
 /** An object's key, or an array's index. */
 export type Key = string | number;
@@ -16,6 +16,10 @@ export const CHARACTERS_PER_TURN = 65_536;
 const ITEMS_PER_TURN = 500;
 /** More than `limits.message_depth` can allow. */
 const MAX_DEPTH = 2048;
+/** Matches part of a JSON string's contents. The bound keeps the regex engine's stack small. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them in a string
+export const JSON_STRING_PART = /[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\0-\x1f]*){0,512}/y;
+const JSON_LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 const CLOSERS: Record<string, string | undefined> = { "{": "}", "[": "]" };
 
 /** Whether a loop over many items lets other calls have a turn before this one. */

@@ -18,6 +18,9 @@ import type { ResultLimiter } from "./result-limiter.js";
 import { type ScriptLink, scriptOf } from "./script-link.js";
 import type { TimedCaller } from "./timed-caller.js";
 
+/** Of a long string or array in the arguments. It is more than the audit log reads, however the text is escaped. */
+const RECORDED_BYTES = 40_000;
+
 /** The dependencies of the pipeline's stages. */
 export interface StageOptions extends Accounting {
   policy: CallPolicy;
@@ -143,6 +146,6 @@ export class Call implements CallReport {
     if (writeOnly) args = redactArguments(args, writeOnly);
     // The catalogue does not know the tokens of people's accounts.
     if (secrets?.seenBy) args = secrets.credentials.json(args);
-    return this.resolution.view.catalogue.secrets.all.json(args).text;
+    return this.resolution.view.catalogue.secrets.all.json(args).abridged(RECORDED_BYTES);
   }
 }

@@ -1,5 +1,5 @@
 import { REDACTED } from "@postern/core";
-import type { Json } from "@postern/mcp-wire";
+import { Clue, type Json } from "@postern/mcp-wire";
 
 /** The position of a `[redacted]` marker, described so that it survives quoting, indenting and edits elsewhere. */
 export interface MarkerPlace {
@@ -21,7 +21,7 @@ const LINE_BREAK = /[\r\n]|\\[rn]/;
 const VALUE_FOLLOWS = /(?:[:=]\s*[\\"'`{]*|[/>]|\b(?:Bearer|Basic|Token) |(?:^|\s)--?[\w-]+ ["']?)$/;
 
 /** A prefilter that matches any JSON text with the marker in it, even with its letters escaped. */
-export const MARKER_CLUE = /redacted|\\u00[67]/;
+export const MARKER_CLUE: Clue = new Clue(["redacted", "\\u006", "\\u007"]);
 
 /** Undoes the escapes of letters and brackets in JSON that is nested in a string. */
 const unescaped = (text: string): string =>
@@ -32,31 +32,28 @@ const wordsOf = (text: string): string[] => text.replaceAll(REDACTED, " ").match
 /** The distinct places of the marker in a value's strings, up to one more than `max`. */
 export function markerPlaces(json: Json, max: number): MarkerPlace[] {
   const places = new Map<string, MarkerPlace>();
-  json.mapStrings(
-    (token) => places.size <= max && MARKER_CLUE.test(token),
-    (given, preceding) => {
-      const text = unescaped(given);
-      for (const { 0: marker, index } of text.matchAll(MARKER)) {
-        const end = index + marker.length;
-        const left = text
-          .slice(Math.max(0, index - CONTEXT_CHARS), index)
-          .split(LINE_BREAK)
-          .at(-1) as string;
-        const right = text.slice(end, end + CONTEXT_CHARS).split(LINE_BREAK)[0] as string;
-        const [earlier, later] = [wordsOf(left), wordsOf(right)];
-        const field = text === marker ? /"(\w+)": ?$/.exec(preceding)?.[1] : undefined;
-        const place = {
-          before: field ?? earlier.slice(-CONTEXT_WORDS).join(" "),
-          after: later.slice(0, CONTEXT_WORDS).join(" "),
-          inProse: earlier.length + later.length >= MIN_PROSE_WORDS && !VALUE_FOLLOWS.test(left) && right[0] !== "@",
-        };
-        const key = `${place.before}\n${place.after}`;
-        const { count = 0, inProse = true } = places.get(key) ?? {};
-        places.set(key, { ...place, inProse: inProse && place.inProse, count: count + 1 });
-        if (places.size > max) break;
-      }
-      return given;
-    },
-  );
+  json.mapStrings(MARKER_CLUE, (given, preceding) => {
+    const text = places.size > max ? "" : unescaped(given);
+    for (const { 0: marker, index } of text.matchAll(MARKER)) {
+      const end = index + marker.length;
+      const left = text
+        .slice(Math.max(0, index - CONTEXT_CHARS), index)
+        .split(LINE_BREAK)
+        .at(-1) as string;
+      const right = text.slice(end, end + CONTEXT_CHARS).split(LINE_BREAK)[0] as string;
+      const [earlier, later] = [wordsOf(left), wordsOf(right)];
+      const field = text === marker ? /"(\w+)": ?$/.exec(preceding)?.[1] : undefined;
+      const place = {
+        before: field ?? earlier.slice(-CONTEXT_WORDS).join(" "),
+        after: later.slice(0, CONTEXT_WORDS).join(" "),
+        inProse: earlier.length + later.length >= MIN_PROSE_WORDS && !VALUE_FOLLOWS.test(left) && right[0] !== "@",
+      };
+      const key = `${place.before}\n${place.after}`;
+      const { count = 0, inProse = true } = places.get(key) ?? {};
+      places.set(key, { ...place, inProse: inProse && place.inProse, count: count + 1 });
+      if (places.size > max) break;
+    }
+    return given;
+  });
   return [...places.values()];
 }

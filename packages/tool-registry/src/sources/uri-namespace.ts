@@ -56,13 +56,13 @@ function withBlockUris(block: Json, expose: Expose): Json {
 /** The result of a tool, a prompt or a read, with each URI that a client might follow rewritten by `expose`. */
 export function withResultUris(result: Json<JsonObject>, expose: Expose): Json<JsonObject> {
   const marked = withAppUris(result, expose);
-  if (!result.mentions(/"uri"/)) return marked;
+  if (!result.mentionsKey("uri")) return marked;
   const each = (field: string, change: (item: Json) => Json): Json | Json[] | undefined => {
     const list = result.get(field);
-    if (!list?.isArray) return list;
+    if (!list?.isArray || !list.mentionsKey("uri")) return list;
     // Each item is released once it is done, since a parsed item takes many times the memory of its text.
     const { items } = list;
-    for (const [at, item] of items.entries()) items[at] = Json.trusted(change(item).text);
+    for (const [at, item] of items.entries()) items[at] = item.isLarge ? change(item) : Json.trusted(change(item).text);
     return items;
   };
   return marked.with({

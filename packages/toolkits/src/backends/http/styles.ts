@@ -32,7 +32,7 @@ export const verbatim: Escape = (text) => text;
 const escapeFor = ({ allow_reserved }: Encoding, reserved: RegExp): Escape =>
   allow_reserved ? (text) => encode(text).replace(reserved, decodeURIComponent) : encode;
 
-export const isString = (value: Json): boolean => value.mentions(/^"/);
+export const isString = (value: Json): boolean => value.isString;
 
 /** A string as it is, and any other value as its JSON, with every digit. */
 export const textOf = (value: Json): string => (isString(value) ? (value.value as string) : value.text);

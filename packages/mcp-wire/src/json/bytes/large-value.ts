@@ -1,0 +1,164 @@
+import type { Clue } from "../clue.js";
+import { BACKSLASH, outline, PRECEDING_CHARS, QUOTE, type StringChange, UNLIMITED } from "../json-scan.js";
+import { StringScanner } from "./string-scanner.js";
+
+/** From this size, a string, object or array is held as bytes. */
+export const LARGE_BYTES = 16_384;
+/** Stands for a large value in the text around it. JSON has no other use for a NUL. */
+export const HOLE = "\0";
+
+/** Where a value is in its message, with the large values directly inside it. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+  readonly inner: readonly Span[];
+}
+
+interface Edit {
+  start: number;
+  end: number;
+  bytes: Buffer;
+}
+
+/** Whether a string can be cut before this offset, which is then in neither an escape nor a character. */
+function canCut(bytes: Buffer, at: number): boolean {
+  if (bytes[at] === BACKSLASH) return bytes[at - 1] !== BACKSLASH;
+  if (((bytes[at] as number) & 0xc0) === 0x80) return false;
+  for (let back = 1; back <= 5; back++) if (bytes[at - back] === BACKSLASH) return false;
+  return true;
+}
+
+/** The nearest place to cut a string, going from `at` towards `bound`. */
+function cutNear(bytes: Buffer, at: number, direction: 1 | -1, bound: number): number {
+  for (let cut = at; (bound - cut) * direction > 0; cut += direction) if (canCut(bytes, cut)) return cut;
+  return bound;
+}
+
+/** One value in a message that `MessageScan` has checked. It is searched, edited and sent without being decoded. */
+export class LargeValue {
+  readonly #message: Buffer;
+  readonly #span: Span;
+  readonly #hasUnicodeEscape: boolean;
+
+  constructor(message: Buffer, span: Span, hasUnicodeEscape: boolean) {
+    this.#message = message;
+    this.#span = span;
+    this.#hasUnicodeEscape = hasUnicodeEscape;
+  }
+
+  get bytes(): Buffer {
+    return this.#message.subarray(this.#span.start, this.#span.end);
+  }
+
+  get firstByte(): number {
+    return this.#message[this.#span.start] as number;
+  }
+
+  get smallBytes(): number {
+    const { start, end, inner } = this.#span;
+    return inner.reduce((rest, span) => rest - (span.end - span.start), end - start);
+  }
+
+  /** Its text, with a hole for each large value directly inside it, and those values. It stops after `maxBytes`. */
+  open(maxBytes: number = UNLIMITED): [text: string, holes: LargeValue[]] {
+    const { start, end, inner } = this.#span;
+    const holes: LargeValue[] = [];
+    let [text, at, left] = ["", start, maxBytes];
+    for (const span of inner) {
+      if (span.start - at > left) break;
+      text += this.#message.toString("utf8", at, span.start) + HOLE;
+      holes.push(new LargeValue(this.#message, span, this.#hasUnicodeEscape));
+      left -= span.start - at;
+      at = span.end;
+    }
+    return [text + this.#message.toString("utf8", at, Math.min(end, at + left)), holes];
+  }
+
+  /** Its text, with each string and array in it cut to about `maxBytes`. An array that was cut ends with "…". */
+  abridged(maxBytes: number): string {
+    const { start, end } = this.#span;
+    if (this.firstByte === QUOTE)
+      return `${this.#message.toString("utf8", start, cutNear(this.#message, start + maxBytes, 1, end - 1))}"`;
+    const isArray = this.#message[end - 1] === 0x5d;
+    let [text, holes] = this.open(isArray ? maxBytes : UNLIMITED);
+    if (isArray) {
+      const last = outline(text, UNLIMITED, UNLIMITED).marks.at(-1) as number;
+      if (text[last] !== "]") text = `${text.slice(0, last + 1)}"…"]`;
+    }
+    let next = 0;
+    return text.replaceAll(HOLE, () => (holes[next++] as LargeValue).abridged(maxBytes));
+  }
+
+  has(clue: Clue): boolean {
+    return this.#find(clue, this.#span.start) !== -1;
+  }
+
+  /** As `has`, but passes over large strings. */
+  hasOutsideStrings(clue: Clue, { start, end, inner }: Span = this.#span): boolean {
+    if (this.#message[start] === QUOTE) return false;
+    const isInGap = (at: number): boolean =>
+      this.#find(clue, inner[at - 1]?.end ?? start, inner[at]?.start ?? end) >= 0;
+    return isInGap(inner.length) || inner.some((span, at) => isInGap(at) || this.hasOutsideStrings(clue, span));
+  }
+
+  /** Passes the parts of strings that are within the clue's reach through `change`. `before` is the text before it. */
+  mapStrings(clue: Clue, change: StringChange, before: string): LargeValue {
+    const message = this.#message;
+    const edits: Edit[] = [];
+    for (const [token, start, end] of this.#excerpts(clue)) {
+      const text: string = JSON.parse(`"${message.toString("utf8", start, end)}"`);
+      const preceding = before + message.toString("latin1", Math.max(this.#span.start, token - PRECEDING_CHARS), token);
+      const changed = change(text, preceding.slice(-PRECEDING_CHARS));
+      if (changed !== text) edits.push({ start, end, bytes: Buffer.from(JSON.stringify(changed).slice(1, -1)) });
+    }
+    return edits.length > 0 ? this.#edited(edits) : this;
+  }
+
+  #find(clue: Clue, from: number, end: number = this.#span.end): number {
+    return clue.indexIn(this.#message, from, end, this.#hasUnicodeEscape);
+  }
+
+  /** The stretches of strings around the clue's matches, in order, each with the offset of its opening quote. */
+  *#excerpts(clue: Clue): Generator<[token: number, start: number, end: number]> {
+    const message = this.#message;
+    const strings = new StringScanner(message);
+    let [token, tokenEnd, shownTo] = [0, this.#span.start, 0];
+    for (let match = this.#find(clue, tokenEnd); match !== -1; ) {
+      while (tokenEnd <= match) {
+        for (token = tokenEnd; message[token] !== QUOTE; token++) if (token + 1 >= this.#span.end) return;
+        tokenEnd = strings.endOf(token);
+      }
+      if (match < token) {
+        match = this.#find(clue, token);
+        continue;
+      }
+      const start = cutNear(message, match - clue.reach, -1, Math.max(token + 1, shownTo));
+      shownTo = start;
+      do {
+        // Twice the reach, so that the matches close after this one need not be found.
+        shownTo = cutNear(message, match + 2 * clue.reach, 1, tokenEnd - 1);
+        match = this.#find(clue, shownTo === tokenEnd - 1 ? tokenEnd : shownTo - clue.reach);
+      } while (match !== -1 && match < tokenEnd && match - clue.reach < shownTo);
+      yield [token, start, shownTo];
+    }
+  }
+
+  #edited(edits: readonly Edit[]): LargeValue {
+    const { start, end } = this.#span;
+    const kept = (at: number): Buffer => this.#message.subarray(edits[at - 1]?.end ?? start, edits[at]?.start ?? end);
+    const bytes = Buffer.concat([...edits.flatMap((edit, at) => [kept(at), edit.bytes]), kept(edits.length)]);
+    let [passed, shift] = [0, -start];
+    // Called with offsets in rising order.
+    const moved = (offset: number): number => {
+      for (let edit = edits[passed]; edit && edit.end < offset; edit = edits[++passed])
+        shift += edit.bytes.length - (edit.end - edit.start);
+      return offset + shift;
+    };
+    const move = (span: Span): Span => ({
+      start: moved(span.start),
+      inner: span.inner.map(move),
+      end: moved(span.end),
+    });
+    return new LargeValue(bytes, move(this.#span), this.#hasUnicodeEscape);
+  }
+}

@@ -1,0 +1,123 @@
+import { invalidJson, nestsTooDeep, tooManyValues } from "../json-errors.js";
+import { CLOSE_BRACE, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE } from "../json-scan.js";
+import { LARGE_BYTES, LargeValue, type Span } from "./large-value.js";
+import { StringScanner } from "./string-scanner.js";
+import { byteAt, endOfLiteral, skipSpace, spells } from "./tokens.js";
+import { UniqueKeys } from "./unique-keys.js";
+
+export interface ScanRules {
+  maxDepth: number;
+  maxValues: number;
+  uniqueKeys: boolean;
+  /** Leaves what is in a result's `structuredContent` out of the count: it is passed on, and never built. */
+  relayed: boolean;
+}
+
+/** From an opening bracket or brace to its closing one. */
+const TO_CLOSING = CLOSE_BRACE - OPEN_BRACE;
+
+/**
+ * The one pass over a message's bytes, which must be UTF-8. It checks the grammar, the limits and the keys, and notes
+ * where each large value is. It builds no values, and can pause between any two.
+ */
+export class MessageScan {
+  /** How many values it has counted, and how many of those are objects or arrays with nothing in them. */
+  values = 0;
+  empties = 0;
+  readonly #bytes: Buffer;
+  readonly #rules: ScanRules;
+  readonly #strings: StringScanner;
+  readonly #keys: UniqueKeys | undefined;
+  /** Where each object or array that is still open began. */
+  readonly #starts: number[] = [];
+  /** The large values so far that no finished one contains. */
+  readonly #spans: Span[] = [];
+  readonly #start: number;
+  #at: number;
+  #depth = 0;
+  #inResult = false;
+  #inUncounted = false;
+
+  constructor(bytes: Buffer, rules: ScanRules) {
+    this.#bytes = bytes;
+    this.#rules = rules;
+    this.#strings = new StringScanner(bytes);
+    this.#keys = rules.uniqueKeys ? new UniqueKeys(bytes) : undefined;
+    this.#start = this.#at = skipSpace(bytes, spells(bytes, 0, "\xef\xbb\xbf") ? 3 : 0);
+  }
+
+  /** Reads about `count` more bytes, and gives the message's value once it has read them all. Throws at a fault. */
+  advance(count: number): LargeValue | undefined {
+    const bytes = this.#bytes;
+    const strings = this.#strings;
+    const keys = this.#keys;
+    const starts = this.#starts;
+    const { maxDepth, maxValues } = this.#rules;
+    let at = this.#at;
+    let depth = this.#depth;
+    /** The bracket or brace that the next value is inside. */
+    let opening = depth > 0 ? byteAt(bytes, starts[depth - 1] as number) : 0;
+
+    for (const until = at + count; at < until; ) {
+      at = skipSpace(bytes, at);
+      if (opening === OPEN_BRACE) {
+        if (byteAt(bytes, at) !== QUOTE) throw invalidJson(at);
+        const end = strings.endOf(at);
+        keys?.add(depth - 1, at, end);
+        if (depth <= 2) this.#noteKey(depth, at);
+        at = skipSpace(bytes, end);
+        if (byteAt(bytes, at) !== COLON) throw invalidJson(at);
+        at = skipSpace(bytes, at + 1);
+      }
+
+      // The uncounted member itself counts, or a message could repeat it without end.
+      const counts = depth <= 2 || !this.#inUncounted;
+      if (counts && ++this.values > maxValues) throw tooManyValues(maxValues);
+      const byte = byteAt(bytes, at);
+      if (byte === QUOTE) {
+        const start = at;
+        at = strings.endOf(start);
+        if (at - start >= LARGE_BYTES) this.#noteLarge(start, at);
+      } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
+        if (depth >= maxDepth) throw nestsTooDeep(maxDepth);
+        keys?.open(depth);
+        starts[depth++] = at++;
+        opening = byte;
+        at = skipSpace(bytes, at);
+        if (byteAt(bytes, at) !== opening + TO_CLOSING) continue;
+        if (counts) this.empties++;
+      } else at = endOfLiteral(bytes, at);
+
+      for (;;) {
+        if (depth === 0) return this.#finish(at);
+        at = skipSpace(bytes, at);
+        const next = byteAt(bytes, at++);
+        if (next === COMMA) break;
+        if (next !== opening + TO_CLOSING) throw invalidJson(at - 1);
+        const start = starts[--depth] as number;
+        if (at - start >= LARGE_BYTES) this.#noteLarge(start, at);
+        opening = depth > 0 ? byteAt(bytes, starts[depth - 1] as number) : 0;
+      }
+    }
+    this.#at = at;
+    this.#depth = depth;
+    return undefined;
+  }
+
+  #noteKey(depth: number, start: number): void {
+    if (depth === 1) this.#inResult = this.#rules.relayed && spells(this.#bytes, start, '"result"');
+    this.#inUncounted = depth === 2 && this.#inResult && spells(this.#bytes, start, '"structuredContent"');
+  }
+
+  #noteLarge(start: number, end: number): void {
+    const spans = this.#spans;
+    spans.push({ start, end, inner: spans.splice(spans.findLastIndex((span) => span.start < start) + 1) });
+  }
+
+  #finish(end: number): LargeValue {
+    const rest = skipSpace(this.#bytes, end);
+    if (rest < this.#bytes.length) throw invalidJson(rest);
+    const span = this.#spans[0] ?? { start: this.#start, end, inner: [] };
+    return new LargeValue(this.#bytes, span, this.#strings.sawUnicodeEscape);
+  }
+}

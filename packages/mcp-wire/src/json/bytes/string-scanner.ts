@@ -1,0 +1,90 @@
+import { invalidJson } from "../json-errors.js";
+
+// A state machine checks a string four bytes at a step, so escapes cost no more than plain text.
+
+const [OTHER, CONTROL, QUOTE, BACKSLASH, U, ESCAPABLE, ESCAPABLE_HEX, HEX] = [0, 1, 2, 3, 4, 5, 6, 7];
+const CLASSES = {
+  '"': QUOTE,
+  "\\": BACKSLASH,
+  u: U,
+  "/nrt": ESCAPABLE,
+  bf: ESCAPABLE_HEX,
+  "0123456789acdeABCDEF": HEX,
+};
+
+const PLAIN = 0;
+const ESCAPED = 1;
+/** The states 4 to 7 await the four digits of `\uXXXX`. */
+const IN_HEX = 4;
+/** These two end the string. The index of the byte that ended it, 0 to 3, is added. */
+const CLOSED = 8;
+const INVALID = 12;
+
+/** The classes of two bytes, in three bits each. */
+const PAIRS = new Uint8Array(2 ** 16);
+/** The next state, by the classes of four bytes and the present state. */
+const STEPS = new Uint8Array(2 ** 15);
+
+function step(state: number, kind: number): number {
+  if (kind === CONTROL) return INVALID;
+  if (state === PLAIN) return kind === QUOTE ? CLOSED : kind === BACKSLASH ? ESCAPED : PLAIN;
+  if (state === ESCAPED) return kind === U ? IN_HEX : kind === OTHER || kind === HEX ? INVALID : PLAIN;
+  return kind >= ESCAPABLE_HEX ? (state + 1) % 8 : INVALID;
+}
+
+function fillTables(): void {
+  const classes = new Uint8Array(256).fill(CONTROL, 0, 0x20);
+  for (const [chars, kind] of Object.entries(CLASSES)) for (const char of chars) classes[char.charCodeAt(0)] = kind;
+  for (let pair = 0; pair < PAIRS.length; pair++)
+    PAIRS[pair] = (classes[pair & 255] as number) | ((classes[pair >> 8] as number) << 3);
+  for (let entry = 0; entry < STEPS.length; entry++) {
+    let state = entry & 7;
+    for (let index = 0; index < 4 && state < CLOSED; index++) {
+      state = step(state, (entry >> (3 * index + 3)) & 7);
+      if (state >= CLOSED) state += index;
+    }
+    STEPS[entry] = state;
+  }
+}
+
+/** Checks the JSON strings in some bytes, and finds their ends. */
+export class StringScanner {
+  readonly #bytes: Buffer;
+  readonly #view: DataView;
+  readonly #length: number;
+  #statesSeen = 0;
+
+  constructor(bytes: Buffer) {
+    if (PAIRS[0] === 0) fillTables();
+    this.#bytes = bytes;
+    this.#length = bytes.length;
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** Whether any string so far had a `\u` escape. */
+  get sawUnicodeEscape(): boolean {
+    return (this.#statesSeen & IN_HEX) !== 0;
+  }
+
+  /** The offset just past the string whose opening quote is at `start`. Throws if it is malformed. */
+  endOf(start: number): number {
+    const view = this.#view;
+    const lastWord = this.#length - 4;
+    let seen = 0;
+    for (let at = start + 1, state = PLAIN; ; at += 4) {
+      const word = at <= lastWord ? view.getInt32(at, true) : this.#lastBytes(at);
+      state = STEPS[((PAIRS[word & 0xffff] as number) << 3) | ((PAIRS[word >>> 16] as number) << 9) | state] as number;
+      if (state >= CLOSED) {
+        if (state >= INVALID) throw invalidJson(at + state - INVALID);
+        this.#statesSeen |= seen;
+        return at + state - CLOSED + 1;
+      }
+      seen |= state;
+    }
+  }
+
+  /** Padded with NULs, which no string may hold. */
+  #lastBytes(at: number): number {
+    return at < this.#length ? this.#bytes.readUIntLE(at, this.#length - at) : 0;
+  }
+}
