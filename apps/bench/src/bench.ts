@@ -1,4 +1,3 @@
-import { ERAS } from "./bench/eras.js";
 import type { Result } from "./bench/figures.js";
 import { type Options, parseOptions, USAGE } from "./bench/options.js";
 import { buildReport, formatReport } from "./bench/report.js";
@@ -16,7 +15,7 @@ function readOptions(): Options {
 async function run(options: Options): Promise<void> {
   const results: Result[] = [];
   for (const stage of new Set(options.scenarios.map((scenario) => scenario.stage))) {
-    for (const era of ERAS) results.push(...(await runStage(stage, era, options)));
+    for (const era of options.eras ?? stage.eras) results.push(...(await runStage(stage, era, options)));
   }
   const report = buildReport(results, options.pace);
   console.log(options.json ? JSON.stringify(report, null, 2) : `\n${formatReport(report)}`);

@@ -1,6 +1,8 @@
 import { McpClient, untilToolsAreListed } from "./client.js";
 import type { Era } from "./eras.js";
+import { smallCalls } from "./exchanges.js";
 import { type Outcome, type Result, type Round, summarise } from "./figures.js";
+import { READING_TOOL } from "./fixture-tools.js";
 import { applyLoad, type Bounds, type Load } from "./load.js";
 import type { Scenario } from "./scenarios.js";
 import type { Gateway, Launch, Target } from "./targets.js";
@@ -25,16 +27,23 @@ export class Contestant {
   constructor(target: Target, era: Era, scenarios: Scenario[]) {
     this.#target = target;
     this.#era = era;
-    this.#scenarios = scenarios.filter(({ withToken }) => !withToken || target.takesTokens);
+    this.#scenarios = scenarios;
   }
 
   get #spawns(): boolean {
     return this.#target.spawnsPerRequest?.includes(this.#era) ?? false;
   }
 
+  get scenarios(): readonly Scenario[] {
+    return this.#scenarios;
+  }
+
   start(launch: Launch): Promise<void> {
     return this.#attempt(async () => {
-      const gateway = await this.#target.start(launch);
+      const gateway = await this.#target.start({
+        ...launch,
+        profileFlags: launch.profileFlags.map((flag) => flag.replace("TARGET", this.#target.id)),
+      });
       const client = new McpClient(gateway.origin, this.#era, gateway.key);
       const person = new McpClient(gateway.origin, this.#era, gateway.token);
       this.#running = { gateway, clients: [client, person] };
@@ -49,17 +58,32 @@ export class Contestant {
         this.#lanes.set(scenario, {
           client: scenario.withToken ? person : client,
           callers,
-          nextExchange: scenario.script(gateway.toolPrefix),
+          nextExchange: scenario.script(gateway.toolPrefix, this.#target.scrubs),
           rounds: [],
         });
       }
     });
   }
 
-  warmUp(scenario: Scenario, { calls, ms }: Bounds): Promise<void> {
+  /** A gateway makes small calls too, and large ones are too few to get the code that they share compiled. */
+  async warmUp(ms: number): Promise<void> {
     // Starting a process costs the same however warm the JIT is.
-    const bounds = { calls: this.#spawns ? Math.min(calls, 10) : calls, ms };
-    return this.#inLane(scenario, async (lane) => void (await applyLoad(lane, bounds)));
+    const calls = this.#spawns ? CALLERS_WHEN_SPAWNING : Number.POSITIVE_INFINITY;
+    const large = this.#scenarios.find((scenario) => scenario.large);
+    if (large) {
+      await this.#inLane(large, async ({ client }, { toolPrefix }) => {
+        const nextExchange = smallCalls(READING_TOOL)(toolPrefix);
+        await applyLoad(
+          { client, callers: this.#spawns ? CALLERS_WHEN_SPAWNING : 32, nextExchange },
+          { calls, ms: ms / 2 },
+        );
+      });
+    }
+    for (const scenario of this.#scenarios)
+      await this.#inLane(
+        scenario,
+        async (lane) => void (await applyLoad(lane, { calls, ms: ms / this.#scenarios.length })),
+      );
   }
 
   measureRound(scenario: Scenario, bounds: Bounds): Promise<void> {

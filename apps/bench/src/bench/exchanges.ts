@@ -5,13 +5,16 @@ import { isDeepStrictEqual } from "node:util";
 import { checkoutRoot } from "../harness/checkout.js";
 import { type Reply, type Request, readResult } from "./client.js";
 import {
-  buildLog,
+  API_TOKEN,
   catalogueTools,
   LARGE_TOOL,
   searchAnswer,
   type TicketSearch,
   type ToolDefinition,
+  UPLOAD_TOOL,
+  uploadAnswer,
 } from "./fixture-tools.js";
+import { ARGUMENTS, type ArgumentShape, RESULTS, type ResultShape } from "./shapes.js";
 
 export interface Exchange {
   request: Request;
@@ -19,14 +22,14 @@ export interface Exchange {
   check(reply: Reply): void;
 }
 
-/** Given the prefix that a gateway puts on tool names, a source of exchanges with it. */
-export type Script = (prefix: string) => () => Exchange;
+/** Given the prefix that a gateway puts on tool names, and whether it scrubs `API_TOKEN`, a source of exchanges with it. */
+export type Script = (prefix: string, scrubs?: boolean) => () => Exchange;
 
-export function smallCalls(tool: ToolDefinition): Script {
+export function smallCalls(tool: ToolDefinition, words = "upload timeout"): Script {
   return (prefix) => {
     let count = 0;
     return () => {
-      const query = `upload timeout ${count++}`;
+      const query = `${words} ${count++}`;
       const search: TicketSearch = { project: "acme/storage", query, state: "open", labels: ["bug", "p1"], limit: 20 };
       return {
         request: { method: "tools/call", params: { name: prefix + tool.name, arguments: search } },
@@ -36,11 +39,27 @@ export function smallCalls(tool: ToolDefinition): Script {
   };
 }
 
-export const largeCalls: Script = (prefix) => {
-  const log = buildLog();
-  const params = { name: prefix + LARGE_TOOL.name, arguments: { project: "acme/storage" } };
-  return repeated({ request: { method: "tools/call", params }, check: (reply) => expectText(reply, log) });
-};
+export function largeResults(shape: ResultShape): Script {
+  return (prefix, scrubs) => {
+    const sent = JSON.stringify(RESULTS[shape]());
+    const expected = JSON.parse(scrubs ? sent.replaceAll(API_TOKEN, "[redacted]") : sent);
+    const check = (reply: Reply): void => {
+      const { content, structuredContent } = readResult<Record<string, unknown>>(reply);
+      if (!isDeepStrictEqual([content, structuredContent], [expected.content, expected.structuredContent]))
+        throw new Error(`request ${reply.id} got a wrong result: ${reply.body.toString("utf8", 0, 300)}`);
+    };
+    const params = { name: prefix + LARGE_TOOL.name, arguments: { shape } };
+    return repeated({ request: { method: "tools/call", params }, check });
+  };
+}
+
+export function largeArguments(shape: ArgumentShape): Script {
+  return (prefix) => {
+    const upload = ARGUMENTS[shape]();
+    const request = { method: "tools/call", params: { name: prefix + UPLOAD_TOOL.name, arguments: upload } };
+    return () => ({ request, check: (reply) => expectText(reply, uploadAnswer(upload)) });
+  };
+}
 
 export const versionCalls: Script = () => {
   const { version } = JSON.parse(readFileSync(join(checkoutRoot, "packages/core/package.json"), "utf8"));

@@ -25,13 +25,13 @@ export type Outcome =
 
 export type Result = { scenario: string; era: Era; target: string } & Outcome;
 
-/** Medians over the rounds, except for latencies: one round has too few calls for a p99, so they are pooled. */
+/** CPU time and latencies are pooled: a round may see no full garbage collection, and has too few calls for a p99. */
 export function summarise(rounds: Round[]): Figures {
   const latencies = rounds.flatMap((round) => round.latencies);
   const cpuMicrosPerCallByRound = rounds.map((round) => round.cpuMicros / round.latencies.length);
   return {
     calls: latencies.length,
-    cpuMicrosPerCall: median(cpuMicrosPerCallByRound),
+    cpuMicrosPerCall: rounds.reduce((sum, round) => sum + round.cpuMicros, 0) / latencies.length,
     cpuMicrosPerCallByRound,
     callsPerSecond: median(rounds.map((round) => (1000 * round.latencies.length) / round.elapsedMs)),
     p50Ms: median(latencies),

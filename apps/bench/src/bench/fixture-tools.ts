@@ -45,11 +45,38 @@ export const WRITING_TOOL: ToolDefinition = {
 export const API_TOKEN = "fixture-api-token-0123456789";
 
 export const LARGE_TOOL: ToolDefinition = {
-  name: "read_build_log",
-  description: "Returns the whole log of a project's latest build.",
-  inputSchema: { type: "object", properties: { project: TICKET_SEARCH_SCHEMA.properties.project } },
+  name: "read_large",
+  description: "Returns a large result of some shape.",
+  inputSchema: { type: "object", properties: { shape: { type: "string" } } },
   annotations: { readOnlyHint: true },
 };
+
+export interface Upload {
+  path: string;
+  content?: string;
+  rows?: object[];
+}
+
+const ROW_SCHEMA = {
+  type: "object",
+  properties: { id: { type: "integer" }, name: { type: "string" }, tags: { type: "array", items: { type: "string" } } },
+  required: ["id", "name"],
+};
+
+export const UPLOAD_TOOL: ToolDefinition = {
+  name: "upload",
+  description: "Saves a file's content, or rows.",
+  inputSchema: {
+    type: "object",
+    properties: { path: { type: "string" }, content: { type: "string" }, rows: { type: "array", items: ROW_SCHEMA } },
+    required: ["path"],
+    additionalProperties: false,
+  },
+  annotations: { readOnlyHint: false },
+};
+
+export const uploadAnswer = ({ path, content, rows }: Upload): string =>
+  `Saved ${(content ?? rows)?.length} to ${path}`;
 
 /** Depends on the query, so that a reply sent to the wrong caller is caught. */
 export function searchAnswer({ project, query }: TicketSearch): string {

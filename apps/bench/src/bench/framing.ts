@@ -3,21 +3,22 @@ import type { Readable, Writable } from "node:stream";
 
 const NEWLINE = 0x0a;
 
-export function onLines(stream: Readable, receive: (line: string) => void): void {
-  let unfinished: Buffer[] = [];
+/** Gives each line as the chunks that it came in. */
+export function onChunkedLines(stream: Readable, receive: (chunks: Buffer[]) => void): void {
+  const unfinished: Buffer[] = [];
   stream.on("data", (chunk: Buffer) => {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
-      if (unfinished.length === 0) receive(chunk.toString("utf8", start, end));
-      else {
-        const line = Buffer.concat([...unfinished, chunk.subarray(start, end)]);
-        unfinished = [];
-        receive(line.toString());
-      }
+      unfinished.push(chunk.subarray(start, end));
+      receive(unfinished.splice(0));
       start = end + 1;
     }
     if (start < chunk.length) unfinished.push(chunk.subarray(start));
   });
+}
+
+export function onLines(stream: Readable, receive: (line: string) => void): void {
+  onChunkedLines(stream, (chunks) => receive(String(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
 }
 
 export function onBody(request: IncomingMessage, receive: (body: string) => void): void {

@@ -1,8 +1,9 @@
 import { availableParallelism, cpus } from "node:os";
-import type { Result } from "./figures.js";
-import { type Comparison, compare, type Measure } from "./goals.js";
+import { ERAS } from "./eras.js";
+import type { Figures, Result } from "./figures.js";
+import { type Comparison, compare } from "./goals.js";
 import type { Pace } from "./options.js";
-import { SCENARIOS } from "./scenarios.js";
+import { SCENARIOS, type Scenario } from "./scenarios.js";
 import { TARGETS } from "./targets.js";
 
 export interface Report {
@@ -12,20 +13,10 @@ export interface Report {
   comparisons: Comparison[];
 }
 
-const FIGURE_COLUMNS = [
-  "Target",
-  "Client",
-  "Callers",
-  "CPU µs/call",
-  "Range",
-  "Calls/s",
-  "p50 ms",
-  "p99 ms",
-  "RSS MiB",
-];
-const COMPARISON_TABLES: { measure: Measure; title: string; column: string }[] = [
-  { measure: "cpuRatio", title: "Ratios of CPU per call", column: "Ratio" },
-  { measure: "addedP50Ms", title: "Added median latency", column: "ms" },
+const TABLES: { title: string; has(scenario: Scenario): boolean }[] = [
+  { title: "Small calls", has: ({ large }) => !large },
+  { title: "1 MB, stdio upstream", has: ({ large, stage }) => !!large && stage.transport === "stdio" },
+  { title: "1 MB, HTTP upstream", has: ({ large, stage }) => !!large && stage.transport === "http" },
 ];
 
 export function thisMachine(): Report["machine"] {
@@ -42,58 +33,75 @@ export function describeMachine({ node, cpu, cores, platform }: Report["machine"
 }
 
 export function buildReport(results: Result[], pace: Pace): Report {
-  const comparisons = compare(results).map((row) => (pace.conclusive ? row : { ...row, met: undefined }));
+  const comparisons = SCENARIOS.flatMap((scenario) =>
+    ERAS.filter((era) => results.some((row) => row.scenario === scenario.id && row.era === era)).map((era) =>
+      compare(results, scenario, era),
+    ),
+  );
   return { machine: thisMachine(), pace, results, comparisons };
 }
 
-export function formatReport({ machine, pace, results, comparisons }: Report): string {
-  const sections = [
-    `${describeMachine(machine)}\n` +
-      `Medians of ${pace.rounds} rounds of ${pace.roundMs} ms. CPU and memory are the gateway's own, without upstreams.`,
-  ];
-  for (const { id, title } of SCENARIOS) {
-    const rows = results.filter((result) => result.scenario === id).map(figureRow);
-    if (rows.length > 0) sections.push(`${title}\n${table([FIGURE_COLUMNS, ...rows], 2)}`);
-  }
-  for (const { id, title, spawnsPerRequest = [] } of TARGETS) {
-    for (const era of spawnsPerRequest) {
-      if (!results.some((result) => result.target === id)) continue;
-      sections.push(`${title} starts an upstream process for each ${era} request, so it was given fewer callers.`);
-    }
-  }
-  for (const { measure, title, column } of COMPARISON_TABLES) {
-    const columns = ["Scenario", "Client", "Postern over", "Which is", column, "At most", ""];
-    const rows = comparisons.filter((row) => row.measure === measure).map(comparisonRow);
-    if (rows.length > 0) sections.push(`${title}\n${table([columns, ...rows], 4)}`);
-  }
-  return sections.join("\n\n");
+/** Markdown, as docs/performance.md has it. */
+export function formatReport(report: Report): string {
+  const { machine, pace } = report;
+  const method =
+    `${describeMachine(machine)}. Microseconds of the gateway's CPU for each call, over ${pace.rounds} rounds of ` +
+    `${pace.roundMs} ms after ${pace.warmUpMs} ms of warm-up.${pace.conclusive ? " Bold ratios miss their goal." : ""}`;
+  const tables = TABLES.map(({ title, has }) => cpuTable(report, title, SCENARIOS.filter(has)));
+  return [method, ...tables, loadTable(report)].filter(Boolean).join("\n\n");
 }
 
-function figureRow(result: Result): string[] {
-  const who = [titleOf(TARGETS, result.target), result.era];
-  if (result.status !== "measured") return [...who, "", result.status === "failed" ? "FAILED" : "can't serve"];
-  const byRound = result.cpuMicrosPerCallByRound;
-  return [
-    ...who,
-    whole(result.callers),
-    whole(result.cpuMicrosPerCall),
-    `${whole(Math.min(...byRound))}–${whole(Math.max(...byRound))}`,
-    whole(result.callsPerSecond),
-    result.p50Ms.toFixed(2),
-    result.p99Ms.toFixed(2),
-    whole(result.rssBytes / 2 ** 20),
+function cpuTable({ results, comparisons, pace }: Report, title: string, scenarios: Scenario[]): string {
+  const own = results.filter((row) => scenarios.some(({ id }) => id === row.scenario));
+  const targets = TARGETS.filter(({ id }) => own.some((row) => row.target === id));
+  const rows = comparisons.flatMap(({ scenario, era, timesLess, goal, overFloor }) => {
+    const name = scenarios.find(({ id }) => id === scenario)?.title;
+    const costs = targets.map(({ id }) =>
+      own.find((row) => row.target === id && row.scenario === scenario && row.era === era),
+    );
+    const isMissed = pace.conclusive && timesLess !== undefined && timesLess < (goal ?? 0);
+    const lead = isMissed ? `**${timesLess.toFixed(2)}**` : (timesLess?.toFixed(2) ?? "");
+    return name ? [[name, era.slice(0, 4), ...costs.map(cpuCell), lead, overFloor?.toFixed(2) ?? ""]] : [];
+  });
+  const head = [
+    title,
+    "Client",
+    ...targets.map((target) => target.title),
+    "Times less than the best peer",
+    "Times the relay",
   ];
+  return markdown(head, rows);
 }
 
-function comparisonRow({ scenario, era, label, baseline, value, atMost, met }: Comparison): string[] {
-  const which = titleOf(TARGETS, baseline.target) + (baseline.era === era ? "" : ` (${baseline.era})`);
-  const verdict = met ? "met" : "MISSED";
-  const goal = atMost === undefined ? [] : [atMost.toFixed(2), met === undefined ? "not judged" : verdict];
-  return [titleOf(SCENARIOS, scenario), era, label, which, value.toFixed(3), ...goal];
+function cpuCell(result: Result | undefined): string {
+  if (result?.status === "measured") return whole(result.cpuMicrosPerCall);
+  return result ? { failed: "FAILED", unsupported: "can't serve" }[result.status] : "";
+}
+
+/** What one caller waits, and what many get through. */
+function loadTable({ results }: Report): string {
+  const rows = results.flatMap((row) => {
+    if (row.status !== "measured" || (row.callers > 1 && row.scenario !== "read")) return [];
+    return [
+      [`${titleOf(SCENARIOS, row.scenario)}: ${titleOf(TARGETS, row.target)}`, row.era.slice(0, 4), ...loadCells(row)],
+    ];
+  });
+  return markdown(["Under load", "Client", "Calls a second", "Median ms", "p99 ms", "Resident MiB"], rows);
+}
+
+function loadCells({ callsPerSecond, p50Ms, p99Ms, rssBytes }: Figures): string[] {
+  return [whole(callsPerSecond), p50Ms.toFixed(2), p99Ms.toFixed(2), whole(rssBytes / 2 ** 20)];
 }
 
 function titleOf(rows: { id: string; title: string }[], id: string): string {
   return rows.find((row) => row.id === id)?.title ?? id;
+}
+
+/** Empty if there are no rows. */
+function markdown(head: string[], rows: string[][]): string {
+  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column]?.length ?? 0)));
+  const line = (row: string[]): string => `| ${widths.map((width, at) => row[at]?.padEnd(width)).join(" | ")} |`;
+  return rows.length > 0 ? [head, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("\n") : "";
 }
 
 export function whole(value: number): string {

@@ -6,7 +6,7 @@ import type { Era } from "./eras.js";
 import type { Result } from "./figures.js";
 import type { Options } from "./options.js";
 import type { Stage } from "./scenarios.js";
-import type { Launch } from "./targets.js";
+import { type Launch, takesPart } from "./targets.js";
 
 const MAX_CALLS_IN_A_ROUND = 50_000;
 
@@ -15,25 +15,27 @@ export async function runStage(stage: Stage, era: Era, options: Options): Promis
   const { pace, profileFolder } = options;
   const scenarios = options.scenarios.filter((scenario) => scenario.stage === stage);
   const contestants = options.targets
-    .filter((target) => target.transports.includes(stage.transport))
-    .map((target) => new Contestant(target, era, scenarios));
+    .map(
+      (target) =>
+        new Contestant(
+          target,
+          era,
+          scenarios.filter((scenario) => takesPart(target, scenario)),
+        ),
+    )
+    .filter((contestant) => contestant.scenarios.length > 0);
   if (contestants.length === 0) return [];
   console.error(`Measuring ${scenarios.map(({ id }) => id).join(", ")} with a ${era} client`);
 
   const profileFlags = profileFolder
-    ? ["--cpu-prof", `--cpu-prof-dir=${profileFolder}`, `--cpu-prof-name=${stage.id}-${era}.cpuprofile`]
+    ? ["--cpu-prof", `--cpu-prof-dir=${profileFolder}`, `--cpu-prof-name=TARGET-${stage.id}-${era}.cpuprofile`]
     : [];
   const { upstream, stop } = await prepareUpstream(stage);
   try {
     for (const contestant of contestants) {
       await contestant.start({ era, upstream, transport: stage.transport, profileFlags });
     }
-    for (const [index, scenario] of scenarios.entries()) {
-      // Later scenarios run mostly on code that the first has warmed.
-      const share = index === 0 ? 1 : 0.1;
-      const bounds = { calls: stage.warmUpCalls * share, ms: pace.warmUpMs * share };
-      for (const contestant of contestants) await contestant.warmUp(scenario, bounds);
-    }
+    for (const contestant of contestants) await contestant.warmUp(pace.warmUpMs);
     // Taking turns spreads any drift in the machine's speed over all the figures that get compared.
     for (let round = 0; round < pace.rounds; round++) {
       for (const scenario of scenarios) {

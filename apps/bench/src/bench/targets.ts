@@ -4,8 +4,9 @@ import { programPath } from "../harness/checkout.js";
 import { countAuditEvents, startPostern } from "../harness/postern.js";
 import { installOnDemand, LOOPBACK, type RunningServer, startServer } from "../harness/processes.js";
 import { type Era, MODERN } from "./eras.js";
+import { API_TOKEN } from "./fixture-tools.js";
 import { startIssuer } from "./issuer.js";
-import type { Stage } from "./scenarios.js";
+import type { Scenario, Stage } from "./scenarios.js";
 import { fillToolkit } from "./toolkit.js";
 import { preload } from "./usage.js";
 
@@ -35,8 +36,17 @@ export interface Target {
   transports: Stage["transport"][];
   /** Eras in which it starts an upstream process for every request, and so gets few callers. */
   spawnsPerRequest?: Era[];
-  takesTokens?: boolean;
+  /** A peer is another gateway, and a floor does the least that any must. */
+  role: "ours" | "floor" | "peer";
+  /** Whether it knows `API_TOKEN` as the upstream's credential, and so must take it out of results. */
+  scrubs?: boolean;
+  /** By default, it takes part in every scenario of its transports that needs no JWT. */
+  takes?(scenario: Scenario): boolean;
   start(launch: Launch): Promise<Gateway>;
+}
+
+export function takesPart(target: Target, scenario: Scenario): boolean {
+  return target.transports.includes(scenario.stage.transport) && (target.takes?.(scenario) ?? !scenario.withToken);
 }
 
 const PROBE = preload("usage-probe");
@@ -46,19 +56,31 @@ export const TARGETS: Target[] = [
     id: "postern",
     title: "Postern",
     transports: ["stdio", "http", "api", "function"],
-    takesTokens: true,
-    start: startPosternGateway,
+    role: "ours",
+    takes: () => true,
+    start: (launch) => startPosternGateway(launch, false),
+  },
+  {
+    id: "postern-secret",
+    title: "Postern, with a secret",
+    transports: ["stdio", "http"],
+    role: "ours",
+    scrubs: true,
+    takes: ({ id, large }) => large !== undefined || id === "read",
+    start: (launch) => startPosternGateway(launch, true),
   },
   {
     id: "relay",
     title: "bare relay",
-    transports: ["stdio"],
+    transports: ["stdio", "http"],
+    role: "floor",
     start: ({ upstream }) => startGateway("The bare relay", (port) => [programPath("bare-relay"), port, ...upstream]),
   },
   {
     id: "undici-relay",
     title: "bare undici relay",
     transports: ["api"],
+    role: "floor",
     start: ({ upstream }) =>
       startGateway("The bare undici relay", (port) => [programPath("undici-relay"), port, ...upstream]),
   },
@@ -66,7 +88,10 @@ export const TARGETS: Target[] = [
     id: "supergateway",
     title: "supergateway 4.0.0",
     transports: ["stdio"],
+    role: "peer",
     spawnsPerRequest: [MODERN],
+    // It refuses a request of over 100 kB.
+    takes: ({ large, withToken }) => large !== "arguments" && !withToken,
     async start({ upstream }) {
       const folder = await installOnDemand("supergateway", ["supergateway@4.0.0"]);
       const script = join(folder, "node_modules/supergateway/dist/index.js");
@@ -78,7 +103,8 @@ export const TARGETS: Target[] = [
   {
     id: "mcp-proxy",
     title: "mcp-proxy 6.11.8",
-    transports: ["stdio"],
+    transports: ["stdio", "http"],
+    role: "peer",
     async start({ upstream }) {
       const sdk = ["@modelcontextprotocol/client@2.6.0", "@modelcontextprotocol/server@2.6.0"];
       const folder = await installOnDemand("mcp-proxy", ["mcp-proxy@6.11.8", ...sdk]);
@@ -89,6 +115,7 @@ export const TARGETS: Target[] = [
     id: "sdk-proxy",
     title: "SDK proxy",
     transports: ["http"],
+    role: "peer",
     start: ({ upstream, era }) =>
       startGateway("The SDK proxy", (port) => [programPath("sdk-proxy"), port, ...upstream, era]),
   },
@@ -101,12 +128,18 @@ async function startGateway(name: string, argsFor: (port: string) => string[]): 
   return { server, origin: `http://${LOOPBACK}:${port}`, toolPrefix: "" };
 }
 
-async function startPosternGateway({ upstream: [first, ...args], transport, profileFlags }: Launch): Promise<Gateway> {
+async function startPosternGateway(
+  { upstream: [first, ...args], transport, profileFlags }: Launch,
+  withSecret: boolean,
+): Promise<Gateway> {
   const inToolkit = transport === "api" || transport === "function";
   const toolPrefix = inToolkit ? "" : "mcp__fixture__";
   const settings = transport === "http" ? { url: first } : { command: first, args };
   // JSON's strings and arrays of strings are TOML's too.
   const lines = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+  const secret =
+    transport === "http" ? `headers.Authorization = "Bearer ${API_TOKEN}"` : `env.API_TOKEN = "${API_TOKEN}"`;
+  if (withSecret) lines.push(`${secret}\n`);
   const { config, token } = await startIssuer(`${toolPrefix}*`);
   const server = await startPostern({
     config: inToolkit ? config : `${config}[tools.fixture]\n${lines.join("")}`,

@@ -3,46 +3,54 @@ import { createServer } from "node:http";
 import { parseArgs } from "node:util";
 import { LEGACY, MODERN, VERSION_KEY } from "../bench/eras.js";
 import {
-  buildLog,
   catalogueTools,
   LARGE_TOOL,
   READING_TOOL,
   searchAnswer,
   type TicketSearch,
+  UPLOAD_TOOL,
+  type Upload,
+  uploadAnswer,
   WRITING_TOOL,
 } from "../bench/fixture-tools.js";
 import { onBody, onLines, writeBatched } from "../bench/framing.js";
+import { RESULTS, type ResultShape } from "../bench/shapes.js";
+
+type Arguments = TicketSearch & Upload & { shape: ResultShape };
 
 interface Message {
   id?: string | number;
   method?: string;
-  params?: { name?: string; arguments?: TicketSearch; _meta?: Record<string, unknown> };
+  params?: { name?: string; arguments?: Arguments; _meta?: Record<string, unknown> };
 }
 
 /** Serialised JSON in pieces, so that the large ones are encoded only once. */
 type Pieces = (string | Buffer)[];
 
-const { values: flags } = parseArgs({ options: { port: { type: "string" }, catalogue: { type: "boolean" } } });
+const { values: flags } = parseArgs({
+  options: { port: { type: "string" }, catalogue: { type: "boolean" }, events: { type: "boolean" } },
+});
 
 const IDENTITY = JSON.stringify({ name: "fixture", version: "1.0.0" });
 const CAPABILITIES = '"capabilities":{"tools":{}}';
 const CACHE_HINTS = '"ttlMs":0,"cacheScope":"public"';
 
 const tools = Buffer.from(
-  JSON.stringify(flags.catalogue ? catalogueTools() : [READING_TOOL, WRITING_TOOL, LARGE_TOOL]),
+  JSON.stringify(flags.catalogue ? catalogueTools() : [READING_TOOL, WRITING_TOOL, LARGE_TOOL, UPLOAD_TOOL]),
 );
-let largeContent: Buffer | undefined;
+const largeResults: Partial<Record<ResultShape, Buffer>> = {};
 
 function textContent(text: string): string {
   return `"content":[{"type":"text","text":${JSON.stringify(text)}}]`;
 }
 
-function callTool(name: string | undefined, search: TicketSearch | undefined): Pieces {
-  if (name === LARGE_TOOL.name) {
-    largeContent ??= Buffer.from(textContent(buildLog()));
-    return [largeContent];
+function callTool(name: string | undefined, args: Arguments | undefined): Pieces {
+  if (args && name === LARGE_TOOL.name) {
+    largeResults[args.shape] ??= Buffer.from(JSON.stringify(RESULTS[args.shape]()).slice(1, -1));
+    return [largeResults[args.shape] as Buffer];
   }
-  if (search && (name === READING_TOOL.name || name === WRITING_TOOL.name)) return [textContent(searchAnswer(search))];
+  if (args && name === UPLOAD_TOOL.name) return [textContent(uploadAnswer(args))];
+  if (args && (name === READING_TOOL.name || name === WRITING_TOOL.name)) return [textContent(searchAnswer(args))];
   return [textContent(`Can't call ${name}.`), ',"isError":true'];
 }
 
@@ -84,7 +92,10 @@ if (flags.port === undefined) {
     if (request.method !== "POST") return void response.writeHead(405).end();
     onBody(request, (body) => {
       const reply = answer(body);
-      if (reply) response.setHeader("content-type", "application/json").end(joined(reply));
+      // The SDKs' servers reply on an event stream unless they are told otherwise.
+      if (reply && flags.events)
+        response.setHeader("content-type", "text/event-stream").end(joined(["event: message\ndata: ", ...reply, "\n"]));
+      else if (reply) response.setHeader("content-type", "application/json").end(joined(reply));
       else response.writeHead(202).end();
     });
   }).listen(Number(flags.port), "127.0.0.1");

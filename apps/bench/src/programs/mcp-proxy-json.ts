@@ -1,6 +1,6 @@
 // mcp-proxy through its library, which costs less than its CLI: it can reply in plain JSON, and take the SDK's
 // own stdio transport.
-// Arguments: FOLDER PORT COMMAND [ARG…], where FOLDER has mcp-proxy and the SDK installed.
+// Arguments: FOLDER PORT (URL | COMMAND [ARG…]), where FOLDER has mcp-proxy and the SDK installed.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type * as ClientSdk from "@modelcontextprotocol/client";
@@ -23,13 +23,19 @@ function load<Module>(file: string): Promise<Module> {
 }
 
 const { proxyServer, startHTTPServer } = await load<McpProxy>("mcp-proxy/dist/index.mjs");
-const { Client } = await load<typeof ClientSdk>("@modelcontextprotocol/client/dist/index.mjs");
+const { Client, StreamableHTTPClientTransport } = await load<typeof ClientSdk>(
+  "@modelcontextprotocol/client/dist/index.mjs",
+);
 const { StdioClientTransport } = await load<typeof StdioSdk>("@modelcontextprotocol/client/dist/stdio.mjs");
 const { Server } = await load<typeof ServerSdk>("@modelcontextprotocol/server/dist/index.mjs");
 
 // Against the default of 2025, speaking 2026 to the upstream halves the cost of a long list.
 const client = new Client(IDENTITY, { versionNegotiation: { mode: { pin: MODERN } } });
-await client.connect(new StdioClientTransport({ command, args }));
+await client.connect(
+  command.startsWith("http://")
+    ? new StreamableHTTPClientTransport(new URL(command))
+    : new StdioClientTransport({ command, args }),
+);
 
 await startHTTPServer({
   host: "127.0.0.1",
