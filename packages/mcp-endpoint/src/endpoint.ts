@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import { type AccessChange, completeLimits, PosternError, type Principal } from "@postern/core";
-import { type Feature, Json, RpcCode } from "@postern/mcp-wire";
+import { type Feature, Json, type Parsed, RpcCode, requestRules } from "@postern/mcp-wire";
 import { Classifier } from "./classifier.js";
 import type { Exchange } from "./http/exchange.js";
 import { type RpcResponse, respond } from "./http/response-writer.js";
@@ -34,11 +34,11 @@ export class Endpoint {
     this.#modern = new ModernTransport(options, this.#subscribers);
   }
 
-  /** `sent` is the body of a POST. Pass what this throws to `refuse`. */
+  /** `sent` is the body of a POST, as text or from `parseInTurns`. Pass what this throws to `refuse`. */
   handle(
     exchange: Exchange,
     principal: Principal,
-    sent: string | Buffer,
+    sent: string | Parsed,
     kind: TransportKind = "streamable",
   ): Promise<void> | void {
     exchange.account = { unread: this.#unread, principal };
@@ -100,7 +100,7 @@ export class Endpoint {
     this.#modern.abandonParked(new PosternError("cancelled", "The client can no longer answer."), principalId);
   }
 
-  #post(exchange: Exchange, principal: Principal, sent: string | Buffer, kind: TransportKind): Promise<void> | void {
+  #post(exchange: Exchange, principal: Principal, sent: string | Parsed, kind: TransportKind): Promise<void> | void {
     const contentType = exchange.header("content-type");
     if (contentType !== "application/json" && !isJsonContentType(contentType)) {
       return respond(
@@ -110,8 +110,7 @@ export class Endpoint {
     }
     let body: Json;
     try {
-      const { message_depth: maxDepth, message_values: maxValues } = this.#options.limits;
-      body = Json.parse(sent, { maxDepth, maxValues, uniqueKeys: true });
+      body = typeof sent === "string" ? Json.parse(sent, requestRules(this.#options.limits)) : sent();
     } catch (error) {
       if (!(error instanceof PosternError) || error.code !== "invalid_input") throw error;
       return respond(exchange, protocolError(400, RpcCode.Parse, `Parse error: ${error.message}`));

@@ -65,7 +65,7 @@ export async function serveNotes(options: Partial<EndpointOptions> = {}) {
     const name = request.headers.authorization ?? "nobody";
     const kind = request.url?.startsWith("/sse") ? "sse" : "streamable";
     try {
-      await endpoint.handle(exchange, { ...OPERATOR, id: name, name }, await exchange.body(2 ** 22), kind);
+      await endpoint.handle(exchange, { ...OPERATOR, id: name, name }, String(await exchange.body(2 ** 22)), kind);
     } catch (thrown) {
       refuse(exchange, PosternError.from(thrown));
     }

@@ -29,6 +29,9 @@ export function toolError(text: string, _meta?: JsonObject): Json<JsonObject> {
 export function failureText({ result, error }: Reply): string | undefined {
   if (error) return error.value.message;
   if (result.get("isError")?.text !== "true") return undefined;
-  const texts = result.get("content")?.items.map((block) => block.get("text")?.value);
-  return texts?.find((text) => typeof text === "string") ?? "";
+  for (const blocks of result.get("content")?.batchesOfItems() ?? []) {
+    const said = blocks.find((block) => block.get("text")?.isString);
+    if (said) return said.get<string>("text")?.value;
+  }
+  return "";
 }

@@ -11,6 +11,8 @@ export { type Body, bytesOf, EMPTY_OBJECT, isObject, Json, type JsonObject, join
 export { unquote } from "./json/json-scan.js";
 export { jsonObject, jsonObjectText } from "./json/json-schema.js";
 export { parseExactly } from "./json/parse-exactly.js";
+export { type Parsed, parseInTurns } from "./json/parse-in-turns.js";
+export { requestRules } from "./json/read-json.js";
 export { refuseRoundedIntegers } from "./json/rounded-integer.js";
 export { rebaseSchema, visitSchemas } from "./json/schema-walk.js";
 export { withValue } from "./json/with-value.js";

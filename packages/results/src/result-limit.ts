@@ -116,8 +116,8 @@ export class ResultLimit implements ResultLimiter {
   async #shorten(result: Json<JsonObject>, call: LimitedCall): Promise<Json<JsonObject>> {
     const { caller, limit } = call;
     // An HTTP reply's headers stay in view, so that its body is stored and outlined as the JSON that it is.
-    const blocks = result.get("content")?.items ?? [];
-    const headers = blocks.length === 2 ? blocks[1] : undefined;
+    const [blocks = [], more] = result.get("content")?.batchesOfItems() ?? [];
+    const headers = blocks.length === 2 && !more ? blocks[1] : undefined;
     if (headers && isHeadersBlock(headers, 1) && headers.byteLength < limit / 2) {
       const room = { ...call, limit: limit - headers.byteLength - 1 };
       const body = await this.#shorten(result.with({ content: blocks.slice(0, 1) }), room);

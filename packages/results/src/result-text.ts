@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { EMPTY_OBJECT, isRedacted, type Json, type JsonObject, Meta, markRedacted, withMeta } from "@postern/mcp-wire";
 import { checksumOf } from "./json/checksum.js";
 import { decodeString } from "./json/decode-string.js";
-import { CHARACTERS_PER_TURN, endsTurn, isJson } from "./json/walk-json.js";
+import { endsTurn, isJson } from "./json/walk-json.js";
 
 /** How a result was turned into the one text that is stored, paged and searched. */
 export interface Layout {
@@ -71,31 +71,28 @@ async function withoutRepeats(blocks: readonly Block[], structured: Json): Promi
   return kept;
 }
 
-/** Finding a large value's keys takes a pass over its text, so other calls get a turn before and after. */
-async function scanned(json: Json): Promise<Json> {
-  if (json.byteLength < CHARACTERS_PER_TURN) return json;
-  await nextTurn();
-  void json.keys;
-  return nextTurn(json);
-}
-
 export async function partsOf(result: Json<JsonObject>): Promise<Parts> {
   const given = result.get("structuredContent");
   const structured = given?.byteLength === 4 && given.text === "null" ? undefined : given;
   const content: Block[] = [];
-  for (const json of result.get("content")?.items ?? []) {
-    if (endsTurn(content.length)) await nextTurn();
-    const holder = (await scanned(json)).get("resource") ?? json;
-    content.push({ json, text: await decodeString(holder.get("text")) });
+  for (const batch of result.get("content")?.batchesOfItems() ?? []) {
+    for (const json of batch) {
+      if (endsTurn(content.length)) await nextTurn();
+      content.push({ json, text: await decodeString((json.get("resource") ?? json).get("text")) });
+    }
   }
-  const blocks = structured ? await withoutRepeats(content, await scanned(structured)) : content;
+  const blocks = structured ? await withoutRepeats(content, structured) : content;
+  if (blocks.length === content.length) return { result, structured, content, blocks, size: result.byteLength };
   const total = (some: readonly Block[]): number => some.reduce((sum, { json }) => sum + json.byteLength, 0);
   const repeated = Math.min(total(content) - total(blocks), structured?.byteLength ?? 0);
   return { result, structured, content, blocks, size: result.byteLength - repeated };
 }
 
 /** Fields that take more than `maxFrame` bytes are stored with the rest, and not sent. */
-export async function resultTextOf({ result, structured, blocks }: Parts, maxFrame: number): Promise<ResultText> {
+export async function resultTextOf(
+  { result, structured, content, blocks }: Parts,
+  maxFrame: number,
+): Promise<ResultText> {
   const flags = { isError: result.get("isError")?.text === "true", isRedacted: isRedacted({ result }) };
   const hasList = result.get("content")?.isArray !== false;
   const bare = withMeta(result, { [Meta.serverInfo]: undefined }, { content: undefined, structuredContent: undefined });
@@ -119,7 +116,11 @@ export async function resultTextOf({ result, structured, blocks }: Parts, maxFra
   const blockFrame = text === undefined ? undefined : blocks[0]?.json.with({ text: undefined, type: undefined });
   if (text !== undefined && blockFrame && blockFrame.byteLength <= maxFrame)
     return made(text, "text", undefined, blockFrame);
-  return made((hasList ? result.with({ content: blocks.map(({ json }) => json) }) : result).text, "parts");
+  const isChanged = hasList && blocks.length !== content.length;
+  return made(
+    (isChanged || !result.get("content") ? result.with({ content: blocks.map(({ json }) => json) }) : result).text,
+    "parts",
+  );
 }
 
 function flagged(result: Json<JsonObject>, flags: Pick<Layout, "isError" | "isRedacted">): Json<JsonObject> {

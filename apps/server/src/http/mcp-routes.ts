@@ -1,5 +1,6 @@
 import { PosternError } from "@postern/core";
 import { type Endpoint, type Exchange, refuse, type TransportKind } from "@postern/mcp-endpoint";
+import { parseInTurns, requestRules } from "@postern/mcp-wire";
 import type { RequestAuthenticator } from "../auth/request-authenticator.js";
 import type { Services } from "../services.js";
 
@@ -19,7 +20,7 @@ export function createMcpRouter(
       try {
         authenticator.checkHostAndOrigin(exchange);
         const [principal, body] = await authenticator.admit(exchange, "mcp", (onGrowth) =>
-          exchange.body(limits.message_size, onGrowth),
+          exchange.body(limits.message_size, onGrowth).then((bytes) => parseInTurns(bytes, requestRules(limits))),
         );
         await endpointOf().handle(exchange, principal, body, kind);
       } catch (thrown) {

@@ -11,7 +11,7 @@ import {
   type Via,
 } from "@postern/core";
 import { readBytes, WebExchange } from "@postern/mcp-endpoint";
-import { Json } from "@postern/mcp-wire";
+import { Json, parseInTurns, requestRules } from "@postern/mcp-wire";
 import { type Context, Hono } from "hono";
 import { compress } from "hono/compress";
 import type { Read } from "../auth/request-authenticator.js";
@@ -69,15 +69,23 @@ export function createRestApp({ services, via, guard, routes = [], challenge, ad
   const failure = (thrown: unknown): PosternError => PosternError.reported(thrown, logger);
 
   const serve = async (operation: Operation, { req, env }: Context): Promise<Response> => {
-    const [principal, body] = await admit(req.raw, (onGrowth) => readBytes(req.raw, limits.message_size, onGrowth));
+    const [principal, sent] = await admit(req.raw, async (onGrowth) => {
+      const body = await readBytes(req.raw, limits.message_size, onGrowth);
+      return { body, parsed: await parseInTurns(body, requestRules(limits)) };
+    });
     const { unread } = services.endpoints;
     // Too many unread replies block a caller's GETs and tool calls, but not key revocation or the emergency stop.
     if (req.method === "GET" || operation.name === "tools.call")
       unread.checkRoom(principal, () => ({ category: "admin", name: operation.name, via }));
     const counted = (): WebExchange => Object.assign(new WebExchange(req.raw, env), { account: { unread, principal } });
     const warnings: string[] = [];
-    const request = { params: req.param(), query: req.queries(), contentType: req.header("content-type") ?? "", body };
-    const input = await inputOf(operation, request, limits, warnings);
+    const request = {
+      params: req.param(),
+      query: req.queries(),
+      contentType: req.header("content-type") ?? "",
+      ...sent,
+    };
+    const input = await inputOf(operation, request, warnings);
     const cancellation = new Cancellation();
     req.raw.signal.addEventListener("abort", () =>
       cancellation.cancel(new PosternError("cancelled", "The client hung up.")),

@@ -1,5 +1,5 @@
-import { type Limits, type Operation, PosternError } from "@postern/core";
-import { Json, type JsonObject } from "@postern/mcp-wire";
+import { type Operation, PosternError } from "@postern/core";
+import type { JsonObject, Parsed } from "@postern/mcp-wire";
 import { fieldsOf, fromText } from "./fields.js";
 
 interface IncomingRequest {
@@ -7,6 +7,8 @@ interface IncomingRequest {
   query: Record<string, string[]>;
   contentType: string;
   body: Buffer;
+  /** The body as JSON. */
+  parsed: Parsed;
 }
 
 async function formOf({ body, contentType }: IncomingRequest): Promise<Record<string, string>> {
@@ -22,37 +24,25 @@ async function formOf({ body, contentType }: IncomingRequest): Promise<Record<st
   }
 }
 
-async function bodyOf(
-  operation: Operation,
-  request: IncomingRequest,
-  limits: Limits,
-  warnings: string[],
-): Promise<JsonObject> {
-  const text = request.body.toString();
-  if (text.trim() === "") return {};
+async function bodyOf(operation: Operation, request: IncomingRequest, warnings: string[]): Promise<JsonObject> {
+  const start = request.body.toString("utf8", 0, 1024).trimStart() || request.body.toString().trimStart();
+  if (start === "") return {};
   // curl labels JSON as a form unless it is told otherwise.
-  const isForm = /^(?:multipart\/form-data|application\/x-www-form)/i.test(request.contentType) && !/^\s*\{/.test(text);
+  const isForm =
+    /^(?:multipart\/form-data|application\/x-www-form)/i.test(request.contentType) && !start.startsWith("{");
   if (isForm && operation.fromForm) return operation.fromForm(await formOf(request), warnings);
-  const json = Json.parse<JsonObject>(text, {
-    maxDepth: limits.message_depth,
-    maxValues: limits.message_values,
-    uniqueKeys: true,
-  });
+  const json = request.parsed();
   if (!json.isObject) throw new PosternError("invalid_input", "The body must be a JSON object.");
-  const exact = (operation.verbatim ?? []).flatMap((field) => (json.get(field) ? [[field, json.get(field)]] : []));
-  return { ...json.value, ...Object.fromEntries(exact) };
+  const verbatim = (operation.verbatim ?? []).filter((field) => json.get(field));
+  const rest = json.with(Object.fromEntries(verbatim.map((field) => [field, undefined])));
+  return { ...(rest.value as JsonObject), ...Object.fromEntries(verbatim.map((field) => [field, json.get(field)])) };
 }
 
 /** An operation's input, from a request's path, query and body. */
-export async function inputOf(
-  operation: Operation,
-  request: IncomingRequest,
-  limits: Limits,
-  warnings: string[],
-): Promise<JsonObject> {
+export async function inputOf(operation: Operation, request: IncomingRequest, warnings: string[]): Promise<JsonObject> {
   const fields = fieldsOf(operation);
   const query = Object.entries(request.query).map(([name, texts]) => [name, fromText(fields.get(name), texts)]);
   const path = Object.entries(request.params).map(([name, text]) => [name, fromText(fields.get(name), [text])]);
-  const body = await bodyOf(operation, request, limits, warnings);
+  const body = await bodyOf(operation, request, warnings);
   return { ...Object.fromEntries(query), ...body, ...Object.fromEntries(path) };
 }

@@ -1,4 +1,4 @@
-import { type Cancellation, InFlightMap, messageOf, PosternError, type Principal } from "@postern/core";
+import { type Cancellation, InFlightMap, PosternError, type Principal } from "@postern/core";
 import {
   type Caller,
   EMPTY_OBJECT,
@@ -24,6 +24,7 @@ import type { Transport, TransportEvents } from "../transports/transport.js";
 import { Attribution, type Call, callOf } from "./attribution.js";
 import { withEnvelope } from "./envelope.js";
 import { HealthCheck } from "./health-check.js";
+import { Inbox } from "./inbox.js";
 import type { Negotiated } from "./negotiated.js";
 import type { ServerLog } from "./server-log.js";
 import { ServerMessageHandler, type ServerMessageOptions } from "./server-message-handler.js";
@@ -122,14 +123,20 @@ export class Connection {
     this.closed = new Promise((resolve) => {
       this.#markClosed = resolve;
     });
+    const inbox = new Inbox({
+      limits: options.limits,
+      log: options.log,
+      route: (message, relatedId) => this.#route(message, relatedId),
+      drop: (id, error) => this.#drop(id, error),
+    });
     this.transport = options.transport({
-      message: (bytes, relatedId) => this.#receive(bytes, relatedId),
+      message: (bytes, relatedId) => inbox.receive(bytes, relatedId),
       oversized: (head, tail) => this.#drop(replyIdAtEdges(head, tail), replyTooLarge(options.limits)),
       failed: (id, error) => this.#take(id, true)?.reject(error),
       maybeDown: () => this.health.check(),
       acceptsState: () => this.acceptsState(),
       notificationsMissed: () => options.hooks.onNotificationsMissed(this),
-      closed: (reason) => void this.close(reason),
+      closed: (reason) => inbox.after(undefined, () => void this.close(reason)),
     });
   }
 
@@ -247,32 +254,6 @@ export class Connection {
   #drop(id: number | undefined, error: PosternError): void {
     this.#options.log.add("gateway", error.message);
     if (id !== undefined) this.#take(id, false)?.reject(error);
-  }
-
-  #receive(bytes: Buffer, relatedId?: number): void {
-    const { limits, log } = this.#options;
-    let message: Json;
-    try {
-      message = Json.parse(bytes, { maxDepth: limits.message_depth, maxValues: limits.message_values });
-    } catch (thrown) {
-      const error = PosternError.from(thrown);
-      const text = bytes.toString();
-      if (error.code === "too_large") return this.#drop(replyIdAtEdges(text, text) ?? relatedId, error);
-      // A banner printed without its line break runs into the message after it.
-      const start = text.slice(1).search(/\{\s*"(?:jsonrpc|result|id|method)"/) + 1;
-      const recoverable = start > 0 && !text.startsWith("{");
-      log.add("stdout", recoverable ? text.slice(0, start) : text);
-      if (recoverable) this.#receive(Buffer.from(text.slice(start)), relatedId);
-      return;
-    }
-    const messages = message.isArray ? message.items : [message];
-    try {
-      if (messages.length > 0 && messages.every((one) => this.#route(one, relatedId))) return;
-    } catch (thrown) {
-      // This runs in a stream's listener, where a throw would end the process.
-      log.add("gateway", `Skipped a malformed message: ${messageOf(thrown)}`);
-    }
-    log.add("stdout", message.text);
   }
 
   /** Dispatches one message. False if it is not JSON-RPC. */

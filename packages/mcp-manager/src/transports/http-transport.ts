@@ -146,6 +146,7 @@ export class HttpTransport implements Transport {
   ): Promise<PosternError | undefined> {
     const [inSession, isInitialized] = [this.hasBackChannel, this.#era === "legacy"];
     let response: Exchanged;
+    let delivering: unknown;
     if (stream.id !== undefined) this.isThrottled = false;
     try {
       response = await this.#http.request({
@@ -161,7 +162,7 @@ export class HttpTransport implements Transport {
         },
         onEvent: ({ id, event, data }) => {
           if (id) stream.lastEventId = id;
-          if (data.length > 0 && event === "message") this.#events.message(data, stream.id);
+          if (data.length > 0 && event === "message") delivering = this.#events.message(data, stream.id);
         },
         onRetry: (ms) => {
           stream.retryMs = Math.min(ms, 60_000);
@@ -169,13 +170,15 @@ export class HttpTransport implements Transport {
       });
     } catch (thrown) {
       return PosternError.from(thrown);
+    } finally {
+      if (delivering) await delivering;
     }
     const { status, body: bytes } = response;
     if (isEventStream(response)) return undefined;
     if (isInitialized && saysSessionIsLost(status, bytes, inSession)) return new SessionExpired();
     if (isInitialized && status >= 400 && status !== 429 && stream.id !== undefined) this.#events.maybeDown();
     const mayHoldReply = status < 300 || (status !== 401 && status !== 403 && bytes.includes('"jsonrpc"'));
-    if (bytes.length > 0 && stream.id !== undefined && mayHoldReply) this.#events.message(bytes, stream.id);
+    if (bytes.length > 0 && stream.id !== undefined && mayHoldReply) await this.#events.message(bytes, stream.id);
     return stream.id === undefined || this.#awaited.get(stream.id) ? new HttpStatusError(status) : undefined;
   }
 }

@@ -33,8 +33,8 @@ export interface Transport {
 }
 
 export interface TransportEvents {
-  /** `relatedId` is the request on whose own stream the message came. */
-  message(bytes: Buffer, relatedId?: number): void;
+  /** `relatedId` is the request on whose own stream the message came. A promise means that delivery takes a while. */
+  message(bytes: Buffer, relatedId?: number): void | Promise<void>;
   /** A message passed the size limit. Its two ends may still show which request it answers. */
   oversized(head: string, tail: string): void;
   /** This request will get no reply. */

@@ -1,5 +1,6 @@
+import { Char } from "./char.js";
 import type { Json } from "./json.js";
-import { CLOSE_BRACE, CLOSE_BRACKET, closingQuote, OPEN_BRACE, OPEN_BRACKET, QUOTE, unquote } from "./json-scan.js";
+import { closingQuote, unquote } from "./json-scan.js";
 
 const BETWEEN_TOKENS = /[ \t\r\n,:]*/y;
 const LITERAL = /[\w.+-]*/y;
@@ -24,19 +25,19 @@ export function canonical({ text }: Json): string {
   const next = (): string => {
     const first = peek();
     const start = at++;
-    if (first === QUOTE) {
+    if (first === Char.Quote) {
       at = closingQuote(text, start) + 1;
       return JSON.stringify(unquote(text.slice(start, at)));
     }
     let inner = "";
-    if (first === OPEN_BRACKET) {
-      while (isBefore(CLOSE_BRACKET)) inner += (inner && ",") + next();
+    if (first === Char.OpenBracket) {
+      while (isBefore(Char.CloseBracket)) inner += (inner && ",") + next();
       at++;
       return `[${inner}]`;
     }
-    if (first === OPEN_BRACE) {
+    if (first === Char.OpenBrace) {
       const members = new Map<string, string>();
-      while (isBefore(CLOSE_BRACE)) members.set(next(), next());
+      while (isBefore(Char.CloseBrace)) members.set(next(), next());
       at++;
       for (const key of [...members.keys()].sort()) inner += `${inner && ","}${key}:${members.get(key)}`;
       return `{${inner}}`;

@@ -2,12 +2,14 @@
 const WINDOW = 2048;
 /** With shorter literals, sampling the bytes saves nothing. */
 const MIN_SAMPLED_CHARS = 7;
-const HASH_BITS = 14;
 
 /** A `\u` escape of a letter, a digit or one of `_.-`. No usual encoder writes one, but JSON allows it. */
 const NEEDLESS_ESCAPE = String.raw`\\u00(?:2[deDE]|3\d|[46][1-9a-fA-F]|[57][\daA]|5[fF])`;
 
-const hashOf = (word: number): number => Math.imul(word, 0x9e3779b1) >>> (32 - HASH_BITS);
+/** Fourteen bits. */
+function hashOf(word: number): number {
+  return Math.imul(word, -0x61c8864f) >>> 18;
+}
 
 /** A regular expression's source that matches any of these texts, and prefers the longest. */
 export function anyOf(texts: Iterable<string>): string {
@@ -77,7 +79,7 @@ export class Clue {
   }
 
   #sampleLiterals(stride: number): Uint8Array {
-    this.#samples = new Uint8Array(2 ** HASH_BITS);
+    this.#samples = new Uint8Array(2 ** 14);
     for (const literal of this.#literals) {
       const bytes = Buffer.from(literal, "latin1");
       for (let at = 0; at < stride; at++) this.#samples[hashOf(bytes.readInt32LE(at))] = 1;

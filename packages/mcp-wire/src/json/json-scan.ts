@@ -1,13 +1,5 @@
 // Scans JSON text without building values. JSON.parse or MessageScan validates it; these functions need only terminate.
-
-export const QUOTE = 0x22;
-export const COMMA = 0x2c;
-export const COLON = 0x3a;
-export const BACKSLASH = 0x5c;
-export const OPEN_BRACKET = 0x5b;
-export const CLOSE_BRACKET = 0x5d;
-export const OPEN_BRACE = 0x7b;
-export const CLOSE_BRACE = 0x7d;
+import { Char } from "./char.js";
 
 /** Used in place of Infinity, which would make V8 recompile a scan for floats. No text is this long. */
 export const UNLIMITED = 2 ** 30 - 1;
@@ -20,7 +12,7 @@ export type StringChange = (text: string, preceding: string) => string;
 export function closingQuote(text: string, start: number): number {
   for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
     let before = at - 1;
-    while (text.charCodeAt(before) === BACKSLASH) before--;
+    while (text.charCodeAt(before) === Char.Backslash) before--;
     if ((at - before) % 2 === 1) return at;
   }
   return text.length;
@@ -44,15 +36,15 @@ export function outline(text: string, maxDepth: number, maxValues: number): Outl
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
     const char = text.charCodeAt(at);
-    if (char === QUOTE) at = closingQuote(text, at);
-    else if (char === COLON || char === COMMA) {
-      if ((char === COLON ? ++memberCount : ++valueCount) > maxValues) break;
+    if (char === Char.Quote) at = closingQuote(text, at);
+    else if (char === Char.Colon || char === Char.Comma) {
+      if ((char === Char.Colon ? ++memberCount : ++valueCount) > maxValues) break;
       if (depth === 1) marks.push(at);
-    } else if (char === OPEN_BRACE || char === OPEN_BRACKET) {
+    } else if (char === Char.OpenBrace || char === Char.OpenBracket) {
       if (++depth === 1) marks.push(at);
       if (depth > maxDepth) return { marks, memberCount, valueCount, tooDeep: true };
       if (++valueCount > maxValues) break;
-    } else if ((char === CLOSE_BRACE || char === CLOSE_BRACKET) && depth-- === 1) marks.push(at);
+    } else if ((char === Char.CloseBrace || char === Char.CloseBracket) && depth-- === 1) marks.push(at);
   }
   return { marks, memberCount, valueCount, tooDeep: false };
 }

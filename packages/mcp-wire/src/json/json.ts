@@ -1,17 +1,7 @@
 import { HOLE, type LargeValue } from "./bytes/large-value.js";
+import { Char } from "./char.js";
 import { Clue } from "./clue.js";
-import {
-  OPEN_BRACE,
-  OPEN_BRACKET,
-  outline,
-  PRECEDING_CHARS,
-  QUOTE,
-  quote,
-  replaceStrings,
-  type StringChange,
-  UNLIMITED,
-  unquote,
-} from "./json-scan.js";
+import { outline, PRECEDING_CHARS, quote, replaceStrings, type StringChange, UNLIMITED, unquote } from "./json-scan.js";
 import { parseExactly } from "./parse-exactly.js";
 import { isLargeInput, type ParseOptions, type Reading, readBytes, readText } from "./read-json.js";
 
@@ -34,6 +24,7 @@ export const joined = (body: Body): string | Buffer =>
 const STARTS_WITH_DIGIT = /^\d/;
 /** Up to this many keys, a linear search is quicker than building a Map. */
 const MAX_KEYS_SEARCHED = 16;
+const BATCH_BYTES = 32_768;
 const NONE: readonly never[] = [];
 const NO_MEMBERS: ReadonlyMap<string, Json> = new Map();
 
@@ -116,12 +107,14 @@ export class Json<T = unknown> {
   }
 
   get text(): string {
-    return this.#filled((hole) => hole.bytes.toString());
+    return this.isLarge ? this.#filled((hole) => hole.bytes.toString()) : this.#source;
   }
 
-  /** Its text, in which any string or array that is held as bytes is cut to about `maxBytes`. */
+  /** Its text, in which any string or array that is held as bytes is cut to about `maxBytes`. Its size is bounded. */
   abridged(maxBytes: number): string {
-    return this.#filled((hole) => hole.abridged(maxBytes));
+    if (!this.isLarge) return this.#source;
+    const room = { left: 25 * maxBytes };
+    return this.#filled((hole) => hole.abridged(maxBytes, room));
   }
 
   /** The text in whichever form is cheaper to send. */
@@ -132,7 +125,9 @@ export class Json<T = unknown> {
 
   /** The size of the text in UTF-8. */
   get byteLength(): number {
-    return this.#holes.reduce((sum, { bytes }) => sum + bytes.length - 1, Buffer.byteLength(this.#source));
+    let size = Buffer.byteLength(this.#source);
+    for (const { bytes } of this.#holes) size += bytes.length - 1;
+    return size;
   }
 
   /** The bytes of it that are not in large members: what reading its keys or items decodes. */
@@ -165,15 +160,15 @@ export class Json<T = unknown> {
   }
 
   get isObject(): boolean {
-    return this.#firstCode() === OPEN_BRACE;
+    return this.#firstCode() === Char.OpenBrace;
   }
 
   get isArray(): boolean {
-    return this.#firstCode() === OPEN_BRACKET;
+    return this.#firstCode() === Char.OpenBracket;
   }
 
   get isString(): boolean {
-    return this.#firstCode() === QUOTE;
+    return this.#firstCode() === Char.Quote;
   }
 
   /** An object's keys in order, each once; none for any other value. */
@@ -194,6 +189,12 @@ export class Json<T = unknown> {
     const marks = this.isArray ? this.#outline() : [];
     const items = marks.slice(1).map((_, at) => this.#partAt(at, parsed?.[at]));
     return items[0] && items[0].#source === "" ? [] : items;
+  }
+
+  /** `items` in batches of a few milliseconds' work, so that a caller can pause between them. */
+  *batchesOfItems(): Generator<Json[]> {
+    if (this.#source !== HOLE || !this.isArray) yield this.items;
+    else for (const batch of (this.#holes[0] as LargeValue).batches(BATCH_BYTES)) yield new Json(...batch).items;
   }
 
   get<Member = unknown>(key: string): Json<Member> | undefined {
@@ -228,7 +229,7 @@ export class Json<T = unknown> {
     changed.#keys = keys;
     changed.#parts = parts;
     changed.#weight = this.#weight;
-    changed.#first = OPEN_BRACE;
+    changed.#first = Char.OpenBrace;
     return changed;
   }
 
@@ -258,7 +259,6 @@ export class Json<T = unknown> {
   }
 
   #filled(textOf: (hole: LargeValue) => string): string {
-    if (!this.isLarge) return this.#source;
     const texts = this.#source.split(HOLE);
     return texts.reduce((whole, text, at) => whole + textOf(this.#holes[at - 1] as LargeValue) + text);
   }

@@ -1,6 +1,6 @@
 // Checks JSON from outside. Text is parsed at once, which is quickest for a small message. Large bytes are only scanned.
 import { isAscii, isUtf8 } from "node:buffer";
-import { coreLimits } from "@postern/core";
+import { coreLimits, type Limits } from "@postern/core";
 import { HOLE, LARGE_BYTES, type LargeValue } from "./bytes/large-value.js";
 import { MessageScan } from "./bytes/message-scan.js";
 import { invalidJson, nestsTooDeep } from "./json-errors.js";
@@ -13,6 +13,11 @@ export interface ParseOptions {
   maxValues?: number;
   /** Refuse a repeated key, so that what is checked here and what another parser reads can't differ. */
   uniqueKeys?: boolean;
+}
+
+/** How a client's request is read. */
+export function requestRules({ message_depth, message_values }: Limits): ParseOptions {
+  return { maxDepth: message_depth, maxValues: message_values, uniqueKeys: true };
 }
 
 /** What a `Json` is made from. */

@@ -160,7 +160,8 @@ export class NamespacedServer {
       const data = error.get("data");
       return { error: data ? error.with({ data: withUri(data, this.exposeUri) }) : error };
     }
-    return { result: this.uris ? withResultUris(result, this.exposeUri) : result };
+    const exposed = this.uris ? withResultUris(result, this.exposeUri) : result;
+    return { result: exposed instanceof Promise ? await exposed : exposed };
   }
 
   #items(kind: ListKind, field: string, expose: (ownName: string) => string): Item[] {

@@ -55,7 +55,7 @@ test("a marked template expands to what the server's own would", () => {
   fuzz(property, 300);
 });
 
-test("a result's links are marked, however its slashes are escaped and whatever its size, and its text is not", () => {
+test("a result's links are marked, however its slashes are escaped and whatever its size, and its text is not", async () => {
   const resultOf = (uri, text) => ({
     content: [
       { type: "text", text, uri: text },
@@ -67,16 +67,16 @@ test("a result's links are marked, however its slashes are escaped and whatever 
     messages: [{ content: { type: "resource_link", uri } }],
     _meta: { app: text.startsWith("ui://") ? uri : text },
   });
-  const property = fc.property(
+  const property = fc.asyncProperty(
     damagedUri,
     fc.constantFrom("/", "\\/"),
     fc.constantFrom(0, 16_384),
-    (uri, slash, padding) => {
+    async (uri, slash, padding) => {
       const space = new UriNamespace("a");
       const text = JSON.stringify(resultOf(uri, uri)).replaceAll("/", slash).replace("{", "{".padEnd(padding));
-      const marked = withResultUris(Json.parse(Buffer.from(text), { maxDepth: 8 }), (own) => space.qualify(own));
+      const marked = await withResultUris(Json.parse(Buffer.from(text), { maxDepth: 8 }), (own) => space.qualify(own));
       expect(marked.value).toEqual(resultOf(space.qualify(uri), uri));
     },
   );
-  fuzz(property);
+  await fuzz(property);
 });

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Json, type JsonObject } from "@postern/mcp-wire";
 
 const UI = "ui://";
@@ -53,24 +54,34 @@ function withBlockUris(block: Json, expose: Expose): Json {
   return resource ? block.with({ resource: withUri(resource, expose) }) : block;
 }
 
-/** The result of a tool, a prompt or a read, with each URI that a client might follow rewritten by `expose`. */
-export function withResultUris(result: Json<JsonObject>, expose: Expose): Json<JsonObject> {
-  const marked = withAppUris(result, expose);
-  if (!result.mentionsKey("uri")) return marked;
-  const each = (field: string, change: (item: Json) => Json): Json | Json[] | undefined => {
-    const list = result.get(field);
-    if (!list?.isArray || !list.mentionsKey("uri")) return list;
-    // Each item is released once it is done, since a parsed item takes many times the memory of its text.
-    const { items } = list;
-    for (const [at, item] of items.entries()) items[at] = item.isLarge ? change(item) : Json.trusted(change(item).text);
-    return items;
-  };
-  return marked.with({
-    content: each("content", (block) => withBlockUris(block, expose)),
-    contents: each("contents", (contents) => withUri(contents, expose)),
-    messages: each("messages", (message) => {
+/** The items of a list that has URIs, changed. Other calls get turns while a long one is worked through. */
+async function withEach(list: Json | undefined, change: (item: Json) => Json): Promise<Json | Json[] | undefined> {
+  if (!list?.isArray || !list.mentionsKey("uri")) return list;
+  const changed: Json[] = [];
+  for (const items of list.batchesOfItems()) {
+    if (changed.length > 0) await nextTurn();
+    const batch = items.map(change);
+    if (batch.some(({ isLarge }) => isLarge)) changed.push(...batch);
+    // Small items are kept as one text, since parsed ones take many times the memory.
+    else if (batch.length > 0) changed.push(Json.trusted(batch.map(({ text }) => text).join()));
+  }
+  return changed;
+}
+
+async function withListedUris(result: Json<JsonObject>, expose: Expose): Promise<Json<JsonObject>> {
+  return result.with({
+    content: await withEach(result.get("content"), (block) => withBlockUris(block, expose)),
+    contents: await withEach(result.get("contents"), (contents) => withUri(contents, expose)),
+    messages: await withEach(result.get("messages"), (message) => {
       const block = message.get("content");
       return block ? message.with({ content: withBlockUris(block, expose) }) : message;
     }),
   });
+}
+
+/** The result of a tool, a prompt or a read, with each URI that a client might follow rewritten by `expose`. */
+export function withResultUris(result: Json<JsonObject>, expose: Expose): Json<JsonObject> | Promise<Json<JsonObject>> {
+  const marked = withAppUris(result, expose);
+  const hasUris = (field: string): boolean | undefined => marked.get(field)?.mentionsKey("uri");
+  return hasUris("content") || hasUris("contents") || hasUris("messages") ? withListedUris(marked, expose) : marked;
 }

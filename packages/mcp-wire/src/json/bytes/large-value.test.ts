@@ -5,6 +5,7 @@ import { Scrubber } from "../../secrets/scrubber.js";
 import { Clue } from "../clue.js";
 import { Json, joined } from "../json.js";
 import { parseExactly } from "../parse-exactly.js";
+import { parseInTurns } from "../parse-in-turns.js";
 import { StringScanner } from "./string-scanner.js";
 
 const LIMITS = { maxDepth: 64 };
@@ -137,6 +138,31 @@ test("a scan in steps of any size comes to the same end, and refuses the same re
     expect(outcome(inSteps)).toBe(expected);
   });
   fuzz(property, 500);
+});
+
+test("an array's batches are its items", () => {
+  const property = fc.property(fc.array(value, { maxLength: 8 }), fc.nat(900), encoder, (some, times, encode) => {
+    const rows = Array.from({ length: times }, (_, at) => ({ at, text: `é,]"${"漢".repeat(at % 90)}` }));
+    const json = Json.parse(Buffer.from(encode([...some, ...rows, ...some]).padEnd(16_384)), LIMITS);
+    const textsOf = (items) => items.map(({ text }) => text).join("\n");
+    expect(textsOf([...json.batchesOfItems()].flat()) === textsOf(json.items)).toBe(true);
+  });
+  fuzz(property, 25);
+});
+
+test("long messages are parsed in the order that they came, while the event loop turns", async () => {
+  const bytes = (last) => Buffer.from(`[${"0,".repeat(1_100_000)}${last}]`);
+  const order = [];
+  const parses = ["1", "x"].map(async (last) => {
+    const parsed = await parseInTurns(bytes(last), { ...LIMITS, maxValues: 2e6 });
+    order.push(last);
+    return parsed;
+  });
+  setImmediate(() => order.push("other"));
+  const [valid, invalid] = await Promise.all(parses);
+  expect(order).toEqual(["other", "1", "x"]);
+  expect(valid().byteLength).toBe(2_200_003);
+  expect(invalid).toThrow("Invalid JSON at position 2200001");
 });
 
 test("an abridged text is JSON that keeps every member of an object, and the start of what is long", () => {

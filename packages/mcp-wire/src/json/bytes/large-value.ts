@@ -1,5 +1,6 @@
+import { Char } from "../char.js";
 import type { Clue } from "../clue.js";
-import { BACKSLASH, outline, PRECEDING_CHARS, QUOTE, type StringChange, UNLIMITED } from "../json-scan.js";
+import { outline, PRECEDING_CHARS, type StringChange, UNLIMITED } from "../json-scan.js";
 import { StringScanner } from "./string-scanner.js";
 
 /** From this size, a string, object or array is held as bytes. */
@@ -14,6 +15,10 @@ export interface Span {
   readonly inner: readonly Span[];
 }
 
+type Opened = [text: string, holes: LargeValue[]];
+
+const CUT = '"…"';
+
 interface Edit {
   start: number;
   end: number;
@@ -22,9 +27,9 @@ interface Edit {
 
 /** Whether a string can be cut before this offset, which is then in neither an escape nor a character. */
 function canCut(bytes: Buffer, at: number): boolean {
-  if (bytes[at] === BACKSLASH) return bytes[at - 1] !== BACKSLASH;
+  if (bytes[at] === Char.Backslash) return bytes[at - 1] !== Char.Backslash;
   if (((bytes[at] as number) & 0xc0) === 0x80) return false;
-  for (let back = 1; back <= 5; back++) if (bytes[at - back] === BACKSLASH) return false;
+  for (let back = 1; back <= 5; back++) if (bytes[at - back] === Char.Backslash) return false;
   return true;
 }
 
@@ -59,34 +64,48 @@ export class LargeValue {
     return inner.reduce((rest, span) => rest - (span.end - span.start), end - start);
   }
 
-  /** Its text, with a hole for each large value directly inside it, and those values. It stops after `maxBytes`. */
-  open(maxBytes: number = UNLIMITED): [text: string, holes: LargeValue[]] {
-    const { start, end, inner } = this.#span;
-    const holes: LargeValue[] = [];
-    let [text, at, left] = ["", start, maxBytes];
-    for (const span of inner) {
-      if (span.start - at > left) break;
-      text += this.#message.toString("utf8", at, span.start) + HOLE;
-      holes.push(new LargeValue(this.#message, span, this.#hasUnicodeEscape));
-      left -= span.start - at;
-      at = span.end;
-    }
-    return [text + this.#message.toString("utf8", at, Math.min(end, at + left)), holes];
+  /** Its text, with a hole for each large value directly inside it, and those values. */
+  open(): Opened {
+    return this.#stretch(this.#span.start, UNLIMITED);
   }
 
-  /** Its text, with each string and array in it cut to about `maxBytes`. An array that was cut ends with "…". */
-  abridged(maxBytes: number): string {
-    const { start, end } = this.#span;
-    if (this.firstByte === QUOTE)
-      return `${this.#message.toString("utf8", start, cutNear(this.#message, start + maxBytes, 1, end - 1))}"`;
-    const isArray = this.#message[end - 1] === 0x5d;
-    let [text, holes] = this.open(isArray ? maxBytes : UNLIMITED);
-    if (isArray) {
-      const last = outline(text, UNLIMITED, UNLIMITED).marks.at(-1) as number;
-      if (text[last] !== "]") text = `${text.slice(0, last + 1)}"…"]`;
+  /** An object or array as several, opened, each with the next of its members: about `maxBytes` of the small ones. */
+  *batches(maxBytes: number): Generator<Opened> {
+    const [opening, closing] = this.firstByte === Char.OpenBrace ? "{}" : "[]";
+    for (let from = this.#span.start + 1, size = maxBytes; from < this.#span.end; ) {
+      const [stretch, holes] = this.#stretch(from, size);
+      const { marks } = outline(opening + stretch, UNLIMITED, UNLIMITED);
+      const last = marks.findLast((mark) => stretch[mark - 1] !== ":") as number;
+      size = last > 0 ? maxBytes : 2 * size;
+      if (last === 0) continue;
+      const text = stretch.slice(0, last - 1);
+      const inside = holes.slice(0, text.split(HOLE).length - 1);
+      from += inside.reduce((sum, { bytes }) => sum + bytes.length - 1, Buffer.byteLength(text) + 1);
+      yield [opening + text + closing, inside];
     }
+  }
+
+  /**
+   * Its text, with each string and array in it cut to about `maxBytes`, and each object to ten times that. What was cut
+   * of either ends with "…", which also stands for the large values that come after `room` has been used up.
+   */
+  abridged(maxBytes: number, room: { left: number }): string {
+    const { start, end } = this.#span;
+    if (room.left <= 0) return CUT;
+    if (this.firstByte === Char.Quote) {
+      const cut = cutNear(this.#message, start + maxBytes, 1, end - 1);
+      room.left -= cut - start;
+      return `${this.#message.toString("utf8", start, cut)}"`;
+    }
+    const isObject = this.firstByte === Char.OpenBrace;
+    const size = isObject ? 10 * maxBytes : maxBytes;
+    const isCut = this.smallBytes > size && (isObject || this.firstByte === Char.OpenBracket);
+    const [text, holes] = isCut ? (this.batches(size).next().value as Opened) : this.open();
+    room.left -= text.length;
+    const marked =
+      isCut && /[^\s[\]{}]/.test(text) ? `${text.slice(0, -1)},${isObject ? `${CUT}:${CUT}}` : `${CUT}]`}` : text;
     let next = 0;
-    return text.replaceAll(HOLE, () => (holes[next++] as LargeValue).abridged(maxBytes));
+    return marked.replaceAll(HOLE, () => (holes[next++] as LargeValue).abridged(maxBytes, room));
   }
 
   has(clue: Clue): boolean {
@@ -95,7 +114,7 @@ export class LargeValue {
 
   /** As `has`, but passes over large strings. */
   hasOutsideStrings(clue: Clue, { start, end, inner }: Span = this.#span): boolean {
-    if (this.#message[start] === QUOTE) return false;
+    if (this.#message[start] === Char.Quote) return false;
     const isInGap = (at: number): boolean =>
       this.#find(clue, inner[at - 1]?.end ?? start, inner[at]?.start ?? end) >= 0;
     return isInGap(inner.length) || inner.some((span, at) => isInGap(at) || this.hasOutsideStrings(clue, span));
@@ -114,6 +133,21 @@ export class LargeValue {
     return edits.length > 0 ? this.#edited(edits) : this;
   }
 
+  /** The text from an offset outside its large members on, until it has `maxBytes` beside those. */
+  #stretch(from: number, maxBytes: number): Opened {
+    const holes: LargeValue[] = [];
+    let [text, at, left] = ["", from, maxBytes];
+    for (const span of this.#span.inner) {
+      if (span.start < from) continue;
+      if (span.start - at > left) break;
+      text += this.#message.toString("utf8", at, span.start) + HOLE;
+      holes.push(new LargeValue(this.#message, span, this.#hasUnicodeEscape));
+      left -= span.start - at;
+      at = span.end;
+    }
+    return [text + this.#message.toString("utf8", at, Math.min(this.#span.end, at + left)), holes];
+  }
+
   #find(clue: Clue, from: number, end: number = this.#span.end): number {
     return clue.indexIn(this.#message, from, end, this.#hasUnicodeEscape);
   }
@@ -125,7 +159,7 @@ export class LargeValue {
     let [token, tokenEnd, shownTo] = [0, this.#span.start, 0];
     for (let match = this.#find(clue, tokenEnd); match !== -1; ) {
       while (tokenEnd <= match) {
-        for (token = tokenEnd; message[token] !== QUOTE; token++) if (token + 1 >= this.#span.end) return;
+        for (token = tokenEnd; message[token] !== Char.Quote; token++) if (token + 1 >= this.#span.end) return;
         tokenEnd = strings.endOf(token);
       }
       if (match < token) {

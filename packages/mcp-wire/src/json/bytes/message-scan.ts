@@ -1,8 +1,8 @@
+import { Char } from "../char.js";
 import { invalidJson, nestsTooDeep, tooManyValues } from "../json-errors.js";
-import { CLOSE_BRACE, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE } from "../json-scan.js";
 import { LARGE_BYTES, LargeValue, type Span } from "./large-value.js";
 import { StringScanner } from "./string-scanner.js";
-import { byteAt, endOfLiteral, skipSpace, spells } from "./tokens.js";
+import { byteAt, endOfLiteral, skipSpace, spells, startOfValue } from "./tokens.js";
 import { UniqueKeys } from "./unique-keys.js";
 
 export interface ScanRules {
@@ -13,8 +13,10 @@ export interface ScanRules {
   relayed: boolean;
 }
 
-/** From an opening bracket or brace to its closing one. */
-const TO_CLOSING = CLOSE_BRACE - OPEN_BRACE;
+/** The closing bracket or brace for an opening one. */
+function closing(opening: number): number {
+  return opening + (Char.CloseBrace - Char.OpenBrace);
+}
 
 /**
  * The one pass over a message's bytes, which must be UTF-8. It checks the grammar, the limits and the keys, and notes
@@ -43,7 +45,7 @@ export class MessageScan {
     this.#rules = rules;
     this.#strings = new StringScanner(bytes);
     this.#keys = rules.uniqueKeys ? new UniqueKeys(bytes) : undefined;
-    this.#start = this.#at = skipSpace(bytes, spells(bytes, 0, "\xef\xbb\xbf") ? 3 : 0);
+    this.#start = this.#at = startOfValue(bytes);
   }
 
   /** Reads about `count` more bytes, and gives the message's value once it has read them all. Throws at a fault. */
@@ -60,13 +62,13 @@ export class MessageScan {
 
     for (const until = at + count; at < until; ) {
       at = skipSpace(bytes, at);
-      if (opening === OPEN_BRACE) {
-        if (byteAt(bytes, at) !== QUOTE) throw invalidJson(at);
+      if (opening === Char.OpenBrace) {
+        if (byteAt(bytes, at) !== Char.Quote) throw invalidJson(at);
         const end = strings.endOf(at);
         keys?.add(depth - 1, at, end);
         if (depth <= 2) this.#noteKey(depth, at);
         at = skipSpace(bytes, end);
-        if (byteAt(bytes, at) !== COLON) throw invalidJson(at);
+        if (byteAt(bytes, at) !== Char.Colon) throw invalidJson(at);
         at = skipSpace(bytes, at + 1);
       }
 
@@ -74,17 +76,17 @@ export class MessageScan {
       const counts = depth <= 2 || !this.#inUncounted;
       if (counts && ++this.values > maxValues) throw tooManyValues(maxValues);
       const byte = byteAt(bytes, at);
-      if (byte === QUOTE) {
+      if (byte === Char.Quote) {
         const start = at;
         at = strings.endOf(start);
         if (at - start >= LARGE_BYTES) this.#noteLarge(start, at);
-      } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
+      } else if (byte === Char.OpenBrace || byte === Char.OpenBracket) {
         if (depth >= maxDepth) throw nestsTooDeep(maxDepth);
         keys?.open(depth);
         starts[depth++] = at++;
         opening = byte;
         at = skipSpace(bytes, at);
-        if (byteAt(bytes, at) !== opening + TO_CLOSING) continue;
+        if (byteAt(bytes, at) !== closing(opening)) continue;
         if (counts) this.empties++;
       } else at = endOfLiteral(bytes, at);
 
@@ -92,8 +94,8 @@ export class MessageScan {
         if (depth === 0) return this.#finish(at);
         at = skipSpace(bytes, at);
         const next = byteAt(bytes, at++);
-        if (next === COMMA) break;
-        if (next !== opening + TO_CLOSING) throw invalidJson(at - 1);
+        if (next === Char.Comma) break;
+        if (next !== closing(opening)) throw invalidJson(at - 1);
         const start = starts[--depth] as number;
         if (at - start >= LARGE_BYTES) this.#noteLarge(start, at);
         opening = depth > 0 ? byteAt(bytes, starts[depth - 1] as number) : 0;

@@ -12,13 +12,15 @@ const CLASSES = {
   "0123456789acdeABCDEF": HEX,
 };
 
-const PLAIN = 0;
-const ESCAPED = 1;
-/** The states 4 to 7 await the four digits of `\uXXXX`. */
-const IN_HEX = 4;
-/** These two end the string. The index of the byte that ended it, 0 to 3, is added. */
-const CLOSED = 8;
-const INVALID = 12;
+enum State {
+  Plain = 0,
+  Escaped = 1,
+  /** The states 4 to 7 await the four digits of `\uXXXX`. */
+  InHex = 4,
+  /** These two end the string. The index of the byte that ended it, 0 to 3, is added. */
+  Closed = 8,
+  Invalid = 12,
+}
 
 /** The classes of two bytes, in three bits each. */
 const PAIRS = new Uint8Array(2 ** 16);
@@ -26,10 +28,11 @@ const PAIRS = new Uint8Array(2 ** 16);
 const STEPS = new Uint8Array(2 ** 15);
 
 function step(state: number, kind: number): number {
-  if (kind === CONTROL) return INVALID;
-  if (state === PLAIN) return kind === QUOTE ? CLOSED : kind === BACKSLASH ? ESCAPED : PLAIN;
-  if (state === ESCAPED) return kind === U ? IN_HEX : kind === OTHER || kind === HEX ? INVALID : PLAIN;
-  return kind >= ESCAPABLE_HEX ? (state + 1) % 8 : INVALID;
+  if (kind === CONTROL) return State.Invalid;
+  if (state === State.Plain) return kind === QUOTE ? State.Closed : kind === BACKSLASH ? State.Escaped : State.Plain;
+  if (state === State.Escaped)
+    return kind === U ? State.InHex : kind === OTHER || kind === HEX ? State.Invalid : State.Plain;
+  return kind >= ESCAPABLE_HEX ? (state + 1) % 8 : State.Invalid;
 }
 
 function fillTables(): void {
@@ -39,9 +42,9 @@ function fillTables(): void {
     PAIRS[pair] = (classes[pair & 255] as number) | ((classes[pair >> 8] as number) << 3);
   for (let entry = 0; entry < STEPS.length; entry++) {
     let state = entry & 7;
-    for (let index = 0; index < 4 && state < CLOSED; index++) {
+    for (let index = 0; index < 4 && state < State.Closed; index++) {
       state = step(state, (entry >> (3 * index + 3)) & 7);
-      if (state >= CLOSED) state += index;
+      if (state >= State.Closed) state += index;
     }
     STEPS[entry] = state;
   }
@@ -63,21 +66,24 @@ export class StringScanner {
 
   /** Whether any string so far had a `\u` escape. */
   get sawUnicodeEscape(): boolean {
-    return (this.#statesSeen & IN_HEX) !== 0;
+    return (this.#statesSeen & State.InHex) !== 0;
   }
 
   /** The offset just past the string whose opening quote is at `start`. Throws if it is malformed. */
   endOf(start: number): number {
     const view = this.#view;
     const lastWord = this.#length - 4;
+    const pairs = PAIRS;
+    const steps = STEPS;
     let seen = 0;
-    for (let at = start + 1, state = PLAIN; ; at += 4) {
+    let state: number = State.Plain;
+    for (let at = start + 1; ; at += 4) {
       const word = at <= lastWord ? view.getInt32(at, true) : this.#lastBytes(at);
-      state = STEPS[((PAIRS[word & 0xffff] as number) << 3) | ((PAIRS[word >>> 16] as number) << 9) | state] as number;
-      if (state >= CLOSED) {
-        if (state >= INVALID) throw invalidJson(at + state - INVALID);
+      state = steps[((pairs[word & 0xffff] as number) << 3) | ((pairs[word >>> 16] as number) << 9) | state] as number;
+      if (state >= State.Closed) {
+        if (state >= State.Invalid) throw invalidJson(at + state - State.Invalid);
         this.#statesSeen |= seen;
-        return at + state - CLOSED + 1;
+        return at + state - State.Closed + 1;
       }
       seen |= state;
     }

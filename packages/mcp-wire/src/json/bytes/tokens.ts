@@ -1,15 +1,11 @@
 // Passes over white space, numbers and keywords in JSON's bytes.
+import { Char } from "../char.js";
 import { invalidJson } from "../json-errors.js";
 
-const SPACE = 0x20;
-const TAB = 0x09;
-const LINE_FEED = 0x0a;
-const RETURN = 0x0d;
-const [PLUS, MINUS, POINT, ZERO, NINE, LOWER_E] = [0x2b, 0x2d, 0x2e, 0x30, 0x39, 0x65];
-const [LOWER_F, LOWER_T] = [0x66, 0x74];
-
 /** NUL past the end, since one read out of bounds would make V8 recompile the reader into slower code. */
-export const byteAt = (bytes: Buffer, at: number): number => (at < bytes.length ? (bytes[at] as number) : 0);
+export function byteAt(bytes: Buffer, at: number): number {
+  return at < bytes.length ? (bytes[at] as number) : 0;
+}
 
 /** Whether the bytes from `start` on begin with `ascii`. */
 export function spells(bytes: Buffer, start: number, ascii: string): boolean {
@@ -18,20 +14,29 @@ export function spells(bytes: Buffer, start: number, ascii: string): boolean {
 }
 
 /** Where the white space at `start` ends. Its line breaks are overwritten with spaces, to put a message on one line. */
-export const skipSpace = (bytes: Buffer, start: number): number =>
-  byteAt(bytes, start) > SPACE ? start : endOfSpace(bytes, start);
+export function skipSpace(bytes: Buffer, start: number): number {
+  return byteAt(bytes, start) > Char.Space ? start : endOfSpace(bytes, start);
+}
 
 function endOfSpace(bytes: Buffer, start: number): number {
   for (let at = start; ; at++) {
     const byte = byteAt(bytes, at);
-    if (byte === LINE_FEED || byte === RETURN) bytes[at] = SPACE;
-    else if (byte !== SPACE && byte !== TAB) return at;
+    if (byte === Char.LineFeed || byte === Char.Return) bytes[at] = Char.Space;
+    else if (byte !== Char.Space && byte !== Char.Tab) return at;
+  }
+}
+
+/** Passes a byte order mark and white space. It changes nothing, since the bytes may turn out not to be JSON at all. */
+export function startOfValue(bytes: Buffer): number {
+  for (let at = spells(bytes, 0, "\xef\xbb\xbf") ? 3 : 0; ; at++) {
+    const byte = byteAt(bytes, at);
+    if (byte !== Char.Space && byte !== Char.Tab && byte !== Char.LineFeed && byte !== Char.Return) return at;
   }
 }
 
 function endOfDigits(bytes: Buffer, start: number): number {
   let at = start;
-  for (let byte = byteAt(bytes, at); byte >= ZERO && byte <= NINE; ) byte = byteAt(bytes, ++at);
+  for (let byte = byteAt(bytes, at); byte >= Char.Zero && byte <= Char.Nine; ) byte = byteAt(bytes, ++at);
   if (at === start) throw invalidJson(at);
   return at;
 }
@@ -39,15 +44,15 @@ function endOfDigits(bytes: Buffer, start: number): number {
 /** Where the number, `true`, `false` or `null` at `start` ends. Throws if there is none. */
 export function endOfLiteral(bytes: Buffer, start: number): number {
   const first = byteAt(bytes, start);
-  if (first > NINE) {
-    const word = first === LOWER_T ? "true" : first === LOWER_F ? "false" : "null";
+  if (first > Char.Nine) {
+    const word = first === Char.LowerT ? "true" : first === Char.LowerF ? "false" : "null";
     if (!spells(bytes, start, word)) throw invalidJson(start);
     return start + word.length;
   }
-  let at = first === MINUS ? start + 1 : start;
-  at = byteAt(bytes, at) === ZERO ? at + 1 : endOfDigits(bytes, at);
-  if (byteAt(bytes, at) === POINT) at = endOfDigits(bytes, at + 1);
-  if ((byteAt(bytes, at) | 0x20) !== LOWER_E) return at;
+  let at = first === Char.Minus ? start + 1 : start;
+  at = byteAt(bytes, at) === Char.Zero ? at + 1 : endOfDigits(bytes, at);
+  if (byteAt(bytes, at) === Char.Point) at = endOfDigits(bytes, at + 1);
+  if ((byteAt(bytes, at) | 0x20) !== Char.LowerE) return at;
   const sign = byteAt(bytes, at + 1);
-  return endOfDigits(bytes, sign === PLUS || sign === MINUS ? at + 2 : at + 1);
+  return endOfDigits(bytes, sign === Char.Plus || sign === Char.Minus ? at + 2 : at + 1);
 }

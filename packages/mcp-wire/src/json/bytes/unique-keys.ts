@@ -1,5 +1,6 @@
+import { Char } from "../char.js";
 import { repeatsKey } from "../json-errors.js";
-import { BACKSLASH, unquote } from "../json-scan.js";
+import { unquote } from "../json-scan.js";
 
 /** Up to this many keys of an object are told apart by their hashes, without being decoded. */
 const MAX_HASHED = 32;
@@ -47,7 +48,7 @@ export class UniqueKeys {
     let hash = 0;
     for (let at = start + 1; at < end - 1; at++) {
       const byte = bytes[at] as number;
-      if (byte === BACKSLASH) return false;
+      if (byte === Char.Backslash) return false;
       hash = (Math.imul(hash, 131) + byte) | 0;
     }
     for (let at = 0; at < count; at += 3) if (hashed[at] === hash) return false;
