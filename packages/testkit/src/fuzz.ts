@@ -3,8 +3,8 @@ import fc from "fast-check";
 const { POSTERN_FUZZ_RUNS, POSTERN_FUZZ_SEED } = process.env;
 
 /** Checks a property on the same few cases each time, unless the environment asks for more, or for others. */
-export function fuzz<Values>(property: fc.IProperty<Values>, runs = 100): void {
-  fc.assert(property, { seed: Number(POSTERN_FUZZ_SEED ?? 1), numRuns: Number(POSTERN_FUZZ_RUNS ?? runs) });
+export function fuzz<Values>(property: fc.IRawProperty<Values>, runs = 100): void | Promise<void> {
+  return fc.assert(property, { seed: Number(POSTERN_FUZZ_SEED ?? 1), numRuns: Number(POSTERN_FUZZ_RUNS ?? runs) });
 }
 
 /** The bytes of a text after a few cuts, repeats, and insertions of `tokens` or of any byte. */

@@ -35,7 +35,7 @@ interface RestOptions {
   /** The headers of a 401. */
   challenge?(request: Request): Record<string, string>;
   /** Authenticates the request, and only then calls `read` for its body. */
-  admit(request: Request, read: Read<Buffer>): Promise<[Principal, Buffer]>;
+  admit<Body>(request: Request, read: Read<Body>): Promise<[Principal, Body]>;
 }
 
 const HEADERS = {

@@ -72,6 +72,9 @@ function replacerOf(secrets: readonly string[]): (text: string) => string {
   return (text) => sought.reduce<string>((rest, secret) => rest.replaceAll(secret, REDACTED), text);
 }
 
+/** A known word is also found in `user:word@host`. */
+const mayHoldKnown = (text: string): boolean => text.includes("@") || mayHoldSecret(text);
+
 const longestRun = (word: string): string => longestFirst(word.split(/\W+/))[0] ?? "";
 
 /** A pattern for any of `runs` as a whole word, or directly after MySQL's password flag `-p`. */
@@ -162,7 +165,7 @@ export class Scrubber {
     if (!this.#wordClue || this.#words.has(text)) return text;
     const found = surroundingsOf(this.#wordClue, text).flatMap(([from, to]) => {
       const part = text.slice(from, to);
-      const ranges = mayHoldSecret(part) ? findSecrets(part, { isKnown: this.#isKnown }) : [];
+      const ranges = mayHoldKnown(part) ? findSecrets(part, { isKnown: this.#isKnown }) : [];
       // A match that reaches the end of the excerpt may be the start of a longer value, so it is skipped.
       const whole = ranges.filter(([, end]) => from + end < to);
       return whole.map(([start, end]): Range => [from + start, from + end]);
@@ -172,7 +175,7 @@ export class Scrubber {
 
   /** Whether a JSON string is one of the words, with a credential's name before it: `"password": "postgres"`. */
   #isNamedWord(text: string, preceding: string): boolean {
-    if (!this.#words.has(text.trim()) || !mayHoldSecret(preceding)) return false;
+    if (!this.#words.has(text.trim()) || !mayHoldKnown(preceding)) return false;
     const found = findSecrets(preceding + JSON.stringify(text), { isKnown: this.#isKnown });
     return found.some(([start]) => start > preceding.length);
   }

@@ -97,5 +97,7 @@ export const USER_AND_PASSWORD = /\w(?<!\b(?:npm|mailto|from|to|cc)):([^\s:@/"']
 /** Prefilters: text that matches a pattern above has one of these or a secret's name, even when JSON-escaped. */
 export const SECRET_PATTERN_CLUES: readonly RegExp[] = [
   new RegExp(String.raw`(?:\b|\\[bfnrt])(?:${VENDOR_TOKENS.map(([prefix]) => prefix).join("|")})`),
-  /@|:AA|Q~|curl |sudo |sqlplus | -[upa]|--(?:proxy-)?user|identified |basic /i,
+  /:AA|Q~|curl |sudo |sql(?:plus|ldr) |(?:ex|im)pdp |:(?:thin|oci):| -[upa]|--(?:proxy-)?user|identified |basic /i,
+  // An `@` in a URL or before a database's address, but not that of an e-mail address.
+  /@(?:(?<=\/[^\s/"@]*@)|\/\/|\(|tcp|unix|[\w.-]{1,253}:\d)/,
 ];

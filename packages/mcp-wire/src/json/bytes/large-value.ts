@@ -25,18 +25,23 @@ interface Edit {
   bytes: Buffer;
 }
 
-/** Whether a string can be cut before this offset, which is then in neither an escape nor a character. */
-function canCut(bytes: Buffer, at: number): boolean {
-  if (bytes[at] === Char.Backslash) return bytes[at - 1] !== Char.Backslash;
-  if (((bytes[at] as number) & 0xc0) === 0x80) return false;
-  for (let back = 1; back <= 5; back++) if (bytes[at - back] === Char.Backslash) return false;
-  return true;
+/** Whether a string can be cut before `at`, which is then in no escape or character. It can be cut at `floor`. */
+function canCut(bytes: Buffer, at: number, floor: number): boolean {
+  if (bytes[at] === Char.Backslash) {
+    let first = at;
+    while (first > floor && bytes[first - 1] === Char.Backslash) first--;
+    return (at - first) % 2 === 0;
+  }
+  const isContinuation = ((bytes[at] as number) & 0xc0) === 0x80;
+  return !isContinuation && !bytes.subarray(Math.max(floor, at - 5), at).includes(Char.Backslash);
 }
 
-/** The nearest place to cut a string, going from `at` towards `bound`. */
-function cutNear(bytes: Buffer, at: number, direction: 1 | -1, bound: number): number {
-  for (let cut = at; (bound - cut) * direction > 0; cut += direction) if (canCut(bytes, cut)) return cut;
-  return bound;
+/** The last place up to `at` where a string can be cut, between two places where it can. */
+function cutNear(bytes: Buffer, at: number, floor: number, ceiling: number): number {
+  if (at >= ceiling) return ceiling;
+  let cut = Math.max(at, floor);
+  while (cut > floor && !canCut(bytes, cut, floor)) cut--;
+  return cut;
 }
 
 /** One value in a message that `MessageScan` has checked. It is searched, edited and sent without being decoded. */
@@ -93,7 +98,7 @@ export class LargeValue {
     const { start, end } = this.#span;
     if (room.left <= 0) return CUT;
     if (this.firstByte === Char.Quote) {
-      const cut = cutNear(this.#message, start + maxBytes, 1, end - 1);
+      const cut = cutNear(this.#message, start + maxBytes, start + 1, end - 1);
       room.left -= cut - start;
       return `${this.#message.toString("utf8", start, cut)}"`;
     }
@@ -166,11 +171,11 @@ export class LargeValue {
         match = this.#find(clue, token);
         continue;
       }
-      const start = cutNear(message, match - clue.reach, -1, Math.max(token + 1, shownTo));
+      const start = cutNear(message, match - clue.reach, Math.max(token + 1, shownTo), tokenEnd - 1);
       shownTo = start;
       do {
         // Twice the reach, so that the matches close after this one need not be found.
-        shownTo = cutNear(message, match + 2 * clue.reach, 1, tokenEnd - 1);
+        shownTo = cutNear(message, match + 2 * clue.reach, shownTo, tokenEnd - 1);
         match = this.#find(clue, shownTo === tokenEnd - 1 ? tokenEnd : shownTo - clue.reach);
       } while (match !== -1 && match < tokenEnd && match - clue.reach < shownTo);
       yield [token, start, shownTo];
