@@ -3,9 +3,9 @@ import { isHeadersBlock, isObject, Json, type JsonObject } from "@postern/mcp-wi
 import type { OutputOf } from "@postern/server/operations";
 import { printExport, reloadReport } from "./config-output.js";
 import { evalPair, evalReport, tracedCall } from "./eval-report.js";
-import { moreNote, withoutPaging } from "./more-note.js";
+import { moreNote, withoutPaging } from "./reports/more-note.js";
+import { whyReport } from "./reports/why-report.js";
 import { details, printable, table } from "./table.js";
-import { whyReport } from "./why-report.js";
 
 function toolResult(result: Json): string {
   const shown = (result.get("content")?.items ?? []).filter((block, at) => !isHeadersBlock(block, at));

@@ -1,6 +1,6 @@
 import { Json } from "@postern/mcp-wire";
 import { expect, test } from "vitest";
-import { whyReport } from "../../src/why-report.js";
+import { whyReport } from "../../src/reports/why-report.js";
 
 test("every pattern behind a tool is shown whole, with its group", () => {
   const grants = ["mcp__files__read_*", "!mcp__files__read_media_file"].map((pattern) => ({

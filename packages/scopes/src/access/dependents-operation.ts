@@ -31,7 +31,7 @@ export interface Reference extends Pick<Dependent, "kind" | "name"> {
 }
 
 /** What is about to be deleted or renamed. */
-export interface Referent {
+interface Referent {
   /** As references name it. */
   name: string;
   /** The tools that go with it. */

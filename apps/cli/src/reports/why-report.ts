@@ -1,6 +1,6 @@
 import { Json } from "@postern/mcp-wire";
 import type { OutputOf } from "@postern/server/operations";
-import { details, table } from "./table.js";
+import { details, table } from "../table.js";
 
 /** The output of `why`: each caller's access, and rows for each of its tools. */
 export function whyReport(output: Json): string {
