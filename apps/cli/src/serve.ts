@@ -15,10 +15,7 @@ async function greeting(gateway: Gateway, listeningAt: string): Promise<string> 
   // Outside the checkout, plain npx would fetch whatever package has that name.
   const postern = process.env.npm_command ? "npx --no-install postern" : "postern";
   const steps = [
-    servers === 0 && [
-      "Add a server",
-      `${postern} servers add everything -- npx -y @modelcontextprotocol/server-everything`,
-    ],
+    servers === 0 && ["Add a server", `${postern} servers install @modelcontextprotocol/server-everything`],
     isNew &&
       sign_in && [
         "Sign your browser in, so that it can let clients connect",

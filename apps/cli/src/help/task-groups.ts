@@ -5,7 +5,7 @@ const TASKS: Record<string, string> = {
   "Run the gateway:": "serve status doctor console reload",
   "Add tools:": "servers tools overrides toolkits virtual-servers credentials connections",
   "Connect clients:": "connect clients stdio authorizations oauth-clients",
-  "Decide who may do what:": "keys groups invitations rules why",
+  "Decide who may do what:": "keys groups invitations rules why dependents",
   "Watch and stop calls:": "approvals audit panic panic-status resume",
   "Run agents:": "chat agents sessions skills schedules channels chat-apps kv costs tasks eval",
   "Look after the home:": "backup restore export db rotate-secret-key",

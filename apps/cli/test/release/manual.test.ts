@@ -94,7 +94,6 @@ test("no command in the manual or a message fetches a package called postern, or
     "deploy",
     "*/src/*",
     ":!*.test.ts",
-    ":!README.md",
   ];
   const lines = execFileSync("git", grep, { cwd: ROOT, encoding: "utf8" }).split("\n");
   const fetchesPostern =
