@@ -5,6 +5,7 @@ import { rawClient } from "@postern/testkit/raw-client";
 import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
 import { expect, test } from "vitest";
 import { databaseOf } from "../support/database.js";
+import { exportOf } from "../support/declared.js";
 import { gatedGateway, heldAs, noting } from "../support/gated.js";
 import { startGateway, writeConfig } from "../support/gateway.js";
 import { startReplicas } from "../support/replicas.js";
@@ -193,7 +194,7 @@ test("released rules open as approving ones, and all rules go through an export 
     expires_at: "2100-01-01T00:00:00.000Z",
   });
 
-  const declared = toml.replace(/^\[database\]\n.*\n/m, "");
+  const { toml: declared } = await exportOf(gateway);
   const empty = await startGateway({ config: declared, tools });
   await writeConfig(gateway.home, declared);
   await run("reload", {});

@@ -4,7 +4,7 @@ import { tempFile, tempFolder } from "@postern/testkit/folders";
 import { rawUpstream, tool } from "@postern/testkit/raw-upstream";
 import { expect, test } from "vitest";
 import { checkConfigFile } from "../../dist/index.js";
-import { startDeclared } from "../support/declared.js";
+import { exportOf, startDeclared } from "../support/declared.js";
 import { noting } from "../support/gated.js";
 import { startGateway } from "../support/gateway.js";
 
@@ -20,11 +20,11 @@ test("a restriction on a former name binds both tools once a host's tool takes i
   const config = { tools: renamed({ name: "v1", former_names: ["give_back"] }), approvals: denying("give_back") };
   const first = await startDeclared(config, { tools: [noting([], "give_back", { effects: "write" })] });
   for (const name of ["v1", "give_back"]) expect(await first.say(name)).toContain("denies it");
-  const exported = async () => (await first.run("export", {})).toml;
+  const exported = async () => (await exportOf(first)).toml;
   await expect.poll(exported).toContain("lost_names");
 
   // Neither the newcomer's absence nor a new database gives the name back.
-  const { run } = await startGateway({ config: (await exported()).replace(/^\[database\]\n.*\n/m, "") });
+  const { run } = await startGateway({ config: await exported() });
   await run("keys.create", { name: "ann", scopes: ["tools:call"], tools: ["give_back"] });
   await run("keys.create", { name: "bo", scopes: ["tools:call"], tools: ["*"] });
   const outcome = async (caller) => (await run("why", { caller, tool: "v1" })).callers[0].tools[0].outcome;
@@ -67,10 +67,9 @@ test("deleting a restricted tool at run time stops no reload or start, and the e
   expect(await run("doctor", {})).toContainEqual({ check: "rules", status: "error", detail });
 
   await run("rules.add", { caller: "*", action: "hold", tools: ["never"] });
-  const exported = async (from) => (await from("export", {})).toml.replace(/^\[database\]\n.*\n/m, "");
-  const [toml, file] = [await exported(run), tempFile()];
+  const [{ toml }, file] = [await exportOf({ run }), tempFile()];
   expect(toml).toMatch(/undeclared_tools = \[\s*"ask",\s*"never"/);
-  expect(await exported((await startGateway({ config: toml })).run)).toBe(toml);
+  expect((await exportOf(await startGateway({ config: toml }))).toml).toBe(toml);
   writeFileSync(file, toml);
   expect((await checkConfigFile(file)).filter(({ status }) => status === "error")).toEqual([]);
 });

@@ -6,6 +6,7 @@ import {
   allFrom,
   create,
   echoingApi,
+  exportOf,
   listing,
   NOTHING,
   oneOfEach,
@@ -13,12 +14,6 @@ import {
   startDeclared,
 } from "../support/declared.js";
 import { startGateway, writeConfig } from "../support/gateway.js";
-
-/** The export, without the database that this project may have named. */
-async function exportOf(gateway) {
-  const exported = await gateway.run("export", {});
-  return { ...exported, toml: exported.toml.replace(/^\[database\]\n.*\n\n?/m, "") };
-}
 
 // biome-ignore lint/suspicious/noTemplateCurlyInString: this is text that the file must not expand.
 const LITERAL = "Costs ${PRICE}";

@@ -1,14 +1,9 @@
 import { rawUpstream, tool } from "@postern/testkit/raw-upstream";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { exportOf } from "../support/declared.js";
 import { startGateway, writeConfig } from "../support/gateway.js";
 
 const [TOKEN, FIXED_TOKEN] = ["zq8Vx3LmN7pR2tY6wK9bC4dF", "Hj5Tn2Wq9Xc7Bv4Mk8Lp3Rz6"];
-
-/** The export less its `[database]`, which belongs to one gateway. */
-async function exportOf(gateway) {
-  const { toml, variables } = await gateway.run("export", {});
-  return { toml: toml.replace(/\[database\]\n.*\n+/, ""), variables };
-}
 
 test("stored servers, overrides and switches export to a file that an empty gateway, or the same one, takes over", async () => {
   const upstream = await rawUpstream({ tools: [tool("search"), tool("other"), tool("drop")] });

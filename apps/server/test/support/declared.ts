@@ -62,3 +62,9 @@ export async function startDeclared(config = {}, { home = tempFolder(), tools } 
     },
   };
 }
+
+/** A gateway's export, less the `[database]` that belongs to that gateway alone. */
+export async function exportOf({ run }) {
+  const exported = await run("export", {});
+  return { ...exported, toml: exported.toml.replace(/^\[database\]\n.*\n+/m, "") };
+}
