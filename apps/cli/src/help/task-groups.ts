@@ -8,7 +8,7 @@ const TASKS: Record<string, string> = {
   "Decide who may do what:": "keys groups invitations rules why dependents",
   "Watch and stop calls:": "approvals audit panic panic-status resume",
   "Run agents:": "chat agents sessions skills schedules channels chat-apps kv costs tasks eval",
-  "Look after the home:": "backup restore export db rotate-secret-key",
+  "Look after the home:": "backup restore export dependents db rotate-secret-key",
   "Set up your shell and editor:": "completion schema help",
 };
 

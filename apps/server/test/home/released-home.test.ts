@@ -80,7 +80,7 @@ async function expectWhole({ home, database }, { keys, approvals, cookie, conver
   ]);
   expect(await run("servers.show", { id: "paused" })).toMatchObject({ enabled: false });
   expect(await run("connections.list", {})).toMatchObject([
-    { target: "crm", scope: "read offline_access", error: null },
+    { target: "crm", scope: "read offline_access", error: "its server is switched off" },
     { target: "@mail", user: "ada", error: null },
   ]);
 
