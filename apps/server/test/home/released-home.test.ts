@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { textOf } from "@postern/testkit/clients";
 import { tempFolder } from "@postern/testkit/folders";
@@ -25,7 +25,7 @@ async function releasedHome(dialect) {
   onTestFinished(() => vi.useRealTimers());
   vi.stubEnv("POSTERN_SECRET_KEY", "01".repeat(32));
   const home = tempFolder();
-  cpSync(join(FIXTURE, "files"), home, { recursive: true });
+  putFiles(home, JSON.parse(read("files.json")));
   if (dialect === "postgres") {
     const url = await tempDatabase();
     await queryPostgres(url, read("postgres.sql"));

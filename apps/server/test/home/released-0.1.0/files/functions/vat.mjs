@@ -1,1 +1,0 @@
-export default ({ net }) => ({ gross: net * 1.2 });
