@@ -45,3 +45,9 @@ export function switchedOff(
   const { disabled_by: by, disabled_at: at, disabled_reason: reason } = thing;
   return by && at ? `Switched off by ${by} ${fromNow(at)}${reason ? `: ${reason}` : "."}` : undefined;
 }
+
+/** The gateway's advice on what to run or pass at a terminal, for things that the console has buttons for. */
+const COMMANDS =
+  /(?: (?:On a command line, |(?:See|For [a-z ]+|To [a-z ,]+): postern )|: postern servers ).*| \(--(?:read|hosts) .*?\)/g;
+
+export const withoutCommands = (message: string): string => message.replace(COMMANDS, "");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { dollars } from "../src/format";
-import { fieldsOf } from "../src/forms/field-values";
+import { dollars, withoutCommands } from "../src/format";
+import { fieldsOf, mergedEntries } from "../src/forms/field-values";
 import { errorsOf } from "../src/forms/form-errors";
 import { inputFor } from "../src/forms/operation-input";
 
@@ -33,4 +33,21 @@ test("an error goes to its field, in the form's words", () => {
 
 test("only nothing reads as no money", () => {
   expect([0, 0.000012, 0.0456, 1234.5].map(dollars)).toEqual(["$0.00", "$0.000012", "$0.046", "$1,234.50"]);
+});
+
+test("a map that is being edited takes in what others add, change and remove", () => {
+  const json = (map: object) => JSON.stringify(Object.entries(map));
+  const over = json({ mine: "1", theirs: "1", dropped: "1", gone: null });
+  const typed = json({ mine: "2", theirs: "1", gone: null, added: "1" });
+  const stored = json({ mine: "1", theirs: "3", dropped: "1", token: null });
+  expect(mergedEntries({ text: typed, over }, stored)).toBe(json({ mine: "2", theirs: "3", added: "1", token: null }));
+});
+
+test.each([
+  ["It was added, and needs a login: postern servers login a", "It was added, and needs a login"],
+  ["Held back: a. See: postern servers diff a; then: postern servers accept a", "Held back: a."],
+  [`Add that to "hosts" (--hosts 'a,b'). For its output: postern servers logs a`, 'Add that to "hosts".'],
+  ["Change it there, then run: postern reload", "Change it there, then run: postern reload"],
+])("advice for a terminal is left out where there is a button: %s", (message, shown) => {
+  expect(withoutCommands(message)).toBe(shown);
 });

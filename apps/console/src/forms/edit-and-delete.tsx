@@ -5,6 +5,7 @@ import { Dependents } from "./dependents";
 import type { FieldSpecs } from "./field-specs";
 import type { Texts } from "./field-values";
 import { FormButton } from "./form-button";
+import type { OperationFormProps } from "./operation-form";
 
 /** By an operation's noun: its kind for `dependents`, and the field by which other things name it, if that can change. */
 const NOUNS = {
@@ -17,7 +18,7 @@ const NOUNS = {
 
 type Noun = keyof typeof NOUNS;
 
-interface EditAndDeleteProps<Of extends Noun> {
+interface EditAndDeleteProps<Of extends Noun> extends Pick<OperationFormProps<`${Of}.update`>, "extra" | "adapt"> {
   of: Of;
   /** The input that identifies the record. Its `force` field is sent only with the deletion. */
   which: InputOf<`${Of}.delete`>;

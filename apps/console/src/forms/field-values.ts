@@ -82,6 +82,17 @@ export const entriesOf = (text = ""): Entries => JSON.parse(text || "[]");
 
 export const textOfEntries = (entries: Entries): string => (entries.length > 0 ? JSON.stringify(entries) : "");
 
+/** A map that was typed `over` an older one, with what others have since changed in the entries that were left alone. */
+export function mergedEntries({ text, over }: { text: string; over: string }, stored: string): string {
+  const [mine, before, now] = [entriesOf(text), new Map(entriesOf(over)), new Map(entriesOf(stored))];
+  const kept = mine.flatMap(([name, value]): Entries => {
+    if (before.get(name) !== value) return [[name, value]];
+    return now.has(name) ? [[name, now.get(name) ?? null]] : [];
+  });
+  const added = [...now].filter(([name]) => !before.has(name) && !mine.some(([own]) => own === name));
+  return textOfEntries([...kept, ...added]);
+}
+
 export const textOfItems = (items: readonly unknown[]): string => items.map((item) => `${item}\n`).join("");
 
 export function textOf({ kind }: Field, value: unknown): string {

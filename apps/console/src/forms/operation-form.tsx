@@ -1,9 +1,10 @@
-import type { ReactNode } from "react";
-import { type InputOf, type OperationName, type OutputOf, routeOf } from "../api";
+import { type ReactNode, useRef, useState } from "react";
+import { type InputOf, type OperationName, type OutputOf, routeOf, stream, type Values } from "../api";
 import { refreshed } from "../queries";
 import { useWrite } from "../ui/action";
+import { Notice } from "../ui/notice";
 import { type FieldSpecs, present } from "./field-specs";
-import { fieldsOf } from "./field-values";
+import { fieldsOf, type Schema, type Texts } from "./field-values";
 import { inputFor, isMechanism } from "./operation-input";
 import { SchemaForm, type SchemaFormProps } from "./schema-form";
 
@@ -13,6 +14,12 @@ export interface OperationFormProps<Name extends OperationName>
   /** Input fields that are always sent, and hidden from the form. */
   fixed?: Partial<InputOf<Name>>;
   fields?: FieldSpecs<keyof InputOf<Name> & string>;
+  /** Fields to ask for that the operation lacks, or has in another shape. `adapt` turns them into its input. */
+  extra?: Record<string, Schema>;
+  /** Stands between the form and the operation, and may change the input, or an error. */
+  adapt?(input: Values, send: (input: Values) => Promise<unknown>, texts: Texts): Promise<unknown>;
+  /** For an operation that streams its progress: shows that, and lets Cancel stop the work. */
+  progress?: boolean;
   submit?: string;
   onDone?(output: OutputOf<Name>): unknown;
 }
@@ -22,12 +29,32 @@ export function OperationForm<Name extends OperationName>({
   operation,
   fixed,
   fields: specs,
+  extra,
+  adapt = (input, send) => send(input),
+  progress,
   onDone,
   submit = "Save",
   ...form
 }: OperationFormProps<Name>): ReactNode {
-  const write = useWrite(operation, onDone);
-  const all = fieldsOf(routeOf(operation).input);
+  const [step, setStep] = useState("");
+  const work = useRef<AbortController>(undefined);
+  async function sendWithProgress(input: Values): Promise<OutputOf<Name>> {
+    let output: unknown;
+    work.current = new AbortController();
+    setStep("Starting");
+    await stream<{ type: string; message: string }>(operation, input, work.current.signal, (event) => {
+      if (event.type === "result") output = event;
+      else setStep(event.message);
+    });
+    return output as OutputOf<Name>;
+  }
+  const write = useWrite(operation, onDone, progress ? sendWithProgress : undefined);
+  const { properties, required } = routeOf(operation).input;
+  const all = fieldsOf({ properties: { ...properties, ...extra }, required });
+  const cancel = (): void => {
+    work.current?.abort();
+    form.onCancel?.();
+  };
   const open = all.filter((field) => !(field.name in Object(fixed) || isMechanism(field, all)));
   const { etag: _, ...subject } = Object(fixed);
   return (
@@ -37,8 +64,17 @@ export function OperationForm<Name extends OperationName>({
       fields={present(open, specs, true)}
       context={subject}
       submit={submit}
+      onCancel={form.onCancel && cancel}
+      status={
+        progress &&
+        write.isPending && (
+          <Notice tone="info">
+            <span role="status">{step}…</span>
+          </Notice>
+        )
+      }
       onSubmit={async (changes, texts) => {
-        await write.mutateAsync({ ...inputFor(all, changes, texts, Object(form.current)), ...fixed });
+        await adapt({ ...inputFor(all, changes, texts, Object(form.current)), ...fixed }, write.mutateAsync, texts);
         // Wait for the refetch, or a form that stays open would briefly show its old values.
         if (form.current && !form.onCancel) await refreshed();
       }}

@@ -6,7 +6,7 @@ import { Notice } from "../ui/notice";
 import { type Edits, useEdits } from "./drafts";
 import { FieldInput } from "./field";
 import type { PresentedField } from "./field-specs";
-import { type Texts, textOf, valueIn } from "./field-values";
+import { mergedEntries, type Texts, textOf, valueIn } from "./field-values";
 import { errorsOf, type FormErrors } from "./form-errors";
 
 export interface SchemaFormProps {
@@ -25,6 +25,8 @@ export interface SchemaFormProps {
   onCancel?: (() => void) | undefined;
   /** Shown under the fields. */
   preview?: ((texts: Texts) => ReactNode) | undefined;
+  /** Shown above the buttons while the form is being sent. */
+  status?: ReactNode;
 }
 
 function parse(fields: PresentedField[], changed: PresentedField[], texts: Texts): [Values, FormErrors] {
@@ -52,6 +54,7 @@ export function SchemaForm({
   onSubmit,
   onCancel,
   preview,
+  status,
 }: SchemaFormProps): ReactNode {
   const [edits, setEdits] = useEdits(
     draft,
@@ -62,13 +65,19 @@ export function SchemaForm({
   const form = useRef<HTMLFormElement>(null);
   const values = new Map(Object.entries(current));
   const stored: Texts = Object.fromEntries(all.map((field) => [field.name, textOf(field, values.get(field.name))]));
-  const typed = Object.fromEntries([...edits].map(([name, { text }]) => [name, text]));
+  const isMap = (name: string): boolean => all.some((field) => field.name === name && field.kind === "map");
+  const typed = Object.fromEntries(
+    [...edits].map(([name, edit]) => [
+      name,
+      isMap(name) && edit.over !== stored[name] ? mergedEntries(edit, stored[name] ?? "") : edit.text,
+    ]),
+  );
   const texts: Texts = { ...context, ...stored, ...preset, ...typed };
   const fields = all.filter(({ when }) => when?.(texts) ?? true);
   const changed = fields.filter(({ name }) => texts[name] !== stored[name]);
   const overtaken = isBusy
     ? []
-    : changed.filter(({ name }) => edits.has(name) && edits.get(name)?.over !== stored[name]);
+    : changed.filter(({ name }) => edits.has(name) && !isMap(name) && edits.get(name)?.over !== stored[name]);
 
   useEffect(() => {
     if (errors.size === 0) return;
@@ -80,7 +89,8 @@ export function SchemaForm({
 
   const type = (name: string, text: string): void =>
     setEdits((now) => {
-      const next = new Map(now).set(name, { text, over: now.get(name)?.over ?? stored[name] ?? "" });
+      const over = (isMap(name) ? undefined : now.get(name)?.over) ?? stored[name] ?? "";
+      const next = new Map(now).set(name, { text, over });
       if (text === (preset?.[name] ?? stored[name])) next.delete(name);
       return next;
     });
@@ -88,7 +98,9 @@ export function SchemaForm({
   /** Drops the edits that were submitted, and keeps any typed while the request was in flight. */
   const withoutSent = (now: Edits): Edits =>
     new Map(
-      [...now].flatMap(([name, { text }]) => (text === texts[name] ? [] : [[name, { text, over: texts[name] ?? "" }]])),
+      [...now].flatMap(([name, { text }]) =>
+        text === edits.get(name)?.text ? [] : [[name, { text, over: texts[name] ?? "" }]],
+      ),
     );
 
   // An error is about the text that was sent, so it goes when that is edited.
@@ -154,6 +166,7 @@ export function SchemaForm({
           <Code>{stored[name]}</Code>
         </Notice>
       ))}
+      {status}
       {errors.has("") && <Notice tone="bad">{errors.get("")}</Notice>}
       <div className="buttons">
         {(onCancel || (draft && changed.length > 0)) && (

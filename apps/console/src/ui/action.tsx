@@ -1,6 +1,7 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { call, type InputOf, type OperationName, type OutputOf, type Values } from "../api";
+import { withoutCommands } from "../format";
 import { can, forThisCaller, refreshed } from "../queries";
 import { Button, type Kind } from "./button";
 import { Dialog } from "./dialog";
@@ -11,16 +12,18 @@ import { toast } from "./toast";
 export function useWrite<Name extends OperationName>(
   name: Name,
   onDone?: (output: OutputOf<Name>) => unknown,
+  send: (input: Values) => Promise<OutputOf<Name>> = (input) => call(name, input),
 ): UseMutationResult<OutputOf<Name>, Error, Values> {
   return useMutation({
     mutationKey: [name],
     async mutationFn(input: Values) {
       const finish = forThisCaller((output: OutputOf<Name>) => {
         // A `warnings` field in a tool's result is the tool's data, not the gateway's warnings.
-        for (const warning of (name !== "tools.call" && Object(output).warnings) || []) toast(warning, "warn");
+        for (const warning of (name !== "tools.call" && Object(output).warnings) || [])
+          toast(withoutCommands(warning), "warn");
         return onDone?.(output);
       });
-      const output = await call(name, input);
+      const output = await send(input);
       await finish(output);
       return output;
     },

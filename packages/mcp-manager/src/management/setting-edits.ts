@@ -21,6 +21,7 @@ export const editFields = {
     .describe("Arguments to change, by their positions from 0"),
   remove_args: z.array(z.int().min(0)).optional().describe("Arguments to remove, by their positions from 0"),
   add_args: settingFields.args.describe("Arguments to add at the end"),
+  add_hosts: settingFields.hosts.describe("Hosts to allow too; the others stay"),
   unset: unsetField(...CLEARABLE),
 };
 
@@ -66,6 +67,7 @@ export function changesFrom(old: ServerSettings, edits: Edits): ServerSettings {
     if (set || remove) changes[field] = editedMap(field, next[field], set, remove);
   }
   if (edits.set_args || edits.remove_args || edits.add_args) changes.args = editedArgs(next.args, edits);
+  if (edits.add_hosts) changes.hosts = [...new Set([...(next.hosts ?? []), ...edits.add_hosts])];
   return changes;
 }
 
