@@ -39,7 +39,7 @@ import type { ToolResult } from "@postern/tool-registry";
 import { toolOperations } from "@postern/tool-registry/operations";
 import { toolkitOperations, virtualServerOperations } from "@postern/toolkits/operations";
 import { z } from "zod";
-import { snippetsAt } from "./client-snippets.js";
+import { HOSTED_SNIPPETS, type Snippet, snippetsAt } from "./client-snippets.js";
 import { configOperations } from "./config/operations.js";
 import { examine, findingView } from "./doctor.js";
 import type { Events } from "./events.js";
@@ -128,15 +128,30 @@ const gatewayOperations = [
     description: "Show what each kind of client needs to reach this gateway, with YOUR_KEY for its key.",
     scope: "tools:read",
     orScope: "tools:call",
-    input: z.strictObject({}),
-    output: z.array(z.object({ client: z.string(), place: z.string(), text: z.string() })),
+    input: z.strictObject({
+      sign_in: z.boolean().optional().describe("The clients that can sign in here, with what they need to do so"),
+    }),
+    output: z.array(
+      z.object({
+        client: z.string(),
+        place: z.string(),
+        text: z.string(),
+        sign_in: z.string().optional().describe("How to begin signing in, once the text is in place"),
+      }),
+    ),
     http: { method: "GET", path: "/api/v1/clients" },
-    handler: (_, { publicUrl, ownCommand }) =>
-      Object.entries(snippetsAt(publicUrl(), ownCommand)).map(([client, { place, text }]) => ({
-        client,
-        place,
-        text: text(`${publicUrl()}/mcp`, "YOUR_KEY"),
-      })),
+    handler({ sign_in }, { publicUrl, ownCommand, oauthServer }) {
+      const url = publicUrl();
+      const hosted = sign_in && url.startsWith("https:") && HOSTED_SNIPPETS;
+      return Object.entries<Snippet>({ ...snippetsAt(url, ownCommand), ...hosted })
+        .filter(([, { signIn }]) => !sign_in || (signIn && oauthServer.isEnabled()))
+        .map(([client, { place, text, signIn }]) => ({
+          client,
+          place,
+          text: text(`${url}/mcp`, sign_in ? undefined : "YOUR_KEY"),
+          ...(sign_in && { sign_in: signIn }),
+        }));
+    },
   }),
 ] as const;
 

@@ -12,6 +12,27 @@ const tools = ["wipe", "drop"].map((name) => noting([], name, { effects: "destru
 const runs = async ({ rest }, key, name = "wipe") =>
   !heldAs((await rest(key, "POST", "/mcp/tools/call", { name })).json);
 
+test("a changed rule keeps its name and other settings, and a refused change leaves it as it was", async () => {
+  const config = '[limits]\napproval_wait = "1ms"\n[[approvals.hold]]\nname = "filed"\ncaller = "*"\ntools = ["x"]';
+  const gateway = await startGateway({ config, tools });
+  const { run } = gateway;
+  const key = await gateway.key({ name: "ci" });
+  const stored = async () => (await run("rules.list", {})).filter(({ source }) => source === "api");
+  const first = await run("rules.add", { caller: "ci", tools: ["wipe"], when: "tainted", expires: "1h" });
+  const { id } = await run("rules.update", { id: first.id, tools: ["drop"], unset: ["when"] });
+  expect(id).not.toBe(first.id);
+  expect(await stored()).toMatchObject([{ id, tools: ["drop"], when: null, expires_at: first.expires_at }]);
+  expect([await runs(gateway, key), await runs(gateway, key, "drop")]).toEqual([false, true]);
+
+  await run("rules.update", { id, name: "drops" });
+  await run("rules.update", { id: "drops", action: "hold", unset: ["expires"] });
+  await expect(run("rules.update", { id: "drops", when: "a = 1" })).rejects.toThrow("when: at column");
+  await expect(run("rules.update", { id: "drops", caller: "nobody" })).rejects.toThrow("matches no key");
+  await expect(run("rules.update", { id: "drops", name: "filed" })).rejects.toThrow("already a rule named");
+  await expect(run("rules.update", { id: "filed", action: "deny" })).rejects.toThrow("Change it there");
+  expect(await stored()).toMatchObject([{ id: "drops", action: "hold", caller: "ci", when: null, expires_at: null }]);
+});
+
 describe("an auto-approve rule", () => {
   test("in postern.toml covers only its callers and tools, is audited, and goes with a reload", async () => {
     const limits = '[limits]\napproval_wait = "1ms"\n';

@@ -46,6 +46,19 @@ test("tools can be listed by name or in part, and a key that only calls sees non
   expect((await gateway.rest(key, "GET", "/api/v1/tools?name=wipe")).json).toEqual([]);
 });
 
+test.each([
+  [{}, ["claude-code", "cursor", "vscode", "codex", "gemini"]],
+  [
+    { api: { external_url: "https://postern.example.com" } },
+    ["claude-code", "cursor", "vscode", "codex", "gemini", "claude-ai", "chatgpt"],
+  ],
+  [{ oauth_server: { enabled: false } }, []],
+])("only the clients that can sign in under %j are given the steps to", async (config, expected) => {
+  const clients = await (await consoleGateway({ config })).run("clients", { sign_in: true });
+  expect(clients.filter(({ sign_in }) => sign_in).map(({ client }) => client)).toEqual(expected);
+  expect(JSON.stringify(clients)).not.toMatch(/YOUR_KEY|Bearer/);
+});
+
 test("each client's snippet has the gateway's address, and a place for a key", async () => {
   const gateway = await consoleGateway();
   const { json } = await gateway.rest(await gateway.key(), "GET", "/api/v1/clients");

@@ -76,14 +76,15 @@ export const queueOperations = [
       status: word([...APPROVAL_STATUSES, "decided", "all"])
         .default("pending")
         .describe('Those with another status. "decided" is all that no longer wait'),
+      oldest_first: z.boolean().optional().describe("Reverse the order"),
       ...pageFields(100, 1000),
     }),
     output: z.object({ approvals: z.array(approvalView), ...totalFields }),
     http: { method: "GET", path: "/api/v1/approvals" },
     mcp: "approval_list",
     cli: { columns: ["id", "status", "caller", "client?", "tool", "held_because", "arguments"] },
-    async handler({ status, ...page }, { approvals: { queue } }) {
-      const { approvals, total } = await queue.list(status, page);
+    async handler({ status, oldest_first, ...page }, { approvals: { queue } }) {
+      const { approvals, total } = await queue.list(status, page, oldest_first ? "asc" : "desc");
       return { approvals: approvals.map((each) => viewOf(each, queue)), ...totalOf(total, page) };
     },
   }),

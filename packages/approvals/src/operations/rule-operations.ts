@@ -1,10 +1,10 @@
-import { isNegation, isoTime, moment, PosternError, periodFields, word } from "@postern/core";
+import { isNegation, isoTime, moment, PosternError, periodFields, unsetField, withUnset, word } from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
-import { RULE_ACTIONS, type Rule, type RuleAction, ruleFields } from "../rules/rule.js";
+import { RULE_ACTIONS, type Rule, type RuleAction, type RuleSettings, ruleFields } from "../rules/rule.js";
 import { checkTargets } from "../rules/targets.js";
 import type { TrialCall } from "../rules/trial.js";
-import { defineOperation } from "./define.js";
+import { type ApprovalServices, defineOperation } from "./define.js";
 import { givenCall, recordedCalls } from "./trial-calls.js";
 
 const ruleView = z.object({
@@ -35,6 +35,14 @@ function actionOf({ action, reason }: { action?: RuleAction | undefined; reason?
   throw new PosternError("invalid_input", "action: a rule with a reason must say what it does: deny, hold or approve.");
 }
 
+/** Refuses a rule for an unknown caller. Gives warnings of patterns and conditions that can match nothing. */
+function warningsFor(settings: RuleSettings, services: ApprovalServices): string[] {
+  const unmatched = checkTargets(settings, services);
+  return [...unmatched, ...services.approvals.trial(settings).slips(services.registry.catalogue.allTools)];
+}
+
+const ruleId = z.string().describe("The rule's id");
+
 const triedCall = z.object({
   at: z.string(),
   caller: z.string(),
@@ -57,13 +65,49 @@ export const ruleOperations = [
     handler: ({ expires = null, ...given }, services) =>
       // Under the keys' lock, so that the key can't be revoked between the check and the write.
       services.keys.withNames(async () => {
-        const { approvals, registry } = services;
         const settings = { ...given, action: actionOf(given), expiresAt: expires };
-        const warnings = [
-          ...checkTargets(settings, services),
-          ...approvals.trial(settings).slips(registry.catalogue.allTools),
-        ];
-        return { ...ruleViewOf(await approvals.rules.add(settings)), warnings };
+        const warnings = warningsFor(settings, services);
+        return { ...ruleViewOf(await services.approvals.rules.add(settings)), warnings };
+      }),
+  }),
+  defineOperation({
+    name: "rules.update",
+    description: "Change a rule. One that has no name gets a new id.",
+    scope: "admin",
+    input: z.strictObject({
+      id: ruleId,
+      ...z.object(newRule).partial().shape,
+      action: word(RULE_ACTIONS).optional().describe("What it does with the calls that it applies to"),
+      unset: unsetField("when", "reason", "expires"),
+    }),
+    output: ruleView.extend({ warnings: z.array(z.string()) }),
+    http: { method: "PATCH", path: "/api/v1/approval-rules/{id}" },
+    cli: { arguments: ["id"] },
+    handler: ({ id, ...given }, services) =>
+      services.keys.withNames(async () => {
+        const changes = withUnset(given);
+        let warnings: string[] = [];
+        const rule = await services.approvals.rules.update(id, (current) => {
+          const {
+            action = current.action,
+            caller = current.caller,
+            tools = current.tools,
+            name = current.name,
+          } = changes;
+          const { when = current.when, reason = current.reason, expires: expiresAt = current.expiresAt } = changes;
+          const settings = {
+            name,
+            action,
+            caller,
+            tools,
+            when: when ?? undefined,
+            reason: reason ?? undefined,
+            expiresAt,
+          };
+          warnings = warningsFor(settings, services);
+          return settings;
+        });
+        return { ...ruleViewOf(rule), warnings };
       }),
   }),
   defineOperation({
@@ -95,7 +139,7 @@ export const ruleOperations = [
       if (!args && (tool ?? as ?? at) !== undefined)
         throw new PosternError("invalid_input", "tool, as and at describe a given call, so give its arguments too.");
       const trial = services.approvals.trial(settings);
-      const warnings = [...checkTargets(settings, services), ...trial.slips(services.registry.catalogue.allTools)];
+      const warnings = warningsFor(settings, services);
       const calls: z.output<typeof triedCall>[] = [];
       const tryOn = (call: TrialCall): number =>
         calls.push({
@@ -135,7 +179,7 @@ export const ruleOperations = [
     name: "rules.remove",
     description: "End a rule.",
     scope: "admin",
-    input: z.strictObject({ id: z.string().describe("The rule's id") }),
+    input: z.strictObject({ id: ruleId }),
     output: ruleView,
     http: { method: "DELETE", path: "/api/v1/approval-rules/{id}" },
     cli: { arguments: ["id"] },

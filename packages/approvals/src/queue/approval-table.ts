@@ -65,7 +65,11 @@ export class ApprovalTable {
   }
 
   /** Newest first. "decided" is all that no longer wait, by when they were decided or, failing that, made. */
-  async list(status: ListedStatus, { limit, offset }: Page): Promise<{ approvals: Approval[]; total: number }> {
+  async list(
+    status: ListedStatus,
+    { limit, offset }: Page,
+    order: "asc" | "desc",
+  ): Promise<{ approvals: Approval[]; total: number }> {
     let matching = this.#db.selectFrom("approvals");
     if (status === "decided") matching = matching.where("status", "!=", "pending");
     else if (status !== "all") matching = matching.where("status", "=", status);
@@ -74,7 +78,7 @@ export class ApprovalTable {
       .selectAll()
       .orderBy(
         ({ fn, ref }) => (status === "decided" ? fn.coalesce("decided_at", "created_at") : ref("created_at")),
-        "desc",
+        order,
       )
       .orderBy("id")
       .limit(limit)

@@ -235,9 +235,9 @@ export class ApprovalQueue {
     return this.#table.cache.run(async () => this.#table.cache.get(id) ?? this.#table.read(id));
   }
 
-  async list(status: ListedStatus, page: Page): ReturnType<ApprovalTable["list"]> {
+  async list(status: ListedStatus, page: Page, order: "asc" | "desc" = "desc"): ReturnType<ApprovalTable["list"]> {
     await this.#expireDue();
-    return this.#table.list(status, page);
+    return this.#table.list(status, page, order);
   }
 
   close(): Promise<void> {

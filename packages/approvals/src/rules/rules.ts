@@ -121,19 +121,18 @@ export class Rules {
   }
 
   /** Adding a rule that already exists changes nothing. */
-  async add(settings: RuleSettings): Promise<Rule> {
-    const { action, caller, tools, when, reason = null, expiresAt } = settings;
-    if (expiresAt !== null && expiresAt <= Date.now())
-      throw new PosternError("invalid_input", "expires: that is in the past.");
-    checkCondition(when);
-    const id = idOf(settings);
+  add(settings: RuleSettings): Promise<Rule> {
+    return this.#table.rows.run(() => this.#save(settings));
+  }
+
+  /** A rule with no name gets a new id. It is stored before the old one is removed, so no call slips between them. */
+  update(id: string, change: (current: RuleSettings) => RuleSettings): Promise<Rule> {
     return this.#table.rows.run(async () => {
-      const existing = this.#known().find((rule) => rule.id === id);
-      if (existing && contentIdOf(existing) !== contentIdOf(settings))
-        throw new PosternError("conflict", `There is already a rule named "${id}". Remove it, or choose another name.`);
-      if (existing) return existing;
-      const row = { id, action, caller, tools: JSON.stringify(tools), condition: when ?? null, reason };
-      return (await this.#table.rows.save({ ...row, source: "api", expires_at: expiresAt })).rule;
+      const current = this.#stored(id, "Change");
+      const name = id === contentIdOf(current) ? undefined : id;
+      const rule = await this.#save(change({ ...current, name }), id);
+      if (rule.id !== id) await this.#table.rows.remove(id);
+      return rule;
     });
   }
 
@@ -153,15 +152,35 @@ export class Rules {
   }
 
   async remove(id: string): Promise<Rule> {
+    const rule = this.#stored(id, "Remove");
+    await this.#table.rows.remove(id);
+    return rule;
+  }
+
+  /** The rule with this id, which must not be a declared one. */
+  #stored(id: string, verb: "Change" | "Remove"): Rule {
     const rule = this.#known().find((known) => known.id === id);
     if (!rule) throw new PosternError("not_found", `There is no rule "${id}".`);
     if (rule.source === "config")
       throw new PosternError(
         "conflict",
-        `"${id}" is declared in postern.toml. Remove it there, then run: postern reload`,
+        `"${id}" is declared in postern.toml. ${verb} it there, then run: postern reload`,
       );
-    await this.#table.rows.remove(id);
     return rule;
+  }
+
+  async #save(settings: RuleSettings, replaced?: string): Promise<Rule> {
+    const { action, caller, tools, when, reason = null, expiresAt } = settings;
+    if (expiresAt !== null && expiresAt <= Date.now())
+      throw new PosternError("invalid_input", "expires: that is in the past.");
+    checkCondition(when);
+    const id = idOf(settings);
+    const existing = id === replaced ? undefined : this.#known().find((rule) => rule.id === id);
+    if (existing && contentIdOf(existing) !== contentIdOf(settings))
+      throw new PosternError("conflict", `There is already a rule named "${id}". Remove it, or choose another name.`);
+    if (existing) return existing;
+    const row = { id, action, caller, tools: JSON.stringify(tools), condition: when ?? null, reason };
+    return (await this.#table.rows.save({ ...row, source: "api", expires_at: expiresAt })).rule;
   }
 
   /** The rules in force, and the expired ones that are still in the file, where they keep their ids and groups. */
