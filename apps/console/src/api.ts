@@ -108,6 +108,16 @@ export async function call<Name extends OperationName>(
   return parseExactly(await (await request(name, input as Values)).text()) as OutputOf<Name>;
 }
 
+/** Saves the file that an operation gives. A plain link would not carry the session's proof. */
+export async function download(name: OperationName, input: Values, signal: AbortSignal): Promise<void> {
+  const response = await request(name, input, "*/*", signal);
+  const link = document.createElement("a");
+  link.download = /filename="(.*?)"/.exec(response.headers.get("content-disposition") ?? "")?.[1] ?? name;
+  link.href = URL.createObjectURL(await response.blob());
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
 /** Gives each event of an operation that streams, its result included. */
 export async function stream<Event>(
   name: OperationName,

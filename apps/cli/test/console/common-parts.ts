@@ -121,7 +121,7 @@ test("a long list is paged in the address with its total, fits a phone, and foll
 
   await press("Menu");
   await link("Audit").click();
-  await field("category").selectOption("admin");
+  await field("Kind").selectOption("admin");
   await fill({ "Search names, actors and arguments": "short-lived" });
   await expect.poll(() => page.url()).toMatch(/#\/audit\?category=admin&q=short-lived$/);
   await page.goBack();

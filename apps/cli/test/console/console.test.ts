@@ -4,6 +4,7 @@ import { closeBrowser } from "../support/chromium.js";
 // One file runs these, so that they share one browser. `-t "^forms "` runs one of them.
 describe("common-parts", () => import("./common-parts.js"));
 describe("journeys", () => import("./journeys.js"));
+describe("operate", () => import("./operate.js"));
 describe("signing-in", () => import("./signing-in.js"));
 describe("consent", () => import("./consent.js"));
 describe("forms", () => import("./forms.js"));

@@ -29,12 +29,14 @@ async function fillWithMarkup() {
   for (const { item_id } of await gateway.pairs(judged.run_id)) await run("eval.verdict", { item_id, winner: "tie" });
   await gateway.rest(await gateway.key(), "POST", "/mcp/tools/call", { name: "wipe", arguments: { text: MARKUP } });
   await (await oauthClient(gateway.url, { metadata: { client_name: MARKUP } })).signIn({ secret: await gateway.key() });
+  await run("rules.add", { action: "deny", caller: "*", tools: ["wipe"], when: "tainted", reason: MARKUP });
   const [{ id }] = (await run("approvals.list", {})).approvals;
 
   const pages = {
     overview: "Model spend",
     approvals: MARKUP,
     [`approvals/${id}`]: MARKUP,
+    rules: MARKUP,
     audit: MARKUP,
     servers: "connected",
     "servers/up": MARKUP,

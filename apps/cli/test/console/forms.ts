@@ -145,7 +145,7 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await sees("No credentials yet.");
 });
 
-test("schedules, conversations and standing rules are managed", async () => {
+test("schedules and conversations are managed, and a key is revoked", async () => {
   const gateway = await withAgent(() => "All is quiet.");
   const { page, go, link, fill, press, submit, sees, refocus } = await tabAt(gateway, "schedules");
   await submit("New schedule", { Name: "yearly", Schedule: "0 7 1 1 *", Message: "Report" });
@@ -171,14 +171,6 @@ test("schedules, conversations and standing rules are managed", async () => {
   await sees("No schedules yet.");
 
   await gateway.key({ name: "bot" });
-  await go("approvals");
-  await press("New rule");
-  await page.getByLabel("Action", { exact: true }).selectOption("deny");
-  await fill({ Caller: "bot", Tools: "wipe", When: "args.n > 1", Reason: "Too many" });
-  await press("Save");
-  await sees(/deny\s+bot\s+wipe\s+args\.n > 1\s+Too many/);
-  await press("Remove", "Remove");
-  await sees("No rule approves, holds or denies calls.");
   await go("keys");
   await press(page.getByRole("row", { name: "bot" }).getByText("Revoke"), "Revoke");
   await sees(/bot\s+revoked/);
@@ -213,7 +205,7 @@ test("the audit log is paged, filtered, opened and followed", async () => {
   for (let n = 0; n < 60; n++) await look(`call-${n}.`);
   const { page, field, fill, press, sees } = await tabAt(gateway, "audit");
   const rows = () => page.locator("tbody tr").count();
-  await field("category").selectOption("tool_call");
+  await field("Kind").selectOption("tool_call");
   await expect.poll(() => page.getByRole("button", { name: "look" }).count()).toBe(50);
   await press("Next page");
   await expect.poll(rows).toBe(10);

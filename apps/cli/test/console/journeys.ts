@@ -17,7 +17,7 @@ test("from the link of `postern console` to a first tool call, after a first loa
   const { command, args } = (await rawUpstream({ tools: [tool("sum", { inputSchema })], methods })).settings;
   const { home, url } = await serve(tempFolder());
   const [address] = /http\S+/.exec((await postern(home, "console")).stdout);
-  const { page, press, fill, submit, link, sees } = await newTab();
+  const { page, press, fill, submit, link, sees, refocus } = await newTab();
   const loads = [];
   page.on("request", (request) => loads.push(request));
   await page.goto(address);
@@ -31,16 +31,19 @@ test("from the link of `postern console` to a first tool call, after a first loa
   const Args = args.map((arg) => arg.replaceAll("\n", " ")).join("\n");
   await submit("Add server", { Name: "maths", Command: command, Arguments: Args }, "Add");
   await sees(/maths\s+connected/);
-  await press("New key");
-  await fill({ Name: "ide", Tools: "mcp__maths__*" });
-  await sees(/would get 1 tool:\s+mcp__maths__sum/);
-  await press("Make key", "Done", "Copy snippet");
+  await press("Claude Desktop", "Make a key", "Make key");
+  await sees(`"command": "${process.execPath}"`);
+  await press("Claude Code", "Use a key instead", "Make key");
+  await sees(/Bearer pst_.*Waiting for its first request/s);
+  await press("Copy snippet");
   await sees("Copied");
   const snippet = await page.evaluate("navigator.clipboard.readText()");
   const [, endpoint, authorization] = /"url":"(.*?)".*"Authorization":"(.*?)"/.exec(snippet);
   const body = JSON.stringify({ name: "mcp__maths__sum", arguments: { a: 1, b: 2 } });
   const answer = await fetch(`${endpoint}/tools/call`, { method: "POST", headers: { authorization }, body });
   expect(await answer.json()).toMatchObject(said("The sum is 3."));
+  await refocus();
+  await sees("The key “claude-code” has connected.");
 
   await link("try a tool here").click();
   await link("mcp__maths__sum").click();

@@ -49,7 +49,11 @@ test("pages and buttons follow the key's scopes, and go when it is revoked", asy
   await fill({ Key: key });
   await press("Sign in");
   await sees("Held because");
-  expect(await page.getByRole("navigation").getByRole("link").allTextContents()).toEqual(["Approvals1", "Audit"]);
+  expect(await page.getByRole("navigation").getByRole("link").allTextContents()).toEqual([
+    "Approvals1",
+    "Rules",
+    "Audit",
+  ]);
   expect(await page.getByRole("button").allTextContents()).toEqual(["Skip to content", "", "Sign out"]);
   await page.goto(`${gateway.url}/#/keys`);
   await sees("This key's scopes don't reach this page.");

@@ -23,7 +23,12 @@ export function FieldInput({ field, error, texts, onChange }: FieldProps): React
         <label id={`${id}-label`} htmlFor={id}>
           {label}
         </label>
-        {required && <small aria-hidden> Required</small>}
+        {required && (
+          <small className="field-note" aria-hidden>
+            {" "}
+            Required
+          </small>
+        )}
       </div>
       <Widget field={field} text={texts[name] ?? ""} texts={texts} control={control} onChange={onChange} />
       <div id={`${id}-about`}>

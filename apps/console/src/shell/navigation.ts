@@ -11,6 +11,7 @@ import {
   type LucideIcon,
   MessagesSquare,
   Plug,
+  Scale,
   ScrollText,
   Server,
   ShieldCheck,
@@ -34,6 +35,7 @@ export const NAVIGATION = {
   Operate: [
     { path: "overview", title: "Overview", icon: Activity, needs: ["status", "audit.telemetry"] },
     { path: "approvals", title: "Approvals", icon: ShieldCheck, needs: ["approvals.list"] },
+    { path: "rules", title: "Rules", icon: Scale, needs: ["rules.list"] },
     { path: "audit", title: "Audit", icon: ScrollText, needs: ["audit.events"] },
   ],
   Catalogue: [

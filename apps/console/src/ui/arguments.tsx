@@ -21,7 +21,7 @@ function Value({ of }: { of: unknown }): ReactNode {
     <details open={lines <= OPEN_LINES && text.length <= OPEN_LENGTH}>
       <summary>
         {isText ? "Text" : "JSON"}, {counted(lines, "lines")}, {counted((isText ? of : text).length, "characters")}
-        <code>{text.slice(0, SHORT)}</code>
+        <code className="excerpt">{text.slice(0, SHORT)}</code>
       </summary>
       <Code>{text}</Code>
     </details>

@@ -5,7 +5,8 @@ import { Pager, type Paging, usePaging } from "./paging";
 interface TableProps<Row> {
   /** The whole list, which is paged here; or, with `paging`, one page of it. */
   rows: readonly Row[];
-  paging?: Paging;
+  /** `false` shows every row. */
+  paging?: Paging | false;
   keyOf(row: Row): string | number;
   /** Each column, by its heading. On a phone a row is a card, and the first column is its title. */
   columns: Record<string, (row: Row) => ReactNode>;
@@ -19,7 +20,7 @@ interface TableProps<Row> {
 export function Table<Row>({ rows, paging, keyOf, columns, fill, actions, empty }: TableProps<Row>): ReactNode {
   const headings = Object.keys(columns);
   const own = usePaging(`${headings[0]?.toLowerCase().replace(/\W+/g, "_")}_page`);
-  const shown = paging ? rows : rows.slice(own.offset, own.offset + own.size);
+  const shown = paging !== undefined ? rows : rows.slice(own.offset, own.offset + own.size);
   const cell = (row: Row, heading: string): ReactNode => {
     const content = columns[heading]?.(row);
     const isFill = heading === fill;
@@ -68,7 +69,7 @@ export function Table<Row>({ rows, paging, keyOf, columns, fill, actions, empty 
           </table>
         </div>
       )}
-      <Pager paging={paging ?? { ...own, total: rows.length }} shown={shown.length} />
+      {paging !== false && <Pager paging={paging ?? { ...own, total: rows.length }} shown={shown.length} />}
     </div>
   );
 }

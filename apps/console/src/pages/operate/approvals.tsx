@@ -1,71 +1,24 @@
-import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../api";
-import { FormButton } from "../../forms/form-button";
+import { ShieldCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { useClock } from "../../clock";
+import { counted } from "../../format";
 import { useRead } from "../../queries";
-import { href } from "../../route";
-import { Action } from "../../ui/action";
-import { Arguments } from "../../ui/arguments";
-import { Badge, Badges } from "../../ui/badge";
+import { href, withParams } from "../../route";
 import { Loaded } from "../../ui/loaded";
-import { Card, Empty, Facts, Page } from "../../ui/page";
+import { Card, Empty, Page } from "../../ui/page";
+import { Pager, usePagedRead } from "../../ui/paging";
 import { Table } from "../../ui/table";
+import { Tabs } from "../../ui/tabs";
 import { Time } from "../../ui/time";
-import { toast } from "../../ui/toast";
-import { ScriptCalls, type Terms } from "./script-calls";
-
-const callerOf = ({ caller, client }: { caller: string; client: string | null }): string =>
-  client ? `${caller} in “${client}”` : caller;
+import { ApprovalStatus, callerOf, HeldCall, TakeBack } from "./held-call";
 
 const LIVE = { every: 2000 };
 
-function HeldCall({ approval }: { approval: OutputOf<"approvals.show"> }): ReactNode {
-  const { id, status, tool, source, effects, held_because, decided_by, reason } = approval;
-  const [terms, setTerms] = useState<Terms>({});
-  return (
-    <Card title={tool} actions={<Badge until={status === "pending" ? approval.expires_at : null}>{status}</Badge>}>
-      <Facts
-        of={{
-          Caller: (
-            <>
-              {callerOf(approval)}, by {source}, <Time of={approval.created_at} />
-            </>
-          ),
-          "Held because": held_because,
-          Effects: <Badges of={effects} />,
-          Expires: status === "pending" && <Time of={approval.expires_at} />,
-          "Decided by": decided_by,
-          Reason: reason,
-        }}
-      />
-      {approval.script_id ? (
-        <ScriptCalls approval={approval} terms={terms} onChange={setTerms} />
-      ) : (
-        <Arguments of={approval.arguments} />
-      )}
-      {status === "pending" && (
-        <div className="row decide">
-          {terms.calls?.length !== 0 && (
-            <Action
-              operation="approvals.approve"
-              input={{ id, ...terms }}
-              kind="primary"
-              onDone={() => toast(`Approved ${tool}.`, "good")}
-            >
-              {terms.calls ? `Approve ${terms.calls.length} of them` : "Approve"}
-            </Action>
-          )}
-          <FormButton operation="approvals.deny" fixed={{ id }} kind="danger" submit="Deny the call">
-            Deny
-          </FormButton>
-        </div>
-      )}
-    </Card>
-  );
-}
-
 export function LiveApproval({ id }: { id: string }): ReactNode {
   return (
-    <Loaded query={useRead("approvals.show", { id }, LIVE)}>{(approval) => <HeldCall approval={approval} />}</Loaded>
+    <Loaded query={useRead("approvals.show", { id }, LIVE)}>
+      {(approval) => <HeldCall key={id} approval={approval} />}
+    </Loaded>
   );
 }
 
@@ -77,43 +30,51 @@ export function Approval({ id }: { id: string }): ReactNode {
   );
 }
 
-const ACTION_TONES = { deny: "bad", hold: "warn", approve: "good" } as const;
-
-function Rules(): ReactNode {
+function Waiting(): ReactNode {
+  // Oldest first, so that a new call never shifts the button that is about to be clicked.
+  const [query, paging] = usePagedRead("approvals.list", { oldest_first: true }, { ...LIVE, size: 20 });
   return (
-    <Card
-      title="Rules"
-      actions={
-        <FormButton operation="rules.add" fields={{ action: {}, caller: {}, tools: {}, when: {}, reason: {} }}>
-          New rule
-        </FormButton>
-      }
-    >
-      <Loaded query={useRead("rules.list", {})}>
-        {(rules) => (
+    <Loaded query={query}>
+      {({ approvals, total }) => (
+        <div className="stack queue">
+          {total === 0 && (
+            <Card>
+              <Empty icon={ShieldCheck} title="Nothing is waiting.">
+                A call waits here if its tool is marked as dangerous, or if its key or a rule says so.
+              </Empty>
+            </Card>
+          )}
+          {approvals.map((approval) => (
+            <HeldCall key={approval.id} approval={approval} />
+          ))}
+          <Pager paging={paging} shown={approvals.length} />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Decided(): ReactNode {
+  const [query, paging] = usePagedRead("approvals.list", { status: "decided" }, { size: 25 });
+  return (
+    <Card>
+      <Loaded query={query}>
+        {({ approvals }) => (
           <Table
-            rows={rules}
+            rows={approvals}
+            paging={paging}
             keyOf={({ id }) => id}
             fill="Reason"
-            empty="No rule approves, holds or denies calls."
+            empty="No call has been decided yet."
             columns={{
-              Id: ({ id }) => <code>{id}</code>,
-              Action: ({ action }) => <Badge tone={ACTION_TONES[action]}>{action}</Badge>,
-              Caller: ({ caller }) => caller,
-              Tools: ({ tools }) => tools.join(", "),
-              When: ({ when }) => (when ? <code>{when}</code> : "always"),
-              Reason: ({ reason }) => reason ?? "–",
-              Ends: ({ expires_at }) => <Time of={expires_at} />,
+              Tool: ({ id, tool }) => <a href={href("approvals", id)}>{tool}</a>,
+              Status: (approval) => <ApprovalStatus approval={approval} />,
+              Caller: callerOf,
+              "Decided by": ({ decided_by }) => decided_by,
+              When: ({ decided_at, created_at }) => <Time of={decided_at ?? created_at} />,
+              Reason: ({ reason }) => reason,
             }}
-            actions={({ id, source }) =>
-              source === "api" ? (
-                <Action operation="rules.remove" input={{ id }} kind="danger">
-                  Remove
-                </Action>
-              ) : (
-                <small>in postern.toml</small>
-              )
-            }
+            actions={(approval) => <TakeBack approval={approval} />}
           />
         )}
       </Loaded>
@@ -121,44 +82,41 @@ function Rules(): ReactNode {
   );
 }
 
-export function Approvals(): ReactNode {
-  const recent = useRead("approvals.list", { status: "all", limit: 25 });
+function ApprovingRules(): ReactNode {
+  const rules = useRead("rules.list", {}).data;
+  const approving = useClock(
+    () =>
+      rules?.filter(
+        ({ action, expires_at }) => action === "approve" && (!expires_at || Date.parse(expires_at) > Date.now()),
+      ).length,
+  );
+  if (approving === undefined) return null;
+  if (approving === 0) return "No rule approves a call without asking.";
   return (
-    <Page title="Approvals" about="Calls that wait for a person. An approval covers these exact arguments, once.">
-      <Loaded query={useRead("approvals.list", {}, LIVE)}>
-        {({ approvals }) =>
-          approvals.length === 0 ? (
-            <Card>
-              <Empty>Nothing is waiting.</Empty>
-            </Card>
-          ) : (
-            // Oldest first, so that a new approval never shifts the button that is about to be clicked.
-            approvals
-              .toSorted((a, b) => a.created_at.localeCompare(b.created_at))
-              .map((approval) => <HeldCall key={approval.id} approval={approval} />)
-          )
-        }
-      </Loaded>
-      <Card title="Recently decided">
-        <Loaded query={recent}>
-          {({ approvals }) => (
-            <Table
-              rows={approvals.filter(({ status }) => status !== "pending")}
-              keyOf={({ id }) => id}
-              fill="Tool"
-              empty="None yet."
-              columns={{
-                Tool: ({ id, tool }) => <a href={href("approvals", id)}>{tool}</a>,
-                Status: ({ status }) => <Badge>{status}</Badge>,
-                Caller: callerOf,
-                "Decided by": ({ decided_by }) => decided_by ?? "–",
-                Asked: ({ created_at }) => <Time of={created_at} />,
-              }}
-            />
-          )}
-        </Loaded>
-      </Card>
-      <Rules />
+    <>
+      <a href={withParams(href("rules"), { action: "approve" })}>{counted(approving, "rules")}</a>{" "}
+      {approving === 1 ? "approves" : "approve"} calls without asking.
+    </>
+  );
+}
+
+export function Approvals(): ReactNode {
+  const waiting = useRead("approvals.list", { limit: 1 }, { every: false }).data?.total;
+  return (
+    <Page
+      title="Approvals"
+      about={
+        <>
+          An approval covers one call, with exactly its arguments. <ApprovingRules />
+        </>
+      }
+    >
+      <Tabs
+        of={{
+          waiting: { title: "Waiting", count: waiting, content: <Waiting /> },
+          decided: { title: "Recently decided", content: <Decided /> },
+        }}
+      />
     </Page>
   );
 }

@@ -1,36 +1,20 @@
-import { type ReactNode, useEffect, useState } from "react";
-import type { OutputOf } from "../../api";
-import { duration } from "../../format";
-import { can } from "../../queries";
+import { Download, ScrollText } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { download, type Values } from "../../api";
+import { counted, duration } from "../../format";
+import { can, useRead } from "../../queries";
 import { href, navigate, useAddress, withParams } from "../../route";
-import { Arguments } from "../../ui/arguments";
 import { Badge } from "../../ui/badge";
+import { Button } from "../../ui/button";
 import { Dialog } from "../../ui/dialog";
-import { Select, useSearchBox } from "../../ui/filters";
 import { Loaded } from "../../ui/loaded";
 import { Warnings } from "../../ui/notice";
-import { Card, Facts, Page } from "../../ui/page";
+import { Card, Empty, Page } from "../../ui/page";
 import { type Paging, usePagedRead } from "../../ui/paging";
 import { Table } from "../../ui/table";
+import { EventDialog } from "./audit-event";
+import { useAuditFilters } from "./audit-filters";
 
-type AuditEvent = OutputOf<"audit.events">["events"][number];
-
-const FILTERS = {
-  category: [
-    "tool_call",
-    "prompt",
-    "resource",
-    "llm",
-    "schedule",
-    "approval",
-    "admin",
-    "auth",
-    "network",
-  ] satisfies AuditEvent["category"][],
-  status: ["ok", "error", "denied", "held", "cancelled", "input_required", "unknown"] satisfies AuditEvent["status"][],
-  source: ["mcp", "rest", "cli", "library", "agent", "schedule", "eval"] satisfies AuditEvent["source"][],
-  since: ["1h", "today", "24h", "7d", "30d"],
-};
 const when = new Intl.DateTimeFormat(undefined, {
   month: "short",
   day: "numeric",
@@ -40,86 +24,73 @@ const when = new Intl.DateTimeFormat(undefined, {
   hourCycle: "h23",
 });
 
-function Detail({ event, onClose }: { event: AuditEvent; onClose(): void }): ReactNode {
-  const { id, at, name, status, category, actor, source, server, agent, context, detail, duration_ms } = event;
+/** Closing it ends a download that is under way. */
+function DownloadDialog({ filter, total, onClose }: { filter: Values; total: string; onClose(): void }): ReactNode {
+  const abort = useRef(new AbortController()).current;
+  useEffect(() => () => abort.abort(), [abort]);
+  const save = (format: string): Promise<void> =>
+    download("audit.download", { ...filter, format }, abort.signal).then(onClose, (error) => {
+      if (!abort.signal.aborted) throw error;
+    });
   return (
-    <Dialog title={name} onClose={onClose}>
-      <Facts
-        of={{
-          Event: `${id}, ${category}`,
-          At: at,
-          Status: <Badge>{status}</Badge>,
-          Actor: actor,
-          Person: event.person,
-          Groups: event.groups.join(", "),
-          Through: source,
-          Server: server,
-          Agent: agent,
-          Context: context,
-          Took: duration_ms !== null && duration(duration_ms),
-          Detail: detail,
-        }}
-      />
-      {event.arguments && <Arguments of={event.arguments} />}
+    <Dialog title="Download events" shape="narrow" onClose={onClose}>
+      <p>The file has every event that matches the filters, oldest first. {total && `${total}.`}</p>
+      <div className="buttons">
+        <Button onClick={() => save("jsonl")}>JSON Lines</Button>
+        <Button kind="primary" onClick={() => save("csv")}>
+          CSV
+        </Button>
+      </div>
     </Dialog>
   );
 }
 
 export function Audit(): ReactNode {
-  const [search, box] = useSearchBox("Search names, actors and arguments");
-  const [chosen, choose] = useAddress<string>({ category: "", status: "", source: "", since: "" });
+  const [chosen, controls] = useAuditFilters();
   const [live, setLive] = useState(true);
-  const [opened, open] = useState<AuditEvent>();
   const [unblind, setUnblind] = useState(false);
-  const filter = {
-    ...Object.fromEntries(Object.entries(chosen).filter(([, value]) => value)),
-    search: search || undefined,
-    unblind: unblind || undefined,
-  };
-  // Leaving the first page fixes `until`, so that new events don't shift the offsets.
-  const [{ until, page }, setAddress] = useAddress({ until: "", page: "1" });
+  const [isDownloading, setDownloading] = useState(false);
+  const filter = { ...chosen, unblind: unblind || undefined };
+  // Leaving the first page sets `as_of`, so that new events don't shift the offsets.
+  const [{ as_of, page, event }, setAddress] = useAddress({ as_of: "", page: "1", event: "" });
   const isFirst = page === "1";
-  const [query, paging] = usePagedRead(
-    "audit.events",
-    { ...filter, until: (!isFirst && until) || undefined },
-    { every: live && isFirst && 2000 },
-  );
+  const listed = { ...filter, ...(!isFirst && as_of && { until: as_of }) };
+  const [query, paging] = usePagedRead("audit.events", listed, { every: live && isFirst && 2000 });
   const turnTo: Paging["turnTo"] = (offset, options) => {
     const [newest] = isFirst ? (query.data?.events ?? []) : [];
-    if (newest) setAddress({ until: new Date(Date.parse(newest.at) + 1).toISOString() }, { replace: true });
+    if (newest) setAddress({ as_of: new Date(Date.parse(newest.at) + 1).toISOString() }, { replace: true });
     paging.turnTo(offset, options);
   };
+
+  // Counting may read the whole log, so it waits for the list, and is left out if that has every match.
+  const shown = query.isPlaceholderData ? undefined : query.data;
+  const isWhole = shown && isFirst && !shown.has_more;
+  const counting = useRead("audit.count", listed, { enabled: !!shown && !isWhole, every: live && isFirst && 10_000 });
+  const { total, exact } = isWhole ? { total: shown.events.length, exact: true } : (counting.data ?? {});
+  const matches = total === undefined ? "" : `${exact ? "" : "At least "}${counted(total, "events")}`;
 
   return (
     <Page
       title="Audit"
       about="Every call, refusal and change."
       actions={
-        <>
+        <Button icon={Download} onClick={() => setDownloading(true)}>
+          Download
+        </Button>
+      }
+    >
+      <Card>
+        {controls}
+        <div className="row muted">
+          <span className="audit-total">{matches || (!query.error && "Counting…")}</span>
           {can("eval.verdict") && (
-            <label className="check">
+            <label className="check" title="Also show model requests of eval runs that are still being judged">
               <input type="checkbox" checked={unblind} onChange={() => setUnblind(!unblind)} /> Unblind evals
             </label>
           )}
           <label className="check">
             <input type="checkbox" checked={live} onChange={() => setLive(!live)} /> Live
           </label>
-        </>
-      }
-    >
-      <Card>
-        <div className="row">
-          {box}
-          {Object.entries(FILTERS).map(([name, values]) => (
-            <Select
-              key={name}
-              label={name}
-              value={chosen[name] ?? ""}
-              options={values}
-              any={name === "since" ? "Any time" : `Any ${name}`}
-              onChange={(value) => choose({ [name]: value })}
-            />
-          ))}
         </div>
         <Loaded query={query}>
           {({ events, warnings }) => (
@@ -127,29 +98,35 @@ export function Audit(): ReactNode {
               <Warnings of={warnings} />
               <Table
                 rows={events}
-                paging={{ ...paging, turnTo }}
+                paging={{ ...paging, total: exact ? total : undefined, turnTo }}
                 keyOf={({ id }) => id}
                 fill="Detail"
-                empty="No events match."
+                empty={<Empty icon={ScrollText} title="No events match." />}
                 columns={{
-                  Time: ({ at }) => <span className="muted">{when.format(new Date(at))}</span>,
-                  Name: (event) => (
-                    <button type="button" className="link" onClick={() => open(event)}>
-                      {event.name}
-                    </button>
+                  Event: ({ id, name }) => (
+                    <Button kind="link" onClick={() => setAddress({ event: String(id), page })}>
+                      {name}
+                    </Button>
                   ),
                   Status: ({ status }) => <Badge>{status}</Badge>,
-                  Actor: ({ actor }) => actor ?? "–",
-                  Through: ({ source }) => source,
-                  Took: ({ duration_ms }) => duration(duration_ms),
-                  Detail: (event) => event.detail ?? event.arguments,
+                  Caller: ({ actor }) => actor,
+                  Time: ({ at }) => when.format(new Date(at)),
+                  Took: ({ duration_ms }) => duration_ms !== null && duration(duration_ms),
+                  Detail: (row) => row.detail ?? row.arguments,
                 }}
               />
             </>
           )}
         </Loaded>
       </Card>
-      {opened && <Detail event={opened} onClose={() => open(undefined)} />}
+      {/^[1-9]\d{0,14}$/.test(event) && (
+        <EventDialog
+          id={Number(event)}
+          unblind={unblind}
+          onClose={() => setAddress({ event: "", page }, { replace: true })}
+        />
+      )}
+      {isDownloading && <DownloadDialog filter={listed} total={matches} onClose={() => setDownloading(false)} />}
     </Page>
   );
 }

@@ -52,6 +52,7 @@ export function ScriptCalls({ approval, terms, onChange }: ScriptCallsProps): Re
       )}
       <Table
         rows={calls}
+        paging={false}
         keyOf={({ number }) => String(number)}
         fill="Arguments"
         empty="No calls."
@@ -75,6 +76,7 @@ export function ScriptCalls({ approval, terms, onChange }: ScriptCallsProps): Re
           <label key={tool} className="row">
             {`Later calls to ${tool} that this script may make`}
             <input
+              className="allowance"
               type="number"
               min={0}
               placeholder="0"
