@@ -16,6 +16,8 @@ import { standardLayout } from "../src/standard-layout.js";
 /** Those of Linux 5.13, Debian 12, Ubuntu 24.04 and this machine. */
 const VERSIONS = [...new Set([1, 2, 4, landlockVersion()])].filter((each) => each > 0 && each <= landlockVersion());
 
+const [NEW_MOUNTS, NEW_USER] = [0x2_0000, 0x1000_0000];
+
 const NOBODY = { uid: 65534, gid: 65534 };
 const USERS = [
   { who: "this user", user: undefined },
@@ -266,3 +268,18 @@ if (landlockVersion() > 0)
       expect(await succeeding({ run: programs.join(" && ") }, {}, install)).toEqual(["run"]);
     },
   );
+
+/** Takes a handle of the home in a mount namespace and then leaves that, so the handle's path loses its mount point. */
+const THROUGH_LEFT_NAMESPACE = `${call("unshare", String(NEW_USER | NEW_MOUNTS))} or exit;
+  sysopen(HOME, "../home", 010000000) or die; ${call("unshare", String(NEW_MOUNTS))} or die; chdir "/";
+  !chmod(0644, "/proc/self/fd/" . fileno(HOME) . "/secret.key")`;
+
+if (landlockVersion() > 0)
+  test("a home on a file system of its own stays out of reach of a process that changes its mount namespace", async () => {
+    vi.stubEnv("TMPDIR", "/dev/shm");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { key, succeeding } = stage(4, USERS.at(-1)?.user);
+    const clone = `!(${call("clone", String(NEW_USER | NEW_MOUNTS), "0", "0", "0", "0")})`;
+    const refused = await succeeding({ unshare: perl(THROUGH_LEFT_NAMESPACE), clone: perl(clone) });
+    expect([refused, statSync(key).mode & 0o777]).toEqual([["unshare", "clone"], 0o600]);
+  });

@@ -12,6 +12,7 @@ const X32_CALLS = 0x4000_0000;
 
 const [O_ACCMODE, O_TRUNC, O_PATH] = [0o3, 0o1000, 0o1000_0000];
 const [F_SETOWN, F_SETOWN_EX, FIOSETOWN, SIOCSPGRP, NEW_LISTENER] = [8, 15, 0x8901, 0x8902, 8];
+const CLONE_NEWNS = 0x2_0000;
 
 /** Classic BPF, from linux/filter.h and linux/seccomp.h. */
 const [LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN] = [0x20, 0x54, 0x15, 0x35, 0x06];
@@ -81,6 +82,11 @@ const everyVersion = (): Instruction[] => [
   ...onEach(["setxattrat", "removexattrat", "file_setattr", "io_uring_setup"], ENOSYS),
   // In a detached mount, a file's path would not tell the broker where the file is.
   ...onEach(["open_tree", "open_tree_attr", "fsmount"], EPERM),
+  // The mounts of a namespace are detached when its last process leaves. Landlock forbids mounting in one anyway.
+  ...on("unshare", EPERM, [0, CLONE_NEWNS, CLONE_NEWNS]),
+  ...on("clone", EPERM, [0, CLONE_NEWNS, CLONE_NEWNS]),
+  // A filter can't read its flags. Programs fall back on `clone`.
+  ...on("clone3", ENOSYS),
   // Once the broker has gone, a later filter's listener could answer in its place.
   ...on("seccomp", EPERM, [1, NEW_LISTENER, NEW_LISTENER]),
   ...on("prlimit", ALLOW, [0, 0]),

@@ -21,6 +21,7 @@ const NUMBERS = {
   ...{ prlimit: [302, 261], pidfd_open: [434, 434], pidfd_send_signal: [424, 424], fcntl: [72, 25], ioctl: [16, 29] },
   ...{ io_uring_setup: [425, 425], file_setattr: [469, 469] },
   ...{ open_tree: [428, 428], open_tree_attr: [467, 467], fsmount: [432, 432] },
+  ...{ unshare: [272, 97], clone: [56, 220], clone3: [435, 435] },
   ...{ prctl: [157, 167], seccomp: [317, 277], setsid: [112, 157], close: [3, 57] },
   ...{ read: [0, 63], sigprocmask: [14, 135], signalfd: [289, 74] },
   ...{ statfs: [137, 43], getxattr: [191, 8], landlock_restrict_self: [446, 446] },
