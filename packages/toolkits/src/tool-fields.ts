@@ -149,7 +149,6 @@ export type ToolFields = z.output<z.ZodObject<typeof toolFields>>;
 /** The fields that say what runs a tool. */
 export type BackendFields = Pick<ToolFields, "function_name" | "http">;
 
-/** A tool as it is stored or declared. */
 /** Digests by which a later import knows the document that a toolkit was last filled from. */
 export interface Provenance {
   /** Of its URL, or its file's path. */
@@ -157,6 +156,7 @@ export interface Provenance {
   contents?: string | undefined;
 }
 
+/** A tool as it is stored or declared. */
 export interface ToolRecord extends ToolFields {
   id: string;
   usage_count: number;

@@ -59,3 +59,9 @@ test("a client keeps its number when two windows of another can't be told apart"
 test("a client that repeats an id is not counting", () => {
   expect([clientsOf([1, 2])[1], clientsOf([1, 1])[1]]).toEqual([{ isCounted: true }, { isCounted: false }]);
 });
+
+test("a client that restarts after its first request is counting again once its ids rise", () => {
+  const [, repeated, second, third] = clientsOf([1, 1, 2, 3]);
+  expect([repeated, second]).toEqual([{ isCounted: false }, { isCounted: true }]);
+  expect(third).toBe(second);
+});

@@ -29,6 +29,8 @@ function advance(sequence: Sequence, id: number): void {
   if (step === 0) sequence.client.isCounted = false;
   else if (step < 0) sequence.skipped &= ~(1 << (-step - 1));
   else {
+    // Whoever has moved on from a repeated id is counting, and may not be the one that sent it last.
+    if (!sequence.client.isCounted) sequence.client = { isCounted: true };
     sequence.skipped = step > REORDER_WINDOW ? -1 : (sequence.skipped << step) | ((1 << (step - 1)) - 1);
     sequence.lastId = id;
   }
