@@ -135,6 +135,21 @@ describe("a supervisor", () => {
     ]);
   });
 
+  test("is not asked again once its broken reply has used up the turn's max_cost_per_turn", async () => {
+    const script = (request) => (request.model === "boss" ? { text: "APP", broken: "drop" } : obedient(request));
+    const gateway = await agentGateway(script, {
+      prices: { default: { input: 0, output: 0 }, boss: { input: 1000, output: 1000 } },
+      agent: { supervisor: "boss", max_cost_per_turn: 0.01 },
+      agents: [{ name: "boss" }],
+    });
+    const turn = gateway.chat("save");
+    const { id, held_because } = await gateway.waiting();
+    expect(held_because).toMatch(/escalated.*max_cost_per_turn/);
+    await gateway.run("approvals.deny", { id });
+    expect(await turn).toMatchObject({ status: "max_cost_per_turn" });
+    expect(gateway.model.requests.map(({ model }) => model)).toEqual(["default", "boss"]);
+  });
+
   test("leaves it to a person when it escalates, is unclear, or fails", async () => {
     const answers = [
       "ESCALATE: unsure",

@@ -1,6 +1,7 @@
 import { calling, inRounds } from "@postern/testkit/model-server";
 import { expect, test } from "vitest";
 import { agentGateway } from "../support/agents.js";
+import { databaseOf } from "../support/database.js";
 import { heldTool } from "../support/held-tool.js";
 import { openStream } from "../support/turns.js";
 
@@ -36,17 +37,18 @@ test("a detached turn outlives its caller, and is joined with its events so far,
 
 test("a key with only chat gets the outcome of its own turn after it has ended, and no other's", async () => {
   const script = ({ said, round }) =>
-    said === "Fail" ? { status: 401 } : round > 0 ? `Did ${said}` : calling("browse");
+    said === "Fail" ? { status: 401 } : round > 0 || said === "theirs" ? `Did ${said}` : calling("browse");
   const gateway = await agentGateway(script, { settings: { chat_timeout: "1ms" } });
   const speaker = await gateway.key({ scopes: ["chat", "kv:write"], tools: [], approval: "tainted" });
   const join = async (key, query = "") => (await gateway.rest(key, "GET", `/api/v1/${TURN}${query}`)).json;
   const send = async (key, message) => {
-    const { json } = await gateway.rest(key, "POST", "/api/v1/chat", { ...TALK, message, detach: true });
+    await gateway.rest(key, "POST", "/api/v1/chat", { ...TALK, message, detach: true });
     await expect.poll(() => gateway.run("sessions.list", {})).toMatchObject({ sessions: [{ state: "idle" }] });
-    return json.turn_id;
+    return (await gateway.run("sessions.join", TALK)).ended.turn_id;
   };
   const turn_id = await send(speaker, "mine");
-  const theirs = await send(gateway.admin, "theirs");
+  const theirs = await send(await gateway.key({ scopes: ["admin"] }), "theirs");
+  expect(await gateway.run("sessions.join", { ...TALK, turn_id: theirs })).toMatchObject({ reply: "Did theirs" });
 
   const own = { status: "idle", reply: "Did mine", rounds: 1, ended: { turn_id, status: "completed" } };
   expect(await join(speaker)).toMatchObject(own);
@@ -61,6 +63,29 @@ test("a key with only chat gets the outcome of its own turn after it has ended, 
   expect(await join(speaker, `?turn_id=${turn_id}`)).toMatchObject(own);
   await gateway.run("sessions.clear", TALK);
   expect(await join(speaker, `?turn_id=${turn_id}`)).toMatchObject({ reply: "" });
+});
+
+test("a turn that a shutdown dropped from the queue, or a crash cut off, is not given an earlier one's reply", async () => {
+  const script = ({ said }) => (said === "Save" ? calling("save") : "Done");
+  let gateway = await agentGateway(script, { settings: { chat_timeout: "1ms" } });
+  const speaker = await gateway.key({ scopes: ["chat"], tools: [] });
+  const send = async (message) =>
+    (await gateway.rest(speaker, "POST", "/api/v1/chat", { ...TALK, message, detach: true })).json.turn_id;
+  const join = (more?) => gateway.run("sessions.join", { ...TALK, ...more });
+  await send("Hello");
+  await expect.poll(join).toMatchObject({ status: "idle", reply: "Done" });
+  const held = await send("Save");
+  await gateway.waiting();
+  const queued = await send("Later");
+  await gateway.close();
+  const { exec, close } = await databaseOf(gateway.home);
+  await exec(`update turns set outcome = null where turn_id = '${held}'`);
+  await close();
+  gateway = await gateway.restart();
+
+  const failed = (turn_id, error) => ({ status: "idle", reply: "", ended: { turn_id, status: "failed", error } });
+  expect(await join({ turn_id: held })).toMatchObject(failed(held, "The gateway stopped during this turn."));
+  expect(await join()).toMatchObject(failed(queued, "The gateway is shutting down."));
 });
 
 test("only those who may read a conversation join its turn, for as long as they may, and fewer can stop it", async () => {

@@ -27,20 +27,19 @@ export class TurnOutcomes {
 
   /** Takes the turn. Its row is written first, so that after a crash an earlier turn does not pass for the last. */
   async record(job: TurnJob, take: () => Promise<ChatResult>): Promise<ChatResult> {
-    const { id: turn_id, conversationId: conversation_id, speakerId: speaker_id } = job;
-    await this.#store.append([this.#db.insertInto("turns").values({ turn_id, conversation_id, speaker_id }).compile()]);
-    const end = (how: Pick<TurnOutcome, "reply" | "ended">): Promise<unknown> => {
-      const outcome = JSON.stringify({ ...reportOf(job.turn), ...how });
-      return this.#store.append([
-        this.#db.updateTable("turns").set({ outcome }).where("turn_id", "=", turn_id).compile(),
-      ]);
-    };
+    await this.#insert(job);
     const result = await take().catch(async (thrown: unknown) => {
-      await end(failureOf(turn_id, PosternError.from(thrown).message));
+      await this.#fail(job, thrown);
       throw thrown;
     });
-    await end({ reply: result.reply, ended: { turn_id, status: result.status } });
+    await this.#end(job, { reply: result.reply, ended: { turn_id: job.id, status: result.status } });
     return result;
+  }
+
+  /** For a turn that was stopped in the queue. */
+  async recordDropped(job: TurnJob, reason: unknown): Promise<void> {
+    await this.#insert(job);
+    await this.#fail(job, reason);
   }
 
   /** The last of a conversation's turns that fits. Call it when none is under way. */
@@ -59,5 +58,20 @@ export class TurnOutcomes {
 
   clear(conversationId: string): Promise<unknown> {
     return this.#db.deleteFrom("turns").where("conversation_id", "=", conversationId).execute();
+  }
+
+  #insert({ id: turn_id, conversationId: conversation_id, speakerId: speaker_id }: TurnJob): Promise<unknown> {
+    return this.#store.append([
+      this.#db.insertInto("turns").values({ turn_id, conversation_id, speaker_id }).compile(),
+    ]);
+  }
+
+  #end(job: TurnJob, how: Pick<TurnOutcome, "reply" | "ended">): Promise<unknown> {
+    const outcome = JSON.stringify({ ...reportOf(job.turn), ...how });
+    return this.#store.append([this.#db.updateTable("turns").set({ outcome }).where("turn_id", "=", job.id).compile()]);
+  }
+
+  #fail(job: TurnJob, thrown: unknown): Promise<unknown> {
+    return this.#end(job, failureOf(job.id, PosternError.from(thrown).message));
   }
 }

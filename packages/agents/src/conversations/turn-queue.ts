@@ -102,7 +102,8 @@ export class TurnQueue {
   start(request: ChatRequest): TurnJob {
     this.#options.checkOpen();
     const { conversationId, speaker, schedule, agent, run, message } = request;
-    const queued = this.#enqueue(conversationId, speaker.id, () => {
+    const outcomes = request.dryRun || run ? undefined : this.#options.outcomes;
+    const work = (): Promise<ChatResult> => {
       // Polled, because no event fires when an idle key or user, such as a schedule's owner, loses access.
       const check = (): void => {
         if (!this.#options.isLive(speaker.id))
@@ -114,9 +115,9 @@ export class TurnQueue {
       };
       const checker = setInterval(check, CHECK_SPEAKER_MS).unref();
       const take = (): Promise<ChatResult> => this.#takeTurn(request, job);
-      const taking = request.dryRun || run ? take() : this.#options.outcomes.record(job, take);
-      return taking.finally(() => clearInterval(checker));
-    });
+      return (outcomes?.record(job, take) ?? take()).finally(() => clearInterval(checker));
+    };
+    const queued = this.#enqueue(conversationId, speaker.id, work, (reason) => outcomes?.recordDropped(job, reason));
     const log = new TurnLog((id) => job.turn?.awaited.has(id) ?? false);
     const job: TurnJob = Object.assign(queued, { agent, schedule, run, message, log });
     void Promise.allSettled([job.done]).then(() => log.end());
@@ -169,10 +170,12 @@ export class TurnQueue {
     await this.jobs.allDone();
   }
 
+  /** `onDropped` is awaited if the job ends before its work has begun. */
   #enqueue<Result>(
     conversationId: string,
     speakerId: string,
     work: (job: Job<Result>) => Promise<Result>,
+    onDropped?: (reason: unknown) => Promise<void> | undefined,
   ): Job<Result> {
     if (this.#closed) throw new PosternError("unavailable", "The gateway is shutting down.");
     const max = this.#options.limits.calls_per_key;
@@ -183,13 +186,19 @@ export class TurnQueue {
     }
     const cancellation = new Cancellation();
     const ahead = Promise.allSettled(this.jobs.jobsOf(conversationId).map(({ done }) => done));
+    let hasBegun = false;
     const begin = (lost: Cancellation): Promise<Result> => {
+      hasBegun = true;
       lost.onCancel((reason) => cancellation.cancel(reason));
       return work(job);
     };
     const done = cancellation
       .race(ahead)
       .then(() => this.#options.store.locks.with(lockOf(conversationId), begin, cancellation))
+      .catch(async (thrown: unknown) => {
+        if (!hasBegun) await onDropped?.(thrown);
+        throw thrown;
+      })
       .finally(() => this.jobs.delete(job));
     const job: Job<Result> = {
       id: `turn_${randomBytes(8).toString("hex")}`,
