@@ -8,6 +8,7 @@ describe("operate", () => import("./operate.js"));
 describe("signing-in", () => import("./signing-in.js"));
 describe("consent", () => import("./consent.js"));
 describe("forms", () => import("./forms.js"));
+describe("access", () => import("./access.js"));
 describe("declared", () => import("./declared.js"));
 describe("every-page", () => import("./every-page.js"));
 

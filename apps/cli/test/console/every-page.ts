@@ -20,6 +20,7 @@ async function fillWithMarkup() {
   await run("toolkits.create", { name: "kit", description: MARKUP });
   await run("tools.register", { toolkit_id: "kit", name: "page", function_name: gateway.url, dangerous: true });
   await run("credentials.create", { name: "pager", type: "bearer", value: "0123456789", hosts: ["127.0.0.1"] });
+  await run("groups.create", { name: "desk", description: MARKUP, scopes: ["tools:call"], tools: ["look"] });
   await run("virtual-servers.create", { name: "few", servers: ["up"] });
   await run("skills.create", { agent: "default", name: "standup", description: MARKUP, body: MARKUP });
   await run("schedules.create", { name: "yearly", schedule: "0 7 1 1 *", message: MARKUP });
@@ -46,6 +47,11 @@ async function fillWithMarkup() {
     "toolkits/kit": MARKUP,
     "virtual-servers": "few",
     keys: "key-1",
+    "keys/key-1": "needs approval",
+    groups: MARKUP,
+    "groups/desk": MARKUP,
+    why: "Choose whose access",
+    "credentials/pager": "Bearer token",
     clients: MARKUP,
     credentials: "pager",
     connections: "No accounts are connected.",

@@ -72,7 +72,7 @@ test("a server is logged in to and out of, and a person's token is connected and
   await sees("whoami");
 
   await go("connections");
-  await submit("Connect an account", { Target: "own", User: "ada", Token: "ada-token" }, "Connect");
+  await submit("Connect an account", { "Server or toolkit": "@own", Person: "ada", Token: "ada-token" }, "Connect");
   await press("Done", "Revoke", "Revoke", "Log out", "Log out");
   await sees("No accounts are connected.");
 });

@@ -5,9 +5,11 @@ import { type Entries, entriesOf, textOfEntries } from "./field-values";
 import { VERBATIM, type WidgetProps } from "./widget";
 
 /** Names and values, a row for each. A stored secret can be replaced or removed, but not seen or renamed. */
-export function EntryEditor({ field, text, control, onChange }: WidgetProps): ReactNode {
+export function EntryEditor({ field, text, stored, control, onChange }: WidgetProps): ReactNode {
   const entries = entriesOf(text);
   const set = (next: Entries): void => onChange(textOfEntries(next));
+  // Erasing what was typed over a secret keeps the secret.
+  const emptyOf = (name: string): "" | null => (new Map(entriesOf(stored)).get(name) === null ? null : "");
   return (
     <fieldset {...control} className="entries">
       {entries.map(([name, value], at) => (
@@ -30,7 +32,7 @@ export function EntryEditor({ field, text, control, onChange }: WidgetProps): Re
             aria-label={`${field.label}: value ${at + 1}`}
             placeholder={value === null ? "Stored. Type to replace it" : "Value"}
             value={value ?? ""}
-            onChange={({ target }) => set(entries.with(at, [name, target.value]))}
+            onChange={({ target }) => set(entries.with(at, [name, target.value || emptyOf(name)]))}
           />
           <Button icon={X} label={`Remove ${name || "the entry"}`} onClick={() => set(entries.toSpliced(at, 1))} />
         </div>

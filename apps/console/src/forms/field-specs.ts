@@ -1,4 +1,4 @@
-import type { ComponentType } from "react";
+import type { ComponentType, ReactNode } from "react";
 import { words } from "../format";
 import { Combobox } from "./combobox";
 import { EntryEditor } from "./entry-editor";
@@ -42,10 +42,17 @@ interface FieldSpec {
   sensitive?: boolean;
   /** While this is false, the field is neither shown nor sent. */
   when?(texts: Texts): boolean;
+  /** Shown under the field. */
+  after?(texts: Texts): ReactNode;
+  /** Whatever of the above depends on the other fields. */
+  vary?(texts: Texts): Pick<FieldSpec, "label" | "help" | "placeholder" | "required">;
 }
 
-/** Fields in the order that they are shown. `false` leaves one out, and those not named go under "More settings". */
-export type FieldSpecs<Name extends string = string> = { [Each in Name]?: FieldSpec | false };
+/**
+ * Fields in the order that they are shown. `false` leaves one out, and those not named go under "More settings". A name
+ * that begins with "_" is a choice among `options` that only steers the form, and is not sent.
+ */
+export type FieldSpecs<Name extends string = string> = { [Each in Name | `_${string}`]?: FieldSpec | false };
 
 export type PresentedField = Field & FieldSpec & Required<Pick<FieldSpec, "label" | "help" | "widget">>;
 

@@ -2,13 +2,13 @@ import { type ReactNode, useId } from "react";
 import type { PresentedField } from "./field-specs";
 import type { WidgetProps } from "./widget";
 
-interface FieldProps extends Pick<WidgetProps, "texts" | "onChange"> {
+interface FieldProps extends Pick<WidgetProps, "texts" | "stored" | "onChange"> {
   field: PresentedField;
   error: string | undefined;
 }
 
 /** A widget with its label, help and error. */
-export function FieldInput({ field, error, texts, onChange }: FieldProps): ReactNode {
+export function FieldInput({ field, error, texts, ...rest }: FieldProps): ReactNode {
   const { name, label, help, required, widget: Widget } = field;
   const id = useId();
   const control = {
@@ -23,14 +23,14 @@ export function FieldInput({ field, error, texts, onChange }: FieldProps): React
         <label id={`${id}-label`} htmlFor={id}>
           {label}
         </label>
-        {required && (
+        {required && !(field.kind === "choice" && texts[name]) && (
           <small className="field-note" aria-hidden>
             {" "}
             Required
           </small>
         )}
       </div>
-      <Widget field={field} text={texts[name] ?? ""} texts={texts} control={control} onChange={onChange} />
+      <Widget field={field} text={texts[name] ?? ""} texts={texts} control={control} {...rest} />
       <div id={`${id}-about`}>
         {error && (
           <p className="field-error" role="alert">
@@ -39,6 +39,7 @@ export function FieldInput({ field, error, texts, onChange }: FieldProps): React
         )}
         <small>{help}</small>
       </div>
+      {field.after?.(texts)}
     </div>
   );
 }

@@ -13,7 +13,9 @@ function inPlainWords(message: string, fields: Labelled): string {
     const field = fields.find((each) => each.name === name);
     return field ? `“${field.label}”` : word;
   };
-  const text = message.replace(/"[^"]*"|`\w+`|(?<![\w-])--[a-z-]+|\b[a-z]+(?:_[a-z]+)+\b/g, relabel);
+  const text = message
+    .replace(/ On a command line,.*?\.(?= |$)/, "")
+    .replace(/"[^"]*"|`\w+`|(?<![\w-])--[a-z-]+|\b[a-z]+(?:_[a-z]+)+\b/g, relabel);
   return text.replace(/^[a-z]+(?= |$)/, (word) => word.charAt(0).toUpperCase() + word.slice(1));
 }
 

@@ -64,13 +64,33 @@ export function Dropdown({ field, text, control, onChange }: WidgetProps): React
   const preset = textOf(field, field.fallback);
   return (
     <select {...control} aria-required={field.required} value={text} onChange={({ target }) => onChange(target.value)}>
-      <option value="">{field.required ? "Choose…" : preset ? `${titleOf(preset)} (default)` : "Default"}</option>
+      {!(field.required && text) && <option value="">{field.required ? "Choose…" : preset ? `${titleOf(preset)} (default)` : "Default"}</option>}
       {field.choices.map(labelOf).map((choice) => (
         <option key={choice} value={choice}>
           {titleOf(choice)}
         </option>
       ))}
     </select>
+  );
+}
+
+/** One of a few, all in view. A label in `options` may have a second line, which explains it. */
+export function Radios({ field, text, control, onChange }: WidgetProps): ReactNode {
+  const chosen = text || textOf(field, field.fallback);
+  return (
+    <fieldset {...control} className="radios">
+      {field.choices.map(labelOf).map((choice) => {
+        const [title, about] = (field.options?.[choice] ?? choice).split("\n");
+        return (
+          <label key={choice} className="check">
+            <input type="radio" name={control.id} checked={choice === chosen} onChange={() => onChange(choice)} />
+            <span>
+              {title} {about && <small>{about}</small>}
+            </span>
+          </label>
+        );
+      })}
+    </fieldset>
   );
 }
 

@@ -4,7 +4,7 @@ import { refreshed } from "../queries";
 import { useWrite } from "../ui/action";
 import { Notice } from "../ui/notice";
 import { type FieldSpecs, present } from "./field-specs";
-import { fieldsOf, type Schema, type Texts } from "./field-values";
+import { type Field, fieldsOf, type Schema, type Texts } from "./field-values";
 import { inputFor, isMechanism } from "./operation-input";
 import { SchemaForm, type SchemaFormProps } from "./schema-form";
 
@@ -20,8 +20,17 @@ export interface OperationFormProps<Name extends OperationName>
   adapt?(input: Values, send: (input: Values) => Promise<unknown>, texts: Texts): Promise<unknown>;
   /** For an operation that streams its progress: shows that, and lets Cancel stop the work. */
   progress?: boolean;
+  /** Leaves out the optional fields that `fields` does not name. */
+  only?: boolean;
   submit?: string;
   onDone?(output: OutputOf<Name>): unknown;
+}
+
+function steeringFieldsOf(specs: FieldSpecs = {}): Field[] {
+  const choices = Object.entries(specs).flatMap(([name, spec]) =>
+    name.startsWith("_") && spec ? [[name, { enum: Object.keys(spec.options ?? {}) }]] : [],
+  );
+  return fieldsOf({ properties: Object.fromEntries(choices) });
 }
 
 /** A form made from an operation's own input schema. What is typed in it is kept until it is sent or discarded. */
@@ -32,6 +41,7 @@ export function OperationForm<Name extends OperationName>({
   extra,
   adapt = (input, send) => send(input),
   progress,
+  only,
   onDone,
   submit = "Save",
   ...form
@@ -56,12 +66,13 @@ export function OperationForm<Name extends OperationName>({
     form.onCancel?.();
   };
   const open = all.filter((field) => !(field.name in Object(fixed) || isMechanism(field, all)));
+  const shown = open.filter(({ name, required }) => !only || required || name in Object(specs));
   const { etag: _, ...subject } = Object(fixed);
   return (
     <SchemaForm
       draft={JSON.stringify([operation, subject])}
       {...form}
-      fields={present(open, specs, true)}
+      fields={present([...shown, ...steeringFieldsOf(specs)], specs, true)}
       context={subject}
       submit={submit}
       onCancel={form.onCancel && cancel}

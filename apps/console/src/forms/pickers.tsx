@@ -8,7 +8,7 @@ import type { Texts } from "./field-values";
 import type { WidgetProps } from "./widget";
 
 /** Makes a widget that picks one value for a text field, and several for a list. */
-const picker =
+export const picker =
   (useOptions: UseOptions): ComponentType<WidgetProps> =>
   (props) => <Combobox {...props} useOptions={useOptions} />;
 
@@ -16,7 +16,7 @@ const matching = (options: Option[], search: string): Option[] =>
   options.filter(({ value }) => value.toLowerCase().includes(search.toLowerCase()));
 
 /** The options are all that an operation lists. */
-function listed<Name extends OperationName>(
+export function listed<Name extends OperationName>(
   operation: Name,
   optionsIn: (output: OutputOf<Name>) => Option[],
   inputOf: (texts: Texts) => object = () => ({}),
@@ -46,6 +46,39 @@ export const SkillPicker = picker(
     "skills.list",
     ({ skills }) => described(skills),
     ({ agent }) => ({ agent: agent || "default" }),
+  ),
+);
+
+const useKeys = listed("keys.list", (keys) =>
+  keys.flatMap(({ name, user, status }) =>
+    status === "revoked" ? [] : { value: name, about: user ? `Key of ${user}` : "Key" },
+  ),
+);
+export const KeyPicker = picker(useKeys);
+
+const usePeopleWithKeys = listed("keys.list", (keys) =>
+  keys.flatMap(({ user, status }) => (user && status !== "revoked" ? { value: user, about: "Person" } : [])),
+);
+const useInvited = listed("invitations.list", (rows) => rows.map(({ person }) => ({ value: person, about: "Person" })));
+
+/** The options of each in turn, with no value twice. */
+const joined =
+  (...sources: UseOptions[]): UseOptions =>
+  (...args) => {
+    const all = sources.flatMap((source) => source(...args).options);
+    return { options: [...new Map(all.map((option) => [option.value, option])).values()] };
+  };
+
+export const PersonPicker = picker(joined(usePeopleWithKeys, useInvited));
+
+/** Anyone whose access can be explained. */
+export const WhoPicker = picker(
+  joined(
+    listed("groups.list", (rows) => rows.map(({ name }) => ({ value: `group:${name}`, about: "Group" }))),
+    listed("agents.list", ({ agents }) => agents.map(({ name }) => ({ value: `agent:${name}`, about: "Agent" }))),
+    usePeopleWithKeys,
+    useInvited,
+    useKeys,
   ),
 );
 

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Values } from "../api";
+import { useClock } from "../clock";
 import { Button, useSingleFlight } from "../ui/button";
 import { Code } from "../ui/code";
 import { Notice } from "../ui/notice";
@@ -8,6 +9,7 @@ import { FieldInput } from "./field";
 import type { PresentedField } from "./field-specs";
 import { mergedEntries, type Texts, textOf, valueIn } from "./field-values";
 import { errorsOf, type FormErrors } from "./form-errors";
+import { rebased } from "./rebase";
 
 export interface SchemaFormProps {
   fields: PresentedField[];
@@ -44,6 +46,13 @@ function parse(fields: PresentedField[], changed: PresentedField[], texts: Texts
   return [Object.fromEntries(values), errors];
 }
 
+/** Shows that slow work is still going on. */
+function Elapsed(): ReactNode {
+  const [start] = useState(Date.now);
+  const seconds = useClock(() => Math.floor((Date.now() - start) / 1000));
+  return seconds >= 2 && <small>Working… {seconds} s</small>;
+}
+
 export function SchemaForm({
   fields: all,
   current = {},
@@ -56,7 +65,7 @@ export function SchemaForm({
   preview,
   status,
 }: SchemaFormProps): ReactNode {
-  const [edits, setEdits] = useEdits(
+  const [kept, setEdits] = useEdits(
     draft,
     all.flatMap(({ name, sensitive }) => (sensitive ? name : [])),
   );
@@ -65,19 +74,14 @@ export function SchemaForm({
   const form = useRef<HTMLFormElement>(null);
   const values = new Map(Object.entries(current));
   const stored: Texts = Object.fromEntries(all.map((field) => [field.name, textOf(field, values.get(field.name))]));
-  const isMap = (name: string): boolean => all.some((field) => field.name === name && field.kind === "map");
-  const typed = Object.fromEntries(
-    [...edits].map(([name, edit]) => [
-      name,
-      isMap(name) && edit.over !== stored[name] ? mergedEntries(edit, stored[name] ?? "") : edit.text,
-    ]),
-  );
+  const edits = rebased(kept, all, stored);
+  const typed = Object.fromEntries([...edits].map(([name, { text }]) => [name, text]));
   const texts: Texts = { ...context, ...stored, ...preset, ...typed };
-  const fields = all.filter(({ when }) => when?.(texts) ?? true);
+  const fields = all.filter(({ when }) => when?.(texts) ?? true).map((field) => ({ ...field, ...field.vary?.(texts) }));
   const changed = fields.filter(({ name }) => texts[name] !== stored[name]);
   const overtaken = isBusy
     ? []
-    : changed.filter(({ name }) => edits.has(name) && !isMap(name) && edits.get(name)?.over !== stored[name]);
+    : changed.filter(({ name }) => edits.has(name) && edits.get(name)?.over !== stored[name]);
 
   useEffect(() => {
     if (errors.size === 0) return;
@@ -89,8 +93,7 @@ export function SchemaForm({
 
   const type = (name: string, text: string): void =>
     setEdits((now) => {
-      const over = (isMap(name) ? undefined : now.get(name)?.over) ?? stored[name] ?? "";
-      const next = new Map(now).set(name, { text, over });
+      const next = new Map(now).set(name, { text, over: edits.get(name)?.over ?? stored[name] ?? "" });
       if (text === (preset?.[name] ?? stored[name])) next.delete(name);
       return next;
     });
@@ -99,7 +102,7 @@ export function SchemaForm({
   const withoutSent = (now: Edits): Edits =>
     new Map(
       [...now].flatMap(([name, { text }]) =>
-        text === edits.get(name)?.text ? [] : [[name, { text, over: texts[name] ?? "" }]],
+        text === kept.get(name)?.text ? [] : [[name, { text, over: texts[name] ?? "" }]],
       ),
     );
 
@@ -128,6 +131,7 @@ export function SchemaForm({
       key={field.name}
       field={field}
       texts={texts}
+      stored={stored[field.name]}
       error={sent[field.name] === texts[field.name] ? errors.get(field.name) : undefined}
       onChange={(text) => type(field.name, text)}
     />
@@ -169,6 +173,7 @@ export function SchemaForm({
       {status}
       {errors.has("") && <Notice tone="bad">{errors.get("")}</Notice>}
       <div className="buttons">
+        {isBusy && <Elapsed />}
         {(onCancel || (draft && changed.length > 0)) && (
           <Button onClick={discard}>{onCancel ? "Cancel" : "Discard changes"}</Button>
         )}

@@ -4,6 +4,8 @@ import type { Field, Texts } from "./field-values";
 export interface WidgetProps {
   field: Field & { label: string; placeholder?: string; options?: Record<string, string> };
   text: string;
+  /** The text of the record's present value. */
+  stored?: string | undefined;
   /** The whole form, and the input's fixed part. */
   texts: Texts;
   onChange(text: string): void;

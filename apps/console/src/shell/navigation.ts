@@ -16,6 +16,8 @@ import {
   Server,
   ShieldCheck,
   Toolbox,
+  UserCheck,
+  Users,
   Wrench,
 } from "lucide-react";
 import type { OperationName } from "../api";
@@ -46,6 +48,8 @@ export const NAVIGATION = {
   ],
   Access: [
     { path: "keys", title: "Keys", icon: KeyRound, needs: ["keys.list"] },
+    { path: "groups", title: "Groups", icon: Users, needs: ["groups.list"] },
+    { path: "why", title: "Check access", icon: UserCheck, needs: ["why"] },
     { path: "clients", title: "Clients", icon: AppWindow, needs: ["authorizations.list"] },
     { path: "credentials", title: "Credentials", icon: LockKeyhole, needs: ["credentials.list"] },
     { path: "connections", title: "Connections", icon: Plug, needs: ["connections.list"] },

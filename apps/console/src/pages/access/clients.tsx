@@ -1,87 +1,59 @@
+import { AppWindow } from "lucide-react";
 import type { ReactNode } from "react";
-import type { OutputOf } from "../../api";
-import { FormButton } from "../../forms/form-button";
 import { can, useRead } from "../../queries";
 import { Action } from "../../ui/action";
 import { Badge } from "../../ui/badge";
-import { CopyBlock } from "../../ui/code";
+import { useSearchBox } from "../../ui/filters";
 import { Loaded } from "../../ui/loaded";
-import { Card, Page } from "../../ui/page";
+import { Card, Empty, Page } from "../../ui/page";
 import { Table } from "../../ui/table";
 import { Tabs } from "../../ui/tabs";
 import { Time } from "../../ui/time";
+import { AccessSummary, AuditLink } from "./access-facts";
+import { Invitations, Invite } from "./invitations";
+import { TimeOrNever } from "./keys";
+import { mentions } from "./mentions";
+import { whyAddress } from "./tool-access";
 
-function invited({ person, invitation, url }: OutputOf<"invitations.create">): ReactNode {
-  return (
-    <CopyBlock
-      title={`Send this to ${person}. It works once, and is shown only now.`}
-      text={url ?? invitation}
-      copy="Copy invitation"
-    />
+function Authorizations({ search }: { search: string }): ReactNode {
+  const none = (
+    <Empty icon={AppWindow} title="No client has signed in.">
+      Give a client <code>{new URL("mcp", location.href).href}</code>, and it opens a page on which you let it in.
+    </Empty>
   );
-}
-
-function Invitations(): ReactNode {
-  return (
-    <Card>
-      <Loaded query={useRead("invitations.list", {})}>
-        {(rows) => (
-          <Table
-            rows={rows}
-            keyOf={({ person }) => person}
-            fill="Groups"
-            empty="Nobody has been invited."
-            columns={{
-              Person: ({ person }) => person,
-              Groups: ({ groups }) => groups.join(", "),
-              Accepted: ({ accepted_at }) => (accepted_at ? <Time of={accepted_at} /> : "not yet"),
-              "Invitation expires": ({ open_until }) => (open_until ? <Time of={open_until} /> : "–"),
-            }}
-            actions={({ person }) => (
-              <Action
-                operation="invitations.revoke"
-                input={{ person }}
-                kind="danger"
-                confirm={`End the access of "${person}"? Their clients stop working at once.`}
-              >
-                Revoke
-              </Action>
-            )}
-          />
-        )}
-      </Loaded>
-    </Card>
-  );
-}
-
-function Authorizations(): ReactNode {
   return (
     <Card>
       <Loaded query={useRead("authorizations.list", {})}>
         {(rows) => (
           <Table
-            rows={rows}
+            rows={rows.filter(({ client, person, endpoint }) => mentions(search, client, person, endpoint))}
             keyOf={({ id }) => id}
-            fill="Has"
-            empty="No client has signed in. Give one the gateway's MCP URL."
+            fill="Access"
+            empty={rows.length > 0 ? "No client matches." : none}
             columns={{
-              Client: ({ client, status }) => (
+              Client: ({ id, client, endpoint }) => (
                 <>
-                  {client} {status === "suspended" && <Badge>suspended</Badge>}
+                  {can("why") ? <a href={whyAddress(id)}>{client}</a> : client} <small>at {endpoint}</small>
                 </>
               ),
-              Person: ({ person }) => person,
-              Endpoint: ({ endpoint }) => endpoint,
-              Has: ({ scopes, tools }) =>
-                scopes.flatMap((scope) => (scope === "tools:call" ? (tools ?? "all their tools") : scope)).join(", "),
-              "Last used": ({ last_used_at }) => (last_used_at ? <Time of={last_used_at} /> : "never"),
+              Status: ({ status, expires_at }) => <Badge until={expires_at}>{status}</Badge>,
+              Person: ({ person }) => <AuditLink by={{ person }}>{person}</AuditLink>,
+              Access: ({ scopes, tools }) => (
+                <>
+                  {scopes.includes("tools:call") && !tools && "All their tools "}
+                  <AccessSummary scopes={scopes} tools={tools ?? []} />
+                </>
+              ),
+              "Signed in": ({ created_at }) => <Time of={created_at} />,
+              "Last used": ({ last_used_at }) => <TimeOrNever of={last_used_at} />,
             }}
             actions={({ id, client, person }) => (
               <Action
                 operation="authorizations.revoke"
                 input={{ id }}
                 kind="danger"
-                confirm={`Sign "${client}" out for ${person}? It stops working at once.`}
+                confirm={`Sign "${client}" out for ${person}?`}
+                consequences={<p>It stops working at once. They can sign it in again.</p>}
               >
                 Revoke
               </Action>
@@ -94,27 +66,26 @@ function Authorizations(): ReactNode {
 }
 
 export function Clients(): ReactNode {
-  const invite = (
-    <FormButton
-      operation="invitations.create"
-      kind="primary"
-      fields={{ person: {}, groups: {} }}
-      submit="Invite"
-      secret={invited}
-    >
-      Invite a person
-    </FormButton>
+  const [search, searchBox] = useSearchBox("Search clients and people");
+  const searched = (list: ReactNode): ReactNode => (
+    <>
+      <div className="row">{searchBox}</div>
+      {list}
+    </>
   );
   return (
     <Page
       title="Clients"
       about="The clients that people have signed in. A client's name is its own claim."
-      actions={invite}
+      actions={<Invite />}
     >
       <Tabs
         of={{
-          clients: { title: "Signed in", content: <Authorizations /> },
-          invitations: can("invitations.list") && { title: "Invited people", content: <Invitations /> },
+          clients: { title: "Signed in", content: searched(<Authorizations search={search} />) },
+          invitations: can("invitations.list") && {
+            title: "Invited people",
+            content: searched(<Invitations search={search} />),
+          },
         }}
       />
     </Page>

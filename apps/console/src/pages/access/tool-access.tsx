@@ -1,0 +1,97 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import type { OutputOf } from "../../api";
+import { count } from "../../format";
+import { useRead } from "../../queries";
+import { href, useAddress, withParams } from "../../route";
+import { Badge, type Tone } from "../../ui/badge";
+import { Select, useSearchBox } from "../../ui/filters";
+import { Loaded } from "../../ui/loaded";
+import { Card } from "../../ui/page";
+import { Table } from "../../ui/table";
+import { mentions } from "./mentions";
+
+export type CallerAccess = OutputOf<"why">["callers"][number];
+export type ToolVerdict = CallerAccess["tools"][number];
+
+export const OUTCOMES: Record<ToolVerdict["outcome"], { label: string; tone: Tone; verdict: string }> = {
+  runs: { label: "allowed", tone: "good", verdict: "Yes. Its calls run without waiting." },
+  held: { label: "needs approval", tone: "warn", verdict: "Only with approval. Each call waits for a person." },
+  depends: { label: "depends", tone: "info", verdict: "It varies from call to call." },
+  denied: { label: "denied", tone: "bad", verdict: "No. It sees the tool, but its calls are denied." },
+  hidden: { label: "no access", tone: "plain", verdict: "No. It can't see or call the tool." },
+};
+
+export const whyAddress = (caller: string, tool?: string): string => withParams(href("why"), { caller, tool });
+
+export const sentence = (text: string): string =>
+  text.replace(/^[a-z]+(?= )/, (word) => word.charAt(0).toUpperCase() + word.slice(1)).replace(/(?<![.?!])$/, ".");
+
+/** The access of a key or group itself, without that of its clients or of a person who has the same name. */
+export function useAccessOf(
+  caller: string,
+  enabled = true,
+): [UseQueryResult<OutputOf<"why">>, CallerAccess | undefined] {
+  const query = useRead("why", { caller }, { enabled });
+  return [query, query.data?.callers.find(({ name, client }) => name === caller && !client)];
+}
+
+/** Each tool's verdict, which links to its reasons. */
+export function Verdicts({ caller, tools }: { caller: string; tools: readonly ToolVerdict[] }): ReactNode {
+  const [search, searchBox] = useSearchBox("Search its tools");
+  const [{ outcome }, set] = useAddress({ outcome: "" });
+  const options = Object.entries(OUTCOMES).map(([name, { label }]) => [
+    name,
+    `${label.charAt(0).toUpperCase()}${label.slice(1)} (${count(tools.filter((tool) => tool.outcome === name).length)})`,
+  ]);
+  const isFiltered = search !== "" || outcome !== "";
+  return (
+    <>
+      {(tools.length > 5 || isFiltered) && (
+        <div className="row">
+          {searchBox}
+          <Select
+            label="Verdict"
+            any="Any verdict"
+            options={Object.fromEntries(options)}
+            value={outcome}
+            onChange={(next) => set({ outcome: next })}
+          />
+        </div>
+      )}
+      <Table
+        rows={tools.filter((tool) => (!outcome || tool.outcome === outcome) && mentions(search, tool.name))}
+        keyOf={({ name }) => name}
+        fill="Why"
+        empty={isFiltered ? "None of its tools matches." : "It is granted no tools."}
+        columns={{
+          Tool: ({ name }) => <a href={whyAddress(caller, name)}>{name}</a>,
+          Verdict: ({ outcome }) => <Badge tone={OUTCOMES[outcome].tone}>{OUTCOMES[outcome].label}</Badge>,
+          Why: ({ reason, grants }) =>
+            reason
+              ? sentence(reason)
+              : "Granted by " + grants
+                  .map(
+                    ({ pattern, group }) =>
+                      `${pattern === "(admin)" ? "being an administrator" : pattern}${group ? `, from ${group}` : ""}`,
+                  )
+                  .join("; "),
+        }}
+      />
+    </>
+  );
+}
+
+interface ToolAccessProps {
+  caller: string;
+  query: UseQueryResult<unknown>;
+  access: CallerAccess | undefined;
+}
+
+export function ToolAccess({ caller, query, access }: ToolAccessProps): ReactNode {
+  return (
+    <Card title="What it can call" actions={<a href={whyAddress(caller)}>Check another tool</a>}>
+      <Loaded query={query}>{() => <Verdicts caller={caller} tools={access?.tools ?? []} />}</Loaded>
+    </Card>
+  );
+}
