@@ -1,23 +1,30 @@
 import { type ReactNode, useState } from "react";
 import { useRead } from "../../queries";
 import { CopyBlock } from "../../ui/code";
+import { Select } from "../../ui/filters";
+import { Loaded } from "../../ui/loaded";
+import { otherClient, titleOf } from "./client-setup";
 
+/** What each client needs in order to connect with a key. */
 export function ClientSnippet({ secret }: { secret: string }): ReactNode {
-  const clients = useRead("clients", {}).data ?? [];
+  const url = useRead("status", {}).data?.url;
   const [chosen, choose] = useState("claude-code");
-  const snippet = clients.find(({ client }) => client === chosen);
-  if (!snippet) return null;
-  const text = snippet.text.replace("YOUR_KEY", secret);
   return (
-    <>
-      <div className="row">
-        <select aria-label="Client" value={chosen} onChange={({ target }) => choose(target.value)}>
-          {clients.map(({ client }) => (
-            <option key={client}>{client}</option>
-          ))}
-        </select>
-      </div>
-      <CopyBlock title={snippet.place} text={text} copy="Copy snippet" />
-    </>
+    <Loaded query={useRead("clients", {}, { every: false })}>
+      {(known) => {
+        const all = [...known, ...(url ? [{ client: "other", ...otherClient(`${url}/mcp`, true) }] : [])];
+        const options = Object.fromEntries(all.map(({ client }) => [client, titleOf(client)]));
+        const snippet = all.find(({ client }) => client === chosen);
+        return (
+          <>
+            <div className="heading">
+              <h3>Connect a client with it</h3>
+              <Select label="Client" options={options} value={chosen} onChange={choose} />
+            </div>
+            {snippet && <CopyBlock key={chosen} title={snippet.place} text={snippet.text.replace("YOUR_KEY", secret)} copy="Copy snippet" />}
+          </>
+        );
+      }}
+    </Loaded>
   );
 }

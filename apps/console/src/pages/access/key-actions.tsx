@@ -41,7 +41,6 @@ const issued = ({ key, warnings }: OutputOf<"keys.create">): ReactNode => (
   <>
     <CopyBlock title="This is the only time that the key is shown." text={key} copy="Copy key" />
     <Warnings of={warnings} />
-    <h3>Connect a client with it</h3>
     <ClientSnippet secret={key} />
   </>
 );
@@ -51,17 +50,16 @@ async function staySignedIn({ name, key }: OutputOf<"keys.rotate">): Promise<voi
   if (name === caller()?.name) await session("POST", { key });
 }
 
-export function NewKey({ primary, onMade }: { primary: boolean; onMade?(secret: string): void }): ReactNode {
+export function NewKey(): ReactNode {
   return (
     <FormButton
       operation="keys.create"
-      kind={primary ? "primary" : undefined}
+      kind="primary"
       about="Its secret is shown once. You can change what it may do at any time."
       fields={{ name: { placeholder: "build-bot", help: "" }, ...FIELDS }}
       preset={{ scopes: "tools:call\n" }}
       submit="Make key"
       secret={issued}
-      onDone={({ key }) => onMade?.(key)}
     >
       New key
     </FormButton>

@@ -12,8 +12,6 @@ import { AccessSummary, GroupLinks } from "./access-facts";
 import { type Key, NewKey, SecretActions, statusOf, useStatus } from "./key-actions";
 import { mentions } from "./mentions";
 
-export { NewKey };
-
 const STATUSES = {
   active: "Active",
   expired: "Expired",
@@ -40,7 +38,7 @@ export function Keys(): ReactNode {
     (!status || statusOf(key) === status) &&
     mentions(search, key.name, key.user, key.hint, ...key.groups, ...key.tools, ...key.scopes);
   return (
-    <Page title="Keys" about="What each client, script or person may do." actions={<NewKey primary />}>
+    <Page title="Keys" about="What each client, script or person may do." actions={<NewKey />}>
       <Loaded query={useRead("keys.list", {})}>
         {(keys) =>
           keys.length === 0 ? (

@@ -10,20 +10,8 @@ import { Button } from "../../ui/button";
 import { CopyBlock } from "../../ui/code";
 import { Notice } from "../../ui/notice";
 import { Card } from "../../ui/page";
+import { otherClient, titleOf } from "../access/client-setup";
 import { AddServer } from "../catalogue/servers";
-
-const TITLES: Record<string, string> = {
-  "claude-code": "Claude Code",
-  "claude-desktop": "Claude Desktop",
-  cursor: "Cursor",
-  vscode: "VS Code",
-  codex: "Codex",
-  gemini: "Gemini CLI",
-  "claude-ai": "claude.ai",
-  chatgpt: "ChatGPT",
-  other: "Another client",
-};
-const titleOf = (client: string): string => TITLES[client] ?? client;
 
 const WATCHING = { every: 2000 };
 
@@ -67,8 +55,7 @@ function ClientSetup({ client, status }: { client: string; status: OutputOf<"sta
   const { data } = useRead("clients", { sign_in: !secret }, { every: false });
   const endpoint = `${status.url}/mcp`;
   const other = (secret || status.sign_in) && {
-    place: "Give it this, as a Streamable HTTP server",
-    text: secret ? `${endpoint}\nAuthorization: Bearer YOUR_KEY` : endpoint,
+    ...otherClient(endpoint, Boolean(secret)),
     sign_in: secret ? undefined : "Have it connect",
   };
   const snippet = client === "other" ? other : data?.find((each) => each.client === client);
