@@ -25,14 +25,23 @@ test("a key's edit puts errors by their fields, clears what is emptied, and keep
   expect(await field("Rate limit").and(page.locator(":focus")).count()).toBe(1);
 
   await fill({ "Rate limit": "" });
-  await page.route("**/keys/edited", async (route) => {
-    await other("PATCH", "/api/v1/keys/edited", { remove_tools: ["look"] });
-    await route.continue();
-  }, { times: 1 });
+  await page.route(
+    "**/keys/edited",
+    async (route) => {
+      await other("PATCH", "/api/v1/keys/edited", { remove_tools: ["look"] });
+      await route.continue();
+    },
+    { times: 1 },
+  );
   await press("Save");
   await sees(/Expires\s+never.*Rate limit\s+None/s);
   const saved = (await gateway.run("keys.list", {})).find(({ name }) => name === "edited");
-  expect(saved).toMatchObject({ tools: ["!wipe", "w*", "app_version"], user: null, rate_limit: null, expires_at: null });
+  expect(saved).toMatchObject({
+    tools: ["!wipe", "w*", "app_version"],
+    user: null,
+    rate_limit: null,
+    expires_at: null,
+  });
 
   await other("DELETE", "/api/v1/keys/edited");
   await refocus();

@@ -64,7 +64,9 @@ export function Dropdown({ field, text, control, onChange }: WidgetProps): React
   const preset = textOf(field, field.fallback);
   return (
     <select {...control} aria-required={field.required} value={text} onChange={({ target }) => onChange(target.value)}>
-      {!(field.required && text) && <option value="">{field.required ? "Choose…" : preset ? `${titleOf(preset)} (default)` : "Default"}</option>}
+      {!(field.required && text) && (
+        <option value="">{field.required ? "Choose…" : preset ? `${titleOf(preset)} (default)` : "Default"}</option>
+      )}
       {field.choices.map(labelOf).map((choice) => (
         <option key={choice} value={choice}>
           {titleOf(choice)}

@@ -7,7 +7,7 @@ import { Notice } from "../ui/notice";
 import { type Edits, useEdits } from "./drafts";
 import { FieldInput } from "./field";
 import type { PresentedField } from "./field-specs";
-import { mergedEntries, type Texts, textOf, valueIn } from "./field-values";
+import { type Texts, textOf, valueIn } from "./field-values";
 import { errorsOf, type FormErrors } from "./form-errors";
 import { rebased } from "./rebase";
 

@@ -65,7 +65,7 @@ export function ScopeChoices({ field, text, control, onChange }: WidgetProps): R
       <details open={startsOpen}>
         <summary>Other permissions{ticked > 0 && ` (${ticked} chosen)`}</summary>
         {[...new Set(rarer.map((scope) => SCOPES[scope][1]))].map((heading) => (
-          <fieldset key={heading}>
+          <fieldset key={heading} className="rarer">
             <legend>{heading}</legend>
             {boxesUnder(heading)}
           </fieldset>

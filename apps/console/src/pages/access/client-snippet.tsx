@@ -21,7 +21,14 @@ export function ClientSnippet({ secret }: { secret: string }): ReactNode {
               <h3>Connect a client with it</h3>
               <Select label="Client" options={options} value={chosen} onChange={choose} />
             </div>
-            {snippet && <CopyBlock key={chosen} title={snippet.place} text={snippet.text.replace("YOUR_KEY", secret)} copy="Copy snippet" />}
+            {snippet && (
+              <CopyBlock
+                key={chosen}
+                title={snippet.place}
+                text={snippet.text.replace("YOUR_KEY", secret)}
+                copy="Copy snippet"
+              />
+            )}
           </>
         );
       }}

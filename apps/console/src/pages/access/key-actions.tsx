@@ -82,11 +82,7 @@ export function EditKey({ of: key }: { of: Key }): ReactNode {
       Change expiry
     </FormButton>
   ) : (
-    <FormButton
-      {...form}
-      about="Changes hold at once. Its secret stays the same."
-      fields={FIELDS}
-    >
+    <FormButton {...form} about="Changes hold at once. Its secret stays the same." fields={FIELDS}>
       Edit
     </FormButton>
   );

@@ -57,7 +57,10 @@ function Details({ of: key }: { of: Key }): ReactNode {
             }}
           />
         </Card>
-        <Card title="Access" about={groups.length > 0 && (effective ? "With what its groups give." : "Without what its groups give.")}>
+        <Card
+          title="Access"
+          about={groups.length > 0 && (effective ? "With what its groups give." : "Without what its groups give.")}
+        >
           <AccessFacts
             of={{ ...key, ...effective, tools: key.tools }}
             patterns={groups.length > 0 ? "Its own tools" : "Tools"}

@@ -56,16 +56,18 @@ export function Members({ of: { name: group, members } }: { of: Group }): ReactN
   }
 
   return (
-    <div className="members"><Card title="Members" actions={add}>
-      <Table
-        rows={members.slice(paging.offset, paging.offset + paging.size)}
-        paging={{ ...paging, total: members.length }}
-        keyOf={(name) => name}
-        fill="Member"
-        empty="Nobody is in this group yet."
-        columns={{ Member: member }}
-        actions={leave}
-      />
-    </Card></div>
+    <div className="members">
+      <Card title="Members" actions={add}>
+        <Table
+          rows={members.slice(paging.offset, paging.offset + paging.size)}
+          paging={{ ...paging, total: members.length }}
+          keyOf={(name) => name}
+          fill="Member"
+          empty="Nobody is in this group yet."
+          columns={{ Member: member }}
+          actions={leave}
+        />
+      </Card>
+    </div>
   );
 }

@@ -70,7 +70,8 @@ export function Verdicts({ caller, tools }: { caller: string; tools: readonly To
           Why: ({ reason, grants }) =>
             reason
               ? sentence(reason)
-              : "Granted by " + grants
+              : "Granted by " +
+                grants
                   .map(
                     ({ pattern, group }) =>
                       `${pattern === "(admin)" ? "being an administrator" : pattern}${group ? `, from ${group}` : ""}`,

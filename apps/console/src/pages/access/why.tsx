@@ -67,7 +67,11 @@ function Reasons({ of: { approval, scopes }, tool }: { of: CallerAccess; tool: T
       </Notice>
       <Facts
         of={{
-          Tool: <a className="plain-link" href={href("tools", name)}>{name}</a>,
+          Tool: (
+            <a className="plain-link" href={href("tools", name)}>
+              {name}
+            </a>
+          ),
           Permission: mayCall ? "It may call tools" : "It lacks the permission to call tools",
           Grants: grants.length > 0 ? keyed(grants, (grant) => <Grant {...grant} />) : undefined,
           Rules: isSeen && (rules.length > 0 ? keyed(rules, (rule) => <Rule {...rule} />) : "None applies"),
