@@ -18,6 +18,7 @@ catalog:
   "@ai-sdk/openai": ^3.0.141
   "@ai-sdk/openai-compatible": ^2.0.92
   "@ai-sdk/provider": ^3.0.19
+  "@discordjs/rest": ^2.6.3
   "@hono/node-server": ~2.1.13
   "@jitl/quickjs-wasmfile-release-sync": ^0.32.0
   "@marcbachmann/cel-js": ^8.0.0
@@ -36,12 +37,14 @@ catalog:
   "@peculiar/asn1-schema": ^3.3.0
   "@peculiar/asn1-x509": ^3.3.0
   "@radix-ui/react-tabs": ^1.2.8
+  "@slack/web-api": ^8.8.0
   "@tanstack/react-query": ^5.109.0
   "@types/json-schema": ^7.0.15
   "@types/pg": ^8.23.1
   "@types/react": ^19.3.4
   "@types/react-dom": ^19.2.0
   "@types/aws4": ^1.11.6
+  "@types/ws": ^8.18.1
   acorn: ^8.19.2
   ajv: ^8.21.0
   aws4: ^1.13.2
@@ -56,6 +59,7 @@ catalog:
   eventsource-parser: ^3.1.2
   fastest-levenshtein: ^1.0.16
   gpt-tokenizer: ^4.1.2
+  grammy: ^1.46.0
   hono: ^4.13.28
   jose: ^6.3.1
   js-yaml: ^5.6.2
@@ -84,5 +88,6 @@ catalog:
   undici: ^7.30.5
   vite: ^8.4.6
   wouter: ^3.13.0
+  ws: ^8.23.4
   yaml: ^2.9.1
   zod: ^4.6.7

@@ -102,7 +102,7 @@ export function defineModule<
     /** These must come earlier in the list of modules. */
     needs?: readonly Needed[];
     /** Checks one setting against another, once each is valid by itself. */
-    checkConfig?(config: Parsed<NoInfer<Fields>>, context: z.RefinementCtx): void;
+    checkConfig?(config: Parsed<NoInfer<Fields & ConfigFieldsOf<Needed>>>, context: z.RefinementCtx): void;
     /**
      * For `doctor --config`, which opens no module: reports all that `open` would refuse in an empty gateway, beyond
      * the schema. It may be async. Text that names an unset variable is as written, and its faults are ignored.

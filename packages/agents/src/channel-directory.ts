@@ -3,6 +3,10 @@ import type { ChannelConfig } from "./config.js";
 
 export type Channel = ChannelConfig & { conversation: string };
 
+/** Where a channel's replies go: its webhook's format, or "chat". Null if they go nowhere. */
+export const deliveryOf = ({ webhook, format, chat_app }: ChannelConfig): string | null =>
+  chat_app ? "chat" : webhook ? format : null;
+
 /** Looks up the configured channels. One whose agent a key may not use is reported to it as not found. */
 export class ChannelDirectory {
   readonly #configured: () => readonly ChannelConfig[];

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { isoTime, type Logger, postWebhook } from "@postern/core";
 import type { Store } from "@postern/store";
-import { type Channel, ChannelDirectory } from "./channel-directory.js";
+import { type Channel, ChannelDirectory, deliveryOf } from "./channel-directory.js";
 import type { AgentsConfig } from "./config.js";
 import type { Limits } from "./limits.js";
 import type { Database, DeliveryRow } from "./tables.js";
@@ -14,6 +14,13 @@ export interface ChannelsOptions {
   config(): AgentsConfig;
 }
 
+/** Makes one attempt to post a reply in a chat app, and returns the reason if that failed. */
+type ChatSender = (
+  to: { app: string; chat: string },
+  reply: { id: string; text: string },
+  signal: AbortSignal,
+) => Promise<string | undefined>;
+
 const RETRY_AFTER_MS = [1000, 5000, 30_000, 120_000, 600_000, 3_600_000];
 
 function payloadOf({ name, agent, format }: Channel, { text, conversation_id, created_at }: DeliveryRow): object {
@@ -23,16 +30,21 @@ function payloadOf({ name, agent, format }: Channel, { text, conversation_id, cr
   return { text: escaped, unfurl_links: false, unfurl_media: false };
 }
 
-/** Named conversations whose replies go to a webhook. Deliveries are stored first, and survive a restart. */
+/** Named conversations whose replies go to a webhook or a chat. Deliveries are stored first, and survive a restart. */
 export class Channels extends ChannelDirectory {
   readonly #options: ChannelsOptions;
   readonly #stopped = new AbortController();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #sending = new Set<Promise<void>>();
+  #sendToChat: ChatSender = async () => "no chat app is set up";
 
   constructor(options: ChannelsOptions) {
     super(() => options.config().channels);
     this.#options = options;
+  }
+
+  deliverToChatsWith(sender: ChatSender): void {
+    this.#sendToChat = sender;
   }
 
   async prune(): Promise<void> {
@@ -49,13 +61,13 @@ export class Channels extends ChannelDirectory {
     for (const delivery of await pending.orderBy("created_at").execute()) this.#scheduleSend(delivery);
   }
 
-  async deliver({ name, webhook }: Channel, conversation_id: string, text: string): Promise<void> {
-    if (!webhook || text.trim() === "") return;
+  async deliver(channel: Channel, conversation_id: string, text: string): Promise<void> {
+    if (!deliveryOf(channel) || text.trim() === "") return;
     const now = Date.now();
     const id = `msg_${randomBytes(8).toString("hex")}`;
     const delivery: DeliveryRow = {
       id,
-      channel: name,
+      channel: channel.name,
       conversation_id,
       text,
       status: "pending",
@@ -119,17 +131,24 @@ export class Channels extends ChannelDirectory {
     });
   }
 
+  /** Returns the reason if the attempt failed. */
+  async #attempt(delivery: DeliveryRow): Promise<string | undefined> {
+    const channel = this.list({}).find(({ name }) => name === delivery.channel);
+    const { signal } = this.#stopped;
+    if (channel?.chat_app && channel.chat_id)
+      return this.#sendToChat({ app: channel.chat_app, chat: channel.chat_id }, delivery, signal);
+    if (!channel?.webhook) return "the channel no longer has a webhook or a chat";
+    return postWebhook(
+      { url: channel.webhook, secret: channel.secret },
+      delivery.id,
+      payloadOf(channel, delivery),
+      signal,
+    );
+  }
+
   async #send(delivery: DeliveryRow): Promise<void> {
     const { db, logger } = this.#options;
-    const channel = this.list({}).find(({ name }) => name === delivery.channel);
-    const failure = channel?.webhook
-      ? await postWebhook(
-          { url: channel.webhook, secret: channel.secret },
-          delivery.id,
-          payloadOf(channel, delivery),
-          this.#stopped.signal,
-        )
-      : "the channel no longer has a webhook";
+    const failure = await this.#attempt(delivery);
     if (failure && this.#stopped.signal.aborted) return;
     const wait = RETRY_AFTER_MS[delivery.attempts];
     const status = !failure ? "delivered" : wait === undefined ? "failed" : "pending";

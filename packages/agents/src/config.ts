@@ -85,6 +85,12 @@ const channelSchema = z.strictObject({
   webhook: httpUrl.optional().describe("Where replies are posted"),
   format: word(["plain", "slack"]).default("plain").describe("The shape of what is posted"),
   secret: z.string().min(16).optional().describe("Signs each post, as Standard Webhooks describes"),
+  chat_app: z.string().optional().describe("In place of a webhook: the [chat_apps] entry whose chat it is tied to"),
+  chat_id: z.string({ error: "expected an id in quotes" }).optional().describe("The id of that chat"),
+  members: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("Who may talk there: the app's user id, and the person that it is. By default the app's approvers"),
 });
 
 export type ProviderConfig = z.output<typeof providerSchema>;
@@ -143,7 +149,10 @@ export function checkAgentsConfig(
       agents.filter((other) => other !== agent),
     );
   }
-  for (const [at, channel] of channels.entries()) refers(["channels", at, "agent"], channel.agent, "agent", agents);
+  for (const [at, { agent, webhook, chat_app }] of channels.entries()) {
+    refers(["channels", at, "agent"], agent, "agent", agents);
+    if (webhook && chat_app) fault(["channels", at, "webhook"], "a channel has a webhook or a chat_app, not both");
+  }
 }
 
 export function providerOf(agent: AgentConfig, { llm }: AgentsConfig): ProviderConfig | undefined {

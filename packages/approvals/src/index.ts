@@ -6,7 +6,8 @@ export type { Outlook } from "./policy/decision.js";
 export { endLostCalls } from "./policy/narrowed-access.js";
 export type { ScriptApprovals } from "./policy/script-approvals.js";
 export type { ProposedCall, Review, TurnHooks } from "./policy/turn-hooks.js";
-export { DENIAL_REMEMBERED_MS } from "./queue/queue.js";
+export type { Approval } from "./queue/approval-table.js";
+export { type ApprovalQueue, DENIAL_REMEMBERED_MS } from "./queue/queue.js";
 export {
   type BesideFile,
   checkRestrictionsInFile,
@@ -20,4 +21,4 @@ export { type Idle, idleRestrictions } from "./rules/idle-restrictions.js";
 export { declaredLists, listsRelyingOn, type PatternList, storedLists } from "./rules/pattern-lists.js";
 export { restrictsByGroup } from "./rules/restricts-by-group.js";
 export type { Rule } from "./rules/rule.js";
-export { APPROVAL_SCHEMA } from "./tables.js";
+export { APPROVAL_SCHEMA, type ApprovalRow } from "./tables.js";

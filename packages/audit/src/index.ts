@@ -7,6 +7,7 @@ export { auditLimits } from "./limits.js";
 export { metric } from "./monitoring/metrics.js";
 export { tracesSchema } from "./monitoring/traces-config.js";
 export type { EventFilter } from "./queries.js";
+export { redactArguments, redactText } from "./redact.js";
 
 /** OpenTelemetry's SDK is loaded on first use. */
 export async function openTracer(config: TracesConfig, logger: Logger): Promise<Tracer & { close(): Promise<void> }> {

@@ -86,7 +86,18 @@ export interface AccessChange {
   after: Principal;
 }
 
-export const VIAS = ["mcp", "rest", "cli", "library", "signal", "agent", "schedule", "eval", "sandbox"] as const;
+export const VIAS = [
+  "mcp",
+  "rest",
+  "cli",
+  "library",
+  "signal",
+  "agent",
+  "schedule",
+  "eval",
+  "sandbox",
+  "chat",
+] as const;
 
 /** The interface through which a request came. */
 export type Via = (typeof VIAS)[number];

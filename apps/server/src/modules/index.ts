@@ -11,6 +11,7 @@ import { signInModule } from "./access/sign-in.js";
 import { addressModule } from "./address.js";
 import { agentsModule } from "./agents.js";
 import { auditModule } from "./audit.js";
+import { chatAppsModule } from "./chat-apps.js";
 import { codeModeModule } from "./code-mode.js";
 import { credentialsModule } from "./credentials.js";
 import { declarationsModule } from "./declarations/module.js";
@@ -50,6 +51,7 @@ export const MODULES = [
   skillsModule,
   agentsModule,
   accessModule,
+  chatAppsModule,
   evalsModule,
   endpointsModule,
   packagesModule,

@@ -1,6 +1,7 @@
 import { isoTime, oneOrMore, periodFields, slotsField, slotsOf, TIERS, unblindField, word } from "@postern/core";
 import { z } from "zod";
 import type { Agents } from "../agents.js";
+import { deliveryOf } from "../channel-directory.js";
 import { type AgentConfig, providerOf } from "../config.js";
 import { COST_GROUPS, MAX_COST_GROUPS, TURN_STATUSES } from "../constants.js";
 import { agentName, defineOperation, spendFields, turnFields } from "./define.js";
@@ -95,7 +96,7 @@ export const agentOperations = [
       const { agent, persona, skills } = await agents.setupOf(agents.get(input.agent, principal).name);
       const channels = agents.channels
         .list({ agents: [agent.name] })
-        .map(({ name, webhook, format }) => ({ name, delivery: webhook ? format : null }));
+        .map((channel) => ({ name: channel.name, delivery: deliveryOf(channel) }));
       const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
       return {
         ...viewOf(agent, agents),

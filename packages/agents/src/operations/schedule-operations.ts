@@ -10,6 +10,7 @@ import {
 } from "@postern/core";
 import { z } from "zod";
 import type { Agents } from "../agents.js";
+import { deliveryOf } from "../channel-directory.js";
 import { RUN_STATUSES } from "../constants.js";
 import { scheduleFields } from "../schedules/schedule-fields.js";
 import type { RunState } from "../schedules/scheduler.js";
@@ -193,7 +194,8 @@ export const scheduleOperations = [
     http: { method: "GET", path: "/api/v1/channels" },
     mcp: "channel_list",
     async handler(_, { agents: { channels } }, { principal }) {
-      const views = channels.list(principal).map(async ({ name, agent, conversation, webhook, format }) => {
+      const views = channels.list(principal).map(async (channel) => {
+        const { name, agent, conversation } = channel;
         const undelivered = await channels.deliveries(name, ["pending", "failed"]);
         const failed = undelivered.filter(({ status }) => status === "failed").length;
         const last_error = undelivered.find((delivery) => delivery.last_error)?.last_error ?? null;
@@ -201,7 +203,7 @@ export const scheduleOperations = [
           name,
           agent,
           conversation_id: conversation,
-          delivery: webhook ? format : null,
+          delivery: deliveryOf(channel),
           pending: undelivered.length - failed,
           failed,
           last_error,

@@ -26,6 +26,8 @@ export class ApprovalTable {
   readonly active = new ActiveApprovals();
   /** The active approvals by id. Make every change inside `cache.run`. */
   readonly cache: TableCache<ApprovalRow, ApprovalRow>;
+  /** Called when an approval is added or its status changes, here or on another replica. */
+  readonly listeners = new Set<() => void>();
   readonly #db: Database;
   readonly #vault: Vault;
   readonly #waiters = new Map<ApprovalRow, Set<() => void>>();
@@ -126,6 +128,7 @@ export class ApprovalTable {
     if (isSpent) this.cache.set(approval.id, undefined);
     // The newest first, since an older waiter's client is the more likely to have given up.
     for (const listener of [...(this.#waiters.get(approval) ?? [])].reverse()) listener();
+    for (const listener of this.listeners) listener();
   }
 
   /** Updates a known approval in place, since waiting calls hold that object. Only active approvals are cached. */
@@ -142,5 +145,6 @@ export class ApprovalTable {
       if (previous) this.active.delete(previous);
       if (value) this.active.add(value);
     }
+    for (const listener of this.listeners) listener();
   }
 }

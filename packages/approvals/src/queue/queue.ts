@@ -107,6 +107,20 @@ export class ApprovalQueue {
     return this.#table.watch(approval, listener);
   }
 
+  /** Calls `listener` when any approval is added or changes its status. Returns the function that unsubscribes it. */
+  onChange(listener: () => void): () => void {
+    this.#table.listeners.add(listener);
+    return () => this.#table.listeners.delete(listener);
+  }
+
+  /** The approvals that are pending, or approved and not yet used. Oldest first. */
+  unused(): ApprovalRow[] {
+    return this.#table.active
+      .all()
+      .filter(couldRun)
+      .sort((one, other) => one.created_at - other.created_at);
+  }
+
   /** Ends every held call's wait, so that its caller is told to repeat it. The approvals stay pending. */
   endWaits(): void {
     this.waitsEnded = true;

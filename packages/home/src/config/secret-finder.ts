@@ -6,7 +6,7 @@ import { type Range, SettingText } from "./setting-text.js";
 import { mayBeSecret, unclearInQuery } from "./unclear-values.js";
 
 /** The places whose whole value is a secret. */
-const SECRET_PLACE = /(?:\.api_key|secret|_token|password|^credential_providers\.\*\.value)$/;
+const SECRET_PLACE = /(?:\.api_key|secret|_token|password|^chat_apps\.\*\.token|^credential_providers\.\*\.value)$/;
 /** Tables whose members are given to a program or a service, each under its name. `http.headers` has only names. */
 const NAMED_VALUES = /(?:\.env|\.fixed|(?<!\.http)\.headers)$/;
 /** An issuer's or the gateway's own address is public, though it may have a tenant's opaque id in it. */

@@ -12,16 +12,22 @@ export const principalsModule = defineModule({
   open({ keys, invitations, oidc, isAbsent, oauthServer: { authorizations }, live }) {
     const invited = (id: string): Principal | undefined =>
       id.startsWith(INVITED_PREFIX) ? invitations.get(id.slice(INVITED_PREFIX.length))?.principal : undefined;
+    /** Later modules add the principals that they make, each for as long as it has access. */
+    const otherPrincipals: ((id: string) => Principal | undefined)[] = [];
+    const other = (id: string): Principal | undefined => otherPrincipals.map((find) => find(id)).find(Boolean);
     /** A key or OAuth client is found even if it has ended. */
     const principalOf = (id: string): Principal | undefined =>
       id === OPERATOR.id
         ? OPERATOR
-        : ((keys.get(id) ?? authorizations.get(id))?.principal ?? invited(id) ?? oidc.lastKnown(id));
+        : ((keys.get(id) ?? authorizations.get(id))?.principal ?? invited(id) ?? oidc.lastKnown(id) ?? other(id));
     const isLive = (id: string): boolean => {
       const authorization = authorizations.get(id);
-      return authorization ? works(authorization) : keys.isLive(id) || oidc.isLive(id) || invited(id) !== undefined;
+      return authorization
+        ? works(authorization)
+        : keys.isLive(id) || oidc.isLive(id) || (invited(id) ?? other(id)) !== undefined;
     };
     return {
+      otherPrincipals,
       principalOf,
       isLive,
       /** Whether it is known to have ended. One that is not known here may just have been made on another replica. */

@@ -1,0 +1,75 @@
+import { PosternError, Serial } from "@postern/core";
+import { Decisions } from "./approvals/decisions.js";
+import { ChatError, type ChatEvent, type IncomingMessage, type Press } from "./chat-api.js";
+import type { AppContext } from "./context.js";
+import { Conversations } from "./conversations.js";
+import { shortened } from "./text.js";
+
+/** Short enough for every app, however it is escaped. */
+const MAX_NOTICE_CHARS = 600;
+
+/** Takes an app's events, drops those that were delivered before, and tells people what came of theirs. */
+export class Inbox {
+  readonly conversations: Conversations;
+  readonly #context: AppContext;
+  readonly #decisions: Decisions;
+  /** Keeps messages in their order. */
+  readonly #serial = new Serial();
+  readonly #handling = new Set<Promise<void>>();
+
+  constructor(context: AppContext) {
+    this.#context = context;
+    this.#decisions = new Decisions(context);
+    this.conversations = new Conversations(context);
+  }
+
+  /** Resolves once the event has been recorded and its handling has begun. Never rejects. */
+  accept(event: ChatEvent): Promise<void> {
+    const { store, records, warn } = this.#context;
+    const onFailure = (thrown: unknown): void => warn("An event from a chat app could not be handled", thrown);
+    const begin = async (): Promise<void> => {
+      await store.catchUp();
+      // Nothing is stored for others. Their presses are refused, and their messages are not for us.
+      const isListed = this.conversations.isListed(event.user, event.chat);
+      if (isListed ? !(await records.addReceipt(event.id)) : event.type === "message") return;
+      const handling = (event.type === "press" ? this.#press(event) : this.#message(event)).catch(onFailure);
+      this.#handling.add(handling);
+      void handling.then(() => this.#handling.delete(handling));
+    };
+    return this.#serial.run(begin).catch(onFailure);
+  }
+
+  /** Resolves once the events under way have been handled. */
+  async idle(): Promise<void> {
+    await this.#serial.run(() => {});
+    await Promise.all(this.#handling);
+  }
+
+  async #press(press: Press): Promise<void> {
+    const [verb = "", id = ""] = press.action.split(":");
+    const notice = await this.#noticeOf(
+      verb === "stop" ? this.conversations.stop(press, id) : this.#decisions.press(press, verb, id),
+    );
+    if (notice) await press.answer(notice);
+  }
+
+  async #message(message: IncomingMessage): Promise<void> {
+    const { outbox, closed } = this.#context;
+    const { conversations } = this;
+    const text = await this.#noticeOf(
+      conversations.command(message) ??
+        this.#decisions.reply(message).then((said) => said ?? conversations.talk(message)),
+    );
+    if (text) await outbox.post(message.chat, { text }, closed);
+  }
+
+  /** What to tell the person: the outcome, or why there was none. */
+  async #noticeOf(outcome: Promise<string | undefined>): Promise<string | undefined> {
+    const { secrets, logger } = this.#context;
+    const notice = await outcome.catch((thrown: unknown) => {
+      if (thrown instanceof ChatError) throw thrown;
+      return PosternError.reported(thrown, logger).message;
+    });
+    return notice && shortened(secrets().text(notice), MAX_NOTICE_CHARS);
+  }
+}

@@ -1,0 +1,2 @@
+export { ChatApps } from "./chat-apps.js";
+export type { ChatAppsOptions } from "./context.js";
