@@ -12,13 +12,15 @@ const MAX_ATTEMPTS = 5;
 class Lane {
   readonly #serial = new Serial();
   readonly #perMinute: number;
+  readonly #wait: typeof pause;
   /** When the latest requests were sent, oldest first. */
   readonly #sentAt: number[] = [];
   /** When the requests so far would have been done, at one each `INTERVAL_MS`. */
   #pacedUntil = 0;
   #blockedUntil = 0;
 
-  constructor(perMinute: number) {
+  constructor(perMinute: number, wait: typeof pause) {
+    this.#wait = wait;
     this.#perMinute = perMinute;
   }
 
@@ -43,7 +45,7 @@ class Lane {
     const minuteEnds = this.#sentAt.length < this.#perMinute ? 0 : (this.#sentAt.shift() as number) + MINUTE_MS;
     const at = Math.max(this.#blockedUntil, minuteEnds, this.#pacedUntil - (BURST - 1) * INTERVAL_MS);
     // A timer can fire a little early.
-    while (at > performance.now() && !signal.aborted) await pause(at - performance.now() + 1, signal);
+    while (at > performance.now() && !signal.aborted) await this.#wait(at - performance.now() + 1, signal);
     signal.throwIfAborted();
     this.#sentAt.push(performance.now());
     this.#pacedUntil = Math.max(this.#pacedUntil, performance.now()) + INTERVAL_MS;
@@ -53,9 +55,11 @@ class Lane {
 /** Posts and edits within an app's rate limits, and waits as long as it asks when it refuses for one. */
 export class Outbox implements Pick<ChatApi, "fits" | "post" | "edit"> {
   readonly #api: ChatApi;
+  readonly #wait: typeof pause;
   readonly #lanes = new Map<string, Lane>();
 
-  constructor(api: ChatApi) {
+  constructor(api: ChatApi, wait: typeof pause = pause) {
+    this.#wait = wait;
     this.#api = api;
   }
 
@@ -74,7 +78,7 @@ export class Outbox implements Pick<ChatApi, "fits" | "post" | "edit"> {
 
   #lane(kind: "post" | "edit", chat: string): Lane {
     const key = `${kind} ${chat}`;
-    const lane = this.#lanes.get(key) ?? new Lane(this.#api.perMinute(chat));
+    const lane = this.#lanes.get(key) ?? new Lane(this.#api.perMinute(chat), this.#wait);
     this.#lanes.set(key, lane);
     return lane;
   }

@@ -1,5 +1,6 @@
 import { RUN_TIME_NAME_SCHEMA } from "@postern/approvals";
 import { AuditLog } from "@postern/audit";
+import { CHAT_APP_SCHEMA } from "@postern/chat-apps/config";
 import { defaultLimits, silentLogger } from "@postern/core";
 import { LastClaims } from "@postern/scopes";
 import { browserOf } from "@postern/testkit/browser";
@@ -44,6 +45,15 @@ async function noteRunTimeName(home) {
   const store = await storeOf(home);
   const db = await store.tables(RUN_TIME_NAME_SCHEMA);
   await db.insertInto("run_time_tool_names").values({ name: "ask", seen_at: Date.now() }).execute();
+  await store.close();
+}
+
+async function noteChatPost(home) {
+  const store = await storeOf(home);
+  const db = await store.tables(CHAT_APP_SCHEMA);
+  const post = { app: "ops", chat: "-1", message_id: "1", kind: "summary", shown: ODD_TEXT, posted_at: Date.now() };
+  await db.insertInto("chat_posts").values(post).execute();
+  await db.insertInto("chat_receipts").values({ app: "ops", id: "press 1", at: Date.now() }).execute();
   await store.close();
 }
 
@@ -120,6 +130,7 @@ export async function gatewayWithEveryRow() {
   await gateway.close();
   await fillAuditBlock(gateway.home);
   await recordClaims(gateway.home);
+  await noteChatPost(gateway.home);
   await noteRunTimeName(gateway.home);
 
   async function expectWorking(later) {

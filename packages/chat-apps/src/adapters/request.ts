@@ -7,10 +7,7 @@ type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 /** A `fetch` for an app's library. It honours the proxy settings, and gives up on `signal` or after a timeout. */
 export function fetchUntil(signal: AbortSignal, timeoutMs: number = REQUEST_TIMEOUT_MS): Fetch {
-  return async (
-    url,
-    { method, headers, body } = {},
-  ) => {
+  return async (url, { method, headers, body } = {}) => {
     // Not `AbortSignal.any`, which leaves something behind on a long-lived signal at each use.
     const request = new AbortController();
     const timeout = timeoutSignal(timeoutMs);

@@ -1,0 +1,36 @@
+import { lacksPostgres } from "@postern/testkit/postgres";
+import { expect, test } from "vitest";
+import { chatAppsOf, STAND_INS, shown, soon } from "../support/chat-apps.js";
+import { startReplicas } from "../support/replicas.js";
+
+test.skipIf(lacksPostgres).each(STAND_INS)(
+  "%s: one replica holds the connection, a press there completes a call at another, and that one takes over",
+  async (_, StandIn) => {
+    const app = await StandIn.start();
+    const { a, b, start, query, runs } = await startReplicas({ limits: { approval_wait: "45s" } });
+    await b.close();
+    a.config.chat_apps = chatAppsOf(app);
+    await a.run("reload", {});
+    await soon(() => app.listeners).toBe(1);
+    const standby = await start();
+    standby.config.chat_apps = chatAppsOf(app);
+    await standby.run("reload", {});
+    const key = await a.key();
+
+    const [first, second] = ["first", "second"].map((what) => standby.say(key, "wipe", { what }));
+    const cards = [await shown(app, '"first"'), await shown(app, '"second"')];
+    expect(await app.press(app.ids.ann, cards[0], cards[0].buttons.Approve)).toBe("Approved.");
+    expect(await first).toBe("wipe ran");
+    await soon(() => query("select 1 from chat_posts where shown like 'A call%'")).toHaveLength(1);
+    expect([app.listeners, app.conflicts ?? 0]).toEqual([1, 0]);
+
+    const [asked, { Approve }] = [app.requests.length, cards[1].buttons];
+    await a.close();
+    const isConnecting = ({ url }) => /getMe|connections.open|gateway/.test(url);
+    await soon(() => app.requests.slice(asked).some(isConnecting) && app.listeners).toBe(1);
+    expect(await app.press(app.ids.ann, cards[1], Approve)).toBe("Approved.");
+    expect(await second).toBe("wipe ran");
+    await soon(() => cards.filter(({ text }) => text.includes("Approved by ann"))).toHaveLength(2);
+    expect([app.messages.length, runs.length]).toEqual([2, 2]);
+  },
+);

@@ -1,0 +1,132 @@
+import { DiscordStandIn } from "@postern/testkit/chat/discord";
+import { SlackStandIn } from "@postern/testkit/chat/slack";
+import { TelegramStandIn } from "@postern/testkit/chat/telegram";
+import { freePort } from "@postern/testkit/ports";
+import { startProxy, useProxyVariables } from "@postern/testkit/proxy";
+import TelegramServer from "telegram-test-api";
+import { expect, onTestFinished, test } from "vitest";
+import { configSchema } from "../../dist/index.js";
+import { chatGateway, STAND_INS, shown, soon } from "../support/chat-apps.js";
+
+const chatFindings = async (gateway) =>
+  (await gateway.run("doctor", {})).findings.flatMap(({ check, detail }) => (check === "chat apps" ? detail : []));
+
+test("a call is approved through the emulator telegram-test-api", async () => {
+  const emulator = new TelegramServer({ host: "127.0.0.1", port: await freePort() });
+  await emulator.start();
+  onTestFinished(() => emulator.stop());
+  const settings = { type: "telegram", token: "42:emulated", api_url: emulator.config.apiURL };
+  const gateway = await chatGateway({ settings, ids: { approvals: "7", ann: "4711", bob: "4712" } });
+  const result = gateway.call(await gateway.key(), {});
+
+  await soon(() => emulator.storage.botMessages).toHaveLength(1);
+  const [posted] = emulator.storage.botMessages;
+  const ann = emulator.getClient(settings.token, { userId: 4711, chatId: 7 });
+  await ann.sendCallback(ann.makeCallbackQuery(posted.message.reply_markup.inline_keyboard[0][0].callback_data));
+  expect(await result).toBe("wipe ran");
+  await soon(() => posted.message.text).toContain("Approved by ann");
+});
+
+test("Telegram: a second poller and a webhook are reported, and a command for another bot is not ours", async () => {
+  const app = await TelegramStandIn.start();
+  const gateway = await chatGateway(app);
+  await gateway.run("keys.create", { name: "ann", scopes: ["admin"] });
+  await gateway.connected();
+  await fetch(`${app.url}/bot${app.token}/getUpdates`, { method: "POST", body: "{}" });
+  await soon(() => chatFindings(gateway)).toEqual([expect.stringContaining("terminated by other getUpdates")]);
+
+  app.say(app.ids.ann, app.ids.approvals, "/panic@other_bot");
+  app.say(app.ids.ann, app.ids.approvals, "/help@gate_bot");
+  expect((await shown(app, "/panic REASON")).live).toEqual([]);
+  expect(await gateway.run("panic-status", {})).toMatchObject({ stopped: false });
+  app.webhook = "https://hooks.example.com/bot";
+  expect(await chatFindings(gateway)).toEqual([expect.stringContaining("has a webhook")]);
+});
+
+test("Slack: a new connection is made before the old one is closed, and doctor names a wrong app token", async () => {
+  const app = await SlackStandIn.start();
+  const gateway = await chatGateway(app);
+  await gateway.connected();
+  app.askToReconnect();
+  await soon(() => app.listeners).toBe(2);
+  gateway.config.chat_apps.ops.app_token = "xapp-another";
+  await gateway.run("reload", {});
+  expect(await chatFindings(gateway)).toEqual([expect.stringContaining("the app_token is wrong")]);
+  await soon(() => app.listeners).toBe(0);
+});
+
+test("Discord: a session is resumed after a silence or when asked, and begun anew when it is void", async () => {
+  const app = Object.assign(await DiscordStandIn.start(), { heartbeatInterval: 10, acknowledgesHeartbeats: false });
+  const greetings = () => app.opcodes.filter((op) => op !== 1);
+  const starting = chatGateway(app);
+  await soon(() => app.opcodes).toContain(1);
+  app.heartbeatInterval = 600_000;
+  await starting;
+  await soon(() => app.listeners === 1 && greetings()).toContain(6);
+  app.signal({ op: 9, d: false });
+  await soon(() => greetings().slice(-2)).toEqual([6, 2]);
+});
+
+test("Discord: without the Message Content intent, buttons and mentions still work, and doctor says what is missing", async () => {
+  const app = Object.assign(await DiscordStandIn.start(), { mayReadContent: false });
+  const gateway = await chatGateway(app, { script: ({ said }) => `Heard: ${said}` });
+  await gateway.connected();
+  app.say(app.ids.ann, app.ids.talk, "Not for the bot");
+  app.say(app.ids.ann, app.ids.talk, "<@900000000000000001> Hello");
+  await soon(() => app.messages.map(({ text }) => text)).toEqual(["Heard: Hello"]);
+  expect(await chatFindings(gateway)).toEqual([expect.stringContaining("Message Content intent")]);
+});
+
+test.each(STAND_INS)("%s is reached through the environment's proxy", async (_, StandIn) => {
+  const [app, proxy] = [await StandIn.start(), await startProxy()];
+  useProxyVariables({ HTTP_PROXY: proxy.url });
+  const api_url = app.settings.api_url.replace(app.url, proxy.route("chat.test", app.url));
+  const gateway = await chatGateway(app, { edit: (config) => Object.assign(config.chat_apps.ops, { api_url }) });
+  expect(await chatFindings(gateway)).toEqual(["Ready: ops."]);
+});
+
+test("a reload adds an app, changes its people without reconnecting, and removes it", async () => {
+  const app = await DiscordStandIn.start();
+  let apps: unknown;
+  const gateway = await chatGateway(app, {
+    edit(config) {
+      apps = config.chat_apps;
+      config.chat_apps = {};
+    },
+  });
+  expect([await chatFindings(gateway), app.requests]).toEqual([[], []]);
+  gateway.config.chat_apps = apps;
+  expect(JSON.stringify(await gateway.run("reload", {}))).not.toContain(app.token);
+  await gateway.connected();
+  const { card, buttons, result } = await gateway.hold(await gateway.key(), "held");
+
+  gateway.config.chat_apps.ops.approvers = { [app.ids.eve]: "eve" };
+  await gateway.run("reload", {});
+  expect(await app.press(app.ids.ann, card, buttons.Approve)).toContain("not a listed approver");
+  expect([await app.press(app.ids.eve, card, buttons.Deny), await result]).toEqual([
+    "Denied.",
+    expect.stringContaining("denied"),
+  ]);
+  expect(app.opcodes.filter((op) => op !== 1)).toEqual([2]);
+
+  gateway.config.chat_apps = {};
+  await gateway.run("reload", {});
+  await soon(() => app.listeners).toBe(0);
+});
+
+const ops = { type: "telegram", token: "42:abc" };
+const tied = { name: "talk", chat_app: "ops", chat_id: "1" };
+
+test.each([
+  [{ chat_apps: { ops: { ...ops, type: "slack" } } }, "chat_apps.ops.app_token"],
+  [{ chat_apps: { ops: { ...ops, token: "" } } }, "chat_apps.ops.token"],
+  [{ chat_apps: { ops: { ...ops, approvals_to: "#ops" } } }, "chat_apps.ops.approvals_to"],
+  [{ chat_apps: { ops: { ...ops, approvers: { "@ann": "ann" } } } }, "chat_apps.ops.approvers.@ann"],
+  [{ chat_apps: { ops, again: ops } }, "chat_apps.again.token"],
+  [{ channels: [tied] }, "channels.0.chat_app"],
+  [{ chat_apps: { ops }, channels: [{ ...tied, chat_id: undefined }] }, "channels.0.chat_id"],
+  [{ chat_apps: { ops }, channels: [tied, { ...tied, name: "more" }] }, "channels.1.chat_id"],
+  [{ chat_apps: { ops }, channels: [{ ...tied, webhook: "https://hooks.example.com" }] }, "channels.0.webhook"],
+])("the configuration %j is refused at %s", (config, place) => {
+  expect(configSchema.safeParse(config).error.issues.map(({ path }) => path.join("."))).toEqual([place]);
+});
