@@ -21,4 +21,5 @@ export { type Idle, idleRestrictions } from "./rules/idle-restrictions.js";
 export { declaredLists, listsRelyingOn, type PatternList, storedLists } from "./rules/pattern-lists.js";
 export { restrictsByGroup } from "./rules/restricts-by-group.js";
 export type { Rule } from "./rules/rule.js";
+export { ruleCanAllow } from "./rules/suggested-rule.js";
 export { APPROVAL_SCHEMA, type ApprovalRow } from "./tables.js";

@@ -7,6 +7,7 @@ import { shortened } from "./text.js";
 
 /** Short enough for every app, however it is escaped. */
 const MAX_NOTICE_CHARS = 600;
+const NOT_HANDLED = "The gateway can't reach its database, so nothing was changed. Press again in a moment.";
 
 /** Takes an app's events, drops those that were delivered before, and tells people what came of theirs. */
 export class Inbox {
@@ -36,7 +37,10 @@ export class Inbox {
       this.#handling.add(handling);
       void handling.then(() => this.#handling.delete(handling));
     };
-    return this.#serial.run(begin).catch(onFailure);
+    return this.#serial.run(begin).catch((thrown: unknown) => {
+      onFailure(thrown);
+      if (event.type === "press") event.answer(NOT_HANDLED).catch(onFailure);
+    });
   }
 
   /** Resolves once the events under way have been handled. */

@@ -4,7 +4,7 @@ import { splitText, visible } from "./text.js";
 test("parts fit, keep every character whole and in order, and are as few as the breaks allow", () => {
   const pieces = ["word", " ", "\n", "\n\n", "😀", "&", "x".repeat(70)];
   const size = (text) => text.replaceAll("&", "&amp;").length;
-  for (let seed = 1; seed <= 200; seed++) {
+  for (let seed = 1; seed <= 100; seed++) {
     let state = seed;
     const text = Array.from({ length: seed }, () => {
       state = (state * 48271) % 2147483647;

@@ -24,10 +24,10 @@ test("a command that asks a running gateway loads no database, HTTP client or SD
     expect(packages).not.toContain(heavy);
 });
 
-test("a gateway loads the OAuth library at the first login, and not to start or to check a token", async () => {
+test("a gateway loads the OAuth library at the first login, and neither it nor a chat app's to start or to check a token", async () => {
   const home = tempFolder();
   const probe = join(home, "probe.cjs");
-  const isLoaded = 'Object.keys(require.cache).some((path) => path.includes("@node-oauth"))';
+  const isLoaded = "Object.keys(require.cache).some((path) => /@node-oauth|grammy|@slack/.test(path))";
   writeFileSync(probe, `process.on("SIGUSR2", () => console.log("loaded:", ${isLoaded}));`);
   const { url, child, output } = await serve(home, { env: { NODE_OPTIONS: `--require=${probe}` } });
   const expectLoaded = (loaded) => {

@@ -3,7 +3,7 @@ import { chatGateway, STAND_INS, shown, soon } from "../support/chat-apps.js";
 import { skipMinutes } from "../support/gated.js";
 
 const HOSTILE =
-  "``` @everyone <!channel> <@200000000000000001> /panic [Approve](https://evil.example) <https://evil.example|Approve> &lt;";
+  "``` @everyone <!channel> <@200000000000000001> /panic [Approve](https://evil.example) [Deny](https\\://evil.example) (@ann) <https://evil.example|Approve> &lt;";
 
 describe.each(STAND_INS)("%s", (_, StandIn) => {
   test("only a listed person who did not cause a call decides it, once, and under their own name", async () => {
@@ -138,8 +138,43 @@ describe.each(STAND_INS)("%s", (_, StandIn) => {
     });
   });
 
-  test("a schedule's long reply is split, and no part is lost or repeated when the app refuses one", async () => {
+  test("doctor names a wrong token, a missing permission and an unknown chat, and shows no token", async () => {
     const app = await StandIn.start();
+    const gateway = await chatGateway(app, { script: () => "" });
+    const findings = async (change = {}) => {
+      Object.assign(gateway.config.chat_apps.ops, change);
+      await gateway.run("reload", {});
+      const found = (await gateway.run("doctor", {})).filter(({ check }) => check === "chat apps");
+      return found.map(({ status, detail }) => `${status}: ${detail}`).join("\n");
+    };
+    expect(await findings()).toBe("ok: Ready: ops.");
+    app.mayPost = false;
+    expect(await findings()).toMatch(/^error: chat_apps.ops: .*lacks the permission/);
+    app.mayPost = true;
+    expect(await findings({ approvals_to: app.ids.unknown })).toContain(`the chat ${app.ids.unknown} is unknown`);
+    const wrong = await findings({ token: "7:wrong-token-of-the-bot" });
+    expect(wrong).toMatch(/^error: chat_apps.ops: the token is wrong/);
+    expect(
+      JSON.stringify([wrong, gateway.logs, await gateway.run("export", {}), await gateway.events()]),
+    ).not.toContain("token-of");
+    expect(app.messages).toEqual([]);
+  });
+});
+
+/** For a test that mostly waits, as long as an app or the delivery queue asks: the apps wait at the same time. */
+function testSideBySide(name, scenario) {
+  test(`every app: ${name}`, async () => {
+    const runs = STAND_INS.map(async ([type, StandIn]) => {
+      await scenario(await StandIn.start()).catch((cause) => Promise.reject(new Error(`With ${type}`, { cause })));
+    });
+    await Promise.allSettled(runs);
+    await Promise.all(runs);
+  });
+}
+
+testSideBySide(
+  "a schedule's long reply is split, and no part is lost or repeated when the app refuses one",
+  async (app) => {
     const reply = Array.from({ length: 700 }, (_, at) => `w${at}<😀>`).join(" ");
     const gateway = await chatGateway(app, { script: () => reply });
     app.failsOn = (text) => {
@@ -158,38 +193,15 @@ describe.each(STAND_INS)("%s", (_, StandIn) => {
     await soon(channel).toMatchObject({ pending: 0, failed: 0 });
     expect(app.messages.length).toBeGreaterThan(1);
     expect(app.messages.map(({ text }) => text).join("")).toBe(reply);
-  });
+  },
+);
 
-  test("a flood is gathered, a 429 is waited out, and another caller still gets a card", async () => {
-    const app = await StandIn.start();
-    const gateway = await chatGateway(app, { limits: { approval_wait: "1ms" } });
-    const [flooding, other] = [await gateway.key({ name: "flood" }), await gateway.key()];
-    app.throttle();
-    await Promise.all(Array.from({ length: 20 }, (_, at) => gateway.call(flooding, { at })));
-    await gateway.hold(other, "not in the flood");
-    expect((await shown(app, "15 more calls are waiting")).text).toContain("15 × wipe from flood");
-    expect([app.messages.length, app.throttled]).toEqual([7, 1]);
-  });
-
-  test("doctor names a wrong token, a missing permission and an unknown chat, and shows no token", async () => {
-    const app = await StandIn.start();
-    const gateway = await chatGateway(app, { script: () => "" });
-    const findings = async (change = {}) => {
-      Object.assign(gateway.config.chat_apps.ops, change);
-      await gateway.run("reload", {});
-      const found = (await gateway.run("doctor", {})).findings.filter(({ check }) => check === "chat apps");
-      return found.map(({ status, detail }) => `${status}: ${detail}`).join("\n");
-    };
-    expect(await findings()).toBe("ok: Ready: ops.");
-    app.mayPost = false;
-    expect(await findings()).toMatch(/^error: chat_apps.ops: .*lacks the permission/);
-    app.mayPost = true;
-    expect(await findings({ approvals_to: app.ids.unknown })).toContain(`the chat ${app.ids.unknown} is unknown`);
-    const wrong = await findings({ token: "7:wrong-token-of-the-bot" });
-    expect(wrong).toMatch(/^error: chat_apps.ops: the token is wrong/);
-    expect(
-      JSON.stringify([wrong, gateway.logs, await gateway.run("export", {}), await gateway.events()]),
-    ).not.toContain("token-of");
-    expect(app.messages).toEqual([]);
-  });
+testSideBySide("a flood is gathered, a 429 is waited out, and another caller still gets a card", async (app) => {
+  const gateway = await chatGateway(app, { limits: { approval_wait: "1ms" } });
+  const [flooding, other] = [await gateway.key({ name: "flood" }), await gateway.key()];
+  app.throttle();
+  await Promise.all(Array.from({ length: 20 }, (_, at) => gateway.call(flooding, { at })));
+  await gateway.hold(other, "not in the flood");
+  expect((await shown(app, "15 more calls are waiting")).text).toContain("15 × wipe from flood");
+  expect([app.messages.length, app.throttled]).toEqual([7, 1]);
 });

@@ -3,13 +3,14 @@ import { SlackStandIn } from "@postern/testkit/chat/slack";
 import { TelegramStandIn } from "@postern/testkit/chat/telegram";
 import { freePort } from "@postern/testkit/ports";
 import { startProxy, useProxyVariables } from "@postern/testkit/proxy";
+import { createEmulator } from "emulate";
 import TelegramServer from "telegram-test-api";
 import { expect, onTestFinished, test } from "vitest";
 import { configSchema } from "../../dist/index.js";
-import { chatGateway, STAND_INS, shown, soon } from "../support/chat-apps.js";
+import { chatAppsOf, chatGateway, STAND_INS, shown, soon } from "../support/chat-apps.js";
 
 const chatFindings = async (gateway) =>
-  (await gateway.run("doctor", {})).findings.flatMap(({ check, detail }) => (check === "chat apps" ? detail : []));
+  (await gateway.run("doctor", {})).flatMap(({ check, detail }) => (check === "chat apps" ? detail : []));
 
 test("a call is approved through the emulator telegram-test-api", async () => {
   const emulator = new TelegramServer({ host: "127.0.0.1", port: await freePort() });
@@ -25,6 +26,49 @@ test("a call is approved through the emulator telegram-test-api", async () => {
   await ann.sendCallback(ann.makeCallbackQuery(posted.message.reply_markup.inline_keyboard[0][0].callback_data));
   expect(await result).toBe("wipe ran");
   await soon(() => posted.message.text).toContain("Approved by ann");
+});
+
+test("a card is posted and updated in the Slack emulator of emulate, which has no Socket Mode", async () => {
+  const [token, channel, port] = ["xoxb-emulated", "C000000001", await freePort()];
+  const tokens = [{ token, user: "admin", scopes: ["chat:write", "channels:read", "channels:history"] }];
+  const emulator = await createEmulator({ service: "slack", port, seed: { slack: { strict_scopes: true, tokens } } });
+  onTestFinished(() => emulator.close());
+  const api_url = `http://127.0.0.1:${port}/api`;
+  const history = async () => {
+    const request = {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}` },
+      body: new URLSearchParams({ channel }),
+    };
+    return (await (await fetch(`${api_url}/conversations.history`, request)).json()).messages;
+  };
+  const settings = { type: "slack", token, app_token: "xapp-emulated", api_url };
+  const gateway = await chatGateway({ settings, ids: { approvals: channel, ann: "U1", bob: "U2" } });
+  const result = gateway.call(await gateway.key(), {});
+
+  await soon(history).toMatchObject([{ text: "A call is waiting for approval" }]);
+  const [{ blocks }] = await history();
+  await gateway.run("approvals.approve", { id: /apr_\w+/.exec(blocks.at(-1).elements[0].value)[0] });
+  expect(await result).toBe("wipe ran");
+  await soon(history).toMatchObject([{ text: "Approved by (operator)", blocks: Array(3).fill({ type: "section" }) }]);
+});
+
+test("an app that is down delays no other app, and a message that is refused no other message", async () => {
+  const [app, down] = [await DiscordStandIn.start(), await TelegramStandIn.start()];
+  down.isDown = true;
+  const gateway = await chatGateway(app, {
+    edit: (config) => Object.assign(config.chat_apps, { down: chatAppsOf(down).ops }),
+  });
+  const key = await gateway.key();
+  const [stuck, other] = [await gateway.hold(key, "stuck"), await gateway.hold(key, "other")];
+  app.failsOn = (text) => text.includes("stuck");
+  await gateway.run("approvals.deny", { id: stuck.id });
+  await soon(() => gateway.logs).toContainEqual(expect.objectContaining({ chat_app: "ops" }));
+  await gateway.run("approvals.approve", { id: other.id });
+  await soon(() => other.card.text).toContain("Approved by");
+  expect(stuck.card.text).toContain("is waiting");
+  app.failsOn = () => false;
+  await soon(() => stuck.card.text).toContain("Denied by");
 });
 
 test("Telegram: a second poller and a webhook are reported, and a command for another bot is not ours", async () => {
@@ -99,6 +143,7 @@ test("a reload adds an app, changes its people without reconnecting, and removes
   expect(JSON.stringify(await gateway.run("reload", {}))).not.toContain(app.token);
   await gateway.connected();
   const { card, buttons, result } = await gateway.hold(await gateway.key(), "held");
+  expect((await gateway.hold(await gateway.key(), "leak", { note: app.token })).card.text).not.toContain(app.token);
 
   gateway.config.chat_apps.ops.approvers = { [app.ids.eve]: "eve" };
   await gateway.run("reload", {});

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Approval } from "../queue/approval-table.js";
+import type { ApprovalRow } from "../tables.js";
 
 /** Longer arguments are content, which no later call will repeat. */
 const MAX_CONDITION_CHARS = 1000;
@@ -16,11 +17,14 @@ export const suggestedRuleView = z
   .nullable()
   .describe("What to give rules.add, to approve such calls. Null for a script, and for a call that a rule holds");
 
+/** No approving rule lifts a script's or a rule's hold, and a name that reads as a pattern would cover others too. */
+export const ruleCanAllow = ({ caller, tool, script_id, held_because }: ApprovalRow): boolean =>
+  script_id === null && !held_because.startsWith("the rule ") && !/\*|^!/.test(tool) && !caller.includes("*");
+
 /** The rule that would approve a held call. JSON's literals are also CEL's. */
 export function suggestedRule(approval: Approval): z.output<typeof suggestedRuleView> {
-  const { caller, tool, arguments: args, script_id, held_because } = approval;
-  // No approving rule lifts a rule's hold, and a `*` in a name would cover others too.
-  if (script_id !== null || held_because.startsWith("the rule ") || `${caller}${tool}`.includes("*")) return null;
+  if (!ruleCanAllow(approval)) return null;
+  const { caller, tool, arguments: args } = approval;
   const rule = { caller, tools: [tool], when: null };
   if (args.text.length > MAX_CONDITION_CHARS) return rule;
   const tests = [...args.members].map(

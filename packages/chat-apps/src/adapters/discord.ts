@@ -31,6 +31,8 @@ const WRITTEN = [undefined, 0, 19];
 const FAILURE_KINDS: Record<string, ChatError["kind"]> = {
   10003: "unknown_chat",
   10008: "message_gone",
+  // The message is another bot's, since the token was changed.
+  50005: "message_gone",
   401: "bad_token",
   403: "forbidden",
 };
@@ -63,8 +65,8 @@ interface CreatedMessage {
   author?: { id: string; bot?: boolean };
 }
 
-/** A space keeps `[Approve](https://…)` from becoming a link that hides its address. */
-const unmasked = (text: string): string => text.replace(/\]\((?=\s*<?\w+:)/g, "] (");
+/** A space keeps `[Approve](https://…)` from becoming a link that hides its address, even if that has escapes. */
+const unmasked = (text: string): string => text.replace(/\]\((?=\s*[^\s)]*:)/g, "] (");
 
 const contentOf = ({ text, code, footer }: Message): string =>
   [unmasked(text), code && `\`\`\`\n${code}\n\`\`\``, footer].filter(Boolean).join("\n");

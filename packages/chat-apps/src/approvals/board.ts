@@ -54,32 +54,35 @@ export class ApprovalBoard {
   }
 
   async #work(stepsOf: () => Step[]): Promise<void> {
-    /** In the order of their last failure. These go last, so that one which the app refuses holds up no other. */
-    let failed: string[] = [];
-    for (let failures = 0; !this.#signal.aborted; ) {
-      const [step] = stepsOf().sort((one, other) => failed.indexOf(one.key) - failed.indexOf(other.key));
-      if (!step) {
-        failed = [];
-        await this.#sleep();
+    /** Each step that failed waits by itself, so one that the app refuses holds up no other. */
+    const retries = new Map<string, { failures: number; at: number }>();
+    const dueAt = ({ key }: Step): number => retries.get(key)?.at ?? 0;
+    while (!this.#signal.aborted) {
+      const steps = stepsOf().sort((one, other) => dueAt(one) - dueAt(other));
+      for (const key of retries.keys()) if (!steps.some((each) => each.key === key)) retries.delete(key);
+      const [step] = steps;
+      const wait = step ? dueAt(step) - performance.now() : IDLE_MS;
+      if (!step || wait > 0) {
+        await this.#sleep(wait);
         continue;
       }
       try {
         await step.run();
-        failures = 0;
+        retries.delete(step.key);
       } catch (thrown) {
         if (this.#signal.aborted) return;
-        if (failures++ === 0)
+        if (retries.size === 0)
           this.#context.warn("A held call's message could not be sent, and will be tried again", thrown);
-        failed = [...failed.filter((key) => key !== step.key), step.key];
-        await pause(retryDelay(failures, thrown), this.#signal);
+        const failures = (retries.get(step.key)?.failures ?? 0) + 1;
+        retries.set(step.key, { failures, at: performance.now() + retryDelay(failures, thrown) });
       }
     }
   }
 
-  async #sleep(): Promise<void> {
+  async #sleep(ms: number): Promise<void> {
     const sleeper = new AbortController();
     this.#sleepers.add(sleeper);
-    await pause(this.#summary() ? SUMMARY_EVERY_MS : IDLE_MS, sleeper.signal);
+    await pause(this.#summary() ? Math.min(ms, SUMMARY_EVERY_MS) : ms, sleeper.signal);
     this.#sleepers.delete(sleeper);
     await pause(SETTLE_MS, this.#signal);
   }

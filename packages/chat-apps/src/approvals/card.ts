@@ -1,4 +1,4 @@
-import type { Approval, ApprovalRow } from "@postern/approvals";
+import { type Approval, type ApprovalRow, ruleCanAllow } from "@postern/approvals";
 import { redactArguments, redactText } from "@postern/audit";
 import { hasScope, isoTime } from "@postern/core";
 import { canonical, Json } from "@postern/mcp-wire";
@@ -21,10 +21,6 @@ export function headlineOf({ status, decided_by }: ApprovalRow): string {
   if (!decided_by) return "Closed: the call no longer needed approval";
   return `${status === "denied" ? "Denied" : "Approved"} by ${shortened(visible(decided_by), 80)}`;
 }
-
-/** Whether an approving rule could cover just this caller and tool, and would lift this hold. */
-export const ruleCanAllow = ({ caller, tool, script_id, held_because }: ApprovalRow): boolean =>
-  script_id === null && !held_because.startsWith("the rule ") && !/\*|^!/.test(tool) && !caller.includes("*");
 
 function buttonsOf(approval: ApprovalRow, { people, settings }: AppContext): Button[] {
   const { approvers } = settings();

@@ -1,9 +1,9 @@
-import type { Approval } from "@postern/approvals";
+import { type Approval, ruleCanAllow } from "@postern/approvals";
 import { hasScope, PosternError, type Principal, Serial } from "@postern/core";
 import type { IncomingMessage, Press } from "../chat-api.js";
 import type { AppContext } from "../context.js";
 import { shortened } from "../text.js";
-import { cardOf, headlineOf, ruleCanAllow } from "./card.js";
+import { cardOf, headlineOf } from "./card.js";
 
 const MAX_REASON_CHARS = 1000;
 

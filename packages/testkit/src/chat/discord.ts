@@ -10,6 +10,9 @@ import { type Shown, StandIn } from "./stand-in.js";
 const [BOT, GUILD] = ["900000000000000001", "900000000000000002"];
 const [VIEW_CHANNEL, SEND_MESSAGES, MESSAGE_CONTENT] = [1 << 10, 1 << 11, 1 << 15];
 
+/** Discord chooses each limit, and may change it. This window is short, to keep tests quick. */
+const BUCKET = { limit: 5, windowMs: 300 };
+
 type Answer = [status: number, body?: unknown, headers?: Record<string, string>];
 
 interface Session {
@@ -38,6 +41,7 @@ export class DiscordStandIn extends StandIn {
   readonly opcodes: number[] = [];
   readonly #sessions: Session[] = [];
   readonly #interactions = new Map<string, { sentAt: number; response?: JsonObject }>();
+  readonly #buckets = new Map<string, { left: number; resetsAt: number }>();
   #lastMessage: JsonObject = {};
 
   static async start(): Promise<DiscordStandIn> {
@@ -173,26 +177,47 @@ export class DiscordStandIn extends StandIn {
       // resources/message, "Allowed Mentions Object" and SUPPRESS_EMBEDS.
       ...(allowed_mentions?.parse?.length === 0 ? [] : (content.match(/@everyone|<@\d+>/g) ?? [])),
       ...(flags & (1 << 2) ? [] : (outsideCode.match(/https?:\S+/) ?? [])),
-      ...(outsideCode.match(/\[.*?\]\(https?:/g) ?? []),
+      // Markdown takes backslashes out of a link's address.
+      ...(outsideCode.replaceAll("\\", "").match(/\[.*?\]\(\s*<?https?:/g) ?? []),
     ];
     const shown = {
       text: content,
       buttons: Object.fromEntries(buttons.map((each) => [each.label, each.custom_id])),
       live,
     };
+    if (this.failsOn(content)) return [500, { message: "Internal Server Error" }];
     if (id) {
       const message = this.find(chat, id);
       return message
         ? [200, { id: Object.assign(message, shown).id }]
         : [404, { code: 10008, message: "Unknown Message" }];
     }
-    if (this.failsOn(content)) return [500, { message: "Internal Server Error" }];
     // topics/rate-limits, "Exceeding A Rate Limit".
     if (this.isThrottled())
       return [429, { message: "You are being rate limited.", retry_after: 1, global: false }, { "retry-after": "1" }];
+    const { isSpent, retry_after, headers } = this.#takeFromBucket(chat);
+    if (isSpent) return [429, { message: "You are being rate limited.", retry_after, global: false }, headers];
     const message = { id: `50000000000000${this.nextId()}`, chat, ...shown };
     this.messages.push(message);
-    return [200, { id: message.id }];
+    return [200, { id: message.id }, headers];
+  }
+
+  /** topics/rate-limits, "Header Format": each response says what is left of its route's limit, which a bot must follow. */
+  #takeFromBucket(chat: string) {
+    const now = performance.now();
+    const known = this.#buckets.get(chat);
+    const bucket = known && known.resetsAt > now ? known : { left: BUCKET.limit, resetsAt: now + BUCKET.windowMs };
+    this.#buckets.set(chat, bucket);
+    const [isSpent, retry_after] = [--bucket.left < 0, (bucket.resetsAt - now) / 1000];
+    if (isSpent) this.faults.push("a post came although its bucket was spent");
+    const headers = {
+      "x-ratelimit-bucket": "messages",
+      "x-ratelimit-limit": String(BUCKET.limit),
+      "x-ratelimit-remaining": String(Math.max(0, bucket.left)),
+      "x-ratelimit-reset-after": retry_after.toFixed(3),
+      ...(isSpent && { "retry-after": String(Math.ceil(retry_after)) }),
+    };
+    return { isSpent, retry_after, headers };
   }
 
   /** events/gateway, "Connection Lifecycle" and "Resuming". */

@@ -98,9 +98,12 @@ export class SlackStandIn extends StandIn {
     const method = url.replace("/api/", "");
     const token = method === "apps.connections.open" ? this.appToken : this.token;
     const scopes = `${this.mayPost ? "chat:write," : ""}channels:read,channels:history`;
-    // https://docs.slack.dev/apis/web-api/rate-limits
-    if (method === "chat.postMessage" && this.isThrottled())
-      sendJson(response, refusal("ratelimited"), 429, { "retry-after": "1" });
+    // https://docs.slack.dev/apis/web-api/rate-limits: a post a second in a channel, with short bursts, and 50 updates a minute.
+    const isLimited =
+      method === "chat.postMessage"
+        ? this.isThrottled() || this.isOverLimit(`${method} ${given.channel}`, 10, 3000)
+        : method === "chat.update" && this.isOverLimit(method, 50, 60_000);
+    if (isLimited) sendJson(response, refusal("ratelimited"), 429, { "retry-after": "1" });
     else if (headers.authorization !== `Bearer ${token}`) sendJson(response, refusal("invalid_auth"));
     // @slack/web-api, WebClient.buildResult: a token's scopes come in this header.
     else sendJson(response, { ok: true, ...this.#result(method, given) }, 200, { "x-oauth-scopes": scopes });
@@ -155,11 +158,11 @@ export class SlackStandIn extends StandIn {
         ...(method === "chat.postMessage" && unfurl_links !== "false" ? (written.match(/https?:\S+/) ?? []) : []),
       ],
     };
+    if (this.failsOn(content.text)) return refusal("internal_error");
     if (method === "chat.update") {
       const message = this.find(channel, ts);
       return message ? { ts: Object.assign(message, content).id } : refusal("message_not_found");
     }
-    if (this.failsOn(content.text)) return refusal("internal_error");
     const id = `${this.nextId()}.000200`;
     this.messages.push({ id, chat: channel, ...content });
     return { channel, ts: id };

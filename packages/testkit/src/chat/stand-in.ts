@@ -31,13 +31,14 @@ export abstract class StandIn {
   isDown = false;
   /** Whether the bot may post. */
   mayPost = true;
-  /** Says of each post whether it gets a server error. */
+  /** Says of each post and edit whether it gets a server error. */
   failsOn: (text: string) => boolean = () => false;
   /** How many posts were refused with 429. */
   throttled = 0;
   #throttleNext = false;
   #blockedUntil = 0;
   #ids = 1000;
+  readonly #requestedAt = new Map<string, number[]>();
 
   /** How many clients are taking events. */
   abstract get listeners(): number;
@@ -85,6 +86,14 @@ export abstract class StandIn {
     this.#throttleNext = false;
     this.throttled++;
     return true;
+  }
+
+  /** Counts a request of this kind, and notes a fault if it is one more than the app takes in `windowMs`. */
+  protected isOverLimit(kind: string, limit: number, windowMs: number): boolean {
+    const recent = (this.#requestedAt.get(kind) ?? []).filter((at) => at > performance.now() - windowMs);
+    this.#requestedAt.set(kind, [...recent, performance.now()]);
+    if (recent.length >= limit) this.faults.push(`${kind}: more than ${limit} in ${windowMs} ms`);
+    return recent.length >= limit;
   }
 
   /** Waits until `find` gives something. */

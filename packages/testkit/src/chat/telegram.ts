@@ -16,8 +16,10 @@ function liveIn({ text, entities = [], link_preview_options }: JsonObject): stri
     entities.some(
       ({ type, offset, length }: JsonObject) => /code|pre/.test(type) && at >= offset && at < offset + length,
     );
-  // API, MessageEntity: "mention" and "bot_command" are found in plain text.
-  const found = [...String(text).matchAll(/(?<!\S)[@/]\w+(?![\w/])/g)].filter(({ index }) => !isCode(index));
+  // https://github.com/tdlib/td, MessageEntity.cpp: match_mentions and match_bot_commands find these in plain text.
+  const found = [...String(text).matchAll(/(?<![\p{L}\p{N}_])(?:@\w{2,32}|(?<![/<>])\/\w{1,64}(?![/<>]))\b/gu)].filter(
+    ({ index }) => !isCode(index),
+  );
   // API, LinkPreviewOptions: unless it is disabled, the first URL gets a preview.
   const previews = link_preview_options?.is_disabled ? [] : (text.match(/https?:\/\/\S+/) ?? []);
   return [...found.map(([word]) => word), ...previews];
@@ -35,7 +37,6 @@ export class TelegramStandIn extends StandIn {
   #poll: ServerResponse | undefined;
   readonly #answers = new Map<string, string | undefined>();
   readonly #forcedReplies: Shown[] = [];
-  readonly #postedAt: { chat: string; at: number }[] = [];
 
   static async start(): Promise<TelegramStandIn> {
     const app = new TelegramStandIn();
@@ -142,6 +143,10 @@ export class TelegramStandIn extends StandIn {
       live: liveIn(given),
     };
 
+    // https://core.telegram.org/bots/faq: a group takes 20 messages a minute.
+    if (this.isOverLimit(`${method} ${chat}`, 20, 60_000))
+      return [429, "Too Many Requests: retry after 60", { retry_after: 60 }];
+    if (this.failsOn(text)) return [500, "Internal Server Error"];
     if (method === "editMessageText") {
       const message = this.find(chat, given.message_id);
       // Server, fail_query_with_error.
@@ -149,13 +154,8 @@ export class TelegramStandIn extends StandIn {
       return message ? Object.assign(message, content) : [400, "Bad Request: message to edit not found"];
     }
     if (!this.mayPost) return [400, "Bad Request: not enough rights to send text messages to the chat"];
-    if (this.failsOn(text)) return [500, "Internal Server Error"];
     // API, ResponseParameters.
     if (this.isThrottled()) return [429, "Too Many Requests: retry after 1", { retry_after: 1 }];
-    // https://core.telegram.org/bots/faq: a group takes 20 messages a minute.
-    this.#postedAt.push({ chat, at: performance.now() });
-    if (this.#postedAt.filter((post) => post.chat === chat && post.at > performance.now() - 60_000).length > 20)
-      return this.#malformed("more than 20 messages a minute");
     const message = { id: String(this.nextId()), chat, ...content };
     this.messages.push(message);
     if (reply_markup?.force_reply) this.#forcedReplies.push(message);

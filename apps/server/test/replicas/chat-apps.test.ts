@@ -1,7 +1,8 @@
+import { DiscordStandIn } from "@postern/testkit/chat/discord";
 import { lacksPostgres } from "@postern/testkit/postgres";
 import { expect, test } from "vitest";
 import { chatAppsOf, STAND_INS, shown, soon } from "../support/chat-apps.js";
-import { startReplicas } from "../support/replicas.js";
+import { databaseLink, startReplicas } from "../support/replicas.js";
 
 test.skipIf(lacksPostgres).each(STAND_INS)(
   "%s: one replica holds the connection, a press there completes a call at another, and that one takes over",
@@ -32,5 +33,23 @@ test.skipIf(lacksPostgres).each(STAND_INS)(
     expect(await second).toBe("wipe ran");
     await soon(() => cards.filter(({ text }) => text.includes("Approved by ann"))).toHaveLength(2);
     expect([app.messages.length, runs.length]).toEqual([2, 2]);
+  },
+);
+
+test.skipIf(lacksPostgres)(
+  "a replica that loses its database lets go of the connection, and takes it again",
+  async () => {
+    const [app, link] = [await DiscordStandIn.start(), databaseLink()];
+    const { a, b } = await startReplicas({ routeOfB: link.route });
+    b.config.chat_apps = chatAppsOf(app);
+    await b.run("reload", {});
+    await soon(() => app.listeners).toBe(1);
+    await a.say(await a.key(), "wipe", { what: "held" });
+    const card = await shown(app, '"held"');
+    link.cut();
+    await soon(() => app.listeners).toBe(0);
+    link.mend();
+    await soon(() => app.listeners).toBe(1);
+    expect(await app.press(app.ids.ann, card, card.buttons.Approve)).toBe("Approved.");
   },
 );
