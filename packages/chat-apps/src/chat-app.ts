@@ -152,10 +152,12 @@ export class ChatApp {
     const { store, records, warn } = this.#context;
     await store.catchUp();
     this.#board = new ApprovalBoard(this.#context, await records.posts("card", "summary"), signal);
+    // Before listening, which adds others.
+    const interrupted = await records.posts("status", "unanswered");
     const tidy = async (): Promise<void> => {
       const onFailure = (thrown: unknown): unknown =>
         signal.aborted || warn("Old messages could not be tidied", thrown);
-      await this.#inbox.conversations.endInterrupted(signal).catch(onFailure);
+      await this.#inbox.conversations.endInterrupted(interrupted, signal).catch(onFailure);
       for (; !signal.aborted; await pause(PRUNE_EVERY_MS, signal)) await records.prune().catch(onFailure);
     };
     await Promise.all([tidy(), this.#board.run(), this.#listen(signal)]);

@@ -3,6 +3,7 @@ import type { IncomingMessage, Press } from "./chat-api.js";
 import type { ChannelSettings } from "./config.js";
 import type { AppContext } from "./context.js";
 import { membersOf } from "./people.js";
+import type { PostRow } from "./tables.js";
 import { shortened } from "./text.js";
 import { TurnStatus } from "./turn-status.js";
 
@@ -10,6 +11,7 @@ import { TurnStatus } from "./turn-status.js";
 const COMMAND = /^[/!](stop|panic|help|start)(?:\s+(.*))?$/is;
 const MAX_REASON_CHARS = 1000;
 
+const INTERRUPTED = "The gateway was interrupted during a turn. If no reply has come, send your message again.";
 const HELP = `/stop stops the agent's turn in this chat.
 /panic REASON pulls the emergency stop, if you are an administrator.
 In Slack, write /postern stop or /postern panic REASON.`;
@@ -25,6 +27,10 @@ export class Conversations {
   /** Whether the user is an approver, or a member of the channel that is tied to this chat. */
   isListed(user: string, chat: string | undefined): boolean {
     return this.#listed(user, chat) !== undefined;
+  }
+
+  isMember(user: string, chat: string): boolean {
+    return this.#member(user, chat) !== undefined;
   }
 
   /** Runs the command in a message, and returns what to say. Undefined if the message is no command. */
@@ -72,12 +78,17 @@ export class Conversations {
     }
   }
 
-  /** Ends the status messages of turns that a stopped gateway left behind. */
-  async endInterrupted(signal: AbortSignal): Promise<void> {
+  /** Ends the statuses that a stopped gateway left behind, and tells each chat in which it left a message unanswered. */
+  async endInterrupted(left: readonly PostRow[], signal: AbortSignal): Promise<void> {
     const { records, outbox } = this.#context;
-    for (const post of await records.posts("status")) {
-      const text = "The gateway was interrupted during this turn. If no reply has come, send your message again.";
-      await outbox.edit(post.chat, post.message_id, { text }, signal);
+    const told = new Set<string>();
+    for (const post of left) {
+      const { kind, chat, message_id } = post;
+      if (kind === "status") await outbox.edit(chat, message_id, { text: "This turn was interrupted." }, signal);
+      else if (!told.has(chat)) {
+        await outbox.post(chat, { text: INTERRUPTED }, signal);
+        told.add(chat);
+      }
       await records.forget(post);
     }
   }

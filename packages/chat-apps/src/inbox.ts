@@ -26,13 +26,13 @@ export class Inbox {
 
   /** Resolves once the event has been recorded and its handling has begun. Never rejects. */
   accept(event: ChatEvent): Promise<void> {
-    const { store, records, warn } = this.#context;
+    const { store, warn } = this.#context;
     const onFailure = (thrown: unknown): void => warn("An event from a chat app could not be handled", thrown);
     const begin = async (): Promise<void> => {
       await store.catchUp();
       // Nothing is stored for others. Their presses are refused, and their messages are not for us.
       const isListed = this.conversations.isListed(event.user, event.chat);
-      if (isListed ? !(await records.addReceipt(event.id)) : event.type === "message") return;
+      if (isListed ? !(await this.#record(event)) : event.type === "message") return;
       const handling = (event.type === "press" ? this.#press(event) : this.#message(event)).catch(onFailure);
       this.#handling.add(handling);
       void handling.then(() => this.#handling.delete(handling));
@@ -49,6 +49,17 @@ export class Inbox {
     await Promise.all(this.#handling);
   }
 
+  /** False if the event came before. A member's message is noted first, so that a crash can't lose it unnoticed. */
+  async #record(event: ChatEvent): Promise<boolean> {
+    const { records } = this.#context;
+    if (event.type === "message" && this.conversations.isMember(event.user, event.chat)) {
+      if (await records.hasReceipt(event.id)) return false;
+      const { chat, id: message_id } = event;
+      await records.save({ chat, message_id, kind: "unanswered", approval_id: null, shown: "", posted_at: Date.now() });
+    }
+    return records.addReceipt(event.id);
+  }
+
   async #press(press: Press): Promise<void> {
     const [verb = "", id = ""] = press.action.split(":");
     const notice = await this.#noticeOf(
@@ -58,13 +69,17 @@ export class Inbox {
   }
 
   async #message(message: IncomingMessage): Promise<void> {
-    const { outbox, closed } = this.#context;
+    const { outbox, records, closed } = this.#context;
     const { conversations } = this;
-    const text = await this.#noticeOf(
-      conversations.command(message) ??
-        this.#decisions.reply(message).then((said) => said ?? conversations.talk(message)),
-    );
-    if (text) await outbox.post(message.chat, { text }, closed);
+    try {
+      const text = await this.#noticeOf(
+        conversations.command(message) ??
+          this.#decisions.reply(message).then((said) => said ?? conversations.talk(message)),
+      );
+      if (text) await outbox.post(message.chat, { text }, closed);
+    } finally {
+      if (!closed.aborted) await records.forget({ chat: message.chat, message_id: message.id });
+    }
   }
 
   /** What to tell the person: the outcome, or why there was none. */

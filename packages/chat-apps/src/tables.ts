@@ -1,12 +1,15 @@
 import { createTable, type Schema } from "@postern/store";
 
-/** One of our messages that will be edited or answered later, perhaps after a restart or by another replica. */
+/** A message that will be edited or answered later, perhaps after a restart or by another replica. */
 export interface PostRow {
   app: string;
   chat: string;
   message_id: string;
-  /** A held call's card, the summary of a flood, a request for a denial's reason, or a turn's status. */
-  kind: "card" | "summary" | "prompt" | "status";
+  /**
+   * Ours: a held call's card, the summary of a flood, a request for a denial's reason, or a turn's status.
+   * A member's: one that has been taken from the app and is "unanswered".
+   */
+  kind: "card" | "summary" | "prompt" | "status" | "unanswered";
   approval_id: string | null;
   /** What it says at present, as far as that can change. */
   shown: string;

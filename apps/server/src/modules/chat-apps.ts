@@ -63,7 +63,9 @@ export const chatAppsModule = defineModule({
     if (live) {
       const secrets = (): string[] =>
         Object.values(config().chat_apps).flatMap((app) => [app.token, app.app_token ?? []].flat());
-      await registry.addSource({ name: "the chat apps", secrets });
+      const open = (announce: () => void): void =>
+        void events.on("configApplied", () => secrets().length > 0 && announce());
+      await registry.addSource({ name: "the chat apps", secrets, open });
       const start = (): Promise<void> =>
         load()
           .then((loaded) => loaded?.start())

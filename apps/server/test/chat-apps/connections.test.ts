@@ -1,3 +1,4 @@
+import { CHAT_APP_SCHEMA } from "@postern/chat-apps/config";
 import { DiscordStandIn } from "@postern/testkit/chat/discord";
 import { SlackStandIn } from "@postern/testkit/chat/slack";
 import { TelegramStandIn } from "@postern/testkit/chat/telegram";
@@ -8,6 +9,7 @@ import TelegramServer from "telegram-test-api";
 import { expect, onTestFinished, test } from "vitest";
 import { configSchema } from "../../dist/index.js";
 import { chatAppsOf, chatGateway, STAND_INS, shown, soon } from "../support/chat-apps.js";
+import { storeOf } from "../support/database.js";
 
 const chatFindings = async (gateway) =>
   (await gateway.run("doctor", {})).flatMap(({ check, detail }) => (check === "chat apps" ? detail : []));
@@ -71,6 +73,29 @@ test("an app that is down delays no other app, and a message that is refused no 
   await soon(() => stuck.card.text).toContain("Denied by");
 });
 
+test("a member is told of a message that was left unanswered when the gateway died", async () => {
+  const app = await TelegramStandIn.start();
+  let duringTurn: object[] = [];
+  const script = async () => {
+    duringTurn = await unanswered();
+    return "Heard.";
+  };
+  const first = await chatGateway(app, { script });
+  const store = await storeOf(first.home);
+  onTestFinished(() => store.close());
+  const db = await store.tables(CHAT_APP_SCHEMA);
+  const unanswered = () => db.selectFrom("chat_posts").selectAll().where("kind", "=", "unanswered").execute();
+  app.say(app.ids.ann, app.ids.talk, "Hello");
+  await shown(app, "Heard.");
+  await soon(unanswered).toEqual([]);
+  await first.close();
+
+  await db.insertInto("chat_posts").values(duringTurn).execute();
+  await chatGateway(app, { home: first.home, script });
+  expect((await shown(app, "send your message again")).chat).toBe(app.ids.talk);
+  await soon(unanswered).toEqual([]);
+});
+
 test("Telegram: a second poller and a webhook are reported, and a command for another bot is not ours", async () => {
   const app = await TelegramStandIn.start();
   const gateway = await chatGateway(app);
@@ -126,7 +151,8 @@ test.each(STAND_INS)("%s is reached through the environment's proxy", async (_, 
   useProxyVariables({ HTTP_PROXY: proxy.url });
   const api_url = app.settings.api_url.replace(app.url, proxy.route("chat.test", app.url));
   const gateway = await chatGateway(app, { edit: (config) => Object.assign(config.chat_apps.ops, { api_url }) });
-  expect(await chatFindings(gateway)).toEqual(["Ready: ops."]);
+  await gateway.connected();
+  expect(proxy.seen[0]).toContain("http://chat.test/");
 });
 
 test("a reload adds an app, changes its people without reconnecting, and removes it", async () => {

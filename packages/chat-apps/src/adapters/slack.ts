@@ -1,3 +1,4 @@
+import { settlesWithin } from "@postern/core";
 import {
   type KnownBlock,
   type Logger,
@@ -26,6 +27,8 @@ const MAX_TEXT_CHARS = 4000;
 const MAX_SECTION_CHARS = 3000;
 /** Slack warns this long before it closes a connection. */
 const HANDOVER_MS = 10_000;
+/** Slack allows 3 s. */
+const ACKNOWLEDGE_WITHIN_MS = 2000;
 
 const FAILURE_KINDS = [
   ["bad_token", /^(?:invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type)$/],
@@ -115,8 +118,6 @@ export class Slack implements ChatApi {
     await new Promise<void>((resolve, reject) => {
       const opening = openJsonSocket<Envelope>(url, signal, (envelope, socket) => {
         const { type, reason, envelope_id } = envelope;
-        // Slack wants this within 3 s, whatever comes of the event.
-        if (envelope_id) socket.send({ envelope_id });
         if (type === "hello") onConnected();
         if (type === "disconnect") {
           // This connection goes on taking events while the next is made.
@@ -125,7 +126,10 @@ export class Slack implements ChatApi {
           else resolve();
         }
         const event = eventOf(envelope, (request) => this.#call(request, signal));
-        if (event) void onEvent(event);
+        // Slack delivers an event again until this is sent, so it waits until the event has been recorded.
+        void settlesWithin(event ? onEvent(event) : Promise.resolve(), ACKNOWLEDGE_WITHIN_MS).then(
+          () => envelope_id && socket.send({ envelope_id }),
+        );
       });
       opening.then(({ closed }) => closed).then(() => resolve(), reject);
     });

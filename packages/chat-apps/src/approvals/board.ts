@@ -54,27 +54,26 @@ export class ApprovalBoard {
   }
 
   async #work(stepsOf: () => Step[]): Promise<void> {
-    /** Each step that failed waits by itself, so one that the app refuses holds up no other. */
-    const retries = new Map<string, { failures: number; at: number }>();
-    const dueAt = ({ key }: Step): number => retries.get(key)?.at ?? 0;
+    /** In the order of their last failure. Only these wait for a retry, so one that the app refuses holds up no other. */
+    let failed: string[] = [];
+    let [failures, retryAt] = [0, 0];
     while (!this.#signal.aborted) {
-      const steps = stepsOf().sort((one, other) => dueAt(one) - dueAt(other));
-      for (const key of retries.keys()) if (!steps.some((each) => each.key === key)) retries.delete(key);
-      const [step] = steps;
-      const wait = step ? dueAt(step) - performance.now() : IDLE_MS;
+      const [step] = stepsOf().sort((one, other) => failed.indexOf(one.key) - failed.indexOf(other.key));
+      if (!step) [failed, failures] = [[], 0];
+      const wait = step ? (failed.includes(step.key) ? retryAt - performance.now() : 0) : IDLE_MS;
       if (!step || wait > 0) {
         await this.#sleep(wait);
         continue;
       }
+      failed = failed.filter((key) => key !== step.key);
       try {
         await step.run();
-        retries.delete(step.key);
       } catch (thrown) {
         if (this.#signal.aborted) return;
-        if (retries.size === 0)
+        if (failures++ === 0)
           this.#context.warn("A held call's message could not be sent, and will be tried again", thrown);
-        const failures = (retries.get(step.key)?.failures ?? 0) + 1;
-        retries.set(step.key, { failures, at: performance.now() + retryDelay(failures, thrown) });
+        failed.push(step.key);
+        retryAt = performance.now() + retryDelay(failures, thrown);
       }
     }
   }

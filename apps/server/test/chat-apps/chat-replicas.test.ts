@@ -8,12 +8,10 @@ test.skipIf(lacksPostgres).each(STAND_INS)(
   "%s: one replica holds the connection, a press there completes a call at another, and that one takes over",
   async (_, StandIn) => {
     const app = await StandIn.start();
-    const { a, b, start, query, runs } = await startReplicas({ limits: { approval_wait: "45s" } });
-    await b.close();
+    const { a, b: standby, query, runs } = await startReplicas({ limits: { approval_wait: "45s" } });
     a.config.chat_apps = chatAppsOf(app);
     await a.run("reload", {});
     await soon(() => app.listeners).toBe(1);
-    const standby = await start();
     standby.config.chat_apps = chatAppsOf(app);
     await standby.run("reload", {});
     const key = await a.key();
