@@ -125,15 +125,14 @@ test("Slack: a new connection is made before the old one is closed, and doctor n
 });
 
 test("Discord: a session is resumed after a silence or when asked, and begun anew when it is void", async () => {
-  const app = Object.assign(await DiscordStandIn.start(), { heartbeatInterval: 10, acknowledgesHeartbeats: false });
+  const app = await DiscordStandIn.start();
   const greetings = () => app.opcodes.filter((op) => op !== 1);
-  const starting = chatGateway(app);
-  await soon(() => app.opcodes).toContain(1);
-  app.heartbeatInterval = 600_000;
-  await starting;
-  await soon(() => app.listeners === 1 && greetings()).toContain(6);
+  await (await chatGateway(app)).connected();
+  app.isNextSilent = true;
+  app.signal({ op: 7 });
+  await soon(greetings).toEqual([2, 6, 6]);
   app.signal({ op: 9, d: false });
-  await soon(() => greetings().slice(-2)).toEqual([6, 2]);
+  await soon(greetings).toEqual([2, 6, 6, 2]);
 });
 
 test("Discord: without the Message Content intent, buttons and mentions still work, and doctor says what is missing", async () => {

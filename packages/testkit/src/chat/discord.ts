@@ -35,8 +35,8 @@ export class DiscordStandIn extends StandIn {
   readonly token = "stand-in.token-of.the-bot";
   /** Whether the privileged intent is switched on for the bot. */
   mayReadContent = true;
-  acknowledgesHeartbeats = true;
-  heartbeatInterval = 41_250;
+  /** Whether the next connection asks for quick heartbeats, and acknowledges none. */
+  isNextSilent = false;
   /** The opcodes that clients have sent. */
   readonly opcodes: number[] = [];
   readonly #sessions: Session[] = [];
@@ -223,6 +223,8 @@ export class DiscordStandIn extends StandIn {
   /** events/gateway, "Connection Lifecycle" and "Resuming". */
   #connect(socket: WebSocket, url: string): void {
     if (!url.endsWith("?v=10&encoding=json")) this.faults.push(`the Gateway was opened as ${url}`);
+    const isSilent = this.isNextSilent;
+    this.isNextSilent = false;
     const send = (frame: JsonObject): void => socket.send(JSON.stringify(frame));
     socket.on("close", () => {
       for (const session of this.#sessions) if (session.socket === socket) session.socket = undefined;
@@ -230,7 +232,7 @@ export class DiscordStandIn extends StandIn {
     socket.on("message", (data) => {
       const { op, d } = JSON.parse(String(data));
       this.opcodes.push(op);
-      if (op === 1) return this.acknowledgesHeartbeats && send({ op: 11 });
+      if (op === 1) return !isSilent && send({ op: 11 });
       if (d.token !== this.token) return socket.close(4004);
       if (op === 2)
         return d.intents & MESSAGE_CONTENT && !this.mayReadContent
@@ -242,7 +244,7 @@ export class DiscordStandIn extends StandIn {
       for (const event of session.events.slice(d.seq)) send(event);
       this.#dispatch("RESUMED", () => ({}), [session]);
     });
-    send({ op: 10, d: { heartbeat_interval: this.heartbeatInterval } });
+    send({ op: 10, d: { heartbeat_interval: isSilent ? 10 : 41_250 } });
   }
 
   #begin(socket: WebSocket, intents: number): void {
