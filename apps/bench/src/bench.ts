@@ -17,6 +17,7 @@ async function run(options: Options): Promise<void> {
   for (const stage of new Set(options.scenarios.map((scenario) => scenario.stage))) {
     for (const era of options.eras ?? stage.eras) results.push(...(await runStage(stage, era, options)));
   }
+  console.error(`Measured in ${process.uptime().toFixed(0)} s`);
   const report = buildReport(results, options.pace);
   console.log(options.json ? JSON.stringify(report, null, 2) : `\n${formatReport(report)}`);
 

@@ -4,11 +4,13 @@ import { smallCalls } from "./exchanges.js";
 import { type Outcome, type Result, type Round, summarise } from "./figures.js";
 import { READING_TOOL } from "./fixture-tools.js";
 import { applyLoad, type Bounds, type Load } from "./load.js";
+import type { Pace } from "./options.js";
 import type { Scenario } from "./scenarios.js";
 import type { Gateway, Launch, Target } from "./targets.js";
 import { readUsage } from "./usage.js";
 
 const CALLERS_WHEN_SPAWNING = 2;
+const SMALL_CALLERS = 32;
 
 interface Lane extends Load {
   rounds: Round[];
@@ -65,24 +67,31 @@ export class Contestant {
     });
   }
 
-  /** A gateway makes small calls too, and large ones are too few to get the code that they share compiled. */
-  async warmUp(ms: number): Promise<void> {
+  /**
+   * Each scenario gets its share of the time. Large calls follow small ones, being too few to get the code that they
+   * share compiled. V8 compiles by the count of calls, so a slow target gets more time for its small ones.
+   */
+  async warmUp({ warmUpMs: ms, warmUpCalls }: Pace): Promise<void> {
     // Starting a process costs the same however warm the JIT is.
     const calls = this.#spawns ? CALLERS_WHEN_SPAWNING : Number.POSITIVE_INFINITY;
     const large = this.#scenarios.find((scenario) => scenario.large);
     if (large) {
       await this.#inLane(large, async ({ client }, { toolPrefix }) => {
         const nextExchange = smallCalls(READING_TOOL)(toolPrefix);
-        await applyLoad(
-          { client, callers: this.#spawns ? CALLERS_WHEN_SPAWNING : 32, nextExchange },
-          { calls, ms: ms / 2 },
-        );
+        await applyLoad({ client, callers: Math.min(calls, SMALL_CALLERS), nextExchange }, { calls, ms: ms / 2 });
       });
     }
-    for (const scenario of this.#scenarios)
+    let made = 0;
+    for (const scenario of this.#scenarios) {
+      await this.#inLane(scenario, async (lane) => {
+        made += (await applyLoad(lane, { calls, ms: ms / this.#scenarios.length })).length;
+      });
+    }
+    const crowded = this.#scenarios.find(({ callers }) => callers >= SMALL_CALLERS);
+    if (crowded && !large && !this.#spawns)
       await this.#inLane(
-        scenario,
-        async (lane) => void (await applyLoad(lane, { calls, ms: ms / this.#scenarios.length })),
+        crowded,
+        async (lane) => void (await applyLoad(lane, { calls: warmUpCalls - made, ms: 2 * ms })),
       );
   }
 

@@ -7,6 +7,8 @@ import { TARGETS, type Target, takesPart } from "./targets.js";
 export interface Pace {
   /** For each target in a stage, shared among its scenarios. */
   warmUpMs: number;
+  /** The small calls that each target should have made by then. supergateway is still being compiled after 15,000. */
+  warmUpCalls: number;
   rounds: number;
   roundMs: number;
   /** Whether every target gets warm enough for its figures to decide a goal. */
@@ -24,8 +26,8 @@ export interface Options {
   profileFolder: string | undefined;
 }
 
-const FULL: Pace = { warmUpMs: 4000, rounds: 4, roundMs: 300, conclusive: true };
-const QUICK: Pace = { warmUpMs: 700, rounds: 3, roundMs: 120, conclusive: false };
+const FULL: Pace = { warmUpMs: 3000, warmUpCalls: 25_000, rounds: 4, roundMs: 300, conclusive: true };
+const QUICK: Pace = { warmUpMs: 700, warmUpCalls: 0, rounds: 3, roundMs: 120, conclusive: false };
 
 export const USAGE = `Usage: npm run bench -- [flags]
 

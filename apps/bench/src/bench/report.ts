@@ -46,7 +46,7 @@ export function formatReport(report: Report): string {
   const { machine, pace } = report;
   const method =
     `${describeMachine(machine)}. Microseconds of the gateway's CPU for each call, over ${pace.rounds} rounds of ` +
-    `${pace.roundMs} ms after ${pace.warmUpMs} ms of warm-up.${pace.conclusive ? " Bold ratios miss their goal." : ""}`;
+    `${pace.roundMs} ms after at least ${pace.warmUpMs} ms of warm-up.${pace.conclusive ? " Bold ratios miss their goal." : ""}`;
   const tables = TABLES.map(({ title, has }) => cpuTable(report, title, SCENARIOS.filter(has)));
   return [method, ...tables, loadTable(report)].filter(Boolean).join("\n\n");
 }

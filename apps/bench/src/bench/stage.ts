@@ -35,7 +35,7 @@ export async function runStage(stage: Stage, era: Era, options: Options): Promis
     for (const contestant of contestants) {
       await contestant.start({ era, upstream, transport: stage.transport, profileFlags });
     }
-    for (const contestant of contestants) await contestant.warmUp(pace.warmUpMs);
+    for (const contestant of contestants) await contestant.warmUp(pace);
     // Taking turns spreads any drift in the machine's speed over all the figures that get compared.
     for (let round = 0; round < pace.rounds; round++) {
       for (const scenario of scenarios) {
