@@ -58,6 +58,7 @@ async function serve({ listen }: { listen?: string }): Promise<void> {
   try {
     console.log(await greeting(gateway, (await gateway.listen(listen)).url));
     releaseMemoryWhenQuiet();
+    (await import("./serving/free-buffers.js")).freeBuffersEarly();
     await stopped;
   } finally {
     await gateway.close();

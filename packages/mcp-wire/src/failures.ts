@@ -29,7 +29,7 @@ export function toolError(text: string, _meta?: JsonObject): Json<JsonObject> {
 export function failureText({ result, error }: Reply): string | undefined {
   if (error) return error.value.message;
   if (result.get("isError")?.text !== "true") return undefined;
-  for (const blocks of result.get("content")?.batchesOfItems() ?? []) {
+  for (const { items: blocks } of result.get("content")?.batches() ?? []) {
     const said = blocks.find((block) => block.get("text")?.isString);
     if (said) return said.get<string>("text")?.value;
   }

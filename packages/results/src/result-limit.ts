@@ -116,7 +116,8 @@ export class ResultLimit implements ResultLimiter {
   async #shorten(result: Json<JsonObject>, call: LimitedCall): Promise<Json<JsonObject>> {
     const { caller, limit } = call;
     // An HTTP reply's headers stay in view, so that its body is stored and outlined as the JSON that it is.
-    const [blocks = [], more] = result.get("content")?.batchesOfItems() ?? [];
+    const [first, more] = result.get("content")?.batches() ?? [];
+    const blocks = first?.items ?? [];
     const headers = blocks.length === 2 && !more ? blocks[1] : undefined;
     if (headers && isHeadersBlock(headers, 1) && headers.byteLength < limit / 2) {
       const room = { ...call, limit: limit - headers.byteLength - 1 };

@@ -75,8 +75,8 @@ export async function partsOf(result: Json<JsonObject>): Promise<Parts> {
   const given = result.get("structuredContent");
   const structured = given?.byteLength === 4 && given.text === "null" ? undefined : given;
   const content: Block[] = [];
-  for (const batch of result.get("content")?.batchesOfItems() ?? []) {
-    for (const json of batch) {
+  for (const batch of result.get("content")?.batches() ?? []) {
+    for (const json of batch.items) {
       if (endsTurn(content.length)) await nextTurn();
       content.push({ json, text: await decodeString((json.get("resource") ?? json).get("text")) });
     }

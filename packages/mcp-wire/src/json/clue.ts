@@ -73,7 +73,7 @@ export class Clue {
   #skip(view: DataView, from: number, end: number): number {
     const stride = this.#shortest - 3;
     const samples = this.#samples ?? this.#sampleLiterals(stride);
-    for (let at = from; at + 4 <= end; at += stride)
+    for (let at = from | 0, last = (end - 4) | 0; at <= last; at = (at + stride) | 0)
       if (samples[hashOf(view.getInt32(at, true))] !== 0) return Math.max(from, at - stride);
     return end;
   }

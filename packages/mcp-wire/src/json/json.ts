@@ -191,10 +191,10 @@ export class Json<T = unknown> {
     return items[0] && items[0].#source === "" ? [] : items;
   }
 
-  /** `items` in batches of a few milliseconds' work, so that a caller can pause between them. */
-  *batchesOfItems(): Generator<Json[]> {
-    if (this.#source !== HOLE || !this.isArray) yield this.items;
-    else for (const batch of (this.#holes[0] as LargeValue).batches(BATCH_BYTES)) yield new Json(...batch).items;
+  /** An object or array as several that share out its members, in order, so that a caller can pause between them. */
+  *batches(): Generator<Json> {
+    if (this.#source !== HOLE || !(this.isArray || this.isObject)) yield this;
+    else for (const batch of (this.#holes[0] as LargeValue).batches(BATCH_BYTES)) yield new Json(...batch);
   }
 
   get<Member = unknown>(key: string): Json<Member> | undefined {

@@ -1,5 +1,6 @@
 // Checks JSON from outside. Text is parsed at once, which is quickest for a small message. Large bytes are only scanned.
 import { isAscii, isUtf8 } from "node:buffer";
+import { channel } from "node:diagnostics_channel";
 import { coreLimits, type Limits } from "@postern/core";
 import { HOLE, LARGE_BYTES, type LargeValue } from "./bytes/large-value.js";
 import { MessageScan } from "./bytes/message-scan.js";
@@ -29,6 +30,10 @@ export interface Reading {
   weight: number;
 }
 
+/** The name of a diagnostics channel that is told the size in bytes of each large message that is read. */
+export const LARGE_MESSAGE_CHANNEL = "postern.message.large";
+
+const largeMessages = channel(LARGE_MESSAGE_CHANNEL);
 const DEFAULT_MAX_VALUES = coreLimits.message_values.parse(undefined);
 /** Half the memory of a parsed empty object and its array slot, since that counts as two values. */
 const BYTES_PER_VALUE = 32;
@@ -43,6 +48,7 @@ export const isLargeInput = (input: string | Buffer): input is Buffer =>
 /** Gives a function that reads about `count` more bytes, and gives the reading once it has read them all. */
 export function readBytes(input: Buffer, options: ParseOptions): (count: number) => Reading | undefined {
   const { maxDepth, maxValues = DEFAULT_MAX_VALUES, uniqueKeys = false } = options;
+  largeMessages.publish(input.length);
   const isPlain = isAscii(input);
   // Bytes that are not UTF-8 become U+FFFD, as in a small message, so that no other reader can take them differently.
   const bytes = isPlain || isUtf8(input) ? input : Buffer.from(input.toString());

@@ -20,8 +20,11 @@ const MARKER = /(?:\\?\[|%5[Bb]|&#(?:91|x5[Bb]);)redacted(?:\\?\]|%5[Dd]|&#(?:93
 const LINE_BREAK = /[\r\n]|\\[rn]/;
 const VALUE_FOLLOWS = /(?:[:=]\s*[\\"'`{]*|[/>]|\b(?:Bearer|Basic|Token) |(?:^|\s)--?[\w-]+ ["']?)$/;
 
+/** The marker's letters as JSON that is nested in a string may escape them. */
+const NESTED_ESCAPES = [..."redact"].map((letter) => String.raw`\\u00${letter.charCodeAt(0).toString(16)}`);
+
 /** A prefilter that matches any JSON text with the marker in it, even with its letters escaped. */
-export const MARKER_CLUE: Clue = new Clue(["redacted", "\\u006", "\\u007"]);
+export const MARKER_CLUE: Clue = new Clue(["redacted", ...NESTED_ESCAPES], { throughEscapes: true });
 
 /** Undoes the escapes of letters and brackets in JSON that is nested in a string. */
 const unescaped = (text: string): string =>

@@ -19,7 +19,6 @@ import { overrideProblems } from "../overrides/override-problems.js";
 import type { PinnedListing } from "../pipeline/call-policy.js";
 import type { PatternRunner } from "../validation/pattern-runner.js";
 import { Validator } from "../validation/validator.js";
-import { valueToCheck } from "../validation/value-to-check.js";
 import type { UpstreamServer } from "./upstream-server.js";
 import { UriNamespace, withAppUris, withResultUris, withUri } from "./uri-namespace.js";
 
@@ -214,8 +213,7 @@ export class NamespacedServer {
       enabled: !disabled && !this.pinned.held.has(ownName),
       dangerous: isIn(this.settings.dangerous_tools),
       allowedRoles: [],
-      validate: (args, principal) =>
-        validates ? validator.check(valueToCheck(args, validator.schema.value), name, principal.id) : undefined,
+      validate: (args, principal) => (validates ? validator.checkJson(args, name, principal.id) : undefined),
       invoke: (params, caller) =>
         this.relay({ method: "tools/call", params: params.with({ name: sentName }), tool: listed, mirrored }, caller),
     };

@@ -58,7 +58,7 @@ function withBlockUris(block: Json, expose: Expose): Json {
 async function withEach(list: Json | undefined, change: (item: Json) => Json): Promise<Json | Json[] | undefined> {
   if (!list?.isArray || !list.mentionsKey("uri")) return list;
   const changed: Json[] = [];
-  for (const items of list.batchesOfItems()) {
+  for (const { items } of list.batches()) {
     if (changed.length > 0) await nextTurn();
     const batch = items.map(change);
     if (batch.some(({ isLarge }) => isLarge)) changed.push(...batch);

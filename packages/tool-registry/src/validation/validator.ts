@@ -4,6 +4,7 @@ import type { ErrorObject, ValidateFunction } from "ajv";
 import type { PatternRunner, PatternTest } from "./pattern-runner.js";
 import { compileSchema } from "./schema-compiler.js";
 import { unescapeStep } from "./schema-graph.js";
+import { valueToCheck } from "./value-to-check.js";
 
 type Answers = Map<RegExp, Map<string, boolean>>;
 
@@ -63,6 +64,13 @@ export class Validator {
     if (valid) return undefined;
     const faults = [...new Set(validate.errors?.map(describe))].slice(0, MAX_FAULTS);
     throw new PosternError("invalid_input", `Invalid arguments for ${tool}: ${faults.join("; ")}`);
+  }
+
+  /** As `check`, but builds only as much of large arguments as the schema needs. */
+  checkJson(args: Json<JsonObject>, tool: string, caller: string): Promise<void> | undefined {
+    const value = valueToCheck(args, this.schema.value);
+    if (value instanceof Promise) return value.then((built) => this.check(built, tool, caller));
+    return this.check(value, tool, caller);
   }
 
   async #checkAgain(args: unknown, tool: string, caller: string, answers: Answers): Promise<void> {

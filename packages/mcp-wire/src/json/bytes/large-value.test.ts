@@ -1,6 +1,7 @@
 import { damaged, fuzz } from "@postern/testkit/fuzz";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { LineReader } from "../../line-reader.js";
 import { Scrubber } from "../../secrets/scrubber.js";
 import { Clue } from "../clue.js";
 import { Json, joined } from "../json.js";
@@ -140,12 +141,25 @@ test("a scan in steps of any size comes to the same end, and refuses the same re
   fuzz(property, 500);
 });
 
+test("a scan that pauses inside strings finds the same values, and the secrets behind escapes", () => {
+  const scrubber = new Scrubber([SECRET]);
+  const property = fc.property(message, fc.integer({ min: 1, max: 50 }), ([plain, whole], step) => {
+    const advance = Json.parseInSteps(Buffer.from(whole.text), { ...LIMITS, uniqueKeys: true });
+    let [json, steps] = [advance(step), 1];
+    for (; !json; steps++) json = advance(step);
+    expect(steps).toBeGreaterThan(100);
+    expect(JSON.stringify(rebuilt(json)) === JSON.stringify(plain)).toBe(true);
+    expect([json.weight, scrubber.json(json).text === scrubber.json(whole).text]).toEqual([whole.weight, true]);
+  });
+  fuzz(property, 25);
+});
+
 test("an array's batches are its items", () => {
   const property = fc.property(fc.array(value, { maxLength: 8 }), fc.nat(900), encoder, (some, times, encode) => {
     const rows = Array.from({ length: times }, (_, at) => ({ at, text: `é,]"${"漢".repeat(at % 90)}` }));
     const json = Json.parse(Buffer.from(encode([...some, ...rows, ...some]).padEnd(16_384)), LIMITS);
     const textsOf = (items) => items.map(({ text }) => text).join("\n");
-    expect(textsOf([...json.batchesOfItems()].flat()) === textsOf(json.items)).toBe(true);
+    expect(textsOf([...json.batches()].flatMap(({ items }) => items)) === textsOf(json.items)).toBe(true);
   });
   fuzz(property, 25);
 });
@@ -163,6 +177,51 @@ test("long messages are parsed in the order that they came, while the event loop
   expect(order).toEqual(["other", "1", "x"]);
   expect(valid().byteLength).toBe(2_200_003);
   expect(invalid).toThrow("Invalid JSON at position 2200001");
+});
+
+test("a crowd of shorter messages takes turns too, and neither they nor a small one wait for a long one", async () => {
+  const order = [];
+  const parse = async (name, size) => {
+    await parseInTurns(Buffer.from(`"${"x".repeat(size)}"`), LIMITS);
+    order.push(name);
+  };
+  setImmediate(() => order.push("other"));
+  const crowd = [parse("long", 3e6), parse("long", 3e6), parse("long", 3e6), parse("a", 2e6), parse("b", 120_000)];
+  await Promise.all([...crowd, parse("small", 20_000)]);
+  expect(order.filter((name) => name !== "long")).toEqual(["a", "small", "other", "b"]);
+  expect(order.at(-1)).toBe("long");
+});
+
+test("any bytes in a long string, in any chunks, mean what they do to JSON.parse, less the secret", () => {
+  const scrubber = new Scrubber([SECRET]);
+  const notUtf8 = ["ff", "c3", "c080", "eda080", "f09f98", "f4908080", "e25c6e"].map((hex) => Buffer.from(hex, "hex"));
+  const spelled = [SECRET, SECRET.replace("/", "\\/"), SECRET.replace(/./g, escaped), SECRET.slice(0, 12)];
+  const escapes = ["\\ud83d", "\\ude00", "\\ud83d\\ude00", "\\\\", '\\"', "\\u0000", '","', "\\ud8", "\t"];
+  const unit = fc.constantFrom(...notUtf8, ...[...spelled, ...escapes, "😀"].map((text) => Buffer.from(text)));
+  const run = fc.tuple(unit, fc.constantFrom(1, 1, 1, 700)).map(([bytes, times]) => Array(times).fill(bytes));
+  const property = fc.property(fc.array(run, { maxLength: 6 }), fc.integer({ min: 7, max: 999 }), (runs, size) => {
+    const line = Buffer.concat([Buffer.from(`["${"x".repeat(16_384)}`), ...runs.flat(), Buffer.from('"]\n')]);
+    const read = [];
+    const reader = new LineReader({ maxBytes: () => 2 ** 20, line: (bytes) => read.push(bytes), oversized() {} });
+    for (let at = 0; at < line.length; at += size) reader.feed(line.subarray(at, at + size));
+    let expected: string[];
+    try {
+      expected = JSON.parse(line.toString()).map((text) => text.replaceAll(SECRET, "[redacted]"));
+    } catch {
+      return void expect(() => Json.parse(read[0], LIMITS)).toThrow("Invalid JSON");
+    }
+    const wire = Buffer.from(joined(scrubber.json(Json.parse(read[0], LIMITS)).wire));
+    const strictly = new TextDecoder("utf-8", { fatal: true }).decode(wire);
+    expect(JSON.stringify(JSON.parse(strictly)) === JSON.stringify(expected)).toBe(true);
+  });
+  fuzz(property, 300);
+});
+
+test.each([false, true])("bytes are held to the same depth as text, with uniqueKeys %s", (uniqueKeys) => {
+  const nested = (pairs, inner) => Buffer.from(`${'{"[":['.repeat(pairs)}${inner}${"]}".repeat(pairs)}`.padEnd(16_384));
+  expect(Json.parse(nested(32, '"[{"'), { ...LIMITS, uniqueKeys }).isObject).toBe(true);
+  for (const inner of ["[]", "{}"])
+    expect(() => Json.parse(nested(32, inner), { ...LIMITS, uniqueKeys })).toThrow("message_depth");
 });
 
 test("an abridged text is JSON that keeps every member of an object, and the start of what is long", () => {

@@ -1,7 +1,7 @@
 import { Char } from "../char.js";
 import { invalidJson, nestsTooDeep, tooManyValues } from "../json-errors.js";
 import { LARGE_BYTES, LargeValue, type Span } from "./large-value.js";
-import { StringScanner } from "./string-scanner.js";
+import { PAUSED, StringScanner } from "./string-scanner.js";
 import { byteAt, endOfLiteral, skipSpace, spells, startOfValue } from "./tokens.js";
 import { UniqueKeys } from "./unique-keys.js";
 
@@ -20,7 +20,7 @@ function closing(opening: number): number {
 
 /**
  * The one pass over a message's bytes, which must be UTF-8. It checks the grammar, the limits and the keys, and notes
- * where each large value is. It builds no values, and can pause between any two.
+ * where each large value is. It builds no values, and can pause between any two, or inside a string.
  */
 export class MessageScan {
   /** How many values it has counted, and how many of those are objects or arrays with nothing in them. */
@@ -37,6 +37,8 @@ export class MessageScan {
   readonly #start: number;
   #at: number;
   #depth = 0;
+  /** Whether `#at` is the start of a value that is a string, of which a part has been read. */
+  #isPausedInString = false;
   #inResult = false;
   #inUncounted = false;
 
@@ -59,10 +61,11 @@ export class MessageScan {
     let depth = this.#depth;
     /** The bracket or brace that the next value is inside. */
     let opening = depth > 0 ? byteAt(bytes, starts[depth - 1] as number) : 0;
+    let isPaused = this.#isPausedInString;
 
     for (const until = at + count; at < until; ) {
       at = skipSpace(bytes, at);
-      if (opening === Char.OpenBrace) {
+      if (!isPaused && opening === Char.OpenBrace) {
         if (byteAt(bytes, at) !== Char.Quote) throw invalidJson(at);
         const end = strings.endOf(at);
         keys?.add(depth - 1, at, end);
@@ -73,13 +76,15 @@ export class MessageScan {
       }
 
       // The uncounted member itself counts, or a message could repeat it without end.
-      const counts = depth <= 2 || !this.#inUncounted;
+      const counts = !isPaused && (depth <= 2 || !this.#inUncounted);
       if (counts && ++this.values > maxValues) throw tooManyValues(maxValues);
       const byte = byteAt(bytes, at);
       if (byte === Char.Quote) {
-        const start = at;
-        at = strings.endOf(start);
-        if (at - start >= LARGE_BYTES) this.#noteLarge(start, at);
+        const end = isPaused ? strings.resume(count) : strings.endOrPause(at, until);
+        isPaused = end === PAUSED;
+        if (isPaused) break;
+        if (end - at >= LARGE_BYTES) this.#noteLarge(at, end);
+        at = end;
       } else if (byte === Char.OpenBrace || byte === Char.OpenBracket) {
         if (depth >= maxDepth) throw nestsTooDeep(maxDepth);
         keys?.open(depth);
@@ -103,6 +108,7 @@ export class MessageScan {
     }
     this.#at = at;
     this.#depth = depth;
+    this.#isPausedInString = isPaused;
     return undefined;
   }
 

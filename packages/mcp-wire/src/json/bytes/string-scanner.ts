@@ -1,4 +1,7 @@
 import { invalidJson } from "../json-errors.js";
+import { UNLIMITED } from "../json-scan.js";
+
+export const PAUSED = -1;
 
 // A state machine checks a string four bytes at a step, so escapes cost no more than plain text.
 
@@ -50,12 +53,18 @@ function fillTables(): void {
   }
 }
 
+/** The state after the four bytes of a word. */
+const after = (pairs: Uint8Array, steps: Uint8Array, state: number, word: number): number =>
+  steps[((pairs[word & 0xffff] as number) << 3) | ((pairs[word >>> 16] as number) << 9) | state] as number;
+
 /** Checks the JSON strings in some bytes, and finds their ends. */
 export class StringScanner {
   readonly #bytes: Buffer;
   readonly #view: DataView;
   readonly #length: number;
   #statesSeen = 0;
+  #pausedAt = 0;
+  #pausedState = 0;
 
   constructor(bytes: Buffer) {
     if (PAIRS[0] === 0) fillTables();
@@ -71,22 +80,48 @@ export class StringScanner {
 
   /** The offset just past the string whose opening quote is at `start`. Throws if it is malformed. */
   endOf(start: number): number {
+    return this.#scan(start + 1, State.Plain, UNLIMITED);
+  }
+
+  /** As `endOf`, but gives `PAUSED` if the string goes on past the offset `until`. */
+  endOrPause(start: number, until: number): number {
+    return this.#scan(start + 1, State.Plain, until);
+  }
+
+  /** Reads about `count` more bytes of the string in which it paused. */
+  resume(count: number): number {
+    return this.#scan(this.#pausedAt, this.#pausedState, this.#pausedAt + count);
+  }
+
+  #scan(from: number, fromState: number, until: number): number {
     const view = this.#view;
-    const lastWord = this.#length - 4;
+    const last = Math.min(until, this.#length - 4);
     const pairs = PAIRS;
     const steps = STEPS;
     let seen = 0;
-    let state: number = State.Plain;
-    for (let at = start + 1; ; at += 4) {
-      const word = at <= lastWord ? view.getInt32(at, true) : this.#lastBytes(at);
-      state = steps[((pairs[word & 0xffff] as number) << 3) | ((pairs[word >>> 16] as number) << 9) | state] as number;
-      if (state >= State.Closed) {
-        if (state >= State.Invalid) throw invalidJson(at + state - State.Invalid);
-        this.#statesSeen |= seen;
-        return at + state - State.Closed + 1;
-      }
+    let state = fromState;
+    let at = from;
+    // `| 0` spares V8 a check for overflow at each step.
+    for (; at <= last; at = (at + 4) | 0) {
+      state = after(pairs, steps, state, view.getInt32(at, true));
+      if (state >= State.Closed) return this.#end(at, state, seen);
       seen |= state;
     }
+    if (at + 4 <= this.#length) return this.#pause(at, state, seen);
+    return this.#end(at, after(pairs, steps, state, this.#lastBytes(at)), seen);
+  }
+
+  #end(at: number, state: number, seen: number): number {
+    if (state >= State.Invalid) throw invalidJson(at + state - State.Invalid);
+    this.#statesSeen |= seen;
+    return at + state - State.Closed + 1;
+  }
+
+  #pause(at: number, state: number, seen: number): number {
+    this.#pausedAt = at;
+    this.#pausedState = state;
+    this.#statesSeen |= seen;
+    return PAUSED;
   }
 
   /** Padded with NULs, which no string may hold. */
