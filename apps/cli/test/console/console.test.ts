@@ -9,6 +9,7 @@ describe("signing-in", () => import("./signing-in.js"));
 describe("consent", () => import("./consent.js"));
 describe("forms", () => import("./forms.js"));
 describe("access", () => import("./access.js"));
+describe("catalogue", () => import("./catalogue.js"));
 describe("declared", () => import("./declared.js"));
 describe("every-page", () => import("./every-page.js"));
 

@@ -1,59 +1,11 @@
 import { startIssuer } from "@postern/testkit/issuer";
 import { sendJson, serveHttp } from "@postern/testkit/loopback";
 import { protectedUpstream } from "@postern/testkit/protected-upstream";
-import { rawUpstream, tool } from "@postern/testkit/raw-upstream";
 import { expect } from "vitest";
 import { consoleGateway } from "../../../server/test/support/console.js";
 import { holding, taskFile } from "../../../server/test/support/evals.js";
 import { tabAt, test } from "../support/chromium.js";
 import { withAgent } from "../support/console-agents.js";
-
-test("a server is imported, switched, edited and removed, and its held change is accepted from a diff", async () => {
-  const gateway = await consoleGateway();
-  const upstream = await rawUpstream({ tools: [tool("find")] });
-  const { field, link, press, submit, sees, refocus } = await tabAt(gateway, "servers");
-  const broken = { command: process.execPath, args: ["-e", "console.error('No token'); process.exit(1)"] };
-  const buffer = Buffer.from(JSON.stringify({ mcpServers: { up: upstream.settings } }));
-  await press("Import a file");
-  await field("Choose a file").setInputFiles({ name: "mcp.json", mimeType: "application/json", buffer });
-  await expect.poll(() => field("File").inputValue()).toContain("mcpServers");
-  await press("Import", "Done");
-  await link("up").click();
-  await gateway.ready();
-  await refocus();
-
-  const enabled = async () => (await gateway.run("servers.tools", { id: "up" }))[0].enabled;
-  for (const state of [false, true]) {
-    await press(field("Enable mcp__up__find"));
-    await expect.poll(() => field("Enable mcp__up__find").isChecked()).toBe(state);
-    await expect.poll(enabled).toBe(state);
-  }
-  await submit("Edit", { "Dangerous tools": "find" });
-  await sees(/find\s+dangerous/);
-  await press("Edit");
-  await sees(/Dangerous tools\s+find/);
-  await press("Cancel");
-
-  upstream.tools = [tool("find", { inputSchema: { type: "object", required: ["password"] } })];
-  await press("Reconnect");
-  await sees(/Changed since it was pinned.*held.*\+.*password/s);
-  await press("Accept");
-  await expect.poll(() => gateway.run("servers.diff", { id: "up" })).toEqual([]);
-  await press("Disable", "Enable", "Remove", "Remove");
-  await sees("No servers yet.");
-
-  await submit("Add server", { Name: "broken" }, "Add");
-  await sees(/command.*url|url.*command/);
-  await field("Command").fill(broken.command);
-  await field("Arguments").fill(broken.args.join("\n"));
-  await press("Add to Environment variables");
-  await field("Environment variables: name 1").fill("REGION");
-  await field("Environment variables: value 1").fill("north");
-  await press("Add");
-  await link("broken").click();
-  await sees(/Environment\s+REGION/);
-  await sees(/No token.*Log.*stderr\s+No token/s);
-});
 
 test("a server is logged in to and out of, and a person's token is connected and revoked", async () => {
   const gateway = await consoleGateway();
@@ -102,8 +54,9 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await submit("New toolkit", { Name: "Alerts" });
   const schema =
     '{"type":"object","properties":{"to":{"enum":["ann","bo"]},"tags":{"type":"array","items":{"type":"string"}}}}';
-  const backend = { "Function name": api.url, "Input schema": schema, Credential: "pager" };
-  await submit("New tool", { Name: "page", ...backend });
+  await press("New tool", "Edit as JSON Schema");
+  await fill({ Name: "page", URL: api.url, Arguments: schema, Credential: "pager" });
+  await press("Save");
   await link("page").click();
   await field("to").selectOption("bo");
   await fill({ tags: "a\nb" });
@@ -120,7 +73,7 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await go("virtual-servers");
   await submit("New virtual server", { Name: "few", Toolkits: "alerts" });
   await submit("Edit", { Tools: "look" });
-  await sees("alerts, look");
+  await sees(/Toolkits\s+alerts\s+Tools\s+look/);
   await press("Delete", "Delete");
   await sees("No virtual servers yet.");
 
@@ -137,7 +90,7 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await press("Delete", "Delete");
   const paths = { "/pets": { get: { operationId: "pets", responses: {} } } };
   const File = JSON.stringify({ openapi: "3.0.0", info: { title: "Zoo", version: "1" }, paths });
-  await submit("Import OpenAPI", { File, "Base URL": api.url }, "Import");
+  await submit("Import OpenAPI", { Document: File, "Base URL": api.url }, "Import");
   await sees(/Added\s+1/);
   await press("Done");
   await go("credentials");

@@ -40,6 +40,8 @@ interface FieldSpec {
   more?: boolean;
   /** It may hold a secret, so its draft is kept only in memory. */
   sensitive?: boolean;
+  /** The page refuses a save over someone else's change itself, so the form does not offer one. */
+  checksConflicts?: boolean;
   /** While this is false, the field is neither shown nor sent. */
   when?(texts: Texts): boolean;
   /** Shown under the field. */

@@ -81,7 +81,9 @@ export function SchemaForm({
   const changed = fields.filter(({ name }) => texts[name] !== stored[name]);
   const overtaken = isBusy
     ? []
-    : changed.filter(({ name }) => edits.has(name) && edits.get(name)?.over !== stored[name]);
+    : changed.filter(
+        ({ name, checksConflicts }) => edits.has(name) && !checksConflicts && edits.get(name)?.over !== stored[name],
+      );
 
   useEffect(() => {
     if (errors.size === 0) return;

@@ -78,6 +78,12 @@ function isolationAdvice(transport: string): string {
   );
 }
 
+/** A stack trace's frames are left out, since they would push out the message above them. */
+function lastPrinted({ log }: Server["upstream"]): string[] {
+  const lines = log.last(40, "stderr").map(({ text }) => text);
+  return lines.filter((line) => !/^\s+at .*[^{]$/.test(line)).slice(-10);
+}
+
 /** The output of `servers show`. It omits argument, variable and header values; only `admin` gets stderr and paths. */
 export async function viewOf(
   { name, source, upstream }: Server,
@@ -94,7 +100,7 @@ export async function viewOf(
     source,
     status: state,
     error: error ?? null,
-    stderr: error && hasScope(viewer, "admin") ? upstream.log.last(10, "stderr").map(({ text }) => text) : [],
+    stderr: error && hasScope(viewer, "admin") ? lastPrinted(upstream) : [],
     tool_count: tools.length,
     tools,
     held_tools: held,

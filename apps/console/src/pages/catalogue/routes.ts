@@ -1,9 +1,10 @@
 import { routes } from "../../shell/routes";
-import { Playground } from "./playground";
-import { Server } from "./server";
+import { Server } from "./server/server";
 import { Servers } from "./servers";
-import { Toolkit, Toolkits } from "./toolkits";
-import { Tools } from "./tools";
+import { Tool } from "./tool/tool";
+import { Tools } from "./tool/tools";
+import { Toolkit } from "./toolkit/toolkit";
+import { Toolkits } from "./toolkit/toolkits";
 import { VirtualServers } from "./virtual-servers";
 import "./catalogue.css";
 
@@ -11,7 +12,7 @@ export default routes({
   "/servers": Servers,
   "/servers/:id": Server,
   "/tools": Tools,
-  "/tools/:name": Playground,
+  "/tools/:name": Tool,
   "/toolkits": Toolkits,
   "/toolkits/:id": Toolkit,
   "/virtual-servers": VirtualServers,

@@ -1,36 +1,21 @@
+import { Server } from "lucide-react";
 import type { ReactNode } from "react";
-import { count, switchedOff } from "../../format";
-import { FormButton } from "../../forms/form-button";
+import { count } from "../../format";
 import { useRead } from "../../queries";
-import { href } from "../../route";
-import { Badge } from "../../ui/badge";
+import { go, href } from "../../route";
 import { Loaded } from "../../ui/loaded";
-import { Card, Facts, Page } from "../../ui/page";
+import { Card, Empty, Page } from "../../ui/page";
 import { Table } from "../../ui/table";
+import { ImportServers, InstallServer, NewServer } from "./server/add-server";
+import { ServerBadge, summaryOf } from "./server/status";
 
-export function AddServer({ primary }: { primary: boolean }): ReactNode {
+/** The three ways to get a server. */
+export function AddServer({ primary, onAdded }: { primary: boolean; onAdded?(id: string): void }): ReactNode {
   return (
     <>
-      <FormButton
-        operation="servers.import"
-        fields={{ file: {} }}
-        submit="Import"
-        result={(servers) => (
-          <Facts
-            of={Object.fromEntries(servers.map(({ name, result, notes }) => [name, [result, ...notes].join(". ")]))}
-          />
-        )}
-      >
-        Import a file
-      </FormButton>
-      <FormButton
-        operation="servers.add"
-        kind={primary ? "primary" : undefined}
-        fields={{ name: {}, url: {}, command: {}, args: {}, env: {} }}
-        submit="Add"
-      >
-        Add server
-      </FormButton>
+      <ImportServers />
+      <InstallServer onAdded={onAdded} />
+      <NewServer primary={primary} onAdded={onAdded} />
     </>
   );
 }
@@ -43,14 +28,22 @@ export function ServerTable(): ReactNode {
           rows={servers}
           keyOf={({ id }) => id}
           fill="Detail"
-          empty="No servers yet."
+          empty={
+            <Empty icon={Server} title="No servers yet.">
+              Add one by its URL or command, install a package, or import those that your client already has.
+            </Empty>
+          }
           columns={{
             Server: ({ id, name }) => <a href={href("servers", id)}>{name}</a>,
-            Status: ({ status }) => <Badge>{status}</Badge>,
+            Status: (server) => <ServerBadge of={server} />,
             Tools: ({ tool_count }) => count(tool_count),
-            Transport: ({ transport }) => transport,
-            Protocol: ({ protocol_version }) => protocol_version ?? "–",
-            Detail: (server) => switchedOff(server) ?? server.error ?? server.problems[0] ?? server.server_info,
+            Runs: ({ origin, sandbox }) =>
+              origin
+                ? `at ${new URL(origin).host}`
+                : sandbox === "off"
+                  ? "here, no sandbox"
+                  : `here, ${sandbox} sandbox`,
+            Detail: summaryOf,
           }}
         />
       )}
@@ -60,7 +53,11 @@ export function ServerTable(): ReactNode {
 
 export function Servers(): ReactNode {
   return (
-    <Page title="Servers" about="The MCP servers behind the gateway." actions={<AddServer primary />}>
+    <Page
+      title="Servers"
+      about="The MCP servers behind the gateway."
+      actions={<AddServer primary onAdded={(id) => go("servers", id)} />}
+    >
       <Card>
         <ServerTable />
       </Card>

@@ -1,17 +1,17 @@
 import { type ReactNode, useState } from "react";
-import type { OutputOf, Values } from "../../api";
-import { pretty, prettyText } from "../../exact-json";
-import { count } from "../../format";
-import { present } from "../../forms/field-specs";
-import { type Field, fieldsOf, type Schema } from "../../forms/field-values";
-import { SchemaForm } from "../../forms/schema-form";
-import { can, useRead } from "../../queries";
-import { useWrite } from "../../ui/action";
-import { Badge, Badges } from "../../ui/badge";
-import { Code } from "../../ui/code";
-import { Loaded } from "../../ui/loaded";
-import { Notice } from "../../ui/notice";
-import { Card, keyed, Page } from "../../ui/page";
+import type { Values } from "../../../api";
+import { pretty, prettyText } from "../../../exact-json";
+import { count } from "../../../format";
+import { present } from "../../../forms/field-specs";
+import { type Field, fieldsOf, type Schema } from "../../../forms/field-values";
+import { SchemaForm } from "../../../forms/schema-form";
+import { can } from "../../../queries";
+import { useWrite } from "../../../ui/action";
+import { Badge } from "../../../ui/badge";
+import { Code } from "../../../ui/code";
+import { Notice } from "../../../ui/notice";
+import { Card, keyed } from "../../../ui/page";
+import type { ToolView } from "./tool-table";
 
 const MAX_SHOWN = 100_000;
 const AS_JSON: Field = {
@@ -45,7 +45,7 @@ function block(given: Values): ReactNode {
   );
 }
 
-function Bench({ tool }: { tool: OutputOf<"tools.list">[number] }): ReactNode {
+export function Playground({ tool }: { tool: ToolView }): ReactNode {
   const [asJson, setAsJson] = useState(false);
   const { data, isPending, mutateAsync } = useWrite("tools.call");
   const result = data as { content?: Values[]; structuredContent?: unknown; isError?: boolean } | undefined;
@@ -62,6 +62,7 @@ function Bench({ tool }: { tool: OutputOf<"tools.list">[number] }): ReactNode {
           // Both editors stay mounted, so that neither loses what was typed in it.
           [false, true].map((json) => (
             <div key={String(json)} hidden={json !== asJson}>
+              {!json && fieldsOf(schema).length === 0 && <p className="muted">It names no arguments.</p>}
               <SchemaForm
                 fields={present(json ? [AS_JSON] : fieldsOf(schema), undefined, false)}
                 submit="Call"
@@ -89,21 +90,5 @@ function Bench({ tool }: { tool: OutputOf<"tools.list">[number] }): ReactNode {
         {result?.structuredContent !== undefined && bounded(pretty(result.structuredContent))}
       </Card>
     </div>
-  );
-}
-
-export function Playground({ name }: { name: string }): ReactNode {
-  return (
-    <Loaded query={useRead("tools.list", { name })}>
-      {([tool]) => (
-        <Page
-          title={name}
-          about={tool ? <span className="prose">{tool.description}</span> : "No such tool is on offer."}
-          actions={tool && <Badges of={[tool.dangerous && "dangerous", ...tool.effects]} />}
-        >
-          {tool && <Bench tool={tool} />}
-        </Page>
-      )}
-    </Loaded>
   );
 }
