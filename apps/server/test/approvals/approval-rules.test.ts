@@ -33,6 +33,20 @@ test("a changed rule keeps its name and other settings, and a refused change lea
   expect(await stored()).toMatchObject([{ id: "drops", action: "hold", caller: "ci", when: null, expires_at: null }]);
 });
 
+test("only an administrator is told which rules name no caller or tool", async () => {
+  const hold = [
+    { name: "right", caller: "*", tools: ["wipe"] },
+    { name: "wrong", caller: "gone", tools: ["absent_*"] },
+  ];
+  const gateway = await startGateway({ config: { approvals: { hold } }, tools });
+  expect((await gateway.run("rules.list", { check: true })).map(({ problems }) => problems)).toEqual([
+    [],
+    [expect.stringContaining('"gone" matches no key'), expect.stringContaining("absent_*")],
+  ]);
+  const approver = await gateway.key({ scopes: ["approvals:read"], tools: [] });
+  expect((await gateway.rest(approver, "GET", "/api/v1/approval-rules?check=true")).status).toBe(403);
+});
+
 describe("an auto-approve rule", () => {
   test("in postern.toml covers only its callers and tools, is audited, and goes with a reload", async () => {
     const limits = '[limits]\napproval_wait = "1ms"\n';

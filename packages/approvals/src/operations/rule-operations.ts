@@ -1,8 +1,8 @@
-import { isNegation, isoTime, moment, PosternError, periodFields, unsetField, withUnset, word } from "@postern/core";
+import { hasScope, isNegation, isoTime, moment, PosternError, periodFields, unsetField, withUnset, word } from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import { RULE_ACTIONS, type Rule, type RuleAction, type RuleSettings, ruleFields } from "../rules/rule.js";
-import { checkTargets } from "../rules/targets.js";
+import { checkTargets, problemFinder } from "../rules/targets.js";
 import type { TrialCall } from "../rules/trial.js";
 import { type ApprovalServices, defineOperation } from "./define.js";
 import { givenCall, recordedCalls } from "./trial-calls.js";
@@ -169,11 +169,18 @@ export const ruleOperations = [
     name: "rules.list",
     description: "List the rules in force: those that deny, then those that hold, then those that approve.",
     scope: "approvals:read",
-    input: z.strictObject({}),
-    output: z.array(ruleView),
+    input: z.strictObject({
+      check: z.boolean().optional().describe("With admin: also say which callers and tools match nothing now"),
+    }),
+    output: z.array(ruleView.extend({ problems: z.array(z.string()).optional() })),
     http: { method: "GET", path: "/api/v1/approval-rules" },
-    cli: { columns: ["id", "source", "action", "caller", "tools", "expires_at", "when", "reason"] },
-    handler: (_, { approvals }) => approvals.rules.list().map(ruleViewOf),
+    cli: { columns: ["id", "source", "action", "caller", "tools", "expires_at", "when", "reason", "problems?"] },
+    handler({ check }, services, { principal }) {
+      // The problems suggest other keys' and tools' names.
+      if (check && !hasScope(principal, "admin")) throw new PosternError("forbidden", "check: it needs the admin scope.");
+      const problemsOf = check && problemFinder(services);
+      return services.approvals.rules.list().map((rule) => ({ ...ruleViewOf(rule), ...(problemsOf && { problems: problemsOf(rule) }) }));
+    },
   }),
   defineOperation({
     name: "rules.remove",

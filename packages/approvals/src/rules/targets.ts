@@ -60,14 +60,22 @@ export function mayBeAgentsOwn(caller: string, pattern: string): boolean {
   return /^(?:agent|group):|\*/.test(caller) && /^!?(?:kv_|skill_|\*)/.test(pattern);
 }
 
-/** Refuses a new rule for an unknown name, which anyone might take later. Gives warnings of patterns that match nothing. */
-export function checkTargets(
-  { action, caller, tools }: Pick<Rule, "action" | "caller" | "tools">,
-  targets: Targets,
-): string[] {
-  const fault = callerFault(caller, callersIn(targets));
-  if (fault && !caller.includes("*")) throw new PosternError("not_found", fault);
+type Targeted = Pick<Rule, "action" | "caller" | "tools">;
+
+function unmatchedTools({ action, caller, tools }: Targeted, { registry }: Targets): string[] {
   const patterns = tools.filter((pattern) => !mayBeAgentsOwn(caller, pattern));
-  const unmatched = targets.registry.catalogue.warningsFor(patterns, action === "approve" ? "allow" : "restrict");
-  return [...(fault ? [fault] : []), ...unmatched];
+  return registry.catalogue.warningsFor(patterns, action === "approve" ? "allow" : "restrict");
+}
+
+/** Refuses a new rule for an unknown name, which anyone might take later. Gives warnings of patterns that match nothing. */
+export function checkTargets(rule: Targeted, targets: Targets): string[] {
+  const fault = callerFault(rule.caller, callersIn(targets));
+  if (fault && !rule.caller.includes("*")) throw new PosternError("not_found", fault);
+  return [...(fault ? [fault] : []), ...unmatchedTools(rule, targets)];
+}
+
+/** Gives a function that says which of a rule's names match nothing now. */
+export function problemFinder(targets: Targets): (rule: Targeted) => string[] {
+  const callers = callersIn(targets);
+  return (rule) => [callerFault(rule.caller, callers) ?? [], unmatchedTools(rule, targets)].flat();
 }

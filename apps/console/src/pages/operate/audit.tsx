@@ -1,6 +1,7 @@
 import { Download, ScrollText } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { download, type Values } from "../../api";
+import { visible } from "../../exact-json";
 import { counted, duration } from "../../format";
 import { can, useRead } from "../../queries";
 import { href, navigate, useAddress, withParams } from "../../route";
@@ -112,7 +113,7 @@ export function Audit(): ReactNode {
                   Caller: ({ actor }) => actor,
                   Time: ({ at }) => when.format(new Date(at)),
                   Took: ({ duration_ms }) => duration_ms !== null && duration(duration_ms),
-                  Detail: (row) => row.detail ?? row.arguments,
+                  Detail: ({ detail, arguments: args }) => detail ?? (args && args !== "{}" && <code>{visible(args)}</code>),
                 }}
               />
             </>

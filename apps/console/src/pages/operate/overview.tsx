@@ -47,7 +47,7 @@ export function Overview(): ReactNode {
   const isBlank = guiding && !telemetry.data?.total.calls && !costs?.known_cost_usd;
   const events = (name: string, total: number, status?: string): ReactNode =>
     total > 0 && can("audit.events") ? (
-      <a href={withParams(href("audit"), { name, status, since })}>{count(total)}</a>
+      <a href={withParams(href("audit"), { name, category: "tool_call", status, since })}>{count(total)}</a>
     ) : (
       count(total)
     );
@@ -137,7 +137,7 @@ export function Overview(): ReactNode {
               Tool: ({ name }) => <a href={href("tools", name)}>{name}</a>,
               Calls: ({ name, calls }) => events(name, calls),
               Errors: ({ name, failures }) => events(name, failures, "error"),
-              Refused: ({ name, denials }) => events(name, denials, "denied"),
+              Refused: ({ name, denials }) => events(name, denials, "denied,held"),
               Median: ({ p50_ms }) => duration(p50_ms),
               p95: ({ p95_ms }) => duration(p95_ms),
             }}

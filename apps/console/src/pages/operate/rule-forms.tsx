@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { call, type OutputOf } from "../../api";
 import type { FieldSpecs } from "../../forms/field-specs";
 import { linesOf, type Texts, textOfItems } from "../../forms/field-values";
@@ -39,8 +39,8 @@ const FIELDS = {
     widget: LinesInput,
     // One made from a call has that call's arguments in it.
     sensitive: true,
-    placeholder: 'args.amount > 100 || !within(args.path, "/srv/docs")',
-    help: "In CEL, on args, tool, caller, tainted and now. Leave it empty to cover every call.",
+    placeholder: "None: every call",
+    help: 'In CEL, on args, tool, caller, tainted and now. For example: args.amount > 100 || !within(args.path, "/srv")',
   },
   reason: { help: "The caller of a denied or held call is told this." },
   expires: {
@@ -54,15 +54,20 @@ const FIELDS = {
 /** What the rule being written would have done with the latest calls that it covers. */
 function Trial({ texts: { action, caller, tools, when } }: { texts: Texts }): ReactNode {
   const rule = { action, caller, tools: linesOf(tools), when: when || undefined, limit: TRIED_CALLS };
-  const { mutate, variables, data, error, isPending } = useMutation({
+  const { mutateAsync, variables, data, error } = useMutation({
     mutationFn: (input: typeof rule) => call("rules.test", input),
   });
   const isCurrent = JSON.stringify(variables) === JSON.stringify(rule);
+  const section = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (data || error) section.current?.scrollIntoView({ block: "nearest" });
+  }, [data, error]);
   return (
-    <>
+    <div className="stack" ref={section}>
       <div className="row">
-        <Button disabled={!action || !caller || !tools || isPending} onClick={() => mutate(rule)}>
-          {isPending ? "Trying…" : "Try on recent calls"}
+        {/* An error is shown below, since a toast would be behind the dialog. */}
+        <Button disabled={!action || !caller || !tools} onClick={() => mutateAsync(rule).catch(() => {})}>
+          Try on recent calls
         </Button>
         <small>Nothing is saved.</small>
       </div>
@@ -94,7 +99,7 @@ function Trial({ texts: { action, caller, tools, when } }: { texts: Texts }): Re
           }}
         />
       )}
-    </>
+    </div>
   );
 }
 
@@ -134,7 +139,7 @@ export function RuleFromCall({ approval: { id, rule } }: { approval: OutputOf<"a
       draft={`rule from ${id}`}
       preset={{ caller: rule.caller, tools: textOfItems(rule.tools), when: rule.when ?? "" }}
       title="Approve such calls without asking"
-      about="Waiting calls that the rule covers run at once."
+      about={rule.when ? "It begins as exactly this call. Widen it as you need." : "This call's arguments are too long for a condition, so the rule begins by covering any arguments."}
       fields={{ ...FIELDS, reason: false }}
       preview={({ when }) => !when && <Notice tone="warn">With no condition, any arguments are approved.</Notice>}
       submit="Add rule"

@@ -1,6 +1,7 @@
 import { Scale } from "lucide-react";
 import type { ReactNode } from "react";
-import { useRead } from "../../queries";
+import { visible } from "../../exact-json";
+import { can, useRead } from "../../queries";
 import { useAddress } from "../../route";
 import { Action } from "../../ui/action";
 import { Badge } from "../../ui/badge";
@@ -32,7 +33,7 @@ function RuleButtons({ rule }: { rule: Rule }): ReactNode {
         confirm="Remove this rule?"
         consequences={
           <>
-            <Facts of={{ Caller: caller, Tools: tools.join(", "), Condition: when && <code>{when}</code> }} />
+            <Facts of={{ Caller: caller, Tools: tools.join(", "), Condition: when && <code>{visible(when)}</code> }} />
             <p>{ONCE_REMOVED[action]}</p>
           </>
         }
@@ -52,7 +53,7 @@ export function Rules(): ReactNode {
   return (
     <Page title="Rules" about="Deny, hold or approve calls, by caller, tool and arguments." actions={<NewRule />}>
       <Card>
-        <Loaded query={useRead("rules.list", {})}>
+        <Loaded query={useRead("rules.list", { check: can("rules.add") })}>
           {(rules) =>
             rules.length === 0 ? (
               <Empty icon={Scale} title="No rule approves, holds or denies calls.">
@@ -82,14 +83,15 @@ export function Rules(): ReactNode {
                       </>
                     ),
                     Caller: ({ caller }) => (caller === "*" ? "anyone" : caller),
-                    Calls: ({ tools, when, reason }) => (
+                    Calls: ({ tools, when, reason, problems }) => (
                       <div className="rule-calls">
                         <span>{tools.join(", ")}</span>
-                        {when && <pre>if {when}</pre>}
+                        {when && <pre>if {visible(when)}</pre>}
                         {reason && <small>{reason}</small>}
+{problems?.map((problem) => <p key={problem} className="rule-problem">{problem}</p>)}
                       </div>
                     ),
-                    Status: ({ expires_at }) => <Badge until={expires_at}>active</Badge>,
+                    Status: ({ expires_at, problems }) => problems?.length ? <Badge tone="warn" until={expires_at}>check</Badge> : <Badge until={expires_at}>active</Badge>,
                     Ends: ({ expires_at }) => (expires_at ? <Time of={expires_at} /> : "never"),
                   }}
                   actions={(rule) => <RuleButtons rule={rule} />}
