@@ -15,6 +15,7 @@ const { values } = parseArgs({
     tools: { type: "string", default: "10000" },
     rows: { type: "string", default: "1000000" },
     days: { type: "string", default: "30" },
+    rounds: { type: "string", default: "3" },
   },
 });
 const SPAN = Number(values.days) * 86_400_000;
@@ -29,9 +30,17 @@ interface Visit {
   shows: string;
 }
 
-const fill = (label: string, text: string) => (page: Page) => page.getByLabel(label, { exact: true }).fill(text);
+const fill = (label: string, text: string) => (page: Page) =>
+  page.getByLabel(label, { exact: true }).and(page.locator("input")).fill(text);
 const press = (name: string) => (page: Page) => page.getByRole("button", { name, exact: true }).click();
 const AUDIT_SEARCH = "Search names, actors and arguments";
+
+const TOOL = "mcp__many__tool_777";
+/** A page that has read all that it shows, without an error. */
+const LOADED = "main:has(h1):not(:has(.skeleton, [role=alert]))";
+/** Pages whose length depends on neither the tools nor the log. */
+const SMALL_PAGES =
+  "toolkits virtual-servers keys groups clients credentials connections agents conversations schedules evals";
 
 const VISITS: Record<string, Visit> = {
   overview: { path: "overview", shows: "tbody a:text('mcp__server0__tool_0')" },
@@ -41,29 +50,41 @@ const VISITS: Record<string, Visit> = {
     shows: ".chart:first-child :text('30d ago')",
   },
   approvals: { path: "approvals", shows: ":text('Nothing is waiting')" },
+  rules: { path: "rules", shows: "tbody tr" },
+  "rules: pick a tool": {
+    path: "rules",
+    act: (page) => press("New rule")(page).then(() => fill("Tools", "tool_777")(page)),
+    shows: `[role=option]:has-text('${TOOL}')`,
+  },
   audit: { path: "audit", shows: "tbody tr" },
-  "audit: older": { path: "audit", act: press("Older"), shows: "button:text('Newer')" },
+  "audit: total": { path: "audit", shows: ".audit-total:text('events')" },
+  "audit: next page": { path: "audit", act: press("Next page"), shows: ".pager :text-matches('^51–100 of')" },
+  "audit: a key": { path: "audit?actor=key7", shows: "tbody tr" },
+  "audit: a key's total": { path: "audit?actor=key7", shows: ".audit-total:text('event')" },
+  "audit: an event": { path: "audit?event=1", shows: "dialog .facts" },
   "audit: absent text": { path: "audit", act: fill(AUDIT_SEARCH, "kubernetes"), shows: ":text('No events match')" },
   servers: { path: "servers", shows: "tbody tr" },
   "a server": { path: "servers/many", shows: "tbody tr" },
-  "a server: filter": { path: "servers/many", act: fill("Filter tools", "tool_777"), shows: "a:text-is('tool_777')" },
+  "a server: search": { path: "servers/many", act: fill("Search tools", "tool_777"), shows: `a[href$='${TOOL}']` },
   "a server: switch": {
     path: "servers/many",
-    act: (page) => page.locator("tbody input:checked").first().click(),
-    shows: "tbody tr:has(input:not(:checked))",
+    act: (page) => page.getByRole("switch", { checked: true }).first().press("Enter"),
+    shows: "tbody [role=switch][aria-checked=false]",
   },
   tools: { path: "tools", shows: "tbody tr" },
-  "tools: search": {
-    path: "tools",
-    act: fill("Search names and descriptions", "tool_777"),
-    shows: "a:text-is('mcp__many__tool_777')",
-  },
-  playground: { path: "tools/mcp__many__tool_777", shows: "form" },
+  "tools: search": { path: "tools", act: fill("Search tools", "tool_777"), shows: `a[href$='${TOOL}']` },
+  "tools: overrides": { path: "tools?tab=overrides", shows: LOADED },
+  "tools: token costs": { path: "tools?tab=tokens", shows: "tbody tr" },
+  "a tool": { path: `tools/${TOOL}`, shows: "form" },
   "keys: preview": {
     path: "keys",
     act: (page) => press("New key")(page).then(() => fill("Tools", "mcp__*")(page)),
-    shows: "dialog pre",
+    shows: "dialog .preview[aria-busy=false] .names",
   },
+  "a key": { path: "keys/bot", shows: "tbody a:has-text('mcp__many__')" },
+  "a group": { path: "groups/staff", shows: LOADED },
+  "check access": { path: `why?caller=bot&tool=${TOOL}`, shows: ".facts" },
+  ...Object.fromEntries(SMALL_PAGES.split(" ").map((path) => [path, { path, shows: LOADED }])),
 };
 
 async function measure(page: Page, url: string, { path, act, shows }: Visit): Promise<[ms: number, task: number]> {
@@ -96,18 +117,21 @@ try {
     const { url } = await gateway.listen("127.0.0.1:0");
     const args = [programPath("many-tools"), values.tools];
     await gateway.run("servers.add", { name: "many", command: process.execPath, args });
+    await gateway.run("groups.create", { name: "staff", scopes: ["tools:call"], tools: ["mcp__many__*"] });
+    await gateway.run("keys.create", { name: "bot", groups: ["staff"] });
+    await gateway.run("rules.add", { action: "hold", caller: "group:staff", tools: ["mcp__many__*"], when: "tainted" });
     const page = await browser.newPage();
     await page.addInitScript(WATCH);
     await page.goto((await gateway.run("console", {})).url);
     await page.getByRole("navigation").waitFor();
-    console.log(`${values.tools} tools, ${values.rows} events in ${values.days} days (medians of three)`);
+    console.log(`${values.tools} tools, ${values.rows} events in ${values.days} days (medians of ${values.rounds})`);
     for (const [name, visit] of Object.entries(VISITS)) {
       const runs: [number, number][] = [];
-      for (let round = 0; round < 3; round++) {
+      for (let round = 0; round < Number(values.rounds); round++) {
         runs.push(await measure(page, url, visit));
         await gateway.run("servers.switch-tools", { id: "many", disabled: [] });
       }
-      const median = runs.map(([ms]) => ms).sort((a, b) => a - b)[1] as number;
+      const median = runs.map(([ms]) => ms).sort((a, b) => a - b)[runs.length >> 1] as number;
       const task = Math.max(...runs.map(([, longest]) => longest));
       console.log(`  ${name.padEnd(22)}${median.toFixed(0).padStart(6)} ms, longest task ${task || "under 50"} ms`);
     }

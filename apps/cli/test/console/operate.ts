@@ -68,7 +68,10 @@ test("an approver sees who stopped the gateway and why, and can't resume it or c
 });
 
 test("by keyboard alone, a rule is written, mended, tried, changed beside another's change, and removed", async () => {
-  const hold = [{ name: "filed", caller: "*", tools: ["look"], when: "tainted" }, { name: "typo", caller: "*", tools: ["absent_*"] }];
+  const hold = [
+    { name: "filed", caller: "*", tools: ["look"], when: "tainted" },
+    { name: "typo", caller: "*", tools: ["absent_*"] },
+  ];
   const gateway = await consoleGateway({ config: { approvals: { hold } } });
   const [bot, other] = [await secondPerson(gateway, { name: "bot" }), await secondPerson(gateway)];
   const look = (n) => bot("POST", CALL, { name: "look", arguments: { n } });
@@ -85,7 +88,7 @@ test("by keyboard alone, a rule is written, mended, tried, changed beside anothe
 
   await enter(link("Rules"));
   await sees(/hold\s+filed\s+anyone\s+look\s+if tainted\s+active\s+never\s+in postern\.toml/);
-  await sees(/typo.*absent_\*.*absent_\*.*check/s);
+  await sees(/typo.*absent_\*.*absent_\*.*warning/s);
   await enter(button("New rule"));
   await type("Action", "Deny");
   await type("Caller", "bot");

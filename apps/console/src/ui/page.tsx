@@ -62,7 +62,7 @@ export function Card({ title, about, actions, children }: Framed & { title?: Rea
     <section className="card">
       {title && (
         <div className="heading">
-          <div>
+          <div className="grow">
             <h2>{title}</h2>
             {about && <p className="muted">{about}</p>}
           </div>

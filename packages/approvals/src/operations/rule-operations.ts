@@ -1,4 +1,14 @@
-import { hasScope, isNegation, isoTime, moment, PosternError, periodFields, unsetField, withUnset, word } from "@postern/core";
+import {
+  hasScope,
+  isNegation,
+  isoTime,
+  moment,
+  PosternError,
+  periodFields,
+  unsetField,
+  withUnset,
+  word,
+} from "@postern/core";
 import { jsonObject } from "@postern/mcp-wire";
 import { z } from "zod";
 import { RULE_ACTIONS, type Rule, type RuleAction, type RuleSettings, ruleFields } from "../rules/rule.js";
@@ -177,9 +187,12 @@ export const ruleOperations = [
     cli: { columns: ["id", "source", "action", "caller", "tools", "expires_at", "when", "reason", "problems?"] },
     handler({ check }, services, { principal }) {
       // The problems suggest other keys' and tools' names.
-      if (check && !hasScope(principal, "admin")) throw new PosternError("forbidden", "check: it needs the admin scope.");
+      if (check && !hasScope(principal, "admin"))
+        throw new PosternError("forbidden", "check: it needs the admin scope.");
       const problemsOf = check && problemFinder(services);
-      return services.approvals.rules.list().map((rule) => ({ ...ruleViewOf(rule), ...(problemsOf && { problems: problemsOf(rule) }) }));
+      return services.approvals.rules
+        .list()
+        .map((rule) => ({ ...ruleViewOf(rule), ...(problemsOf && { problems: problemsOf(rule) }) }));
     },
   }),
   defineOperation({

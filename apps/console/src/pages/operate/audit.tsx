@@ -113,7 +113,8 @@ export function Audit(): ReactNode {
                   Caller: ({ actor }) => actor,
                   Time: ({ at }) => when.format(new Date(at)),
                   Took: ({ duration_ms }) => duration_ms !== null && duration(duration_ms),
-                  Detail: ({ detail, arguments: args }) => detail ?? (args && args !== "{}" && <code>{visible(args)}</code>),
+                  Detail: ({ detail, arguments: args }) =>
+                    detail ?? (args && args !== "{}" && <code>{visible(args)}</code>),
                 }}
               />
             </>

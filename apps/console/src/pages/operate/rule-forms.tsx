@@ -139,7 +139,11 @@ export function RuleFromCall({ approval: { id, rule } }: { approval: OutputOf<"a
       draft={`rule from ${id}`}
       preset={{ caller: rule.caller, tools: textOfItems(rule.tools), when: rule.when ?? "" }}
       title="Approve such calls without asking"
-      about={rule.when ? "It begins as exactly this call. Widen it as you need." : "This call's arguments are too long for a condition, so the rule begins by covering any arguments."}
+      about={
+        rule.when
+          ? "It begins as exactly this call. Widen it as you need."
+          : "This call's arguments are too long for a condition, so the rule begins by covering any arguments."
+      }
       fields={{ ...FIELDS, reason: false }}
       preview={({ when }) => !when && <Notice tone="warn">With no condition, any arguments are approved.</Notice>}
       submit="Add rule"

@@ -88,10 +88,21 @@ export function Rules(): ReactNode {
                         <span>{tools.join(", ")}</span>
                         {when && <pre>if {visible(when)}</pre>}
                         {reason && <small>{reason}</small>}
-{problems?.map((problem) => <p key={problem} className="rule-problem">{problem}</p>)}
+                        {problems?.map((problem) => (
+                          <p key={problem} className="rule-problem">
+                            {problem}
+                          </p>
+                        ))}
                       </div>
                     ),
-                    Status: ({ expires_at, problems }) => problems?.length ? <Badge tone="warn" until={expires_at}>check</Badge> : <Badge until={expires_at}>active</Badge>,
+                    Status: ({ expires_at, problems }) =>
+                      problems?.length ? (
+                        <Badge tone="warn" until={expires_at}>
+                          warning
+                        </Badge>
+                      ) : (
+                        <Badge until={expires_at}>active</Badge>
+                      ),
                     Ends: ({ expires_at }) => (expires_at ? <Time of={expires_at} /> : "never"),
                   }}
                   actions={(rule) => <RuleButtons rule={rule} />}
