@@ -33,6 +33,7 @@ export const INTERFACES: Record<AuditEvent["source"], string> = {
   agent: "Agent",
   schedule: "Schedule",
   eval: "Eval",
+  chat: "Chat app",
   sandbox: "Sandbox",
   signal: "Process signal",
 };

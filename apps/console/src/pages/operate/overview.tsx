@@ -14,6 +14,8 @@ import { Chart } from "./chart";
 import { FirstSteps } from "./first-steps";
 
 const BUSIEST = 8;
+/** Set in the browser's storage once the first steps are closed, so that they don't open by themselves again. */
+const STEPS_CLOSED = "first-steps-closed";
 
 /** Whether no client has connected yet. The key that is signed in here does not count. */
 function useIsNew(): boolean {
@@ -42,7 +44,7 @@ export function Overview(): ReactNode {
   const costs = useRead("costs.summary", { since, slots: 24, group_by: "" }, { every }).data;
   // Once open, the steps stay until they are finished, since the last of them shows that a client has connected.
   const [guiding, setGuiding] = useState<boolean>();
-  const isNew = useIsNew();
+  const isNew = useIsNew() && !localStorage.getItem(STEPS_CLOSED);
   if (guiding === undefined && (isNew || client) && can("keys.create")) setGuiding(true);
   const isBlank = guiding && !telemetry.data?.total.calls && !costs?.known_cost_usd;
   const events = (name: string, total: number, status?: string): ReactNode =>
@@ -76,6 +78,7 @@ export function Overview(): ReactNode {
         <FirstSteps
           status={status}
           onClose={() => {
+            localStorage.setItem(STEPS_CLOSED, "true");
             setGuiding(false);
             setAddress({ client: "" }, { replace: true });
           }}
