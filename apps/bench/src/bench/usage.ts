@@ -17,7 +17,7 @@ export function preload(program: string): string {
 }
 
 /** Asks a probe in a server that was started with IPC. */
-export async function ask<Answer>({ child }: RunningServer, question: "usage" | "live" | "queries"): Promise<Answer> {
+export async function ask<Answer>({ child }: RunningServer, question: "usage" | "memory" | "queries"): Promise<Answer> {
   if (!child.connected) throw new Error("the process has exited");
   const answer = once(child, "message", { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
   child.send(question);

@@ -4,6 +4,16 @@ import { MODERN, VERSION_KEY } from "../bench/eras.js";
 
 const agent = new Agent({ keepAlive: true });
 
+/** The server answered, with a status that is not a success. */
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(status: number, body: string) {
+    super(`HTTP ${status}: ${body}`);
+    this.status = status;
+  }
+}
+
 export interface Sent {
   method?: string;
   headers?: Record<string, string>;
@@ -23,7 +33,7 @@ export function send(url: string, key: string, { method = "POST", headers, body,
     request(url, { method, agent, headers: all, signal }, (response) =>
       text(response).then(
         (said) =>
-          Number(response.statusCode) < 300 ? resolve(said) : reject(new Error(`HTTP ${response.statusCode}: ${said}`)),
+          Number(response.statusCode) < 300 ? resolve(said) : reject(new Refusal(Number(response.statusCode), said)),
         reject,
       ),
     )

@@ -1,11 +1,15 @@
 // A 2025 server for drills. Over HTTP each path is a server of its own, with a hundred of the catalogue's tools.
+// With --ledger, it appends a line to that file for each write that it runs: its own random id, and the text.
+import { randomUUID } from "node:crypto";
+import { appendFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { parseArgs } from "node:util";
 import { LEGACY } from "../bench/eras.js";
 import { buildLog, catalogueTools } from "../bench/fixture-tools.js";
 import { onBody, onLines, writeBatched } from "../bench/framing.js";
 
-const { values: flags } = parseArgs({ options: { port: { type: "string" }, mark: { type: "string" } } });
+const { values: flags } = parseArgs({ options: { port: { type: "string" }, ledger: { type: "string" } } });
+const instance = randomUUID();
 
 const catalogue = flags.port ? catalogueTools() : [];
 const log = buildLog();
@@ -18,6 +22,7 @@ const ECHOES = ["read", "write", "megabytes"].map((name) => ({
 function answer(text: string, server: number): string | undefined {
   const { id, method, params } = JSON.parse(text);
   if (id === undefined) return undefined;
+  if (flags.ledger && params?.name === "write") appendFileSync(flags.ledger, `${instance} ${params.arguments.text}\n`);
   const results: Record<string, (() => object) | undefined> = {
     initialize: () => ({
       protocolVersion: LEGACY,

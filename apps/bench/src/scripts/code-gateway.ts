@@ -7,14 +7,14 @@ export interface ToolResult {
   _meta?: { "postern/approval"?: { approval_id: string } };
 }
 
-const VIRTUAL_SERVER = '[[virtual_servers]]\nname = "code"\ntools = ["*"]\ndiscovery = "code"';
+export const CODE_MODE = '[[virtual_servers]]\nname = "code"\ntools = ["*"]\ndiscovery = "code"';
 
 /** Starts the built `postern` with a virtual server in code mode. `call` uses it, also after a restart. */
 export async function startCodeGateway(config: string): Promise<{
   postern: RunningPostern;
   call(name: string, args: object): Promise<ToolResult>;
 }> {
-  const postern = await startPostern({ config: `${config}\n${VIRTUAL_SERVER}`, keyFlags: ["--scopes", "admin"] });
+  const postern = await startPostern({ config: `${config}\n${CODE_MODE}`, keyFlags: ["--scopes", "admin"] });
   const body = { name: "model", scopes: ["tools:call"], tools: ["*"] };
   const { key } = JSON.parse(await send(`${postern.url}/api/v1/keys`, postern.key, { body }));
   const [{ url }] = JSON.parse(await postern.cli("virtual-servers", "list", "--json"));

@@ -33,7 +33,7 @@ const TOOLS = ["read", "write", "wipe"].map((name) => ({
 }));
 
 /** An MCP server that outlives the gateway, and reports each call as it arrives. */
-async function serveTools(onCall: (id: string | undefined) => void): Promise<{ url: string; close(): void }> {
+export async function serveTools(onCall: (id: string | undefined) => void): Promise<{ url: string; close(): void }> {
   const results: Record<string, object> = {
     "server/discover": { capabilities: { tools: {} }, supportedVersions: [MODERN] },
     "tools/list": { tools: TOOLS },
@@ -56,10 +56,15 @@ async function serveTools(onCall: (id: string | undefined) => void): Promise<{ u
   return { url, close: () => server.close().closeAllConnections() };
 }
 
+/** Draws numbers from 0 to 1, the same ones for the same seed. */
+export function seededRandom(seed: string): () => number {
+  let draws = 0;
+  return () => hash("sha256", `${seed} ${draws++}`, "buffer").readUInt32BE() / 2 ** 32;
+}
+
 /** Kills the gateway at seeded points of scripts that a client keeps retrying, and checks that no write runs twice. */
 export async function killDrill(kills: number, seed: string): Promise<void> {
-  let draws = 0;
-  const random = (): number => hash("sha256", `${seed} ${draws++}`, "buffer").readUInt32BE() / 2 ** 32;
+  const random = seededRandom(seed);
   const runs = new Map<string, number>();
   let eventsLeft = Number.POSITIVE_INFINITY;
   let killed: Promise<unknown> | undefined;
