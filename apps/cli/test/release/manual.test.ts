@@ -99,9 +99,15 @@ test("no command in the manual or a message fetches a package called postern, or
   const fetchesPostern =
     /\b(npx|bunx|pnpx|dlx|(npm|pnpm|yarn) (exec|x|i|install|add))( (?!--no-install)-[\w-]*)* (postern\b|@postern\/)/;
   // Vitest is installed in the checkout.
-  const asks = /(`|^[^:]+:\d+: *|-- |&& )npx (?!-y |--yes |--no-install |vitest )[\w@-]/;
+  const asks = /(`|^[^:]+:\d+: *|(--|[&|;$]) |\$\()npx (?!-y |--yes |--no-install |vitest )[\w@-]/;
   expect(lines.length).toBeGreaterThan(20);
   expect(lines.filter((line) => fetchesPostern.test(line) || asks.test(line))).toEqual([]);
+  // A server's or client's settings give the command and its arguments apart.
+  const settings = ["README.md", ...DOCS, ...READMES].flatMap((page) => [
+    ...readFileSync(join(ROOT, page), "utf8").matchAll(/"npx",?\s+"?args"? ?[=:] \[([^\]]*)/g),
+  ]);
+  expect(settings.length).toBeGreaterThan(0);
+  for (const [, args] of settings) expect(args).toMatch(/^"(--no-install"|(-y|--yes)", "(?!@?postern\b))/);
 });
 
 test("every link to a heading leads to one", () => {
