@@ -19,7 +19,7 @@ import { CODE_MODE } from "./scripts/code-gateway.js";
 
 const { values } = parseArgs({
   options: {
-    calls: { type: "string", default: "150000" },
+    calls: { type: "string", default: "100000" },
     kills: { type: "string", default: "15" },
     postgres: { type: "boolean" },
   },

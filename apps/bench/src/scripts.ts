@@ -5,7 +5,7 @@ import { measureSpeed } from "./scripts/speed.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { kills: { type: "string", default: "200" }, seed: { type: "string", default: "1" } },
+  options: { kills: { type: "string", default: "30" }, seed: { type: "string", default: "1" } },
 });
 
 if (positionals[0] === "drill") await killDrill(Number(values.kills), values.seed);

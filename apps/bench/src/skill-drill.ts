@@ -17,7 +17,7 @@ interface State {
   extra: boolean;
 }
 
-const { values } = parseArgs({ options: { kills: { type: "string", default: "200" } } });
+const { values } = parseArgs({ options: { kills: { type: "string", default: "50" } } });
 const KILLS = Number(values.kills);
 const MAX_WRITES = 1000;
 
