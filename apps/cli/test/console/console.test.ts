@@ -10,6 +10,7 @@ describe("consent", () => import("./consent.js"));
 describe("forms", () => import("./forms.js"));
 describe("access", () => import("./access.js"));
 describe("catalogue", () => import("./catalogue.js"));
+describe("agents", () => import("./agents.js"));
 describe("declared", () => import("./declared.js"));
 describe("every-page", () => import("./every-page.js"));
 

@@ -66,6 +66,7 @@ async function fillWithMarkup() {
     skills: MARKUP,
     "skills/default/standup": "More settings",
     evals: "Run 2",
+    "evals/task-sets/set": MARKUP,
     [`evals/${judged.run_id}`]: "Win rate",
     [`evals/${waiting.run_id}/judge`]: MARKUP,
     "servers/absent": "Try again",
@@ -110,7 +111,7 @@ test("on every page markup is text, nothing is wider than a phone, and axe finds
   await press("Call");
   await check("a result", `${MARKUP}!`);
   await go("skills/default/standup");
-  expect(await field("Body").inputValue()).toContain(MARKUP);
+  expect(await field("Instructions").inputValue()).toContain(MARKUP);
   await press("Diff");
   await check("a diff", `+${MARKUP}`);
   await press("Close");

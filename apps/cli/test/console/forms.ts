@@ -101,8 +101,7 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
 test("schedules and conversations are managed, and a key is revoked", async () => {
   const gateway = await withAgent(() => "All is quiet.");
   const { page, go, link, fill, press, submit, sees, refocus } = await tabAt(gateway, "schedules");
-  await submit("New schedule", { Name: "yearly", Schedule: "0 7 1 1 *", Message: "Report" });
-  await link("yearly").click();
+  await submit("New schedule", { Name: "yearly", When: "0 7 1 1 *", Message: "Report" });
   await submit("Edit", { Message: "Report briefly" });
   await press("Pause");
   await sees(/paused.*Report briefly/s);
@@ -136,7 +135,7 @@ test("an eval run is started, stopped, resumed, closed and deleted", async () =>
   const { button, row, press, submit, sees, refocus } = await tabAt(gateway, "evals");
   await submit("Draw from conversations", { Name: "drawn" }, "Draw");
   await submit("Import tasks", { Name: "set", File: taskFile(2) }, "Import");
-  await submit("New run", { "Task set": "set", Candidates: "rival", K: "1" }, "Start");
+  await submit("New run", { "Task set": "set", Candidates: "rival", "Samples of each task": "1" }, "Start");
   await press("Stop");
   await sees(/Run 1\s+stopped/);
   slow.release();

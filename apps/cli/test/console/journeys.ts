@@ -114,22 +114,24 @@ test("a double click does not approve the call that takes the first one's place"
 test("a skill is edited, its change is shown, and a revert brings the old text back", async () => {
   const gateway = await withAgent(() => "");
   const body = async () => (await gateway.run("skills.get", SKILL)).body;
-  const { button, link, field, row, fill, press, submit, sees } = await tabAt(gateway, "skills");
-  await submit("New skill", { Name: "standup", Body: "List what was merged.\n" });
-  await link("standup").click();
-  await fill({ Body: "List what is blocked.\n" });
+  const { page, button, link, field, row, fill, press, submit, sees } = await tabAt(gateway, "skills");
+  await submit("New skill", { Name: "standup", Instructions: "List what was merged.\n" });
+  await sees(/1\s+created/);
+  await fill({ Instructions: "List what is blocked.\n" });
   await press("Save");
   await expect.poll(body).toBe("List what is blocked.\n");
 
-  await press(button("Diff", row("update")));
+  await press(button("Diff", row("edited")));
   await sees(/-List what was merged\.\s+\+List what is blocked\./);
-  await press("Close", button("Revert", row("update")));
-  await expect.poll(() => field("Body").inputValue()).toBe("List what was merged.\n");
+  await press("Close", button("Revert", row("edited")));
+  await expect.poll(() => field("Instructions").inputValue()).toBe("List what was merged.\n");
   expect(await body()).toBe("List what was merged.\n");
 
   await press("Delete", "Delete");
   await sees("This agent has no skills yet.");
-  await press(button("Revert", row("delete")));
+  await press(page.getByRole("tab", { name: "History" }), button("Revert", row("deleted")));
+  await sees("undoes 4");
+  await press(page.getByRole("tab", { name: "Skills" }));
   await link("standup").waitFor();
 });
 
@@ -140,32 +142,35 @@ test("what is typed in a skill outlasts another's edit, another page, a reload a
   const { page, go, button, field, fill, press, sees, refocus } = await tabAt(gateway, "skills/default/standup", {
     key,
   });
-  await fill({ Body: "Mine." });
+  await fill({ Instructions: "Mine." });
   await gateway.run("skills.update", { ...SKILL, body: "Theirs.", description: "Their words" });
   await press("Save");
   await sees("has changed since you read it");
-  await sees("“Body” was changed elsewhere since you began to type.");
+  await sees("“Instructions” was changed elsewhere since you began to type.");
   await sees("Theirs.");
-  expect([await field("Body").inputValue(), await field("Description").inputValue()]).toEqual(["Mine.", "Their words"]);
+  expect([await field("Instructions").inputValue(), await field("Description").inputValue()]).toEqual([
+    "Mine.",
+    "Their words",
+  ]);
 
   await go("keys");
   await go("skills/default/standup");
   await page.reload();
-  await field("Body").waitFor();
+  await field("Instructions").waitFor();
   await page.context().clearCookies();
   await refocus();
   await fill({ Key: key });
   await press("Sign in", "Save");
   await expect.poll(() => button("Discard changes").count()).toBe(0);
-  await sees(/3\s+update/);
+  await sees(/3\s+edited/);
   expect(await gateway.run("skills.get", SKILL)).toMatchObject({
     body: expect.stringContaining("Mine."),
     description: "Their words",
   });
 
-  await fill({ Body: "A slip." });
+  await fill({ Instructions: "A slip." });
   await press("Discard changes");
-  expect((await field("Body").inputValue()).trim()).toBe("Mine.");
+  expect((await field("Instructions").inputValue()).trim()).toBe("Mine.");
 });
 
 test("pairs are judged blind from the keyboard, and the verdict has its gates and interval", async () => {
@@ -199,7 +204,7 @@ test("pairs are judged blind from the keyboard, and the verdict has its gates an
   for (const word of [verdict, ...gates.map(({ name }) => name)]) await sees(word.replaceAll("_", " "));
 });
 
-test("chat shows a turn as it goes, with its tool trace and its approvals, and can be stopped", async () => {
+test("chat shows a turn as it goes, with its tool trace and its approvals", async () => {
   const slow = holding(
     ({ round }) => round === 1,
     ({ round }) => (round === 0 ? { text: "Let me see.", calls: [{ name: "wipe", args: { disk: "sda" } }] } : "Gone."),
@@ -221,15 +226,6 @@ test("chat shows a turn as it goes, with its tool trace and its approvals, and c
   await go("conversations");
   await link("Wipe it").click();
   await sees(/Let me see\..*wipe\s+ok\s+Gone\./s);
-  await field("Message").fill("Again");
-  await press("Send");
-  await sees("Held because");
-  await page.reload();
-  await sees(/Gone\.\s+Again\s+Let me see\..*Held because/s);
-  await press("Stop");
-  await sees("Stopped.");
-  await page.reload();
-  await sees("This turn was stopped");
   expect(gateway.runs).toEqual([{ disk: "sda" }]);
 });
 

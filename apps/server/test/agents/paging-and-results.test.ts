@@ -18,6 +18,14 @@ test("search results and messages are paged by a cursor that later messages do n
     }
     expect(paged).toEqual(all);
   }
+
+  const read = (page) => gateway.run("sessions.messages", { conversation_id: "talk", ...page });
+  const { messages } = await read({});
+  expect(await read({ after: messages[0].id, limit: 2 })).toMatchObject({
+    messages: messages.slice(1, 3),
+    has_more: true,
+  });
+  expect(await read({ after: messages.at(-2).id })).toMatchObject({ messages: messages.slice(-1), has_more: false });
 });
 
 test("the model sees structuredContent beside a caption or a link, once, and within its limit", async () => {

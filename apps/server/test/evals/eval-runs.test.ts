@@ -104,6 +104,7 @@ test("a variant has one skill as a revision left it, and the others as they are"
 
 test.each([
   [{ candidates: ["skill_revision=9"] }, "no revision 9"],
+  [{ candidates: ["one, two"] }, '"one, two" has more than one model'],
   [{ candidates: ["provider=opnai"] }, 'no provider "opnai"'],
   [{ candidates: ["modle=x"] }, "modle"],
   [{ task_set: "sets" }, 'no task set "sets"'],

@@ -78,8 +78,8 @@ export class Conversations {
       .execute();
   }
 
-  /** Oldest first. With `page`, the last `limit` messages; without it, all that have not been compacted. */
-  async messages(id: string, page?: Page): Promise<StoredMessage[]> {
+  /** Oldest first. With `page`, the last `limit` messages, or the first that follow `after`; without it, all that have not been compacted. */
+  async messages(id: string, page?: Page & { after?: number | undefined }): Promise<StoredMessage[]> {
     let query = this.#db
       .selectFrom("messages")
       .select(["id", "at", "role", "text", "details", "compacted"])
@@ -87,10 +87,15 @@ export class Conversations {
     query = page
       ? query.where("id", "<", page.before ?? Number.MAX_SAFE_INTEGER).limit(page.limit)
       : query.where("compacted", "=", 0);
-    const rows = await query.orderBy("id", "desc").execute();
-    return rows
-      .reverse()
-      .map(({ details, compacted, ...row }) => ({ ...row, ...JSON.parse(details), compacted: compacted === 1 }));
+    const rows =
+      page?.after === undefined
+        ? (await query.orderBy("id", "desc").execute()).reverse()
+        : await query.where("id", ">", page.after).orderBy("id").execute();
+    return rows.map(({ details, compacted, ...row }) => ({
+      ...row,
+      ...JSON.parse(details),
+      compacted: compacted === 1,
+    }));
   }
 
   /** A transcript for a turn to append to. Appending stores the conversation, and marks it busy until `release`. */

@@ -108,6 +108,7 @@ export const sessionOperations = [
       conversation_id,
       limit: z.int().min(1).max(10_000).default(200).describe("How many"),
       before,
+      after: z.int().optional().describe("Read forwards from after this message's id"),
     }),
     output: z.object({
       conversation_id: z.string(),
@@ -118,18 +119,18 @@ export const sessionOperations = [
     }),
     http: { method: "GET", path: "/api/v1/sessions/{conversation_id}/messages" },
     mcp: "session_messages",
-    async handler({ conversation_id, limit, before }, { agents }, { principal }) {
+    async handler({ conversation_id, limit, before, after }, { agents }, { principal }) {
       const { id, agent, marked_by } = await agents.conversations.get(conversation_id, principal.agents);
       const state = (await agents.turns.jobs.activity()).get(id) ?? ("idle" as const);
-      const messages = await agents.conversations.messages(id, { limit: limit + 1, before });
+      const messages = await agents.conversations.messages(id, { limit: limit + 1, before, after });
       if (marked_by) agents.policy.taint(principal, marked_by);
       return {
         conversation_id,
         agent,
         state,
-        messages: messages.slice(-limit).map(messageViewOf),
+        messages: (after === undefined ? messages.slice(-limit) : messages.slice(0, limit)).map(messageViewOf),
         has_more: messages.length > limit,
-        next_before: messages.length > limit ? messages.at(-limit)?.id : undefined,
+        next_before: messages.length > limit && after === undefined ? messages.at(-limit)?.id : undefined,
       };
     },
   }),

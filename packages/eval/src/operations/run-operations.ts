@@ -6,17 +6,17 @@ import { defineOperation, oneRun, statusOf, statusView } from "./define.js";
 const SAMPLE_SHARE = 1 / 20;
 const DEFAULT_MAX_COST = 10;
 
-const settingsIn = (text: string): Record<string, string> =>
-  Object.fromEntries(
-    text
-      .trim()
-      .split(/\s+/)
-      .map((setting) => (setting.includes("=") ? setting.split(/=(.*)/, 2) : ["model", setting])),
-  );
-
 const variant = z
   .string()
-  .transform((text): unknown => settingsIn(text))
+  .transform((text, context): unknown => {
+    const settings = text
+      .trim()
+      .split(/\s+/)
+      .map((setting) => (setting.includes("=") ? setting.split(/=(.*)/, 2) : ["model", setting]));
+    const repeated = settings.find(([name], at) => settings.findIndex(([other]) => other === name) < at);
+    if (repeated) context.addIssue(`"${text}" has more than one ${repeated[0]}. Give each candidate by itself`);
+    return Object.fromEntries(settings);
+  })
   .pipe(variantSchema);
 
 const change = <Verb extends string>(verb: Verb, method: "stop" | "resume" | "closeJudging", description: string) =>

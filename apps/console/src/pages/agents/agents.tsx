@@ -1,22 +1,23 @@
 import type { ReactNode } from "react";
-import { count, spend } from "../../format";
+import { count, counted, spend } from "../../format";
 import { can, useRead } from "../../queries";
-import { href } from "../../route";
+import { go, href, navigate, withParams } from "../../route";
 import { Action } from "../../ui/action";
 import { Badge } from "../../ui/badge";
+import { Button } from "../../ui/button";
 import { Loaded } from "../../ui/loaded";
 import { Warnings } from "../../ui/notice";
 import { Card, Page } from "../../ui/page";
 import { Table } from "../../ui/table";
-import { Chat } from "./chat";
+import { Chat } from "./chat/chat";
 
 export function Agents(): ReactNode {
   const agents = useRead("agents.list", {});
   const costs = useRead("costs.summary", { since: "30d" }, { every: 60_000 }).data;
   const channels = useRead("channels.list", {}).data?.channels ?? [];
-  if (!can("agents.list")) return <Chat />;
+  if (!can("agents.list")) return <Chat agent="default" />;
   return (
-    <Page title="Agents" about="Declared in postern.toml. Open one to chat with it.">
+    <Page title="Agents" about="Models that call tools through the gateway. They are declared in postern.toml.">
       <Card>
         <Loaded query={agents}>
           {({ agents: rows }) => (
@@ -28,10 +29,21 @@ export function Agents(): ReactNode {
               columns={{
                 Agent: ({ name }) => <a href={href("agents", name)}>{name}</a>,
                 Tier: ({ permission_tier }) => <Badge>{permission_tier}</Badge>,
-                Model: ({ provider, model }) => (model ? `${model} at ${provider}` : "None yet: set llm_model"),
+                Model: ({ provider, model }) =>
+                  model ? `${model} at ${provider}` : "None yet. Set its llm_model in postern.toml.",
                 Supervisor: ({ supervisor }) => supervisor ?? "–",
               }}
-              actions={({ name }) => can("skills.list") && <a href={href("skills", name)}>Skills</a>}
+              actions={({ name }) => (
+                <>
+                  {can("sessions.list") && (
+                    <Button onClick={() => navigate(withParams(href("conversations"), { agent: name }))}>
+                      Conversations
+                    </Button>
+                  )}
+                  {can("skills.list") && <Button onClick={() => go("skills", name)}>Skills</Button>}
+                  {can("chat") && <Button onClick={() => go("agents", name)}>Chat</Button>}
+                </>
+              )}
             />
           )}
         </Loaded>
@@ -62,16 +74,19 @@ export function Agents(): ReactNode {
         </Card>
       )}
       {costs && (
-        <Card title="Spend in the last 30 days">
-          <Warnings of={costs.warnings} />
+        <Card
+          title="Spend in the last 30 days"
+          about={costs.calls > 0 && `${counted(costs.calls, "requests")}, cost ${spend(costs)}`}
+        >
+          <Warnings of={costs.warnings?.map((warning) => warning.replace(" Pass unblind to include it.", ""))} />
           <Table
             rows={costs.groups}
             keyOf={({ agent, model, schedule }) => `${agent} ${model} ${schedule}`}
             fill="Schedule"
             empty="No model has been called."
             columns={{
-              Agent: ({ agent }) => agent,
               Model: ({ model }) => model,
+              Agent: ({ agent }) => agent,
               Schedule: ({ schedule }) => schedule ?? "–",
               Requests: ({ calls }) => count(calls),
               "Tokens in": ({ input_tokens }) => count(input_tokens),

@@ -1,42 +1,66 @@
+import { MessagesSquare } from "lucide-react";
 import type { ReactNode } from "react";
-import { useRead } from "../../queries";
-import { href } from "../../route";
+import { count } from "../../format";
+import { can, useRead } from "../../queries";
+import { href, useAddress, withParams } from "../../route";
 import { Badge } from "../../ui/badge";
-import { useSearchBox } from "../../ui/filters";
+import { Select, useSearchBox } from "../../ui/filters";
 import { Loaded } from "../../ui/loaded";
-import { Card, Page } from "../../ui/page";
-import { usePagedRead } from "../../ui/paging";
+import { Card, Empty, Page } from "../../ui/page";
+import { type Paging, usePagedRead } from "../../ui/paging";
 import { Table } from "../../ui/table";
 import { Time } from "../../ui/time";
-import { useCursor } from "./pager";
 
-function Found({ query }: { query: string }): ReactNode {
-  const { before, pager } = useCursor(query);
+const HITS_PER_PAGE = 50;
+const SPEAKERS: Record<string, string> = { user: "Person", assistant: "Agent", tool: "Tool", summary: "Summary" };
+
+function Found({ query, agent }: { query: string; agent: string | undefined }): ReactNode {
+  // The cursor of each page so far, so that messages that arrive meanwhile shift no hit.
+  const [address, set] = useAddress({ hits_page: "" });
+  const cursors = (address.hits_page.match(/\d{1,15}/g) ?? []).map(Number);
+  const hits = useRead(
+    "sessions.search",
+    { query, agent, limit: HITS_PER_PAGE, before: cursors.at(-1) },
+    { keep: true },
+  );
+  const next = hits.isPlaceholderData ? undefined : hits.data?.next_before;
+  const paging: Paging = {
+    offset: cursors.length * HITS_PER_PAGE,
+    size: HITS_PER_PAGE,
+    hasMore: next !== undefined,
+    turnTo: (offset, options) =>
+      set({ hits_page: [...cursors, next].slice(0, offset / HITS_PER_PAGE).join("-") }, options),
+  };
   return (
-    <Loaded query={useRead("sessions.search", { query, before }, { keep: true })}>
-      {({ results, next_before }) => (
-        <>
-          <Table
-            rows={results}
-            keyOf={({ message_id }) => message_id}
-            fill="Message"
-            empty="No message has those words."
-            columns={{
-              Message: ({ conversation_id, snippet }) => <a href={href("conversations", conversation_id)}>{snippet}</a>,
-              From: ({ role }) => role,
-              Agent: ({ agent }) => agent,
-              When: ({ at }) => <Time of={at} />,
-            }}
-          />
-          {pager(next_before)}
-        </>
+    <Loaded query={hits}>
+      {({ results }) => (
+        <Table
+          rows={results}
+          paging={paging}
+          keyOf={({ message_id }) => message_id}
+          fill="Message"
+          empty="No message has those words."
+          columns={{
+            Message: ({ conversation_id, message_id, snippet }) => (
+              <a href={withParams(href("conversations", conversation_id), { from: String(message_id) })}>{snippet}</a>
+            ),
+            From: ({ role }) => SPEAKERS[role],
+            Agent: (hit) => hit.agent,
+            When: ({ at }) => <Time of={at} />,
+          }}
+        />
       )}
     </Loaded>
   );
 }
 
-function Latest(): ReactNode {
-  const [query, paging] = usePagedRead("sessions.list", {});
+function Latest({ agent }: { agent: string | undefined }): ReactNode {
+  const [query, paging] = usePagedRead("sessions.list", { agent });
+  const empty = (
+    <Empty icon={MessagesSquare} actions={can("chat") && <a href={href("agents")}>Chat with an agent</a>}>
+      No conversations yet.
+    </Empty>
+  );
   return (
     <Loaded query={query}>
       {({ sessions }) => (
@@ -45,15 +69,15 @@ function Latest(): ReactNode {
           paging={paging}
           keyOf={({ conversation_id }) => conversation_id}
           fill="Conversation"
-          empty="No conversations yet."
+          empty={empty}
           columns={{
             Conversation: ({ conversation_id, title }) => (
               <a href={href("conversations", conversation_id)}>{title || conversation_id}</a>
             ),
-            State: ({ state }) => <Badge>{state}</Badge>,
-            Agent: ({ agent }) => agent,
+            State: ({ state }) => <Badge tone={state === "idle" ? "plain" : undefined}>{state}</Badge>,
+            Agent: (session) => session.agent,
             "Begun by": ({ owner }) => owner ?? "–",
-            Messages: ({ message_count }) => message_count,
+            Messages: ({ message_count }) => count(message_count),
             "Last used": ({ updated_at }) => <Time of={updated_at} />,
           }}
         />
@@ -64,11 +88,25 @@ function Latest(): ReactNode {
 
 export function Conversations(): ReactNode {
   const [query, box] = useSearchBox("Search messages");
+  const [address, set] = useAddress({ agent: "" });
+  const names = useRead("agents.list", {}).data?.agents.map(({ name }) => [name, name]) ?? [];
+  const agent = address.agent || undefined;
   return (
     <Page title="Conversations" about="What agents have been asked, and what they did.">
       <Card>
-        <div className="row">{box}</div>
-        {query ? <Found query={query} /> : <Latest />}
+        <div className="row">
+          {box}
+          {(names.length > 1 || agent) && (
+            <Select
+              label="Agent"
+              any="Any agent"
+              value={address.agent}
+              options={Object.fromEntries(names)}
+              onChange={(name) => set({ agent: name })}
+            />
+          )}
+        </div>
+        {query ? <Found query={query} agent={agent} /> : <Latest agent={agent} />}
       </Card>
     </Page>
   );

@@ -5,7 +5,7 @@ import { Code } from "../../ui/code";
 
 export interface TracedCall {
   tool: string;
-  arguments: string;
+  arguments?: string;
   outcome?: string | undefined;
   result?: string | undefined;
 }
@@ -15,10 +15,10 @@ export function Trace({ call, open }: { call: TracedCall; open?: boolean }): Rea
   return (
     <details className="trace" open={open}>
       <summary>
-        <code>{call.tool}</code> <Badge>{call.outcome ?? "running"}</Badge>
+        <code>{call.tool}</code> {call.outcome && <Badge>{call.outcome}</Badge>}
       </summary>
       <div className="stack">
-        <Arguments of={call.arguments} />
+        {call.arguments !== undefined && <Arguments of={call.arguments} />}
         {call.result && <Code>{call.result}</Code>}
       </div>
     </details>

@@ -5,10 +5,13 @@ import { can, useRead } from "../../../queries";
 import { go } from "../../../route";
 import { Action } from "../../../ui/action";
 import { Badge } from "../../../ui/badge";
+import { Button } from "../../../ui/button";
 import { Loaded } from "../../../ui/loaded";
 import { Notice } from "../../../ui/notice";
 import { Card, Facts, Page } from "../../../ui/page";
 import { Table } from "../../../ui/table";
+import { Progress } from "./progress";
+import { Verdicts } from "./verdicts";
 
 type Summary = OutputOf<"eval.summary">;
 type Candidate = Summary["candidates"][number];
@@ -26,7 +29,10 @@ const measure = ({ unit }: Gate, value: number | undefined): string =>
 /** The server withholds these while they could reveal which variant is on which side of a blinded pair. */
 const used = ({ tokens, known_cost_usd }: Summary): string =>
   (tokens === null ? "" : `, ${count(tokens)} tokens`) +
-  (known_cost_usd === null ? "" : `, ${dollars(known_cost_usd)} where prices are known`);
+  (known_cost_usd ? `, ${dollars(known_cost_usd)} where prices are known` : "");
+
+const scoreOf = ({ wins, losses, ties }: Record<"wins" | "losses" | "ties", number>): string =>
+  `${count(wins)} won, ${count(losses)} lost, ${count(ties)} tied`;
 
 function Preference({ tally }: { tally: NonNullable<Candidate["tally"]> }): ReactNode {
   const {
@@ -49,7 +55,7 @@ function Preference({ tally }: { tally: NonNullable<Candidate["tally"]> }): Reac
         <Facts
           of={{
             "Win rate": `${percent(win_rate)} (95% interval ${percent(low)} to ${percent(high)})`,
-            Tasks: `${tasks.wins} won, ${tasks.losses} lost, ${tasks.ties} tied; ${tasks.decided_by_judge} decided by the judge`,
+            Tasks: `${scoreOf(tasks)}; ${tasks.decided_by_judge} decided by the judge`,
             Forfeits: `${pairs.forfeited_by_baseline} by the baseline, ${pairs.forfeited_by_candidate} by the candidate`,
             Position: `first chosen ${percent(position.chose_a)}; orders agree on ${percent(position.orders_agree)}`,
           }}
@@ -73,15 +79,33 @@ function Preference({ tally }: { tally: NonNullable<Candidate["tally"]> }): Reac
   );
 }
 
-function Verdict({ of: { candidate, variant, verdict, reason, gates, tally } }: { of: Candidate }): ReactNode {
+function Verdict({
+  of: { candidate, variant, verdict, reason, gates, tally, failures = [], dimensions = [] },
+}: {
+  of: Candidate;
+}): ReactNode {
   return (
     <Card
       title={variant ? `${variant.name} at ${variant.provider}` : `Candidate ${candidate}`}
       actions={<Badge>{verdict}</Badge>}
     >
       <p>{reason}</p>
+      {failures.length > 0 && (
+        <Notice tone="bad" title="Why samples failed">
+          {failures
+            .map(({ side, reason: cause, samples }) => `${counted(samples, "samples")} of the ${side}: ${cause}`)
+            .join("\n")}
+        </Notice>
+      )}
       {tally && <Preference tally={tally} />}
-      {gates.length === 1 && <small>The other gates, and all figures, are shown once judging closes.</small>}
+      {dimensions.length > 0 && (
+        <Facts of={Object.fromEntries(dimensions.map((each) => [words(each.dimension), scoreOf(each)]))} />
+      )}
+      {gates.length === 1 && (
+        <small>
+          The other gates, all figures, judges' notes and the causes of failures are shown once judging closes.
+        </small>
+      )}
       <Table
         rows={gates}
         keyOf={({ name }) => name}
@@ -130,9 +154,9 @@ function Controls({ run: { run_id, status, pending_items } }: { run: Summary }):
         Delete
       </Action>
       {pending_items > 0 && can("eval.verdict") && (
-        <button type="button" className="primary" onClick={() => go("evals", run_id, "judge")}>
+        <Button kind="primary" onClick={() => go("evals", run_id, "judge")}>
           Judge {counted(pending_items, "items")}
-        </button>
+        </Button>
       )}
     </>
   );
@@ -151,10 +175,25 @@ export function EvalRun({ id }: { id: string }): ReactNode {
           about={`${run.agent} on ${run.task_set}${run.baseline ? `, against ${run.baseline.name}` : ""}: ${count(run.pairs_sampled)} of ${count(run.pairs_planned)} pairs${used(run)}.`}
           actions={<Controls run={run} />}
         >
-          {run.note && <Notice tone="warn">{run.note}</Notice>}
+          {run.note && (
+            <Notice tone="warn" title="Not every pair was sampled">
+              {run.note}
+            </Notice>
+          )}
+          {run.status !== "closed" && (
+            <Card>
+              <div className="columns">
+                <Progress done={run.pairs_sampled} total={run.pairs_planned} of="pairs sampled" />
+                {run.status !== "running" && (
+                  <Progress done={run.items - run.pending_items} total={run.items} of="items judged" />
+                )}
+              </div>
+            </Card>
+          )}
           {run.candidates.map((candidate) => (
             <Verdict key={candidate.candidate} of={candidate} />
           ))}
+          {run.status === "closed" && <Verdicts run={run} />}
         </Page>
       )}
     </Loaded>

@@ -1,67 +1,20 @@
+import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
-import { count, dollars } from "../../../format";
-import { FormButton } from "../../../forms/form-button";
+import { dollars } from "../../../format";
 import { can, useRead } from "../../../queries";
-import { go, href } from "../../../route";
-import { Action } from "../../../ui/action";
+import { href } from "../../../route";
 import { Badge } from "../../../ui/badge";
 import { Loaded } from "../../../ui/loaded";
-import { Card, Page } from "../../../ui/page";
+import { Card, Empty, Page } from "../../../ui/page";
 import { Table } from "../../../ui/table";
 import { Time } from "../../../ui/time";
-
-function TaskSets(): ReactNode {
-  const actions = (
-    <>
-      <FormButton operation="tasks.draw" submit="Draw">
-        Draw from conversations
-      </FormButton>
-      <FormButton operation="tasks.import" submit="Import">
-        Import tasks
-      </FormButton>
-    </>
-  );
-  return (
-    <Card title="Task sets" actions={actions}>
-      <Loaded query={useRead("tasks.list", {})}>
-        {({ task_sets }) => (
-          <Table
-            rows={task_sets}
-            keyOf={({ name }) => name}
-            fill="From"
-            empty="A run needs a set of tasks."
-            columns={{
-              Name: ({ name }) => name,
-              Tasks: ({ size }) => count(size),
-              From: ({ drawn_from }) => (drawn_from ? `conversations of ${drawn_from}` : "a file"),
-              Made: ({ created_at }) => <Time of={created_at} />,
-            }}
-            actions={({ name }) => (
-              <Action operation="tasks.delete" input={{ name }} kind="danger" confirm={`Delete "${name}"?`}>
-                Delete
-              </Action>
-            )}
-          />
-        )}
-      </Loaded>
-    </Card>
-  );
-}
+import { NewRun } from "./new-run";
+import { Progress } from "./progress";
+import { TaskSets } from "./task-sets";
 
 export function Evals(): ReactNode {
-  const start = (
-    <FormButton
-      operation="eval.run"
-      kind="primary"
-      fields={{ task_set: {}, agent: {}, candidates: {}, k: {}, max_cost: {} }}
-      submit="Start"
-      onDone={({ run_id }) => go("evals", run_id)}
-    >
-      New run
-    </FormButton>
-  );
   return (
-    <Page title="Evals" about="Blinded comparisons of an agent with its variants." actions={start}>
+    <Page title="Evals" about="Blinded comparisons of an agent with its variants." actions={<NewRun />}>
       <Card>
         <Loaded query={useRead("eval.list", {}, { every: 3000 })}>
           {({ runs }) => (
@@ -69,15 +22,23 @@ export function Evals(): ReactNode {
               rows={runs}
               keyOf={({ run_id }) => run_id}
               fill="Tasks"
-              empty="No runs yet."
+              empty={
+                <Empty icon={FlaskConical} title="No runs yet.">
+                  A run has two models, or two versions of a skill, answer the same tasks for you to judge blind.
+                </Empty>
+              }
               columns={{
                 Run: ({ run_id }) => <a href={href("evals", run_id)}>Run {run_id}</a>,
                 Status: ({ status }) => <Badge>{status}</Badge>,
                 Agent: ({ agent }) => agent,
                 Tasks: ({ task_set }) => task_set,
-                Sampled: ({ pairs_sampled, pairs_planned }) => `${count(pairs_sampled)} of ${count(pairs_planned)}`,
-                "To judge": ({ pending_items }) => count(pending_items),
-                "Known cost": ({ known_cost_usd }) => (known_cost_usd === null ? "–" : dollars(known_cost_usd)),
+                Progress: ({ status, pairs_sampled, pairs_planned, items, pending_items }) =>
+                  status === "judging" ? (
+                    <Progress done={items - pending_items} total={items} of="judged" />
+                  ) : (
+                    <Progress done={pairs_sampled} total={pairs_planned} of="sampled" />
+                  ),
+                "Known cost": ({ known_cost_usd }) => (known_cost_usd ? dollars(known_cost_usd) : "–"),
                 Started: ({ created_at }) => <Time of={created_at} />,
               }}
             />

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { count } from "../../../format";
 import { useRead } from "../../../queries";
 import { href } from "../../../route";
@@ -10,6 +10,8 @@ import { Markdown } from "../../../ui/markdown";
 import { Notice } from "../../../ui/notice";
 import { Card, Empty, keyed, Page } from "../../../ui/page";
 import { Trace } from "../trace";
+import { Progress } from "./progress";
+import { TaskHistory } from "./task-history";
 
 const CHOICES = [
   { key: "a", winner: "a", label: "A is better" },
@@ -17,23 +19,21 @@ const CHOICES = [
   { key: "b", winner: "b", label: "B is better" },
 ];
 
-function Item({ id }: { id: number }): ReactNode {
+function Item({ id, onDecided }: { id: number; onDecided(): void }): ReactNode {
   const pair = useRead("eval.pair", { item_id: id }, { every: false });
   const [notes, setNotes] = useState("");
-  const { mutateAsync, isPending, isSuccess } = useWrite("eval.verdict");
+  const { mutateAsync, isPending, isSuccess } = useWrite("eval.verdict", onDecided);
   const ready = pair.data !== undefined && !isPending && !isSuccess;
   const decide = (winner: string): Promise<unknown> => mutateAsync({ item_id: id, winner, notes: notes || undefined });
+  // A pair is read from its top, however far down the last one was decided.
+  useEffect(() => void scrollTo(0, 0), []);
 
   return (
     <Loaded query={pair}>
       {({ task, a, b }) => (
         <>
           <Card title="Task" actions={<Badge>{task.category}</Badge>}>
-            {keyed(task.history, ({ role, content }) => (
-              <p className="prose muted">
-                {role}: {content}
-              </p>
-            ))}
+            <TaskHistory of={task.history} open />
             <p className="prose">{task.prompt}</p>
             {task.notes && <Notice>{task.notes}</Notice>}
           </Card>
@@ -47,7 +47,7 @@ function Item({ id }: { id: number }): ReactNode {
               </Card>
             ))}
           </div>
-          <div className="row decide">
+          <div className="row decide verdict-bar">
             <input
               className="grow"
               aria-label="Notes"
@@ -69,30 +69,55 @@ function Item({ id }: { id: number }): ReactNode {
 
 export function Judge({ id }: { id: string }): ReactNode {
   const runId = Number(id);
+  const queue = useRead("eval.pending", { run_id: runId, limit: 1 });
+  const run = useRead("eval.status", { run_id: runId }).data;
+  // The pair on the screen stays until this judge has decided it, even if another judge takes it off the queue.
+  const [shown, show] = useState<{ item?: number | undefined; since: number; isDone: boolean }>(() => ({
+    since: Date.now(),
+    isDone: true,
+  }));
+  if (shown.isDone && queue.dataUpdatedAt > shown.since) {
+    const item = queue.data?.items[0]?.item_id;
+    show({ item, since: queue.dataUpdatedAt, isDone: item === undefined });
+  }
   const [undone, setUndone] = useState(0);
-  const queue = useRead("eval.pending", { run_id: runId, limit: 1 }, { every: false });
+  const isClosed = run?.status === "closed";
+  const undo = run && !isClosed && run.pending_items < run.items && (
+    <Action
+      operation="eval.undo"
+      input={{ run_id: runId }}
+      onDone={({ item_id }) => {
+        setUndone(undone + 1);
+        show({ item: item_id, since: Date.now(), isDone: false });
+      }}
+    >
+      Take back my last verdict
+    </Action>
+  );
   return (
     <Page
       title={`Judging run ${runId}`}
+      crumbs={{ [`Run ${runId}`]: href("evals", runId) }}
       about={queue.data && `${count(queue.data.total)} left. Each pair comes twice, in opposite orders.`}
-      actions={
-        Boolean(queue.data?.total) && (
-          <Action operation="eval.undo" input={{ run_id: runId }} onDone={() => setUndone(undone + 1)}>
-            Take back my last verdict
-          </Action>
-        )
-      }
+      actions={undo}
     >
+      {run && !isClosed && <Progress done={run.items - run.pending_items} total={run.items} of="items judged" />}
       <Loaded query={queue}>
-        {({ items: [item] }) =>
-          item ? (
-            <Item key={`${item.item_id} ${undone}`} id={item.item_id} />
+        {({ total }) =>
+          shown.item !== undefined && !isClosed ? (
+            <Item
+              key={`${shown.item} ${undone}`}
+              id={shown.item}
+              onDecided={() => show({ ...shown, since: Date.now(), isDone: true })}
+            />
           ) : (
-            <Card>
-              <Empty>
-                Nothing is waiting. <a href={href("evals", runId)}>See the verdict</a>
-              </Empty>
-            </Card>
+            total === 0 && (
+              <Card>
+                <Empty actions={<a href={href("evals", runId)}>See the verdict</a>}>
+                  {isClosed ? "Judging has closed." : "Nothing is waiting."}
+                </Empty>
+              </Card>
+            )
           )
         }
       </Loaded>
