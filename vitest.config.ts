@@ -25,7 +25,7 @@ const postgres = {
     "packages/audit/**/queries.test.ts",
     `apps/server/test/**/${SERVER_TESTS}.test.ts`,
   ],
-  exclude: ["**/node_modules/**", "apps/server/test/replicas/**", "**/damaged-database.test.ts"],
+  exclude: ["**/node_modules/**", "apps/server/test/replicas/**", "**/{chat-replicas,damaged-database}.test.ts"],
   provide: { database: "postgres" },
 };
 
