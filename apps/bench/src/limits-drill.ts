@@ -4,7 +4,7 @@ import { programPath } from "./harness/checkout.js";
 import { LOOPBACK, startServer } from "./harness/processes.js";
 import { callsInFlight, isolatedConnections, sessions, skills, toolNames } from "./limits/count-cases.js";
 import { largeCallsAtOnce, largeReplies, largeRequests } from "./limits/message-cases.js";
-import { HEAP_MIB, printRow, RESIDENT_MIB, Stage, stdioUpstream } from "./limits/stage.js";
+import { expectServed, HEAP_MIB, printRow, RESIDENT_MIB, Stage, stdioUpstream } from "./limits/stage.js";
 import { connecting, retention, SHORT_LIMITS, slowCalls } from "./limits/time-cases.js";
 
 console.log(`The heap is capped at ${HEAP_MIB} MiB, and resident memory must stay under ${RESIDENT_MIB} MiB.\n`);
@@ -21,9 +21,12 @@ const upstream = await startServer({
   port,
 });
 const remote = (id: string): string => `[tools.${id}]\nurl = "http://${LOOPBACK}:${port}/${id}"\n`;
+// Cases count and release one key's calls with another key, so all keys share the stdio process.
 const usual = await Stage.start(
-  `${stdioUpstream("stdio")}${remote("http")}${remote("events")}${remote("apart")}isolation = "key"\n`,
+  `${stdioUpstream("stdio")}isolation = "shared"\n${remote("http")}${remote("events")}${remote("apart")}isolation = "key"\n`,
 );
+// A call waits for a server that is starting, as a list may not.
+expectServed(await usual.call("MCP", "mcp__stdio__take"));
 for (const cases of [
   toolNames,
   callsInFlight,
