@@ -19,8 +19,8 @@ import { CODE_MODE } from "./scripts/code-gateway.js";
 
 const { values } = parseArgs({
   options: {
-    calls: { type: "string", default: "100000" },
-    kills: { type: "string", default: "15" },
+    calls: { type: "string", default: "50000" },
+    kills: { type: "string", default: "10" },
     postgres: { type: "boolean" },
   },
 });
