@@ -117,6 +117,21 @@ test("a credential asks only for its type's fields, and an edit keeps its secret
   await gateway.run("tools.delete", { id: "typed_call" });
 });
 
+test("erasing what was typed over a stored variable keeps it, and only Remove takes one away", async () => {
+  const gateway = await sharedGateway();
+  const env = { A_TOKEN: "first-stored-secret", B_TOKEN: "second-stored-secret" };
+  await gateway.run("servers.add", { name: "entries", command: process.execPath, env, enabled: false });
+  const { page, fill, press } = await tabAt(gateway, "servers/entries");
+  await press("Edit");
+  for (const text of ["a slip", ""]) await fill({ "Environment variables: value 1": text });
+  await press("Remove B_TOKEN");
+  const [request] = await Promise.all([page.waitForRequest((each) => each.method() === "PATCH"), press("Save")]);
+  expect(request.postDataJSON()).toEqual({ set_env: {}, remove_env: ["B_TOKEN"] });
+  await request.response();
+  expect((await gateway.run("servers.settings", { id: "entries" })).env).toEqual({ A_TOKEN: null });
+  await gateway.run("servers.remove", { id: "entries" });
+});
+
 test("a connection is not said to work until it has, and says when it fails", async () => {
   const gateway = await sharedGateway();
   const api = await serveHttp(({ headers }, response) =>

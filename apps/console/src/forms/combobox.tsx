@@ -1,5 +1,5 @@
 import { useCombobox } from "downshift";
-import { X } from "lucide-react";
+import { ChevronDown, X } from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { count } from "../format";
 import { Button } from "../ui/button";
@@ -103,6 +103,7 @@ export function Combobox({
           })}
         />
       </div>
+      {useOptions !== useNone && <ChevronDown className="picker-mark" />}
       <div ref={menu} className="options" hidden={!isShown}>
         <ul {...getMenuProps({ "aria-label": `Suggestions for ${field.label}` })}>
           {isShown &&

@@ -65,7 +65,7 @@ function Connect({ target, user, children }: { target?: string; user?: string; c
       })}
       about="A person's calls there are then made with their own account."
       fields={{
-        target: { label: "Server or toolkit", help: "", widget: TargetPicker },
+        target: { label: "Server or toolkit", help: "", placeholder: "Choose one", widget: TargetPicker },
         user: isAdmin() && {
           label: "Person",
           help: "Whose account it is.",

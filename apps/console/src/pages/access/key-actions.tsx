@@ -19,7 +19,7 @@ const EXPIRES = { widget: ExpiryInput, help: "" };
 const { scopes, tools, ...limits } = ACCESS_FIELDS;
 const FIELDS = {
   scopes,
-  groups: { help: "It also gets all that these give.", placeholder: "None" },
+  groups: { help: "It also gets all that its groups give.", placeholder: "None" },
   tools,
   user: {
     label: "Person",

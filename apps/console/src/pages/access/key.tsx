@@ -67,7 +67,7 @@ function Details({ of: key }: { of: Key }): ReactNode {
           />
         </Card>
       </div>
-      {status !== "revoked" && <ToolAccess caller={name} query={query} access={access} />}
+      {status === "active" && <ToolAccess caller={name} query={query} access={access} />}
     </Page>
   );
 }

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import type { ReactNode } from "react";
-import type { OutputOf } from "../../api";
+import { type ReactNode, useState } from "react";
+import type { InputOf, OutputOf } from "../../api";
 import { count } from "../../format";
 import { useRead } from "../../queries";
 import { href, useAddress, withParams } from "../../route";
@@ -27,12 +27,21 @@ export const whyAddress = (caller: string, tool?: string): string => withParams(
 export const sentence = (text: string): string =>
   text.replace(/^[a-z]+(?= )/, (word) => word.charAt(0).toUpperCase() + word.slice(1)).replace(/(?<![.?!])$/, ".");
 
+/** The gateway judges every tool for each answer, so a long answer is refreshed only once a minute. */
+export function useWhy(input: InputOf<"why">, enabled = true): UseQueryResult<OutputOf<"why">> {
+  const [wasLong, setLong] = useState(false);
+  const query = useRead("why", input, { enabled, ...(wasLong && { every: 60_000 }) });
+  const isLong = query.data?.callers.some(({ tools }) => tools.length > 500) ?? false;
+  if (isLong !== wasLong) setLong(isLong);
+  return query;
+}
+
 /** The access of a key or group itself, without that of its clients or of a person who has the same name. */
 export function useAccessOf(
   caller: string,
   enabled = true,
 ): [UseQueryResult<OutputOf<"why">>, CallerAccess | undefined] {
-  const query = useRead("why", { caller }, { enabled });
+  const query = useWhy({ caller }, enabled);
   return [query, query.data?.callers.find(({ name, client }) => name === caller && !client)];
 }
 

@@ -5,7 +5,6 @@ import { present } from "../../forms/field-specs";
 import { fieldsOf } from "../../forms/field-values";
 import { WhoPicker } from "../../forms/pickers";
 import { SchemaForm } from "../../forms/schema-form";
-import { useRead } from "../../queries";
 import { href, useAddress, withParams } from "../../route";
 import { Badge } from "../../ui/badge";
 import { Loaded } from "../../ui/loaded";
@@ -13,7 +12,7 @@ import { Notice } from "../../ui/notice";
 import { Card, Empty, Facts, keyed, Page } from "../../ui/page";
 import { GroupLinks } from "./access-facts";
 import { APPROVALS } from "./access-form";
-import { type CallerAccess, OUTCOMES, sentence, type ToolVerdict, Verdicts, whyAddress } from "./tool-access";
+import { type CallerAccess, OUTCOMES, sentence, type ToolVerdict, useWhy, Verdicts, whyAddress } from "./tool-access";
 
 const FIELDS = {
   caller: { label: "Who", help: "", placeholder: "A key, person, group or agent", widget: WhoPicker },
@@ -101,7 +100,7 @@ function Title({ name, client }: CallerAccess): ReactNode {
 
 function Answer({ caller, tool }: Record<"caller" | "tool", string>): ReactNode {
   return (
-    <Loaded query={useRead("why", { caller, tool: tool || undefined })}>
+    <Loaded query={useWhy({ caller, tool: tool || undefined })}>
       {({ callers }) =>
         keyed(callers, (each) => {
           const [first] = each.tools;
