@@ -33,6 +33,8 @@ function steeringFieldsOf(specs: FieldSpecs = {}): Field[] {
   return fieldsOf({ properties: Object.fromEntries(choices) });
 }
 
+const bringIntoView = (element: Element | null): void => void element?.scrollIntoView({ block: "center" });
+
 /** A form made from an operation's own input schema. What is typed in it is kept until it is sent or discarded. */
 export function OperationForm<Name extends OperationName>({
   operation,
@@ -80,7 +82,9 @@ export function OperationForm<Name extends OperationName>({
         progress &&
         write.isPending && (
           <Notice tone="info">
-            <span role="status">{step}…</span>
+            <span role="status" ref={bringIntoView}>
+              {step}…
+            </span>
           </Notice>
         )
       }

@@ -80,7 +80,7 @@ export function OverrideFacts({ of }: { of: Override }): ReactNode {
         Name: of.name && <code>{of.name}</code>,
         Description: of.description,
         Fixed: of.fixed_names.join(", "),
-        "Time limit": of.timeout,
+        Timeout: of.timeout,
         Arguments: of.validate !== null && (of.validate ? "Checked" : "Not checked"),
         Warning: of.warnings.join(" "),
       }}
