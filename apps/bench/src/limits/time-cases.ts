@@ -6,20 +6,23 @@ const RETENTION_MS = 20_000;
 /** A gateway first prunes its log a minute after it starts. */
 const PRUNE_PATIENCE_MS = 75_000;
 
+// A call waits for a server that is starting only until `connect_timeout`, so that is as long as `start_timeout`.
 export const SHORT_LIMITS: string = `[limits]
-connect_timeout = "1s"
-start_timeout = "4s"
+connect_timeout = "10s"
+start_timeout = "10s"
 call_idle_timeout = "1500ms"
 call_timeout = "3s"
 audit_retention = "${RETENTION_MS}ms"
-${stdioUpstream("slow", "--connect-ms", "2000")}${["a", "b", "c"].map((id) => stdioUpstream(`silent_${id}`, "--connect-ms", "600000")).join("")}`;
+${stdioUpstream("slow", "--connect-ms", "4000")}${["a", "b", "c"].map((id) => stdioUpstream(`silent_${id}`, "--connect-ms", "600000")).join("")}`;
 
 export async function connecting(stage: Stage): Promise<void> {
-  await stage.served("start_timeout", "of 4 s: an upstream that takes 2 s", () => stage.call("MCP", "mcp__slow__take"));
-  await stage.check("start_timeout", "3 that never answer, all within 4 s more", "refused", async () => {
-    const deadline = Date.now() + 4000;
+  await stage.served("start_timeout", "of 10 s: an upstream that takes 4 s", () =>
+    stage.call("MCP", "mcp__slow__take"),
+  );
+  await stage.check("start_timeout", "3 that never answer, all within 10 s more", "refused", async () => {
+    const deadline = Date.now() + 10_000;
     const refused = async (): Promise<number> =>
-      JSON.stringify(await stage.get("/api/mcp/servers")).split("within 4s (limits.start_timeout)").length - 1;
+      JSON.stringify(await stage.get("/api/mcp/servers")).split("within 10s (limits.start_timeout)").length - 1;
     for (; (await refused()) < 3; await sleep(100)) insist(Date.now() < deadline, "not all have been given up");
   });
 }
