@@ -39,7 +39,7 @@ export interface Press extends Incoming {
 export interface IncomingMessage extends Incoming {
   type: "message";
   chat: string;
-  /** Without a leading mention of the bot. */
+  /** What the user wrote, without a leading mention of the bot. Empty for a file or a forwarded message. */
   text: string;
   /** The id of the message that it replies to. */
   replyTo?: string | undefined;
@@ -47,8 +47,14 @@ export interface IncomingMessage extends Incoming {
 
 export type ChatEvent = Press | IncomingMessage;
 
+/** People's messages, newest first. `next` is the cursor of the older ones, if there may be any. */
+export interface HistoryPage {
+  messages: IncomingMessage[];
+  next: string | undefined;
+}
+
 export interface Listener {
-  /** Never rejects. Resolves once the event need not be delivered again. */
+  /** Never rejects. Resolves once the event need not be delivered again, or when the listening is aborted. */
   onEvent(event: ChatEvent): Promise<void>;
   onConnected(): void;
 }
@@ -72,6 +78,8 @@ export interface ChatApi {
   showTyping?(chat: string, signal: AbortSignal): Promise<unknown>;
   /** Receives events over one connection. Resolves when it is time for a new one, or when `signal` is aborted. */
   listen(listener: Listener, signal: AbortSignal): Promise<void>;
+  /** What was written in a chat after a time. Absent in an app that keeps messages until the bot has taken them. */
+  history?(chat: string, since: number, cursor: string | undefined, signal: AbortSignal): Promise<HistoryPage>;
   /** Returns what is wrong with the bot's permissions or with these chats. Posts nothing. */
   check(chats: readonly ChatUse[], signal: AbortSignal): Promise<string[]>;
 }

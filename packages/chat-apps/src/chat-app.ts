@@ -5,6 +5,7 @@ import { ChatRecords } from "./chat-records.js";
 import type { ChatAppConfig } from "./config.js";
 import type { AppContext, ChatAppsOptions } from "./context.js";
 import { Inbox } from "./inbox.js";
+import { MissedMessages } from "./missed-messages.js";
 import { Outbox } from "./outbox.js";
 import { membersOf, type People } from "./people.js";
 import { CHAT_APP_SCHEMA, type Tables } from "./tables.js";
@@ -35,6 +36,7 @@ export class ChatApp {
   readonly #deliveries = new Map<string, Serial>();
   #leading: Promise<void> | undefined;
   #board: ApprovalBoard | undefined;
+  #missed: MissedMessages | undefined;
   #connectionFault: string | undefined;
 
   static async open(name: string, settings: ChatAppConfig, people: People, options: ChatAppsOptions): Promise<ChatApp> {
@@ -74,6 +76,7 @@ export class ChatApp {
   start(): void {
     this.#leading ??= this.#compete();
     this.#board?.wake();
+    this.#missed?.catchUp();
   }
 
   /** Posts a reply, in parts if it is long. Tried again with the same `id`, it goes on after the last part sent. */
@@ -154,22 +157,28 @@ export class ChatApp {
     this.#board = new ApprovalBoard(this.#context, await records.posts("card", "summary"), signal);
     // Before listening, which adds others.
     const interrupted = await records.posts("status", "unanswered");
-    const tidy = async (): Promise<void> => {
-      const onFailure = (thrown: unknown): unknown =>
-        signal.aborted || warn("Old messages could not be tidied", thrown);
-      await this.#inbox.conversations.endInterrupted(interrupted, signal).catch(onFailure);
+    const onFailure = (thrown: unknown): unknown => signal.aborted || warn("Old messages could not be tidied", thrown);
+    const prune = async (): Promise<void> => {
       for (; !signal.aborted; await pause(PRUNE_EVERY_MS, signal)) await records.prune().catch(onFailure);
     };
-    await Promise.all([tidy(), this.#board.run(), this.#listen(signal)]);
+    const ending = this.#inbox.conversations.endInterrupted(interrupted, signal, onFailure);
+    await Promise.all([ending, prune(), this.#board.run(), this.#listen(signal)]);
+    this.#missed = undefined;
     this.#connectionFault = undefined;
   }
 
   async #listen(signal: AbortSignal): Promise<void> {
     const { api, warn } = this.#context;
+    const missed = new MissedMessages(this.#context, this.#inbox, signal);
     const listener: Listener = {
-      onEvent: (event) => this.#inbox.accept(event),
+      onEvent: async (event) => {
+        if (event.type === "message") await missed.caughtUp;
+        await this.#inbox.accept(event, signal);
+      },
       onConnected: () => {
         this.#connectionFault = undefined;
+        this.#missed = missed;
+        missed.catchUp();
       },
     };
     for (let failures = 0; !signal.aborted; ) {

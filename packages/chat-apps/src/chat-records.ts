@@ -52,6 +52,6 @@ export class ChatRecords {
   async prune(): Promise<void> {
     const before = Date.now() - KEPT_MS;
     await this.#db.deleteFrom("chat_receipts").where("at", "<", before).execute();
-    await this.#db.deleteFrom("chat_posts").where("posted_at", "<", before).execute();
+    await this.#db.deleteFrom("chat_posts").where("posted_at", "<", before).where("kind", "!=", "bookmark").execute();
   }
 }

@@ -6,6 +6,7 @@ import { membersOf } from "./people.js";
 import type { PostRow } from "./tables.js";
 import { shortened } from "./text.js";
 import { TurnStatus } from "./turn-status.js";
+import { untilDone } from "./waiting.js";
 
 /** Slack keeps messages that begin with a slash for itself, so `!` does as well. */
 const COMMAND = /^[/!](stop|panic|help|start)(?:\s+(.*))?$/is;
@@ -59,7 +60,7 @@ export class Conversations {
     const member = this.#member(user, chat);
     if (!member) return undefined;
     const { name, agent } = member.channel;
-    if (text.trim() === "") return `${agent} reads only text.`;
+    if (text.trim() === "") return `${agent} reads only text that you write, not files or forwarded messages.`;
     let status: TurnStatus | undefined;
     const emit: Invocation["emit"] = (event) => {
       if (event.type === "conversation") status = new TurnStatus(this.#context, chat, agent, String(event.turn_id));
@@ -79,10 +80,14 @@ export class Conversations {
   }
 
   /** Ends the statuses that a stopped gateway left behind, and tells each chat in which it left a message unanswered. */
-  async endInterrupted(left: readonly PostRow[], signal: AbortSignal): Promise<void> {
+  async endInterrupted(
+    left: readonly PostRow[],
+    signal: AbortSignal,
+    onFailure: (thrown: unknown) => unknown,
+  ): Promise<void> {
     const { records, outbox } = this.#context;
     const told = new Set<string>();
-    for (const post of left) {
+    const end = async (post: PostRow): Promise<void> => {
       const { kind, chat, message_id } = post;
       if (kind === "status") await outbox.edit(chat, message_id, { text: "This turn was interrupted." }, signal);
       else if (!told.has(chat)) {
@@ -90,7 +95,8 @@ export class Conversations {
         told.add(chat);
       }
       await records.forget(post);
-    }
+    };
+    for (const post of left) await untilDone(() => end(post), signal, onFailure).catch(onFailure);
   }
 
   async #panic(user: string, chat: string, reason: string | undefined): Promise<string> {

@@ -4,6 +4,7 @@ import { ChatError, type ChatEvent, type IncomingMessage, type Press } from "./c
 import type { AppContext } from "./context.js";
 import { Conversations } from "./conversations.js";
 import { shortened } from "./text.js";
+import { untilDone } from "./waiting.js";
 
 /** Short enough for every app, however it is escaped. */
 const MAX_NOTICE_CHARS = 600;
@@ -14,8 +15,8 @@ export class Inbox {
   readonly conversations: Conversations;
   readonly #context: AppContext;
   readonly #decisions: Decisions;
-  /** Keeps messages in their order. */
-  readonly #serial = new Serial();
+  /** Keeps each kind of event in its order. */
+  readonly #arriving = { press: new Serial(), message: new Serial() };
   readonly #handling = new Set<Promise<void>>();
 
   constructor(context: AppContext) {
@@ -24,34 +25,45 @@ export class Inbox {
     this.conversations = new Conversations(context);
   }
 
-  /** Resolves once the event has been recorded and its handling has begun. Never rejects. */
-  accept(event: ChatEvent): Promise<void> {
-    const { store, warn } = this.#context;
-    const onFailure = (thrown: unknown): void => warn("An event from a chat app could not be handled", thrown);
+  /**
+   * Resolves once the event has been recorded and its handling has begun. Never rejects. While the database fails, a
+   * press is refused, and a message waits. If `signal` ends that wait, the next connection gets the message again.
+   */
+  accept(event: ChatEvent, signal: AbortSignal): Promise<void> {
+    const onFailure = (thrown: unknown): void =>
+      this.#context.warn("An event from a chat app could not be handled", thrown);
     const begin = async (): Promise<void> => {
-      await store.catchUp();
-      // Nothing is stored for others. Their presses are refused, and their messages are not for us.
-      const isListed = this.conversations.isListed(event.user, event.chat);
-      if (isListed ? !(await this.#record(event)) : event.type === "message") return;
+      const isToHandle =
+        event.type === "press" ? this.#record(event) : untilDone(() => this.#record(event), signal, onFailure);
+      if (!(await isToHandle)) return;
       const handling = (event.type === "press" ? this.#press(event) : this.#message(event)).catch(onFailure);
       this.#handling.add(handling);
       void handling.then(() => this.#handling.delete(handling));
     };
-    return this.#serial.run(begin).catch((thrown: unknown) => {
+    return this.#arriving[event.type].run(begin).catch((thrown: unknown) => {
+      if (event.type === "message") return;
       onFailure(thrown);
-      if (event.type === "press") event.answer(NOT_HANDLED).catch(onFailure);
+      event.answer(NOT_HANDLED).catch(onFailure);
     });
   }
 
   /** Resolves once the events under way have been handled. */
   async idle(): Promise<void> {
-    await this.#serial.run(() => {});
+    await Promise.all(Object.values(this.#arriving).map((serial) => serial.run(() => {})));
     await Promise.all(this.#handling);
   }
 
-  /** False if the event came before. A member's message is noted first, so that a crash can't lose it unnoticed. */
+  /** False if the event came before, or is the message of someone who is not listed. */
   async #record(event: ChatEvent): Promise<boolean> {
-    const { records } = this.#context;
+    const { store, records, channels } = this.#context;
+    await store.catchUp();
+    if (!this.conversations.isListed(event.user, event.chat)) {
+      if (event.type === "press") return true;
+      // Or it would be read from the history, and obeyed, once its writer is listed.
+      if (channels().some(({ chat_id }) => chat_id === event.chat)) await records.addReceipt(event.id);
+      return false;
+    }
+    // A member's message is noted first, so that a crash can't lose it unnoticed.
     if (event.type === "message" && this.conversations.isMember(event.user, event.chat)) {
       if (await records.hasReceipt(event.id)) return false;
       const { chat, id: message_id } = event;

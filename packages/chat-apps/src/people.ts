@@ -1,7 +1,5 @@
-import { foldCase, hasScope, type Principal, personOf, type Scope } from "@postern/core";
+import { CHAT_PREFIX, foldCase, hasScope, type Principal, personOf, type Scope } from "@postern/core";
 import type { ChannelSettings, ChatAppConfig, ChatAppsConfig } from "./config.js";
-
-const ID_PREFIX = "chat:";
 
 /** What the rest of the gateway knows of people. */
 export interface Directory {
@@ -35,9 +33,9 @@ export class People {
 
   /** The principal with this id, while its person may still talk in some channel. */
   speaker(id: string): Principal | undefined {
-    if (!id.startsWith(ID_PREFIX)) return undefined;
+    if (!id.startsWith(CHAT_PREFIX)) return undefined;
     const { chat_apps, channels } = this.#config();
-    const person = id.slice(ID_PREFIX.length);
+    const person = id.slice(CHAT_PREFIX.length);
     const isMember = channels.some((channel) => {
       const app = chat_apps[channel.chat_app ?? ""];
       return app && Object.values(membersOf(channel, app)).map(bare).includes(person);
@@ -61,7 +59,7 @@ export class People {
     if (credentials.length > 0 && working.length === 0) return undefined;
     const isAdmin = working.some(({ principal }) => hasScope(principal, "admin"));
     return {
-      id: ID_PREFIX + person,
+      id: CHAT_PREFIX + person,
       name: person,
       user: person,
       scopes: isAdmin ? ["admin"] : scopes,

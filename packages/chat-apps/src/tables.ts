@@ -8,8 +8,9 @@ export interface PostRow {
   /**
    * Ours: a held call's card, the summary of a flood, a request for a denial's reason, or a turn's status.
    * A member's: one that has been taken from the app and is "unanswered".
+   * A "bookmark" is no message: its `posted_at` is the time up to which the chat's history has been read.
    */
-  kind: "card" | "summary" | "prompt" | "status" | "unanswered";
+  kind: "card" | "summary" | "prompt" | "status" | "unanswered" | "bookmark";
   approval_id: string | null;
   /** What it says at present, as far as that can change. */
   shown: string;

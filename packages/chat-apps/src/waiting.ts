@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ChatError } from "./chat-api.js";
+import { ChatError, isFailure } from "./chat-api.js";
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 10_000;
@@ -15,4 +15,22 @@ export function retryDelay(failures: number, thrown?: unknown): number {
   const backoff = Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), MAX_RETRY_MS);
   if (!(thrown instanceof ChatError)) return backoff;
   return Math.max(backoff, thrown.retryAfterMs, thrown.kind === "bad_token" ? BAD_TOKEN_RETRY_MS : 0);
+}
+
+/** Repeats `attempt` until it succeeds, and reports its first failure. Throws a refusal, or when `signal` is aborted. */
+export async function untilDone<Result>(
+  attempt: () => Promise<Result>,
+  signal: AbortSignal,
+  onFirstFailure: (thrown: unknown) => unknown,
+): Promise<Result> {
+  for (let failures = 1; ; failures++) {
+    signal.throwIfAborted();
+    try {
+      return await attempt();
+    } catch (thrown) {
+      if (isFailure(thrown, "forbidden", "unknown_chat")) throw thrown;
+      if (failures === 1) onFirstFailure(thrown);
+      await pause(retryDelay(failures, thrown), signal);
+    }
+  }
 }

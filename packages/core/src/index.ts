@@ -60,6 +60,7 @@ export {
   type AccessChange,
   type AgentContext,
   APPROVAL_POLICIES,
+  CHAT_PREFIX,
   type Delegation,
   hasScope,
   isDelegatedPair,

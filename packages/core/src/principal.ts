@@ -116,6 +116,9 @@ export function mayUseAgent({ agents }: Pick<Principal, "agents">, agent: string
 /** A key with no user stands for the person of its name. */
 export const personOf = ({ user, name }: Pick<Principal, "user" | "name">): string => user ?? name;
 
+/** The id of someone who acts from a chat app is this, and then the person. */
+export const CHAT_PREFIX = "chat:";
+
 /** Whether both act for one person, and at least one of them is an OAuth client. */
 export function isDelegatedPair(one: Principal, other: Principal): boolean {
   if (!one.delegation && !other.delegation) return false;

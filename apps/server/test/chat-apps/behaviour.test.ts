@@ -114,10 +114,16 @@ describe.each(STAND_INS)("%s", (_, StandIn) => {
       true,
     );
 
+    app.forward(ann, talk, "/panic Somebody else wrote this");
+    await shown(app, "not files or forwarded messages");
+
     app.dropConnections();
     app.say(bob, talk, "Wipe it");
     const card = await shown(app, "by the agent");
     expect(await app.press(bob, card, card.buttons.Approve)).toContain("You caused this call");
+    const bobs = await gateway.key({ name: "bobs", user: "bob", scopes: ["approvals:write"] });
+    const inConsole = await gateway.rest(bobs, "POST", `/api/v1/approvals/${/apr_\w+/.exec(card.text)[0]}/approve`, {});
+    expect(JSON.stringify(inConsole.json)).toContain("acts for the person who caused");
     const status = await shown(app, "is waiting for the approval");
     expect(await app.press(eve, status, status.buttons.Stop)).toContain("You don't talk");
     expect(await app.press(bob, status, status.buttons.Stop)).toBe("Stopping.");
@@ -136,6 +142,29 @@ describe.each(STAND_INS)("%s", (_, StandIn) => {
       by: "ann",
       reason: "A key has leaked",
     });
+  });
+
+  test("what members wrote while no gateway ran is answered once and in order, and nothing older is", async () => {
+    const app = await StandIn.start();
+    const { ann, eve, talk } = app.ids;
+    const heard = [];
+    const script = ({ said }) => `Heard ${heard.push(said)}.`;
+    const first = await chatGateway(app, { script });
+    await first.connected();
+    app.say(eve, talk, "Before I was listed");
+    app.say(ann, talk, "One");
+    await shown(app, "Heard 1.");
+    await first.close();
+    await soon(() => app.listeners).toBe(0);
+
+    app.say(ann, talk, "Two");
+    // More than a page of the history.
+    for (let count = 0; count < 100; count++) app.say("777", talk, "Chatter");
+    app.say(ann, talk, "Three");
+    const edit = (config) => Object.assign(config.chat_apps.ops.approvers, { [eve]: "eve" });
+    await (await chatGateway(app, { home: first.home, script, edit })).connected();
+    app.say(ann, talk, "Four");
+    await soon(() => heard).toEqual(["One", "Two", "Three", "Four"]);
   });
 
   test("doctor names a wrong token, a missing permission and an unknown chat, and shows no token", async () => {

@@ -73,7 +73,7 @@ test("an app that is down delays no other app, and a message that is refused no 
   await soon(() => stuck.card.text).toContain("Denied by");
 });
 
-test("a member is told of a message that was left unanswered when the gateway died", async () => {
+test("a member is told of a message that was left unanswered when the gateway died, once the app is back", async () => {
   const app = await TelegramStandIn.start();
   let duringTurn: object[] = [];
   const script = async () => {
@@ -91,9 +91,37 @@ test("a member is told of a message that was left unanswered when the gateway di
   await first.close();
 
   await db.insertInto("chat_posts").values(duringTurn).execute();
-  await chatGateway(app, { home: first.home, script });
+  app.isDown = true;
+  const second = await chatGateway(app, { home: first.home, script });
+  await soon(() => JSON.stringify(second.logs)).toContain("Old messages");
+  app.isDown = false;
   expect((await shown(app, "send your message again")).chat).toBe(app.ids.talk);
   await soon(unanswered).toEqual([]);
+});
+
+test("a message that the database fails to record waits for it", async () => {
+  const app = await TelegramStandIn.start();
+  const gateway = await chatGateway(app, { script: ({ said }) => `Heard: ${said}` });
+  await gateway.connected();
+  const store = await storeOf(gateway.home);
+  onTestFinished(() => store.close());
+  const { schema } = await store.tables(CHAT_APP_SCHEMA);
+  await schema.alterTable("chat_receipts").renameTo("away").execute();
+  app.say(app.ids.ann, app.ids.talk, "Hello");
+  await soon(() => JSON.stringify(gateway.logs)).toContain("could not be handled");
+  await schema.alterTable("away").renameTo("chat_receipts").execute();
+  await shown(app, "Heard: Hello");
+});
+
+test("what was written before a chat was tied is not read from its history", async () => {
+  const app = await SlackStandIn.start();
+  app.say(app.ids.ann, app.ids.talk, "Not for the agent");
+  const gateway = await chatGateway(app, { script: ({ said }) => `Heard: ${said}` });
+  await gateway.connected();
+  app.dropConnections();
+  app.say(app.ids.ann, app.ids.talk, "<@U0BOB> is away");
+  await shown(app, "Heard: <@U0BOB> is away");
+  expect(app.messages.filter(({ text }) => text.startsWith("Heard"))).toHaveLength(1);
 });
 
 test("Telegram: a second poller and a webhook are reported, and a command for another bot is not ours", async () => {
@@ -142,7 +170,8 @@ test("Discord: without the Message Content intent, buttons and mentions still wo
   app.say(app.ids.ann, app.ids.talk, "Not for the bot");
   app.say(app.ids.ann, app.ids.talk, "<@900000000000000001> Hello");
   await soon(() => app.messages.map(({ text }) => text)).toEqual(["Heard: Hello"]);
-  expect(await chatFindings(gateway)).toEqual([expect.stringContaining("Message Content intent")]);
+  app.mayReadHistory = false;
+  expect((await chatFindings(gateway)).join()).toMatch(/Read Message History.*Message Content intent/s);
 });
 
 test.each(STAND_INS)("%s is reached through the environment's proxy", async (_, StandIn) => {

@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
 import {
   type Auditor,
+  CHAT_PREFIX,
+  foldCase,
   type Invocation,
   isDelegatedPair,
   type Logger,
@@ -8,6 +10,7 @@ import {
   type Page,
   PosternError,
   type Principal,
+  personOf,
 } from "@postern/core";
 import type { Json } from "@postern/mcp-wire";
 import type { Limits } from "../limits.js";
@@ -198,7 +201,8 @@ export class ApprovalQueue {
         );
       }
       const causes = causeIds.flatMap((each) => this.#options.principalOf?.(each) ?? []);
-      if (causes.some((cause) => isDelegatedPair(cause, principal))) {
+      const spokeInChat = causeIds.map(foldCase).includes(foldCase(CHAT_PREFIX + personOf(principal)));
+      if (spokeInChat || causes.some((cause) => isDelegatedPair(cause, principal))) {
         throw new PosternError(
           "forbidden",
           `"${principal.name}" acts for the person who caused ${id}, so it can't decide it. Ask someone else, or use the CLI on the gateway's host.`,

@@ -1,5 +1,6 @@
 const ADMINISTRATOR = 1n << 3n;
 const NEEDED = { "View Channel": 1n << 10n, "Send Messages": 1n << 11n };
+const NEEDED_IF_TIED = { ...NEEDED, "Read Message History": 1n << 16n };
 
 export interface GuildChannel {
   guild_id?: string;
@@ -11,6 +12,7 @@ export function missingPermissions(
   { guild_id, permission_overwrites: overwrites = [] }: GuildChannel,
   roles: readonly { id: string; permissions: string }[],
   bot: { id: string; roles: readonly string[] },
+  isTied: boolean,
 ): string[] {
   const union = (sets: string[]): bigint => sets.reduce((all, set) => all | BigInt(set), 0n);
   // The role @everyone has the guild's id.
@@ -22,5 +24,5 @@ export function missingPermissions(
     const applying = overwrites.filter(({ id }) => ids.includes(id));
     granted = (granted & ~union(applying.map(({ deny }) => deny))) | union(applying.map(({ allow }) => allow));
   }
-  return Object.entries(NEEDED).flatMap(([name, bit]) => (granted & bit ? [] : name));
+  return Object.entries(isTied ? NEEDED_IF_TIED : NEEDED).flatMap(([name, bit]) => (granted & bit ? [] : name));
 }

@@ -4,6 +4,7 @@ import {
   ChatError,
   type ChatUse,
   checkEachChat,
+  type HistoryPage,
   type IncomingMessage,
   isFailure,
   type Listener,
@@ -16,6 +17,7 @@ import { type GuildChannel, missingPermissions } from "./discord-permissions.js"
 import { fetchUntil } from "./request.js";
 
 const MAX_CONTENT_CHARS = 2000;
+const MAX_PAGE_MESSAGES = 100;
 /** An interaction is void unless it has some response within 3 s. */
 const DEFER_AFTER_MS = 1500;
 
@@ -59,9 +61,12 @@ interface CreatedMessage {
   id: string;
   type?: number;
   channel_id: string;
+  timestamp: string;
   content?: string;
   webhook_id?: string;
   attachments?: unknown[];
+  /** What a forwarded message holds. */
+  message_snapshots?: unknown[];
   author?: { id: string; bot?: boolean };
 }
 
@@ -151,6 +156,16 @@ export class Discord implements ChatApi {
     return this.#gateway.connect(() => this.#call<GatewayInfo>("GET", "/gateway/bot", signal), onDispatch, signal);
   }
 
+  async history(chat: string, since: number, before: string | undefined, signal: AbortSignal): Promise<HistoryPage> {
+    const query = new URLSearchParams({ limit: String(MAX_PAGE_MESSAGES), ...(before && { before }) });
+    const page = await this.#call<CreatedMessage[]>("GET", `/channels/${chat}/messages`, signal, undefined, query);
+    const recent = page.filter(({ timestamp }) => Date.parse(timestamp) >= since);
+    return {
+      messages: recent.flatMap((message) => this.#messageOf(message) ?? []),
+      next: recent[MAX_PAGE_MESSAGES - 1]?.id,
+    };
+  }
+
   async check(chats: readonly ChatUse[], signal: AbortSignal): Promise<string[]> {
     const get = <Result>(route: RouteLike): Promise<Result> => this.#call<Result>("GET", route, signal);
     // Another server of the API may lack these routes.
@@ -163,7 +178,8 @@ export class Discord implements ChatApi {
       if (!channel.guild_id) return [];
       const roles = await ifKnown<{ id: string; permissions: string }[]>(`/guilds/${channel.guild_id}/roles`);
       const member = await ifKnown<{ roles: string[] }>(`/guilds/${channel.guild_id}/members/${botId}`);
-      const missing = roles && member ? missingPermissions(channel, roles, { id: botId, roles: member.roles }) : [];
+      const missing =
+        roles && member ? missingPermissions(channel, roles, { id: botId, roles: member.roles }, isTied) : [];
       return [
         ...missing.map((name) => `the bot lacks the permission ${name}`),
         isTied &&
@@ -181,10 +197,11 @@ export class Discord implements ChatApi {
     author,
     webhook_id,
     attachments,
+    message_snapshots,
   }: CreatedMessage): IncomingMessage | undefined {
     // Without the Message Content intent, a message that does not mention the bot comes with nothing in it.
-    if (!author || author.bot || webhook_id || !WRITTEN.includes(type) || !(content || attachments?.length))
-      return undefined;
+    const isEmpty = !content && !attachments?.length && !message_snapshots?.length;
+    if (!author || author.bot || webhook_id || !WRITTEN.includes(type) || isEmpty) return undefined;
     const text = content.replace(/^<@!?(\d+)>\s*/, (all, user) => (user === this.#botId ? "" : all));
     return { type: "message", id: `message ${id}`, user: author.id, chat: channel_id, text };
   }
@@ -233,6 +250,7 @@ export class Discord implements ChatApi {
     fullRoute: RouteLike,
     signal: AbortSignal,
     body?: object,
+    query?: URLSearchParams,
   ): Promise<Result> {
     // The library never removes its listener from a signal, so it gets one for this request alone.
     const request = new AbortController();
@@ -246,6 +264,7 @@ export class Discord implements ChatApi {
         method: method as RequestMethod,
         fullRoute,
         body,
+        ...(query && { query }),
         signal: request.signal,
       })) as Result;
     } catch (thrown) {

@@ -1,5 +1,14 @@
 import type { WebClient } from "@slack/web-api";
-import type { ChatEvent, Press } from "../chat-api.js";
+import type { ChatEvent, IncomingMessage, Press } from "../chat-api.js";
+
+interface SlackMessage {
+  type?: string;
+  subtype?: string;
+  bot_id?: string;
+  user?: string;
+  ts?: string;
+  text?: string;
+}
 
 /** The parts of Socket Mode's frames that are read. */
 export interface Envelope {
@@ -18,15 +27,7 @@ export interface Envelope {
       private_metadata?: string;
       state?: { values?: Record<string, Record<string, { value?: string | null }>> };
     };
-    event?: {
-      type: string;
-      subtype?: string;
-      bot_id?: string;
-      user?: string;
-      channel: string;
-      ts: string;
-      text?: string;
-    };
+    event?: SlackMessage & { channel: string };
     authorizations?: { user_id?: string }[];
     command?: string;
     text?: string;
@@ -88,12 +89,14 @@ export function eventOf(envelope: Envelope, call: Call): ChatEvent | undefined {
     const known = /^(?:stop|panic)(?:\s|$)/i.test(words) ? unescaped(words) : "help";
     return { type: "message", id: `command ${envelope.envelope_id}`, user, chat, text: `/${known}` };
   }
-  const { event } = payload;
-  if (!event?.user || event.bot_id || !WRITTEN.includes(event.subtype)) return undefined;
-  if (event.type !== "message" && event.type !== "app_mention") return undefined;
-  const bot = payload.authorizations?.[0]?.user_id;
-  const text = (event.text ?? "").replace(/^<@(\w+)>\s*/, (all, id) => (id === (bot ?? id) ? "" : all));
-  // Not the envelope's id: a retry has a new one, and a mention comes as two events.
-  const id = `message ${event.channel} ${event.ts}`;
-  return { type: "message", id, user: event.user, chat: event.channel, text: unescaped(text) };
+  return payload.event && messageOf(payload.event, payload.event.channel, payload.authorizations?.[0]?.user_id);
+}
+
+/** An event or an entry of the history, if it is a person's message. `bot` is the bot's user id. */
+export function messageOf(message: SlackMessage, chat: string, bot: string | undefined): IncomingMessage | undefined {
+  const { type, subtype, user, bot_id, ts, text = "" } = message;
+  if (!user || bot_id || !WRITTEN.includes(subtype) || (type !== "message" && type !== "app_mention")) return undefined;
+  const written = text.replace(/^<@(\w+)>\s*/, (all, id) => (id === bot ? "" : all));
+  // Not the envelope's id: a retry has a new one, a mention comes as two events, and the history has none.
+  return { type: "message", id: `message ${chat} ${ts}`, user, chat, text: unescaped(written) };
 }

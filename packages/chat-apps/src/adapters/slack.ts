@@ -14,13 +14,14 @@ import {
   ChatError,
   type ChatUse,
   checkEachChat,
+  type HistoryPage,
   isFailure,
   type Listener,
   type Message,
 } from "../chat-api.js";
 import type { ChatAppConfig } from "../config.js";
 import { fetchUntil } from "./request.js";
-import { type Envelope, escaped, eventOf, plain } from "./slack-events.js";
+import { type Envelope, escaped, eventOf, messageOf, plain } from "./slack-events.js";
 import { openJsonSocket } from "./socket.js";
 
 const MAX_TEXT_CHARS = 4000;
@@ -87,6 +88,7 @@ function failureOf(thrown: unknown): ChatError {
 /** Slack's Web API, with events over Socket Mode. */
 export class Slack implements ChatApi {
   readonly #settings: ChatAppConfig;
+  #botId: string | undefined;
 
   constructor(settings: ChatAppConfig) {
     this.#settings = settings;
@@ -133,6 +135,16 @@ export class Slack implements ChatApi {
       });
       opening.then(({ closed }) => closed).then(() => resolve(), reject);
     });
+  }
+
+  async history(channel: string, since: number, cursor: string | undefined, signal: AbortSignal): Promise<HistoryPage> {
+    this.#botId ??= (await this.#call((web) => web.auth.test(), signal)).user_id;
+    const options = { channel, oldest: (since / 1000).toFixed(6), ...(cursor && { cursor }) };
+    const { messages = [], response_metadata } = await this.#call((web) => web.conversations.history(options), signal);
+    return {
+      messages: messages.flatMap((message) => messageOf(message, channel, this.#botId) ?? []),
+      next: response_metadata?.next_cursor || undefined,
+    };
   }
 
   async check(chats: readonly ChatUse[], signal: AbortSignal): Promise<string[]> {

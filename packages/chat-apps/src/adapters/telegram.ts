@@ -106,7 +106,7 @@ export class Telegram implements ChatApi {
       if (timeout > 0) onConnected();
       for (const update of updates) {
         const event = this.#eventOf(update, username, signal);
-        if (event) await onEvent(event);
+        if (event && !signal.aborted) await onEvent(event);
         offset = update.update_id + 1;
       }
       if (updates.length === 0 && timeout > 0)
@@ -156,7 +156,10 @@ export class Telegram implements ChatApi {
     }
     // A message on behalf of a chat has a placeholder as its sender.
     if (!message?.from || message.from.is_bot || message.sender_chat) return undefined;
-    const given = message.text ?? message.caption ?? ((message.photo ?? message.voice ?? message.document) && "");
+    // A forwarded message has another's words under the name of the person who forwarded it.
+    const given = message.forward_origin
+      ? ""
+      : (message.text ?? message.caption ?? ((message.photo ?? message.voice ?? message.document) && ""));
     if (given === undefined) return undefined;
     const [addressed = "", command = "", bot = username] = /^(?:(\/\w+)@(\w+))?/.exec(given) ?? [];
     if (bot.toLowerCase() !== username.toLowerCase()) return undefined;

@@ -8,12 +8,16 @@ import { type Shown, StandIn } from "./stand-in.js";
 // The pages that are cited are in https://github.com/discord/discord-api-docs, under developers/.
 
 const [BOT, GUILD] = ["900000000000000001", "900000000000000002"];
-const [VIEW_CHANNEL, SEND_MESSAGES, MESSAGE_CONTENT] = [1 << 10, 1 << 11, 1 << 15];
+const [VIEW_CHANNEL, SEND_MESSAGES, READ_HISTORY, MESSAGE_CONTENT] = [1 << 10, 1 << 11, 1 << 16, 1 << 15];
 
 /** Discord chooses each limit, and may change it. This window is short, to keep tests quick. */
 const BUCKET = { limit: 5, windowMs: 300 };
 
 type Answer = [status: number, body?: unknown, headers?: Record<string, string>];
+
+/** events/gateway, "Message Content Intent": without it, content is empty unless the bot is mentioned. */
+const asRead = (message: JsonObject, hasIntent: boolean): JsonObject =>
+  hasIntent || message.content.includes(`<@${BOT}>`) ? message : { ...message, content: "" };
 
 interface Session {
   id: string;
@@ -35,6 +39,7 @@ export class DiscordStandIn extends StandIn {
   readonly token = "stand-in.token-of.the-bot";
   /** Whether the privileged intent is switched on for the bot. */
   mayReadContent = true;
+  mayReadHistory = true;
   /** Whether the next connection asks for quick heartbeats, and acknowledges none. */
   isNextSilent = false;
   /** The opcodes that clients have sent. */
@@ -42,7 +47,8 @@ export class DiscordStandIn extends StandIn {
   readonly #sessions: Session[] = [];
   readonly #interactions = new Map<string, { sentAt: number; response?: JsonObject }>();
   readonly #buckets = new Map<string, { left: number; resetsAt: number }>();
-  #lastMessage: JsonObject = {};
+  /** People's messages, newest first. */
+  readonly #history: JsonObject[] = [];
 
   static async start(): Promise<DiscordStandIn> {
     const app = new DiscordStandIn();
@@ -78,24 +84,26 @@ export class DiscordStandIn extends StandIn {
     return (await ask(5, { custom_id: data.custom_id, components: [{ type: 18, component }] })).data.content;
   }
 
-  say(user: string, chat: string, content: string): void {
-    this.#lastMessage = {
+  say(user: string, chat: string, content: string, more?: JsonObject): void {
+    this.#history.unshift({
       id: `40000000000000${this.nextId()}`,
       type: 0,
       channel_id: chat,
       author: { id: user },
+      timestamp: new Date(Date.now()).toISOString(),
       content,
-    };
+      ...more,
+    });
     this.redeliver();
   }
 
+  forward(user: string, chat: string, content: string): void {
+    this.say(user, chat, "", { message_reference: { type: 1 }, message_snapshots: [{ message: { content } }] });
+  }
+
   redeliver(): void {
-    const message = this.#lastMessage;
-    // events/gateway, "Message Content Intent": without it, content is empty unless the bot is mentioned.
-    const isMentioned = message.content.includes(`<@${BOT}>`);
-    this.#dispatch("MESSAGE_CREATE", ({ intents }) =>
-      intents & MESSAGE_CONTENT || isMentioned ? message : { ...message, content: "" },
-    );
+    const [message = {}] = this.#history;
+    this.#dispatch("MESSAGE_CREATE", ({ intents }) => asRead(message, Boolean(intents & MESSAGE_CONTENT)));
   }
 
   /** With a `code`, the connection is closed in order. */
@@ -113,10 +121,11 @@ export class DiscordStandIn extends StandIn {
   }
 
   protected answer({ method, url, body, headers }: SeenRequest, response: ServerResponse): void {
-    const route = `${method} ${decodeURIComponent(url).replace("/api/v10", "")}`;
+    const { pathname, searchParams } = new URL(url, this.url);
+    const route = `${method} ${decodeURIComponent(pathname).replace("/api/v10", "")}`;
     const [status, result, extra] =
       headers.authorization === `Bot ${this.token}`
-        ? this.#result(route, JSON.parse(body || "{}"))
+        ? this.#result(route, body ? JSON.parse(body) : Object.fromEntries(searchParams))
         : ([401, { code: 0, message: "401: Unauthorized" }] as Answer);
     if (result === undefined) response.writeHead(status).end();
     else sendJson(response, result, status, extra);
@@ -134,7 +143,10 @@ export class DiscordStandIn extends StandIn {
     if (route === "GET /gateway/bot")
       return [200, { url: this.url.replace("http", "ws"), session_start_limit: { remaining: 999 } }];
     if (route === `GET /guilds/${GUILD}/roles`)
-      return [200, [{ id: GUILD, permissions: String(VIEW_CHANNEL | SEND_MESSAGES) }]];
+      return [
+        200,
+        [{ id: GUILD, permissions: String(VIEW_CHANNEL | SEND_MESSAGES | (this.mayReadHistory ? READ_HISTORY : 0)) }],
+      ];
     if (route === `GET /guilds/${GUILD}/members/${BOT}`) return [200, { roles: [] }];
     const interaction = /^(?:POST \/interactions\/\d+|PATCH \/webhooks\/\d+)\/token(\d+)\//.exec(route)?.[1];
     if (interaction) return this.#respond(interaction, given, route.startsWith("PATCH"));
@@ -143,10 +155,21 @@ export class DiscordStandIn extends StandIn {
     if (!this.hasChat(chat)) return [404, { code: 10003, message: "Unknown Channel" }];
     const permission_overwrites = this.mayPost ? [] : [{ id: BOT, type: 1, allow: "0", deny: String(SEND_MESSAGES) }];
     if (!rest) return [200, { id: chat, guild_id: GUILD, permission_overwrites }];
+    if (route.startsWith("GET")) return this.#page(chat, given);
     if (!this.mayPost) return [403, { code: 50013, message: "Missing Permissions" }];
     if (rest !== "typing") return this.#write(chat, id, given);
     this.typing.push(chat);
     return [204];
+  }
+
+  /** resources/message, "Get Channel Messages": newest first, up to 100, and none without the permission. */
+  #page(chat: string, { before, limit = 50 }: JsonObject): Answer {
+    if (limit > 100) return this.#malformed("too long a page");
+    const all = this.#history.filter(({ channel_id, id }) => channel_id === chat && (!before || id < before));
+    return [
+      200,
+      all.slice(0, this.mayReadHistory ? Number(limit) : 0).map((each) => asRead(each, this.mayReadContent)),
+    ];
   }
 
   /** interactions/receiving-and-responding: an interaction takes one response, within 3 s. */

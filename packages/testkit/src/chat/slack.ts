@@ -29,6 +29,7 @@ export class SlackStandIn extends StandIn {
   readonly #unacknowledged = new Map<string, { envelope: JsonObject; sentAt: number }>();
   readonly #triggers = new Set<string>();
   readonly #told: JsonObject[] = [];
+  readonly #history: JsonObject[] = [];
   #lastEvent: JsonObject = {};
 
   static async start(): Promise<SlackStandIn> {
@@ -68,14 +69,22 @@ export class SlackStandIn extends StandIn {
     return decoded((await ask({ type: "view_submission", view: { ...view, state } })).text);
   }
 
-  say(user: string, channel: string, text: string): void {
+  say(user: string, channel: string, text: string, more?: JsonObject): void {
     // Slack itself takes a message that begins with a slash.
     const payload = { command: "/postern", text: encoded(text.slice(1)), user_id: user, channel_id: channel };
-    const event = { type: "message", user, channel, text: encoded(text), ts: `${this.nextId()}.000100` };
+    const ts = `${(Date.now() / 1000).toFixed(3)}${String(this.nextId()).slice(-3)}`;
+    const message = { type: "message", user, text: encoded(text), ts, ...more };
+    const event = { ...message, channel };
+    if (!text.startsWith("/")) this.#history.unshift({ channel, message });
     this.#lastEvent = text.startsWith("/")
       ? { type: "slash_commands", payload }
       : { type: "events_api", payload: { event } };
-    this.#send(this.#lastEvent);
+    // Slack soon gives up on an event that no connection takes.
+    if (this.listeners > 0) this.#send(this.#lastEvent);
+  }
+
+  forward(user: string, channel: string, text: string): void {
+    this.say(user, channel, "", { attachments: [{ is_share: true, text }] });
   }
 
   /** Client, onWebSocketMessage: a retry has `retry_attempt`. */
@@ -129,11 +138,20 @@ export class SlackStandIn extends StandIn {
     }
     if (!this.hasChat(given.channel)) return refusal("channel_not_found");
     if (method === "conversations.info") return { channel: { id: given.channel, is_member: true } };
+    if (method === "conversations.history") return this.#page(given);
     if (!this.mayPost) return refusal("missing_scope", { needed: "chat:write" });
     if (method === "chat.postEphemeral") return { count: this.#told.push(given) };
     return method === "chat.postMessage" || method === "chat.update"
       ? this.#write(method, given)
       : refusal("unknown_method");
+  }
+
+  /** https://docs.slack.dev/reference/methods/conversations.history: newest first, and 100 to a page by default. */
+  #page({ channel, oldest = 0, cursor = 0, limit = 100 }: JsonObject): JsonObject {
+    const all = this.#history.filter((each) => each.channel === channel && Number(each.message.ts) > Number(oldest));
+    const end = Number(cursor) + Number(limit);
+    const messages = all.slice(Number(cursor), end).map(({ message }) => message);
+    return { messages, response_metadata: { next_cursor: end < all.length ? String(end) : "" } };
   }
 
   #write(method: string, { channel, ts, text = "", blocks = [], unfurl_links }: JsonObject): JsonObject {

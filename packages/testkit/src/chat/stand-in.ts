@@ -45,6 +45,8 @@ export abstract class StandIn {
   /** Presses a button, and gives what the person is told. A `reason` goes into the form or reply that is asked for. */
   abstract press(user: string, message: Pick<Shown, "id" | "chat">, action: string, reason?: string): Promise<string>;
   abstract say(user: string, chat: string, text: string): void;
+  /** Forwards somebody else's message. */
+  abstract forward(user: string, chat: string, text: string): void;
   /** Delivers the last message again, as the app does if it doubts that it arrived. */
   abstract redeliver(): void;
   /** Breaks the connections on which events are taken. */

@@ -71,6 +71,11 @@ export class TelegramStandIn extends StandIn {
     this.redeliver();
   }
 
+  /** API, Message: `from` is who forwarded it, and `text` is the original's. */
+  forward(user: string, chat: string, text: string): void {
+    this.say(user, chat, text, { forward_origin: { type: "hidden_user", sender_user_name: "Eve", date: 1 } });
+  }
+
   redeliver(): void {
     this.#push(this.#lastMessage);
   }
