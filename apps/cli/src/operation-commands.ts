@@ -52,7 +52,13 @@ export function declareFields(command: Command, operation: Operation): void {
   }
   for (const { name, type, required, description, choices, default: fallback } of fields.values()) {
     if (required && positional.includes(name)) continue;
-    const notes = [required && "required", ["string", "number"].includes(typeof fallback) && `default ${fallback}`];
+    // The negative flag is hidden, so it is named wherever the reader would otherwise try `--flag false`.
+    const invitesFalse = type === "boolean" && (fallback === true || /\bfalse\b/i.test(description ?? ""));
+    const notes = [
+      required && "required",
+      ["string", "number"].includes(typeof fallback) && `default ${fallback}`,
+      invitesFalse && `for false, write --no-${flagOf(name)}`,
+    ];
     const help = [description, ...notes.flatMap((note) => (note ? [`(${note})`] : []))].join(" ");
     if (type === "boolean") {
       command.option(`--${flagOf(name)}`, help).addOption(new Option(`--no-${flagOf(name)}`).hideHelp());

@@ -10,6 +10,11 @@ test("help lists every command under a task, with a description", async () => {
   expect(stdout).not.toMatch(/^ {2}\S+$/m);
 });
 
+test("help says how to write false, where a flag's description speaks of it", async () => {
+  const { stdout } = await postern(tempFolder(), "schedules", "update", "--help");
+  expect(stdout).toMatch(/--enabled +False pauses it \(for false, write --no-enabled\)/);
+});
+
 test("completion offers a command's flags, with their help", async () => {
   const { stdout } = await postern(tempFolder(), "__complete", "--", "keys", "create", "ide", "--rate");
   expect(stdout).toMatch(/^--rate-limit\tMost calls.*\n$/);
