@@ -52,6 +52,7 @@ async function send(
 ): Promise<Response> {
   const init = { method, signal, headers: { accept, "content-type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`.${path}`, init).catch(() => {
+    signal?.throwIfAborted();
     throw new ApiError({ code: "unreachable", message: "The gateway can't be reached." });
   });
   if (response.ok) return response;
@@ -109,11 +110,27 @@ export async function call<Name extends OperationName>(
 }
 
 /** Saves the file that an operation gives. A plain link would not carry the session's proof. */
-export async function download(name: OperationName, input: Values, signal: AbortSignal): Promise<void> {
+export async function download(
+  name: OperationName,
+  input: Values,
+  signal: AbortSignal,
+  onProgress: (bytes: number) => void,
+): Promise<void> {
   const response = await request(name, input, "*/*", signal);
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(piece, output) {
+      bytes += piece.length;
+      onProgress(bytes);
+      output.enqueue(piece);
+    },
+  });
+  const file = await new Response(response.body?.pipeThrough(counter), response).blob().catch(() => {
+    throw new ApiError({ code: "unavailable", message: "The download broke off, or is too large for this browser." });
+  });
   const link = document.createElement("a");
   link.download = /filename="(.*?)"/.exec(response.headers.get("content-disposition") ?? "")?.[1] ?? name;
-  link.href = URL.createObjectURL(await response.blob());
+  link.href = URL.createObjectURL(file);
   link.click();
   URL.revokeObjectURL(link.href);
 }

@@ -2,6 +2,7 @@ import {
   hasScope,
   isoTime,
   listed,
+  offsetField,
   operationsOn,
   PosternError,
   type Principal,
@@ -69,6 +70,18 @@ function toolViewOf(record: ToolRecord, toolkits: Toolkits, reader: Principal): 
   };
 }
 
+/** Looks at the masked URL, or searching would give away a secret in it letter by letter. */
+function mentions(record: ToolRecord, search: string): boolean {
+  const { function_name, http } = chooseBackend(record).maskedFields(false);
+  const text = [record.name, record.description, http?.method, function_name + (http?.path ?? "")]
+    .join("\n")
+    .toLowerCase();
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
 function toolkitViewOf(toolkit: Toolkit, toolkits: Toolkits): z.output<typeof toolkitView> {
   const { account, ...shown } = toolkit;
   return { ...shown, ...accountViewOf(account), tool_count: toolkits.records(toolkit).length };
@@ -118,13 +131,19 @@ export const toolkitOperations = [
     name: "toolkits.tools",
     description: "List a toolkit's tools, active or not.",
     scope: "tools:read",
-    input: z.strictObject({ id: toolkitId }),
+    input: z.strictObject({
+      id: toolkitId,
+      q: z.string().max(1000).optional().describe("Words to look for in names, descriptions and URLs"),
+      limit: z.int().min(1).optional().describe("How many; by default all"),
+      offset: offsetField,
+    }),
     output: z.array(toolView),
     http: { method: "GET", path: "/api/v1/toolkits/{id}/tools" },
     cli: { arguments: ["id"], columns: ["name", "is_active", "dangerous", "usage_count", "function_name"] },
-    async handler({ id }, { toolkits }, { principal }) {
+    async handler({ id, q, limit, offset }, { toolkits }, { principal }) {
       await toolkits.refreshUsage(toolkits.get(id).id);
-      return toolkits.records(toolkits.get(id)).map((record) => toolViewOf(record, toolkits, principal));
+      const found = toolkits.records(toolkits.get(id)).filter((record) => !q || mentions(record, q));
+      return found.slice(offset, limit && offset + limit).map((record) => toolViewOf(record, toolkits, principal));
     },
   }),
   defineOperation({

@@ -138,7 +138,7 @@ test("tools are paged and filtered in the address, follow another's switch, and 
   expect(await page.getByRole("button", { name: "Call", exact: true }).count()).toBe(0);
 });
 
-test("an installation asks for what its entry needs, and shows its progress", async () => {
+test("an installation asks for what its entry needs, and shows its progress; an upgrade's changes are accepted together", async () => {
   const npm = await npmRegistry();
   for (const variable of ["npm_config_registry", "NPM_CONFIG_REGISTRY"]) vi.stubEnv(variable, npm.url);
   onTestFinished(() => void vi.unstubAllEnvs());
@@ -165,6 +165,20 @@ test("an installation asks for what its entry needs, and shows its progress", as
   download?.();
   await page.getByRole("link", { name: "mcp__notes__find" }).waitFor();
   expect((await gateway.run("servers.settings", { id: "notes" })).env).toEqual({ PHRASE: null });
+
+  const script = serverScript({ find: "Finds more.", list: "Lists." });
+  npm.publish({ name: "notes", version: "2.0.0", bin: "index.js" }, { "index.js": script });
+  await gateway.run("servers.remove", { id: "notes" });
+  await gateway.run("servers.install", { source: "npm:notes@1.0.0", name: "notes" });
+  await page.reload();
+  await press("Upgrade", "Upgrade");
+  await sees(/From\s+\S*1\.0\.0\s+To\s+\S*2\.0\.0\s+To review, under Changes\s+.*find.*list/);
+  await press("Done", page.getByRole("link", { name: "Review" }), "Accept all");
+  await sees("Accept all 2 changes?");
+  await press("Accept all");
+  await sees("Its tools are as they were accepted.");
+  expect(await gateway.run("servers.diff", { id: "notes" })).toEqual([]);
+  expect(await page.locator(".toasts").innerText()).not.toContain("nothing done");
 });
 
 test.skipIf(strictMechanismsHere().length === 0)(
@@ -185,6 +199,22 @@ test.skipIf(strictMechanismsHere().length === 0)(
     await sees("Sandbox: standard");
   },
 );
+
+test("a large toolkit's tools are paged and searched by the gateway", async () => {
+  const gateway = await sharedGateway();
+  const paths = Object.fromEntries(
+    Array.from({ length: 60 }, (_, n) => [`/bins/${n}`, { get: { operationId: `bin_${100 + n}`, responses: {} } }]),
+  );
+  const file = JSON.stringify({ openapi: "3.0.0", info: { title: "Bins", version: "1" }, paths });
+  await gateway.run("toolkits.import-openapi", { file, base_url: gateway.url });
+  onTestFinished(() => gateway.run("toolkits.delete", { id: "bins", force: true }));
+  const { page, fill, press, sees } = await tabAt(gateway, "toolkits/bins");
+  await sees("1–50 of 60");
+  await press("Next page");
+  await sees(/bin_159.*51–60 of 60/s);
+  await fill({ "Search tools": "bin_107" });
+  await expect.poll(() => page.locator("tbody tr").allInnerTexts()).toEqual([expect.stringContaining("/bins/7")]);
+});
 
 test("an HTTP tool is made from a URL, a method and a list of arguments, and an edit keeps the rest of its request", async () => {
   const api = await serveHttp((_, response) => sendJson(response, { found: true }));

@@ -6,7 +6,7 @@ import { withAgent } from "../support/console-agents.js";
 const CALL = "/mcp/tools/call";
 
 test("an Approve that slides under a resting pointer takes no click, and a hidden tab keeps count", async () => {
-  const gateway = await consoleGateway();
+  const gateway = await sharedGateway();
   const [bot, other] = [await secondPerson(gateway), await secondPerson(gateway)];
   const wipe = (args) => bot("POST", CALL, { name: "wipe", arguments: args });
   for (const disk of ["first", "second"]) await wipe({ disk });
@@ -33,6 +33,38 @@ test("an Approve that slides under a resting pointer takes no click, and a hidde
   await page.evaluate("delete document.visibilityState");
   await refocus();
   await sees(/path\s+"\/etc\/motd"\s+content\s+Text, 201 lines/);
+});
+
+test("a denial that another's approval overtakes, or a write that fails after Escape, is not taken for done", async () => {
+  const gateway = await sharedGateway();
+  const [bot, other] = [await secondPerson(gateway, { name: "hasty" }), await secondPerson(gateway)];
+  await bot("POST", CALL, { name: "wipe" });
+  const [{ id }] = (await gateway.run("approvals.list", {})).approvals;
+  const { page, button, go, press, sees, refocus } = await tabAt(gateway, "approvals");
+  await press("Deny", "Cancel", "Deny");
+  expect(await page.locator(".toasts").innerText()).toBe("");
+  await other("POST", `/api/v1/approvals/${id}/approve`, {});
+  await refocus();
+  await sees("“Deny wipe” was closed with nothing done");
+
+  await go("keys/hasty");
+  for (const [opener, send] of [
+    ["Emergency stop", "Stop everything"],
+    ["Revoke", "Revoke"],
+  ]) {
+    await press("Dismiss");
+    const writes = [];
+    await page.route("**/api/**", (route) =>
+      route.request().method() === "GET" ? route.continue() : writes.push(route),
+    );
+    await press(opener, send);
+    await expect.poll(() => button("Cancel").isDisabled()).toBe(true);
+    await page.keyboard.press("Escape");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    await expect.poll(() => writes.length).toBe(1);
+    await writes[0].abort();
+    await expect.poll(() => page.locator(".toasts").innerText()).toBe("The gateway can't be reached.");
+  }
 });
 
 test("a double click on a form's button runs it once", async () => {

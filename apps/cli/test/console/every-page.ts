@@ -2,7 +2,7 @@ import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
 import axe from "axe-core";
 import { expect } from "vitest";
 import { oauthClient } from "../../../server/test/support/sign-in.js";
-import { PHONE, tabAt, test } from "../support/chromium.js";
+import { PHONE, sharedGateway, tabAt, test } from "../support/chromium.js";
 import { withAgent } from "../support/console-agents.js";
 
 const MARKUP = "<img src=x onerror=alert(1)><b id=planted>bold</b>";
@@ -131,7 +131,7 @@ test("on every page markup is text, nothing is wider than a phone, and axe finds
 }, 180_000);
 
 test("the theme follows the system until it is switched, and is then remembered", async () => {
-  const { page, press, sees } = await tabAt(await withAgent(() => ""), "keys", { colorScheme: "dark" });
+  const { page, press, sees } = await tabAt(await sharedGateway(), "keys", { colorScheme: "dark" });
   const paper = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
   const dark = await paper();
   await press("Theme");

@@ -4,7 +4,7 @@ import { protectedUpstream } from "@postern/testkit/protected-upstream";
 import { expect } from "vitest";
 import { consoleGateway } from "../../../server/test/support/console.js";
 import { holding, taskFile } from "../../../server/test/support/evals.js";
-import { tabAt, test } from "../support/chromium.js";
+import { sharedGateway, tabAt, test } from "../support/chromium.js";
 import { withAgent } from "../support/console-agents.js";
 
 test("a server is logged in to and out of, and a person's token is connected and revoked", async () => {
@@ -88,10 +88,22 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await submit("Edit", { Description: "Wakes people" });
   await expect.poll(() => page.locator("h1 + p").allTextContents()).toEqual(["Wakes people"]);
   await press("Delete", "Delete");
-  const paths = { "/pets": { get: { operationId: "pets", responses: {} } } };
+  const paths = {
+    "/pets": {
+      get: { operationId: "pets", responses: {} },
+      put: { operationId: "feed", responses: {} },
+      post: { operationId: "adopt", responses: {} },
+    },
+  };
   const File = JSON.stringify({ openapi: "3.0.0", info: { title: "Zoo", version: "1" }, paths });
-  await submit("Import OpenAPI", { Document: File, "Base URL": api.url }, "Import");
-  await sees(/Added\s+1/);
+  await press("Import OpenAPI");
+  await page.getByText("More settings").press("Enter");
+  await fill({ Document: File, "Base URL": api.url, "Only these operations": "pets, feed" });
+  await press("Preview");
+  await sees(/To add\s+2/);
+  expect(await gateway.run("toolkits.list", {})).toEqual([]);
+  await press("Import");
+  await sees(/Added\s+2/);
   await press("Done");
   await go("credentials");
   await press("Delete", "Delete");
@@ -107,13 +119,21 @@ test("schedules and conversations are managed, and a key is revoked", async () =
   await sees(/paused.*Report briefly/s);
   await press("Enable", "Run now");
   await expect.poll(async () => (await gateway.run("schedules.runs", { name: "yearly" })).runs[0]?.status).toBe("ok");
+  for (let count = 0; count < 20; count++) {
+    await gateway.run("schedules.run", { name: "yearly" });
+    await expect.poll(async () => (await gateway.run("schedules.runs", { name: "yearly" })).runs[0].status).toBe("ok");
+  }
   await refocus();
+  await sees(/1–20 (?:of 21|and more)/);
+  await press("Next page");
+  await sees("21–21 of 21");
+  await expect.poll(() => link("Conversation").count()).toBe(1);
   await link("Conversation").click();
   await sees("All is quiet.");
 
   await go("conversations");
   await fill({ "Search messages": "quiet" });
-  await link(/quiet/).click();
+  await link(/quiet/).first().click();
   await press("Compact");
   await sees("Summary of what came before");
   await press("Clear", "Clear");
@@ -152,10 +172,10 @@ test("an eval run is started, stopped, resumed, closed and deleted", async () =>
 });
 
 test("the audit log is paged, filtered, opened and followed", async () => {
-  const gateway = await consoleGateway();
+  const gateway = await sharedGateway();
   const look = (n) => gateway.run("tools.call", { name: "look", arguments: { n } });
   for (let n = 0; n < 60; n++) await look(`call-${n}.`);
-  const { page, field, fill, press, sees } = await tabAt(gateway, "audit");
+  const { page, field, fill, press, sees } = await tabAt(gateway, "audit?q=call-");
   const rows = () => page.locator("tbody tr").count();
   await field("Kind").selectOption("tool_call");
   await expect.poll(() => page.getByRole("button", { name: "look" }).count()).toBe(50);

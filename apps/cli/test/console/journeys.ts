@@ -2,9 +2,8 @@ import { tempFolder } from "@postern/testkit/folders";
 import { rawClient } from "@postern/testkit/raw-client";
 import { rawUpstream, said, tool } from "@postern/testkit/raw-upstream";
 import { expect } from "vitest";
-import { consoleGateway } from "../../../server/test/support/console.js";
 import { holding, JUDGE, taskFile } from "../../../server/test/support/evals.js";
-import { newTab, PHONE, tabAt, test } from "../support/chromium.js";
+import { newTab, PHONE, sharedGateway, tabAt, test } from "../support/chromium.js";
 import { postern, serve } from "../support/cli.js";
 import { withAgent } from "../support/console-agents.js";
 
@@ -53,21 +52,21 @@ test("from the link of `postern console` to a first tool call, after a first loa
 });
 
 test("a held call's link leads, on a phone, to its exact arguments, and approving lets it run", async () => {
-  const gateway = await consoleGateway();
-  const bot = await gateway.key({ name: "bot" });
+  const gateway = await sharedGateway();
+  const bot = await gateway.key();
   const call = () =>
     gateway.rest(bot, "POST", CALL, '{"name":"wipe","arguments":{"disk":1.2345678901234567891,"to":"a\u202eb"}}');
   const [address] = /http:[^"\\]+/.exec((await call()).text);
   const { page, submit, fill, press, button, sees } = await newTab({ viewport: PHONE });
   await page.goto(address);
-  await fill({ Key: await gateway.key({ name: "ada", scopes: ["approvals:read", "approvals:write"], tools: [] }) });
+  await fill({ Key: await gateway.key({ name: "decider", scopes: ["approvals:read", "approvals:write"], tools: [] }) });
   await press("Sign in");
   await sees(/Held because\s+.*dangerous/);
   await sees(/disk\s+1\.2345678901234567891\s+to\s+"a\\u202eb"/);
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(PHONE.width);
 
   await button("Approve").tap();
-  await sees(/Decided by\s+ada/);
+  await sees(/Decided by\s+decider/);
   expect(gateway.runs).toEqual([]);
   expect((await call()).json).toMatchObject(said("wipe ran"));
 
@@ -81,7 +80,7 @@ test("a held call's link leads, on a phone, to its exact arguments, and approvin
 });
 
 test("a script's calls are approved in part, with an allowance for later ones", async () => {
-  const gateway = await consoleGateway();
+  const gateway = await sharedGateway();
   const { url } = await gateway.run("virtual-servers.create", { name: "code", tools: ["*"], discovery: "code" });
   const code = "await Promise.allSettled([1, 2].map((disk) => tools.wipe({ disk })))";
   const called = (await rawClient("modern", url, await gateway.key())).call("run_code", { code });
@@ -92,12 +91,12 @@ test("a script's calls are approved in part, with an allowance for later ones", 
   await press("Approve 1 of them");
   await called;
   await expect
-    .poll(async () => (await gateway.run("approvals.list", { status: "all" })).approvals)
+    .poll(async () => (await gateway.run("approvals.list", { status: "all", limit: 1 })).approvals)
     .toMatchObject([{ granted: { calls: [2], more: { tool: "wipe", calls: 5 } } }]);
 });
 
 test("a double click does not approve the call that takes the first one's place", async () => {
-  const gateway = await consoleGateway();
+  const gateway = await sharedGateway();
   const bot = await gateway.key();
   for (const disk of ["first", "second"]) await gateway.rest(bot, "POST", CALL, { name: "wipe", arguments: { disk } });
   const { page, button } = await tabAt(gateway, "approvals");
@@ -230,7 +229,7 @@ test("chat shows a turn as it goes, with its tool trace and its approvals", asyn
 });
 
 test("the emergency stop is in reach at the foot of a long page on a phone, and refuses calls until it is ended", async () => {
-  const gateway = await consoleGateway();
+  const gateway = await sharedGateway();
   const key = await gateway.key();
   const call = async () => (await gateway.rest(key, "POST", CALL, { name: "look" })).text;
   for (let count = 0; count < 40; count++) await call();

@@ -142,8 +142,11 @@ test("the audit log's filters and open event are in the address, and its total a
   await press(button("look").last());
   await page.reload();
   await sees(/51–52 of 52.*Person\s+grace\s+Groups\s+auditors.*n\s+0/s);
-  await press("Close", "Previous page", "Download");
+  await press("Close", "Download");
   await sees("53 events");
+  await page.route("**/audit/download*", (route) => route.abort(), { times: 1 });
+  await press("CSV");
+  await expect.poll(() => page.getByRole("dialog").innerText()).toContain("No file was saved");
   const [file] = await Promise.all([page.waitForEvent("download"), press("CSV")]);
   expect(file.suggestedFilename()).toMatch(/^audit-[\d-]+\.csv$/);
   const rows = readFileSync(await file.path(), "utf8").trimEnd();

@@ -2,7 +2,7 @@ import { serveHttp } from "@postern/testkit/loopback";
 import { rawUpstream, tool } from "@postern/testkit/raw-upstream";
 import { expect } from "vitest";
 import { consoleGateway, gatewayWithIssuer } from "../../../server/test/support/console.js";
-import { newTab, tabAt, test } from "../support/chromium.js";
+import { newTab, sharedGateway, tabAt, test } from "../support/chromium.js";
 
 /** Runs in a page. */
 async function postForm({ address, credentials, fields }) {
@@ -36,7 +36,7 @@ test("a script in a signed-in page registers a server by a form, and one from an
 });
 
 test("pages and buttons follow the key's scopes, and go when it is revoked", async () => {
-  const gateway = await consoleGateway();
+  const gateway = await sharedGateway();
   const key = await gateway.key({ name: "viewer", scopes: ["approvals:read", "audit:read"], tools: [] });
   await gateway.rest(await gateway.key(), "POST", "/mcp/tools/call", { name: "wipe" });
   const { page, fill, press, sees, refocus } = await newTab();
@@ -49,11 +49,9 @@ test("pages and buttons follow the key's scopes, and go when it is revoked", asy
   await fill({ Key: key });
   await press("Sign in");
   await sees("Held because");
-  expect(await page.getByRole("navigation").getByRole("link").allTextContents()).toEqual([
-    "Approvals1",
-    "Rules",
-    "Audit",
-  ]);
+  await expect
+    .poll(() => page.getByRole("navigation").getByRole("link").allTextContents())
+    .toEqual(["Approvals1", "Rules", "Audit"]);
   expect(await page.getByRole("button").allTextContents()).toEqual(["Skip to content", "", "Sign out"]);
   await page.goto(`${gateway.url}/#/keys`);
   await sees("This key's scopes don't reach this page.");

@@ -17,13 +17,23 @@ let opening = null;
 let shared = null;
 const cleanUps = [];
 
-/** One gateway for all the tests that don't need it empty or configured. Each names its things apart from the others'. */
-export function sharedGateway() {
-  if (shared) return shared;
+function startShared() {
   const home = mkdtempSync(join(tmpdir(), "postern-console-"));
   cleanUps.push(() => rmSync(home, { recursive: true }));
-  shared = consoleGateway({ home, onEnd: (close) => cleanUps.unshift(close) });
-  return shared;
+  return consoleGateway({ home, onEnd: (close) => cleanUps.unshift(close) });
+}
+
+/**
+ * One gateway for all the tests that don't need it empty or configured. Each names its things apart from the others',
+ * and begins with no call held, none in `runs`, and the emergency stop off.
+ */
+export async function sharedGateway() {
+  shared ??= startShared();
+  const gateway = await shared;
+  if ((await gateway.run("panic-status", {})).stopped) await gateway.run("resume", {});
+  for (const { id } of (await gateway.run("approvals.list", {})).approvals) await gateway.run("approvals.deny", { id });
+  gateway.runs.length = 0;
+  return gateway;
 }
 
 /** Someone else, who acts through the REST API while the page is open. By default an administrator. */
@@ -65,6 +75,7 @@ export async function newTab({ viewport = DESKTOP, colorScheme = "light" } = {})
   await Promise.all([page.setViewportSize(viewport), page.emulateMedia({ colorScheme })]);
   onTestFinished(async () => {
     page.removeAllListeners("request").removeAllListeners("response");
+    await page.unrouteAll({ behavior: "ignoreErrors" });
     await page.evaluate("origin === 'null' || [localStorage, sessionStorage].forEach((each) => each.clear())");
     await page.goto("about:blank");
     await page.context().clearCookies();

@@ -4,6 +4,7 @@ import { can } from "../queries";
 import { Button, type Kind } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { showSecret } from "../ui/secret-dialog";
+import { useWithdrawalNotice } from "../ui/withdrawal-notice";
 import { OperationForm, type OperationFormProps } from "./operation-form";
 
 interface FormButtonProps<Name extends OperationName> extends OperationFormProps<Name> {
@@ -30,9 +31,14 @@ export function FormButton<Name extends OperationName>({
   ...form
 }: FormButtonProps<Name>): ReactNode {
   const [opened, setOpened] = useState<{ shown?: ReactNode }>();
-  const close = (): void => setOpened(undefined);
   const heading = title ?? `${children} ${Object(form.fixed).name ?? Object(form.current).name ?? ""}`.trim();
+  const expectClosing = useWithdrawalNotice(form.operation, heading, opened !== undefined && !opened.shown);
+  const close = (): void => {
+    expectClosing();
+    setOpened(undefined);
+  };
   const done = async (output: OutputOf<Name>): Promise<void> => {
+    expectClosing();
     try {
       await onDone?.(output);
     } finally {

@@ -1,6 +1,7 @@
 import type { ComponentType } from "react";
 import type { InputOf, OperationName, OutputOf } from "../api";
 import { counted } from "../format";
+import { mentions } from "../mentions";
 import { useRead } from "../queries";
 import { useSettled } from "../ui/filters";
 import { Combobox, type Option, type UseOptions } from "./combobox";
@@ -13,7 +14,7 @@ export const picker =
   (props) => <Combobox {...props} useOptions={useOptions} />;
 
 const matching = (options: Option[], search: string): Option[] =>
-  options.filter(({ value }) => value.toLowerCase().includes(search.toLowerCase()));
+  options.filter(({ value }) => mentions(search, value));
 
 /** The options are all that an operation lists. */
 export function listed<Name extends OperationName>(
@@ -71,14 +72,23 @@ const joined =
 
 export const PersonPicker = picker(joined(usePeopleWithKeys, useInvited));
 
+const useGroupCallers = listed("groups.list", (rows) =>
+  rows.map(({ name }) => ({ value: `group:${name}`, about: "Group" })),
+);
+const useAgentCallers = listed("agents.list", ({ agents }) =>
+  agents.map(({ name }) => ({ value: `agent:${name}`, about: "Agent" })),
+);
+const useAnyone: UseOptions = (search) => ({ options: matching([{ value: "*", about: "Anyone" }], search) });
+
 /** Anyone whose access can be explained. */
-export const WhoPicker = picker(
+export const WhoPicker = picker(joined(useGroupCallers, useAgentCallers, usePeopleWithKeys, useInvited, useKeys));
+export const RuleCallerPicker = picker(joined(useAnyone, useGroupCallers, useKeys, useAgentCallers));
+
+/** The audit log has revoked keys too. */
+export const ActorPicker = picker(
   joined(
-    listed("groups.list", (rows) => rows.map(({ name }) => ({ value: `group:${name}`, about: "Group" }))),
-    listed("agents.list", ({ agents }) => agents.map(({ name }) => ({ value: `agent:${name}`, about: "Agent" }))),
-    usePeopleWithKeys,
-    useInvited,
-    useKeys,
+    listed("keys.list", (keys) => keys.map(({ name }) => ({ value: name, about: "Key" }))),
+    useAgentCallers,
   ),
 );
 
@@ -89,7 +99,7 @@ export const TimeZonePicker = picker((search, isOpen) => {
   return {
     options: matching(
       [...new Set(zones)].map((value) => ({ value })),
-      search.replaceAll(" ", "_"),
+      search,
     ),
   };
 });

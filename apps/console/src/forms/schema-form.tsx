@@ -27,7 +27,7 @@ export interface SchemaFormProps {
   onCancel?: (() => void) | undefined;
   /** Shown under the fields. */
   preview?: ((texts: Texts) => ReactNode) | undefined;
-  /** Shown above the buttons while the form is being sent. */
+  /** Shown above the buttons while the form is being sent. Only work that has one can be cancelled by then. */
   status?: ReactNode;
 }
 
@@ -177,7 +177,9 @@ export function SchemaForm({
       <div className="buttons">
         {isBusy && <Elapsed />}
         {(onCancel || (draft && changed.length > 0)) && (
-          <Button onClick={discard}>{onCancel ? "Cancel" : "Discard changes"}</Button>
+          <Button disabled={isBusy && !status} onClick={discard}>
+            {onCancel ? "Cancel" : "Discard changes"}
+          </Button>
         )}
         <button
           type="submit"

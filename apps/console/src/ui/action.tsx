@@ -1,5 +1,5 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { call, type InputOf, type OperationName, type OutputOf, type Values } from "../api";
 import { withoutCommands } from "../format";
 import { can, forThisCaller, refreshed } from "../queries";
@@ -7,13 +7,21 @@ import { Button, type Kind } from "./button";
 import { Dialog } from "./dialog";
 import { Notice } from "./notice";
 import { toast } from "./toast";
+import { useWithdrawalNotice } from "./withdrawal-notice";
 
-/** Runs an operation that writes, and shows its warnings. */
+/** Runs an operation that writes, and shows its warnings. A failure becomes a toast if the component has gone. */
 export function useWrite<Name extends OperationName>(
   name: Name,
   onDone?: (output: OutputOf<Name>) => unknown,
   send: (input: Values) => Promise<OutputOf<Name>> = (input) => call(name, input),
 ): UseMutationResult<OutputOf<Name>, Error, Values> {
+  const isMounted = useRef(true);
+  useEffect(
+    () => () => {
+      isMounted.current = false;
+    },
+    [],
+  );
   return useMutation({
     mutationKey: [name],
     async mutationFn(input: Values) {
@@ -23,32 +31,51 @@ export function useWrite<Name extends OperationName>(
           toast(withoutCommands(warning), "warn");
         return onDone?.(output);
       });
-      const output = await send(input);
+      const report = forThisCaller(({ name, message }: Error) => name !== "AbortError" && toast(message, "bad"));
+      const output = await send(input).catch((error: Error) => {
+        if (!isMounted.current) report(error);
+        throw error;
+      });
       await finish(output);
       return output;
     },
   });
 }
 
-interface ConfirmProps {
+interface ConfirmProps<Name extends OperationName> extends Pick<ActionProps<Name>, "operation" | "input" | "onDone"> {
   question: string;
   label: string;
   kind: Kind;
-  onConfirm(): Promise<unknown>;
   onClose(): void;
   children: ReactNode;
 }
 
 /** Stays open while the work runs, and if it fails. */
-function Confirm({ question, label, kind, onConfirm, onClose, children }: ConfirmProps): ReactNode {
-  const [error, setError] = useState<Error>();
+function Confirm<Name extends OperationName>({
+  operation,
+  input,
+  question,
+  label,
+  kind,
+  onDone,
+  onClose,
+  children,
+}: ConfirmProps<Name>): ReactNode {
+  const expectClosing = useWithdrawalNotice(operation, question, true);
+  const close = (): void => {
+    expectClosing();
+    onClose();
+  };
+  const { mutateAsync, error, isPending } = useWrite(operation, onDone);
   return (
-    <Dialog title={question} shape="narrow" onClose={onClose}>
+    <Dialog title={question} shape="narrow" onClose={close}>
       {children}
       {error && <Notice tone="bad">{error.message}</Notice>}
       <div className="buttons">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button kind={kind} subject={question} onClick={() => onConfirm().then(onClose, setError)}>
+        <Button disabled={isPending} onClick={close}>
+          Cancel
+        </Button>
+        <Button kind={kind} subject={question} onClick={() => mutateAsync(input as Values).then(close, () => {})}>
           {label}
         </Button>
       </div>
@@ -87,19 +114,24 @@ export function Action<Name extends OperationName>({
   if (asked !== undefined && asked !== subject) ask(undefined);
   const { mutateAsync } = useWrite(operation, onDone);
   const question = confirm ?? (button.kind === "danger" ? `${children}?` : undefined);
-  const run = (): Promise<unknown> => mutateAsync(input as Values);
   if (!can(operation)) return null;
   return (
     <>
-      <Button {...button} subject={subject} onClick={() => (question ? ask(subject) : run().then(refreshed))}>
+      <Button
+        {...button}
+        subject={subject}
+        onClick={() => (question ? ask(subject) : mutateAsync(input as Values).then(refreshed))}
+      >
         {children}
       </Button>
       {asked && question && (
         <Confirm
+          operation={operation}
+          input={input}
           question={question}
           label={children}
           kind={button.kind === "danger" ? "danger" : "primary"}
-          onConfirm={run}
+          onDone={onDone}
           onClose={() => ask(undefined)}
         >
           {consequences}

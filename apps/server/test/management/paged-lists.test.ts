@@ -29,6 +29,22 @@ test("tools are browsed and searched in pages that leave none out, and a key tha
   expect(preview).toMatchObject({ count: 100, has_more: true });
 });
 
+test("a toolkit's tools are paged and searched, but not by a secret in their URL", async () => {
+  const { run } = await consoleGateway();
+  await run("toolkits.create", { name: "shop" });
+  for (const name of ["a", "b", "c"])
+    await run("tools.register", {
+      toolkit_id: "shop",
+      name,
+      function_name: `https://shop.example/${name}s?token=x7k2q9w4z8v1b5n3`,
+    });
+  const names = async (input) => (await run("toolkits.tools", { id: "shop", ...input })).map(({ name }) => name);
+  expect(await names({})).toEqual(["a", "b", "c"]);
+  expect(await names({ limit: 1, offset: 1 })).toEqual(["b"]);
+  expect(await names({ q: "SHOP /cs" })).toEqual(["c"]);
+  expect(await names({ q: "x7k2" })).toEqual([]);
+});
+
 test("decided approvals are listed apart from those that wait, the latest decision first", async () => {
   const gateway = await consoleGateway();
   const client = await rawClientOf(gateway, "modern");

@@ -1,5 +1,6 @@
 import { AppWindow } from "lucide-react";
 import type { ReactNode } from "react";
+import { mentions } from "../../mentions";
 import { can, useRead } from "../../queries";
 import { Action } from "../../ui/action";
 import { Badge } from "../../ui/badge";
@@ -12,7 +13,6 @@ import { Time } from "../../ui/time";
 import { AccessSummary, AuditLink } from "./access-facts";
 import { Invitations, Invite } from "./invitations";
 import { TimeOrNever } from "./keys";
-import { mentions } from "./mentions";
 import { whyAddress } from "./tool-access";
 
 function Authorizations({ search }: { search: string }): ReactNode {

@@ -4,6 +4,7 @@ import type { OutputOf } from "../../api";
 import { FormButton } from "../../forms/form-button";
 import { Radios } from "../../forms/inputs";
 import { listed, PersonPicker, picker } from "../../forms/pickers";
+import { mentions } from "../../mentions";
 import { caller, useRead } from "../../queries";
 import { Action } from "../../ui/action";
 import { Badge, type Tone } from "../../ui/badge";
@@ -14,7 +15,6 @@ import { Notice } from "../../ui/notice";
 import { Card, Empty, Page } from "../../ui/page";
 import { Table } from "../../ui/table";
 import { Time } from "../../ui/time";
-import { mentions } from "./mentions";
 
 type Connection = OutputOf<"connections.list">[number];
 

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Dependents } from "../../forms/dependents";
 import { EditAndDelete } from "../../forms/edit-and-delete";
 import { FormButton } from "../../forms/form-button";
+import { mentions } from "../../mentions";
 import { useRead } from "../../queries";
 import { go, href } from "../../route";
 import { Action } from "../../ui/action";
@@ -13,7 +14,6 @@ import { Table } from "../../ui/table";
 import { toast } from "../../ui/toast";
 import { Names } from "./access-form";
 import { type Credential, credentialFields, SETTINGS, sourceOf, TYPES } from "./credential-form";
-import { mentions } from "./mentions";
 
 function SecretPlace({ value_env, value_file, source }: Credential): ReactNode {
   if (value_env || value_file) return <code>{value_env ? `$${value_env}` : value_file}</code>;

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { count } from "../../format";
 import { Dependents } from "../../forms/dependents";
 import { FormButton } from "../../forms/form-button";
+import { mentions } from "../../mentions";
 import { useRead } from "../../queries";
 import { go, href } from "../../route";
 import { Action } from "../../ui/action";
@@ -14,7 +15,6 @@ import { Table } from "../../ui/table";
 import { AccessFacts, AccessSummary, AuditLink } from "./access-facts";
 import { ACCESS_FIELDS, type Group } from "./access-form";
 import { Members } from "./members";
-import { mentions } from "./mentions";
 import { ToolAccess, useAccessOf } from "./tool-access";
 
 const FIELDS = { description: { help: "Who or what it is for." }, ...ACCESS_FIELDS };

@@ -4,6 +4,7 @@ import type { OutputOf } from "../../api";
 import { ExpiryInput } from "../../forms/expiry";
 import { textOfItems } from "../../forms/field-values";
 import { FormButton } from "../../forms/form-button";
+import { mentions } from "../../mentions";
 import { useRead } from "../../queries";
 import { Action } from "../../ui/action";
 import { Badge } from "../../ui/badge";
@@ -13,7 +14,6 @@ import { Card, Empty } from "../../ui/page";
 import { Table } from "../../ui/table";
 import { Time } from "../../ui/time";
 import { AuditLink, GroupLinks } from "./access-facts";
-import { mentions } from "./mentions";
 
 type Invited = OutputOf<"invitations.list">[number];
 

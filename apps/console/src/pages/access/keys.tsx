@@ -1,5 +1,6 @@
 import { KeyRound } from "lucide-react";
 import type { ReactNode } from "react";
+import { mentions } from "../../mentions";
 import { useRead } from "../../queries";
 import { href, useAddress } from "../../route";
 import { Badge } from "../../ui/badge";
@@ -10,7 +11,6 @@ import { Table } from "../../ui/table";
 import { Time } from "../../ui/time";
 import { AccessSummary, GroupLinks } from "./access-facts";
 import { type Key, NewKey, SecretActions, statusOf, useStatus } from "./key-actions";
-import { mentions } from "./mentions";
 
 const STATUSES = {
   active: "Active",

@@ -2,6 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { InputOf, OutputOf } from "../../api";
 import { count } from "../../format";
+import { mentions } from "../../mentions";
 import { useRead } from "../../queries";
 import { href, useAddress, withParams } from "../../route";
 import { Badge, type Tone } from "../../ui/badge";
@@ -9,7 +10,6 @@ import { Select, useSearchBox } from "../../ui/filters";
 import { Loaded } from "../../ui/loaded";
 import { Card } from "../../ui/page";
 import { Table } from "../../ui/table";
-import { mentions } from "./mentions";
 
 export type CallerAccess = OutputOf<"why">["callers"][number];
 export type ToolVerdict = CallerAccess["tools"][number];

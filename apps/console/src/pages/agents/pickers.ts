@@ -1,5 +1,6 @@
 import { counted } from "../../format";
 import { listed, picker } from "../../forms/pickers";
+import { mentions } from "../../mentions";
 
 const TIMES = {
   "0 9 * * 1-5": "Weekdays at 09:00",
@@ -13,7 +14,7 @@ const TIMES = {
 /** Common times, found by their words too. */
 export const WhenPicker = picker((search) => ({
   options: Object.entries(TIMES)
-    .filter((time) => time.some((text) => text.toLowerCase().includes(search.toLowerCase())))
+    .filter((time) => mentions(search, ...time))
     .map(([value, about]) => ({ value, about })),
 }));
 

@@ -4,6 +4,7 @@ import type { OutputOf } from "../../api";
 import { duration } from "../../format";
 import { EditAndDelete } from "../../forms/edit-and-delete";
 import { FormButton } from "../../forms/form-button";
+import { mentions } from "../../mentions";
 import { can, useRead } from "../../queries";
 import { go, href } from "../../route";
 import { Action } from "../../ui/action";
@@ -56,7 +57,7 @@ function ScheduleList({ schedules }: { schedules: Row[] }): ReactNode {
       </Empty>
     );
   const matches = ({ name, agent, skill, message, tags }: Row): boolean =>
-    [name, agent, skill, message, ...tags].some((text) => text?.toLowerCase().includes(search.toLowerCase()));
+    mentions(search, name, agent, skill, message, ...tags);
   return (
     <>
       <div className="row">{box}</div>

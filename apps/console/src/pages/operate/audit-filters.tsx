@@ -3,13 +3,12 @@ import { type ReactNode, useState } from "react";
 import { type OutputOf, routeOf } from "../../api";
 import { type FieldSpecs, present } from "../../forms/field-specs";
 import { fieldsOf } from "../../forms/field-values";
-import { AgentPicker, GroupPicker, ServerPicker, ToolPicker } from "../../forms/pickers";
+import { ActorPicker, AgentPicker, GroupPicker, ServerPicker, ToolPicker } from "../../forms/pickers";
 import { SchemaForm } from "../../forms/schema-form";
 import { useAddress } from "../../route";
 import { Button } from "../../ui/button";
 import { Dialog } from "../../ui/dialog";
 import { Select, useSearchBox } from "../../ui/filters";
-import { ActorPicker } from "./caller-picker";
 
 export type AuditEvent = OutputOf<"audit.events">["events"][number];
 

@@ -1,18 +1,17 @@
 import { Download, ScrollText } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
-import { download, type Values } from "../../api";
+import { type ReactNode, useEffect, useState } from "react";
 import { visible } from "../../exact-json";
-import { counted, duration } from "../../format";
+import { duration } from "../../format";
 import { can, useRead } from "../../queries";
 import { href, navigate, useAddress, withParams } from "../../route";
 import { Badge } from "../../ui/badge";
 import { Button } from "../../ui/button";
-import { Dialog } from "../../ui/dialog";
 import { Loaded } from "../../ui/loaded";
 import { Warnings } from "../../ui/notice";
 import { Card, Empty, Page } from "../../ui/page";
 import { type Paging, usePagedRead } from "../../ui/paging";
 import { Table } from "../../ui/table";
+import { DownloadDialog, eventCount } from "./audit-download";
 import { EventDialog } from "./audit-event";
 import { useAuditFilters } from "./audit-filters";
 
@@ -24,27 +23,6 @@ const when = new Intl.DateTimeFormat(undefined, {
   second: "2-digit",
   hourCycle: "h23",
 });
-
-/** Closing it ends a download that is under way. */
-function DownloadDialog({ filter, total, onClose }: { filter: Values; total: string; onClose(): void }): ReactNode {
-  const abort = useRef(new AbortController()).current;
-  useEffect(() => () => abort.abort(), [abort]);
-  const save = (format: string): Promise<void> =>
-    download("audit.download", { ...filter, format }, abort.signal).then(onClose, (error) => {
-      if (!abort.signal.aborted) throw error;
-    });
-  return (
-    <Dialog title="Download events" shape="narrow" onClose={onClose}>
-      <p>The file has every event that matches the filters, oldest first. {total && `${total}.`}</p>
-      <div className="buttons">
-        <Button onClick={() => save("jsonl")}>JSON Lines</Button>
-        <Button kind="primary" onClick={() => save("csv")}>
-          CSV
-        </Button>
-      </div>
-    </Dialog>
-  );
-}
 
 export function Audit(): ReactNode {
   const [chosen, controls] = useAuditFilters();
@@ -67,8 +45,7 @@ export function Audit(): ReactNode {
   const shown = query.isPlaceholderData ? undefined : query.data;
   const isWhole = shown && isFirst && !shown.has_more;
   const counting = useRead("audit.count", listed, { enabled: !!shown && !isWhole, every: live && isFirst && 10_000 });
-  const { total, exact } = isWhole ? { total: shown.events.length, exact: true } : (counting.data ?? {});
-  const matches = total === undefined ? "" : `${exact ? "" : "At least "}${counted(total, "events")}`;
+  const matches = isWhole ? { total: shown.events.length, exact: true } : counting.data;
 
   return (
     <Page
@@ -83,7 +60,9 @@ export function Audit(): ReactNode {
       <Card>
         {controls}
         <div className="row muted">
-          <span className="audit-total">{matches || (!query.error && "Counting…")}</span>
+          <span className="audit-total">
+            {matches ? eventCount(matches) : !(query.error || counting.error) && "Counting…"}
+          </span>
           {can("eval.verdict") && (
             <label className="check" title="Also show model requests of eval runs that are still being judged">
               <input type="checkbox" checked={unblind} onChange={() => setUnblind(!unblind)} /> Unblind evals
@@ -99,7 +78,7 @@ export function Audit(): ReactNode {
               <Warnings of={warnings} />
               <Table
                 rows={events}
-                paging={{ ...paging, total: exact ? total : undefined, turnTo }}
+                paging={{ ...paging, total: matches?.exact ? matches.total : undefined, turnTo }}
                 keyOf={({ id }) => id}
                 fill="Detail"
                 empty={<Empty icon={ScrollText} title="No events match." />}
@@ -128,7 +107,7 @@ export function Audit(): ReactNode {
           onClose={() => setAddress({ event: "", page }, { replace: true })}
         />
       )}
-      {isDownloading && <DownloadDialog filter={listed} total={matches} onClose={() => setDownloading(false)} />}
+      {isDownloading && <DownloadDialog filter={filter} onClose={() => setDownloading(false)} />}
     </Page>
   );
 }

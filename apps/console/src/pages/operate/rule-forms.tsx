@@ -5,13 +5,13 @@ import type { FieldSpecs } from "../../forms/field-specs";
 import { linesOf, type Texts, textOfItems } from "../../forms/field-values";
 import { FormButton } from "../../forms/form-button";
 import { LinesInput } from "../../forms/inputs";
+import { RuleCallerPicker } from "../../forms/pickers";
 import { Badge } from "../../ui/badge";
 import { Button } from "../../ui/button";
 import { Notice, Warnings } from "../../ui/notice";
 import { Table } from "../../ui/table";
 import { Time } from "../../ui/time";
 import { toast } from "../../ui/toast";
-import { RuleCallerPicker } from "./caller-picker";
 
 export type Rule = OutputOf<"rules.list">[number];
 
@@ -121,7 +121,14 @@ export function EditRule({ rule }: { rule: Rule }): ReactNode {
       current={{ ...rule, expires: rule.expires_at }}
       title="Edit rule"
       about="A change holds at once, for waiting calls too."
-      fields={{ ...FIELDS, name: { more: true, label: "New name", help: "The audit log shows it." } }}
+      fields={{
+        ...FIELDS,
+        name: {
+          more: true,
+          label: "New name",
+          help: "The audit log shows it. A rule with no name gets a new id at each change.",
+        },
+      }}
       preview={trial}
     >
       Edit

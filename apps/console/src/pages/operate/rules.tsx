@@ -1,6 +1,7 @@
 import { Scale } from "lucide-react";
 import type { ReactNode } from "react";
 import { visible } from "../../exact-json";
+import { mentions } from "../../mentions";
 import { can, useRead } from "../../queries";
 import { useAddress } from "../../route";
 import { Action } from "../../ui/action";
@@ -48,8 +49,7 @@ export function Rules(): ReactNode {
   const [search, box] = useSearchBox("Search rules", "search");
   const [chosen, choose] = useAddress({ action: "" });
   const isShown = ({ id, action, caller, tools, when, reason }: Rule): boolean =>
-    [action, ""].includes(chosen.action) &&
-    [id, caller, ...tools, when, reason].some((text) => text?.toLowerCase().includes(search.toLowerCase()));
+    [action, ""].includes(chosen.action) && mentions(search, id, caller, ...tools, when, reason);
   return (
     <Page title="Rules" about="Deny, hold or approve calls, by caller, tool and arguments." actions={<NewRule />}>
       <Card>

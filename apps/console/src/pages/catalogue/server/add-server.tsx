@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { ApiError, type OutputOf } from "../../../api";
 import { withoutCommands } from "../../../format";
-import { entriesOf, type Texts } from "../../../forms/field-values";
+import type { Texts } from "../../../forms/field-values";
 import { FormButton } from "../../../forms/form-button";
 import { FileInput } from "../../../forms/inputs";
 import { href } from "../../../route";
@@ -119,8 +119,6 @@ function imported(servers: OutputOf<"servers.import">): ReactNode {
 }
 
 export function ImportServers(): ReactNode {
-  const valuesIn = (text?: string): Record<string, string> =>
-    Object.fromEntries(entriesOf(text).flatMap(([name, value]) => (name ? [[name.trim(), value ?? ""]] : [])));
   return (
     <FormButton
       operation="servers.import"
@@ -130,8 +128,8 @@ export function ImportServers(): ReactNode {
         variables: { label: "Placeholders", help: "Values for those that the file leaves to its environment." },
         dry_run: false,
       }}
-      preview={({ file = "", variables }) => (
-        <DryRun operation="servers.import" input={{ file, variables: valuesIn(variables) }}>
+      preview={(texts) => (
+        <DryRun operation="servers.import" texts={texts}>
           {imported}
         </DryRun>
       )}

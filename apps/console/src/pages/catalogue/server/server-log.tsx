@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { count, withoutCommands } from "../../../format";
+import { mentions } from "../../../mentions";
 import { useRead } from "../../../queries";
 import { Code } from "../../../ui/code";
 import { useSearchBox } from "../../../ui/filters";
@@ -15,7 +16,7 @@ export function ServerLog({ id }: { id: string }): ReactNode {
       <Loaded query={useRead("servers.logs", { id, limit: MAX_LINES }, { every: 2000 })}>
         {(all) => {
           const lines = all
-            .filter(({ text }) => text.toLowerCase().includes(search.toLowerCase()))
+            .filter(({ text }) => mentions(search, text))
             .map(({ at, stream, text }) => {
               const said = stream === "gateway" ? withoutCommands(text) : text;
               return `${new Date(at).toLocaleTimeString()}  ${stream.padEnd(7)}  ${said}`;

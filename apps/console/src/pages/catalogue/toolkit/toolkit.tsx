@@ -9,6 +9,7 @@ import { Badge } from "../../../ui/badge";
 import { useSearchBox } from "../../../ui/filters";
 import { Loaded } from "../../../ui/loaded";
 import { Card, Empty, Page } from "../../../ui/page";
+import { usePaging } from "../../../ui/paging";
 import { Table } from "../../../ui/table";
 import { ToolSwitch } from "../tool/tool-switch";
 import { ToolLink } from "../tool/tool-table";
@@ -18,10 +19,12 @@ import { TOOLKIT_FIELDS } from "./toolkits";
 const requestOf = ({ http, function_name: target }: ToolRecord): string =>
   isUrl(target) ? `${http?.method ?? "POST"} ${target}${http?.path ?? ""}` : `functions/${target}.mjs`;
 
-function ToolkitTools({ id }: { id: string }): ReactNode {
+function ToolkitTools({ id, total }: { id: string; total: number }): ReactNode {
   const [search, box] = useSearchBox("Search tools");
-  const matches = (tool: ToolRecord): boolean =>
-    `${tool.name} ${tool.description} ${requestOf(tool)}`.toLowerCase().includes(search.toLowerCase());
+  const paging = usePaging();
+  // One more than a page, to learn whether another follows.
+  const input = { id, q: search || undefined, limit: paging.size + 1, offset: paging.offset };
+  const query = useRead("toolkits.tools", input, { keep: true });
   const none = (
     <Empty icon={Wrench} title="No tools yet.">
       Each tool makes one HTTP request, or runs one function.
@@ -30,10 +33,11 @@ function ToolkitTools({ id }: { id: string }): ReactNode {
   return (
     <Card>
       <div className="row">{box}</div>
-      <Loaded query={useRead("toolkits.tools", { id })}>
+      <Loaded query={query}>
         {(tools) => (
           <Table
-            rows={tools.filter(matches)}
+            rows={tools.slice(0, paging.size)}
+            paging={{ ...paging, total: search ? undefined : total, hasMore: tools.length > paging.size }}
             keyOf={(tool) => tool.id}
             fill="Runs"
             empty={search ? "No tool matches that." : none}
@@ -100,7 +104,7 @@ export function Toolkit({ id }: { id: string }): ReactNode {
             </>
           }
         >
-          <ToolkitTools id={id} />
+          <ToolkitTools id={id} total={toolkit.tool_count} />
         </Page>
       )}
     </Loaded>

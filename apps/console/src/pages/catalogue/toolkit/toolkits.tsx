@@ -2,7 +2,6 @@ import { Toolbox } from "lucide-react";
 import type { ReactNode } from "react";
 import type { OutputOf } from "../../../api";
 import { count } from "../../../format";
-import { linesOf } from "../../../forms/field-values";
 import { FormButton } from "../../../forms/form-button";
 import { useRead } from "../../../queries";
 import { go, href } from "../../../route";
@@ -68,16 +67,8 @@ function ImportOpenApi(): ReactNode {
         file_name: false,
         source: false,
       }}
-      preview={({ file = "", tags, operations, ...others }) => (
-        <DryRun
-          operation="toolkits.import-openapi"
-          input={{
-            ...Object.fromEntries(Object.entries(others).filter(([, text]) => text)),
-            ...(tags && { tags: linesOf(tags) }),
-            ...(operations && { operations: linesOf(operations) }),
-            file,
-          }}
-        >
+      preview={(texts) => (
+        <DryRun operation="toolkits.import-openapi" texts={texts}>
           {imported}
         </DryRun>
       )}
