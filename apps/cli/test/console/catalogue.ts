@@ -200,15 +200,24 @@ test.skipIf(strictMechanismsHere().length === 0)(
   },
 );
 
-test("a large toolkit's tools are paged and searched by the gateway", async () => {
+test("an OpenAPI import is previewed, and its tools are paged and searched by the gateway", async () => {
   const gateway = await sharedGateway();
   const paths = Object.fromEntries(
     Array.from({ length: 60 }, (_, n) => [`/bins/${n}`, { get: { operationId: `bin_${100 + n}`, responses: {} } }]),
   );
   const file = JSON.stringify({ openapi: "3.0.0", info: { title: "Bins", version: "1" }, paths });
-  await gateway.run("toolkits.import-openapi", { file, base_url: gateway.url });
+  const { page, link, fill, press, sees } = await tabAt(gateway, "toolkits");
+  await press("Import OpenAPI");
+  await page.getByText("More settings").press("Enter");
+  await fill({ Document: file, "Base URL": gateway.url, "Only these operations": "bin_100, bin_101" });
+  await press("Preview");
+  await sees(/To add\s+2/);
+  await expect(gateway.run("toolkits.show", { id: "bins" })).rejects.toThrow("bins");
+  await fill({ "Only these operations": "*" });
+  await press("Import");
+  await sees(/Added\s+60/);
   onTestFinished(() => gateway.run("toolkits.delete", { id: "bins", force: true }));
-  const { page, fill, press, sees } = await tabAt(gateway, "toolkits/bins");
+  await link("bins").press("Enter");
   await sees("1–50 of 60");
   await press("Next page");
   await sees(/bin_159.*51–60 of 60/s);

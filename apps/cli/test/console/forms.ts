@@ -88,23 +88,7 @@ test("a credential, a toolkit, its tool and a virtual server are made, used, cha
   await submit("Edit", { Description: "Wakes people" });
   await expect.poll(() => page.locator("h1 + p").allTextContents()).toEqual(["Wakes people"]);
   await press("Delete", "Delete");
-  const paths = {
-    "/pets": {
-      get: { operationId: "pets", responses: {} },
-      put: { operationId: "feed", responses: {} },
-      post: { operationId: "adopt", responses: {} },
-    },
-  };
-  const File = JSON.stringify({ openapi: "3.0.0", info: { title: "Zoo", version: "1" }, paths });
-  await press("Import OpenAPI");
-  await page.getByText("More settings").press("Enter");
-  await fill({ Document: File, "Base URL": api.url, "Only these operations": "pets, feed" });
-  await press("Preview");
-  await sees(/To add\s+2/);
-  expect(await gateway.run("toolkits.list", {})).toEqual([]);
-  await press("Import");
-  await sees(/Added\s+2/);
-  await press("Done");
+  await sees("No toolkits yet.");
   await go("credentials");
   await press("Delete", "Delete");
   await sees("No credentials yet.");
