@@ -138,11 +138,16 @@ test("tools are paged and filtered in the address, follow another's switch, and 
   expect(await page.getByRole("button", { name: "Call", exact: true }).count()).toBe(0);
 });
 
-test("an installation asks for what its entry needs, and shows its progress; an upgrade's changes are accepted together", async () => {
+async function registryWithNotes() {
   const npm = await npmRegistry();
   for (const variable of ["npm_config_registry", "NPM_CONFIG_REGISTRY"]) vi.stubEnv(variable, npm.url);
   onTestFinished(() => void vi.unstubAllEnvs());
   npm.publish({ name: "notes", version: "1.0.0", bin: "index.js" }, { "index.js": serverScript({ find: "Finds." }) });
+  return npm;
+}
+
+test("an installation asks for what its entry needs, and shows its progress", async () => {
+  const npm = await registryWithNotes();
   const environmentVariables = [{ name: "PHRASE", isRequired: true, isSecret: true }];
   const published = { registryType: "npm", identifier: "notes", version: "1.0.0", transport: { type: "stdio" } };
   const entry = { name: "com.acme/notes", version: "1.0.0", packages: [{ ...published, environmentVariables }] };
@@ -165,15 +170,20 @@ test("an installation asks for what its entry needs, and shows its progress; an 
   download?.();
   await page.getByRole("link", { name: "mcp__notes__find" }).waitFor();
   expect((await gateway.run("servers.settings", { id: "notes" })).env).toEqual({ PHRASE: null });
+});
 
+test("an upgrade's changes are held, and accepted together", async () => {
+  const npm = await registryWithNotes();
+  const { gateway } = await gatewayFor("notes");
   const script = serverScript({ find: "Finds more.", list: "Lists." });
   npm.publish({ name: "notes", version: "2.0.0", bin: "index.js" }, { "index.js": script });
-  await gateway.run("servers.remove", { id: "notes" });
   await gateway.run("servers.install", { source: "npm:notes@1.0.0", name: "notes" });
-  await page.reload();
+  const { page, link, press, sees } = await tabAt(gateway, "servers/notes");
   await press("Upgrade", "Upgrade");
   await sees(/From\s+\S*1\.0\.0\s+To\s+\S*2\.0\.0\s+To review, under Changes\s+.*find.*list/);
-  await press("Done", page.getByRole("link", { name: "Review" }), "Accept all");
+  await press("Done");
+  await link("Review").press("Enter");
+  await press("Accept all");
   await sees("Accept all 2 changes?");
   await press("Accept all");
   await sees("Its tools are as they were accepted.");
