@@ -50,4 +50,13 @@ export function switchedOff(
 const COMMANDS =
   /(?: (?:On a command line, |(?:See|For [a-z ]+|To [a-z ,]+): postern )|: postern servers ).*| \(--(?:read|hosts) .*?\)/g;
 
-export const withoutCommands = (message: string): string => message.replace(COMMANDS, "");
+/** The gateway's advice that names a server's settings, and the same by the labels of the console's fields. */
+const SETTING_ADVICE = [
+  ['under sandbox = "strict", and sees only its own program, "read" and "write"', "in a strict sandbox"],
+  ['add that to "read" or "write"', "under Sandbox, add that to May read or May change"],
+  ['add that to "hosts"', "under Sandbox, add that to May connect to"],
+  ['as "command", and its arguments as "args"', "as Command, and the rest as Arguments"],
+] as const;
+
+export const withoutCommands = (message: string): string =>
+  SETTING_ADVICE.reduce((text, [advice, shown]) => text.replace(advice, shown), message.replace(COMMANDS, ""));

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withPathArguments } from "../src/pages/catalogue/toolkit/tool-form";
 import { dollars, withoutCommands } from "../src/format";
 import { fieldsOf, mergedEntries } from "../src/forms/field-values";
 import { errorsOf } from "../src/forms/form-errors";
@@ -47,7 +48,21 @@ test.each([
   ["It was added, and needs a login: postern servers login a", "It was added, and needs a login"],
   ["Held back: a. See: postern servers diff a; then: postern servers accept a", "Held back: a."],
   [`Add that to "hosts" (--hosts 'a,b'). For its output: postern servers logs a`, 'Add that to "hosts".'],
+  [
+    `It can't see /a: add that to "read" (--read /a) or "write"`,
+    "It can't see /a: under Sandbox, add that to May read or May change",
+  ],
   ["Change it there, then run: postern reload", "Change it there, then run: postern reload"],
 ])("advice for a terminal is left out where there is a button: %s", (message, shown) => {
   expect(withoutCommands(message)).toBe(shown);
+});
+
+test("a new tool gets the arguments that its path takes, and keeps those that were declared", () => {
+  const declared = { type: "object", properties: { shop: { type: "integer" } } };
+  expect(withPathArguments("https://a.example/{shop}/orders/{id}?q={q}", declared)).toEqual({
+    type: "object",
+    properties: { shop: { type: "integer" }, id: { type: "string" } },
+    required: ["id"],
+  });
+  expect(withPathArguments("https://a.example/{shop}", declared)).toBeUndefined();
 });

@@ -1,4 +1,4 @@
-import { LogOut, SunMoon } from "lucide-react";
+import { SunMoon } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { session } from "../api";
 import { count } from "../format";
@@ -39,7 +39,7 @@ export function Sidebar({ current, held, onPick }: SidebarProps): ReactNode {
       <footer>
         <span title="Who is signed in">{caller()?.name}</span>
         <Button kind="quiet" icon={SunMoon} label="Theme" onClick={switchTheme} />
-        <Button kind="quiet" icon={LogOut} onClick={async () => setSession(await session("DELETE"))}>
+        <Button kind="quiet" onClick={async () => setSession(await session("DELETE"))}>
           Sign out
         </Button>
       </footer>

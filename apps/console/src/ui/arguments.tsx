@@ -16,7 +16,7 @@ function Value({ of }: { of: unknown }): ReactNode {
   // Quotes tell "1" from 1, and show spaces at the ends.
   if (isShort(of)) return <code>{isText ? `"${shownText(of)}"` : visible(JSON.stringify(of))}</code>;
   const text = isText ? shownText(of) : pretty(of);
-  const lines = text.split("\n").length;
+  const lines = text.replace(/\n$/, "").split("\n").length;
   return (
     <details open={lines <= OPEN_LINES && text.length <= OPEN_LENGTH}>
       <summary>

@@ -51,7 +51,7 @@ export function Groups(): ReactNode {
                   groups.length > 0 ? (
                     "No group matches."
                   ) : (
-                    <Empty icon={Users} title="No groups yet">
+                    <Empty icon={Users} title="No groups yet.">
                       Give a team its tools in one place. A change to a group reaches all its members at once.
                     </Empty>
                   )

@@ -43,7 +43,7 @@ export function Keys(): ReactNode {
         {(keys) =>
           keys.length === 0 ? (
             <Card>
-              <Empty icon={KeyRound} title="No keys yet">
+              <Empty icon={KeyRound} title="No keys yet.">
                 A key lets a client or a script call the tools that you choose. Make one with New key.
               </Empty>
             </Card>

@@ -31,7 +31,7 @@ const FIELDS = {
   caller: {
     required: true,
     widget: RuleCallerPicker,
-    help: "A key, a group, an agent, or oidc:USER. A * matches anything.",
+    help: "A key's name, group:NAME, agent:NAME or oidc:USER. A * matches anything.",
   },
   tools: { required: true, help: "Names or patterns. One that begins with ! leaves tools out." },
   when: {
@@ -40,7 +40,7 @@ const FIELDS = {
     // One made from a call has that call's arguments in it.
     sensitive: true,
     placeholder: "None: every call",
-    help: 'In CEL, on args, tool, caller, tainted and now. For example: args.amount > 100 || !within(args.path, "/srv")',
+    help: 'In CEL, on args, tool, caller, tainted and now. For writes: "write" in tool.effects. By argument: args.amount > 100, or !within(args.path, "/srv").',
   },
   reason: { help: "The caller of a denied or held call is told this." },
   expires: {
@@ -48,7 +48,7 @@ const FIELDS = {
     placeholder: "Never",
     help: "After a time such as 2h or 30d, or on a date such as 2030-01-31.",
   },
-  name: { more: true, help: "The audit log shows it. Without one, an id is made." },
+  name: { placeholder: "hold-writes", help: "Approvers and the audit log see it. Without one, an id is made." },
 } satisfies FieldSpecs;
 
 /** What the rule being written would have done with the latest calls that it covers. */
@@ -124,9 +124,8 @@ export function EditRule({ rule }: { rule: Rule }): ReactNode {
       fields={{
         ...FIELDS,
         name: {
-          more: true,
           label: "New name",
-          help: "The audit log shows it. A rule with no name gets a new id at each change.",
+          help: "Approvers and the audit log see it. A rule with no name gets a new id at each change.",
         },
       }}
       preview={trial}

@@ -34,7 +34,7 @@ export function Skill({ agent, name }: { agent: string; name: string }): ReactNo
       about={
         query.data?.scope === "global"
           ? `A global skill. Saving gives ${agent} a copy of its own.`
-          : `A skill of ${agent}.`
+          : `A skill of the agent “${agent}”.`
       }
       actions={
         <>

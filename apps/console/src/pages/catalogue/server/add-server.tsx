@@ -8,7 +8,7 @@ import { href } from "../../../route";
 import { Badge } from "../../../ui/badge";
 import { Table } from "../../../ui/table";
 import { DryRun } from "../dry-run";
-import { splitCommand } from "./command-line";
+import { commandHelp, splitCommand } from "./command-line";
 import { useDeclaredVariables } from "./declared-variables";
 import { sandboxFields, sandboxMenu, settingFields } from "./settings-fields";
 
@@ -31,7 +31,7 @@ export function NewServer({ primary, onAdded }: AddProps & { primary: boolean })
         url: { placeholder: "https://example.com/mcp", help: "", when: (texts) => !hasCommand(texts) },
         command: {
           placeholder: "npx -y some-server",
-          help: "A whole command line, or a program's path with its arguments below.",
+          vary: ({ command }) => ({ help: commandHelp(command) }),
           when: (texts) => !hasUrl(texts),
         },
         ...settingFields(hasCommand, hasUrl),

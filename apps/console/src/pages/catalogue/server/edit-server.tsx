@@ -23,13 +23,13 @@ export function EditServer({ server: { id, command } }: { server: ServerView }):
     () => isLocal,
     () => !isLocal,
   );
-  const target = (value: string | null | undefined): FieldSpecs[string] =>
+  const target = (value: string | null | undefined, help = ""): FieldSpecs[string] =>
     value !== undefined &&
-    (value === null ? { placeholder: STORED, help: "It holds a secret." } : { required: true, help: "" });
+    (value === null ? { placeholder: STORED, help: "It holds a secret." } : { required: true, help });
   const fields: FieldSpecs = {
     name: { help: "Its id and its tools' names stay as they are.", required: true },
     url: target(settings.url),
-    command: target(settings.command),
+    command: target(settings.command, "The program alone. Its arguments go below."),
     ...shared,
     args: isLocal && { widget: ArgumentEditor, checksConflicts: true, help: "In order, and without quotes." },
     oauth_client_secret: {

@@ -19,7 +19,7 @@ export function ServerLog({ id }: { id: string }): ReactNode {
             .filter(({ text }) => mentions(search, text))
             .map(({ at, stream, text }) => {
               const said = stream === "gateway" ? withoutCommands(text) : text;
-              return `${new Date(at).toLocaleTimeString()}  ${stream.padEnd(7)}  ${said}`;
+              return `${new Date(at).toLocaleTimeString("en-GB")}  ${stream.padEnd(7)}  ${said}`;
             });
           if (lines.length === 0) return <Empty>{search ? "No line has that in it." : "Nothing yet."}</Empty>;
           return (

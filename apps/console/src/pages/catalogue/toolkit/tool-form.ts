@@ -68,6 +68,19 @@ export function inForm(tool: ToolRecord): Omit<ToolRecord, "http"> & Values {
   };
 }
 
+/** The schema with a required text argument for each {name} in the URL's path that it lacks. Undefined if it lacks none. */
+export function withPathArguments(url: string, schema: Schema = {}): Schema | undefined {
+  const names = [...url.replace(/[?#].*/, "").matchAll(/\{([\w-]+)\}/g)].map(([, name = ""]) => name);
+  const missing = [...new Set(names)].filter((name) => !Object.hasOwn(schema.properties ?? {}, name));
+  if (missing.length === 0) return undefined;
+  return {
+    type: "object",
+    ...schema,
+    properties: { ...schema.properties, ...Object.fromEntries(missing.map((name) => [name, { type: "string" }])) },
+    required: [...new Set([...(schema.required ?? []), ...missing])],
+  };
+}
+
 /** The form for a new tool, or for a `stored` one. */
 export function toolForm(stored?: ToolRecord): ToolForm {
   const before: Values = stored ? inForm(stored) : {};
@@ -89,7 +102,10 @@ export function toolForm(stored?: ToolRecord): ToolForm {
       const isChanged =
         ["function_name", "method", "path", "http"].some((field) => field in given) ||
         (unset as string[]).includes("http");
-      return send({ ...input, ...(isChanged && { http: mapping }), ...(cleared.length > 0 && { unset: cleared }) });
+      // Request details may give a path's argument a fixed value.
+      const input_schema =
+        !stored && !texts.http && withPathArguments(texts.function_name ?? "", input.input_schema as Schema | undefined);
+      return send({ ...input, ...(input_schema && { input_schema }), ...(isChanged && { http: mapping }), ...(cleared.length > 0 && { unset: cleared }) });
     },
   };
 }
