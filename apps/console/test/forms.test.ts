@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { withPathArguments } from "../src/pages/catalogue/toolkit/tool-form";
 import { dollars, withoutCommands } from "../src/format";
 import { fieldsOf, mergedEntries } from "../src/forms/field-values";
 import { errorsOf } from "../src/forms/form-errors";
 import { inputFor } from "../src/forms/operation-input";
+import { withPathArguments } from "../src/pages/catalogue/toolkit/path-arguments";
 
 const text = { type: "string" };
 const map = { type: "object", additionalProperties: text };

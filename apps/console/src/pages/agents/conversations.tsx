@@ -57,7 +57,11 @@ function Found({ query, agent }: { query: string; agent: string | undefined }): 
 function Latest({ agent }: { agent: string | undefined }): ReactNode {
   const [query, paging] = usePagedRead("sessions.list", { agent });
   const empty = (
-    <Empty icon={MessagesSquare} title="No conversations yet." actions={can("chat") && <a href={href("agents")}>Chat with an agent</a>} />
+    <Empty
+      icon={MessagesSquare}
+      title="No conversations yet."
+      actions={can("chat") && <a href={href("agents")}>Chat with an agent</a>}
+    />
   );
   return (
     <Loaded query={query}>

@@ -2,6 +2,7 @@ import type { OutputOf, Values } from "../../../api";
 import type { FieldSpecs } from "../../../forms/field-specs";
 import type { Schema, Texts } from "../../../forms/field-values";
 import { ParagraphInput } from "../../../forms/inputs";
+import { withPathArguments } from "./path-arguments";
 import { SchemaEditor } from "./schema-editor";
 
 export type ToolRecord = OutputOf<"toolkits.tools">[number];
@@ -68,19 +69,6 @@ export function inForm(tool: ToolRecord): Omit<ToolRecord, "http"> & Values {
   };
 }
 
-/** The schema with a required text argument for each {name} in the URL's path that it lacks. Undefined if it lacks none. */
-export function withPathArguments(url: string, schema: Schema = {}): Schema | undefined {
-  const names = [...url.replace(/[?#].*/, "").matchAll(/\{([\w-]+)\}/g)].map(([, name = ""]) => name);
-  const missing = [...new Set(names)].filter((name) => !Object.hasOwn(schema.properties ?? {}, name));
-  if (missing.length === 0) return undefined;
-  return {
-    type: "object",
-    ...schema,
-    properties: { ...schema.properties, ...Object.fromEntries(missing.map((name) => [name, { type: "string" }])) },
-    required: [...new Set([...(schema.required ?? []), ...missing])],
-  };
-}
-
 /** The form for a new tool, or for a `stored` one. */
 export function toolForm(stored?: ToolRecord): ToolForm {
   const before: Values = stored ? inForm(stored) : {};
@@ -104,8 +92,15 @@ export function toolForm(stored?: ToolRecord): ToolForm {
         (unset as string[]).includes("http");
       // Request details may give a path's argument a fixed value.
       const input_schema =
-        !stored && !texts.http && withPathArguments(texts.function_name ?? "", input.input_schema as Schema | undefined);
-      return send({ ...input, ...(input_schema && { input_schema }), ...(isChanged && { http: mapping }), ...(cleared.length > 0 && { unset: cleared }) });
+        !stored &&
+        !texts.http &&
+        withPathArguments(texts.function_name ?? "", input.input_schema as Schema | undefined);
+      return send({
+        ...input,
+        ...(input_schema && { input_schema }),
+        ...(isChanged && { http: mapping }),
+        ...(cleared.length > 0 && { unset: cleared }),
+      });
     },
   };
 }
