@@ -67,7 +67,7 @@ export function FormButton<Name extends OperationName>({
           ) : (
             <>
               <div className="muted">{about ?? routeOf(form.operation).summary}</div>
-              <OperationForm {...form} onDone={done} onCancel={close} />
+              <OperationForm danger={kind === "danger"} {...form} onDone={done} onCancel={close} />
             </>
           )}
         </Dialog>

@@ -9,7 +9,7 @@ import { inputFor, isMechanism } from "./operation-input";
 import { SchemaForm, type SchemaFormProps } from "./schema-form";
 
 export interface OperationFormProps<Name extends OperationName>
-  extends Pick<SchemaFormProps, "current" | "preset" | "draft" | "preview" | "onCancel"> {
+  extends Pick<SchemaFormProps, "current" | "preset" | "draft" | "preview" | "onCancel" | "danger"> {
   operation: Name;
   /** Input fields that are always sent, and hidden from the form. */
   fixed?: Partial<InputOf<Name>>;

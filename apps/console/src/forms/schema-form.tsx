@@ -22,6 +22,8 @@ export interface SchemaFormProps {
   /** The name under which what is typed is kept until it has been sent. */
   draft?: string | undefined;
   submit: string;
+  /** Shows the submit button as one that denies or stops something. */
+  danger?: boolean;
   /** Gets the values that differ from `current`, and the text of every field. */
   onSubmit(values: Values, texts: Texts): Promise<unknown>;
   onCancel?: (() => void) | undefined;
@@ -60,6 +62,7 @@ export function SchemaForm({
   context,
   draft,
   submit,
+  danger,
   onSubmit,
   onCancel,
   preview,
@@ -183,7 +186,7 @@ export function SchemaForm({
         )}
         <button
           type="submit"
-          className="primary"
+          className={danger ? "danger" : "primary"}
           aria-busy={isBusy}
           disabled={values.size > 0 && changed.length === 0}
           // A quick answer can arrive between the halves of a double click.

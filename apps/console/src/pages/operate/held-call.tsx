@@ -33,6 +33,7 @@ export function TakeBack({ approval: { id, status, tool } }: Shown): ReactNode {
         about="The call has not run yet. It will be denied."
         fields={{ reason: { help: "The caller is told this." } }}
         submit="Take it back"
+        danger
       >
         Take back
       </FormButton>

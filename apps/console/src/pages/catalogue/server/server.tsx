@@ -141,8 +141,7 @@ function Banners({ server, changes }: { server: ServerView; changes: number }): 
       )}
       {destructive.length > 0 && (
         <Notice tone="info" actions={mark}>
-          It calls {counted(destructive.length, "tools")} destructive, which you have not marked as dangerous:{" "}
-          {destructive.slice(0, 5).join(", ")}
+          Destructive, by the server's own account, but not marked as dangerous: {destructive.slice(0, 5).join(", ")}
           {destructive.length > 5 && ", …"}
         </Notice>
       )}
