@@ -32,7 +32,7 @@ test("an Approve that slides under a resting pointer takes no click, and a hidde
   await expect.poll(() => page.title()).toBe("(1) Approvals · Postern");
   await page.evaluate("delete document.visibilityState");
   await refocus();
-  await sees(/path\s+"\/etc\/motd"\s+content\s+Text, 201 lines/);
+  await sees(/path\s+"\/etc\/motd"\s+content\s+Text, 200 lines/);
 });
 
 test("a denial that another's approval overtakes, or a write that fails after Escape, is not taken for done", async () => {

@@ -15,6 +15,7 @@ export function StopButton(): ReactNode {
     <FormButton
       operation="panic"
       kind="danger"
+      about="It cancels every call in flight, and refuses new ones until someone resumes."
       submit="Stop everything"
       fields={{ reason: { help: "Shown to others until the stop is ended." } }}
     >
