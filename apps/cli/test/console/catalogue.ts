@@ -174,11 +174,11 @@ test("an installation asks for what its entry needs, and shows its progress", as
 
 test("an upgrade's changes are held, and accepted together", async () => {
   const npm = await registryWithNotes();
-  const { gateway } = await gatewayFor("notes");
+  const { gateway } = await gatewayFor("upgraded");
   const script = serverScript({ find: "Finds more.", list: "Lists." });
   npm.publish({ name: "notes", version: "2.0.0", bin: "index.js" }, { "index.js": script });
-  await gateway.run("servers.install", { source: "npm:notes@1.0.0", name: "notes" });
-  const { page, link, press, sees } = await tabAt(gateway, "servers/notes");
+  await gateway.run("servers.install", { source: "npm:notes@1.0.0", name: "upgraded" });
+  const { page, link, press, sees } = await tabAt(gateway, "servers/upgraded");
   await press("Upgrade", "Upgrade");
   await sees(/From\s+\S*1\.0\.0\s+To\s+\S*2\.0\.0\s+To review, under Changes\s+.*find.*list/);
   await press("Done");
@@ -187,7 +187,7 @@ test("an upgrade's changes are held, and accepted together", async () => {
   await sees("Accept all 2 changes?");
   await press("Accept all");
   await sees("Its tools are as they were accepted.");
-  expect(await gateway.run("servers.diff", { id: "notes" })).toEqual([]);
+  expect(await gateway.run("servers.diff", { id: "upgraded" })).toEqual([]);
   expect(await page.locator(".toasts").innerText()).not.toContain("nothing done");
 });
 
