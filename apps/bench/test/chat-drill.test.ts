@@ -83,8 +83,6 @@ test.each(CASES)(
       gateway = await gateway.restart();
       await expect.poll(() => app.listeners).toBe(1);
 
-      // Discord resends nothing to a new process, so a message that was not yet stored is lost unless it is sent again.
-      if (name === "Discord") app.redeliver();
       const isAnswered = () => showing(`Heard: ${text}`).length > 0 || showing("interrupted").length > notices;
       await expect.poll(isAnswered, { message: `${text} got neither a reply nor a notice` }).toBe(true);
       app.redeliver();

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf } from "@postern/core";
+import { messageOf, shellWord } from "@postern/core";
 import type { Gateway } from "@postern/server";
 import { homeAt, SNIPPETS } from "@postern/server/operations";
 import type { Command } from "commander";
@@ -12,8 +12,8 @@ const EXIT_GRACE_MS = 1000;
 async function greeting(gateway: Gateway, listeningAt: string): Promise<string> {
   const { url, servers, keys, sign_in, emergency_stop } = await gateway.run("status", {});
   const isNew = keys === 0 && (await gateway.run("authorizations.list", {})).length === 0;
-  // Outside the checkout, plain npx would fetch whatever package has that name.
-  const postern = process.env.npm_command ? "npx --no-install postern" : "postern";
+  // What npm has started may not be on the path.
+  const postern = process.env.npm_command ? shellWord(process.argv[1] as string) : "postern";
   const steps = [
     servers === 0 && ["Add a server", `${postern} servers install @modelcontextprotocol/server-everything`],
     isNew &&

@@ -13,6 +13,7 @@ const COMMAND = /^[/!](stop|panic|help|start)(?:\s+(.*))?$/is;
 const MAX_REASON_CHARS = 1000;
 
 const INTERRUPTED = "The gateway was interrupted during a turn. If no reply has come, send your message again.";
+const STOPPED = "The turn was stopped.";
 const HELP = `/stop stops the agent's turn in this chat.
 /panic REASON pulls the emergency stop, if you are an administrator.
 In Slack, write /postern stop or /postern panic REASON.`;
@@ -59,23 +60,25 @@ export class Conversations {
   async talk({ user, chat, text }: IncomingMessage): Promise<string | undefined> {
     const member = this.#member(user, chat);
     if (!member) return undefined;
-    const { name, agent } = member.channel;
-    if (text.trim() === "") return `${agent} reads only text that you write, not files or forwarded messages.`;
+    const { name } = member.channel;
+    if (text.trim() === "") return "The agent reads only text that you write, not files or forwarded messages.";
     let status: TurnStatus | undefined;
     const emit: Invocation["emit"] = (event) => {
-      if (event.type === "conversation") status = new TurnStatus(this.#context, chat, agent, String(event.turn_id));
+      if (event.type === "conversation") status = new TurnStatus(this.#context, chat, String(event.turn_id));
       else if (event.type === "approval") status?.awaits(String(event.id));
       else if (event.type === "tool_result") status?.awaits(undefined);
     };
     try {
       const output = await this.#context.run("chat", { message: text, channel: name }, { ...member.call, emit });
       const { status: outcome, reply } = output as { status: string; reply: string };
-      await status?.end(`${agent} has finished.`);
+      await status?.end("The agent has finished.");
       if (outcome !== "completed") return `The turn ended early: ${outcome}.`;
-      return reply.trim() === "" ? `${agent} gave no reply.` : undefined;
+      return reply.trim() === "" ? "The agent gave no reply." : undefined;
     } catch (thrown) {
-      await status?.end(`${agent} did not finish.`);
-      throw thrown;
+      const wasStopped = thrown instanceof PosternError && thrown.code === "cancelled";
+      const wasShown = await status?.end(wasStopped ? STOPPED : "The agent did not finish.");
+      if (!wasStopped) throw thrown;
+      return wasShown ? undefined : STOPPED;
     }
   }
 

@@ -10,7 +10,6 @@ const TYPING_EVERY_MS = 4000;
 export class TurnStatus {
   readonly #context: AppContext;
   readonly #chat: string;
-  readonly #agent: string;
   readonly #turnId: string;
   readonly #timer: NodeJS.Timeout;
   readonly #serial = new Serial();
@@ -19,10 +18,9 @@ export class TurnStatus {
   #shown = "";
   #post: PostKey | undefined;
 
-  constructor(context: AppContext, chat: string, agent: string, turnId: string) {
+  constructor(context: AppContext, chat: string, turnId: string) {
     this.#context = context;
     this.#chat = chat;
-    this.#agent = agent;
     this.#turnId = turnId;
     this.#timer = setInterval(() => {
       if (!this.#awaited) this.#type();
@@ -39,10 +37,12 @@ export class TurnStatus {
     void this.#show();
   }
 
-  end(text: string): Promise<void> {
+  /** Puts this text in the status message. Resolves to false if there is no such message, or it could not be changed. */
+  async end(text: string): Promise<boolean> {
     clearInterval(this.#timer);
     this.#ending = text;
-    return this.#show();
+    await this.#show();
+    return this.#shown === text;
   }
 
   #type(): void {
@@ -54,9 +54,9 @@ export class TurnStatus {
   #message(): Message {
     if (this.#ending) return { text: this.#ending };
     const buttons = [{ label: "Stop", action: `stop:${this.#turnId}` }];
-    if (!this.#awaited) return { text: `${this.#agent} is working…`, buttons };
+    if (!this.#awaited) return { text: "The agent is working…", buttons };
     const footer = this.#context.consoleUrl(`approvals/${this.#awaited}`);
-    return { text: `${this.#agent} is waiting for the approval ${this.#awaited}.`, footer, buttons };
+    return { text: `The agent is waiting for the approval ${this.#awaited}.`, footer, buttons };
   }
 
   #show(): Promise<void> {

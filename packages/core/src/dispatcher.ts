@@ -40,7 +40,7 @@ export function createDispatcher<Services>({
     }
     const scope = beyondScope(operation, input) ? "admin" : operation.scope;
     if (scope === "admin" ? !hasScope(principal, scope) : !isAllowed(operation, principal)) {
-      const detail = `${name} needs the scope "${scope}", which the key "${principal.name}" lacks.`;
+      const detail = `${name} needs the scope "${scope}", which "${principal.name}" lacks.`;
       await audit.record({ ...entry, status: "denied", detail });
       throw new PosternError("forbidden", detail);
     }
@@ -64,8 +64,9 @@ export function createDispatcher<Services>({
       entry.status = "ok";
       return output;
     } catch (thrown) {
-      entry.status = "error";
-      entry.detail = PosternError.from(thrown).message;
+      const { code, message } = PosternError.from(thrown);
+      entry.status = code === "cancelled" ? "cancelled" : "error";
+      entry.detail = message;
       throw thrown;
     } finally {
       await audit.record({ ...entry, durationMs: performance.now() - started }, opened);

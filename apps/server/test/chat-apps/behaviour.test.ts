@@ -14,7 +14,7 @@ describe.each(STAND_INS)("%s", (_, StandIn) => {
     await gateway.connected();
 
     const { card, result, id, buttons } = await gateway.hold(key, "first", { note: `${HOSTILE}\u202e` });
-    expect(card.text).toMatch(/Caller: laptop\nTool: wipe\nHeld because: the tool is marked as dangerous/);
+    expect(card.text).toMatch(/Caller: laptop\nPerson: bob\nTool: wipe\nHeld because: the tool is marked as dangerous/);
     expect(card.text).toContain(`${gateway.url}/#/approvals/${id}`);
     expect(JSON.parse(/Arguments: (.*)/.exec(card.text)[1]).note).toBe(`${HOSTILE}\u202e`);
     expect(card.text).not.toContain("\u202e");
@@ -43,6 +43,7 @@ describe.each(STAND_INS)("%s", (_, StandIn) => {
     const third = await gateway.hold(key, "third");
     expect(await app.press(ann, third.card, third.buttons["Allow for an hour"])).toContain("For an hour");
     expect([await third.result, await gateway.call(key, { _: "fourth" })]).toEqual(["wipe ran", "wipe ran"]);
+    await soon(() => third.card.text).toMatch(/Approved by ann.*Person: bob.*Reason: Allow for an hour/s);
     const [rule] = await gateway.run("rules.list", {});
     expect(rule).toMatchObject({ action: "approve", caller: "laptop", tools: ["wipe"] });
     expect(Math.round((Date.parse(rule.expires_at) - Date.now()) / 600_000)).toBe(6);
@@ -127,11 +128,9 @@ describe.each(STAND_INS)("%s", (_, StandIn) => {
     const status = await shown(app, "is waiting for the approval");
     expect(await app.press(eve, status, status.buttons.Stop)).toContain("You don't talk");
     expect(await app.press(bob, status, status.buttons.Stop)).toBe("Stopping.");
-    await soon(() => [card.text, status.text]).toEqual([
-      expect.stringContaining("Cancelled"),
-      "default did not finish.",
-    ]);
+    await soon(() => [card.text, status.text]).toEqual([expect.stringContaining("Cancelled"), "The turn was stopped."]);
     expect([heard, gateway.runs]).toEqual([[HOSTILE, "Wipe it"], []]);
+    expect(await gateway.events({ name: "chat", status: "cancelled" })).toMatchObject([{ actor: "bob" }]);
 
     app.say(bob, app.ids.approvals, "/panic");
     await shown(app, "Only an administrator may pull");

@@ -40,6 +40,7 @@ function detailsOf(approval: ApprovalRow, context: AppContext): string {
   const { status, expires_at } = approval;
   const fields = {
     Caller: approval.caller,
+    Person: context.principalOf(approval.caller_id)?.user,
     Client: context.queue.clientOf(approval.caller_id),
     Tool: approval.tool,
     "Held because": approval.held_because,

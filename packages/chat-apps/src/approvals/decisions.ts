@@ -50,7 +50,7 @@ export class Decisions {
         throw new PosternError("invalid_input", "No rule can lift this hold. You can approve this one call.");
       const call = { principal, via: "chat" } as const;
       // First, so that a press which comes too late adds no rule.
-      await this.#context.run("approvals.approve", { id }, call);
+      await this.#context.run("approvals.approve", { id, ...(forAnHour && { reason: "Allow for an hour" }) }, call);
       if (!forAnHour) return "Approved.";
       return this.#context.run("rules.add", { action: "approve", caller, tools: [tool], expires: "1h" }, call).then(
         () => `Approved. For an hour, ${caller} may call ${tool} without asking.`,
