@@ -15,6 +15,7 @@ test("a server's entries are edited one at a time, and an administrator sees all
     update({ set_env: { LEVEL: "debug" }, remove_env: ["REGION"] }),
     update({ set_env: { OTHER_TOKEN: `${TOKEN}2` }, unset: ["cwd"] }),
     update({ set_args: { 0: "index.js" }, remove_args: [3], add_args: ["a,b"] }),
+    ...["drop", "wipe"].map((tool) => update({ add_dangerous_tools: [tool] })),
   ]);
   expect(await gateway.run("servers.settings", { id: "notes" })).toEqual({
     ...local,
@@ -22,6 +23,7 @@ test("a server's entries are edited one at a time, and an administrator sees all
     source: "api",
     env: { API_TOKEN: null, DB_PASSWORD: null, LEVEL: "debug", OTHER_TOKEN: null },
     args: ["index.js", "--password", null, "a,b"],
+    dangerous_tools: ["drop", "wipe"],
   });
   expect(JSON.stringify([await gateway.events(), await storedOf(gateway)])).not.toContain(TOKEN);
   await expect(update({ remove_env: ["LEVL"] })).rejects.toThrow(/remove_env: it has no "LEVL".*LEVEL/);

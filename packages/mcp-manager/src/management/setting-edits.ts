@@ -3,6 +3,7 @@ import { z } from "zod";
 import { changedSettings, type ServerSettings, settingFields } from "../settings/server-settings.js";
 
 const MAPS = ["env", "headers", "secrets"] as const;
+const SETS = ["hosts", "dangerous_tools"] as const;
 const CLEARABLE = Object.keys(settingFields).filter((field) => !["command", "url", "enabled"].includes(field));
 
 const names = (meaning: string) => z.array(z.string()).optional().describe(meaning);
@@ -22,6 +23,7 @@ export const editFields = {
   remove_args: z.array(z.int().min(0)).optional().describe("Arguments to remove, by their positions from 0"),
   add_args: settingFields.args.describe("Arguments to add at the end"),
   add_hosts: settingFields.hosts.describe("Hosts to allow too; the others stay"),
+  add_dangerous_tools: names("Tools to mark as dangerous too; the others stay"),
   unset: unsetField(...CLEARABLE),
 };
 
@@ -67,7 +69,10 @@ export function changesFrom(old: ServerSettings, edits: Edits): ServerSettings {
     if (set || remove) changes[field] = editedMap(field, next[field], set, remove);
   }
   if (edits.set_args || edits.remove_args || edits.add_args) changes.args = editedArgs(next.args, edits);
-  if (edits.add_hosts) changes.hosts = [...new Set([...(next.hosts ?? []), ...edits.add_hosts])];
+  for (const field of SETS) {
+    const added = edits[`add_${field}`];
+    if (added) changes[field] = [...new Set([...(next[field] ?? []), ...added])];
+  }
   return changes;
 }
 

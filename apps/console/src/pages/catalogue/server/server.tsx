@@ -88,7 +88,7 @@ function Controls({ server }: { server: ServerView }): ReactNode {
 
 /** What is wrong, or waits for a person. */
 function Banners({ server, changes }: { server: ServerView; changes: number }): ReactNode {
-  const { id, status, error, stderr, destructive_tools: destructive, dangerous_tools: dangerous } = server;
+  const { id, status, error, stderr, destructive_tools: destructive } = server;
   const [{ tab }] = useAddress({ tab: "" });
   // A toast about how the server took a change would stay after that has ceased to be true.
   const shown = toasts.useValue();
@@ -97,7 +97,7 @@ function Banners({ server, changes }: { server: ServerView; changes: number }): 
   }, [shown]);
   const problems = server.problems.filter((problem) => !problem.includes("postern servers diff"));
   const mark = server.source === "api" && can("servers.settings") && (
-    <Action operation="servers.update" input={{ id, dangerous_tools: [...dangerous, ...destructive] }}>
+    <Action operation="servers.update" input={{ id, add_dangerous_tools: destructive }}>
       Mark as dangerous
     </Action>
   );
