@@ -43,7 +43,7 @@ test("the first start needs no configuration, prints its address and the next st
 
   const { status, stdout, stderr } = await stop("SIGINT");
   expect([status, stderr]).toEqual([0, ""]);
-  expect(stdout).toMatch(/postern servers add .*Sign your browser in.*postern console.*claude mcp add/s);
+  expect(stdout).toMatch(/postern servers install .*Sign your browser in.*postern console.*claude mcp add/s);
   expect(stdout).not.toMatch(/#\/link\/|Bearer/);
   expect(stdout).toContain(`claude mcp add-json --scope user postern '{"type":"http","url":"${url}/mcp"`);
   expect(stdout).not.toContain("pst_");

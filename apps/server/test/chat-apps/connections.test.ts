@@ -118,10 +118,12 @@ test("what was written before a chat was tied is not read from its history", asy
   app.say(app.ids.ann, app.ids.talk, "Not for the agent");
   const gateway = await chatGateway(app, { script: ({ said }) => `Heard: ${said}` });
   await gateway.connected();
+  app.say(app.ids.ann, app.ids.talk, "Hello");
+  await shown(app, "Heard: Hello");
   app.dropConnections();
   app.say(app.ids.ann, app.ids.talk, "<@U0BOB> is away");
   await shown(app, "Heard: <@U0BOB> is away");
-  expect(app.messages.filter(({ text }) => text.startsWith("Heard"))).toHaveLength(1);
+  expect(app.messages.filter(({ text }) => text.startsWith("Heard"))).toHaveLength(2);
 });
 
 test("Telegram: a second poller and a webhook are reported, and a command for another bot is not ours", async () => {

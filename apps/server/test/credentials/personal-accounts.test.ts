@@ -177,7 +177,8 @@ describe("a per-user upstream", () => {
     const [real, unreal] = [await connect(eve, "up"), await connect(eve, "upp")];
     expect(real.status).toBe(404);
     expect(unreal.text.replaceAll("upp", "up")).toBe(real.text);
-    expect((await gateway.rest(eve, "DELETE", "/api/v1/connections/up")).text).toBe(real.text);
+    const revoke = async (target) => (await gateway.rest(eve, "DELETE", `/api/v1/connections/${target}`)).text;
+    expect(await revoke("up")).toBe((await revoke("upp")).replaceAll("upp", "up"));
     const narrow = await gateway.key({ name: "narrow", user: "eve", tools: [WHOAMI] });
     expect((await connect(narrow, "up")).json).toMatchObject({ status: "invited" });
 

@@ -19,6 +19,7 @@ const FULL = {
   llm: { providers: [{ name: "p", type: "openai", prices: { remote: { input: 1, output: 1 } } }] },
   agents: [{ name: "default", llm_model: "m" }],
   channels: [{ name: "c" }],
+  chat_apps: { remote: { type: "slack", token: "t", app_token: "t" } },
   groups: [{ name: "g" }],
   keys: [{ name: "k" }],
   credential_providers: [{ name: "p", type: "bearer", value: "v" }],
