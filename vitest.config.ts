@@ -1,7 +1,22 @@
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
 import { postgresFolder } from "./packages/testkit/src/postgres-server.js";
 
+const { POSTERN_TEST_ALL, POSTERN_TEST_POSTGRES } = process.env;
+
+// Tests stay on loopback, and Node 20 would parse these certificates at the start of every process.
+// biome-ignore lint/suspicious/noUndeclaredEnvVars: no cached task reads it.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
+/** These kill processes, copy databases or run several gateways. They are left out unless POSTERN_TEST_ALL is set. */
+const SLOW = [
+  "apps/bench/test/*-drill.test.ts",
+  "apps/cli/test/commands/{database-copy,home-commands}.test.ts",
+  "apps/cli/test/serving/{replicas,sandbox}.test.ts",
+  "apps/server/test/replicas/**",
+];
+
 const shared = {
+  exclude: [...configDefaults.exclude, ...(POSTERN_TEST_ALL ? [] : SLOW)],
   // Generous, because tests start real processes; none of them asserts on speed.
   testTimeout: 60_000,
   hookTimeout: 60_000,
@@ -13,7 +28,6 @@ const shared = {
   server: { deps: { external: [/\/dist\//] } },
 };
 
-const { POSTERN_TEST_POSTGRES } = process.env;
 const SERVER_TESTS = POSTERN_TEST_POSTGRES === "all" ? "*" : "{agent-sessions,key-rotation}";
 
 /** Runs tests again with PostgreSQL in place of SQLite. Those that choose their own database are left out. */

@@ -1,5 +1,5 @@
 // Kills a real gateway while a person presses Approve and talks to an agent. The stand-ins need Vitest, so this drill is
-// a test. `npm test` makes one kill; POSTERN_CHAT_DRILL=N makes N series of five on each app.
+// a test. By default it makes one kill; POSTERN_CHAT_DRILL=N makes N series of five on each app.
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DiscordStandIn } from "@postern/testkit/chat/discord";

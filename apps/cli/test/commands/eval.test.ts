@@ -47,7 +47,7 @@ test("a run started by CLI and judged over MCP tells a better, a worse and a fla
     expect(stdout).toContain(line);
   expect(stdout).toMatch(/^odd +6 +0 +0$/m);
   expect(stdout).toMatch(/^length +24 +0 +0$.*^length +0 +24 +0$/ms);
-  expect((await postern(home, "eval", "verdicts", "1", "--limit", "1")).stdout).toMatch(/^total +56$/m);
+  expect((await postern(home, "eval", "verdicts", "1", "--limit", "1")).stdout).toContain("(56 in all)");
 });
 
 test("the progress bar fills with the pairs sampled", () => {

@@ -48,7 +48,7 @@ const SHELLS = {
 };
 
 // Each Tab starts the command, which takes too long for every run of `npm test`. CI runs these, with zsh and fish.
-test.each(process.env.POSTERN_TEST_MANUAL ? Object.keys(SHELLS) : [])(
+test.each(process.env.POSTERN_TEST_ALL ? Object.keys(SHELLS) : [])(
   "%s completes commands, flags, choices and files",
   async (shell) => {
     const { output } = await runBlocks(["touch monday", SHELLS[shell]]);

@@ -50,7 +50,7 @@ test("getting started runs as written, and prints what it shows", async () => {
 });
 
 /** Each example starts a gateway or a compiler, which takes too long for every run of `npm test`. CI runs them all. */
-const ifAsked = (examples) => (process.env.POSTERN_TEST_MANUAL ? examples : []);
+const ifAsked = (examples) => (process.env.POSTERN_TEST_ALL ? examples : []);
 
 test.each(ifAsked(having("sh")))("the commands in %s run against the gateway of getting started", async (page) => {
   const stop = "kill $GATEWAY; wait $GATEWAY";
