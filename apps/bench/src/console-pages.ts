@@ -89,6 +89,8 @@ const VISITS: Record<string, Visit> = {
 
 async function measure(page: Page, url: string, { path, act, shows }: Visit): Promise<[ms: number, task: number]> {
   const content: Locator = page.locator(shows).first();
+  // Or a form would open with its draft from the round before.
+  await page.evaluate("sessionStorage.clear()");
   await page.goto("about:blank");
   if (act) {
     await page.goto(`${url}/#/${path}`, { waitUntil: "networkidle" });
