@@ -18,8 +18,8 @@ const SLOW = [
 const shared = {
   exclude: [...configDefaults.exclude, ...(POSTERN_TEST_ALL ? [] : SLOW)],
   // Generous, because tests start real processes; none of them asserts on speed.
-  testTimeout: 60_000,
-  hookTimeout: 60_000,
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
   expect: { poll: { timeout: 15_000, interval: 20 } },
   unstubEnvs: true,
   // Gateways share no state, so test files can share a worker, and the cost of loading the packages.

@@ -154,7 +154,7 @@ export const agentOperations = [
       const warnings = [
         isCut && `Only the dearest ${MAX_COST_GROUPS} groups are listed. The totals cover all.`,
         blinded.length > 0 &&
-          `The spend of ${filter.exceptRuns.join(", ")} is left out while you may judge it, as it could give the sides away. Pass unblind to include it.`,
+          `The spend of ${filter.exceptRuns.join(", ")} is left out while you may judge it, as it could give the sides away. On a command line, --unblind includes it.`,
       ].filter((warning) => warning !== false);
       return {
         by_time: inSlots && (await Promise.all(inSlots)),

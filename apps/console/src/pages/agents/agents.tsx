@@ -78,7 +78,7 @@ export function Agents(): ReactNode {
           title="Spend in the last 30 days"
           about={costs.calls > 0 && `${counted(costs.calls, "requests")}, cost ${spend(costs)}`}
         >
-          <Warnings of={costs.warnings?.map((warning) => warning.replace(" Pass unblind to include it.", ""))} />
+          <Warnings of={costs.warnings} />
           <Table
             rows={costs.groups}
             keyOf={({ agent, model, schedule }) => `${agent} ${model} ${schedule}`}
