@@ -1,5 +1,3 @@
-const { rawJSON } = JSON as JSON & { rawJSON?: (text: string) => unknown };
-
 const LONG_NUMBER = /[\d.]{16}|\d[eE][+-]?\d{3}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
@@ -16,6 +14,7 @@ function parseIfExact(text: string): unknown {
 /** As `JSON.parse`, but a number that would lose digits is kept as it was written, or else refused. */
 export function parseExactly(text: string): unknown {
   if (!LONG_NUMBER.test(text)) return JSON.parse(text);
+  const { rawJSON } = JSON as JSON & { rawJSON?: (text: string) => unknown };
   if (!rawJSON) return parseIfExact(text);
   return JSON.parse(text, (_, value, { source = "" }: { source?: string } = {}) =>
     typeof value === "number" && String(value) !== source ? rawJSON(source) : value,
